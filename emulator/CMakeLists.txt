@@ -1,0 +1,29 @@
+# Types and names that clients share with the daemon. It holds no kernel.
+add_library(wp_base STATIC base/error.c base/job.c base/names.c base/tensor.c)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.c host/*.c model/*.c ops/*.c runtime/*.c)
+file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS *.vec.c)
+list(FILTER sources EXCLUDE REGEX "\\.vec\\.c$")
+
+add_library(wp_emulator STATIC ${sources})
+target_link_libraries(wp_emulator PUBLIC wp_base PRIVATE OpenMP::OpenMP_C PkgConfig::XXHASH m)
+
+# Each *.vec.c is compiled once per host instruction set; host/lanes.h picks the primitives.
+function(add_vector_build isa)
+  if(vector_sources)
+    add_library(wp_vector_${isa} OBJECT ${vector_sources})
+    target_compile_options(wp_vector_${isa} PRIVATE ${ARGN})
+    target_compile_definitions(wp_vector_${isa} PRIVATE WP_HOST_${isa})
+    target_sources(wp_emulator PRIVATE $<TARGET_OBJECTS:wp_vector_${isa}>)
+  endif()
+endfunction()
+
+add_vector_build(PORTABLE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mf16c -mbmi2)
+  add_vector_build(AVX2 ${avx2_flags})
+  add_vector_build(AVX512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+endif()

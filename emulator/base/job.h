@@ -1,0 +1,53 @@
+// A job as the user stated it. Zeroed, it states nothing; defaults and rules are applied by planning.
+#pragma once
+
+#include <stddef.h>
+
+#include "emulator/base/names.h"
+#include "emulator/base/tensor.h"
+
+enum { WP_WORD_BYTES = 32, WP_LABEL_BYTES = 256, WP_MAX_INPUTS = 3, WP_MAX_OUTPUTS = 2 };
+
+typedef struct {
+  bool given;
+  int64_t value;
+} wp_number;
+
+typedef struct {
+  bool given;
+  int count;
+  int64_t values[WP_MAX_RANK];
+} wp_list;
+
+typedef char wp_word[WP_WORD_BYTES];  // empty unless given
+
+typedef struct {
+  char name[WP_LABEL_BYTES];
+  wp_word op;
+  wp_list shape;
+  wp_word dtype;
+  wp_list kernel_size, stride, padding, dilation;
+  wp_number ceil_mode;
+  wp_word data_format, index_dtype;
+  wp_word chip;
+  wp_number cores, ub_bytes;
+  wp_word revision, strategy;
+} wp_job;
+
+typedef enum {
+  WP_KEY_LABEL,    // char[WP_LABEL_BYTES]: free text
+  WP_KEY_WORD,     // wp_word: a name from one of the emulator's tables, in any letter case
+  WP_KEY_INTEGER,  // wp_number
+  WP_KEY_FLAG,     // wp_number, 0 or 1
+  WP_KEY_LIST,     // wp_list; a bare integer is a list of one
+} wp_key_kind;
+
+typedef struct {
+  const char *name;
+  wp_key_kind kind;
+  size_t offset;  // of the value in wp_job
+  const char *help;
+} wp_job_key;
+
+// Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
+extern const wp_names wp_job_keys;

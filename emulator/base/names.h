@@ -1,0 +1,28 @@
+// Look-up in any table whose rows start with `const char *name`.
+#pragma once
+
+#include <stddef.h>
+
+#include "emulator/base/error.h"
+#include "emulator/base/numbers.h"
+
+typedef struct {
+  const void *rows;
+  size_t row_bytes;
+  int count;
+} wp_names;
+
+#define WP_NAMES(table) ((wp_names){(table), sizeof((table)[0]), WP_COUNT(table)})
+
+static inline const char *wp_name_at(wp_names names, int row) {
+  return *(const char *const *)((const char *)names.rows + (size_t)row * names.row_bytes);
+}
+
+// The row of that name in any letter case, or -1.
+int wp_name_find(wp_names names, const char *name);
+
+// The known name that takes the fewest edits to reach from `name`.
+const char *wp_name_nearest(wp_names names, const char *name);
+
+// As wp_name_find, but a miss is an invalid_argument that names `field` and lists the choices.
+int wp_name_choose(wp_names names, const char *field, const char *name, wp_error *error);

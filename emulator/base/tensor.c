@@ -1,0 +1,59 @@
+#include "emulator/base/tensor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+
+const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT] = {
+    [WP_FLOAT32] = {"float32", 4, 4, 0x7f800000},
+    [WP_FLOAT16] = {"float16", 2, 2, 0x7c00},
+    [WP_BFLOAT16] = {"bfloat16", 2, 2, 0x7f80},
+    [WP_INT8] = {"int8", 1},
+    [WP_UINT8] = {"uint8", 1},
+    [WP_INT32] = {"int32", 4},
+    [WP_INT64] = {"int64", 8},
+    [WP_BOOL] = {"bool", 1},
+    [WP_COMPLEX32] = {"complex32", 4, 2, 0x7c00},
+    [WP_COMPLEX64] = {"complex64", 8, 4, 0x7f800000},
+};
+
+bool wp_tensor_type_check(const wp_tensor_type *type, const char *field, wp_error *error) {
+  const wp_shape *shape = &type->shape;
+  int64_t bytes = wp_dtypes[type->dtype].bytes;
+  for (int axis = 0; axis < shape->rank; axis++) {
+    if (shape->dims[axis] < 0) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; no extent may be negative", field,
+                     wp_format_shape(shape).text);
+    }
+    // An empty axis counts as 1, since the products of the other axes are still computed.
+    bytes = wp_mul_sat(bytes, wp_max(shape->dims[axis], 1));
+  }
+  if (bytes > WP_MAX_TENSOR_BYTES) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; a %s tensor may hold at most 2^56 bytes", field,
+                   wp_format_shape(shape).text, wp_dtypes[type->dtype].name);
+  }
+  return true;
+}
+
+int64_t wp_shape_elements(const wp_shape *shape) {
+  int64_t elements = 1;
+  for (int axis = 0; axis < shape->rank; axis++) elements *= shape->dims[axis];
+  return elements;
+}
+
+bool wp_shape_equal(const wp_shape *a, const wp_shape *b) {
+  return a->rank == b->rank && memcmp(a->dims, b->dims, (size_t)a->rank * sizeof a->dims[0]) == 0;
+}
+
+wp_list_text wp_format_list(const int64_t *values, int count) {
+  wp_list_text list = {"["};
+  size_t used = 1;
+  for (int i = 0; i < count; i++) {
+    used +=
+        (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%" PRId64, i ? ", " : "", values[i]);
+  }
+  list.text[used] = ']';
+  return list;
+}

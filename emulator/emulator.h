@@ -1,0 +1,44 @@
+// What the daemon sees of the emulator: a job becomes a plan, and a plan becomes a task.
+#pragma once
+
+#include "emulator/base/job.h"
+#include "emulator/base/writer.h"
+#include "emulator/host/isa.h"
+#include "emulator/runtime/task.h"
+
+// Immutable once made. It must outlive the tasks started from it.
+typedef struct wp_plan wp_plan;
+
+// Validates and tiles a job. `inputs` are the types of the tensors that came with it; with none, the job's
+// own shape and dtype stand for them. Returns NULL and sets `error` on failure.
+wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error);
+void wp_plan_destroy(wp_plan *plan);
+
+typedef struct {
+  int input_count, output_count;
+  wp_tensor_type inputs[WP_MAX_INPUTS], outputs[WP_MAX_OUTPUTS];
+  const char *strategy;  // static
+  int64_t taps;          // elements that a run visits, about; saturates
+} wp_plan_summary;
+
+const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
+
+// Adds the fields of a `plan` reply to the map that is open.
+void wp_plan_write(const wp_plan *plan, wp_writer *out);
+
+// The virtual core that writes this element of the outputs, counted row-major; -1 if there is none.
+int64_t wp_plan_owner(const wp_plan *plan, int64_t element);
+
+// Adds `chips`, `operators`, `revisions` and `strategies` to the map that is open.
+void wp_catalog_write(wp_writer *out);
+
+typedef struct {
+  wp_isa isa;
+  int threads;  // that every slice of this run will have
+  // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
+  const void *inputs[WP_MAX_INPUTS];
+  void *outputs[WP_MAX_OUTPUTS];
+} wp_run_request;
+
+// A finished run has written every output byte. NULL if memory ran out.
+wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request);
