@@ -1,0 +1,22 @@
+// A pass over a tensor's bytes in fixed chunks, so that its result cannot depend on threads or slices.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "emulator/runtime/task.h"
+
+// Digests depend on this size.
+enum { WP_CHUNK_BYTES = 1 << 16 };
+
+// Called once for each chunk, from any thread and in any order.
+typedef void wp_chunk_visitor(wp_task *task, int64_t offset, int64_t bytes);
+
+// The first member of a task that came from malloc and owns nothing else.
+typedef struct {
+  wp_task task;
+  wp_chunk_visitor *visit;
+  int64_t bytes;
+  _Atomic int64_t next_offset;
+} wp_chunks;
+
+wp_task *wp_chunks_start(wp_chunks *chunks, int64_t bytes, wp_chunk_visitor *visit);
