@@ -4,9 +4,13 @@ add_library(wp_test_main STATIC support/main.c)
 target_link_libraries(wp_test_main PUBLIC PkgConfig::CHECK m)
 
 # warpool_suites(SOURCES a.c b.c LIBRARIES ...): one program and one CTest entry per source file.
+# Suites with LABELS large run only under `ctest --preset large`.
 function(warpool_suites)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  if("large" IN_LIST ARG_LABELS)
+    set(opt_in CONFIGURATIONS large)
+  endif()
   foreach(source ${ARG_SOURCES})
     string(REGEX REPLACE "(_test)?\\.c$" "" name "${folder}/${source}")
     string(REPLACE "/" "_" name ${name})
@@ -15,7 +19,7 @@ function(warpool_suites)
     target_compile_definitions(test_${name} PRIVATE WP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                     WP_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
     target_link_libraries(test_${name} PRIVATE wp_test_main ${ARG_LIBRARIES})
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND test_${name} ${opt_in})
     set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}")
   endforeach()
 endfunction()
