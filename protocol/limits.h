@@ -1,0 +1,24 @@
+// What one message may hold.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+  WP_PROTOCOL_VERSION = 1,
+  WP_MAX_DEPTH = 16,            // of maps and lists
+  WP_PAYLOAD_BYTES = 16 << 10,  // a bin of this size or more is a payload: it has a buffer of its own
+  WP_MAX_PAYLOADS = 32,
+  WP_MAX_LOCATE = 4096,  // elements whose owner one `plan` may ask for
+};
+
+// MessagePack's own limit on one bin.
+#define WP_MAX_INLINE_BYTES INT64_C(0xffffffff)
+
+typedef struct {
+  int64_t envelope_bytes;  // everything but the payloads
+  int64_t items;           // values of any kind, map keys included
+  int64_t payload_bytes;   // of all payloads together
+} wp_limits;
+
+static const wp_limits wp_request_limits = {1 << 20, 1 << 16, INT64_C(16) << 30};
+static const wp_limits wp_reply_limits = {64 << 20, 1 << 22, INT64_C(16) << 30};

@@ -1,0 +1,102 @@
+#include "protocol/scanner.h"
+
+#include <inttypes.h>
+
+typedef enum { INVALID, SCALAR, BIN, LIST, MAP } token_kind;
+
+// After its first byte, a token has a count of `count_bytes` bytes. To that is added `fixed`: the sum is
+// the bytes that follow, or the entries of a list or map.
+typedef struct {
+  uint8_t kind, count_bytes, fixed;
+} token_form;
+
+enum { FIRST_TAG = 0xc0 };
+
+static const token_form tagged_forms[32] = {
+    {SCALAR},       {INVALID},      {SCALAR},       {SCALAR},                         // nil, unused, booleans
+    {BIN, 1},       {BIN, 2},       {BIN, 4},                                         // bin
+    {SCALAR, 1, 1}, {SCALAR, 2, 1}, {SCALAR, 4, 1},                                   // ext
+    {SCALAR, 0, 4}, {SCALAR, 0, 8},                                                   // float
+    {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // uint
+    {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // int
+    {SCALAR, 0, 2}, {SCALAR, 0, 3}, {SCALAR, 0, 5}, {SCALAR, 0, 9}, {SCALAR, 0, 17},  // fixext
+    {SCALAR, 1},    {SCALAR, 2},    {SCALAR, 4},                                      // str
+    {LIST, 2},      {LIST, 4},      {MAP, 2},       {MAP, 4},
+};
+
+static token_form form_of(uint8_t first) {
+  if (first < 0x80 || first >= 0xe0) return (token_form){SCALAR};
+  if (first < 0x90) return (token_form){MAP, 0, first & 0x0f};
+  if (first < 0xa0) return (token_form){LIST, 0, first & 0x0f};
+  if (first < FIRST_TAG) return (token_form){SCALAR, 0, first & 0x1f};
+  return tagged_forms[first - FIRST_TAG];
+}
+
+static bool within(int64_t declared, int64_t limit, const char *what, wp_error *error) {
+  if (declared <= limit) return true;
+  wp_error_set(error, WP_TOO_LARGE, "the message declares %" PRId64 " %s; the limit is %" PRId64, declared,
+               what, limit);
+  wp_error_add_number(error, "limit", limit);
+  return false;
+}
+
+static bool check_form(const wp_scanner *scanner, token_form form, uint8_t first, wp_error *error) {
+  if (scanner->offset == 0 && form.kind != LIST) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "the message starts with byte 0x%02x; a MessagePack-RPC message must be a list", first);
+  }
+  if (form.kind == INVALID) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "byte %" PRId64 " of the message is 0x%02x; no MessagePack value starts with it",
+                   scanner->offset, first);
+  }
+  return true;
+}
+
+static bool open_container(wp_scanner *scanner, const wp_limits *limits, int64_t items, wp_error *error) {
+  scanner->items += items;
+  if (!within(scanner->items, limits->items, "items", error)) return false;
+  if (!within(scanner->depth + 1, WP_MAX_DEPTH, "levels of nesting", error)) return false;
+  scanner->unread[scanner->depth++] = items;
+  return true;
+}
+
+static bool add_payload(wp_scanner *scanner, const wp_limits *limits, int64_t bytes, wp_error *error) {
+  scanner->payload_bytes += bytes;
+  return within(++scanner->payload_count, WP_MAX_PAYLOADS, "payloads", error) &&
+         within(scanner->payload_bytes, limits->payload_bytes, "bytes of tensor data", error);
+}
+
+wp_scan_state wp_scan(wp_scanner *scanner, const wp_limits *limits, const uint8_t *bytes, int64_t available,
+                      wp_error *error) {
+  for (;;) {
+    while (scanner->depth > 0 && scanner->unread[scanner->depth - 1] == 0) scanner->depth--;
+    if (scanner->depth == 0 && scanner->offset > 0) {
+      return scanner->offset <= available ? WP_SCAN_DONE : WP_SCAN_MORE;
+    }
+    if (scanner->offset >= available) return WP_SCAN_MORE;
+
+    const uint8_t *token = bytes + scanner->offset;
+    token_form form = form_of(*token);
+    if (!check_form(scanner, form, *token, error)) return WP_SCAN_BROKEN;
+    if (scanner->offset + 1 + form.count_bytes > available) return WP_SCAN_MORE;
+    int64_t count = wp_big_endian(token + 1, form.count_bytes) + form.fixed;
+    scanner->offset += 1 + form.count_bytes;
+    scanner->bin_count += form.kind == BIN;
+    if (scanner->depth > 0) scanner->unread[scanner->depth - 1]--;
+
+    if (form.kind == BIN && count >= WP_PAYLOAD_BYTES) {
+      scanner->count_bytes = form.count_bytes;
+      return add_payload(scanner, limits, count, error) ? WP_SCAN_PAYLOAD : WP_SCAN_BROKEN;
+    }
+    if (form.kind == LIST || form.kind == MAP) {
+      if (!open_container(scanner, limits, form.kind == MAP ? 2 * count : count, error))
+        return WP_SCAN_BROKEN;
+    } else {
+      scanner->offset += count;
+    }
+    if (!within(scanner->offset, limits->envelope_bytes, "bytes besides tensor data", error)) {
+      return WP_SCAN_BROKEN;
+    }
+  }
+}

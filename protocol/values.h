@@ -1,0 +1,45 @@
+// Typed reading of MessagePack values. A mismatch is an invalid_argument that names field, value and rule.
+#pragma once
+
+#include <msgpack.h>
+
+#include "emulator/base/job.h"
+
+// A short rendering for error messages, by value so that a call can stand among printf's arguments.
+typedef struct {
+  char text[80];
+} wp_value_text;
+
+wp_value_text wp_format_value(const msgpack_object *value);
+
+// Sets the error "FIELD is VALUE; it must be RULE".
+void wp_value_refuse(const msgpack_object *value, const char *field, const char *rule, wp_error *error);
+
+bool wp_value_is(const msgpack_object *value, const char *text);
+
+// NULL if `map` is NULL, is no map, or lacks the key.
+const msgpack_object *wp_map_find(const msgpack_object *map, const char *key);
+
+// Keys that a map may have, and where their values go: `values` has a slot for each row of `names`.
+typedef struct {
+  wp_names names;
+  const msgpack_object **values;
+} wp_key_set;
+
+// Sorts a map's entries into slots; a key that is absent or nil leaves NULL. An unknown key is refused with
+// the nearest known one, and so is a repeated key. `what` names the map.
+bool wp_map_split(const msgpack_object *map, const char *what, const wp_key_set *sets, int set_count,
+                  wp_error *error);
+
+bool wp_value_integer(const msgpack_object *value, const char *field, int64_t *integer, wp_error *error);
+bool wp_value_unsigned(const msgpack_object *value, const char *field, uint64_t *integer, wp_error *error);
+bool wp_value_real(const msgpack_object *value, const char *field, double *real, wp_error *error);
+bool wp_value_flag(const msgpack_object *value, const char *field, bool *flag, wp_error *error);
+bool wp_value_string(const msgpack_object *value, const char *field, char *text, size_t size,
+                     wp_error *error);
+
+// A bare integer is a list of one.
+bool wp_value_list(const msgpack_object *value, const char *field, wp_list *list, wp_error *error);
+
+// The row of `names` that the value names, in any letter case, or -1.
+int wp_value_choice(const msgpack_object *value, const char *field, wp_names names, wp_error *error);
