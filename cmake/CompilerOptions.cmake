@@ -18,6 +18,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE WP_VERSION="${PROJECT_VERSION}")
 # A fused multiply-add would round differently from one host to the next.
 add_compile_options(-ffp-contract=off)
+# Device memory and tiling data are bytes that are read under several types.
+add_compile_options(-fno-strict-aliasing)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers)
 if(WARPOOL_WERROR)
   add_compile_options(-Werror)

@@ -19,6 +19,7 @@ typedef struct {
   wp_tensor_type inputs[WP_MAX_INPUTS], outputs[WP_MAX_OUTPUTS];
   const char *strategy;  // static
   int64_t taps;          // elements that a run visits, about; saturates
+  int64_t work;          // host effort, in taps, with the cost of each tile or window; saturates
 } wp_plan_summary;
 
 const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);

@@ -47,3 +47,9 @@ void wp_error_add_number(wp_error *error, const char *key, int64_t number) {
 void wp_error_add_text(wp_error *error, const char *key, const char *text) {
   add_detail(error, (wp_detail){.key = key, .text = text});
 }
+
+bool wp_check_range(const char *field, int64_t value, int64_t low, int64_t high, wp_code code,
+                    wp_error *error) {
+  if (value >= low && value <= high) return true;
+  return wp_fail(error, code, "%s is %ld; it must be from %ld to %ld", field, value, low, high);
+}

@@ -46,3 +46,6 @@ void wp_error_add_text(wp_error *error, const char *key, const char *text);
 
 // Sets the error and yields false, for `return wp_fail(...)`. A macro, so that analysers see the false.
 #define wp_fail(...) (wp_error_set(__VA_ARGS__), false)
+
+bool wp_check_range(const char *field, int64_t value, int64_t low, int64_t high, wp_code code,
+                    wp_error *error);

@@ -51,3 +51,12 @@ typedef struct {
 
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
 extern const wp_names wp_job_keys;
+
+static inline int64_t wp_number_or(wp_number number, int64_t fallback) {
+  return number.given ? number.value : fallback;
+}
+
+// As wp_name_choose, but a word that was not given is the table's first row.
+static inline int wp_word_choose(wp_names names, const char *field, const char *word, wp_error *error) {
+  return word[0] ? wp_name_choose(names, field, word, error) : 0;
+}

@@ -1,0 +1,73 @@
+// Lane primitives on AVX2 with F16C. Include lanes.h instead; portable.h documents each one.
+#pragma once
+
+#include <immintrin.h>
+
+#define WP_FOR_HOST(name) name##_avx2
+enum { WP_SPAN = 8 };
+typedef __m128i wp_halves;
+
+#include "emulator/host/vector_masks.h"
+
+WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) {
+  return (wp_mask)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
+}
+WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return (uint32_t)_mm256_movemask_ps((__m256)mask); }
+WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm256_max_ps(a, b); }
+
+WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
+  return (wp_words)_mm256_blendv_ps((__m256)other, (__m256)chosen, (__m256)mask);
+}
+
+WP_INLINE float wp_largest(wp_floats values) {
+  __m128 four = _mm_max_ps(_mm256_castps256_ps128(values), _mm256_extractf128_ps(values, 1));
+  __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+  return _mm_max_ps(two, _mm_movehdup_ps(two))[0];
+}
+
+WP_INLINE int32_t wp_least(wp_ints numbers) {
+  __m256i eight = (__m256i)numbers;
+  __m128i four = _mm_min_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
+  __m128i two = _mm_min_epi32(four, _mm_unpackhi_epi64(four, four));
+  return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_srli_epi64(two, 32)));
+}
+
+WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {
+  if (dtype == WP_FLOAT32) return _mm256_loadu_ps(from);
+  __m128i halves = _mm_loadu_si128(from);
+  if (dtype == WP_FLOAT16) return _mm256_cvtph_ps(halves);
+  return (wp_floats)_mm256_slli_epi32(_mm256_cvtepu16_epi32(halves), 16);
+}
+
+WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *second, wp_ints picks) {
+  return _mm256_blendv_ps(_mm256_permutevar8x32_ps(wp_load_values(dtype, first), (__m256i)picks),
+                          _mm256_permutevar8x32_ps(wp_load_values(dtype, second), (__m256i)picks),
+                          (__m256)((wp_words)picks << 28));
+}
+
+WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
+  __m256i factor = _mm256_set1_epi32((int)b);
+  __m256i even = _mm256_mul_epu32((__m256i)a, factor);
+  __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64((__m256i)a, 32), factor);
+  return (wp_words)_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xaa);
+}
+
+WP_INLINE wp_halves wp_to_float16(wp_floats values) {
+  return _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+WP_INLINE wp_halves wp_upper_halves(wp_words words) {
+  __m256i halves = (__m256i)(words >> 16);
+  return _mm_packus_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
+}
+
+WP_INLINE wp_words wp_widen_lower(wp_words words) {
+  return (wp_words)_mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)words));
+}
+
+WP_INLINE wp_words wp_widen_upper(wp_words words) {
+  return (wp_words)_mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)words, 1));
+}
+
+WP_INLINE void wp_stream(void *to, wp_words words) { _mm256_stream_si256(to, (__m256i)words); }
+WP_INLINE void wp_stream_fence(void) { _mm_sfence(); }

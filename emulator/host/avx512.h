@@ -1,0 +1,75 @@
+// Lane primitives on AVX-512 (F, BW, DQ, VL). Include lanes.h instead; portable.h documents each one.
+#pragma once
+
+#include <immintrin.h>
+
+#define WP_FOR_HOST(name) name##_avx512
+enum { WP_SPAN = 16 };
+typedef __mmask16 wp_mask;
+typedef __m256i wp_halves;
+
+WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
+WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
+WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return _kand_mask16(a, b); }
+WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return _kor_mask16(a, b); }
+WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return mask; }
+WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm512_max_ps(a, b); }
+WP_INLINE float wp_largest(wp_floats values) { return _mm512_reduce_max_ps(values); }
+WP_INLINE int32_t wp_least(wp_ints numbers) { return _mm512_reduce_min_epi32((__m512i)numbers); }
+
+WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
+  return (wp_words)_mm512_mask_mov_epi32((__m512i)other, mask, (__m512i)chosen);
+}
+
+WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {
+  if (dtype == WP_FLOAT32) return _mm512_loadu_ps(from);
+  __m256i halves = _mm256_loadu_si256(from);
+  if (dtype == WP_FLOAT16) return _mm512_cvtph_ps(halves);
+  return (wp_floats)_mm512_slli_epi32(_mm512_cvtepu16_epi32(halves), 16);
+}
+
+WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *second, wp_ints picks) {
+  return _mm512_permutex2var_ps(wp_load_values(dtype, first), (__m512i)picks, wp_load_values(dtype, second));
+}
+
+WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
+  __m512i factor = _mm512_set1_epi32((int)b);
+  __m512i even = _mm512_mul_epu32((__m512i)a, factor);
+  __m512i odd = _mm512_mul_epu32(_mm512_srli_epi64((__m512i)a, 32), factor);
+  return (wp_words)_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+}
+
+WP_INLINE wp_halves wp_to_float16(wp_floats values) {
+  return _mm512_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+WP_INLINE wp_halves wp_upper_halves(wp_words words) { return _mm512_cvtepi32_epi16((__m512i)(words >> 16)); }
+
+WP_INLINE wp_words wp_widen_lower(wp_words words) {
+  return (wp_words)_mm512_cvtepu32_epi64(_mm512_castsi512_si256((__m512i)words));
+}
+
+WP_INLINE wp_words wp_widen_upper(wp_words words) {
+  return (wp_words)_mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64((__m512i)words, 1));
+}
+
+WP_INLINE void wp_store_words(void *to, wp_words words, int count) {
+  if (count >= WP_LANES) {
+    wp_store(to, words);
+  } else {
+    _mm512_mask_storeu_epi32(to, (wp_mask)((1U << count) - 1), (__m512i)words);
+  }
+}
+
+WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
+  if (count >= WP_LANES) {
+    _mm256_storeu_si256(to, halves);
+  } else {
+    _mm256_mask_storeu_epi16(to, (wp_mask)((1U << count) - 1), halves);
+  }
+}
+
+WP_INLINE void wp_stream(void *to, wp_words words) { _mm512_stream_si512(to, (__m512i)words); }
+WP_INLINE void wp_stream_fence(void) { _mm_sfence(); }

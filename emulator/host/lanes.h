@@ -1,0 +1,92 @@
+// Lane primitives for *.vec.c files, which are compiled once per host instruction set.
+//
+// Each instruction set's header gives the same names:
+//   WP_VECTOR_BYTES   width of a host vector
+//   WP_SPAN           consecutive values that wp_pick2 can choose from in each of its sources
+//   WP_FOR_HOST(name) a symbol that is unique to this build
+//   wp_mask           one truth value per 32-bit lane
+// Values of every floating-point type are held as float32, which is exact.
+#pragma once
+
+#include <math.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+#include "emulator/base/tensor.h"
+
+// Forced inlining and unrolling make sanitizer builds many times slower to compile.
+#ifdef WP_SANITIZED
+#define WP_INLINE static inline
+#define WP_UNROLL
+#else
+#define WP_INLINE static inline __attribute__((always_inline))
+#define WP_UNROLL _Pragma("GCC unroll 4")
+#endif
+
+#if defined(WP_HOST_AVX512)
+#define WP_VECTOR_BYTES 64
+#elif defined(WP_HOST_AVX2)
+#define WP_VECTOR_BYTES 32
+#else
+#define WP_VECTOR_BYTES 16
+#endif
+
+enum { WP_LANES = WP_VECTOR_BYTES / 4, WP_CACHE_LINE = 64 };
+
+// Exactly host width: compilers split wider types into scalar code.
+typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
+typedef int32_t wp_ints __attribute__((vector_size(WP_VECTOR_BYTES)));
+typedef uint32_t wp_words __attribute__((vector_size(WP_VECTOR_BYTES)));
+
+WP_INLINE wp_words wp_load(const void *from) {
+  wp_words words;
+  memcpy(&words, from, sizeof words);
+  return words;
+}
+
+WP_INLINE void wp_store(void *to, wp_words words) { memcpy(to, &words, sizeof words); }
+WP_INLINE wp_words wp_splat(uint32_t word) { return (wp_words){0} + word; }
+WP_INLINE wp_floats wp_lowest(void) { return (wp_floats)wp_splat(0xff800000); }
+WP_INLINE int wp_value_bytes(wp_dtype dtype) { return dtype == WP_FLOAT32 ? 4 : 2; }
+
+WP_INLINE wp_words wp_lane_numbers(void) {
+  static const uint32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return wp_load(numbers);
+}
+
+#if defined(WP_HOST_AVX512)
+#include "emulator/host/avx512.h"
+#elif defined(WP_HOST_AVX2)
+#include "emulator/host/avx2.h"
+#else
+#include "emulator/host/portable.h"
+#endif
+
+WP_INLINE wp_floats wp_select_values(wp_mask mask, wp_floats chosen, wp_floats other) {
+  return (wp_floats)wp_select(mask, (wp_words)chosen, (wp_words)other);
+}
+
+WP_INLINE wp_mask wp_first_lanes(int count) {
+  return wp_less((wp_ints)wp_lane_numbers(), (wp_ints)wp_splat((uint32_t)count));
+}
+
+// The stores below write the first `count` lanes, and nothing after them.
+WP_INLINE void wp_store_values(wp_dtype dtype, void *to, wp_floats values, int count) {
+  if (dtype == WP_FLOAT32) {
+    wp_store_words(to, (wp_words)values, count);
+  } else {
+    wp_store_halves(to, dtype == WP_FLOAT16 ? wp_to_float16(values) : wp_upper_halves((wp_words)values),
+                    count);
+  }
+}
+
+WP_INLINE void wp_store_indices(int index_bytes, void *to, wp_words indices, int count) {
+  if (index_bytes == 4) {
+    wp_store_words(to, indices, count);
+    return;
+  }
+  wp_store_words(to, wp_widen_lower(indices), 2 * count);
+  if (2 * count > WP_LANES) {
+    wp_store_words((char *)to + WP_VECTOR_BYTES, wp_widen_upper(indices), 2 * count - WP_LANES);
+  }
+}

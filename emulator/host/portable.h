@@ -1,0 +1,95 @@
+// Lane primitives on 16-byte GNU vectors, which serve Arm and any x86-64. Include lanes.h instead.
+#pragma once
+
+#define WP_FOR_HOST(name) name##_portable
+enum { WP_SPAN = 1 };  // there is no portable variable shuffle, so each lane loads its own value
+typedef uint16_t wp_halves __attribute__((vector_size(WP_VECTOR_BYTES / 2)));
+
+#include "emulator/host/vector_masks.h"
+
+WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
+  return (chosen & (wp_words)mask) | (other & ~(wp_words)mask);
+}
+
+WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return ~(wp_equal(a, a) & wp_equal(b, b)); }
+
+// Bit i is lane i.
+WP_INLINE uint32_t wp_mask_bits(wp_mask mask) {
+  wp_ints bits = mask & (wp_ints){1, 2, 4, 8};
+  return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+// `b` on a tie or a NaN.
+WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) {
+  return (wp_floats)wp_select(a > b, (wp_words)a, (wp_words)b);
+}
+
+// Across lanes that hold no NaN.
+WP_INLINE float wp_largest(wp_floats values) {
+  wp_floats two = wp_larger(values, __builtin_shufflevector(values, values, 2, 3, 0, 1));
+  return two[0] > two[1] ? two[0] : two[1];
+}
+
+WP_INLINE int32_t wp_least(wp_ints numbers) {
+  return (int32_t)wp_min(wp_min(numbers[0], numbers[1]), wp_min(numbers[2], numbers[3]));
+}
+
+// Each lane holds a 16-bit value in its lower half.
+WP_INLINE wp_floats wp_widen_values(wp_dtype dtype, wp_words halves) {
+  if (dtype == WP_BFLOAT16) return (wp_floats)(halves << 16);
+  wp_ints magnitude = (wp_ints)(halves & 0x7fff);
+  wp_words normal = ((wp_words)magnitude << 13) + (112U << 23);
+  wp_words special = normal + (112U << 23);
+  wp_words subnormal = (wp_words)(__builtin_convertvector(magnitude, wp_floats) * 0x1p-24F);
+  wp_words bits = wp_select(magnitude < 0x400, subnormal, wp_select(magnitude < 0x7c00, normal, special));
+  return (wp_floats)(bits | (halves & 0x8000) << 16);
+}
+
+WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {
+  if (dtype == WP_FLOAT32) return (wp_floats)wp_load(from);
+  wp_halves halves;
+  memcpy(&halves, from, sizeof halves);
+  return wp_widen_values(dtype, __builtin_convertvector(halves, wp_words));
+}
+
+// Lane i takes value picks[i] of the WP_SPAN at `first` followed by the WP_SPAN at `second`.
+// Higher bits of a pick are ignored.
+WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *second, wp_ints picks) {
+  uint32_t a = 0;
+  uint32_t b = 0;
+  memcpy(&a, first, (size_t)wp_value_bytes(dtype));
+  memcpy(&b, second, (size_t)wp_value_bytes(dtype));
+  wp_words bits = wp_select((picks & 1) != 0, wp_splat(b), wp_splat(a));
+  return dtype == WP_FLOAT32 ? (wp_floats)bits : wp_widen_values(dtype, bits);
+}
+
+// The upper word of each 64-bit product.
+WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
+  wp_words high = {0};
+  for (int lane = 0; lane < WP_LANES; lane++) high[lane] = (uint32_t)((uint64_t)a[lane] * b >> 32);
+  return high;
+}
+
+// Rounds to nearest even and keeps subnormals.
+WP_INLINE wp_halves wp_to_float16(wp_floats values) {
+  wp_words magnitude = (wp_words)values & 0x7fffffff;
+  wp_words normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+  // Adding a half lets the adder round to a multiple of 2^-24.
+  wp_words subnormal = (wp_words)((wp_floats)magnitude + 0.5F) - 0x3f000000;
+  wp_words special = wp_select(magnitude > 0x7f800000, wp_splat(0x7e00), wp_splat(0x7c00));
+  wp_words bits =
+      wp_select(magnitude < (113U << 23), subnormal, wp_select(magnitude < (143U << 23), normal, special));
+  return __builtin_convertvector(bits | ((wp_words)values >> 16 & 0x8000), wp_halves);
+}
+
+WP_INLINE wp_halves wp_upper_halves(wp_words words) {
+  return __builtin_convertvector(words >> 16, wp_halves);
+}
+
+// Half of the lanes, as unsigned 64-bit numbers.
+WP_INLINE wp_words wp_widen_lower(wp_words words) { return (wp_words){words[0], 0, words[1], 0}; }
+WP_INLINE wp_words wp_widen_upper(wp_words words) { return (wp_words){words[2], 0, words[3], 0}; }
+
+// An aligned store that may pass the caches by. Other threads see it after wp_stream_fence.
+WP_INLINE void wp_stream(void *to, wp_words words) { wp_store(to, words); }
+WP_INLINE void wp_stream_fence(void) {}

@@ -1,0 +1,39 @@
+// For hosts without mask registers: a mask is a vector whose lanes are all ones or all zeros.
+#pragma once
+
+typedef wp_ints wp_mask;
+
+WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return a > b; }
+WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return a == b; }
+WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return a < b; }
+WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return a & b; }
+WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return a | b; }
+
+// An even number of bytes below WP_VECTOR_BYTES, in moves of fixed size: a call would spill every register.
+WP_INLINE void wp_copy_short(char *to, const char *from, int bytes) {
+  WP_UNROLL for (int size = WP_VECTOR_BYTES / 2; size >= 2; size /= 2) {
+    if (bytes & size) {
+      memcpy(to, from, (size_t)size);
+      to += size;
+      from += size;
+    }
+  }
+}
+
+WP_INLINE void wp_store_words(void *to, wp_words words, int count) {
+  if (count >= WP_LANES) {
+    wp_store(to, words);
+  } else {
+    wp_words spilled = words;
+    wp_copy_short(to, (const char *)&spilled, 4 * count);
+  }
+}
+
+WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
+  if (count >= WP_LANES) {
+    memcpy(to, &halves, sizeof halves);
+  } else {
+    wp_halves spilled = halves;
+    wp_copy_short(to, (const char *)&spilled, 2 * count);
+  }
+}

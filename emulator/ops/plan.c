@@ -1,0 +1,154 @@
+// From a job to a plan: validate, choose a strategy, tile, and prepare the launch.
+#include "emulator/ops/plan.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/ops/catalog.h"
+
+enum { VENDOR_WORKSPACE_BYTES = 16 << 20 };
+
+static const wp_strategy no_strategy = {.name = "none"};
+
+void wp_note_set(wp_note *note, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(note->text, sizeof note->text, format, arguments);
+  va_end(arguments);
+}
+
+wp_note *wp_plan_hazard(wp_plan *plan, const char *code) {
+  assert(plan->hazard_count < WP_MAX_HAZARDS);
+  wp_note *hazard = &plan->hazards[plan->hazard_count++];
+  hazard->name = code;
+  return hazard;
+}
+
+bool wp_job_input_type(const wp_job *job, const wp_tensor_type *input, wp_tensor_type *type,
+                       wp_error *error) {
+  int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
+  if (dtype < 0) return false;
+  *type = (wp_tensor_type){dtype, {job->shape.count}};
+  memcpy(type->shape.dims, job->shape.values, sizeof type->shape.dims);
+  if (!input && !job->shape.given) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "shape is missing; a job needs it or an input tensor");
+  }
+  if (input && job->dtype[0] && type->dtype != input->dtype) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but the input is %s; they must agree",
+                   wp_dtypes[dtype].name, wp_dtypes[input->dtype].name);
+  }
+  if (input && job->shape.given && !wp_shape_equal(&type->shape, &input->shape)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "shape is %s, but the input's is %s; they must agree",
+                   wp_format_shape(&type->shape).text, wp_format_shape(&input->shape).text);
+  }
+  if (input) *type = *input;
+  return wp_tensor_type_check(type, "shape", error);
+}
+
+// Sets *forced to NULL for `auto`.
+static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strategy **forced, wp_error *error) {
+  const wp_strategy *const *strategies = plan->op->strategies(plan->revision);
+  const char *names[WP_MAX_STRATEGIES + 1] = {"auto"};
+  int count = 1;
+  for (; strategies[count - 1]; count++) names[count] = strategies[count - 1]->name;
+  int row = wp_word_choose((wp_names){names, sizeof names[0], count}, "strategy", job->strategy, error);
+  if (row < 0) {
+    wp_error_append(error, " for %s in revision %s", plan->op->name, wp_revision_names[plan->revision]);
+    return false;
+  }
+  *forced = row > 0 ? strategies[row - 1] : NULL;
+  return true;
+}
+
+static void prefix_note(wp_note *note, const char *prefix, const char *name, const char *joint) {
+  wp_note reason = *note;
+  wp_note_set(note, "%s%s%s%s", prefix, name, joint, reason.text);
+}
+
+// Every strategy is judged, so that users also learn what the later ones would have said.
+static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *error) {
+  for (const wp_strategy *const *each = plan->op->strategies(plan->revision); *each; each++) {
+    const wp_strategy *strategy = *each;
+    wp_note *reason = &plan->considered[plan->considered_count++];
+    reason->name = strategy->name;
+    bool runs = !strategy->can_run || strategy->can_run(plan, reason);
+    bool admitted = runs && strategy->admits(plan, reason);
+    if (strategy == forced && !runs) {
+      return wp_fail(error, WP_ILLEGAL_TILING, "strategy is %s, which cannot run this job: %s",
+                     strategy->name, reason->text);
+    }
+    if (forced ? strategy == forced : admitted && !plan->strategy) {
+      plan->strategy = strategy;
+      if (forced) prefix_note(reason, "forced by the job", "", admitted ? "; " : ", although ");
+    } else if (admitted && forced) {
+      prefix_note(reason, "the job forces ", forced->name, "; otherwise admitted: ");
+    } else if (admitted) {
+      prefix_note(reason, "", plan->strategy->name, " comes first; otherwise admitted: ");
+    }
+  }
+  return true;
+}
+
+static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
+                      wp_error *error) {
+  int op = wp_word_choose(wp_operators, "op", job->op, error);
+  if (op < 0) return false;
+  int revision = wp_word_choose(WP_NAMES(wp_revision_names), "revision", job->revision, error);
+  if (revision < 0) return false;
+  plan->op = (const wp_operator *)wp_operators.rows + op;
+  plan->revision = revision;
+  const wp_strategy *forced = NULL;
+  if (!wp_device_for(job, &plan->device, error) || !find_forced(plan, job, &forced, error) ||
+      !plan->op->validate(plan, job, inputs, input_count, error)) {
+    return false;
+  }
+  plan->program = (wp_program){.batch = 1};
+  if (wp_shape_elements(&plan->summary.outputs[0].shape) == 0) {
+    plan->strategy = &no_strategy;
+    return true;
+  }
+  if (!choose_strategy(plan, forced, error)) return false;
+  plan->workspace_bytes = VENDOR_WORKSPACE_BYTES;
+  plan->strategy->tile(plan);
+  plan->program.blocks = plan->block_dim;
+  plan->strategy->kernel->prepare(plan, &plan->program);
+  return true;
+}
+
+wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  wp_plan *plan = malloc(sizeof *plan);
+  if (!plan) {
+    wp_error_set(error, WP_OVERLOADED, "out of memory for a plan");
+    return NULL;
+  }
+  memset(plan, 0, offsetof(wp_plan, problem));
+  memcpy(plan->name, job->name, sizeof plan->name);
+  if (!make_plan(plan, job, inputs, input_count, error)) {
+    free(plan);
+    return NULL;
+  }
+  plan->summary.strategy = plan->strategy->name;
+  plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
+  return plan;
+}
+
+void wp_plan_destroy(wp_plan *plan) { free(plan); }
+
+const wp_plan_summary *wp_plan_summarize(const wp_plan *plan) { return &plan->summary; }
+
+int64_t wp_plan_owner(const wp_plan *plan, int64_t element) {
+  if (element < 0 || element >= wp_shape_elements(&plan->summary.outputs[0].shape)) return -1;
+  const wp_kernel *kernel = plan->strategy->kernel;
+  int64_t item = kernel->item_of(&plan->program, element);
+  for (int64_t block = 0; block < plan->block_dim; block++) {
+    wp_share share = wp_share_of(kernel, &plan->program, block);
+    int64_t distance = item - share.first;
+    if (distance >= 0 && distance % share.stride == 0 && distance / share.stride < share.count) {
+      return block % plan->device.cores;
+    }
+  }
+  return -1;
+}

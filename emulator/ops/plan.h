@@ -1,0 +1,72 @@
+// Plans as operators and strategies see them.
+#pragma once
+
+#include "emulator/emulator.h"
+#include "emulator/runtime/kernel.h"
+
+enum {
+  WP_MAX_STRATEGIES = 6,
+  WP_MAX_HAZARDS = 8,
+  WP_MAX_TILING_FIELDS = 48,
+  WP_PROBLEM_BYTES = 640,
+  WP_NOTE_BYTES = 256,
+};
+
+typedef enum { WP_REVISION_2026_02, WP_REVISION_COUNT } wp_revision;
+
+typedef struct {
+  const char *name;
+  char text[WP_NOTE_BYTES];
+} wp_note;
+
+void wp_note_set(wp_note *note, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// States the reason and yields the verdict, for `return wp_verdict(...)`.
+#define wp_verdict(verdict, ...) (wp_note_set(__VA_ARGS__), (verdict))
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  // Whether the kernel could run this job at all; gives a reason if not. NULL if it runs everything.
+  bool (*can_run)(const wp_plan *plan, wp_note *reason);
+  // Whether the vendor's heuristics take the job, with the reason either way.
+  bool (*admits)(const wp_plan *plan, wp_note *reason);
+  // Sets the tiling, its field names, the key and block_dim, and adds the hazards.
+  void (*tile)(wp_plan *plan);
+  const wp_kernel *kernel;
+} wp_strategy;
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  // Checks the job once, and sets the plan's problem and the summary's tensor types and taps.
+  bool (*validate)(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
+                   wp_error *error);
+  // In order of priority, up to a NULL. The last one admits everything.
+  const wp_strategy *const *(*strategies)(wp_revision revision);
+} wp_operator;
+
+struct wp_plan {
+  wp_plan_summary summary;
+  const wp_operator *op;
+  wp_revision revision;
+  wp_device device;
+  const wp_strategy *strategy;
+  int64_t tiling_key, block_dim, workspace_bytes;
+  int64_t index_bits;  // of the kernel's index arithmetic; 0 where there is no choice
+  wp_names tiling_fields;
+  int considered_count, hazard_count;
+  // Each of the rest is written before it is read, and is too large to clear for every job.
+  _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
+  int64_t tiling[WP_MAX_TILING_FIELDS];        // the strategy's own, in the vendor's order
+  wp_program program;
+  char name[WP_LABEL_BYTES];
+  wp_note considered[WP_MAX_STRATEGIES];
+  wp_note hazards[WP_MAX_HAZARDS];
+};
+
+// Adds a hazard and returns it, for wp_note_set.
+wp_note *wp_plan_hazard(wp_plan *plan, const char *code);
+
+// The type of a job's only input: the tensor's, which the job must not contradict, or else the job's own.
+bool wp_job_input_type(const wp_job *job, const wp_tensor_type *input, wp_tensor_type *type, wp_error *error);

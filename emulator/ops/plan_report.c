@@ -1,0 +1,48 @@
+// A plan as a reply.
+#include "emulator/ops/catalog.h"
+
+static void write_considered(const wp_plan *plan, wp_writer *out) {
+  out->begin_list(out, "considered");
+  for (int i = 0; i < plan->considered_count; i++) {
+    out->begin_map(out, NULL);
+    out->text(out, "strategy", plan->considered[i].name);
+    out->boolean(out, "taken", plan->considered[i].name == plan->strategy->name);
+    out->text(out, "reason", plan->considered[i].text);
+    out->end(out);
+  }
+  out->end(out);
+}
+
+static void write_hazards(const wp_plan *plan, wp_writer *out) {
+  out->begin_list(out, "hazards");
+  for (int i = 0; i < plan->hazard_count; i++) {
+    out->begin_map(out, NULL);
+    out->text(out, "code", plan->hazards[i].name);
+    out->text(out, "message", plan->hazards[i].text);
+    out->end(out);
+  }
+  out->end(out);
+}
+
+void wp_plan_write(const wp_plan *plan, wp_writer *out) {
+  const wp_shape *out_shape = &plan->summary.outputs[0].shape;
+  if (plan->name[0]) out->text(out, "name", plan->name);
+  out->text(out, "op", plan->op->name);
+  out->text(out, "revision", wp_revision_names[plan->revision]);
+  out->text(out, "chip", plan->device.chip->name);
+  out->integer(out, "cores", plan->device.cores);
+  out->integer(out, "ub_bytes", plan->device.ub_bytes);
+  wp_write_integers(out, "out_shape", out_shape->dims, out_shape->rank);
+  out->text(out, "strategy", plan->strategy->name);
+  out->integer(out, "tiling_key", plan->tiling_key);
+  out->integer(out, "block_dim", plan->block_dim);
+  out->integer(out, "workspace_bytes", plan->workspace_bytes);
+  if (plan->index_bits) out->integer(out, "index_bits", plan->index_bits);
+  out->begin_map(out, "tiling");
+  for (int field = 0; field < plan->tiling_fields.count; field++) {
+    out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[field]);
+  }
+  out->end(out);
+  write_considered(plan, out);
+  write_hazards(plan, out);
+}

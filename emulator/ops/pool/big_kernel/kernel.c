@@ -1,0 +1,118 @@
+// An item is one output, and each step takes one piece of its window. A batch fills the result buffers.
+#include "emulator/device/divider.h"
+#include "emulator/device/dma.h"
+#include "emulator/ops/pool/big_kernel/big_kernel.h"
+
+enum {
+  WINDOW_OVERHEAD_TAPS = 300,
+  // A whole number of blocks whatever the row length, so that the next load starts aligned.
+  ROWS_PER_LOAD = WP_DMA_MAX_ROWS / WP_BLOCK_BYTES * WP_BLOCK_BYTES,
+};
+
+typedef struct {
+  wp_big_kernel_tiling tiling;
+  wp_dtype dtype;
+  int64_t value_bytes, index_bytes;
+  wp_divider by_output[WP_AXES];
+  wp_buffer input[2], values, indices;
+} constants;
+_Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
+
+static const wp_vector_function reduce_piece = {"reduce_piece", WP_BUILDS(wp_reduce_piece)};
+
+static const constants *constants_of(const wp_program *program) {
+  return (const constants *)program->constants;
+}
+
+static void prepare(const wp_plan *plan, wp_program *program) {
+  const wp_pool *pool = wp_pool_of(plan);
+  constants *self = (constants *)program->constants;
+  *self = (constants){*(const wp_big_kernel_tiling *)plan->tiling, pool->dtype, pool->value_bytes,
+                      pool->index_bytes};
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    self->by_output[axis] = wp_divider_for((uint64_t)self->tiling.geometry.output[axis], 64);
+  }
+  int64_t input_bytes = wp_round_up(self->tiling.piece_values * self->value_bytes, WP_REGISTER_BYTES);
+  for (int set = 0; set < 2; set++) self->input[set] = wp_program_allocate(program, "input", input_bytes);
+  self->values = wp_program_allocate(program, "values", WP_RESULT_SLOTS * self->value_bytes);
+  self->indices = wp_program_allocate(program, "indices", WP_RESULT_SLOTS * self->index_bytes);
+  program->items = self->tiling.outputs;
+  program->batch = WP_RESULT_SLOTS;
+  program->item_work = wp_pool_window_taps(pool) + WINDOW_OVERHEAD_TAPS;
+}
+
+static wp_range share(const wp_program *program, int64_t block) {
+  const wp_big_kernel_tiling *tiling = &constants_of(program)->tiling;
+  return (wp_range){block * tiling->outputs_per_block + wp_min(block, tiling->blocks_with_one_more),
+                    tiling->outputs_per_block + (block < tiling->blocks_with_one_more)};
+}
+
+static int64_t item_of(const wp_program *program, int64_t element) {
+  (void)program;
+  return element;
+}
+
+// Sets the piece to the output's whole window, clipped to the input, and returns its plane.
+static int64_t clip_window(const constants *self, int64_t output, wp_piece_reduction *piece) {
+  const wp_window_geometry *geometry = &self->tiling.geometry;
+  for (int axis = WP_W; axis >= WP_D; axis--) {
+    int64_t start =
+        wp_peel(&output, &self->by_output[axis]) * geometry->stride[axis] - geometry->padding[axis];
+    piece->origin[axis] = wp_max(start, 0);
+    piece->extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - piece->origin[axis];
+  }
+  return output;
+}
+
+static void load_piece(wp_core *core, const constants *self, int64_t plane, const wp_piece_reduction *piece) {
+  const int64_t *input = self->tiling.geometry.input;
+  int64_t row = piece->extent[WP_W] * self->value_bytes;
+  int64_t rows = piece->extent[WP_H];
+  int64_t input_row = input[WP_W] * self->value_bytes;
+  int64_t start =
+      (plane * wp_volume(input) + (int64_t)wp_plane_index(input, piece->origin)) * self->value_bytes;
+  wp_dma dma = wp_dma_row(WP_INPUT, start, piece->piece, row);
+  dma.loops[1] = (wp_dma_loop){piece->extent[WP_D], input[WP_H] * input_row, rows * row};
+  for (int64_t done = 0; done < rows; done += dma.loops[0].count) {
+    dma.loops[0] =
+        (wp_dma_loop){rows > WP_DMA_MAX_ROWS ? wp_min(rows - done, ROWS_PER_LOAD) : rows, input_row, row};
+    dma.global_offset = start + done * input_row;
+    dma.ub_offset = done * row;
+    wp_dma_load(core, &dma);
+  }
+}
+
+static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
+  const constants *self = constants_of(program);
+  wp_piece_reduction piece = {
+      .dtype = self->dtype,
+      .index_bytes = self->index_bytes,
+      .input = self->tiling.geometry.input,
+      .values = self->values,
+      .indices = self->indices,
+      .slot = at->ordinal % WP_RESULT_SLOTS,
+      .first = at->part == 0,
+  };
+  int64_t plane = clip_window(self, at->item, &piece);
+  int64_t most = self->tiling.piece_values;
+  // A slice of more rows than one load takes is a piece of its own.
+  if (piece.extent[WP_H] > WP_DMA_MAX_ROWS) most = wp_min(most, piece.extent[WP_H] * piece.extent[WP_W]);
+  int64_t pieces = wp_cut_window(piece.origin, piece.extent, most, at->part);
+  piece.piece = self->input[(at->ordinal * pieces + at->part) & 1];
+  load_piece(core, self, plane, &piece);
+  wp_issue(core, &reduce_piece, &piece);
+  return pieces;
+}
+
+static void store_results(wp_core *core, const wp_program *program, wp_range items) {
+  const constants *self = constants_of(program);
+  wp_dma values =
+      wp_dma_row(WP_VALUES, items.first * self->value_bytes, self->values, items.count * self->value_bytes);
+  wp_dma_store(core, &values);
+  wp_dma indices =
+      wp_dma_row(WP_INDICES, items.first * self->index_bytes, self->indices, items.count * self->index_bytes);
+  wp_dma_store(core, &indices);
+}
+
+const wp_kernel wp_big_kernel_kernel = {
+    .prepare = prepare, .share = share, .step = step, .finish_batch = store_results, .item_of = item_of};

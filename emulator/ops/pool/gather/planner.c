@@ -1,0 +1,138 @@
+#include <string.h>
+
+#include "emulator/ops/pool/gather/gather.h"
+
+enum {
+  KEY = 400001,
+  SPARE_BYTES = 2048,  // the vendor budgets them, and its kernel leaves them unused
+};
+
+static const char *const fields[] = {WP_TILE_GRID_FIELDS("highAxis"),
+                                     "inputBufferSize",
+                                     "maxValueBufferSize",
+                                     "argmaxBufferSize",
+                                     "isPad",
+                                     "dDilation",
+                                     "hDilation",
+                                     "wDilation"};
+_Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_gather_tiling), "one name per field");
+
+static const int64_t one_output[WP_TILE_AXES] = {1, 1, 1, 1};
+
+// Sizes saturate, since the search also tries tiles far beyond any UB.
+typedef struct {
+  int64_t input, values, indices;
+  int64_t total;
+} buffer_sizes;
+
+static buffer_sizes size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  int64_t results = tile[0] * tile[1] * tile[2] * wp_round_up(tile[3], WP_BLOCK_BYTES / pool->value_bytes);
+  buffer_sizes sizes = {
+      .input = wp_mul_sat(wp_tile_box_values(pool, tile), tile[0] * pool->value_bytes),
+      .values = results * pool->value_bytes,
+      .indices = results * pool->index_bytes,
+  };
+  sizes.total = wp_add_sat(wp_mul_sat(sizes.input, 2 + wp_tile_needs_padding(pool)),
+                           2 * (sizes.values + sizes.indices));
+  return sizes;
+}
+
+static int64_t footprint(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  return wp_add_sat(size_buffers(pool, tile).total, SPARE_BYTES);
+}
+
+static bool can_run(const wp_plan *plan, wp_note *reason) {
+  if (!wp_pool_is_dense(plan, reason)) return false;
+  int64_t needed = size_buffers(wp_pool_of(plan), one_output).total;
+  return needed <= plan->device.ub_bytes ||
+         wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, and ub_bytes is %ld", needed,
+                    plan->device.ub_bytes);
+}
+
+static bool admits(const wp_plan *plan, wp_note *reason) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t row_bytes = pool->geometry.kernel[WP_W] * pool->value_bytes;
+  if (row_bytes >= pool->rules.gather_row_bytes) {
+    return wp_verdict(false, reason, "a window row has %ld bytes, not below %ld", row_bytes,
+                      pool->rules.gather_row_bytes);
+  }
+  // Strides beyond the kernel fill the box with values that no window reads.
+  int64_t divisor = pool->rules.gather_ub_divisor;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (pool->geometry.output[axis] > 1)
+      divisor = wp_mul_sat(divisor, wp_max(pool->geometry.stride[axis] / pool->geometry.kernel[axis], 1));
+  }
+  int64_t needed = footprint(pool, one_output);
+  int64_t allowed = plan->device.ub_bytes / divisor;
+  if (needed > allowed) {
+    return wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, over ub_bytes / %ld = %ld",
+                      needed, divisor, allowed);
+  }
+  return wp_verdict(true, reason,
+                    "a window row has %ld bytes, below %ld, and a tile of one output needs %ld bytes of UB, "
+                    "within ub_bytes / %ld = %ld",
+                    row_bytes, pool->rules.gather_row_bytes, needed, divisor, allowed);
+}
+
+static bool is_good(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
+  const wp_pool *pool = wp_pool_of(plan);
+  return footprint(pool, tile) <= plan->device.ub_bytes &&
+         wp_tile_count(pool, tile) >= pool->rules.gather_tile_target;
+}
+
+static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
+  const wp_pool *pool = wp_pool_of(plan);
+  wp_tile_whole(pool, tile);
+  tile[0] = wp_ceil_div(pool->planes, pool->rules.gather_tile_target);
+  if (is_good(plan, tile)) return;
+  tile[0] = pool->planes;
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    if (wp_tile_shrink(plan, tile, axis, is_good)) return;
+  }
+}
+
+static void flag_hazards(wp_plan *plan, const wp_tile_grid *grid) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t rows =
+      wp_min(wp_span(grid->cuts[2].inner, pool->geometry.stride[WP_H], pool->geometry.kernel[WP_H]),
+             pool->geometry.input[WP_H]);
+  int64_t columns = wp_span(grid->cuts[3].tail, pool->geometry.stride[WP_W], pool->geometry.kernel[WP_W]);
+  int64_t gap = (pool->geometry.input[WP_W] - columns) * pool->value_bytes;
+  if (rows > 1 && gap > UINT32_MAX) {
+    wp_note_set(
+        wp_plan_hazard(plan, "dma_gap_wrap"),
+        "the gap between loaded rows is %ld bytes; the vendor's kernel narrows it to 32 bits and loads the "
+        "wrong rows",
+        gap);
+  }
+  int64_t cores = plan->device.cores;
+  if (pool->outputs >= cores && grid->blocks * 10 <= cores * 9) {
+    wp_note_set(wp_plan_hazard(plan, "idle_cores"),
+                "%ld tiles in shares of %ld keep only %ld of %ld cores busy", wp_tile_grid_items(grid),
+                grid->tiles_per_block, grid->blocks, cores);
+  }
+}
+
+static void tile_job(wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t tile[WP_TILE_AXES];
+  search_tile(plan, tile);
+  buffer_sizes sizes = size_buffers(pool, tile);
+  wp_gather_tiling *tiling = (wp_gather_tiling *)plan->tiling;
+  *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, plan->device.cores), sizes.input, sizes.values,
+                               sizes.indices, wp_tile_needs_padding(pool)};
+  memcpy(tiling->dilation, pool->geometry.dilation, sizeof tiling->dilation);
+  plan->tiling_fields = WP_NAMES(fields);
+  plan->tiling_key = KEY + tiling->padded;
+  plan->block_dim = tiling->grid.blocks;
+  flag_hazards(plan, &tiling->grid);
+}
+
+const wp_strategy wp_gather = {
+    .name = "gather",
+    .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows",
+    .can_run = can_run,
+    .admits = admits,
+    .tile = tile_job,
+    .kernel = &wp_gather_kernel,
+};

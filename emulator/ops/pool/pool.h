@@ -1,0 +1,92 @@
+// Max pooling with argmax: the validated problem, and what its strategies share.
+#pragma once
+
+#include "emulator/ops/plan.h"
+
+enum { WP_D, WP_H, WP_W, WP_AXES };
+enum { WP_VALUES = WP_OUTPUT, WP_INDICES = WP_OUTPUT + 1 };  // tensor slots
+
+// The vendor's thresholds, as one revision has them.
+typedef struct {
+  int64_t gather_row_bytes;       // gather takes window rows below this
+  int64_t gather_ub_divisor;      // and one-output tiles within this fraction of the UB
+  int64_t gather_tile_target;     // it looks for at least this many tiles
+  int64_t big_kernel_row_bytes;   // the big kernel takes window rows from this on
+  int64_t big_kernel_min_buffer;  // and input buffers of more values than this
+} wp_pool_rules;
+
+// In the order in which the vendor's tiling data has them.
+typedef struct {
+  int64_t input[WP_AXES], output[WP_AXES];
+  int64_t kernel[WP_AXES], stride[WP_AXES], padding[WP_AXES], dilation[WP_AXES];
+} wp_window_geometry;
+
+typedef struct {
+  wp_dtype dtype;
+  int64_t value_bytes, index_bytes;
+  bool channels_last, ceil_mode;
+  int64_t batch, channels;
+  wp_window_geometry geometry;
+  int64_t planes;   // batch * channels
+  int64_t plane;    // elements in each
+  int64_t outputs;  // in all planes
+  wp_pool_rules rules;
+} wp_pool;
+
+static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_pool *)plan->problem; }
+
+bool wp_pool3d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                        wp_error *error);
+bool wp_pool2d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                        wp_error *error);
+
+const wp_strategy *const *wp_pool_strategies(wp_revision revision);
+const wp_pool_rules *wp_pool_rules_of(wp_revision revision);
+
+// The layout that kernels which stage windows in the UB need: NCDHW, and no dilation.
+bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason);
+
+static inline int64_t wp_volume(const int64_t extents[WP_AXES]) {
+  return wp_mul_sat(wp_mul_sat(extents[WP_D], extents[WP_H]), extents[WP_W]);
+}
+
+// The most taps that a window can have inside the input, along one axis.
+static inline int64_t wp_most_taps(int64_t input, int64_t kernel, int64_t dilation) {
+  return wp_min(kernel, wp_ceil_div(input, dilation));
+}
+
+int64_t wp_pool_window_taps(const wp_pool *pool);
+
+// Cuts a window, in scan order, into parts of at most `most` taps: whole slices if one fits, else rows of a
+// slice, else stretches of a row. Narrows `origin` and `extent` to part number `part`, and returns how many
+// there are.
+static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_AXES], int64_t most,
+                                    int64_t part) {
+  int64_t inner = wp_volume(extent);
+  if (inner <= most) return 1;
+  int cut = WP_D;
+  while ((inner /= extent[cut]) > most) cut++;
+  int64_t parts = 1;
+  for (int axis = cut; axis >= WP_D; axis--) {
+    int64_t length = axis == cut ? most / inner : 1;
+    int64_t count = wp_ceil_div(extent[axis], length);
+    int64_t skipped = part % count * length;
+    origin[axis] += skipped;
+    extent[axis] = wp_min(length, extent[axis] - skipped);
+    part /= count;
+    parts *= count;
+  }
+  return parts;
+}
+
+// Unsigned, because the start of a window with no tap inside the input can lie anywhere.
+static inline uint64_t wp_plane_index(const int64_t input[WP_AXES], const int64_t at[WP_AXES]) {
+  return ((uint64_t)at[WP_D] * (uint64_t)input[WP_H] + (uint64_t)at[WP_H]) * (uint64_t)input[WP_W] +
+         (uint64_t)at[WP_W];
+}
+
+// The bits of -inf, repeated to fill 32.
+static inline uint32_t wp_lowest_bits(wp_dtype dtype) {
+  uint32_t infinity = wp_dtypes[dtype].infinity;
+  return dtype == WP_FLOAT32 ? infinity | 0x80000000U : (infinity | 0x8000U) * 0x10001U;
+}

@@ -1,0 +1,73 @@
+// An item is one round of a block's grid-stride loop: each of its threads takes one output.
+#include <string.h>
+
+#include "emulator/ops/pool/simt/simt.h"
+
+enum { THREAD_OVERHEAD_TAPS = 4 };
+
+_Static_assert(sizeof(wp_thread_setup) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
+
+static const wp_vector_function run_warps = {"run_warps", WP_BUILDS(wp_run_warps)};
+
+static const wp_thread_setup *setup_of(const wp_program *program) {
+  return (const wp_thread_setup *)program->constants;
+}
+
+static void prepare_axes(wp_thread_setup *setup) {
+  const wp_window_geometry *geometry = &setup->geometry;
+  // A vector's lanes can lie in as many planes as it has lanes.
+  int64_t reach = wp_mul_sat(setup->plane, (int64_t)setup->by_channels.divisor);
+  if (wp_volume(geometry->output) < WP_WARP_LANES) reach = wp_mul_sat(reach, WP_WARP_LANES);
+  setup->small_offsets = setup->index_bits == 32 && reach < INT32_MAX / 4;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    int64_t dilation = geometry->dilation[axis];
+    setup->most_taps[axis] = wp_most_taps(geometry->input[axis], geometry->kernel[axis], dilation);
+    setup->by_output[axis] = wp_divider_for((uint64_t)geometry->output[axis], (int)setup->index_bits);
+    setup->by_dilation[axis] = wp_divider_for((uint64_t)dilation, (int)setup->index_bits);
+    // A dilation beyond the input can leave a window empty, with its start anywhere.
+    if (geometry->kernel[axis] * dilation > INT32_MAX / 4 ||
+        (dilation > geometry->input[axis] && geometry->padding[axis])) {
+      setup->small_offsets = false;
+    }
+  }
+}
+
+static void prepare(const wp_plan *plan, wp_program *program) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_simt_tiling *tiling = (const wp_simt_tiling *)plan->tiling;
+  wp_thread_setup *setup = (wp_thread_setup *)program->constants;
+  *setup = (wp_thread_setup){
+      .dtype = pool->dtype,
+      .index_bytes = pool->index_bytes,
+      .index_bits = plan->index_bits,
+      .threads = WP_SIMT_THREADS,
+      .outputs = tiling->batch * tiling->channels * wp_volume(tiling->geometry.output),
+      .plane = wp_volume(tiling->geometry.input),
+      .geometry = tiling->geometry,
+      .by_channels =
+          wp_divider_for(pool->channels_last ? (uint64_t)tiling->channels : 1, (int)plan->index_bits),
+  };
+  prepare_axes(setup);
+  program->items = wp_ceil_div(setup->outputs, setup->threads);
+  program->item_work =
+      wp_mul_sat(wp_min(setup->threads, setup->outputs), wp_volume(setup->most_taps) + THREAD_OVERHEAD_TAPS);
+}
+
+static int64_t item_of(const wp_program *program, int64_t element) {
+  return element / setup_of(program)->threads;
+}
+
+static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
+  const wp_thread_setup *setup = setup_of(program);
+  int64_t first = (at->ordinal * program->blocks + at->block) * setup->threads;
+  wp_warp_run run = {setup, {first, wp_min(at->wave * setup->threads, setup->outputs - first)}};
+  memcpy(run.taps, setup->most_taps, sizeof run.taps);
+  int64_t lanes = wp_round_up(wp_min(setup->threads, setup->outputs), WP_WARP_LANES);
+  int64_t parts = wp_cut_window(run.first_tap, run.taps, WP_STEP_TAPS / lanes, at->part);
+  run.first = at->part == 0;
+  run.last = at->part == parts - 1;
+  wp_issue(core, &run_warps, &run);
+  return parts;
+}
+
+const wp_kernel wp_simt_kernel = {.prepare = prepare, .step = step, .item_of = item_of};

@@ -1,0 +1,154 @@
+#include "emulator/ops/pool/tiles.h"
+
+#include <string.h>
+
+void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]) {
+  tile[0] = pool->planes;
+  memcpy(tile + 1, pool->geometry.output, sizeof pool->geometry.output);
+}
+
+int64_t wp_tile_count(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  int64_t tiles = wp_ceil_div(pool->planes, tile[0]);
+  for (int axis = 0; axis < WP_AXES; axis++)
+    tiles *= wp_ceil_div(pool->geometry.output[axis], tile[axis + 1]);
+  return tiles;
+}
+
+int64_t wp_tile_box_values(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  int64_t box[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    box[axis] = wp_span(tile[axis + 1], pool->geometry.stride[axis], pool->geometry.kernel[axis]);
+  }
+  box[WP_W] = wp_round_up(box[WP_W], WP_BLOCK_BYTES / pool->value_bytes);
+  return wp_volume(box);
+}
+
+bool wp_tile_needs_padding(const wp_pool *pool) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    int64_t covered =
+        wp_span(pool->geometry.output[axis], pool->geometry.stride[axis], pool->geometry.kernel[axis]);
+    if (pool->geometry.padding[axis] != 0 || (pool->ceil_mode && covered != pool->geometry.input[axis]))
+      return true;
+  }
+  return false;
+}
+
+bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
+                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES])) {
+  int64_t known_good = 0;
+  int64_t known_bad = tile[axis] + 1;
+  // Starting at 1 settles a hopeless axis at once.
+  for (tile[axis] = 1; known_bad - known_good > 1; tile[axis] = (known_good + known_bad) / 2) {
+    *(good(plan, tile) ? &known_good : &known_bad) = tile[axis];
+  }
+  tile[axis] = wp_max(known_good, 1);
+  return known_good > 0;
+}
+
+wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks) {
+  wp_tile_grid grid = {.pad_front = pool->geometry.padding[WP_D],
+                       .pad_top = pool->geometry.padding[WP_H],
+                       .pad_left = pool->geometry.padding[WP_W]};
+  memcpy(grid.input, pool->geometry.input, sizeof grid.input);
+  memcpy(grid.output, pool->geometry.output, sizeof grid.output);
+  memcpy(grid.kernel, pool->geometry.kernel, sizeof grid.kernel);
+  memcpy(grid.stride, pool->geometry.stride, sizeof grid.stride);
+  int64_t whole[WP_TILE_AXES];
+  wp_tile_whole(pool, whole);
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    grid.cuts[axis].inner = tile[axis];
+    grid.cuts[axis].outer = wp_ceil_div(whole[axis], tile[axis]);
+    grid.cuts[axis].tail = whole[axis] - (grid.cuts[axis].outer - 1) * tile[axis];
+  }
+  int64_t tiles = wp_tile_grid_items(&grid);
+  grid.tiles_per_block = wp_ceil_div(tiles, most_blocks);
+  grid.blocks = wp_ceil_div(tiles, grid.tiles_per_block);
+  grid.tiles_in_last_block = tiles - (grid.blocks - 1) * grid.tiles_per_block;
+  return grid;
+}
+
+int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
+  int64_t tiles = 1;
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles = wp_mul_sat(tiles, grid->cuts[axis].outer);
+  return tiles;
+}
+
+wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block) {
+  int64_t count = block == grid->blocks - 1 ? grid->tiles_in_last_block : grid->tiles_per_block;
+  return (wp_range){block * grid->tiles_per_block, block < grid->blocks ? count : 0};
+}
+
+int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element) {
+  int64_t item = 0;
+  int64_t inner_tiles = 1;
+  for (int axis = WP_AXES; axis > 0; axis--) {
+    item += element % grid->output[axis - 1] / grid->cuts[axis].inner * inner_tiles;
+    element /= grid->output[axis - 1];
+    inner_tiles *= grid->cuts[axis].outer;
+  }
+  return item + element / grid->cuts[0].inner * inner_tiles;
+}
+
+void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile) {
+  for (int axis = WP_TILE_AXES - 1; axis >= 0; axis--) {
+    int64_t outer = grid->cuts[axis].outer;
+    int64_t number = item;
+    if (axis > 0) {
+      number = outer > 1 ? item % outer : 0;
+      if (outer > 1) item /= outer;
+    }
+    tile->first[axis] = number * grid->cuts[axis].inner;
+    tile->extent[axis] = number == outer - 1 ? grid->cuts[axis].tail : grid->cuts[axis].inner;
+  }
+  const int64_t padding[WP_AXES] = {grid->pad_front, grid->pad_top, grid->pad_left};
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    tile->corner[axis] = tile->first[axis + 1] * grid->stride[axis] - padding[axis];
+    tile->span[axis] = wp_span(tile->extent[axis + 1], grid->stride[axis], grid->kernel[axis]);
+  }
+  tile->pitch[2] = value_bytes == 4 ? wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 4)
+                                    : wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 2);
+  tile->pitch[1] = tile->span[WP_H] * tile->pitch[2];
+  tile->pitch[0] = tile->span[WP_D] * tile->pitch[1];
+}
+
+wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_buffer buffer) {
+  int64_t from[WP_AXES];
+  int64_t inside[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    from[axis] = wp_max(tile->corner[axis], 0);
+    inside[axis] = wp_max(wp_min(tile->corner[axis] + tile->span[axis], grid->input[axis]) - from[axis], 0);
+  }
+  int64_t row = grid->input[WP_W] * value_bytes;
+  int64_t slice = grid->input[WP_H] * row;
+  int64_t plane = grid->input[WP_D] * slice;
+  return (wp_dma){
+      .slot = WP_INPUT,
+      .global_offset = tile->first[0] * plane + (int64_t)wp_plane_index(grid->input, from) * value_bytes,
+      .buffer = buffer,
+      .row_bytes = inside[WP_W] * value_bytes,
+      .loops = {{inside[WP_H], row, tile->pitch[2] * value_bytes},
+                {inside[WP_D], slice, tile->pitch[1] * value_bytes},
+                {tile->extent[0], plane, tile->pitch[0] * value_bytes}},
+  };
+}
+
+// The vendor's tiles are contiguous in global memory, and become a single row. Others keep their loops.
+wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
+                     wp_buffer buffer) {
+  int64_t first =
+      tile->first[0] * wp_volume(grid->output) + (int64_t)wp_plane_index(grid->output, tile->first + 1);
+  wp_dma dma = wp_dma_row(slot, first * bytes, buffer, tile->extent[WP_AXES] * bytes);
+  int64_t global_stride = bytes;
+  int64_t packed = dma.row_bytes;
+  int loops = 0;
+  for (int axis = WP_AXES - 1; axis >= 0; axis--) {
+    global_stride *= grid->output[axis];
+    if (loops == 0 && global_stride == packed) {
+      dma.row_bytes *= tile->extent[axis];
+    } else if (tile->extent[axis] > 1) {
+      dma.loops[loops++] = (wp_dma_loop){tile->extent[axis], global_stride, packed};
+    }
+    packed *= tile->extent[axis];
+  }
+  return dma;
+}

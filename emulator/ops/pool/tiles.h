@@ -1,0 +1,65 @@
+// Cutting the outputs into tiles of planes, slices, rows and columns, and sharing the tiles among blocks.
+#pragma once
+
+#include "emulator/device/dma.h"
+#include "emulator/ops/pool/pool.h"
+
+enum { WP_TILE_AXES = WP_AXES + 1 };  // planes, then D, H, W
+
+// The tiling fields that the vendor's tiled strategies start with, in its order.
+typedef struct {
+  int64_t input[WP_AXES], output[WP_AXES], kernel[WP_AXES], stride[WP_AXES];
+  int64_t pad_front, pad_left, pad_top;
+  struct {
+    int64_t inner, tail, outer;
+  } cuts[WP_TILE_AXES];
+  int64_t tiles_per_block, tiles_in_last_block, blocks;
+} wp_tile_grid;
+
+#define WP_TILE_GRID_FIELDS(planes)                                                                          \
+  "dInput", "hInput", "wInput", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", "dStride", \
+      "hStride", "wStride", "padFront", "padLeft", "padTop", planes "Inner", planes "Tail", planes "Outer",  \
+      "dOutputInner", "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail", "hOutputOuter",          \
+      "wOutputInner", "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum",           \
+      "usedCoreNum"
+
+// The input that `outputs` neighbouring windows cover.
+static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {
+  return (outputs - 1) * stride + kernel;
+}
+
+// The whole output as one tile.
+void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]);
+int64_t wp_tile_count(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]);
+
+// Values in one plane of a tile's input box, whose rows start on blocks. Saturates.
+int64_t wp_tile_box_values(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]);
+
+// Whether any window leaves the input, or in ceil_mode ends short of it.
+bool wp_tile_needs_padding(const wp_pool *pool);
+
+// Sets tile[axis] to the largest extent up to its own for which `good` holds; false, and 1, if there is none.
+bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
+                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
+
+wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
+
+// The rest is for kernels, and reads nothing but the grid.
+
+typedef struct {
+  int64_t first[WP_TILE_AXES], extent[WP_TILE_AXES];  // in outputs
+  int64_t corner[WP_AXES], span[WP_AXES];             // of the input box, which may reach into the padding
+  int64_t pitch[WP_AXES];  // of the box's planes, slices and rows in the UB, in values
+} wp_tile;
+
+int64_t wp_tile_grid_items(const wp_tile_grid *grid);
+wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block);
+int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element);
+void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile);
+
+// Loads the part of the tile's box that lies inside the input.
+wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_buffer buffer);
+
+// Stores results that are packed in `buffer`.
+wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
+                     wp_buffer buffer);

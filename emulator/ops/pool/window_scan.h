@@ -1,0 +1,130 @@
+// The loop at the heart of pooling: lanes walk their windows tap by tap and keep the winner.
+// For *.vec.c files.
+#pragma once
+
+#include "emulator/host/lanes.h"
+#include "emulator/ops/pool/pool.h"
+
+// Independent host vectors per scan, which hide the latency of compare and select.
+enum { WP_IN_FLIGHT = 4, WP_MOST_SPANS = 4 };
+
+// How a vector's lanes lie in memory. They keep their places from tap to tap, so this is decided once.
+typedef enum { WP_DENSE, WP_TWO_SPANS, WP_FOUR_SPANS } wp_access;
+
+typedef struct {
+  const char *spans[WP_MOST_SPANS];  // at the first tap
+  wp_ints picks;                     // span * WP_SPAN + place, for each lane
+  wp_ints taps[WP_AXES];             // each lane's own count, where lanes diverge
+} wp_lane_source;
+
+typedef struct {
+  int32_t count[WP_AXES];
+  int64_t byte_step[WP_AXES];
+  uint32_t code_step[WP_AXES];  // a tap's code is the sum of its steps
+} wp_tap_walk;
+
+// What a scan is specialised on. Every field must be a constant at the call.
+typedef struct {
+  wp_dtype dtype;
+  wp_access access;
+  bool divergent;
+} wp_scan_kind;
+
+typedef struct {
+  wp_floats best[WP_IN_FLIGHT];
+  wp_words code[WP_IN_FLIGHT];  // of the winning tap; 0 where every tap was -inf
+} wp_winners;
+
+WP_INLINE wp_floats wp_read_lanes(wp_scan_kind kind, const wp_lane_source *source, int64_t at) {
+  if (kind.access == WP_DENSE) return wp_load_values(kind.dtype, source->spans[0] + at);
+  wp_floats near = wp_pick2(kind.dtype, source->spans[0] + at, source->spans[1] + at, source->picks);
+  if (kind.access == WP_TWO_SPANS) return near;
+  wp_floats far = wp_pick2(kind.dtype, source->spans[2] + at, source->spans[3] + at, source->picks);
+  return wp_select_values(wp_less(source->picks, (wp_ints)wp_splat(2 * WP_SPAN)), near, far);
+}
+
+// Without `careful` a NaN is only noticed, which keeps its test off the chain from one tap to the next.
+WP_INLINE wp_mask wp_take_tap(bool careful, const wp_floats values[WP_IN_FLIGHT], uint32_t code,
+                              wp_winners *won) {
+  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
+    wp_mask take = wp_greater(values[i], won->best[i]);
+    if (careful) take = wp_or(take, wp_either_nan(values[i], values[i]));
+    won->best[i] =
+        careful ? wp_select_values(take, values[i], won->best[i]) : wp_larger(values[i], won->best[i]);
+    won->code[i] = wp_select(take, wp_splat(code), won->code[i]);
+  }
+  return wp_or(wp_either_nan(values[0], values[1]), wp_either_nan(values[2], values[3]));
+}
+
+// Returns whether any lane met a NaN.
+WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_source sources[WP_IN_FLIGHT],
+                               const wp_tap_walk *walk, wp_winners *won) {
+  wp_mask nan = {0};
+  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
+    won->best[i] = wp_lowest();
+    won->code[i] = wp_splat(0);
+  }
+  for (int32_t d = 0; d < walk->count[WP_D]; d++) {
+    int64_t row_at = d * walk->byte_step[WP_D];
+    uint32_t row_code = (uint32_t)d * walk->code_step[WP_D];
+    for (int32_t h = 0; h < walk->count[WP_H]; h++) {
+      wp_ints row_taps[WP_IN_FLIGHT] = {0};
+      WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
+        if (!kind.divergent) break;
+        wp_mask inside = wp_and(wp_less((wp_ints){0} + d, sources[i].taps[WP_D]),
+                                wp_less((wp_ints){0} + h, sources[i].taps[WP_H]));
+        row_taps[i] = (wp_ints)wp_select(inside, (wp_words)sources[i].taps[WP_W], wp_splat(0));
+      }
+      int64_t at = row_at;
+      uint32_t code = row_code;
+      for (int32_t w = 0; w < walk->count[WP_W]; w++) {
+        wp_floats values[WP_IN_FLIGHT];
+        WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
+          values[i] = wp_read_lanes(kind, &sources[i], at);
+          if (kind.divergent) {
+            values[i] = wp_select_values(wp_less((wp_ints){0} + w, row_taps[i]), values[i], wp_lowest());
+          }
+        }
+        wp_mask met = wp_take_tap(careful, values, code, won);
+        if (!careful) nan = wp_or(nan, met);
+        at += walk->byte_step[WP_W];
+        code += walk->code_step[WP_W];
+      }
+      row_at += walk->byte_step[WP_H];
+      row_code += walk->code_step[WP_H];
+    }
+  }
+  if (careful)
+    nan = wp_or(wp_either_nan(won->best[0], won->best[1]), wp_either_nan(won->best[2], won->best[3]));
+  return wp_mask_bits(nan) != 0;
+}
+
+// The first greatest tap wins, or else the last NaN. *met_nan carries the guess of which walk will be needed.
+WP_INLINE void wp_scan_windows(wp_scan_kind kind, const wp_lane_source sources[WP_IN_FLIGHT],
+                               const wp_tap_walk *walk, bool *met_nan, wp_winners *won) {
+  if (__builtin_expect(*met_nan || wp_walk_windows(kind, false, sources, walk, won), 0)) {
+    *met_nan = wp_walk_windows(kind, true, sources, walk, won);
+  }
+}
+
+static inline void wp_put_index(char *indices, int64_t index_bytes, int64_t at, uint64_t index) {
+  if (index_bytes == 4) {
+    ((uint32_t *)indices)[at] = (uint32_t)index;
+  } else {
+    ((uint64_t *)indices)[at] = index;
+  }
+}
+
+// Folds a later part of a window into the result that its earlier parts left at `at`.
+WP_INLINE void wp_merge_winner(wp_dtype dtype, float value, uint64_t index, bool first, char *values,
+                               char *indices, int64_t index_bytes, int64_t at) {
+  char *slot = values + at * wp_value_bytes(dtype);
+  if (!first) {
+    // Copied out, since a wide load would touch results that other threads are writing.
+    wp_words earlier = {0};
+    memcpy(&earlier, slot, (size_t)wp_value_bytes(dtype));
+    if (!(value > wp_load_values(dtype, &earlier)[0] || isnan(value))) return;
+  }
+  wp_store_values(dtype, slot, (wp_floats){value}, 1);
+  wp_put_index(indices, index_bytes, at, index);
+}

@@ -1,0 +1,58 @@
+// What a kernel's control code looks like to the runtime.
+//
+// A launch is a set of numbered items (tiles, windows, rounds of threads), each owned by one block. An item
+// takes one or more steps of bounded work. Control code keeps no state: whatever passes from one step to the
+// next lies in device memory.
+#pragma once
+
+#include "emulator/device/core.h"
+#include "emulator/emulator.h"
+
+enum { WP_STEP_TAPS = 1 << 20, WP_MAX_BUFFERS = 32, WP_CONSTANT_BYTES = 768 };
+
+typedef struct {
+  int64_t first, count;
+} wp_range;
+
+// What is fixed for a whole launch.
+typedef struct {
+  int64_t blocks;
+  int64_t items;
+  int64_t batch;      // a block's items run in order, on one host thread, in batches of this many
+  int64_t item_work;  // host effort for one item, in taps; only sets the grain of scheduling
+  wp_buffer buffers[WP_MAX_BUFFERS];
+  int buffer_count;
+  int64_t ub_bytes;                               // up to the end of the last buffer
+  _Alignas(8) char constants[WP_CONSTANT_BYTES];  // the kernel's own
+} wp_program;
+
+typedef struct {
+  int64_t block;
+  int64_t item;
+  int64_t ordinal;  // among the block's items
+  int64_t part;     // steps of this item already taken
+  int64_t wave;     // items from `item` on that step together; above 1 only where they are dealt in turn
+} wp_step;
+
+typedef struct {
+  // Fills in a program whose `blocks` is set and whose `batch` is 1.
+  void (*prepare)(const wp_plan *plan, wp_program *program);
+  // The block's run of consecutive items. NULL deals the items to the blocks in turn.
+  wp_range (*share)(const wp_program *program, int64_t block);
+  // Returns how many steps the item takes.
+  int64_t (*step)(wp_core *core, const wp_program *program, const wp_step *step);
+  // Optional; follows the last step of each batch.
+  void (*finish_batch)(wp_core *core, const wp_program *program, wp_range items);
+  // The item that writes this element of the outputs.
+  int64_t (*item_of)(const wp_program *program, int64_t element);
+} wp_kernel;
+
+// Places a buffer after those before it.
+wp_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes);
+
+// A block's items are first, first + stride, and so on.
+typedef struct {
+  int64_t first, count, stride;
+} wp_share;
+
+wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t block);

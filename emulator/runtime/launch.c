@@ -1,0 +1,163 @@
+// Runs a plan's blocks on the host's threads.
+//
+// The work is cut into units: one batch of a block, or one wave of items that are dealt in turn. Either way
+// consecutive units touch consecutive memory, and threads claim them a few at a time.
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "emulator/ops/plan.h"
+
+enum {
+  CLOCK_WORK = 1 << 16,  // between looks at the clock
+  WAVE_WORK = 1 << 17,
+  CLAIM_WORK = 1 << 20,
+  CLAIMS_PER_THREAD = 4,  // of what is left, so that the threads end together
+};
+
+typedef struct {
+  _Alignas(64) wp_core *core;
+  wp_range units;  // claimed and not yet begun
+  wp_range batch;  // the unit under way
+  wp_step step;    // the next one; none if `wave` is 0
+  bool idle;
+} worker;
+
+typedef struct {
+  wp_task task;
+  const wp_kernel *kernel;
+  const wp_program *program;
+  int64_t unit_items;
+  int64_t units_per_block;
+  int64_t units;
+  int64_t longest_claim;
+  int64_t until_ns;
+  int threads;
+  _Alignas(64) atomic_int_fast64_t claimed;
+  worker workers[];
+} launch;
+
+static void cut_into_units(launch *self) {
+  const wp_program *program = self->program;
+  int64_t work = wp_max(program->item_work, 1);
+  if (self->kernel->share) {
+    int64_t most = 0;
+    for (int64_t block = 0; block < program->blocks; block++) {
+      most = wp_max(most, self->kernel->share(program, block).count);
+    }
+    self->unit_items = program->batch;
+    self->units_per_block = wp_ceil_div(most, program->batch);
+    self->units = self->units_per_block * program->blocks;
+  } else {
+    self->unit_items = wp_max(WAVE_WORK / work, 1);
+    self->units = wp_ceil_div(program->items, self->unit_items);
+  }
+  self->longest_claim = wp_max(CLAIM_WORK / work / self->unit_items, 1);
+}
+
+static bool claim_units(launch *self, worker *me) {
+  int64_t left = self->units - atomic_load_explicit(&self->claimed, memory_order_relaxed);
+  if (left <= 0) return false;
+  int64_t count = wp_clamp(left / CLAIMS_PER_THREAD / self->threads, 1, self->longest_claim);
+  int64_t first = atomic_fetch_add_explicit(&self->claimed, count, memory_order_relaxed);
+  me->units = (wp_range){first, wp_clamp(self->units - first, 0, count)};
+  return me->units.count > 0;
+}
+
+// Leaves no next step if the unit lies beyond its block's share.
+static void begin_unit(const launch *self, worker *me) {
+  const wp_program *program = self->program;
+  int64_t unit = me->units.first++;
+  me->units.count--;
+  if (self->kernel->share) {
+    int64_t block = unit / self->units_per_block;
+    int64_t ordinal = unit % self->units_per_block * self->unit_items;
+    wp_range share = self->kernel->share(program, block);
+    me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, self->unit_items)};
+    me->step = (wp_step){block, me->batch.first, ordinal, .wave = me->batch.count > 0};
+  } else {
+    int64_t item = unit * self->unit_items;
+    me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};
+    me->step = (wp_step){item % program->blocks, item, item / program->blocks, .wave = me->batch.count};
+  }
+}
+
+static void take_step(const launch *self, worker *me) {
+  wp_step *step = &me->step;
+  int64_t parts = self->kernel->step(me->core, self->program, step);
+  if (++step->part < parts) return;
+  step->part = 0;
+  step->item += step->wave;
+  step->ordinal++;
+  if (step->item < me->batch.first + me->batch.count) return;
+  if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
+  step->wave = 0;
+}
+
+static void serve(void *context, int thread) {
+  launch *self = context;
+  worker *me = &self->workers[thread];
+  for (int64_t work = 0;;) {
+    while (me->step.wave == 0) {
+      me->idle = me->units.count == 0 && !claim_units(self, me);
+      if (me->idle) return;
+      begin_unit(self, me);
+    }
+    if (work >= CLOCK_WORK) {
+      if (wp_now_ns() >= self->until_ns) return;
+      work = 0;
+    }
+    work += self->program->item_work * me->step.wave;
+    take_step(self, me);
+  }
+}
+
+static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
+  (void)error;
+  launch *self = (launch *)task;
+  self->until_ns = slice.until_ns;
+  wp_on_each_thread(slice, serve, self);
+  for (int thread = 0; thread < self->threads; thread++) {
+    if (!self->workers[thread].idle) return WP_TASK_RUNNING;
+  }
+  return WP_TASK_DONE;
+}
+
+static void destroy(wp_task *task) {
+  launch *self = (launch *)task;
+  // In reverse, so that the next launch gives each thread the core that is still in its cache.
+  for (int thread = self->threads - 1; thread >= 0; thread--) wp_core_release(self->workers[thread].core);
+  free(self);
+}
+
+static void bind_core(wp_core *core, const wp_plan_summary *summary, const wp_run_request *request) {
+  core->isa = request->isa;
+  core->lookahead = (wp_lookahead){0};
+  core->met_nan = false;
+  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) core->global[slot] = (wp_region){0};
+  for (int i = 0; i < summary->input_count; i++) {
+    core->global[WP_INPUT + i] =
+        (wp_region){(char *)request->inputs[i], wp_tensor_bytes(&summary->inputs[i])};
+  }
+  for (int i = 0; i < summary->output_count; i++) {
+    core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
+  }
+}
+
+wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
+  launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
+  if (!self) return NULL;
+  *self = (launch){.task = {.advance = advance, .destroy = destroy},
+                   .kernel = plan->strategy->kernel,
+                   .program = &plan->program};
+  if (plan->program.items > 0) cut_into_units(self);
+  for (; self->threads < request->threads; self->threads++) {
+    wp_core *core = wp_core_acquire();
+    if (!core) {
+      destroy(&self->task);
+      return NULL;
+    }
+    bind_core(core, &plan->summary, request);
+    self->workers[self->threads] = (worker){.core = core};
+  }
+  return &self->task;
+}
