@@ -31,7 +31,7 @@ bool wp_tensor_type_check(const wp_tensor_type *type, const char *field, wp_erro
     bytes = wp_mul_sat(bytes, wp_max(shape->dims[axis], 1));
   }
   if (bytes > WP_MAX_TENSOR_BYTES) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; a %s tensor may hold at most 2^56 bytes", field,
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; a tensor of %s may hold at most 2^56 bytes", field,
                    wp_format_shape(shape).text, wp_dtypes[type->dtype].name);
   }
   return true;

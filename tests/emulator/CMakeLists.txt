@@ -1,1 +1,15 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+set(support jobs.c planning.c pooling.c random_jobs.c recorder.c reference.c tensors.c)
+list(TRANSFORM support PREPEND ../support/)
+add_library(wp_test_emulator STATIC ${support})
+target_link_libraries(wp_test_emulator PUBLIC wp_emulator PkgConfig::CHECK PkgConfig::JANSSON m)
+
+file(GLOB_RECURSE suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.c)
+list(REMOVE_ITEM suites large_test.c)
+warpool_suites(SOURCES ${suites} LIBRARIES wp_test_emulator)
+warpool_suites(SOURCES large_test.c LIBRARIES wp_test_emulator LABELS large)
+
+# Suites run side by side, so a spinning thread would only delay the one that it waits for.
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

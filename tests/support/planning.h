@@ -1,0 +1,18 @@
+// Plans a job in-process. Each function fails the test if the job's fate is not the one that it expects.
+#pragma once
+
+#include "emulator/emulator.h"
+#include "tests/support/jobs.h"
+#include "tests/support/recorder.h"
+
+wp_plan *plan_job(const wp_job *job);
+
+// The fields of a `plan` reply, which the caller releases.
+json_t *plan_fields(const wp_job *job);
+
+wp_error refusal_of(const wp_job *job);
+
+enum { MAX_PHRASES = 4 };
+
+// `phrases` ends at its first NULL.
+void assert_mentions(const char *message, const char *const phrases[MAX_PHRASES]);

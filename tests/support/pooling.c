@@ -1,0 +1,119 @@
+#include "tests/support/pooling.h"
+
+#include <check.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/random.h"
+
+// Neither a NaN nor a possible index.
+enum { POISON_BYTE = 0xa5 };
+
+pool_case pool_case_create(const wp_job *job, int lead) {
+  reference_pool pool = reference_from_job(job);
+  wp_tensor_type input = {pool.dtype, {job->shape.count}};
+  memcpy(input.shape.dims, job->shape.values, sizeof input.shape.dims);
+  return (pool_case){.job = *job,
+                     .pool = pool,
+                     .input = tensor_create(&input, lead),
+                     .values = tensor_create(&(wp_tensor_type){pool.dtype, pool.out_shape}, lead),
+                     .indices = tensor_create(&(wp_tensor_type){pool.index_dtype, pool.out_shape}, lead),
+                     .fill = "the test's own"};
+}
+
+void pool_case_destroy(pool_case *test) {
+  tensor_destroy(&test->input);
+  tensor_destroy(&test->values);
+  tensor_destroy(&test->indices);
+}
+
+static void *poisoned_output(const pool_case *test, const test_tensor *tensor,
+                             const wp_tensor_type *planned) {
+  if (planned->dtype != tensor->type.dtype || !wp_shape_equal(&planned->shape, &tensor->type.shape)) {
+    ck_abort_msg("an output is %s %s, not %s %s, for%s", wp_dtypes[planned->dtype].name,
+                 wp_format_shape(&planned->shape).text, wp_dtypes[tensor->type.dtype].name,
+                 wp_format_shape(&tensor->type.shape).text, describe_job(&test->job).text);
+  }
+  return memset(tensor->data, POISON_BYTE, wp_tensor_bytes(planned));
+}
+
+int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {
+  snprintf(test->conditions, sizeof test->conditions, "%s data, %s, %d threads, %s slices", test->fill,
+           wp_isa_names[isa], slice.threads, slice.until_ns ? "long" : "short");
+  wp_plan *plan = plan_job(&test->job);
+  const wp_tensor_type *outputs = wp_plan_summarize(plan)->outputs;
+  wp_run_request request = {.isa = isa,
+                            .threads = slice.threads,
+                            .inputs = {test->input.data},
+                            .outputs = {poisoned_output(test, &test->values, &outputs[0]),
+                                        poisoned_output(test, &test->indices, &outputs[1])}};
+  wp_task *task = wp_run_start(plan, &request);
+  int64_t slices = finish_task(task, slice);
+  task->destroy(task);
+  wp_plan_destroy(plan);
+  return slices;
+}
+
+static bool same_value(double a, double b) {
+  return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+void pool_case_expect(const pool_case *test, int64_t element, reference_result expected) {
+  double value = element_at(test->pool.dtype, test->values.data, element);
+  int64_t index = (int64_t)element_at(test->pool.index_dtype, test->indices.data, element);
+  if (same_value(value, expected.value) && index == expected.index) return;
+  ck_abort_msg("output %" PRId64 " is %g at %" PRId64 ", not %g at %" PRId64 ", with %s, for%s", element,
+               value, index, expected.value, expected.index, test->conditions, describe_job(&test->job).text);
+}
+
+void pool_case_verify(const pool_case *test, int64_t first, int64_t count) {
+  for (int64_t i = first; i < first + count; i++) {
+    pool_case_expect(test, i, reference_output(&test->pool, test->input.data, i));
+  }
+}
+
+static bool can_stage_windows(const reference_pool *pool) {
+  const reference_axis *axes = pool->axes;
+  return !pool->channels_last && axes[0].dilation == 1 && axes[1].dilation == 1 && axes[2].dilation == 1;
+}
+
+// Gather also needs room for one window: three copies at most, and the buffers for its results.
+static bool can_gather(const pool_case *test) {
+  const reference_axis *axes = test->pool.axes;
+  int64_t row_bytes = wp_round_up(axes[2].kernel * wp_dtypes[test->pool.dtype].bytes, 32);
+  int64_t window_bytes = wp_mul_sat(axes[0].kernel * axes[1].kernel, row_bytes);
+  int64_t ub_bytes = test->job.ub_bytes.given ? test->job.ub_bytes.value : 253952;
+  return can_stage_windows(&test->pool) && window_bytes <= (ub_bytes - 2 * (32 + 128)) / 3;
+}
+
+static void check_strategy(pool_case *test, const char *strategy, const reference_result *expected,
+                           uint64_t *random) {
+  set_word(test->job.strategy, strategy);
+  int64_t count = wp_shape_elements(&test->pool.out_shape);
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    wp_slice slice = {.threads = (int)random_between(random, 1, 3)};
+    if (random_one_in(random, 2)) slice.until_ns = INT64_MAX;
+    if (!wp_isa_available(isa)) continue;
+    pool_case_run(test, isa, slice);
+    for (int64_t i = 0; i < count; i++) pool_case_expect(test, i, expected[i]);
+  }
+}
+
+void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed) {
+  uint64_t random = seed;
+  pool_case test = pool_case_create(job, random_one_in(&random, 2) ? 0 : (int)random_between(&random, 1, 7));
+  test.fill = fill;
+  tensor_fill(&test.input, fill_named(fill, seed), one_long_slice);
+  int64_t count = wp_shape_elements(&test.pool.out_shape);
+  reference_result *expected = calloc(count + 1, sizeof *expected);
+  ck_assert_ptr_nonnull(expected);
+  for (int64_t i = 0; i < count; i++) expected[i] = reference_output(&test.pool, test.input.data, i);
+  check_strategy(&test, "simt", expected, &random);
+  if (can_stage_windows(&test.pool)) check_strategy(&test, "big_kernel", expected, &random);
+  check_strategy(&test, can_gather(&test) ? "gather" : "auto", expected, &random);
+  free(expected);
+  pool_case_destroy(&test);
+}

@@ -1,0 +1,29 @@
+// Runs pooling jobs in-process and holds their outputs against the reference.
+#pragma once
+
+#include "tests/support/planning.h"
+#include "tests/support/reference.h"
+#include "tests/support/tensors.h"
+
+typedef struct {
+  wp_job job;
+  reference_pool pool;
+  test_tensor input, values, indices;
+  char conditions[128];  // of the input and the last run, for failure messages
+  const char *fill;
+} pool_case;
+
+// With an input of zeros. Tensors start `lead` elements off alignment.
+pool_case pool_case_create(const wp_job *job, int lead);
+void pool_case_destroy(pool_case *test);
+
+// Poisons the outputs, then plans and runs the job. Returns the number of slices.
+int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice);
+
+// Outputs must equal the reference's, in the sign of a zero too; any NaN matches any other.
+void pool_case_expect(const pool_case *test, int64_t element, reference_result expected);
+void pool_case_verify(const pool_case *test, int64_t first, int64_t count);
+
+// Runs the job with every strategy that can take it, on every instruction set of this host. The seed picks
+// the data, and each run's threads and slice length.
+void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed);
