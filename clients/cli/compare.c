@@ -1,0 +1,134 @@
+#include "clients/cli/compare.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+
+// In order of gravity.
+typedef enum { SAME, ZERO_SIGN, NAN_PAYLOAD, REAL, KIND_COUNT } difference;
+
+static const char *const kind_names[KIND_COUNT] = {"same", "zero_sign", "nan_payload", "real"};
+
+enum { BLOCK_ELEMENTS = 1024 };
+
+typedef struct {
+  int64_t count[KIND_COUNT];
+  json_t *real, *harmless;
+} findings;
+
+static bool is_index(wp_dtype dtype) { return dtype == WP_INT32 || dtype == WP_INT64; }
+
+static const char *element_at(const wp_tensor_view *tensor, int64_t element) {
+  return (const char *)tensor->data + element * wp_dtypes[tensor->type.dtype].bytes;
+}
+
+// Signed integers come back sign-extended.
+static uint64_t load(const wp_tensor_view *tensor, int64_t element) {
+  wp_dtype dtype = tensor->type.dtype;
+  uint64_t bits = 0;
+  memcpy(&bits, element_at(tensor, element), (size_t)wp_dtypes[dtype].bytes);
+  uint64_t sign = dtype == WP_INT8 || dtype == WP_INT32 ? UINT64_C(1) << (8 * wp_dtypes[dtype].bytes - 1) : 0;
+  return (bits ^ sign) - sign;
+}
+
+static uint32_t component(const wp_dtype_info *dtype, uint64_t bits, int offset) {
+  return dtype->float_bytes == 2 ? (uint16_t)(bits >> 8 * offset) : (uint32_t)(bits >> 8 * offset);
+}
+
+static difference classify_floats(const wp_dtype_info *dtype, uint32_t a, uint32_t b) {
+  if (a == b) return SAME;
+  uint32_t magnitude = dtype->float_bytes == 2 ? INT16_MAX : INT32_MAX;
+  if (((a | b) & magnitude) == 0) return ZERO_SIGN;
+  return (a & magnitude) > dtype->infinity && (b & magnitude) > dtype->infinity ? NAN_PAYLOAD : REAL;
+}
+
+static difference classify(const wp_dtype_info *dtype, uint64_t a, uint64_t b) {
+  if (!dtype->float_bytes) return a == b ? SAME : REAL;
+  difference worst = SAME;
+  for (int offset = 0; offset < dtype->bytes; offset += dtype->float_bytes) {
+    difference kind = classify_floats(dtype, component(dtype, a, offset), component(dtype, b, offset));
+    if (kind > worst) worst = kind;
+  }
+  return worst;
+}
+
+static float half_value(uint32_t bits) {
+  int exponent = (int)(bits >> 10 & 0x1f);
+  uint32_t fraction = bits & 0x3ff;
+  float magnitude = exponent ? ldexpf((float)(fraction | 0x400), exponent - 25) : ldexpf((float)fraction, -24);
+  if (exponent == 0x1f) magnitude = fraction ? NAN : INFINITY;
+  return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+static double float_value(const wp_dtype_info *dtype, uint32_t bits) {
+  if (dtype->infinity == wp_dtypes[WP_FLOAT16].infinity) return half_value(bits);
+  if (dtype->float_bytes == 2) bits <<= 16;
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+// Floats are text with their bits beside them, since JSON has no NaN and a payload shows only in the bits.
+static json_t *describe_value(const wp_tensor_view *tensor, int64_t element) {
+  const wp_dtype_info *dtype = &wp_dtypes[tensor->type.dtype];
+  uint64_t bits = load(tensor, element);
+  if (!dtype->float_bytes) return json_integer((json_int_t)bits);
+  double real = float_value(dtype, component(dtype, bits, 0));
+  if (dtype->float_bytes == dtype->bytes) return json_sprintf("%.9g (0x%0*" PRIx64 ")", real, 2 * dtype->bytes, bits);
+  double imaginary = float_value(dtype, component(dtype, bits, dtype->float_bytes));
+  return json_sprintf("%.9g%+.9gi (0x%0*" PRIx64 ")", real, imaginary, 2 * dtype->bytes, bits);
+}
+
+static json_t *coordinate_of(const wp_shape *shape, int64_t element) {
+  json_t *coordinate = json_array();
+  for (int axis = shape->rank - 1; axis >= 0; axis--) {
+    json_array_insert_new(coordinate, 0, json_integer(element % shape->dims[axis]));
+    element /= shape->dims[axis];
+  }
+  return coordinate;
+}
+
+static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected, int64_t element,
+                            findings *found) {
+  difference kind = classify(&wp_dtypes[output->type.dtype], load(output, element), load(expected, element));
+  if (kind == SAME || found->count[kind]++ >= WP_LISTED_DIFFERENCES) return;
+  json_array_append_new(kind == REAL ? found->real : found->harmless,
+                        json_pack("{sI so ss so so}", "element", (json_int_t)element, "coordinate",
+                                  coordinate_of(&output->type.shape, element), "kind", kind_names[kind], "got",
+                                  describe_value(output, element), "expected", describe_value(expected, element)));
+}
+
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected) {
+  findings found = {.real = json_array(), .harmless = json_array()};
+  int64_t elements = wp_shape_elements(&output->type.shape);
+  for (int64_t first = 0; first < elements; first += BLOCK_ELEMENTS) {
+    int64_t end = wp_min(first + BLOCK_ELEMENTS, elements);
+    size_t bytes = (size_t)(element_at(output, end) - element_at(output, first));
+    bool same = output->type.dtype == expected->type.dtype &&
+                memcmp(element_at(output, first), element_at(expected, first), bytes) == 0;
+    for (int64_t i = first; !same && i < end; i++) compare_element(output, expected, i, &found);
+  }
+  json_t *listed = found.real;
+  json_array_extend(listed, found.harmless);
+  json_decref(found.harmless);
+  while (json_array_size(listed) > WP_LISTED_DIFFERENCES) json_array_remove(listed, WP_LISTED_DIFFERENCES);
+
+  json_t *report = json_pack("{sI}", "elements", (json_int_t)elements);
+  for (difference kind = REAL; kind > SAME; kind--) {
+    json_object_set_new(report, kind_names[kind], json_integer(found.count[kind]));
+  }
+  json_object_set_new(report, "differences", listed);
+  return report;
+}
+
+bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
+                      wp_error *error) {
+  bool same_dtype = output->dtype == expected->dtype || (is_index(output->dtype) && is_index(expected->dtype));
+  bool flat = expected->shape.rank == 1 && expected->shape.dims[0] == wp_shape_elements(&output->shape);
+  if (same_dtype && (flat || wp_shape_equal(&output->shape, &expected->shape))) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %s %s; the output it is compared with is %s %s", path,
+                 wp_dtypes[expected->dtype].name, wp_format_shape(&expected->shape).text,
+                 wp_dtypes[output->dtype].name, wp_format_shape(&output->shape).text);
+}

@@ -1,0 +1,17 @@
+// Comparison of an output with what a chip or another program produced.
+#pragma once
+
+#include <jansson.h>
+
+#include "clients/cli/files/tensor_file.h"
+
+enum { WP_LISTED_DIFFERENCES = 10 };
+
+// Whether `expected` can be compared with an output of that type: it has the same shape or is flat, and has
+// the same dtype, except that indices of either width compare by value.
+bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
+                      wp_error *error);
+
+// Returns {elements, real, zero_sign, nan_payload, differences: [{element, coordinate, kind, got, expected}]}.
+// The list has the first real differences, then harmless ones where there is room.
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected);

@@ -1,0 +1,17 @@
+// A whole file in memory: mapped where it is a regular file, read where it is a pipe.
+#pragma once
+
+#include <stddef.h>
+
+#include "emulator/base/error.h"
+
+typedef struct {
+  char *data;  // read-only
+  size_t bytes;
+  bool mapped;
+} wp_contents;
+
+bool wp_contents_read(const char *path, wp_contents *contents, wp_error *error);
+
+// Safe on zeroed contents.
+void wp_contents_free(wp_contents *contents);

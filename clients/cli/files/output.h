@@ -1,0 +1,25 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <limits.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+
+#include "emulator/base/error.h"
+
+enum { WP_OUTPUT_PARTS = 2 };
+
+typedef struct {
+  const char *name;                     // as the user gave it
+  struct iovec parts[WP_OUTPUT_PARTS];  // the contents, which the caller sets before saving
+  char path[PATH_MAX];                  // with links resolved
+  char draft[PATH_MAX];                 // the unfinished file beside it, while there is one
+  mode_t mode;
+  bool is_stream;  // a device or a pipe, which is written to rather than replaced
+} wp_output;
+
+// Refuses names that cannot be written or that are the same file. It leaves nothing behind.
+bool wp_outputs_prepare(wp_output *outputs, char *const *names, int count, wp_error *error);
+
+// No file is replaced until all have been written.
+bool wp_outputs_save(wp_output *outputs, int count, wp_error *error);

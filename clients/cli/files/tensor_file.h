@@ -1,0 +1,27 @@
+// Tensors read from .npy files and raw dumps.
+#pragma once
+
+#include "clients/cli/files/contents.h"
+#include "emulator/base/tensor.h"
+
+// Borrowed data: little-endian, row-major, at any alignment.
+typedef struct {
+  wp_tensor_type type;
+  const void *data;
+} wp_tensor_view;
+
+typedef struct {
+  wp_tensor_view tensor;
+  wp_contents storage;
+} wp_tensor_file;
+
+// A raw file needs `shape` and `dtype`, which may otherwise be NULL: a .npy file states its own.
+// Data that is already little-endian and row-major is not copied. Errors start with the path.
+bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
+                         wp_error *error);
+
+// Safe on a zeroed file.
+void wp_tensor_file_close(wp_tensor_file *file);
+
+// Whether the name ends in `extension` (".npy"), in any letter case.
+bool wp_path_has_extension(const char *path, const char *extension);
