@@ -103,7 +103,7 @@ static bool write_files(wp_output *outputs, int count, bool publish, wp_error *e
   return ok;
 }
 
-bool wp_outputs_prepare(wp_output *outputs, char *const *names, int count, wp_error *error) {
+bool wp_outputs_prepare(wp_output *outputs, const char *const *names, int count, wp_error *error) {
   for (int i = 0; i < count; i++) {
     outputs[i] = (wp_output){.name = names[i]};
     if (!resolve(&outputs[i])) return cannot_write(&outputs[i], error);

@@ -19,7 +19,7 @@ typedef struct {
 } wp_output;
 
 // Refuses names that cannot be written or that are the same file. It leaves nothing behind.
-bool wp_outputs_prepare(wp_output *outputs, char *const *names, int count, wp_error *error);
+bool wp_outputs_prepare(wp_output *outputs, const char *const *names, int count, wp_error *error);
 
 // No file is replaced until all have been written.
 bool wp_outputs_save(wp_output *outputs, int count, wp_error *error);

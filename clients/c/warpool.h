@@ -1,0 +1,126 @@
+// libwarpool: the C client of warpoold. Link with `pkg-config --libs warpool`.
+//
+// A request is a method and its parameters as a JSON object, with any tensors beside them. Make it once and
+// send it as often as you like: with warpool_call, which waits, or with warpool_send and warpool_receive,
+// which keep many in flight.
+//
+// Ownership: the caller frees each client, request and reply, in any order once no request is in flight.
+// Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be NULL.
+// Threads: a client or a reply serves one thread at a time. A request never changes, so it may be shared.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct warpool_client warpool_client;
+typedef struct warpool_request warpool_request;
+typedef struct warpool_reply warpool_reply;
+
+typedef enum {
+  WARPOOL_OK,
+  WARPOOL_REFUSED,       // the daemon answered with an error; the connection carries on
+  WARPOOL_TIMEOUT,       // no reply yet; requests stay in flight
+  WARPOOL_INVALID,       // a bad argument; nothing was sent
+  WARPOOL_NO_MEMORY,     // for a request; nothing was sent
+  WARPOOL_DISCONNECTED,  // no connection was made, or it is lost; only warpool_close is left to do
+} warpool_status;
+
+typedef struct {
+  warpool_status status;
+  char code[32];      // the daemon's, such as "illegal_tiling", or one that names the status
+  char message[640];  // may quote the caller's own text, control characters included
+} warpool_error;
+
+enum { WARPOOL_MAX_RANK = 8, WARPOOL_FOREVER = -1 };
+
+typedef struct {
+  const char *dtype;  // "float32", "bfloat16", "int64", ...
+  int rank;
+  int64_t shape[WARPOOL_MAX_RANK];
+  const void *data;  // little-endian and row-major
+  size_t bytes;
+} warpool_tensor;
+
+// ---- Connections
+
+// Zero means the default, for every field.
+typedef struct {
+  // "unix:PATH". The default is $WARPOOL_SERVER, or else a private daemon that ends with the client.
+  const char *address;
+  // The program to start as that daemon. The default is warpoold beside the running program, or else on PATH.
+  const char *daemon_path;
+} warpool_options;
+
+// `options` may be NULL. Returns NULL on failure.
+warpool_client *warpool_connect(const warpool_options *options, warpool_error *error);
+
+// Abandons whatever is in flight.
+void warpool_close(warpool_client *client);
+
+// ---- Requests
+
+// `params` is a JSON object, or NULL for none. `tensors` become its `inputs`, or the tensor of a `put`.
+// Their data is sent from where it lies, so it must outlive the request. Returns NULL on failure.
+warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
+                                     size_t tensor_count, warpool_error *error);
+
+// Not while it is in flight: wait for its reply, or close the client.
+void warpool_request_free(warpool_request *request);
+
+// ---- Blocking calls
+
+// Sends a request and waits for its reply. Replies to other requests are kept for warpool_receive.
+// `*reply` is set with WARPOOL_OK and WARPOOL_REFUSED, and is NULL otherwise.
+warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                            warpool_error *error);
+
+// ---- Pipelined calls
+
+// Never blocks: what the socket does not take now goes out during warpool_receive. `*id`, unless `id` is NULL,
+// is what warpool_reply_id will return.
+warpool_status warpool_send(warpool_client *client, const warpool_request *request, uint32_t *id,
+                            warpool_error *error);
+
+// Waits for the next reply, in the daemon's order, for `timeout_ms` at most: 0 only polls, and WARPOOL_FOREVER
+// has no limit. `*reply` is as for warpool_call. With nothing in flight, the result is WARPOOL_INVALID.
+warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_reply **reply,
+                               warpool_error *error);
+
+// Requests that were sent and whose replies the caller has not had.
+size_t warpool_in_flight(const warpool_client *client);
+
+// To wait on several clients: poll(2) each descriptor for its events, then call warpool_receive with a
+// time-out of 0 until it gives no reply. Ask for the events anew before each poll.
+int warpool_descriptor(const warpool_client *client);
+short warpool_events(const warpool_client *client);
+
+// ---- Replies
+//
+// A path leads into the result, or into the error of a refused request, by keys and list positions:
+// "timing.run_ns", "outputs.1", "code". The empty path is the whole. What is returned lives as long as the reply.
+
+uint32_t warpool_reply_id(const warpool_reply *reply);
+
+// These three neither allocate nor copy. They return `fallback`, or NULL, where there is no such value.
+int64_t warpool_reply_integer(const warpool_reply *reply, const char *path, int64_t fallback);
+double warpool_reply_real(const warpool_reply *reply, const char *path, double fallback);
+const char *warpool_reply_text(const warpool_reply *reply, const char *path, size_t *length);  // no final NUL
+
+// The data lies where it was received, at any alignment: memcpy from it rather than casting it.
+warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path, warpool_tensor *tensor,
+                                    warpool_error *error);
+
+// The whole reply as JSON, without tensors' data. NULL if memory ran out.
+const char *warpool_reply_json(warpool_reply *reply);
+
+void warpool_reply_free(warpool_reply *reply);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

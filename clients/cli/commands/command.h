@@ -1,0 +1,19 @@
+// What a command is. Each has a file of its own, and a row in main.c.
+#pragma once
+
+#include "clients/cli/options/flag.h"
+#include "clients/cli/session.h"
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  const char *usage;     // what follows the name
+  const wp_flag *flags;  // its own, up to one with no name; may be NULL
+  bool takes_job;
+  size_t max_files;
+  // Returns what --json prints, or NULL with the failure recorded in the session.
+  json_t *(*execute)(wp_session *session);
+  void (*print)(FILE *out, json_t *result);
+} wp_command;
+
+extern const wp_command wp_run_command, wp_plan_command, wp_info_command;

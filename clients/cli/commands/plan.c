@@ -1,0 +1,20 @@
+#include "clients/cli/commands/command.h"
+#include "clients/cli/inputs.h"
+#include "clients/cli/view/table.h"
+
+static json_t *execute(wp_session *session) {
+  wp_inputs inputs;
+  bool ok = wp_inputs_read(session, &inputs);
+  wp_inputs_close(&inputs);
+  return ok ? wp_session_ask(session, "plan", session->job) : NULL;
+}
+
+const wp_command wp_plan_command = {
+    .name = "plan",
+    .summary = "Show a job's strategy and tiling, and why they were chosen",
+    .usage = "[FILE | --shape N,...] [OPTION...]",
+    .takes_job = true,
+    .max_files = 1,
+    .execute = execute,
+    .print = wp_print_fields,
+};

@@ -1,0 +1,19 @@
+// The tensor files named on the command line.
+#pragma once
+
+#include "clients/cli/files/tensor_file.h"
+#include "clients/cli/session.h"
+#include "emulator/base/job.h"
+
+typedef struct {
+  size_t count;
+  wp_tensor_file files[WP_MAX_INPUTS];
+  warpool_tensor tensors[WP_MAX_INPUTS];  // the same, as libwarpool takes them
+} wp_inputs;
+
+// Reads the session's files, and gives its job their shape and dtype. Close the inputs even on failure.
+bool wp_inputs_read(wp_session *session, wp_inputs *inputs);
+void wp_inputs_close(wp_inputs *inputs);
+
+// The type stated by the `dtype` and `shape` of a map.
+bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);

@@ -1,0 +1,87 @@
+// warpool: the command line of warpoold.
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+#include "clients/cli/options/arguments.h"
+#include "clients/cli/view/text.h"
+#include "emulator/base/names.h"
+
+static const wp_command *const commands[] = {&wp_run_command, &wp_plan_command, &wp_info_command};
+
+static void print_usage(FILE *out) {
+  fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);
+  for (int i = 0; i < WP_COUNT(commands); i++) fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+  fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n", out);
+}
+
+static const wp_command *find_command(const char *name, wp_session *session) {
+  const char *names[WP_COUNT(commands)];
+  for (int i = 0; i < WP_COUNT(commands); i++) names[i] = commands[i]->name;
+  wp_error error;
+  int found = wp_name_choose(WP_NAMES(names), "the command", name, &error);
+  if (found >= 0) return commands[found];
+  wp_session_fail(session, &error);
+  return NULL;
+}
+
+static bool wants_json(const wp_session *session) { return json_object_get(session->options, "json") != NULL; }
+
+// ASCII only, so that no control character reaches a terminal this way either. Takes the value.
+static void print_json(json_t *value) {
+  json_dumpf(value, stdout, JSON_ENSURE_ASCII);
+  putchar('\n');
+  json_decref(value);
+}
+
+static void print_failure(const wp_session *session) {
+  const json_t *message = json_object_get(session->failure, "message");
+  fputs("warpool: ", stderr);
+  wp_print_escaped(stderr, json_string_value(message), json_string_length(message));
+  fputc('\n', stderr);
+  if (wants_json(session)) print_json(json_pack("{sO}", "error", session->failure));
+}
+
+static void run_command(int argc, const char **argv, wp_session *session) {
+  const wp_command *command = find_command(argv[0], session);
+  if (!command || !wp_arguments_parse(command, argc, argv, session)) return;
+  json_t *result = command->execute(session);
+  if (!result) return;
+  if (wants_json(session)) {
+    print_json(result);
+  } else {
+    command->print(stdout, result);
+    json_decref(result);
+  }
+}
+
+static wp_exit_status dispatch(int argc, const char **argv) {
+  if (argc == 0) {
+    print_usage(stderr);
+    return WP_EXIT_BAD_INPUT;
+  }
+  static const char *const help_words[] = {"help", "--help", "-h"};
+  wp_session session;
+  wp_session_init(&session);
+  if (wp_name_find(WP_NAMES(help_words), argv[0]) >= 0) {
+    print_usage(stdout);
+  } else if (strcmp(argv[0], "--version") == 0) {
+    puts("warpool " WP_VERSION);
+  } else {
+    run_command(argc, argv, &session);
+  }
+  if (session.failure) print_failure(&session);
+  wp_session_free(&session);
+  return session.status;
+}
+
+int main(int argc, const char **argv) {
+  setlocale(LC_CTYPE, "C.UTF-8");
+  setvbuf(stderr, NULL, _IOLBF, 0);
+  signal(SIGXFSZ, SIG_IGN);  // so that a file over `ulimit -f` is an error with a message
+  wp_exit_status status = dispatch(argc - 1, argv + 1);
+  if (fflush(stdout) == 0 && !ferror(stdout)) return (int)status;
+  fprintf(stderr, "warpool: cannot write the result: %s\n", strerror(errno));
+  return WP_EXIT_FAILED;
+}

@@ -1,0 +1,127 @@
+#include "clients/cli/options/arguments.h"
+
+#include <assert.h>
+#include <popt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/base/job.h"
+
+static const wp_flag common_flags[] = {
+    {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
+    {"json", WP_FLAG_SWITCH, NULL, "print the result as JSON"},
+    {"help", WP_FLAG_SWITCH, NULL, "show this help"},
+    {0},
+};
+
+static const wp_flag job_flag_by_kind[] = {
+    [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
+    [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
+    [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
+    [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
+    [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
+};
+
+enum { MAX_FLAGS = 96 };
+
+typedef struct {
+  const char *name;  // points to `spelling`, so that wp_names can search these
+  wp_flag_spelling spelling;
+  wp_flag flag;
+  json_t *values;  // the map that it is stored in
+} known_flag;
+
+typedef struct {
+  int count;
+  known_flag known[MAX_FLAGS];
+  struct poptOption options[MAX_FLAGS + 1];  // each one's `val` is its position plus one
+} flag_set;
+
+static void add_flag(flag_set *set, wp_flag flag, json_t *values) {
+  assert(set->count < MAX_FLAGS);
+  known_flag *known = &set->known[set->count];
+  *known = (known_flag){known->spelling.text, wp_flag_spell(flag.name), flag, values};
+  set->options[set->count] = (struct poptOption){
+      .longName = known->name,
+      .shortName = strcmp(flag.name, "help") == 0 ? 'h' : '\0',
+      .argInfo = flag.kind == WP_FLAG_SWITCH ? POPT_ARG_NONE : POPT_ARG_STRING,
+      .val = set->count + 1,
+      .descrip = flag.help,
+      .argDescrip = flag.placeholder,
+  };
+  set->count++;
+}
+
+static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
+  for (; flags && flags->name; flags++) add_flag(set, *flags, values);
+}
+
+static void add_job_flags(flag_set *set, json_t *job) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    wp_flag flag = job_flag_by_kind[keys[i].kind];
+    flag.name = keys[i].name;
+    flag.help = keys[i].help;
+    add_flag(set, flag, job);
+  }
+}
+
+static void explain(poptContext context, int problem, const flag_set *set, wp_error *error) {
+  const char *typed = poptBadOption(context, POPT_BADOPTION_NOALIAS);
+  wp_error_set(error, WP_INVALID_ARGUMENT, "%.64s: %s", typed, poptStrerror(problem));
+  if (problem != POPT_ERROR_BADOPT) return;
+  wp_flag_spelling name = wp_flag_spell(typed + strspn(typed, "-"));
+  name.text[strcspn(name.text, "=")] = '\0';
+  wp_names names = {set->known, sizeof set->known[0], set->count};
+  wp_error_append(error, "; did you mean --%s?", wp_name_nearest(names, name.text));
+}
+
+// Reads on after a mistake, so that a later --json still decides how it is reported.
+static bool read_flags(poptContext context, const flag_set *set, wp_error *error) {
+  bool ok = true;
+  wp_error later;
+  for (int found = poptGetNextOpt(context); found != -1; found = poptGetNextOpt(context)) {
+    wp_error *report = ok ? error : &later;
+    if (found < 0) {
+      explain(context, found, set, report);
+      ok = false;
+      continue;
+    }
+    const known_flag *known = &set->known[found - 1];
+    char *text = known->flag.kind == WP_FLAG_SWITCH ? NULL : poptGetOptArg(context);
+    ok &= wp_flag_store(&known->flag, text, known->values, report);
+    free(text);
+  }
+  return ok;
+}
+
+static bool read_files(poptContext context, const wp_command *command, json_t *files, wp_error *error) {
+  for (const char *file = poptGetArg(context); file; file = poptGetArg(context)) {
+    if (json_array_size(files) == command->max_files) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file,
+                     command->name, command->usage);
+    }
+    json_array_append_new(files, json_string_nocheck(file));
+  }
+  return true;
+}
+
+bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, wp_session *session) {
+  flag_set set = {0};
+  add_flags(&set, command->flags, session->options);
+  if (command->takes_job) add_job_flags(&set, session->job);
+  add_flags(&set, common_flags, session->options);
+
+  poptContext context = poptGetContext(NULL, argc - 1, argv + 1, set.options, POPT_CONTEXT_KEEP_FIRST);
+  wp_error error;
+  bool ok = read_flags(context, &set, &error) && read_files(context, command, session->files, &error);
+  bool help = json_object_get(session->options, "help") != NULL;
+  if (help) {
+    char usage[256];
+    snprintf(usage, sizeof usage, "warpool %s %s\n%s.\n", command->name, command->usage, command->summary);
+    poptSetOtherOptionHelp(context, usage);
+    poptPrintHelp(context, stdout, 0);
+  }
+  poptFreeContext(context);
+  return !help && (ok || wp_session_fail(session, &error));
+}

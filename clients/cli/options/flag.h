@@ -1,0 +1,33 @@
+// Flags, and their values as JSON.
+#pragma once
+
+#include <jansson.h>
+
+#include "emulator/base/error.h"
+
+typedef enum {
+  WP_FLAG_SWITCH,   // true where present
+  WP_FLAG_TEXT,     // UTF-8
+  WP_FLAG_PATH,     // any bytes, so never to be sent or dumped as it is
+  WP_FLAG_PATHS,    // a list of those, one for each use of the flag
+  WP_FLAG_INTEGER,
+  WP_FLAG_INTEGERS,  // "3,3,1" is a list, and "3" an integer
+  WP_FLAG_REALS,     // "-1,0.5"
+} wp_flag_kind;
+
+typedef struct {
+  const char *name;  // of its key; on the command line, dashes stand for underscores
+  wp_flag_kind kind;
+  const char *placeholder;
+  const char *help;
+} wp_flag;
+
+typedef struct {
+  char text[48];
+} wp_flag_spelling;
+
+// "kernel-size" for "kernel_size".
+wp_flag_spelling wp_flag_spell(const char *name);
+
+// Parses `text`, which is NULL for a switch, into the flag's key of `values`.
+bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error);

@@ -1,0 +1,34 @@
+// One use of the program: what was asked, the connection, and how it ended.
+#pragma once
+
+#include <jansson.h>
+
+#include "clients/c/warpool.h"
+#include "emulator/base/error.h"
+
+typedef enum { WP_EXIT_OK, WP_EXIT_FAILED, WP_EXIT_BAD_INPUT, WP_EXIT_NO_CONNECTION } wp_exit_status;
+
+typedef struct {
+  json_t *job;      // the job flags, under their job keys
+  json_t *options;  // the other flags, under their names
+  json_t *files;    // the other arguments
+  warpool_client *client;
+  wp_exit_status status;
+  json_t *failure;  // {code, message, ...}, once something has failed
+} wp_session;
+
+void wp_session_init(wp_session *session);
+void wp_session_free(wp_session *session);
+
+// Records the failure and returns false.
+bool wp_session_fail(wp_session *session, const wp_error *error);
+
+// Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it succeeded.
+warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
+                               const warpool_tensor *tensors, size_t tensor_count);
+
+// The reply as JSON; NULL, with the failure recorded, if there is none.
+json_t *wp_session_result(wp_session *session, warpool_reply *reply);
+
+// Both of the above, for calls that carry no tensors.
+json_t *wp_session_ask(wp_session *session, const char *method, const json_t *params);

@@ -1,0 +1,12 @@
+// Aligned columns for people to read.
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+// `rows` is a list of lists of any JSON values. The last column wraps at the edge of a terminal.
+void wp_print_table(FILE *out, int indent, const json_t *rows);
+
+// Prints a reply whose fields need not be known: first its plain values, then a section for each map and a
+// table for each list of maps.
+void wp_print_fields(FILE *out, json_t *map);

@@ -1,0 +1,43 @@
+#include "clients/cli/view/text.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+// These print nothing, but reverse the text that follows them.
+static bool changes_direction(wchar_t c) { return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069); }
+
+int wp_print_escaped(FILE *out, const char *text, size_t bytes) {
+  int columns = 0;
+  for (const char *end = text + bytes; text < end;) {
+    wchar_t c = 0;
+    mbstate_t state = {0};
+    size_t length = mbrtowc(&c, text, (size_t)(end - text), &state);
+    bool decoded = length > 0 && length <= (size_t)(end - text);
+    if (decoded && wcwidth(c) >= 0 && !changes_direction(c)) {
+      if (out) fwrite(text, 1, length, out);
+      columns += wcwidth(c);
+      text += length;
+    } else {
+      if (out) fprintf(out, "\\x%02x", (unsigned char)*text);
+      columns += 4;
+      text++;
+    }
+  }
+  return columns;
+}
+
+json_t *wp_json_text(const char *text) {
+  json_t *value = json_string(text);
+  if (value) return value;
+  char *escaped = NULL;
+  size_t bytes = 0;
+  FILE *out = open_memstream(&escaped, &bytes);
+  if (!out) return NULL;
+  wp_print_escaped(out, text, strlen(text));
+  fclose(out);
+  value = json_stringn(escaped, bytes);
+  free(escaped);
+  return value;
+}

@@ -1,0 +1,12 @@
+// Text that is safe to show in a terminal. It takes UTF-8, given an LC_CTYPE that does.
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+// Prints `bytes` of text with control characters and broken UTF-8 as \xNN, and returns the columns that it
+// takes. With no `out`, it only measures.
+int wp_print_escaped(FILE *out, const char *text, size_t bytes);
+
+// A JSON string for any bytes, such as a file's name: escaped if they are not UTF-8.
+json_t *wp_json_text(const char *text);
