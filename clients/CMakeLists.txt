@@ -1,1 +1,4 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
+add_subdirectory(c)
+add_subdirectory(cli)

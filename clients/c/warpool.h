@@ -81,13 +81,14 @@ warpool_status warpool_call(warpool_client *client, const warpool_request *reque
 
 // ---- Pipelined calls
 
-// Never blocks: what the socket does not take now goes out during warpool_receive. `*id`, unless `id` is NULL,
-// is what warpool_reply_id will return.
+// Never blocks: what the socket does not take now goes out during warpool_receive. `*id`, unless `id` is
+// NULL, is what warpool_reply_id will return.
 warpool_status warpool_send(warpool_client *client, const warpool_request *request, uint32_t *id,
                             warpool_error *error);
 
-// Waits for the next reply, in the daemon's order, for `timeout_ms` at most: 0 only polls, and WARPOOL_FOREVER
-// has no limit. `*reply` is as for warpool_call. With nothing in flight, the result is WARPOOL_INVALID.
+// Waits for the next reply, in the daemon's order, for `timeout_ms` at most: 0 only polls, and
+// WARPOOL_FOREVER has no limit. `*reply` is as for warpool_call. With nothing in flight, the result is
+// WARPOOL_INVALID.
 warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_reply **reply,
                                warpool_error *error);
 
@@ -102,7 +103,8 @@ short warpool_events(const warpool_client *client);
 // ---- Replies
 //
 // A path leads into the result, or into the error of a refused request, by keys and list positions:
-// "timing.run_ns", "outputs.1", "code". The empty path is the whole. What is returned lives as long as the reply.
+// "timing.run_ns", "outputs.1", "code". The empty path is the whole. What is returned lives as long as the
+// reply.
 
 uint32_t warpool_reply_id(const warpool_reply *reply);
 

@@ -57,7 +57,8 @@ static difference classify(const wp_dtype_info *dtype, uint64_t a, uint64_t b) {
 static float half_value(uint32_t bits) {
   int exponent = (int)(bits >> 10 & 0x1f);
   uint32_t fraction = bits & 0x3ff;
-  float magnitude = exponent ? ldexpf((float)(fraction | 0x400), exponent - 25) : ldexpf((float)fraction, -24);
+  float magnitude =
+      exponent ? ldexpf((float)(fraction | 0x400), exponent - 25) : ldexpf((float)fraction, -24);
   if (exponent == 0x1f) magnitude = fraction ? NAN : INFINITY;
   return bits & 0x8000 ? -magnitude : magnitude;
 }
@@ -76,7 +77,8 @@ static json_t *describe_value(const wp_tensor_view *tensor, int64_t element) {
   uint64_t bits = load(tensor, element);
   if (!dtype->float_bytes) return json_integer((json_int_t)bits);
   double real = float_value(dtype, component(dtype, bits, 0));
-  if (dtype->float_bytes == dtype->bytes) return json_sprintf("%.9g (0x%0*" PRIx64 ")", real, 2 * dtype->bytes, bits);
+  if (dtype->float_bytes == dtype->bytes)
+    return json_sprintf("%.9g (0x%0*" PRIx64 ")", real, 2 * dtype->bytes, bits);
   double imaginary = float_value(dtype, component(dtype, bits, dtype->float_bytes));
   return json_sprintf("%.9g%+.9gi (0x%0*" PRIx64 ")", real, imaginary, 2 * dtype->bytes, bits);
 }
@@ -94,10 +96,11 @@ static void compare_element(const wp_tensor_view *output, const wp_tensor_view *
                             findings *found) {
   difference kind = classify(&wp_dtypes[output->type.dtype], load(output, element), load(expected, element));
   if (kind == SAME || found->count[kind]++ >= WP_LISTED_DIFFERENCES) return;
-  json_array_append_new(kind == REAL ? found->real : found->harmless,
-                        json_pack("{sI so ss so so}", "element", (json_int_t)element, "coordinate",
-                                  coordinate_of(&output->type.shape, element), "kind", kind_names[kind], "got",
-                                  describe_value(output, element), "expected", describe_value(expected, element)));
+  json_array_append_new(
+      kind == REAL ? found->real : found->harmless,
+      json_pack("{sI so ss so so}", "element", (json_int_t)element, "coordinate",
+                coordinate_of(&output->type.shape, element), "kind", kind_names[kind], "got",
+                describe_value(output, element), "expected", describe_value(expected, element)));
 }
 
 json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected) {
@@ -125,10 +128,11 @@ json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected)
 
 bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
                       wp_error *error) {
-  bool same_dtype = output->dtype == expected->dtype || (is_index(output->dtype) && is_index(expected->dtype));
+  bool same_dtype =
+      output->dtype == expected->dtype || (is_index(output->dtype) && is_index(expected->dtype));
   bool flat = expected->shape.rank == 1 && expected->shape.dims[0] == wp_shape_elements(&output->shape);
   if (same_dtype && (flat || wp_shape_equal(&output->shape, &expected->shape))) return true;
-  return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %s %s; the output it is compared with is %s %s", path,
-                 wp_dtypes[expected->dtype].name, wp_format_shape(&expected->shape).text,
+  return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %s %s; the output it is compared with is %s %s",
+                 path, wp_dtypes[expected->dtype].name, wp_format_shape(&expected->shape).text,
                  wp_dtypes[output->dtype].name, wp_format_shape(&output->shape).text);
 }

@@ -12,8 +12,10 @@ static const wp_command *const commands[] = {&wp_run_command, &wp_plan_command, 
 
 static void print_usage(FILE *out) {
   fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);
-  for (int i = 0; i < WP_COUNT(commands); i++) fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-  fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n", out);
+  for (int i = 0; i < WP_COUNT(commands); i++)
+    fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+  fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n",
+        out);
 }
 
 static const wp_command *find_command(const char *name, wp_session *session) {
@@ -26,7 +28,9 @@ static const wp_command *find_command(const char *name, wp_session *session) {
   return NULL;
 }
 
-static bool wants_json(const wp_session *session) { return json_object_get(session->options, "json") != NULL; }
+static bool wants_json(const wp_session *session) {
+  return json_object_get(session->options, "json") != NULL;
+}
 
 // ASCII only, so that no control character reaches a terminal this way either. Takes the value.
 static void print_json(json_t *value) {

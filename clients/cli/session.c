@@ -20,7 +20,8 @@ void wp_session_free(wp_session *session) {
 static void record(wp_session *session, const char *code, const char *message) {
   json_decref(session->failure);
   session->failure = json_pack("{ss so}", "code", code, "message", wp_json_text(message));
-  session->status = strcmp(code, wp_code_names[WP_INVALID_ARGUMENT]) == 0 ? WP_EXIT_BAD_INPUT : WP_EXIT_FAILED;
+  session->status =
+      strcmp(code, wp_code_names[WP_INVALID_ARGUMENT]) == 0 ? WP_EXIT_BAD_INPUT : WP_EXIT_FAILED;
 }
 
 bool wp_session_fail(wp_session *session, const wp_error *error) {

@@ -23,7 +23,8 @@ void wp_session_free(wp_session *session);
 // Records the failure and returns false.
 bool wp_session_fail(wp_session *session, const wp_error *error);
 
-// Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it succeeded.
+// Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it
+// succeeded.
 warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
                                const warpool_tensor *tensors, size_t tensor_count);
 

@@ -9,12 +9,18 @@
 
 static const char magic[] = "\x93NUMPY";
 
-enum { MAGIC_BYTES = sizeof magic - 1, LENGTH_OFFSET = MAGIC_BYTES + 2, DATA_ALIGNMENT = 64, TOKEN_BYTES = 24 };
+enum {
+  MAGIC_BYTES = sizeof magic - 1,
+  LENGTH_OFFSET = MAGIC_BYTES + 2,
+  DATA_ALIGNMENT = 64,
+  TOKEN_BYTES = 24
+};
 
 // NumPy has no bfloat16 or complex32, so they are saved as opaque items of their size, as ml_dtypes does.
 static const char *const type_codes[WP_DTYPE_COUNT] = {
-    [WP_FLOAT32] = "f4", [WP_FLOAT16] = "f2", [WP_BFLOAT16] = "V2", [WP_INT8] = "i1",      [WP_UINT8] = "u1",
-    [WP_INT32] = "i4",   [WP_INT64] = "i8",   [WP_BOOL] = "b1",     [WP_COMPLEX32] = "V4", [WP_COMPLEX64] = "c8",
+    [WP_FLOAT32] = "f4",   [WP_FLOAT16] = "f2",   [WP_BFLOAT16] = "V2", [WP_INT8] = "i1",
+    [WP_UINT8] = "u1",     [WP_INT32] = "i4",     [WP_INT64] = "i8",    [WP_BOOL] = "b1",
+    [WP_COMPLEX32] = "V4", [WP_COMPLEX64] = "c8",
 };
 
 // The header is a Python dictionary literal.
@@ -158,7 +164,8 @@ bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy
   fields found = {.header = header};
   cursor in;
   if (!find_dictionary(file, bytes, &in, error) || !parse_dictionary(in, &found, error) ||
-      !parse_descr(found.descr, stated, header, error) || !wp_tensor_type_check(&header->type, "shape", error)) {
+      !parse_descr(found.descr, stated, header, error) ||
+      !wp_tensor_type_check(&header->type, "shape", error)) {
     return false;
   }
   header->data_offset = (size_t)(in.end - (const char *)file);
@@ -174,10 +181,11 @@ bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy
 size_t wp_npy_format(const wp_tensor_type *type, char header[WP_NPY_MAX_WRITTEN_HEADER]) {
   enum { START = LENGTH_OFFSET + 2 };
   wp_list_text extents = wp_format_shape(&type->shape);
-  int end = START + snprintf(header + START, WP_NPY_MAX_WRITTEN_HEADER - START,
-                             "{'descr': '%c%s', 'fortran_order': False, 'shape': (%.*s%s), }",
-                             wp_dtypes[type->dtype].bytes == 1 ? '|' : '<', type_codes[type->dtype],
-                             (int)strlen(extents.text) - 2, extents.text + 1, type->shape.rank == 1 ? "," : "");
+  int end =
+      START + snprintf(header + START, WP_NPY_MAX_WRITTEN_HEADER - START,
+                       "{'descr': '%c%s', 'fortran_order': False, 'shape': (%.*s%s), }",
+                       wp_dtypes[type->dtype].bytes == 1 ? '|' : '<', type_codes[type->dtype],
+                       (int)strlen(extents.text) - 2, extents.text + 1, type->shape.rank == 1 ? "," : "");
   size_t total = (size_t)wp_round_up(end + 1, DATA_ALIGNMENT);
   memset(header + end, ' ', total - (size_t)end);
   header[total - 1] = '\n';

@@ -15,7 +15,8 @@ typedef struct {
 bool wp_npy_has_magic(const void *file, size_t bytes);
 
 // Also checks that the file holds exactly the data that its header declares. `stated` is the dtype that the
-// user gave, or NULL; it says how to read bit patterns saved under a type that has no meaning of its own here.
+// user gave, or NULL; it says how to read bit patterns saved under a type that has no meaning of its own
+// here.
 bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy_header *header,
                   wp_error *error);
 

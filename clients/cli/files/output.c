@@ -32,7 +32,8 @@ static bool resolve_new_file(wp_output *output) {
   char folder[PATH_MAX];
   char resolved[PATH_MAX + 1];
   if (!file[0]) return fail_with(ENOENT);
-  if (!join(folder, output->name, folder_length(output->name), ".") || !realpath(folder, resolved)) return false;
+  if (!join(folder, output->name, folder_length(output->name), ".") || !realpath(folder, resolved))
+    return false;
   size_t length = strlen(resolved);
   resolved[length] = '/';
   mode_t mask = umask(0);

@@ -86,7 +86,8 @@ bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype
   *file = (wp_tensor_file){0};
   wp_error cause;
   if (wp_contents_read(path, &file->storage, &cause)) {
-    bool npy = wp_npy_has_magic(file->storage.data, file->storage.bytes) || wp_path_has_extension(path, ".npy");
+    bool npy =
+        wp_npy_has_magic(file->storage.data, file->storage.bytes) || wp_path_has_extension(path, ".npy");
     if (npy ? read_npy(file, dtype, &cause) : read_raw(file, shape, dtype, &cause)) return true;
   }
   wp_tensor_file_close(file);

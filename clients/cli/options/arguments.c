@@ -98,8 +98,9 @@ static bool read_flags(poptContext context, const flag_set *set, wp_error *error
 static bool read_files(poptContext context, const wp_command *command, json_t *files, wp_error *error) {
   for (const char *file = poptGetArg(context); file; file = poptGetArg(context)) {
     if (json_array_size(files) == command->max_files) {
-      return wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file,
-                     command->name, command->usage);
+      return wp_fail(error, WP_INVALID_ARGUMENT,
+                     "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file, command->name,
+                     command->usage);
     }
     json_array_append_new(files, json_string_nocheck(file));
   }

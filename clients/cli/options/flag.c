@@ -74,8 +74,8 @@ wp_flag_spelling wp_flag_spell(const char *name) {
 bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error) {
   json_t *value = kinds[flag->kind].parse(text);
   if (!value) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be %s", wp_flag_spell(flag->name).text,
-                   text, kinds[flag->kind].rule);
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be %s",
+                   wp_flag_spell(flag->name).text, text, kinds[flag->kind].rule);
   }
   if (flag->kind != WP_FLAG_PATHS) {
     json_object_set_new(values, flag->name, value);

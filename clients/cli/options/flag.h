@@ -6,10 +6,10 @@
 #include "emulator/base/error.h"
 
 typedef enum {
-  WP_FLAG_SWITCH,   // true where present
-  WP_FLAG_TEXT,     // UTF-8
-  WP_FLAG_PATH,     // any bytes, so never to be sent or dumped as it is
-  WP_FLAG_PATHS,    // a list of those, one for each use of the flag
+  WP_FLAG_SWITCH,  // true where present
+  WP_FLAG_TEXT,    // UTF-8
+  WP_FLAG_PATH,    // any bytes, so never to be sent or dumped as it is
+  WP_FLAG_PATHS,   // a list of those, one for each use of the flag
   WP_FLAG_INTEGER,
   WP_FLAG_INTEGERS,  // "3,3,1" is a list, and "3" an integer
   WP_FLAG_REALS,     // "-1,0.5"

@@ -14,7 +14,8 @@ static int print_text(FILE *out, const char *text) { return wp_print_escaped(out
 
 // Returns the columns taken; with no `out`, it only measures.
 static int print_value(FILE *out, const json_t *value) {
-  if (json_is_string(value)) return wp_print_escaped(out, json_string_value(value), json_string_length(value));
+  if (json_is_string(value))
+    return wp_print_escaped(out, json_string_value(value), json_string_length(value));
   if (json_is_boolean(value)) return print_text(out, json_is_true(value) ? "yes" : "no");
   if (!value || json_is_null(value)) return print_text(out, "-");
   if (json_is_array(value) && json_array_size(value) == 0) return print_text(out, "none");
@@ -51,7 +52,9 @@ static int terminal_width(FILE *out) {
   return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-static size_t cell_count(const json_t *row) { return (size_t)wp_min((int64_t)json_array_size(row), MAX_COLUMNS); }
+static size_t cell_count(const json_t *row) {
+  return (size_t)wp_min((int64_t)json_array_size(row), MAX_COLUMNS);
+}
 
 static void print_row(FILE *out, int margin, const json_t *row, const int *widths, int line_width) {
   fprintf(out, "%*s", margin, "");
@@ -105,7 +108,9 @@ static void print_records(FILE *out, int indent, const json_t *records) {
   json_decref(columns);
 }
 
-static bool is_section(const json_t *value) { return json_is_object(value) || json_is_object(json_array_get(value, 0)); }
+static bool is_section(const json_t *value) {
+  return json_is_object(value) || json_is_object(json_array_get(value, 0));
+}
 
 static void print_map(FILE *out, int indent, json_t *map) {
   const char *key;

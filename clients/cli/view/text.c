@@ -6,7 +6,9 @@
 #include <wchar.h>
 
 // These print nothing, but reverse the text that follows them.
-static bool changes_direction(wchar_t c) { return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069); }
+static bool changes_direction(wchar_t c) {
+  return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
 
 int wp_print_escaped(FILE *out, const char *text, size_t bytes) {
   int columns = 0;

@@ -1,0 +1,14 @@
+# Compiled once, for the shared library and for the command line, which then needs no library path.
+add_library(wp_client OBJECT client.c failure.c json.c outbox.c reply.c request.c transport.c)
+target_link_libraries(wp_client PUBLIC wp_protocol PkgConfig::JANSSON)
+
+add_library(libwarpool SHARED)
+target_link_libraries(libwarpool PRIVATE wp_client)
+set_target_properties(libwarpool PROPERTIES OUTPUT_NAME warpool PUBLIC_HEADER warpool.h VERSION ${PROJECT_VERSION}
+                                            SOVERSION ${PROJECT_VERSION_MAJOR})
+
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(warpool.pc.in warpool.pc @ONLY)
+install(TARGETS libwarpool)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpool.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,60 @@
+#include "clients/c/outbox.h"
+
+#include <errno.h>
+
+#include "clients/c/request.h"
+
+enum { PIECES_PER_WRITE = 64 };
+
+void wp_outbox_init(wp_outbox *outbox) {
+  wp_packer_init(&outbox->leaving);
+  wp_packer_init(&outbox->waiting);
+  outbox->sent = 0;
+}
+
+void wp_outbox_destroy(wp_outbox *outbox) {
+  wp_packer_destroy(&outbox->leaving);
+  wp_packer_destroy(&outbox->waiting);
+  outbox->sent = 0;
+}
+
+bool wp_outbox_add(wp_outbox *outbox, const warpool_request *request, uint32_t id) {
+  wp_packer *packer = &outbox->waiting;
+  size_t first = packer->reference_count;
+  wp_client_request_pack(request, id, packer);
+  for (size_t i = first; i < packer->reference_count; i++) {
+    packer->references[i].owner = (void *)(uintptr_t)id;  // NOLINT(performance-no-int-to-ptr): only a tag
+  }
+  return !packer->failed;
+}
+
+bool wp_outbox_flush(wp_outbox *outbox, wp_transport *transport) {
+  while (!wp_outbox_is_empty(outbox)) {
+    if (outbox->leaving.used == 0) {
+      wp_packer drained = outbox->leaving;
+      outbox->leaving = outbox->waiting;
+      outbox->waiting = drained;
+    }
+    struct iovec pieces[PIECES_PER_WRITE];
+    int count = wp_packer_pieces(&outbox->leaving, outbox->sent, pieces, PIECES_PER_WRITE);
+    ssize_t written = wp_transport_write(transport, pieces, count);
+    if (written < 0) return errno == EAGAIN;
+    outbox->sent += (size_t)written;
+    if (outbox->sent == wp_packer_bytes(&outbox->leaving)) {
+      wp_packer_clear(&outbox->leaving);
+      outbox->sent = 0;
+    }
+  }
+  return true;
+}
+
+// The daemon cannot answer a request that has not begun to leave, so `waiting` needs no search.
+bool wp_outbox_borrows(const wp_outbox *outbox, uint32_t id) {
+  size_t referenced = 0;
+  for (size_t i = 0; i < outbox->leaving.reference_count; i++) {
+    const wp_reference *reference = &outbox->leaving.references[i];
+    referenced += reference->bytes;
+    if ((uintptr_t)reference->owner == id && reference->offset + referenced > outbox->sent) return true;
+  }
+  return false;
+}

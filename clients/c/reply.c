@@ -1,0 +1,162 @@
+#include "clients/c/reply.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/c/failure.h"
+#include "clients/c/json.h"
+#include "protocol/tensor_codec.h"
+
+static size_t aligned(size_t bytes) { return (size_t)wp_round_up((int64_t)bytes, _Alignof(msgpack_object)); }
+
+// The bytes that `keep` needs for everything under a value.
+static size_t measure(const msgpack_object *value) {
+  size_t bytes = 0;
+  if (value->type == MSGPACK_OBJECT_STR) return aligned(value->via.str.size);
+  if (value->type == MSGPACK_OBJECT_BIN && value->via.bin.size < WP_PAYLOAD_BYTES)
+    return aligned(value->via.bin.size);
+  for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++) {
+    bytes += sizeof(msgpack_object) + measure(&value->via.array.ptr[i]);
+  }
+  for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+    bytes +=
+        sizeof(msgpack_object_kv) + measure(&value->via.map.ptr[i].key) + measure(&value->via.map.ptr[i].val);
+  }
+  return bytes;
+}
+
+typedef struct {
+  warpool_reply *reply;
+  wp_reader *reader;
+  char *unused;
+} keeper;
+
+static void *copy(keeper *to, const void *data, size_t bytes) {
+  char *kept = to->unused;
+  if (bytes > 0) memcpy(kept, data, bytes);
+  to->unused += aligned(bytes);
+  return kept;
+}
+
+// Points a value at copies of what it held.
+static void keep(keeper *to, msgpack_object *value) {
+  msgpack_object_union *via = &value->via;
+  if (value->type == MSGPACK_OBJECT_STR) {
+    via->str.ptr = copy(to, via->str.ptr, via->str.size);
+  } else if (value->type == MSGPACK_OBJECT_BIN && via->bin.size < WP_PAYLOAD_BYTES) {
+    via->bin.ptr = copy(to, via->bin.ptr, via->bin.size);
+  } else if (value->type == MSGPACK_OBJECT_BIN) {
+    to->reply->payloads[to->reply->payload_count++] = wp_reader_take(to->reader, via->bin.ptr);
+  } else if (value->type == MSGPACK_OBJECT_ARRAY) {
+    via->array.ptr = copy(to, via->array.ptr, via->array.size * sizeof(msgpack_object));
+    for (uint32_t i = 0; i < via->array.size; i++) keep(to, &via->array.ptr[i]);
+  } else if (value->type == MSGPACK_OBJECT_MAP) {
+    via->map.ptr = copy(to, via->map.ptr, via->map.size * sizeof(msgpack_object_kv));
+    for (uint32_t i = 0; i < via->map.size; i++) {
+      keep(to, &via->map.ptr[i].key);
+      keep(to, &via->map.ptr[i].val);
+    }
+  } else if (value->type == MSGPACK_OBJECT_EXT) {
+    value->type = MSGPACK_OBJECT_NIL;
+  }
+}
+
+warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) {
+  const msgpack_object *body = message->error ? message->error : message->result;
+  warpool_reply *reply = malloc(sizeof *reply + measure(body));
+  if (!reply) return NULL;
+  *reply = (warpool_reply){.id = message->msgid, .refused = message->error != NULL, .body = *body};
+  keep(&(keeper){reply, reader, (char *)(reply + 1)}, &reply->body);
+  return reply;
+}
+
+void warpool_reply_free(warpool_reply *reply) {
+  if (!reply) return;
+  for (int i = 0; i < reply->payload_count; i++) free(reply->payloads[i]);
+  free(reply->json);
+  free(reply);
+}
+
+warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error) {
+  if (!reply->refused) return WARPOOL_OK;
+  wp_error cause;
+  wp_error_decode(&reply->body, &cause);
+  wp_client_fail(error, WARPOOL_REFUSED, "%s", cause.message);
+  size_t length;
+  const char *code = warpool_reply_text(reply, "code", &length);  // a newer daemon may have more codes
+  if (error && code) snprintf(error->code, sizeof error->code, "%.*s", (int)length, code);
+  return WARPOOL_REFUSED;
+}
+
+static const msgpack_object *child(const msgpack_object *parent, const char *step, size_t length) {
+  if (parent->type == MSGPACK_OBJECT_ARRAY) {
+    char *end;
+    unsigned long position = strtoul(step, &end, 10);
+    bool found = length > 0 && end == step + length && position < parent->via.array.size;
+    return found ? &parent->via.array.ptr[position] : NULL;
+  }
+  char key[64];
+  if (length >= sizeof key) return NULL;
+  memcpy(key, step, length);
+  key[length] = '\0';
+  return wp_map_find(parent, key);
+}
+
+// Nil where the path leads nowhere.
+static const msgpack_object *find(const warpool_reply *reply, const char *path) {
+  static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
+  const msgpack_object *value = &reply->body;
+  while (value && *path) {
+    size_t length = strcspn(path, ".");
+    value = child(value, path, length);
+    path += length + (path[length] == '.');
+  }
+  return value ? value : &nil;
+}
+
+uint32_t warpool_reply_id(const warpool_reply *reply) { return reply->id; }
+
+int64_t warpool_reply_integer(const warpool_reply *reply, const char *path, int64_t fallback) {
+  wp_error ignored;
+  int64_t value;
+  return wp_value_integer(find(reply, path), path, &value, &ignored) ? value : fallback;
+}
+
+double warpool_reply_real(const warpool_reply *reply, const char *path, double fallback) {
+  wp_error ignored;
+  double value;
+  return wp_value_real(find(reply, path), path, &value, &ignored) ? value : fallback;
+}
+
+const char *warpool_reply_text(const warpool_reply *reply, const char *path, size_t *length) {
+  const msgpack_object *value = find(reply, path);
+  bool found = value->type == MSGPACK_OBJECT_STR;
+  *length = found ? value->via.str.size : 0;
+  return found ? value->via.str.ptr : NULL;
+}
+
+warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path, warpool_tensor *tensor,
+                                    warpool_error *error) {
+  const msgpack_object *map = find(reply, path);
+  const msgpack_object *data = wp_map_find(map, "data");
+  wp_tensor_type type;
+  wp_error cause;
+  if (!data || data->type != MSGPACK_OBJECT_BIN || !wp_tensor_type_decode(map, path, &type, &cause) ||
+      data->via.bin.size != wp_tensor_bytes(&type)) {
+    return wp_client_fail(error, WARPOOL_INVALID, "the reply has no tensor with its data at \"%s\"", path);
+  }
+  *tensor = (warpool_tensor){
+      wp_dtypes[type.dtype].name, type.shape.rank, {0}, data->via.bin.ptr, data->via.bin.size};
+  memcpy(tensor->shape, type.shape.dims, (size_t)type.shape.rank * sizeof tensor->shape[0]);
+  return WARPOOL_OK;
+}
+
+const char *warpool_reply_json(warpool_reply *reply) {
+  if (!reply->json) {
+    json_t *value = wp_json_from_msgpack(&reply->body);
+    reply->json = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    json_decref(value);
+  }
+  return reply->json;
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/queue.h>
+
+#include "clients/c/warpool.h"
+#include "protocol/reader.h"
+#include "protocol/rpc.h"
+
+// One allocation holds this, the values under `body` and their texts. Payloads are the reader's own buffers.
+struct warpool_reply {
+  TAILQ_ENTRY(warpool_reply) link;  // while the client holds it
+  uint32_t id;
+  bool refused;
+  char *json;  // made on demand
+  int payload_count;
+  void *payloads[WP_MAX_PAYLOADS];
+  msgpack_object body;  // the result, or the error
+};
+
+// Makes the reader's current message outlive it. NULL if memory ran out.
+warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader);
+
+// WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
+warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

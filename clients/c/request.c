@@ -1,0 +1,127 @@
+#include "clients/c/request.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/c/failure.h"
+#include "clients/c/json.h"
+#include "protocol/rpc.h"
+#include "protocol/tensor_codec.h"
+
+_Static_assert((int)WARPOOL_MAX_RANK == (int)WP_MAX_RANK, "the public header repeats this limit");
+
+struct warpool_request {
+  char *method;
+  json_t *params;
+  size_t tensor_count;
+  wp_wire_tensor tensors[WP_MAX_PAYLOADS];
+};
+
+static bool is_put(const warpool_request *request) { return strcmp(request->method, "put") == 0; }
+
+static void pack_tensors(const warpool_request *request, wp_packer *packer) {
+  wp_writer *out = &packer->writer;
+  const wp_wire_tensor *tensors = request->tensors;
+  if (is_put(request)) {
+    wp_tensor_type_write(&tensors->type, out);
+    wp_pack_bin(packer, "data", tensors->data, (size_t)wp_tensor_bytes(&tensors->type), NULL);
+    return;
+  }
+  out->begin_list(out, "inputs");
+  for (size_t i = 0; i < request->tensor_count; i++) wp_tensor_pack(packer, NULL, &tensors[i]);
+  out->end(out);
+}
+
+void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_packer *packer) {
+  wp_request_begin(packer, msgid, request->method);
+  wp_pack_json_entries(packer, request->params);
+  if (request->tensor_count > 0) pack_tensors(request, packer);
+  wp_request_end(packer);
+}
+
+static bool convert_tensor(const warpool_tensor *tensor, const char *field, wp_wire_tensor *wire,
+                           wp_error *error) {
+  int dtype = wp_name_choose(WP_NAMES(wp_dtypes), "dtype", tensor->dtype ? tensor->dtype : "", error);
+  if (dtype < 0) return false;
+  if (tensor->rank < 0 || tensor->rank > WP_MAX_RANK) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s has rank %d; it must be 0 to %d", field, tensor->rank,
+                   WP_MAX_RANK);
+  }
+  *wire = (wp_wire_tensor){
+      .form = WP_TENSOR_INLINE, .type = {(wp_dtype)dtype, {tensor->rank}}, .data = tensor->data};
+  memcpy(wire->type.shape.dims, tensor->shape, sizeof tensor->shape);
+  if (!wp_tensor_type_check(&wire->type, field, error) || !wp_tensor_fits_inline(&wire->type, field, error)) {
+    return false;
+  }
+  size_t held = tensor->data ? tensor->bytes : 0;
+  if (held == (size_t)wp_tensor_bytes(&wire->type)) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT, "%s has %zu bytes of data; %s %s takes %" PRId64, field, held,
+                 wp_dtypes[dtype].name, wp_format_shape(&wire->type.shape).text,
+                 wp_tensor_bytes(&wire->type));
+}
+
+static bool set_tensors(warpool_request *request, const warpool_tensor *tensors, size_t count,
+                        wp_error *error) {
+  size_t most = is_put(request) ? 1 : WP_MAX_PAYLOADS;
+  if (count > most) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "tensor_count is %zu; it must be at most %zu", count, most);
+  }
+  request->tensor_count = count;
+  for (size_t i = 0; i < count; i++) {
+    char field[32];
+    snprintf(field, sizeof field, "tensors[%zu]", i);
+    if (!convert_tensor(&tensors[i], field, &request->tensors[i], error)) return false;
+  }
+  return true;
+}
+
+static bool set_params(warpool_request *request, const char *params, wp_error *error) {
+  json_error_t problem;
+  request->params = json_loads(params ? params : "{}", JSON_REJECT_DUPLICATES, &problem);
+  if (json_is_object(request->params)) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT, "params must be a JSON object: %s",
+                 request->params ? "this is a list" : problem.text);
+}
+
+// A message past the wire's limits would cost the connection, and every other request on it.
+static bool check_limits(const warpool_request *request, wp_error *error) {
+  wp_packer packer;
+  wp_packer_init(&packer);
+  wp_client_request_pack(request, WP_NO_MSGID, &packer);
+  wp_scanner scanner = {0};
+  wp_scan_state state = packer.failed ? WP_SCAN_BROKEN : WP_SCAN_PAYLOAD;
+  wp_error_set(error, WP_INVALID_ARGUMENT, "params nest too deeply; a message has at most %d levels",
+               WP_MAX_DEPTH);
+  while (state == WP_SCAN_PAYLOAD) {
+    state =
+        wp_scan(&scanner, &wp_request_limits, (const uint8_t *)packer.buffer, (int64_t)packer.used, error);
+  }
+  wp_packer_destroy(&packer);
+  return state == WP_SCAN_DONE;
+}
+
+warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
+                                     size_t tensor_count, warpool_error *error) {
+  warpool_request *request = calloc(1, sizeof *request);
+  if (request) request->method = strdup(method);
+  wp_error cause;
+  if (!request || !request->method) {
+    wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
+             check_limits(request, &cause)) {
+    return request;
+  } else {
+    wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
+  }
+  warpool_request_free(request);
+  return NULL;
+}
+
+void warpool_request_free(warpool_request *request) {
+  if (!request) return;
+  json_decref(request->params);
+  free(request->method);
+  free(request);
+}

@@ -1,0 +1,113 @@
+#include "clients/c/transport.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "clients/c/failure.h"
+#include "protocol/address.h"
+
+static const char daemon_name[] = "warpoold";
+
+enum { DAEMON_FD = 3 };
+
+static warpool_status connect_to(wp_transport *transport, const char *text, const char *field,
+                                 warpool_error *error) {
+  wp_address address;
+  wp_error cause;
+  if (!wp_address_parse(text, field, &address, &cause)) {
+    return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
+  }
+  transport->fd = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (transport->fd >= 0 && TEMP_FAILURE_RETRY(connect(transport->fd, &address.any, address.length)) == 0) {
+    return WARPOOL_OK;
+  }
+  return wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot connect to %s: %s; is warpoold listening there?",
+                        text, strerror(errno));
+}
+
+// Beside the running program, or else a bare name for PATH to resolve.
+static const char *find_daemon(char path[PATH_MAX]) {
+  ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof daemon_name);
+  char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+  if (!slash) return daemon_name;
+  memcpy(slash + 1, daemon_name, sizeof daemon_name);
+  return access(path, X_OK) == 0 ? path : daemon_name;
+}
+
+// Returns an errno. The daemon gets a process group of its own, since Ctrl-C is for its client to handle.
+static int spawn_daemon(const char *program, int fd, pid_t *pid) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fd, DAEMON_FD);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addclosefrom_np(&actions, DAEMON_FD + 1);
+
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+  char number[] = {'0' + DAEMON_FD, '\0'};
+  char *arguments[] = {(char *)program, "--serve-fd", number, NULL};
+  int problem = posix_spawnp(pid, program, &actions, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return problem;
+}
+
+static warpool_status start_private(wp_transport *transport, const char *program, warpool_error *error) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    return wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot make a socket: %s", strerror(errno));
+  }
+  transport->fd = ends[0];
+  char beside[PATH_MAX];
+  if (!program) program = find_daemon(beside);
+  int problem = spawn_daemon(program, ends[1], &transport->daemon);
+  close(ends[1]);
+  if (!problem) return WARPOOL_OK;
+  transport->daemon = 0;
+  return wp_client_fail(
+      error, WARPOOL_DISCONNECTED,
+      "cannot start %s: %s; install it beside this program or on PATH, or set WARPOOL_SERVER", program,
+      strerror(problem));
+}
+
+warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
+                                 warpool_error *error) {
+  *transport = (wp_transport){.fd = -1};
+  if (options->address) return connect_to(transport, options->address, "the server's address", error);
+  const char *named = getenv("WARPOOL_SERVER");
+  if (named && *named) return connect_to(transport, named, "WARPOOL_SERVER", error);
+  return start_private(transport, options->daemon_path, error);
+}
+
+void wp_transport_close(wp_transport *transport, bool busy) {
+  if (transport->daemon) {
+    // Closing alone would not reach it while a forked child holds a copy of the socket.
+    shutdown(transport->fd, SHUT_RDWR);
+    if (busy && waitpid(transport->daemon, NULL, WNOHANG) == 0) kill(transport->daemon, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(transport->daemon, NULL, 0));
+  }
+  if (transport->fd >= 0) close(transport->fd);
+}
+
+ssize_t wp_transport_write(wp_transport *transport, struct iovec *pieces, int count) {
+  struct msghdr message = {.msg_iov = pieces, .msg_iovlen = (size_t)count};
+  return sendmsg(transport->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+ssize_t wp_transport_read(wp_transport *transport, struct iovec space) {
+  return recv(transport->fd, space.iov_base, space.iov_len, MSG_DONTWAIT);
+}

@@ -1,0 +1,213 @@
+// The job is planned first, so that a mistake in a file's name or size shows before any time is spent.
+#include <stdio.h>
+
+#include "clients/cli/commands/command.h"
+#include "clients/cli/compare.h"
+#include "clients/cli/files/npy.h"
+#include "clients/cli/files/output.h"
+#include "clients/cli/inputs.h"
+#include "clients/cli/view/run_report.h"
+#include "clients/cli/view/text.h"
+
+static const wp_flag flags[] = {
+    {"out", WP_FLAG_PATHS, "FILE", "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
+    {"expect", WP_FLAG_PATHS, "FILE", "compare an output with this .npy or raw file; repeat in output order"},
+    {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
+    {"seed", WP_FLAG_INTEGER, "N", "seed of the generated input (default 0)"},
+    {"range", WP_FLAG_REALS, "LOW,HIGH", "range of a random input"},
+    {0},
+};
+
+static const char *const generator_keys[] = {"fill", "seed", "range"};
+
+typedef struct {
+  wp_session *session;
+  wp_inputs inputs;
+  int output_count, saved_count, expected_count;
+  wp_tensor_view outputs[WP_MAX_OUTPUTS];  // types from the plan, data from the reply
+  wp_output saved[WP_MAX_OUTPUTS];
+  wp_tensor_file expected[WP_MAX_OUTPUTS];
+} run_state;
+
+static const json_t *option(const run_state *run, const char *name) {
+  return json_object_get(run->session->options, name);
+}
+
+static const char *path_at(const run_state *run, const char *flag, int position) {
+  return json_string_value(json_array_get(option(run, flag), (size_t)position));
+}
+
+static bool check_generator_flags(const run_state *run, wp_error *error) {
+  for (int i = 0; i < WP_COUNT(generator_keys) && run->inputs.count > 0; i++) {
+    if (option(run, generator_keys[i])) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is for a generated input; give it or a file, not both",
+                     generator_keys[i]);
+    }
+  }
+  return true;
+}
+
+static bool read_output_types(run_state *run, const json_t *plan, wp_error *error) {
+  const json_t *types = json_object_get(plan, "outputs");
+  run->output_count = (int)wp_min((int64_t)json_array_size(types), WP_MAX_OUTPUTS);
+  for (int i = 0; i < run->output_count; i++) {
+    if (!wp_tensor_type_from_json(json_array_get(types, (size_t)i), &run->outputs[i].type, error))
+      return false;
+  }
+  return true;
+}
+
+static bool prepare_saving(run_state *run, wp_error *error) {
+  int count = (int)json_array_size(option(run, "out"));
+  if (count != 0 && count != run->output_count) {
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "--out names %d file%s, and the job has %d outputs; name one for each (/dev/null drops one)", count,
+        count == 1 ? "" : "s", run->output_count);
+  }
+  const char *names[WP_MAX_OUTPUTS] = {0};
+  for (int i = 0; i < count; i++) names[i] = path_at(run, "out", i);
+  run->saved_count = count;
+  return wp_outputs_prepare(run->saved, names, count, error);
+}
+
+static bool read_expected(run_state *run, wp_error *error) {
+  int count = (int)json_array_size(option(run, "expect"));
+  if (count > run->output_count) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--expect names %d files, and the job has only %d outputs",
+                   count, run->output_count);
+  }
+  run->expected_count = count;
+  for (int i = 0; i < count; i++) {
+    const char *path = path_at(run, "expect", i);
+    const wp_tensor_type *type = &run->outputs[i].type;
+    if (!wp_tensor_file_read(path, &type->shape, &type->dtype, &run->expected[i], error) ||
+        !wp_compare_check(type, &run->expected[i].tensor.type, path, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool prepare(run_state *run) {
+  if (!wp_inputs_read(run->session, &run->inputs)) return false;
+  json_t *plan = wp_session_ask(run->session, "plan", run->session->job);
+  if (!plan) return false;
+  wp_error error;
+  bool ok = check_generator_flags(run, &error) && read_output_types(run, plan, &error) &&
+            prepare_saving(run, &error) && read_expected(run, &error);
+  json_decref(plan);
+  return ok || wp_session_fail(run->session, &error);
+}
+
+static json_t *generated_input(const run_state *run) {
+  const json_t *job = run->session->job;
+  const char *dtype = json_string_value(json_object_get(job, "dtype"));
+  json_t *tensor = json_pack("{ss sO ss}", "dtype", dtype ? dtype : wp_dtypes[WP_FLOAT32].name, "shape",
+                             json_object_get(job, "shape"), "fill", "random");
+  for (int i = 0; i < WP_COUNT(generator_keys); i++) {
+    json_t *value = json_object_get(run->session->options, generator_keys[i]);
+    if (value) json_object_set(tensor, generator_keys[i], value);
+  }
+  return tensor;
+}
+
+static int wanted_outputs(const run_state *run) { return (int)wp_max(run->saved_count, run->expected_count); }
+
+static warpool_reply *submit(const run_state *run) {
+  json_t *params = json_copy(run->session->job);
+  json_object_set_new(params, "return", json_string(wanted_outputs(run) ? "tensors" : "digest"));
+  if (run->inputs.count == 0) json_object_set_new(params, "inputs", json_pack("[o]", generated_input(run)));
+  warpool_reply *reply = wp_session_call(run->session, "run", params, run->inputs.tensors, run->inputs.count);
+  json_decref(params);
+  return reply;
+}
+
+static bool find_outputs(run_state *run, const warpool_reply *reply, wp_error *error) {
+  for (int i = 0; i < wanted_outputs(run); i++) {
+    char path[32];
+    snprintf(path, sizeof path, "outputs.%d", i);
+    warpool_tensor tensor;
+    if (warpool_reply_tensor(reply, path, &tensor, NULL) != WARPOOL_OK ||
+        tensor.bytes != (size_t)wp_tensor_bytes(&run->outputs[i].type)) {
+      return wp_fail(error, WP_NOT_FOUND, "the daemon's reply lacks output %d as it was planned", i);
+    }
+    run->outputs[i].data = tensor.data;
+  }
+  return true;
+}
+
+static bool save_outputs(run_state *run, json_t *described, wp_error *error) {
+  char headers[WP_MAX_OUTPUTS][WP_NPY_MAX_WRITTEN_HEADER];
+  for (int i = 0; i < run->saved_count; i++) {
+    wp_output *file = &run->saved[i];
+    const wp_tensor_view *tensor = &run->outputs[i];
+    bool raw = wp_path_has_extension(file->name, ".bin") || wp_path_has_extension(file->name, ".raw");
+    file->parts[0] = (struct iovec){headers[i], raw ? 0 : wp_npy_format(&tensor->type, headers[i])};
+    file->parts[1] = (struct iovec){(void *)tensor->data, (size_t)wp_tensor_bytes(&tensor->type)};
+    json_object_set_new(json_array_get(described, (size_t)i), "file", wp_json_text(file->name));
+  }
+  return wp_outputs_save(run->saved, run->saved_count, error);
+}
+
+// Gives each difference the `core` that wrote its element.
+static void add_owners(wp_session *session, json_t *differences) {
+  size_t count = json_array_size(differences);
+  if (count == 0) return;
+  json_t *elements = json_array();
+  for (size_t i = 0; i < count; i++)
+    json_array_append(elements, json_object_get(json_array_get(differences, i), "element"));
+  json_t *params = json_copy(session->job);
+  json_object_set_new(params, "locate", elements);
+  json_t *plan = wp_session_ask(session, "plan", params);
+  for (size_t i = 0; i < count; i++) {
+    json_object_set(json_array_get(differences, i), "core",
+                    json_array_get(json_object_get(plan, "owners"), i));
+  }
+  json_decref(plan);
+  json_decref(params);
+}
+
+static void compare_outputs(const run_state *run, json_t *described) {
+  for (int i = 0; i < run->expected_count; i++) {
+    json_t *comparison = wp_compare(&run->outputs[i], &run->expected[i].tensor);
+    json_object_set_new(comparison, "file", wp_json_text(path_at(run, "expect", i)));
+    if (json_integer_value(json_object_get(comparison, "real")) > 0) run->session->status = WP_EXIT_FAILED;
+    add_owners(run->session, json_object_get(comparison, "differences"));
+    json_object_set_new(json_array_get(described, (size_t)i), "comparison", comparison);
+  }
+}
+
+static void deliver(run_state *run, const warpool_reply *reply, json_t *described) {
+  wp_error error;
+  if (find_outputs(run, reply, &error) && save_outputs(run, described, &error)) {
+    compare_outputs(run, described);
+  } else {
+    wp_session_fail(run->session, &error);
+    run->session->status = WP_EXIT_FAILED;
+  }
+}
+
+static json_t *execute(wp_session *session) {
+  run_state run = {.session = session};
+  warpool_reply *reply = prepare(&run) ? submit(&run) : NULL;
+  wp_inputs_close(&run.inputs);
+  json_t *result = wp_session_result(session, reply);
+  if (result) deliver(&run, reply, json_object_get(result, "outputs"));
+  warpool_reply_free(reply);
+  for (int i = 0; i < run.expected_count; i++) wp_tensor_file_close(&run.expected[i]);
+  if (!session->failure) return result;
+  json_decref(result);
+  return NULL;
+}
+
+const wp_command wp_run_command = {
+    .name = "run",
+    .summary = "Run a job on the virtual device, and save or compare its outputs",
+    .usage = "[FILE | --shape N,...] [--out FILE]... [--expect FILE]... [OPTION...]",
+    .flags = flags,
+    .takes_job = true,
+    .max_files = 1,
+    .execute = execute,
+    .print = wp_print_run,
+};

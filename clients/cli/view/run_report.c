@@ -1,0 +1,70 @@
+#include "clients/cli/view/run_report.h"
+
+#include "clients/cli/view/table.h"
+
+static void copy_fields(json_t *to, const json_t *from, const char *const *keys) {
+  for (; *keys; keys++) {
+    if (json_object_get(from, *keys)) json_object_set(to, *keys, json_object_get(from, *keys));
+  }
+}
+
+static json_int_t number(const json_t *map, const char *key) {
+  return json_integer_value(json_object_get(map, key));
+}
+
+static json_t *verdict(const json_t *comparison) {
+  json_int_t elements = number(comparison, "elements");
+  json_int_t real = number(comparison, "real");
+  json_int_t zeros = number(comparison, "zero_sign");
+  json_int_t nans = number(comparison, "nan_payload");
+  if (real + zeros + nans == 0) return json_sprintf("all %lld elements are identical", elements);
+  return json_sprintf(
+      "%s: %lld of %lld elements differ; harmless: %lld in a zero's sign, %lld in a NaN's payload",
+      real ? "DIFFERENT" : "equivalent", real, elements, zeros, nans);
+}
+
+static json_t *describe_comparison(const json_t *comparison) {
+  json_t *section =
+      json_pack("{sO so}", "expected", json_object_get(comparison, "file"), "result", verdict(comparison));
+  const json_t *differences = json_object_get(comparison, "differences");
+  json_t *rows = json_array();
+  for (size_t i = 0; i < json_array_size(differences); i++) {
+    json_t *row = json_object();
+    copy_fields(row, json_array_get(differences, i),
+                (const char *[]){"coordinate", "core", "got", "expected", "kind", NULL});
+    json_array_append_new(rows, row);
+  }
+  if (json_array_size(rows) > 0) json_object_set(section, "first differences", rows);
+  json_decref(rows);
+  return section;
+}
+
+static void add_outputs(json_t *report, const json_t *outputs) {
+  json_t *rows = json_array();
+  json_object_set_new(report, "outputs", rows);
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    json_t *row = json_pack("{sI}", "output", (json_int_t)i);
+    json_object_update(row, json_array_get(outputs, i));
+    const json_t *comparison = json_object_get(row, "comparison");
+    if (comparison) {
+      char title[48];
+      snprintf(title, sizeof title, "comparison of output %zu", i);
+      json_object_set_new(report, title, describe_comparison(comparison));
+      json_object_del(row, "comparison");
+    }
+    json_array_append_new(rows, row);
+  }
+}
+
+void wp_print_run(FILE *out, json_t *result) {
+  const json_t *plan = json_object_get(result, "plan");
+  json_t *report = json_object();
+  copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
+  double host_ms = (double)number(json_object_get(result, "timing"), "run_ns") / 1e6;
+  json_object_set_new(report, "host time", json_sprintf("%.3f ms", host_ms));
+  add_outputs(report, json_object_get(result, "outputs"));
+  if (json_array_size(json_object_get(plan, "hazards")) > 0)
+    copy_fields(report, plan, (const char *[]){"hazards", NULL});
+  wp_print_fields(out, report);
+  json_decref(report);
+}
