@@ -8,6 +8,7 @@
 #include "clients/c/failure.h"
 #include "clients/c/json.h"
 #include "protocol/rpc.h"
+#include "protocol/scanner.h"
 #include "protocol/tensor_codec.h"
 
 _Static_assert((int)WARPOOL_MAX_RANK == (int)WP_MAX_RANK, "the public header repeats this limit");

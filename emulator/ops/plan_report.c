@@ -24,6 +24,18 @@ static void write_hazards(const wp_plan *plan, wp_writer *out) {
   out->end(out);
 }
 
+static void write_outputs(const wp_plan_summary *summary, wp_writer *out) {
+  out->begin_list(out, "outputs");
+  for (int i = 0; i < summary->output_count; i++) {
+    const wp_tensor_type *type = &summary->outputs[i];
+    out->begin_map(out, NULL);
+    out->text(out, "dtype", wp_dtypes[type->dtype].name);
+    wp_write_integers(out, "shape", type->shape.dims, type->shape.rank);
+    out->end(out);
+  }
+  out->end(out);
+}
+
 void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   const wp_shape *out_shape = &plan->summary.outputs[0].shape;
   if (plan->name[0]) out->text(out, "name", plan->name);
@@ -33,6 +45,7 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   out->integer(out, "cores", plan->device.cores);
   out->integer(out, "ub_bytes", plan->device.ub_bytes);
   wp_write_integers(out, "out_shape", out_shape->dims, out_shape->rank);
+  write_outputs(&plan->summary, out);
   out->text(out, "strategy", plan->strategy->name);
   out->integer(out, "tiling_key", plan->tiling_key);
   out->integer(out, "block_dim", plan->block_dim);
