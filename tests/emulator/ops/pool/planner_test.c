@@ -18,7 +18,7 @@ static void assert_plan_matches(const json_t *measured) {
   json_decref(plan);
 }
 
-// Each line is a job and, under `expect`, what the vendor's own tiling code gave for it.
+// Each line is a job and, under `expect`, what the vendor's tiling code (hicann/ops-nn) gave for it.
 START_TEST(every_field_equals_the_vendors) {
   FILE *file = fopen(WP_SOURCE_DIR "/tests/data/plans-950.jsonl", "r");
   ck_assert_ptr_nonnull(file);
