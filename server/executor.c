@@ -1,0 +1,83 @@
+#include "server/executor.h"
+
+enum { SLICE_NS = 1000 * 1000 };
+
+// Called with the lock held, which it drops during the slice. True if the lane's first work ended.
+static bool serve_next_lane(wp_executor *executor) {
+  wp_lane *lane = STAILQ_FIRST(&executor->turns);
+  STAILQ_REMOVE_HEAD(&executor->turns, in_turn);
+  wp_work *work = STAILQ_FIRST(&lane->queue);
+  uv_mutex_unlock(&executor->lock);
+  bool ended = wp_work_advance(work, SLICE_NS);
+  uv_mutex_lock(&executor->lock);
+  if (ended) {
+    STAILQ_REMOVE_HEAD(&lane->queue, in_queue);
+    STAILQ_INSERT_TAIL(&executor->ended, work, in_queue);
+  }
+  if (!STAILQ_EMPTY(&lane->queue)) STAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
+  return ended;
+}
+
+static void run_thread(void *context) {
+  wp_executor *executor = context;
+  uv_mutex_lock(&executor->lock);
+  while (!executor->stopping || !STAILQ_EMPTY(&executor->turns)) {
+    if (STAILQ_EMPTY(&executor->turns)) {
+      uv_cond_wait(&executor->wake_thread, &executor->lock);
+    } else if (serve_next_lane(executor)) {
+      // Unlocked, or the loop would wake only to wait for the lock.
+      uv_mutex_unlock(&executor->lock);
+      uv_async_send(&executor->wake_loop);
+      uv_mutex_lock(&executor->lock);
+    }
+  }
+  uv_mutex_unlock(&executor->lock);
+}
+
+static void deliver_ended(uv_async_t *handle) {
+  wp_executor *executor = handle->data;
+  struct wp_work_queue ended = STAILQ_HEAD_INITIALIZER(ended);
+  uv_mutex_lock(&executor->lock);
+  STAILQ_CONCAT(&ended, &executor->ended);
+  uv_mutex_unlock(&executor->lock);
+  for (wp_work *work = STAILQ_FIRST(&ended), *next = NULL; work; work = next) {
+    next = STAILQ_NEXT(work, in_queue);
+    executor->on_ended(work);
+  }
+}
+
+int wp_executor_init(wp_executor *executor, uv_loop_t *loop, void (*on_ended)(wp_work *work)) {
+  *executor = (wp_executor){.on_ended = on_ended, .wake_loop.data = executor};
+  STAILQ_INIT(&executor->turns);
+  STAILQ_INIT(&executor->ended);
+  int status = uv_mutex_init(&executor->lock);
+  if (status == 0) status = uv_cond_init(&executor->wake_thread);
+  return status ? status : uv_async_init(loop, &executor->wake_loop, deliver_ended);
+}
+
+bool wp_executor_submit(wp_executor *executor, wp_lane *lane, wp_work *work, wp_error *error) {
+  // A private daemon that only plans never pays for a thread.
+  if (!executor->started) {
+    int status = uv_thread_create(&executor->thread, run_thread, executor);
+    if (status) return wp_fail(error, WP_OVERLOADED, "cannot start a thread: %s", uv_strerror(status));
+    executor->started = true;
+  }
+  uv_mutex_lock(&executor->lock);
+  if (STAILQ_EMPTY(&lane->queue)) STAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
+  STAILQ_INSERT_TAIL(&lane->queue, work, in_queue);
+  uv_mutex_unlock(&executor->lock);
+  uv_cond_signal(&executor->wake_thread);
+  return true;
+}
+
+void wp_executor_close(wp_executor *executor) {
+  uv_mutex_lock(&executor->lock);
+  executor->stopping = true;
+  uv_mutex_unlock(&executor->lock);
+  uv_cond_signal(&executor->wake_thread);
+  if (executor->started) uv_thread_join(&executor->thread);
+  deliver_ended(&executor->wake_loop);
+  uv_close((uv_handle_t *)&executor->wake_loop, NULL);
+  uv_cond_destroy(&executor->wake_thread);
+  uv_mutex_destroy(&executor->lock);
+}

@@ -1,0 +1,56 @@
+#include "emulator/emulator.h"
+#include "emulator/runtime/fill.h"
+#include "server/methods.h"
+
+static void write_names(wp_writer *out, const char *key, wp_names names) {
+  out->begin_list(out, key);
+  for (int row = 0; row < names.count; row++) out->text(out, NULL, wp_name_at(names, row));
+  out->end(out);
+}
+
+static void write_host(wp_writer *out, const wp_config *config) {
+  out->text(out, "isa", wp_isa_names[config->isa]);
+  out->begin_list(out, "isas");
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    if (wp_isa_available(isa)) out->text(out, NULL, wp_isa_names[isa]);
+  }
+  out->end(out);
+  out->integer(out, "threads", config->threads);
+}
+
+static void write_limits(wp_writer *out, const wp_server *server) {
+  out->begin_map(out, "limits");
+  out->integer(out, "taps", server->config.max_taps);
+  out->integer(out, "memory_bytes", server->pool.budget);
+  out->integer(out, "inline_tensor_bytes", WP_MAX_INLINE_BYTES);
+  out->integer(out, "envelope_bytes", wp_request_limits.envelope_bytes);
+  out->integer(out, "payload_bytes", wp_request_limits.payload_bytes);
+  out->integer(out, "payloads", WP_MAX_PAYLOADS);
+  out->integer(out, "items", wp_request_limits.items);
+  out->integer(out, "depth", WP_MAX_DEPTH);
+  out->integer(out, "rank", WP_MAX_RANK);
+  out->integer(out, "locate", WP_MAX_LOCATE);
+  out->integer(out, "resident_tensors", WP_MAX_RESIDENT);
+  out->integer(out, "in_flight", WP_MAX_IN_FLIGHT);
+  out->integer(out, "queued_bytes", WP_MAX_QUEUED_BYTES);
+  out->integer(out, "unsent_bytes", WP_MAX_UNSENT_BYTES);
+  out->end(out);
+}
+
+bool wp_method_info(wp_connection *connection, const wp_request *request, wp_error *error) {
+  if (!wp_map_split(request->params, "info", NULL, 0, error)) return false;
+  const wp_server *server = connection->server;
+  wp_writer *out = wp_result_begin(connection, request->msgid);
+  out->text(out, "version", WP_VERSION);
+  out->integer(out, "protocol", WP_PROTOCOL_VERSION);
+  write_host(out, &server->config);
+  wp_catalog_write(out);
+  write_names(out, "methods", wp_methods);
+  write_names(out, "job_keys", wp_job_keys);
+  write_names(out, "dtypes", WP_NAMES(wp_dtypes));
+  write_names(out, "fills", wp_fill_patterns);
+  out->integer(out, "tensor_bytes", server->pool.used_bytes);
+  write_limits(out, server);
+  wp_result_end(connection);
+  return true;
+}

@@ -1,0 +1,86 @@
+#include "server/methods/operands.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FILL_COST_PER_ELEMENT = 2 };
+
+static bool find_resident(wp_operand *operand, wp_connection *connection, wp_error *error) {
+  wp_wire_tensor *wire = &operand->wire;
+  wp_buffer *buffer = wp_store_find(&connection->store, wire->id, "id", error);
+  if (!buffer) return false;
+  const wp_tensor_type *type = &buffer->type;
+  if (wire->has_type &&
+      (wire->type.dtype != type->dtype || !wp_shape_equal(&wire->type.shape, &type->shape))) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "id is %" PRId64 ", a %s %s; dtype and shape must match it",
+                   wire->id, wp_dtypes[type->dtype].name, wp_format_shape(&type->shape).text);
+  }
+  wire->type = *type;
+  operand->buffer = wp_buffer_retain(buffer);
+  return true;
+}
+
+static bool choose_fill(wp_operand *operand, wp_error *error) {
+  const wp_wire_tensor *wire = &operand->wire;
+  operand->fill = (wp_fill){.pattern = wp_name_choose(wp_fill_patterns, "fill", wire->fill, error),
+                            .seed = wire->seed,
+                            .has_range = wire->has_range,
+                            .low = wire->low,
+                            .high = wire->high};
+  return operand->fill.pattern >= 0 && wp_fill_check(&operand->fill, wire->type.dtype, error);
+}
+
+bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msgpack_object *value,
+                       const char *field, wp_error *error) {
+  *operand = (wp_operand){.field = field};
+  if (!wp_tensor_decode(value, field, &operand->wire, error)) return false;
+  wp_tensor_form form = operand->wire.form;
+  if ((form == WP_TENSOR_RESIDENT && !find_resident(operand, connection, error)) ||
+      (form == WP_TENSOR_GENERATED && !choose_fill(operand, error))) {
+    wp_error_qualify(error, field);
+    return false;
+  }
+  return true;
+}
+
+bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work,
+                     wp_task *(*start_fill)(wp_work *work, int index), int index, wp_error *error) {
+  const wp_wire_tensor *wire = &operand->wire;
+  if (wire->form == WP_TENSOR_RESIDENT) return true;
+  if (wire->form == WP_TENSOR_TYPE_ONLY) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s has no contents; it must have one of data, id and fill",
+                   operand->field);
+  }
+  int64_t bytes = wp_tensor_bytes(&wire->type);
+  work->bytes += bytes;
+  if (wire->form == WP_TENSOR_INLINE) operand->buffer = wp_reader_take(&connection->reader, wire->data);
+  if (operand->buffer) {
+    operand->buffer->type = wire->type;
+    return true;
+  }
+  operand->buffer = wp_pool_acquire(&connection->server->pool, &wire->type, operand->field, error);
+  if (!operand->buffer) return false;
+  if (wire->form == WP_TENSOR_GENERATED) {
+    wp_work_add_step(work, start_fill, index);
+    work->cost = wp_add_sat(work->cost, FILL_COST_PER_ELEMENT * wp_shape_elements(&wire->type.shape));
+  } else if (bytes > 0) {
+    memcpy(operand->buffer->data, wire->data, (size_t)bytes);
+  }
+  return true;
+}
+
+wp_task *wp_operand_start_fill(const wp_operand *operand) {
+  return wp_fill_start(&operand->fill, &operand->buffer->type, operand->buffer->data);
+}
+
+void wp_write_data(wp_connection *connection, wp_buffer *buffer) {
+  size_t bytes = (size_t)wp_tensor_bytes(&buffer->type);
+  if (wp_pack_bin(&connection->outbox.replies, "data", buffer->data, bytes, buffer)) wp_buffer_retain(buffer);
+}
+
+void wp_write_new_id(wp_connection *connection, wp_buffer *buffer) {
+  wp_writer *out = &connection->outbox.replies.writer;
+  int64_t id = ++connection->server->last_tensor_id;
+  wp_store_add(&connection->store, id, buffer);
+  out->integer(out, "id", id);
+}

@@ -1,0 +1,29 @@
+// Tensors between the wire and the daemon's buffers.
+#pragma once
+
+#include "emulator/runtime/fill.h"
+#include "protocol/tensor_codec.h"
+#include "server/connection.h"
+
+// A tensor that a request names. The wire's part of it lasts only as long as the request's message.
+typedef struct {
+  const char *field;
+  wp_wire_tensor wire;  // its type is always known
+  wp_fill fill;
+  wp_buffer *buffer;  // one reference, or NULL
+} wp_operand;
+
+// Checks a tensor, and finds it if it is resident. Allocates nothing, so a bad job costs no memory.
+bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msgpack_object *value,
+                       const char *field, wp_error *error);
+
+// Gives the operand its buffer. For a generated one, adds the step `start_fill(work, index)`, which must call
+// wp_operand_start_fill.
+bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work,
+                     wp_task *(*start_fill)(wp_work *work, int index), int index, wp_error *error);
+
+wp_task *wp_operand_start_fill(const wp_operand *operand);
+
+// These add `data` or `id` to the map that is open. An id needs wp_store_reserve first.
+void wp_write_data(wp_connection *connection, wp_buffer *buffer);
+void wp_write_new_id(wp_connection *connection, wp_buffer *buffer);

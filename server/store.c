@@ -1,0 +1,61 @@
+#include "server/store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool wp_store_reserve(wp_store *store, int count, wp_error *error) {
+  int needed = store->count + count;
+  if (needed > WP_MAX_RESIDENT) {
+    return wp_fail(error, WP_OVERLOADED,
+                   "this connection has %d resident tensors; the limit is %d, so free some", store->count,
+                   WP_MAX_RESIDENT);
+  }
+  if (needed <= store->capacity) return true;
+  wp_resident *grown = reallocarray(store->tensors, 2 * (size_t)needed, sizeof *grown);
+  if (!grown) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  store->tensors = grown;
+  store->capacity = 2 * needed;
+  return true;
+}
+
+void wp_store_add(wp_store *store, int64_t id, wp_buffer *buffer) {
+  store->tensors[store->count++] = (wp_resident){id, wp_buffer_retain(buffer)};
+}
+
+static int compare_ids(const void *key, const void *tensor) {
+  int64_t wanted = *(const int64_t *)key;
+  int64_t id = ((const wp_resident *)tensor)->id;
+  return (wanted > id) - (wanted < id);
+}
+
+static wp_resident *search(const wp_store *store, int64_t id, const char *field, wp_error *error) {
+  wp_resident *found =
+      store->count ? bsearch(&id, store->tensors, (size_t)store->count, sizeof *found, compare_ids) : NULL;
+  if (!found) {
+    wp_error_set(error, WP_NOT_FOUND,
+                 "%s is %" PRId64 "; it must name a tensor that this connection made and has not freed",
+                 field, id);
+  }
+  return found;
+}
+
+wp_buffer *wp_store_find(const wp_store *store, int64_t id, const char *field, wp_error *error) {
+  wp_resident *found = search(store, id, field, error);
+  return found ? found->buffer : NULL;
+}
+
+bool wp_store_remove(wp_store *store, int64_t id, wp_error *error) {
+  wp_resident *found = search(store, id, "id", error);
+  if (!found) return false;
+  wp_buffer_release(found->buffer);
+  store->count--;
+  memmove(found, found + 1, (size_t)(store->tensors + store->count - found) * sizeof *found);
+  return true;
+}
+
+void wp_store_clear(wp_store *store) {
+  for (int i = 0; i < store->count; i++) wp_buffer_release(store->tensors[i].buffer);
+  free(store->tensors);
+  *store = (wp_store){0};
+}

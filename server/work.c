@@ -1,0 +1,48 @@
+#include "server/work.h"
+
+#include <assert.h>
+
+void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand) {
+  assert(work->step_count < WP_MAX_STEPS);
+  work->steps[work->step_count++] = (wp_step){.start = start, .operand = operand};
+}
+
+static wp_task_state advance_step(wp_work *work, wp_step *step, wp_slice slice) {
+  if (atomic_load_explicit(&work->cancelled, memory_order_relaxed)) {
+    wp_error_set(&work->error, WP_CANCELLED, "the request was cancelled");
+    return WP_TASK_FAILED;
+  }
+  if (!step->task) step->task = step->start(work, step->operand);
+  if (!step->task) {
+    wp_error_set(&work->error, WP_OVERLOADED, "memory ran out");
+    return WP_TASK_FAILED;
+  }
+  return step->task->advance(step->task, slice, &work->error);
+}
+
+bool wp_work_advance(wp_work *work, int64_t slice_ns) {
+  int64_t began = wp_now_ns();
+  wp_slice slice = {.threads = work->threads, .until_ns = began + slice_ns};
+  wp_task_state state = WP_TASK_DONE;
+  while (state == WP_TASK_DONE && work->next_step < work->step_count) {
+    state = advance_step(work, &work->steps[work->next_step], slice);
+    if (state == WP_TASK_DONE) work->next_step++;
+  }
+  work->ended_ns = wp_now_ns();
+  work->run_ns += work->ended_ns - began;
+  return state != WP_TASK_RUNNING;
+}
+
+void wp_work_write_timing(const wp_work *work, wp_writer *out) {
+  out->begin_map(out, "timing");
+  out->integer(out, "queue_ns", work->ended_ns - work->submitted_ns - work->run_ns);
+  out->integer(out, "run_ns", work->run_ns);
+  out->end(out);
+}
+
+void wp_work_destroy(wp_work *work) {
+  for (wp_step *step = work->steps; step < work->steps + work->step_count; step++) {
+    if (step->task) step->task->destroy(step->task);
+  }
+  work->destroy(work);
+}
