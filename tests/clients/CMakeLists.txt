@@ -1,1 +1,12 @@
+add_library(wp_test_scratch STATIC scratch.c)
+target_compile_definitions(wp_test_scratch PRIVATE WP_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(wp_test_scratch PUBLIC PkgConfig::CHECK)
 
+warpool_suites(SOURCES compare_test.c connection_test.c flag_test.c output_test.c table_test.c tensor_file_test.c
+               LIBRARIES wp_cli wp_test_scratch)
+
+# These two use the real programs, and the library as it is installed.
+warpool_suites(SOURCES cli_test.c LIBRARIES wp_cli wp_test_scratch)
+warpool_suites(SOURCES library_test.c LIBRARIES libwarpool wp_test_scratch)
+add_dependencies(test_clients_cli warpool warpoold)
+add_dependencies(test_clients_library warpoold)

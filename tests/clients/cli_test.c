@@ -1,0 +1,188 @@
+// The real command line against the real daemon.
+#include <jansson.h>
+#include <stdio.h>
+
+#include "clients/cli/files/tensor_file.h"
+#include "emulator/base/numbers.h"
+#include "tests/clients/scratch.h"
+
+static void write_floats(const char *path, const char *descr, const char *fortran, const char *shape,
+                         const void *data, size_t bytes) {
+  char header[128];
+  snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': %s, 'shape': (%s)}\n", descr, fortran,
+           shape);
+  write_npy(path, 1, header, data, bytes);
+}
+
+static void assert_file(const char *path, wp_dtype dtype, const char *shape, const void *data) {
+  wp_tensor_file file;
+  wp_error error;
+  ck_assert_msg(wp_tensor_file_read(path, NULL, NULL, &file, &error), "%s", error.message);
+  ck_assert_int_eq(file.tensor.type.dtype, dtype);
+  ck_assert_str_eq(wp_format_shape(&file.tensor.type.shape).text, shape);
+  ck_assert_mem_eq(file.tensor.data, data, (size_t)wp_tensor_bytes(&file.tensor.type));
+  wp_tensor_file_close(&file);
+}
+
+static json_t *parse(const char *text) {
+  json_t *value = json_loads(text, 0, NULL);
+  ck_assert_msg(value, "not JSON: %.500s", text);
+  return value;
+}
+
+static const float row[] = {1, 5, 0, -2, 7, 3, 4, 9};
+
+static void write_row(void) { write_floats("x.npy", "<f4", "False", "1, 2, 1, 1, 4", row, sizeof row); }
+
+START_TEST(the_main_job_writes_values_and_indices) {
+  float volume[27];
+  for (int i = 0; i < 27; i++) volume[i] = (float)i / 2;
+  write_floats("x.npy", "<f4", "False", "1, 1, 3, 3, 3", volume, sizeof volume);
+  assert_contains(
+      shell(0, "warpool run x.npy --kernel-size 3 --stride 2 --padding 1 --out y.npy --out i.npy"), "i.npy");
+  assert_file("y.npy", WP_FLOAT32, "[1, 1, 2, 2, 2]", (float[]){6.5F, 7, 8, 8.5F, 11, 11.5F, 12.5F, 13});
+  assert_file("i.npy", WP_INT32, "[1, 1, 2, 2, 2]", (int32_t[]){13, 14, 16, 17, 22, 23, 25, 26});
+}
+
+// NumPy saves a transposed view as its base's bytes, marked as Fortran order.
+START_TEST(a_transposed_view_gets_its_own_indices) {
+  float base[24];  // 6 by 4
+  for (int i = 0; i < 24; i++) base[i] = (float)-i;
+  write_floats("x.npy", "<f4", "True", "1, 1, 1, 4, 6", base, sizeof base);
+  shell(0, "warpool run x.npy --kernel-size 1,2,3 --out y.npy --out i.npy");
+  assert_file("y.npy", WP_FLOAT32, "[1, 1, 1, 2, 2]", (float[]){0, -12, -2, -14});
+  assert_file("i.npy", WP_INT32, "[1, 1, 1, 2, 2]", (int32_t[]){0, 3, 12, 15});
+}
+
+START_TEST(fortran_order_is_not_ignored) {
+  float stored[24];  // element (d, h, w) is d + 2h + 6w
+  for (int i = 0; i < 24; i++) stored[i] = (float)i;
+  write_floats("x.npy", "<f4", "True", "1, 1, 2, 3, 4", stored, sizeof stored);
+  shell(0, "warpool run x.npy --kernel-size 1,2,2 --stride 1,1,2 --out y.npy --out i.npy");
+  assert_file("y.npy", WP_FLOAT32, "[1, 1, 2, 2, 2]", (float[]){8, 20, 10, 22, 9, 21, 11, 23});
+  assert_file("i.npy", WP_INT32, "[1, 1, 2, 2, 2]", (int32_t[]){5, 7, 9, 11, 17, 19, 21, 23});
+}
+
+START_TEST(big_endian_floats_are_not_read_as_native) {
+  const uint8_t stored[] = {0x3f, 0x80, 0, 0, 0x40, 0, 0, 0, 0x40, 0x80, 0, 0, 0x40, 0x40, 0, 0};  // 1 2 4 3
+  write_floats("x.npy", ">f4", "False", "1, 1, 1, 1, 4", stored, sizeof stored);
+  shell(0, "warpool run x.npy --kernel-size 1,1,2 --index-dtype INT64 --out y.npy --out i.npy");
+  assert_file("y.npy", WP_FLOAT32, "[1, 1, 1, 1, 2]", (float[]){2, 4});
+  assert_file("i.npy", WP_INT64, "[1, 1, 1, 1, 2]", (int64_t[]){1, 2});
+}
+
+START_TEST(raw_bfloat16_comes_through_a_pipe) {
+  write_file("x.bin", (uint16_t[]){0x3f80, 0x4000, 0xbf80, 0xc000}, 8);
+  shell(0,
+        "cat x.bin | warpool run /dev/stdin --shape 1,1,1,4 --dtype bfloat16 --kernel-size 1,1,2 --out y.npy "
+        "--out i.bin");
+  assert_file("y.npy", WP_BFLOAT16, "[1, 1, 1, 2]", (uint16_t[]){0x4000, 0xbf80});
+  ck_assert_str_eq(shell(0, "od -An -td4 i.bin | xargs"), "1 2\n");
+}
+
+START_TEST(expect_tells_real_differences_from_harmless_ones) {
+  write_row();
+  write_file("y.bin", (float[]){5, -0.0F, 7, 9}, 16);
+  write_file("i.bin", (int32_t[]){1, 2, 0, 2}, 16);
+  assert_contains(shell(0, "warpool run x.npy --kernel-size 1,1,2 --expect y.bin"), "equivalent");
+  assert_contains(shell(1, "warpool run x.npy --kernel-size 1,1,2 --expect y.bin --expect i.bin"),
+                  "[0, 1, 0, 0, 1]");
+}
+
+START_TEST(a_difference_names_its_core) {
+  shell(0, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --out y.bin --out i.bin");
+  shell(0, "printf XXXX | dd of=y.bin bs=4 seek=600 conv=notrunc");
+  json_t *result = parse(
+      shell(1, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --strategy simt --expect y.bin --json"));
+  int element = 0;
+  int core = 0;
+  ck_assert_int_eq(json_unpack(result, "{s[{s{s[{si si}!]}}]}", "outputs", "comparison", "differences",
+                               "element", &element, "core", &core),
+                   0);
+  ck_assert_int_eq(element, 600);
+  ck_assert_int_eq(core, 600 / 256);
+  json_decref(result);
+}
+
+static json_t *generated_outputs(int seed, const char *strategy) {
+  char command[160];
+  snprintf(command, sizeof command,
+           "warpool run --json --shape 2,3,8,8,8 --kernel-size 2 --seed %d --strategy %s", seed, strategy);
+  json_t *result = parse(shell(0, command));
+  json_t *outputs = json_incref(json_object_get(result, "outputs"));
+  json_decref(result);
+  return outputs;
+}
+
+START_TEST(digests_follow_the_seed_and_not_the_strategy) {
+  json_t *runs = json_pack("[ooo]", generated_outputs(1, "gather"), generated_outputs(1, "simt"),
+                           generated_outputs(2, "simt"));
+  ck_assert(json_equal(json_array_get(runs, 0), json_array_get(runs, 1)));
+  ck_assert(!json_equal(json_array_get(runs, 1), json_array_get(runs, 2)));
+  json_decref(runs);
+}
+
+static const struct {
+  int status;
+  const char *command, *says;
+} uses[] = {
+    {0, "warpool plan x.npy --kernel-size 1,1,3 --ceil-mode", "[1, 2, 1, 1, 2]"},
+    {0, "warpool plan x.npy --kernel-size 1 --name \"$(printf 'a\\033[2Jb')\"", "a\\x1b[2Jb"},
+    {0, "warpool info", "ascend950"},
+    {0, "warpool run --help", "--kernel-size"},
+    {0, "warpool run x.npy --kernel-size 1 --out /dev/null --out /dev/null", "/dev/null"},
+    {0, "p=$(command -v warpool); PATH=/absent $p info", "version"},
+    {1, "warpool plan x.npy --kernel-size 1 --dilation 2 --strategy gather --json",
+     "\"code\": \"illegal_tiling\""},
+    {1, "warpool info > /dev/full", "cannot write the result"},
+    {2, "warpool", "Usage"},
+    {2, "warpool walk", "run, plan, info"},
+    {2, "warpool plan --kernel_size=3", "did you mean --kernel-size?"},
+    {2, "warpool plan --cores many --json", "{\"error\": "},
+    {2, "warpool plan --shape", "missing argument"},
+    {2, "warpool plan --kernel-size 3", "--shape"},
+    {2, "warpool info extra", "unexpected argument"},
+    {2, "warpool info --server nowhere", "nowhere"},
+    {2, "warpool run absent.npy", "absent.npy: cannot be read"},
+    {2, "head -c 90 x.npy > cut.npy; warpool run cut.npy; s=$?; rm cut.npy; exit $s", "truncated"},
+    {2, "warpool run x.npy --kernel-size 1 --dtype float16", "holds float32"},
+    {2, "warpool run x.npy --kernel-size 1 --seed 1", "not both"},
+    {2, "warpool run x.npy --kernel-size 1 --stride 0 --out old --out new", "stride"},
+    {2, "warpool run x.npy --kernel-size 1 --out old", "has 2 outputs"},
+    {2, "warpool run x.npy --kernel-size 1 --out old --out absent/new", "cannot be written"},
+    {2, "warpool run x.npy --kernel-size 1 --out old --out new --expect old", "holds 4 bytes"},
+    {3, "warpool info --server unix:absent", "cannot connect to unix:absent"},
+    {3, "WARPOOL_SERVER=unix:absent warpool info", "cannot connect"},
+};
+
+START_TEST(each_use_has_its_status_and_message_and_harms_no_file) {
+  write_row();
+  write_file("old", "kept", 4);
+  assert_contains(shell(uses[_i].status, uses[_i].command), uses[_i].says);
+  ck_assert_str_eq(shell(0, "ls -A; cat old"), "old\nx.npy\nkept");
+}
+
+START_TEST(a_named_daemon_serves_the_command) {
+  json_t *info = parse(shell(
+      0,
+      "warpoold --listen unix:$PWD/socket --threads 3 > log 2>&1 & daemon=$!; "
+      "for try in $(seq 600); do warpool info --server unix:socket > log 2>&1 && break; sleep 0.05; done; "
+      "WARPOOL_SERVER=unix:socket warpool info --json; status=$?; kill $daemon; wait $daemon 2> log; exit "
+      "$status"));
+  ck_assert_int_eq(json_integer_value(json_object_get(info, "threads")), 3);
+  json_decref(info);
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_test(tests, the_main_job_writes_values_and_indices);
+  tcase_add_test(tests, a_transposed_view_gets_its_own_indices);
+  tcase_add_test(tests, fortran_order_is_not_ignored);
+  tcase_add_test(tests, big_endian_floats_are_not_read_as_native);
+  tcase_add_test(tests, raw_bfloat16_comes_through_a_pipe);
+  tcase_add_test(tests, expect_tells_real_differences_from_harmless_ones);
+  tcase_add_test(tests, a_difference_names_its_core);
+  tcase_add_test(tests, digests_follow_the_seed_and_not_the_strategy);
+  tcase_add_loop_test(tests, each_use_has_its_status_and_message_and_harms_no_file, 0, WP_COUNT(uses));
+  tcase_add_test(tests, a_named_daemon_serves_the_command);
+}

@@ -1,0 +1,71 @@
+#include "clients/cli/compare.h"
+
+#include "emulator/base/numbers.h"
+#include "tests/clients/scratch.h"
+
+static const struct {
+  wp_dtype dtype;
+  uint64_t got, expected;
+  const char *kind, *shown;
+} pairs[] = {
+    {WP_FLOAT32, 0x80000000, 0, "zero_sign", "-0 (0x80000000)"},
+    {WP_FLOAT32, 0x7fc00000, 0xff800001, "nan_payload", "nan (0x7fc00000)"},
+    {WP_FLOAT32, 0x7f800000, 0x7fc00000, "real", "inf (0x7f800000)"},
+    {WP_FLOAT16, 0x7e00, 0x7c01, "nan_payload", "nan (0x7e00)"},
+    {WP_FLOAT16, 0xbe00, 0x3e00, "real", "-1.5 (0xbe00)"},
+    {WP_FLOAT16, 0x0001, 0x8000, "real", "5.96046448e-08 (0x0001)"},
+    {WP_BFLOAT16, 0x7e00, 0x7c01, "real", "4.25352959e+37 (0x7e00)"},
+    {WP_COMPLEX32, 0x80003c00, 0x00003c00, "zero_sign", "1-0i (0x80003c00)"},
+    {WP_COMPLEX32, 0x80003c00, 0x00004000, "real", "1-0i (0x80003c00)"},
+};
+
+static json_int_t count(const json_t *report, const char *kind) {
+  return json_integer_value(json_object_get(report, kind));
+}
+
+static const json_t *listed(const json_t *report, size_t position, const char *key) {
+  return json_object_get(json_array_get(json_object_get(report, "differences"), position), key);
+}
+
+START_TEST(a_difference_is_real_or_harmless) {
+  wp_tensor_type type = {pairs[_i].dtype, {1, {1}}};
+  json_t *report =
+      wp_compare(&(wp_tensor_view){type, &pairs[_i].got}, &(wp_tensor_view){type, &pairs[_i].expected});
+  ck_assert_int_eq(count(report, pairs[_i].kind), 1);
+  ck_assert_str_eq(json_string_value(listed(report, 0, "got")), pairs[_i].shown);
+  json_decref(report);
+}
+
+START_TEST(real_differences_are_listed_first) {
+  static float got[3][1000];
+  static float expected[3][1000];
+  for (int i = 0; i < 500; i++) expected[0][i] = -0.0F;
+  expected[2][999] = 1;
+  wp_tensor_type type = {WP_FLOAT32, {2, {3, 1000}}};
+  json_t *report = wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected});
+  ck_assert(count(report, "real") == 1 && count(report, "zero_sign") == 500);
+  ck_assert_uint_eq(json_array_size(json_object_get(report, "differences")), WP_LISTED_DIFFERENCES);
+  json_t *last = json_pack("[ii]", 2, 999);
+  ck_assert(json_equal(listed(report, 0, "coordinate"), last));
+  json_decref(last);
+  json_decref(report);
+}
+
+START_TEST(indices_compare_by_value_across_widths) {
+  wp_tensor_view narrow = {{WP_INT32, {2, {1, 3}}}, (int32_t[]){-1, 5, 7}};
+  wp_tensor_view wide = {{WP_INT64, {1, {3}}}, (int64_t[]){-1, 5, 7 + (INT64_C(1) << 32)}};
+  wp_error error;
+  ck_assert(wp_compare_check(&narrow.type, &wide.type, "f", &error));
+  json_t *report = wp_compare(&narrow, &wide);
+  ck_assert(count(report, "real") == 1 && json_integer_value(listed(report, 0, "element")) == 2);
+  json_decref(report);
+  ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_FLOAT32, {2, {1, 3}}}, "f", &error));
+  ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_INT32, {2, {3, 1}}}, "f", &error));
+  assert_contains(error.message, "f holds int32 [3, 1]");
+}
+
+void add_tests(TCase *tests) {
+  tcase_add_loop_test(tests, a_difference_is_real_or_harmless, 0, WP_COUNT(pairs));
+  tcase_add_test(tests, real_differences_are_listed_first);
+  tcase_add_test(tests, indices_compare_by_value_across_widths);
+}

@@ -1,0 +1,98 @@
+// The shared library against a real private daemon.
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "clients/c/warpool.h"
+#include "tests/clients/scratch.h"
+
+enum { WIDTH = 1 << 16 };
+
+static warpool_client *client;
+static warpool_error error;
+static float ramp[WIDTH];
+static const warpool_tensor input = {"float32", 5, {1, 1, 1, 1, WIDTH}, ramp, sizeof ramp};
+
+static void start(void) {
+  for (int i = 0; i < WIDTH; i++) ramp[i] = (float)i;
+  client = warpool_connect(NULL, &error);
+  ck_assert_msg(client, "%s", error.message);
+}
+
+static void stop(void) {
+  warpool_close(client);
+  ck_assert_msg(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD, "the daemon outlived its client");
+}
+
+static warpool_reply *call(warpool_status status, const char *method, const char *params,
+                           const warpool_tensor *tensor) {
+  warpool_request *request = warpool_request_new(method, params, tensor, tensor != NULL, &error);
+  warpool_reply *reply;
+  ck_assert_msg(warpool_call(client, request, &reply, &error) == status, "%s", error.message);
+  warpool_request_free(request);
+  return reply;
+}
+
+START_TEST(sending_far_ahead_of_reading_does_not_deadlock) {
+  enum { REQUESTS = 400 };  // 100 MiB each way
+  warpool_request *request = warpool_request_new("run", "{\"kernel_size\": [1, 1, 2]}", &input, 1, &error);
+  for (int i = 0; i < REQUESTS; i++)
+    ck_assert_int_eq(warpool_send(client, request, NULL, &error), WARPOOL_OK);
+  static float maxima[WIDTH / 2];
+  for (int i = 0; i < WIDTH / 2; i++) maxima[i] = (float)(2 * i + 1);
+  int answers[REQUESTS] = {0};
+  for (int i = 0; i < REQUESTS; i++) {
+    warpool_reply *reply;
+    warpool_tensor values;
+    ck_assert_msg(warpool_receive(client, WARPOOL_FOREVER, &reply, &error) == WARPOOL_OK, "%s",
+                  error.message);
+    ck_assert_int_eq(answers[warpool_reply_id(reply) % REQUESTS]++, 0);
+    ck_assert_int_eq(warpool_reply_tensor(reply, "outputs.0", &values, &error), WARPOOL_OK);
+    ck_assert_uint_eq(values.bytes, sizeof maxima);
+    ck_assert_int_eq(memcmp(values.data, (const void *)maxima, sizeof maxima), 0);
+    ck_assert_int_gt(warpool_reply_integer(reply, "timing.run_ns", -1), 0);
+    warpool_reply_free(reply);
+  }
+  warpool_request_free(request);
+}
+
+START_TEST(a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls) {
+  warpool_reply *put = call(WARPOOL_OK, "put", NULL, &input);
+  char id[64];
+  snprintf(id, sizeof id, "{\"id\": %lld}", (long long)warpool_reply_integer(put, "id", -1));
+  warpool_reply *got = call(WARPOOL_OK, "get", id, NULL);
+  warpool_reply_free(call(WARPOOL_OK, "free", id, NULL));
+  warpool_reply_free(call(WARPOOL_REFUSED, "get", id, NULL));
+  ck_assert_str_eq(error.code, "not_found");
+  warpool_tensor tensor;
+  ck_assert_int_eq(warpool_reply_tensor(put, "", &tensor, &error), WARPOOL_INVALID);
+  ck_assert_int_eq(warpool_reply_tensor(got, "", &tensor, &error), WARPOOL_OK);
+  ck_assert_str_eq(tensor.dtype, "float32");
+  ck_assert_mem_eq(tensor.shape, input.shape, sizeof input.shape);
+  ck_assert_int_eq(memcmp(tensor.data, input.data, input.bytes), 0);
+  warpool_reply_free(put);
+  warpool_reply_free(got);
+}
+
+START_TEST(a_missing_daemon_is_named) {
+  ck_assert_ptr_null(warpool_connect(&(warpool_options){.daemon_path = "./absent"}, &error));
+  ck_assert_int_eq(error.status, WARPOOL_DISCONNECTED);
+  assert_contains(error.message, "cannot start ./absent");
+}
+
+START_TEST(only_public_symbols_are_exported) {
+  const char *command = "nm -D --defined-only '" WP_BIN_DIR
+                        "/../lib/libwarpool.so' > symbols && grep -q warpool_call symbols && ! grep -v ' "
+                        "warpool_\\| _' symbols";
+  ck_assert_str_eq(shell(0, command), "");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_checked_fixture(tests, start, stop);
+  tcase_add_test(tests, sending_far_ahead_of_reading_does_not_deadlock);
+  tcase_add_test(tests, a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls);
+  tcase_add_test(tests, a_missing_daemon_is_named);
+  tcase_add_test(tests, only_public_symbols_are_exported);
+}
