@@ -1,6 +1,7 @@
 // The real command line against the real daemon.
 #include <jansson.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "clients/cli/files/tensor_file.h"
 #include "emulator/base/numbers.h"
@@ -20,7 +21,7 @@ static void assert_file(const char *path, wp_dtype dtype, const char *shape, con
   ck_assert_msg(wp_tensor_file_read(path, NULL, NULL, &file, &error), "%s", error.message);
   ck_assert_int_eq(file.tensor.type.dtype, dtype);
   ck_assert_str_eq(wp_format_shape(&file.tensor.type.shape).text, shape);
-  ck_assert_mem_eq(file.tensor.data, data, (size_t)wp_tensor_bytes(&file.tensor.type));
+  ck_assert_int_eq(memcmp(file.tensor.data, data, (size_t)wp_tensor_bytes(&file.tensor.type)), 0);
   wp_tensor_file_close(&file);
 }
 

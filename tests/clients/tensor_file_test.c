@@ -102,7 +102,7 @@ START_TEST(a_written_header_parses_and_no_prefix_of_it_does) {
   ck_assert_uint_eq(offset % 64, 0);
   assert_contains(whole + 10, "'shape': (3,)");
   size_t bytes = offset + (size_t)wp_tensor_bytes(&type);
-  wp_npy_header header;
+  wp_npy_header header = {0};
   for (size_t cut = 1; cut <= bytes; cut++) {
     char *exact = memcpy(malloc(cut), whole, cut);
     bool parsed = wp_npy_parse(exact, cut, NULL, &header, &error);

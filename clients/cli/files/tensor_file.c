@@ -48,7 +48,7 @@ static void swap_bytes(char *data, const wp_tensor_type *type) {
 static bool normalise(wp_tensor_file *file, const wp_npy_header *header, wp_error *error) {
   size_t bytes = (size_t)wp_tensor_bytes(&header->type);
   if (bytes == 0 || (!header->fortran_order && !header->big_endian)) return true;
-  char *data = malloc(bytes);
+  char *data = calloc(bytes, 1);
   if (!data) return wp_fail(error, WP_TOO_LARGE, "no memory to reorder its %zu bytes", bytes);
   if (header->fortran_order) {
     copy_to_row_major(data, file->tensor.data, &header->type);
