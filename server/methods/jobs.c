@@ -69,12 +69,6 @@ static void release_job(planned_job *planned) {
   if (planned->plan) wp_plan_destroy(planned->plan);
 }
 
-static wp_writer *begin_result(wp_connection *connection, uint32_t msgid, const wp_job *job) {
-  wp_writer *out = wp_result_begin(connection, msgid);
-  if (job->name[0]) out->text(out, "name", job->name);
-  return out;
-}
-
 static bool check_locate(const msgpack_object *locate, const wp_plan *plan, wp_error *error) {
   if (!check_list(locate, "locate", WP_MAX_LOCATE, "element numbers", error)) return false;
   uint64_t elements = (uint64_t)wp_shape_elements(&wp_plan_summarize(plan)->outputs[0].shape);
@@ -102,7 +96,7 @@ bool wp_method_plan(wp_connection *connection, const wp_request *request, wp_err
   bool valid = plan_job(&planned, connection, request, (wp_key_set){WP_NAMES(plan_keys), values}, error) &&
                check_locate(values[LOCATE], planned.plan, error);
   if (valid) {
-    wp_writer *out = begin_result(connection, request->msgid, &planned.job);
+    wp_writer *out = wp_result_begin(connection, request->msgid);
     wp_plan_write(planned.plan, out);
     if (values[LOCATE]) write_owners(&values[LOCATE]->via.array, planned.plan, out);
     wp_result_end(connection);
@@ -152,7 +146,8 @@ static void write_output(run_work *run, int output, wp_writer *out) {
 static bool reply_to_run(wp_work *work, wp_error *error) {
   run_work *run = (run_work *)work;
   if (run->form == IDS && !wp_store_reserve(&work->connection->store, run->output_count, error)) return false;
-  wp_writer *out = begin_result(work->connection, work->msgid, &run->planned.job);
+  wp_writer *out = wp_result_begin(work->connection, work->msgid);
+  if (run->planned.job.name[0]) out->text(out, "name", run->planned.job.name);
   out->begin_list(out, "outputs");
   for (int i = 0; i < run->output_count; i++) write_output(run, i, out);
   out->end(out);
