@@ -15,12 +15,16 @@ static void run_with(pool_case *test, const char *strategy) {
   pool_case_run(test, isa, team);
 }
 
-START_TEST(indices_pass_2_to_31_in_a_full_plane) {
+static pool_case full_plane(wp_list kernel_size) {
   wp_job job = {.shape = LIST(1, 1, 33, 8192, 8192),
                 .dtype = "float16",
                 .index_dtype = "int64",
-                .kernel_size = LIST(1, 16, 16)};
-  pool_case test = pool_case_create(&job, 0);
+                .kernel_size = kernel_size};
+  return pool_case_create(&job, 0);
+}
+
+START_TEST(indices_pass_2_to_31_in_a_full_plane) {
+  pool_case test = full_plane((wp_list)LIST(1, 16, 16));
   tensor_fill(&test.input, fill_named("random", 1), team);
   const int64_t slice = 512 * 512;
   for (int i = 0; i < WP_COUNT(strategies); i++) {
@@ -34,11 +38,7 @@ START_TEST(indices_pass_2_to_31_in_a_full_plane) {
 END_TEST
 
 START_TEST(one_window_holds_more_than_2_to_31_taps) {
-  wp_job job = {.shape = LIST(1, 1, 33, 8192, 8192),
-                .dtype = "float16",
-                .index_dtype = "int64",
-                .kernel_size = LIST(33, 8192, 8192)};
-  pool_case test = pool_case_create(&job, 0);
+  pool_case test = full_plane((wp_list)LIST(33, 8192, 8192));
   uint16_t *input = test.input.data;
   input[5] = wp_float_to_float16(1);
   input[two_to_31 + 77] = input[two_to_31 + 99999] = wp_float_to_float16(2);
