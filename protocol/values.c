@@ -70,7 +70,8 @@ const msgpack_object *wp_map_find(const msgpack_object *map, const char *key) {
 }
 
 static const msgpack_object **slot_of(const msgpack_object *key, const wp_key_set *sets, int set_count) {
-  for (const wp_key_set *set = sets; set < sets + set_count; set++) {
+  for (int i = 0; i < set_count; i++) {
+    const wp_key_set *set = &sets[i];
     for (int row = 0; row < set->names.count; row++) {
       if (wp_value_is(key, wp_name_at(set->names, row))) return &set->values[row];
     }

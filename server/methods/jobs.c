@@ -1,4 +1,5 @@
 // `plan` and `run`.
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -53,6 +54,7 @@ static bool plan_job(planned_job *planned, wp_connection *connection, const wp_r
   const msgpack_object *inputs = keys.values[INPUTS];
   if (!check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
   planned->input_count = inputs ? (int)inputs->via.array.size : 0;
+  assert(planned->input_count <= WP_MAX_INPUTS);
   wp_tensor_type types[WP_MAX_INPUTS];
   for (int i = 0; i < planned->input_count; i++) {
     wp_operand *input = &planned->inputs[i];
@@ -177,6 +179,7 @@ static bool decode_options(run_work *run, const msgpack_object *const *values, w
 
 static bool admit(const run_work *run, const wp_config *config, wp_error *error) {
   const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
+  assert(summary->output_count <= WP_MAX_OUTPUTS);
   if (run->planned.input_count == 0) {
     return wp_fail(
         error, WP_INVALID_ARGUMENT,
@@ -207,6 +210,7 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
   }
   wp_work_add_step(work, start_kernel, 0);
   run->output_count = summary->output_count;
+  assert(run->output_count <= WP_MAX_OUTPUTS);
   for (int i = 0; i < run->output_count; i++) {
     run->outputs[i] =
         wp_pool_acquire(&connection->server->pool, &summary->outputs[i], output_fields[i], error);
