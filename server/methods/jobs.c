@@ -53,16 +53,17 @@ static bool plan_job(planned_job *planned, wp_connection *connection, const wp_r
   if (!wp_job_decode(request->params, &keys, &planned->job, error)) return false;
   const msgpack_object *inputs = keys.values[INPUTS];
   if (!check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
-  planned->input_count = inputs ? (int)inputs->via.array.size : 0;
-  assert(planned->input_count <= WP_MAX_INPUTS);
+  int count = inputs ? (int)inputs->via.array.size : 0;
+  assert(count <= WP_MAX_INPUTS);
+  planned->input_count = count;
   wp_tensor_type types[WP_MAX_INPUTS];
-  for (int i = 0; i < planned->input_count; i++) {
+  for (int i = 0; i < count; i++) {
     wp_operand *input = &planned->inputs[i];
     if (!wp_operand_decode(input, connection, &inputs->via.array.ptr[i], input_fields[i], error))
       return false;
     types[i] = input->wire.type;
   }
-  planned->plan = wp_plan_create(&planned->job, types, planned->input_count, error);
+  planned->plan = wp_plan_create(&planned->job, types, count, error);
   return planned->plan != NULL;
 }
 
@@ -210,8 +211,8 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
   }
   wp_work_add_step(work, start_kernel, 0);
   run->output_count = summary->output_count;
-  assert(run->output_count <= WP_MAX_OUTPUTS);
   for (int i = 0; i < run->output_count; i++) {
+    assert(i < WP_MAX_OUTPUTS);
     run->outputs[i] =
         wp_pool_acquire(&connection->server->pool, &summary->outputs[i], output_fields[i], error);
     if (!run->outputs[i]) return false;
