@@ -3,11 +3,14 @@
 
 // Outputs of this size would only push the input out of the caches.
 enum { STREAMED_TENSOR_BYTES = 4 << 20, STREAMED_ROW_BYTES = 512 };
+// Hardware prefetchers stop at the end of a page.
+enum { PREFETCH_BYTES = 4096 };
 
 // Loads work in whole vectors and in ascending order, so each row's overrun is overwritten by what follows.
 WP_INLINE void copy_over(char *to, const char *from, int64_t bytes) {
   int64_t done = 0;
   do {
+    __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
     wp_store(to + done, wp_load(from + done));
     done += WP_VECTOR_BYTES;
   } while (done < bytes);
@@ -40,8 +43,9 @@ WP_INLINE void look_ahead(wp_core *core, const wp_dma *dma) {
   for (int i = 0; i < WP_DMA_LOOPS; i++) end += (dma->loops[i].count - 1) * dma->loops[i].global_stride;
   int64_t bytes = wp_dma_rows(dma) * dma->row_bytes;
   bool compact = end - dma->global_offset <= bytes + bytes / 4;
-  core->lookahead =
-      (wp_lookahead){tensor.data + end, tensor.data + wp_min(end + (compact ? bytes : 0), tensor.bytes)};
+  end += PREFETCH_BYTES;
+  core->lookahead = (wp_lookahead){tensor.data + wp_min(end, tensor.bytes),
+                                   tensor.data + wp_min(end + (compact ? bytes : 0), tensor.bytes)};
 }
 
 // Returns the end of the last row. With `padded`, fills from `filled` up to each row.
@@ -121,5 +125,4 @@ void WP_FOR_HOST(wp_dma_store)(wp_core *core, const void *descriptor) {
       }
     }
   }
-  if (streamed) wp_stream_fence();
 }

@@ -12,6 +12,9 @@ typedef __m128i wp_halves;
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) {
   return (wp_mask)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
 }
+WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
+  return mask & ~wp_either_nan(a, b);
+}
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return (uint32_t)_mm256_movemask_ps((__m256)mask); }
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm256_max_ps(a, b); }
 
@@ -70,4 +73,3 @@ WP_INLINE wp_words wp_widen_upper(wp_words words) {
 }
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm256_stream_si256(to, (__m256i)words); }
-WP_INLINE void wp_stream_fence(void) { _mm_sfence(); }

@@ -8,9 +8,14 @@ enum { WP_SPAN = 16 };
 typedef __mmask16 wp_mask;
 typedef __m256i wp_halves;
 
+static const __mmask32 UPPER_HALVES = 0xaaaaaaaa;
+
 WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
 WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
+WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
+  return _mm512_mask_cmp_ps_mask(mask, a, b, _CMP_ORD_Q);
+}
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
 WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return _kand_mask16(a, b); }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return _kor_mask16(a, b); }
@@ -27,11 +32,21 @@ WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {
   if (dtype == WP_FLOAT32) return _mm512_loadu_ps(from);
   __m256i halves = _mm256_loadu_si256(from);
   if (dtype == WP_FLOAT16) return _mm512_cvtph_ps(halves);
-  return (wp_floats)_mm512_slli_epi32(_mm512_cvtepu16_epi32(halves), 16);
+  return (wp_floats)_mm512_maskz_permutexvar_epi16(UPPER_HALVES, (__m512i)(wp_lane_numbers() << 16),
+                                                   _mm512_castsi256_si512(halves));
 }
 
 WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *second, wp_ints picks) {
-  return _mm512_permutex2var_ps(wp_load_values(dtype, first), (__m512i)picks, wp_load_values(dtype, second));
+  if (dtype == WP_FLOAT32)
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(first), (__m512i)picks, _mm512_loadu_ps(second));
+  // Picking first leaves one vector to widen, not two.
+  __m256i a = _mm256_loadu_si256(first);
+  __m256i b = _mm256_loadu_si256(second);
+  if (dtype == WP_FLOAT16)
+    return _mm512_cvtph_ps(_mm256_permutex2var_epi16(a, _mm512_cvtepi32_epi16((__m512i)picks), b));
+  wp_ints upper = ((picks & 15) | (picks & 16) << 1) << 16;
+  return (wp_floats)_mm512_maskz_permutex2var_epi16(UPPER_HALVES, _mm512_castsi256_si512(a), (__m512i)upper,
+                                                    _mm512_castsi256_si512(b));
 }
 
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
@@ -72,4 +87,3 @@ WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
 }
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm512_stream_si512(to, (__m512i)words); }
-WP_INLINE void wp_stream_fence(void) { _mm_sfence(); }

@@ -66,6 +66,14 @@ WP_INLINE wp_floats wp_select_values(wp_mask mask, wp_floats chosen, wp_floats o
   return (wp_floats)wp_select(mask, (wp_words)chosen, (wp_words)other);
 }
 
+// Holds a vector in a register. Compilers would rather load it again for each use, even across cache lines.
+WP_INLINE wp_floats wp_pin(wp_floats values) {
+#ifdef __x86_64__
+  __asm__("" : "+v"(values));
+#endif
+  return values;
+}
+
 WP_INLINE wp_mask wp_first_lanes(int count) {
   return wp_less((wp_ints)wp_lane_numbers(), (wp_ints)wp_splat((uint32_t)count));
 }

@@ -13,6 +13,11 @@ WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
 
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return ~(wp_equal(a, a) & wp_equal(b, b)); }
 
+// The lanes of `mask` in which neither is a NaN.
+WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
+  return mask & ~wp_either_nan(a, b);
+}
+
 // Bit i is lane i.
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) {
   wp_ints bits = mask & (wp_ints){1, 2, 4, 8};
@@ -90,6 +95,5 @@ WP_INLINE wp_halves wp_upper_halves(wp_words words) {
 WP_INLINE wp_words wp_widen_lower(wp_words words) { return (wp_words){words[0], 0, words[1], 0}; }
 WP_INLINE wp_words wp_widen_upper(wp_words words) { return (wp_words){words[2], 0, words[3], 0}; }
 
-// An aligned store that may pass the caches by. Other threads see it after wp_stream_fence.
+// An aligned store that may pass the caches by. Other threads see it after a full fence.
 WP_INLINE void wp_stream(void *to, wp_words words) { wp_store(to, words); }
-WP_INLINE void wp_stream_fence(void) {}

@@ -93,9 +93,7 @@ static void take_step(const launch *self, worker *me) {
   step->wave = 0;
 }
 
-static void serve(void *context, int thread) {
-  launch *self = context;
-  worker *me = &self->workers[thread];
+static void work_until_due(launch *self, worker *me) {
   for (int64_t work = 0;;) {
     while (me->step.wave == 0) {
       me->idle = me->units.count == 0 && !claim_units(self, me);
@@ -109,6 +107,12 @@ static void serve(void *context, int thread) {
     work += self->program->item_work * me->step.wave;
     take_step(self, me);
   }
+}
+
+static void serve(void *context, int thread) {
+  launch *self = context;
+  work_until_due(self, &self->workers[thread]);
+  __sync_synchronize();  // publishes streaming stores
 }
 
 static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {

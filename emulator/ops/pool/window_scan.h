@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
   int32_t count[WP_AXES];
+  int64_t first_byte;  // past each source's spans
   int64_t byte_step[WP_AXES];
   uint32_t code_step[WP_AXES];  // a tap's code is the sum of its steps
 } wp_tap_walk;
@@ -43,30 +44,26 @@ WP_INLINE wp_floats wp_read_lanes(wp_scan_kind kind, const wp_lane_source *sourc
   return wp_select_values(wp_less(source->picks, (wp_ints)wp_splat(2 * WP_SPAN)), near, far);
 }
 
-// Without `careful` a NaN is only noticed, which keeps its test off the chain from one tap to the next.
-WP_INLINE wp_mask wp_take_tap(bool careful, const wp_floats values[WP_IN_FLIGHT], uint32_t code,
-                              wp_winners *won) {
-  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
-    wp_mask take = wp_greater(values[i], won->best[i]);
-    if (careful) take = wp_or(take, wp_either_nan(values[i], values[i]));
-    won->best[i] =
-        careful ? wp_select_values(take, values[i], won->best[i]) : wp_larger(values[i], won->best[i]);
-    won->code[i] = wp_select(take, wp_splat(code), won->code[i]);
-  }
-  return wp_or(wp_either_nan(values[0], values[1]), wp_either_nan(values[2], values[3]));
+// Takes a later tap into vector i. Only a `careful` take lets a NaN win.
+WP_INLINE void wp_take_tap(bool careful, wp_floats values, wp_words code, wp_winners *won, int i) {
+  wp_mask take = wp_greater(values, won->best[i]);
+  if (careful) take = wp_or(take, wp_either_nan(values, values));
+  won->best[i] = careful ? wp_select_values(take, values, won->best[i]) : wp_larger(values, won->best[i]);
+  won->code[i] = wp_select(take, code, won->code[i]);
 }
 
-// Returns whether any lane met a NaN.
+// Returns whether any lane met a NaN. Without `careful` a NaN is only noticed, which keeps its test off the
+// chain from one tap to the next.
 WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_source sources[WP_IN_FLIGHT],
                                const wp_tap_walk *walk, wp_winners *won) {
-  wp_mask nan = {0};
+  wp_mask numbers[2] = {wp_first_lanes(WP_LANES), wp_first_lanes(WP_LANES)};
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     won->best[i] = wp_lowest();
     won->code[i] = wp_splat(0);
   }
   for (int32_t d = 0; d < walk->count[WP_D]; d++) {
-    int64_t row_at = d * walk->byte_step[WP_D];
-    uint32_t row_code = (uint32_t)d * walk->code_step[WP_D];
+    int64_t row_at = walk->first_byte + d * walk->byte_step[WP_D];
+    wp_words row_code = wp_splat((uint32_t)d * walk->code_step[WP_D]);
     for (int32_t h = 0; h < walk->count[WP_H]; h++) {
       wp_ints row_taps[WP_IN_FLIGHT] = {0};
       WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
@@ -76,17 +73,17 @@ WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_so
         row_taps[i] = (wp_ints)wp_select(inside, (wp_words)sources[i].taps[WP_W], wp_splat(0));
       }
       int64_t at = row_at;
-      uint32_t code = row_code;
+      wp_words code = row_code;
       for (int32_t w = 0; w < walk->count[WP_W]; w++) {
         wp_floats values[WP_IN_FLIGHT];
         WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
-          values[i] = wp_read_lanes(kind, &sources[i], at);
+          values[i] = wp_pin(wp_read_lanes(kind, &sources[i], at));
           if (kind.divergent) {
             values[i] = wp_select_values(wp_less((wp_ints){0} + w, row_taps[i]), values[i], wp_lowest());
           }
+          wp_take_tap(careful, values[i], code, won, i);
+          if (!careful && i % 2) numbers[i / 2] = wp_and_numbers(numbers[i / 2], values[i - 1], values[i]);
         }
-        wp_mask met = wp_take_tap(careful, values, code, won);
-        if (!careful) nan = wp_or(nan, met);
         at += walk->byte_step[WP_W];
         code += walk->code_step[WP_W];
       }
@@ -94,9 +91,10 @@ WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_so
       row_code += walk->code_step[WP_H];
     }
   }
-  if (careful)
-    nan = wp_or(wp_either_nan(won->best[0], won->best[1]), wp_either_nan(won->best[2], won->best[3]));
-  return wp_mask_bits(nan) != 0;
+  WP_UNROLL for (int i = 0; i < 2; i++) {
+    if (careful) numbers[i] = wp_and_numbers(numbers[i], won->best[i], won->best[i + 2]);
+  }
+  return wp_mask_bits(wp_and(numbers[0], numbers[1])) != (1U << WP_LANES) - 1;
 }
 
 // The first greatest tap wins, or else the last NaN. *met_nan carries the guess of which walk will be needed.

@@ -45,7 +45,7 @@ WP_INLINE int find_winner(wp_core *core, wp_dtype dtype, const char *piece, int 
   wp_lookahead ahead = core->lookahead;
   int at = 0;
   for (; at + GROUP <= count; at += GROUP) {
-    wp_lookahead_fetch(&ahead, (int)wp_ceil_div((int64_t)GROUP * wp_value_bytes(dtype), WP_CACHE_LINE));
+    wp_lookahead_fetch(&ahead, (int)wp_ceil_div((int64_t)GROUP * wp_value_bytes(dtype), 2 * WP_CACHE_LINE));
     take_group(dtype, piece, at, count, true, &lanes);
   }
   if (at < count) take_group(dtype, piece, at, count, false, &lanes);

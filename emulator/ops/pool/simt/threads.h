@@ -7,7 +7,7 @@
 // The longest walk of any thread. A tap's code is its distance in the plane.
 WP_INLINE wp_tap_walk wp_thread_walk(const wp_warp_run *run) {
   const wp_thread_setup *setup = run->setup;
-  wp_tap_walk walk;
+  wp_tap_walk walk = {0};
   int64_t pitch = 1;
   for (int axis = WP_W; axis >= WP_D; axis--) {
     // With one tap the step is never taken, and could overflow.
