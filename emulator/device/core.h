@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
   wp_isa isa;
   wp_region global[WP_SLOT_COUNT];
+  bool stream_outputs;  // past the host's caches, where they would only push the input out
   wp_lookahead lookahead;
   bool met_nan;  // a hint only: data that had a NaN probably has more
   // Host memory in which a vector function may keep tables between calls. `scratch_owner` says whose they

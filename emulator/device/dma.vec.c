@@ -1,16 +1,13 @@
 #include "emulator/device/dma.h"
 #include "emulator/host/lanes.h"
 
-// Outputs of this size would only push the input out of the caches.
-enum { STREAMED_TENSOR_BYTES = 4 << 20, STREAMED_ROW_BYTES = 512 };
-// Hardware prefetchers stop at the end of a page.
-enum { PREFETCH_BYTES = 4096 };
+enum { STREAMED_ROW_BYTES = 512 };
 
 // Loads work in whole vectors and in ascending order, so each row's overrun is overwritten by what follows.
 WP_INLINE void copy_over(char *to, const char *from, int64_t bytes) {
   int64_t done = 0;
   do {
-    __builtin_prefetch(from + done + PREFETCH_BYTES, 0, 2);
+    __builtin_prefetch(from + done + WP_PREFETCH_BYTES, 0, 2);
     wp_store(to + done, wp_load(from + done));
     done += WP_VECTOR_BYTES;
   } while (done < bytes);
@@ -43,7 +40,7 @@ WP_INLINE void look_ahead(wp_core *core, const wp_dma *dma) {
   for (int i = 0; i < WP_DMA_LOOPS; i++) end += (dma->loops[i].count - 1) * dma->loops[i].global_stride;
   int64_t bytes = wp_dma_rows(dma) * dma->row_bytes;
   bool compact = end - dma->global_offset <= bytes + bytes / 4;
-  end += PREFETCH_BYTES;
+  end += WP_PREFETCH_BYTES;
   core->lookahead = (wp_lookahead){tensor.data + wp_min(end, tensor.bytes),
                                    tensor.data + wp_min(end + (compact ? bytes : 0), tensor.bytes)};
 }
@@ -109,7 +106,7 @@ void WP_FOR_HOST(wp_dma_store)(wp_core *core, const void *descriptor) {
   const wp_dma dma = join_rows(descriptor);
   wp_region tensor = core->global[dma.slot];
   const char *ub = core->ub + dma.buffer.offset + dma.ub_offset;
-  bool streamed = tensor.bytes >= STREAMED_TENSOR_BYTES && dma.row_bytes >= STREAMED_ROW_BYTES;
+  bool streamed = core->stream_outputs && dma.row_bytes >= STREAMED_ROW_BYTES;
   for (int64_t plane = 0; plane < dma.loops[2].count; plane++) {
     for (int64_t slice = 0; slice < dma.loops[1].count; slice++) {
       for (int64_t row = 0; row < dma.loops[0].count; row++) {

@@ -73,3 +73,4 @@ WP_INLINE wp_words wp_widen_upper(wp_words words) {
 }
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm256_stream_si256(to, (__m256i)words); }
+WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm_stream_si128(to, halves); }

@@ -87,3 +87,4 @@ WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
 }
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm512_stream_si512(to, (__m512i)words); }
+WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm256_stream_si256(to, halves); }

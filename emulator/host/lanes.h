@@ -32,6 +32,7 @@
 #endif
 
 enum { WP_LANES = WP_VECTOR_BYTES / 4, WP_CACHE_LINE = 64 };
+enum { WP_PREFETCH_BYTES = 4096 };  // hardware prefetchers stop at the end of a page
 
 // Exactly host width: compilers split wider types into scalar code.
 typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
@@ -78,13 +79,16 @@ WP_INLINE wp_mask wp_first_lanes(int count) {
   return wp_less((wp_ints)wp_lane_numbers(), (wp_ints)wp_splat((uint32_t)count));
 }
 
+WP_INLINE wp_halves wp_narrow_exact(wp_dtype dtype, wp_floats values) {
+  return dtype == WP_FLOAT16 ? wp_to_float16(values) : wp_upper_halves((wp_words)values);
+}
+
 // The stores below write the first `count` lanes, and nothing after them.
 WP_INLINE void wp_store_values(wp_dtype dtype, void *to, wp_floats values, int count) {
   if (dtype == WP_FLOAT32) {
     wp_store_words(to, (wp_words)values, count);
   } else {
-    wp_store_halves(to, dtype == WP_FLOAT16 ? wp_to_float16(values) : wp_upper_halves((wp_words)values),
-                    count);
+    wp_store_halves(to, wp_narrow_exact(dtype, values), count);
   }
 }
 
@@ -97,4 +101,18 @@ WP_INLINE void wp_store_indices(int index_bytes, void *to, wp_words indices, int
   if (2 * count > WP_LANES) {
     wp_store_words((char *)to + WP_VECTOR_BYTES, wp_widen_upper(indices), 2 * count - WP_LANES);
   }
+}
+
+// Streaming stores write every lane, at an address that is aligned to what they write.
+WP_INLINE void wp_stream_values(wp_dtype dtype, void *to, wp_floats values) {
+  if (dtype == WP_FLOAT32) {
+    wp_stream(to, (wp_words)values);
+  } else {
+    wp_stream_halves(to, wp_narrow_exact(dtype, values));
+  }
+}
+
+WP_INLINE void wp_stream_indices(int index_bytes, void *to, wp_words indices) {
+  wp_stream(to, index_bytes == 4 ? indices : wp_widen_lower(indices));
+  if (index_bytes == 8) wp_stream((char *)to + WP_VECTOR_BYTES, wp_widen_upper(indices));
 }

@@ -97,3 +97,4 @@ WP_INLINE wp_words wp_widen_upper(wp_words words) { return (wp_words){words[2], 
 
 // An aligned store that may pass the caches by. Other threads see it after a full fence.
 WP_INLINE void wp_stream(void *to, wp_words words) { wp_store(to, words); }
+WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { memcpy(to, &halves, sizeof halves); }

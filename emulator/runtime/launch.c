@@ -9,6 +9,7 @@
 
 enum {
   CLOCK_WORK = 1 << 16,  // between looks at the clock
+  CACHED_BYTES = 20 << 20,  // tensors that a host's last cache level can be expected to hold
   WAVE_WORK = 1 << 17,
   CLAIM_WORK = 1 << 20,
   CLAIMS_PER_THREAD = 4,  // of what is left, so that the threads end together
@@ -145,6 +146,9 @@ static void bind_core(wp_core *core, const wp_plan_summary *summary, const wp_ru
   for (int i = 0; i < summary->output_count; i++) {
     core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
   }
+  int64_t bytes = 0;
+  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) bytes += core->global[slot].bytes;
+  core->stream_outputs = bytes > CACHED_BYTES;
 }
 
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {

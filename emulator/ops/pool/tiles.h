@@ -18,7 +18,7 @@ typedef struct {
 
 #define WP_TILE_GRID_FIELDS(planes)                                                                          \
   "dInput", "hInput", "wInput", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", "dStride", \
-      "hStride", "wStride", "padFront", "padLeft", "padTop", planes "Inner", planes "Tail", planes "Outer",  \
+      "hStride", "wStride", "padFront", "padLeft", "padTop", (planes "Inner"), (planes "Tail"), (planes "Outer"),  \
       "dOutputInner", "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail", "hOutputOuter",          \
       "wOutputInner", "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum",           \
       "usedCoreNum"

@@ -21,6 +21,7 @@ typedef struct {
   int32_t count[WP_AXES];
   int64_t first_byte;  // past each source's spans
   int64_t byte_step[WP_AXES];
+  int64_t prefetch_bytes;       // how far ahead later windows will read
   uint32_t code_step[WP_AXES];  // a tap's code is the sum of its steps
 } wp_tap_walk;
 
@@ -29,6 +30,7 @@ typedef struct {
   wp_dtype dtype;
   wp_access access;
   bool divergent;
+  bool global;  // the lanes read global memory, which is worth prefetching
 } wp_scan_kind;
 
 typedef struct {
@@ -78,6 +80,7 @@ WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_so
         wp_floats values[WP_IN_FLIGHT];
         WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
           values[i] = wp_pin(wp_read_lanes(kind, &sources[i], at));
+          if (kind.global) __builtin_prefetch(sources[i].spans[0] + at + walk->prefetch_bytes, 0, 2);
           if (kind.divergent) {
             values[i] = wp_select_values(wp_less((wp_ints){0} + w, row_taps[i]), values[i], wp_lowest());
           }

@@ -94,9 +94,9 @@ WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_warp_run *run, wp_rang
   }
   wp_winners won;
   if (spans <= 2) {
-    wp_scan_windows((wp_scan_kind){dtype, WP_TWO_SPANS, true}, sources, &walk, &core->met_nan, &won);
+    wp_scan_windows((wp_scan_kind){dtype, WP_TWO_SPANS, true, true}, sources, &walk, &core->met_nan, &won);
   } else {
-    wp_scan_windows((wp_scan_kind){dtype, WP_FOUR_SPANS, true}, sources, &walk, &core->met_nan, &won);
+    wp_scan_windows((wp_scan_kind){dtype, WP_FOUR_SPANS, true, true}, sources, &walk, &core->met_nan, &won);
   }
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     int count = (int)outputs.count - i * WP_LANES;

@@ -42,7 +42,8 @@ WP_INLINE void drain_queue(wp_core *core, const wp_warp_run *run, vector_queue *
     sources[i].spans[0] = queue->vectors[i < queue->count ? i : 0].first_tap;
   }
   wp_winners won;
-  wp_scan_windows((wp_scan_kind){dtype, WP_DENSE}, sources, &queue->walk, &core->met_nan, &won);
+  wp_scan_windows((wp_scan_kind){dtype, WP_DENSE, .global = true}, sources, &queue->walk, &core->met_nan,
+                  &won);
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     const channel_vector *vector = &queue->vectors[i];
     if (i >= queue->count) break;
