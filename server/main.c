@@ -1,10 +1,12 @@
 // warpoold's command line.
 #include <inttypes.h>
+#include <limits.h>
 #include <popt.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "server/methods.h"
 
@@ -115,7 +117,18 @@ static bool parse(poptContext context, wp_config *config, wp_error *error) {
   return true;
 }
 
+// By default idle OpenMP threads spin for milliseconds, which stalls any thread that shares their CPU.
+// libgomp reads its setting before main, so the program starts over with it.
+static void shorten_openmp_spin(const char **argv) {
+  if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY")) return;
+  setenv("GOMP_SPINCOUNT", "3000", 0);
+  setenv("KMP_BLOCKTIME", "1", 0);
+  char program[PATH_MAX];
+  if (realpath("/proc/self/exe", program)) execv(program, (char *const *)argv);
+}
+
 int main(int argc, const char **argv) {
+  shorten_openmp_spin(argv);
   wp_config config;
   wp_error error = {.code = WP_OK};
   poptContext context = poptGetContext("warpoold", argc, argv, options, 0);

@@ -4,10 +4,10 @@
 
 void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand) {
   assert(work->step_count < WP_MAX_STEPS);
-  work->steps[work->step_count++] = (wp_step){.start = start, .operand = operand};
+  work->steps[work->step_count++] = (wp_work_step){.start = start, .operand = operand};
 }
 
-static wp_task_state advance_step(wp_work *work, wp_step *step, wp_slice slice) {
+static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice slice) {
   if (atomic_load_explicit(&work->cancelled, memory_order_relaxed)) {
     wp_error_set(&work->error, WP_CANCELLED, "the request was cancelled");
     return WP_TASK_FAILED;
@@ -41,7 +41,7 @@ void wp_work_write_timing(const wp_work *work, wp_writer *out) {
 }
 
 void wp_work_destroy(wp_work *work) {
-  for (wp_step *step = work->steps; step < work->steps + work->step_count; step++) {
+  for (wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
     if (step->task) step->task->destroy(step->task);
   }
   work->destroy(work);

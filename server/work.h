@@ -16,7 +16,7 @@ typedef struct {
   wp_task *(*start)(wp_work *work, int operand);  // NULL if memory ran out
   int operand;
   wp_task *task;  // kept until the reply, for its report
-} wp_step;
+} wp_work_step;
 
 struct wp_work {
   // Set by the method. Both functions run on the loop's thread.
@@ -25,7 +25,7 @@ struct wp_work {
   int64_t cost;   // in taps, or what takes as long
   int64_t bytes;  // of the tensors that it holds
   int step_count;
-  wp_step steps[WP_MAX_STEPS];
+  wp_work_step steps[WP_MAX_STEPS];
 
   // Set when it is submitted.
   wp_connection *connection;

@@ -18,7 +18,7 @@ typedef struct {
   const char *name;
   int64_t offset;
   int64_t bytes;
-} wp_buffer;
+} wp_ub_buffer;
 
 enum { WP_SCRATCH_BYTES = 384 * 1024 };
 

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   int slot;
   int64_t global_offset;  // bytes
-  wp_buffer buffer;
+  wp_ub_buffer buffer;
   int64_t ub_offset;  // bytes into the buffer
   int64_t row_bytes;
   wp_dma_loop loops[WP_DMA_LOOPS];  // rows first
@@ -24,7 +24,7 @@ typedef struct {
 // box, `shift` bytes further on than where it landed.
 typedef struct {
   wp_dma rows;
-  wp_buffer box;
+  wp_ub_buffer box;
   int64_t box_bytes;
   int64_t shift;
   uint32_t filler;  // two copies of a 16-bit value
@@ -48,7 +48,7 @@ static inline void wp_dma_load_padded(wp_core *core, const wp_padded_load *load)
 }
 
 // One row, at the start of its buffer.
-static inline wp_dma wp_dma_row(int slot, int64_t global_offset, wp_buffer buffer, int64_t bytes) {
+static inline wp_dma wp_dma_row(int slot, int64_t global_offset, wp_ub_buffer buffer, int64_t bytes) {
   return (wp_dma){slot, global_offset, buffer, 0, bytes, {{.count = 1}, {.count = 1}, {.count = 1}}};
 }
 

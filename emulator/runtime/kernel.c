@@ -2,9 +2,9 @@
 
 #include <assert.h>
 
-wp_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes) {
+wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes) {
   assert(program->buffer_count < WP_MAX_BUFFERS);
-  wp_buffer buffer = {name, wp_round_up(program->ub_bytes, WP_BLOCK_BYTES), bytes};
+  wp_ub_buffer buffer = {name, wp_round_up(program->ub_bytes, WP_BLOCK_BYTES), bytes};
   program->ub_bytes = buffer.offset + bytes;
   program->buffers[program->buffer_count++] = buffer;
   return buffer;

@@ -20,7 +20,7 @@ typedef struct {
   int64_t items;
   int64_t batch;      // a block's items run in order, on one host thread, in batches of this many
   int64_t item_work;  // host effort for one item, in taps; only sets the grain of scheduling
-  wp_buffer buffers[WP_MAX_BUFFERS];
+  wp_ub_buffer buffers[WP_MAX_BUFFERS];
   int buffer_count;
   int64_t ub_bytes;                               // up to the end of the last buffer
   _Alignas(8) char constants[WP_CONSTANT_BYTES];  // the kernel's own
@@ -48,7 +48,7 @@ typedef struct {
 } wp_kernel;
 
 // Places a buffer after those before it.
-wp_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes);
+wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes);
 
 // A block's items are first, first + stride, and so on.
 typedef struct {

@@ -128,7 +128,7 @@ static wp_task *start_digest(wp_work *work, int output) {
 
 static void report_steps(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand,
                          wp_writer *out) {
-  for (const wp_step *step = work->steps; step < work->steps + work->step_count; step++) {
+  for (const wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
     if (step->start == start && step->operand == operand && step->task->report)
       step->task->report(step->task, out);
   }
@@ -205,7 +205,7 @@ static bool admit(const run_work *run, const wp_config *config, wp_error *error)
 static bool add_steps(run_work *run, wp_connection *connection, wp_error *error) {
   const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
   wp_work *work = &run->work;
-  work->cost = summary->taps;
+  work->cost = summary->work;
   for (int i = 0; i < run->planned.input_count; i++) {
     if (!wp_operand_bind(&run->planned.inputs[i], connection, work, start_fill, i, error)) return false;
   }

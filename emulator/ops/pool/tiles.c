@@ -111,7 +111,7 @@ void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_
   tile->pitch[0] = tile->span[WP_D] * tile->pitch[1];
 }
 
-wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_buffer buffer) {
+wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_ub_buffer buffer) {
   int64_t from[WP_AXES];
   int64_t inside[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
@@ -134,7 +134,7 @@ wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value
 
 // The vendor's tiles are contiguous in global memory, and become a single row. Others keep their loops.
 wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
-                     wp_buffer buffer) {
+                     wp_ub_buffer buffer) {
   int64_t first =
       tile->first[0] * wp_volume(grid->output) + (int64_t)wp_plane_index(grid->output, tile->first + 1);
   wp_dma dma = wp_dma_row(slot, first * bytes, buffer, tile->extent[WP_AXES] * bytes);

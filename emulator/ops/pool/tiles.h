@@ -18,10 +18,10 @@ typedef struct {
 
 #define WP_TILE_GRID_FIELDS(planes)                                                                          \
   "dInput", "hInput", "wInput", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", "dStride", \
-      "hStride", "wStride", "padFront", "padLeft", "padTop", (planes "Inner"), (planes "Tail"), (planes "Outer"),  \
-      "dOutputInner", "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail", "hOutputOuter",          \
-      "wOutputInner", "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum",           \
-      "usedCoreNum"
+      "hStride", "wStride", "padFront", "padLeft", "padTop", (planes "Inner"), (planes "Tail"),              \
+      (planes "Outer"), "dOutputInner", "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail",        \
+      "hOutputOuter", "wOutputInner", "wOutputTail", "wOutputOuter", "normalCoreProcessNum",                 \
+      "tailCoreProcessNum", "usedCoreNum"
 
 // The input that `outputs` neighbouring windows cover.
 static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {
@@ -58,8 +58,8 @@ int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element);
 void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile);
 
 // Loads the part of the tile's box that lies inside the input.
-wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_buffer buffer);
+wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_ub_buffer buffer);
 
 // Stores results that are packed in `buffer`.
 wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
-                     wp_buffer buffer);
+                     wp_ub_buffer buffer);

@@ -21,10 +21,10 @@ typedef struct {
 typedef struct {
   wp_dtype dtype;
   int64_t index_bytes;
-  wp_buffer piece;  // packed
+  wp_ub_buffer piece;  // packed
   int64_t origin[WP_AXES], extent[WP_AXES];
   const int64_t *input;  // the plane's extents
-  wp_buffer values, indices;
+  wp_ub_buffer values, indices;
   int64_t slot;
   bool first;  // piece of its window, which has nothing to merge with
 } wp_piece_reduction;

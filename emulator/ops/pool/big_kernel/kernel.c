@@ -14,7 +14,7 @@ typedef struct {
   wp_dtype dtype;
   int64_t value_bytes, index_bytes;
   wp_divider by_output[WP_AXES];
-  wp_buffer input[2], values, indices;
+  wp_ub_buffer input[2], values, indices;
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 

@@ -51,7 +51,7 @@ typedef struct {
   const wp_tile *tile;
   bool padded;
   wp_lane_pattern pattern;
-  wp_buffer box, values, indices;
+  wp_ub_buffer box, values, indices;
   int64_t part, parts;
 } wp_tile_scan;
 

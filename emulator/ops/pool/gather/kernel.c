@@ -9,7 +9,7 @@ typedef struct {
   int64_t value_bytes, index_bytes;
   int64_t lanes;
   int sets;  // of buffers, which tiles use in turn
-  wp_buffer input[2], values[2], indices[2], staging;
+  wp_ub_buffer input[2], values[2], indices[2], staging;
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
@@ -56,7 +56,7 @@ static int64_t item_of(const wp_program *program, int64_t element) {
   return wp_tile_grid_item_of(&constants_of(program)->tiling.grid, element);
 }
 
-static void load_box(wp_core *core, const constants *self, const wp_tile *tile, wp_buffer input) {
+static void load_box(wp_core *core, const constants *self, const wp_tile *tile, wp_ub_buffer input) {
   wp_padded_load load = {.rows = wp_tile_load(&self->tiling.grid, tile, self->value_bytes, input)};
   if (!self->tiling.padded) {
     wp_dma_load(core, &load.rows);
