@@ -8,7 +8,7 @@
 #include "emulator/ops/plan.h"
 
 enum {
-  CLOCK_WORK = 1 << 16,  // between looks at the clock
+  CLOCK_WORK = 1 << 16,     // between looks at the clock
   CACHED_BYTES = 20 << 20,  // tensors that a host's last cache level can be expected to hold
   WAVE_WORK = 1 << 17,
   CLAIM_WORK = 1 << 20,

@@ -189,7 +189,8 @@ int64_t wp_pool_window_taps(const wp_pool *pool) {
 
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
-  if (pool->channels_last) return wp_verdict(false, reason, "data_format is NDHWC (channels last); it needs NCDHW");
+  if (pool->channels_last)
+    return wp_verdict(false, reason, "data_format is NDHWC (channels last); it needs NCDHW");
   if (wp_volume(pool->geometry.dilation) == 1) return true;
   return wp_verdict(false, reason, "dilation is %s; it needs 1 on every axis",
                     wp_format_list(pool->geometry.dilation, WP_AXES).text);

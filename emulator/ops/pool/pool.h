@@ -65,7 +65,8 @@ static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_A
   int64_t inner = wp_volume(extent);
   if (inner <= most) return 1;
   int cut = WP_D;
-  for (inner = extent[WP_H] * extent[WP_W]; cut < WP_W && inner > most; cut++) inner = cut == WP_D ? extent[WP_W] : 1;
+  for (inner = extent[WP_H] * extent[WP_W]; cut < WP_W && inner > most; cut++)
+    inner = cut == WP_D ? extent[WP_W] : 1;
   int64_t parts = 1;
   for (int axis = cut; axis >= WP_D; axis--) {
     int64_t length = axis == cut ? most / wp_max(inner, 1) : 1;

@@ -20,8 +20,10 @@ WP_INLINE wp_tap_walk wp_thread_walk(const wp_warp_run *run) {
     pitch *= setup->geometry.input[axis];
   }
   // The next row of windows, unless rows are so short that its loads would come too soon.
-  int64_t row_bytes = setup->geometry.input[WP_W] * (int64_t)setup->by_channels.divisor * wp_value_bytes(setup->dtype);
-  walk.prefetch_bytes = wp_max(wp_min(row_bytes, FARTHEST_PREFETCH) * setup->geometry.stride[WP_H], WP_PREFETCH_BYTES);
+  int64_t row_bytes =
+      setup->geometry.input[WP_W] * (int64_t)setup->by_channels.divisor * wp_value_bytes(setup->dtype);
+  walk.prefetch_bytes =
+      wp_max(wp_min(row_bytes, FARTHEST_PREFETCH) * setup->geometry.stride[WP_H], WP_PREFETCH_BYTES);
   if (walk.prefetch_bytes > FARTHEST_PREFETCH) walk.prefetch_bytes = WP_PREFETCH_BYTES;
   return walk;
 }
@@ -30,7 +32,8 @@ WP_INLINE void wp_store_results(wp_core *core, const wp_thread_setup *setup, wp_
                                 wp_floats values, wp_words indices, int count) {
   char *value_at = core->global[WP_VALUES].data + output * wp_value_bytes(dtype);
   char *index_at = core->global[WP_INDICES].data + output * setup->index_bytes;
-  bool aligned = ((uintptr_t)index_at | (uintptr_t)value_at * (4 / wp_value_bytes(dtype))) % WP_VECTOR_BYTES == 0;
+  bool aligned =
+      ((uintptr_t)index_at | (uintptr_t)value_at * (4 / wp_value_bytes(dtype))) % WP_VECTOR_BYTES == 0;
   if (core->stream_outputs && count >= WP_LANES && aligned) {
     wp_stream_values(dtype, value_at, values);
     wp_stream_indices((int)setup->index_bytes, index_at, indices);
