@@ -35,11 +35,27 @@ void wp_catalog_write(wp_writer *out);
 
 typedef struct {
   wp_isa isa;
+
   int threads;  // that every slice of this run will have
   // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
   const void *inputs[WP_MAX_INPUTS];
   void *outputs[WP_MAX_OUTPUTS];
+  bool checked;  // trace every step; the task then reports `profile`
 } wp_run_request;
 
 // A finished run has written every output byte. NULL if memory ran out.
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request);
+
+// False for a plan that is known to fault, which only a checked run or a profile may show.
+bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error);
+
+// The memory that checking adds to a run.
+int64_t wp_checked_bytes(const wp_plan *plan, int threads);
+
+typedef struct {
+  bool per_core;
+  bool timeline;
+} wp_profile_options;
+
+// Needs no data and one thread. The task reports the fields of a `profile` reply. NULL if memory ran out.
+wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options);

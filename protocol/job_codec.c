@@ -20,6 +20,7 @@ bool wp_job_set(wp_job *job, const wp_job_key *key, const msgpack_object *value,
   switch (key->kind) {
     case WP_KEY_LABEL: return wp_value_string(value, key->name, field, WP_LABEL_BYTES, error);
     case WP_KEY_WORD: return decode_word(value, key->name, field, error);
+    case WP_KEY_MAP: return wp_fail(error, WP_INVALID_ARGUMENT, "%s cannot be decoded", key->name);
     case WP_KEY_LIST: return wp_value_list(value, key->name, field, error);
     case WP_KEY_INTEGER: number->given = wp_value_integer(value, key->name, &number->value, error); break;
     case WP_KEY_FLAG:
@@ -40,30 +41,4 @@ bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *
     if (values[row] && !wp_job_set(job, key_at(row), values[row], error)) return false;
   }
   return true;
-}
-
-static void write_key(const wp_job *job, const wp_job_key *key, wp_writer *out) {
-  const void *field = (const char *)job + key->offset;
-  const char *text = field;
-  const wp_number *number = field;
-  const wp_list *list = field;
-  switch (key->kind) {
-    case WP_KEY_LABEL:
-    case WP_KEY_WORD:
-      if (text[0]) out->text(out, key->name, text);
-      break;
-    case WP_KEY_INTEGER:
-      if (number->given) out->integer(out, key->name, number->value);
-      break;
-    case WP_KEY_FLAG:
-      if (number->given) out->boolean(out, key->name, number->value != 0);
-      break;
-    case WP_KEY_LIST:
-      if (list->given) wp_write_integers(out, key->name, list->values, list->count);
-      break;
-  }
-}
-
-void wp_job_write(const wp_job *job, wp_writer *out) {
-  for (int row = 0; row < wp_job_keys.count; row++) write_key(job, key_at(row), out);
 }

@@ -9,6 +9,3 @@ bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *
 
 // Sets one key of a job, as wp_job_decode does for each entry.
 bool wp_job_set(wp_job *job, const wp_job_key *key, const msgpack_object *value, wp_error *error);
-
-// Adds the keys that the job states to the map that is open.
-void wp_job_write(const wp_job *job, wp_writer *out);

@@ -3,6 +3,20 @@
 #define KEY(field, kind, help) \
   { #field, kind, offsetof(wp_job, field), help }
 
+#define OVERRIDE(field, kind, help) \
+  { #field, kind, offsetof(wp_job, override.field), help }
+
+static const wp_job_key override_keys[] = {
+    OVERRIDE(tile, WP_KEY_LIST, "gather: planes, slices, rows and columns of outputs in a tile"),
+    OVERRIDE(double_buffer, WP_KEY_FLAG, "gather: two sets of buffers, so that the pipes overlap"),
+    OVERRIDE(piece, WP_KEY_INTEGER, "big_kernel: most values of a window that are loaded at once"),
+    OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
+    OVERRIDE(index_bits, WP_KEY_INTEGER, "simt: width of the index arithmetic, 32 or 64"),
+    OVERRIDE(block_dim, WP_KEY_INTEGER, "blocks to launch, 1 to 65535; block b runs on core b mod cores"),
+};
+
+const wp_names wp_override_keys = {override_keys, sizeof override_keys[0], WP_COUNT(override_keys)};
+
 static const wp_job_key keys[] = {
     KEY(op, WP_KEY_WORD, "operator (default max_pool3d)"),
     KEY(name, WP_KEY_LABEL, "free label, echoed in results"),
@@ -20,6 +34,39 @@ static const wp_job_key keys[] = {
     KEY(ub_bytes, WP_KEY_INTEGER, "unified buffer per core, 16384 to 262144 (default: the chip's)"),
     KEY(revision, WP_KEY_WORD, "revision of the vendor's planner and kernels (default 2026-02)"),
     KEY(strategy, WP_KEY_WORD, "auto (default) for the vendor's choice, or a strategy's name"),
+    {"override", WP_KEY_MAP, offsetof(wp_job, override), "tiling choices that replace the vendor's",
+     &wp_override_keys},
 };
 
 const wp_names wp_job_keys = {keys, sizeof keys[0], WP_COUNT(keys)};
+
+bool wp_job_gives(const wp_job *job, const wp_job_key *key) {
+  const char *field = (const char *)job + key->offset;
+  if (key->kind == WP_KEY_LABEL || key->kind == WP_KEY_WORD) return field[0] != 0;
+  if (key->kind != WP_KEY_MAP) return *(const bool *)field;  // every other kind starts with `given`
+  for (int row = 0; row < key->keys->count; row++) {
+    if (wp_job_gives(job, (const wp_job_key *)key->keys->rows + row)) return true;
+  }
+  return false;
+}
+
+void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
+  for (int row = 0; row < chosen.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)chosen.rows + row;
+    const void *field = (const char *)job + key->offset;
+    const wp_number *number = field;
+    const wp_list *list = field;
+    if (!wp_job_gives(job, key)) continue;
+    switch (key->kind) {
+      case WP_KEY_LABEL:
+      case WP_KEY_WORD: out->text(out, key->name, field); break;
+      case WP_KEY_INTEGER: out->integer(out, key->name, number->value); break;
+      case WP_KEY_FLAG: out->boolean(out, key->name, number->value != 0); break;
+      case WP_KEY_LIST: wp_write_integers(out, key->name, list->values, list->count); break;
+      case WP_KEY_MAP:
+        out->begin_map(out, key->name);
+        wp_job_write_keys(job, *key->keys, out);
+        out->end(out);
+    }
+  }
+}

@@ -5,6 +5,7 @@
 
 #include "emulator/base/names.h"
 #include "emulator/base/tensor.h"
+#include "emulator/base/writer.h"
 
 enum { WP_WORD_BYTES = 32, WP_LABEL_BYTES = 256, WP_MAX_INPUTS = 3, WP_MAX_OUTPUTS = 2 };
 
@@ -21,6 +22,12 @@ typedef struct {
 
 typedef char wp_word[WP_WORD_BYTES];  // empty unless given
 
+// Tiling choices that replace the vendor's.
+typedef struct {
+  wp_list tile;
+  wp_number double_buffer, piece, threads, index_bits, block_dim;
+} wp_override;
+
 typedef struct {
   char name[WP_LABEL_BYTES];
   wp_word op;
@@ -32,6 +39,7 @@ typedef struct {
   wp_word chip;
   wp_number cores, ub_bytes;
   wp_word revision, strategy;
+  wp_override override;
 } wp_job;
 
 typedef enum {
@@ -40,6 +48,7 @@ typedef enum {
   WP_KEY_INTEGER,  // wp_number
   WP_KEY_FLAG,     // wp_number, 0 or 1
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
+  WP_KEY_MAP,      // further keys
 } wp_key_kind;
 
 typedef struct {
@@ -47,10 +56,21 @@ typedef struct {
   wp_key_kind kind;
   size_t offset;  // of the value in wp_job
   const char *help;
+  const wp_names *keys;  // of a map; rows are wp_job_key
 } wp_job_key;
 
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
 extern const wp_names wp_job_keys;
+extern const wp_names wp_override_keys;
+
+bool wp_job_gives(const wp_job *job, const wp_job_key *key);
+
+// Adds those of `keys` that the job gives to the map that is open.
+void wp_job_write_keys(const wp_job *job, wp_names keys, wp_writer *out);
+
+static inline void wp_job_write(const wp_job *job, wp_writer *out) {
+  wp_job_write_keys(job, wp_job_keys, out);
+}
 
 static inline int64_t wp_number_or(wp_number number, int64_t fallback) {
   return number.given ? number.value : fallback;

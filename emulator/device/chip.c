@@ -1,8 +1,34 @@
 #include "emulator/device/chip.h"
 
-static const wp_chip chips[] = {
-    {.name = "ascend950", .cores = 64, .ub_bytes = 253952},
-};
+// Each constant is published by the vendor, fitted to published times, or assumed.
+static const wp_chip chips[] = {{
+    .name = "ascend950",
+    .cores = 64,                                // published, for the 958x
+    .ub_bytes = 253952,                         // published
+    .simt_registers = 32768,                    // published
+    .mhz = 1650,                                // published
+    .launch[WP_LAUNCH_PLAIN] = {1.17, 0.0149},  // fitted: empty kernels
+    .launch[WP_LAUNCH_MIXED] = {4.02, 0.0095},  // fitted: empty kernels
+    .hbm_bytes_per_us = 1.6e6,                  // published
+    .l2_bytes_per_us = 5.2e6,                   // published
+    .l2_bytes = 128 << 20,                      // published
+    .step_cycles = 30,                          // assumed
+    .dma_issue_cycles = 39,                     // fitted: loads of one short row
+    .dma_row_cycles = 8.8,                      // fitted: loads of many short rows
+    .dma_bytes_per_cycle = 64,                  // fitted: one core's serial copies
+    .dma_latency = 160,                         // published
+    .function_cycles = 20,                      // published
+    .dual_issue_cycles = 0.5,                   // published
+    .store_cycles = 1,                          // published
+    .gather_cycles = 2,                         // published
+    .conflict_cycles = 1,                       // assumed
+    .divide_cycles = 4,                         // published for floats, assumed for integers
+    .reduction_cycles = 8,                      // assumed
+    .warp_schedulers = 4,                       // published
+    .warp_instruction_latency = 4,              // assumed
+    .fetch_latency = 600,                       // fitted: SIMT copies
+    .sector_cycles = 1,                         // assumed
+}};
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 

@@ -8,14 +8,33 @@ enum {
   WP_REGISTER_BYTES = 256,
   WP_WARP_LANES = 32,
   WP_MAX_CORES = 1024,
+  WP_MAX_BLOCKS = 65535,
+  WP_MAX_THREADS = 2048,
   WP_MIN_UB_BYTES = 16384,
   WP_MAX_UB_BYTES = 262144,
 };
 
+// A vector kernel that calls a SIMT function costs more to start than a kernel of either kind alone.
+typedef enum { WP_LAUNCH_PLAIN, WP_LAUNCH_MIXED, WP_LAUNCH_KINDS } wp_launch_kind;
+
+typedef struct {
+  double fixed_us, block_us;
+} wp_launch_cost;
+
+// Latencies are in cycles, as is the time for which one of each thing occupies its pipe.
 typedef struct {
   const char *name;
   int64_t cores;
-  int64_t ub_bytes;  // usable by a kernel
+  int64_t ub_bytes;        // usable by a kernel
+  int64_t simt_registers;  // for all of a block's threads
+  double mhz;
+  wp_launch_cost launch[WP_LAUNCH_KINDS];
+  double hbm_bytes_per_us, l2_bytes_per_us, l2_bytes;
+  double step_cycles;
+  double dma_issue_cycles, dma_row_cycles, dma_bytes_per_cycle, dma_latency;
+  double function_cycles, dual_issue_cycles, store_cycles, gather_cycles, conflict_cycles, divide_cycles,
+      reduction_cycles;
+  double warp_schedulers, warp_instruction_latency, fetch_latency, sector_cycles;
 } wp_chip;
 
 extern const wp_names wp_chips;

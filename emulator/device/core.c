@@ -3,6 +3,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "emulator/device/tracer.h"
+
+const char *const wp_slot_names[WP_SLOT_COUNT] = {"inputs[0]", "inputs[1]", "inputs[2]", "outputs[0]",
+                                                  "outputs[1]"};
+
 enum { MOST_IDLE_CORES = 256 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,6 +26,7 @@ wp_core *wp_core_acquire(void) {
 
 void wp_core_release(wp_core *core) {
   if (!core) return;
+  wp_tracer_destroy(core);
   pthread_mutex_lock(&lock);
   bool kept = idle_count < MOST_IDLE_CORES;
   if (kept) idle[idle_count++] = core;

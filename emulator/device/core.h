@@ -8,6 +8,8 @@
 // Tensor slots in global memory.
 enum { WP_INPUT = 0, WP_OUTPUT = WP_MAX_INPUTS, WP_SLOT_COUNT = WP_MAX_INPUTS + WP_MAX_OUTPUTS };
 
+extern const char *const wp_slot_names[WP_SLOT_COUNT];
+
 typedef struct {
   char *data;
   int64_t bytes;
@@ -28,9 +30,12 @@ typedef struct {
   const char *end;
 } wp_lookahead;
 
+typedef struct wp_tracer wp_tracer;
+
 // One host thread plays many virtual cores in turn on the same wp_core.
 typedef struct {
   wp_isa isa;
+  wp_tracer *tracer;  // NULL in a fast run
   wp_region global[WP_SLOT_COUNT];
   bool stream_outputs;  // past the host's caches, where they would only push the input out
   wp_lookahead lookahead;
@@ -49,6 +54,8 @@ void wp_core_release(wp_core *core);
 // A vector function stands for a run of chip instructions, which its descriptor describes in full.
 typedef struct {
   const char *name;
+  // Tells the tracer what the chip would do. False after a fault.
+  bool (*trace)(wp_tracer *tracer, const void *descriptor);
   void (*run[WP_ISA_COUNT])(wp_core *core, const void *descriptor);
 } wp_vector_function;
 
@@ -66,7 +73,12 @@ typedef struct {
   { [WP_ISA_PORTABLE] = name##_portable }
 #endif
 
+// Traces the call, and returns whether it is also to be run.
+bool wp_tracer_admits(wp_tracer *tracer, const wp_vector_function *function, const void *descriptor);
+
 // The one door from a kernel to the device.
 static inline void wp_issue(wp_core *core, const wp_vector_function *function, const void *descriptor) {
-  function->run[core->isa](core, descriptor);
+  if (!core->tracer || wp_tracer_admits(core->tracer, function, descriptor)) {
+    function->run[core->isa](core, descriptor);
+  }
 }

@@ -27,6 +27,7 @@ typedef struct {
   wp_ub_buffer box;
   int64_t box_bytes;
   int64_t shift;
+  int64_t value_bytes;
   uint32_t filler;  // two copies of a 16-bit value
 } wp_padded_load;
 

@@ -9,7 +9,10 @@
 
 #include "emulator/ops/catalog.h"
 
-enum { VENDOR_WORKSPACE_BYTES = 16 << 20 };
+enum {
+  VENDOR_WORKSPACE_BYTES = 16 << 20,
+  CACHED_BYTES = 20 << 20,  // tensors that a host's last cache level can be expected to hold
+};
 
 static const wp_strategy no_strategy = {.name = "none"};
 
@@ -92,6 +95,48 @@ static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *
   return true;
 }
 
+bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_t high, wp_error *error) {
+  return !choice.given || (choice.value >= low && choice.value <= high) ||
+         wp_illegal(error, "range", "override.%s is %ld; it must be from %ld to %ld", field, choice.value,
+                    low, high);
+}
+
+static bool check_override_keys(const wp_plan *plan, wp_error *error) {
+  const char *const *taken = plan->strategy->overrides;
+  wp_names names = {taken, sizeof taken[0], 0};
+  while (names.count < WP_MAX_OVERRIDES && taken[names.count]) names.count++;
+  for (int row = 0; row < wp_override_keys.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)wp_override_keys.rows + row;
+    if (!wp_job_gives(&plan->job, key) || strcmp(key->name, "block_dim") == 0 ||
+        wp_name_find(names, key->name) >= 0)
+      continue;
+    (void)wp_illegal(error, "strategy", "override.%s is given, but the strategy is %s, which takes ",
+                     key->name, plan->strategy->name);
+    for (int i = 0; i < names.count; i++) wp_error_append(error, "%s, ", taken[i]);
+    wp_error_append(error, "block_dim; set strategy to choose another");
+    return false;
+  }
+  return wp_override_within("block_dim", plan->job.override.block_dim, 1, WP_MAX_BLOCKS, error);
+}
+
+bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error) {
+  plan->job.override = *override;
+  plan->strategy = strategy;
+  plan->hazard_count = plan->job_hazard_count;
+  plan->workspace_bytes = VENDOR_WORKSPACE_BYTES;
+  plan->index_bits = plan->threads = 0;
+  plan->double_buffer = (wp_number){0};
+  plan->fault.name = NULL;
+  if (!check_override_keys(plan, error) || !strategy->tile(plan, override, error)) return false;
+  // Blocks beyond those that the tiling uses are launched all the same, and find nothing to do.
+  plan->block_dim = wp_number_or(override->block_dim, plan->block_dim);
+  plan->program = (wp_program){.blocks = plan->block_dim, .batch = 1};
+  strategy->kernel->prepare(plan, &plan->program);
+  plan->summary.strategy = strategy->name;
+  plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
+  return true;
+}
+
 static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                       wp_error *error) {
   int op = wp_word_choose(wp_operators, "op", job->op, error);
@@ -105,16 +150,14 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
       !plan->op->validate(plan, job, inputs, input_count, error)) {
     return false;
   }
-  plan->program = (wp_program){.batch = 1};
-  if (wp_shape_elements(&plan->summary.outputs[0].shape) == 0) {
-    plan->strategy = &no_strategy;
-    return true;
+  plan->job_hazard_count = plan->hazard_count;
+  if (wp_shape_elements(&plan->summary.outputs[0].shape) > 0) {
+    return choose_strategy(plan, forced, error) && wp_plan_tile(plan, plan->strategy, &job->override, error);
   }
-  if (!choose_strategy(plan, forced, error)) return false;
-  plan->workspace_bytes = VENDOR_WORKSPACE_BYTES;
-  plan->strategy->tile(plan);
-  plan->program.blocks = plan->block_dim;
-  plan->strategy->kernel->prepare(plan, &plan->program);
+  plan->program = (wp_program){0};
+  plan->strategy = &no_strategy;
+  plan->summary.strategy = no_strategy.name;
+  plan->fault.name = NULL;
   return true;
 }
 
@@ -125,13 +168,11 @@ wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int inp
     return NULL;
   }
   memset(plan, 0, offsetof(wp_plan, problem));
-  memcpy(plan->name, job->name, sizeof plan->name);
+  plan->job = *job;
   if (!make_plan(plan, job, inputs, input_count, error)) {
     free(plan);
     return NULL;
   }
-  plan->summary.strategy = plan->strategy->name;
-  plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
   return plan;
 }
 
@@ -142,13 +183,35 @@ const wp_plan_summary *wp_plan_summarize(const wp_plan *plan) { return &plan->su
 int64_t wp_plan_owner(const wp_plan *plan, int64_t element) {
   if (element < 0 || element >= wp_shape_elements(&plan->summary.outputs[0].shape)) return -1;
   const wp_kernel *kernel = plan->strategy->kernel;
-  int64_t item = kernel->item_of(&plan->program, element);
-  for (int64_t block = 0; block < plan->block_dim; block++) {
-    wp_share share = wp_share_of(kernel, &plan->program, block);
-    int64_t distance = item - share.first;
-    if (distance >= 0 && distance % share.stride == 0 && distance / share.stride < share.count) {
-      return block % plan->device.cores;
-    }
+  int64_t block = wp_step_for(kernel, &plan->program, kernel->item_of(&plan->program, element)).block;
+  return block < 0 ? -1 : block % plan->device.cores;
+}
+
+bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error) {
+  return !plan->fault.name || wp_illegal(error, plan->fault.name,
+                                         "%s; a checked run or a profile shows the fault", plan->fault.text);
+}
+
+int64_t wp_plan_input_bytes(const wp_plan *plan) {
+  int64_t bytes = 0;
+  for (int i = 0; i < plan->summary.input_count; i++) bytes += wp_tensor_bytes(&plan->summary.inputs[i]);
+  return bytes;
+}
+
+void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *core) {
+  const wp_plan_summary *summary = &plan->summary;
+  int64_t bytes = wp_plan_input_bytes(plan);
+  memset(core->global, 0, sizeof core->global);
+  for (int i = 0; i < summary->input_count; i++) {
+    core->global[WP_INPUT + i] =
+        (wp_region){(char *)request->inputs[i], wp_tensor_bytes(&summary->inputs[i])};
   }
-  return -1;
+  for (int i = 0; i < summary->output_count; i++) {
+    core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
+    bytes += core->global[WP_OUTPUT + i].bytes;
+  }
+  core->isa = request->isa;
+  core->stream_outputs = bytes > CACHED_BYTES;
+  core->lookahead = (wp_lookahead){0};
+  core->met_nan = false;
 }

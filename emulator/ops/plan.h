@@ -7,6 +7,7 @@
 enum {
   WP_MAX_STRATEGIES = 6,
   WP_MAX_HAZARDS = 8,
+  WP_MAX_OVERRIDES = 4,
   WP_MAX_TILING_FIELDS = 48,
   WP_PROBLEM_BYTES = 640,
   WP_NOTE_BYTES = 256,
@@ -31,8 +32,9 @@ typedef struct {
   bool (*can_run)(const wp_plan *plan, wp_note *reason);
   // Whether the vendor's heuristics take the job, with the reason either way.
   bool (*admits)(const wp_plan *plan, wp_note *reason);
-  // Sets the tiling, its field names, the key and block_dim, and adds the hazards.
-  void (*tile)(wp_plan *plan);
+  // Sets the tiling, its field names, the key and block_dim, and adds the hazards. Fails only on an override.
+  bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
+  const char *overrides[WP_MAX_OVERRIDES];  // the keys that it takes, beside block_dim
   const wp_kernel *kernel;
 } wp_strategy;
 
@@ -53,17 +55,41 @@ struct wp_plan {
   wp_device device;
   const wp_strategy *strategy;
   int64_t tiling_key, block_dim, workspace_bytes;
-  int64_t index_bits;  // of the kernel's index arithmetic; 0 where there is no choice
+  int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice
+  int64_t threads;          // per block; 0 but for SIMT
+  wp_number double_buffer;  // given where there is a choice
   wp_names tiling_fields;
-  int considered_count, hazard_count;
+  int considered_count;
+  int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
   // Each of the rest is written before it is read, and is too large to clear for every job.
   _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
   int64_t tiling[WP_MAX_TILING_FIELDS];        // the strategy's own, in the vendor's order
   wp_program program;
-  char name[WP_LABEL_BYTES];
+  wp_job job;
+  wp_note fault;  // why the plan is known to fault, if it has a name
   wp_note considered[WP_MAX_STRATEGIES];
   wp_note hazards[WP_MAX_HAZARDS];
 };
+
+// Tiles the plan anew, for a strategy that can run it.
+bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);
+
+// Sets an illegal_tiling that says which rule was broken, and yields false. `rule` is a static string.
+#define wp_illegal(error, rule, ...) \
+  (wp_error_set(error, WP_ILLEGAL_TILING, __VA_ARGS__), wp_error_add_text(error, "rule", rule), false)
+
+// True also if the choice was not given.
+bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_t high, wp_error *error);
+
+// The blocks among which a planner shares the work.
+static inline int64_t wp_blocks_for(const wp_plan *plan, const wp_override *override) {
+  return wp_number_or(override->block_dim, plan->device.cores);
+}
+
+int64_t wp_plan_input_bytes(const wp_plan *plan);
+
+// Points a core at the plan's tensors.
+void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *core);
 
 // Adds a hazard and returns it, for wp_note_set.
 wp_note *wp_plan_hazard(wp_plan *plan, const char *code);

@@ -38,7 +38,7 @@ static void write_outputs(const wp_plan_summary *summary, wp_writer *out) {
 
 void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   const wp_shape *out_shape = &plan->summary.outputs[0].shape;
-  if (plan->name[0]) out->text(out, "name", plan->name);
+  if (plan->job.name[0]) out->text(out, "name", plan->job.name);
   out->text(out, "op", plan->op->name);
   out->text(out, "revision", wp_revision_names[plan->revision]);
   out->text(out, "chip", plan->device.chip->name);
@@ -51,6 +51,10 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   out->integer(out, "block_dim", plan->block_dim);
   out->integer(out, "workspace_bytes", plan->workspace_bytes);
   if (plan->index_bits) out->integer(out, "index_bits", plan->index_bits);
+  if (plan->threads) out->integer(out, "threads", plan->threads);
+  if (plan->double_buffer.given) out->boolean(out, "double_buffer", plan->double_buffer.value);
+  const wp_job_key *override = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, "override");
+  wp_job_write_keys(&plan->job, (wp_names){override, sizeof *override, 1}, out);
   out->begin_map(out, "tiling");
   for (int field = 0; field < plan->tiling_fields.count; field++) {
     out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[field]);

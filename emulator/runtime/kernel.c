@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "emulator/device/tracer.h"
+
 wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes) {
   assert(program->buffer_count < WP_MAX_BUFFERS);
   wp_ub_buffer buffer = {name, wp_round_up(program->ub_bytes, WP_BLOCK_BYTES), bytes};
@@ -17,4 +19,23 @@ wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t
   }
   wp_range run = kernel->share(program, block);
   return (wp_share){run.first, run.count, 1};
+}
+
+wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t item) {
+  if (!kernel->share) return (wp_step){item % program->blocks, item, item / program->blocks, .wave = 1};
+  for (int64_t block = 0; block < program->blocks; block++) {
+    wp_range run = kernel->share(program, block);
+    if (item >= run.first && item - run.first < run.count)
+      return (wp_step){block, item, item - run.first, .wave = 1};
+  }
+  return (wp_step){.block = -1};
+}
+
+int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step) {
+  if (core->tracer) {
+    core->tracer->block = step->block;
+    core->tracer->item = step->item;
+    wp_count(core->tracer, WP_STEPS, 1);
+  }
+  return kernel->step(core, program, step);
 }

@@ -8,18 +8,29 @@
 #include "emulator/device/core.h"
 #include "emulator/emulator.h"
 
-enum { WP_STEP_TAPS = 1 << 20, WP_MAX_BUFFERS = 32, WP_CONSTANT_BYTES = 768 };
+enum { WP_STEP_TAPS = 1 << 20, WP_MAX_BUFFERS = 32, WP_ITEM_AXES = WP_MAX_RANK, WP_CONSTANT_BYTES = 768 };
 
 typedef struct {
   int64_t first, count;
 } wp_range;
 
+// All items of an axis do the same, but for the first `head` and the last `tail`.
+typedef struct {
+  int64_t extent, head, tail;
+} wp_item_axis;
+
 // What is fixed for a whole launch.
 typedef struct {
   int64_t blocks;
   int64_t items;
+  const char *item_name;
   int64_t batch;      // a block's items run in order, on one host thread, in batches of this many
   int64_t item_work;  // host effort for one item, in taps; only sets the grain of scheduling
+  // The items as a row-major grid, if they come in runs and fall into classes; lets a profile be exact.
+  int axis_count;
+  wp_item_axis axes[WP_ITEM_AXES];
+  wp_launch_kind launch_kind;
+  bool overlaps;  // the pipes work on different steps at once
   wp_ub_buffer buffers[WP_MAX_BUFFERS];
   int buffer_count;
   int64_t ub_bytes;                               // up to the end of the last buffer
@@ -56,3 +67,9 @@ typedef struct {
 } wp_share;
 
 wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t block);
+
+// The item's first step. Its block is -1 if none owns it.
+wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t item);
+
+// The kernel's step, with the core's tracer told where it is.
+int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step);

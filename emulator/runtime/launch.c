@@ -5,13 +5,14 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "emulator/ops/plan.h"
+#include "emulator/device/checks/checks.h"
+#include "emulator/runtime/checked.h"
 
 enum {
-  CLOCK_WORK = 1 << 16,     // between looks at the clock
-  CACHED_BYTES = 20 << 20,  // tensors that a host's last cache level can be expected to hold
+  CLOCK_WORK = 1 << 16,  // between looks at the clock
   WAVE_WORK = 1 << 17,
   CLAIM_WORK = 1 << 20,
+  TRACING_COST = 8,       // about how many times longer a checked step takes
   CLAIMS_PER_THREAD = 4,  // of what is left, so that the threads end together
 };
 
@@ -27,6 +28,8 @@ typedef struct {
   wp_task task;
   const wp_kernel *kernel;
   const wp_program *program;
+  wp_checked_run *checked;  // NULL in a fast run
+  int64_t item_work;
   int64_t unit_items;
   int64_t units_per_block;
   int64_t units;
@@ -39,7 +42,8 @@ typedef struct {
 
 static void cut_into_units(launch *self) {
   const wp_program *program = self->program;
-  int64_t work = wp_max(program->item_work, 1);
+  int64_t work = wp_mul_sat(wp_max(program->item_work, 1), self->checked ? TRACING_COST : 1);
+  self->item_work = wp_min(work, CLOCK_WORK);
   if (self->kernel->share) {
     int64_t most = 0;
     for (int64_t block = 0; block < program->blocks; block++) {
@@ -49,7 +53,7 @@ static void cut_into_units(launch *self) {
     self->units_per_block = wp_ceil_div(most, program->batch);
     self->units = self->units_per_block * program->blocks;
   } else {
-    self->unit_items = wp_max(WAVE_WORK / work, 1);
+    self->unit_items = self->checked ? 1 : wp_max(WAVE_WORK / work, 1);
     self->units = wp_ceil_div(program->items, self->unit_items);
   }
   self->longest_claim = wp_max(CLAIM_WORK / work / self->unit_items, 1);
@@ -78,19 +82,22 @@ static void begin_unit(const launch *self, worker *me) {
   } else {
     int64_t item = unit * self->unit_items;
     me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};
-    me->step = (wp_step){item % program->blocks, item, item / program->blocks, .wave = me->batch.count};
+    me->step = wp_step_for(self->kernel, program, item);
+    me->step.wave = me->batch.count;
   }
+  if (self->checked) wp_forget_ub(me->core->tracer);
 }
 
 static void take_step(const launch *self, worker *me) {
   wp_step *step = &me->step;
-  int64_t parts = self->kernel->step(me->core, self->program, step);
+  int64_t parts = wp_take_step(self->kernel, me->core, self->program, step);
   if (++step->part < parts) return;
   step->part = 0;
   step->item += step->wave;
   step->ordinal++;
   if (step->item < me->batch.first + me->batch.count) return;
   if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
+  if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->tracer);
   step->wave = 0;
 }
 
@@ -105,8 +112,9 @@ static void work_until_due(launch *self, worker *me) {
       if (wp_now_ns() >= self->until_ns) return;
       work = 0;
     }
-    work += self->program->item_work * me->step.wave;
+    work += self->item_work * me->step.wave;
     take_step(self, me);
+    if (self->checked && wp_tracer_faulted(me->core->tracer)) return;
   }
 }
 
@@ -116,56 +124,67 @@ static void serve(void *context, int thread) {
   __sync_synchronize();  // publishes streaming stores
 }
 
+// Of faults that threads met in the same slice, the one in the earliest item.
+static const wp_tracer *first_fault(const launch *self) {
+  const wp_tracer *first = NULL;
+  for (int thread = 0; self->checked && thread < self->threads; thread++) {
+    const wp_tracer *tracer = self->workers[thread].core->tracer;
+    if (wp_tracer_faulted(tracer) && (!first || tracer->item < first->item)) first = tracer;
+  }
+  return first;
+}
+
 static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
-  (void)error;
   launch *self = (launch *)task;
   self->until_ns = slice.until_ns;
   wp_on_each_thread(slice, serve, self);
+  const wp_tracer *faulted = first_fault(self);
+  if (faulted) {
+    *error = faulted->fault;
+    return WP_TASK_FAILED;
+  }
   for (int thread = 0; thread < self->threads; thread++) {
     if (!self->workers[thread].idle) return WP_TASK_RUNNING;
   }
-  return WP_TASK_DONE;
+  return !self->checked || wp_checked_finish(self->checked, error) ? WP_TASK_DONE : WP_TASK_FAILED;
+}
+
+static void report(const wp_task *task, wp_writer *out) {
+  const launch *self = (const launch *)task;
+  if (self->checked) wp_checked_write(self->checked, out);
 }
 
 static void destroy(wp_task *task) {
   launch *self = (launch *)task;
   // In reverse, so that the next launch gives each thread the core that is still in its cache.
   for (int thread = self->threads - 1; thread >= 0; thread--) wp_core_release(self->workers[thread].core);
+  wp_checked_destroy(self->checked);
   free(self);
 }
 
-static void bind_core(wp_core *core, const wp_plan_summary *summary, const wp_run_request *request) {
-  core->isa = request->isa;
-  core->lookahead = (wp_lookahead){0};
-  core->met_nan = false;
-  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) core->global[slot] = (wp_region){0};
-  for (int i = 0; i < summary->input_count; i++) {
-    core->global[WP_INPUT + i] =
-        (wp_region){(char *)request->inputs[i], wp_tensor_bytes(&summary->inputs[i])};
+static bool equip(launch *self, const wp_plan *plan, const wp_run_request *request) {
+  if (request->checked) {
+    self->checked = wp_checked_create(plan, request->threads);
+    if (!self->checked) return false;
   }
-  for (int i = 0; i < summary->output_count; i++) {
-    core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
+  while (self->threads < request->threads) {
+    wp_core *core = wp_core_acquire();
+    if (!core) return false;
+    self->workers[self->threads++] = (worker){.core = core};
+    wp_plan_bind(plan, request, core);
+    if (self->checked && !wp_checked_attach(self->checked, core)) return false;
   }
-  int64_t bytes = 0;
-  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) bytes += core->global[slot].bytes;
-  core->stream_outputs = bytes > CACHED_BYTES;
+  return true;
 }
 
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
   if (!self) return NULL;
-  *self = (launch){.task = {.advance = advance, .destroy = destroy},
-                   .kernel = plan->strategy->kernel,
-                   .program = &plan->program};
-  if (plan->program.items > 0) cut_into_units(self);
-  for (; self->threads < request->threads; self->threads++) {
-    wp_core *core = wp_core_acquire();
-    if (!core) {
-      destroy(&self->task);
-      return NULL;
-    }
-    bind_core(core, &plan->summary, request);
-    self->workers[self->threads] = (worker){.core = core};
+  *self = (launch){{advance, report, destroy}, plan->strategy->kernel, &plan->program};
+  if (!equip(self, plan, request)) {
+    destroy(&self->task);
+    return NULL;
   }
+  if (plan->program.items > 0) cut_into_units(self);
   return &self->task;
 }

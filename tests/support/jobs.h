@@ -22,5 +22,5 @@ typedef struct {
   char text[1024];
 } job_text;
 
-// As the flags of `warpool run`.
+// As JSON, after a space.
 job_text describe_job(const wp_job *job);

@@ -57,6 +57,20 @@ static inline int64_t wp_most_taps(int64_t input, int64_t kernel, int64_t dilati
 
 int64_t wp_pool_window_taps(const wp_pool *pool);
 
+// The coordinate of a window's last tap, which may lie past the input.
+static inline int64_t wp_window_end(const wp_window_geometry *geometry, int axis, int64_t output) {
+  return output * geometry->stride[axis] - geometry->padding[axis] +
+         (geometry->kernel[axis] - 1) * geometry->dilation[axis];
+}
+
+// Items along an axis, where each covers `span` inputs and starts `step` after the one before. Those that
+// reach into the padding differ from the rest.
+static inline wp_item_axis wp_edge_items(int64_t items, int64_t step, int64_t span, int64_t padding,
+                                         int64_t input) {
+  int64_t inside = input + padding < span ? 0 : (input + padding - span) / step + 1;
+  return (wp_item_axis){items, wp_ceil_div(padding, step), wp_max(items - inside, 0)};
+}
+
 // Cuts a window, in scan order, into parts of at most `most` taps: whole slices if one fits, else rows of a
 // slice, else stretches of a row. Narrows `origin` and `extent` to part number `part`, and returns how many
 // there are.

@@ -45,6 +45,21 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
   return known_good > 0;
 }
 
+bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error) {
+  wp_tile_whole(pool, tile);
+  bool within = given->count == WP_TILE_AXES;
+  for (int axis = 0; within && axis < WP_TILE_AXES; axis++) {
+    within = given->values[axis] >= 1 && given->values[axis] <= tile[axis];
+  }
+  if (!within) {
+    return wp_illegal(
+        error, "range", "override.tile is %s; it must be [planes, d, h, w] from [1, 1, 1, 1] to %s",
+        wp_format_list(given->values, given->count).text, wp_format_list(tile, WP_TILE_AXES).text);
+  }
+  memcpy(tile, given->values, WP_TILE_AXES * sizeof tile[0]);
+  return true;
+}
+
 wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks) {
   wp_tile_grid grid = {.pad_front = pool->geometry.padding[WP_D],
                        .pad_top = pool->geometry.padding[WP_H],
@@ -71,6 +86,24 @@ int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
   int64_t tiles = 1;
   for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles = wp_mul_sat(tiles, grid->cuts[axis].outer);
   return tiles;
+}
+
+void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program) {
+  const int64_t padding[WP_AXES] = {grid->pad_front, grid->pad_top, grid->pad_left};
+  program->items = wp_tile_grid_items(grid);
+  program->item_name = "tile";
+  program->axis_count = WP_TILE_AXES;
+  program->axes[0] = (wp_item_axis){grid->cuts[0].outer};
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    int64_t inner = grid->cuts[axis + 1].inner;
+    program->axes[axis + 1] = wp_edge_items(grid->cuts[axis + 1].outer, inner * grid->stride[axis],
+                                            wp_span(inner, grid->stride[axis], grid->kernel[axis]),
+                                            padding[axis], grid->input[axis]);
+  }
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    if (grid->cuts[axis].tail != grid->cuts[axis].inner)
+      program->axes[axis].tail = wp_max(program->axes[axis].tail, 1);
+  }
 }
 
 wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block) {
@@ -149,6 +182,11 @@ wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, in
       dma.loops[loops++] = (wp_dma_loop){tile->extent[axis], global_stride, packed};
     }
     packed *= tile->extent[axis];
+  }
+  // Only the innermost loop has a tight limit on its count.
+  if (dma.loops[0].count > WP_DMA_MAX_ROWS && loops < WP_DMA_LOOPS) {
+    memmove(dma.loops + 1, dma.loops, (WP_DMA_LOOPS - 1) * sizeof dma.loops[0]);
+    dma.loops[0] = (wp_dma_loop){.count = 1};
   }
   return dma;
 }

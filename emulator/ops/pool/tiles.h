@@ -42,6 +42,9 @@ bool wp_tile_needs_padding(const wp_pool *pool);
 bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
                     bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
 
+// Reads override.tile, whose extents must lie within the output's.
+bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error);
+
 wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
 
 // The rest is for kernels, and reads nothing but the grid.
@@ -53,6 +56,10 @@ typedef struct {
 } wp_tile;
 
 int64_t wp_tile_grid_items(const wp_tile_grid *grid);
+
+// Makes the tiles a program's items.
+void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program);
+
 wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block);
 int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element);
 void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile);

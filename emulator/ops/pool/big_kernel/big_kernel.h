@@ -29,4 +29,5 @@ typedef struct {
   bool first;  // piece of its window, which has nothing to merge with
 } wp_piece_reduction;
 
+extern const wp_vector_function wp_reduce_piece_function;
 WP_DECLARE_BUILDS(wp_reduce_piece);

@@ -4,7 +4,7 @@
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 
 enum {
-  WINDOW_OVERHEAD_TAPS = 300,
+  PIECE_OVERHEAD_TAPS = 300,
   // A whole number of blocks whatever the row length, so that the next load starts aligned.
   ROWS_PER_LOAD = WP_DMA_MAX_ROWS / WP_BLOCK_BYTES * WP_BLOCK_BYTES,
 };
@@ -17,8 +17,6 @@ typedef struct {
   wp_ub_buffer input[2], values, indices;
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
-
-static const wp_vector_function reduce_piece = {"reduce_piece", WP_BUILDS(wp_reduce_piece)};
 
 static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
@@ -38,7 +36,19 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   self->indices = wp_program_allocate(program, "indices", WP_RESULT_SLOTS * self->index_bytes);
   program->items = self->tiling.outputs;
   program->batch = WP_RESULT_SLOTS;
-  program->item_work = wp_pool_window_taps(pool) + WINDOW_OVERHEAD_TAPS;
+  program->item_name = "window";
+  program->overlaps = true;
+  int64_t taps = wp_pool_window_taps(pool);
+  program->item_work =
+      wp_add_sat(taps, wp_mul_sat(wp_ceil_div(taps, self->tiling.piece_values), PIECE_OVERHEAD_TAPS));
+  const wp_window_geometry *geometry = &self->tiling.geometry;
+  program->axis_count = WP_AXES + 1;
+  program->axes[0] = (wp_item_axis){wp_ceil_div(program->items, wp_volume(geometry->output))};
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    program->axes[axis + 1] =
+        wp_edge_items(geometry->output[axis], geometry->stride[axis], geometry->kernel[axis],
+                      geometry->padding[axis], geometry->input[axis]);
+  }
 }
 
 static wp_range share(const wp_program *program, int64_t block) {
@@ -100,7 +110,7 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   int64_t pieces = wp_cut_window(piece.origin, piece.extent, most, at->part);
   piece.piece = self->input[(at->ordinal * pieces + at->part) & 1];
   load_piece(core, self, plane, &piece);
-  wp_issue(core, &reduce_piece, &piece);
+  wp_issue(core, &wp_reduce_piece_function, &piece);
   return pieces;
 }
 

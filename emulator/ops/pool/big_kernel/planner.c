@@ -8,8 +8,8 @@ static const char *const fields[] = {
     "dH",     "dW",     "blockFactor", "blockTail", "totalIdx", "coreNums", "maxCount", "isSigOut"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_big_kernel_tiling), "one name per field");
 
-static int64_t largest_piece(const wp_plan *plan) {
-  return wp_round_down((plan->device.ub_bytes - RESULT_BYTES) / 2, WP_REGISTER_BYTES) /
+static int64_t largest_piece(const wp_plan *plan, int64_t result_bytes) {
+  return wp_round_down((plan->device.ub_bytes - result_bytes) / 2, WP_REGISTER_BYTES) /
          wp_pool_of(plan)->value_bytes;
 }
 
@@ -17,7 +17,7 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_pool_rules *rules = &pool->rules;
   int64_t row_bytes = pool->geometry.kernel[WP_W] * pool->value_bytes;
-  int64_t piece = largest_piece(plan);
+  int64_t piece = largest_piece(plan, RESULT_BYTES);
   if (row_bytes < rules->big_kernel_row_bytes) {
     return wp_verdict(false, reason, "a window row has %ld bytes, below %ld", row_bytes,
                       rules->big_kernel_row_bytes);
@@ -32,17 +32,32 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
       rules->big_kernel_row_bytes, piece, rules->big_kernel_min_buffer);
 }
 
-static void tile_job(wp_plan *plan) {
+static bool check_piece(const wp_plan *plan, wp_number piece, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t results = WP_RESULT_SLOTS * (pool->value_bytes + pool->index_bytes);
+  int64_t largest = largest_piece(plan, results);
+  if (!piece.given || piece.value <= largest) return wp_override_within("piece", piece, 1, largest, error);
+  return wp_illegal(error, "ub_capacity",
+                    "override.piece is %ld, which needs 2 x %ld bytes of UB for input and %ld for results, "
+                    "and ub_bytes is %ld; "
+                    "the largest piece that fits is %ld",
+                    piece.value, wp_mul_sat(piece.value, pool->value_bytes), results, plan->device.ub_bytes,
+                    largest);
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+  if (!check_piece(plan, override->piece, error)) return false;
   const wp_pool *pool = wp_pool_of(plan);
   int64_t cores = plan->device.cores;
+  int64_t blocks = wp_blocks_for(plan, override);
   wp_big_kernel_tiling *tiling = (wp_big_kernel_tiling *)plan->tiling;
   *tiling = (wp_big_kernel_tiling){
       .geometry = pool->geometry,
-      .outputs_per_block = pool->outputs / cores,
-      .blocks_with_one_more = pool->outputs % cores,
+      .outputs_per_block = pool->outputs / blocks,
+      .blocks_with_one_more = pool->outputs % blocks,
       .outputs = pool->outputs,
-      .blocks = wp_min(pool->outputs, cores),
-      .piece_values = largest_piece(plan),
+      .blocks = wp_min(pool->outputs, blocks),
+      .piece_values = wp_number_or(override->piece, largest_piece(plan, RESULT_BYTES)),
       .single_output = wp_volume(pool->geometry.output) == 1,
   };
   plan->tiling_fields = WP_NAMES(fields);
@@ -53,6 +68,7 @@ static void tile_job(wp_plan *plan) {
                 "a window never spans cores, so %ld outputs keep only %ld of %ld cores busy", pool->outputs,
                 pool->outputs, cores);
   }
+  return true;
 }
 
 const wp_strategy wp_big_kernel = {
@@ -61,5 +77,6 @@ const wp_strategy wp_big_kernel = {
     .can_run = wp_pool_is_dense,
     .admits = admits,
     .tile = tile_job,
+    .overrides = {"piece"},
     .kernel = &wp_big_kernel_kernel,
 };

@@ -51,6 +51,7 @@ typedef struct {
   const wp_tile *tile;
   bool padded;
   wp_lane_pattern pattern;
+  int64_t offset_limit;  // of a lane's offset
   wp_ub_buffer box, values, indices;
   int64_t part, parts;
 } wp_tile_scan;
@@ -64,4 +65,10 @@ static inline void wp_window_steps(const wp_tile_scan *scan, int64_t step[WP_TIL
   step[3] = stride[WP_W];
 }
 
+// 2-byte values are gathered by 16-bit offsets.
+static inline int64_t wp_gather_offset_limit(const wp_pool *pool) {
+  return pool->value_bytes == 2 ? 65536 : INT32_MAX;
+}
+
+extern const wp_vector_function wp_scan_tile_function;
 WP_DECLARE_BUILDS(wp_scan_tile);

@@ -7,13 +7,11 @@ typedef struct {
   wp_gather_tiling tiling;
   wp_dtype dtype;
   int64_t value_bytes, index_bytes;
-  int64_t lanes;
+  int64_t lanes, offset_limit;
   int sets;  // of buffers, which tiles use in turn
   wp_ub_buffer input[2], values[2], indices[2], staging;
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
-
-static const wp_vector_function scan_tile = {"scan_tile", WP_BUILDS(wp_scan_tile)};
 
 static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
@@ -31,7 +29,8 @@ static void prepare(const wp_plan *plan, wp_program *program) {
                       .value_bytes = pool->value_bytes,
                       .index_bytes = pool->index_bytes,
                       .lanes = WP_REGISTER_BYTES / pool->index_bytes,
-                      .sets = 2};
+                      .offset_limit = wp_gather_offset_limit(pool),
+                      .sets = plan->double_buffer.value ? 2 : 1};
   const wp_gather_tiling *tiling = &self->tiling;
   for (int set = 0; set < self->sets; set++) {
     self->input[set] = wp_program_allocate(program, "input", tiling->input_bytes);
@@ -43,7 +42,8 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   }
   wp_tile first;
   wp_tile_at(&tiling->grid, 0, self->value_bytes, &first);
-  program->items = wp_tile_grid_items(&tiling->grid);
+  wp_tile_grid_describe(&tiling->grid, program);
+  program->overlaps = self->sets == 2;
   program->item_work =
       wp_add_sat(tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
 }
@@ -67,6 +67,7 @@ static void load_box(wp_core *core, const constants *self, const wp_tile *tile, 
   load.shift = (wp_max(-tile->corner[WP_D], 0) * tile->pitch[1] +
                 wp_max(-tile->corner[WP_H], 0) * tile->pitch[2] + wp_max(-tile->corner[WP_W], 0)) *
                self->value_bytes;
+  load.value_bytes = self->value_bytes;
   load.filler = wp_lowest_bits(self->dtype);
   wp_dma_load_padded(core, &load);
 }
@@ -85,13 +86,14 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
       .tile = &tile,
       .padded = self->tiling.padded,
       .pattern = wp_lane_pattern_for(tile.extent, self->lanes),
+      .offset_limit = self->offset_limit,
       .box = self->tiling.padded ? self->staging : self->input[set],
       .values = self->values[set],
       .indices = self->indices[set],
       .part = at->part,
       .parts = wp_ceil_div(tile_taps(grid, &tile), SCAN_STEP_TAPS),
   };
-  wp_issue(core, &scan_tile, &scan);
+  wp_issue(core, &wp_scan_tile_function, &scan);
   if (at->part == scan.parts - 1) {
     wp_dma values = wp_tile_store(grid, &tile, WP_VALUES, self->value_bytes, scan.values);
     wp_dma_store(core, &values);

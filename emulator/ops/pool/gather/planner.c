@@ -25,28 +25,70 @@ typedef struct {
   int64_t total;
 } buffer_sizes;
 
-static buffer_sizes size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+static int64_t buffer_sets(const wp_plan *plan) {
+  return wp_number_or(plan->job.override.double_buffer, true) ? 2 : 1;
+}
+
+static buffer_sizes size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t sets) {
   int64_t results = tile[0] * tile[1] * tile[2] * wp_round_up(tile[3], WP_BLOCK_BYTES / pool->value_bytes);
   buffer_sizes sizes = {
       .input = wp_mul_sat(wp_tile_box_values(pool, tile), tile[0] * pool->value_bytes),
       .values = results * pool->value_bytes,
       .indices = results * pool->index_bytes,
   };
-  sizes.total = wp_add_sat(wp_mul_sat(sizes.input, 2 + wp_tile_needs_padding(pool)),
-                           2 * (sizes.values + sizes.indices));
+  sizes.total = wp_add_sat(wp_mul_sat(sizes.input, sets + wp_tile_needs_padding(pool)),
+                           sets * (sizes.values + sizes.indices));
   return sizes;
 }
 
-static int64_t footprint(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
-  return wp_add_sat(size_buffers(pool, tile).total, SPARE_BYTES);
+static int64_t box_rows(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  const wp_window_geometry *geometry = &pool->geometry;
+  return wp_min(wp_span(tile[2], geometry->stride[WP_H], geometry->kernel[WP_H]), geometry->input[WP_H]);
+}
+
+// Everything that the kernel needs of a tile: planning, overrides and tuning all go by this.
+typedef enum { LEGAL, UB_CAPACITY, OFFSET_RANGE, DMA_ROWS } broken_rule;
+
+static broken_rule judge(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int64_t spare_bytes) {
+  const wp_pool *pool = wp_pool_of(plan);
+  buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
+  if (sizes.total > plan->device.ub_bytes - spare_bytes) return UB_CAPACITY;
+  if (sizes.input / pool->value_bytes > wp_gather_offset_limit(pool)) return OFFSET_RANGE;
+  return box_rows(pool, tile) > WP_DMA_MAX_ROWS ? DMA_ROWS : LEGAL;
+}
+
+static bool is_legal(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
+  return judge(plan, tile, 0) == LEGAL;
+}
+
+// Returns the name of the rule that an illegal tile breaks.
+static const char *explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *reason) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t sets = buffer_sets(plan);
+  buffer_sizes sizes = size_buffers(pool, tile, sets);
+  switch (judge(plan, tile, 0)) {
+    case UB_CAPACITY:
+      return wp_verdict(
+          "ub_capacity", reason,
+          "needs %ld bytes of UB (%ld x %ld input, %ld x %ld values, %ld x %ld indices), and ub_bytes is %ld",
+          sizes.total, sets + wp_tile_needs_padding(pool), sizes.input, sets, sizes.values, sets,
+          sizes.indices, plan->device.ub_bytes);
+    case OFFSET_RANGE:
+      return wp_verdict("offset_range", reason,
+                        "has an input box of %ld values, and 16-bit gather offsets reach %ld",
+                        sizes.input / pool->value_bytes, wp_gather_offset_limit(pool));
+    default:
+      return wp_verdict("dma_rows", reason, "loads %ld rows at once, and a DMA takes %d",
+                        box_rows(pool, tile), WP_DMA_MAX_ROWS);
+  }
 }
 
 static bool can_run(const wp_plan *plan, wp_note *reason) {
   if (!wp_pool_is_dense(plan, reason)) return false;
-  int64_t needed = size_buffers(wp_pool_of(plan), one_output).total;
-  return needed <= plan->device.ub_bytes ||
-         wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, and ub_bytes is %ld", needed,
-                    plan->device.ub_bytes);
+  if (is_legal(plan, one_output)) return true;
+  wp_note why;
+  explain(plan, one_output, &why);
+  return wp_verdict(false, reason, "a tile of one output %s", why.text);
 }
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
@@ -62,7 +104,7 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
     if (pool->geometry.output[axis] > 1)
       divisor = wp_mul_sat(divisor, wp_max(pool->geometry.stride[axis] / pool->geometry.kernel[axis], 1));
   }
-  int64_t needed = footprint(pool, one_output);
+  int64_t needed = wp_add_sat(size_buffers(pool, one_output, 2).total, SPARE_BYTES);
   int64_t allowed = plan->device.ub_bytes / divisor;
   if (needed > allowed) {
     return wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, over ub_bytes / %ld = %ld",
@@ -76,7 +118,7 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
 
 static bool is_good(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
   const wp_pool *pool = wp_pool_of(plan);
-  return footprint(pool, tile) <= plan->device.ub_bytes &&
+  return judge(plan, tile, SPARE_BYTES) == LEGAL &&
          wp_tile_count(pool, tile) >= pool->rules.gather_tile_target;
 }
 
@@ -91,14 +133,11 @@ static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   }
 }
 
-static void flag_hazards(wp_plan *plan, const wp_tile_grid *grid) {
+static void flag_hazards(wp_plan *plan, const int64_t tile[WP_TILE_AXES], const wp_tile_grid *grid) {
   const wp_pool *pool = wp_pool_of(plan);
-  int64_t rows =
-      wp_min(wp_span(grid->cuts[2].inner, pool->geometry.stride[WP_H], pool->geometry.kernel[WP_H]),
-             pool->geometry.input[WP_H]);
   int64_t columns = wp_span(grid->cuts[3].tail, pool->geometry.stride[WP_W], pool->geometry.kernel[WP_W]);
   int64_t gap = (pool->geometry.input[WP_W] - columns) * pool->value_bytes;
-  if (rows > 1 && gap > UINT32_MAX) {
+  if (box_rows(pool, tile) > 1 && gap > UINT32_MAX) {
     wp_note_set(
         wp_plan_hazard(plan, "dma_gap_wrap"),
         "the gap between loaded rows is %ld bytes; the vendor's kernel narrows it to 32 bits and loads the "
@@ -113,19 +152,44 @@ static void flag_hazards(wp_plan *plan, const wp_tile_grid *grid) {
   }
 }
 
-static void tile_job(wp_plan *plan) {
+static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
+  if (is_legal(plan, tile)) return true;
+  wp_note why;
+  const char *rule = explain(plan, tile, &why);
+  int64_t fitting[WP_TILE_AXES];
+  memcpy(fitting, tile, sizeof fitting);
+  int axis = 0;
+  while (axis < WP_TILE_AXES && !wp_tile_shrink(plan, fitting, axis, is_legal)) axis++;
+  (void)wp_illegal(error, rule, "override.tile is %s, which %s", wp_format_list(tile, WP_TILE_AXES).text,
+                   why.text);
+  if (axis < WP_TILE_AXES)
+    wp_error_append(error, "; the largest tile within it that fits is %s",
+                    wp_format_list(fitting, WP_TILE_AXES).text);
+  wp_error_add_number(error, "ub_needed", size_buffers(wp_pool_of(plan), tile, buffer_sets(plan)).total);
+  wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
+  return false;
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_TILE_AXES];
-  search_tile(plan, tile);
-  buffer_sizes sizes = size_buffers(pool, tile);
+  if (!override->tile.given) {
+    search_tile(plan, tile);
+  } else if (!wp_tile_read(pool, &override->tile, tile, error)) {
+    return false;
+  }
+  if (!check_tile(plan, tile, error)) return false;
+  buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
   wp_gather_tiling *tiling = (wp_gather_tiling *)plan->tiling;
-  *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, plan->device.cores), sizes.input, sizes.values,
-                               sizes.indices, wp_tile_needs_padding(pool)};
+  *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override)), sizes.input,
+                               sizes.values, sizes.indices, wp_tile_needs_padding(pool)};
   memcpy(tiling->dilation, pool->geometry.dilation, sizeof tiling->dilation);
   plan->tiling_fields = WP_NAMES(fields);
   plan->tiling_key = KEY + tiling->padded;
   plan->block_dim = tiling->grid.blocks;
-  flag_hazards(plan, &tiling->grid);
+  plan->double_buffer = (wp_number){true, buffer_sets(plan) == 2};
+  flag_hazards(plan, tile, &tiling->grid);
+  return true;
 }
 
 const wp_strategy wp_gather = {
@@ -134,5 +198,6 @@ const wp_strategy wp_gather = {
     .can_run = can_run,
     .admits = admits,
     .tile = tile_job,
+    .overrides = {"tile", "double_buffer"},
     .kernel = &wp_gather_kernel,
 };

@@ -7,8 +7,6 @@ enum { THREAD_OVERHEAD_TAPS = 4 };
 
 _Static_assert(sizeof(wp_thread_setup) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
-static const wp_vector_function run_warps = {"run_warps", WP_BUILDS(wp_run_warps)};
-
 static const wp_thread_setup *setup_of(const wp_program *program) {
   return (const wp_thread_setup *)program->constants;
 }
@@ -19,9 +17,12 @@ static void prepare_axes(wp_thread_setup *setup) {
   int64_t reach = wp_mul_sat(setup->plane, (int64_t)setup->by_channels.divisor);
   if (wp_volume(geometry->output) < WP_WARP_LANES) reach = wp_mul_sat(reach, WP_WARP_LANES);
   setup->small_offsets = setup->index_bits == 32 && reach < INT32_MAX / 4;
-  for (int axis = 0; axis < WP_AXES; axis++) {
+  int64_t pitch = 1;
+  for (int axis = WP_W; axis >= WP_D; pitch *= geometry->input[axis--]) {
     int64_t dilation = geometry->dilation[axis];
     setup->most_taps[axis] = wp_most_taps(geometry->input[axis], geometry->kernel[axis], dilation);
+    // With one tap the step is never taken, and could overflow.
+    setup->tap_step[axis] = setup->most_taps[axis] > 1 ? pitch * dilation : 0;
     setup->by_output[axis] = wp_divider_for((uint64_t)geometry->output[axis], (int)setup->index_bits);
     setup->by_dilation[axis] = wp_divider_for((uint64_t)dilation, (int)setup->index_bits);
     // A dilation beyond the input can leave a window empty, with its start anywhere.
@@ -40,7 +41,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
       .dtype = pool->dtype,
       .index_bytes = pool->index_bytes,
       .index_bits = plan->index_bits,
-      .threads = WP_SIMT_THREADS,
+      .threads = plan->threads,
       .outputs = tiling->batch * tiling->channels * wp_volume(tiling->geometry.output),
       .plane = wp_volume(tiling->geometry.input),
       .geometry = tiling->geometry,
@@ -48,6 +49,9 @@ static void prepare(const wp_plan *plan, wp_program *program) {
           wp_divider_for(pool->channels_last ? (uint64_t)tiling->channels : 1, (int)plan->index_bits),
   };
   prepare_axes(setup);
+  program->item_name = "round";
+  program->launch_kind = WP_LAUNCH_MIXED;
+  program->overlaps = true;
   program->items = wp_ceil_div(setup->outputs, setup->threads);
   program->item_work =
       wp_mul_sat(wp_min(setup->threads, setup->outputs), wp_volume(setup->most_taps) + THREAD_OVERHEAD_TAPS);
@@ -66,7 +70,7 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   int64_t parts = wp_cut_window(run.first_tap, run.taps, WP_STEP_TAPS / lanes, at->part);
   run.first = at->part == 0;
   run.last = at->part == parts - 1;
-  wp_issue(core, &run_warps, &run);
+  wp_issue(core, &wp_run_warps_function, &run);
   return parts;
 }
 

@@ -1,6 +1,6 @@
 #include "emulator/ops/pool/simt/simt.h"
 
-enum { KEY = 600001, KEY_64_BITS = 10, SERIAL_WINDOW_TAPS = 256 };
+enum { KEY = 600001, THREADS = 256, KEY_64_BITS = 10, SERIAL_WINDOW_TAPS = 256 };
 
 static const char *const fields[] = {"threadNums", "blockNums", "nDim",      "cDim",      "dInDim",  "hInDim",
                                      "wInDim",     "dOutDim",   "hOutDim",   "wOutDim",   "kSizeD",  "kSizeH",
@@ -15,13 +15,15 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
 
 // The largest window coordinate or plane index that a thread may form.
 static int64_t largest_index(const wp_pool *pool) {
-  int64_t largest = pool->plane - 1;
+  const wp_window_geometry *geometry = &pool->geometry;
+  int64_t largest = 0;
+  int64_t last_tap[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
-    largest = wp_max(largest, (pool->geometry.output[axis] - 1) * pool->geometry.stride[axis] -
-                                  pool->geometry.padding[axis] +
-                                  (pool->geometry.kernel[axis] - 1) * pool->geometry.dilation[axis]);
+    int64_t end = wp_window_end(geometry, axis, geometry->output[axis] - 1);
+    largest = wp_max(largest, end);
+    last_tap[axis] = wp_min(end, geometry->input[axis] - 1);
   }
-  return largest;
+  return wp_max(largest, (int64_t)wp_plane_index(geometry->input, last_tap));
 }
 
 static void flag_hazards(wp_plan *plan) {
@@ -50,24 +52,46 @@ static void flag_hazards(wp_plan *plan) {
   }
 }
 
-static void tile_job(wp_plan *plan) {
+static bool choose_index_bits(wp_plan *plan, wp_number chosen, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t largest = wp_max(pool->outputs, largest_index(pool));
+  plan->index_bits = wp_number_or(chosen, largest > INT32_MAX ? 64 : 32);
+  if (plan->index_bits != 32 && plan->index_bits != 64) {
+    return wp_illegal(error, "range", "override.index_bits is %ld; it must be 32 or 64", plan->index_bits);
+  }
+  if (plan->index_bits == 32 && largest > INT32_MAX) {
+    plan->fault.name = "index_range";
+    wp_note_set(&plan->fault,
+                "override.index_bits is 32, but this job's arithmetic reaches %ld, past 2^31 - 1", largest);
+  }
+  return true;
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+  if (!wp_override_within("threads", override->threads, 1, WP_MAX_THREADS, error) ||
+      !choose_index_bits(plan, override->index_bits, error)) {
+    return false;
+  }
   const wp_pool *pool = wp_pool_of(plan);
   wp_simt_tiling *tiling = (wp_simt_tiling *)plan->tiling;
-  int64_t threads = wp_min(pool->outputs, WP_SIMT_THREADS);
+  plan->threads = wp_number_or(override->threads, THREADS);
+  int64_t threads = wp_min(pool->outputs, plan->threads);
+
   *tiling = (wp_simt_tiling){
       .threads = threads,
-      .blocks = wp_min(wp_ceil_div(pool->outputs, threads), plan->device.cores),
+      .blocks =
+          wp_number_or(override->block_dim, wp_min(wp_ceil_div(pool->outputs, threads), plan->device.cores)),
       .batch = pool->batch,
       .channels = pool->channels,
       .geometry = pool->geometry,
       .ceil_mode = pool->ceil_mode,
   };
-  bool many_outputs = pool->outputs > INT32_MAX;
+  bool wide_key = override->index_bits.given ? plan->index_bits == 64 : pool->outputs > INT32_MAX;
   plan->tiling_fields = WP_NAMES(fields);
-  plan->tiling_key = KEY + pool->channels_last + (many_outputs ? KEY_64_BITS : 0);
+  plan->tiling_key = KEY + pool->channels_last + (wide_key ? KEY_64_BITS : 0);
   plan->block_dim = tiling->blocks;
-  plan->index_bits = many_outputs || largest_index(pool) > INT32_MAX ? 64 : 32;
   flag_hazards(plan);
+  return true;
 }
 
 const wp_strategy wp_simt = {
@@ -75,5 +99,6 @@ const wp_strategy wp_simt = {
     .summary = "one thread per output, straight from global memory; runs every job",
     .admits = admits,
     .tile = tile_job,
+    .overrides = {"threads", "index_bits"},
     .kernel = &wp_simt_kernel,
 };

@@ -7,8 +7,6 @@
 extern const wp_strategy wp_simt;
 extern const wp_kernel wp_simt_kernel;
 
-enum { WP_SIMT_THREADS = 256 };
-
 typedef struct {
   int64_t threads, blocks;
   int64_t batch, channels;
@@ -26,6 +24,7 @@ typedef struct {
   int64_t plane;
   wp_window_geometry geometry;
   int64_t most_taps[WP_AXES];
+  int64_t tap_step[WP_AXES];  // between neighbouring taps, in the plane
   // An output's innermost coordinate: the channel, or always 0 where channels come first.
   wp_divider by_channels;
   wp_divider by_output[WP_AXES], by_dilation[WP_AXES];
@@ -60,4 +59,5 @@ static inline wp_range wp_clip_taps(const wp_warp_run *run, int axis, int64_t ou
   return (wp_range){start + skipped * dilation, wp_clamp(end - skipped, 0, run->taps[axis])};
 }
 
+extern const wp_vector_function wp_run_warps_function;
 WP_DECLARE_BUILDS(wp_run_warps);

@@ -10,14 +10,11 @@ enum { FARTHEST_PREFETCH = 64 * 1024 };
 WP_INLINE wp_tap_walk wp_thread_walk(const wp_warp_run *run) {
   const wp_thread_setup *setup = run->setup;
   wp_tap_walk walk = {0};
-  int64_t pitch = 1;
-  for (int axis = WP_W; axis >= WP_D; axis--) {
-    // With one tap the step is never taken, and could overflow.
-    int64_t step = setup->most_taps[axis] > 1 ? pitch * setup->geometry.dilation[axis] : 0;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    int64_t step = setup->tap_step[axis];
     walk.count[axis] = (int32_t)run->taps[axis];
     walk.code_step[axis] = (uint32_t)step;
     walk.byte_step[axis] = step * (int64_t)setup->by_channels.divisor * wp_value_bytes(setup->dtype);
-    pitch *= setup->geometry.input[axis];
   }
   // The next row of windows, unless rows are so short that its loads would come too soon.
   int64_t row_bytes =

@@ -1,0 +1,95 @@
+#include "emulator/model/profile.h"
+
+#include "emulator/model/estimate.h"
+
+wp_counters wp_profile_total(const wp_profile *profile) {
+  wp_counters total = {0};
+  for (int64_t core = 0; core < profile->plan->device.cores; core++)
+    wp_counters_add(&total, &profile->cores[core], 1);
+  return total;
+}
+
+static void write_integers(const wp_plan *plan, const wp_counters *counters, wp_writer *out) {
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) out->integer(out, wp_counter_names[i], counters->of[i]);
+  out->integer(out, "ub_high_water_bytes", counters->of[WP_STEPS] ? plan->program.ub_bytes : 0);
+}
+
+static void write_ratio(wp_writer *out, const char *key, double part, double whole) {
+  out->real(out, key, whole > 0 ? part / whole : 0);
+}
+
+void wp_profile_write_counters(const wp_profile *profile, wp_writer *out) {
+  const wp_plan *plan = profile->plan;
+  wp_counters total = wp_profile_total(profile);
+  double of[WP_COUNTER_COUNT];
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) of[i] = (double)total.of[i];
+  write_integers(plan, &total, out);
+  write_ratio(out, "reread_factor", of[WP_GM_READ_BYTES], (double)wp_plan_input_bytes(plan));
+  write_ratio(out, "lane_occupancy", of[WP_VECTOR_ACTIVE_LANES] + of[WP_WARP_ACTIVE_LANES],
+              of[WP_VECTOR_LANES] + of[WP_WARP_INSTRUCTIONS] * WP_WARP_LANES);
+  write_ratio(out, "divergence", of[WP_DIVERGENT_INSTRUCTIONS], of[WP_WARP_INSTRUCTIONS]);
+  write_ratio(out, "sectors_per_access", of[WP_WARP_SECTORS], of[WP_WARP_ACCESSES]);
+  int64_t most_bytes = 0;
+  for (int64_t core = 0; core < plan->device.cores; core++) {
+    const int64_t *own = profile->cores[core].of;
+    most_bytes = wp_max(most_bytes, wp_add_sat(own[WP_GM_READ_BYTES], own[WP_GM_WRITE_BYTES]));
+  }
+  write_ratio(out, "load_imbalance", (double)most_bytes * (double)plan->device.cores,
+              of[WP_GM_READ_BYTES] + of[WP_GM_WRITE_BYTES]);
+}
+
+static void write_pipes(const wp_core_time *time, wp_writer *out) {
+  for (int pipe = 0; pipe < WP_PIPE_COUNT; pipe++)
+    out->real(out, wp_pipes[pipe].time_key, time->pipe_us[pipe]);
+}
+
+static void write_estimate(const wp_estimate *estimate, wp_writer *out) {
+  out->begin_map(out, "estimate");
+  out->real(out, "time_us", estimate->time_us);
+  out->text(out, "bound", estimate->bound);
+  out->real(out, "launch_us", estimate->launch_us);
+  out->real(out, "memory_us", estimate->read_us + estimate->write_us);
+  out->integer(out, "slowest_core", estimate->slowest_core);
+  write_pipes(&estimate->slowest, out);
+  out->text(out, "note", "device time is an estimate from a model, not a measurement");
+  out->end(out);
+}
+
+static void write_cores(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
+  out->begin_list(out, "per_core");
+  for (int64_t core = 0; core < profile->plan->device.cores; core++) {
+    wp_core_time time = wp_estimate_core(profile, estimate, core);
+    out->begin_map(out, NULL);
+    out->integer(out, "core", core);
+    write_integers(profile->plan, &profile->cores[core], out);
+    out->real(out, "time_us", time.time_us);
+    write_pipes(&time, out);
+    out->end(out);
+  }
+  out->end(out);
+}
+
+static void write_ub_map(const wp_program *program, wp_writer *out) {
+  out->begin_list(out, "ub_map");
+  for (const wp_ub_buffer *buffer = program->buffers; buffer < program->buffers + program->buffer_count;
+       buffer++) {
+    out->begin_map(out, NULL);
+    out->text(out, "name", buffer->name);
+    out->integer(out, "offset", buffer->offset);
+    out->integer(out, "bytes", buffer->bytes);
+    out->end(out);
+  }
+  out->end(out);
+}
+
+void wp_profile_write(const wp_profile *profile, wp_profile_options options, wp_writer *out) {
+  wp_estimate estimate = wp_estimate_of(profile);
+  out->boolean(out, "exact", profile->exact);
+  write_estimate(&estimate, out);
+  out->begin_map(out, "counters");
+  wp_profile_write_counters(profile, out);
+  out->end(out);
+  write_ub_map(&profile->plan->program, out);
+  if (options.per_core) write_cores(profile, &estimate, out);
+  if (options.timeline) wp_timeline_write(profile, &estimate, out);
+}

@@ -1,0 +1,203 @@
+#include "emulator/model/profiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/device/tracer.h"
+#include "emulator/model/classes.h"
+
+enum {
+  BLOCK_EFFORT = 25,  // to credit a class to one block
+  FEWEST_PARTS = 3,   // the first, the last, and one for those between
+  FEWEST_SAMPLES = 3,
+  PROBE_EFFORT = 2 * 1000 * 1000,  // bounds the time between looks at the clock
+};
+
+bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
+  *profiler =
+      (wp_profiler){.core = wp_core_acquire(), .cores = malloc((size_t)device->cores * sizeof(wp_counters))};
+  return profiler->core && profiler->cores && wp_tracer_attach(profiler->core, device, NULL, false);
+}
+
+void wp_profiler_release(wp_profiler *profiler) {
+  wp_core_release(profiler->core);
+  free(profiler->cores);
+}
+
+void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget) {
+  *profiler = (wp_profiler){{plan, profiler->cores, true}, profiler->core, profiler->cores, budget};
+  memset(profiler->cores, 0, (size_t)plan->device.cores * sizeof(wp_counters));
+  wp_plan_bind(plan, &(wp_run_request){0}, profiler->core);
+  profiler->core->tracer->item_name = plan->program.item_name;
+  profiler->core->tracer->fault.code = WP_OK;
+}
+
+// Spread evenly over `count`, at an irrational offset in each stratum so as to miss any period in the work.
+static int64_t stratified(int64_t sample, int64_t samples, int64_t count) {
+  int64_t first = (int64_t)((__int128)count * sample / samples);
+  int64_t width = (int64_t)((__int128)count * (sample + 1) / samples) - first;
+  uint64_t fraction = (uint64_t)(sample + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  return first + (int64_t)((unsigned __int128)fraction * (uint64_t)width >> 64);
+}
+
+static wp_counters take_counted(wp_tracer *tracer) {
+  wp_counters counted = tracer->counted;
+  tracer->counted = (wp_counters){0};
+  return counted;
+}
+
+static int64_t trace_part(wp_profiler *self, wp_step step, int64_t part) {
+  const wp_plan *plan = self->profile.plan;
+  step.part = part;
+  return wp_take_step(plan->strategy->kernel, self->core, &plan->program, &step);
+}
+
+// An item that no block owns does nothing.
+static wp_counters trace_item(wp_profiler *self, int64_t item) {
+  const wp_plan *plan = self->profile.plan;
+  wp_tracer *tracer = self->core->tracer;
+  wp_step step = wp_step_for(plan->strategy->kernel, &plan->program, item);
+  if (step.block < 0) return (wp_counters){0};
+  int64_t parts = trace_part(self, step, 0);
+  if (parts > 1) trace_part(self, step, parts - 1);
+  wp_counters counted = take_counted(tracer);
+  if (parts <= 2) return counted;
+  int64_t samples = wp_min(parts, self->most_parts) - 2;
+  for (int64_t i = 0; i < samples; i++) trace_part(self, step, 1 + stratified(i, samples, parts - 2));
+  wp_counters between = take_counted(tracer);
+  wp_counters_scale(&between, parts - 2, samples);
+  wp_counters_add(&counted, &between, 1);
+  if (samples < parts - 2) self->profile.exact = false;
+  return counted;
+}
+
+// One step from the middle of the launch shows what tracing costs.
+static void choose_probes(wp_profiler *self) {
+  const wp_plan *plan = self->profile.plan;
+  const wp_program *program = &plan->program;
+  wp_tracer *tracer = self->core->tracer;
+  wp_step middle = wp_step_for(plan->strategy->kernel, program, stratified(0, 1, program->items));
+  tracer->effort = 1;
+  int64_t parts = middle.block < 0 ? 1 : trace_part(self, middle, 0);
+  int64_t step_effort = tracer->effort;
+  take_counted(tracer);
+  int64_t search_effort = plan->strategy->kernel->share ? program->blocks : 0;
+  int64_t item_effort = wp_min(parts, FEWEST_PARTS) * step_effort + search_effort;
+  int64_t class_effort = item_effort + (program->axis_count ? program->blocks * BLOCK_EFFORT : 0);
+  int64_t classes = program->axis_count ? wp_class_count(program) : program->items;
+  int64_t samples = wp_max(self->budget / item_effort, FEWEST_SAMPLES);
+  self->sampling = classes > self->budget / class_effort && program->items > samples;
+  self->probes = self->sampling ? samples : classes;
+  self->most_parts = wp_max(wp_min(self->budget / self->probes, PROBE_EFFORT) / step_effort, FEWEST_PARTS);
+  self->profile.exact = !self->sampling;
+}
+
+static wp_counters *counters_of_block(wp_profiler *self, int64_t block) {
+  return &self->cores[block % self->profile.plan->device.cores];
+}
+
+static void probe_class(wp_profiler *self, int64_t number) {
+  const wp_kernel *kernel = self->profile.plan->strategy->kernel;
+  const wp_program *program = &self->profile.plan->program;
+  wp_item_class box = wp_class_at(program, number);
+  int64_t first = wp_class_first_item(program, &box);
+  int64_t last = wp_class_last_item(program, &box);
+  wp_counters each = trace_item(self, first);
+  for (int64_t block = 0; block < program->blocks; block++) {
+    wp_range share = kernel->share(program, block);
+    if (share.first > last || share.first + share.count <= first) continue;
+    int64_t count = wp_class_items_before(program, &box, share.first + share.count) -
+                    wp_class_items_before(program, &box, share.first);
+    if (count > 0) wp_counters_add(counters_of_block(self, block), &each, count);
+  }
+}
+
+static void probe(wp_profiler *self, int64_t number) {
+  const wp_plan *plan = self->profile.plan;
+  if (self->sampling) {
+    wp_counters each = trace_item(self, stratified(number, self->probes, plan->program.items));
+    wp_counters_add(&self->sampled, &each, 1);
+  } else if (plan->program.axis_count) {
+    probe_class(self, number);
+  } else {
+    wp_counters each = trace_item(self, number);
+    if (each.of[WP_STEPS]) wp_counters_add(counters_of_block(self, self->core->tracer->block), &each, 1);
+  }
+}
+
+static void count_batch_ends(wp_profiler *self, int64_t block, wp_range items, int64_t times) {
+  const wp_plan *plan = self->profile.plan;
+  if (items.count == 0 || times == 0) return;
+  self->core->tracer->block = block;
+  self->core->tracer->item = items.first + items.count - 1;
+  plan->strategy->kernel->finish_batch(self->core, &plan->program, items);
+  wp_counters each = take_counted(self->core->tracer);
+  wp_counters_add(counters_of_block(self, block), &each, times);
+}
+
+static void finish(wp_profiler *self) {
+  const wp_kernel *kernel = self->profile.plan->strategy->kernel;
+  const wp_program *program = &self->profile.plan->program;
+  // Faults gather at the far end, where offsets are greatest.
+  if (self->sampling) trace_item(self, program->items - 1);
+  wp_counters scaled = {0};
+  for (int64_t block = 0, scaled_for = 0; block < program->blocks; block++) {
+    wp_share share = wp_share_of(kernel, program, block);
+    if (self->sampling && share.count != scaled_for) {
+      scaled = self->sampled;
+      scaled_for = share.count;
+      wp_counters_scale(&scaled, share.count, self->probes);
+    }
+    if (self->sampling) wp_counters_add(counters_of_block(self, block), &scaled, 1);
+    if (!kernel->finish_batch) continue;
+    int64_t rest = share.count % program->batch;
+    count_batch_ends(self, block, (wp_range){share.first, program->batch}, share.count / program->batch);
+    count_batch_ends(self, block, (wp_range){share.first + share.count - rest, rest}, 1);
+  }
+}
+
+wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error) {
+  const wp_tracer *tracer = profiler->core->tracer;
+  if (profiler->profile.plan->program.items == 0) return WP_TASK_DONE;
+  if (profiler->probes == 0) choose_probes(profiler);
+  while (profiler->next_probe < profiler->probes && !wp_tracer_faulted(tracer)) {
+    probe(profiler, profiler->next_probe++);
+    if (wp_now_ns() >= until_ns && profiler->next_probe < profiler->probes) return WP_TASK_RUNNING;
+  }
+  finish(profiler);
+  if (!wp_tracer_faulted(tracer)) return WP_TASK_DONE;
+  *error = tracer->fault;
+  return WP_TASK_FAILED;
+}
+
+typedef struct {
+  wp_task task;
+  wp_profiler profiler;
+  wp_profile_options options;
+} profile_task;
+
+static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
+  return wp_profiler_advance(&((profile_task *)task)->profiler, slice.until_ns, error);
+}
+
+static void report(const wp_task *task, wp_writer *out) {
+  const profile_task *self = (const profile_task *)task;
+  wp_profile_write(&self->profiler.profile, self->options, out);
+}
+
+static void destroy(wp_task *task) {
+  wp_profiler_release(&((profile_task *)task)->profiler);
+  free(task);
+}
+
+wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options) {
+  profile_task *self = malloc(sizeof *self);
+  if (!self) return NULL;
+  *self = (profile_task){{advance, report, destroy}, .options = options};
+  if (!wp_profiler_init(&self->profiler, &plan->device)) {
+    destroy(&self->task);
+    return NULL;
+  }
+  wp_profiler_begin(&self->profiler, plan, WP_FULL_BUDGET);
+  return &self->task;
+}

@@ -1,0 +1,28 @@
+// Profiles a plan without data: traces one item of each class and multiplies, or samples if that would cost
+// more than the budget. The result depends on nothing but the plan and the budget.
+#pragma once
+
+#include "emulator/model/profile.h"
+
+// In a tracer's units of effort.
+enum { WP_FULL_BUDGET = 20 * 1000 * 1000, WP_QUICK_BUDGET = 200 * 1000 };
+
+typedef struct {
+  wp_profile profile;  // complete once wp_profiler_advance is done
+  wp_core *core;
+  wp_counters *cores;
+  int64_t budget;
+  int64_t probes;  // classes or sampled items; 0 until they have been chosen
+  int64_t next_probe;
+  int64_t most_parts;  // traced of any one item
+  bool sampling;
+  wp_counters sampled;
+} wp_profiler;
+
+// False if memory ran out. Either way the profiler must be released.
+bool wp_profiler_init(wp_profiler *profiler, const wp_device *device);
+void wp_profiler_release(wp_profiler *profiler);
+
+// Starts over on a plan for that device.
+void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget);
+wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error);

@@ -1,0 +1,102 @@
+#include "emulator/runtime/checked.h"
+
+#include <stdlib.h>
+
+#include "emulator/device/checks/checks.h"
+
+struct wp_checked_run {
+  const wp_plan *plan;
+  wp_output_shadow outputs[WP_SLOT_COUNT];
+  wp_counters
+      *counted;  // for each host thread, for each virtual core; all are added to thread 0's at the end
+  int threads;   // attached so far
+  wp_tracer *tracers[];
+};
+
+static size_t shadow_words(const wp_tensor_type *output) {
+  return (size_t)wp_shape_elements(&output->shape) / 64 + 1;
+}
+
+int64_t wp_checked_bytes(const wp_plan *plan, int threads) {
+  size_t bytes = (size_t)threads * (sizeof(wp_tracer) + (size_t)plan->device.cores * sizeof(wp_counters));
+  for (int i = 0; i < plan->summary.output_count; i++)
+    bytes += shadow_words(&plan->summary.outputs[i]) * sizeof(uint64_t);
+  return (int64_t)bytes;
+}
+
+wp_checked_run *wp_checked_create(const wp_plan *plan, int threads) {
+  wp_checked_run *run = calloc(1, sizeof *run + (size_t)threads * sizeof(wp_tracer *));
+  if (!run) return NULL;
+  run->plan = plan;
+  run->counted = calloc((size_t)(threads * plan->device.cores), sizeof *run->counted);
+  bool allocated = run->counted;
+  for (int i = 0; i < plan->summary.output_count; i++) {
+    const wp_tensor_type *output = &plan->summary.outputs[i];
+    wp_output_shadow *shadow = &run->outputs[WP_OUTPUT + i];
+    *shadow = (wp_output_shadow){calloc(shadow_words(output), sizeof *shadow->bits),
+                                 wp_dtypes[output->dtype].bytes};
+    allocated = allocated && shadow->bits;
+  }
+  if (allocated) return run;
+  wp_checked_destroy(run);
+  return NULL;
+}
+
+void wp_checked_destroy(wp_checked_run *run) {
+  if (!run) return;
+  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) free(run->outputs[slot].bits);
+  free(run->counted);
+  free(run);
+}
+
+bool wp_checked_attach(wp_checked_run *run, wp_core *core) {
+  wp_tracer *tracer = wp_tracer_attach(core, &run->plan->device, run->plan->program.item_name, true);
+  if (!tracer) return false;
+  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) tracer->outputs[slot] = run->outputs[slot];
+  run->tracers[run->threads++] = tracer;
+  return true;
+}
+
+void wp_checked_collect(wp_checked_run *run, int thread, wp_tracer *tracer) {
+  int64_t cores = run->plan->device.cores;
+  wp_counters *sum = &run->counted[thread * cores + tracer->block % cores];
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) sum->of[i] += tracer->counted.of[i];
+  tracer->counted = (wp_counters){0};
+}
+
+// No element is written twice, so a count tells whether all were.
+static bool check_complete(const wp_checked_run *run, int slot, wp_error *error) {
+  const wp_plan *plan = run->plan;
+  const wp_output_shadow *shadow = &run->outputs[slot];
+  wp_tracer *tracer = run->tracers[0];
+  int64_t missing = tracer->core->global[slot].bytes / shadow->element_bytes;
+  for (int thread = 0; thread < run->threads; thread++)
+    missing -= run->tracers[thread]->written_elements[slot];
+  if (missing == 0) return true;
+  int64_t element = wp_first_unwritten(shadow);
+  tracer->operation = "launch";
+  tracer->warp = tracer->lane = WP_NO_LANE;
+  tracer->item = plan->strategy->kernel->item_of(&plan->program, element);
+  tracer->block = wp_step_for(plan->strategy->kernel, &plan->program, tracer->item).block;
+  wp_tracer_fault(tracer, "output_unwritten", wp_slot_names[slot], element * shadow->element_bytes,
+                  "element %ld is the first of %ld that no core wrote", element, missing);
+  *error = tracer->fault;
+  return false;
+}
+
+bool wp_checked_finish(wp_checked_run *run, wp_error *error) {
+  int64_t cores = run->plan->device.cores;
+  for (int64_t i = cores; i < run->threads * cores; i++)
+    wp_counters_add(&run->counted[i % cores], &run->counted[i], 1);
+  for (int i = 0; i < run->plan->summary.output_count; i++) {
+    if (!check_complete(run, WP_OUTPUT + i, error)) return false;
+  }
+  return true;
+}
+
+void wp_checked_write(const wp_checked_run *run, wp_writer *out) {
+  out->begin_map(out, "profile");
+  wp_profile_write(&(wp_profile){run->plan, run->counted, .exact = true},
+                   (wp_profile_options){.per_core = true}, out);
+  out->end(out);
+}
