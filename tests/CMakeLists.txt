@@ -25,6 +25,7 @@ function(warpool_suites)
 endfunction()
 
 add_subdirectory(emulator)
+add_subdirectory(bench)
 if(NOT WARPOOL_EMULATOR_ONLY)
   add_subdirectory(protocol)
   add_subdirectory(server)

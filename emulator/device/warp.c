@@ -11,7 +11,7 @@ static int64_t count_access(wp_tracer *tracer, int64_t offset, int64_t bytes) {
 
 bool wp_trace_warp_read(wp_tracer *tracer, int slot, int64_t offset, int64_t bytes) {
   wp_rows row = wp_one_row(offset, bytes);
-  wp_count(tracer, WP_WARP_FETCHES, 1);
+
   wp_count(tracer, WP_GM_READ_BYTES, bytes);
   wp_count(tracer, WP_L2_READ_BYTES, count_access(tracer, offset, bytes));
   return wp_trace_global_read(tracer, slot, &row);

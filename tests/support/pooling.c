@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tests/support/random.h"
+#include "tests/support/tracing.h"
 
 // Neither a NaN nor a possible index.
 enum { POISON_BYTE = 0xa5 };
@@ -40,6 +41,19 @@ static void *poisoned_output(const pool_case *test, const test_tensor *tensor,
   return memset(tensor->data, POISON_BYTE, wp_tensor_bytes(planned));
 }
 
+static void compare_with_profile(const wp_task *run, const wp_job *job) {
+  recorder record = recorder_start();
+  run->report(run, &record.writer);
+  json_t *report = recorder_finish(&record);
+  json_t *profile = profile_of(job);
+  json_object_del(profile, "timeline");
+  bool exact = json_is_true(json_object_get(profile, "exact"));
+  ck_assert_msg(!exact || json_equal(profile, json_object_get(report, "profile")),
+                "the profile differs from a checked run, for%s", describe_job(job).text);
+  json_decref(profile);
+  json_decref(report);
+}
+
 int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {
   snprintf(test->conditions, sizeof test->conditions, "%s data, %s, %d threads, %s slices", test->fill,
            wp_isa_names[isa], slice.threads, slice.until_ns ? "long" : "short");
@@ -47,11 +61,13 @@ int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {
   const wp_tensor_type *outputs = wp_plan_summarize(plan)->outputs;
   wp_run_request request = {.isa = isa,
                             .threads = slice.threads,
+                            .checked = test->checked,
                             .inputs = {test->input.data},
                             .outputs = {poisoned_output(test, &test->values, &outputs[0]),
                                         poisoned_output(test, &test->indices, &outputs[1])}};
   wp_task *task = wp_run_start(plan, &request);
   int64_t slices = finish_task(task, slice);
+  if (test->checked) compare_with_profile(task, &test->job);
   task->destroy(task);
   wp_plan_destroy(plan);
   return slices;
@@ -97,12 +113,15 @@ static void check_strategy(pool_case *test, const char *strategy, const referenc
     wp_slice slice = {.threads = (int)random_between(random, 1, 3)};
     if (random_one_in(random, 2)) slice.until_ns = INT64_MAX;
     if (!wp_isa_available(isa)) continue;
-    pool_case_run(test, isa, slice);
-    for (int64_t i = 0; i < count; i++) pool_case_expect(test, i, expected[i]);
+    for (int checked = 0; checked <= (isa == WP_ISA_PORTABLE); checked++) {
+      test->checked = checked;
+      pool_case_run(test, isa, slice);
+      for (int64_t i = 0; i < count; i++) pool_case_expect(test, i, expected[i]);
+    }
   }
 }
 
-void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed) {
+static void check_job(const wp_job *job, const char *fill, uint64_t seed, bool every_strategy) {
   uint64_t random = seed;
   pool_case test = pool_case_create(job, random_one_in(&random, 2) ? 0 : (int)random_between(&random, 1, 7));
   test.fill = fill;
@@ -111,9 +130,21 @@ void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed) 
   reference_result *expected = calloc(count + 1, sizeof *expected);
   ck_assert_ptr_nonnull(expected);
   for (int64_t i = 0; i < count; i++) expected[i] = reference_output(&test.pool, test.input.data, i);
-  check_strategy(&test, "simt", expected, &random);
-  if (can_stage_windows(&test.pool)) check_strategy(&test, "big_kernel", expected, &random);
-  check_strategy(&test, can_gather(&test) ? "gather" : "auto", expected, &random);
+  if (every_strategy) {
+    check_strategy(&test, "simt", expected, &random);
+    if (can_stage_windows(&test.pool)) check_strategy(&test, "big_kernel", expected, &random);
+    check_strategy(&test, can_gather(&test) ? "gather" : "auto", expected, &random);
+  } else {
+    check_strategy(&test, job->strategy, expected, &random);
+  }
   free(expected);
   pool_case_destroy(&test);
+}
+
+void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed) {
+  check_job(job, fill, seed, true);
+}
+
+void assert_plan_pools_correctly(const wp_job *job, const char *fill, uint64_t seed) {
+  check_job(job, fill, seed, false);
 }

@@ -21,7 +21,7 @@ static const struct {
   wp_job trigger, neighbour;
   const char *phrases[MAX_PHRASES];
 } hazards[] = {
-    {"index_wrap", {FAR_TAPS(1 << 30)}, {FAR_TAPS(1 << 29)}, {"32-bit", "3221225471"}},
+    {"index_wrap", {FAR_TAPS(1 << 30)}, {FAR_TAPS(1 << 29)}, {"32-bit", "2147483648"}},
     {"dma_gap_wrap", {FAR_ROWS((1 << 30) + 1)}, {FAR_ROWS(1 << 30)}, {"4294967296"}},
     {"extent_wrap", {LONG_ROW(INT64_C(1) << 31)}, {LONG_ROW(INT32_MAX)}, {"2147483648"}},
     {"empty_window", {DILATED_PAIR(1)}, {DILATED_PAIR(2)}, {"axis W", "-inf"}},
