@@ -1,10 +1,9 @@
 #include "protocol/job_codec.h"
 
 #include <assert.h>
+#include <stdio.h>
 
-enum { MOST_JOB_KEYS = 48 };
-
-static const wp_job_key *key_at(int row) { return (const wp_job_key *)wp_job_keys.rows + row; }
+enum { MOST_KEYS = 48, FIELD_BYTES = 96 };
 
 static bool decode_word(const msgpack_object *value, const char *field, char *word, wp_error *error) {
   if (!wp_value_string(value, field, word, WP_WORD_BYTES, error)) return false;
@@ -13,32 +12,48 @@ static bool decode_word(const msgpack_object *value, const char *field, char *wo
   return word[0] != 0;
 }
 
-bool wp_job_set(wp_job *job, const wp_job_key *key, const msgpack_object *value, wp_error *error) {
-  void *field = (char *)job + key->offset;
-  wp_number *number = field;
+static bool decode_map(const msgpack_object *map, const char *field, wp_names keys, const wp_key_set *others,
+                       wp_job *job, wp_error *error);
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the table of keys
+static bool decode_key(const msgpack_object *value, const char *field, const wp_job_key *key, wp_job *job,
+                       wp_error *error) {
+  void *slot = (char *)job + key->offset;
+  wp_number *number = slot;
   bool flag = false;
   switch (key->kind) {
-    case WP_KEY_LABEL: return wp_value_string(value, key->name, field, WP_LABEL_BYTES, error);
-    case WP_KEY_WORD: return decode_word(value, key->name, field, error);
-    case WP_KEY_MAP: return wp_fail(error, WP_INVALID_ARGUMENT, "%s cannot be decoded", key->name);
-    case WP_KEY_LIST: return wp_value_list(value, key->name, field, error);
-    case WP_KEY_INTEGER: number->given = wp_value_integer(value, key->name, &number->value, error); break;
+    case WP_KEY_LABEL: return wp_value_string(value, field, slot, WP_LABEL_BYTES, error);
+    case WP_KEY_WORD: return decode_word(value, field, slot, error);
+    case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
+    case WP_KEY_MAP: return decode_map(value, field, *key->keys, NULL, job, error);
+    case WP_KEY_INTEGER: number->given = wp_value_integer(value, field, &number->value, error); break;
     case WP_KEY_FLAG:
-      number->given = wp_value_flag(value, key->name, &flag, error);
+      number->given = wp_value_flag(value, field, &flag, error);
       number->value = flag;
       break;
   }
   return number->given;
 }
 
-bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *job, wp_error *error) {
-  assert(wp_job_keys.count <= MOST_JOB_KEYS);
-  const msgpack_object *values[MOST_JOB_KEYS];
-  wp_key_set sets[] = {{wp_job_keys, values}, others ? *others : (wp_key_set){.values = NULL}};
-  if (!wp_map_split(map, "the job", sets, WP_COUNT(sets), error)) return false;
-  *job = (wp_job){0};
-  for (int row = 0; row < wp_job_keys.count; row++) {
-    if (values[row] && !wp_job_set(job, key_at(row), values[row], error)) return false;
+// `field` is NULL for the job itself.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the table of keys
+static bool decode_map(const msgpack_object *map, const char *field, wp_names keys, const wp_key_set *others,
+                       wp_job *job, wp_error *error) {
+  assert(keys.count <= MOST_KEYS);
+  const msgpack_object *values[MOST_KEYS];
+  wp_key_set sets[] = {{keys, values}, others ? *others : (wp_key_set){.values = NULL}};
+  if (!wp_map_split(map, field ? field : "the job", sets, WP_COUNT(sets), error)) return false;
+  for (int row = 0; row < keys.count; row++) {
+    if (!values[row]) continue;
+    const wp_job_key *key = (const wp_job_key *)keys.rows + row;
+    char path[FIELD_BYTES];
+    if (field) snprintf(path, sizeof path, "%.47s.%.47s", field, key->name);
+    if (!decode_key(values[row], field ? path : key->name, key, job, error)) return false;
   }
   return true;
+}
+
+bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *job, wp_error *error) {
+  *job = (wp_job){0};
+  return decode_map(map, NULL, wp_job_keys, others, job, error);
 }

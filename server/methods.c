@@ -4,6 +4,8 @@ static const wp_method methods[] = {
     {"info", wp_method_info, false, "describe the daemon, what it emulates, and its limits"},
     {"plan", wp_method_plan, false, "choose a job's strategy and tiling"},
     {"run", wp_method_run, false, "plan a job and run it"},
+    {"profile", wp_method_profile, false,
+     "check a job's tiling, count its work and estimate its device time"},
     {"put", wp_method_put, false, "keep a tensor in the daemon"},
     {"get", wp_method_get, false, "fetch a resident tensor"},
     {"free", wp_method_free, true, "drop a resident tensor"},

@@ -30,12 +30,12 @@ bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error 
   return shape_from_json(json_object_get(map, "shape"), &type->shape, error);
 }
 
-static bool read_input(const char *path, json_t *job, wp_tensor_file *file, wp_error *error) {
+static bool read_input(const char *path, bool with_data, json_t *job, wp_tensor_file *file, wp_error *error) {
   wp_tensor_type stated;
   if (!wp_tensor_type_from_json(job, &stated, error)) return false;
   const wp_shape *shape = json_object_get(job, "shape") ? &stated.shape : NULL;
   const wp_dtype *dtype = json_object_get(job, "dtype") ? &stated.dtype : NULL;
-  if (!wp_tensor_file_read(path, shape, dtype, file, error)) return false;
+  if (!(with_data ? wp_tensor_file_read : wp_tensor_file_peek)(path, shape, dtype, file, error)) return false;
 
   const wp_tensor_type *own = &file->tensor.type;
   if (shape && !wp_shape_equal(shape, &own->shape)) {
@@ -60,7 +60,7 @@ static warpool_tensor to_library(const wp_tensor_view *view) {
   return tensor;
 }
 
-bool wp_inputs_read(wp_session *session, wp_inputs *inputs) {
+static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) {
   *inputs = (wp_inputs){.count = json_array_size(session->files)};
   wp_error error;
   if (inputs->count == 0 && !json_object_get(session->job, "shape")) {
@@ -69,10 +69,18 @@ bool wp_inputs_read(wp_session *session, wp_inputs *inputs) {
   }
   for (size_t i = 0; i < inputs->count; i++) {
     const char *path = json_string_value(json_array_get(session->files, i));
-    if (!read_input(path, session->job, &inputs->files[i], &error)) return wp_session_fail(session, &error);
+    if (!read_input(path, with_data, session->job, &inputs->files[i], &error))
+      return wp_session_fail(session, &error);
     inputs->tensors[i] = to_library(&inputs->files[i].tensor);
   }
   return true;
+}
+
+bool wp_inputs_read(wp_session *session, wp_inputs *inputs) { return read_inputs(session, true, inputs); }
+
+bool wp_inputs_describe(wp_session *session) {
+  wp_inputs inputs;
+  return read_inputs(session, false, &inputs);
 }
 
 void wp_inputs_close(wp_inputs *inputs) {

@@ -15,5 +15,8 @@ typedef struct {
 bool wp_inputs_read(wp_session *session, wp_inputs *inputs);
 void wp_inputs_close(wp_inputs *inputs);
 
+// Gives the job the same shape and dtype from the files' headers alone.
+bool wp_inputs_describe(wp_session *session);
+
 // The type stated by the `dtype` and `shape` of a map.
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);

@@ -5,15 +5,16 @@
 #include <string.h>
 
 #include "clients/cli/options/arguments.h"
-#include "clients/cli/view/text.h"
+#include "clients/cli/view/failure.h"
 #include "emulator/base/names.h"
 
-static const wp_command *const commands[] = {&wp_run_command, &wp_plan_command, &wp_info_command};
+static const wp_command *const commands[] = {&wp_run_command, &wp_plan_command, &wp_profile_command,
+                                             &wp_info_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);
   for (int i = 0; i < WP_COUNT(commands); i++)
-    fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+    fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
   fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n",
         out);
 }
@@ -40,10 +41,7 @@ static void print_json(json_t *value) {
 }
 
 static void print_failure(const wp_session *session) {
-  const json_t *message = json_object_get(session->failure, "message");
-  fputs("warpool: ", stderr);
-  wp_print_escaped(stderr, json_string_value(message), json_string_length(message));
-  fputc('\n', stderr);
+  wp_print_failure(stderr, session->failure);
   if (wants_json(session)) print_json(json_pack("{sO}", "error", session->failure));
 }
 

@@ -129,6 +129,25 @@ static const struct {
 } uses[] = {
     {0, "warpool plan x.npy --kernel-size 1,1,3 --ceil-mode", "[1, 2, 1, 1, 2]"},
     {0, "warpool plan x.npy --kernel-size 1 --name \"$(printf 'a\\033[2Jb')\"", "a\\x1b[2Jb"},
+    {0, "warpool run x.npy --kernel-size 1 --checked", "estimated device time"},
+    {0, "warpool profile x.npy --kernel-size 1,1,2 --strategy gather", "UB map"},
+    {0, "warpool profile --shape 1,64,8,8,8 --kernel-size 2 --strategy gather", "\n  0-63  █"},
+    {0, "warpool profile --help", "double_buffer=true|false"},
+    {0,
+     "warpool plan x.npy --kernel-size 1 --strategy gather --override tile=1,1,1,2 --override "
+     "double-buffer=no --json",
+     "\"override\": {\"tile\": [1, 1, 1, 2], \"double_buffer\": false}"},
+    {0, "warpool plan x.npy --kernel-size 1 --strategy simt --override '{\"threads\": 64}' --json",
+     "\"override\": {\"threads\": 64}"},
+    {1,
+     "warpool profile --shape 1,1,1300,1300,1300 --kernel-size 2 --index-dtype int64 --strategy simt "
+     "--override index_bits=32",
+     "\ndevice fault\n  check"},
+    {2, "warpool plan x.npy --override tiles=1", "did you mean tile?"},
+    {2, "warpool plan x.npy --override threads", "--override threads is \"\""},
+    {2, "warpool plan x.npy --override '{tile'", "a JSON object"},
+    {2, "warpool profile x.npy --kernel-size 0 --trace old", "kernel_size"},
+    {2, "warpool profile x.npy --kernel-size 1 --trace absent/new", "cannot be written"},
     {0, "warpool info", "ascend950"},
     {0, "warpool run --help", "--kernel-size"},
     {0, "warpool run x.npy --kernel-size 1 --out /dev/null --out /dev/null", "/dev/null"},
@@ -137,7 +156,7 @@ static const struct {
      "\"code\": \"illegal_tiling\""},
     {1, "warpool info > /dev/full", "cannot write the result"},
     {2, "warpool", "Usage"},
-    {2, "warpool walk", "run, plan, info"},
+    {2, "warpool walk", "run, plan, profile, info"},
     {2, "warpool plan --kernel_size=3", "did you mean --kernel-size?"},
     {2, "warpool plan --cores many --json", "{\"error\": "},
     {2, "warpool plan --shape", "missing argument"},
@@ -163,6 +182,45 @@ START_TEST(each_use_has_its_status_and_message_and_harms_no_file) {
   ck_assert_str_eq(shell(0, "ls -A; cat old"), "old\nx.npy\nkept");
 }
 
+START_TEST(planning_reads_only_the_header_of_a_stream) {
+  write_floats("header", ">f4", "True", "1, 1, 4000, 4000, 4000", row, sizeof row);
+  assert_contains(
+      shell(0, "cat header /dev/zero | warpool plan /dev/stdin --kernel-size 2 --index-dtype int64"),
+      "[1, 1, 2000, 2000, 2000]");
+}
+
+// Each span lies on a named track, after the one before it.
+START_TEST(a_trace_has_a_track_for_each_core_and_pipe) {
+  shell(0, "warpool profile --shape 2,8,16,56,56 --kernel-size 3 --cores 2 --strategy gather --trace t.json");
+  json_t *file = json_load_file("t.json", 0, NULL);
+  const json_t *events = json_object_get(file, "traceEvents");
+  json_t *track_ends = json_object();
+  int spans = 0;
+  for (size_t i = 0; i < json_array_size(events); i++) {
+    const char *name = NULL;
+    const char *phase = NULL;
+    int pid = 0;
+    int tid = 0;
+    double start = 0;
+    double duration = 0;
+    ck_assert_int_eq(json_unpack(json_array_get(events, i), "{ss ss si si s?F s?F}", "name", &name, "ph",
+                                 &phase, "pid", &pid, "tid", &tid, "ts", &start, "dur", &duration),
+                     0);
+    char track[32];
+    snprintf(track, sizeof track, "%d %d", pid, tid);
+    if (strcmp(name, "thread_name") == 0) json_object_set_new(track_ends, track, json_real(0));
+    if (strcmp(phase, "X") != 0) continue;
+    json_t *end = json_object_get(track_ends, track);
+    ck_assert(end && start > json_real_value(end) - 1e-6);
+    json_real_set(end, start + duration);
+    spans++;
+  }
+  ck_assert_int_ge(spans, 6);
+  ck_assert_uint_ge(json_object_size(track_ends), 6);  // load, vector and store, twice
+  json_decref(track_ends);
+  json_decref(file);
+}
+
 START_TEST(a_named_daemon_serves_the_command) {
   json_t *info = parse(shell(
       0,
@@ -185,5 +243,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_difference_names_its_core);
   tcase_add_test(tests, digests_follow_the_seed_and_not_the_strategy);
   tcase_add_loop_test(tests, each_use_has_its_status_and_message_and_harms_no_file, 0, WP_COUNT(uses));
+  tcase_add_test(tests, planning_reads_only_the_header_of_a_stream);
+  tcase_add_test(tests, a_trace_has_a_track_for_each_core_and_pipe);
   tcase_add_test(tests, a_named_daemon_serves_the_command);
 }

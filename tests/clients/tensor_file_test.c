@@ -105,7 +105,7 @@ START_TEST(a_written_header_parses_and_no_prefix_of_it_does) {
   wp_npy_header header = {0};
   for (size_t cut = 1; cut <= bytes; cut++) {
     char *exact = memcpy(malloc(cut), whole, cut);
-    bool parsed = wp_npy_parse(exact, cut, NULL, &header, &error);
+    bool parsed = wp_npy_parse(exact, cut, NULL, &header, &error) && wp_npy_check_size(&header, cut, &error);
     free(exact);
     ck_assert_int_eq(parsed, cut == bytes);
   }

@@ -3,10 +3,7 @@
 #include "clients/cli/view/table.h"
 
 static json_t *execute(wp_session *session) {
-  wp_inputs inputs;
-  bool ok = wp_inputs_read(session, &inputs);
-  wp_inputs_close(&inputs);
-  return ok ? wp_session_ask(session, "plan", session->job) : NULL;
+  return wp_inputs_describe(session) ? wp_session_ask(session, "plan", session->job) : NULL;
 }
 
 const wp_command wp_plan_command = {

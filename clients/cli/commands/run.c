@@ -12,6 +12,7 @@
 static const wp_flag flags[] = {
     {"out", WP_FLAG_PATHS, "FILE", "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
     {"expect", WP_FLAG_PATHS, "FILE", "compare an output with this .npy or raw file; repeat in output order"},
+    {"checked", WP_FLAG_SWITCH, NULL, "check every device operation, and show the counters and the estimate"},
     {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the generated input (default 0)"},
     {"range", WP_FLAG_REALS, "LOW,HIGH", "range of a random input"},
@@ -117,6 +118,7 @@ static int wanted_outputs(const run_state *run) { return (int)wp_max(run->saved_
 static warpool_reply *submit(const run_state *run) {
   json_t *params = json_copy(run->session->job);
   json_object_set_new(params, "return", json_string(wanted_outputs(run) ? "tensors" : "digest"));
+  if (option(run, "checked")) json_object_set_new(params, "mode", json_string("checked"));
   if (run->inputs.count == 0) json_object_set_new(params, "inputs", json_pack("[o]", generated_input(run)));
   warpool_reply *reply = wp_session_call(run->session, "run", params, run->inputs.tensors, run->inputs.count);
   json_decref(params);

@@ -169,6 +169,10 @@ bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy
     return false;
   }
   header->data_offset = (size_t)(in.end - (const char *)file);
+  return true;
+}
+
+bool wp_npy_check_size(const wp_npy_header *header, size_t bytes, wp_error *error) {
   int64_t held = (int64_t)(bytes - header->data_offset);
   int64_t needed = wp_tensor_bytes(&header->type);
   if (held == needed) return true;

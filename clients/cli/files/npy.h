@@ -14,11 +14,14 @@ typedef struct {
 
 bool wp_npy_has_magic(const void *file, size_t bytes);
 
-// Also checks that the file holds exactly the data that its header declares. `stated` is the dtype that the
+// `stated` is the dtype that the
 // user gave, or NULL; it says how to read bit patterns saved under a type that has no meaning of its own
 // here.
 bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy_header *header,
                   wp_error *error);
+
+// Whether a file of `bytes` holds exactly the data that its header declares.
+bool wp_npy_check_size(const wp_npy_header *header, size_t bytes, wp_error *error);
 
 enum { WP_NPY_MAX_WRITTEN_HEADER = 320 };
 

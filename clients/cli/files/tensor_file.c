@@ -8,6 +8,8 @@
 #include "clients/cli/files/npy.h"
 #include "emulator/base/numbers.h"
 
+enum { HEADER_ROOM = 64 << 10 };  // NumPy itself refuses a header of more than 10,000 bytes
+
 // Steps to the next row-major coordinate of `shape`, and returns how far that is in a column-major array.
 static int64_t advance(const wp_shape *shape, const int64_t *strides, int64_t *coordinate) {
   int64_t distance = 0;
@@ -62,11 +64,12 @@ static bool normalise(wp_tensor_file *file, const wp_npy_header *header, wp_erro
   return true;
 }
 
-static bool read_npy(wp_tensor_file *file, const wp_dtype *dtype, wp_error *error) {
+static bool read_npy(wp_tensor_file *file, bool with_data, const wp_dtype *dtype, wp_error *error) {
   wp_npy_header header;
   if (!wp_npy_parse(file->storage.data, file->storage.bytes, dtype, &header, error)) return false;
+  if (!file->storage.partial && !wp_npy_check_size(&header, file->storage.bytes, error)) return false;
   file->tensor = (wp_tensor_view){header.type, file->storage.data + header.data_offset};
-  return normalise(file, &header, error);
+  return !with_data || normalise(file, &header, error);
 }
 
 static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype *dtype, wp_error *error) {
@@ -76,22 +79,35 @@ static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype
   file->tensor = (wp_tensor_view){{*dtype, *shape}, file->storage.data};
   if (!wp_tensor_type_check(&file->tensor.type, "shape", error)) return false;
   int64_t needed = wp_tensor_bytes(&file->tensor.type);
-  if ((int64_t)file->storage.bytes == needed) return true;
+  if (file->storage.partial || (int64_t)file->storage.bytes == needed) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT, "the file holds %zu bytes, and %s %s takes %" PRId64,
                  file->storage.bytes, wp_dtypes[*dtype].name, wp_format_shape(shape).text, needed);
 }
 
-bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
-                         wp_error *error) {
+static bool read_file(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
+                      wp_tensor_file *file, wp_error *error) {
   *file = (wp_tensor_file){0};
   wp_error cause;
-  if (wp_contents_read(path, &file->storage, &cause)) {
+  if (wp_contents_read(path, with_data ? SIZE_MAX : HEADER_ROOM, &file->storage, &cause)) {
     bool npy =
         wp_npy_has_magic(file->storage.data, file->storage.bytes) || wp_path_has_extension(path, ".npy");
-    if (npy ? read_npy(file, dtype, &cause) : read_raw(file, shape, dtype, &cause)) return true;
+    if (npy ? read_npy(file, with_data, dtype, &cause) : read_raw(file, shape, dtype, &cause)) return true;
   }
   wp_tensor_file_close(file);
   return wp_fail(error, cause.code, "%.300s: %s", path, cause.message);
+}
+
+bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
+                         wp_error *error) {
+  return read_file(path, true, shape, dtype, file, error);
+}
+
+bool wp_tensor_file_peek(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
+                         wp_error *error) {
+  bool ok = read_file(path, false, shape, dtype, file, error);
+  wp_tensor_file_close(file);
+  file->tensor.data = NULL;
+  return ok;
 }
 
 void wp_tensor_file_close(wp_tensor_file *file) { wp_contents_free(&file->storage); }

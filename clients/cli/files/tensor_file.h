@@ -20,6 +20,10 @@ typedef struct {
 bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
                          wp_error *error);
 
+// The same for the type alone. It reads only the header, and leaves nothing to close.
+bool wp_tensor_file_peek(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
+                         wp_error *error);
+
 // Safe on a zeroed file.
 void wp_tensor_file_close(wp_tensor_file *file);
 

@@ -5,22 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/base/job.h"
+#include "clients/cli/view/table.h"
 
 static const wp_flag common_flags[] = {
     {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
     {"json", WP_FLAG_SWITCH, NULL, "print the result as JSON"},
     {"help", WP_FLAG_SWITCH, NULL, "show this help"},
     {0},
-};
-
-static const wp_flag job_flag_by_kind[] = {
-    [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
-    [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
-    [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
-    [WP_KEY_MAP] = {.kind = WP_FLAG_TEXT, .placeholder = "KEY=VALUE"},
-    [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
-    [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
 };
 
 enum { MAX_FLAGS = 96 };
@@ -59,11 +50,29 @@ static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
 
 static void add_job_flags(flag_set *set, json_t *job) {
   const wp_job_key *keys = wp_job_keys.rows;
-  for (int i = 0; i < wp_job_keys.count; i++) {
-    wp_flag flag = job_flag_by_kind[keys[i].kind];
-    flag.name = keys[i].name;
-    flag.help = keys[i].help;
-    add_flag(set, flag, job);
+  for (int i = 0; i < wp_job_keys.count; i++) add_flag(set, wp_flag_of_key(&keys[i]), job);
+}
+
+static void print_map_keys(const known_flag *map) {
+  const wp_job_key *keys = map->flag.keys->rows;
+  json_t *rows = json_array();
+  for (int i = 0; i < map->flag.keys->count; i++) {
+    wp_flag entry = wp_flag_of_key(&keys[i]);
+    json_t *usage = json_sprintf("%s=%s", entry.name, entry.placeholder ? entry.placeholder : "true|false");
+    json_array_append_new(rows, json_pack("[os]", usage, entry.help));
+  }
+  printf("\nKeys of --%s (repeat the flag, or give a JSON object):\n", map->name);
+  wp_print_table(stdout, 2, rows);
+  json_decref(rows);
+}
+
+static void print_help(poptContext context, const wp_command *command, const flag_set *set) {
+  char usage[256];
+  snprintf(usage, sizeof usage, "warpool %s %s\n%s.\n", command->name, command->usage, command->summary);
+  poptSetOtherOptionHelp(context, usage);
+  poptPrintHelp(context, stdout, 0);
+  for (int i = 0; i < set->count; i++) {
+    if (set->known[i].flag.keys) print_map_keys(&set->known[i]);
   }
 }
 
@@ -118,12 +127,7 @@ bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, 
   wp_error error;
   bool ok = read_flags(context, &set, &error) && read_files(context, command, session->files, &error);
   bool help = json_object_get(session->options, "help") != NULL;
-  if (help) {
-    char usage[256];
-    snprintf(usage, sizeof usage, "warpool %s %s\n%s.\n", command->name, command->usage, command->summary);
-    poptSetOtherOptionHelp(context, usage);
-    poptPrintHelp(context, stdout, 0);
-  }
+  if (help) print_help(context, command, &set);
   poptFreeContext(context);
   return !help && (ok || wp_session_fail(session, &error));
 }

@@ -4,6 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const wp_flag job_flag_by_kind[] = {
+    [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
+    [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
+    [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
+    [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
+    [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
+    [WP_KEY_MAP] = {.kind = WP_FLAG_MAP, .placeholder = "KEY=VALUE"},
+};
+
+wp_flag wp_flag_of_key(const wp_job_key *key) {
+  wp_flag flag = job_flag_by_kind[key->kind];
+  flag.name = key->name;
+  flag.help = key->help;
+  flag.keys = key->keys;
+  return flag;
+}
+
 static json_t *parse_number(const char *text, char **end, bool real) {
   errno = 0;
   json_t *number = real ? json_real(strtod(text, end)) : json_integer(strtoll(text, end, 10));
@@ -50,6 +67,14 @@ static json_t *parse_switch(const char *text) { return text ? NULL : json_true()
 
 static json_t *parse_path(const char *text) { return *text ? json_string_nocheck(text) : NULL; }
 
+static json_t *parse_boolean(const char *text) {
+  static const char *const pairs[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+  int found = wp_name_find(WP_NAMES(pairs), text);
+  return found < 0 ? NULL : json_boolean(found % 2);
+}
+
+static json_t *parse_object(const char *text) { return json_loads(text, JSON_REJECT_DUPLICATES, NULL); }
+
 static const struct {
   json_t *(*parse)(const char *text);
   const char *rule;
@@ -61,6 +86,8 @@ static const struct {
     [WP_FLAG_INTEGER] = {parse_integer, "a 64-bit integer"},
     [WP_FLAG_INTEGERS] = {parse_integers, "a 64-bit integer, or several with commas between them"},
     [WP_FLAG_REALS] = {parse_reals, "finite numbers with commas between them"},
+    [WP_FLAG_BOOLEAN] = {parse_boolean, "true or false"},
+    [WP_FLAG_MAP] = {parse_object, "KEY=VALUE or a JSON object"},
 };
 
 wp_flag_spelling wp_flag_spell(const char *name) {
@@ -71,17 +98,54 @@ wp_flag_spelling wp_flag_spell(const char *name) {
   return spelling;
 }
 
-bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error) {
+static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error *error) {
+  char name[sizeof(wp_flag_spelling)] = {0};
+  for (size_t i = 0; text[i] && text[i] != '=' && i + 1 < sizeof name; i++)
+    name[i] = (char)(text[i] == '-' ? '_' : text[i]);
+  int row = wp_name_find(*map->keys, name);
+  if (row >= 0) return (const wp_job_key *)map->keys->rows + row;
+  wp_error_set(error, WP_INVALID_ARGUMENT, "--%s has no key \"%s\"; did you mean %s?",
+               wp_flag_spell(map->name).text, name, wp_name_nearest(*map->keys, name));
+  return NULL;
+}
+
+// "KEY=VALUE" as a map of one entry. A switch's key may stand alone.
+static json_t *parse_entry(const wp_flag *map, const char *text, wp_error *error) {
+  const wp_job_key *key = find_key(map, text, error);
+  if (!key) return NULL;
+  bool is_switch = key->kind == WP_KEY_FLAG;
+  wp_flag_kind kind = is_switch ? WP_FLAG_BOOLEAN : wp_flag_of_key(key).kind;
+  const char *equals = strchr(text, '=');
+  const char *implied = is_switch ? "true" : "";
+  const char *stated = equals ? equals + 1 : implied;
+  json_t *value = kinds[kind].parse(stated);
+  if (value) return json_pack("{so}", key->name, value);
+  wp_error_set(error, WP_INVALID_ARGUMENT, "--%s %s is \"%.64s\"; it must be %s",
+               wp_flag_spell(map->name).text, key->name, stated, kinds[kind].rule);
+  return NULL;
+}
+
+static json_t *parse_value(const wp_flag *flag, const char *text, wp_error *error) {
+  if (flag->kind == WP_FLAG_MAP && text[strspn(text, " \t\r\n")] != '{')
+    return parse_entry(flag, text, error);
   json_t *value = kinds[flag->kind].parse(text);
   if (!value) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be %s",
-                   wp_flag_spell(flag->name).text, text, kinds[flag->kind].rule);
+    wp_error_set(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be %s",
+                 wp_flag_spell(flag->name).text, text, kinds[flag->kind].rule);
   }
-  if (flag->kind != WP_FLAG_PATHS) {
-    json_object_set_new(values, flag->name, value);
-    return true;
+  return value;
+}
+
+bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error) {
+  json_t *value = parse_value(flag, text, error);
+  if (!value) return false;
+  json_t *earlier = json_object_get(values, flag->name);
+  if (earlier && flag->kind == WP_FLAG_MAP) {
+    json_object_update_new(earlier, value);
+  } else if (earlier && flag->kind == WP_FLAG_PATHS) {
+    json_array_append_new(earlier, value);
+  } else {
+    json_object_set_new(values, flag->name, flag->kind == WP_FLAG_PATHS ? json_pack("[o]", value) : value);
   }
-  if (!json_object_get(values, flag->name)) json_object_set_new(values, flag->name, json_array());
-  json_array_append_new(json_object_get(values, flag->name), value);
   return true;
 }

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "emulator/base/error.h"
+#include "emulator/base/job.h"
 
 typedef enum {
   WP_FLAG_SWITCH,  // true where present
@@ -13,6 +13,8 @@ typedef enum {
   WP_FLAG_INTEGER,
   WP_FLAG_INTEGERS,  // "3,3,1" is a list, and "3" an integer
   WP_FLAG_REALS,     // "-1,0.5"
+  WP_FLAG_BOOLEAN,   // "true", "no", "1"
+  WP_FLAG_MAP,       // "KEY=VALUE" or a JSON object; each use of the flag adds to it
 } wp_flag_kind;
 
 typedef struct {
@@ -20,7 +22,10 @@ typedef struct {
   wp_flag_kind kind;
   const char *placeholder;
   const char *help;
+  const wp_names *keys;  // of a map; rows are wp_job_key
 } wp_flag;
+
+wp_flag wp_flag_of_key(const wp_job_key *key);
 
 typedef struct {
   char text[48];

@@ -1,12 +1,7 @@
 #include "clients/cli/view/run_report.h"
 
+#include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
-
-static void copy_fields(json_t *to, const json_t *from, const char *const *keys) {
-  for (; *keys; keys++) {
-    if (json_object_get(from, *keys)) json_object_set(to, *keys, json_object_get(from, *keys));
-  }
-}
 
 static json_int_t number(const json_t *map, const char *key) {
   return json_integer_value(json_object_get(map, key));
@@ -30,8 +25,8 @@ static json_t *describe_comparison(const json_t *comparison) {
   json_t *rows = json_array();
   for (size_t i = 0; i < json_array_size(differences); i++) {
     json_t *row = json_object();
-    copy_fields(row, json_array_get(differences, i),
-                (const char *[]){"coordinate", "core", "got", "expected", "kind", NULL});
+    wp_copy_fields(row, json_array_get(differences, i),
+                   (const char *[]){"coordinate", "core", "got", "expected", "kind", NULL});
     json_array_append_new(rows, row);
   }
   if (json_array_size(rows) > 0) json_object_set(section, "first differences", rows);
@@ -59,12 +54,18 @@ static void add_outputs(json_t *report, const json_t *outputs) {
 void wp_print_run(FILE *out, json_t *result) {
   const json_t *plan = json_object_get(result, "plan");
   json_t *report = json_object();
-  copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
+  wp_copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
   double host_ms = (double)number(json_object_get(result, "timing"), "run_ns") / 1e6;
   json_object_set_new(report, "host time", json_sprintf("%.3f ms", host_ms));
+  json_t *profile = json_object_get(result, "profile");
+  if (profile) json_object_set_new(report, "checks", json_string("no device fault"));
   add_outputs(report, json_object_get(result, "outputs"));
   if (json_array_size(json_object_get(plan, "hazards")) > 0)
-    copy_fields(report, plan, (const char *[]){"hazards", NULL});
+    wp_copy_fields(report, plan, (const char *[]){"hazards", NULL});
   wp_print_fields(out, report);
   json_decref(report);
+  if (!profile) return;
+  fputc('\n', out);
+  wp_print_estimate(out, profile);
+  wp_print_counters(out, profile);
 }

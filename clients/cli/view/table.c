@@ -47,7 +47,7 @@ static void print_wrapped(FILE *out, const char *text, int margin, int room) {
   }
 }
 
-static int terminal_width(FILE *out) {
+int wp_terminal_width(FILE *out) {
   struct winsize size;
   return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
@@ -80,7 +80,7 @@ void wp_print_table(FILE *out, int indent, const json_t *rows) {
       widths[i] = (int)wp_max(widths[i], print_value(NULL, json_array_get(row, i)));
     }
   }
-  int line_width = terminal_width(out);
+  int line_width = wp_terminal_width(out);
   for (size_t r = 0; r < json_array_size(rows); r++) {
     print_row(out, indent, json_array_get(rows, r), widths, line_width);
   }
@@ -135,3 +135,14 @@ static void print_map(FILE *out, int indent, json_t *map) {
 }
 
 void wp_print_fields(FILE *out, json_t *map) { print_map(out, 0, map); }
+
+void wp_print_section(FILE *out, const char *title, json_t *map) {
+  fprintf(out, "\n%s\n", title);
+  print_map(out, INDENT, map);
+}
+
+void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys) {
+  for (; *keys; keys++) {
+    if (json_object_get(from, *keys)) json_object_set(to, *keys, json_object_get(from, *keys));
+  }
+}

@@ -10,3 +10,12 @@ void wp_print_table(FILE *out, int indent, const json_t *rows);
 // Prints a reply whose fields need not be known: first its plain values, then a section for each map and a
 // table for each list of maps.
 void wp_print_fields(FILE *out, json_t *map);
+
+// The same, indented under a title.
+void wp_print_section(FILE *out, const char *title, json_t *map);
+
+// Copies those of `keys`, which end with NULL, that `from` has.
+void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys);
+
+// 0 unless `out` is a terminal.
+int wp_terminal_width(FILE *out);

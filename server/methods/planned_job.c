@@ -1,0 +1,47 @@
+#include "server/methods/planned_job.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+#include "protocol/job_codec.h"
+
+static const char *const input_fields[WP_MAX_INPUTS] = {"inputs[0]", "inputs[1]", "inputs[2]"};
+
+bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
+                   wp_error *error) {
+  if (!list || (list->type == MSGPACK_OBJECT_ARRAY && list->via.array.size <= most)) return true;
+  wp_value_refuse(list, field, "a list of at most", error);
+  wp_error_append(error, " %" PRIu32 " %s", most, items);
+  return false;
+}
+
+bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
+                           wp_key_set keys, wp_error *error) {
+  if (!wp_job_decode(request->params, &keys, &planned->job, error)) return false;
+  const msgpack_object *inputs = keys.values[0];
+  if (!wp_check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
+  int count = inputs ? (int)inputs->via.array.size : 0;
+  assert(count <= WP_MAX_INPUTS);
+  planned->input_count = count;
+  wp_tensor_type types[WP_MAX_INPUTS];
+  for (int i = 0; i < count; i++) {
+    wp_operand *input = &planned->inputs[i];
+    if (!wp_operand_decode(input, connection, &inputs->via.array.ptr[i], input_fields[i], error))
+      return false;
+    types[i] = input->wire.type;
+  }
+  planned->plan = wp_plan_create(&planned->job, types, count, error);
+  return planned->plan != NULL;
+}
+
+void wp_planned_job_release(wp_planned_job *planned) {
+  for (int i = 0; i < planned->input_count; i++) wp_buffer_release(planned->inputs[i].buffer);
+  if (planned->plan) wp_plan_destroy(planned->plan);
+}
+
+void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out) {
+  if (planned->job.name[0]) out->text(out, "name", planned->job.name);
+  out->begin_map(out, "plan");
+  wp_plan_write(planned->plan, out);
+  out->end(out);
+}

@@ -1,0 +1,26 @@
+// A request's job, with its inputs and its plan: where `plan`, `run` and `profile` all begin.
+#pragma once
+
+#include "emulator/emulator.h"
+#include "server/methods.h"
+#include "server/methods/operands.h"
+
+typedef struct {
+  wp_job job;
+  int input_count;
+  wp_operand inputs[WP_MAX_INPUTS];
+  wp_plan *plan;
+} wp_planned_job;
+
+// `keys` are the method's own, and the first is `inputs`. `planned` starts zeroed, and needs releasing
+// whatever happens.
+bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
+                           wp_key_set keys, wp_error *error);
+void wp_planned_job_release(wp_planned_job *planned);
+
+// Adds `name`, if the job has one, and `plan` to the map that is open.
+void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out);
+
+// Accepts an absent list. `items` says what it holds.
+bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
+                   wp_error *error);
