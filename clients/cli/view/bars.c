@@ -1,15 +1,12 @@
 #include "clients/cli/view/bars.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
 enum { GAP = 2, USUAL_LINE = 80, SHORTEST = 4, LONGEST = 60 };
-
-static int print_text(FILE *out, const char *text) { return wp_print_escaped(out, text, strlen(text)); }
 
 static int cell_at(double fraction, int cells) { return (int)lround(fmin(fmax(fraction, 0), 1) * cells); }
 
@@ -24,17 +21,17 @@ void wp_print_bars(FILE *out, const wp_bar *bars, int count) {
   int labels = 0;
   int figures = 0;
   for (int i = 0; i < count; i++) {
-    labels = (int)wp_max(labels, print_text(NULL, bars[i].label));
-    figures = (int)wp_max(figures, print_text(NULL, bars[i].figure));
+    labels = (int)wp_max(labels, wp_print_text(NULL, bars[i].label));
+    figures = (int)wp_max(figures, wp_print_text(NULL, bars[i].figure));
   }
   int line = wp_terminal_width(out);
   int cells = (int)wp_min((line ? line : USUAL_LINE) - labels - figures - 3 * GAP, LONGEST);
   for (const wp_bar *bar = bars; bar < bars + count; bar++) {
     fprintf(out, "%*s", GAP, "");
-    fprintf(out, "%*s", labels + GAP - print_text(out, bar->label), "");
+    fprintf(out, "%*s", labels + GAP - wp_print_text(out, bar->label), "");
     if (cells >= SHORTEST) print_cells(out, bar, cells);
-    fprintf(out, "%*s", figures + GAP - print_text(NULL, bar->figure), "");
-    print_text(out, bar->figure);
+    fprintf(out, "%*s", figures + GAP - wp_print_text(NULL, bar->figure), "");
+    wp_print_text(out, bar->figure);
     fputc('\n', out);
   }
 }

@@ -66,7 +66,7 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
   double whole_us = real_at(estimate, "time_us");
   const char *bound = text_at(estimate, "bound");
   fprintf(out, "estimated device time: %s, bound by ", format_time(whole_us).text);
-  wp_print_escaped(out, bound, strlen(bound));
+  wp_print_text(out, bound);
   fputc('\n', out);
   wp_bar bars[WP_COUNT(parts)];
   int count = 0;
@@ -214,6 +214,6 @@ void wp_print_profile(FILE *out, json_t *profile) {
   const char *trace = text_at(profile, "trace");
   if (!*trace) return;
   fputs("\ntimeline saved to ", out);
-  wp_print_escaped(out, trace, strlen(trace));
+  wp_print_text(out, trace);
   fputc('\n', out);
 }

@@ -10,25 +10,23 @@
 
 enum { GAP = 2, INDENT = 2, MAX_COLUMNS = 16, NARROWEST_WRAPPED = 30 };
 
-static int print_text(FILE *out, const char *text) { return wp_print_escaped(out, text, strlen(text)); }
-
 // Returns the columns taken; with no `out`, it only measures.
 static int print_value(FILE *out, const json_t *value) {
   if (json_is_string(value))
     return wp_print_escaped(out, json_string_value(value), json_string_length(value));
-  if (json_is_boolean(value)) return print_text(out, json_is_true(value) ? "yes" : "no");
-  if (!value || json_is_null(value)) return print_text(out, "-");
-  if (json_is_array(value) && json_array_size(value) == 0) return print_text(out, "none");
+  if (json_is_boolean(value)) return wp_print_text(out, json_is_true(value) ? "yes" : "no");
+  if (!value || json_is_null(value)) return wp_print_text(out, "-");
+  if (json_is_array(value) && json_array_size(value) == 0) return wp_print_text(out, "none");
   int columns = 0;
   if (json_is_string(json_array_get(value, 0))) {
     for (size_t i = 0; i < json_array_size(value); i++) {
-      columns += print_text(out, i ? ", " : "");
+      columns += wp_print_text(out, i ? ", " : "");
       columns += print_value(out, json_array_get(value, i));
     }
     return columns;
   }
   char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-  if (text) columns = print_text(out, text);
+  if (text) columns = wp_print_text(out, text);
   free(text);
   return columns;
 }
@@ -124,7 +122,7 @@ static void print_map(FILE *out, int indent, json_t *map) {
   json_object_foreach(map, key, value) {
     if (!is_section(value)) continue;
     fprintf(out, "%s%*s", indent ? "" : "\n", indent, "");
-    print_text(out, key);
+    wp_print_text(out, key);
     fputc('\n', out);
     if (json_is_object(value)) {
       print_map(out, indent + INDENT, value);

@@ -30,6 +30,8 @@ int wp_print_escaped(FILE *out, const char *text, size_t bytes) {
   return columns;
 }
 
+int wp_print_text(FILE *out, const char *text) { return wp_print_escaped(out, text, strlen(text)); }
+
 json_t *wp_json_text(const char *text) {
   json_t *value = json_string(text);
   if (value) return value;
@@ -37,7 +39,7 @@ json_t *wp_json_text(const char *text) {
   size_t bytes = 0;
   FILE *out = open_memstream(&escaped, &bytes);
   if (!out) return NULL;
-  wp_print_escaped(out, text, strlen(text));
+  wp_print_text(out, text);
   fclose(out);
   value = json_stringn(escaped, bytes);
   free(escaped);
