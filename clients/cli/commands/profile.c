@@ -5,11 +5,13 @@
 #include "clients/cli/files/output.h"
 #include "clients/cli/files/trace.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/report/report.h"
 #include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
     {"trace", WP_FLAG_PATH, "FILE", "save the estimated timeline as Chrome trace events, for Perfetto"},
+    WP_REPORT_FLAG,
     {0},
 };
 
@@ -44,15 +46,20 @@ static json_t *profile_with_trace(wp_session *session, const char *path) {
 }
 
 static json_t *execute(wp_session *session) {
-  if (!wp_inputs_describe(session)) return NULL;
+  wp_report report;
+  if (!wp_inputs_describe(session) || !wp_report_prepare(session, &report)) return NULL;
   const char *trace = json_string_value(json_object_get(session->options, "trace"));
-  return trace ? profile_with_trace(session, trace) : wp_session_ask(session, "profile", session->job);
+  json_t *profile =
+      trace ? profile_with_trace(session, trace) : wp_session_ask(session, "profile", session->job);
+  if (!profile || wp_report_save(session, &report, "profile", profile)) return profile;
+  json_decref(profile);
+  return NULL;
 }
 
 const wp_command wp_profile_command = {
     .name = "profile",
     .summary = "Check a job's tiling, count its work and estimate its device time",
-    .usage = "[FILE | --shape N,...] [--trace FILE] [OPTION...]",
+    .usage = "[FILE | --shape N,...] [--trace FILE] [--report FILE.html] [OPTION...]",
     .flags = flags,
     .takes_job = true,
     .max_files = 1,
