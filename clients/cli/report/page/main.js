@@ -1,4 +1,11 @@
+// The files of this folder are joined into one script. A view turns a command's JSON into elements.
+
 addEventListener('DOMContentLoaded', () => {
-  const {data} = JSON.parse(document.getElementById('data').textContent);
-  document.querySelector('main').textContent = JSON.stringify(data);
+  const views = {profile: drawProfile, tune: drawTune, sweep: drawSweep, load: drawLoad};
+  const {kind, version, data} = JSON.parse(document.getElementById('data').textContent);
+  const main = fill(document.querySelector('main'), {}, [
+    views[kind](data),
+    html('footer', {}, `warpool ${version}. Device time is an estimate from a model, not a measurement.`),
+  ]);
+  document.title = `${main.querySelector('h1').textContent} – warpool`;
 });

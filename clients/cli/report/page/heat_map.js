@@ -1,0 +1,63 @@
+// The estimates of one strategy's candidates, over two of their choices.
+
+const MOST_BINS = 12;
+
+function choicesOf({override = {}}) {
+  const {tile, ...others} = override;
+  return {...(tile && {planes: tile[0], d: tile[1], h: tile[2], w: tile[3]}), ...others};
+}
+
+// Neighbouring values share a bin when there are too many to show.
+function binsOf(points, axis) {
+  const values = distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined));
+  const width = Math.ceil(values.length / MOST_BINS);
+  const bins = [];
+  for (let i = 0; i < values.length; i += width) bins.push(values.slice(i, i + width));
+  if (points.some(point => point.choices[axis] === undefined)) bins.unshift([undefined]);
+  return bins;
+}
+
+const binLabel = bin => html('small', {}, bin.length > 1 ? `${bin[0]}–${bin.at(-1)}` : `${bin[0] ?? 'default'}`);
+
+function heatCell(points, bestUs) {
+  if (!points.length) return html('div');
+  const point = points.reduce((a, b) => b.time_us < a.time_us ? b : a);
+  const ratio = point.time_us / bestUs;
+  const heat = ratio ** -2;
+  return html('div', {
+    class: `cell ${heat > 0.55 ? 'strong' : ''} ${ratio === 1 ? 'best' : ''}`,
+    style: {'--heat': percent(heat, 1)},
+    title: `${formatPairs(point.override)}: ${formatTime(point.time_us)} (estimate)`,
+  }, ratio.toFixed(ratio < 2 ? 2 : ratio < 10 ? 1 : 0));
+}
+
+function heatGrid(points, down, across) {
+  const bestUs = smallest(points.map(point => point.time_us));
+  const within = (list, axis, bin) => list.filter(point => bin.includes(point.choices[axis]));
+  const bins = binsOf(points, across);
+  const row = bin => {
+    const members = within(points, down, bin);
+    return [binLabel(bin), bins.map(column => heatCell(within(members, across, column), bestUs))];
+  };
+  return html('div', {class: 'heat', style: {'grid-template-columns': `max-content repeat(${bins.length}, 1fr)`}},
+    html('span'), bins.map(binLabel), binsOf(points, down).map(row));
+}
+
+// It starts on the two choices that vary most, a tile's extents before any other.
+function heatMap(strategy, candidates) {
+  const points = candidates.map(candidate => ({...candidate, choices: choicesOf(candidate)}));
+  const variety = axis => distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined)).length;
+  const rank = axis => axis === 'block_dim' ? 1.5 : variety(axis);
+  const axes = [...new Set(points.flatMap(point => Object.keys(point.choices)))].sort((a, b) => rank(b) - rank(a));
+  if (!axes.length) return null;
+  const chooser = first => Object.assign(html('select', {}, axes.map(axis => html('option', {}, axis))), {value: first});
+  const [down, across] = [chooser(axes[1] ?? axes[0]), chooser(axes[0])];
+  const grid = html('div');
+  const draw = () => grid.replaceChildren(heatGrid(points, down.value, across.value));
+  down.onchange = across.onchange = draw;
+  draw();
+  const bestTime = formatTime(smallest(points.map(point => point.time_us)));
+  return section(`Heat map of ${strategy} (estimate)`,
+    `Each cell's best candidate, as a multiple of ${bestTime}. Blank cells were illegal or not tried.`,
+    html('label', {}, 'Rows ', down), html('label', {}, 'Columns ', across), grid);
+}

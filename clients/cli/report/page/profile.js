@@ -1,0 +1,48 @@
+// The view of `warpool profile`.
+
+const TIME_PARTS = {
+  launch_us: 'launch', memory_us: 'memory', load_us: 'load pipe', vector_us: 'vector pipe',
+  store_us: 'store pipe', simt_us: 'SIMT', scalar_us: 'scalar',
+};
+
+const busyCores = ({per_core, plan}) => `${per_core.filter(core => core.time_us > 0).length} of ${plan.cores}`;
+const slowestCore = ({per_core}) => largest(per_core.map(core => core.time_us));
+
+function timeParts(estimate, whole, series) {
+  const bars = Object.entries(TIME_PARTS).map(([key, label]) => ({label, value: estimate[key], series}));
+  return barChart(bars.filter(bar => bar.value > 0), formatTime, whole);
+}
+
+function ubSection({ub_map = [], plan}) {
+  const bars = ub_map.map(({name, offset, bytes}) => ({label: name, value: bytes, offset, series: 3}));
+  return bars.length > 0 && section('UB map', `Each buffer's place in a core's ${formatNumber(plan.ub_bytes)} bytes.`,
+    barChart(bars, bytes => `${formatNumber(bytes)} B`, plan.ub_bytes));
+}
+
+function planSection({considered = [], hazards = [], override}) {
+  return section('Plan', formatPairs(override),
+    considered.map(({strategy, taken, reason}) => [html('h3', {}, strategy, taken && ' (taken)'), html('p', {}, reason)]),
+    hazards.map(({code, message}) => [html('h3', {class: 'bad'}, `Hazard: ${code}`), html('p', {}, message)]));
+}
+
+function drawProfile(profile) {
+  const {plan, estimate, counters} = profile;
+  const counted = Object.entries(counters).filter(([, value]) => value);
+  return [
+    html('h1', {}, `Profile of ${plan.name ?? plan.op}`),
+    html('p', {}, formatPairs(profile.job)),
+    figures([
+      ['Estimated device time', formatTime(estimate.time_us), `bound by ${estimate.bound}`],
+      ['Strategy', plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
+      ['Busy cores', busyCores(profile), plan.chip],
+    ]),
+    section('Time per core (estimate)', '', coreChart(profile.per_core, slowestCore(profile), 1)),
+    columns(
+      html('div', {},
+        section('Where the time goes (estimate)', "Parts may overlap. Pipes are the slowest core's.",
+          timeParts(estimate, estimate.time_us, 1)),
+        ubSection(profile), planSection(plan)),
+      section('Counters', `${profile.exact ? 'Exact' : 'Sampled, not exact'}. Those that are zero are left out.`,
+        table(['Counter', 'Value'], counted.map(([name, value]) => [name, formatNumber(value)])))),
+  ];
+}
