@@ -59,3 +59,6 @@ typedef struct {
 
 // Needs no data and one thread. The task reports the fields of a `profile` reply. NULL if memory ran out.
 wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options);
+
+// The same for a `tune` reply.
+wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates);

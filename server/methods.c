@@ -6,6 +6,8 @@ static const wp_method methods[] = {
     {"run", wp_method_run, false, "plan a job and run it"},
     {"profile", wp_method_profile, false,
      "check a job's tiling, count its work and estimate its device time"},
+    {"tune", wp_method_tune, false, "search for the tiling with the least estimated device time"},
+    {"cancel", wp_method_cancel, true, "stop a request of this connection"},
     {"put", wp_method_put, false, "keep a tensor in the daemon"},
     {"get", wp_method_get, false, "fetch a resident tensor"},
     {"free", wp_method_free, true, "drop a resident tensor"},

@@ -16,8 +16,8 @@ typedef struct {
 // Drives dispatch, --help and `info`. Its rows are wp_method.
 extern const wp_names wp_methods;
 
-wp_handler wp_method_info, wp_method_plan, wp_method_run, wp_method_profile, wp_method_put, wp_method_get,
-    wp_method_free;
+wp_handler wp_method_info, wp_method_plan, wp_method_run, wp_method_profile, wp_method_tune, wp_method_cancel,
+    wp_method_put, wp_method_get, wp_method_free;
 
 void wp_dispatch(wp_connection *connection, const msgpack_object *message);
 

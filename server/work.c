@@ -12,6 +12,11 @@ static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice sl
     wp_error_set(&work->error, WP_CANCELLED, "the request was cancelled");
     return WP_TASK_FAILED;
   }
+  if (work->deadline_ms && (wp_now_ns() - work->submitted_ns) / 1000000 >= work->deadline_ms) {
+    wp_error_set(&work->error, WP_DEADLINE_EXCEEDED, "deadline_ms is %ld, and the request took longer",
+                 work->deadline_ms);
+    return WP_TASK_FAILED;
+  }
   if (!step->task) step->task = step->start(work, step->operand);
   if (!step->task) {
     wp_error_set(&work->error, WP_OVERLOADED, "memory ran out");

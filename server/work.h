@@ -22,8 +22,9 @@ struct wp_work {
   // Set by the method. Both functions run on the loop's thread.
   bool (*reply)(wp_work *work, wp_error *error);  // called only if every step succeeded
   void (*destroy)(wp_work *work);
-  int64_t cost;   // in taps, or what takes as long
-  int64_t bytes;  // of the tensors that it holds
+  int64_t cost;         // in taps, or what takes as long
+  int64_t bytes;        // of the tensors that it holds
+  int64_t deadline_ms;  // from its submission; 0 for none
   int step_count;
   wp_work_step steps[WP_MAX_STEPS];
 

@@ -80,3 +80,15 @@ static inline int64_t wp_number_or(wp_number number, int64_t fallback) {
 static inline int wp_word_choose(wp_names names, const char *field, const char *word, wp_error *error) {
   return word[0] ? wp_name_choose(names, field, word, error) : 0;
 }
+
+static inline wp_shape wp_shape_of(const wp_list *list) {
+  wp_shape shape = {list->count};
+  for (int axis = 0; axis < list->count; axis++) shape.dims[axis] = list->values[axis];
+  return shape;
+}
+
+static inline wp_list wp_list_of(const wp_shape *shape) {
+  wp_list list = {true, shape->rank};
+  for (int axis = 0; axis < shape->rank; axis++) list.values[axis] = shape->dims[axis];
+  return list;
+}

@@ -30,12 +30,12 @@ wp_note *wp_plan_hazard(wp_plan *plan, const char *code) {
   return hazard;
 }
 
-bool wp_job_input_type(const wp_job *job, const wp_tensor_type *input, wp_tensor_type *type,
-                       wp_error *error) {
+bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error) {
+  wp_job *job = &plan->job;
+  wp_tensor_type *type = &plan->summary.inputs[plan->summary.input_count++];
   int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
   if (dtype < 0) return false;
-  *type = (wp_tensor_type){dtype, {job->shape.count}};
-  memcpy(type->shape.dims, job->shape.values, sizeof type->shape.dims);
+  *type = (wp_tensor_type){dtype, wp_shape_of(&job->shape)};
   if (!input && !job->shape.given) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "shape is missing; a job needs it or an input tensor");
   }
@@ -47,7 +47,12 @@ bool wp_job_input_type(const wp_job *job, const wp_tensor_type *input, wp_tensor
     return wp_fail(error, WP_INVALID_ARGUMENT, "shape is %s, but the input's is %s; they must agree",
                    wp_format_shape(&type->shape).text, wp_format_shape(&input->shape).text);
   }
-  if (input) *type = *input;
+  if (input) {
+    // The plan's job stands on its own, without the tensor.
+    *type = *input;
+    job->shape = wp_list_of(&input->shape);
+    snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[input->dtype].name);
+  }
   return wp_tensor_type_check(type, "shape", error);
 }
 
@@ -150,6 +155,7 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
       !plan->op->validate(plan, job, inputs, input_count, error)) {
     return false;
   }
+  plan->forced = forced != NULL;
   plan->job_hazard_count = plan->hazard_count;
   if (wp_shape_elements(&plan->summary.outputs[0].shape) > 0) {
     return choose_strategy(plan, forced, error) && wp_plan_tile(plan, plan->strategy, &job->override, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/emulator.h"
+#include "emulator/ops/space.h"
 #include "emulator/runtime/kernel.h"
 
 enum {
@@ -35,6 +36,8 @@ typedef struct {
   // Sets the tiling, its field names, the key and block_dim, and adds the hazards. Fails only on an override.
   bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
   const char *overrides[WP_MAX_OVERRIDES];  // the keys that it takes, beside block_dim
+  // Lists the overrides that `tune` should try, beside block_dim. Optional.
+  void (*describe_space)(const wp_plan *plan, wp_space *space);
   const wp_kernel *kernel;
 } wp_strategy;
 
@@ -54,6 +57,7 @@ struct wp_plan {
   wp_revision revision;
   wp_device device;
   const wp_strategy *strategy;
+  bool forced;
   int64_t tiling_key, block_dim, workspace_bytes;
   int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice
   int64_t threads;          // per block; 0 but for SIMT
@@ -94,5 +98,6 @@ void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *c
 // Adds a hazard and returns it, for wp_note_set.
 wp_note *wp_plan_hazard(wp_plan *plan, const char *code);
 
-// The type of a job's only input: the tensor's, which the job must not contradict, or else the job's own.
-bool wp_job_input_type(const wp_job *job, const wp_tensor_type *input, wp_tensor_type *type, wp_error *error);
+// Sets the type of a job's only input: the tensor's, which the job must not contradict, or else the job's
+// own.
+bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error);

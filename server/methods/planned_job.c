@@ -45,3 +45,9 @@ void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out) {
   wp_plan_write(planned->plan, out);
   out->end(out);
 }
+
+bool wp_decode_deadline(const msgpack_object *value, wp_work *work, wp_error *error) {
+  return !value ||
+         (wp_value_integer(value, "deadline_ms", &work->deadline_ms, error) &&
+          wp_check_range("deadline_ms", work->deadline_ms, 1, INT32_MAX, WP_INVALID_ARGUMENT, error));
+}

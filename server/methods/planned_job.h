@@ -24,3 +24,6 @@ void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out);
 // Accepts an absent list. `items` says what it holds.
 bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
                    wp_error *error);
+
+// `value` is the request's `deadline_ms`, or NULL.
+bool wp_decode_deadline(const msgpack_object *value, wp_work *work, wp_error *error);

@@ -5,8 +5,8 @@
 #include "emulator/runtime/digest.h"
 #include "server/methods/planned_job.h"
 
-enum { INPUTS, MODE, RETURN, RUN_KEY_COUNT };
-static const char *const run_keys[RUN_KEY_COUNT] = {"inputs", "mode", "return"};
+enum { INPUTS, MODE, RETURN, DEADLINE, RUN_KEY_COUNT };
+static const char *const run_keys[RUN_KEY_COUNT] = {"inputs", "mode", "return", "deadline_ms"};
 
 typedef enum { TENSORS, IDS, DIGEST } return_form;
 static const char *const return_forms[] = {"tensors", "ids", "digest"};
@@ -164,8 +164,9 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
   const msgpack_object *values[RUN_KEY_COUNT];
   if (!wp_planned_job_decode(&run->planned, connection, request, (wp_key_set){WP_NAMES(run_keys), values},
                              error) ||
-      !decode_options(run, values, error) || !admit(run, config, error) ||
-      !add_steps(run, connection, error) || !admit_checking(run, connection->server, error)) {
+      !decode_options(run, values, error) || !wp_decode_deadline(values[DEADLINE], &run->work, error) ||
+      !admit(run, config, error) || !add_steps(run, connection, error) ||
+      !admit_checking(run, connection->server, error)) {
     destroy_run(&run->work);
     return false;
   }

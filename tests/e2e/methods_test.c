@@ -25,7 +25,7 @@ START_TEST(info_describes_the_daemon) {
   assert_value(info, "version", "'" WP_VERSION "'");
   assert_value(info, "threads", "2");
   assert_value(info, "limits.taps", "2000000000");
-  assert_value(info, "methods", "['info', 'plan', 'run', 'profile', 'put', 'get', 'free']");
+  assert_value(info, "methods", "['info', 'plan', 'run', 'profile', 'tune', 'cancel', 'put', 'get', 'free']");
 }
 END_TEST
 

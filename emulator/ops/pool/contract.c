@@ -152,8 +152,8 @@ static bool validate(wp_plan *plan, const spelling *form, const wp_job *job, con
   wp_pool *pool = (wp_pool *)plan->problem;
   *pool = (wp_pool){.channels_last = format == 1, .rules = *wp_pool_rules_of(plan->revision)};
   wp_plan_summary *summary = &plan->summary;
-  summary->input_count = 1;
-  if (!wp_job_input_type(job, count ? inputs : NULL, &summary->inputs[0], error) ||
+
+  if (!wp_plan_take_input(plan, count ? inputs : NULL, error) ||
       !read_input(pool, form, &summary->inputs[0], error) || !read_window(pool, job, form->axes, error)) {
     return false;
   }

@@ -45,6 +45,21 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
   return known_good > 0;
 }
 
+void wp_tile_describe_space(const wp_plan *plan, wp_space *space) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t whole[WP_TILE_AXES];
+  wp_tile_whole(pool, whole);
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    wp_knob *knob = wp_space_add_element(space, offsetof(wp_override, tile), axis);
+    int64_t least_bytes = axis == WP_AXES ? pool->value_bytes + pool->index_bytes : WP_BLOCK_BYTES;
+    wp_knob_add_divisions(knob, whole[axis], plan->device.ub_bytes / least_bytes);
+    // Uneven cuts can still win, by filling registers.
+    for (int64_t size = 2; size < wp_min(whole[axis], 8 * WP_REGISTER_BYTES); size *= 2) {
+      wp_knob_add(knob, size);
+    }
+  }
+}
+
 bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error) {
   wp_tile_whole(pool, tile);
   bool within = given->count == WP_TILE_AXES;

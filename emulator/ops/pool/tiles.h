@@ -42,6 +42,9 @@ bool wp_tile_needs_padding(const wp_pool *pool);
 bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
                     bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
 
+// Adds a knob for each extent of override.tile.
+void wp_tile_describe_space(const wp_plan *plan, wp_space *space);
+
 // Reads override.tile, whose extents must lie within the output's.
 bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error);
 

@@ -71,6 +71,16 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   return true;
 }
 
+static void describe_space(const wp_plan *plan, wp_space *space) {
+  wp_knob *piece = wp_space_add_number(space, offsetof(wp_override, piece));
+  int64_t taps = wp_pool_window_taps(wp_pool_of(plan));
+  int64_t largest = wp_min(largest_piece(plan, RESULT_BYTES), taps);
+  for (int64_t size = largest; size >= wp_min(largest, WP_REGISTER_BYTES); size = size * 3 / 4) {
+    wp_knob_add(piece, size);
+    wp_knob_add(piece, wp_ceil_div(taps, wp_ceil_div(taps, size)));
+  }
+}
+
 const wp_strategy wp_big_kernel = {
     .name = "big_kernel",
     .summary = "reduces one window at a time across the vector lanes; for wide windows",
@@ -78,5 +88,6 @@ const wp_strategy wp_big_kernel = {
     .admits = admits,
     .tile = tile_job,
     .overrides = {"piece"},
+    .describe_space = describe_space,
     .kernel = &wp_big_kernel_kernel,
 };

@@ -192,6 +192,13 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   return true;
 }
 
+static void describe_space(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, space);
+  wp_knob *double_buffer = wp_space_add_number(space, offsetof(wp_override, double_buffer));
+  wp_knob_add(double_buffer, false);
+  wp_knob_add(double_buffer, true);
+}
+
 const wp_strategy wp_gather = {
     .name = "gather",
     .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows",
@@ -199,5 +206,6 @@ const wp_strategy wp_gather = {
     .admits = admits,
     .tile = tile_job,
     .overrides = {"tile", "double_buffer"},
+    .describe_space = describe_space,
     .kernel = &wp_gather_kernel,
 };

@@ -94,11 +94,22 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   return true;
 }
 
+static void describe_space(const wp_plan *plan, wp_space *space) {
+  wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
+  // More than a core's even share would only leave other cores idle.
+  int64_t share = wp_round_up(wp_ceil_div(wp_pool_of(plan)->outputs, plan->device.cores), WP_WARP_LANES);
+  for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
+    wp_knob_add(threads, count);
+    wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
+  }
+}
+
 const wp_strategy wp_simt = {
     .name = "simt",
     .summary = "one thread per output, straight from global memory; runs every job",
     .admits = admits,
     .tile = tile_job,
     .overrides = {"threads", "index_bits"},
+    .describe_space = describe_space,
     .kernel = &wp_simt_kernel,
 };

@@ -1,0 +1,30 @@
+// The overrides that are worth trying for one strategy: a few knobs, each with a short list of values.
+#pragma once
+
+#include "emulator/base/job.h"
+
+enum { WP_MAX_KNOBS = 7, WP_KNOB_VALUES = 96 };
+
+typedef struct {
+  size_t offset;  // in wp_override, of a wp_number or a wp_list
+  int element;    // of the list; -1 for a number
+  int count;
+  int64_t values[WP_KNOB_VALUES];  // ascending; a number's -1 leaves the vendor's choice
+} wp_knob;
+
+typedef struct {
+  int count;
+  wp_knob knobs[WP_MAX_KNOBS];
+} wp_space;
+
+wp_knob *wp_space_add_number(wp_space *space, size_t offset);
+wp_knob *wp_space_add_element(wp_space *space, size_t offset, int element);
+
+// Ignores a value that it has already, and any once it is full.
+void wp_knob_add(wp_knob *knob, int64_t value);
+
+// Adds the sizes, up to `most`, that cut `extent` into equal parts: ceil(extent / m), thinned out if many.
+void wp_knob_add_divisions(wp_knob *knob, int64_t extent, int64_t most);
+
+// `choices` index each knob's values.
+wp_override wp_space_override(const wp_space *space, const uint8_t choices[WP_MAX_KNOBS]);

@@ -1,0 +1,75 @@
+// `profile` and `tune`: one task on a plan, with no data.
+#include <stdlib.h>
+
+#include "server/methods/planned_job.h"
+
+// Both methods take `inputs` and `deadline_ms`, and then flags of their own.
+enum { INPUTS, DEADLINE, FIRST_FLAG, MOST_KEYS = FIRST_FLAG + 2 };
+enum { PER_CORE = FIRST_FLAG, TIMELINE };
+enum { CANDIDATES = FIRST_FLAG };
+static const char *const profile_keys[] = {"inputs", "deadline_ms", "per_core", "timeline"};
+static const char *const tune_keys[] = {"inputs", "deadline_ms", "candidates"};
+
+typedef struct {
+  wp_work work;
+  wp_planned_job planned;
+  bool flags[MOST_KEYS];
+} analysis;
+
+static wp_task *start_profile(wp_work *work, int unused) {
+  (void)unused;
+  const analysis *self = (analysis *)work;
+  return wp_profile_start(self->planned.plan,
+                          (wp_profile_options){self->flags[PER_CORE], self->flags[TIMELINE]});
+}
+
+static wp_task *start_tune(wp_work *work, int unused) {
+  (void)unused;
+  const analysis *self = (analysis *)work;
+  return wp_tune_start(self->planned.plan, self->flags[CANDIDATES]);
+}
+
+static bool reply(wp_work *work, wp_error *error) {
+  (void)error;
+  wp_task *task = work->steps[0].task;
+  wp_writer *out = wp_result_begin(work->connection, work->msgid);
+  wp_planned_job_write(&((analysis *)work)->planned, out);
+  task->report(task, out);
+  wp_result_end(work->connection);
+  return true;
+}
+
+static void destroy(wp_work *work) {
+  wp_planned_job_release(&((analysis *)work)->planned);
+  free(work);
+}
+
+static bool analyse(wp_connection *connection, const wp_request *request, wp_names keys,
+                    wp_task *(*start)(wp_work *work, int operand), wp_error *error) {
+  analysis *self = malloc(sizeof *self);
+  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  // Its cost stays 0, so it starts on the loop, where most profiles end.
+  *self = (analysis){.work = {.reply = reply, .destroy = destroy}, .flags[PER_CORE] = start == start_profile};
+  const msgpack_object *values[MOST_KEYS] = {0};
+  bool valid =
+      wp_planned_job_decode(&self->planned, connection, request, (wp_key_set){keys, values}, error) &&
+      wp_decode_deadline(values[DEADLINE], &self->work, error);
+  for (int key = FIRST_FLAG; valid && key < keys.count; key++) {
+    valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
+  }
+  if (!valid) {
+    destroy(&self->work);
+    return false;
+  }
+  wp_work_add_step(&self->work, start, 0);
+  wp_connection_submit(connection, request->msgid, &self->work);
+  return true;
+}
+
+bool wp_method_profile(wp_connection *connection, const wp_request *request, wp_error *error) {
+  return analyse(connection, request, WP_NAMES(profile_keys), start_profile, error);
+}
+
+bool wp_method_tune(wp_connection *connection, const wp_request *request, wp_error *error) {
+  return analyse(connection, request, WP_NAMES(tune_keys), start_tune, error);
+}

@@ -1,0 +1,28 @@
+// `tune` through the real daemon.
+#include "protocol/values.h"
+#include "tests/support/daemon.h"
+
+#define LAYER "'shape': [4, 64, 16, 56, 56], 'kernel_size': 3, 'stride': 2, 'padding': 1"
+
+START_TEST(a_search_finishes_or_is_cancelled_or_runs_out_of_time) {
+  test_daemon server = daemon_start(NULL);
+  test_client client;
+  client_connect(&client, &server);
+  const msgpack_object *result = client_call(&client, "tune", "{" LAYER ", 'cores': 56}");
+  ck_assert_int_gt(integer_at(result, "evaluated"), 100);
+  ck_assert_double_lt(value_at(result, "best.time_us")->via.f64, value_at(result, "vendor.time_us")->via.f64);
+  ck_assert_int_eq(integer_at(result, "best.job.cores"), 56);
+
+  uint32_t msgid = client_queue(&client, "tune", "{" LAYER "}");
+  ck_assert(client_call(&client, "cancel", "{'msgid': %u}", msgid)->via.boolean);
+  client_expect_error(&client, WP_CANCELLED, "cancelled");
+  ck_assert(!client_call(&client, "cancel", "{'msgid': %u}", msgid)->via.boolean);
+
+  client_queue(&client, "tune", "{" LAYER ", 'deadline_ms': 1}");
+  client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms");
+  client_close(&client);
+  daemon_stop(&server);
+}
+END_TEST
+
+void add_tests(TCase *tests) { tcase_add_test(tests, a_search_finishes_or_is_cancelled_or_runs_out_of_time); }
