@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "clients/cli/view/table.h"
+#include "clients/cli/workload/job_file.h"
 
 static const wp_flag common_flags[] = {
     {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
@@ -13,6 +14,8 @@ static const wp_flag common_flags[] = {
     {"help", WP_FLAG_SWITCH, NULL, "show this help"},
     {0},
 };
+
+static const wp_flag job_file_flag = {"job", WP_FLAG_PATH, "FILE", "a JSON job, which the other flags amend"};
 
 enum { MAX_FLAGS = 96 };
 
@@ -120,6 +123,7 @@ static bool read_files(poptContext context, const wp_command *command, json_t *f
 bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, wp_session *session) {
   flag_set set = {0};
   add_flags(&set, command->flags, session->options);
+  if (command->takes_job) add_flag(&set, job_file_flag, session->options);
   if (command->takes_job) add_job_flags(&set, session->job);
   add_flags(&set, common_flags, session->options);
 
@@ -129,5 +133,7 @@ bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, 
   bool help = json_object_get(session->options, "help") != NULL;
   if (help) print_help(context, command, &set);
   poptFreeContext(context);
-  return !help && (ok || wp_session_fail(session, &error));
+  if (help) return false;
+  if (!ok) return wp_session_fail(session, &error);
+  return !command->takes_job || wp_session_read_job(session);
 }

@@ -1,0 +1,113 @@
+#include "clients/cli/workload/job_edit.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/c/json.h"
+#include "protocol/job_codec.h"
+
+static bool decode(json_t *job, wp_error *error) {
+  static const char *const file_keys[] = {"weight", "fill", "seed", "range", "grid"};
+  const msgpack_object *unused[WP_COUNT(file_keys)];
+  wp_packer packer;
+  wp_packer_init(&packer);
+  wp_pack_json(&packer, NULL, job);
+  msgpack_unpacked message;
+  msgpack_unpacked_init(&message);
+  bool packed = !packer.failed &&
+                msgpack_unpack_next(&message, packer.buffer, packer.used, NULL) == MSGPACK_UNPACK_SUCCESS;
+  wp_job decoded;
+  bool ok = packed ? wp_job_decode(&message.data, &(wp_key_set){WP_NAMES(file_keys), unused}, &decoded, error)
+                   : wp_fail(error, WP_INVALID_ARGUMENT, "the job nests over %d levels deep", WP_MAX_DEPTH);
+  msgpack_unpacked_destroy(&message);
+  wp_packer_destroy(&packer);
+  return ok;
+}
+
+static void lower_case(json_t *word) {
+  wp_word lower = {0};
+  const char *text = json_string_value(word);
+  for (size_t i = 0; text[i] && i + 1 < sizeof lower; i++) lower[i] = (char)tolower((unsigned char)text[i]);
+  json_string_set(word, lower);
+}
+
+bool wp_job_normalize(json_t *job, wp_error *error) {
+  if (!decode(job, error)) return false;
+  const char *key;
+  json_t *value;
+  void *next;
+  json_object_foreach_safe(job, next, key, value) {
+    int row = wp_name_find(wp_job_keys, key);
+    if (json_is_null(value)) {
+      json_object_del(job, key);
+    } else if (row >= 0 && ((const wp_job_key *)wp_job_keys.rows)[row].kind == WP_KEY_WORD) {
+      lower_case(value);
+    }
+  }
+  return true;
+}
+
+static json_t *override_of(json_t *job) {
+  if (!json_is_object(json_object_get(job, "override"))) json_object_set_new(job, "override", json_object());
+  return json_object_get(job, "override");
+}
+
+bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error) {
+  static const char prefix[] = "override.";
+  bool prefixed = strncmp(key, prefix, strlen(prefix)) == 0;
+  const char *rest = prefixed ? key + strlen(prefix) : key;
+  char name[64] = {0};
+  size_t length = 0;
+  for (; rest[length] && rest[length] != '.' && length + 1 < sizeof name; length++)
+    name[length] = (char)(rest[length] == '-' ? '_' : rest[length]);
+  json_t *map = prefixed || wp_name_find(wp_override_keys, name) >= 0 ? override_of(job) : job;
+  if (rest[length] != '.')
+    return json_object_set_new(map, name, json_deep_copy(value)) == 0 ||
+           wp_fail(error, WP_INVALID_ARGUMENT, "\"%.64s\" is no key of a job", key);
+  char *end = NULL;
+  size_t axis = strtoul(rest + length + 1, &end, 10);
+  bool is_number = end > rest + length + 1 && !*end;
+  if (is_number && json_array_set(json_object_get(map, name), axis, value) == 0) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT, "%.64s names no axis; the job's %s has %zu, numbered from 0",
+                 key, name, json_array_size(json_object_get(map, name)));
+}
+
+void wp_job_update(json_t *job, json_t *changes) {
+  if (json_object_get(changes, "strategy")) json_object_del(job, "override");
+  json_t *copy = json_deep_copy(changes);
+  json_object_update_recursive(job, copy);
+  json_decref(copy);
+}
+
+static json_t *trimmed(const char *from, const char *to) {
+  while (from < to && *from == ' ') from++;
+  while (from < to && to[-1] == ' ') to--;
+  return json_stringn(from, (size_t)(to - from));
+}
+
+json_t *wp_split_list(const char *text, char separator) {
+  json_t *parts = json_array();
+  int depth = 0;
+  for (const char *at = text;; at++) {
+    depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    if (*at && (*at != separator || depth > 0)) continue;
+    if (json_array_append_new(parts, trimmed(text, at)) != 0) break;
+    if (!*at) return parts;
+    text = at + 1;
+  }
+  json_decref(parts);
+  return NULL;
+}
+
+json_t *wp_parse_setting(const char *text, wp_error *error) {
+  const char *equals = strchr(text, '=');
+  json_t *values = equals ? wp_split_list(equals + 1, ',') : NULL;
+  for (size_t i = 0; i < json_array_size(values); i++) {
+    json_t *parsed = json_loads(json_string_value(json_array_get(values, i)), JSON_DECODE_ANY, NULL);
+    if (parsed) json_array_set_new(values, i, parsed);
+  }
+  json_t *setting = values ? json_pack("{s%o}", text, (size_t)(equals - text), values) : NULL;
+  if (!setting) wp_error_set(error, WP_INVALID_ARGUMENT, "\"%.64s\" must be KEY=VALUE", text);
+  return setting;
+}

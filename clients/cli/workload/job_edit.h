@@ -1,0 +1,23 @@
+// Jobs as JSON: checking them, and changing their keys.
+#pragma once
+
+#include <jansson.h>
+
+#include "emulator/base/error.h"
+
+// Decodes a job as the daemon would; it may also have the keys that only job files have.
+// Drops nulls and puts names in lower case, so that equal jobs are equal JSON.
+bool wp_job_normalize(json_t *job, wp_error *error);
+
+// `key` is a job's ("cores"), an override's ("threads", "override.threads") or one axis of a list
+// ("shape.1").
+bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error);
+
+// Lays `changes` over the job. Overrides merge, but a new strategy drops the job's own.
+void wp_job_update(json_t *job, json_t *changes);
+
+// The parts of `text` between separators that stand outside brackets, trimmed. NULL unless it is UTF-8.
+json_t *wp_split_list(const char *text, char separator);
+
+// "KEY=A,B" as {KEY: [A, B]}. A value is JSON where it can be, and text otherwise.
+json_t *wp_parse_setting(const char *text, wp_error *error);

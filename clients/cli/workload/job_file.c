@@ -1,0 +1,232 @@
+#include "clients/cli/workload/job_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/cli/files/tensor_file.h"
+#include "clients/cli/workload/job_edit.h"
+#include "clients/cli/workload/json_records.h"
+#include "clients/cli/workload/pipeline.h"
+#include "emulator/base/numbers.h"
+
+typedef struct {
+  const char *path;
+  json_t *grid;
+  wp_workload *workload;
+} reading;
+
+static void move_key(json_t *from, json_t *to, const char *key) {
+  if (json_object_get(from, key)) json_object_set(to, key, json_object_get(from, key));
+  json_object_del(from, key);
+}
+
+static json_t *make_label(const wp_workload_job *entry) {
+  const char *name = json_string_value(json_object_get(entry->job, "name"));
+  json_t *label = name && *name ? json_string(name) : json_sprintf("line %d", entry->line);
+  const char *key;
+  json_t *value;
+  json_object_foreach(entry->point, key, value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    json_t *longer = json_sprintf("%s %s=%s", json_string_value(label), key,
+                                  json_is_string(value) ? json_string_value(value) : text);
+    free(text);
+    json_decref(label);
+    label = longer;
+  }
+  return label;
+}
+
+// The last key changes fastest.
+static bool apply_point(wp_workload_job *entry, json_t *grid, size_t point, size_t points, wp_error *error) {
+  const char *key;
+  json_t *values;
+  json_object_foreach(grid, key, values) {
+    points /= json_array_size(values);
+    json_t *value = json_array_get(values, point / points % json_array_size(values));
+    json_object_set(entry->point, key, value);
+    if (!wp_job_set(entry->job, key, value, error)) return false;
+  }
+  return true;
+}
+
+static bool finish_entry(wp_workload_job *entry, size_t points, wp_error *error) {
+  static const char *const generator_keys[] = {"fill", "seed", "range"};
+  if (!wp_job_normalize(entry->job, error)) return false;
+  const json_t *weight = json_object_get(entry->job, "weight");
+  entry->weight = (weight ? json_number_value(weight) : 1) / (double)points;
+  if (entry->weight <= 0 || entry->weight > 1e15)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "weight must be a number above 0, up to 1e15");
+  json_object_del(entry->job, "weight");
+  for (int i = 0; i < WP_COUNT(generator_keys); i++)
+    move_key(entry->job, entry->generator, generator_keys[i]);
+  entry->label = make_label(entry);
+  return true;
+}
+
+static bool count_points(json_t *grid, size_t room, size_t *points, wp_error *error) {
+  const char *key;
+  json_t *values;
+  *points = 1;
+  json_object_foreach(grid, key, values) {
+    if (json_array_size(values) == 0)
+      return wp_fail(error, WP_INVALID_ARGUMENT, "grid.%.64s must be a list of one value or more", key);
+    if (*points <= room) *points *= json_array_size(values);
+  }
+  return *points <= room || wp_fail(error, WP_INVALID_ARGUMENT,
+                                    "there are over %d jobs, counting grid points", WP_WORKLOAD_MAX_JOBS);
+}
+
+static bool reserve(wp_workload *workload, size_t more, wp_error *error) {
+  if (workload->count + more <= workload->capacity) return true;
+  size_t capacity = 2 * workload->count + more;
+  wp_workload_job *jobs = realloc(workload->jobs, capacity * sizeof *jobs);
+  if (!jobs) return wp_fail(error, WP_TOO_LARGE, "no memory for the jobs");
+  *workload = (wp_workload){workload->count, capacity, jobs};
+  return true;
+}
+
+static bool add_record(void *context, json_t *record, int line, wp_error *error) {
+  const reading *file = context;
+  wp_workload *workload = file->workload;
+  json_t *own = json_object_get(record, "grid");
+  if (own && !json_is_object(own) && !json_is_null(own))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "grid must be a map of keys to lists of values");
+  json_t *grid = json_object();
+  json_object_update(grid, own);
+  json_object_update(grid, file->grid);
+  json_object_del(record, "grid");
+  size_t first = workload->count;
+  size_t points = 0;
+  bool ok =
+      count_points(grid, WP_WORKLOAD_MAX_JOBS - first, &points, error) && reserve(workload, points, error);
+  for (size_t point = 0; ok && point < points; point++) {
+    wp_workload_job *entry = &workload->jobs[workload->count++];
+    *entry = (wp_workload_job){.job = json_deep_copy(record),
+                               .generator = json_object(),
+                               .point = json_object(),
+                               .path = file->path,
+                               .line = line,
+                               .first = first};
+    ok = apply_point(entry, grid, point, points, error) && finish_entry(entry, points, error);
+  }
+  json_decref(grid);
+  return ok;
+}
+
+bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_error *error) {
+  size_t before = workload->count;
+  if (!wp_records_read(path, add_record, &(reading){path, grid, workload}, error)) return false;
+  return workload->count > before || wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no job", path);
+}
+
+void wp_workload_free(wp_workload *workload) {
+  for (size_t i = 0; i < workload->count; i++) {
+    json_decref(workload->jobs[i].job);
+    json_decref(workload->jobs[i].generator);
+    json_decref(workload->jobs[i].point);
+    json_decref(workload->jobs[i].label);
+  }
+  free(workload->jobs);
+  *workload = (wp_workload){0};
+}
+
+static json_t *with_inputs(const wp_workload_job *entry, json_t *job) {
+  json_t *params = json_copy(job);
+  json_t *shape = json_object_get(job, "shape");
+  if (!shape) return params;
+  const char *dtype = json_string_value(json_object_get(job, "dtype"));
+  json_t *tensor = json_pack("{ss sO ss}", "dtype", dtype ? dtype : wp_dtypes[WP_FLOAT32].name, "shape",
+                             shape, "fill", "random");
+  json_object_update(tensor, entry->generator);
+  json_object_set_new(params, "inputs", json_pack("[o]", tensor));
+  return params;
+}
+
+json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job) {
+  json_t *params = with_inputs(entry, job);
+  json_object_set_new(params, "return", json_string("digest"));
+  return params;
+}
+
+typedef struct {
+  wp_session *session;
+  const wp_workload *workload;
+  size_t asked;
+} planning;
+
+static json_t *next_plan(void *context, size_t task, const char **method) {
+  planning *state = context;
+  if (task < state->asked) return NULL;
+  state->asked++;
+  *method = "plan";
+  const wp_workload_job *entry = &state->workload->jobs[task];
+  return json_object_size(entry->generator) ? with_inputs(entry, entry->job) : json_incref(entry->job);
+}
+
+static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
+  const planning *state = context;
+  const char *code = json_string_value(json_object_get(reply, "code"));
+  if (!refused || (code && strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0)) return true;
+  const char *message = json_string_value(json_object_get(reply, "message"));
+  wp_error error;
+  wp_error_set(&error, WP_INVALID_ARGUMENT, "%s", message ? message : "the daemon refused the job");
+  wp_fail_at(state->workload->jobs[task].path, state->workload->jobs[task].line, &error);
+  return wp_session_fail(state->session, &error);
+}
+
+static bool read_files(const wp_session *session, json_t *grid, wp_workload *workload, wp_error *error) {
+  const json_t *flags = json_object_get(session->options, "grid");
+  for (size_t i = 0; i < json_array_size(flags); i++) {
+    json_t *axis = wp_parse_setting(json_string_value(json_array_get(flags, i)), error);
+    if (!axis) return wp_fail_at("--grid", 0, error);
+    json_object_update_new(grid, axis);
+  }
+  for (size_t i = 0; i < json_array_size(session->files); i++) {
+    if (!wp_workload_read(json_string_value(json_array_get(session->files, i)), grid, workload, error))
+      return false;
+  }
+  return workload->count > 0 || wp_fail(error, WP_INVALID_ARGUMENT, "there are no jobs; name a job file");
+}
+
+bool wp_workload_load(wp_session *session, wp_workload *workload) {
+  *workload = (wp_workload){0};
+  wp_error error;
+  json_t *grid = json_object();
+  bool ok = read_files(session, grid, workload, &error);
+  json_decref(grid);
+  if (!ok) return wp_session_fail(session, &error);
+  planning state = {session, workload};
+  return wp_pipeline_run(session,
+                         &(wp_pipeline){&state, workload->count, WP_PIPELINE_DEPTH, next_plan, take_plan});
+}
+
+static bool read_one_job(wp_session *session, const char *path, wp_error *error) {
+  wp_workload workload = {0};
+  bool ok = wp_workload_read(path, NULL, &workload, error) &&
+            (workload.count == 1 ||
+             wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %zu jobs; give one, or use warpool sweep",
+                     path, workload.count));
+  if (ok) {
+    json_t *job = json_incref(workload.jobs[0].job);
+    wp_job_update(job, session->job);
+    json_decref(session->job);
+    session->job = job;
+    if (json_array_size(session->files) == 0)
+      json_object_update_missing(session->options, workload.jobs[0].generator);
+  }
+  wp_workload_free(&workload);
+  return ok;
+}
+
+bool wp_session_read_job(wp_session *session) {
+  const json_t *first = json_array_get(session->files, 0);
+  const char *path = json_string_value(first);
+  if (path && !json_object_get(session->options, "job") &&
+      (wp_path_has_extension(path, ".json") || wp_path_has_extension(path, ".jsonl"))) {
+    json_object_set_new(session->options, "job", json_string_nocheck(path));
+    json_array_remove(session->files, 0);
+  }
+  path = json_string_value(json_object_get(session->options, "job"));
+  wp_error error;
+  return !path || read_one_job(session, path, &error) || wp_session_fail(session, &error);
+}

@@ -1,0 +1,41 @@
+// Job files: reading them, expanding their grids, and checking every job before any is run.
+#pragma once
+
+#include "clients/cli/session.h"
+
+enum { WP_WORKLOAD_MAX_JOBS = 100000 };
+
+typedef struct {
+  json_t *job;        // job keys only
+  json_t *generator;  // whichever of fill, seed and range it gives
+  json_t *point;      // its grid's key -> value; empty without a grid
+  json_t *label;      // text: its name, or else "line N", then its grid point
+  double weight;      // its share of a load; the points of a grid divide their job's
+  const char *path;
+  int line;
+  size_t first;  // the position of its grid's first point
+} wp_workload_job;
+
+typedef struct {
+  size_t count, capacity;
+  wp_workload_job *jobs;
+} wp_workload;
+
+// A row for a command's flags.
+#define WP_GRID_FLAG \
+  { "grid", WP_FLAG_PATHS, "KEY=A,B,...", "repeat every job with each of these values" }
+
+// Adds a file's jobs to a workload that starts zeroed. `grid` is key -> list of values, or NULL.
+bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_error *error);
+
+// Reads the session's files under its --grid, and has the daemon plan every job. An illegal tiling is a
+// result and passes. Free the workload even on failure.
+bool wp_workload_load(wp_session *session, wp_workload *workload);
+void wp_workload_free(wp_workload *workload);
+
+// The parameters of a `run` of `job`, which is the entry's or a variant of it: generated inputs, and digests
+// in return.
+json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job);
+
+// For commands of one job: reads --job, or an argument that ends in .json, and lays the flags over it.
+bool wp_session_read_job(wp_session *session);

@@ -1,0 +1,19 @@
+// Many calls in flight on the session's connection.
+#pragma once
+
+#include "clients/cli/session.h"
+
+typedef struct {
+  void *context;
+  size_t task_count;
+  int depth;  // tasks under way at once, up to WP_PIPELINE_DEPTH
+  // The parameters of a task's next call, which the pipeline takes; NULL once the task is done.
+  json_t *(*next)(void *context, size_t task, const char **method);
+  // Lends the result of that call, or its {code, message, ...} if `refused`. False stops everything.
+  bool (*take)(void *context, size_t task, json_t *reply, bool refused);
+} wp_pipeline;
+
+enum { WP_PIPELINE_DEPTH = 64 };
+
+// Starts the tasks in order. False if `take` stopped it, or with the failure recorded in the session.
+bool wp_pipeline_run(wp_session *session, const wp_pipeline *pipeline);

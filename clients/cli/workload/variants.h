@@ -1,0 +1,40 @@
+// The ways of running a job that --compare names.
+#pragma once
+
+#include "clients/cli/session.h"
+
+enum { WP_MAX_VARIANTS = 64 };
+
+typedef struct {
+  char name[128];
+  json_t *changes;  // job keys
+  bool tuned;       // the changed job then goes through `tune`
+} wp_variant;
+
+typedef struct {
+  int count;
+  wp_variant items[WP_MAX_VARIANTS];
+} wp_variants;
+
+// Rows for a command's flags.
+#define WP_COMPARE_FLAG                                                       \
+  {                                                                           \
+    "compare", WP_FLAG_PATHS, "A,B,...",                                      \
+        "variants: auto, a strategy, tuned, given, or KEY=VALUE; join with +" \
+  }
+#define WP_VARIANTS_FLAG \
+  { "variants", WP_FLAG_PATH, "FILE", "a JSON map of further variants: name -> job keys" }
+
+// Reads the session's --compare and --variants. Without --compare they are all of the file's, or else the one
+// variant "given", which changes nothing. Free them even on failure.
+bool wp_variants_load(wp_session *session, wp_variants *variants);
+void wp_variants_free(wp_variants *variants);
+
+// A changed copy of the job. That of a tuned variant is still to be tuned.
+json_t *wp_variant_apply(const wp_variant *variant, const json_t *job);
+
+// Gives the job the best strategy and override of `tune`'s reply.
+void wp_job_adopt_best(json_t *job, const json_t *tuning);
+
+// Both of the above, waiting for `tune` if need be. NULL with the failure recorded in the session.
+json_t *wp_variant_resolve(wp_session *session, const wp_variant *variant, const json_t *job);
