@@ -51,7 +51,10 @@ static json_t *execute(wp_session *session) {
   const char *trace = json_string_value(json_object_get(session->options, "trace"));
   json_t *profile =
       trace ? profile_with_trace(session, trace) : wp_session_ask(session, "profile", session->job);
-  if (!profile || wp_report_save(session, &report, "profile", profile)) return profile;
+  json_t *page = json_pack("{sO* sO}", "profile", profile, "job", session->job);
+  bool saved = profile && wp_report_save(session, &report, "profile", page);
+  json_decref(page);
+  if (saved) return profile;
   json_decref(profile);
   return NULL;
 }

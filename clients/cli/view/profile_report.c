@@ -5,54 +5,17 @@
 #include <string.h>
 
 #include "clients/cli/view/bars.h"
+#include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
 enum { MOST_BARS = 16 };
 
-typedef struct {
-  char text[32];
-} figure;
-
-static double real_at(const json_t *map, const char *key) {
-  return json_number_value(json_object_get(map, key));
-}
-
-static json_int_t integer_at(const json_t *map, const char *key) {
-  return json_integer_value(json_object_get(map, key));
-}
-
-static const char *text_at(const json_t *map, const char *key) {
-  const char *text = json_string_value(json_object_get(map, key));
-  return text ? text : "";
-}
-
-static figure format_time(double us) {
-  static const char *const units[] = {"us", "ms", "s"};
-  int unit = 0;
-  for (; us >= 1000 && unit + 1 < WP_COUNT(units); unit++) us /= 1000;
-  figure time;
-  snprintf(time.text, sizeof time.text, "%.2f %s", us, units[unit]);
-  return time;
-}
-
-// 1,234,567
-static figure format_count(json_int_t count) {
-  char digits[24];
-  int length = snprintf(digits, sizeof digits, "%lld", count);
-  figure grouped = {0};
-  for (int from = 0, to = 0; from < length; from++) {
-    if (from > (count < 0) && (length - from) % 3 == 0) grouped.text[to++] = ',';
-    grouped.text[to++] = digits[from];
-  }
-  return grouped;
-}
-
 static wp_bar time_bar(const char *label, double us, double whole_us) {
   wp_bar bar = {.to = whole_us > 0 ? us / whole_us : 0};
   snprintf(bar.label, sizeof bar.label, "%s", label);
-  snprintf(bar.figure, sizeof bar.figure, "%s", format_time(us).text);
+  snprintf(bar.figure, sizeof bar.figure, "%s", wp_format_time(us).text);
   return bar;
 }
 
@@ -63,22 +26,22 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
                {"vector_us", "vector pipe"}, {"store_us", "store pipe"}, {"simt_us", "SIMT"},
                {"scalar_us", "scalar"}};
   const json_t *estimate = json_object_get(profile, "estimate");
-  double whole_us = real_at(estimate, "time_us");
-  const char *bound = text_at(estimate, "bound");
-  fprintf(out, "estimated device time: %s, bound by ", format_time(whole_us).text);
+  double whole_us = wp_real_at(estimate, "time_us");
+  const char *bound = wp_text_at(estimate, "bound");
+  fprintf(out, "estimated device time: %s, bound by ", wp_format_time(whole_us).text);
   wp_print_text(out, bound);
   fputc('\n', out);
   wp_bar bars[WP_COUNT(parts)];
   int count = 0;
   for (int i = 0; i < WP_COUNT(parts); i++) {
-    double us = real_at(estimate, parts[i].key);
+    double us = wp_real_at(estimate, parts[i].key);
     if (us > 0) bars[count++] = time_bar(parts[i].label, us, whole_us);
   }
   wp_print_bars(out, bars, count);
   json_t *notes = json_pack("[[o][s]]",
                             json_sprintf("Parts may overlap. Pipes are those of core %lld, the slowest.",
-                                         integer_at(estimate, "slowest_core")),
-                            text_at(estimate, "note"));
+                                         wp_integer_at(estimate, "slowest_core")),
+                            wp_text_at(estimate, "note"));
   wp_print_table(out, 2, notes);
   json_decref(notes);
 }
@@ -94,24 +57,17 @@ static bool group_is_zero(json_t *counters, const char *member) {
   return true;
 }
 
-static figure format_counter(const json_t *value) {
-  if (json_is_integer(value)) return format_count(json_integer_value(value));
-  figure ratio;
-  snprintf(ratio.text, sizeof ratio.text, "%.3f", json_number_value(value));
-  return ratio;
-}
-
 void wp_print_counters(FILE *out, const json_t *profile) {
   json_t *counters = json_object_get(profile, "counters");
   const char *name;
   json_t *value;
   int width = 0;
   json_object_foreach(counters, name, value) width =
-      (int)wp_max(width, (int64_t)strlen(format_counter(value).text));
+      (int)wp_max(width, (int64_t)strlen(wp_format_counter(value).text));
   json_t *shown = json_object();
   json_object_foreach(counters, name, value) {
     if (!group_is_zero(counters, name))
-      json_object_set_new(shown, name, json_sprintf("%*s", width, format_counter(value).text));
+      json_object_set_new(shown, name, json_sprintf("%*s", width, wp_format_counter(value).text));
   }
   wp_print_section(
       out,
@@ -121,14 +77,14 @@ void wp_print_counters(FILE *out, const json_t *profile) {
 }
 
 static double core_time(const json_t *cores, size_t i) {
-  return real_at(json_array_get(cores, i), "time_us");
+  return wp_real_at(json_array_get(cores, i), "time_us");
 }
 
 // Where the cores that look like `first` end.
 static size_t run_end(const json_t *cores, size_t first) {
-  figure time = format_time(core_time(cores, first));
+  wp_figure time = wp_format_time(core_time(cores, first));
   size_t end = first + 1;
-  while (end < json_array_size(cores) && strcmp(format_time(core_time(cores, end)).text, time.text) == 0)
+  while (end < json_array_size(cores) && strcmp(wp_format_time(core_time(cores, end)).text, time.text) == 0)
     end++;
   return end;
 }
@@ -141,8 +97,8 @@ static double longest_time(const json_t *cores, size_t first, size_t end) {
 
 static wp_bar cores_bar(const json_t *cores, size_t first, size_t end) {
   wp_bar bar = time_bar("", longest_time(cores, first, end), longest_time(cores, 0, json_array_size(cores)));
-  json_int_t low = integer_at(json_array_get(cores, first), "core");
-  json_int_t high = integer_at(json_array_get(cores, end - 1), "core");
+  json_int_t low = wp_integer_at(json_array_get(cores, first), "core");
+  json_int_t high = wp_integer_at(json_array_get(cores, end - 1), "core");
   if (low == high) {
     snprintf(bar.label, sizeof bar.label, "%d", (int)low);
   } else {
@@ -172,7 +128,7 @@ static void print_cores(FILE *out, const json_t *cores, json_int_t chip_cores) {
 static wp_bar buffer_bar(const char *name, json_int_t offset, json_int_t bytes, json_int_t ub_bytes) {
   wp_bar bar = {.from = (double)offset / (double)ub_bytes, .to = (double)(offset + bytes) / (double)ub_bytes};
   snprintf(bar.label, sizeof bar.label, "%s", name);
-  snprintf(bar.figure, sizeof bar.figure, "%s B", format_count(bytes).text);
+  snprintf(bar.figure, sizeof bar.figure, "%s B", wp_format_count(bytes).text);
   return bar;
 }
 
@@ -183,13 +139,13 @@ static void print_ub_map(FILE *out, const json_t *buffers, json_int_t ub_bytes) 
   json_int_t used = 0;
   for (size_t i = 0; i < json_array_size(buffers); i++) {
     const json_t *buffer = json_array_get(buffers, i);
-    json_int_t offset = integer_at(buffer, "offset");
-    json_int_t bytes = integer_at(buffer, "bytes");
-    if (i < MOST_BARS) bars[i] = buffer_bar(text_at(buffer, "name"), offset, bytes, ub_bytes);
+    json_int_t offset = wp_integer_at(buffer, "offset");
+    json_int_t bytes = wp_integer_at(buffer, "bytes");
+    if (i < MOST_BARS) bars[i] = buffer_bar(wp_text_at(buffer, "name"), offset, bytes, ub_bytes);
     used = wp_max(used, offset + bytes);
   }
   bars[count++] = buffer_bar("(free)", used, ub_bytes - used, ub_bytes);
-  fprintf(out, "\nUB map (%s of %s bytes)\n", format_count(used).text, format_count(ub_bytes).text);
+  fprintf(out, "\nUB map (%s of %s bytes)\n", wp_format_count(used).text, wp_format_count(ub_bytes).text);
   wp_print_bars(out, bars, count);
 }
 
@@ -209,9 +165,9 @@ void wp_print_profile(FILE *out, json_t *profile) {
   wp_print_estimate(out, profile);
   print_plan(out, plan);
   wp_print_counters(out, profile);
-  print_cores(out, json_object_get(profile, "per_core"), integer_at(plan, "cores"));
-  print_ub_map(out, json_object_get(profile, "ub_map"), integer_at(plan, "ub_bytes"));
-  const char *trace = text_at(profile, "trace");
+  print_cores(out, json_object_get(profile, "per_core"), wp_integer_at(plan, "cores"));
+  print_ub_map(out, json_object_get(profile, "ub_map"), wp_integer_at(plan, "ub_bytes"));
+  const char *trace = wp_text_at(profile, "trace");
   if (!*trace) return;
   fputs("\ntimeline saved to ", out);
   wp_print_text(out, trace);

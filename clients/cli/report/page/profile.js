@@ -5,7 +5,7 @@ const TIME_PARTS = {
   store_us: 'store pipe', simt_us: 'SIMT', scalar_us: 'scalar',
 };
 
-const busyCores = ({per_core, plan}) => `${per_core.filter(core => core.time_us > 0).length} of ${plan.cores}`;
+const busyCores = ({per_core}) => `${per_core.filter(core => core.time_us > 0).length} of ${per_core.length}`;
 const slowestCore = ({per_core}) => largest(per_core.map(core => core.time_us));
 
 function timeParts(estimate, whole, series) {
@@ -25,12 +25,12 @@ function planSection({considered = [], hazards = [], override}) {
     hazards.map(({code, message}) => [html('h3', {class: 'bad'}, `Hazard: ${code}`), html('p', {}, message)]));
 }
 
-function drawProfile(profile) {
+function drawProfile({profile, job: {name, timeline, ...layer}}) {
   const {plan, estimate, counters} = profile;
   const counted = Object.entries(counters).filter(([, value]) => value);
   return [
-    html('h1', {}, `Profile of ${plan.name ?? plan.op}`),
-    html('p', {}, formatPairs(profile.job)),
+    html('h1', {}, `Profile of ${name ?? plan.op}`),
+    html('p', {}, formatPairs(layer)),
     figures([
       ['Estimated device time', formatTime(estimate.time_us), `bound by ${estimate.bound}`],
       ['Strategy', plan.strategy, `${formatNumber(plan.block_dim)} blocks`],

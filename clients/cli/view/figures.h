@@ -1,0 +1,17 @@
+// A reply's numbers, as people read them.
+#pragma once
+
+#include <jansson.h>
+
+// Zero or empty where the map has no such value.
+double wp_real_at(const json_t *map, const char *key);
+json_int_t wp_integer_at(const json_t *map, const char *key);
+const char *wp_text_at(const json_t *map, const char *key);
+
+typedef struct {
+  char text[32];
+} wp_figure;
+
+wp_figure wp_format_time(double us);               // 1.25 ms
+wp_figure wp_format_count(json_int_t count);       // 1,234,567
+wp_figure wp_format_counter(const json_t *value);  // a count or a ratio
