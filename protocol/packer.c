@@ -27,6 +27,8 @@ static inline int append(void *context, const char *bytes, size_t count) {
   return 0;
 }
 
+void wp_pack_encoded(wp_packer *packer, const char *bytes, size_t count) { append(packer, bytes, count); }
+
 // The length of the well-formed UTF-8 character at `text`, or 0.
 static size_t character_bytes(const uint8_t *text, size_t available) {
   uint8_t lead = text[0];

@@ -44,6 +44,9 @@ void wp_pack_object(wp_packer *packer, const char *key, const msgpack_object *va
 // At most WP_MAX_INLINE_BYTES. A small bin is copied. A payload becomes a reference, and the result is true.
 bool wp_pack_bin(wp_packer *packer, const char *key, const void *data, size_t bytes, void *owner);
 
+// Bytes that are MessagePack already, between messages.
+void wp_pack_encoded(wp_packer *packer, const char *bytes, size_t count);
+
 static inline size_t wp_packer_bytes(const wp_packer *packer) {
   return packer->used + packer->referenced_bytes;
 }

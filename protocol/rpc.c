@@ -86,6 +86,14 @@ void wp_request_end(wp_packer *packer) {
   for (int level = 0; level < 3; level++) packer->writer.end(&packer->writer);
 }
 
+void wp_request_repeat(wp_packer *packer, uint32_t msgid, const char *encoded, size_t bytes) {
+  enum { MSGID_OFFSET = 3 };  // after the list's header, the type, and the marker of a 32-bit integer
+  uint32_t big_endian = htobe32(msgid);
+  wp_pack_encoded(packer, encoded, bytes);
+  if (!packer->failed)
+    memcpy(packer->buffer + packer->used - bytes + MSGID_OFFSET, &big_endian, sizeof msgid);
+}
+
 bool wp_reply_decode(const msgpack_object *message, wp_reply *reply, wp_error *error) {
   if (!is_envelope(message, REPLY, 4) || !is_msgid(&message->via.array.ptr[1])) {
     wp_value_refuse(message, "the reply", "[1, msgid, error, result]", error);

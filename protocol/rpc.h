@@ -24,6 +24,9 @@ uint32_t wp_request_peek_msgid(struct iovec start);
 void wp_request_begin(wp_packer *packer, uint32_t msgid, const char *method);
 void wp_request_end(wp_packer *packer);
 
+// Copies a whole request that was packed with WP_NO_MSGID, and gives the copy a msgid.
+void wp_request_repeat(wp_packer *packer, uint32_t msgid, const char *encoded, size_t bytes);
+
 typedef struct {
   uint32_t msgid;
   const msgpack_object *error;  // NULL on success

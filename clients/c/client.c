@@ -68,7 +68,7 @@ static void stop_sending(warpool_client *client) {
   shutdown(client->transport.fd, SHUT_WR);
 }
 
-static void flush(warpool_client *client) {
+void warpool_flush(warpool_client *client) {
   if (!wp_outbox_flush(&client->outbox, &client->transport)) stop_sending(client);
 }
 
@@ -119,7 +119,7 @@ static bool exchange(warpool_client *client, int timeout_ms) {
     lose(client, strerror(errno));
     return true;
   }
-  flush(client);
+  warpool_flush(client);
   return read_replies(client);
 }
 
@@ -131,8 +131,8 @@ static warpool_status hand_over(warpool_client *client, warpool_reply *arrived, 
   return wp_client_reply_status(arrived, error);
 }
 
-warpool_status warpool_send(warpool_client *client, const warpool_request *request, uint32_t *id,
-                            warpool_error *error) {
+warpool_status warpool_enqueue(warpool_client *client, const warpool_request *request, uint32_t *id,
+                               warpool_error *error) {
   if (is_lost(client)) return report_loss(client, error);
   if (!wp_outbox_add(&client->outbox, request, client->next_id)) {
     lose(client, "no memory for the requests that wait to be sent");
@@ -141,8 +141,14 @@ warpool_status warpool_send(warpool_client *client, const warpool_request *reque
   if (id) *id = client->next_id;
   client->next_id = (client->next_id + 1) % WP_NO_MSGID;
   client->in_flight++;
-  flush(client);
   return WARPOOL_OK;
+}
+
+warpool_status warpool_send(warpool_client *client, const warpool_request *request, uint32_t *id,
+                            warpool_error *error) {
+  warpool_status status = warpool_enqueue(client, request, id, error);
+  warpool_flush(client);
+  return status;
 }
 
 static int64_t now_ns(void) {

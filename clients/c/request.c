@@ -16,6 +16,8 @@ _Static_assert((int)WARPOOL_MAX_RANK == (int)WP_MAX_RANK, "the public header rep
 struct warpool_request {
   char *method;
   json_t *params;
+  char *encoded;  // the whole message, unless it has tensors
+  size_t encoded_bytes;
   size_t tensor_count;
   wp_wire_tensor tensors[WP_MAX_PAYLOADS];
 };
@@ -36,6 +38,10 @@ static void pack_tensors(const warpool_request *request, wp_packer *packer) {
 }
 
 void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_packer *packer) {
+  if (request->encoded) {
+    wp_request_repeat(packer, msgid, request->encoded, request->encoded_bytes);
+    return;
+  }
   wp_request_begin(packer, msgid, request->method);
   wp_pack_json_entries(packer, request->params);
   if (request->tensor_count > 0) pack_tensors(request, packer);
@@ -86,8 +92,14 @@ static bool set_params(warpool_request *request, const char *params, wp_error *e
                  request->params ? "this is a list" : problem.text);
 }
 
+static void keep_encoding(warpool_request *request, const wp_packer *packer) {
+  request->encoded = malloc(packer->used);  // without it, each send encodes anew
+  request->encoded_bytes = packer->used;
+  if (request->encoded) memcpy(request->encoded, packer->buffer, packer->used);
+}
+
 // A message past the wire's limits would cost the connection, and every other request on it.
-static bool check_limits(const warpool_request *request, wp_error *error) {
+static bool encode(warpool_request *request, wp_error *error) {
   wp_packer packer;
   wp_packer_init(&packer);
   wp_client_request_pack(request, WP_NO_MSGID, &packer);
@@ -99,6 +111,7 @@ static bool check_limits(const warpool_request *request, wp_error *error) {
     state =
         wp_scan(&scanner, &wp_request_limits, (const uint8_t *)packer.buffer, (int64_t)packer.used, error);
   }
+  if (state == WP_SCAN_DONE && request->tensor_count == 0) keep_encoding(request, &packer);
   wp_packer_destroy(&packer);
   return state == WP_SCAN_DONE;
 }
@@ -111,7 +124,7 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
   if (!request || !request->method) {
     wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
   } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
-             check_limits(request, &cause)) {
+             encode(request, &cause)) {
     return request;
   } else {
     wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
@@ -123,6 +136,7 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
 void warpool_request_free(warpool_request *request) {
   if (!request) return;
   json_decref(request->params);
+  free(request->encoded);
   free(request->method);
   free(request);
 }

@@ -43,7 +43,7 @@ static const char *find_daemon(char path[PATH_MAX]) {
 }
 
 // Returns an errno. The daemon gets a process group of its own, since Ctrl-C is for its client to handle.
-static int spawn_daemon(const char *program, int fd, pid_t *pid) {
+static int spawn_daemon(const char *program, const char *address, int fd, pid_t *pid) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, fd, DAEMON_FD);
@@ -59,22 +59,24 @@ static int spawn_daemon(const char *program, int fd, pid_t *pid) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
   char number[] = {'0' + DAEMON_FD, '\0'};
-  char *arguments[] = {(char *)program, "--serve-fd", number, NULL};
+  char *arguments[] = {(char *)program, "--serve-fd", number, address ? "--listen" : NULL,
+                       (char *)address, NULL};
   int problem = posix_spawnp(pid, program, &actions, &attributes, arguments, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return problem;
 }
 
-static warpool_status start_private(wp_transport *transport, const char *program, warpool_error *error) {
+static warpool_status start_private(wp_transport *transport, const warpool_options *options,
+                                    warpool_error *error) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     return wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot make a socket: %s", strerror(errno));
   }
   transport->fd = ends[0];
   char beside[PATH_MAX];
-  if (!program) program = find_daemon(beside);
-  int problem = spawn_daemon(program, ends[1], &transport->daemon);
+  const char *program = options->daemon_path ? options->daemon_path : find_daemon(beside);
+  int problem = spawn_daemon(program, options->daemon_listen, ends[1], &transport->daemon);
   close(ends[1]);
   if (!problem) return WARPOOL_OK;
   transport->daemon = 0;
@@ -90,7 +92,7 @@ warpool_status wp_transport_open(wp_transport *transport, const warpool_options 
   if (options->address) return connect_to(transport, options->address, "the server's address", error);
   const char *named = getenv("WARPOOL_SERVER");
   if (named && *named) return connect_to(transport, named, "WARPOOL_SERVER", error);
-  return start_private(transport, options->daemon_path, error);
+  return start_private(transport, options, error);
 }
 
 void wp_transport_close(wp_transport *transport, bool busy) {

@@ -54,6 +54,8 @@ typedef struct {
   const char *address;
   // The program to start as that daemon. The default is warpoold beside the running program, or else on PATH.
   const char *daemon_path;
+  // An address on which that daemon also listens, for further clients, by the time of its first reply.
+  const char *daemon_listen;
 } warpool_options;
 
 // `options` may be NULL. Returns NULL on failure.
@@ -85,6 +87,11 @@ warpool_status warpool_call(warpool_client *client, const warpool_request *reque
 // NULL, is what warpool_reply_id will return.
 warpool_status warpool_send(warpool_client *client, const warpool_request *request, uint32_t *id,
                             warpool_error *error);
+
+// The two halves of warpool_send, so that a burst of requests takes one system call.
+warpool_status warpool_enqueue(warpool_client *client, const warpool_request *request, uint32_t *id,
+                               warpool_error *error);
+void warpool_flush(warpool_client *client);
 
 // Waits for the next reply, in the daemon's order, for `timeout_ms` at most: 0 only polls, and
 // WARPOOL_FOREVER has no limit. `*reply` is as for warpool_call. With nothing in flight, the result is
