@@ -4,12 +4,12 @@ add_library(wp_test_main STATIC support/main.c)
 target_link_libraries(wp_test_main PUBLIC PkgConfig::CHECK m)
 
 # warpool_suites(SOURCES a.c b.c LIBRARIES ...): one program and one CTest entry per source file.
-# Suites with LABELS large run only under `ctest --preset large`.
+# Suites with a label, large or browser, run only under the CTest preset of that name.
 function(warpool_suites)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-  if("large" IN_LIST ARG_LABELS)
-    set(opt_in CONFIGURATIONS large)
+  if(ARG_LABELS)
+    set(opt_in CONFIGURATIONS ${ARG_LABELS})
   endif()
   foreach(source ${ARG_SOURCES})
     string(REGEX REPLACE "(_test)?\\.c$" "" name "${folder}/${source}")

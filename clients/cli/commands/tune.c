@@ -20,12 +20,29 @@ static json_t *search(wp_session *session, bool list_candidates) {
   return tuning;
 }
 
+static bool add_profile(wp_session *session, json_t *profiles, const json_t *tuning, const char *plan) {
+  json_t *job = json_object_get(json_object_get(tuning, plan), "job");
+  return json_object_set_new(profiles, plan, wp_session_ask(session, "profile", job)) == 0;
+}
+
+// The page also shows each core's time, which only a profile has.
+static bool save_report(wp_session *session, wp_report *report, json_t *tuning) {
+  json_t *page = json_copy(tuning);
+  json_t *profiles = json_object();
+  json_object_set_new(page, "profiles", profiles);
+  bool saved = add_profile(session, profiles, tuning, "vendor") &&
+               add_profile(session, profiles, tuning, "best") &&
+               wp_report_save(session, report, "tune", page);
+  json_decref(page);
+  return saved;
+}
+
 static json_t *execute(wp_session *session) {
   wp_report report;
   if (!wp_inputs_describe(session) || !wp_report_prepare(session, &report)) return NULL;
   bool list_candidates = json_object_get(session->options, "candidates") != NULL;
   json_t *tuning = search(session, list_candidates || report.wanted);
-  if (tuning && !wp_report_save(session, &report, "tune", tuning)) {
+  if (tuning && report.wanted && !save_report(session, &report, tuning)) {
     json_decref(tuning);
     return NULL;
   }

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "emulator/base/names.h"
 #include "emulator/base/numbers.h"
 
 double wp_real_at(const json_t *map, const char *key) { return json_number_value(json_object_get(map, key)); }

@@ -40,11 +40,11 @@ function groupBy(items, keyOf) {
 }
 
 const wholeNumbers = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
-const threeDigits = new Intl.NumberFormat('en', {maximumSignificantDigits: 3});
+const threeDigits = new Intl.NumberFormat('en', {minimumSignificantDigits: 3, maximumSignificantDigits: 3});
 
 function formatNumber(value) {
   if (!Number.isFinite(value)) return '–';
-  return (Math.abs(value) >= 100 ? wholeNumbers : threeDigits).format(value);
+  return (Math.abs(value) >= 100 || Number.isInteger(value) ? wholeNumbers : threeDigits).format(value);
 }
 
 function formatTime(us) {

@@ -1,6 +1,6 @@
 // The estimates of one strategy's candidates, over two of their choices.
 
-const MOST_BINS = 12;
+const MOST_BINS = 13;
 
 function choicesOf({override = {}}) {
   const {tile, ...others} = override;
@@ -43,11 +43,11 @@ function heatGrid(points, down, across) {
     html('span'), bins.map(binLabel), binsOf(points, down).map(row));
 }
 
-// It starts on the two choices that vary most, a tile's extents before any other.
+// It starts on the two choices that vary most, leaving the number of blocks for last.
 function heatMap(strategy, candidates) {
   const points = candidates.map(candidate => ({...candidate, choices: choicesOf(candidate)}));
   const variety = axis => distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined)).length;
-  const rank = axis => axis === 'block_dim' ? 1.5 : variety(axis);
+  const rank = axis => axis === 'block_dim' ? 0 : variety(axis);
   const axes = [...new Set(points.flatMap(point => Object.keys(point.choices)))].sort((a, b) => rank(b) - rank(a));
   if (!axes.length) return null;
   const chooser = first => Object.assign(html('select', {}, axes.map(axis => html('option', {}, axis))), {value: first});
@@ -58,6 +58,6 @@ function heatMap(strategy, candidates) {
   draw();
   const bestTime = formatTime(smallest(points.map(point => point.time_us)));
   return section(`Heat map of ${strategy} (estimate)`,
-    `Each cell's best candidate, as a multiple of ${bestTime}. Blank cells were illegal or not tried.`,
+    `Each cell's best sampled time, as a multiple of ${bestTime}. Blank cells were illegal or not tried.`,
     html('label', {}, 'Rows ', down), html('label', {}, 'Columns ', across), grid);
 }

@@ -5,7 +5,7 @@ const TIME_PARTS = {
   store_us: 'store pipe', simt_us: 'SIMT', scalar_us: 'scalar',
 };
 
-const busyCores = ({per_core}) => `${per_core.filter(core => core.time_us > 0).length} of ${per_core.length}`;
+const busyCores = ({per_core, plan}) => `${per_core.filter(core => core.time_us > 0).length} of ${plan.cores}`;
 const slowestCore = ({per_core}) => largest(per_core.map(core => core.time_us));
 
 function timeParts(estimate, whole, series) {

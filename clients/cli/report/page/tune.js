@@ -1,8 +1,9 @@
-// The view of `warpool tune`: its reply, with `candidates`.
+// The view of `warpool tune`: its reply, with `candidates`, and `profiles` of the vendor's plan and the best.
 
 const planLabel = ({strategy, override}) => `${strategy} ${formatPairs(override)}`;
 
-function strategySection(vendor, best, byStrategy) {
+function strategySection(vendor, best, runnersUp) {
+  const byStrategy = groupBy([best, ...runnersUp], plan => plan.strategy);
   const bars = [...byStrategy].map(([strategy, candidates]) => ({
     label: `best ${strategy}`,
     value: smallest(candidates.map(candidate => candidate.time_us)),
@@ -13,7 +14,7 @@ function strategySection(vendor, best, byStrategy) {
     barChart([{label: `vendor's ${vendor.strategy}`, value: vendor.time_us, series: 0}, ...bars], formatTime));
 }
 
-function coresSection(vendor, best) {
+function coresSection({vendor, best}) {
   const whole = Math.max(slowestCore(vendor), slowestCore(best));
   return section('Time per core (estimate)', '',
     html('h3', {}, `Vendor: ${busyCores(vendor)} busy`), coreChart(vendor.per_core, whole, 0),
@@ -31,13 +32,13 @@ function runnersUpSection(plans) {
     plans.map(plan => [planLabel(plan), formatTime(plan.time_us), plan.bound])));
 }
 
-function drawTune({vendor, best, speedup, evaluated, rejected, differences, runners_up, candidates}) {
+function drawTune({vendor, best, speedup, evaluated, rejected, differences, runners_up, candidates, profiles}) {
   const byStrategy = groupBy(candidates, candidate => candidate.strategy);
   const others = [...byStrategy].filter(([strategy]) => strategy !== best.strategy);
   const {strategy, override, name, ...layer} = best.job;
   const refusals = Object.entries(rejected).filter(([, count]) => count).map(([rule, count]) => `${count} by ${rule}`);
   return [
-    html('h1', {}, `Tuning of ${name ?? layer.op ?? 'max_pool3d'}`),
+    html('h1', {}, `Tuning of ${name ?? profiles.best.plan.op}`),
     html('p', {}, formatPairs(layer)),
     figures([
       ['Estimated speed-up', formatRatio(speedup), "over the vendor's plan"],
@@ -46,7 +47,7 @@ function drawTune({vendor, best, speedup, evaluated, rejected, differences, runn
       ['Candidates evaluated', formatNumber(evaluated), `rejected: ${refusals.join(', ') || 'none'}`],
     ]),
     columns(
-      html('div', {}, strategySection(vendor, best, byStrategy), coresSection(vendor, best)),
+      html('div', {}, strategySection(vendor, best, runners_up), coresSection(profiles)),
       heatMap(best.strategy, byStrategy.get(best.strategy) ?? [])),
     section('The best plan as a job', '', html('pre', {}, JSON.stringify(best.job))),
     columns(differencesSection(differences), runnersUpSection(runners_up), others.map(group => heatMap(...group))),

@@ -1,0 +1,59 @@
+// The reports, as headless Chromium draws them.
+#include <stdio.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+#include "tests/clients/scratch.h"
+
+#define NAME "</script><img src=x onerror=alert(1)><!--"
+#define SHOWN_NAME "&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;&lt;!--"
+#define LAYER "--shape 1,64,8,28,28 --kernel-size 3 --stride 2 --padding 1 --cores 56 --name '" NAME "'"
+
+// The sandbox cannot start as root or in most containers.
+#define DRAW                                                                                            \
+  "chromium --headless --no-sandbox --disable-background-networking --user-data-dir=\"$PWD/chromium\" " \
+  "--enable-logging=stderr --dump-dom \"file://$PWD/r.html\" > dom 2> log"
+
+static const struct {
+  const char *command;
+  const char *shown[6];
+} pages[] = {
+    {"warpool profile " LAYER,
+     {"Profile of " SHOWN_NAME, "title=\"core 55: ", "UB map", "Hazard: idle_cores"}},
+    {"warpool tune " LAYER,
+     {"Tuning of " SHOWN_NAME, "best simt", "Best: 56 of 56 busy", "cell strong best"}},
+    {"warpool tune --shape 0,1,4,4,4 --kernel-size 2", {"1.00×"}},
+};
+
+// What the script drew, without the script itself or its data.
+static const char *draw(const char *command) {
+  char line[512];
+  snprintf(line, sizeof line, "%s --report r.html > printed", command);
+  shell(0, line);
+  shell(0, DRAW);
+  ck_assert_str_eq(shell(0, "sed -n /CONSOLE/p log"), "");  // script errors and breaches of the policy
+  return shell(0, "grep -o '<main>.*</main>' dom");
+}
+
+START_TEST(a_page_draws_its_charts_and_keeps_names_as_text) {
+  const char *page = draw(pages[_i].command);
+  for (const char *const *part = pages[_i].shown; *part; part++) assert_contains(page, *part);
+  assert_contains(page, "class=\"bar series");
+  assert_contains(page, "(estimate)");
+  static const char *const faults[] = {"<img", "NaN", "undefined", "Infinity", "[object"};
+  for (int i = 0; i < WP_COUNT(faults); i++)
+    ck_assert_msg(!strstr(page, faults[i]), "the page has %s", faults[i]);
+}
+
+START_TEST(the_policy_stops_any_other_script) {
+  shell(0, "warpool profile " LAYER " --report r.html");
+  shell(0, "sed -i 's|</body>|<script>document.body.id = \"ran\"</script>&|' r.html && " DRAW);
+  assert_contains(shell(0, "grep CONSOLE log"), "Content Security Policy");
+  ck_assert_str_eq(shell(0, "grep '^<body' dom"), "<body>\n");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_loop_test(tests, a_page_draws_its_charts_and_keeps_names_as_text, 0, WP_COUNT(pages));
+  tcase_add_test(tests, the_policy_stops_any_other_script);
+}

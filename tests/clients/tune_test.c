@@ -1,0 +1,69 @@
+// `warpool tune`, and the file that --report writes.
+#include <jansson.h>
+#include <string.h>
+
+#include "clients/cli/view/figures.h"
+#include "tests/clients/scratch.h"
+
+#define LAYER "--shape 1,64,8,28,28 --kernel-size 3 --stride 2 --padding 1 --ceil-mode --cores 56"
+
+static json_t *result_of(const char *command) {
+  json_t *result = json_loads(shell(0, command), 0, NULL);
+  ck_assert_ptr_nonnull(result);
+  return result;
+}
+
+START_TEST(the_printed_flags_give_the_best_time) {
+  json_t *tuning = result_of("warpool tune " LAYER " --json");
+  json_t *profile = result_of("warpool profile $(warpool tune " LAYER " --name 'a b' | tail -n 1) --json");
+  ck_assert_double_gt(wp_real_at(tuning, "speedup"), 1);
+  ck_assert_double_eq(wp_real_at(json_object_get(profile, "estimate"), "time_us"),
+                      wp_real_at(json_object_get(tuning, "best"), "time_us"));
+  json_decref(tuning);
+  json_decref(profile);
+}
+
+START_TEST(a_report_does_not_change_the_result) {
+  shell(0, "warpool tune " LAYER " --json > plain && warpool tune " LAYER
+           " --json --report r.html | cmp - plain");
+  shell(0, "grep -q '\"candidates\":' r.html");
+}
+
+START_TEST(candidates_are_listed_on_request) {
+  json_t *tuning = result_of(
+      "warpool tune --shape 1,1,4,4,4 --kernel-size 2 --cores 2 --strategy simt --candidates --json");
+  ck_assert_int_gt(wp_integer_at(tuning, "evaluated"), 1);
+  ck_assert_int_eq(json_array_size(json_object_get(tuning, "candidates")),
+                   wp_integer_at(tuning, "evaluated"));
+  json_decref(tuning);
+}
+
+START_TEST(a_name_reaches_neither_terminal_nor_page_as_code) {
+  const char *output =
+      shell(0, "warpool tune " LAYER " --report r.html --name \"$(printf '\\033[2J</script><img>')\"");
+  ck_assert_ptr_null(strchr(output, '\033'));
+  shell(0, "grep -qF 'u003cimg>' r.html && ! grep -qF '<img>' r.html");
+}
+
+// The socket does not exist, so a command that got as far as its work would end with status 3.
+START_TEST(a_bad_report_path_is_refused_before_any_work) {
+  assert_contains(shell(2, "warpool tune " LAYER " --server unix:absent --report no/r.html"), "no/r.html");
+  assert_contains(shell(2, "warpool profile " LAYER " --server unix:absent --report ."), "cannot be written");
+}
+
+START_TEST(a_failure_keeps_the_old_report) {
+  write_file("r.html", "old", 3);
+  shell(2, "warpool tune --shape 1,1,2,2,2 --kernel-size 0 --report r.html");
+  assert_contains(shell(1, "ulimit -f 8; warpool profile " LAYER " --report r.html"), "r.html");
+  ck_assert_str_eq(shell(0, "ls -A; cat r.html"), "r.html\nold");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_test(tests, the_printed_flags_give_the_best_time);
+  tcase_add_test(tests, a_report_does_not_change_the_result);
+  tcase_add_test(tests, candidates_are_listed_on_request);
+  tcase_add_test(tests, a_name_reaches_neither_terminal_nor_page_as_code);
+  tcase_add_test(tests, a_bad_report_path_is_refused_before_any_work);
+  tcase_add_test(tests, a_failure_keeps_the_old_report);
+}
