@@ -10,7 +10,7 @@ static wp_rows side_of(const wp_dma *dma, bool global) {
   return rows;
 }
 
-static bool trace_load(wp_tracer *tracer, const void *descriptor) {
+bool wp_trace_dma_load(wp_tracer *tracer, const void *descriptor) {
   const wp_dma *dma = descriptor;
   wp_rows from = side_of(dma, true);
   wp_rows to = side_of(dma, false);
@@ -46,7 +46,7 @@ static bool trace_padded_load(wp_tracer *tracer, const void *descriptor) {
   placed.offset += load->shift;
   wp_ub_buffer filled = {load->box.name, load->box.offset, load->box_bytes};
   int64_t rows = load->rows.row_bytes ? wp_dma_rows(&load->rows) : 0;
-  if (!trace_load(tracer, &load->rows) || !wp_check_aligned(tracer, load->box, 0) ||
+  if (!wp_trace_dma_load(tracer, &load->rows) || !wp_check_aligned(tracer, load->box, 0) ||
       !wp_trace_ub_write_row(tracer, load->box, 0, load->box_bytes) ||
       (rows > 0 && !wp_check_ub_bounds(tracer, filled, &placed, "write"))) {
     return false;
@@ -61,7 +61,7 @@ static bool trace_padded_load(wp_tracer *tracer, const void *descriptor) {
   return true;
 }
 
-const wp_vector_function wp_dma_load_function = {"dma_load", trace_load, WP_BUILDS(wp_dma_load)};
+const wp_vector_function wp_dma_load_function = {"dma_load", wp_trace_dma_load, WP_BUILDS(wp_dma_load)};
 const wp_vector_function wp_dma_store_function = {"dma_store", trace_store, WP_BUILDS(wp_dma_store)};
 const wp_vector_function wp_padded_load_function = {"load_padded_box", trace_padded_load,
                                                     WP_BUILDS(wp_dma_load_padded)};

@@ -1,37 +1,6 @@
-#include "emulator/device/dma.h"
-#include "emulator/host/lanes.h"
+#include "emulator/device/rows.h"
 
 enum { STREAMED_ROW_BYTES = 512 };
-
-// Loads work in whole vectors and in ascending order, so each row's overrun is overwritten by what follows.
-WP_INLINE void copy_over(char *to, const char *from, int64_t bytes) {
-  int64_t done = 0;
-  do {
-    __builtin_prefetch(from + done + WP_PREFETCH_BYTES, 0, 2);
-    wp_store(to + done, wp_load(from + done));
-    done += WP_VECTOR_BYTES;
-  } while (done < bytes);
-}
-
-WP_INLINE void fill_over(char *to, const char *end, wp_words filler) {
-  do {
-    wp_store(to, filler);
-    to += WP_VECTOR_BYTES;
-  } while (to < end);
-}
-
-// Rows that are adjacent on both sides become one longer row.
-WP_INLINE wp_dma join_rows(const wp_dma *dma) {
-  wp_dma joined = *dma;
-  for (int i = 0; i < WP_DMA_LOOPS; i++) {
-    wp_dma_loop *loop = &joined.loops[i];
-    if (loop->count > 1 && (loop->global_stride != joined.row_bytes || loop->ub_stride != joined.row_bytes))
-      break;
-    joined.row_bytes *= loop->count;
-    loop->count = 1;
-  }
-  return joined;
-}
 
 // Kernels mostly walk through a tensor, so guess that as much again follows this load.
 WP_INLINE void look_ahead(wp_core *core, const wp_dma *dma) {
@@ -45,26 +14,11 @@ WP_INLINE void look_ahead(wp_core *core, const wp_dma *dma) {
                                    tensor.data + wp_min(end + (compact ? bytes : 0), tensor.bytes)};
 }
 
-// Returns the end of the last row. With `padded`, fills from `filled` up to each row.
 WP_INLINE char *load_rows(wp_core *core, const wp_dma *whole, char *ub, bool padded, char *filled,
                           wp_words filler) {
-  const wp_dma dma = join_rows(whole);
-  const char *global = core->global[dma.slot].data + dma.global_offset;
-  for (int64_t plane = 0; plane < dma.loops[2].count; plane++) {
-    for (int64_t slice = 0; slice < dma.loops[1].count; slice++) {
-      int64_t from = plane * dma.loops[2].global_stride + slice * dma.loops[1].global_stride;
-      int64_t to = plane * dma.loops[2].ub_stride + slice * dma.loops[1].ub_stride;
-      for (int64_t row = 0; row < dma.loops[0].count; row++) {
-        if (padded) fill_over(filled, ub + to, filler);
-        copy_over(ub + to, global + from, dma.row_bytes);
-        filled = ub + to + dma.row_bytes;
-        from += dma.loops[0].global_stride;
-        to += dma.loops[0].ub_stride;
-      }
-    }
-  }
+  const wp_dma dma = wp_join_rows(whole);
   look_ahead(core, &dma);
-  return filled;
+  return wp_copy_rows(&dma, core->global[dma.slot].data + dma.global_offset, ub, padded, filled, filler);
 }
 
 void WP_FOR_HOST(wp_dma_load)(wp_core *core, const void *descriptor) {
@@ -89,7 +43,7 @@ void WP_FOR_HOST(wp_dma_load_padded)(wp_core *core, const void *descriptor) {
   if (load->rows.row_bytes > 0 && wp_dma_rows(&load->rows) > 0) {
     filled = load_rows(core, &load->rows, box + load->rows.ub_offset + load->shift, true, box, filler);
   }
-  fill_over(filled, end, filler);
+  wp_fill_over(filled, end, filler);
   wp_store(end, overrun);
 }
 
@@ -103,7 +57,7 @@ static void stream_row(char *to, const char *from, int64_t bytes) {
 }
 
 void WP_FOR_HOST(wp_dma_store)(wp_core *core, const void *descriptor) {
-  const wp_dma dma = join_rows(descriptor);
+  const wp_dma dma = wp_join_rows(descriptor);
   wp_region tensor = core->global[dma.slot];
   const char *ub = core->ub + dma.buffer.offset + dma.ub_offset;
   bool streamed = core->stream_outputs && dma.row_bytes >= STREAMED_ROW_BYTES;

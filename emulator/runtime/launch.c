@@ -10,7 +10,7 @@
 
 enum {
   CLOCK_WORK = 1 << 16,  // between looks at the clock
-  WAVE_WORK = 1 << 17,
+  WAVE_WORK = 1 << 20,
   CLAIM_WORK = 1 << 20,
   TRACING_COST = 8,       // about how many times longer a checked step takes
   CLAIMS_PER_THREAD = 4,  // of what is left, so that the threads end together
@@ -30,6 +30,7 @@ typedef struct {
   const wp_program *program;
   wp_checked_run *checked;  // NULL in a fast run
   int64_t item_work;
+  int64_t wave;
   int64_t unit_items;
   int64_t units_per_block;
   int64_t units;
@@ -44,6 +45,10 @@ static void cut_into_units(launch *self) {
   const wp_program *program = self->program;
   int64_t work = wp_mul_sat(wp_max(program->item_work, 1), self->checked ? TRACING_COST : 1);
   self->item_work = wp_min(work, CLOCK_WORK);
+  int64_t even_share = wp_max(program->items / CLAIMS_PER_THREAD / 2 / self->threads, 1);
+  self->wave = program->takes_waves && !self->checked
+                   ? wp_clamp(WAVE_WORK / work, 1, self->threads > 1 ? even_share : program->items)
+                   : 1;
   if (self->kernel->share) {
     int64_t most = 0;
     for (int64_t block = 0; block < program->blocks; block++) {
@@ -53,7 +58,7 @@ static void cut_into_units(launch *self) {
     self->units_per_block = wp_ceil_div(most, program->batch);
     self->units = self->units_per_block * program->blocks;
   } else {
-    self->unit_items = self->checked ? 1 : wp_max(WAVE_WORK / work, 1);
+    self->unit_items = self->wave;
     self->units = wp_ceil_div(program->items, self->unit_items);
   }
   self->longest_claim = wp_max(CLAIM_WORK / work / self->unit_items, 1);
@@ -78,7 +83,7 @@ static void begin_unit(const launch *self, worker *me) {
     int64_t ordinal = unit % self->units_per_block * self->unit_items;
     wp_range share = self->kernel->share(program, block);
     me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, self->unit_items)};
-    me->step = (wp_step){block, me->batch.first, ordinal, .wave = me->batch.count > 0};
+    me->step = (wp_step){block, me->batch.first, ordinal, .wave = wp_clamp(me->batch.count, 0, self->wave)};
   } else {
     int64_t item = unit * self->unit_items;
     me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};
@@ -94,11 +99,11 @@ static void take_step(const launch *self, worker *me) {
   if (++step->part < parts) return;
   step->part = 0;
   step->item += step->wave;
-  step->ordinal++;
-  if (step->item < me->batch.first + me->batch.count) return;
+  step->ordinal += step->wave;
+  step->wave = wp_min(step->wave, me->batch.first + me->batch.count - step->item);
+  if (step->wave > 0) return;
   if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
   if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->tracer);
-  step->wave = 0;
 }
 
 static void work_until_due(launch *self, worker *me) {

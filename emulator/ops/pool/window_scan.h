@@ -25,6 +25,15 @@ typedef struct {
   uint32_t code_step[WP_AXES];  // a tap's code is the sum of its steps
 } wp_tap_walk;
 
+// A walk over slices and rows alone, with the rows in the innermost loop.
+WP_INLINE wp_tap_walk wp_column_walk(const wp_tap_walk *walk, int32_t slices, int32_t rows) {
+  return (wp_tap_walk){{1, slices, rows},
+                       0,
+                       {0, walk->byte_step[WP_D], walk->byte_step[WP_H]},
+                       walk->prefetch_bytes,
+                       {0, walk->code_step[WP_D], walk->code_step[WP_H]}};
+}
+
 // What a scan is specialised on. Every field must be a constant at the call.
 typedef struct {
   wp_dtype dtype;
@@ -80,7 +89,8 @@ WP_INLINE bool wp_walk_windows(wp_scan_kind kind, bool careful, const wp_lane_so
         wp_floats values[WP_IN_FLIGHT];
         WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
           values[i] = wp_pin(wp_read_lanes(kind, &sources[i], at));
-          if (kind.global) __builtin_prefetch(sources[i].spans[0] + at + walk->prefetch_bytes, 0, 2);
+          if (kind.global && walk->prefetch_bytes)
+            __builtin_prefetch(sources[i].spans[0] + at + walk->prefetch_bytes, 0, 2);
           if (kind.divergent) {
             values[i] = wp_select_values(wp_less((wp_ints){0} + w, row_taps[i]), values[i], wp_lowest());
           }
@@ -116,16 +126,20 @@ static inline void wp_put_index(char *indices, int64_t index_bytes, int64_t at, 
   }
 }
 
-// Folds a later part of a window into the result that its earlier parts left at `at`.
-WP_INLINE void wp_merge_winner(wp_dtype dtype, float value, uint64_t index, bool first, char *values,
-                               char *indices, int64_t index_bytes, int64_t at) {
+// Copied out, since a wide load would touch results that other threads are writing.
+WP_INLINE float wp_load_value(wp_dtype dtype, const void *from) {
+  uint32_t bits = 0;
+  memcpy(&bits, from, (size_t)wp_value_bytes(dtype));
+  wp_words lanes = {bits};
+  return wp_load_values(dtype, &lanes)[0];
+}
+
+// Folds the winning `tap` of a later part of a window into the result that its earlier parts left at `at`.
+WP_INLINE void wp_merge_tap(wp_dtype dtype, const char *tap, uint64_t index, bool first, char *values,
+                            char *indices, int64_t index_bytes, int64_t at) {
   char *slot = values + at * wp_value_bytes(dtype);
-  if (!first) {
-    // Copied out, since a wide load would touch results that other threads are writing.
-    wp_words earlier = {0};
-    memcpy(&earlier, slot, (size_t)wp_value_bytes(dtype));
-    if (!(value > wp_load_values(dtype, &earlier)[0] || isnan(value))) return;
-  }
-  wp_store_values(dtype, slot, (wp_floats){value}, 1);
+  if (!first && !(wp_load_value(dtype, tap) > wp_load_value(dtype, slot) || isnan(wp_load_value(dtype, tap))))
+    return;
+  memcpy(slot, tap, (size_t)wp_value_bytes(dtype));
   wp_put_index(indices, index_bytes, at, index);
 }

@@ -7,20 +7,19 @@ enum { LANES = WP_REGISTER_BYTES / 4 };
 static const wp_instruction_mix each_piece = {.stores = 3, .arithmetic = 18, .divides = 2, .reductions = 3};
 static const wp_instruction_mix each_merge = {.loads = 2, .arithmetic = 6};
 
-static bool trace_slot(wp_tracer *tracer, const wp_piece_reduction *piece, wp_ub_buffer buffer,
-                       int64_t bytes) {
+static bool trace_slot(wp_tracer *tracer, const wp_piece_run *piece, wp_ub_buffer buffer, int64_t bytes) {
   return (piece->first || wp_trace_ub_read_row(tracer, buffer, piece->slot * bytes, bytes)) &&
          wp_trace_ub_write_row(tracer, buffer, piece->slot * bytes, bytes);
 }
 
+// Traced launches issue one window at a time.
 static bool trace_reduction(wp_tracer *tracer, const void *descriptor) {
-  const wp_piece_reduction *piece = descriptor;
+  const wp_piece_run *piece = descriptor;
   const int64_t value_bytes = wp_dtypes[piece->dtype].bytes;
   const int64_t values = wp_volume(piece->extent);
   const int64_t registers = wp_ceil_div(values, LANES);
-  if (!wp_check_aligned(tracer, piece->piece, 0) ||
-      !wp_trace_ub_read_row(tracer, piece->piece, 0, values * value_bytes) ||
-      !wp_trace_ub_write_row(tracer, piece->piece, values * value_bytes,
+  if (!wp_trace_dma_load(tracer, &piece->load) ||
+      !wp_trace_ub_write_row(tracer, piece->load.buffer, values * value_bytes,
                              (registers * LANES - values) * value_bytes) ||
       !trace_slot(tracer, piece, piece->values, value_bytes) ||
       !trace_slot(tracer, piece, piece->indices, piece->index_bytes)) {
@@ -35,4 +34,4 @@ static bool trace_reduction(wp_tracer *tracer, const void *descriptor) {
 }
 
 const wp_vector_function wp_reduce_piece_function = {"reduce_piece", trace_reduction,
-                                                     WP_BUILDS(wp_reduce_piece)};
+                                                     WP_BUILDS(wp_reduce_pieces)};

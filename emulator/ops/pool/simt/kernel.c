@@ -52,6 +52,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   program->item_name = "round";
   program->launch_kind = WP_LAUNCH_MIXED;
   program->overlaps = true;
+  program->takes_waves = true;
   program->items = wp_ceil_div(setup->outputs, setup->threads);
   program->item_work =
       wp_mul_sat(wp_min(setup->threads, setup->outputs), wp_volume(setup->most_taps) + THREAD_OVERHEAD_TAPS);

@@ -77,9 +77,10 @@ WP_INLINE int place_lanes(const wp_core *core, const wp_thread_setup *setup, int
 }
 
 // Runs up to WP_OWN_WINDOWS threads, unless their windows lie too far apart.
-WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_warp_run *run, wp_range outputs, wp_dtype dtype) {
-  const wp_thread_setup *setup = run->setup;
-  const wp_tap_walk walk = wp_thread_walk(run);
+WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_thread_setup *setup, const wp_tap_walk *whole,
+                                  wp_range outputs, wp_dtype dtype) {
+  const wp_tap_walk walk = *whole;
+  const wp_result_store results = wp_results_of(core, setup);
   int64_t window_bytes = 0;
   for (int axis = 0; axis < WP_AXES; axis++) window_bytes += (walk.count[axis] - 1) * walk.byte_step[axis];
   wp_lane_source sources[WP_IN_FLIGHT];
@@ -101,8 +102,7 @@ WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_warp_run *run, wp_rang
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     int count = (int)outputs.count - i * WP_LANES;
     if (count > 0) {
-      wp_store_results(core, setup, dtype, last + 1 - count, won.best[i], won.code[i] + first_index[i],
-                       count);
+      wp_store_results(&results, dtype, last + 1 - count, won.best[i], won.code[i] + first_index[i], count);
     }
   }
   return true;

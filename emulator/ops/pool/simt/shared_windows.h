@@ -14,6 +14,7 @@ typedef struct {
 // Vectors wait here until enough of them have the same clipped window.
 typedef struct {
   wp_tap_walk walk;
+  wp_result_store results;
   bool by_lane;  // results need 64 bits or a merge; codes then number the taps
   int count;
   channel_vector vectors[WP_IN_FLIGHT];
@@ -29,10 +30,12 @@ static void store_by_lane(wp_core *core, const wp_warp_run *run, const wp_tap_wa
       distance[axis] = code / walk->code_step[axis] * setup->geometry.dilation[axis];
       code %= walk->code_step[axis];
     }
-    wp_merge_winner(setup->dtype, values[lane],
-                    vector->first_index + wp_plane_index(setup->geometry.input, distance), run->first,
-                    core->global[WP_VALUES].data, core->global[WP_INDICES].data, setup->index_bytes,
-                    vector->output + lane);
+    wp_words value = {0};
+    wp_store_values(setup->dtype, &value, (wp_floats){values[lane]}, 1);
+    wp_merge_tap(setup->dtype, (const char *)&value,
+                 vector->first_index + wp_plane_index(setup->geometry.input, distance), run->first,
+                 core->global[WP_VALUES].data, core->global[WP_INDICES].data, setup->index_bytes,
+                 vector->output + lane);
   }
 }
 
@@ -50,41 +53,15 @@ WP_INLINE void drain_queue(wp_core *core, const wp_warp_run *run, vector_queue *
     if (__builtin_expect(queue->by_lane, 0)) {
       store_by_lane(core, run, &queue->walk, vector, won.best[i], won.code[i]);
     } else {
-      wp_store_results(core, run->setup, dtype, vector->output, won.best[i],
+      wp_store_results(&queue->results, dtype, vector->output, won.best[i],
                        won.code[i] + (uint32_t)vector->first_index, vector->lanes);
     }
   }
   queue->count = 0;
 }
 
-// Walks the outputs in order, clipping each window once.
-typedef struct {
-  int64_t output;
-  int64_t channel, at[WP_AXES], plane;
-  wp_range taps[WP_AXES];
-} thread_cursor;
-
-WP_INLINE thread_cursor cursor_at(const wp_warp_run *run, int64_t output) {
-  thread_cursor cursor = {.output = output, .plane = output};
-  cursor.channel = wp_peel(&cursor.plane, &run->setup->by_channels);
-  WP_UNROLL for (int axis = WP_W; axis >= WP_D; axis--) {
-    cursor.at[axis] = wp_peel(&cursor.plane, &run->setup->by_output[axis]);
-    cursor.taps[axis] = wp_clip_taps(run, axis, cursor.at[axis]);
-  }
-  return cursor;
-}
-
-WP_INLINE void next_window(const wp_warp_run *run, thread_cursor *cursor) {
-  cursor->channel = 0;
-  if (++cursor->at[WP_W] == run->setup->geometry.output[WP_W]) {
-    *cursor = cursor_at(run, cursor->output);
-  } else {
-    cursor->taps[WP_W] = wp_clip_taps(run, WP_W, cursor->at[WP_W]);
-  }
-}
-
 // Fills the queue, and stops early at a window that is clipped differently.
-WP_INLINE void fill_queue(const wp_core *core, const wp_warp_run *run, thread_cursor *cursor, int64_t end,
+WP_INLINE void fill_queue(const wp_core *core, const wp_warp_run *run, wp_thread_cursor *cursor, int64_t end,
                           vector_queue *queue, wp_dtype dtype) {
   const wp_thread_setup *setup = run->setup;
   const int64_t channels = (int64_t)setup->by_channels.divisor;
@@ -105,7 +82,7 @@ WP_INLINE void fill_queue(const wp_core *core, const wp_warp_run *run, thread_cu
       cursor->channel += lanes;
       if (cursor->output == end) return;
     } while (cursor->channel < channels && queue->count < WP_IN_FLIGHT);
-    if (cursor->channel == channels) next_window(run, cursor);
+    if (cursor->channel == channels) wp_next_window(run, cursor);
   } while (queue->count < WP_IN_FLIGHT && taps[WP_W].count == counts[WP_W] &&
            taps[WP_H].count == counts[WP_H] && taps[WP_D].count == counts[WP_D]);
 }
@@ -122,14 +99,15 @@ WP_INLINE bool indices_are_wide(const wp_thread_setup *setup) {
 
 WP_INLINE void wp_run_shared_windows(wp_core *core, const wp_warp_run *run, wp_range outputs,
                                      wp_dtype dtype) {
-  vector_queue queue = {wp_thread_walk(run), .by_lane = !run->first || indices_are_wide(run->setup)};
+  vector_queue queue = {wp_thread_walk(core, run), wp_results_of(core, run->setup),
+                        .by_lane = !run->first || indices_are_wide(run->setup)};
   if (queue.by_lane) {
     queue.walk.code_step[WP_W] = 1;
     queue.walk.code_step[WP_H] = (uint32_t)run->taps[WP_W];
     queue.walk.code_step[WP_D] = (uint32_t)(run->taps[WP_H] * run->taps[WP_W]);
   }
   const int64_t end = outputs.first + outputs.count;
-  for (thread_cursor cursor = cursor_at(run, outputs.first); cursor.output < end;) {
+  for (wp_thread_cursor cursor = wp_cursor_at(run, outputs.first); cursor.output < end;) {
     fill_queue(core, run, &cursor, end, &queue, dtype);
     drain_queue(core, run, &queue, dtype);
   }
