@@ -1,5 +1,5 @@
-// Threads of many channels whose windows overlap along a row: each input column is scanned once, and serves
-// every window that holds it. For warps.vec.c.
+// Threads of many channels whose windows overlap by half or more along a row: each input column is scanned
+// once, and serves every window that holds it. For warps.vec.c.
 #pragma once
 
 #include "emulator/ops/pool/simt/threads.h"
@@ -9,7 +9,7 @@ enum { WP_ROLLING_CHANNELS = WP_IN_FLIGHT * WP_LANES, WP_MOST_COLUMNS = 16 };
 WP_INLINE bool wp_windows_roll(const wp_thread_setup *setup) {
   const wp_window_geometry *geometry = &setup->geometry;
   return setup->by_channels.divisor >= WP_ROLLING_CHANNELS && geometry->dilation[WP_W] == 1 &&
-         geometry->kernel[WP_W] > geometry->stride[WP_W] && geometry->kernel[WP_W] <= WP_MOST_COLUMNS &&
+         geometry->kernel[WP_W] >= 2 * geometry->stride[WP_W] && geometry->kernel[WP_W] <= WP_MOST_COLUMNS &&
          setup->most_taps[WP_D] * setup->most_taps[WP_H] > 1;
 }
 
