@@ -2,7 +2,7 @@
 add_library(wp_base STATIC base/error.c base/job.c base/names.c base/tensor.c)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.c host/*.c model/*.c ops/*.c runtime/*.c)
 file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS *.vec.c)

@@ -1,0 +1,28 @@
+// Which job comes when. The same traffic always gives the same arrivals, so that they can be replayed.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+  double rate;  // requests a second; 0 is a closed loop, where each reply brings on the next request
+  bool poisson;
+  int in_flight;  // always in a closed loop, and at most in an open one
+  uint64_t seed;
+  size_t job_count;
+  const double *cumulative_weights;  // for each job, its weight and those before it
+} wp_traffic;
+
+static inline bool wp_traffic_is_open(const wp_traffic *traffic) { return traffic->rate > 0; }
+
+typedef struct {
+  const wp_traffic *traffic;
+  int64_t number;   // of the current arrival, from 0
+  int64_t time_ns;  // from the start; always 0 in a closed loop
+  size_t job;
+  double gaps;  // the time, in mean gaps
+} wp_arrivals;
+
+wp_arrivals wp_arrivals_start(const wp_traffic *traffic);
+void wp_arrivals_advance(wp_arrivals *arrivals);
