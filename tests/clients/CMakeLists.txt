@@ -16,3 +16,6 @@ warpool_suites(SOURCES browser_test.c LIBRARIES wp_test_scratch LABELS browser)
 foreach(suite tune browser)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
+
+warpool_suites(SOURCES job_file_test.c sweep_test.c LIBRARIES wp_cli wp_test_scratch)
+add_dependencies(test_clients_sweep warpool warpoold)

@@ -16,5 +16,5 @@ typedef struct {
   void (*print)(FILE *out, json_t *result);
 } wp_command;
 
-extern const wp_command wp_run_command, wp_plan_command, wp_profile_command, wp_tune_command, wp_load_command,
-    wp_info_command;
+extern const wp_command wp_run_command, wp_plan_command, wp_profile_command, wp_tune_command,
+    wp_sweep_command, wp_load_command, wp_info_command;

@@ -36,11 +36,10 @@ static json_t *make_label(const wp_workload_job *entry) {
   return label;
 }
 
-// The last key changes fastest.
-static bool apply_point(wp_workload_job *entry, json_t *grid, size_t point, size_t points, wp_error *error) {
+static bool apply_point(wp_workload_job *entry, size_t point, size_t points, wp_error *error) {
   const char *key;
   json_t *values;
-  json_object_foreach(grid, key, values) {
+  json_object_foreach(entry->grid, key, values) {
     points /= json_array_size(values);
     json_t *value = json_array_get(values, point / points % json_array_size(values));
     json_object_set(entry->point, key, value);
@@ -103,11 +102,12 @@ static bool add_record(void *context, json_t *record, int line, wp_error *error)
     wp_workload_job *entry = &workload->jobs[workload->count++];
     *entry = (wp_workload_job){.job = json_deep_copy(record),
                                .generator = json_object(),
+                               .grid = json_incref(grid),
                                .point = json_object(),
                                .path = file->path,
                                .line = line,
                                .first = first};
-    ok = apply_point(entry, grid, point, points, error) && finish_entry(entry, points, error);
+    ok = apply_point(entry, point, points, error) && finish_entry(entry, points, error);
   }
   json_decref(grid);
   return ok;
@@ -123,6 +123,7 @@ void wp_workload_free(wp_workload *workload) {
   for (size_t i = 0; i < workload->count; i++) {
     json_decref(workload->jobs[i].job);
     json_decref(workload->jobs[i].generator);
+    json_decref(workload->jobs[i].grid);
     json_decref(workload->jobs[i].point);
     json_decref(workload->jobs[i].label);
   }

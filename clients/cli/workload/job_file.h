@@ -8,6 +8,7 @@ enum { WP_WORKLOAD_MAX_JOBS = 100000 };
 typedef struct {
   json_t *job;        // job keys only
   json_t *generator;  // whichever of fill, seed and range it gives
+  json_t *grid;       // key -> list of values; the last key changes fastest
   json_t *point;      // its grid's key -> value; empty without a grid
   json_t *label;      // text: its name, or else "line N", then its grid point
   double weight;      // its share of a load; the points of a grid divide their job's

@@ -1,0 +1,170 @@
+#include "clients/cli/sweep/findings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "clients/cli/view/table.h"
+#include "emulator/base/numbers.h"
+
+static double estimate(const wp_sweep *sweep, size_t job, int variant) {
+  return wp_row_estimate(wp_sweep_row(sweep, job, variant));
+}
+
+static bool beats(const wp_sweep *sweep, size_t job, int variant, int rival) {
+  double own = estimate(sweep, job, variant);
+  double other = estimate(sweep, job, rival);
+  return own > 0 && (other == 0 || own < other);
+}
+
+// The first of equals.
+static int fastest(const wp_sweep *sweep, size_t job) {
+  int best = 0;
+  for (int i = 1; i < sweep->variants.count; i++) {
+    if (beats(sweep, job, i, best)) best = i;
+  }
+  return best;
+}
+
+static json_t *variant_totals(const wp_sweep *sweep, int variant) {
+  int ran = 0;
+  int illegal = 0;
+  int wins = 0;
+  int pairs = 0;
+  double logs = 0;
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    illegal += strcmp(wp_row_error(wp_sweep_row(sweep, job, variant)), wp_code_names[WP_ILLEGAL_TILING]) == 0;
+    if (estimate(sweep, job, variant) == 0) continue;
+    ran++;
+    wins += !beats(sweep, job, fastest(sweep, job), variant);
+    if (estimate(sweep, job, 0) == 0) continue;
+    pairs++;
+    logs += log(estimate(sweep, job, 0) / estimate(sweep, job, variant));
+  }
+  return json_pack("{ss si si si si so?}", "variant", sweep->variants.items[variant].name, "ran", ran,
+                   "illegal", illegal, "failed", (int)sweep->workload.count - ran - illegal, "fastest", wins,
+                   "speedup", pairs ? json_real(exp(logs / pairs)) : NULL);
+}
+
+json_t *wp_sweep_totals(const wp_sweep *sweep) {
+  json_t *totals = json_array();
+  for (int i = 0; i < sweep->variants.count; i++) json_array_append_new(totals, variant_totals(sweep, i));
+  return totals;
+}
+
+// What is left of a row's job without the keys that must not change its outputs.
+static json_t *computation(const json_t *row) {
+  static const char *const keys[] = {"name", "chip", "cores", "ub_bytes", "revision", "strategy", "override"};
+  json_t *job = json_copy(json_object_get(row, "job"));
+  for (int i = 0; i < WP_COUNT(keys); i++) json_object_del(job, keys[i]);
+  return job;
+}
+
+// The job's first row that ran the same computation, which may be the variant's own.
+static const json_t *reference_row(const wp_sweep *sweep, size_t job, int variant) {
+  const json_t *found = wp_sweep_row(sweep, job, variant);
+  json_t *own = computation(found);
+  for (int i = variant - 1; i >= 0; i--) {
+    const json_t *row = wp_sweep_row(sweep, job, i);
+    json_t *other = computation(row);
+    if (json_object_get(row, "digests") && json_equal(own, other)) found = row;
+    json_decref(other);
+  }
+  json_decref(own);
+  return found;
+}
+
+json_t *wp_sweep_mismatches(const wp_sweep *sweep) {
+  json_t *mismatches = json_array();
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    for (int i = 1; i < sweep->variants.count; i++) {
+      const json_t *row = wp_sweep_row(sweep, job, i);
+      if (!json_object_get(row, "digests")) continue;
+      const json_t *reference = reference_row(sweep, job, i);
+      if (json_equal(json_object_get(row, "digests"), json_object_get(reference, "digests"))) continue;
+      json_array_append_new(mismatches, json_pack("{ss ss ss}", "name", wp_row_text(row, "name"), "variant",
+                                                  wp_row_text(row, "variant"), "differs_from",
+                                                  wp_row_text(reference, "variant")));
+    }
+  }
+  return mismatches;
+}
+
+static json_t *describe(const json_t *row) {
+  json_t *side = json_object();
+  wp_copy_fields(side, row,
+                 (const char *[]){"name", "point", "variant", "strategy", "estimate_us", "error", NULL});
+  return side;
+}
+
+static void add_crossover(const wp_sweep *sweep, const char *key, size_t from, size_t to, json_t *found) {
+  int before = fastest(sweep, from);
+  int after = fastest(sweep, to);
+  const json_t *old = wp_sweep_row(sweep, from, before);
+  const json_t *new = wp_sweep_row(sweep, to, after);
+  if (wp_row_estimate(old) == 0 || wp_row_estimate(new) == 0) return;
+  bool overtaken = beats(sweep, from, before, after) && beats(sweep, to, after, before);
+  if (overtaken || strcmp(wp_row_text(old, "strategy"), wp_row_text(new, "strategy")) != 0)
+    json_array_append_new(found,
+                          json_pack("{ss so so}", "key", key, "from", describe(old), "to", describe(new)));
+}
+
+json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
+  json_t *found = json_array();
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    const wp_workload_job *entry = &sweep->workload.jobs[job];
+    const char *key;
+    json_t *values;
+    size_t stride = 1;
+    json_object_foreach(entry->grid, key, values) stride *= json_array_size(values);
+    json_object_foreach(entry->grid, key, values) {
+      size_t count = json_array_size(values);
+      stride /= count;
+      if ((job - entry->first) / stride % count + 1 < count)
+        add_crossover(sweep, key, job, job + stride, found);
+    }
+  }
+  return found;
+}
+
+static bool index_row(void *baseline, json_t *row, int line, wp_error *error) {
+  (void)line;
+  (void)error;
+  const char *job = wp_row_text(row, "job_id");
+  if (!json_object_get(baseline, job)) json_object_set_new(baseline, job, json_object());
+  json_object_set_new(json_object_get(baseline, job), wp_row_text(row, "variant"), describe(row));
+  return true;
+}
+
+json_t *wp_baseline_read(const char *path, wp_error *error) {
+  json_t *baseline = json_object();
+  if (wp_results_read(path, index_row, baseline, error)) return baseline;
+  json_decref(baseline);
+  return NULL;
+}
+
+// NULL if there is nothing to report.
+static const char *change_between(const json_t *old, const json_t *new, double tolerance_percent) {
+  static const double rounding = 1e-9;  // of a file that went through a spreadsheet
+  if (wp_row_estimate(old) == 0) return NULL;
+  if (wp_row_estimate(new) == 0) return "fails";
+  if (strcmp(wp_row_text(old, "strategy"), wp_row_text(new, "strategy")) != 0) return "strategy";
+  return wp_row_estimate(new) > wp_row_estimate(old) * (1 + tolerance_percent / 100 + rounding) ? "slower"
+                                                                                                : NULL;
+}
+
+json_t *wp_sweep_against_baseline(const wp_sweep *sweep, const json_t *baseline, double tolerance_percent) {
+  json_t *changes = json_array();
+  int compared = 0;
+  for (size_t i = 0; i < sweep->cell_count; i++) {
+    const json_t *row = sweep->cells[i].row;
+    json_t *old =
+        json_object_get(json_object_get(baseline, wp_row_text(row, "job_id")), wp_row_text(row, "variant"));
+    compared += old != NULL;
+    const char *change = change_between(old, row, tolerance_percent);
+    if (change)
+      json_array_append_new(changes,
+                            json_pack("{ss sO so}", "change", change, "from", old, "to", describe(row)));
+  }
+  return json_pack("{si si so}", "compared", compared, "unmatched", (int)sweep->cell_count - compared,
+                   "changes", changes);
+}

@@ -1,0 +1,187 @@
+// Sweeps with the real command line and daemon.
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "clients/cli/sweep/result_file.h"
+#include "emulator/base/numbers.h"
+#include "tests/clients/scratch.h"
+
+#define SWEEP "warpool sweep jobs.jsonl --compare auto,gather,simt "
+
+static const char *const result_files[] = {"r.jsonl", "r.csv"};
+
+static void write_jobs(void) {
+  const char *jobs =
+      "{\"name\": \"=1+1, \\\"x\\\"\\ny\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2}\n"
+      "{\"name\": \"dilated\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"dilation\": 2}\n";
+  write_file("jobs.jsonl", jobs, strlen(jobs));
+}
+
+static json_t *result_of(int status, const char *command) {
+  const char *text = shell(status, command);
+  json_t *result = json_loads(text, 0, NULL);
+  ck_assert_msg(result, "not JSON: %.500s", text);
+  return result;
+}
+
+static json_t *item(const json_t *result, const char *list, size_t position) {
+  return json_array_get(json_object_get(result, list), position);
+}
+
+static bool add_once(void *rows, json_t *row, int line, wp_error *error) {
+  (void)error;
+  ck_assert_msg(!json_object_get(rows, wp_row_text(row, "id")), "line %d repeats a row", line);
+  return json_object_set(rows, wp_row_text(row, "id"), row) == 0;
+}
+
+static json_t *stored_rows(const char *path) {
+  json_t *rows = json_object();
+  wp_error error;
+  ck_assert_msg(wp_results_read(path, add_once, rows, &error), "%s", error.message);
+  return rows;
+}
+
+START_TEST(rows_agree_with_profiles_and_explain_illegal_variants) {
+  write_jobs();
+  json_t *result = result_of(0, SWEEP "--json");
+  json_t *alone =
+      result_of(0, "head -1 jobs.jsonl > one.json; warpool profile one.json --strategy simt --json");
+  const json_t *simt = item(result, "rows", 2);
+  ck_assert(json_equal(json_object_get(simt, "counters"), json_object_get(alone, "counters")));
+  ck_assert(json_equal(json_object_get(simt, "estimate_us"),
+                       json_object_get(json_object_get(alone, "estimate"), "time_us")));
+  ck_assert_uint_eq(json_array_size(json_object_get(simt, "digests")), 2);
+  ck_assert_str_eq(wp_row_error(item(result, "rows", 4)), "illegal_tiling");
+  json_decref(alone);
+  json_decref(result);
+}
+
+START_TEST(a_file_cut_anywhere_resumes_to_the_same_rows) {
+  write_jobs();
+  const char *path = result_files[_i];
+  char command[256];
+  snprintf(command, sizeof command, SWEEP "--no-run --out %s && cp %s whole", path, path);
+  shell(0, command);
+  json_t *expected = stored_rows(path);
+  ck_assert_uint_eq(json_object_size(expected), 6);
+  struct stat whole;
+  ck_assert_int_eq(stat("whole", &whole), 0);
+  const long size = whole.st_size;
+  const long cuts[] = {0, 3, 30, 215, 245, size / 3, size / 2, size - 4, size - 3, size - 2, size - 1, size};
+  for (int i = 0; i < WP_COUNT(cuts); i++) {
+    snprintf(command, sizeof command, "head -c %ld whole > %s && " SWEEP "--no-run --out %s", cuts[i], path,
+             path);
+    const char *summary = shell(0, command);
+    if (cuts[i] == size - 4) assert_contains(summary, "kept from before: 5");
+    json_t *rows = stored_rows(path);
+    ck_assert_msg(json_equal(rows, expected), "rows differ after a cut at %ld", cuts[i]);
+    json_decref(rows);
+  }
+  json_decref(expected);
+}
+
+START_TEST(names_stay_text_in_a_spreadsheet) {
+  write_jobs();
+  assert_contains(shell(0, SWEEP "--out r.csv > log && cat r.csv"), ",\"'=1+1, \"\"x\"\"\ny\",auto,");
+}
+
+static const struct {
+  const char *setup, *flags, *message;
+} refusals[] = {
+    {"printf notes > kept", "--out kept", "no row of a sweep"},
+    {"printf 'a,b\\n' > kept; ln -s kept k.csv", "--out k.csv", "not the header"},
+    {SWEEP "--no-run --out kept", "--out kept", "another sweep"},
+    {SWEEP "--out kept", "--out kept --baseline kept", "two uses"},
+    {SWEEP "--out kept", "--out kept --report kept", "two uses"},
+    {"echo '{\"format\": 2}' > kept", "--baseline kept", "format is 2"},
+    {": > kept", "--baseline kept", "none of these jobs"},
+    {": > kept", "--compare gahter --out kept", "\"gahter\" is no variant"},
+    {": > kept; echo '{\"shape\": [1, 1, 4, 4, 4], \"kernel_size\": 0}' >> jobs.jsonl", "--out kept",
+     "jobs.jsonl:3: kernel_size"},
+};
+
+START_TEST(bad_input_is_refused_and_harms_no_file) {
+  write_jobs();
+  shell(0, refusals[_i].setup);
+  char command[256];
+  snprintf(command, sizeof command, "cp kept before; " SWEEP "%s", refusals[_i].flags);
+  assert_contains(shell(2, command), refusals[_i].message);
+  shell(0, "cmp kept before");
+}
+
+START_TEST(differing_digests_fail_the_sweep) {
+  write_jobs();
+  assert_contains(shell(0, SWEEP "--compare dtype=float16 --out r.jsonl"), "Outputs agree");
+  shell(0, "sed -i '/\"variant\":\"simt\"/s/\"digests\":\\[\"/&0/' r.jsonl");
+  assert_contains(shell(1, SWEEP "--compare dtype=float16 --out r.jsonl"), "Outputs that DIFFER");
+}
+
+// These rows are of the first format, and must match their job in every release.
+START_TEST(a_stored_baseline_shows_what_got_worse) {
+  write_jobs();
+  const char *stored =
+      "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"auto\",\"job\":{},\"strategy\":"
+      "\"gather\",\"estimate_us\":99}\n"
+      "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"gather\",\"job\":{},\"strategy\":"
+      "\"gather\",\"estimate_us\":99}\n"
+      "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"simt\",\"job\":{},\"strategy\":\"simt\","
+      "\"estimate_us\":0.5}\n";
+  write_file("old.jsonl", stored, strlen(stored));
+  json_t *result = result_of(1, SWEEP "--no-run --baseline old.jsonl --json");
+  static const char *const changes[] = {"strategy", "fails", "slower", ""};
+  for (size_t i = 0; i < WP_COUNT(changes); i++)
+    ck_assert_str_eq(wp_row_text(item(result, "changes", i), "change"), changes[i]);
+  json_decref(result);
+  assert_contains(shell(0, SWEEP "--out now.csv > log && " SWEEP "--baseline now.csv"),
+                  "6 rows compared, 0 changed");
+}
+
+START_TEST(a_grid_finds_where_the_strategy_changes) {
+  write_jobs();
+  json_t *result = result_of(0,
+                             "head -1 jobs.jsonl > one.json; warpool sweep one.json --grid dilation=1,2,3 "
+                             "--grid seed=1,2 --no-run --json");
+  ck_assert_uint_eq(json_array_size(json_object_get(result, "crossovers")), 2);
+  const json_t *crossover = item(result, "crossovers", 1);
+  ck_assert_str_eq(wp_row_text(crossover, "key"), "dilation");
+  assert_contains(wp_row_text(json_object_get(crossover, "to"), "name"), "dilation=2 seed=2");
+  ck_assert_str_eq(wp_row_text(json_object_get(crossover, "to"), "strategy"), "simt");
+  json_decref(result);
+}
+
+START_TEST(variants_combine_names_settings_and_tuning) {
+  write_jobs();
+  json_t *result =
+      result_of(0,
+                "echo '{\"few\": {\"cores\": 2}}' > v.json; warpool sweep jobs.jsonl --variants v.json "
+                "--compare 'few,few+tuned,few+SIMT+threads=64,tile=[1,1,2,4]' --json");
+  ck_assert_double_gt(wp_row_estimate(item(result, "rows", 1)), 0);
+  ck_assert_double_le(wp_row_estimate(item(result, "rows", 1)), wp_row_estimate(item(result, "rows", 0)));
+  int cores = 0;
+  int threads = 0;
+  ck_assert_int_eq(json_unpack(item(result, "rows", 2), "{s{si s{si}}}", "job", "cores", &cores, "override",
+                               "threads", &threads),
+                   0);
+  ck_assert_int_eq(cores, 2);
+  ck_assert_int_eq(threads, 64);
+  ck_assert_str_eq(wp_row_text(item(result, "rows", 3), "strategy"), "gather");
+  json_decref(result);
+}
+
+START_TEST(the_examples_are_valid) {
+  assert_contains(shell(0, "warpool sweep '" WP_SOURCE_DIR "'/examples/*.jsonl --no-run"), "resnet50-stem");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_test(tests, rows_agree_with_profiles_and_explain_illegal_variants);
+  tcase_add_loop_test(tests, a_file_cut_anywhere_resumes_to_the_same_rows, 0, WP_COUNT(result_files));
+  tcase_add_test(tests, names_stay_text_in_a_spreadsheet);
+  tcase_add_loop_test(tests, bad_input_is_refused_and_harms_no_file, 0, WP_COUNT(refusals));
+  tcase_add_test(tests, differing_digests_fail_the_sweep);
+  tcase_add_test(tests, a_stored_baseline_shows_what_got_worse);
+  tcase_add_test(tests, a_grid_finds_where_the_strategy_changes);
+  tcase_add_test(tests, variants_combine_names_settings_and_tuning);
+  tcase_add_test(tests, the_examples_are_valid);
+}
