@@ -26,6 +26,7 @@ static const struct {
 } savings[] = {
     {FIRST "\n" SECOND, 2},
     {"\xef\xbb\xbf" FIRST "\r\n\r\n  \r\n" SECOND "\r\n", 4},
+    {FIRST "\n{\"cores\": 4.0}", 2},
     {FIRST "\r" SECOND "\r", 2},
     {FIRST "\n\xef\xbb\xbf" SECOND "\n", 2},
     {"[\n\t" FIRST ",\n\t" SECOND ",\n]\n", 3},
@@ -54,6 +55,7 @@ static const struct {
     {FIRST "\n{\"cores\": 1, \"cores\": 2}", "jobs:2: not valid JSON: duplicate"},
     {FIRST "\n{\"cores\": ", "jobs:2: not valid JSON"},
     {"[" FIRST ",", "closing ]"},
+    {"{\"cores\": 4.5}", "jobs:1: cores is"},
     {"[1]", "jobs:1: expected a JSON object"},
     {"\xff\xfe{", "UTF-16"},
     {"{\"weight\": -1}", "jobs:1: weight"},

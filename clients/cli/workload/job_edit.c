@@ -1,6 +1,7 @@
 #include "clients/cli/workload/job_edit.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,31 @@ static void lower_case(json_t *word) {
   json_string_set(word, lower);
 }
 
+static json_t *as_integer(const json_t *value) {
+  double real = json_real_value(value);
+  bool whole = json_is_real(value) && fabs(real) < 0x1p53 && real == floor(real);
+  return whole ? json_integer((json_int_t)real) : NULL;
+}
+
+// Data frames save 56 as 56.0 in a column that has gaps.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as Jansson parses
+static void restore_integers(json_t *container) {
+  const char *key;
+  size_t position;
+  json_t *value;
+  json_array_foreach(container, position, value) {
+    json_t *integer = as_integer(value);
+    if (integer) json_array_set_new(container, position, integer);
+  }
+  json_object_foreach(container, key, value) {
+    restore_integers(value);
+    json_t *integer = as_integer(value);
+    if (integer) json_object_set_new(container, key, integer);
+  }
+}
+
 bool wp_job_normalize(json_t *job, wp_error *error) {
+  restore_integers(job);
   if (!decode(job, error)) return false;
   const char *key;
   json_t *value;

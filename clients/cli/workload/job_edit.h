@@ -6,7 +6,7 @@
 #include "emulator/base/error.h"
 
 // Decodes a job as the daemon would; it may also have the keys that only job files have.
-// Drops nulls and puts names in lower case, so that equal jobs are equal JSON.
+// Drops nulls, reads 56.0 as 56 and puts names in lower case, so that equal jobs are equal JSON.
 bool wp_job_normalize(json_t *job, wp_error *error);
 
 // `key` is a job's ("cores"), an override's ("threads", "override.threads") or one axis of a list
