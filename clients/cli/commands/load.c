@@ -99,7 +99,7 @@ static json_t *measure(load_state *load) {
 static json_t *execute(wp_session *session) {
   load_state load = {.session = session};
   json_t *result = prepare(&load) ? measure(&load) : NULL;
-  wp_connections_close(&load.connections);
+  wp_connections_close(session, &load.connections);
   for (int i = 0; i < load.variants.count; i++) wp_mix_free(&load.mixes[i]);
   wp_variants_free(&load.variants);
   wp_workload_free(&load.workload);

@@ -51,7 +51,8 @@ static void swap_client(wp_session *session, warpool_client **client) {
 
 static bool connect_all(wp_session *session, wp_connections *connections) {
   bool ok = greet(session);
-  for (int i = 0; ok && i < connections->count; i++) {
+  connections->clients[0] = session->client;
+  for (int i = 1; ok && i < connections->count; i++) {
     swap_client(session, &connections->clients[i]);
     ok = greet(session);
     swap_client(session, &connections->clients[i]);
@@ -73,8 +74,8 @@ static bool connect_privately(wp_session *session, wp_connections *connections) 
 
 bool wp_connections_open(wp_session *session, int count, wp_connections *connections) {
   *connections = (wp_connections){.count = count};
-  return names_a_daemon(session) ? connect_all(session, connections)
-                                 : connect_privately(session, connections);
+  if (count == 1 || names_a_daemon(session)) return connect_all(session, connections);
+  return connect_privately(session, connections);
 }
 
 // `made` maps the text of each tensor that is resident already to its {id}.
@@ -104,8 +105,9 @@ bool wp_connections_put(wp_session *session, const json_t *inputs, wp_connection
   return !session->failure;
 }
 
-void wp_connections_close(wp_connections *connections) {
-  for (int i = 0; i < connections->count; i++) {
+void wp_connections_close(wp_session *session, wp_connections *connections) {
+  session->client = NULL;
+  for (int i = connections->count - 1; i >= 0; i--) {  // a private daemon ends with the first
     warpool_close(connections->clients[i]);
     json_decref(connections->inputs[i]);
   }
