@@ -23,10 +23,21 @@ static const struct {
     {"warpool tune " LAYER,
      {"Tuning of " SHOWN_NAME, "best simt", "Best: 56 of 56 busy", "cell strong best"}},
     {"warpool tune --shape 0,1,4,4,4 --kernel-size 2", {"1.00×"}},
+    {"warpool sweep jobs.json --variants variants.json --compare auto,simt,tuned,huge",
+     {"<td>" SHOWN_NAME, "Speed-up over auto", "class=\"good\"", "illegal_tiling"}},
+    {"warpool sweep jobs.json --no-run --compare gather,big_kernel --grid kernel_size=1,16",
+     {"Sweep of 2 jobs", "<li>from " SHOWN_NAME}},
+    {"warpool load jobs.json --requests 5 --compare auto,simt", {"1 in flight", "p99.9 simt"}},
+    {"warpool load jobs.json --ramp --max-p99 60s --duration 20ms", {"<polyline points=", "<circle"}},
 };
 
 // What the script drew, without the script itself or its data.
 static const char *draw(const char *command) {
+  static const char job[] = "{\"name\": \"" NAME "\", \"shape\": [1, 2, 16, 16, 16], \"kernel_size\": 2}";
+  static const char variants[] =
+      "{\"huge\": {\"strategy\": \"gather\", \"override\": {\"tile\": [99, 99, 99, 99]}}}";
+  write_file("jobs.json", job, strlen(job));
+  write_file("variants.json", variants, strlen(variants));
   char line[512];
   snprintf(line, sizeof line, "%s --report r.html > printed", command);
   shell(0, line);

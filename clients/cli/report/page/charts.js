@@ -40,7 +40,7 @@ function logAxis(values, start, end) {
 
 // Each line is {name, series, points: [{x, y, missed}]}, with positive coordinates.
 function lineChart(lines, formatX, formatY) {
-  const [left, right, top, bottom] = [60, 680, 10, 250];
+  const [left, right, top, bottom] = [60, 1010, 10, 250];
   const points = lines.flatMap(line => line.points);
   const x = logAxis(points.map(point => point.x), left, right);
   const y = logAxis(points.map(point => point.y), bottom, top);
@@ -48,7 +48,7 @@ function lineChart(lines, formatX, formatY) {
     svg('title', {}, `${formatX(point.x)}: ${formatY(point.y)}`));
   return [
     lines.map(line => legendKey(line.name, line.series)),
-    svg('svg', {viewBox: '0 0 720 275', role: 'img'},
+    svg('svg', {viewBox: '0 0 1054 275', role: 'img'},
       x.ticks.map(tick => [
         svg('line', {x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom}),
         svg('text', {x: x.at(tick), y: bottom + 17, 'text-anchor': 'middle'}, formatX(tick))]),

@@ -15,6 +15,8 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const section = (title, note, ...content) =>
   html('section', {}, html('h2', {}, title), html('p', {}, note), content);
+const listSection = (title, style, lines) =>
+  lines.length > 0 && section(title, '', html('ul', {class: style}, lines.map(line => html('li', {}, line))));
 const columns = (...sections) => html('div', {class: 'columns'}, sections);
 
 // Each figure is [label, value, note].
@@ -49,11 +51,11 @@ function formatNumber(value) {
 
 function formatTime(us) {
   if (!Number.isFinite(us)) return '–';
-  const [scale, unit] = us >= 1e6 ? [1e6, 's'] : us >= 1e3 ? [1e3, 'ms'] : [1, 'µs'];
+  const [scale, unit] = us >= 1e6 ? [1e6, 's'] : us >= 1e3 ? [1e3, 'ms'] : us >= 1 ? [1, 'µs'] : [1e-3, 'ns'];
   return `${formatNumber(us / scale)}\u00a0${unit}`;
 }
 
 const formatRate = rate => Number.isFinite(rate) ? `${formatNumber(rate)}/s` : '–';
 const formatRatio = ratio => Number.isFinite(ratio) ? `${ratio.toFixed(2)}×` : '–';
-const formatPairs = map => Object.entries(map ?? {})
+const formatPairs = map => Object.entries(map ?? {}).filter(([, value]) => value !== undefined)
   .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatPairs(value)}}` : value}`).join(' ');

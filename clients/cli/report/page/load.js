@@ -62,8 +62,9 @@ function drawLoad({runs, skipped = []}) {
     section('Rates', '', table(
       ['Variant', 'Planned', 'Achieved', 'Host p99', 'Errors', 'Chip rate (estimate)', 'Chip p99 (estimate)'],
       runs.map(row))),
-    caveats.length > 0 && section('Warnings', '', caveats.map(text => html('div', {class: 'bad'}, text))),
+    listSection('Warnings', 'bad', caveats),
     curveSection(runs),
-    columns(percentileSection(runs), html('div', {}, chipSection(runs), breakdownSection(runs))),
+    columns(percentileSection(runs), chipSection(runs)),
+    breakdownSection(runs),
   ];
 }

@@ -2,47 +2,33 @@
 
 const hasEstimate = row => Boolean(row) && !row.error && row.estimate_us > 0;
 
-// One entry for each job, with a cell for each variant. Jobs may share a name.
+// One entry for each job, with a cell for each variant.
 function jobsOf({variants, rows}) {
-  const byName = groupBy(rows, row => row.name);
-  return [...byName].flatMap(([name, group]) => {
-    const byVariant = variants.map(variant => group.filter(row => row.variant === variant));
-    return Array.from({length: largest(byVariant.map(list => list.length))}, (_, i) => {
-      const cells = byVariant.map(list => list[i]);
-      const times = cells.filter(hasEstimate).map(cell => cell.estimate_us);
-      const {name: _name, strategy, override, ...layer} = cells.find(Boolean).job ?? {};
-      const [best, worst] = [smallest(times), largest(times)];
-      const gain = hasEstimate(cells[0]) ? cells[0].estimate_us / best : 0;
-      return {name: `${name ?? ''}`, layer: formatPairs(layer), cells, best, worst, gain};
-    });
+  return [...groupBy(rows, row => row.job_id).values()].map(group => {
+    const cells = variants.map(variant => group.find(row => row.variant === variant));
+    const times = cells.filter(hasEstimate).map(cell => cell.estimate_us);
+    const {name, strategy, override, op, shape, kernel_size, ...others} = group[0].job;
+    const [best, worst] = [smallest(times), largest(times)];
+    const gain = hasEstimate(cells[0]) ? cells[0].estimate_us / best : 0;
+    return {name: group[0].name, layer: formatPairs({shape, kernel_size, ...others, op}), cells, best, worst, gain};
   });
-}
-
-function variantSummary(jobs, name, series) {
-  const ran = jobs.filter(job => hasEstimate(job.cells[series]));
-  const logs = ran.filter(job => job.gain).map(({cells}) => Math.log(cells[0].estimate_us / cells[series].estimate_us));
-  return {
-    label: name, series, ran: ran.length,
-    wins: ran.filter(job => job.cells[series].estimate_us === job.best).length,
-    value: Math.exp(logs.reduce((a, b) => a + b, 0) / logs.length),
-  };
 }
 
 function sweepCell(job, row, series) {
   if (!row) return html('small', {}, 'not run');
   if (!hasEstimate(row)) {
     return html('details', {}, html('summary', {}, html('small', {}, row.error?.code ?? 'no estimate')),
-      html('small', {}, row.error?.message ?? row.error));
+      html('small', {}, row.error?.message));
   }
   const host = row.host_us > 0 ? `; host time ${formatTime(row.host_us)}` : '';
   return html('div', {title: `bound by ${row.bound}${host}`},
     html('span', {class: row.estimate_us === job.best ? 'good' : ''}, formatTime(row.estimate_us)), ' ',
-    html('small', {}, row.strategy), track(row.estimate_us, job.worst, series));
+    html('small', {}, row.strategy !== row.variant && row.strategy), track(row.estimate_us, job.worst, series));
 }
 
 function jobsSection(variants, jobs) {
   const matrix = table(['Job', ...variants.map(legendKey)], jobs.map(job => [
-    [job.name, html('small', {}, job.layer)], ...job.cells.map((row, series) => sweepCell(job, row, series)),
+    [job.name, html('small', {title: job.layer}, job.layer)], ...job.cells.map((row, series) => sweepCell(job, row, series)),
   ]), {class: 'matrix'});
   const body = matrix.tBodies[0];
   const entries = [...body.rows].map((row, i) => ({row, gain: jobs[i].gain, text: row.textContent.toLowerCase()}));
@@ -61,18 +47,32 @@ function jobsSection(variants, jobs) {
     filter, order, matrix);
 }
 
+function findingSections({mismatches, crossovers, changes = []}) {
+  const rowLabel = row => `${row.name} under ${row.variant}`;
+  const outcome = row => `${row.strategy ?? 'no plan'}, ${formatTime(row.estimate_us)}`;
+  return [
+    listSection('Outputs that disagree', 'bad', mismatches.map(row => `${rowLabel(row)} differs from ${row.differs_from}`)),
+    listSection('Changes since the baseline (estimate)', 'bad',
+      changes.map(({from, to}) => `${rowLabel(to)}: from ${outcome(from)} to ${outcome(to)}`)),
+    listSection('Where the lead changes (estimate)', '',
+      crossovers.map(({from, to}) => `from ${rowLabel(from)} (${outcome(from)}) to ${rowLabel(to)} (${outcome(to)})`)),
+  ];
+}
+
 function drawSweep(sweep) {
-  const {variants} = sweep;
+  const {variants, totals} = sweep;
   const jobs = jobsOf(sweep);
-  const summaries = variants.map((name, series) => variantSummary(jobs, name, series));
+  const bars = totals.map(({variant, speedup}, series) => ({label: variant, value: speedup, series}));
   return [
     html('h1', {}, `Sweep of ${formatNumber(jobs.length)} ${jobs.length === 1 ? 'job' : 'jobs'}`),
-    html('p', {}, variants.join(', ')),
+    html('p', {}, sweep.ran ? 'Outputs were compared by digest.' : 'No data was run, so outputs were not compared.'),
     columns(
-      section(`Speed-up over ${variants[0]} (estimate)`, 'Geometric mean over the jobs that both can run; longer is better.',
-        barChart(summaries.filter(summary => summary.value > 0), formatRatio)),
-      section('Variants', 'A tie counts for each.', table(['Variant', 'Jobs it can run', 'Fastest in'],
-        summaries.map(({label, series, ran, wins}) => [legendKey(label, series), ran, wins])))),
+      section(`Speed-up over ${variants[0]} (estimate)`, 'Geometric mean over the jobs that both can run.',
+        barChart(bars.filter(bar => bar.value > 0), formatRatio)),
+      section('Jobs', '', table(['Variant', 'Ran', 'Illegal', 'Failed', 'Fastest in'],
+        totals.map(({variant, ran, illegal, failed, fastest}, series) =>
+          [legendKey(variant, series), ran, illegal, failed, fastest])))),
+    findingSections(sweep),
     jobsSection(variants, jobs),
   ];
 }
