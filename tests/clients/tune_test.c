@@ -58,6 +58,14 @@ START_TEST(a_failure_keeps_the_old_report) {
   ck_assert_str_eq(shell(0, "ls -A; cat r.html"), "r.html\nold");
 }
 
+START_TEST(a_report_never_replaces_an_input) {
+  write_file("x.bin", "data", 4);
+  assert_contains(
+      shell(2, "warpool tune x.bin --shape 1,1,1,1 --dtype float32 --kernel-size 1 --report ./x.bin"),
+      "two uses");
+  ck_assert_str_eq(shell(0, "cat x.bin"), "data");
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_printed_flags_give_the_best_time);
@@ -65,5 +73,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, candidates_are_listed_on_request);
   tcase_add_test(tests, a_name_reaches_neither_terminal_nor_page_as_code);
   tcase_add_test(tests, a_bad_report_path_is_refused_before_any_work);
+  tcase_add_test(tests, a_report_never_replaces_an_input);
   tcase_add_test(tests, a_failure_keeps_the_old_report);
 }

@@ -14,7 +14,8 @@ typedef struct {
   wp_output file;
 } wp_report;
 
-// Call it before the work starts: it refuses a file that cannot be written, with the failure recorded.
+// Call it before the work starts. It refuses a file that cannot be written or that the command also uses,
+// with the failure recorded.
 bool wp_report_prepare(wp_session *session, wp_report *report);
 
 // Writes the page whole or not at all; without --report, it does nothing. `kind` is the command's name, and
