@@ -49,6 +49,10 @@ wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request);
 // False for a plan that is known to fault, which only a checked run or a profile may show.
 bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error);
 
+// The memory that each thread of a task takes, and what a profile or a search adds to that.
+int64_t wp_thread_bytes(void);
+int64_t wp_analysis_bytes(bool tuning);
+
 // The memory that checking adds to a run.
 int64_t wp_checked_bytes(const wp_plan *plan, int threads);
 

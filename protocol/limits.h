@@ -8,7 +8,8 @@ enum {
   WP_MAX_DEPTH = 16,            // of maps and lists
   WP_PAYLOAD_BYTES = 16 << 10,  // a bin of this size or more is a payload: it has a buffer of its own
   WP_MAX_PAYLOADS = 32,
-  WP_MAX_LOCATE = 4096,  // elements whose owner one `plan` may ask for
+  WP_MAX_CHUNK_BYTES = 8 << 20,  // of an upload
+  WP_MAX_LOCATE = 4096,          // elements whose owner one `plan` may ask for
 };
 
 // MessagePack's own limit on one bin.

@@ -45,6 +45,12 @@ static void drop_delivered(wp_reader *reader) {
   msgpack_zone_clear(reader->zone);
   reader->start += reader->scanner.offset;
   if (reader->start == reader->end) reader->start = reader->end = 0;
+  if (reader->end == 0 && reader->capacity > FIRST_CAPACITY) {
+    free(reader->buffer);
+    reader->buffer = NULL;
+    reader->capacity = 0;
+  }
+  reader->skipped_payload = false;
   reader->scanner = (wp_scanner){0};
   reader->delivered = false;
 }
@@ -73,11 +79,14 @@ static bool make_space(wp_reader *reader) {
 struct iovec wp_reader_space(wp_reader *reader) {
   drop_delivered(reader);
   wp_payload *payload = unfinished_payload(reader);
-  if (payload) {
+  if (payload && payload->data) {
     return (struct iovec){payload->data + payload->filled, (size_t)(payload->bytes - payload->filled)};
   }
   if (!make_space(reader)) return (struct iovec){0};
-  return (struct iovec){reader->buffer + reader->end, (size_t)(reader->capacity - reader->end)};
+  // A skipped payload lands in the free space, and is never counted in.
+  int64_t room =
+      wp_min(reader->capacity - reader->end, payload ? payload->bytes - payload->filled : INT64_MAX);
+  return (struct iovec){reader->buffer + reader->end, (size_t)room};
 }
 
 void wp_reader_commit(wp_reader *reader, size_t bytes) {
@@ -86,18 +95,21 @@ void wp_reader_commit(wp_reader *reader, size_t bytes) {
 }
 
 // Moves what has arrived of a payload to its own buffer, and leaves an empty bin in the envelope.
-static bool divert_payload(wp_reader *reader, int64_t bytes, wp_error *error) {
+static bool divert_payload(wp_reader *reader, wp_error *error) {
+  int64_t bytes = reader->starved_bytes;
   void *data = NULL;
-  void *handle = reader->allocator->allocate(reader->allocator, bytes, &data);
-  if (!handle) {
+  void *handle =
+      reader->skipped_payload ? NULL : reader->allocator->allocate(reader->allocator, bytes, &data);
+  if (!handle && !reader->skipped_payload) {
     return wp_fail(error, WP_TOO_LARGE, "the message declares %" PRId64 " bytes of data; memory ran out",
                    bytes);
   }
+  reader->starved_bytes = 0;
   uint8_t *body = reader->buffer + reader->start + reader->scanner.offset;
   int64_t arrived = reader->buffer + reader->end - body;
   int64_t filled = wp_min(arrived, bytes);
   memset(body - reader->scanner.count_bytes, 0, (size_t)reader->scanner.count_bytes);
-  memcpy(data, body, (size_t)filled);
+  if (data) memcpy(data, body, (size_t)filled);
   memmove(body, body + filled, (size_t)(arrived - filled));
   reader->end -= filled;
   reader->payloads[reader->payload_count++] =
@@ -135,13 +147,14 @@ static bool deliver(wp_reader *reader, msgpack_object *message, wp_error *error)
                    reader->scanner.items);
   }
   int bin = 0;
-  if (reader->payload_count > 0) attach_payloads(reader, message, &bin);
+  if (reader->payload_count > 0 && !reader->skipped_payload) attach_payloads(reader, message, &bin);
   reader->delivered = true;
   return true;
 }
 
 wp_read_state wp_reader_next(wp_reader *reader, msgpack_object *message, wp_error *error) {
   drop_delivered(reader);
+  if (reader->starved_bytes && !divert_payload(reader, error)) return WP_READ_STARVED;
   while (reader->end > reader->start && !unfinished_payload(reader)) {
     wp_scanner *scanner = &reader->scanner;
     int64_t before = scanner->payload_bytes;
@@ -151,21 +164,33 @@ wp_read_state wp_reader_next(wp_reader *reader, msgpack_object *message, wp_erro
       case WP_SCAN_BROKEN: return WP_READ_BROKEN;
       case WP_SCAN_DONE: return deliver(reader, message, error) ? WP_READ_MESSAGE : WP_READ_BROKEN;
       case WP_SCAN_PAYLOAD:
-        if (!divert_payload(reader, scanner->payload_bytes - before, error)) return WP_READ_BROKEN;
+        reader->starved_bytes = scanner->payload_bytes - before;
+        if (!divert_payload(reader, error)) return WP_READ_STARVED;
     }
   }
   return WP_READ_MORE;
 }
 
+void wp_reader_skip_payloads(wp_reader *reader) {
+  release_payloads(reader);
+  reader->skipped_payload = true;
+}
+
+static int find_payload(const wp_reader *reader, const void *data) {
+  int found = reader->payload_count - 1;
+  while (found >= 0 && reader->payloads[found].data != data) found--;
+  return found;
+}
+
+void *wp_reader_handle(const wp_reader *reader, const void *data) {
+  int found = find_payload(reader, data);
+  return found < 0 ? NULL : reader->payloads[found].handle;
+}
+
 void *wp_reader_take(wp_reader *reader, const void *data) {
-  for (int i = 0; i < reader->payload_count; i++) {
-    wp_payload *payload = &reader->payloads[i];
-    if (payload->data != data) continue;
-    void *handle = payload->handle;
-    payload->handle = NULL;
-    return handle;
-  }
-  return NULL;
+  void *handle = wp_reader_handle(reader, data);
+  if (handle) reader->payloads[find_payload(reader, data)].handle = NULL;
+  return handle;
 }
 
 struct iovec wp_reader_pending(const wp_reader *reader) {

@@ -16,7 +16,7 @@ struct wp_allocator {
 
 typedef struct {
   void *handle;  // NULL once taken
-  char *data;
+  char *data;    // NULL if it is being skipped
   int64_t bytes, filled;
   int bin;  // its place among the message's bins
 } wp_payload;
@@ -29,11 +29,18 @@ typedef struct {
   int64_t capacity, start, end;  // the current message begins at `start`
   int payload_count;
   wp_payload payloads[WP_MAX_PAYLOADS];
-  bool delivered;  // the current message has been handed out
+  int64_t starved_bytes;  // of a payload that has no buffer yet
+  bool skipped_payload;   // the current message lacks its payloads: their bins are empty
+  bool delivered;         // the current message has been handed out
   msgpack_zone *zone;
 } wp_reader;
 
-typedef enum { WP_READ_MORE, WP_READ_MESSAGE, WP_READ_BROKEN } wp_read_state;
+typedef enum {
+  WP_READ_MORE,
+  WP_READ_MESSAGE,
+  WP_READ_STARVED,  // a payload found no memory: commit nothing, but ask again or skip the payloads
+  WP_READ_BROKEN,
+} wp_read_state;
 
 // With a NULL allocator, payloads come from malloc and a handle is the data itself.
 void wp_reader_init(wp_reader *reader, wp_limits limits, wp_allocator *allocator);
@@ -45,6 +52,12 @@ void wp_reader_commit(wp_reader *reader, size_t bytes);
 
 // A message lives until the next call of this or wp_reader_space. A broken stream cannot be resumed.
 wp_read_state wp_reader_next(wp_reader *reader, msgpack_object *message, wp_error *error);
+
+// Drops the payloads of the unfinished message, those to come included.
+void wp_reader_skip_payloads(wp_reader *reader);
+
+// As wp_reader_take, but the reader keeps it.
+void *wp_reader_handle(const wp_reader *reader, const void *data);
 
 // Hands over the payload of the current message whose data is at `data`. NULL if that bin is a small one.
 void *wp_reader_take(wp_reader *reader, const void *data);

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DTYPE, SHAPE, DATA, ID, FILL, SEED, RANGE, KEY_COUNT };
+enum { DTYPE, SHAPE, DATA, ID, FILL, SEED, RANGE, SEGMENT, OFFSET, KEY_COUNT };
 
-static const char *const keys[KEY_COUNT] = {"dtype", "shape", "data", "id", "fill", "seed", "range"};
+static const char *const keys[KEY_COUNT] = {"dtype", "shape", "data",    "id",    "fill",
+                                            "seed",  "range", "segment", "offset"};
 
 void wp_error_qualify(wp_error *error, const char *field) {
   char message[WP_MESSAGE_BYTES];
@@ -61,6 +62,11 @@ static bool decode_keys(const msgpack_object *const *values, wp_wire_tensor *ten
     tensor->form = WP_TENSOR_RESIDENT;
     return wp_value_integer(values[ID], "id", &tensor->id, error);
   }
+  if (values[SEGMENT]) {
+    tensor->form = WP_TENSOR_SHARED;
+    return wp_value_integer(values[SEGMENT], "segment", &tensor->id, error) &&
+           (!values[OFFSET] || wp_value_integer(values[OFFSET], "offset", &tensor->offset, error));
+  }
   if (values[FILL]) {
     tensor->form = WP_TENSOR_GENERATED;
     return decode_fill(values, tensor, error);
@@ -71,13 +77,15 @@ static bool decode_keys(const msgpack_object *const *values, wp_wire_tensor *ten
 bool wp_tensor_decode(const msgpack_object *map, const char *field, wp_wire_tensor *tensor, wp_error *error) {
   const msgpack_object *values[KEY_COUNT];
   if (!wp_map_split(map, field, &(wp_key_set){WP_NAMES(keys), values}, 1, error)) return false;
-  if (!!values[DATA] + !!values[ID] + !!values[FILL] > 1) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "%s has more than one of data, id and fill; it may have one",
-                   field);
+  if (!!values[DATA] + !!values[ID] + !!values[FILL] + !!values[SEGMENT] > 1) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "%s has more than one of data, id, segment and fill; it may have one", field);
   }
   if (!values[FILL] && (values[SEED] || values[RANGE])) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "%s has seed or range but no fill; they need one", field);
   }
+  if (values[OFFSET] && !values[SEGMENT])
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s has offset but no segment; it needs one", field);
   if (decode_keys(values, tensor, error)) return true;
   wp_error_qualify(error, field);
   return false;
@@ -124,6 +132,10 @@ void wp_tensor_pack(wp_packer *packer, const char *key, const wp_wire_tensor *te
       wp_pack_bin(packer, "data", tensor->data, (size_t)wp_tensor_bytes(&tensor->type), NULL);
       break;
     case WP_TENSOR_RESIDENT: out->integer(out, "id", tensor->id); break;
+    case WP_TENSOR_SHARED:
+      out->integer(out, "segment", tensor->id);
+      out->integer(out, "offset", tensor->offset);
+      break;
     case WP_TENSOR_GENERATED: pack_fill(packer, tensor); break;
   }
   out->end(out);

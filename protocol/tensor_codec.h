@@ -9,6 +9,7 @@ typedef enum {
   WP_TENSOR_INLINE,     // {dtype, shape, data}
   WP_TENSOR_RESIDENT,   // {id}, with or without dtype and shape
   WP_TENSOR_GENERATED,  // {dtype, shape, fill, seed, range}
+  WP_TENSOR_SHARED,     // {dtype, shape, segment, offset}
 } wp_tensor_form;
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
   bool has_type;  // set by decoding; only a resident tensor may lack one
   wp_tensor_type type;
   const void *data;  // not owned, and not aligned unless it is a payload
-  int64_t id;
+  int64_t id;        // of the tensor, or of its segment
+  int64_t offset;
   wp_word fill;
   uint64_t seed;
   bool has_range;

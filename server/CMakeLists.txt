@@ -2,11 +2,14 @@ pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_package(Threads REQUIRED)
 
-add_library(wp_server STATIC connection.c executor.c listener.c methods.c outbox.c pool.c server.c store.c
-                             work.c methods/info.c methods/operands.c methods/plan.c methods/planned_job.c
-                             methods/analysis.c methods/cancel.c methods/run.c methods/tensors.c)
-target_link_libraries(wp_server PUBLIC wp_protocol wp_emulator PkgConfig::LIBUV Threads::Threads)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(wp_server STATIC ${sources})
+target_link_libraries(wp_server PUBLIC wp_protocol wp_emulator PkgConfig::LIBUV PkgConfig::POPT Threads::Threads)
 
 add_executable(warpoold main.c)
-target_link_libraries(warpoold PRIVATE wp_server PkgConfig::POPT)
+target_link_libraries(warpoold PRIVATE wp_server)
 install(TARGETS warpoold)
+
+configure_file(${PROJECT_SOURCE_DIR}/packaging/warpoold.service.in warpoold.service @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpoold.service DESTINATION lib/systemd/system)

@@ -1,228 +1,279 @@
 #include "server/connection.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "protocol/rpc.h"
-#include "server/methods.h"
+#include <string.h>
+#include <unistd.h>
 
 enum {
-  LOOP_COST = 50 * 1000,       // about 20 microseconds, which is less than waking the executor takes
-  LOOP_SLICE_NS = 200 * 1000,  // work that proves slower than its cost moves to the executor after this
-  TURN_NS = 1000 * 1000,       // that one connection's pipelined requests may keep the loop for
   SEND_BUFFER_BYTES = 4 << 20,
+  TURN_BYTES = 1 << 20,
+  TLS_BYTES = 128 << 10,  // OpenSSL's buffers and state
+  HANG_UP_CHECK_MS = 10,  // while a connection is not being read
+  LINGER_MS = 500,        // closing a socket with unread input would destroy the replies on their way
 };
 
-static void serve(wp_connection *connection);
+static int64_t now_ms(const wp_connection *connection) { return wp_server_now_ms(connection->server); }
 
-static uv_stream_t *stream_of(wp_connection *connection) { return (uv_stream_t *)&connection->pipe; }
-
-static int fd_of(wp_connection *connection) {
-  int fd = -1;
-  uv_fileno((uv_handle_t *)&connection->pipe, &fd);
-  return fd;
-}
-
-static void free_if_unused(wp_connection *connection) {
+void wp_connection_free_if_unused(wp_connection *connection) {
   if (connection->open_handles > 0 || connection->in_flight_count > 0) return;
   wp_reader_destroy(&connection->reader);
   wp_outbox_destroy(&connection->outbox);
   wp_store_clear(&connection->store);
-  wp_server_note_activity(connection->server);
+  wp_store_clear(&connection->segments);
+  wp_account_charge(&connection->account, -connection->overhead_bytes);
   free(connection);
 }
 
 static void on_closed(uv_handle_t *handle) {
   wp_connection *connection = handle->data;
   connection->open_handles--;
-  free_if_unused(connection);
+  wp_connection_free_if_unused(connection);
 }
 
 void wp_connection_close(wp_connection *connection) {
   if (connection->closing) return;
-  connection->closing = true;
-  wp_work *work = NULL;
-  LIST_FOREACH(work, &connection->in_flight, in_connection) { atomic_store(&work->cancelled, true); }
-  LIST_REMOVE(connection, in_server);
-  uv_close((uv_handle_t *)&connection->pipe, on_closed);
-  uv_close((uv_handle_t *)&connection->next_turn, on_closed);
-  if (connection->stops_server) wp_server_stop(connection->server);
-}
-
-static void answer(wp_work *work) {
-  wp_connection *connection = work->connection;
-  if (!connection->closing && (work->error.code != WP_OK || !work->reply(work, &work->error))) {
-    wp_reply_error(&connection->outbox.replies, work->msgid, &work->error);
-  }
-  wp_work_destroy(work);
-}
-
-void wp_connection_submit(wp_connection *connection, uint32_t msgid, wp_work *work) {
   wp_server *server = connection->server;
-  bool tiny = work->cost <= LOOP_COST;
-  work->connection = connection;
-  work->msgid = msgid;
-  work->threads = tiny ? 1 : server->config.threads;
-  work->submitted_ns = wp_now_ns();
-  if ((tiny && wp_work_advance(work, LOOP_SLICE_NS)) ||
-      !wp_executor_submit(&server->executor, &connection->lane, work, &work->error)) {
-    answer(work);
-    return;
-  }
-  LIST_INSERT_HEAD(&connection->in_flight, work, in_connection);
-  connection->in_flight_count++;
-  connection->in_flight_bytes += work->bytes;
+  if (server->draining) wp_outbox_flush(&connection->outbox, &connection->channel);
+  connection->closing = true;
+  wp_log(WP_LOG_DEBUG, "%s closed", connection->peer.text);
+  wp_requests_stop(connection, WP_CANCELLED);
+  wp_intake_stop_waiting(connection);
+  LIST_REMOVE(connection, in_server);
+  *(connection->refused ? &server->refused_count : &server->connection_count) -= 1;
+  uv_close((uv_handle_t *)&connection->poll, on_closed);
+  uv_close((uv_handle_t *)&connection->next_turn, on_closed);
+  uv_close((uv_handle_t *)&connection->alarm, on_closed);
+  wp_channel_close(&connection->channel);
+  (connection->stops_server ? wp_server_stop : wp_server_on_connection_closed)(server);
 }
 
-void wp_connection_on_work_ended(wp_work *work) {
-  wp_connection *connection = work->connection;
-  LIST_REMOVE(work, in_connection);
-  connection->in_flight_count--;
-  connection->in_flight_bytes -= work->bytes;
-  answer(work);
-  (connection->closing ? free_if_unused : serve)(connection);
-}
-
-static bool is_backed_up(const wp_connection *connection) {
-  return connection->in_flight_count >= WP_MAX_IN_FLIGHT ||
-         (connection->in_flight_count > 1 && connection->in_flight_bytes > WP_MAX_QUEUED_BYTES) ||
-         wp_outbox_bytes(&connection->outbox) > WP_MAX_UNSENT_BYTES;
-}
-
-static void refuse_stream(wp_connection *connection, const wp_error *error) {
-  uint32_t msgid = wp_request_peek_msgid(wp_reader_pending(&connection->reader));
-  wp_reply_error(&connection->outbox.replies, msgid, error);
-  wp_reader_destroy(&connection->reader);
-}
-
-// False if whole requests may be left, because the connection is backed up or its turn is over.
-static bool dispatch_requests(wp_connection *connection) {
-  int64_t turn_end = wp_now_ns() + TURN_NS;
-  while (connection->input == WP_INPUT_OPEN) {
-    if (is_backed_up(connection) || wp_now_ns() > turn_end) return false;
-    msgpack_object message;
-    wp_error error;
-    switch (wp_reader_next(&connection->reader, &message, &error)) {
-      case WP_READ_MORE: return true;
-      case WP_READ_MESSAGE: wp_dispatch(connection, &message); break;
-      case WP_READ_BROKEN: refuse_stream(connection, &error); connection->input = WP_INPUT_BROKEN;
-    }
-  }
-  return true;
-}
-
-static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-  (void)suggested;
-  static char dropped[64 << 10];
-  wp_connection *connection = handle->data;
-  struct iovec space = connection->input == WP_INPUT_OPEN ? wp_reader_space(&connection->reader)
-                                                          : (struct iovec){dropped, sizeof dropped};
-  *buffer = (uv_buf_t){.base = space.iov_base, .len = space.iov_len};
+void wp_connection_drop_input(wp_connection *connection) {
+  if (connection->input == WP_INPUT_OPEN) connection->input = WP_INPUT_DROPPED;
 }
 
 // Tells a client that has gone from one that has only shut down its sending side.
 static bool has_hung_up(wp_connection *connection) {
-  struct pollfd state = {.fd = fd_of(connection)};
-  return poll(&state, 1, 0) > 0 && (state.revents & POLLHUP);
+  struct pollfd state = {.fd = connection->channel.fd, .events = POLLRDHUP};
+  if (poll(&state, 1, 0) <= 0) return false;
+  if (connection->scheme != WP_UNIX && connection->in_flight_count > 0)
+    wp_outbox_probe(&connection->outbox, &connection->channel);
+  return state.revents & (POLLHUP | POLLERR);
 }
 
 static void end_input(wp_connection *connection) {
-  if (wp_reader_pending(&connection->reader).iov_len > 0) {
+  if (connection->input == WP_INPUT_OPEN && wp_reader_pending(&connection->reader).iov_len > 0) {
     wp_error error;
     wp_error_set(&error, WP_INVALID_ARGUMENT, "the stream ended inside a message; a message must be whole");
-    refuse_stream(connection, &error);
+    wp_intake_refuse_stream(connection, &error);
   }
   connection->input = WP_INPUT_ENDED;
 }
 
-static void on_read(uv_stream_t *stream, ssize_t bytes, const uv_buf_t *buffer) {
-  (void)buffer;
-  wp_connection *connection = stream->data;
-  if (bytes == 0) return;
-  if (bytes > 0) {
-    if (connection->input == WP_INPUT_OPEN) wp_reader_commit(&connection->reader, (size_t)bytes);
-  } else if (bytes == UV_EOF && !has_hung_up(connection)) {
-    end_input(connection);
-  } else {
+// Returns the bytes read, 0 if none have come, or -1 if the connection is lost. Sets *filled if more may be
+// there.
+static ssize_t read_some(wp_connection *connection, bool *filled) {
+  static char dropped[64 << 10];
+  bool open = connection->input == WP_INPUT_OPEN;
+  struct iovec space = open ? wp_reader_space(&connection->reader) : (struct iovec){dropped, sizeof dropped};
+  if (space.iov_len == 0) return -1;
+  if (space.iov_len > TURN_BYTES) space.iov_len = TURN_BYTES;
+  ssize_t bytes = wp_channel_read(&connection->channel, space, NULL);
+  *filled = bytes > 0 && ((size_t)bytes == space.iov_len || connection->channel.tls);
+  if (bytes > 0 && open) wp_reader_commit(&connection->reader, (size_t)bytes);
+  if (bytes == 0) end_input(connection);
+  if (bytes == 0 && has_hung_up(connection)) return -1;
+  if (bytes < 0 && errno == EPROTO)
+    wp_log(WP_LOG_WARN, "%s failed at TLS: %s", connection->peer.text, connection->channel.failure);
+  return bytes < 0 && errno == EAGAIN ? 0 : bytes;
+}
+
+// An unfinished message holds memory, so it must keep coming.
+static void watch_upload(wp_connection *connection, wp_intake_state state, int64_t bytes_read) {
+  bool unfinished = state == WP_INTAKE_CAUGHT_UP && connection->input == WP_INPUT_OPEN &&
+                    wp_reader_pending(&connection->reader).iov_len > 0;
+  int64_t latest = now_ms(connection) + connection->server->config.stall_ms;
+  int64_t earned =
+      connection->upload_ms ? connection->upload_ms + bytes_read / WP_UPLOAD_BYTES_PER_MS : latest;
+  connection->upload_ms = unfinished ? wp_min(earned, latest) : 0;
+  if (unfinished) wp_connection_wake_at(connection, connection->upload_ms);
+}
+
+// Reads and dispatches until the socket is empty, the connection is blocked, or its turn is over.
+static bool take_input(wp_connection *connection, bool readable, wp_intake_state *state) {
+  int64_t total = 0;
+  *state = wp_intake_run(connection);
+  while (readable && *state == WP_INTAKE_CAUGHT_UP && connection->input != WP_INPUT_ENDED) {
+    ssize_t bytes = read_some(connection, &readable);
+    if (bytes < 0) return false;
+    total += bytes;
+    int64_t requests = connection->server->stats.requests;
+    *state = wp_intake_run(connection);
+    bool served = requests != connection->server->stats.requests;
+    if (readable && *state == WP_INTAKE_CAUGHT_UP && (total >= TURN_BYTES || served))
+      *state = WP_INTAKE_TURN_OVER;
+    if (*state == WP_INTAKE_CAUGHT_UP && !readable && wp_reader_pending(&connection->reader).iov_len == 0)
+      connection->pushed_back_ms = 0;
+  }
+  watch_upload(connection, *state, total);
+  return true;
+}
+
+static void charge_overhead(wp_connection *connection) {
+  int64_t bytes = WP_CONNECTION_BYTES / 2 + connection->reader.capacity +
+                  wp_outbox_capacity(&connection->outbox) + (connection->channel.tls ? TLS_BYTES : 0);
+  wp_account_charge(&connection->account, bytes - connection->overhead_bytes);
+  connection->overhead_bytes = bytes;
+}
+
+// Returns whether to close at once.
+static bool say_goodbye(wp_connection *connection) {
+  if (connection->in_flight_count > 0 || wp_outbox_bytes(&connection->outbox) > 0) return false;
+  bool draining = connection->server->draining;
+  if (connection->input == WP_INPUT_ENDED || (draining && connection->scheme == WP_UNIX)) return true;
+  if (connection->input == WP_INPUT_OPEN && !draining) return false;
+  wp_connection_drop_input(connection);
+  shutdown(connection->channel.fd, SHUT_WR);
+  // A client in the middle of a long write reads the reason only afterwards.
+  int64_t due = now_ms(connection) +
+                (draining || !connection->authenticated ? LINGER_MS : connection->server->config.stall_ms);
+  if (!connection->close_ms || due < connection->close_ms) connection->close_ms = due;
+  wp_connection_wake_at(connection, connection->close_ms);
+  return false;
+}
+
+static void on_ready(uv_poll_t *handle, int status, int events);
+
+static void wait_for_events(wp_connection *connection, wp_intake_state state) {
+  bool reads = state != WP_INTAKE_BLOCKED && connection->input != WP_INPUT_ENDED;
+  short wanted = wp_channel_events(&connection->channel, reads, wp_outbox_bytes(&connection->outbox) > 0);
+  int events = (wanted & POLLIN ? UV_READABLE : 0) | (wanted & POLLOUT ? UV_WRITABLE : 0);
+  if (events != connection->polled) uv_poll_start(&connection->poll, events, on_ready);
+  connection->polled = events;
+  if (state == WP_INTAKE_TURN_OVER) wp_connection_wake(connection);
+  if (!reads && !(events & UV_WRITABLE))
+    wp_connection_wake_at(connection, now_ms(connection) + HANG_UP_CHECK_MS);
+}
+
+// Does all that the connection's state allows. Every event ends here.
+static void serve(wp_connection *connection, bool readable) {
+  wp_intake_state state = WP_INTAKE_CAUGHT_UP;
+  bool alive = take_input(connection, readable || connection->channel.tls, &state);
+  int64_t unsent = wp_outbox_bytes(&connection->outbox);
+  if (!alive || !wp_outbox_flush(&connection->outbox, &connection->channel) ||
+      (state == WP_INTAKE_CAUGHT_UP && say_goodbye(connection))) {
     wp_connection_close(connection);
     return;
   }
-  serve(connection);
+  if (state == WP_INTAKE_BLOCKED && wp_outbox_bytes(&connection->outbox) < unsent)
+    wp_connection_wake(connection);
+  charge_overhead(connection);
+  wait_for_events(connection, state);
 }
 
-static int set_reading(wp_connection *connection, bool wanted) {
-  if (wanted == connection->reading) return 0;
-  connection->reading = wanted;
-  return wanted ? uv_read_start(stream_of(connection), on_allocate, on_read)
-                : uv_read_stop(stream_of(connection));
+void wp_connection_serve(wp_connection *connection) { serve(connection, false); }
+
+static void on_ready(uv_poll_t *handle, int status, int events) {
+  if (status < 0) {
+    wp_connection_close(handle->data);
+  } else {
+    serve(handle->data, events & UV_READABLE);
+  }
 }
 
 static void on_turn(uv_idle_t *handle) {
   uv_idle_stop(handle);
-  serve(handle->data);
+  serve(handle->data, true);
 }
 
-// Does all that the connection's state allows. Every event ends here.
-static void serve(wp_connection *connection) {
-  bool caught_up = dispatch_requests(connection);
-  int status = wp_outbox_flush(&connection->outbox);
-  if (status == 0) status = set_reading(connection, caught_up && connection->input != WP_INPUT_ENDED);
-  bool all_answered = connection->in_flight_count == 0 && wp_outbox_bytes(&connection->outbox) == 0;
-  if (status != 0 || (all_answered && connection->input == WP_INPUT_ENDED)) {
+void wp_connection_wake(wp_connection *connection) { uv_idle_start(&connection->next_turn, on_turn); }
+
+static void on_alarm(uv_timer_t *handle) {
+  wp_connection *connection = handle->data;
+  int64_t now = now_ms(connection);
+  connection->alarm_ms = 0;
+  bool late = connection->close_ms && now >= connection->close_ms;
+  if (late && !connection->authenticated && connection->input == WP_INPUT_OPEN) {
+    wp_log(WP_LOG_WARN, "%s did not authenticate in time", connection->peer.text);
+  }
+  if (late || (!(connection->polled & UV_READABLE) && has_hung_up(connection))) {
     wp_connection_close(connection);
-  } else if (all_answered && connection->input == WP_INPUT_BROKEN) {
-    // Closing would fail the client's write before it had read the reason.
-    shutdown(fd_of(connection), SHUT_WR);
-  } else if (!caught_up && !is_backed_up(connection)) {
-    uv_idle_start(&connection->next_turn, on_turn);
-  }
-  wp_server_note_activity(connection->server);
-}
-
-static void on_written(wp_outbox *outbox, int status) {
-  wp_connection *connection = outbox->stream->data;
-  (status != 0 || connection->closing ? wp_connection_close : serve)(connection);
-}
-
-static wp_connection *create(wp_server *server) {
-  wp_connection *connection = malloc(sizeof *connection);
-  if (!connection) return NULL;
-  *connection = (wp_connection){
-      .server = server, .pipe.data = connection, .next_turn.data = connection, .open_handles = 2};
-  wp_reader_init(&connection->reader, wp_request_limits, &server->pool.allocator);
-  wp_outbox_init(&connection->outbox, stream_of(connection), on_written);
-  wp_lane_init(&connection->lane);
-  uv_pipe_init(&server->loop, &connection->pipe, 0);
-  uv_idle_init(&server->loop, &connection->next_turn);
-  LIST_INSERT_HEAD(&server->connections, connection, in_server);
-  return connection;
-}
-
-// `status` is that of attaching the socket.
-static int start(wp_connection *connection, int status) {
-  if (status == 0) {
-    uv_send_buffer_size((uv_handle_t *)&connection->pipe, &(int){SEND_BUFFER_BYTES});
-    status = set_reading(connection, true);
-  }
-  if (status != 0) wp_connection_close(connection);
-  return status;
-}
-
-void wp_connection_accept(wp_server *server, uv_stream_t *listener) {
-  wp_connection *connection = create(server);
-  if (connection) {
-    start(connection, uv_accept(listener, stream_of(connection)));
     return;
   }
-  // libuv accepts nothing more until this client is taken, so the daemon would be deaf from here on.
-  fputs("warpoold: memory ran out\n", stderr);
-  wp_server_stop(server);
+  if (connection->upload_ms && now >= connection->upload_ms) {
+    wp_error error;
+    wp_error_set(&error, WP_DEADLINE_EXCEEDED, "the rest of the message did not come within %ld ms",
+                 connection->server->config.stall_ms);
+    wp_intake_refuse_stream(connection, &error);
+  }
+  if (connection->close_ms) wp_connection_wake_at(connection, connection->close_ms);
+  int64_t next_expiry = wp_store_expire(&connection->store, now);
+  if (next_expiry) wp_connection_wake_at(connection, next_expiry);
+  wp_requests_expire(connection);
+  serve(connection, false);
 }
 
-int wp_connection_adopt(wp_server *server, int fd) {
-  wp_connection *connection = create(server);
-  if (!connection) return UV_ENOMEM;
-  connection->stops_server = true;
-  return start(connection, uv_pipe_open(&connection->pipe, fd));
+void wp_connection_wake_at(wp_connection *connection, int64_t due_ms) {
+  if (connection->closing || (connection->alarm_ms && connection->alarm_ms <= due_ms)) return;
+  connection->alarm_ms = due_ms;
+  uv_timer_start(&connection->alarm, on_alarm, (uint64_t)wp_max(due_ms - now_ms(connection), 1), 0);
+}
+
+static void limit_stay(wp_connection *connection) {
+  connection->close_ms = now_ms(connection) + connection->server->config.auth_ms;
+  wp_connection_wake_at(connection, connection->close_ms);
+}
+
+void wp_connection_refuse(wp_connection *connection) {
+  wp_log(WP_LOG_WARN, "%s is refused: the daemon has no room for another connection", connection->peer.text);
+  connection->refused = true;
+  connection->authenticated = false;
+  connection->server->connection_count--;
+  connection->server->refused_count++;
+  wp_intake_init(connection);
+  limit_stay(connection);
+}
+
+wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, const char *peer) {
+  wp_connection *connection = malloc(sizeof *connection);
+  if (connection) {
+    *connection = (wp_connection){.server = server,
+                                  .account.pool = &server->pool,
+                                  .channel.fd = fd,
+                                  .scheme = scheme,
+                                  .poll.data = connection,
+                                  .next_turn.data = connection,
+                                  .alarm.data = connection,
+                                  .open_handles = 3};
+  }
+  if (!connection || uv_poll_init(&server->loop, &connection->poll, fd) != 0) {
+    free(connection);
+    close(fd);
+    return NULL;
+  }
+  snprintf(connection->peer.text, sizeof connection->peer.text, "%s", peer);
+  wp_log(WP_LOG_DEBUG, "%s connected", peer);
+  uv_idle_init(&server->loop, &connection->next_turn);
+  uv_timer_init(&server->loop, &connection->alarm);
+  wp_outbox_init(&connection->outbox);
+  wp_lane_init(&connection->lane);
+  wp_intake_init(connection);
+  LIST_INSERT_HEAD(&server->connections, connection, in_server);
+  server->connection_count++;
+  if (scheme == WP_UNIX) {
+    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
+    wp_intake_authenticate(connection);
+  } else {
+    wp_tune_tcp(fd);
+    limit_stay(connection);
+  }
+  if (scheme == WP_TLS && !wp_channel_start_tls(&connection->channel, server->access.tls, true)) {
+    wp_connection_close(connection);
+    return NULL;
+  }
+  charge_overhead(connection);
+  wait_for_events(connection, WP_INTAKE_CAUGHT_UP);
+  return connection;
 }

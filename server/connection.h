@@ -1,50 +1,112 @@
 // One client: its requests in, its replies out, and the tensors and work that it owns.
+// connection.c moves its bytes, intake.c admits its requests, and requests.c sees them answered.
 #pragma once
 
+#include "protocol/reader.h"
+#include "protocol/rpc.h"
 #include "server/outbox.h"
 #include "server/server.h"
 #include "server/store.h"
 
 enum {
-  // Past any of these, a connection's next request waits in its socket.
-  WP_MAX_IN_FLIGHT = 256,
-  WP_MAX_QUEUED_BYTES = 256 << 20,  // of the tensors of work in flight, once there is more than one
+  WP_CONNECTION_BYTES = 64 << 10,  // about what a quiet one holds
+  // Past these, a connection's next request waits in its socket.
+  WP_MAX_QUEUED_BYTES = 256 << 20,  // of the tensors of work in flight; yields after queue_wait_ms
   WP_MAX_UNSENT_BYTES = 256 << 20,
+  WP_MAX_UNSENT_TEXT_BYTES = 4 << 20,  // beside tensors
+  WP_AUTH_BYTES = 4 << 10,
+  WP_UPLOAD_BYTES_PER_MS = 64,  // an upload that is slower than this runs out of stall_ms
 };
 
 typedef enum {
   WP_INPUT_OPEN,
-  WP_INPUT_BROKEN,  // no later message can be found, so what arrives is dropped
-  WP_INPUT_ENDED,   // the client sends no more, but may still be waiting for replies
+  WP_INPUT_DROPPED,  // no later message will be read, so what arrives is dropped
+  WP_INPUT_ENDED,    // the client sends no more, but may still be waiting for replies
 } wp_input_state;
 
 // It lives until its handles have closed and its work has come back.
 struct wp_connection {
+  wp_allocator allocator;  // gives the reader wp_buffers for its payloads
   wp_server *server;
+  wp_account account;
+  int64_t overhead_bytes;  // charged for itself, its reader and its outbox
+  wp_store store, segments;
+
+  // Bytes.
+  wp_channel channel;
+  wp_scheme scheme;
   wp_reader reader;
   wp_outbox outbox;
-  wp_store store;
+  wp_input_state input;
+  uv_poll_t poll;
+  int polled;  // events
+  uv_idle_t next_turn;
+  uv_timer_t alarm;
+  int64_t alarm_ms;   // when it rings; 0 if it is off
+  int64_t close_ms;   // for one that is not authenticated, or is being sent away; else 0
+  int64_t upload_ms;  // by when more of an unfinished message must have come; else 0
+  int open_handles;
+  bool authenticated, refused, closing, stops_server;
+  wp_endpoint_text peer;
+  LIST_ENTRY(wp_connection) in_server;
+
+  // Admission.
+  msgpack_object message;  // read but not yet admitted, if `holding`
+  bool holding, waiting;
+  int64_t pushed_back_ms;  // since when it has been, without catching up; else 0
+  wp_error shortage;       // why a payload found no memory
+  TAILQ_ENTRY(wp_connection) in_waiting;
+
+  // Work.
   wp_lane lane;
   LIST_HEAD(, wp_work) in_flight;
-  int in_flight_count;
-  int64_t in_flight_bytes;
-
-  uv_pipe_t pipe;
-  uv_idle_t next_turn;
-  int open_handles;
-  wp_input_state input;
-  bool reading, closing, stops_server;
-  LIST_ENTRY(wp_connection) in_server;
+  int64_t in_flight_count, in_flight_bytes;
+  int64_t scratch_bytes;  // charged for whichever of its work is running
 };
 
-void wp_connection_accept(wp_server *server, uv_stream_t *listener);
+// Takes the socket over. NULL if memory ran out.
+wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, const char *peer);
 
-// Serves a connected socket, and stops the server when it closes. Returns 0 or a libuv error.
-int wp_connection_adopt(wp_server *server, int fd);
+// Its first request will be answered `overloaded`.
+void wp_connection_refuse(wp_connection *connection);
+
+// Reads no more requests, and closes once the replies are out.
+void wp_connection_drop_input(wp_connection *connection);
 
 // Cancels its work and drops its tensors and unsent replies.
 void wp_connection_close(wp_connection *connection);
+void wp_connection_free_if_unused(wp_connection *connection);
+
+// Has it served on the loop's next turn, or at once, or no later than `due_ms`.
+void wp_connection_wake(wp_connection *connection);
+void wp_connection_serve(wp_connection *connection);
+void wp_connection_wake_at(wp_connection *connection, int64_t due_ms);
+
+typedef enum {
+  WP_INTAKE_CAUGHT_UP,
+  WP_INTAKE_TURN_OVER,
+  WP_INTAKE_BLOCKED,  // until work ends, replies leave or memory comes back
+} wp_intake_state;
+
+void wp_intake_init(wp_connection *connection);
+void wp_intake_authenticate(wp_connection *connection);
+void wp_intake_stop_waiting(wp_connection *connection);
+
+// Dispatches the requests that have arrived whole.
+wp_intake_state wp_intake_run(wp_connection *connection);
+
+// Answers the unfinished message with an error, and reads no more.
+void wp_intake_refuse_stream(wp_connection *connection, const wp_error *error);
+
+// Whether there is room for work that will acquire `bytes` of buffers.
+bool wp_requests_admit(wp_connection *connection, const wp_work *work, int64_t bytes, wp_error *error);
 
 // Takes the work over, and sees that it is answered once.
-void wp_connection_submit(wp_connection *connection, uint32_t msgid, wp_work *work);
-void wp_connection_on_work_ended(wp_work *work);
+void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work);
+void wp_requests_on_work_ended(wp_work *work);
+void wp_requests_fail(wp_connection *connection, uint32_t msgid, const wp_error *error, int64_t waited_ns);
+
+// These end work early, and leave the answers in the outbox. The first returns whether any had that msgid.
+bool wp_requests_cancel(wp_connection *connection, int64_t msgid);
+void wp_requests_expire(wp_connection *connection);
+void wp_requests_stop(wp_connection *connection, wp_code reason);

@@ -4,25 +4,29 @@ enum { SLICE_NS = 1000 * 1000 };
 
 // Called with the lock held, which it drops during the slice. True if the lane's first work ended.
 static bool serve_next_lane(wp_executor *executor) {
-  wp_lane *lane = STAILQ_FIRST(&executor->turns);
-  STAILQ_REMOVE_HEAD(&executor->turns, in_turn);
-  wp_work *work = STAILQ_FIRST(&lane->queue);
+  wp_lane *lane = TAILQ_FIRST(&executor->turns);
+  TAILQ_REMOVE(&executor->turns, lane, in_turn);
+  wp_work *work = TAILQ_FIRST(&lane->queue);
+  lane->served = true;
+  work->queued = false;
   uv_mutex_unlock(&executor->lock);
   bool ended = wp_work_advance(work, SLICE_NS);
   uv_mutex_lock(&executor->lock);
+  lane->served = false;
+  work->queued = !ended;
   if (ended) {
-    STAILQ_REMOVE_HEAD(&lane->queue, in_queue);
-    STAILQ_INSERT_TAIL(&executor->ended, work, in_queue);
+    TAILQ_REMOVE(&lane->queue, work, in_queue);
+    TAILQ_INSERT_TAIL(&executor->ended, work, in_queue);
   }
-  if (!STAILQ_EMPTY(&lane->queue)) STAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
+  if (!TAILQ_EMPTY(&lane->queue)) TAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
   return ended;
 }
 
 static void run_thread(void *context) {
   wp_executor *executor = context;
   uv_mutex_lock(&executor->lock);
-  while (!executor->stopping || !STAILQ_EMPTY(&executor->turns)) {
-    if (STAILQ_EMPTY(&executor->turns)) {
+  while (!executor->stopping || !TAILQ_EMPTY(&executor->turns)) {
+    if (TAILQ_EMPTY(&executor->turns)) {
       uv_cond_wait(&executor->wake_thread, &executor->lock);
     } else if (serve_next_lane(executor)) {
       // Unlocked, or the loop would wake only to wait for the lock.
@@ -36,20 +40,20 @@ static void run_thread(void *context) {
 
 static void deliver_ended(uv_async_t *handle) {
   wp_executor *executor = handle->data;
-  struct wp_work_queue ended = STAILQ_HEAD_INITIALIZER(ended);
+  struct wp_work_queue ended = TAILQ_HEAD_INITIALIZER(ended);
   uv_mutex_lock(&executor->lock);
-  STAILQ_CONCAT(&ended, &executor->ended);
+  TAILQ_CONCAT(&ended, &executor->ended, in_queue);
   uv_mutex_unlock(&executor->lock);
-  for (wp_work *work = STAILQ_FIRST(&ended), *next = NULL; work; work = next) {
-    next = STAILQ_NEXT(work, in_queue);
+  for (wp_work *work = TAILQ_FIRST(&ended), *next = NULL; work; work = next) {
+    next = TAILQ_NEXT(work, in_queue);
     executor->on_ended(work);
   }
 }
 
 int wp_executor_init(wp_executor *executor, uv_loop_t *loop, void (*on_ended)(wp_work *work)) {
   *executor = (wp_executor){.on_ended = on_ended, .wake_loop.data = executor};
-  STAILQ_INIT(&executor->turns);
-  STAILQ_INIT(&executor->ended);
+  TAILQ_INIT(&executor->turns);
+  TAILQ_INIT(&executor->ended);
   int status = uv_mutex_init(&executor->lock);
   if (status == 0) status = uv_cond_init(&executor->wake_thread);
   return status ? status : uv_async_init(loop, &executor->wake_loop, deliver_ended);
@@ -63,11 +67,21 @@ bool wp_executor_submit(wp_executor *executor, wp_lane *lane, wp_work *work, wp_
     executor->started = true;
   }
   uv_mutex_lock(&executor->lock);
-  if (STAILQ_EMPTY(&lane->queue)) STAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
-  STAILQ_INSERT_TAIL(&lane->queue, work, in_queue);
+  if (TAILQ_EMPTY(&lane->queue)) TAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
+  TAILQ_INSERT_TAIL(&lane->queue, work, in_queue);
+  work->queued = true;
   uv_mutex_unlock(&executor->lock);
   uv_cond_signal(&executor->wake_thread);
   return true;
+}
+
+bool wp_executor_withdraw(wp_executor *executor, wp_lane *lane, wp_work *work) {
+  uv_mutex_lock(&executor->lock);
+  bool queued = work->queued;
+  if (queued) TAILQ_REMOVE(&lane->queue, work, in_queue);
+  if (queued && !lane->served && TAILQ_EMPTY(&lane->queue)) TAILQ_REMOVE(&executor->turns, lane, in_turn);
+  uv_mutex_unlock(&executor->lock);
+  return queued;
 }
 
 void wp_executor_close(wp_executor *executor) {

@@ -1,10 +1,16 @@
-// A listening socket, and the file that names it.
+// The sockets on which the daemon accepts connections.
 #pragma once
 
 #include "server/server.h"
 
-// NULL on failure. A socket file that a dead daemon left is replaced; any other file is left alone.
-wp_listener *wp_listener_open(wp_server *server, const wp_address *address, wp_error *error);
+// Connections beyond the limit that are accepted only to be told so.
+enum { WP_REFUSED_CONNECTIONS = 64 };
 
-// Removes the socket's file. Takes NULL.
-void wp_listener_close(wp_listener *listener);
+// Listens on every socket address that `address` stands for.
+bool wp_listen(wp_server *server, const wp_address *address, wp_error *error);
+
+// Accepts again, if that had been put off.
+void wp_listeners_resume(wp_server *server);
+
+// Also removes their socket files.
+void wp_listeners_close(wp_server *server);

@@ -1,38 +1,39 @@
 #include "server/methods.h"
 
 static const wp_method methods[] = {
-    {"info", wp_method_info, false, "describe the daemon, what it emulates, and its limits"},
-    {"plan", wp_method_plan, false, "choose a job's strategy and tiling"},
-    {"run", wp_method_run, false, "plan a job and run it"},
-    {"profile", wp_method_profile, false,
-     "check a job's tiling, count its work and estimate its device time"},
-    {"tune", wp_method_tune, false, "search for the tiling with the least estimated device time"},
-    {"cancel", wp_method_cancel, true, "stop a request of this connection"},
-    {"put", wp_method_put, false, "keep a tensor in the daemon"},
-    {"get", wp_method_get, false, "fetch a resident tensor"},
-    {"free", wp_method_free, true, "drop a resident tensor"},
+    {"auth", wp_method_auth, WP_METHOD_ANSWERS, "give the token; a TCP connection's first request"},
+    {"info", wp_method_info, WP_METHOD_ANSWERS, "describe the daemon, what it emulates, and its limits"},
+    {"stats", wp_method_stats, WP_METHOD_ANSWERS, "report queues, memory, counts and latencies"},
+    {"plan", wp_method_plan, WP_METHOD_ANSWERS, "choose a job's strategy and tiling"},
+    {"run", wp_method_run, WP_METHOD_WORKS, "plan a job and run it"},
+    {"profile", wp_method_profile, WP_METHOD_WORKS,
+     "count a job's work and estimate its device time, without data"},
+    {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},
+    {"cancel", wp_method_cancel, WP_METHOD_RELEASES, "stop a request of this connection"},
+    {"put", wp_method_put, WP_METHOD_WORKS, "keep a tensor in the daemon, whole or in chunks"},
+    {"get", wp_method_get, WP_METHOD_ANSWERS, "fetch a resident tensor, whole or in chunks"},
+    {"free", wp_method_free, WP_METHOD_RELEASES, "drop a resident tensor or a segment"},
+    {"segment", wp_method_segment, WP_METHOD_WORKS, "share memory with a client on a Unix socket"},
 };
 
 const wp_names wp_methods = {methods, sizeof methods[0], WP_COUNT(methods)};
 
-static bool call(wp_connection *connection, const wp_request *request, wp_error *error) {
+const wp_method *wp_method_named(const msgpack_object *name, wp_error *error) {
   for (const wp_method *method = methods; method < methods + WP_COUNT(methods); method++) {
-    if (!wp_value_is(request->method, method->name)) continue;
-    if (!request->wants_reply && !method->takes_notifications) return true;
-    return method->handle(connection, request, error);
+    if (wp_value_is(name, method->name)) return method;
   }
-  wp_error_set(error, WP_UNKNOWN_METHOD, "method is %s; it must be one of",
-               wp_format_value(request->method).text);
+  wp_error_set(error, WP_UNKNOWN_METHOD, "method is %s; it must be one of", wp_format_value(name).text);
   for (int row = 0; row < WP_COUNT(methods); row++)
     wp_error_append(error, "%s %s", row ? "," : "", methods[row].name);
-  return false;
+  return NULL;
 }
 
-void wp_dispatch(wp_connection *connection, const msgpack_object *message) {
+bool wp_message_works(const msgpack_object *message) {
   wp_request request;
   wp_error error;
-  if (wp_request_decode(message, &request, &error) && call(connection, &request, &error)) return;
-  if (request.wants_reply) wp_reply_error(&connection->outbox.replies, request.msgid, &error);
+  const wp_method *method =
+      wp_request_decode(message, &request, &error) ? wp_method_named(request.method, &error) : NULL;
+  return method && method->kind == WP_METHOD_WORKS;
 }
 
 wp_writer *wp_result_begin(wp_connection *connection, uint32_t msgid) {
@@ -45,5 +46,12 @@ wp_writer *wp_result_begin(wp_connection *connection, uint32_t msgid) {
 void wp_result_end(wp_connection *connection) {
   wp_writer *out = &connection->outbox.replies.writer;
   out->end(out);
+  wp_reply_end(&connection->outbox.replies);
+}
+
+void wp_result_plain(wp_connection *connection, const wp_request *request, msgpack_object value) {
+  if (!request->wants_reply) return;
+  wp_reply_begin(&connection->outbox.replies, request->msgid);
+  wp_pack_object(&connection->outbox.replies, NULL, &value);
   wp_reply_end(&connection->outbox.replies);
 }

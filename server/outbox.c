@@ -1,17 +1,24 @@
 #include "server/outbox.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "server/pool.h"
 
-enum { MOST_PIECES = 64, KEPT_CAPACITY = 1 << 20 };
+enum { MOST_PIECES = 64, KEPT_CAPACITY = 128 << 10, TURN_BYTES = 1 << 20, REPLY_START = 0x94 };
 
 static void empty(wp_packer *packer) {
   for (size_t i = 0; i < packer->reference_count; i++) wp_buffer_release(packer->references[i].owner);
   (packer->capacity > KEPT_CAPACITY ? wp_packer_destroy : wp_packer_clear)(packer);
 }
 
-void wp_outbox_init(wp_outbox *outbox, uv_stream_t *stream,
-                    void (*on_written)(wp_outbox *outbox, int status)) {
-  *outbox = (wp_outbox){.stream = stream, .on_written = on_written, .request.data = outbox};
+static void drop_descriptor(wp_outbox *outbox) {
+  if (outbox->passed_fd >= 0) close(outbox->passed_fd);
+  outbox->passed_fd = -1;
+}
+
+void wp_outbox_init(wp_outbox *outbox) {
+  *outbox = (wp_outbox){.passed_fd = -1};
   wp_packer_init(&outbox->replies);
   wp_packer_init(&outbox->sending);
 }
@@ -21,54 +28,39 @@ void wp_outbox_destroy(wp_outbox *outbox) {
   empty(&outbox->sending);
   wp_packer_destroy(&outbox->replies);
   wp_packer_destroy(&outbox->sending);
+  drop_descriptor(outbox);
 }
 
-static void on_write(uv_write_t *request, int status) {
-  wp_outbox *outbox = request->data;
-  outbox->waiting = false;
-  outbox->on_written(outbox, status);
+// False if there is nothing more to send.
+static bool take_next_batch(wp_outbox *outbox) {
+  empty(&outbox->sending);
+  outbox->sent = 0;
+  if (outbox->replies.used == 0) return false;
+  wp_packer spare = outbox->sending;
+  outbox->sending = outbox->replies;
+  outbox->replies = spare;
+  outbox->sent = outbox->sent_early;
+  outbox->sent_early = 0;
+  return true;
 }
 
-static unsigned next_buffers(const wp_outbox *outbox, uv_buf_t *buffers, size_t *bytes) {
-  struct iovec pieces[MOST_PIECES];
-  int count = wp_packer_pieces(&outbox->sending, outbox->sent, pieces, MOST_PIECES);
-  *bytes = 0;
-  for (int i = 0; i < count; i++) {
-    buffers[i] = (uv_buf_t){.base = pieces[i].iov_base, .len = pieces[i].iov_len};
-    *bytes += pieces[i].iov_len;
+bool wp_outbox_flush(wp_outbox *outbox, wp_channel *channel) {
+  errno = ENOMEM;
+  if (outbox->replies.failed) return false;
+  for (ssize_t turn = 0; outbox->sent < wp_packer_bytes(&outbox->sending) || take_next_batch(outbox);) {
+    if (turn >= TURN_BYTES) break;
+    struct iovec pieces[MOST_PIECES];
+    int count = wp_packer_pieces(&outbox->sending, outbox->sent, pieces, MOST_PIECES);
+    ssize_t written = wp_channel_write(channel, pieces, count, outbox->passed_fd);
+    if (written < 0) return errno == EAGAIN;
+    drop_descriptor(outbox);
+    outbox->sent += (size_t)written;
+    turn += written;
   }
-  return (unsigned)count;
+  return true;
 }
 
-static int write_some(wp_outbox *outbox) {
-  uv_buf_t buffers[MOST_PIECES];
-  size_t bytes = 0;
-  unsigned count = next_buffers(outbox, buffers, &bytes);
-  int written = uv_try_write(outbox->stream, buffers, count);
-  if (written < 0 && written != UV_EAGAIN) return written;
-  if (written > 0) outbox->sent += (size_t)written;
-  if (written > 0 && (size_t)written == bytes) return 0;
-
-  count = next_buffers(outbox, buffers, &bytes);
-  int status = uv_write(&outbox->request, outbox->stream, buffers, count, on_write);
-  outbox->waiting = status == 0;
-  outbox->sent += bytes;
-  return status;
-}
-
-int wp_outbox_flush(wp_outbox *outbox) {
-  int status = 0;
-  while (status == 0 && !outbox->waiting) {
-    if (outbox->sent == wp_packer_bytes(&outbox->sending)) {
-      empty(&outbox->sending);
-      outbox->sent = 0;
-      if (outbox->replies.failed) return UV_ENOMEM;
-      if (outbox->replies.used == 0) break;
-      wp_packer spare = outbox->sending;
-      outbox->sending = outbox->replies;
-      outbox->replies = spare;
-    }
-    status = write_some(outbox);
-  }
-  return status;
+void wp_outbox_probe(wp_outbox *outbox, wp_channel *channel) {
+  if (outbox->sent_early || wp_outbox_bytes(outbox) > 0) return;
+  outbox->sent_early = wp_channel_write(channel, &(struct iovec){&(uint8_t){REPLY_START}, 1}, 1, -1) == 1;
 }

@@ -1,31 +1,33 @@
 // A connection's unsent replies. They gather in one packer while the other is being written.
 #pragma once
 
-#include <uv.h>
-
+#include "protocol/channel.h"
 #include "protocol/packer.h"
 
-typedef struct wp_outbox wp_outbox;
-struct wp_outbox {
-  uv_stream_t *stream;
-  void (*on_written)(wp_outbox *outbox, int status);  // a write that had to wait has ended
+typedef struct {
   wp_packer replies;  // each of its references owns one reference to a wp_buffer
   wp_packer sending;
   size_t sent;
-  bool waiting;
-  uv_write_t request;
-};
+  size_t sent_early;  // of the next reply
+  int passed_fd;      // goes with the next bytes and is then closed; or -1
+} wp_outbox;
 
-void wp_outbox_init(wp_outbox *outbox, uv_stream_t *stream,
-                    void (*on_written)(wp_outbox *outbox, int status));
-
-// Only once the stream has closed.
+void wp_outbox_init(wp_outbox *outbox);
 void wp_outbox_destroy(wp_outbox *outbox);
 
-// Writes what the socket takes now, and queues the rest. Returns 0 or a libuv error.
-int wp_outbox_flush(wp_outbox *outbox);
+// Writes what the channel takes now, up to a turn's worth. False, with errno, if the channel is lost.
+bool wp_outbox_flush(wp_outbox *outbox, wp_channel *channel);
 
-// The bytes that it holds on to.
+// Sends the byte that every reply starts with, ahead of the next. A TCP peer that has closed answers with a
+// reset, and one that has only stopped sending does not.
+void wp_outbox_probe(wp_outbox *outbox, wp_channel *channel);
+
+// Unsent bytes, tensors included.
 static inline int64_t wp_outbox_bytes(const wp_outbox *outbox) {
-  return (int64_t)(wp_packer_bytes(&outbox->replies) + wp_packer_bytes(&outbox->sending));
+  return (int64_t)(wp_packer_bytes(&outbox->replies) + wp_packer_bytes(&outbox->sending) - outbox->sent);
+}
+
+// The memory that it holds beside tensors.
+static inline int64_t wp_outbox_capacity(const wp_outbox *outbox) {
+  return (int64_t)(outbox->replies.capacity + outbox->sending.capacity);
 }

@@ -1,18 +1,25 @@
 #include "server/pool.h"
 
-#include <inttypes.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "emulator/base/numbers.h"
 
-enum { HUGE_PAGE = 2 << 20, MOST_SPARE_BYTES = 1 << 30 };
+enum {
+  HUGE_PAGE = 2 << 20,
+  MOST_SPARE_BYTES = 1 << 30,
+  HEADER_BYTES = sizeof(wp_buffer) + WP_TENSOR_ALIGNMENT
+};
 
 static bool is_mapped(int64_t capacity) { return capacity >= WP_POOL_LEAST_BYTES; }
 
-static int64_t capacity_for(int64_t bytes) {
+int64_t wp_buffer_cost(int64_t bytes) {
   int64_t padded = bytes + WP_TENSOR_PADDING;
-  if (!is_mapped(padded)) return padded;
+  if (!is_mapped(padded + HEADER_BYTES)) return padded + HEADER_BYTES;
   return wp_round_up(padded, padded >= HUGE_PAGE / 2 ? HUGE_PAGE : WP_POOL_LEAST_BYTES);
 }
 
@@ -30,9 +37,9 @@ static void *map_pages(size_t bytes) {
 }
 
 // A small buffer's data follows its header in one allocation.
-static wp_buffer *create(wp_pool *pool, int64_t capacity) {
+static wp_buffer *create(int64_t capacity) {
   bool mapped = is_mapped(capacity);
-  wp_buffer *buffer = malloc(sizeof *buffer + (mapped ? 0 : (size_t)capacity + WP_TENSOR_ALIGNMENT));
+  wp_buffer *buffer = malloc(mapped ? sizeof *buffer : (size_t)capacity);
   if (!buffer) return NULL;
   char *tail = (char *)(buffer + 1);
   void *data = mapped ? map_pages((size_t)capacity) : tail + -(uintptr_t)tail % WP_TENSOR_ALIGNMENT;
@@ -40,7 +47,7 @@ static wp_buffer *create(wp_pool *pool, int64_t capacity) {
     free(buffer);
     return NULL;
   }
-  *buffer = (wp_buffer){.data = data, .capacity = capacity, .pool = pool};
+  *buffer = (wp_buffer){.data = data, .capacity = capacity};
   return buffer;
 }
 
@@ -62,9 +69,9 @@ static void shrink_spares(wp_pool *pool, int64_t bytes) {
 }
 
 // The tightest spare that wastes at most a quarter; of equals the newest, which may still be in cache.
-static wp_buffer *reuse(wp_pool *pool, int64_t capacity) {
+static wp_buffer *reuse(wp_pool *pool, int64_t capacity, int64_t room) {
   int best = -1;
-  int64_t most = wp_min(capacity + capacity / 4, pool->budget - pool->used_bytes);
+  int64_t most = wp_min(capacity + capacity / 4, room);
   for (int slot = 0; slot < pool->spare_count; slot++) {
     int64_t size = pool->spares[slot]->capacity;
     if (size < capacity || size > most) continue;
@@ -74,40 +81,86 @@ static wp_buffer *reuse(wp_pool *pool, int64_t capacity) {
   return best < 0 ? NULL : remove_spare(pool, best);
 }
 
-static wp_buffer *acquire(wp_pool *pool, int64_t bytes) {
-  int64_t capacity = capacity_for(bytes);
-  int64_t left = pool->budget - pool->used_bytes - capacity;
-  if (left < 0) return NULL;
-  wp_buffer *buffer = is_mapped(capacity) ? reuse(pool, capacity) : NULL;
+int64_t wp_account_room(const wp_account *account) {
+  const wp_pool *pool = account->pool;
+  return wp_min(pool->budget - pool->used_bytes, pool->share - account->used_bytes);
+}
+
+bool wp_account_fits(const wp_account *account, int64_t bytes, const char *what, wp_error *error) {
+  const wp_pool *pool = account->pool;
+  if (bytes <= wp_account_room(account)) return true;
+  return wp_fail(error, bytes > pool->share ? WP_TOO_LARGE : WP_OVERLOADED,
+                 "%s needs %ld bytes; this connection holds %ld of at most %ld, and the daemon %ld of %ld "
+                 "(warpoold --memory)",
+                 what, bytes, account->used_bytes, pool->share, pool->used_bytes, pool->budget);
+}
+
+void wp_account_charge(wp_account *account, int64_t bytes) {
+  wp_pool *pool = account->pool;
+  account->used_bytes += bytes;
+  pool->used_bytes += bytes;
+  pool->refunds += bytes < 0;
+  shrink_spares(pool, pool->budget - pool->used_bytes);
+}
+
+static wp_buffer *issue(wp_buffer *buffer, wp_account *account, const wp_tensor_type *type, wp_error *error) {
   if (!buffer) {
-    shrink_spares(pool, left);
-    buffer = create(pool, capacity);
-    if (!buffer) return NULL;
+    wp_error_set(error, WP_OVERLOADED, "the system has no room for %ld bytes: %s", wp_tensor_bytes(type),
+                 strerror(errno));
+    return NULL;
   }
+  buffer->type = *type;
   buffer->references = 1;
-  pool->used_bytes += buffer->capacity;
+  buffer->account = account;
+  account->pool->tensor_bytes += buffer->capacity;
+  wp_account_charge(account, buffer->capacity);
   return buffer;
 }
 
-wp_buffer *wp_pool_acquire(wp_pool *pool, const wp_tensor_type *type, const char *field, wp_error *error) {
-  int64_t bytes = wp_tensor_bytes(type);
-  wp_buffer *buffer = acquire(pool, bytes);
-  if (buffer) {
-    buffer->type = *type;
-    return buffer;
-  }
-  wp_error_set(error, capacity_for(bytes) > pool->budget ? WP_TOO_LARGE : WP_OVERLOADED,
-               "%s needs %" PRId64 " bytes; the daemon has %" PRId64 " for tensors, of which %" PRId64
-               " are in use",
-               field, bytes, pool->budget, pool->used_bytes);
-  return NULL;
+wp_buffer *wp_buffer_acquire(wp_account *account, const wp_tensor_type *type, const char *field,
+                             wp_error *error) {
+  int64_t capacity = wp_buffer_cost(wp_tensor_bytes(type));
+  if (!wp_account_fits(account, capacity, field, error)) return NULL;
+  wp_buffer *buffer = is_mapped(capacity) ? reuse(account->pool, capacity, wp_account_room(account)) : NULL;
+  return issue(buffer ? buffer : create(capacity), account, type, error);
 }
 
-void wp_buffer_release(wp_buffer *buffer) {
-  if (!buffer || --buffer->references > 0) return;
-  wp_pool *pool = buffer->pool;
-  pool->used_bytes -= buffer->capacity;
-  if (!is_mapped(buffer->capacity) || buffer->capacity > pool->spare_limit) {
+wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error *error) {
+  int64_t capacity = wp_round_up(bytes + WP_TENSOR_PADDING, WP_POOL_LEAST_BYTES);
+  if (!wp_account_fits(account, capacity, "the segment", error)) return NULL;
+  int file = memfd_create("warpool", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  bool sealed = file >= 0 && ftruncate(file, capacity) == 0 &&
+                fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
+  wp_buffer *buffer = sealed ? malloc(sizeof *buffer) : NULL;
+  void *data =
+      buffer ? mmap(NULL, (size_t)capacity, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+  wp_tensor_type type = wp_bytes_type(bytes);
+  if (data == MAP_FAILED) {
+    issue(NULL, account, &type, error);
+    free(buffer);
+    if (file >= 0) close(file);
+    return NULL;
+  }
+  madvise(data, (size_t)capacity, MADV_HUGEPAGE);
+  *buffer = (wp_buffer){.data = data, .capacity = capacity, .shared = true};
+  *fd = file;
+  return issue(buffer, account, &type, error);
+}
+
+wp_buffer *wp_buffer_view(wp_buffer *segment, int64_t offset, const wp_tensor_type *type, wp_error *error) {
+  wp_buffer *view = malloc(sizeof *view);
+  if (view)
+    *view = (wp_buffer){.data = (char *)segment->data + offset,
+                        .capacity = sizeof *view,
+                        .segment = wp_buffer_retain(segment)};
+  return issue(view, segment->account, type, error);
+}
+
+static void retire(wp_buffer *buffer) {
+  wp_pool *pool = buffer->account->pool;
+  pool->tensor_bytes -= buffer->capacity;
+  wp_account_charge(buffer->account, -buffer->capacity);
+  if (!is_mapped(buffer->capacity) || buffer->shared || buffer->capacity > pool->spare_limit) {
     destroy(buffer);
     return;
   }
@@ -117,21 +170,16 @@ void wp_buffer_release(wp_buffer *buffer) {
   pool->spare_bytes += buffer->capacity;
 }
 
+void wp_buffer_release(wp_buffer *buffer) {
+  while (buffer && --buffer->references == 0) {
+    wp_buffer *segment = buffer->segment;
+    retire(buffer);
+    buffer = segment;
+  }
+}
+
 void wp_pool_trim(wp_pool *pool) { shrink_spares(pool, 0); }
 
-static void *allocate_payload(wp_allocator *allocator, int64_t bytes, void **data) {
-  wp_buffer *buffer = acquire((wp_pool *)allocator, bytes);
-  if (buffer) *data = buffer->data;
-  return buffer;
-}
-
-static void release_payload(wp_allocator *allocator, void *handle) {
-  (void)allocator;
-  wp_buffer_release(handle);
-}
-
-void wp_pool_init(wp_pool *pool, int64_t budget) {
-  *pool = (wp_pool){.allocator = {allocate_payload, release_payload},
-                    .budget = budget,
-                    .spare_limit = wp_min(budget / 8, MOST_SPARE_BYTES)};
+void wp_pool_init(wp_pool *pool, int64_t budget, int64_t share) {
+  *pool = (wp_pool){.budget = budget, .share = share, .spare_limit = wp_min(budget / 8, MOST_SPARE_BYTES)};
 }

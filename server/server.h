@@ -1,35 +1,32 @@
 // The daemon: what its connections share. All of it belongs to the loop's thread.
 #pragma once
 
-#include "emulator/host/isa.h"
-#include "protocol/address.h"
+#include "server/access.h"
 #include "server/executor.h"
 #include "server/pool.h"
-
-enum { WP_MAX_LISTENERS = 16 };
-
-typedef struct {
-  wp_address listen[WP_MAX_LISTENERS];
-  int listen_count;
-  int serve_fd;  // a connected socket whose closing ends the daemon, or -1
-  int threads;
-  wp_isa isa;
-  int64_t max_taps;
-} wp_config;
+#include "server/stats.h"
 
 typedef struct wp_listener wp_listener;
 
 typedef struct {
   wp_config config;
+  wp_access access;
   uv_loop_t loop;
   wp_pool pool;
   wp_executor executor;
-  int64_t last_tensor_id;  // daemon-wide, so that one connection's id means nothing to another
-  wp_listener *listeners[WP_MAX_LISTENERS];
+  int64_t started_ns;
+  int64_t last_id;  // daemon-wide, so that one connection's id means nothing to another
+  LIST_HEAD(, wp_listener) listeners;
   LIST_HEAD(, wp_connection) connections;
+  int64_t connection_count, refused_count, in_flight_count;
+  int64_t full_since_ms;                          // since new connections have had to wait; 0 if they do not
+  TAILQ_HEAD(wp_waiting, wp_connection) waiting;  // for memory, longest first
+  int64_t waiting_count, refunds_seen;
+  bool draining;
   uv_signal_t signals[2];
-  uv_timer_t trim_timer;
-  uv_idle_t stopper;
+  uv_timer_t trim_timer, accept_timer, stop_timer;
+  uv_prepare_t before_poll;
+  wp_stats stats;
 } wp_server;
 
 // Serves until SIGINT or SIGTERM, or until the connection on serve_fd closes. False if it could not start.
@@ -38,5 +35,6 @@ bool wp_server_run(const wp_config *config, wp_error *error);
 // Closes everything, on the loop's next turn.
 void wp_server_stop(wp_server *server);
 
-// Puts off the moment at which an idle daemon gives its spare memory back.
-void wp_server_note_activity(wp_server *server);
+void wp_server_on_connection_closed(wp_server *server);
+
+static inline int64_t wp_server_now_ms(const wp_server *server) { return (int64_t)uv_now(&server->loop); }

@@ -19,8 +19,9 @@ bool wp_store_reserve(wp_store *store, int count, wp_error *error) {
   return true;
 }
 
-void wp_store_add(wp_store *store, int64_t id, wp_buffer *buffer) {
-  store->tensors[store->count++] = (wp_resident){id, wp_buffer_retain(buffer)};
+wp_resident *wp_store_add(wp_store *store, int64_t id, wp_buffer *buffer) {
+  store->tensors[store->count] = (wp_resident){id, wp_buffer_retain(buffer)};
+  return &store->tensors[store->count++];
 }
 
 static int compare_ids(const void *key, const void *tensor) {
@@ -29,24 +30,45 @@ static int compare_ids(const void *key, const void *tensor) {
   return (wanted > id) - (wanted < id);
 }
 
-static wp_resident *search(const wp_store *store, int64_t id, const char *field, wp_error *error) {
+wp_resident *wp_store_find(const wp_store *store, int64_t id, const char *field, wp_error *error) {
   wp_resident *found =
       store->count ? bsearch(&id, store->tensors, (size_t)store->count, sizeof *found, compare_ids) : NULL;
   if (!found) {
     wp_error_set(error, WP_NOT_FOUND,
-                 "%s is %" PRId64 "; it must name a tensor that this connection made and has not freed",
+                 "%s is %" PRId64
+                 "; it must name one that this connection made and has not freed or let expire",
                  field, id);
   }
   return found;
 }
 
-wp_buffer *wp_store_find(const wp_store *store, int64_t id, const char *field, wp_error *error) {
-  wp_resident *found = search(store, id, field, error);
-  return found ? found->buffer : NULL;
+wp_buffer *wp_store_find_complete(const wp_store *store, int64_t id, wp_error *error) {
+  const wp_resident *found = wp_store_find(store, id, "id", error);
+  if (!found || found->missing_bytes == 0) return found ? found->buffer : NULL;
+  wp_error_set(error, WP_INVALID_ARGUMENT,
+               "id is %ld, whose upload still lacks %ld bytes; it must be complete", id,
+               found->missing_bytes);
+  return NULL;
 }
 
-bool wp_store_remove(wp_store *store, int64_t id, wp_error *error) {
-  wp_resident *found = search(store, id, "id", error);
+int64_t wp_store_expire(wp_store *store, int64_t now_ms) {
+  int64_t next_ms = 0;
+  int kept = 0;
+  for (const wp_resident *tensor = store->tensors; store->count && tensor < store->tensors + store->count;
+       tensor++) {
+    if (tensor->missing_bytes && tensor->expires_ms <= now_ms) {
+      wp_buffer_release(tensor->buffer);
+      continue;
+    }
+    if (tensor->missing_bytes && (!next_ms || tensor->expires_ms < next_ms)) next_ms = tensor->expires_ms;
+    store->tensors[kept++] = *tensor;
+  }
+  store->count = kept;
+  return next_ms;
+}
+
+bool wp_store_remove(wp_store *store, int64_t id, const char *field, wp_error *error) {
+  wp_resident *found = wp_store_find(store, id, field, error);
   if (!found) return false;
   wp_buffer_release(found->buffer);
   store->count--;

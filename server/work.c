@@ -7,14 +7,26 @@ void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operan
   work->steps[work->step_count++] = (wp_work_step){.start = start, .operand = operand};
 }
 
-static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice slice) {
-  if (atomic_load_explicit(&work->cancelled, memory_order_relaxed)) {
-    wp_error_set(&work->error, WP_CANCELLED, "the request was cancelled");
-    return WP_TASK_FAILED;
+void wp_work_explain_stop(wp_work *work, wp_code reason) {
+  if (reason == WP_DEADLINE_EXCEEDED) {
+    wp_error_set(&work->error, reason, "deadline_ms is %ld, and the request took longer", work->deadline_ms);
+  } else {
+    wp_error_set(&work->error, reason,
+                 reason == WP_CANCELLED ? "the request was cancelled"
+                                        : "the daemon shut down before the request was done");
   }
-  if (work->deadline_ms && (wp_now_ns() - work->submitted_ns) / 1000000 >= work->deadline_ms) {
-    wp_error_set(&work->error, WP_DEADLINE_EXCEEDED, "deadline_ms is %ld, and the request took longer",
-                 work->deadline_ms);
+}
+
+void wp_work_restart_step(wp_work *work) {
+  wp_work_step *step = &work->steps[work->next_step];
+  if (step->task) step->task->destroy(step->task);
+  step->task = NULL;
+}
+
+static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice slice) {
+  wp_code reason = atomic_load_explicit(&work->stop_reason, memory_order_relaxed);
+  if (reason != WP_OK) {
+    wp_work_explain_stop(work, reason);
     return WP_TASK_FAILED;
   }
   if (!step->task) step->task = step->start(work, step->operand);

@@ -22,9 +22,12 @@ struct wp_work {
   // Set by the method. Both functions run on the loop's thread.
   bool (*reply)(wp_work *work, wp_error *error);  // called only if every step succeeded
   void (*destroy)(wp_work *work);
-  int64_t cost;         // in taps, or what takes as long
-  int64_t bytes;        // of the tensors that it holds
-  int64_t deadline_ms;  // from its submission; 0 for none
+  int64_t cost;           // in taps, or what takes as long
+  int64_t bytes;          // of the tensors that it holds
+  int64_t held_bytes;     // of tensors that it needs and that existed before it
+  int64_t scratch_bytes;  // that its tasks take while they run, beside each thread's own
+  const char *strategy;   // for the statistics; NULL but for a run
+  int64_t deadline_ms;    // from its submission; 0 for the default
   int step_count;
   wp_work_step steps[WP_MAX_STEPS];
 
@@ -33,11 +36,12 @@ struct wp_work {
   uint32_t msgid;
   int threads;
   int64_t submitted_ns;
-  atomic_bool cancelled;  // the only field that the loop may touch while the executor has the work
+  _Atomic wp_code stop_reason;  // the only field that the loop may touch while the executor has the work
   LIST_ENTRY(wp_work) in_connection;
 
   // Belong to the thread that is advancing it.
-  STAILQ_ENTRY(wp_work) in_queue;
+  TAILQ_ENTRY(wp_work) in_queue;
+  bool queued;  // and not running; guarded by the executor's lock
   int next_step;
   int64_t run_ns, ended_ns;
   wp_error error;  // WP_OK unless it failed
@@ -47,6 +51,11 @@ void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operan
 
 // Runs for about `slice_ns`. True once the work has ended, well or badly.
 bool wp_work_advance(wp_work *work, int64_t slice_ns);
+
+// Drops the task of the step under way, which must be one that can be repeated.
+void wp_work_restart_step(wp_work *work);
+
+void wp_work_explain_stop(wp_work *work, wp_code reason);
 
 // Adds `timing` to the map that is open.
 void wp_work_write_timing(const wp_work *work, wp_writer *out);

@@ -239,3 +239,9 @@ wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates) {
   }
   return &self->task;
 }
+
+int64_t wp_analysis_bytes(bool tuning) {
+  size_t profile = sizeof(wp_tracer) + WP_MAX_CORES * sizeof(wp_counters);
+  size_t search = sizeof(tuner) + sizeof(wp_search) + 2 * WP_SEARCH_POINTS * sizeof(wp_candidate);
+  return (int64_t)(profile + (tuning ? search : 0));
+}

@@ -193,3 +193,5 @@ wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   if (plan->program.items > 0) cut_into_units(self);
   return &self->task;
 }
+
+int64_t wp_thread_bytes(void) { return sizeof(wp_core); }

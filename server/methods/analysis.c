@@ -57,12 +57,13 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
   for (int key = FIRST_FLAG; valid && key < keys.count; key++) {
     valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
   }
-  if (!valid) {
+  self->work.scratch_bytes = wp_analysis_bytes(start == start_tune);
+  if (!valid || !wp_requests_admit(connection, &self->work, 0, error)) {
     destroy(&self->work);
     return false;
   }
   wp_work_add_step(&self->work, start, 0);
-  wp_connection_submit(connection, request->msgid, &self->work);
+  wp_requests_submit(connection, request->msgid, &self->work);
   return true;
 }
 

@@ -1,6 +1,6 @@
 #include "emulator/emulator.h"
 #include "emulator/runtime/fill.h"
-#include "server/methods.h"
+#include "server/methods/segments.h"
 
 static void write_names(wp_writer *out, const char *key, wp_names names) {
   out->begin_list(out, key);
@@ -20,8 +20,15 @@ static void write_host(wp_writer *out, const wp_config *config) {
 
 static void write_limits(wp_writer *out, const wp_server *server) {
   out->begin_map(out, "limits");
-  out->integer(out, "taps", server->config.max_taps);
-  out->integer(out, "memory_bytes", server->pool.budget);
+  for (int row = 0; row < wp_settings.count; row++) {
+    const wp_setting *setting = (const wp_setting *)wp_settings.rows + row;
+    out->integer(out, setting->name, *(const int64_t *)((const char *)&server->config + setting->offset));
+  }
+  out->integer(out, "connection_memory_bytes", server->pool.share);
+  out->integer(out, "auth_bytes", WP_AUTH_BYTES);
+  out->integer(out, "upload_bytes_per_ms", WP_UPLOAD_BYTES_PER_MS);
+  out->integer(out, "chunk_bytes", WP_MAX_CHUNK_BYTES);
+  out->integer(out, "segments", WP_MAX_SEGMENTS);
   out->integer(out, "inline_tensor_bytes", WP_MAX_INLINE_BYTES);
   out->integer(out, "envelope_bytes", wp_request_limits.envelope_bytes);
   out->integer(out, "payload_bytes", wp_request_limits.payload_bytes);
@@ -31,7 +38,7 @@ static void write_limits(wp_writer *out, const wp_server *server) {
   out->integer(out, "rank", WP_MAX_RANK);
   out->integer(out, "locate", WP_MAX_LOCATE);
   out->integer(out, "resident_tensors", WP_MAX_RESIDENT);
-  out->integer(out, "in_flight", WP_MAX_IN_FLIGHT);
+
   out->integer(out, "queued_bytes", WP_MAX_QUEUED_BYTES);
   out->integer(out, "unsent_bytes", WP_MAX_UNSENT_BYTES);
   out->end(out);
@@ -49,7 +56,8 @@ bool wp_method_info(wp_connection *connection, const wp_request *request, wp_err
   write_names(out, "job_keys", wp_job_keys);
   write_names(out, "dtypes", WP_NAMES(wp_dtypes));
   write_names(out, "fills", wp_fill_patterns);
-  out->integer(out, "tensor_bytes", server->pool.used_bytes);
+
+  out->integer(out, "tensor_bytes", server->pool.tensor_bytes);
   write_limits(out, server);
   wp_result_end(connection);
   return true;

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "server/methods/segments.h"
+
 enum { FILL_COST_PER_ELEMENT = 2 };
 
 static bool find_resident(wp_operand *operand, wp_connection *connection, wp_error *error) {
   wp_wire_tensor *wire = &operand->wire;
-  wp_buffer *buffer = wp_store_find(&connection->store, wire->id, "id", error);
+  wp_buffer *buffer = wp_store_find_complete(&connection->store, wire->id, error);
   if (!buffer) return false;
   const wp_tensor_type *type = &buffer->type;
   if (wire->has_type &&
@@ -35,7 +37,16 @@ bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msg
   *operand = (wp_operand){.field = field};
   if (!wp_tensor_decode(value, field, &operand->wire, error)) return false;
   wp_tensor_form form = operand->wire.form;
-  if ((form == WP_TENSOR_RESIDENT && !find_resident(operand, connection, error)) ||
+  wp_buffer *payload =
+      form == WP_TENSOR_INLINE ? wp_reader_handle(&connection->reader, operand->wire.data) : NULL;
+  if (payload) {
+    payload->type = operand->wire.type;
+    operand->buffer = wp_buffer_retain(payload);
+  }
+  wp_place place = {operand->wire.id, operand->wire.offset};
+  if ((form == WP_TENSOR_SHARED &&
+       !wp_place_tensors(connection, place, &operand->wire.type, 1, &operand->buffer, error)) ||
+      (form == WP_TENSOR_RESIDENT && !find_resident(operand, connection, error)) ||
       (form == WP_TENSOR_GENERATED && !choose_fill(operand, error))) {
     wp_error_qualify(error, field);
     return false;
@@ -43,26 +54,31 @@ bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msg
   return true;
 }
 
+int64_t wp_operand_estimate(const wp_operand *operand, wp_work *work) {
+  const wp_wire_tensor *wire = &operand->wire;
+  int64_t bytes = wp_tensor_bytes(&wire->type);
+  if (wire->form == WP_TENSOR_GENERATED)
+    work->cost = wp_add_sat(work->cost, FILL_COST_PER_ELEMENT * wp_shape_elements(&wire->type.shape));
+  if (wire->form == WP_TENSOR_GENERATED || wire->form == WP_TENSOR_INLINE) work->bytes += bytes;
+  if (operand->buffer)
+    work->held_bytes =
+        wire->form == WP_TENSOR_INLINE ? work->held_bytes + bytes : wp_max(work->held_bytes, bytes);
+  return operand->buffer ? 0 : wp_buffer_cost(bytes);
+}
+
 bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work,
                      wp_task *(*start_fill)(wp_work *work, int index), int index, wp_error *error) {
   const wp_wire_tensor *wire = &operand->wire;
-  if (wire->form == WP_TENSOR_RESIDENT) return true;
+  if (operand->buffer) return true;
   if (wire->form == WP_TENSOR_TYPE_ONLY) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "%s has no contents; it must have one of data, id and fill",
-                   operand->field);
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "%s has no contents; it must have one of data, id, segment and fill", operand->field);
   }
   int64_t bytes = wp_tensor_bytes(&wire->type);
-  work->bytes += bytes;
-  if (wire->form == WP_TENSOR_INLINE) operand->buffer = wp_reader_take(&connection->reader, wire->data);
-  if (operand->buffer) {
-    operand->buffer->type = wire->type;
-    return true;
-  }
-  operand->buffer = wp_pool_acquire(&connection->server->pool, &wire->type, operand->field, error);
+  operand->buffer = wp_buffer_acquire(&connection->account, &wire->type, operand->field, error);
   if (!operand->buffer) return false;
   if (wire->form == WP_TENSOR_GENERATED) {
     wp_work_add_step(work, start_fill, index);
-    work->cost = wp_add_sat(work->cost, FILL_COST_PER_ELEMENT * wp_shape_elements(&wire->type.shape));
   } else if (bytes > 0) {
     memcpy(operand->buffer->data, wire->data, (size_t)bytes);
   }
@@ -73,14 +89,13 @@ wp_task *wp_operand_start_fill(const wp_operand *operand) {
   return wp_fill_start(&operand->fill, &operand->buffer->type, operand->buffer->data);
 }
 
-void wp_write_data(wp_connection *connection, wp_buffer *buffer) {
-  size_t bytes = (size_t)wp_tensor_bytes(&buffer->type);
-  if (wp_pack_bin(&connection->outbox.replies, "data", buffer->data, bytes, buffer)) wp_buffer_retain(buffer);
+void wp_write_data(wp_connection *connection, wp_buffer *buffer, int64_t offset, int64_t bytes) {
+  if (wp_pack_bin(&connection->outbox.replies, "data", (char *)buffer->data + offset, (size_t)bytes, buffer))
+    wp_buffer_retain(buffer);
 }
 
-void wp_write_new_id(wp_connection *connection, wp_buffer *buffer) {
+wp_resident *wp_write_new_id(wp_connection *connection, wp_buffer *buffer) {
   wp_writer *out = &connection->outbox.replies.writer;
-  int64_t id = ++connection->server->last_tensor_id;
-  wp_store_add(&connection->store, id, buffer);
-  out->integer(out, "id", id);
+  out->integer(out, "id", ++connection->server->last_id);
+  return wp_store_add(&connection->store, connection->server->last_id, buffer);
 }

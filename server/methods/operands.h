@@ -13,9 +13,12 @@ typedef struct {
   wp_buffer *buffer;  // one reference, or NULL
 } wp_operand;
 
-// Checks a tensor, and finds it if it is resident. Allocates nothing, so a bad job costs no memory.
+// Checks a tensor, and finds it if it is in memory already. Allocates nothing, so a bad job costs no memory.
 bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msgpack_object *value,
                        const char *field, wp_error *error);
+
+// Adds what the operand costs and holds to the work, and returns the bytes that binding it will take.
+int64_t wp_operand_estimate(const wp_operand *operand, wp_work *work);
 
 // Gives the operand its buffer. For a generated one, adds the step `start_fill(work, index)`, which must call
 // wp_operand_start_fill.
@@ -25,5 +28,5 @@ bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *wo
 wp_task *wp_operand_start_fill(const wp_operand *operand);
 
 // These add `data` or `id` to the map that is open. An id needs wp_store_reserve first.
-void wp_write_data(wp_connection *connection, wp_buffer *buffer);
-void wp_write_new_id(wp_connection *connection, wp_buffer *buffer);
+void wp_write_data(wp_connection *connection, wp_buffer *buffer, int64_t offset, int64_t bytes);
+wp_resident *wp_write_new_id(wp_connection *connection, wp_buffer *buffer);

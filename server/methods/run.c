@@ -4,12 +4,13 @@
 
 #include "emulator/runtime/digest.h"
 #include "server/methods/planned_job.h"
+#include "server/methods/segments.h"
 
-enum { INPUTS, MODE, RETURN, DEADLINE, RUN_KEY_COUNT };
-static const char *const run_keys[RUN_KEY_COUNT] = {"inputs", "mode", "return", "deadline_ms"};
+enum { INPUTS, MODE, RETURN, DEADLINE, INTO, RUN_KEY_COUNT };
+static const char *const run_keys[RUN_KEY_COUNT] = {"inputs", "mode", "return", "deadline_ms", "into"};
 
-typedef enum { TENSORS, IDS, DIGEST } return_form;
-static const char *const return_forms[] = {"tensors", "ids", "digest"};
+typedef enum { TENSORS, IDS, DIGEST, NONE } return_form;
+static const char *const return_forms[] = {"tensors", "ids", "digest", "none"};
 
 enum { FAST, CHECKED };
 static const char *const modes[] = {"fast", "checked"};
@@ -24,6 +25,7 @@ typedef struct {
   wp_isa isa;
   bool checked;
   return_form form;
+  wp_place into;
   int output_count;
   wp_buffer *outputs[WP_MAX_OUTPUTS];
 } run_work;
@@ -59,7 +61,11 @@ static void write_output(run_work *run, int output, wp_writer *out) {
   out->begin_map(out, NULL);
   wp_tensor_type_write(&buffer->type, out);
   switch (run->form) {
-    case TENSORS: wp_write_data(run->work.connection, buffer); break;
+    case NONE: break;
+    case TENSORS:
+      if (run->into.segment) wp_place_write(run->into.segment, buffer, out);
+      if (!run->into.segment) wp_write_data(run->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
+      break;
     case IDS: wp_write_new_id(run->work.connection, buffer); break;
     case DIGEST: report_steps(&run->work, start_digest, output, out); break;
   }
@@ -94,7 +100,9 @@ static bool decode_options(run_work *run, const msgpack_object *const *values, w
   int form =
       values[RETURN] ? wp_value_choice(values[RETURN], "return", WP_NAMES(return_forms), error) : TENSORS;
   run->form = (return_form)form;
-  return form >= 0;
+  if (form < 0 || !wp_place_decode(values[INTO], &run->into, error)) return false;
+  return form == TENSORS || !values[INTO] ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "return is %s; into goes only with tensors", return_forms[form]);
 }
 
 static bool admit(const run_work *run, const wp_config *config, wp_error *error) {
@@ -114,46 +122,71 @@ static bool admit(const run_work *run, const wp_config *config, wp_error *error)
     wp_error_add_number(error, "limit", config->max_taps);
     return false;
   }
-  for (int i = 0; i < summary->output_count && run->form == TENSORS; i++) {
+  for (int i = 0; i < summary->output_count && run->form == TENSORS && !run->into.segment; i++) {
     if (wp_tensor_fits_inline(&summary->outputs[i], output_fields[i], error)) continue;
-    wp_error_append(error, ", so return ids or digest");
+    wp_error_append(error, ", so return ids and get it in chunks, or use a segment");
     return false;
   }
   return true;
 }
 
-static bool add_steps(run_work *run, wp_connection *connection, wp_error *error) {
+// Returns the bytes of the buffers that the run will acquire.
+static int64_t estimate(run_work *run, int threads) {
   const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
   wp_work *work = &run->work;
+  work->strategy = summary->strategy;
   work->cost = wp_mul_sat(summary->work, run->checked ? CHECKING_SLOWDOWN : 1);
-  for (int i = 0; i < run->planned.input_count; i++) {
-    if (!wp_operand_bind(&run->planned.inputs[i], connection, work, start_fill, i, error)) return false;
+  work->scratch_bytes = run->checked ? wp_checked_bytes(run->planned.plan, threads) : 0;
+  int64_t bytes = 0;
+  for (int i = 0; i < run->planned.input_count; i++)
+    bytes += wp_operand_estimate(&run->planned.inputs[i], work);
+  for (int i = 0; i < summary->output_count && !run->into.segment; i++) {
+    work->bytes += wp_tensor_bytes(&summary->outputs[i]);
+    bytes += wp_buffer_cost(wp_tensor_bytes(&summary->outputs[i]));
+    if (run->form == DIGEST)
+      work->cost = wp_add_sat(work->cost, wp_shape_elements(&summary->outputs[i].shape));
   }
-  wp_work_add_step(work, start_kernel, 0);
+  return bytes;
+}
+
+static bool overlap(const wp_buffer *a, const wp_buffer *b) {
+  return a->segment == b->segment && (char *)a->data < (char *)b->data + wp_tensor_bytes(&b->type) &&
+         (char *)b->data < (char *)a->data + wp_tensor_bytes(&a->type);
+}
+
+static bool bind_outputs(run_work *run, wp_connection *connection, wp_error *error) {
+  const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
   run->output_count = summary->output_count;
+  if (run->into.segment &&
+      !wp_place_tensors(connection, run->into, summary->outputs, run->output_count, run->outputs, error))
+    return false;
   for (int i = 0; i < run->output_count; i++) {
     assert(i < WP_MAX_OUTPUTS);
-    run->outputs[i] =
-        wp_pool_acquire(&connection->server->pool, &summary->outputs[i], output_fields[i], error);
+    if (!run->into.segment)
+      run->outputs[i] =
+          wp_buffer_acquire(&connection->account, &summary->outputs[i], output_fields[i], error);
     if (!run->outputs[i]) return false;
-    work->bytes += wp_tensor_bytes(&summary->outputs[i]);
-    if (run->form != DIGEST) continue;
-    wp_work_add_step(work, start_digest, i);
-    work->cost = wp_add_sat(work->cost, wp_shape_elements(&summary->outputs[i].shape));
+    for (const wp_operand *input = run->planned.inputs;
+         input < run->planned.inputs + run->planned.input_count; input++) {
+      if (!overlap(input->buffer, run->outputs[i])) continue;
+      return wp_fail(error, WP_INVALID_ARGUMENT, "into puts %s over %s; they must not overlap",
+                     output_fields[i], input->field);
+    }
   }
   return true;
 }
 
-// The checkers' memory is not the pool's, but it must fit beside the tensors.
-static bool admit_checking(run_work *run, const wp_server *server, wp_error *error) {
-  if (!run->checked) return true;
-  int64_t bytes = wp_checked_bytes(run->planned.plan, server->config.threads);
-  int64_t room = server->pool.budget - server->pool.used_bytes;
-  run->work.bytes = wp_add_sat(run->work.bytes, bytes);
-  if (bytes <= room) return true;
-  return wp_fail(error, run->work.bytes > server->pool.budget ? WP_TOO_LARGE : WP_OVERLOADED,
-                 "mode is checked, which takes %" PRId64 " bytes beside the tensors; %" PRId64 " are free",
-                 bytes, room);
+static bool add_steps(run_work *run, wp_connection *connection, wp_error *error) {
+  wp_work *work = &run->work;
+  if (!wp_requests_admit(connection, work, estimate(run, (int)connection->server->config.threads), error))
+    return false;
+  for (int i = 0; i < run->planned.input_count; i++) {
+    if (!wp_operand_bind(&run->planned.inputs[i], connection, work, start_fill, i, error)) return false;
+  }
+  if (!bind_outputs(run, connection, error)) return false;
+  wp_work_add_step(work, start_kernel, 0);
+  for (int i = 0; i < run->output_count && run->form == DIGEST; i++) wp_work_add_step(work, start_digest, i);
+  return true;
 }
 
 bool wp_method_run(wp_connection *connection, const wp_request *request, wp_error *error) {
@@ -165,11 +198,10 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
   if (!wp_planned_job_decode(&run->planned, connection, request, (wp_key_set){WP_NAMES(run_keys), values},
                              error) ||
       !decode_options(run, values, error) || !wp_decode_deadline(values[DEADLINE], &run->work, error) ||
-      !admit(run, config, error) || !add_steps(run, connection, error) ||
-      !admit_checking(run, connection->server, error)) {
+      !admit(run, config, error) || !add_steps(run, connection, error)) {
     destroy_run(&run->work);
     return false;
   }
-  wp_connection_submit(connection, request->msgid, &run->work);
+  wp_requests_submit(connection, request->msgid, &run->work);
   return true;
 }

@@ -25,7 +25,9 @@ START_TEST(info_describes_the_daemon) {
   assert_value(info, "version", "'" WP_VERSION "'");
   assert_value(info, "threads", "2");
   assert_value(info, "limits.taps", "2000000000");
-  assert_value(info, "methods", "['info', 'plan', 'run', 'profile', 'tune', 'cancel', 'put', 'get', 'free']");
+  assert_value(info, "methods",
+               "['auth', 'info', 'stats', 'plan', 'run', 'profile', 'tune', 'cancel', 'put', 'get', 'free', "
+               "'segment']");
 }
 END_TEST
 
@@ -128,7 +130,7 @@ static const struct {
   wp_code code;
   const char *fragment;
 } refusals[] = {
-    {"pool", "{}", WP_UNKNOWN_METHOD, "method is \"pool\"; it must be one of info, plan"},
+    {"pool", "{}", WP_UNKNOWN_METHOD, "method is \"pool\"; it must be one of auth, info"},
     {"info", "{'a': 1}", WP_INVALID_ARGUMENT, "it takes none"},
     {"plan", "{'shape': [1, 4, 4, 4], 'kernel_size': 2, 'stride': 0}", WP_INVALID_ARGUMENT, "stride"},
     {"plan", "{'shape': [1, 4, 4, 4], 'kernel_size': 2, 'locate': [8]}", WP_INVALID_ARGUMENT,
@@ -145,9 +147,9 @@ static const struct {
      WP_TOO_LARGE, "the limit is 2000000000"},
     {"run",
      "{'kernel_size': 1, 'inputs': [{'dtype': 'float32', 'shape': [1, 1024, 1024, 1024], 'fill': 'random'}]}",
-     WP_TOO_LARGE, "return ids or digest"},
+     WP_TOO_LARGE, "return ids and get it in chunks"},
     {"put", "{'dtype': 'int8', 'shape': [1000000000, 1000000], 'fill': 'random'}", WP_TOO_LARGE,
-     "tensor needs"},
+     "the request needs"},
     {"put", "{'dtype': 'int8', 'shape': [1], 'fill': 'zeros'}", WP_INVALID_ARGUMENT,
      "tensor.fill is \"zeros\""},
     {"free", "{}", WP_INVALID_ARGUMENT, "id is missing"},

@@ -47,7 +47,7 @@ START_TEST(lanes_take_turns_and_keep_their_order) {
   submit(&executor, &busy, &behind);
   submit(&executor, &other, &brief);
   while (ended_count == 0) uv_run(&loop, UV_RUN_ONCE);
-  atomic_store(&endless.work.cancelled, true);
+  atomic_store(&endless.work.stop_reason, WP_CANCELLED);
   wp_executor_close(&executor);
   uv_run(&loop, UV_RUN_DEFAULT);
   ck_assert_int_eq(uv_loop_close(&loop), 0);

@@ -8,14 +8,15 @@
 enum { MIB = 1 << 20 };
 
 static wp_pool pool;
+static wp_account account = {&pool};
 static wp_error error;
 
 static wp_buffer *acquire(int64_t bytes) {
-  return wp_pool_acquire(&pool, &(wp_tensor_type){WP_UINT8, {1, {bytes}}}, "x", &error);
+  return wp_buffer_acquire(&account, &(wp_tensor_type){WP_UINT8, {1, {bytes}}}, "x", &error);
 }
 
 START_TEST(buffers_are_aligned_padded_and_bounded) {
-  wp_pool_init(&pool, 128 * MIB);
+  wp_pool_init(&pool, 128 * MIB, 128 * MIB);
   unsigned short seed[3] = {1, 2, 3};
   wp_buffer *held[8] = {NULL};
   for (int round = 0; round < 500; round++) {
@@ -35,14 +36,14 @@ START_TEST(buffers_are_aligned_padded_and_bounded) {
 END_TEST
 
 START_TEST(a_big_buffer_is_recycled_within_the_budget) {
-  wp_pool_init(&pool, 64 * MIB);
+  wp_pool_init(&pool, 64 * MIB, 64 * MIB);
   wp_buffer *buffer = acquire(3 * MIB);
   *(char *)buffer->data = 42;
   wp_buffer_release(buffer);
   buffer = acquire(3 * MIB + 5);
   ck_assert_int_eq(*(char *)buffer->data, 42);
   ck_assert_ptr_null(acquire(61 * MIB));
-  assert_error(&error, WP_OVERLOADED, "x needs 63963136 bytes");
+  assert_error(&error, WP_OVERLOADED, "x needs 65011712 bytes");
   ck_assert_ptr_null(acquire(65 * MIB));
   ck_assert_int_eq(error.code, WP_TOO_LARGE);
   wp_buffer_release(buffer);
@@ -53,7 +54,7 @@ START_TEST(a_big_buffer_is_recycled_within_the_budget) {
 END_TEST
 
 START_TEST(the_store_finds_what_it_holds) {
-  wp_pool_init(&pool, MIB);
+  wp_pool_init(&pool, MIB, MIB);
   wp_store store = {NULL};
   for (int id = 1; id <= 100; id++) {
     wp_buffer *buffer = acquire(id);
@@ -61,9 +62,9 @@ START_TEST(the_store_finds_what_it_holds) {
     wp_store_add(&store, id, buffer);
     wp_buffer_release(buffer);
   }
-  for (int id = 3; id <= 100; id += 3) ck_assert(wp_store_remove(&store, id, &error));
+  for (int id = 3; id <= 100; id += 3) ck_assert(wp_store_remove(&store, id, "id", &error));
   for (int id = 1; id <= 100; id++) {
-    wp_buffer *found = wp_store_find(&store, id, "id", &error);
+    wp_buffer *found = wp_store_find_complete(&store, id, &error);
     ck_assert_int_eq(found ? wp_tensor_bytes(&found->type) : 0, id % 3 ? id : 0);
   }
   ck_assert(!wp_store_reserve(&store, WP_MAX_RESIDENT, &error));

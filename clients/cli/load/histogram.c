@@ -1,52 +1,12 @@
 #include "clients/cli/load/histogram.h"
 
-#include <math.h>
-
-#include "emulator/base/numbers.h"
-
-static int bucket_of(int64_t ns) {
-  int shift = (int)wp_max(63 - __builtin_clzll((uint64_t)ns | 1) - WP_HISTOGRAM_BITS, 0);
-  return (shift << WP_HISTOGRAM_BITS) + (int)(ns >> shift);
-}
-
-static int64_t highest_in(int bucket) {
-  int shift = (int)wp_max((bucket >> WP_HISTOGRAM_BITS) - 1, 0);
-  uint64_t leading = (uint64_t)(bucket - (shift << WP_HISTOGRAM_BITS));
-  return (int64_t)(((leading + 1) << shift) - 1);
-}
-
-void wp_histogram_add(wp_histogram *histogram, int64_t ns) {
-  ns = wp_max(ns, 0);
-  histogram->buckets[bucket_of(ns)]++;
-  histogram->count++;
-  histogram->sum_ns += (double)ns;
-  histogram->max_ns = wp_max(histogram->max_ns, ns);
-}
-
-int64_t wp_histogram_quantile(const wp_histogram *histogram, double share) {
-  int64_t rank = (int64_t)ceil(share * (double)histogram->count);
-  for (int bucket = 0; bucket < WP_HISTOGRAM_BUCKETS; bucket++) {
-    rank -= histogram->buckets[bucket];
-    if (rank <= 0) return wp_min(highest_in(bucket), histogram->max_ns);
-  }
-  return histogram->max_ns;
-}
-
-static json_t *microseconds(const wp_histogram *histogram, double ns) {
-  return histogram->count > 0 ? json_real(ns / 1e3) : json_null();
-}
-
 json_t *wp_histogram_summary(const wp_histogram *histogram) {
-  static const struct {
-    const char *name;
-    double share;
-  } quantiles[] = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
+  wp_latency figures[WP_LATENCY_FIGURES];
+  wp_histogram_summarize(histogram, figures);
   json_t *summary = json_object();
-  for (int i = 0; i < WP_COUNT(quantiles); i++) {
-    double ns = (double)wp_histogram_quantile(histogram, quantiles[i].share);
-    json_object_set_new(summary, quantiles[i].name, microseconds(histogram, ns));
+  for (int i = 0; i < WP_LATENCY_FIGURES; i++) {
+    json_object_set_new(summary, figures[i].name,
+                        histogram->count > 0 ? json_real(figures[i].us) : json_null());
   }
-  double mean_ns = round(histogram->sum_ns / (double)wp_max(histogram->count, 1));
-  json_object_set_new(summary, "mean", microseconds(histogram, mean_ns));
   return summary;
 }

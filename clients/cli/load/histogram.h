@@ -1,24 +1,9 @@
-// Durations in fixed memory. A percentile is never too low, and less than 1% too high.
+// A histogram as JSON.
 #pragma once
 
 #include <jansson.h>
-#include <stdint.h>
 
-// Each power of two is cut into 2^7 buckets.
-enum { WP_HISTOGRAM_BITS = 7, WP_HISTOGRAM_BUCKETS = (64 - WP_HISTOGRAM_BITS) << WP_HISTOGRAM_BITS };
-
-// Empty when zeroed.
-typedef struct {
-  int64_t count, max_ns;
-  double sum_ns;
-  int64_t buckets[WP_HISTOGRAM_BUCKETS];
-} wp_histogram;
-
-// A negative duration counts as 0.
-void wp_histogram_add(wp_histogram *histogram, int64_t ns);
-
-// The duration that this share of the samples do not exceed; 0 if there are none.
-int64_t wp_histogram_quantile(const wp_histogram *histogram, double share);
+#include "emulator/base/histogram.h"
 
 // {p50, p90, p99, p999, max, mean} in microseconds, each null if there are no samples.
 json_t *wp_histogram_summary(const wp_histogram *histogram);

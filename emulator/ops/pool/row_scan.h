@@ -39,9 +39,9 @@ WP_INLINE void wp_scan_row(wp_dtype dtype, const char *row, int32_t count, wp_wo
   }
 }
 
-// The window must hold a NaN.
+// Returns 0 if a client has meanwhile overwritten the NaN in shared memory.
 static inline uint32_t wp_last_nan(wp_dtype dtype, const char *window, const wp_tap_walk *walk) {
-  for (int64_t row = (int64_t)walk->count[WP_D] * walk->count[WP_H] - 1;; row--) {
+  for (int64_t row = (int64_t)walk->count[WP_D] * walk->count[WP_H] - 1; row >= 0; row--) {
     int64_t d = row / walk->count[WP_H];
     int64_t h = row % walk->count[WP_H];
     const char *taps = window + d * walk->byte_step[WP_D] + h * walk->byte_step[WP_H];
@@ -54,6 +54,7 @@ static inline uint32_t wp_last_nan(wp_dtype dtype, const char *window, const wp_
                           __builtin_clz(found));
     }
   }
+  return 0;
 }
 
 // Returns the winning tap's code. Taps are adjacent along W, and codes are below 2^31 and ascend in scan

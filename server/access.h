@@ -1,0 +1,23 @@
+// Who may connect over TCP: the token, and the daemon's certificate.
+#pragma once
+
+#include <openssl/sha.h>
+#include <openssl/types.h>
+
+#include "server/config.h"
+
+typedef struct {
+  bool has_token;
+  unsigned char token_digest[SHA256_DIGEST_LENGTH];
+  SSL_CTX *tls;  // NULL without a certificate
+} wp_access;
+
+// It must be released whatever happens.
+bool wp_access_load(wp_access *access, const wp_config *config, wp_error *error);
+void wp_access_release(wp_access *access);
+
+// Refuses an unsafe TCP listener, with the commands that would make it safe.
+bool wp_access_allows(const wp_access *access, const wp_address *address, bool loopback, wp_error *error);
+
+// Takes the same time wherever the tokens differ.
+bool wp_access_accepts(const wp_access *access, const char *token, size_t length);

@@ -1,0 +1,182 @@
+#include "server/config.h"
+
+#include <ctype.h>
+#include <popt.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/methods.h"
+
+enum { MOST_THREADS = 1024, LEAST_MEMORY = 8 << 20 };
+
+#define AT(field) offsetof(wp_config, field)
+
+// clang-format off
+static const wp_setting settings[] = {
+  {"threads",       "threads",         AT(threads),         0,             1, MOST_THREADS, "host threads for kernels (default: one per usable CPU)"},
+  {"memory_bytes",  "memory",          AT(memory_bytes),    0,  LEAST_MEMORY, INT64_MAX / 4, "memory budget, such as 8G (default: half of the machine's or cgroup's)"},
+  {"taps",          "max-taps",        AT(max_taps),        1000000000000, 1, INT64_MAX, "refuse a run that visits more elements (default: 1e12)"},
+  {"connections",   "max-connections", AT(max_connections), 4096,          1, 1 << 20,   "connections served at once (default: 4096)"},
+  {"in_flight",     "max-in-flight",   AT(max_in_flight),   4096,          1, 1 << 16,   "unanswered requests of one connection (default: 4096)"},
+  {"deadline_ms",   "deadline-ms",     AT(deadline_ms),     600000,        1, INT32_MAX, "deadline of a request that gives none (default: 600000)"},
+  {"queue_wait_ms", "queue-wait-ms",   AT(queue_wait_ms),   1000,          0, INT32_MAX, "push back for this long before answering overloaded (default: 1000)"},
+  {"auth_ms",       "auth-ms",         AT(auth_ms),         5000,          1, INT32_MAX, "time that a TCP peer has to authenticate (default: 5000)"},
+  {"stall_ms",      "stall-ms",        AT(stall_ms),        30000,         1, INT32_MAX, "time after which an unfinished upload expires (default: 30000)"},
+  {"drain_ms",      "drain-ms",        AT(drain_ms),        10000,         0, INT32_MAX, "time that accepted jobs get after SIGTERM (default: 10000)"},
+};
+// clang-format on
+
+const wp_names wp_settings = {settings, sizeof settings[0], WP_COUNT(settings)};
+
+enum { LISTEN = 1, SERVE_FD, TOKEN_FILE, TLS_CERT, TLS_KEY, ISA, LOG_LEVEL, VERSION, HELP, FIRST_SETTING };
+
+static const struct poptOption other_options[] = {
+    {"listen", 0, POPT_ARG_STRING, NULL, LISTEN,
+     "serve on unix:PATH, tcp:HOST:PORT or tls:HOST:PORT; may be repeated", "ADDRESS"},
+    {"serve-fd", 0, POPT_ARG_STRING, NULL, SERVE_FD,
+     "serve an inherited, connected socket, and exit when it closes", "N"},
+    {"token-file", 0, POPT_ARG_STRING, NULL, TOKEN_FILE, "the secret that TCP clients must give", "FILE"},
+    {"tls-cert", 0, POPT_ARG_STRING, NULL, TLS_CERT, "certificate chain, in PEM, for every TCP listener",
+     "FILE"},
+    {"tls-key", 0, POPT_ARG_STRING, NULL, TLS_KEY, "its private key", "FILE"},
+    {"isa", 0, POPT_ARG_STRING, NULL, ISA,
+     "avx512, avx2 or portable (default: the fastest that this host has)", "NAME"},
+    {"log-level", 0, POPT_ARG_STRING, NULL, LOG_LEVEL, "error, warn, info (default) or debug", "LEVEL"},
+    {"version", 0, POPT_ARG_NONE, NULL, VERSION, "print the version", NULL},
+    {"help", 'h', POPT_ARG_NONE, NULL, HELP, "print this help", NULL},
+};
+
+// Takes 1e12 as well as plain digits. A size may end in K, M, G or T, with or without B or iB, for powers of
+// 1024.
+static bool parse_number(const char *text, const char *flag, int64_t low, int64_t high, int64_t *number,
+                         wp_error *error) {
+  static const char units[] = "KMGT";
+  char *end = NULL;
+  long double value = strtold(text, &end);
+  const char *unit = *end && strcmp(flag, "memory") == 0 ? strchr(units, toupper((unsigned char)*end)) : NULL;
+  if (unit && end != text && (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0)) {
+    value *= (long double)(INT64_C(1024) << 10 * (unit - units));
+    end += strlen(end);
+  }
+  if (end == text || *end || !(value >= low && value <= high) || (!unit && value != (int64_t)value)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be an integer from %ld to %ld",
+                   flag, text, low, high);
+  }
+  *number = (int64_t)value;
+  return true;
+}
+
+static bool parse_serve_fd(const char *text, wp_config *config, wp_error *error) {
+  int64_t fd = 0;
+  if (!parse_number(text, "serve-fd", 0, INT32_MAX, &fd, error)) return false;
+  struct sockaddr_storage peer = {0};
+  if (getpeername((int)fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0 ||
+      peer.ss_family != AF_UNIX) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "--serve-fd is %d; it must be a connected socket, of the Unix kind", (int)fd);
+  }
+  config->serve_fd = (int)fd;
+  return true;
+}
+
+static bool add_listener(const char *text, wp_config *config, wp_error *error) {
+  if (config->listen_count == WP_MAX_LISTENERS) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--listen may be given at most %d times", WP_MAX_LISTENERS);
+  }
+  return wp_address_parse(text, "--listen", &config->listen[config->listen_count++], error);
+}
+
+static bool keep_path(const char *text, char **path, wp_error *error) {
+  free(*path);
+  *path = strdup(text);
+  return *path || wp_fail(error, WP_OVERLOADED, "memory ran out");
+}
+
+static bool apply_option(int option, const char *text, wp_config *config, int *log_level, wp_error *error) {
+  switch (option) {
+    case LISTEN: return add_listener(text, config, error);
+    case SERVE_FD: return parse_serve_fd(text, config, error);
+    case TOKEN_FILE: return keep_path(text, &config->token_file, error);
+    case TLS_CERT: return keep_path(text, &config->tls_cert, error);
+    case TLS_KEY: return keep_path(text, &config->tls_key, error);
+    case ISA: return wp_isa_choose(text, &config->isa, error);
+    case LOG_LEVEL:
+      *log_level = wp_name_choose(wp_log_levels, "--log-level", text, error);
+      return *log_level >= 0;
+    default: break;
+  }
+  const wp_setting *setting = &settings[option - FIRST_SETTING];
+  return parse_number(text, setting->flag, setting->low, setting->high,
+                      (int64_t *)((char *)config + setting->offset), error);
+}
+
+static void print_help(poptContext context) {
+  poptPrintHelp(context, stdout, 0);
+  puts("\nServes these MessagePack-RPC methods until SIGINT or SIGTERM:");
+  for (int row = 0; row < wp_methods.count; row++) {
+    const wp_method *method = (const wp_method *)wp_methods.rows + row;
+    printf("  %-8s %s\n", method->name, method->help);
+  }
+}
+
+static void ask_the_machine(wp_config *config) {
+  cpu_set_t cpus;
+  if (!config->threads)
+    config->threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_THREADS;
+  if (config->memory_bytes) return;
+  uint64_t total = uv_get_total_memory();
+  uint64_t allowed = uv_get_constrained_memory();
+  config->memory_bytes = (int64_t)(allowed > 0 && allowed < total ? allowed : total) / 2;
+}
+
+static bool parse(poptContext context, wp_config *config, wp_error *error) {
+  int option = 0;
+  int log_level = -1;
+  while ((option = poptGetNextOpt(context)) > 0) {
+    if (option == HELP) print_help(context);
+    if (option == VERSION) puts("warpoold " WP_VERSION);
+    char *text = poptGetOptArg(context);
+    bool applied =
+        option != HELP && option != VERSION && apply_option(option, text, config, &log_level, error);
+    free(text);
+    if (!applied) return false;
+  }
+  if (option < -1) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s: %s; see warpoold --help", poptBadOption(context, 0),
+                   poptStrerror(option));
+  }
+  if (poptPeekArg(context)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; see warpoold --help",
+                   poptPeekArg(context));
+  }
+  if (config->listen_count == 0 && config->serve_fd < 0) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "nothing to serve; give --listen unix:PATH");
+  }
+  // A private daemon shares its client's terminal.
+  wp_log_set_level(log_level >= 0 ? log_level : config->serve_fd >= 0 ? WP_LOG_ERROR : WP_LOG_INFO);
+  ask_the_machine(config);
+  return true;
+}
+
+bool wp_config_parse(int argc, const char **argv, wp_config *config, wp_error *error) {
+  *config = (wp_config){.serve_fd = -1};
+  struct poptOption options[WP_COUNT(other_options) + WP_COUNT(settings) + 1] = {0};
+  memcpy(options, other_options, sizeof other_options);
+  for (int i = 0; i < WP_COUNT(settings); i++) {
+    *(int64_t *)((char *)config + settings[i].offset) = settings[i].fallback;
+    options[WP_COUNT(other_options) + i] = (struct poptOption){
+        settings[i].flag, 0, POPT_ARG_STRING, NULL, FIRST_SETTING + i, settings[i].help, "N"};
+  }
+  poptContext context = poptGetContext("warpoold", argc, argv, options, 0);
+  bool serving = wp_isa_choose(NULL, &config->isa, error) && parse(context, config, error);
+  poptFreeContext(context);
+  return serving;
+}
+
+void wp_config_release(wp_config *config) {
+  free(config->token_file);
+  free(config->tls_cert);
+  free(config->tls_key);
+}

@@ -1,0 +1,161 @@
+// Decides when a connection's next request may go in. One that finds no room waits, and holds up those behind
+// it. Once a connection has been pushed back for queue_wait_ms without catching up, such requests are refused
+// at once.
+#include "server/methods.h"
+
+enum { TURN_NS = 500 * 1000 };  // that one connection's pipelined requests may keep the loop for
+
+static void *allocate_payload(wp_allocator *allocator, int64_t bytes, void **data) {
+  wp_connection *connection = (wp_connection *)allocator;
+  wp_tensor_type type = wp_bytes_type(bytes);
+  wp_buffer *buffer =
+      wp_buffer_acquire(&connection->account, &type, "the message's data", &connection->shortage);
+  if (buffer) *data = buffer->data;
+  return buffer;
+}
+
+static void release_payload(wp_allocator *allocator, void *handle) {
+  (void)allocator;
+  wp_buffer_release(handle);
+}
+
+void wp_intake_init(wp_connection *connection) {
+  connection->allocator = (wp_allocator){allocate_payload, release_payload};
+  wp_reader_init(&connection->reader, (wp_limits){WP_AUTH_BYTES, .items = WP_AUTH_BYTES / 16},
+                 &connection->allocator);
+}
+
+void wp_intake_authenticate(wp_connection *connection) {
+  connection->authenticated = true;
+  connection->close_ms = 0;
+  connection->reader.limits = wp_request_limits;
+}
+
+void wp_intake_stop_waiting(wp_connection *connection) {
+  if (!connection->waiting) return;
+  connection->waiting = false;
+  connection->server->waiting_count--;
+  TAILQ_REMOVE(&connection->server->waiting, connection, in_waiting);
+}
+
+// Returns whether the connection may still wait.
+static bool push_back(wp_connection *connection) {
+  wp_server *server = connection->server;
+  if (!connection->pushed_back_ms) connection->pushed_back_ms = wp_server_now_ms(server);
+  int64_t until_ms = connection->pushed_back_ms + server->config.queue_wait_ms;
+  if (wp_server_now_ms(server) >= until_ms || server->draining) return false;
+  wp_connection_wake_at(connection, until_ms);
+  if (!connection->waiting) {
+    connection->waiting = true;
+    server->waiting_count++;
+    TAILQ_INSERT_TAIL(&server->waiting, connection, in_waiting);
+  }
+  return true;
+}
+
+// What a stranger or a surplus connection is told, whatever it sent.
+static const wp_error *turn_away(wp_connection *connection, wp_error *error) {
+  if (connection->refused) {
+    wp_error_set(error, WP_OVERLOADED, "the daemon has no room for another connection; it serves %ld",
+                 connection->server->connection_count);
+  } else {
+    wp_error_set(error, WP_UNAUTHENTICATED, "the first request must be auth, with the daemon's token");
+    wp_log(WP_LOG_WARN, "%s failed to authenticate", connection->peer.text);
+  }
+  wp_connection_drop_input(connection);
+  return error;
+}
+
+void wp_intake_refuse_stream(wp_connection *connection, const wp_error *error) {
+  wp_error refusal;
+  uint32_t msgid = wp_request_peek_msgid(wp_reader_pending(&connection->reader));
+  wp_requests_fail(connection, msgid, connection->authenticated ? error : turn_away(connection, &refusal), 0);
+  wp_reader_destroy(&connection->reader);
+  wp_connection_drop_input(connection);
+  connection->holding = false;
+}
+
+static bool call(wp_connection *connection, const wp_request *request, wp_error *error) {
+  if (connection->reader.skipped_payload) {
+    *error = connection->shortage;
+    return false;
+  }
+  const wp_method *method = wp_method_named(request->method, error);
+  if (!method || connection->refused || (!connection->authenticated && method->handle != wp_method_auth))
+    return false;
+  if (!request->wants_reply && method->kind != WP_METHOD_RELEASES) return true;
+  if (method->kind == WP_METHOD_WORKS && connection->server->draining) {
+    return wp_fail(error, WP_SHUTTING_DOWN, "the daemon is shutting down, and takes no new work");
+  }
+  return method->handle(connection, request, error);
+}
+
+// False if the request is to be tried again.
+static bool dispatch(wp_connection *connection) {
+  wp_request request;
+  wp_error error;
+  if (!wp_request_decode(&connection->message, &request, &error) || !call(connection, &request, &error)) {
+    if (!connection->authenticated) {
+      turn_away(connection, &error);
+    } else if (error.code == WP_OVERLOADED && !connection->reader.skipped_payload && push_back(connection)) {
+      return false;
+    }
+    if (request.wants_reply) wp_requests_fail(connection, request.msgid, &error, 0);
+  }
+  connection->server->stats.requests++;
+  return true;
+}
+
+// No answer would help a client that is not reading, so this wait has no end.
+static bool has_unread_replies(const wp_connection *connection) {
+  const wp_outbox *outbox = &connection->outbox;
+  int64_t unsent = wp_outbox_bytes(outbox);
+  return unsent > WP_MAX_UNSENT_BYTES || outbox->replies.used > WP_MAX_UNSENT_TEXT_BYTES / 4 ||
+         outbox->passed_fd >= 0 || (unsent > 0 && wp_account_room(&connection->account) < 0);
+}
+
+// Returns whether there is a message to dispatch, or else sets the state.
+static bool read_message(wp_connection *connection, wp_intake_state *state) {
+  wp_error error;
+  for (;;) {
+    *state = WP_INTAKE_CAUGHT_UP;
+    switch (wp_reader_next(&connection->reader, &connection->message, &error)) {
+      case WP_READ_MESSAGE: return true;
+      case WP_READ_BROKEN: wp_intake_refuse_stream(connection, &error); return false;
+      case WP_READ_MORE:
+        if (connection->reader.capacity <= WP_CONNECTION_BYTES ||
+            wp_account_fits(&connection->account, 0, "the message", &error))
+          return false;
+        *state = WP_INTAKE_BLOCKED;
+        if (push_back(connection)) return false;
+        *state = WP_INTAKE_CAUGHT_UP;
+        wp_intake_refuse_stream(connection, &error);
+        return false;
+      case WP_READ_STARVED:
+        *state = WP_INTAKE_BLOCKED;
+        if (connection->shortage.code == WP_OVERLOADED && push_back(connection)) return false;
+        wp_reader_skip_payloads(&connection->reader);
+    }
+  }
+}
+
+wp_intake_state wp_intake_run(wp_connection *connection) {
+  int64_t turn_end = wp_now_ns() + TURN_NS;
+  wp_intake_state state = WP_INTAKE_CAUGHT_UP;
+  while (connection->input == WP_INPUT_OPEN) {
+    if (has_unread_replies(connection)) return WP_INTAKE_BLOCKED;
+    if (!connection->holding && !read_message(connection, &state)) break;
+    connection->holding = true;
+    // Queued outputs would only crowd out the recycled buffers.
+    if (connection->in_flight_count > 1 && connection->in_flight_bytes > WP_MAX_QUEUED_BYTES &&
+        wp_message_works(&connection->message) && push_back(connection)) {
+      return WP_INTAKE_BLOCKED;
+    }
+    if (!dispatch(connection)) return WP_INTAKE_BLOCKED;
+    connection->holding = false;
+    wp_intake_stop_waiting(connection);
+    if (wp_now_ns() > turn_end) return WP_INTAKE_TURN_OVER;
+  }
+  if (state != WP_INTAKE_BLOCKED) wp_intake_stop_waiting(connection);
+  return state;
+}

@@ -1,0 +1,52 @@
+// `auth`, `cancel` and `stats`.
+#include "server/methods.h"
+
+static bool only_key(const wp_request *request, const char *key, const msgpack_object **value,
+                     wp_error *error) {
+  return wp_map_split(request->params, "the request", &(wp_key_set){{&key, sizeof key, 1}, value}, 1, error);
+}
+
+// A Unix socket's mode has already decided who may use it.
+bool wp_method_auth(wp_connection *connection, const wp_request *request, wp_error *error) {
+  const msgpack_object *token = NULL;
+  if (!only_key(request, "token", &token, error)) return false;
+  bool right = token && token->type == MSGPACK_OBJECT_STR &&
+               wp_access_accepts(&connection->server->access, token->via.str.ptr, token->via.str.size);
+  if (!right && connection->scheme != WP_UNIX)
+    return wp_fail(error, WP_UNAUTHENTICATED, "the token is not the daemon's");
+  wp_intake_authenticate(connection);
+  wp_result_plain(connection, request, (msgpack_object){MSGPACK_OBJECT_NIL});
+  return true;
+}
+
+bool wp_method_cancel(wp_connection *connection, const wp_request *request, wp_error *error) {
+  const msgpack_object *value = NULL;
+  int64_t msgid = 0;
+  if (!only_key(request, "msgid", &value, error) || !wp_value_integer(value, "msgid", &msgid, error))
+    return false;
+  wp_result_plain(
+      connection, request,
+      (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = wp_requests_cancel(connection, msgid)}});
+  return true;
+}
+
+bool wp_method_stats(wp_connection *connection, const wp_request *request, wp_error *error) {
+  if (!wp_map_split(request->params, "stats", NULL, 0, error)) return false;
+  const wp_server *server = connection->server;
+  wp_writer *out = wp_result_begin(connection, request->msgid);
+  out->real(out, "uptime_s", (double)(wp_now_ns() - server->started_ns) / 1e9);
+  out->integer(out, "connections", server->connection_count);
+  out->begin_map(out, "queue");
+  out->integer(out, "in_flight", server->in_flight_count);
+  out->integer(out, "waiting_connections", server->waiting_count);
+  out->end(out);
+  out->begin_map(out, "memory");
+  out->integer(out, "budget_bytes", server->pool.budget);
+  out->integer(out, "used_bytes", server->pool.used_bytes);
+  out->integer(out, "tensor_bytes", server->pool.tensor_bytes);
+  out->integer(out, "spare_bytes", server->pool.spare_bytes);
+  out->end(out);
+  wp_stats_write(&server->stats, out);
+  wp_result_end(connection);
+  return true;
+}

@@ -1,0 +1,70 @@
+#include "server/methods/segments.h"
+
+bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_error *error) {
+  static const char *const keys[] = {"bytes"};
+  const msgpack_object *value = NULL;
+  int64_t bytes = 0;
+  if (!wp_map_split(request->params, "segment", &(wp_key_set){WP_NAMES(keys), &value}, 1, error) ||
+      !wp_value_integer(value, "bytes", &bytes, error) ||
+      !wp_check_range("bytes", bytes, 1, WP_MAX_TENSOR_BYTES, WP_INVALID_ARGUMENT, error)) {
+    return false;
+  }
+  if (connection->scheme != WP_UNIX)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "segments need a Unix socket");
+  if (connection->segments.count == WP_MAX_SEGMENTS) {
+    return wp_fail(error, WP_TOO_LARGE, "this connection has %d segments, which is the limit; free one",
+                   WP_MAX_SEGMENTS);
+  }
+  if (!wp_store_reserve(&connection->segments, 1, error)) return false;
+  wp_buffer *segment = wp_buffer_share(&connection->account, bytes, &connection->outbox.passed_fd, error);
+  if (!segment) return false;
+  wp_store_add(&connection->segments, ++connection->server->last_id, segment);
+  wp_buffer_release(segment);
+  wp_writer *out = wp_result_begin(connection, request->msgid);
+  out->integer(out, "segment", connection->server->last_id);
+  out->integer(out, "bytes", bytes);
+  wp_result_end(connection);
+  return true;
+}
+
+bool wp_place_decode(const msgpack_object *into, wp_place *place, wp_error *error) {
+  static const char *const keys[] = {"segment", "offset"};
+  const msgpack_object *values[WP_COUNT(keys)];
+  *place = (wp_place){0};
+  return !into || (wp_map_split(into, "into", &(wp_key_set){WP_NAMES(keys), values}, 1, error) &&
+                   wp_value_integer(values[0], "into.segment", &place->segment, error) &&
+                   wp_check_range("into.segment", place->segment, 1, INT64_MAX, WP_NOT_FOUND, error) &&
+                   (!values[1] || wp_value_integer(values[1], "into.offset", &place->offset, error)));
+}
+
+bool wp_place_tensors(wp_connection *connection, wp_place place, const wp_tensor_type *types, int count,
+                      wp_buffer **views, wp_error *error) {
+  const wp_resident *segment = wp_store_find(&connection->segments, place.segment, "segment", error);
+  if (!segment) return false;
+  int64_t size = wp_tensor_bytes(&segment->buffer->type);
+  if (place.offset < 0 || place.offset > size || place.offset % WP_TENSOR_ALIGNMENT) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "offset is %ld; it must be a multiple of %d within the segment's %ld bytes", place.offset,
+                   WP_TENSOR_ALIGNMENT, size);
+  }
+  int64_t needed = 0;
+  for (int i = 0; i < count; i++)
+    needed = wp_round_up(needed, WP_TENSOR_ALIGNMENT) + wp_tensor_bytes(&types[i]);
+  if (needed > size - place.offset) {
+    wp_error_set(error, WP_TOO_LARGE, "segment %ld has %ld bytes after offset %ld; the tensors need %ld",
+                 place.segment, size - place.offset, place.offset, needed);
+    wp_error_add_number(error, "needed", needed);
+    return false;
+  }
+  for (int i = 0; i < count; i++) {
+    views[i] = wp_buffer_view(segment->buffer, place.offset, &types[i], error);
+    if (!views[i]) return false;
+    place.offset += wp_round_up(wp_tensor_bytes(&types[i]), WP_TENSOR_ALIGNMENT);
+  }
+  return true;
+}
+
+void wp_place_write(int64_t segment, const wp_buffer *view, wp_writer *out) {
+  out->integer(out, "segment", segment);
+  out->integer(out, "offset", (const char *)view->data - (const char *)view->segment->data);
+}
