@@ -1,26 +1,34 @@
 // The connection. Every wait reads as well as writes, so neither end can block on the other's full buffer.
+#include "clients/c/client.h"
+
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <time.h>
 
+#include "clients/c/auth.h"
+#include "clients/c/buffer.h"
 #include "clients/c/failure.h"
-#include "clients/c/outbox.h"
-#include "clients/c/reply.h"
+#include "clients/c/request.h"
 
-TAILQ_HEAD(reply_queue, warpool_reply);
+enum { DEFAULT_CONNECT_MS = 10000, DEFAULT_SHARED_BYTES = 1 << 20, NS_PER_MS = 1000000 };
 
-struct warpool_client {
-  wp_transport transport;
-  wp_outbox outbox;
-  wp_reader reader;
-  struct reply_queue arrived;  // and not yet handed over
-  uint32_t next_id;
-  size_t in_flight;
-  warpool_error loss;  // its status is WARPOOL_OK while the connection lasts
-};
+static warpool_status open_connection(warpool_client *client, warpool_options options, warpool_error *error) {
+  if (options.connect_timeout_ms <= 0) options.connect_timeout_ms = DEFAULT_CONNECT_MS;
+  client->silence_ms = options.reply_timeout_ms > 0 ? options.reply_timeout_ms : WARPOOL_FOREVER;
+  client->inline_bytes =
+      options.inline_bytes > 0 ? wp_min(options.inline_bytes, WP_MAX_INLINE_BYTES) : WP_MAX_INLINE_BYTES;
+  client->shared_bytes = INT64_MAX;
+  warpool_status status = wp_transport_open(&client->transport, &options, error);
+  if (status != WARPOOL_OK) return status;
+  if (client->transport.scheme != WP_UNIX) return wp_authenticate(client, &options, error);
+  if (options.shared_bytes >= 0)
+    client->shared_bytes = options.shared_bytes ? options.shared_bytes : DEFAULT_SHARED_BYTES;
+  return WARPOOL_OK;
+}
 
 warpool_client *warpool_connect(const warpool_options *options, warpool_error *error) {
   warpool_client *client = calloc(1, sizeof *client);
@@ -31,9 +39,7 @@ warpool_client *warpool_connect(const warpool_options *options, warpool_error *e
   wp_outbox_init(&client->outbox);
   wp_reader_init(&client->reader, wp_reply_limits, NULL);
   TAILQ_INIT(&client->arrived);
-  if (wp_transport_open(&client->transport, options ? options : &(warpool_options){0}, error) == WARPOOL_OK) {
-    return client;
-  }
+  if (open_connection(client, options ? *options : (warpool_options){0}, error) == WARPOOL_OK) return client;
   warpool_close(client);
   return NULL;
 }
@@ -45,6 +51,7 @@ void warpool_close(warpool_client *client) {
     next = TAILQ_NEXT(reply, link);
     warpool_reply_free(reply);
   }
+  wp_segments_abandon(client);
   wp_outbox_destroy(&client->outbox);
   wp_reader_destroy(&client->reader);
   free(client);
@@ -53,7 +60,8 @@ void warpool_close(warpool_client *client) {
 static bool is_lost(const warpool_client *client) { return client->loss.status != WARPOOL_OK; }
 
 static void lose(warpool_client *client, const char *reason) {
-  wp_client_fail(&client->loss, WARPOOL_DISCONNECTED, "lost the connection to the daemon: %s", reason);
+  wp_client_fail(&client->loss, WARPOOL_DISCONNECTED, "lost the connection to %s: %s", client->transport.name,
+                 reason);
   wp_outbox_destroy(&client->outbox);
 }
 
@@ -62,10 +70,15 @@ static warpool_status report_loss(const warpool_client *client, warpool_error *e
   return WARPOOL_DISCONNECTED;
 }
 
+warpool_status wp_client_lose(warpool_client *client, const char *reason, warpool_error *error) {
+  lose(client, reason);
+  return report_loss(client, error);
+}
+
 // Reading goes on, since the daemon may have said why it stopped listening.
 static void stop_sending(warpool_client *client) {
   wp_outbox_destroy(&client->outbox);
-  shutdown(client->transport.fd, SHUT_WR);
+  shutdown(client->transport.channel.fd, SHUT_WR);
 }
 
 void warpool_flush(warpool_client *client) {
@@ -94,7 +107,8 @@ static bool read_replies(warpool_client *client) {
   ssize_t got = space.iov_len ? wp_transport_read(&client->transport, space) : -1;
   if (got < 0 && errno == EAGAIN) return false;
   if (got <= 0) {
-    lose(client, got == 0 ? "it closed the socket" : strerror(errno));
+    const char *tls_failure = client->transport.channel.failure;
+    lose(client, tls_failure ? tls_failure : got == 0 ? "it closed the socket" : strerror(errno));
     return true;
   }
   wp_reader_commit(&client->reader, (size_t)got);
@@ -104,19 +118,28 @@ static bool read_replies(warpool_client *client) {
   do {
     state = wp_reader_next(&client->reader, &message, &error);
   } while (state == WP_READ_MESSAGE && keep_reply(client, &message, &error));
-  if (state != WP_READ_MORE) lose(client, error.message);
+  if (state != WP_READ_MORE)
+    lose(client, state == WP_READ_STARVED ? "no memory for its reply" : error.message);
   return true;
 }
 
 static short socket_events(const warpool_client *client) {
-  return wp_outbox_is_empty(&client->outbox) ? POLLIN : POLLIN | POLLOUT;
+  return wp_channel_events(&client->transport.channel, true, !wp_outbox_is_empty(&client->outbox));
 }
 
 // Waits for the socket, then moves bytes both ways. False if none arrived.
 static bool exchange(warpool_client *client, int timeout_ms) {
-  struct pollfd watched = {client->transport.fd, socket_events(client)};
-  if (timeout_ms != 0 && poll(&watched, 1, timeout_ms) < 0 && errno != EINTR) {
+  struct pollfd watched = {warpool_descriptor(client), socket_events(client)};
+  bool waits = timeout_ms != 0 && !wp_transport_has_input(&client->transport);
+  int ready = waits ? poll(&watched, 1, timeout_ms < 0 ? client->silence_ms : timeout_ms) : 1;
+  if (ready < 0 && errno != EINTR) {
     lose(client, strerror(errno));
+    return true;
+  }
+  if (ready == 0 && timeout_ms < 0) {
+    char reason[48];
+    snprintf(reason, sizeof reason, "it was silent for %d ms", client->silence_ms);
+    lose(client, reason);
     return true;
   }
   warpool_flush(client);
@@ -134,9 +157,12 @@ static warpool_status hand_over(warpool_client *client, warpool_reply *arrived, 
 warpool_status warpool_enqueue(warpool_client *client, const warpool_request *request, uint32_t *id,
                                warpool_error *error) {
   if (is_lost(client)) return report_loss(client, error);
+  wp_error cause;
+  if (!wp_client_request_fits(request, &cause)) {
+    return wp_client_fail(error, WARPOOL_INVALID, "%s, so send it with warpool_call", cause.message);
+  }
   if (!wp_outbox_add(&client->outbox, request, client->next_id)) {
-    lose(client, "no memory for the requests that wait to be sent");
-    return report_loss(client, error);
+    return wp_client_lose(client, "no memory for the requests that wait to be sent", error);
   }
   if (id) *id = client->next_id;
   client->next_id = (client->next_id + 1) % WP_NO_MSGID;
@@ -159,8 +185,8 @@ static int64_t now_ns(void) {
 
 warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_reply **reply,
                                warpool_error *error) {
-  enum { NS_PER_MS = 1000000 };
   *reply = NULL;
+  if (is_lost(client) && TAILQ_EMPTY(&client->arrived)) return report_loss(client, error);
   if (client->in_flight == 0) return wp_client_fail(error, WARPOOL_INVALID, "no request is in flight");
   int64_t deadline = timeout_ms > 0 ? now_ns() + (int64_t)timeout_ms * NS_PER_MS : 0;
   for (int left = timeout_ms; TAILQ_EMPTY(&client->arrived);) {
@@ -173,13 +199,9 @@ warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_r
   return hand_over(client, TAILQ_FIRST(&client->arrived), reply, error);
 }
 
-warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
-                            warpool_error *error) {
-  *reply = NULL;
-  uint32_t id = 0;
-  warpool_status status = warpool_send(client, request, &id, error);
-  if (status != WARPOOL_OK) return status;
-  for (warpool_reply *checked = TAILQ_LAST(&client->arrived, reply_queue);;) {
+warpool_status wp_client_await(warpool_client *client, uint32_t id, warpool_reply **reply,
+                               warpool_error *error) {
+  for (warpool_reply *checked = NULL;;) {
     warpool_reply *next = checked ? TAILQ_NEXT(checked, link) : TAILQ_FIRST(&client->arrived);
     if (next && next->id == id) return hand_over(client, next, reply, error);
     if (next) {
@@ -192,12 +214,30 @@ warpool_status warpool_call(warpool_client *client, const warpool_request *reque
   }
 }
 
+warpool_status wp_client_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                              warpool_error *error) {
+  uint32_t id = 0;
+  warpool_reply *unwanted = NULL;
+  warpool_status status = warpool_send(client, request, &id, error);
+  if (status == WARPOOL_OK) status = wp_client_await(client, id, reply ? reply : &unwanted, error);
+  warpool_reply_free(unwanted);
+  return status;
+}
+
+warpool_status wp_client_ask(warpool_client *client, const char *method, json_t *params,
+                             warpool_reply **reply, warpool_error *error) {
+  warpool_status status = wp_client_call(client, &(warpool_request){method, params}, reply, error);
+  json_decref(params);
+  return status;
+}
+
 size_t warpool_in_flight(const warpool_client *client) { return client->in_flight; }
 
-int warpool_descriptor(const warpool_client *client) { return client->transport.fd; }
+int warpool_descriptor(const warpool_client *client) { return client->transport.channel.fd; }
 
 // Replies that are already here must wake the caller too, which a writable socket does.
 short warpool_events(const warpool_client *client) {
-  if (TAILQ_EMPTY(&client->arrived)) return socket_events(client);
+  if (TAILQ_EMPTY(&client->arrived) && !wp_transport_has_input(&client->transport))
+    return socket_events(client);
   return POLLIN | POLLOUT;
 }

@@ -37,7 +37,7 @@ bool wp_outbox_flush(wp_outbox *outbox, wp_transport *transport) {
     }
     struct iovec pieces[PIECES_PER_WRITE];
     int count = wp_packer_pieces(&outbox->leaving, outbox->sent, pieces, PIECES_PER_WRITE);
-    ssize_t written = wp_transport_write(transport, pieces, count);
+    ssize_t written = wp_channel_write(&transport->channel, pieces, count, -1);
     if (written < 0) return errno == EAGAIN;
     outbox->sent += (size_t)written;
     if (outbox->sent == wp_packer_bytes(&outbox->leaving)) {

@@ -74,8 +74,25 @@ warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) 
 void warpool_reply_free(warpool_reply *reply) {
   if (!reply) return;
   for (int i = 0; i < reply->payload_count; i++) free(reply->payloads[i]);
+  warpool_buffer_free(reply->attached);
   free(reply->json);
   free(reply);
+}
+
+// The bin is given no size, since it could not hold every tensor's.
+void wp_client_reply_attach(msgpack_object *tensor, const char *data) {
+  static const char name[] = "data";
+  if (tensor->type != MSGPACK_OBJECT_MAP) return;
+  msgpack_object_map *map = &tensor->via.map;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < map->size; i++) {
+    const msgpack_object *key = &map->ptr[i].key;
+    if (wp_value_is(key, "dtype") || wp_value_is(key, "shape")) map->ptr[kept++] = map->ptr[i];
+  }
+  if (kept == map->size) return;
+  map->ptr[kept] = (msgpack_object_kv){{MSGPACK_OBJECT_STR, {.str = {sizeof name - 1, name}}},
+                                       {MSGPACK_OBJECT_BIN, {.bin = {0, data}}}};
+  map->size = kept + 1;
 }
 
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error) {
@@ -143,11 +160,11 @@ warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path
   wp_tensor_type type;
   wp_error cause;
   if (!data || data->type != MSGPACK_OBJECT_BIN || !wp_tensor_type_decode(map, path, &type, &cause) ||
-      data->via.bin.size != wp_tensor_bytes(&type)) {
+      data->via.bin.size != (reply->attached ? 0 : wp_tensor_bytes(&type))) {
     return wp_client_fail(error, WARPOOL_INVALID, "the reply has no tensor with its data at \"%s\"", path);
   }
   *tensor = (warpool_tensor){
-      wp_dtypes[type.dtype].name, type.shape.rank, {0}, data->via.bin.ptr, data->via.bin.size};
+      wp_dtypes[type.dtype].name, type.shape.rank, {0}, data->via.bin.ptr, (size_t)wp_tensor_bytes(&type)};
   memcpy(tensor->shape, type.shape.dims, (size_t)type.shape.rank * sizeof tensor->shape[0]);
   return WARPOOL_OK;
 }

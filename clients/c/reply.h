@@ -11,7 +11,8 @@ struct warpool_reply {
   TAILQ_ENTRY(warpool_reply) link;  // while the client holds it
   uint32_t id;
   bool refused;
-  char *json;  // made on demand
+  char *json;                // made on demand
+  warpool_buffer *attached;  // holds the data of all its tensors, if that came by another way
   int payload_count;
   void *payloads[WP_MAX_PAYLOADS];
   msgpack_object body;  // the result, or the error
@@ -19,6 +20,9 @@ struct warpool_reply {
 
 // Makes the reader's current message outlive it. NULL if memory ran out.
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader);
+
+// Makes a tensor's map name its data, in place of where that was. The reply must then own it as `attached`.
+void wp_client_reply_attach(msgpack_object *tensor, const char *data);
 
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

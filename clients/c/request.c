@@ -13,23 +13,17 @@
 
 _Static_assert((int)WARPOOL_MAX_RANK == (int)WP_MAX_RANK, "the public header repeats this limit");
 
-struct warpool_request {
-  char *method;
-  json_t *params;
-  char *encoded;  // the whole message, unless it has tensors
-  size_t encoded_bytes;
-  size_t tensor_count;
-  wp_wire_tensor tensors[WP_MAX_PAYLOADS];
-};
-
-static bool is_put(const warpool_request *request) { return strcmp(request->method, "put") == 0; }
-
 static void pack_tensors(const warpool_request *request, wp_packer *packer) {
   wp_writer *out = &packer->writer;
   const wp_wire_tensor *tensors = request->tensors;
-  if (is_put(request)) {
+  if (wp_request_is(request, "put")) {
     wp_tensor_type_write(&tensors->type, out);
-    wp_pack_bin(packer, "data", tensors->data, (size_t)wp_tensor_bytes(&tensors->type), NULL);
+    if (tensors->form == WP_TENSOR_INLINE) {
+      wp_pack_bin(packer, "data", tensors->data, (size_t)wp_tensor_bytes(&tensors->type), NULL);
+    } else if (tensors->form == WP_TENSOR_SHARED) {
+      out->integer(out, "segment", tensors->id);
+      out->integer(out, "offset", tensors->offset);
+    }
     return;
   }
   out->begin_list(out, "inputs");
@@ -45,7 +39,18 @@ void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_p
   wp_request_begin(packer, msgid, request->method);
   wp_pack_json_entries(packer, request->params);
   if (request->tensor_count > 0) pack_tensors(request, packer);
+  if (request->chunk.iov_len)
+    wp_pack_bin(packer, "data", request->chunk.iov_base, request->chunk.iov_len, NULL);
   wp_request_end(packer);
+}
+
+bool wp_client_request_fits(const warpool_request *request, wp_error *error) {
+  for (size_t i = 0; i < request->tensor_count; i++) {
+    const wp_wire_tensor *tensor = &request->tensors[i];
+    if (tensor->form == WP_TENSOR_INLINE && !wp_tensor_fits_inline(&tensor->type, "a tensor", error))
+      return false;
+  }
+  return true;
 }
 
 static bool convert_tensor(const warpool_tensor *tensor, const char *field, wp_wire_tensor *wire,
@@ -59,9 +64,7 @@ static bool convert_tensor(const warpool_tensor *tensor, const char *field, wp_w
   *wire = (wp_wire_tensor){
       .form = WP_TENSOR_INLINE, .type = {(wp_dtype)dtype, {tensor->rank}}, .data = tensor->data};
   memcpy(wire->type.shape.dims, tensor->shape, sizeof tensor->shape);
-  if (!wp_tensor_type_check(&wire->type, field, error) || !wp_tensor_fits_inline(&wire->type, field, error)) {
-    return false;
-  }
+  if (!wp_tensor_type_check(&wire->type, field, error)) return false;
   size_t held = tensor->data ? tensor->bytes : 0;
   if (held == (size_t)wp_tensor_bytes(&wire->type)) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT, "%s has %zu bytes of data; %s %s takes %" PRId64, field, held,
@@ -71,7 +74,7 @@ static bool convert_tensor(const warpool_tensor *tensor, const char *field, wp_w
 
 static bool set_tensors(warpool_request *request, const warpool_tensor *tensors, size_t count,
                         wp_error *error) {
-  size_t most = is_put(request) ? 1 : WP_MAX_PAYLOADS;
+  size_t most = wp_request_is(request, "put") ? 1 : WP_MAX_PAYLOADS;
   if (count > most) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "tensor_count is %zu; it must be at most %zu", count, most);
   }
@@ -80,6 +83,7 @@ static bool set_tensors(warpool_request *request, const warpool_tensor *tensors,
     char field[32];
     snprintf(field, sizeof field, "tensors[%zu]", i);
     if (!convert_tensor(&tensors[i], field, &request->tensors[i], error)) return false;
+    request->input_bytes += wp_tensor_bytes(&request->tensors[i].type);
   }
   return true;
 }
@@ -92,6 +96,25 @@ static bool set_params(warpool_request *request, const char *params, wp_error *e
                  request->params ? "this is a list" : problem.text);
 }
 
+static bool returns_data(const warpool_request *request) {
+  const json_t *params = request->params;
+  if (json_object_get(params, "into")) return false;
+  if (wp_request_is(request, "get"))
+    return !json_object_get(params, "offset") && !json_object_get(params, "length");
+  const json_t *form = json_object_get(params, "return");
+  return wp_request_is(request, "run") &&
+         (!form || (json_is_string(form) && strcasecmp(json_string_value(form), "tensors") == 0));
+}
+
+// Inputs that do not travel still hint at the size of the outputs.
+static int64_t described_bytes(const json_t *params) {
+  const json_t *shape = json_object_get(json_array_get(json_object_get(params, "inputs"), 0), "shape");
+  int64_t bytes = shape ? sizeof(float) : 0;
+  for (size_t i = 0; i < json_array_size(shape); i++)
+    bytes = wp_mul_sat(bytes, wp_max(json_integer_value(json_array_get(shape, i)), 0));
+  return bytes;
+}
+
 static void keep_encoding(warpool_request *request, const wp_packer *packer) {
   request->encoded = malloc(packer->used);  // without it, each send encodes anew
   request->encoded_bytes = packer->used;
@@ -102,7 +125,14 @@ static void keep_encoding(warpool_request *request, const wp_packer *packer) {
 static bool encode(warpool_request *request, wp_error *error) {
   wp_packer packer;
   wp_packer_init(&packer);
-  wp_client_request_pack(request, WP_NO_MSGID, &packer);
+  wp_wire_tensor tensors[WP_MAX_PAYLOADS];
+  warpool_request sample = *request;
+  sample.tensors = tensors;
+  for (size_t i = 0; i < request->tensor_count; i++) {
+    tensors[i] = request->tensors[i];
+    if (wp_tensor_bytes(&tensors[i].type) >= WP_PAYLOAD_BYTES) tensors[i].form = WP_TENSOR_TYPE_ONLY;
+  }
+  wp_client_request_pack(&sample, WP_NO_MSGID, &packer);
   wp_scanner scanner = {0};
   wp_scan_state state = packer.failed ? WP_SCAN_BROKEN : WP_SCAN_PAYLOAD;
   wp_error_set(error, WP_INVALID_ARGUMENT, "params nest too deeply; a message has at most %d levels",
@@ -118,13 +148,17 @@ static bool encode(warpool_request *request, wp_error *error) {
 
 warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
                                      size_t tensor_count, warpool_error *error) {
-  warpool_request *request = calloc(1, sizeof *request);
-  if (request) request->method = strdup(method);
+  warpool_request *request = calloc(
+      1, sizeof *request + (tensor_count > WP_MAX_PAYLOADS ? 0 : tensor_count) * sizeof(wp_wire_tensor));
+  if (request)
+    *request = (warpool_request){.method = strdup(method), .tensors = (wp_wire_tensor *)(request + 1)};
   wp_error cause;
   if (!request || !request->method) {
     wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
   } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
              encode(request, &cause)) {
+    request->returns_data = returns_data(request);
+    if (request->returns_data && tensor_count == 0) request->input_bytes = described_bytes(request->params);
     return request;
   } else {
     wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
@@ -137,6 +171,6 @@ void warpool_request_free(warpool_request *request) {
   if (!request) return;
   json_decref(request->params);
   free(request->encoded);
-  free(request->method);
+  free((char *)request->method);
   free(request);
 }

@@ -1,7 +1,30 @@
 #pragma once
 
+#include <jansson.h>
+#include <string.h>
+
 #include "clients/c/warpool.h"
-#include "protocol/packer.h"
+#include "protocol/tensor_codec.h"
+
+// The library's own requests live on the stack, and borrow all that they point to.
+struct warpool_request {
+  const char *method;
+  json_t *params;
+  char *encoded;  // the whole message, unless it has tensors
+  size_t encoded_bytes;
+  size_t tensor_count;
+  wp_wire_tensor *tensors;
+  struct iovec chunk;   // the `data` of a part of an upload
+  int64_t input_bytes;  // of the tensors, and roughly of those that `params` describes
+  bool returns_data;    // and leaves it to the library how
+};
+
+static inline bool wp_request_is(const warpool_request *request, const char *method) {
+  return strcmp(request->method, method) == 0;
+}
+
+// Whether each tensor that travels in the message fits there.
+bool wp_client_request_fits(const warpool_request *request, wp_error *error);
 
 // Appends the whole message. Big tensors are referenced, not copied.
 void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_packer *packer);

@@ -11,27 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "clients/c/dial.h"
 #include "clients/c/failure.h"
-#include "protocol/address.h"
 
 static const char daemon_name[] = "warpoold";
 
 enum { DAEMON_FD = 3 };
-
-static warpool_status connect_to(wp_transport *transport, const char *text, const char *field,
-                                 warpool_error *error) {
-  wp_address address;
-  wp_error cause;
-  if (!wp_address_parse(text, field, &address, &cause)) {
-    return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
-  }
-  transport->fd = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (transport->fd >= 0 && TEMP_FAILURE_RETRY(connect(transport->fd, &address.any, address.length)) == 0) {
-    return WARPOOL_OK;
-  }
-  return wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot connect to %s: %s; is warpoold listening there?",
-                        text, strerror(errno));
-}
 
 // Beside the running program, or else a bare name for PATH to resolve.
 static const char *find_daemon(char path[PATH_MAX]) {
@@ -73,7 +58,7 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     return wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot make a socket: %s", strerror(errno));
   }
-  transport->fd = ends[0];
+  transport->channel.fd = ends[0];
   char beside[PATH_MAX];
   const char *program = options->daemon_path ? options->daemon_path : find_daemon(beside);
   int problem = spawn_daemon(program, options->daemon_listen, ends[1], &transport->daemon);
@@ -88,28 +73,29 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
 
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
                                  warpool_error *error) {
-  *transport = (wp_transport){.fd = -1};
-  if (options->address) return connect_to(transport, options->address, "the server's address", error);
-  const char *named = getenv("WARPOOL_SERVER");
-  if (named && *named) return connect_to(transport, named, "WARPOOL_SERVER", error);
+  *transport = (wp_transport){.channel.fd = -1, .name = "the daemon", .received_fd = -1};
+  if (options->address) return wp_dial(transport, options->address, "the server's address", options, error);
+  const char *named = wp_option_or_variable(NULL, "WARPOOL_SERVER");
+  if (named) return wp_dial(transport, named, "WARPOOL_SERVER", options, error);
   return start_private(transport, options, error);
 }
 
 void wp_transport_close(wp_transport *transport, bool busy) {
   if (transport->daemon) {
     // Closing alone would not reach it while a forked child holds a copy of the socket.
-    shutdown(transport->fd, SHUT_RDWR);
+    shutdown(transport->channel.fd, SHUT_RDWR);
     if (busy && waitpid(transport->daemon, NULL, WNOHANG) == 0) kill(transport->daemon, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(transport->daemon, NULL, 0));
   }
-  if (transport->fd >= 0) close(transport->fd);
-}
-
-ssize_t wp_transport_write(wp_transport *transport, struct iovec *pieces, int count) {
-  struct msghdr message = {.msg_iov = pieces, .msg_iovlen = (size_t)count};
-  return sendmsg(transport->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+  wp_channel_close(&transport->channel);
+  if (transport->received_fd >= 0) close(transport->received_fd);
 }
 
 ssize_t wp_transport_read(wp_transport *transport, struct iovec space) {
-  return recv(transport->fd, space.iov_base, space.iov_len, MSG_DONTWAIT);
+  int fd = -1;
+  ssize_t got = wp_channel_read(&transport->channel, space, transport->scheme == WP_UNIX ? &fd : NULL);
+  transport->drained = got <= 0;
+  if (fd >= 0 && transport->received_fd >= 0) close(transport->received_fd);
+  if (fd >= 0) transport->received_fd = fd;
+  return got;
 }

@@ -6,10 +6,16 @@
 #include <sys/uio.h>
 
 #include "clients/c/warpool.h"
+#include "protocol/address.h"
+#include "protocol/channel.h"
 
 typedef struct {
-  int fd;
-  pid_t daemon;  // 0 unless it is private
+  wp_channel channel;
+  wp_scheme scheme;
+  char name[280];   // for messages
+  bool drained;     // the last read found nothing
+  int received_fd;  // the last that the daemon passed, or -1
+  pid_t daemon;     // 0 unless it is private
 } wp_transport;
 
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
@@ -18,6 +24,10 @@ warpool_status wp_transport_open(wp_transport *transport, const warpool_options 
 // A private daemon ends too. One that may be `busy` is killed rather than waited for.
 void wp_transport_close(wp_transport *transport, bool busy);
 
-// As writev and read, without SIGPIPE.
-ssize_t wp_transport_write(wp_transport *transport, struct iovec *pieces, int count);
+// As read.
 ssize_t wp_transport_read(wp_transport *transport, struct iovec space);
+
+// Whether to read without waiting for the socket. Half of a TLS record is no reason to.
+static inline bool wp_transport_has_input(const wp_transport *transport) {
+  return !transport->drained && wp_channel_has_buffered(&transport->channel);
+}

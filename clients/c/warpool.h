@@ -4,8 +4,8 @@
 // send it as often as you like: with warpool_call, which waits, or with warpool_send and warpool_receive,
 // which keep many in flight.
 //
-// Ownership: the caller frees each client, request and reply, in any order once no request is in flight.
-// Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be NULL.
+// Ownership: the caller frees each client, request, reply and buffer, in any order once no request is in
+// flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be NULL.
 // Threads: a client or a reply serves one thread at a time. A request never changes, so it may be shared.
 #pragma once
 
@@ -20,13 +20,14 @@ extern "C" {
 typedef struct warpool_client warpool_client;
 typedef struct warpool_request warpool_request;
 typedef struct warpool_reply warpool_reply;
+typedef struct warpool_buffer warpool_buffer;
 
 typedef enum {
   WARPOOL_OK,
   WARPOOL_REFUSED,       // the daemon answered with an error; the connection carries on
   WARPOOL_TIMEOUT,       // no reply yet; requests stay in flight
   WARPOOL_INVALID,       // a bad argument; nothing was sent
-  WARPOOL_NO_MEMORY,     // for a request; nothing was sent
+  WARPOOL_NO_MEMORY,     // for a request or for its outputs; the connection carries on
   WARPOOL_DISCONNECTED,  // no connection was made, or it is lost; only warpool_close is left to do
 } warpool_status;
 
@@ -50,12 +51,26 @@ typedef struct {
 
 // Zero means the default, for every field.
 typedef struct {
-  // "unix:PATH". The default is $WARPOOL_SERVER, or else a private daemon that ends with the client.
+  // "unix:PATH", "tcp:HOST:PORT" or "tls:HOST:PORT"; off loopback, tcp: means TLS too.
+  // The default is $WARPOOL_SERVER, or else a private daemon that ends with the client.
   const char *address;
   // The program to start as that daemon. The default is warpoold beside the running program, or else on PATH.
   const char *daemon_path;
   // An address on which that daemon also listens, for further clients, by the time of its first reply.
   const char *daemon_listen;
+  // For TCP: the token, or a file that holds it. The default is $WARPOOL_TOKEN, or else $WARPOOL_TOKEN_FILE.
+  const char *token, *token_file;
+  // For TLS: the certificates to trust. The default is $WARPOOL_CA_FILE, or else the system's.
+  const char *ca_file;
+  // How long connecting may take, and then each step of TLS and authentication. The default is 10 s.
+  int connect_timeout_ms;
+  // A wait that has no limit of its own gives the connection up after this much silence. The default is
+  // never.
+  int reply_timeout_ms;
+  // A bigger tensor travels in chunks. The default, and the most, is 4 GiB less a byte.
+  int64_t inline_bytes;
+  // On a Unix socket, tensors of this size travel in shared memory. The default is 1 MiB; negative is never.
+  int64_t shared_bytes;
 } warpool_options;
 
 // `options` may be NULL. Returns NULL on failure.
@@ -78,10 +93,20 @@ void warpool_request_free(warpool_request *request);
 
 // Sends a request and waits for its reply. Replies to other requests are kept for warpool_receive.
 // `*reply` is set with WARPOOL_OK and WARPOOL_REFUSED, and is NULL otherwise.
+// Tensors of any size may go and come: it uses shared memory or chunks as the options say.
 warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
                             warpool_error *error);
 
+// Memory to make inputs in. Where it can be shared with the daemon, warpool_call sends a tensor that lies in
+// it, at a multiple of 128 bytes, without a copy; elsewhere it is ordinary memory. It starts with any
+// contents. Returns NULL on failure.
+warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool_error *error);
+void *warpool_buffer_data(const warpool_buffer *buffer);
+void warpool_buffer_free(warpool_buffer *buffer);
+
 // ---- Pipelined calls
+//
+// Their tensors travel within the messages, so each must be under 4 GiB.
 
 // Never blocks: what the socket does not take now goes out during warpool_receive. `*id`, unless `id` is
 // NULL, is what warpool_reply_id will return.

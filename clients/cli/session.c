@@ -1,8 +1,11 @@
 #include "clients/cli/session.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/failure.h"
+#include "clients/cli/options/flag.h"
 #include "clients/cli/view/text.h"
 
 void wp_session_init(wp_session *session) {
@@ -34,16 +37,37 @@ static json_t *parse_reply(warpool_reply *reply) {
   return text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
 }
 
-// A refusal is kept whole, since it may hold numbers beside its message.
-static void record_call_failure(wp_session *session, const warpool_error *error, warpool_reply *refusal) {
+bool wp_session_fail_call(wp_session *session, const warpool_error *error) {
   record(session, error->code, error->message);
   if (error->status == WARPOOL_DISCONNECTED) session->status = WP_EXIT_NO_CONNECTION;
-  json_object_update_new(session->failure, parse_reply(refusal));
+  return false;
 }
 
-static bool ensure_connected(wp_session *session, warpool_error *error) {
-  warpool_options options = {.address = json_string_value(json_object_get(session->options, "server"))};
-  if (!session->client) session->client = warpool_connect(&options, error);
+static const char *text_option(const wp_session *session, const char *name) {
+  return json_string_value(json_object_get(session->options, name));
+}
+
+static bool read_timeout(const wp_session *session, const char *name, int *ms, warpool_error *error) {
+  const json_t *given = json_object_get(session->options, name);
+  json_int_t value = json_integer_value(given);
+  *ms = (int)value;
+  if (!given || (value >= 1 && value <= INT_MAX)) return true;
+  wp_client_fail(error, WARPOOL_INVALID, "--%s is %lld; it must be 1 to %d", wp_flag_spell(name).text, value,
+                 INT_MAX);
+  return false;
+}
+
+bool wp_session_connect(wp_session *session, warpool_error *error) {
+  if (session->client) return true;
+  // A command moves its tensors once, and a segment pays only when it is used again.
+  warpool_options options = {.address = text_option(session, "server"),
+                             .token_file = text_option(session, "token_file"),
+                             .ca_file = text_option(session, "ca_file"),
+                             .shared_bytes = getenv("WP_TRY") ? -1 : 0};
+  if (read_timeout(session, "connect_timeout_ms", &options.connect_timeout_ms, error) &&
+      read_timeout(session, "reply_timeout_ms", &options.reply_timeout_ms, error)) {
+    session->client = warpool_connect(&options, error);
+  }
   return session->client != NULL;
 }
 
@@ -54,9 +78,10 @@ warpool_reply *wp_session_call(wp_session *session, const char *method, const js
   char *text = json_dumps(params, JSON_COMPACT);
   warpool_request *request = warpool_request_new(method, text, tensors, tensor_count, &error);
   free(text);
-  if (!request || !ensure_connected(session, &error) ||
+  if (!request || !wp_session_connect(session, &error) ||
       warpool_call(session->client, request, &reply, &error) != WARPOOL_OK) {
-    record_call_failure(session, &error, reply);
+    wp_session_fail_call(session, &error);
+    json_object_update_new(session->failure, parse_reply(reply));  // it may hold numbers beside its message
     warpool_reply_free(reply);
     reply = NULL;
   }

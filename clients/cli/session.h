@@ -23,6 +23,12 @@ void wp_session_free(wp_session *session);
 // Records the failure and returns false.
 bool wp_session_fail(wp_session *session, const wp_error *error);
 
+// The same, for a failure of the library's.
+bool wp_session_fail_call(wp_session *session, const warpool_error *error);
+
+// Makes `client`, unless there is one. Records nothing.
+bool wp_session_connect(wp_session *session, warpool_error *error);
+
 // Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it
 // succeeded.
 warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,

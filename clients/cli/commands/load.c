@@ -19,7 +19,7 @@ static const wp_flag flags[] = {
      "unmeasured load beforehand (default: a tenth of the duration, up to 1s)"},
     {"timeout", WP_FLAG_TEXT, "TIME", "give up when the daemon is silent for this long (default 30s)"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the arrivals and the order of jobs (default 0)"},
-    {"return", WP_FLAG_TEXT, "NAME", "what replies carry: digest (default) or tensors"},
+    {"return", WP_FLAG_TEXT, "NAME", "what replies carry: none (default), digest or tensors"},
     {"max_p99", WP_FLAG_TEXT, "TIME", "fail if the p99 latency is higher, as 800us or 5ms"},
     {"max_errors", WP_FLAG_TEXT, "N", "fail if more requests do, as 10 or 0.5% (default 0)"},
     {"min_rate", WP_FLAG_TEXT, "N", "fail if fewer requests a second complete"},

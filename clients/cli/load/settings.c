@@ -133,7 +133,7 @@ static bool read_thresholds(const json_t *options, wp_load_settings *settings, w
 }
 
 bool wp_load_settings_read(const json_t *options, wp_load_settings *settings, wp_error *error) {
-  static const char *const forms[] = {"digest", "tensors"};
+  static const char *const forms[] = {"none", "digest", "tensors"};
   *settings = (wp_load_settings){.ramp = json_object_get(options, "ramp") != NULL};
   int form = 0;
   if (!read_choice(options, "--return", WP_NAMES(forms), &form, error)) return false;

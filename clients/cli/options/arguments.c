@@ -10,6 +10,12 @@
 
 static const wp_flag common_flags[] = {
     {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
+    {"token_file", WP_FLAG_PATH, "FILE",
+     "the token for TCP (default: $WARPOOL_TOKEN, else $WARPOOL_TOKEN_FILE)"},
+    {"ca_file", WP_FLAG_PATH, "FILE", "certificates to trust (default: $WARPOOL_CA_FILE, else the system's)"},
+    {"connect_timeout_ms", WP_FLAG_INTEGER, "N", "give up connecting after this long (default 10000)"},
+    {"reply_timeout_ms", WP_FLAG_INTEGER, "N",
+     "give up when the daemon is silent for this long (default: never)"},
     {"json", WP_FLAG_SWITCH, NULL, "print the result as JSON"},
     {"help", WP_FLAG_SWITCH, NULL, "show this help"},
     {0},

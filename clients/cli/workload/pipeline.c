@@ -1,32 +1,45 @@
 #include "clients/cli/workload/pipeline.h"
 
+#include <poll.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
-#include "clients/cli/view/text.h"
+#include "clients/cli/view/figures.h"
+#include "emulator/base/numbers.h"
 
-// A call keeps its request until it is answered, so that it could be sent again on a new connection.
+enum {
+  MAX_RESUBMISSIONS = 3,  // of one call, since it may be what ends the daemons
+  MAX_CONNECTS = 6,       // after one loss: 1.6 s in all
+  MAX_BACK_OFFS = 9,      // of one call: 13 to 26 s in all
+  FIRST_PAUSE_MS = 25,
+};
+
+// A call keeps its request until it is answered, so that it can be sent again.
 typedef struct {
   warpool_request *request;  // NULL in a free slot
-  uint32_t id;
   size_t task;
+  bool sent;
+  uint32_t id;
+  int64_t due_ms;  // while it is not sent
+  int resubmissions, back_offs;
 } call;
 
 typedef struct {
   wp_session *session;
   const wp_pipeline *pipeline;
   size_t started;
+  int open_calls;
   call calls[WP_PIPELINE_DEPTH];
 } progress;
 
-// Every call that gets no answer ends here.
-static bool give_up(wp_session *session, const warpool_error *error) {
-  json_decref(session->failure);
-  session->failure = json_pack("{ss so}", "code", error->code, "message", wp_json_text(error->message));
-  session->status = error->status == WARPOOL_DISCONNECTED ? WP_EXIT_NO_CONNECTION : WP_EXIT_FAILED;
-  return false;
+static int64_t now_us(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-// Sends the slot's next call: of its own task if `resuming`, or else of the next task that has one.
+// Makes the slot's next call: of its own task if `resuming`, or else of the next task that has one.
 static bool refill(progress *state, call *slot, bool resuming) {
   const wp_pipeline *pipeline = state->pipeline;
   const char *method = NULL;
@@ -38,44 +51,101 @@ static bool refill(progress *state, call *slot, bool resuming) {
   if (!params) return true;
   warpool_error error;
   char *text = json_dumps(params, JSON_COMPACT);
-  slot->request = warpool_request_new(method, text, NULL, 0, &error);
+  *slot = (call){warpool_request_new(method, text, NULL, 0, &error), slot->task};
   free(text);
   json_decref(params);
-  if (slot->request && warpool_send(state->session->client, slot->request, &slot->id, &error) == WARPOOL_OK)
-    return true;
-  return give_up(state->session, &error);
+  state->open_calls++;
+  return slot->request || wp_session_fail_call(state->session, &error);
 }
 
-static bool receive(progress *state) {
+static void disconnect(wp_session *session) {
+  warpool_close(session->client);  // abandons the calls in flight
+  session->client = NULL;
+}
+
+// No reply can come from the old connection once it is closed, so none is taken twice.
+static bool reconnect(progress *state, warpool_error *error) {
+  wp_session *session = state->session;
+  disconnect(session);
+  int most = 0;
+  for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
+    if (slot->sent) most = (int)wp_max(most, ++slot->resubmissions);
+    slot->sent = false;
+  }
+  error->status = WARPOOL_DISCONNECTED;
+  for (int attempt = 0; most <= MAX_RESUBMISSIONS && attempt < MAX_CONNECTS; attempt++) {
+    poll(NULL, 0, FIRST_PAUSE_MS << attempt);
+    if (wp_session_connect(session, NULL)) return true;
+  }
+  return wp_session_fail_call(session, error);
+}
+
+// Returns how long it is until another is due. A failure to send shows when its reply is awaited.
+static int send_due(progress *state) {
+  int64_t now_ms = now_us() / 1000;
+  int64_t wait_ms = INT64_MAX;
+  for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
+    if (!slot->request || slot->sent) continue;
+    if (slot->due_ms <= now_ms)
+      slot->sent = !warpool_enqueue(state->session->client, slot->request, &slot->id, NULL);
+    if (!slot->sent) wait_ms = wp_min(wait_ms, wp_max(slot->due_ms - now_ms, 0));
+  }
+  warpool_flush(state->session->client);
+  return wait_ms == INT64_MAX ? WARPOOL_FOREVER : (int)wait_ms;
+}
+
+// The clock's last digits spread out clients that were refused together.
+static void back_off(call *slot) {
+  int64_t pause_ms = (int64_t)FIRST_PAUSE_MS << slot->back_offs++;
+  int64_t now = now_us();
+  slot->due_ms = now / 1000 + pause_ms + now % pause_ms;
+}
+
+static bool settle(progress *state, call *slot, json_t *result, bool refused) {
+  slot->sent = false;
+  if (refused && slot->back_offs < MAX_BACK_OFFS &&
+      strcmp(wp_text_at(result, "code"), wp_code_names[WP_OVERLOADED]) == 0) {
+    back_off(slot);
+    return true;
+  }
+  warpool_request_free(slot->request);
+  slot->request = NULL;
+  state->open_calls--;
+  return state->pipeline->take(state->pipeline->context, slot->task, result, refused) &&
+         refill(state, slot, true);
+}
+
+static bool advance(progress *state) {
+  warpool_client *client = state->session->client;
+  int wait_ms = send_due(state);
   warpool_error error;
   warpool_reply *reply = NULL;
-  warpool_status status = warpool_receive(state->session->client, WARPOOL_FOREVER, &reply, &error);
-  if (!reply) return give_up(state->session, &error);
+  warpool_status status = warpool_receive(client, wait_ms, &reply, &error);
+  if (status == WARPOOL_INVALID) poll(NULL, 0, wait_ms);  // every call is backing off
+  if (status == WARPOOL_DISCONNECTED ||
+      (status == WARPOOL_REFUSED && strcmp(error.code, wp_code_names[WP_SHUTTING_DOWN]) == 0)) {
+    warpool_reply_free(reply);
+    return reconnect(state, &error);
+  }
+  if (!reply) return true;
   uint32_t id = warpool_reply_id(reply);
   json_t *result = wp_session_result(state->session, reply);
   warpool_reply_free(reply);
   bool ok = result != NULL;
   for (call *slot = state->calls; ok && slot < state->calls + state->pipeline->depth; slot++) {
-    if (!slot->request || slot->id != id) continue;
-    warpool_request_free(slot->request);
-    slot->request = NULL;
-    ok = state->pipeline->take(state->pipeline->context, slot->task, result, status == WARPOOL_REFUSED) &&
-         refill(state, slot, true);
+    if (slot->sent && slot->id == id) ok = settle(state, slot, result, status == WARPOOL_REFUSED);
   }
   json_decref(result);
   return ok;
 }
 
 bool wp_pipeline_run(wp_session *session, const wp_pipeline *pipeline) {
-  if (!session->client) json_decref(wp_session_ask(session, "info", NULL));
   progress state = {.session = session, .pipeline = pipeline};
-  bool ok = session->client != NULL;
+  warpool_error error;
+  bool ok = wp_session_connect(session, &error) || wp_session_fail_call(session, &error);
   for (int i = 0; ok && i < pipeline->depth; i++) ok = refill(&state, &state.calls[i], false);
-  while (ok && warpool_in_flight(session->client) > 0) ok = receive(&state);
-  if (!ok) {
-    warpool_close(session->client);  // abandons the calls in flight
-    session->client = NULL;
-  }
+  while (ok && state.open_calls > 0) ok = advance(&state);
+  if (!ok) disconnect(session);
   for (int i = 0; i < pipeline->depth; i++) warpool_request_free(state.calls[i].request);
   return ok;
 }

@@ -1,0 +1,29 @@
+// Memory for big tensors: segments that the daemon shares, which a client keeps for reuse, or else the heap.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/queue.h>
+
+#include "clients/c/warpool.h"
+
+struct warpool_buffer {
+  LIST_ENTRY(warpool_buffer) link;
+  atomic_int holders;  // its client and one user, at most; a reply may be freed on any thread
+  int64_t segment;     // 0 on the heap
+  int64_t bytes;
+  char *data;
+};
+
+// Both return NULL where there is none to be had. warpool_buffer_free gives one back.
+warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes);
+warpool_buffer *wp_heap_buffer(int64_t bytes);
+
+// The segment that holds these bytes at an offset that the daemon accepts, or NULL.
+const warpool_buffer *wp_segment_holding(const warpool_client *client, const void *data, int64_t bytes);
+
+// Returns the segments that nobody uses to the daemon. False if there were none.
+bool wp_segments_trim(warpool_client *client);
+
+// For a client that closes. Those in use stay mapped.
+void wp_segments_abandon(warpool_client *client);

@@ -1,0 +1,232 @@
+// warpool_call: chooses how each tensor travels, and makes the reply look as if all had come inline.
+#include <string.h>
+
+#include "clients/c/buffer.h"
+#include "clients/c/chunks.h"
+#include "clients/c/failure.h"
+#include "clients/c/request.h"
+
+typedef struct {
+  warpool_client *client;
+  warpool_request request;  // the caller's, as it is rewritten
+  wp_wire_tensor tensors[WP_MAX_PAYLOADS];
+  warpool_buffer *inputs, *outputs;
+  bool downloads;
+  warpool_reply **reply;
+  warpool_error *error;
+} bulk_call;
+
+static int64_t padded_bytes(const wp_tensor_type *type) {
+  return wp_round_up(wp_tensor_bytes(type), WP_TENSOR_ALIGNMENT);
+}
+
+static void point_into(wp_wire_tensor *tensor, const warpool_buffer *segment, const char *data) {
+  tensor->form = WP_TENSOR_SHARED;
+  tensor->id = segment->segment;
+  tensor->offset = data - segment->data;
+}
+
+// A `put` is copied by the daemon, so copying it here too would gain nothing over the socket.
+static void share_inputs(bulk_call *call) {
+  wp_wire_tensor *end = call->tensors + call->request.tensor_count;
+  int64_t elsewhere = 0;
+  for (wp_wire_tensor *tensor = call->tensors; tensor < end; tensor++) {
+    const warpool_buffer *home =
+        wp_segment_holding(call->client, tensor->data, wp_tensor_bytes(&tensor->type));
+    if (home) point_into(tensor, home, tensor->data);
+    if (!home) elsewhere += padded_bytes(&tensor->type);
+  }
+  if (!wp_request_is(&call->request, "put")) call->inputs = wp_segment_lease(call->client, elsewhere);
+  if (!call->inputs) return;
+  char *next = call->inputs->data;
+  for (wp_wire_tensor *tensor = call->tensors; tensor < end; tensor++) {
+    if (tensor->form != WP_TENSOR_INLINE || !tensor->data) continue;
+    memcpy(next, tensor->data, (size_t)wp_tensor_bytes(&tensor->type));
+    point_into(tensor, call->inputs, next);
+    next += padded_bytes(&tensor->type);
+  }
+}
+
+static bool needs_chunks(const bulk_call *call, const wp_wire_tensor *tensor) {
+  return tensor->form == WP_TENSOR_INLINE && wp_tensor_bytes(&tensor->type) > call->client->inline_bytes;
+}
+
+static void drop_reply(warpool_reply **reply) {
+  warpool_reply_free(*reply);
+  *reply = NULL;
+}
+
+static warpool_status upload_inputs(bulk_call *call) {
+  for (size_t i = 0; i < call->request.tensor_count; i++) {
+    wp_wire_tensor *tensor = &call->tensors[i];
+    if (!needs_chunks(call, tensor)) continue;
+    warpool_status status = wp_upload(call->client, tensor, call->reply, call->error);
+    if (status != WARPOOL_OK) return status;
+    *tensor = (wp_wire_tensor){WP_TENSOR_RESIDENT, .id = warpool_reply_integer(*call->reply, "id", 0)};
+    drop_reply(call->reply);
+  }
+  return WARPOOL_OK;
+}
+
+// The tensors in a reply: a list of outputs, or the whole of it.
+static msgpack_object_array tensors_of(warpool_reply *reply) {
+  const msgpack_object *outputs = wp_map_find(&reply->body, "outputs");
+  if (outputs && outputs->type == MSGPACK_OBJECT_ARRAY) return outputs->via.array;
+  return (msgpack_object_array){1, &reply->body};
+}
+
+static wp_tensor_type type_of(const msgpack_object *map) {
+  wp_tensor_type type;
+  wp_error ignored;
+  return wp_tensor_type_decode(map, "", &type, &ignored) ? type : (wp_tensor_type){.shape.rank = 1};
+}
+
+// Asks for the outputs' types alone. NULL if it is refused, which the call itself will then explain.
+static warpool_reply *foresee(const bulk_call *call) {
+  static const char *const run_only[] = {"mode", "return", "deadline_ms"};
+  wp_wire_tensor types[WP_MAX_PAYLOADS];
+  warpool_request probe = call->request;
+  probe.params = json_copy(probe.params);
+  probe.tensors = types;
+  for (size_t i = 0; i < probe.tensor_count; i++) types[i] = (wp_wire_tensor){.type = call->tensors[i].type};
+  if (wp_request_is(&probe, "get")) {
+    json_object_update_new(probe.params, json_pack("{si si}", "offset", 0, "length", 0));
+  } else {
+    probe.method = "plan";
+    for (int i = 0; i < WP_COUNT(run_only); i++) json_object_del(probe.params, run_only[i]);
+  }
+  warpool_reply *reply = NULL;
+  if (wp_client_call(call->client, &probe, &reply, NULL) != WARPOOL_OK) drop_reply(&reply);
+  json_decref(probe.params);
+  return reply;
+}
+
+static void route_outputs(bulk_call *call) {
+  warpool_reply *foreseen = foresee(call);
+  if (!foreseen) return;
+  msgpack_object_array outputs = tensors_of(foreseen);
+  int64_t total = 0;
+  int64_t largest = 0;
+  for (uint32_t i = 0; i < outputs.size; i++) {
+    wp_tensor_type type = type_of(&outputs.ptr[i]);
+    total = wp_add_sat(total, padded_bytes(&type));
+    largest = wp_max(largest, wp_tensor_bytes(&type));
+  }
+  call->outputs = wp_segment_lease(call->client, total);
+  call->downloads = !call->outputs && largest > call->client->inline_bytes;
+  if (call->outputs) {
+    json_object_set_new(call->request.params, "into",
+                        json_pack("{sI}", "segment", (json_int_t)call->outputs->segment));
+  } else if (call->downloads && wp_request_is(&call->request, "get")) {
+    *call->reply = foreseen;  // it lacks only the data
+    return;
+  } else if (call->downloads) {
+    json_object_set_new(call->request.params, "return", json_string("ids"));
+  }
+  warpool_reply_free(foreseen);
+}
+
+static int64_t integer_in(const msgpack_object *map, const char *key) {
+  const msgpack_object *value = wp_map_find(map, key);
+  return value && value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? value->via.i64 : -1;
+}
+
+static warpool_status attach_shared(bulk_call *call) {
+  msgpack_object_array outputs = tensors_of(*call->reply);
+  for (msgpack_object *map = outputs.ptr; map < outputs.ptr + outputs.size; map++) {
+    wp_tensor_type type = type_of(map);
+    int64_t offset = integer_in(map, "offset");
+    if (offset < 0 || offset > call->outputs->bytes - wp_tensor_bytes(&type)) {
+      drop_reply(call->reply);
+      return wp_client_lose(call->client, "it put an output outside its segment", call->error);
+    }
+    wp_client_reply_attach(map, call->outputs->data + offset);
+  }
+  return WARPOOL_OK;
+}
+
+// A run's outputs are freed whatever happens; the tensor of a `get` is the caller's.
+static warpool_status attach_downloads(bulk_call *call) {
+  msgpack_object_array outputs = tensors_of(*call->reply);
+  int64_t total = 0;
+  for (uint32_t i = 0; i < outputs.size; i++) {
+    wp_tensor_type type = type_of(&outputs.ptr[i]);
+    total = wp_add_sat(total, padded_bytes(&type));
+  }
+  call->outputs = wp_heap_buffer(total);
+  warpool_status status = WARPOOL_OK;
+  if (!call->outputs) status = wp_client_fail(call->error, WARPOOL_NO_MEMORY, "no memory for the outputs");
+  const json_t *named = json_object_get(call->request.params, "id");
+  warpool_reply *refusal = NULL;
+  int64_t offset = 0;
+  for (msgpack_object *map = outputs.ptr; map < outputs.ptr + outputs.size; map++) {
+    wp_tensor_type type = type_of(map);
+    int64_t id = named ? json_integer_value(named) : integer_in(map, "id");
+    if (call->outputs && status == WARPOOL_OK) {
+      char *data = call->outputs->data + offset;
+      status = wp_download(call->client, id, data, wp_tensor_bytes(&type), &refusal, call->error);
+      wp_client_reply_attach(map, data);
+      offset += padded_bytes(&type);
+    }
+    if (!named) wp_free_resident(call->client, id);
+  }
+  if (status != WARPOOL_OK) {
+    warpool_reply_free(*call->reply);
+    *call->reply = refusal;
+  }
+  return status;
+}
+
+static warpool_status perform(bulk_call *call) {
+  share_inputs(call);
+  if (wp_request_is(&call->request, "put") && needs_chunks(call, call->tensors)) {
+    return wp_upload(call->client, call->tensors, call->reply, call->error);
+  }
+  if (call->request.returns_data) route_outputs(call);
+  warpool_status status = upload_inputs(call);
+  if (status == WARPOOL_OK && !*call->reply)
+    status = wp_client_call(call->client, &call->request, call->reply, call->error);
+  for (size_t i = 0; i < call->request.tensor_count; i++) {
+    if (call->tensors[i].form == WP_TENSOR_RESIDENT) wp_free_resident(call->client, call->tensors[i].id);
+  }
+  if (status != WARPOOL_OK) return status;
+  return call->downloads ? attach_downloads(call) : call->outputs ? attach_shared(call) : WARPOOL_OK;
+}
+
+static warpool_status call_in_bulk(warpool_client *client, const warpool_request *request,
+                                   warpool_reply **reply, warpool_error *error) {
+  bulk_call call = {client, *request, .reply = reply, .error = error};
+  for (size_t i = 0; i < request->tensor_count; i++) call.tensors[i] = request->tensors[i];
+  call.request.tensors = call.tensors;
+  call.request.encoded = NULL;
+  call.request.params = json_deep_copy(request->params);
+  if (!call.request.params) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  warpool_status status = perform(&call);
+  if (status == WARPOOL_OK) (*reply)->attached = call.outputs;
+  if (status != WARPOOL_OK) warpool_buffer_free(call.outputs);
+  warpool_buffer_free(call.inputs);
+  json_decref(call.request.params);
+  return status;
+}
+
+static bool refused_as(const warpool_reply *reply, wp_code code) {
+  return reply && reply->refused && wp_value_is(wp_map_find(&reply->body, "code"), wp_code_names[code]);
+}
+
+warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                            warpool_error *error) {
+  *reply = NULL;
+  bool bulk = request->input_bytes >= wp_min(client->shared_bytes, client->inline_bytes) ||
+              (request->returns_data && wp_request_is(request, "get"));
+  warpool_status status = (bulk ? call_in_bulk : wp_client_call)(client, request, reply, error);
+  // Idle segments may have taken the room, or the outputs of a small request may be too big for a message.
+  bool too_large = refused_as(*reply, WP_TOO_LARGE);
+  if (!too_large && !refused_as(*reply, WP_OVERLOADED)) return status;
+  if (!wp_segments_trim(client) && !(too_large && !bulk && request->returns_data)) return status;
+  drop_reply(reply);
+  int64_t usual = client->shared_bytes;
+  client->shared_bytes = INT64_MAX;
+  status = call_in_bulk(client, request, reply, error);
+  client->shared_bytes = usual;
+  return status;
+}
