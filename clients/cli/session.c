@@ -63,7 +63,7 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
   warpool_options options = {.address = text_option(session, "server"),
                              .token_file = text_option(session, "token_file"),
                              .ca_file = text_option(session, "ca_file"),
-                             .shared_bytes = getenv("WP_TRY") ? -1 : 0};
+                             .shared_bytes = -1};
   if (read_timeout(session, "connect_timeout_ms", &options.connect_timeout_ms, error) &&
       read_timeout(session, "reply_timeout_ms", &options.reply_timeout_ms, error)) {
     session->client = warpool_connect(&options, error);

@@ -1,4 +1,4 @@
-add_library(wp_test_scratch STATIC scratch.c)
+add_library(wp_test_scratch STATIC network.c scratch.c)
 target_compile_definitions(wp_test_scratch PRIVATE WP_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(wp_test_scratch PUBLIC PkgConfig::CHECK)
 
@@ -21,3 +21,11 @@ warpool_suites(SOURCES job_file_test.c sweep_test.c LIBRARIES wp_cli wp_test_scr
 add_dependencies(test_clients_sweep warpool warpoold)
 warpool_suites(SOURCES load_test.c load_parts_test.c LIBRARIES wp_cli wp_test_scratch wp_test_daemon)
 add_dependencies(test_clients_load warpool)
+
+warpool_suites(SOURCES retry_test.c LIBRARIES wp_cli wp_test_scratch)
+warpool_suites(SOURCES big_tensor_test.c network_test.c LIBRARIES libwarpool wp_test_scratch)
+warpool_suites(SOURCES huge_tensor_test.c LIBRARIES libwarpool wp_test_scratch LABELS large)
+warpool_suites(SOURCES pool_test.c LIBRARIES wp_test_scratch LABELS haproxy)
+foreach(suite big_tensor network huge_tensor pool)
+  add_dependencies(test_clients_${suite} warpool warpoold)
+endforeach()

@@ -47,8 +47,10 @@ static bool prepare(load_state *load) {
     return wp_session_fail(session, &error);
   bool ok = wp_report_prepare(session, &load->report) &&
             wp_connections_open(session, load->settings.phase.lane_count, &load->connections) &&
-            wp_workload_load(session, &load->workload) && wp_variants_load(session, &load->variants) &&
-            wp_mix_put_inputs(session, &load->workload, &load->connections);
+            wp_workload_load(session, &load->workload);
+  load->connections.clients[0] = session->client;  // planning the jobs may have closed or replaced it
+  ok = ok && wp_variants_load(session, &load->variants) &&
+       wp_mix_put_inputs(session, &load->workload, &load->connections);
   for (int i = 0; ok && i < load->variants.count; i++) {
     ok = wp_mix_prepare(session, &load->workload, &load->variants.items[i], &load->connections,
                         load->settings.returns, &load->mixes[i]);

@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "clients/cli/view/figures.h"
 #include "emulator/base/numbers.h"
+#include "emulator/runtime/task.h"
 
 enum {
   MAX_RESUBMISSIONS = 3,  // of one call, since it may be what ends the daemons
@@ -33,11 +33,7 @@ typedef struct {
   call calls[WP_PIPELINE_DEPTH];
 } progress;
 
-static int64_t now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
+static int64_t now_us(void) { return wp_now_ns() / 1000; }
 
 // Makes the slot's next call: of its own task if `resuming`, or else of the next task that has one.
 static bool refill(progress *state, call *slot, bool resuming) {

@@ -1,0 +1,143 @@
+// Every way for a tensor to travel gives the same replies.
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "clients/c/warpool.h"
+#include "emulator/base/numbers.h"
+#include "tests/clients/network.h"
+
+enum { WIDTH = 100002, MAX_SEGMENTS = 64 };
+
+static const warpool_options ways[] = {
+    {.shared_bytes = 1000},
+    {.shared_bytes = -1},
+    {.shared_bytes = -1, .inline_bytes = 20001},
+    {.shared_bytes = -1, .inline_bytes = 999},
+    {.inline_bytes = 50000, .token = TEST_TOKEN, .ca_file = "cert.pem"},
+};
+
+static warpool_client *client;
+static warpool_error error;
+static float ramp[WIDTH];
+
+static void start(warpool_options options) {
+  if (options.token) {
+    make_credentials();
+    export_address("WARPOOL_SERVER", "tls:localhost", start_tcp_daemon("127.0.0.1", WITH_TLS).port);
+  }
+  client = warpool_connect(&options, &error);
+  ck_assert_msg(client, "%s", error.message);
+}
+
+static warpool_reply *call(warpool_status status, const char *method, const char *params, const float *data) {
+  warpool_tensor input = {"float32", 5, {1, 1, 1, 1, WIDTH}, data, sizeof ramp};
+  warpool_request *request = warpool_request_new(method, params, &input, data != NULL, &error);
+  warpool_reply *reply = NULL;
+  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == status, "%s", error.message);
+  ck_assert_uint_eq(warpool_in_flight(client), 0);
+  warpool_request_free(request);
+  return reply;
+}
+
+static warpool_reply *pool_from(float *data, int first) {
+  for (int i = 0; i < WIDTH; i++) data[i] = (float)(first + i);
+  return call(WARPOOL_OK, "run", "{\"kernel_size\": [1, 1, 2], \"index_dtype\": \"int32\"}", data);
+}
+
+// Frees the reply.
+static void check_pooled(warpool_reply *reply, int first) {
+  warpool_tensor values;
+  warpool_tensor indices;
+  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &values, NULL) &&
+            !warpool_reply_tensor(reply, "outputs.1", &indices, NULL));
+  ck_assert(values.bytes == sizeof ramp / 2 && indices.bytes == values.bytes);
+  int wrong = 0;
+  for (int i = 0; i < WIDTH / 2; i++) {
+    wrong += ((const float *)values.data)[i] != (float)(first + 2 * i + 1) ||
+             ((const int32_t *)indices.data)[i] != 2 * i + 1;
+  }
+  ck_assert_int_eq(wrong, 0);
+  assert_contains(warpool_reply_json(reply), "{\"dtype\":\"float32\",\"shape\":[1,1,1,1,50001]}");
+  warpool_reply_free(reply);
+}
+
+static int64_t statistic(const char *path) {
+  warpool_reply *stats = call(WARPOOL_OK, "stats", NULL, NULL);
+  int64_t value = warpool_reply_integer(stats, path, -1);
+  warpool_reply_free(stats);
+  return value;
+}
+
+static int mapped_segments(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  int count = 0;
+  for (char line[512]; fgets(line, sizeof line, maps);) count += strstr(line, "/memfd:") != NULL;
+  fclose(maps);
+  return count;
+}
+
+START_TEST(outputs_last_as_long_as_their_reply) {
+  start(ways[_i]);
+  warpool_buffer *buffer = warpool_buffer_new(client, sizeof ramp, &error);
+  warpool_reply *first = pool_from(warpool_buffer_data(buffer), 1);
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  warpool_reply *second = pool_from(ramp, 2);
+  warpool_close(client);
+  check_pooled(first, 1);
+  check_pooled(second, 2);
+  warpool_buffer_free(buffer);
+  ck_assert_int_eq(mapped_segments(), 0);
+}
+
+START_TEST(put_and_get_keep_every_byte) {
+  start(ways[_i]);
+  warpool_buffer *buffer = warpool_buffer_new(client, sizeof ramp, &error);
+  float *data = warpool_buffer_data(buffer);
+  for (int i = 0; i < WIDTH; i++) data[i] = (float)i;
+  int64_t before = statistic("requests");
+  warpool_reply *put = call(WARPOOL_OK, "put", NULL, data);
+  if (ways[_i].inline_bytes)
+    ck_assert_int_gt(statistic("requests") - before, sizeof ramp / ways[_i].inline_bytes);
+  for (int round = 0; round < 2; round++) {
+    warpool_reply *got = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
+    warpool_tensor tensor;
+    ck_assert(!warpool_reply_tensor(got, "", &tensor, NULL) && tensor.bytes == sizeof ramp);
+    ck_assert(memcmp(tensor.data, (const void *)data, sizeof ramp) == 0);
+    warpool_reply_free(got);
+  }
+  warpool_reply_free(put);
+  warpool_buffer_free(buffer);
+  warpool_close(client);
+}
+
+START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
+  start(ways[_i]);
+  check_pooled(pool_from(ramp, 0), 0);
+  int64_t before = statistic("memory.used_bytes");
+  for (int round = 1; round <= 10; round++) {
+    check_pooled(pool_from(ramp, round), round);
+    warpool_reply_free(call(WARPOOL_REFUSED, "run", "{\"kernel_size\": 0}", ramp));
+    assert_contains(error.message, "kernel_size");
+  }
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  ck_assert_int_lt(statistic("memory.used_bytes") - before, sizeof ramp);
+  warpool_close(client);
+}
+
+START_TEST(a_refused_segment_is_no_failure) {
+  start(ways[0]);
+  warpool_reply *replies[MAX_SEGMENTS + 2];
+  for (int i = 0; i < WP_COUNT(replies); i++) replies[i] = pool_from(ramp, i);
+  ck_assert_int_le(mapped_segments(), MAX_SEGMENTS);
+  for (int i = 0; i < WP_COUNT(replies); i++) check_pooled(replies[i], i);
+  warpool_close(client);
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_loop_test(tests, outputs_last_as_long_as_their_reply, 0, WP_COUNT(ways));
+  tcase_add_loop_test(tests, put_and_get_keep_every_byte, 0, WP_COUNT(ways));
+  tcase_add_loop_test(tests, repeated_and_refused_calls_leave_nothing_behind, 0, WP_COUNT(ways));
+  tcase_add_test(tests, a_refused_segment_is_no_failure);
+}

@@ -1,0 +1,76 @@
+// The pipeline of sweeps, against a peer that refuses or hangs up as a script says.
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "clients/cli/workload/pipeline.h"
+#include "protocol/address.h"
+#include "protocol/rpc.h"
+#include "tests/clients/scratch.h"
+
+// A letter for each request: answer, overloaded, shutting_down or hang up.
+static const struct {
+  const char *script;
+  int taken;
+} plays[] = {{"aoooaa", 3}, {"ahasa", 3}, {"hhhahhhaa", 3}, {"ahhhh", 1}, {"ssss", 0}};
+
+static void play(int listener, const char *script) {
+  int fd = -1;
+  for (uint32_t id = 0; *script; script++, id++) {
+    if (fd < 0) {
+      fd = accept(listener, NULL, NULL);
+      id = 0;
+    }
+    char request[64];
+    if (read(fd, request, sizeof request) <= 0) _exit(1);
+    wp_packer packer;
+    wp_packer_init(&packer);
+    if (*script == 'a')
+      wp_pack_encoded(&packer, (char[]){(char)0x94, 1, (char)id, (char)0xc0, (char)0x80}, 5);
+    if (strchr("os", *script))
+      wp_reply_error(&packer, id, &(wp_error){*script == 'o' ? WP_OVERLOADED : WP_SHUTTING_DOWN, "no"});
+    if (packer.used && write(fd, packer.buffer, packer.used) < 0) _exit(1);
+    if (strchr("hs", *script)) {
+      close(fd);
+      fd = -1;
+    }
+  }
+  _exit(0);
+}
+
+static json_t *next(void *taken, size_t task, const char **method) {
+  *method = "plan";
+  return (int)task < *(int *)taken ? NULL : json_object();
+}
+
+static bool take(void *taken, size_t task, json_t *reply, bool refused) {
+  (void)reply;
+  ck_assert(!refused);
+  ck_assert_int_eq((int)task, *(int *)taken);
+  ++*(int *)taken;
+  return true;
+}
+
+START_TEST(each_call_is_taken_once_or_given_up) {
+  wp_address address;
+  ck_assert(wp_address_parse("unix:peer", "", &address, &(wp_error){0}));
+  int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+  ck_assert(bind(listener, &address.any, address.length) == 0 && listen(listener, 1) == 0);
+  pid_t peer = fork();
+  if (peer == 0) play(listener, plays[_i].script);
+  wp_session session;
+  wp_session_init(&session);
+  json_object_set_new(session.options, "server", json_string("unix:peer"));
+  int taken = 0;
+  ck_assert_int_eq(wp_pipeline_run(&session, &(wp_pipeline){&taken, 3, 1, next, take}), plays[_i].taken == 3);
+  ck_assert_int_eq(taken, plays[_i].taken);
+  ck_assert_int_eq(session.status, taken == 3 ? WP_EXIT_OK : WP_EXIT_NO_CONNECTION);
+  int status = -1;
+  ck_assert(waitpid(peer, &status, 0) == peer && status == 0);
+  wp_session_free(&session);
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_loop_test(tests, each_call_is_taken_once_or_given_up, 0, WP_COUNT(plays));
+}
