@@ -48,6 +48,17 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
                           (__m256)((wp_words)picks << 28));
 }
 
+WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
+  if (dtype == WP_BFLOAT16) return (wp_floats)(wp_load(from) << 16);
+  if (dtype == WP_FLOAT16) {
+    __m256i evens = _mm256_shuffle_epi8((__m256i)wp_load(from), _mm256_set1_epi64x(0x0d0c090805040100));
+    return _mm256_cvtph_ps(_mm256_castsi256_si128(_mm256_permute4x64_epi64(evens, 0x08)));
+  }
+  __m256 evens =
+      _mm256_shuffle_ps(_mm256_loadu_ps(from), _mm256_loadu_ps((const float *)from + WP_LANES), 0x88);
+  return (wp_floats)_mm256_permute4x64_pd((__m256d)evens, 0xd8);
+}
+
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   __m256i factor = _mm256_set1_epi32((int)b);
   __m256i even = _mm256_mul_epu32((__m256i)a, factor);

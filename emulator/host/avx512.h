@@ -49,6 +49,12 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
                                                     _mm512_castsi256_si512(b));
 }
 
+WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
+  if (dtype == WP_BFLOAT16) return (wp_floats)(wp_load(from) << 16);
+  if (dtype == WP_FLOAT16) return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)wp_load(from)));
+  return wp_pick2(dtype, from, (const char *)from + WP_VECTOR_BYTES, (wp_ints)wp_lane_numbers() * 2);
+}
+
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   __m512i factor = _mm512_set1_epi32((int)b);
   __m512i even = _mm512_mul_epu32((__m512i)a, factor);

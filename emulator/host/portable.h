@@ -68,6 +68,13 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
   return dtype == WP_FLOAT32 ? (wp_floats)bits : wp_widen_values(dtype, bits);
 }
 
+// Reads twice as many values as it returns.
+WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
+  if (dtype != WP_FLOAT32) return wp_widen_values(dtype, wp_load(from) & 0xffff);
+  return (wp_floats)__builtin_shufflevector(wp_load(from), wp_load((const char *)from + WP_VECTOR_BYTES), 0,
+                                            2, 4, 6);
+}
+
 // The upper word of each 64-bit product.
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   wp_words high = {0};

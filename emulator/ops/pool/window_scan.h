@@ -9,7 +9,7 @@
 enum { WP_IN_FLIGHT = 4, WP_MOST_SPANS = 4 };
 
 // How a vector's lanes lie in memory. They keep their places from tap to tap, so this is decided once.
-typedef enum { WP_DENSE, WP_TWO_SPANS, WP_FOUR_SPANS } wp_access;
+typedef enum { WP_DENSE, WP_EVERY_SECOND, WP_TWO_SPANS, WP_FOUR_SPANS } wp_access;
 
 typedef struct {
   const char *spans[WP_MOST_SPANS];  // at the first tap
@@ -49,6 +49,7 @@ typedef struct {
 
 WP_INLINE wp_floats wp_read_lanes(wp_scan_kind kind, const wp_lane_source *source, int64_t at) {
   if (kind.access == WP_DENSE) return wp_load_values(kind.dtype, source->spans[0] + at);
+  if (kind.access == WP_EVERY_SECOND) return wp_load_every_second(kind.dtype, source->spans[0] + at);
   wp_floats near = wp_pick2(kind.dtype, source->spans[0] + at, source->spans[1] + at, source->picks);
   if (kind.access == WP_TWO_SPANS) return near;
   wp_floats far = wp_pick2(kind.dtype, source->spans[2] + at, source->spans[3] + at, source->picks);

@@ -97,6 +97,7 @@ WP_INLINE bool scan_rounds(wp_core *core, const scan_job *job, wp_scan_kind kind
 WP_INLINE bool scan_values(wp_core *core, const scan_job *job, wp_dtype dtype) {
   switch (job->order->lanes.cover.access) {
     case WP_DENSE: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_DENSE});
+    case WP_EVERY_SECOND: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_EVERY_SECOND});
     case WP_TWO_SPANS: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_TWO_SPANS});
     default: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_FOUR_SPANS});
   }

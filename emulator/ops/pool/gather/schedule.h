@@ -54,6 +54,10 @@ static bool cover_lanes(const tile_shape *shape, wp_lane_pattern pattern, lane_c
   int lanes = wp_lane_offsets(pattern, shape->extent, shape->box_step, offsets);
   *cover = (lane_cover){WP_DENSE};
   if (offsets[lanes - 1] == (uint32_t)lanes - 1) return true;
+  cover->access = WP_EVERY_SECOND;
+  int even = 1;
+  while (even < lanes && offsets[even] == 2 * (uint32_t)even) even++;
+  if (even == lanes) return true;
   int span = 0;
   for (int lane = 0; lane < lanes; lane++) {
     if (offsets[lane] - cover->spans[span] >= WP_SPAN) {
@@ -77,7 +81,8 @@ static int64_t register_taps(const tile_shape *shape, int roll) {
 
 // A narrower pattern can be faster, if its lanes lie closer together.
 static void improve(const tile_shape *shape, int roll, arrangement *best) {
-  static const int64_t access_cost[] = {[WP_DENSE] = 4, [WP_TWO_SPANS] = 7, [WP_FOUR_SPANS] = 14};
+  static const int64_t access_cost[] = {
+      [WP_DENSE] = 4, [WP_EVERY_SECOND] = 6, [WP_TWO_SPANS] = 7, [WP_FOUR_SPANS] = 14};
   for (int lanes = WP_LANES; lanes > 0; lanes--) {
     arrangement next = {roll, wp_lane_pattern_for(shape->extent, lanes)};
     if (roll != NO_ROLL && next.pattern.axis <= roll) continue;

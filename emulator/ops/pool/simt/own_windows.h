@@ -109,6 +109,27 @@ WP_INLINE int place_threads(const wp_core *core, const wp_thread_setup *setup, c
   return cover_offsets(offsets, base, core->global[WP_INPUT].data + limit, bytes, sources);
 }
 
+WP_INLINE bool diverges(const wp_lane_source sources[WP_IN_FLIGHT], const wp_tap_walk *walk) {
+  wp_mask clipped = {0};
+  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
+    WP_UNROLL for (int axis = 0; axis < WP_AXES; axis++) {
+      clipped = wp_or(clipped, wp_less(sources[i].taps[axis], (wp_ints){0} + walk->count[axis]));
+    }
+  }
+  return wp_mask_bits(clipped) != 0;
+}
+
+WP_INLINE void scan_spans(wp_scan_kind kind, int spans, const wp_lane_source sources[WP_IN_FLIGHT],
+                          const wp_tap_walk *walk, bool *met_nan, wp_winners *won) {
+  if (spans <= 2) {
+    wp_scan_windows((wp_scan_kind){kind.dtype, WP_TWO_SPANS, kind.divergent, true}, sources, walk, met_nan,
+                    won);
+  } else {
+    wp_scan_windows((wp_scan_kind){kind.dtype, WP_FOUR_SPANS, kind.divergent, true}, sources, walk, met_nan,
+                    won);
+  }
+}
+
 // Runs up to WP_OWN_WINDOWS threads, unless their windows lie too far apart.
 WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_thread_setup *setup, const wp_tap_walk *whole,
                                   wp_range outputs, wp_dtype dtype) {
@@ -119,10 +140,10 @@ WP_INLINE bool wp_run_own_windows(wp_core *core, const wp_thread_setup *setup, c
   int spans = place_threads(core, setup, &walk, outputs, sources, &first_index);
   if (spans > WP_MOST_SPANS) return false;
   wp_winners won;
-  if (spans <= 2) {
-    wp_scan_windows((wp_scan_kind){dtype, WP_TWO_SPANS, true, true}, sources, &walk, &core->met_nan, &won);
+  if (diverges(sources, &walk)) {
+    scan_spans((wp_scan_kind){dtype, .divergent = true}, spans, sources, &walk, &core->met_nan, &won);
   } else {
-    wp_scan_windows((wp_scan_kind){dtype, WP_FOUR_SPANS, true, true}, sources, &walk, &core->met_nan, &won);
+    scan_spans((wp_scan_kind){dtype}, spans, sources, &walk, &core->met_nan, &won);
   }
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     int count = (int)outputs.count - i * WP_LANES;
