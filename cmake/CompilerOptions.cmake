@@ -27,5 +27,7 @@ endif()
 if(WARPOOL_SANITIZE)
   add_compile_definitions(WP_SANITIZED)
   add_compile_options(-fsanitize=${WARPOOL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # An instrumented loop cannot be vectorised, and need not be.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
   add_link_options(-fsanitize=${WARPOOL_SANITIZE})
 endif()

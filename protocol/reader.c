@@ -26,10 +26,10 @@ void wp_reader_init(wp_reader *reader, wp_limits limits, wp_allocator *allocator
 
 static void release_payloads(wp_reader *reader) {
   for (int i = 0; i < reader->payload_count; i++) {
-    void *handle = reader->payloads[i].handle;
-    if (handle) reader->allocator->release(reader->allocator, handle);
+    wp_payload *payload = &reader->payloads[i];
+    if (payload->handle) reader->allocator->release(reader->allocator, payload->handle);
+    payload->handle = payload->data = NULL;
   }
-  reader->payload_count = 0;
 }
 
 void wp_reader_destroy(wp_reader *reader) {
@@ -42,6 +42,7 @@ void wp_reader_destroy(wp_reader *reader) {
 static void drop_delivered(wp_reader *reader) {
   if (!reader->delivered) return;
   release_payloads(reader);
+  reader->payload_count = 0;
   msgpack_zone_clear(reader->zone);
   reader->start += reader->scanner.offset;
   if (reader->start == reader->end) reader->start = reader->end = 0;

@@ -1,0 +1,10 @@
+# Every build compiles the targets, so that they cannot rot. Only the fuzz preset has a driver to link them with.
+foreach(name job_file npy wire)
+  add_library(wp_fuzz_${name} OBJECT ${name}.c)
+  target_link_libraries(wp_fuzz_${name} PUBLIC wp_cli wp_emulator)
+  if(WARPOOL_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE wp_fuzz_${name})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()

@@ -1,0 +1,20 @@
+// Job files: any text gives jobs that can be sent, or an error.
+#include "clients/cli/workload/job_file.h"
+
+#include "tests/fuzz/target.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  wp_workload workload = {0};
+  wp_error error = {.code = WP_OK};
+  if (wp_workload_read(file_holding(data, size), NULL, &workload, &error)) {
+    assert(workload.count > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
+    const wp_workload_job *last = &workload.jobs[workload.count - 1];
+    json_t *params = wp_workload_run_params(last, last->job);
+    assert(json_is_object(params) && json_is_string(last->label));
+    json_decref(params);
+  } else {
+    assert(error.code != WP_OK && error.message[0]);
+  }
+  wp_workload_free(&workload);
+  return 0;
+}
