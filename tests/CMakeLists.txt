@@ -4,7 +4,7 @@ add_library(wp_test_main STATIC support/main.c)
 target_link_libraries(wp_test_main PUBLIC PkgConfig::CHECK m)
 
 # warpool_suites(SOURCES a.c b.c LIBRARIES ...): one program and one CTest entry per source file.
-# Suites with a label, large or browser, run only under the CTest preset of that name.
+# Suites with a label, such as large or browser, run only under the CTest preset of that name.
 function(warpool_suites)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)

@@ -2,3 +2,9 @@ add_executable(bench_estimate estimate.c microkernels.c ../support/custom_kernel
 set_target_properties(bench_estimate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(bench_estimate PRIVATE wp_emulator PkgConfig::JANSSON m)
+
+if(NOT WARPOOL_EMULATOR_ONLY)
+  add_executable(bench_latency latency.c)
+  set_target_properties(bench_latency PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(bench_latency PRIVATE wp_test_main wp_test_scenario)
+endif()

@@ -5,37 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/support/daemon.h"
+#include "tests/e2e/scenario.h"
 
-#define CUBE_JOB(side, kernel)                                                                        \
-  "{'kernel_size': " #kernel                                                                          \
-  ", 'stride': 1, 'return': 'digest', 'inputs': [{'dtype': 'float32', 'shape': [1, " #side ", " #side \
-  ", " #side "], 'fill': 'random'}]}"
-#define TINY_JOB CUBE_JOB(4, 2)
-#define QUEUED_JOB CUBE_JOB(20, 3)
-#define HUGE_JOB CUBE_JOB(196, 98)
-
-static test_daemon server;
-static test_client client;
-
-static void set_up(void) {
-  server = daemon_start(NULL);
-  client_connect(&client, &server);
-}
-
-static void tear_down(void) {
-  client_close(&client);
-  daemon_stop(&server);
-}
-
-static void assert_closed(const test_client *peer) {
-  char byte = 0;
-  ck_assert_int_eq(read(peer->fd, &byte, 1), 0);
-}
-
-static void wait_until_no_tensor_is_held(void) {
-  while (integer_at(client_call(&client, "info", "{}"), "tensor_bytes") > 0) usleep(1000);
-}
+static void set_up(void) { start(NULL); }
 
 START_TEST(pipelined_requests_are_each_answered_once) {
   enum { CLIENTS = 4, REQUESTS = 600 };
@@ -44,7 +16,7 @@ START_TEST(pipelined_requests_are_each_answered_once) {
     client_connect(&clients[c], &server);
     for (int i = 0; i < REQUESTS; i++) client_queue(&clients[c], "run", i % 2 ? TINY_JOB : QUEUED_JOB);
     client_flush(&clients[c]);
-    shutdown(clients[c].fd, SHUT_WR);
+    shutdown(clients[c].channel.fd, SHUT_WR);
   }
   for (int c = 0; c < CLIENTS; c++) {
     bool answered[REQUESTS + 1] = {false};
@@ -54,37 +26,27 @@ START_TEST(pipelined_requests_are_each_answered_once) {
       answered[reply.msgid] = true;
       ck_assert_int_eq(integer_at(reply.result, "outputs.0.shape.1"), reply.msgid % 2 ? 18 : 3);
     }
-    assert_closed(&clients[c]);
+    client_expect_close(&clients[c]);
     client_close(&clients[c]);
   }
 }
 END_TEST
 
-START_TEST(a_huge_job_is_passed_by_others_and_ends_with_its_client) {
+START_TEST(a_request_may_be_split_at_every_byte) {
   test_client other;
-  client_connect(&other, &server);
-  client_queue(&other, "run", HUGE_JOB);
-  uint32_t tiny = client_queue(&other, "run", TINY_JOB);
-  ck_assert_uint_eq(client_receive(&other).msgid, tiny);
-  client_call(&client, "run", QUEUED_JOB);
-  ck_assert_int_gt(integer_at(client_call(&client, "info", "{}"), "tensor_bytes"), 0);
+  connect_by(&other, _i);
+  int8_t data[] = {1, 2, 3};
+  client_queue_data(&other, data, sizeof data, "put", "{'dtype': 'int8', 'shape': [3]}");
+  client_queue(&other, "run", TINY_JOB);
+  for (size_t i = 0; i < other.requests.used; i++) {
+    client_send_bytes(&other, other.requests.buffer + i, 1);
+    client_call(&client, "stats", "{}");  // the daemon has had a turn
+  }
+  wp_packer_clear(&other.requests);
+  int64_t id = integer_at(client_result(&other), "id");
+  assert_value(client_result(&other), "outputs.0.shape", "[1, 3, 3, 3]");
+  assert_data(client_call(&other, "get", "{'id': %ld}", id), "data", data, sizeof data);
   client_close(&other);
-  wait_until_no_tensor_is_held();
-}
-END_TEST
-
-START_TEST(a_client_may_leave_in_the_middle_of_a_reply) {
-  test_client other;
-  client_connect(&other, &server);
-  int64_t id = integer_at(
-      client_call(&other, "put", "{'dtype': 'int8', 'shape': [30000000], 'fill': 'random'}"), "id");
-  client_queue(&other, "get", "{'id': %d}", (int)id);
-  client_flush(&other);
-  char byte = 0;
-  ck_assert_int_eq(read(other.fd, &byte, 1), 1);
-  client_call(&client, "run", TINY_JOB);
-  client_close(&other);
-  wait_until_no_tensor_is_held();
 }
 END_TEST
 
@@ -104,13 +66,13 @@ START_TEST(garbage_is_answered_and_the_daemon_carries_on) {
   test_client other;
   client_connect(&other, &server);
   client_send_bytes(&other, garbage[_i].bytes, garbage[_i].count);
-  shutdown(other.fd, SHUT_WR);
+  shutdown(other.channel.fd, SHUT_WR);
   wp_reply reply = client_receive(&other);
   ck_assert_uint_eq(reply.msgid, garbage[_i].msgid);
   assert_value(reply.error, "code", garbage[_i].code);
-  assert_closed(&other);
+  client_expect_close(&other);
   client_close(&other);
-  wait_until_no_tensor_is_held();
+  wait_for_stat("memory.tensor_bytes", 0);
 }
 END_TEST
 
@@ -122,18 +84,6 @@ START_TEST(a_notification_acts_without_a_reply) {
   assert_value(client_result(&client), "tensor_bytes", "0");
 }
 END_TEST
-
-static void assert_exit(const char *const *arguments, int status, const char *fragment) {
-  int ends[2];
-  ck_assert_int_eq(pipe2(ends, O_CLOEXEC), 0);
-  pid_t pid = spawn_warpoold(arguments, ends[1]);
-  close(ends[1]);
-  ck_assert_int_eq(wait_for_exit(pid), status);
-  char text[512] = "";
-  ck_assert_int_gt(read(ends[0], text, sizeof text - 1), 0);
-  ck_assert_msg(strstr(text, fragment), "%s", text);
-  close(ends[0]);
-}
 
 START_TEST(the_socket_is_private_and_replaced_only_when_stale) {
   struct stat file;
@@ -173,10 +123,9 @@ START_TEST(a_private_daemon_exits_with_its_client_even_when_busy) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, set_up, tear_down);
+  tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_test(tests, pipelined_requests_are_each_answered_once);
-  tcase_add_test(tests, a_huge_job_is_passed_by_others_and_ends_with_its_client);
-  tcase_add_test(tests, a_client_may_leave_in_the_middle_of_a_reply);
+  tcase_add_loop_test(tests, a_request_may_be_split_at_every_byte, 0, TRANSPORTS);
   tcase_add_loop_test(tests, garbage_is_answered_and_the_daemon_carries_on, 0, WP_COUNT(garbage));
   tcase_add_test(tests, a_notification_acts_without_a_reply);
   tcase_add_test(tests, the_socket_is_private_and_replaced_only_when_stale);

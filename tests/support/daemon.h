@@ -1,50 +1,46 @@
-// Starts the real warpoold and talks to it. Any surprise fails the test.
+// Starts the real warpoold. Any surprise fails the test.
 #pragma once
 
 #include <sys/types.h>
 
-#include "tests/support/wire.h"
+#include "tests/support/client.h"
+
+#define TEST_TOKEN "0123456789abcdef-secret"
 
 typedef struct {
   pid_t pid;
-  char folder[64];
+  char folder[64];  // its working directory, which holds `socket`, `log`, `token`, and for TLS `crt` and `key`
   char address[96];  // unix:PATH
 } test_daemon;
-
-typedef struct {
-  int fd;
-  uint32_t msgid;  // of the last request
-  wp_packer requests;
-  wp_reader reader;
-  msgpack_object message;
-} test_client;
 
 // `arguments` ends with NULL. Errors go to `error_fd`. The daemon dies with the test.
 pid_t spawn_warpoold(const char *const *arguments, int error_fd);
 int wait_for_exit(pid_t pid);
 
-// Returns once it listens. `flag` is NULL or one more argument, such as "--threads=1".
-test_daemon daemon_start(const char *flag);
+// For a daemon that must not start.
+void assert_exit(const char *const *arguments, int status, const char *fragment);
+
+// Returns once it listens: on `address`, on loopback TCP, and if `flags` has TLS_FLAGS, there with TLS.
+// `flags` is NULL, or further arguments with spaces between them.
+test_daemon daemon_start(const char *flags);
+#define TLS_FLAGS "--tls-cert=crt --tls-key=key"
 
 // Starts another at the same address.
-void daemon_restart(test_daemon *daemon, const char *flag);
+void daemon_restart(test_daemon *daemon, const char *flags);
 
 // Checks that it exits cleanly, which under ASan means without leaks, and removes its socket.
 void daemon_stop(test_daemon *daemon);
 
-void client_attach(test_client *client, int fd);
+// These live until the next call.
+const char *daemon_file(const test_daemon *daemon, const char *name);
+const char *daemon_log(const test_daemon *daemon);
+
+// A line of /proc/PID/status, such as "VmRSS".
+int64_t daemon_memory_bytes(const test_daemon *daemon, const char *name);
+int daemon_descriptors(const test_daemon *daemon);
+
 void client_connect(test_client *client, const test_daemon *daemon);
-void client_close(test_client *client);
 
-// Adds a request to `requests`; its params are formatted JSON. Returns its msgid.
-uint32_t client_queue(test_client *client, const char *method, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void client_flush(test_client *client);
-void client_send_bytes(test_client *client, const void *bytes, size_t count);
-
-// These flush, then wait for one reply, which lives until the next.
-wp_reply client_receive(test_client *client);
-const msgpack_object *client_result(test_client *client);
-void client_expect_error(test_client *client, wp_code code, const char *fragment);
-
-#define client_call(client, ...) (client_queue(client, __VA_ARGS__), client_result(client))
+// To the port that the log gives for a numeric host, such as "[::1]". These do not authenticate.
+void client_connect_tcp(test_client *client, const test_daemon *daemon, const char *host);
+void client_connect_tls(test_client *client, const test_daemon *daemon);

@@ -11,7 +11,7 @@ static json_t *parse(const char *json) {
   json_error_t error;
   json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
   free(text);
-  ck_assert_msg(value, "%s in %s", error.text, json);
+  require(value, "%s in %s", error.text, json);
   return value;
 }
 
@@ -76,24 +76,24 @@ const msgpack_object *value_at(const msgpack_object *root, const char *path) {
     root = child_of(root, name);
   }
   free(copy);
-  ck_assert_msg(root, "nothing at %s", path);
+  require(root, "nothing at %s", path);
   return root;
 }
 
 int64_t integer_at(const msgpack_object *root, const char *path) {
   int64_t integer = 0;
   wp_error error;
-  ck_assert_msg(wp_value_integer(value_at(root, path), path, &integer, &error), "%s", error.message);
+  require(wp_value_integer(value_at(root, path), path, &integer, &error), "%s", error.message);
   return integer;
 }
 
 void assert_value(const msgpack_object *root, const char *path, const char *json) {
   const msgpack_object *found = value_at(root, path);
-  ck_assert_msg(msgpack_object_equal(*found, *value_of(json)), "%s is %s, not %s", path,
+  require(msgpack_object_equal(*found, *value_of(json)), "%s is %s, not %s", path,
                 wp_format_value(found).text, json);
 }
 
 void assert_error(const wp_error *error, wp_code code, const char *fragment) {
-  ck_assert_msg(error->code == code && strstr(error->message, fragment), "got %s: %s; wanted %s: %s",
+  require(error->code == code && strstr(error->message, fragment), "got %s: %s; wanted %s: %s",
                 wp_code_names[error->code], error->message, wp_code_names[code], fragment);
 }

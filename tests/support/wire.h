@@ -5,6 +5,9 @@
 #include "protocol/rpc.h"
 #include "tests/support/suite.h"
 
+// As ck_assert_msg, which writes to a file even when it passes: too dear for a million requests.
+#define require(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
+
 // Writes one value.
 void pack_json(wp_packer *packer, const char *key, const char *json);
 

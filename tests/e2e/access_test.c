@@ -1,0 +1,149 @@
+// Who may talk to the daemon, and what each connection can reach.
+#include <netinet/in.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/e2e/scenario.h"
+
+START_TEST(requests_may_follow_the_token_at_once) {
+  start(_i ? TLS_FLAGS : NULL);
+  test_client peer;
+  if (_i) client_connect_tls(&peer, &server);
+  if (!_i) client_connect_tcp(&peer, &server, "127.0.0.1");
+  static char data[3 * MIB];
+  for (size_t i = 0; i < sizeof data; i++) data[i] = (char)(i % 251);
+  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_queue_data(&peer, data, sizeof data, "put", "{'dtype': 'int8', 'shape': [%zu]}", sizeof data);
+  client_result(&peer);
+  int64_t id = integer_at(client_result(&peer), "id");
+  assert_data(client_call(&peer, "get", "{'id': %ld}", id), "data", data, sizeof data);
+  client_close(&peer);
+}
+END_TEST
+
+static bool has_ipv6(void) {
+  struct sockaddr_in6 loopback = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+  int fd = socket(AF_INET6, SOCK_STREAM, 0);
+  bool bound = fd >= 0 && bind(fd, (struct sockaddr *)&loopback, sizeof loopback) == 0;
+  if (fd >= 0) close(fd);
+  return bound;
+}
+
+START_TEST(ipv6_is_served) {
+  start("--listen=tcp:[::1]:0");
+  test_client peer;
+  client_connect_tcp(&peer, &server, "[::1]");
+  client_call(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  assert_value(client_call(&peer, "run", TINY_JOB), "outputs.0.shape", "[1, 3, 3, 3]");
+  client_close(&peer);
+}
+END_TEST
+
+static const char *const strangers[][2] = {
+    {"info", "{}"},
+    {"no_such_method", "{}"},
+    {"auth", "{}"},
+    {"auth", "{'token': ''}"},
+    {"auth", "{'token': 7}"},
+    {"auth", "{'token': '0123456789abcdef'}"},
+    {"auth", "{'token': '" TEST_TOKEN "\\u0000'}"},
+};
+
+START_TEST(a_stranger_gets_one_try) {
+  start(NULL);
+  test_client peer;
+  client_connect_tcp(&peer, &server, "127.0.0.1");
+  client_queue(&peer, strangers[_i][0], "%s", strangers[_i][1]);
+  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_expect_error(&peer, WP_UNAUTHENTICATED, "token");
+  client_expect_close(&peer);
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(a_stranger_cannot_reserve_memory) {
+  static const char *const starts[] = {"\x94\x00\x01\xdb\x00\x00\x20\x00", "\x94\x00\x01\xc6\x01\x00\x00\x00",
+                                       "\x94\x00\x01\xdd\x00\x00\x10\x00"};
+  start("--auth-ms=600000");
+  test_client peer;
+  client_connect_tcp(&peer, &server, "127.0.0.1");
+  client_send_bytes(&peer, starts[_i], 8);
+  client_expect_error(&peer, WP_UNAUTHENTICATED, "");
+  ck_assert_int_eq(stat_of("memory.tensor_bytes"), 0);
+  client_expect_close(&peer);
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(a_silent_stranger_is_dropped) {
+  start(_i ? "--auth-ms=50 " TLS_FLAGS : "--auth-ms=50");
+  test_client peer;
+  client_connect_tcp(&peer, &server, "127.0.0.1");
+  client_expect_close(&peer);
+  ck_assert_ptr_nonnull(strstr(daemon_log(&server), "did not authenticate in time"));
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(a_tls_listener_takes_no_plain_text) {
+  start(TLS_FLAGS);
+  test_client peer;
+  client_connect_tcp(&peer, &server, "127.0.0.1");
+  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_flush(&peer);
+  unsigned char first = 0;
+  ck_assert(read(peer.channel.fd, &first, 1) <= 0 || first == 21);  // at most a TLS alert
+  wait_for_stat("connections", 1);
+  ck_assert_ptr_nonnull(strstr(daemon_log(&server), "failed at TLS"));
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(an_unsafe_listener_is_refused_with_the_commands_that_mend_it) {
+  start(TLS_FLAGS);
+  ck_assert_int_eq(chdir(server.folder), 0);
+  assert_exit((const char *[]){"--listen=tcp:127.0.0.1:0", NULL}, 1, "openssl rand");
+  assert_exit((const char *[]){"--listen=tcp:0.0.0.0:0", "--token-file=token", NULL}, 1, "openssl req");
+  assert_exit((const char *[]){"--listen=tcp:[::]:0", "--token-file=token", NULL}, 1, "needs TLS");
+  assert_exit((const char *[]){"--listen=tls:127.0.0.1:0", "--token-file=token", NULL}, 1, "needs TLS");
+  const char *loopback = "--listen=tcp:127.0.0.1:0";
+  assert_exit((const char *[]){loopback, "--tls-cert=crt", "--tls-key=key", NULL}, 1, "needs a token");
+  assert_exit((const char *[]){loopback, "--tls-cert=crt", NULL}, 1, "need each other");
+  assert_exit((const char *[]){loopback, "--tls-cert=crt", "--tls-key=crt", NULL}, 1, "cannot use --tls-key");
+  assert_exit((const char *[]){loopback, "--token-file=absent", NULL}, 1, "absent");
+  ck_assert_int_eq(truncate("token", 15), 0);
+  assert_exit((const char *[]){loopback, "--token-file=token", NULL}, 1, "at least 16");
+}
+END_TEST
+
+START_TEST(an_id_works_only_for_its_connection_and_dies_with_it) {
+  start(NULL);
+  test_client owner;
+  connect_by(&owner, _i);
+  int64_t id = integer_at(client_call(&owner, "put", CUBE(4)), "id");
+  client_queue(&client, "get", "{'id': %ld}", id);
+  client_queue(&client, "free", "{'id': %ld}", id);
+  client_queue(&client, "run", "{'kernel_size': 2, 'inputs': [{'id': %ld}]}", id);
+  client_queue_data(&client, "x", 1, "put", "{'id': %ld, 'offset': 0}", id);
+  for (int i = 0; i < 4; i++) client_expect_error(&client, WP_NOT_FOUND, "this connection");
+  client_call(&owner, "get", "{'id': %ld}", id);
+  client_close(&owner);
+  wait_for_stat("memory.tensor_bytes", 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, NULL, finish);
+  tcase_add_loop_test(tests, requests_may_follow_the_token_at_once, 0, 2);
+  if (has_ipv6()) {
+    tcase_add_test(tests, ipv6_is_served);
+  } else {
+    puts("Skipping IPv6: this host has no ::1");
+  }
+  tcase_add_loop_test(tests, a_stranger_gets_one_try, 0, WP_COUNT(strangers));
+  tcase_add_loop_test(tests, a_stranger_cannot_reserve_memory, 0, 3);
+  tcase_add_loop_test(tests, a_silent_stranger_is_dropped, 0, 2);
+  tcase_add_test(tests, a_tls_listener_takes_no_plain_text);
+  tcase_add_test(tests, an_unsafe_listener_is_refused_with_the_commands_that_mend_it);
+  tcase_add_loop_test(tests, an_id_works_only_for_its_connection_and_dies_with_it, 0, TRANSPORTS);
+}

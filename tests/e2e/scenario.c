@@ -1,0 +1,67 @@
+#include "tests/e2e/scenario.h"
+
+#include <unistd.h>
+
+enum { MOST_POLLS = 30000, POLL_US = 1000 };
+
+test_daemon server;
+test_client client;
+
+static int64_t first_bytes;
+static int first_descriptors;
+
+// A new connection, because an old one's buffers have grown.
+static int64_t reconnect_and_measure(void) {
+  client_connect(&client, &server);
+  return stat_of("memory.used_bytes");
+}
+
+void start(const char *flags) {
+  server = daemon_start(flags);
+  first_bytes = reconnect_and_measure();
+  first_descriptors = daemon_descriptors(&server);
+}
+
+void finish(void) {
+  for (int polls = 0;; polls++, usleep(POLL_US)) {
+    client_close(&client);
+    int64_t bytes = reconnect_and_measure() - first_bytes;
+    int descriptors = daemon_descriptors(&server) - first_descriptors;
+    if (bytes == 0 && descriptors == 0) break;
+    require(polls < MOST_POLLS, "%ld bytes and %d descriptors are left", bytes, descriptors);
+  }
+  client_close(&client);
+  daemon_stop(&server);
+}
+
+void connect_by(test_client *peer, int transport) {
+  if (transport == BY_UNIX) client_connect(peer, &server);
+  if (transport == BY_TCP) client_connect_tcp(peer, &server, "127.0.0.1");
+  if (transport == BY_TLS) client_connect_tls(peer, &server);
+  client_call(peer, "auth", "{'token': '" TEST_TOKEN "'}");
+}
+
+int64_t stat_of(const char *path) { return integer_at(client_call(&client, "stats", "{}"), path); }
+
+void wait_for_stat(const char *path, int64_t value) {
+  for (int polls = 0; stat_of(path) != value; polls++, usleep(POLL_US)) {
+    require(polls < MOST_POLLS, "%s is %ld, not %ld", path, stat_of(path), value);
+  }
+}
+
+uint32_t start_huge_job(test_client *peer) {
+  uint32_t msgid = client_queue(peer, "run", HUGE_JOB);
+  require(integer_at(client_call(peer, "stats", "{}"), "queue.in_flight") > 0, "the job is not in flight");
+  return msgid;
+}
+
+void cancel_pending(test_client *peer, uint32_t msgid, int count) {
+  uint32_t cancel = client_queue(peer, "cancel", "{'msgid': %u}", msgid);
+  int cancelled = 0;
+  for (int i = 0; i <= count; i++) {
+    wp_reply reply = client_receive(peer);
+    if (reply.msgid == cancel) assert_value(reply.result, "", "true");
+    cancelled += reply.msgid == msgid && error_in(reply).code == WP_CANCELLED;
+  }
+  ck_assert_int_eq(cancelled, count);
+}
