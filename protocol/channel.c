@@ -53,6 +53,12 @@ static int read_record(BIO *bio, char *data, int bytes) {
   ssize_t got = receive(channel->fd, (struct iovec){data, (size_t)bytes}, NULL);
   if (got < 0 && errno == EAGAIN) BIO_set_retry_read(bio);
   if (got == 0) BIO_set_flags(bio, BIO_FLAGS_IN_EOF);
+  // OpenSSL would take a plain request with msgid 1 for the start of an SSL 2 greeting, and wait for the
+  // rest.
+  if (got > 0 && BIO_number_read(bio) == 0 && SSL_is_server(channel->tls) && data[0] != SSL3_RT_HANDSHAKE) {
+    ERR_raise(ERR_LIB_SSL, SSL_R_UNKNOWN_PROTOCOL);
+    return -1;
+  }
   return (int)got;
 }
 

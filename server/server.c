@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -12,6 +13,7 @@ enum { TRIM_AFTER_MS = 5000, SPARE_DESCRIPTORS = 64 + 2 * WP_REFUSED_CONNECTIONS
 static void on_quiet(uv_timer_t *timer) {
   wp_server *server = timer->loop->data;
   wp_pool_trim(&server->pool);
+  malloc_trim(0);  // what closed connections held
 }
 
 // Memory that came back goes to the connections that have waited longest.
@@ -19,7 +21,7 @@ static void before_poll(uv_prepare_t *handle) {
   wp_server *server = handle->loop->data;
   if (server->refunds_seen == server->pool.refunds) return;
   server->refunds_seen = server->pool.refunds;
-  if (server->pool.spare_count > 0) uv_timer_start(&server->trim_timer, on_quiet, TRIM_AFTER_MS, 0);
+  uv_timer_start(&server->trim_timer, on_quiet, TRIM_AFTER_MS, 0);
   wp_connection *connection = NULL;
   TAILQ_FOREACH(connection, &server->waiting, in_waiting) { wp_connection_wake(connection); }
 }

@@ -99,13 +99,17 @@ static bool begin_upload(wp_connection *connection, const wp_request *request, w
   }
   if (!chunked)
     return wp_fail(error, WP_INVALID_ARGUMENT, "chunked is false; leave it out, and give data or fill");
+  int64_t bytes = wp_tensor_bytes(&type);
+  int64_t peak = wp_buffer_cost(bytes) + wp_buffer_cost(wp_min(bytes, WP_MAX_CHUNK_BYTES));
+  if (!wp_account_fits(&connection->account, peak, "the tensor, with one chunk on its way,", error))
+    return false;
   wp_buffer *buffer = wp_buffer_acquire(&connection->account, &type, "tensor", error);
   if (!buffer) return false;
   wp_result_begin(connection, request->msgid);
   wp_resident *upload = wp_write_new_id(connection, buffer);
   wp_result_end(connection);
   wp_buffer_release(buffer);
-  upload->missing_bytes = wp_tensor_bytes(&type);
+  upload->missing_bytes = bytes;
   watch_upload(connection, upload, 0);
   return true;
 }

@@ -7,7 +7,7 @@
 #include "emulator/runtime/task.h"
 #include "tests/e2e/scenario.h"
 
-enum { SAMPLES = 2000, PAUSE_US = 500, CANCELS = 20 };
+enum { SAMPLES = 1000, PAUSE_US = 500, CANCELS = 20 };
 
 #define SMALL_INPUT \
   "'kernel_size': 32, 'stride': 1, 'padding': 16, 'inputs': [" CUBE(32) "]"  // 128 KiB, and 1.2e9 taps
@@ -82,8 +82,9 @@ START_TEST(measure) {
   time_jobs(QUEUED_JOB, loads[_i].keys, &queued);
   if (loads[_i].keys) time_cancels(loads[_i].keys, &cancels);
   if (_i == 0) puts("Milliseconds          tiny p50     p99  small p50     p99  cancel p50     max");
-  printf("%-20s %9.2f %7.2f %10.2f %7.2f %11.2f %7.2f\n", loads[_i].name, ms_at(&tiny, 0.5), ms_at(&tiny, 0.99),
-         ms_at(&queued, 0.5), ms_at(&queued, 0.99), ms_at(&cancels, 0.5), ms_at(&cancels, 1));
+  printf("%-20s %9.2f %7.2f %10.2f %7.2f %11.2f %7.2f\n", loads[_i].name, ms_at(&tiny, 0.5),
+         ms_at(&tiny, 0.99), ms_at(&queued, 0.5), ms_at(&queued, 0.99), ms_at(&cancels, 0.5),
+         ms_at(&cancels, 1));
   client_close(&busy);
   finish();
 }

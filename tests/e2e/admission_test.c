@@ -158,7 +158,8 @@ END_TEST
 
 START_TEST(an_unfinished_upload_expires) {
   start("--stall-ms=100");
-  int64_t id = integer_at(client_call(&client, "put", "{'dtype': 'int8', 'shape': [9], 'chunked': true}"), "id");
+  int64_t id =
+      integer_at(client_call(&client, "put", "{'dtype': 'int8', 'shape': [9], 'chunked': true}"), "id");
   wait_for_stat("memory.tensor_bytes", 0);
   client_queue_data(&client, "x", 1, "put", "{'id': %ld, 'offset': 0}", id);
   client_expect_error(&client, WP_NOT_FOUND, "expire");

@@ -10,8 +10,8 @@ static int64_t begin_upload(int bytes) {
 }
 
 static void queue_chunk(int64_t id, const void *data, int offset, int bytes) {
-  client_queue_data(&client, (const char *)data + offset, (size_t)bytes, "put", "{'id': %ld, 'offset': %d}", id,
-                    offset);
+  client_queue_data(&client, (const char *)data + offset, (size_t)bytes, "put", "{'id': %ld, 'offset': %d}",
+                    id, offset);
 }
 
 START_TEST(chunks_of_any_size_make_one_tensor) {
@@ -23,8 +23,8 @@ START_TEST(chunks_of_any_size_make_one_tensor) {
   for (int i = 1; i < WP_COUNT(cuts); i++) queue_chunk(id, data, cuts[i - 1], cuts[i] - cuts[i - 1]);
   for (int i = 1; i < WP_COUNT(cuts); i++) ck_assert_int_eq(integer_at(client_result(&client), "id"), id);
   assert_data(client_call(&client, "get", "{'id': %ld}", id), "data", data, sizeof data);
-  assert_data(client_call(&client, "get", "{'id': %ld, 'offset': 77, 'length': %d}", id, MIB), "data", data + 77,
-              MIB);
+  assert_data(client_call(&client, "get", "{'id': %ld, 'offset': 77, 'length': %d}", id, MIB), "data",
+              data + 77, MIB);
   client_queue(&client, "get", "{'id': %ld, 'offset': %zu, 'length': 2}", id, sizeof data - 1);
   client_expect_error(&client, WP_INVALID_ARGUMENT, "length");
   client_queue(&client, "get", "{'id': %ld, 'offset': -1, 'length': 1}", id);

@@ -7,7 +7,8 @@ START_TEST(more_than_4_gib_go_up_and_come_back_in_chunks) {
   static int64_t data[CHUNK / sizeof(int64_t)];
   start("--memory=8G");
   int64_t id = integer_at(
-      client_call(&client, "put", "{'dtype': 'int8', 'shape': [%d, %d], 'chunked': true}", CHUNKS, CHUNK), "id");
+      client_call(&client, "put", "{'dtype': 'int8', 'shape': [%d, %d], 'chunked': true}", CHUNKS, CHUNK),
+      "id");
   for (int64_t i = 0; i < CHUNKS; i++) {
     data[0] = data[WP_COUNT(data) - 1] = i;
     client_queue_data(&client, data, CHUNK, "put", "{'id': %ld, 'offset': %ld}", id, i * CHUNK);

@@ -73,7 +73,8 @@ END_TEST
 
 static void assert_lines_are_stamped(const char *log) {
   regex_t stamped;
-  ck_assert_int_eq(regcomp(&stamped, "^([0-9T:-]{19}Z (error|warn|info|debug) [[:print:]]+\n)+$", REG_EXTENDED), 0);
+  ck_assert_int_eq(
+      regcomp(&stamped, "^([0-9T:-]{19}Z (error|warn|info|debug) [[:print:]]+\n)+$", REG_EXTENDED), 0);
   ck_assert_msg(regexec(&stamped, log, 0, NULL, 0) == 0, "%s", log);
   regfree(&stamped);
 }

@@ -106,11 +106,12 @@ START_TEST(scribbling_during_a_run_cannot_hurt_the_daemon) {
   static const char *const strategies[] = {"gather", "big_kernel", "simt"};
   uint64_t state = 1;
   for (int i = 0; i < 12; i++) {
-    client_queue(&client, "run",
-                 "{'kernel_size': %d, 'stride': 3, 'strategy': '%s', 'mode': '%s', 'inputs': [{'dtype': '%s', "
-                 "'shape': [4, 24, 24, 24], 'segment': %ld, 'offset': 0}], 'into': {'segment': %ld, 'offset': %d}}",
-                 i % 3 ? 3 : 12, strategies[_i], i % 2 ? "checked" : "fast", i % 4 < 2 ? "float32" : "float16",
-                 segment, segment, OUTPUTS_AT);
+    client_queue(
+        &client, "run",
+        "{'kernel_size': %d, 'stride': 3, 'strategy': '%s', 'mode': '%s', 'inputs': [{'dtype': '%s', "
+        "'shape': [4, 24, 24, 24], 'segment': %ld, 'offset': 0}], 'into': {'segment': %ld, 'offset': %d}}",
+        i % 3 ? 3 : 12, strategies[_i], i % 2 ? "checked" : "fast", i % 4 < 2 ? "float32" : "float16",
+        segment, segment, OUTPUTS_AT);
     scribble_until_the_reply(&state);
     wp_error error = error_in(client_receive(&client));
     ck_assert_msg(error.code == WP_OK || (i % 2 && error.code == WP_DEVICE_FAULT), "%s", error.message);
@@ -121,8 +122,8 @@ END_TEST
 START_TEST(a_run_keeps_its_segment_through_a_free) {
   memset(memory + OUTPUTS_AT, 0xff, 4);
   uint32_t huge = start_huge_job(&client);
-  uint32_t run = client_queue(&client, "run", "{" CUBE_KEYS(20, 3) ", 'into': {'segment': %ld, 'offset': %d}}",
-                              segment, OUTPUTS_AT);
+  uint32_t run = client_queue(
+      &client, "run", "{" CUBE_KEYS(20, 3) ", 'into': {'segment': %ld, 'offset': %d}}", segment, OUTPUTS_AT);
   client_call(&client, "free", "{'segment': %ld}", segment);
   client_queue(&client, "cancel", "{'msgid': %u}", huge);
   wp_reply reply = client_receive(&client);

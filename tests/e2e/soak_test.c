@@ -116,7 +116,8 @@ START_TEST(every_request_is_answered_once_and_rightly_and_nothing_is_left) {
     sleep(1);
   }
   printf("%ld requests; resident KiB: %ld at first, %ld at most, %ld at last\n", rounds * PEERS * BATCH,
-         resident >> 10, daemon_memory_bytes(&server, "VmHWM") >> 10, daemon_memory_bytes(&server, "VmRSS") >> 10);
+         resident >> 10, daemon_memory_bytes(&server, "VmHWM") >> 10,
+         daemon_memory_bytes(&server, "VmRSS") >> 10);
   finish();
 }
 END_TEST

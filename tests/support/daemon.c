@@ -27,7 +27,9 @@ static pid_t spawn_in(const char *folder, const char *const *arguments, int erro
   _exit(127);
 }
 
-pid_t spawn_warpoold(const char *const *arguments, int error_fd) { return spawn_in(".", arguments, error_fd); }
+pid_t spawn_warpoold(const char *const *arguments, int error_fd) {
+  return spawn_in(".", arguments, error_fd);
+}
 
 int wait_for_exit(pid_t pid) {
   int status = 0;

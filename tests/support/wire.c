@@ -90,10 +90,10 @@ int64_t integer_at(const msgpack_object *root, const char *path) {
 void assert_value(const msgpack_object *root, const char *path, const char *json) {
   const msgpack_object *found = value_at(root, path);
   require(msgpack_object_equal(*found, *value_of(json)), "%s is %s, not %s", path,
-                wp_format_value(found).text, json);
+          wp_format_value(found).text, json);
 }
 
 void assert_error(const wp_error *error, wp_code code, const char *fragment) {
   require(error->code == code && strstr(error->message, fragment), "got %s: %s; wanted %s: %s",
-                wp_code_names[error->code], error->message, wp_code_names[code], fragment);
+          wp_code_names[error->code], error->message, wp_code_names[code], fragment);
 }
