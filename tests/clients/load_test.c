@@ -145,10 +145,7 @@ START_TEST(an_early_end_keeps_what_was_measured) {
   ck_assert_double_gt(number("completed"), 0);
   ck_assert_int_eq(number("failed") > 0, ends[_i].to_daemon);
   if (ends[_i].signal == SIGSTOP) ck_assert_double_ge(number("latency_us.p90"), 500e3);
-  kill(daemon.pid, SIGKILL);
-  wait_for_exit(daemon.pid);
-  unlink(daemon.address + strlen("unix:"));
-  rmdir(daemon.folder);
+  daemon_kill(&daemon);
 }
 
 START_TEST(errors_are_counted_by_code_and_held_to_a_threshold) {

@@ -137,13 +137,24 @@ test_daemon daemon_start(const char *flags) {
   return daemon;
 }
 
-void daemon_stop(test_daemon *daemon) {
+static void remove_folder(const test_daemon *daemon) {
   static const char *const files[] = {"log", "token", "crt", "key"};
+  for (int i = 0; i < WP_COUNT(files); i++) unlink(daemon_file(daemon, files[i]));
+  ck_assert_msg(rmdir(daemon->folder) == 0, "the daemon left its socket behind");
+}
+
+void daemon_stop(test_daemon *daemon) {
   kill(daemon->pid, SIGTERM);
   int status = wait_for_exit(daemon->pid);
   ck_assert_msg(status == 0, "the daemon ended with %d:\n%.3000s", status, daemon_log(daemon));
-  for (int i = 0; i < WP_COUNT(files); i++) unlink(daemon_file(daemon, files[i]));
-  ck_assert_msg(rmdir(daemon->folder) == 0, "the daemon left its socket behind");
+  remove_folder(daemon);
+}
+
+void daemon_kill(test_daemon *daemon) {
+  kill(daemon->pid, SIGKILL);
+  wait_for_exit(daemon->pid);
+  unlink(daemon_file(daemon, "socket"));
+  remove_folder(daemon);
 }
 
 static void connect_to(test_client *client, const test_daemon *daemon, const struct sockaddr *place,

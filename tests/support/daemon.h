@@ -31,6 +31,7 @@ void daemon_restart(test_daemon *daemon, const char *flags);
 
 // Checks that it exits cleanly, which under ASan means without leaks, and removes its socket.
 void daemon_stop(test_daemon *daemon);
+void daemon_kill(test_daemon *daemon);
 
 // These live until the next call.
 const char *daemon_file(const test_daemon *daemon, const char *name);
