@@ -105,7 +105,8 @@ START_TEST(ten_times_the_load_is_refused_without_growth) {
   ck_assert(counts[WP_OK] > 0 && counts[WP_OVERLOADED] > 0);
   ck_assert_int_eq(counts[WP_OK] + counts[WP_OVERLOADED], (long)PEERS * ROUNDS * FACTOR);
   // A little of it is code and stacks.
-  if (!SANITIZED) ck_assert_int_le(daemon_memory_bytes(&server, "VmHWM") - resident, BUDGET + 4 * MIB);
+  int64_t growth = daemon_memory_bytes(&server, "VmHWM") - resident;
+  ck_assert_msg(growth <= BUDGET + 4 * MIB || SANITIZED, "the daemon grew by %ld bytes", growth);
   client_call(&client, "run", CUBE_JOB(80, 2));
 }
 END_TEST
