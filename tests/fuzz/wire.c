@@ -8,8 +8,8 @@
 #include "protocol/tensor_codec.h"
 #include "tests/fuzz/target.h"
 
-// Tracing a big job takes milliseconds, which would leave no time for the parsers.
-enum { MAX_PROFILED_WORK = 20000 };
+// Big profiles, and streams of a thousand empty messages, would leave no time for the parsers.
+enum { MAX_PROFILED_WORK = 20000, MAX_ANSWERS = 3 };
 
 static const wp_limits limits = {.envelope_bytes = 1 << 16, .items = 1 << 12, .payload_bytes = 1 << 20};
 
@@ -78,7 +78,7 @@ static int read_stream(const uint8_t *data, size_t size, size_t piece, bool answ
     wp_read_state state = wp_reader_next(&reader, &message, &error);
     if (state == WP_READ_MESSAGE) {
       messages++;
-      if (answering) answer(&message);
+      if (answering && messages <= MAX_ANSWERS) answer(&message);
       continue;
     }
     if (state != WP_READ_MORE || fed == size) break;
