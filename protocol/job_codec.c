@@ -5,6 +5,17 @@
 
 enum { MOST_KEYS = 48, FIELD_BYTES = 96 };
 
+static bool decode_lists(const msgpack_object *value, const char *field, wp_lists *lists, wp_error *error) {
+  lists->given = value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size <= WP_MAX_INPUTS;
+  for (; lists->given && lists->count < (int)value->via.array.size; lists->count++) {
+    const msgpack_object *list = &value->via.array.ptr[lists->count];
+    lists->given = list->type == MSGPACK_OBJECT_ARRAY;
+    if (lists->given && !wp_value_list(list, field, &lists->lists[lists->count], error)) return false;
+  }
+  if (!lists->given) wp_value_refuse(value, field, "a list of lists, one for each input", error);
+  return lists->given;
+}
+
 static bool decode_word(const msgpack_object *value, const char *field, char *word, wp_error *error) {
   if (!wp_value_string(value, field, word, WP_WORD_BYTES, error)) return false;
   // An empty word would read as one that was never given.
@@ -24,6 +35,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
   switch (key->kind) {
     case WP_KEY_LABEL: return wp_value_string(value, field, slot, WP_LABEL_BYTES, error);
     case WP_KEY_WORD: return decode_word(value, field, slot, error);
+    case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
     case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
     case WP_KEY_MAP: return decode_map(value, field, *key->keys, NULL, job, error);
     case WP_KEY_INTEGER: number->given = wp_value_integer(value, field, &number->value, error); break;

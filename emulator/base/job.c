@@ -8,10 +8,12 @@
 
 static const wp_job_key override_keys[] = {
     OVERRIDE(tile, WP_KEY_LIST, "gather: planes, slices, rows and columns of outputs in a tile"),
-    OVERRIDE(double_buffer, WP_KEY_FLAG, "gather: two sets of buffers, so that the pipes overlap"),
+    OVERRIDE(double_buffer, WP_KEY_FLAG,
+             "gather and element-wise: two sets of buffers, so that the pipes overlap"),
     OVERRIDE(piece, WP_KEY_INTEGER, "big_kernel: most values of a window that are loaded at once"),
     OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
     OVERRIDE(index_bits, WP_KEY_INTEGER, "simt: width of the index arithmetic, 32 or 64"),
+    OVERRIDE(tile_elements, WP_KEY_INTEGER, "element-wise: most outputs in a tile"),
     OVERRIDE(block_dim, WP_KEY_INTEGER, "blocks to launch, 1 to 65535; block b runs on core b mod cores"),
 };
 
@@ -21,6 +23,7 @@ static const wp_job_key keys[] = {
     KEY(op, WP_KEY_WORD, "operator (default max_pool3d)"),
     KEY(name, WP_KEY_LABEL, "free label, echoed in results"),
     KEY(shape, WP_KEY_LIST, "input shape, in data_format order (default: the input's own)"),
+    KEY(shapes, WP_KEY_LISTS, "element-wise operators: the shape of each input (default: the inputs' own)"),
     KEY(dtype, WP_KEY_WORD, "input element type (default: the input's own, else float32)"),
     KEY(kernel_size, WP_KEY_LIST, "window extents: one value, or one per axis"),
     KEY(stride, WP_KEY_LIST, "distance between windows (default: kernel_size)"),
@@ -56,6 +59,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
     const void *field = (const char *)job + key->offset;
     const wp_number *number = field;
     const wp_list *list = field;
+    const wp_lists *lists = field;
     if (!wp_job_gives(job, key)) continue;
     switch (key->kind) {
       case WP_KEY_LABEL:
@@ -63,6 +67,12 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
       case WP_KEY_INTEGER: out->integer(out, key->name, number->value); break;
       case WP_KEY_FLAG: out->boolean(out, key->name, number->value != 0); break;
       case WP_KEY_LIST: wp_write_integers(out, key->name, list->values, list->count); break;
+      case WP_KEY_LISTS:
+        out->begin_list(out, key->name);
+        for (int i = 0; i < lists->count; i++)
+          wp_write_integers(out, NULL, lists->lists[i].values, lists->lists[i].count);
+        out->end(out);
+        break;
       case WP_KEY_MAP:
         out->begin_map(out, key->name);
         wp_job_write_keys(job, *key->keys, out);

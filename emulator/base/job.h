@@ -20,18 +20,25 @@ typedef struct {
   int64_t values[WP_MAX_RANK];
 } wp_list;
 
+typedef struct {
+  bool given;
+  int count;
+  wp_list lists[WP_MAX_INPUTS];
+} wp_lists;
+
 typedef char wp_word[WP_WORD_BYTES];  // empty unless given
 
 // Tiling choices that replace the vendor's.
 typedef struct {
   wp_list tile;
-  wp_number double_buffer, piece, threads, index_bits, block_dim;
+  wp_number double_buffer, piece, threads, index_bits, tile_elements, block_dim;
 } wp_override;
 
 typedef struct {
   char name[WP_LABEL_BYTES];
   wp_word op;
   wp_list shape;
+  wp_lists shapes;
   wp_word dtype;
   wp_list kernel_size, stride, padding, dilation;
   wp_number ceil_mode;
@@ -48,6 +55,7 @@ typedef enum {
   WP_KEY_INTEGER,  // wp_number
   WP_KEY_FLAG,     // wp_number, 0 or 1
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
+  WP_KEY_LISTS,    // wp_lists
   WP_KEY_MAP,      // further keys
 } wp_key_kind;
 

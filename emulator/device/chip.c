@@ -10,6 +10,7 @@ static const wp_chip chips[] = {{
     .launch[WP_LAUNCH_PLAIN] = {1.17, 0.0149},  // fitted: empty kernels
     .launch[WP_LAUNCH_MIXED] = {4.02, 0.0095},  // fitted: empty kernels
     .hbm_bytes_per_us = 1.6e6,                  // published
+    .write_back_bytes_per_us = 1.15e6,          // fitted: element-wise jobs larger than L2
     .l2_bytes_per_us = 5.2e6,                   // published
     .l2_bytes = 128 << 20,                      // published
     .step_cycles = 30,                          // assumed

@@ -30,6 +30,13 @@ typedef struct {
   const char *end;
 } wp_lookahead;
 
+// An output element that has no value, because of the data. The launch goes on, and then fails with the
+// first.
+typedef struct {
+  int64_t element;  // INT64_MAX if there is none
+  const char *cause;
+} wp_data_failure;
+
 typedef struct wp_tracer wp_tracer;
 
 // One host thread plays many virtual cores in turn on the same wp_core.
@@ -38,6 +45,7 @@ typedef struct {
   wp_tracer *tracer;  // NULL in a fast run
   wp_region global[WP_SLOT_COUNT];
   bool stream_outputs;  // past the host's caches, where they would only push the input out
+  wp_data_failure failure;
   wp_lookahead lookahead;
   bool met_nan;  // a hint only: data that had a NaN probably has more
   // Host memory in which a vector function may keep tables between calls. `scratch_owner` says whose they
@@ -46,6 +54,10 @@ typedef struct {
   _Alignas(64) char scratch[WP_SCRATCH_BYTES];
   _Alignas(64) char ub[WP_MAX_UB_BYTES + WP_TENSOR_PADDING];
 } wp_core;
+
+static inline void wp_core_fail(wp_core *core, int64_t element, const char *cause) {
+  if (element < core->failure.element) core->failure = (wp_data_failure){element, cause};
+}
 
 // Cores are recycled, since fresh pages cost more than a small job. NULL if memory ran out.
 wp_core *wp_core_acquire(void);

@@ -25,7 +25,7 @@ bool wp_trace_dma_load(wp_tracer *tracer, const void *descriptor) {
   return true;
 }
 
-static bool trace_store(wp_tracer *tracer, const void *descriptor) {
+bool wp_trace_dma_store(wp_tracer *tracer, const void *descriptor) {
   const wp_dma *dma = descriptor;
   wp_rows from = side_of(dma, false);
   wp_rows to = side_of(dma, true);
@@ -62,6 +62,6 @@ static bool trace_padded_load(wp_tracer *tracer, const void *descriptor) {
 }
 
 const wp_vector_function wp_dma_load_function = {"dma_load", wp_trace_dma_load, WP_BUILDS(wp_dma_load)};
-const wp_vector_function wp_dma_store_function = {"dma_store", trace_store, WP_BUILDS(wp_dma_store)};
+const wp_vector_function wp_dma_store_function = {"dma_store", wp_trace_dma_store, WP_BUILDS(wp_dma_store)};
 const wp_vector_function wp_padded_load_function = {"load_padded_box", trace_padded_load,
                                                     WP_BUILDS(wp_dma_load_padded)};

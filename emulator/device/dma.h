@@ -36,8 +36,9 @@ WP_DECLARE_BUILDS(wp_dma_load);
 WP_DECLARE_BUILDS(wp_dma_store);
 WP_DECLARE_BUILDS(wp_dma_load_padded);
 
-// For vector functions that stand for a load and more. The descriptor is a wp_dma.
+// For vector functions that stand for a transfer and more. The descriptor is a wp_dma.
 bool wp_trace_dma_load(wp_tracer *tracer, const void *descriptor);
+bool wp_trace_dma_store(wp_tracer *tracer, const void *descriptor);
 
 // Leaves the bytes between rows undefined.
 static inline void wp_dma_load(wp_core *core, const wp_dma *dma) {

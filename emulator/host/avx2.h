@@ -85,3 +85,26 @@ WP_INLINE wp_words wp_widen_upper(wp_words words) {
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm256_stream_si256(to, (__m256i)words); }
 WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm_stream_si128(to, halves); }
+
+WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
+  return (wp_words)_mm256_set_m128i(upper, lower);
+}
+
+WP_INLINE wp_halves wp_divide_half(wp_halves a, wp_halves b) {
+  return _mm256_cvttpd_epi32(_mm256_cvtepi32_pd(a) / _mm256_cvtepi32_pd(b));
+}
+
+WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) {
+  return (wp_ints)wp_join_halves(
+      wp_divide_half(_mm256_castsi256_si128((__m256i)a), _mm256_castsi256_si128((__m256i)b)),
+      wp_divide_half(_mm256_extracti128_si256((__m256i)a, 1), _mm256_extracti128_si256((__m256i)b, 1)));
+}
+
+WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_words chosen, wp_words other) {
+  __m128i ones = _mm_cmpeq_epi8(_mm_loadu_si128(conditions), _mm_set1_epi8(1));
+  __m256i mask = bytes == 1   ? _mm256_cmpeq_epi8(_mm256_loadu_si256(conditions), _mm256_set1_epi8(1))
+                 : bytes == 2 ? _mm256_cvtepi8_epi16(ones)
+                 : bytes == 4 ? _mm256_cvtepi8_epi32(ones)
+                              : _mm256_cvtepi8_epi64(ones);
+  return (wp_words)_mm256_blendv_epi8((__m256i)other, (__m256i)chosen, mask);
+}

@@ -94,3 +94,35 @@ WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm512_stream_si512(to, (__m512i)words); }
 WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm256_stream_si256(to, halves); }
+
+WP_INLINE void wp_store_bytes(void *to, wp_words words, int bytes) {
+  _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)bytes), (__m512i)words);
+}
+
+WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
+  return (wp_words)_mm512_inserti64x4(_mm512_castsi256_si512(lower), upper, 1);
+}
+
+WP_INLINE wp_halves wp_divide_half(wp_halves a, wp_halves b) {
+  return _mm512_cvttpd_epi32(_mm512_cvtepi32_pd(a) / _mm512_cvtepi32_pd(b));
+}
+
+WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) {
+  return (wp_ints)wp_join_halves(
+      wp_divide_half(_mm512_castsi512_si256((__m512i)a), _mm512_castsi512_si256((__m512i)b)),
+      wp_divide_half(_mm512_extracti64x4_epi64((__m512i)a, 1), _mm512_extracti64x4_epi64((__m512i)b, 1)));
+}
+
+WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_words chosen, wp_words other) {
+  __m512i a = (__m512i)chosen;
+  __m512i b = (__m512i)other;
+  if (bytes == 1)
+    return (wp_words)_mm512_mask_mov_epi8(
+        b, _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(conditions), _mm512_set1_epi8(1)), a);
+  if (bytes == 2)
+    return (wp_words)_mm512_mask_mov_epi16(
+        b, _mm256_cmpeq_epi8_mask(_mm256_loadu_si256(conditions), _mm256_set1_epi8(1)), a);
+  __mmask16 ones = _mm_cmpeq_epi8_mask(_mm_loadu_si128(conditions), _mm_set1_epi8(1));
+  return (wp_words)(bytes == 4 ? _mm512_mask_mov_epi32(b, ones, a)
+                               : _mm512_mask_mov_epi64(b, (__mmask8)ones, a));
+}

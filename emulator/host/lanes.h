@@ -20,7 +20,7 @@
 #define WP_UNROLL
 #else
 #define WP_INLINE static inline __attribute__((always_inline))
-#define WP_UNROLL _Pragma("GCC unroll 4")
+#define WP_UNROLL _Pragma("GCC unroll 5")
 #endif
 
 #if defined(WP_HOST_AVX512)

@@ -105,3 +105,19 @@ WP_INLINE wp_words wp_widen_upper(wp_words words) { return (wp_words){words[2], 
 // An aligned store that may pass the caches by. Other threads see it after a full fence.
 WP_INLINE void wp_stream(void *to, wp_words words) { wp_store(to, words); }
 WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { memcpy(to, &halves, sizeof halves); }
+
+WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
+  return (wp_words)__builtin_shufflevector(lower, upper, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+// Truncates. No divisor is 0 or -1.
+WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) { return a / b; }
+
+// Element i, of `bytes`, comes from `chosen` if byte i of `conditions` is 1. Reads a whole vector of those.
+WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_words chosen, wp_words other) {
+  typedef int8_t flags __attribute__((vector_size(WP_VECTOR_BYTES)));
+  flags ones = (flags)wp_load(conditions) == 1;
+  for (int width = 1; width < bytes; width *= 2)
+    ones = __builtin_shufflevector(ones, ones, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
+  return wp_select((wp_mask)ones, chosen, other);
+}

@@ -9,9 +9,9 @@ WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return a < b; }
 WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return a & b; }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return a | b; }
 
-// An even number of bytes below WP_VECTOR_BYTES, in moves of fixed size: a call would spill every register.
+// Fewer bytes than WP_VECTOR_BYTES, in moves of fixed size: a call would spill every register.
 WP_INLINE void wp_copy_short(char *to, const char *from, int bytes) {
-  WP_UNROLL for (int size = WP_VECTOR_BYTES / 2; size >= 2; size /= 2) {
+  WP_UNROLL for (int size = WP_VECTOR_BYTES / 2; size >= 1; size /= 2) {
     if (bytes & size) {
       memcpy(to, from, (size_t)size);
       to += size;
@@ -20,12 +20,15 @@ WP_INLINE void wp_copy_short(char *to, const char *from, int bytes) {
   }
 }
 
+WP_INLINE void wp_store_bytes(void *to, wp_words words, int bytes) {
+  wp_copy_short(to, (const char *)&words, bytes);
+}
+
 WP_INLINE void wp_store_words(void *to, wp_words words, int count) {
   if (count >= WP_LANES) {
     wp_store(to, words);
   } else {
-    wp_words spilled = words;
-    wp_copy_short(to, (const char *)&spilled, 4 * count);
+    wp_store_bytes(to, words, 4 * count);
   }
 }
 

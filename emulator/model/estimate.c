@@ -110,8 +110,8 @@ static void time_memory(const wp_profile *profile, wp_estimate *estimate) {
   double distinct = first_read + (double)total.of[WP_GM_WRITE_BYTES];
   double evicted = (double)total.of[WP_GM_WRITE_BYTES] * fmax(1 - chip->l2_bytes / fmax(distinct, 1), 0);
   estimate->read_us = first_read / chip->hbm_bytes_per_us + (read - first_read) / chip->l2_bytes_per_us;
-  estimate->write_us = evicted / chip->hbm_bytes_per_us + (written - evicted) / chip->l2_bytes_per_us;
-  double hbm_us = (first_read + evicted) / chip->hbm_bytes_per_us;
+  estimate->write_us = evicted / chip->write_back_bytes_per_us + (written - evicted) / chip->l2_bytes_per_us;
+  double hbm_us = first_read / chip->hbm_bytes_per_us + evicted / chip->write_back_bytes_per_us;
   estimate->memory_bound = 2 * hbm_us >= estimate->read_us + estimate->write_us ? "hbm" : "l2";
   for (int64_t core = 0; core < profile->plan->device.cores; core++) {
     const int64_t *of = profile->cores[core].of;

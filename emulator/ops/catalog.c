@@ -1,11 +1,22 @@
 #include "emulator/ops/catalog.h"
 
+#include "emulator/ops/elementwise/elementwise.h"
 #include "emulator/ops/pool/pool.h"
 
+static const char *const elementwise_keys[] = {"shapes", NULL};
+static const char *const pool_keys[] = {"shape",     "kernel_size", "stride",      "padding", "dilation",
+                                        "ceil_mode", "data_format", "index_dtype", NULL};
+
+#define ELEMENTWISE(variant) wp_elementwise_validate, wp_elementwise_strategies, pool_keys, variant
+
 static const wp_operator operators[] = {
-    {"max_pool3d", "3-D max pooling; gives values and argmax indices", wp_pool3d_validate,
-     wp_pool_strategies},
-    {"max_pool2d", "max_pool3d at depth 1", wp_pool2d_validate, wp_pool_strategies},
+    {"max_pool3d", "3-D max pooling; gives values and argmax indices", wp_pool3d_validate, wp_pool_strategies,
+     elementwise_keys},
+    {"max_pool2d", "max_pool3d at depth 1", wp_pool2d_validate, wp_pool_strategies, elementwise_keys},
+    {"div", "x1 / x2, broadcast; integers are floored", ELEMENTWISE(WP_DIV)},
+    {"select", "cond ? x1 : x2, broadcast", ELEMENTWISE(WP_SELECT_OP)},
+    {"add", "x1 + x2, broadcast", ELEMENTWISE(WP_ADD)},
+    {"maximum", "the greater of x1 and x2, broadcast", ELEMENTWISE(WP_MAXIMUM)},
 };
 
 const wp_names wp_operators = {operators, sizeof operators[0], WP_COUNT(operators)};

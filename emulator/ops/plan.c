@@ -142,6 +142,18 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   return true;
 }
 
+static bool check_job_keys(const wp_plan *plan, wp_error *error) {
+  for (int row = 0; row < wp_job_keys.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
+    for (const char *const *foreign = plan->op->foreign_keys; *foreign; foreign++) {
+      if (strcmp(*foreign, key->name) != 0 || !wp_job_gives(&plan->job, key)) continue;
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it",
+                     key->name, plan->op->name);
+    }
+  }
+  return true;
+}
+
 static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                       wp_error *error) {
   int op = wp_word_choose(wp_operators, "op", job->op, error);
@@ -151,8 +163,8 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   plan->op = (const wp_operator *)wp_operators.rows + op;
   plan->revision = revision;
   const wp_strategy *forced = NULL;
-  if (!wp_device_for(job, &plan->device, error) || !find_forced(plan, job, &forced, error) ||
-      !plan->op->validate(plan, job, inputs, input_count, error)) {
+  if (!check_job_keys(plan, error) || !wp_device_for(job, &plan->device, error) ||
+      !find_forced(plan, job, &forced, error) || !plan->op->validate(plan, job, inputs, input_count, error)) {
     return false;
   }
   plan->forced = forced != NULL;
@@ -219,5 +231,6 @@ void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *c
   core->isa = request->isa;
   core->stream_outputs = bytes > CACHED_BYTES;
   core->lookahead = (wp_lookahead){0};
+  core->failure = (wp_data_failure){INT64_MAX};
   core->met_nan = false;
 }

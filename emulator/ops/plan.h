@@ -49,6 +49,8 @@ typedef struct {
                    wp_error *error);
   // In order of priority, up to a NULL. The last one admits everything.
   const wp_strategy *const *(*strategies)(wp_revision revision);
+  const char *const *foreign_keys;  // job keys that mean nothing to it, up to a NULL
+  int variant;                      // tells apart operators that share their functions
 } wp_operator;
 
 struct wp_plan {

@@ -25,6 +25,12 @@ void wp_knob_add(wp_knob *knob, int64_t value) {
   knob->count++;
 }
 
+void wp_space_add_switch(wp_space *space, size_t offset) {
+  wp_knob *knob = wp_space_add_number(space, offset);
+  wp_knob_add(knob, false);
+  wp_knob_add(knob, true);
+}
+
 // Each size is at least 1 / `fineness` larger than the one before. Returns how many there are.
 static int walk_divisions(int64_t extent, int64_t most, int64_t fineness, wp_knob *knob) {
   int count = 0;

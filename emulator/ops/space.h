@@ -20,6 +20,9 @@ typedef struct {
 wp_knob *wp_space_add_number(wp_space *space, size_t offset);
 wp_knob *wp_space_add_element(wp_space *space, size_t offset, int element);
 
+// A knob that is false or true.
+void wp_space_add_switch(wp_space *space, size_t offset);
+
 // Ignores a value that it has already, and any once it is full.
 void wp_knob_add(wp_knob *knob, int64_t value);
 

@@ -62,6 +62,11 @@ typedef struct {
 // Places a buffer after those before it.
 wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes);
 
+// Every block takes `each`, but the last of `blocks` takes `last`.
+static inline wp_range wp_equal_share(int64_t block, int64_t blocks, int64_t each, int64_t last) {
+  return block < blocks ? (wp_range){block * each, block == blocks - 1 ? last : each} : (wp_range){0};
+}
+
 // A block's items are first, first + stride, and so on.
 typedef struct {
   int64_t first, count, stride;

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
   wp_task task;
+  const wp_plan *plan;
   const wp_kernel *kernel;
   const wp_program *program;
   wp_checked_run *checked;  // NULL in a fast run
@@ -139,6 +140,24 @@ static const wp_tracer *first_fault(const launch *self) {
   return first;
 }
 
+static bool check_data(const launch *self, wp_error *error) {
+  wp_data_failure first = {INT64_MAX};
+  for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
+    if (each->core->failure.element < first.element) first = each->core->failure;
+  }
+  if (!first.cause) return true;
+  wp_shape at = self->plan->summary.outputs[0].shape;
+  for (int64_t axis = at.rank - 1, rest = first.element; axis >= 0; axis--) {
+    int64_t extent = at.dims[axis];
+    at.dims[axis] = rest % extent;
+    rest /= extent;
+  }
+  wp_error_set(error, WP_INVALID_ARGUMENT, "%s, first at %s of the output", first.cause,
+               wp_format_shape(&at).text);
+  wp_error_add_number(error, "element", first.element);
+  return false;
+}
+
 static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   launch *self = (launch *)task;
   self->until_ns = slice.until_ns;
@@ -151,7 +170,8 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   for (int thread = 0; thread < self->threads; thread++) {
     if (!self->workers[thread].idle) return WP_TASK_RUNNING;
   }
-  return !self->checked || wp_checked_finish(self->checked, error) ? WP_TASK_DONE : WP_TASK_FAILED;
+  bool sound = (!self->checked || wp_checked_finish(self->checked, error)) && check_data(self, error);
+  return sound ? WP_TASK_DONE : WP_TASK_FAILED;
 }
 
 static void report(const wp_task *task, wp_writer *out) {
@@ -185,7 +205,7 @@ static bool equip(launch *self, const wp_plan *plan, const wp_run_request *reque
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
   if (!self) return NULL;
-  *self = (launch){{advance, report, destroy}, plan->strategy->kernel, &plan->program};
+  *self = (launch){{advance, report, destroy}, plan, plan->strategy->kernel, &plan->program};
   if (!equip(self, plan, request)) {
     destroy(&self->task);
     return NULL;

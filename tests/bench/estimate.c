@@ -78,10 +78,40 @@ static bool plan_threads(const json_t *record, custom_plan *custom) {
   return true;
 }
 
+// Vector kernels that a job can express. Hand-written ones had the whole physical UB.
+static bool plan_job(const json_t *record, custom_plan *custom) {
+  const char *impl = text_of(record, "impl");
+  wp_job job = {.shapes = {true, 2}, .cores = {true, integer_or(record, "cores", DEFAULT_CORES)}};
+  snprintf(job.op, sizeof job.op, "%s", text_of(record, "op"));
+  snprintf(job.dtype, sizeof job.dtype, "%s", text_of(record, "dtype"));
+  for (int i = 0; i < job.shapes.count; i++) {
+    const json_t *shape = json_array_get(json_object_get(record, "shapes"), i);
+    wp_list *list = &job.shapes.lists[i];
+    for (; list->count < wp_min((int64_t)json_array_size(shape), WP_MAX_RANK); list->count++)
+      list->values[list->count] = item_of(shape, list->count);
+  }
+  if (strcmp(impl, "vector") == 0) {
+    job.ub_bytes = (wp_number){true, WP_MAX_UB_BYTES};
+    job.override.tile_elements = (wp_number){true, integer_or(record, "tile_elems", 0)};
+    job.override.double_buffer = (wp_number){true, json_is_true(json_object_get(record, "double_buffer"))};
+  } else if (strcmp(impl, "framework reference") != 0) {
+    return false;
+  }
+  wp_error error;
+  wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
+  if (!plan) return false;
+  custom->plan = *plan;
+  wp_plan_destroy(plan);
+  return true;
+}
+
 static const struct {
   const char *name;
   bool (*plan)(const json_t *record, custom_plan *custom);
-} groups[] = {{"launch", plan_launch}, {"DMA reads", plan_read}, {"SIMT copy and add", plan_threads}};
+} groups[] = {{"launch", plan_launch},
+              {"DMA reads", plan_read},
+              {"SIMT copy and add", plan_threads},
+              {"add and maximum jobs", plan_job}};
 
 static double estimate_us(const wp_plan *plan) {
   wp_profiler profiler;

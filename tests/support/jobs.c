@@ -26,6 +26,13 @@ static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
       case WP_KEY_INTEGER: *(wp_number *)field = (wp_number){true, json_integer_value(value)}; break;
       case WP_KEY_FLAG: *(wp_number *)field = (wp_number){true, json_is_true(value)}; break;
       case WP_KEY_LIST: *(wp_list *)field = list_from_json(value); break;
+      case WP_KEY_LISTS:
+        *(wp_lists *)field =
+            (wp_lists){true,
+                       (int)json_array_size(value),
+                       {list_from_json(json_array_get(value, 0)), list_from_json(json_array_get(value, 1)),
+                        list_from_json(json_array_get(value, 2))}};
+        break;
       case WP_KEY_MAP: read_keys(value, *key->keys, job); break;
     }
   }

@@ -9,6 +9,7 @@ static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
     [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
     [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
+    [WP_KEY_LISTS] = {.kind = WP_FLAG_TEXT, .placeholder = "SHAPES"},
     [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
     [WP_KEY_MAP] = {.kind = WP_FLAG_MAP, .placeholder = "KEY=VALUE"},
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/device/dma.h"
+#include "emulator/device/operands.h"
 #include "emulator/device/tracer.h"
 
 // bounds.c. `verb` is "read" or "write".
@@ -23,6 +24,10 @@ bool wp_check_gather_offset(wp_tracer *tracer, wp_ub_buffer buffer, int64_t offs
 // arithmetic of `bits`.
 bool wp_check_index_fits(wp_tracer *tracer, const char *what, int64_t value, int64_t bits, int slot,
                          int64_t value_bytes);
+
+// vector_operands.c
+bool wp_check_vector_operands(wp_tracer *tracer, const wp_vector_instruction *instruction,
+                              const wp_ub_buffer buffers[WP_OPERAND_ROLES]);
 
 // uninitialized.c. `buffer` is a wp_ub_buffer. What one batch wrote, the next may not rely on.
 bool wp_mark_ub_written(wp_tracer *tracer, const void *buffer, int64_t offset, int64_t bytes);

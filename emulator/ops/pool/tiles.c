@@ -122,8 +122,7 @@ void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program) {
 }
 
 wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block) {
-  int64_t count = block == grid->blocks - 1 ? grid->tiles_in_last_block : grid->tiles_per_block;
-  return (wp_range){block * grid->tiles_per_block, block < grid->blocks ? count : 0};
+  return wp_equal_share(block, grid->blocks, grid->tiles_per_block, grid->tiles_in_last_block);
 }
 
 int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element) {

@@ -194,9 +194,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_tile_describe_space(plan, space);
-  wp_knob *double_buffer = wp_space_add_number(space, offsetof(wp_override, double_buffer));
-  wp_knob_add(double_buffer, false);
-  wp_knob_add(double_buffer, true);
+  wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
 const wp_strategy wp_gather = {

@@ -1,0 +1,46 @@
+// The rules for the operands of binary, compare and select instructions. docs/operands.md states them.
+#pragma once
+
+#include "emulator/device/chip.h"
+
+typedef enum { WP_BINARY, WP_COMPARE, WP_SELECT } wp_instruction_kind;
+
+// How an instruction says which elements it works on.
+typedef enum { WP_COUNT_FORM, WP_SCALAR_MASK, WP_MASK_ARRAY, WP_COUNTER_MODE } wp_mask_form;
+
+typedef enum { WP_VECIN, WP_VECOUT, WP_VECCALC, WP_GLOBAL_MEMORY, WP_OTHER_POSITION } wp_position;
+
+// WP_SELECT_MASK is select's bit mask.
+typedef enum { WP_DST, WP_SRC0, WP_SRC1, WP_SELECT_MASK, WP_OPERAND_ROLES } wp_operand_role;
+
+extern const char *const wp_operand_names[WP_OPERAND_ROLES];
+
+typedef struct {
+  bool given;  // a scalar src1 and a compare into a register have no operand
+  wp_position position;
+  int64_t element_bytes;
+  int64_t offset, bytes;                // of the tensor, in the UB
+  int64_t block_stride, repeat_stride;  // in blocks; unused in count form
+} wp_vector_operand;
+
+typedef struct {
+  wp_instruction_kind kind;
+  wp_mask_form form;
+  int64_t count;     // elements: in count form, in a scalar mask, or in counter mode
+  uint64_t mask[2];  // low word first
+  int64_t repeats;
+  int select_mode;
+  bool accumulates;  // add, sub, mul, max or min on float16, float32 or int32
+  wp_vector_operand operands[WP_OPERAND_ROLES];
+} wp_vector_instruction;
+
+typedef struct {
+  const char *rule;  // NULL if the instruction is legal
+  wp_operand_role operand;
+  int64_t reach[WP_OPERAND_ROLES];  // bytes from each operand's start
+  char message[256];
+} wp_operand_verdict;
+
+// Any values are safe to pass.
+bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_bytes,
+                       wp_operand_verdict *verdict);
