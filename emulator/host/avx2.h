@@ -108,3 +108,5 @@ WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_wor
                               : _mm256_cvtepi8_epi64(ones);
   return (wp_words)_mm256_blendv_epi8((__m256i)other, (__m256i)chosen, mask);
 }
+
+WP_INLINE wp_floats wp_rough_reciprocal(wp_floats values) { return _mm256_rcp_ps(values); }

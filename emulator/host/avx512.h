@@ -126,3 +126,5 @@ WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_wor
   return (wp_words)(bytes == 4 ? _mm512_mask_mov_epi32(b, ones, a)
                                : _mm512_mask_mov_epi64(b, (__mmask8)ones, a));
 }
+
+WP_INLINE wp_floats wp_rough_reciprocal(wp_floats values) { return _mm512_rcp14_ps(values); }

@@ -121,3 +121,6 @@ WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_wor
     ones = __builtin_shufflevector(ones, ones, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
   return wp_select((wp_mask)ones, chosen, other);
 }
+
+// Good to 11 bits at least.
+WP_INLINE wp_floats wp_rough_reciprocal(wp_floats values) { return 1 / values; }

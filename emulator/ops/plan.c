@@ -11,7 +11,7 @@
 
 enum {
   VENDOR_WORKSPACE_BYTES = 16 << 20,
-  CACHED_BYTES = 20 << 20,  // tensors that a host's last cache level can be expected to hold
+  CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
 };
 
 static const wp_strategy no_strategy = {.name = "none"};
@@ -145,8 +145,9 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
 static bool check_job_keys(const wp_plan *plan, wp_error *error) {
   for (int row = 0; row < wp_job_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
+    if (!wp_job_gives(&plan->job, key)) continue;
     for (const char *const *foreign = plan->op->foreign_keys; *foreign; foreign++) {
-      if (strcmp(*foreign, key->name) != 0 || !wp_job_gives(&plan->job, key)) continue;
+      if (strcmp(*foreign, key->name) != 0) continue;
       return wp_fail(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it",
                      key->name, plan->op->name);
     }

@@ -70,14 +70,18 @@ WP_INLINE wp_halves combine_half(wp_elementwise_op op, wp_dtype dtype, const cha
   return wp_to_float16(dtype == WP_COMPLEX32 ? divide_complex(dtype, x, y) : combine_floats(op, x, y));
 }
 
-// Quotients of bytes are exact enough in float32 to be floored there. No divisor is 0.
+// Adding half of 1 / |b| puts a quotient well clear of any integer, so a rough reciprocal floors it right.
+// No divisor is 0.
 WP_INLINE wp_words divide_bytes(bool is_signed, wp_words a, wp_words b) {
   wp_words result = {0};
   WP_UNROLL for (int shift = 0; shift < 32; shift += 8) {
     wp_ints x = is_signed ? (wp_ints)(a << (24 - shift)) >> 24 : (wp_ints)(a >> shift & 0xff);
     wp_ints y = is_signed ? (wp_ints)(b << (24 - shift)) >> 24 : (wp_ints)(b >> shift & 0xff);
-    // Lifted by a multiple of 256, so that truncation floors.
-    wp_floats quotient = __builtin_convertvector(x, wp_floats) / __builtin_convertvector(y, wp_floats) + 256;
+    wp_floats divisor = __builtin_convertvector(y, wp_floats);
+    wp_floats half =
+        (wp_floats)(wp_splat(0x3f000000) | (is_signed ? (wp_words)divisor & 0x80000000 : wp_splat(0)));
+    wp_floats quotient = (__builtin_convertvector(x, wp_floats) + half) * wp_rough_reciprocal(divisor);
+    if (is_signed) quotient += 256;  // so that truncation floors
     result |= ((wp_words) __builtin_convertvector(quotient, wp_ints) & 0xff) << shift;
   }
   return result;
@@ -104,10 +108,10 @@ WP_INLINE wp_words combine_integers(wp_elementwise_op op, wp_dtype dtype, wp_wor
                a, b);
 }
 
-// `zeros` gathers the divisors that were 0; their quotients mean nothing.
+// `zeros` marks the divisors that are 0; their quotients mean nothing.
 WP_INLINE wp_words divide_integers(wp_dtype dtype, wp_words a, wp_words b, wp_words *zeros) {
   wp_words zero = dtype == WP_INT32 ? (wp_words)(b == 0) : (wp_words)((wp_bytes)b == 0);
-  *zeros |= zero;
+  *zeros = zero;
   b |= zero;
   return dtype == WP_INT32 ? divide_int32((wp_ints)a, (wp_ints)b) : divide_bytes(dtype == WP_INT8, a, b);
 }

@@ -211,7 +211,7 @@ END_TEST
 
 START_TEST(an_output_too_big_for_the_caches_is_right) {
   test_case test =
-      case_create(&(wp_job){.op = "add", .dtype = "int64", .shapes = {true, 2, {LIST(2001, 1), LIST(1401)}}});
+      case_create(&(wp_job){.op = "add", .dtype = "int64", .shapes = {true, 2, {LIST(3501, 1), LIST(1401)}}});
   uint64_t random = 1;
   scramble(&test.in[0], &random);
   scramble(&test.in[1], &random);
