@@ -130,7 +130,8 @@ bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expect
                       wp_error *error) {
   bool same_dtype =
       output->dtype == expected->dtype || (is_index(output->dtype) && is_index(expected->dtype));
-  bool flat = expected->shape.rank == 1 && expected->shape.dims[0] == wp_shape_elements(&output->shape);
+  bool flat =
+      expected->shape.rank <= 1 && wp_shape_elements(&expected->shape) == wp_shape_elements(&output->shape);
   if (same_dtype && (flat || wp_shape_equal(&output->shape, &expected->shape))) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %s %s; the output it is compared with is %s %s",
                  path, wp_dtypes[expected->dtype].name, wp_format_shape(&expected->shape).text,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "clients/cli/view/table.h"
+
 static bool shape_from_json(const json_t *list, wp_shape *shape, wp_error *error) {
   if (json_is_integer(list)) {
     *shape = (wp_shape){1, {json_integer_value(list)}};
@@ -60,19 +62,72 @@ static warpool_tensor to_library(const wp_tensor_view *view) {
   return tensor;
 }
 
+static const char *path_at(const wp_session *session, size_t position) {
+  return json_string_value(json_array_get(session->files, position));
+}
+
+// `stated` is the input's type by the job's `shapes`, if it has any.
+static bool read_one_of_several(const wp_session *session, size_t position, const json_t *stated,
+                                bool with_data, wp_tensor_file *file, wp_error *error) {
+  wp_tensor_type type;
+  if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
+  const wp_dtype *dtype = json_object_get(session->job, "dtype") ? &type.dtype : NULL;
+  return (with_data ? wp_tensor_file_read : wp_tensor_file_peek)(
+      path_at(session, position), stated ? &type.shape : NULL, dtype, file, error);
+}
+
+// The daemon judges whether the files suit the operator and one another.
+static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
+  json_t *types = json_array();
+  json_t *shapes = json_array();
+  const char *dtype = NULL;
+  for (size_t i = 0; i < inputs->count; i++) {
+    const wp_tensor_type *type = &inputs->files[i].tensor.type;
+    dtype = wp_dtypes[type->dtype].name;
+    json_array_append_new(shapes, shape_to_json(&type->shape));
+    json_array_append_new(types, json_pack("{ss sO}", "dtype", dtype, "shape", json_array_get(shapes, i)));
+  }
+  json_t *params = json_copy(session->job);
+  json_object_set_new(params, "inputs", wp_inputs_generate(types, NULL));
+  json_t *plan = wp_session_ask(session, "plan", params);
+  bool suited = plan != NULL;
+  json_object_set_new(session->job, "shapes", shapes);
+  json_object_set_new(session->job, "dtype", json_string(dtype));
+  json_decref(plan);
+  json_decref(params);
+  json_decref(types);
+  return suited;
+}
+
+static bool read_several(wp_session *session, bool with_data, wp_inputs *inputs) {
+  bool has_shapes = json_object_get(session->job, "shapes") != NULL;
+  json_t *plan = has_shapes ? wp_session_ask(session, "plan", session->job) : NULL;
+  if (has_shapes && !plan) return false;
+  wp_error error;
+  bool ok = true;
+  for (size_t i = 0; ok && i < inputs->count; i++) {
+    const json_t *stated = json_array_get(json_object_get(plan, "inputs"), i);
+    ok = read_one_of_several(session, i, stated, with_data, &inputs->files[i], &error);
+  }
+  json_decref(plan);
+  return ok ? adopt_types(session, inputs) : wp_session_fail(session, &error);
+}
+
 static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) {
   *inputs = (wp_inputs){.count = json_array_size(session->files)};
+  bool has_shapes = json_object_get(session->job, "shapes") != NULL;
   wp_error error;
-  if (inputs->count == 0 && !json_object_get(session->job, "shape")) {
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "there is no input; name a tensor file, or give --shape");
+  if (inputs->count == 0) {
+    wp_error_set(&error, WP_INVALID_ARGUMENT,
+                 "there is no input; name a tensor file, or give --shape or --shapes");
+    return has_shapes || json_object_get(session->job, "shape") || wp_session_fail(session, &error);
+  }
+  if (inputs->count > 1 || has_shapes) {
+    if (!read_several(session, with_data, inputs)) return false;
+  } else if (!read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error)) {
     return wp_session_fail(session, &error);
   }
-  for (size_t i = 0; i < inputs->count; i++) {
-    const char *path = json_string_value(json_array_get(session->files, i));
-    if (!read_input(path, with_data, session->job, &inputs->files[i], &error))
-      return wp_session_fail(session, &error);
-    inputs->tensors[i] = to_library(&inputs->files[i].tensor);
-  }
+  for (size_t i = 0; i < inputs->count; i++) inputs->tensors[i] = to_library(&inputs->files[i].tensor);
   return true;
 }
 
@@ -85,4 +140,24 @@ bool wp_inputs_describe(wp_session *session) {
 
 void wp_inputs_close(wp_inputs *inputs) {
   for (size_t i = 0; i < inputs->count; i++) wp_tensor_file_close(&inputs->files[i]);
+}
+
+static json_t *generate(const json_t *type, size_t position, const json_t *generator) {
+  json_t *tensor = json_deep_copy(type);
+  const char *dtype = json_string_value(json_object_get(type, "dtype"));
+  json_object_set_new(tensor, "fill", json_string("random"));
+  if (dtype && strcmp(dtype, wp_dtypes[WP_BOOL].name) != 0)
+    wp_copy_fields(tensor, generator, (const char *[]){"fill", "range", NULL});
+  json_t *seed = json_object_get(generator, "seed");
+  uint64_t next = ((uint64_t)json_integer_value(seed) + position) & INT64_MAX;
+  json_object_set_new(tensor, "seed",
+                      seed && position == 0 ? json_incref(seed) : json_integer((json_int_t)next));
+  return tensor;
+}
+
+json_t *wp_inputs_generate(const json_t *types, const json_t *generator) {
+  json_t *tensors = json_array();
+  for (size_t i = 0; i < json_array_size(types); i++)
+    json_array_append_new(tensors, generate(json_array_get(types, i), i, generator));
+  return tensors;
 }

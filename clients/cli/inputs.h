@@ -1,4 +1,4 @@
-// The tensor files named on the command line.
+// A job's inputs: the tensor files named on the command line, or tensors for the daemon to generate.
 #pragma once
 
 #include "clients/cli/files/tensor_file.h"
@@ -11,12 +11,16 @@ typedef struct {
   warpool_tensor tensors[WP_MAX_INPUTS];  // the same, as libwarpool takes them
 } wp_inputs;
 
-// Reads the session's files, and gives its job their shape and dtype. Close the inputs even on failure.
+// Reads the session's files, and gives its job their shapes and dtype. Close the inputs even on failure.
 bool wp_inputs_read(wp_session *session, wp_inputs *inputs);
 void wp_inputs_close(wp_inputs *inputs);
 
-// Gives the job the same shape and dtype from the files' headers alone.
+// Gives the job the same shapes and dtype from the files' headers alone.
 bool wp_inputs_describe(wp_session *session);
 
 // The type stated by the `dtype` and `shape` of a map.
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);
+
+// Generated tensors of these types, which are a plan's `inputs`. `generator` may have fill, seed and range.
+// Each input takes the next seed, and a bool is always random over both values.
+json_t *wp_inputs_generate(const json_t *types, const json_t *generator);

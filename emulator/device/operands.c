@@ -5,7 +5,7 @@
 
 enum { MOST_REPEATS = 255, MOST_STRIDE = 255 };
 
-const char *const wp_operand_names[WP_OPERAND_ROLES] = {"dst", "src0", "src1", "mask"};
+const char *const wp_operand_names[WP_OPERAND_ROLES] = {"dst", "src0", "src1", "select_mask"};
 
 static void refuse(wp_operand_verdict *verdict, const char *rule, int role, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
@@ -32,6 +32,8 @@ static void check_fields(const wp_vector_instruction *self, wp_operand_verdict *
   }
   if (self->count < 0 || self->count > WP_MAX_TENSOR_BYTES)
     refuse(verdict, "range", WP_DST, "count is %ld; it must be from 0 to 2^56", self->count);
+  if (self->select_mode < 0 || self->select_mode > 2)
+    refuse(verdict, "range", WP_SELECT_MASK, "select_mode is %d; it must be 0, 1 or 2", self->select_mode);
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
     const wp_vector_operand *operand = &self->operands[role];
     int64_t bytes = operand->element_bytes;
@@ -98,7 +100,7 @@ static int64_t reach_of_bits(const wp_vector_instruction *self, int role, extent
   int64_t bits = counted ? self->count : work.whole * work.per_repeat;
   if (role == WP_SELECT_MASK)
     return wp_ceil_div(self->select_mode == 0 ? wp_min(bits, work.per_repeat) : bits, 8);
-  return bits / 8 * (self->form == WP_COUNT_FORM ? self->operands[role].element_bytes : 1);
+  return self->form == WP_COUNT_FORM ? bits / 8 * self->operands[role].element_bytes : wp_ceil_div(bits, 8);
 }
 
 static int64_t reach_of(const wp_vector_instruction *self, int role, extent work) {
@@ -120,17 +122,19 @@ static void check_repeats_overlap(const wp_vector_instruction *self, int role, e
   const wp_vector_operand *src = &self->operands[role];
   const bool accumulates = self->accumulates && role == WP_SRC1 && dst->offset == src->offset &&
                            (!dst->repeat_stride || !src->repeat_stride);
-  int16_t writer[WP_MAX_UB_BYTES / WP_BLOCK_BYTES] = {0};  // of each block: 1 + the first repeat to write it
+  // Of each block, 1 + a repeat that wrote it: the first, or the latest where earlier ones may be read.
+  int16_t writer[WP_MAX_UB_BYTES / WP_BLOCK_BYTES] = {0};
   for (int64_t repeat = 0; repeat < wp_min(work.whole + (work.rest > 0), WP_COUNT(writer)) && !verdict->rule;
        repeat++) {
     int64_t elements = wp_min(repeat < work.whole ? work.active : work.rest, work.per_repeat);
     int64_t written = wp_ceil_div(elements * dst->element_bytes, WP_BLOCK_BYTES);
     int64_t read = wp_ceil_div(elements * src->element_bytes, WP_BLOCK_BYTES);
-    bool coincide = block_at(dst, repeat, 0) == block_at(src, repeat, 0) && written == read &&
+    bool coincide = block_at(dst, repeat, 0) == block_at(src, repeat, 0) &&
+                    dst->element_bytes == src->element_bytes &&
                     (read == 1 || dst->block_stride == src->block_stride);
     for (int64_t block = 0; block < written; block++) {
-      int16_t *first = &writer[block_at(dst, repeat, block)];
-      if (!*first) *first = (int16_t)(repeat + 1);
+      int16_t *by = &writer[block_at(dst, repeat, block)];
+      if (!*by || accumulates) *by = (int16_t)(repeat + 1);
     }
     for (int64_t block = 0; block < read; block++) {
       int64_t by = writer[block_at(src, repeat, block)] - 1;
@@ -151,8 +155,8 @@ static void check_overlap(const wp_vector_instruction *self, int role, extent wo
   wp_vector_instruction strided = *self;
   wp_vector_operand *dst = &strided.operands[WP_DST];
   wp_vector_operand *src = &strided.operands[role];
-  if (src->offset >= dst->offset + verdict->reach[WP_DST] ||
-      dst->offset >= src->offset + verdict->reach[role])
+  if (wp_max(src->offset, dst->offset) >=
+      wp_min(dst->offset + verdict->reach[WP_DST], src->offset + verdict->reach[role]))
     return;
   if (holds_bits(self, WP_DST) || holds_bits(self, role)) {
     if (holds_bits(self, role) || dst->offset != src->offset)
@@ -187,9 +191,8 @@ bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_byte
              operands[role].bytes);
     }
   }
-  int64_t compared = instruction->count * operands[WP_SRC0].element_bytes;
-  if (instruction->kind == WP_COMPARE && instruction->form == WP_COUNT_FORM && operands[WP_SRC0].given &&
-      compared % WP_REGISTER_BYTES) {
+  int64_t compared = operands[WP_SRC0].given ? instruction->count * operands[WP_SRC0].element_bytes : 0;
+  if (instruction->kind == WP_COMPARE && instruction->form == WP_COUNT_FORM && compared % WP_REGISTER_BYTES) {
     refuse(verdict, "compare_count", WP_SRC0,
            "count is %ld, which is %ld bytes; a compare takes a multiple of %d", instruction->count, compared,
            WP_REGISTER_BYTES);
@@ -198,4 +201,13 @@ bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_byte
     if (operands[role].given) check_overlap(instruction, role, work, verdict);
   }
   return !verdict->rule;
+}
+
+const char *wp_operands_warning(const wp_vector_instruction *instruction) {
+  if (instruction->form == WP_COUNTER_MODE && instruction->count > UINT32_MAX)
+    return "count is above 2^32 - 1, the most that counter mode holds";
+  bool counted = instruction->form == WP_COUNT_FORM || instruction->form == WP_COUNTER_MODE;
+  if ((counted ? instruction->count : instruction->repeats) == 0)
+    return "count or repeats is 0, which does nothing on the 910B but is not guaranteed on the 950";
+  return NULL;
 }

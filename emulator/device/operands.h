@@ -44,3 +44,6 @@ typedef struct {
 // Any values are safe to pass.
 bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_bytes,
                        wp_operand_verdict *verdict);
+
+// What is doubtful about an instruction though it breaks no rule, or NULL.
+const char *wp_operands_warning(const wp_vector_instruction *instruction);

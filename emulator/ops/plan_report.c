@@ -24,10 +24,10 @@ static void write_hazards(const wp_plan *plan, wp_writer *out) {
   out->end(out);
 }
 
-static void write_outputs(const wp_plan_summary *summary, wp_writer *out) {
-  out->begin_list(out, "outputs");
-  for (int i = 0; i < summary->output_count; i++) {
-    const wp_tensor_type *type = &summary->outputs[i];
+static void write_types(const char *key, const wp_tensor_type *types, int count, wp_writer *out) {
+  out->begin_list(out, key);
+  for (int i = 0; i < count; i++) {
+    const wp_tensor_type *type = &types[i];
     out->begin_map(out, NULL);
     out->text(out, "dtype", wp_dtypes[type->dtype].name);
     wp_write_integers(out, "shape", type->shape.dims, type->shape.rank);
@@ -45,7 +45,8 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   out->integer(out, "cores", plan->device.cores);
   out->integer(out, "ub_bytes", plan->device.ub_bytes);
   wp_write_integers(out, "out_shape", out_shape->dims, out_shape->rank);
-  write_outputs(&plan->summary, out);
+  write_types("inputs", plan->summary.inputs, plan->summary.input_count, out);
+  write_types("outputs", plan->summary.outputs, plan->summary.output_count, out);
   out->text(out, "strategy", plan->strategy->name);
   out->integer(out, "tiling_key", plan->tiling_key);
   out->integer(out, "block_dim", plan->block_dim);

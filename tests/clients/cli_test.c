@@ -232,6 +232,64 @@ START_TEST(a_named_daemon_serves_the_command) {
   json_decref(info);
 }
 
+START_TEST(div_broadcasts_npy_raw_scalar_and_complex_files) {
+  const float a[] = {2, 4, 6, 8};
+  const float b[] = {2, -4};
+  write_floats("a.npy", "<f4", "False", "2, 2", a, sizeof a);
+  write_floats("b.npy", "<f4", "False", "2,", b, sizeof b);
+  write_floats("two.npy", "<f4", "False", "", b, sizeof b[0]);
+  write_file("b.bin", b, sizeof b);
+  shell(0, "warpool run a.npy b.npy --op div --out y.npy");
+  assert_file("y.npy", WP_FLOAT32, "[2, 2]", (float[]){1, -1, 3, -2});
+  shell(0, "warpool run a.npy b.bin --op div --shapes 2,2:2 --dtype float32 --checked --expect y.npy");
+  shell(1, "warpool run a.npy two.npy --op div --expect y.npy --out half.npy");
+  assert_file("half.npy", WP_FLOAT32, "[2, 2]", (float[]){1, 2, 3, 4});
+  shell(0, "warpool run two.npy two.npy --op maximum --expect two.npy");
+
+  write_floats("c.npy", "<c8", "False", "2,", a, sizeof a);
+  write_floats("d.npy", "<c8", "False", "", (float[]){0, 2}, 2 * sizeof(float));
+  shell(0, "warpool run c.npy d.npy --op div --out y.npy");
+  assert_file("y.npy", WP_COMPLEX64, "[2]", (float[]){2, -1, 4, -3});
+  assert_contains(shell(2, "warpool plan a.npy c.npy --op div"), "float32 and inputs[1] is complex64");
+  assert_contains(shell(2, "warpool run a.npy b.npy --op div --shapes 2,2:1"), "must agree");
+  assert_contains(shell(2, "warpool run a.npy b.npy --op div --dtype int32"), "must agree");
+  assert_contains(shell(2, "warpool plan --op div --shapes 2,x:1"), "colons");
+}
+
+START_TEST(select_takes_a_bool_condition) {
+  write_floats("mask.npy", "|b1", "False", "2, 1", "\1", 2);
+  write_file("mask.bin", "\1", 2);
+  write_floats("a.npy", "<i4", "False", "2,", (int32_t[]){1, 2}, 8);
+  write_floats("b.npy", "<i4", "False", "", (int32_t[]){-7}, 4);
+  shell(0, "warpool run mask.npy a.npy b.npy --op select --out y.npy");
+  assert_file("y.npy", WP_INT32, "[2, 2]", (int32_t[]){1, 2, -7, -7});
+  shell(
+      0,
+      "warpool run mask.bin a.npy b.npy --op select --shapes '[[2,1],[2],[]]' --dtype int32 --expect y.npy");
+  shell(0, "warpool run --op select --shapes 3:3: --dtype int32 --range 5,5 --out y.npy");
+  assert_file("y.npy", WP_INT32, "[3]", (int32_t[]){5, 5, 5});
+}
+
+START_TEST(generated_inputs_differ_from_one_another) {
+  write_file("ones.bin", (float[]){1, 1, 1, 1}, 4 * sizeof(float));
+  shell(1, "warpool run --op div --shapes 4:4 --expect ones.bin");
+}
+
+START_TEST(an_elementwise_job_goes_through_every_command) {
+  assert_contains(shell(0, "warpool tune --op select --shapes 64,1:64,512: --report t.html"),
+                  "--shapes 64,1:64,512: ");
+  assert_contains(shell(0, "warpool profile --op add --shapes 64,512:512 --report p.html"), "broadcast");
+  const char job[] = "{\"op\": \"select\", \"shapes\": [[64.0, 1], [64, 512], []], \"range\": [2, 9]}";
+  write_file("jobs.jsonl", job, strlen(job));
+  json_t *sweep = parse(shell(0, "warpool sweep jobs.jsonl --compare auto,tuned,dtype=int8 --json"));
+  const json_t *rows = json_object_get(sweep, "rows");
+  const json_t *digests[3];
+  for (size_t i = 0; i < 3; i++) digests[i] = json_object_get(json_array_get(rows, i), "digests");
+  ck_assert(json_equal(digests[0], digests[1]) && digests[2] && !json_equal(digests[0], digests[2]));
+  json_decref(sweep);
+  shell(0, "warpool load jobs.jsonl --requests 20");
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_main_job_writes_values_and_indices);
@@ -245,5 +303,9 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, each_use_has_its_status_and_message_and_harms_no_file, 0, WP_COUNT(uses));
   tcase_add_test(tests, planning_reads_only_the_header_of_a_stream);
   tcase_add_test(tests, a_trace_has_a_track_for_each_core_and_pipe);
+  tcase_add_test(tests, div_broadcasts_npy_raw_scalar_and_complex_files);
+  tcase_add_test(tests, select_takes_a_bool_condition);
+  tcase_add_test(tests, generated_inputs_differ_from_one_another);
+  tcase_add_test(tests, an_elementwise_job_goes_through_every_command);
   tcase_add_test(tests, a_named_daemon_serves_the_command);
 }

@@ -9,7 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (wp_workload_read(file_holding(data, size), NULL, &workload, &error)) {
     assert(workload.count > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
     const wp_workload_job *last = &workload.jobs[workload.count - 1];
-    json_t *params = wp_workload_run_params(last, last->job);
+    json_t *types = json_pack("[{ss}{ss}]", "dtype", "bool", "dtype", "float32");
+    json_t *params = wp_workload_run_params(last, last->job, types);
+    json_decref(types);
     assert(json_is_object(params) && json_is_string(last->label));
     json_decref(params);
   } else {

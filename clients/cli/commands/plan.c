@@ -9,9 +9,9 @@ static json_t *execute(wp_session *session) {
 const wp_command wp_plan_command = {
     .name = "plan",
     .summary = "Show a job's strategy and tiling, and why they were chosen",
-    .usage = "[FILE | --shape N,...] [OPTION...]",
+    .usage = "[FILE... | --shape N,... | --shapes N,...:N,...] [OPTION...]",
     .takes_job = true,
-    .max_files = 1,
+    .max_files = WP_MAX_INPUTS,
     .execute = execute,
     .print = wp_print_fields,
 };

@@ -62,10 +62,11 @@ static json_t *execute(wp_session *session) {
 const wp_command wp_profile_command = {
     .name = "profile",
     .summary = "Check a job's tiling, count its work and estimate its device time",
-    .usage = "[FILE | --shape N,...] [--trace FILE] [--report FILE.html] [OPTION...]",
+    .usage =
+        "[FILE... | --shape N,... | --shapes N,...:N,...] [--trace FILE] [--report FILE.html] [OPTION...]",
     .flags = flags,
     .takes_job = true,
-    .max_files = 1,
+    .max_files = WP_MAX_INPUTS,
     .execute = execute,
     .print = wp_print_profile,
 };

@@ -24,6 +24,7 @@ static const char *const generator_keys[] = {"fill", "seed", "range"};
 typedef struct {
   wp_session *session;
   wp_inputs inputs;
+  json_t *generated;  // the inputs, where no file is named
   int output_count, saved_count, expected_count;
   wp_tensor_view outputs[WP_MAX_OUTPUTS];  // types from the plan, data from the reply
   wp_output saved[WP_MAX_OUTPUTS];
@@ -97,20 +98,10 @@ static bool prepare(run_state *run) {
   wp_error error;
   bool ok = check_generator_flags(run, &error) && read_output_types(run, plan, &error) &&
             prepare_saving(run, &error) && read_expected(run, &error);
+  if (run->inputs.count == 0)
+    run->generated = wp_inputs_generate(json_object_get(plan, "inputs"), run->session->options);
   json_decref(plan);
   return ok || wp_session_fail(run->session, &error);
-}
-
-static json_t *generated_input(const run_state *run) {
-  const json_t *job = run->session->job;
-  const char *dtype = json_string_value(json_object_get(job, "dtype"));
-  json_t *tensor = json_pack("{ss sO ss}", "dtype", dtype ? dtype : wp_dtypes[WP_FLOAT32].name, "shape",
-                             json_object_get(job, "shape"), "fill", "random");
-  for (int i = 0; i < WP_COUNT(generator_keys); i++) {
-    json_t *value = json_object_get(run->session->options, generator_keys[i]);
-    if (value) json_object_set(tensor, generator_keys[i], value);
-  }
-  return tensor;
 }
 
 static int wanted_outputs(const run_state *run) { return (int)wp_max(run->saved_count, run->expected_count); }
@@ -119,7 +110,7 @@ static warpool_reply *submit(const run_state *run) {
   json_t *params = json_copy(run->session->job);
   json_object_set_new(params, "return", json_string(wanted_outputs(run) ? "tensors" : "digest"));
   if (option(run, "checked")) json_object_set_new(params, "mode", json_string("checked"));
-  if (run->inputs.count == 0) json_object_set_new(params, "inputs", json_pack("[o]", generated_input(run)));
+  if (run->generated) json_object_set(params, "inputs", run->generated);
   warpool_reply *reply = wp_session_call(run->session, "run", params, run->inputs.tensors, run->inputs.count);
   json_decref(params);
   return reply;
@@ -194,6 +185,7 @@ static json_t *execute(wp_session *session) {
   run_state run = {.session = session};
   warpool_reply *reply = prepare(&run) ? submit(&run) : NULL;
   wp_inputs_close(&run.inputs);
+  json_decref(run.generated);
   json_t *result = wp_session_result(session, reply);
   if (result) deliver(&run, reply, json_object_get(result, "outputs"));
   warpool_reply_free(reply);
@@ -206,10 +198,11 @@ static json_t *execute(wp_session *session) {
 const wp_command wp_run_command = {
     .name = "run",
     .summary = "Run a job on the virtual device, and save or compare its outputs",
-    .usage = "[FILE | --shape N,...] [--out FILE]... [--expect FILE]... [OPTION...]",
+    .usage =
+        "[FILE... | --shape N,... | --shapes N,...:N,...] [--out FILE]... [--expect FILE]... [OPTION...]",
     .flags = flags,
     .takes_job = true,
-    .max_files = 1,
+    .max_files = WP_MAX_INPUTS,
     .execute = execute,
     .print = wp_print_run,
 };

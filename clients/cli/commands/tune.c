@@ -53,10 +53,10 @@ static json_t *execute(wp_session *session) {
 const wp_command wp_tune_command = {
     .name = "tune",
     .summary = "Search for a tiling with a lower estimated device time than the vendor's",
-    .usage = "[FILE | --shape N,...] [--report FILE.html] [OPTION...]",
+    .usage = "[FILE... | --shape N,... | --shapes N,...:N,...] [--report FILE.html] [OPTION...]",
     .flags = flags,
     .takes_job = true,
-    .max_files = 1,
+    .max_files = WP_MAX_INPUTS,
     .execute = execute,
     .print = wp_print_tuning,
 };

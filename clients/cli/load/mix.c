@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/inputs.h"
+
 bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_connections *connections) {
   json_t *inputs = json_array();
   for (size_t i = 0; i < workload->count; i++) {
-    json_t *params = wp_workload_run_params(&workload->jobs[i], workload->jobs[i].job);
-    json_array_append(inputs, json_object_get(params, "inputs"));
-    json_decref(params);
+    const wp_workload_job *entry = &workload->jobs[i];
+    json_array_append_new(inputs, wp_inputs_generate(entry->inputs, entry->generator));
   }
   bool ok = wp_connections_put(session, inputs, connections);
   json_decref(inputs);

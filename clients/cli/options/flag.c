@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/workload/job_edit.h"
+
 static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
     [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
     [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
     [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
-    [WP_KEY_LISTS] = {.kind = WP_FLAG_TEXT, .placeholder = "SHAPES"},
+    [WP_KEY_LISTS] = {.kind = WP_FLAG_SHAPES, .placeholder = "N,...:N,..."},
     [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
     [WP_KEY_MAP] = {.kind = WP_FLAG_MAP, .placeholder = "KEY=VALUE"},
 };
@@ -62,6 +64,25 @@ static json_t *parse_integer(const char *text) {
   return NULL;
 }
 
+static json_t *parse_shape(const char *text) {
+  static const char *const scalars[] = {"", "()", "[]"};
+  return wp_name_find(WP_NAMES(scalars), text) >= 0 ? json_array() : parse_list(text, false);
+}
+
+static json_t *parse_shapes(const char *text) {
+  json_t *shapes = json_loads(text, 0, NULL);
+  if (json_is_array(json_array_get(shapes, 0))) return shapes;
+  json_decref(shapes);
+  shapes = wp_split_list(text, ':');
+  for (size_t i = 0; i < json_array_size(shapes); i++) {
+    if (json_array_set_new(shapes, i, parse_shape(json_string_value(json_array_get(shapes, i)))) == 0)
+      continue;
+    json_decref(shapes);
+    return NULL;
+  }
+  return shapes;
+}
+
 static json_t *parse_reals(const char *text) { return parse_list(text, true); }
 
 static json_t *parse_switch(const char *text) { return text ? NULL : json_true(); }
@@ -86,6 +107,8 @@ static const struct {
     [WP_FLAG_PATHS] = {parse_path, "a file's name"},
     [WP_FLAG_INTEGER] = {parse_integer, "a 64-bit integer"},
     [WP_FLAG_INTEGERS] = {parse_integers, "a 64-bit integer, or several with commas between them"},
+    [WP_FLAG_SHAPES] = {parse_shapes,
+                        "shapes with colons between them, such as 4,5:5, or a JSON list of lists"},
     [WP_FLAG_REALS] = {parse_reals, "finite numbers with commas between them"},
     [WP_FLAG_BOOLEAN] = {parse_boolean, "true or false"},
     [WP_FLAG_MAP] = {parse_object, "KEY=VALUE or a JSON object"},

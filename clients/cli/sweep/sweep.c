@@ -119,7 +119,8 @@ static json_t *next_call(void *context, size_t task, const char **method) {
   *method = methods[cell->stage];
   if (cell->stage == WP_CELL_DONE) return NULL;
   if (cell->stage == WP_CELL_RUN)
-    return wp_workload_run_params(&sweep->workload.jobs[task / (size_t)sweep->variants.count], job);
+    return wp_workload_run_params(&sweep->workload.jobs[task / (size_t)sweep->variants.count], job,
+                                  cell->inputs);
   json_t *params = json_copy(job);
   if (cell->stage == WP_CELL_PROFILE) json_object_set_new(params, "per_core", json_false());
   return params;
@@ -177,6 +178,10 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
   }
   bool last = refused || cell->stage == (sweep->runs ? WP_CELL_RUN : WP_CELL_PROFILE);
   cell->stage = last ? WP_CELL_DONE : cell->stage + 1;
+  json_decref(cell->inputs);
+  cell->inputs = cell->stage == WP_CELL_RUN
+                     ? json_incref(json_object_get(json_object_get(reply, "plan"), "inputs"))
+                     : NULL;
   if (!last) return true;
   wp_progress_step(&state->progress);
   wp_error error;
@@ -196,7 +201,10 @@ bool wp_sweep_run(wp_sweep *sweep) {
 }
 
 void wp_sweep_free(wp_sweep *sweep) {
-  for (size_t i = 0; i < sweep->cell_count; i++) json_decref(sweep->cells[i].row);
+  for (size_t i = 0; i < sweep->cell_count; i++) {
+    json_decref(sweep->cells[i].row);
+    json_decref(sweep->cells[i].inputs);
+  }
   free(sweep->cells);
   wp_result_file_close(&sweep->out);
   wp_variants_free(&sweep->variants);

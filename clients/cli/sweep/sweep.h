@@ -10,6 +10,7 @@ enum { WP_SWEEP_MAX_ROWS = 200000 };
 typedef struct {
   json_t *row;
   enum { WP_CELL_TUNE, WP_CELL_PROFILE, WP_CELL_RUN, WP_CELL_DONE } stage;  // what it needs next
+  json_t *inputs;  // their types, from its profile until its run
 } wp_sweep_cell;
 
 typedef struct {

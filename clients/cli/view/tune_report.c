@@ -8,13 +8,16 @@
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 
-// As a flag takes it: "gather", "3,3,1" or "false".
+// As a flag takes it: "gather", "3,3,1", "4,5:5" or "false".
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a reply nests
 static void print_value(FILE *out, const json_t *value) {
   if (json_is_string(value)) wp_print_text(out, json_string_value(value));
   if (json_is_integer(value)) fprintf(out, "%lld", json_integer_value(value));
   if (json_is_boolean(value)) fputs(json_is_true(value) ? "true" : "false", out);
-  for (size_t i = 0; i < json_array_size(value); i++)
-    fprintf(out, "%s%lld", i ? "," : "", json_integer_value(json_array_get(value, i)));
+  for (size_t i = 0; i < json_array_size(value); i++) {
+    if (i) fputc(json_is_array(json_array_get(value, i)) ? ':' : ',', out);
+    print_value(out, json_array_get(value, i));
+  }
 }
 
 static void print_choices(FILE *out, const char *prefix, json_t *override) {

@@ -46,6 +46,7 @@ static void restore_integers(json_t *container) {
   size_t position;
   json_t *value;
   json_array_foreach(container, position, value) {
+    restore_integers(value);
     json_t *integer = as_integer(value);
     if (integer) json_array_set_new(container, position, integer);
   }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "clients/cli/files/tensor_file.h"
+#include "clients/cli/inputs.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/pipeline.h"
@@ -123,6 +124,7 @@ void wp_workload_free(wp_workload *workload) {
   for (size_t i = 0; i < workload->count; i++) {
     json_decref(workload->jobs[i].job);
     json_decref(workload->jobs[i].generator);
+    json_decref(workload->jobs[i].inputs);
     json_decref(workload->jobs[i].grid);
     json_decref(workload->jobs[i].point);
     json_decref(workload->jobs[i].label);
@@ -131,20 +133,14 @@ void wp_workload_free(wp_workload *workload) {
   *workload = (wp_workload){0};
 }
 
-static json_t *with_inputs(const wp_workload_job *entry, json_t *job) {
+static json_t *with_inputs(const wp_workload_job *entry, json_t *job, const json_t *types) {
   json_t *params = json_copy(job);
-  json_t *shape = json_object_get(job, "shape");
-  if (!shape) return params;
-  const char *dtype = json_string_value(json_object_get(job, "dtype"));
-  json_t *tensor = json_pack("{ss sO ss}", "dtype", dtype ? dtype : wp_dtypes[WP_FLOAT32].name, "shape",
-                             shape, "fill", "random");
-  json_object_update(tensor, entry->generator);
-  json_object_set_new(params, "inputs", json_pack("[o]", tensor));
+  json_object_set_new(params, "inputs", wp_inputs_generate(types, entry->generator));
   return params;
 }
 
-json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job) {
-  json_t *params = with_inputs(entry, job);
+json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types) {
+  json_t *params = with_inputs(entry, job, types);
   json_object_set_new(params, "return", json_string("digest"));
   return params;
 }
@@ -152,26 +148,33 @@ json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job) {
 typedef struct {
   wp_session *session;
   const wp_workload *workload;
-  size_t asked;
 } planning;
 
+// The first plan, without choices that may be illegal, gives the inputs' types. A second checks the rest.
 static json_t *next_plan(void *context, size_t task, const char **method) {
-  planning *state = context;
-  if (task < state->asked) return NULL;
-  state->asked++;
+  wp_workload_job *entry = &((planning *)context)->workload->jobs[task];
   *method = "plan";
-  const wp_workload_job *entry = &state->workload->jobs[task];
-  return json_object_size(entry->generator) ? with_inputs(entry, entry->job) : json_incref(entry->job);
+  if (entry->plans_asked++ == 0) {
+    json_t *plain = json_copy(entry->job);
+    json_object_del(plain, "strategy");
+    json_object_del(plain, "override");
+    return plain;
+  }
+  bool has_more = json_object_size(entry->generator) || json_object_get(entry->job, "strategy") ||
+                  json_object_get(entry->job, "override");
+  return has_more && entry->plans_asked == 2 ? with_inputs(entry, entry->job, entry->inputs) : NULL;
 }
 
 static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   const planning *state = context;
+  wp_workload_job *entry = &state->workload->jobs[task];
+  if (!entry->inputs) entry->inputs = json_incref(json_object_get(reply, "inputs"));
   const char *code = json_string_value(json_object_get(reply, "code"));
   if (!refused || (code && strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0)) return true;
   const char *message = json_string_value(json_object_get(reply, "message"));
   wp_error error;
   wp_error_set(&error, WP_INVALID_ARGUMENT, "%s", message ? message : "the daemon refused the job");
-  wp_fail_at(state->workload->jobs[task].path, state->workload->jobs[task].line, &error);
+  wp_fail_at(entry->path, entry->line, &error);
   return wp_session_fail(state->session, &error);
 }
 

@@ -8,12 +8,14 @@ enum { WP_WORKLOAD_MAX_JOBS = 100000 };
 typedef struct {
   json_t *job;        // job keys only
   json_t *generator;  // whichever of fill, seed and range it gives
+  json_t *inputs;     // their types, once the daemon has planned the job
   json_t *grid;       // key -> list of values; the last key changes fastest
   json_t *point;      // its grid's key -> value; empty without a grid
   json_t *label;      // text: its name, or else "line N", then its grid point
   double weight;      // its share of a load; the points of a grid divide their job's
   const char *path;
   int line;
+  int plans_asked;
   size_t first;  // the position of its grid's first point
 } wp_workload_job;
 
@@ -34,9 +36,9 @@ bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_
 bool wp_workload_load(wp_session *session, wp_workload *workload);
 void wp_workload_free(wp_workload *workload);
 
-// The parameters of a `run` of `job`, which is the entry's or a variant of it: generated inputs, and digests
-// in return.
-json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job);
+// The parameters of a `run` of `job`, which is the entry's or a variant of it: generated inputs of these
+// types, and digests in return.
+json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
 // For commands of one job: reads --job, or an argument that ends in .json, and lays the flags over it.
 bool wp_session_read_job(wp_session *session);

@@ -57,5 +57,6 @@ function formatTime(us) {
 
 const formatRate = rate => Number.isFinite(rate) ? `${formatNumber(rate)}/s` : '–';
 const formatRatio = ratio => Number.isFinite(ratio) ? `${ratio.toFixed(2)}×` : '–';
+const formatLists = value => Array.isArray(value?.[0]) ? value.join(':') : value;
 const formatPairs = map => Object.entries(map ?? {}).filter(([, value]) => value !== undefined)
-  .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatPairs(value)}}` : value}`).join(' ');
+  .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatPairs(value)}}` : formatLists(value)}`).join(' ');

@@ -7,10 +7,11 @@ function jobsOf({variants, rows}) {
   return [...groupBy(rows, row => row.job_id).values()].map(group => {
     const cells = variants.map(variant => group.find(row => row.variant === variant));
     const times = cells.filter(hasEstimate).map(cell => cell.estimate_us);
-    const {name, strategy, override, op, shape, kernel_size, ...others} = group[0].job;
+    const {name, strategy, override, op, ...others} = group[0].job;
+    const leading = others.shapes ? {shapes: others.shapes} : {shape: others.shape, kernel_size: others.kernel_size};
     const [best, worst] = [smallest(times), largest(times)];
     const gain = hasEstimate(cells[0]) ? cells[0].estimate_us / best : 0;
-    return {name: group[0].name, layer: formatPairs({shape, kernel_size, ...others, op}), cells, best, worst, gain};
+    return {name: group[0].name, layer: formatPairs({...leading, ...others, op}), cells, best, worst, gain};
   });
 }
 
