@@ -76,7 +76,7 @@ void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work
     answer(work);
     return;
   }
-  wp_account_charge(&connection->account, WORK_BYTES + scratch);
+  wp_account_charge(&connection->account, WORK_BYTES + work->state_bytes + scratch);
   LIST_INSERT_HEAD(&connection->in_flight, work, in_connection);
   connection->scratch_bytes += scratch;
   connection->in_flight_count++;
@@ -92,7 +92,7 @@ static void finish(wp_work *work) {
   connection->in_flight_bytes -= work->bytes;
   int64_t scratch = --connection->in_flight_count == 0 ? connection->scratch_bytes : 0;
   connection->scratch_bytes -= scratch;
-  wp_account_charge(&connection->account, -WORK_BYTES - scratch);
+  wp_account_charge(&connection->account, -WORK_BYTES - work->state_bytes - scratch);
   answer(work);
 }
 

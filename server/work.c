@@ -1,9 +1,21 @@
 #include "server/work.h"
 
 #include <assert.h>
+#include <stdlib.h>
+
+bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error) {
+  if (count <= WP_FEW_STEPS) return true;
+  work->steps = malloc((size_t)count * sizeof *work->steps);
+  work->step_capacity = count;
+  return work->steps || wp_fail(error, WP_OVERLOADED, "memory ran out");
+}
 
 void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand) {
-  assert(work->step_count < WP_MAX_STEPS);
+  if (!work->steps) {
+    work->steps = work->few_steps;
+    work->step_capacity = WP_FEW_STEPS;
+  }
+  assert(work->step_count < work->step_capacity);
   work->steps[work->step_count++] = (wp_work_step){.start = start, .operand = operand};
 }
 
@@ -17,11 +29,12 @@ void wp_work_explain_stop(wp_work *work, wp_code reason) {
   }
 }
 
-void wp_work_restart_step(wp_work *work) {
-  wp_work_step *step = &work->steps[work->next_step];
+static void drop_task(wp_work_step *step) {
   if (step->task) step->task->destroy(step->task);
   step->task = NULL;
 }
+
+void wp_work_restart_step(wp_work *work) { drop_task(&work->steps[work->next_step]); }
 
 static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice slice) {
   wp_code reason = atomic_load_explicit(&work->stop_reason, memory_order_relaxed);
@@ -34,7 +47,10 @@ static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice sl
     wp_error_set(&work->error, WP_OVERLOADED, "memory ran out");
     return WP_TASK_FAILED;
   }
-  return step->task->advance(step->task, slice, &work->error);
+  wp_task_state state = step->task->advance(step->task, slice, &work->error);
+  if (state == WP_TASK_DONE && !step->task->report) drop_task(step);
+  if (state == WP_TASK_FAILED && work->explain) work->explain(work);
+  return state;
 }
 
 bool wp_work_advance(wp_work *work, int64_t slice_ns) {
@@ -58,8 +74,7 @@ void wp_work_write_timing(const wp_work *work, wp_writer *out) {
 }
 
 void wp_work_destroy(wp_work *work) {
-  for (wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
-    if (step->task) step->task->destroy(step->task);
-  }
+  for (int i = 0; i < work->step_count; i++) drop_task(&work->steps[i]);
+  if (work->steps != work->few_steps) free(work->steps);
   work->destroy(work);
 }

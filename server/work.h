@@ -6,7 +6,7 @@
 
 #include "emulator/runtime/task.h"
 
-enum { WP_MAX_STEPS = 8 };
+enum { WP_FEW_STEPS = 8 };
 
 typedef struct wp_work wp_work;
 typedef struct wp_connection wp_connection;
@@ -15,12 +15,13 @@ typedef struct wp_connection wp_connection;
 typedef struct {
   wp_task *(*start)(wp_work *work, int operand);  // NULL if memory ran out
   int operand;
-  wp_task *task;  // kept until the reply, for its report
+  wp_task *task;  // kept until the reply if it has a report
 } wp_work_step;
 
 struct wp_work {
-  // Set by the method. Both functions run on the loop's thread.
+  // Set by the method. `reply` and `destroy` run on the loop's thread.
   bool (*reply)(wp_work *work, wp_error *error);  // called only if every step succeeded
+  void (*explain)(wp_work *work);                 // may add to the error of the step that failed; optional
   void (*destroy)(wp_work *work);
   int64_t cost;           // in taps, or what takes as long
   int64_t bytes;          // of the tensors that it holds
@@ -28,8 +29,10 @@ struct wp_work {
   int64_t scratch_bytes;  // that its tasks take while they run, beside each thread's own
   const char *strategy;   // for the statistics; NULL but for a run
   int64_t deadline_ms;    // from its submission; 0 for the default
-  int step_count;
-  wp_work_step steps[WP_MAX_STEPS];
+  int64_t state_bytes;    // that it takes while queued, beyond what every request does
+  int step_count, step_capacity;
+  wp_work_step *steps;
+  wp_work_step few_steps[WP_FEW_STEPS];
 
   // Set when it is submitted.
   wp_connection *connection;
@@ -46,6 +49,9 @@ struct wp_work {
   int64_t run_ns, ended_ns;
   wp_error error;  // WP_OK unless it failed
 };
+
+// Work that may have more than WP_FEW_STEPS calls this before it adds any.
+bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error);
 
 void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand);
 

@@ -176,7 +176,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
 
 static void report(const wp_task *task, wp_writer *out) {
   const launch *self = (const launch *)task;
-  if (self->checked) wp_checked_write(self->checked, out);
+  wp_checked_write(self->checked, out);
 }
 
 static void destroy(wp_task *task) {
@@ -205,7 +205,8 @@ static bool equip(launch *self, const wp_plan *plan, const wp_run_request *reque
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
   if (!self) return NULL;
-  *self = (launch){{advance, report, destroy}, plan, plan->strategy->kernel, &plan->program};
+  *self = (launch){
+      {advance, request->checked ? report : NULL, destroy}, plan, plan->strategy->kernel, &plan->program};
   if (!equip(self, plan, request)) {
     destroy(&self->task);
     return NULL;

@@ -33,7 +33,8 @@ static bool reply(wp_work *work, wp_error *error) {
   (void)error;
   wp_task *task = work->steps[0].task;
   wp_writer *out = wp_result_begin(work->connection, work->msgid);
-  wp_planned_job_write(&((analysis *)work)->planned, out);
+  const wp_planned_job *planned = &((analysis *)work)->planned;
+  wp_write_named_plan(planned->job.name, planned->plan, out);
   task->report(task, out);
   wp_result_end(work->connection);
   return true;

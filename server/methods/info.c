@@ -1,4 +1,4 @@
-#include "emulator/emulator.h"
+#include "emulator/chain/layout.h"
 #include "emulator/runtime/fill.h"
 #include "server/methods/segments.h"
 
@@ -36,6 +36,8 @@ static void write_limits(wp_writer *out, const wp_server *server) {
   out->integer(out, "items", wp_request_limits.items);
   out->integer(out, "depth", WP_MAX_DEPTH);
   out->integer(out, "rank", WP_MAX_RANK);
+  out->integer(out, "chain_jobs", WP_MAX_CHAIN_JOBS);
+  out->integer(out, "chain_inputs", WP_MAX_CHAIN_INPUTS);
   out->integer(out, "locate", WP_MAX_LOCATE);
   out->integer(out, "resident_tensors", WP_MAX_RESIDENT);
 

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "server/methods/planned_job.h"
+#include "server/methods/chain.h"
 
 enum { INPUTS, LOCATE, PLAN_KEY_COUNT };
 static const char *const plan_keys[PLAN_KEY_COUNT] = {"inputs", "locate"};
@@ -26,18 +26,38 @@ static void write_owners(const msgpack_object_array *elements, const wp_plan *pl
   out->end(out);
 }
 
+static void write_chain(const wp_chain *chain, wp_writer *out) {
+  out->begin_list(out, "outputs");
+  for (int i = 0; i < chain->result_count; i++) {
+    out->begin_map(out, NULL);
+    wp_tensor_type_write(&wp_chain_result(chain, i)->wire.type, out);
+    out->end(out);
+  }
+  out->end(out);
+  out->begin_list(out, "plans");
+  for (int i = 0; i < chain->job_count; i++) {
+    out->begin_map(out, NULL);
+    wp_plan_write(chain->jobs[i].plan, out);
+    out->end(out);
+  }
+  out->end(out);
+  wp_chain_write_memory(chain, out);
+}
+
 bool wp_method_plan(wp_connection *connection, const wp_request *request, wp_error *error) {
-  const msgpack_object *values[PLAN_KEY_COUNT];
-  wp_planned_job planned = {.plan = NULL};
-  bool valid = wp_planned_job_decode(&planned, connection, request, (wp_key_set){WP_NAMES(plan_keys), values},
-                                     error) &&
-               check_locate(values[LOCATE], planned.plan, error);
+  const msgpack_object *values[PLAN_KEY_COUNT] = {0};
+  wp_key_set keys = {WP_NAMES(plan_keys), values};
+  if (wp_request_has_chain(request)) keys.names.count = LOCATE;
+  wp_chain chain = {0};
+  bool valid = wp_chain_decode(&chain, connection, request, keys, error) &&
+               check_locate(values[LOCATE], chain.jobs->plan, error);
   if (valid) {
     wp_writer *out = wp_result_begin(connection, request->msgid);
-    wp_plan_write(planned.plan, out);
-    if (values[LOCATE]) write_owners(&values[LOCATE]->via.array, planned.plan, out);
+    if (chain.layout) write_chain(&chain, out);
+    if (!chain.layout) wp_plan_write(chain.jobs->plan, out);
+    if (values[LOCATE]) write_owners(&values[LOCATE]->via.array, chain.jobs->plan, out);
     wp_result_end(connection);
   }
-  wp_planned_job_release(&planned);
+  wp_chain_release(&chain);
   return valid;
 }

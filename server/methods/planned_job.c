@@ -5,7 +5,7 @@
 
 #include "protocol/job_codec.h"
 
-static const char *const input_fields[WP_MAX_INPUTS] = {"inputs[0]", "inputs[1]", "inputs[2]"};
+const char *const wp_input_fields[WP_MAX_INPUTS] = {"inputs[0]", "inputs[1]", "inputs[2]"};
 
 bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
                    wp_error *error) {
@@ -26,7 +26,7 @@ bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, c
   wp_tensor_type types[WP_MAX_INPUTS];
   for (int i = 0; i < count; i++) {
     wp_operand *input = &planned->inputs[i];
-    if (!wp_operand_decode(input, connection, &inputs->via.array.ptr[i], input_fields[i], error))
+    if (!wp_operand_decode(input, connection, &inputs->via.array.ptr[i], wp_input_fields[i], error))
       return false;
     types[i] = input->wire.type;
   }
@@ -39,10 +39,10 @@ void wp_planned_job_release(wp_planned_job *planned) {
   if (planned->plan) wp_plan_destroy(planned->plan);
 }
 
-void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out) {
-  if (planned->job.name[0]) out->text(out, "name", planned->job.name);
+void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out) {
+  if (name[0]) out->text(out, "name", name);
   out->begin_map(out, "plan");
-  wp_plan_write(planned->plan, out);
+  wp_plan_write(plan, out);
   out->end(out);
 }
 

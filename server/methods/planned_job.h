@@ -1,4 +1,4 @@
-// A request's job, with its inputs and its plan: where `plan`, `run` and `profile` all begin.
+// A request's job, with its inputs and its plan: where `profile` and `tune` begin.
 #pragma once
 
 #include "emulator/emulator.h"
@@ -12,6 +12,8 @@ typedef struct {
   wp_plan *plan;
 } wp_planned_job;
 
+extern const char *const wp_input_fields[WP_MAX_INPUTS];
+
 // `keys` are the method's own, and the first is `inputs`. `planned` starts zeroed, and needs releasing
 // whatever happens.
 bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
@@ -19,7 +21,7 @@ bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, c
 void wp_planned_job_release(wp_planned_job *planned);
 
 // Adds `name`, if the job has one, and `plan` to the map that is open.
-void wp_planned_job_write(const wp_planned_job *planned, wp_writer *out);
+void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out);
 
 // Accepts an absent list. `items` says what it holds.
 bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,

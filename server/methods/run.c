@@ -1,10 +1,8 @@
-#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "emulator/runtime/digest.h"
-#include "server/methods/planned_job.h"
-#include "server/methods/segments.h"
+#include "server/methods/chain.h"
 
 enum { INPUTS, MODE, RETURN, DEADLINE, INTO, RUN_KEY_COUNT };
 static const char *const run_keys[RUN_KEY_COUNT] = {"inputs", "mode", "return", "deadline_ms", "into"};
@@ -17,47 +15,50 @@ static const char *const modes[] = {"fast", "checked"};
 
 enum { CHECKING_SLOWDOWN = 20 };  // at worst
 
-static const char *const output_fields[WP_MAX_OUTPUTS] = {"outputs[0]", "outputs[1]"};
-
 typedef struct {
   wp_work work;
-  wp_planned_job planned;
+  wp_chain chain;
   wp_isa isa;
   bool checked;
   return_form form;
   wp_place into;
-  int output_count;
-  wp_buffer *outputs[WP_MAX_OUTPUTS];
 } run_work;
 
-static wp_task *start_fill(wp_work *work, int input) {
-  return wp_operand_start_fill(&((run_work *)work)->planned.inputs[input]);
+static wp_task *start_fill(wp_work *work, int tensor) {
+  return wp_operand_start_fill(&((run_work *)work)->chain.tensors[tensor].operand);
 }
 
-static wp_task *start_kernel(wp_work *work, int unused) {
-  (void)unused;
+static wp_task *start_kernel(wp_work *work, int job) {
   const run_work *run = (run_work *)work;
+  const wp_job_operands *operands = &run->chain.jobs[job].operands;
   wp_run_request request = {.isa = run->isa, .checked = run->checked, .threads = work->threads};
-  for (int i = 0; i < run->planned.input_count; i++) request.inputs[i] = run->planned.inputs[i].buffer->data;
-  for (int i = 0; i < run->output_count; i++) request.outputs[i] = run->outputs[i]->data;
-  return wp_run_start(run->planned.plan, &request);
+  for (int i = 0; i < operands->count; i++) {
+    void *data = run->chain.tensors[operands->tensors[i]].data;
+    if (i < operands->input_count) request.inputs[i] = data;
+    if (i >= operands->input_count) request.outputs[i - operands->input_count] = data;
+  }
+  return wp_run_start(run->chain.jobs[job].plan, &request);
 }
 
 static wp_task *start_digest(wp_work *work, int output) {
-  const wp_buffer *buffer = ((run_work *)work)->outputs[output];
+  const wp_buffer *buffer = wp_chain_result(&((run_work *)work)->chain, output)->buffer;
   return wp_digest_start(&buffer->type, buffer->data);
+}
+
+static void explain_failure(wp_work *work) {
+  const wp_work_step *step = &work->steps[work->next_step];
+  if (step->start == start_kernel) wp_chain_blame(&((run_work *)work)->chain, step->operand, &work->error);
 }
 
 static void report_steps(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand,
                          wp_writer *out) {
   for (const wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
-    if (step->start == start && step->operand == operand && step->task->report)
-      step->task->report(step->task, out);
+    if (step->start == start && step->operand == operand && step->task) step->task->report(step->task, out);
   }
 }
 
 static void write_output(run_work *run, int output, wp_writer *out) {
-  wp_buffer *buffer = run->outputs[output];
+  wp_buffer *buffer = wp_chain_result(&run->chain, output)->buffer;
   out->begin_map(out, NULL);
   wp_tensor_type_write(&buffer->type, out);
   switch (run->form) {
@@ -72,15 +73,33 @@ static void write_output(run_work *run, int output, wp_writer *out) {
   out->end(out);
 }
 
+static void write_lone_plan(const run_work *run, wp_writer *out) {
+  const wp_chain_job *job = run->chain.jobs;
+  wp_write_named_plan(job->name, job->plan, out);
+  report_steps(&run->work, start_kernel, 0, out);
+}
+
+static void write_plans(const run_work *run, wp_writer *out) {
+  out->begin_list(out, "plans");
+  for (int job = 0; job < run->chain.job_count; job++) {
+    out->begin_map(out, NULL);
+    wp_plan_write(run->chain.jobs[job].plan, out);
+    report_steps(&run->work, start_kernel, job, out);
+    out->end(out);
+  }
+  out->end(out);
+  wp_chain_write_memory(&run->chain, out);
+}
+
 static bool reply_to_run(wp_work *work, wp_error *error) {
   run_work *run = (run_work *)work;
-  if (run->form == IDS && !wp_store_reserve(&work->connection->store, run->output_count, error)) return false;
+  int count = run->chain.result_count;
+  if (run->form == IDS && !wp_store_reserve(&work->connection->store, count, error)) return false;
   wp_writer *out = wp_result_begin(work->connection, work->msgid);
-  wp_planned_job_write(&run->planned, out);
+  (run->chain.layout ? write_plans : write_lone_plan)(run, out);
   out->begin_list(out, "outputs");
-  for (int i = 0; i < run->output_count; i++) write_output(run, i, out);
+  for (int i = 0; i < count; i++) write_output(run, i, out);
   out->end(out);
-  report_steps(work, start_kernel, 0, out);
   wp_work_write_timing(work, out);
   wp_result_end(work->connection);
   return true;
@@ -88,8 +107,7 @@ static bool reply_to_run(wp_work *work, wp_error *error) {
 
 static void destroy_run(wp_work *work) {
   run_work *run = (run_work *)work;
-  for (int i = 0; i < run->output_count; i++) wp_buffer_release(run->outputs[i]);
-  wp_planned_job_release(&run->planned);
+  wp_chain_release(&run->chain);
   free(run);
 }
 
@@ -105,87 +123,90 @@ static bool decode_options(run_work *run, const msgpack_object *const *values, w
          wp_fail(error, WP_INVALID_ARGUMENT, "return is %s; into goes only with tensors", return_forms[form]);
 }
 
-static bool admit(const run_work *run, const wp_config *config, wp_error *error) {
-  const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
-  assert(summary->output_count <= WP_MAX_OUTPUTS);
-  if (run->planned.input_count == 0) {
+static bool admit_jobs(const run_work *run, const wp_config *config, wp_error *error) {
+  const wp_chain *chain = &run->chain;
+  if (chain->jobs->operands.input_count == 0) {
     return wp_fail(
         error, WP_INVALID_ARGUMENT,
         "inputs is missing; run needs a list of tensors, each {dtype, shape, data}, {id} from put, or "
         "{dtype, shape, fill: \"random\", seed} to have it generated");
   }
-  if (!run->checked && !wp_plan_runs_fast(run->planned.plan, error)) return false;
-  if (summary->taps > config->max_taps) {
-    wp_error_set(error, WP_TOO_LARGE,
-                 "the job has %" PRId64 " taps; the limit is %" PRId64 " (warpoold --max-taps)",
-                 summary->taps, config->max_taps);
-    wp_error_add_number(error, "limit", config->max_taps);
-    return false;
+  int64_t taps = 0;
+  for (int job = 0; job < chain->job_count; job++) {
+    const wp_plan *plan = chain->jobs[job].plan;
+    if (!run->checked && !wp_plan_runs_fast(plan, error)) return wp_chain_blame(chain, job, error);
+    taps = wp_add_sat(taps, wp_plan_summarize(plan)->taps);
   }
-  for (int i = 0; i < summary->output_count && run->form == TENSORS && !run->into.segment; i++) {
-    if (wp_tensor_fits_inline(&summary->outputs[i], output_fields[i], error)) continue;
+  if (taps <= config->max_taps) return true;
+  wp_error_set(error, WP_TOO_LARGE,
+               "the %s has %" PRId64 " taps; the limit is %" PRId64 " (warpoold --max-taps)",
+               chain->layout ? "chain" : "job", taps, config->max_taps);
+  wp_error_add_number(error, "limit", config->max_taps);
+  return false;
+}
+
+static bool admit_results(const run_work *run, wp_error *error) {
+  for (int i = 0; i < run->chain.result_count && run->form == TENSORS && !run->into.segment; i++) {
+    const wp_operand *result = wp_chain_result(&run->chain, i);
+    if (wp_tensor_fits_inline(&result->wire.type, result->field, error)) continue;
     wp_error_append(error, ", so return ids and get it in chunks, or use a segment");
     return false;
   }
   return true;
 }
 
-// Returns the bytes of the buffers that the run will acquire.
-static int64_t estimate(run_work *run, int threads) {
-  const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
+// A checked job's task lasts until the reply, for its profile, so their scratch adds up.
+static void estimate_jobs(run_work *run, int threads) {
   wp_work *work = &run->work;
-  work->strategy = summary->strategy;
-  work->cost = wp_mul_sat(summary->work, run->checked ? CHECKING_SLOWDOWN : 1);
-  work->scratch_bytes = run->checked ? wp_checked_bytes(run->planned.plan, threads) : 0;
-  int64_t bytes = 0;
-  for (int i = 0; i < run->planned.input_count; i++)
-    bytes += wp_operand_estimate(&run->planned.inputs[i], work);
-  for (int i = 0; i < summary->output_count && !run->into.segment; i++) {
-    work->bytes += wp_tensor_bytes(&summary->outputs[i]);
-    bytes += wp_buffer_cost(wp_tensor_bytes(&summary->outputs[i]));
-    if (run->form == DIGEST)
-      work->cost = wp_add_sat(work->cost, wp_shape_elements(&summary->outputs[i].shape));
+  work->strategy = run->chain.layout ? "chain" : wp_plan_summarize(run->chain.jobs->plan)->strategy;
+  work->state_bytes = run->chain.state_bytes;
+  for (int job = 0; job < run->chain.job_count; job++) {
+    const wp_plan *plan = run->chain.jobs[job].plan;
+    work->cost = wp_add_sat(work->cost,
+                            wp_mul_sat(wp_plan_summarize(plan)->work, run->checked ? CHECKING_SLOWDOWN : 1));
+    if (!run->checked) continue;
+    work->scratch_bytes += wp_checked_bytes(plan, threads) + (job > 0 ? threads * wp_thread_bytes() : 0);
+  }
+}
+
+// Returns the bytes of the buffers that the run will acquire.
+static int64_t estimate_tensors(run_work *run) {
+  const wp_chain *chain = &run->chain;
+  wp_work *work = &run->work;
+  work->bytes = wp_chain_arena_bytes(chain);
+  int64_t bytes = work->bytes ? wp_buffer_cost(work->bytes) : 0;
+  for (const wp_chain_tensor *tensor = chain->tensors; tensor < chain->tensors + chain->tensor_count;
+       tensor++) {
+    if (wp_chain_is_input(tensor)) bytes += wp_operand_estimate(&tensor->operand, work);
+  }
+  for (int i = 0; i < chain->result_count && !run->into.segment; i++) {
+    const wp_tensor_type *type = &wp_chain_result(chain, i)->wire.type;
+    work->bytes += wp_tensor_bytes(type);
+    bytes += wp_buffer_cost(wp_tensor_bytes(type));
+    if (run->form == DIGEST) work->cost = wp_add_sat(work->cost, wp_shape_elements(&type->shape));
   }
   return bytes;
 }
 
-static bool overlap(const wp_buffer *a, const wp_buffer *b) {
-  return a->segment == b->segment && (char *)a->data < (char *)b->data + wp_tensor_bytes(&b->type) &&
-         (char *)b->data < (char *)a->data + wp_tensor_bytes(&a->type);
-}
-
-static bool bind_outputs(run_work *run, wp_connection *connection, wp_error *error) {
-  const wp_plan_summary *summary = wp_plan_summarize(run->planned.plan);
-  run->output_count = summary->output_count;
-  if (run->into.segment &&
-      !wp_place_tensors(connection, run->into, summary->outputs, run->output_count, run->outputs, error))
-    return false;
-  for (int i = 0; i < run->output_count; i++) {
-    assert(i < WP_MAX_OUTPUTS);
-    if (!run->into.segment)
-      run->outputs[i] =
-          wp_buffer_acquire(&connection->account, &summary->outputs[i], output_fields[i], error);
-    if (!run->outputs[i]) return false;
-    for (const wp_operand *input = run->planned.inputs;
-         input < run->planned.inputs + run->planned.input_count; input++) {
-      if (!overlap(input->buffer, run->outputs[i])) continue;
-      return wp_fail(error, WP_INVALID_ARGUMENT, "into puts %s over %s; they must not overlap",
-                     output_fields[i], input->field);
-    }
-  }
-  return true;
-}
-
 static bool add_steps(run_work *run, wp_connection *connection, wp_error *error) {
   wp_work *work = &run->work;
-  if (!wp_requests_admit(connection, work, estimate(run, (int)connection->server->config.threads), error))
+  wp_chain *chain = &run->chain;
+  estimate_jobs(run, (int)connection->server->config.threads);
+  // Each tensor needs a fill or a digest at most.
+  if (!wp_requests_admit(connection, work, estimate_tensors(run) + work->state_bytes, error) ||
+      !wp_work_reserve_steps(work, chain->job_count + chain->tensor_count, error)) {
     return false;
-  for (int i = 0; i < run->planned.input_count; i++) {
-    if (!wp_operand_bind(&run->planned.inputs[i], connection, work, start_fill, i, error)) return false;
   }
-  if (!bind_outputs(run, connection, error)) return false;
-  wp_work_add_step(work, start_kernel, 0);
-  for (int i = 0; i < run->output_count && run->form == DIGEST; i++) wp_work_add_step(work, start_digest, i);
+  for (int i = 0; i < chain->tensor_count; i++) {
+    wp_chain_tensor *tensor = &chain->tensors[i];
+    if (wp_chain_is_input(tensor) &&
+        !wp_operand_bind(&tensor->operand, connection, work, start_fill, i, error))
+      return false;
+  }
+  if (!wp_chain_bind(chain, connection, run->into, error)) return false;
+  for (int job = 0; job < chain->job_count; job++) wp_work_add_step(work, start_kernel, job);
+  for (int i = 0; i < chain->result_count && run->form == DIGEST; i++)
+    wp_work_add_step(work, start_digest, i);
   return true;
 }
 
@@ -193,13 +214,13 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
   const wp_config *config = &connection->server->config;
   run_work *run = malloc(sizeof *run);
   if (!run) return wp_fail(error, WP_OVERLOADED, "memory ran out");
-  *run = (run_work){.work = {.reply = reply_to_run, .destroy = destroy_run}, .isa = config->isa};
+  *run = (run_work){.work = {.reply = reply_to_run, .explain = explain_failure, .destroy = destroy_run},
+                    .isa = config->isa};
   const msgpack_object *values[RUN_KEY_COUNT];
-  if (!wp_planned_job_decode(&run->planned, connection, request, (wp_key_set){WP_NAMES(run_keys), values},
-                             error) ||
+  if (!wp_chain_decode(&run->chain, connection, request, (wp_key_set){WP_NAMES(run_keys), values}, error) ||
       !decode_options(run, values, error) || !wp_decode_deadline(values[DEADLINE], &run->work, error) ||
-      !admit(run, config, error) || !add_steps(run, connection, error)) {
-    destroy_run(&run->work);
+      !admit_jobs(run, config, error) || !admit_results(run, error) || !add_steps(run, connection, error)) {
+    wp_work_destroy(&run->work);
     return false;
   }
   wp_requests_submit(connection, request->msgid, &run->work);

@@ -125,6 +125,18 @@ START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
   warpool_close(client);
 }
 
+START_TEST(a_chain_takes_the_tensors_beside_it) {
+  start(ways[_i]);
+  for (int i = 0; i < WIDTH; i++) ramp[i] = (float)i;
+  check_pooled(call(WARPOOL_OK, "run",
+                    "{\"chain\": [{\"op\": \"maximum\", \"inputs\": [{\"input\": 0}, {\"input\": 0}]},"
+                    "{\"kernel_size\": [1, 1, 2], \"inputs\": [{\"job\": 0}]}]}",
+                    ramp),
+               0);
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  warpool_close(client);
+}
+
 START_TEST(a_refused_segment_is_no_failure) {
   start(ways[0]);
   warpool_reply *replies[MAX_SEGMENTS + 2];
@@ -139,5 +151,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, outputs_last_as_long_as_their_reply, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, put_and_get_keep_every_byte, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, repeated_and_refused_calls_leave_nothing_behind, 0, WP_COUNT(ways));
+  tcase_add_loop_test(tests, a_chain_takes_the_tensors_beside_it, 0, WP_COUNT(ways));
   tcase_add_test(tests, a_refused_segment_is_no_failure);
 }

@@ -20,10 +20,12 @@ static wp_task_state count_down(wp_task *task, wp_slice slice, wp_error *error) 
   return --work->slices > 0 ? WP_TASK_RUNNING : WP_TASK_DONE;
 }
 
+static void keep(wp_task *task) { (void)task; }
+
 static wp_task *start(wp_work *work, int operand) {
   (void)operand;
   wp_task *task = &((counted_work *)work)->task;
-  task->advance = count_down;
+  *task = (wp_task){.advance = count_down, .destroy = keep};
   return task;
 }
 

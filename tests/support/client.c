@@ -20,7 +20,7 @@ void client_close(test_client *client) {
 
 __attribute__((format(printf, 3, 0))) static void begin_request(test_client *client, const char *method,
                                                                 const char *format, va_list arguments) {
-  char json[1024];
+  char json[8192];
   vsnprintf(json, sizeof json, format, arguments);
   wp_request_begin(&client->requests, ++client->msgid, method);
   pack_json_entries(&client->requests, json);

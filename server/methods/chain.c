@@ -1,0 +1,251 @@
+#include "server/methods/chain.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/job_codec.h"
+#include "server/methods/references.h"
+
+enum { CHAIN, OUTPUTS, KEY_COUNT };
+static const char *const chain_keys[KEY_COUNT] = {"chain", "outputs"};
+static const char *const job_keys[] = {"inputs"};
+static const char *const output_fields[WP_MAX_OUTPUTS] = {"outputs[0]", "outputs[1]"};
+
+enum { JOB_STATE_BYTES = 12 << 10 };  // a plan, and its share of the chain's tables
+
+bool wp_request_has_chain(const wp_request *request) {
+  const msgpack_object *jobs = wp_map_find(request->params, chain_keys[CHAIN]);
+  return jobs && jobs->type != MSGPACK_OBJECT_NIL;
+}
+
+bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error) {
+  if (!chain->layout) return false;
+  const wp_error cause = *error;
+  const char *name = chain->jobs[job].name;
+  error->message[0] = 0;
+  wp_error_append(error, "chain[%d]", job);
+  if (name[0]) {
+    msgpack_object label = {MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(name), name}};
+    wp_error_append(error, " (%s)", wp_format_value(&label).text);
+  }
+  wp_error_append(error, ": %s", cause.message);
+  wp_error_add_number(error, "job", job);
+  return false;
+}
+
+static int length_of(const msgpack_object *list) { return list ? (int)list->via.array.size : 0; }
+
+// The three tables share one allocation.
+static bool reserve(wp_chain *chain, int jobs, int shared, wp_error *error) {
+  size_t tensors = (size_t)shared + (size_t)jobs * WP_MAX_OPERANDS;
+  chain->jobs = malloc((size_t)jobs * (sizeof *chain->jobs + WP_MAX_OUTPUTS * sizeof *chain->results) +
+                       tensors * sizeof *chain->tensors);
+  if (!chain->jobs) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  chain->tensors = (wp_chain_tensor *)(chain->jobs + jobs);
+  chain->results = (int *)(chain->tensors + tensors);
+  return true;
+}
+
+static wp_chain_tensor *add_tensor(wp_chain *chain, wp_role role) {
+  wp_chain_tensor *tensor = &chain->tensors[chain->tensor_count++];
+  *tensor = (wp_chain_tensor){.role = role, .operand.field = tensor->field};
+  return tensor;
+}
+
+static bool add_input(wp_chain *chain, wp_connection *connection, const msgpack_object *value,
+                      const char *field, wp_error *error) {
+  wp_chain_tensor *tensor = add_tensor(chain, WP_GIVEN);
+  if (!wp_operand_decode(&tensor->operand, connection, value, field, error)) return false;
+  if (tensor->operand.wire.form == WP_TENSOR_RESIDENT) tensor->role = WP_RESIDENT;
+  return true;
+}
+
+// A resident tensor is one variable, however many jobs name it. Returns the number of the last input.
+static int merge_last_input(wp_chain *chain) {
+  int last = chain->tensor_count - 1;
+  wp_buffer *buffer = chain->tensors[last].operand.buffer;
+  for (int i = 0; i < last && chain->tensors[last].role == WP_RESIDENT; i++) {
+    if (chain->tensors[i].operand.buffer != buffer) continue;
+    wp_buffer_release(buffer);
+    chain->tensor_count--;
+    return i;
+  }
+  return last;
+}
+
+// Returns the tensor's number, or -1.
+static int decode_input(wp_chain *chain, wp_connection *connection, const msgpack_object *value, int input,
+                        wp_error *error) {
+  int job = chain->job_count - 1;
+  const char *field = wp_input_fields[input];
+  if (chain->layout && wp_is_reference(value)) return wp_reference_find(chain, job, value, field, error);
+  if (!add_input(chain, connection, value, field, error)) return -1;
+  if (chain->layout) {
+    wp_chain_tensor *tensor = &chain->tensors[chain->tensor_count - 1];
+    snprintf(tensor->field, sizeof tensor->field, "chain[%d].inputs[%d]", job, input);
+    tensor->operand.field = tensor->field;
+  }
+  return merge_last_input(chain);
+}
+
+static void add_outputs(wp_chain *chain, wp_chain_job *job) {
+  const wp_plan_summary *summary = wp_plan_summarize(job->plan);
+  assert(summary->output_count <= WP_MAX_OUTPUTS);
+  for (int i = 0; i < summary->output_count; i++) {
+    job->operands.tensors[job->operands.count++] = chain->tensor_count;
+    wp_chain_tensor *tensor = add_tensor(chain, WP_INTERMEDIATE);
+    tensor->operand.wire.type = summary->outputs[i];
+    if (!chain->layout) tensor->operand.field = output_fields[i];
+    if (chain->layout)
+      snprintf(tensor->field, sizeof tensor->field, "chain[%d].outputs[%d]", chain->job_count - 1, i);
+  }
+}
+
+static bool add_job(wp_chain *chain, wp_connection *connection, const msgpack_object *map, wp_key_set keys,
+                    wp_error *error) {
+  wp_chain_job *job = &chain->jobs[chain->job_count++];
+  *job = (wp_chain_job){.plan = NULL};
+  wp_job stated;
+  if (!wp_job_decode(map, &keys, &stated, error)) return false;
+  memcpy(job->name, stated.name, sizeof job->name);
+  const msgpack_object *inputs = keys.values[0];
+  if (!wp_check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
+  int count = length_of(inputs);
+  assert(count <= WP_MAX_INPUTS);
+  if (chain->layout && count == 0)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "inputs is missing; it must list tensors or references");
+  wp_tensor_type types[WP_MAX_INPUTS];
+  for (int i = 0; i < count; i++) {
+    int tensor = decode_input(chain, connection, &inputs->via.array.ptr[i], i, error);
+    if (tensor < 0) return false;
+    job->operands.tensors[i] = tensor;
+    types[i] = chain->tensors[tensor].operand.wire.type;
+  }
+  job->operands.input_count = job->operands.count = count;
+  job->plan = wp_plan_create(&stated, types, count, error);
+  if (job->plan) add_outputs(chain, job);
+  return job->plan != NULL;
+}
+
+static void add_result(wp_chain *chain, int tensor) {
+  chain->tensors[tensor].role = WP_RESULT;
+  chain->results[chain->result_count++] = tensor;
+}
+
+static void return_last_job(wp_chain *chain) {
+  const wp_job_operands *last = &chain->jobs[chain->job_count - 1].operands;
+  for (int i = last->input_count; i < last->count; i++) add_result(chain, last->tensors[i]);
+}
+
+static bool choose_results(wp_chain *chain, const msgpack_object *outputs, wp_error *error) {
+  if (!wp_check_list(outputs, "outputs", WP_MAX_CHAIN_JOBS * WP_MAX_OUTPUTS, "references", error))
+    return false;
+  if (!outputs) return_last_job(chain);
+  for (int i = 0; i < length_of(outputs); i++) {
+    char field[WP_FIELD_BYTES];
+    snprintf(field, sizeof field, "outputs[%d]", i);
+    int tensor = wp_reference_find(chain, chain->job_count, &outputs->via.array.ptr[i], field, error);
+    if (tensor < 0) return false;
+    if (chain->tensors[tensor].role != WP_INTERMEDIATE) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; it must be a job's output, and listed once",
+                     field, chain->tensors[tensor].field);
+    }
+    add_result(chain, tensor);
+  }
+  return true;
+}
+
+static bool add_shared_inputs(wp_chain *chain, wp_connection *connection, const msgpack_object *inputs,
+                              wp_error *error) {
+  for (; chain->shared_count < length_of(inputs); chain->shared_count++) {
+    char field[WP_FIELD_BYTES];
+    snprintf(field, sizeof field, "inputs[%d]", chain->shared_count);
+    if (!add_input(chain, connection, &inputs->via.array.ptr[chain->shared_count], field, error))
+      return false;
+    wp_chain_tensor *tensor = &chain->tensors[chain->shared_count];
+    tensor->operand.field = memcpy(tensor->field, field, sizeof field);
+  }
+  return true;
+}
+
+static bool lay_out(wp_chain *chain, wp_error *error) {
+  wp_layout *layout = chain->layout;
+  layout->job_count = chain->job_count;
+  layout->tensor_count = chain->tensor_count;
+  for (int i = 0; i < chain->job_count; i++)
+    layout->jobs[i] = wp_layout_job_for(chain->jobs[i].plan, &chain->jobs[i].operands);
+  for (int i = 0; i < chain->tensor_count; i++) {
+    const wp_chain_tensor *tensor = &chain->tensors[i];
+    layout->tensors[i] =
+        (wp_layout_tensor){tensor->role, .extent.bytes = wp_tensor_bytes(&tensor->operand.wire.type)};
+  }
+  if (!wp_layout_place(layout, error)) return false;
+  for (int i = 0; i < chain->shared_count; i++) {
+    if (layout->tensors[i].first_job != WP_NOWHERE) continue;
+    return wp_fail(error, WP_INVALID_ARGUMENT, "inputs[%d] is unused; some job must take it, as {input: %d}",
+                   i, i);
+  }
+  return true;
+}
+
+static bool decode_list(wp_chain *chain, wp_connection *connection, const wp_request *request,
+                        wp_key_set keys, wp_error *error) {
+  const msgpack_object *values[KEY_COUNT];
+  wp_key_set sets[] = {{WP_NAMES(chain_keys), values}, keys};
+  if (!wp_map_split(request->params, "a request with a chain", sets, WP_COUNT(sets), error) ||
+      !wp_check_list(values[CHAIN], "chain", WP_MAX_CHAIN_JOBS, "jobs", error) ||
+      !wp_check_list(keys.values[0], "inputs", WP_MAX_CHAIN_INPUTS, "tensors", error)) {
+    return false;
+  }
+  int count = length_of(values[CHAIN]);
+  if (count == 0) return wp_fail(error, WP_INVALID_ARGUMENT, "chain is empty; it must have a job");
+  chain->layout = malloc(sizeof *chain->layout);
+  if (!chain->layout) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  chain->state_bytes = (int64_t)sizeof *chain->layout + (int64_t)count * JOB_STATE_BYTES;
+  if (!reserve(chain, count, length_of(keys.values[0]), error) ||
+      !add_shared_inputs(chain, connection, keys.values[0], error)) {
+    return false;
+  }
+  for (int job = 0; job < count; job++) {
+    const msgpack_object *inputs = NULL;
+    wp_key_set own = {WP_NAMES(job_keys), &inputs};
+    if (!add_job(chain, connection, &values[CHAIN]->via.array.ptr[job], own, error))
+      return wp_chain_blame(chain, job, error);
+  }
+  return choose_results(chain, values[OUTPUTS], error) && lay_out(chain, error);
+}
+
+bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_request *request, wp_key_set keys,
+                     wp_error *error) {
+  if (wp_request_has_chain(request)) return decode_list(chain, connection, request, keys, error);
+  if (!reserve(chain, 1, 0, error) || !add_job(chain, connection, request->params, keys, error)) return false;
+  return_last_job(chain);
+  return true;
+}
+
+void wp_chain_release(wp_chain *chain) {
+  for (int i = 0; i < chain->tensor_count; i++) wp_buffer_release(chain->tensors[i].operand.buffer);
+  for (int i = 0; i < chain->job_count; i++) {
+    if (chain->jobs[i].plan) wp_plan_destroy(chain->jobs[i].plan);
+  }
+  wp_buffer_release(chain->arena);
+  free(chain->jobs);
+  free(chain->layout);
+}
+
+void wp_chain_write_memory(const wp_chain *chain, wp_writer *out) {
+  out->begin_map(out, "memory");
+  out->begin_list(out, "tensors");
+  for (int i = 0; i < chain->tensor_count; i++) {
+    out->begin_map(out, NULL);
+    out->text(out, "name", chain->tensors[i].field);
+    wp_tensor_type_write(&chain->tensors[i].operand.wire.type, out);
+    wp_layout_write_tensor(chain->layout, i, out);
+    out->end(out);
+  }
+  out->end(out);
+  wp_layout_write(chain->layout, out);
+  out->end(out);
+}

@@ -1,0 +1,61 @@
+// The jobs of a `run` or a `plan`, and the tensors that link them. A lone job is a chain of one.
+#pragma once
+
+#include "emulator/chain/layout.h"
+#include "server/methods/planned_job.h"
+#include "server/methods/segments.h"
+
+enum { WP_FIELD_BYTES = 40 };
+
+typedef struct {
+  wp_operand operand;  // of a job's output, only the field, the type and the buffer count
+  wp_role role;
+  void *data;  // once it is bound
+  char field[WP_FIELD_BYTES];
+} wp_chain_tensor;
+
+typedef struct {
+  wp_plan *plan;
+  wp_job_operands operands;
+  char name[WP_LABEL_BYTES];
+} wp_chain_job;
+
+typedef struct {
+  int job_count, tensor_count, result_count;
+  int shared_count;  // the first tensors are the request's own `inputs`
+  wp_chain_job *jobs;
+  wp_chain_tensor *tensors;
+  int *results;       // the tensors that go back, in order
+  wp_layout *layout;  // NULL for a lone job, which has no intermediates to place
+  wp_buffer *arena;
+  int64_t state_bytes;
+} wp_chain;
+
+bool wp_request_has_chain(const wp_request *request);
+
+// Checks and plans every job. `keys` are the method's own, and the first is `inputs`. `chain` starts zeroed,
+// and needs releasing whatever happens.
+bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_request *request, wp_key_set keys,
+                     wp_error *error);
+void wp_chain_release(wp_chain *chain);
+
+// Sets the `data` of every tensor. The inputs must have their buffers.
+bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_place into, wp_error *error);
+
+// Makes an error name the job that it is about, unless that is a lone one. Returns false.
+bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error);
+
+// Adds `memory` to the map that is open.
+void wp_chain_write_memory(const wp_chain *chain, wp_writer *out);
+
+static inline wp_operand *wp_chain_result(const wp_chain *chain, int result) {
+  return &chain->tensors[chain->results[result]].operand;
+}
+
+static inline int64_t wp_chain_arena_bytes(const wp_chain *chain) {
+  return chain->layout ? chain->layout->arena.bytes : 0;
+}
+
+static inline bool wp_chain_is_input(const wp_chain_tensor *tensor) {
+  return tensor->role == WP_GIVEN || tensor->role == WP_RESIDENT;
+}

@@ -1,0 +1,127 @@
+// Chains of jobs, through the daemon.
+#include <stdio.h>
+
+#include "tests/e2e/scenario.h"
+
+#define VOLUME "{'dtype': 'float32', 'shape': [1, 3, 12, 20, 20], 'fill': 'random', 'seed': 1}"
+#define SCALES "{'dtype': 'float32', 'shape': [3, 1, 1, 1], 'fill': 'random', 'seed': 2}"
+#define MASK "{'dtype': 'bool', 'shape': [10, 10], 'fill': 'random', 'seed': 3}"
+#define POOL "{'name': 'pool', 'kernel_size': 2, 'inputs': [" VOLUME "]}"
+#define AFTER_POOL(input) "{'chain': [" POOL ", {'op': 'div', 'inputs': [" SCALES ", " input "]}]}"
+
+static void set_up(void) { start("--memory=128M"); }
+
+#define run_alone(keys, ...) \
+  integer_at(client_call(&client, "run", "{'return': 'ids', " keys "}", __VA_ARGS__), "outputs.0.id")
+
+static void assert_same(int64_t id, int64_t expected) {
+  static char copy[1 << 16];
+  msgpack_object_bin data = value_at(client_call(&client, "get", "{'id': %ld}", expected), "data")->via.bin;
+  ck_assert(data.size > 0 && data.size <= sizeof copy);
+  memcpy(copy, data.ptr, data.size);
+  assert_data(client_call(&client, "get", "{'id': %ld}", id), "data", copy, data.size);
+}
+
+START_TEST(a_chain_equals_its_jobs_run_singly) {
+  int64_t scales = integer_at(client_call(&client, "put", SCALES), "id");
+  int64_t pooled = run_alone("'kernel_size': 2, 'inputs': [%s]", VOLUME);
+  int64_t once = run_alone("'op': 'div', 'inputs': [{'id': %ld}, {'id': %ld}]", pooled, scales);
+  int64_t twice = run_alone("'op': 'div', 'inputs': [{'id': %ld}, {'id': %ld}]", once, scales);
+  int64_t chosen = run_alone("'op': 'select', 'inputs': [" MASK ", {'id': %ld}, {'id': %ld}]", twice, pooled);
+  const msgpack_object *reply =
+      client_call(&client, "run",
+                  "{'chain': [" POOL
+                  ", {'op': 'div', 'inputs': [{'job': 'pool'}, {'id': %ld}]},"
+                  "{'op': 'div', 'inputs': [{'job': 1}, {'id': %ld}]},"
+                  "{'op': 'select', 'inputs': [{'input': 0}, {'job': 2}, {'job': 0, 'output': 0}]}],"
+                  "'inputs': [" MASK "], 'outputs': [{'job': 3}, {'job': 2}], 'return': 'ids', 'mode': '%s'}",
+                  scales, scales, _i ? "checked" : "fast");
+  ck_assert_int_eq(wp_map_find(value_at(reply, "plans.3"), "profile") != NULL, _i);
+  assert_value(reply, "memory.tensors.4.region", "'variable'");
+  assert_value(reply, "memory.tensors.4.lifetime", "[1, 2]");
+  // The first quotient takes the place of the indices, which nothing reads.
+  ck_assert_int_eq(integer_at(reply, "memory.arguments.1.operands.2"),
+                   integer_at(reply, "memory.arguments.0.operands.2"));
+  int64_t ids[] = {integer_at(reply, "outputs.0.id"), integer_at(reply, "outputs.1.id")};
+  assert_same(ids[0], chosen);
+  assert_same(ids[1], twice);
+}
+END_TEST
+
+static const char *sums(int count, int elements) {
+  static char text[4096];
+  int used = snprintf(text, sizeof text,
+                      "'inputs': [{'dtype': 'int32', 'shape': [%d], 'fill': 'random', "
+                      "'range': [1, 1]}], 'chain': [{'op': 'add', 'inputs': [{'input': 0}, {'input': 0}]}",
+                      elements);
+  for (int job = 1; job < count; job++) {
+    used += snprintf(text + used, sizeof text - (size_t)used,
+                     ",{'op': 'add', 'inputs': [{'job': %d}, {'input': 0}]}", job - 1);
+  }
+  snprintf(text + used, sizeof text - (size_t)used, "]");
+  return text;
+}
+
+START_TEST(a_chain_is_charged_its_peak_and_not_its_sum) {
+  const msgpack_object *reply = client_call(&client, "run", "{%s}", sums(64, MIB));
+  ck_assert_int_eq(integer_at(reply, "memory.arena.bytes"), 8L * MIB);
+  const int32_t *values = (const void *)value_at(reply, "outputs.0.data")->via.bin.ptr;
+  for (int i = 0; i < MIB; i++) require(memcmp(values + i, &(int32_t){65}, 4) == 0, "element %d is wrong", i);
+  client_queue(&client, "run", "{%s}", sums(64, 10 * MIB));
+  client_expect_error(&client, WP_TOO_LARGE, "--memory");
+  client_queue(&client, "run", "{%s}", sums(65, 1));
+  client_expect_error(&client, WP_INVALID_ARGUMENT, "at most 64 jobs");
+}
+END_TEST
+
+START_TEST(plan_shows_the_map_from_types_alone) {
+  const msgpack_object *reply =
+      client_call(&client, "plan",
+                  "{'chain': [{'kernel_size': 2, 'inputs': [{'dtype': 'float16', "
+                  "'shape': [1, 8, 8, 8]}]}], 'outputs': [{'job': 0, 'output': 1}]}");
+  assert_value(reply, "outputs.0.dtype", "'int32'");
+  assert_value(reply, "memory.tensors.1.role", "'intermediate'");
+  ck_assert_int_eq(integer_at(reply, "memory.peak_bytes"), 1024 + 128 + 256 +
+                                                               integer_at(reply, "plans.0.workspace_bytes") +
+                                                               integer_at(reply, "memory.arguments.0.bytes"));
+}
+END_TEST
+
+START_TEST(bad_references_are_refused_before_anything_runs) {
+  static const struct {
+    const char *request, *fragment;
+  } cases[] = {
+      {AFTER_POOL("{'job': 1}"), "chain[1]: inputs[1].job is 1"},
+      {AFTER_POOL("{'job': 2}"), "inputs[1].job is 2"},
+      {AFTER_POOL("{'job': -1}"), "inputs[1].job is -1"},
+      {AFTER_POOL("{'job': 'poll'}"), "0 have it"},
+      {AFTER_POOL("{'job': 0, 'output': 2}"), "inputs[1].output is 2"},
+      {AFTER_POOL("{'output': 0}"), "either"},
+      {AFTER_POOL("{'job': 0, 'input': 0}"), "either"},
+      {AFTER_POOL("{'input': 0}"), "inputs[1].input is 0"},
+      {AFTER_POOL("{'job': 0, 'output': 1}"), "chain[1]: "},
+      {AFTER_POOL("{'dtype': 'float32', 'shape': [1]}"), "chain[1].inputs[1] has no contents"},
+      {"{'chain': [" POOL ", " POOL "], 'outputs': [{'job': 'pool'}]}", "2 have it"},
+      {"{'chain': [" POOL "], 'outputs': [{'job': 1}]}", "outputs[0].job is 1"},
+      {"{'chain': [" POOL "], 'outputs': [{'job': 0}, {'job': 0}]}", "listed once"},
+      {"{'chain': [" POOL "], 'inputs': [" MASK "]}", "inputs[0] is unused"},
+      {"{'chain': [" POOL "], 'kernel_size': 2}", "kernel_size"},
+      {"{'chain': [" POOL ", {'name': 'last'}]}", "last"},
+      {"{'chain': [3]}", "chain[0]: "},
+      {"{'chain': []}", "empty"},
+  };
+  for (int i = 0; i < WP_COUNT(cases); i++) {
+    client_queue(&client, "run", "%s", cases[i].request);
+    client_expect_error(&client, WP_INVALID_ARGUMENT, cases[i].fragment);
+  }
+  assert_value(client_call(&client, "stats", "{}"), "strategies", "{}");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, set_up, finish);
+  tcase_add_loop_test(tests, a_chain_equals_its_jobs_run_singly, 0, 2);
+  tcase_add_test(tests, a_chain_is_charged_its_peak_and_not_its_sum);
+  tcase_add_test(tests, plan_shows_the_map_from_types_alone);
+  tcase_add_test(tests, bad_references_are_refused_before_anything_runs);
+}
