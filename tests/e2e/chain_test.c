@@ -118,10 +118,24 @@ START_TEST(bad_references_are_refused_before_anything_runs) {
 }
 END_TEST
 
+START_TEST(a_job_that_cannot_run_is_named) {
+  client_queue(&client, "run",
+               "{'chain': [" POOL
+               ", {'name': 'wide', 'kernel_size': 2, 'index_dtype': 'int64', 'strategy': 'simt',"
+               "'override': {'index_bits': 32},"
+               "'inputs': [{'dtype': 'float16', 'shape': [1, 1, 1300, 1300, 1300], 'fill': 'random'}]}]}");
+  wp_reply reply = client_receive(&client);
+  wp_error error = error_in(reply);
+  assert_error(&error, WP_ILLEGAL_TILING, "chain[1] (\"wide\"): ");
+  assert_value(reply.error, "job", "1");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_loop_test(tests, a_chain_equals_its_jobs_run_singly, 0, 2);
   tcase_add_test(tests, a_chain_is_charged_its_peak_and_not_its_sum);
+  tcase_add_test(tests, a_job_that_cannot_run_is_named);
   tcase_add_test(tests, plan_shows_the_map_from_types_alone);
   tcase_add_test(tests, bad_references_are_refused_before_anything_runs);
 }
