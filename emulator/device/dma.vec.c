@@ -1,23 +1,12 @@
+#include "emulator/device/lookahead.h"
 #include "emulator/device/rows.h"
 
 enum { STREAMED_ROW_BYTES = 512 };
 
-// Kernels mostly walk through a tensor, so guess that as much again follows this load.
-WP_INLINE void look_ahead(wp_core *core, const wp_dma *dma) {
-  wp_region tensor = core->global[dma->slot];
-  int64_t end = dma->global_offset + dma->row_bytes;
-  for (int i = 0; i < WP_DMA_LOOPS; i++) end += (dma->loops[i].count - 1) * dma->loops[i].global_stride;
-  int64_t bytes = wp_dma_rows(dma) * dma->row_bytes;
-  bool compact = end - dma->global_offset <= bytes + bytes / 4;
-  end += WP_PREFETCH_BYTES;
-  core->lookahead = (wp_lookahead){tensor.data + wp_min(end, tensor.bytes),
-                                   tensor.data + wp_min(end + (compact ? bytes : 0), tensor.bytes)};
-}
-
 WP_INLINE char *load_rows(wp_core *core, const wp_dma *whole, char *ub, bool padded, char *filled,
                           wp_words filler) {
   const wp_dma dma = wp_join_rows(whole);
-  look_ahead(core, &dma);
+  core->lookahead = wp_lookahead_after(core, &dma);
   return wp_copy_rows(&dma, core->global[dma.slot].data + dma.global_offset, ub, padded, filled, filler);
 }
 

@@ -8,7 +8,7 @@
 WP_INLINE void wp_copy_over(char *to, const char *from, int64_t bytes) {
   int64_t done = 0;
   do {
-    __builtin_prefetch(from + done + WP_PREFETCH_BYTES, 0, 2);
+    __builtin_prefetch(from + done + WP_PREFETCH_BYTES);
     wp_store(to + done, wp_load(from + done));
     done += WP_VECTOR_BYTES;
   } while (done < bytes);

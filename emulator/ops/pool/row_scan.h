@@ -1,6 +1,7 @@
 // The other way to scan: one window at a time, with the lanes along its rows. For *.vec.c files.
 #pragma once
 
+#include "emulator/device/lookahead.h"
 #include "emulator/ops/pool/window_scan.h"
 
 typedef struct {
@@ -19,9 +20,10 @@ WP_INLINE wp_floats wp_load_first(wp_dtype dtype, const char *from, int count) {
 }
 
 WP_INLINE void wp_scan_row(wp_dtype dtype, const char *row, int32_t count, wp_words code,
-                           wp_lane_maxima *lanes, wp_mask *numbers) {
+                           wp_lane_maxima *lanes, wp_mask *numbers, wp_lookahead *ahead) {
   const int64_t vector_bytes = (int64_t)WP_LANES * wp_value_bytes(dtype);
   for (; count >= WP_IN_FLIGHT * WP_LANES; count -= WP_IN_FLIGHT * WP_LANES) {
+    wp_lookahead_fetch(ahead, (int)wp_ceil_div(WP_IN_FLIGHT * vector_bytes, 2 * WP_CACHE_LINE));
     wp_lane_maxima next[WP_IN_FLIGHT];
     WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++, row += vector_bytes) {
       next[i] = (wp_lane_maxima){wp_pin(wp_load_values(dtype, row)), code};
@@ -59,7 +61,8 @@ static inline uint32_t wp_last_nan(wp_dtype dtype, const char *window, const wp_
 
 // Returns the winning tap's code. Taps are adjacent along W, and codes are below 2^31 and ascend in scan
 // order.
-WP_INLINE uint32_t wp_scan_rows(wp_dtype dtype, const char *window, const wp_tap_walk *walk) {
+WP_INLINE uint32_t wp_scan_rows(wp_dtype dtype, const char *window, const wp_tap_walk *walk,
+                                wp_lookahead ahead) {
   wp_lane_maxima lanes = {wp_lowest(), wp_lane_numbers()};
   wp_mask numbers = wp_first_lanes(WP_LANES);
   for (int32_t d = 0; d < walk->count[WP_D]; d++) {
@@ -67,7 +70,7 @@ WP_INLINE uint32_t wp_scan_rows(wp_dtype dtype, const char *window, const wp_tap
     wp_words code = wp_lane_numbers() + (uint32_t)d * walk->code_step[WP_D];
     for (int32_t h = 0; h < walk->count[WP_H];
          h++, row += walk->byte_step[WP_H], code += walk->code_step[WP_H]) {
-      wp_scan_row(dtype, row, walk->count[WP_W], code, &lanes, &numbers);
+      wp_scan_row(dtype, row, walk->count[WP_W], code, &lanes, &numbers, &ahead);
     }
   }
   if (wp_mask_bits(numbers) != (1U << WP_LANES) - 1) return wp_last_nan(dtype, window, walk);

@@ -13,6 +13,7 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
   const int64_t row_pitch = run.input[WP_W];
   const int64_t slice_pitch = run.input[WP_H] * row_pitch;
   const char *global = core->global[WP_INPUT].data + load.global_offset;
+  const wp_lookahead ahead = run.count == 1 ? wp_lookahead_after(core, &load) : (wp_lookahead){0};
   char *values = core->ub + run.values.offset;
   char *indices = core->ub + run.indices.offset;
   char *piece = core->ub + load.buffer.offset;
@@ -29,7 +30,7 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
       wp_store(end, overrun);
       continue;
     }
-    uint32_t position = wp_scan_rows(dtype, piece, &packed);
+    uint32_t position = wp_scan_rows(dtype, piece, &packed, ahead);
     uint32_t row = rows > 1 || run.extent[WP_D] > 1 ? position / columns : 0;
     uint32_t slice = run.extent[WP_D] > 1 ? row / rows : 0;
     uint64_t index = origin + (uint64_t)(slice * slice_pitch + (row - slice * rows) * row_pitch) +

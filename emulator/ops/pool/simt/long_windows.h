@@ -32,7 +32,7 @@ WP_INLINE void wp_run_long_windows(wp_core *core, const wp_warp_run *run, wp_ran
       uint64_t index = wp_plane_index(setup->geometry.input, first);
       const char *window =
           core->global[WP_INPUT].data + (cursor.plane * setup->plane + (int64_t)index) * bytes;
-      uint32_t distance = wp_scan_rows(dtype, window, &walk);
+      uint32_t distance = wp_scan_rows(dtype, window, &walk, (wp_lookahead){0});
       wp_merge_tap(dtype, window + distance * bytes, index + distance, run->first,
                    core->global[WP_VALUES].data, core->global[WP_INDICES].data, setup->index_bytes,
                    cursor.output);
