@@ -14,8 +14,13 @@ START_TEST(a_search_finishes_or_is_cancelled_or_runs_out_of_time) {
   ck_assert_int_eq(integer_at(result, "best.job.cores"), 56);
 
   uint32_t msgid = client_queue(&client, "tune", "{" LAYER "}");
-  ck_assert(client_call(&client, "cancel", "{'msgid': %u}", msgid)->via.boolean);
-  client_expect_error(&client, WP_CANCELLED, "cancelled");
+  client_queue(&client, "cancel", "{'msgid': %u}", msgid);
+  // Whichever is answered first depends on whether the search was in a slice.
+  for (int i = 0; i < 2; i++) {
+    wp_reply reply = client_receive(&client);
+    if (reply.msgid == msgid) assert_value(reply.error, "code", "'cancelled'");
+    if (reply.msgid != msgid) ck_assert(reply.result->via.boolean);
+  }
   ck_assert(!client_call(&client, "cancel", "{'msgid': %u}", msgid)->via.boolean);
 
   client_queue(&client, "tune", "{" LAYER ", 'deadline_ms': 1}");

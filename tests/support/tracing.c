@@ -10,7 +10,7 @@ json_t *report_of(wp_task *task, wp_slice slice, wp_error *error) {
   json_t *report = NULL;
   if (state == WP_TASK_DONE) {
     recorder record = recorder_start();
-    task->report(task, &record.writer);
+    if (task->report) task->report(task, &record.writer);
     report = recorder_finish(&record);
   }
   task->destroy(task);
