@@ -36,7 +36,7 @@ void wp_catalog_write(wp_writer *out);
 typedef struct {
   wp_isa isa;
 
-  int threads;  // that every slice of this run will have
+  int threads;  // the most that a slice will have; none has fewer than the one before
   // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
   const void *inputs[WP_MAX_INPUTS];
   void *outputs[WP_MAX_OUTPUTS];

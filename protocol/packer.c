@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 4096, MOST_BYTES_PER_WRITE = 1 << 30, SHORT_COUNT = 15 };
+enum { FIRST_CAPACITY = 4096, MOST_BYTES_PER_WRITE = 1 << 30, SHORT_COUNT = 15, SHORT_STRING = 31 };
 
-static bool reserve(wp_packer *packer, size_t bytes) {
-  if (packer->capacity - packer->used >= bytes) return true;
+static bool grow(wp_packer *packer, size_t bytes) {
   size_t capacity = 2 * packer->capacity + bytes + FIRST_CAPACITY;
   char *grown = realloc(packer->buffer, capacity);
   if (!grown) {
@@ -16,6 +15,10 @@ static bool reserve(wp_packer *packer, size_t bytes) {
   packer->buffer = grown;
   packer->capacity = capacity;
   return true;
+}
+
+static inline bool reserve(wp_packer *packer, size_t bytes) {
+  return packer->capacity - packer->used >= bytes || grow(packer, bytes);
 }
 
 static inline int append(void *context, const char *bytes, size_t count) {
@@ -45,7 +48,13 @@ static size_t character_bytes(const uint8_t *text, size_t available) {
 
 // Errors quote what a client sent, cut to length, and most decoders refuse a whole reply over one bad byte.
 static void repair_utf8(uint8_t *text, size_t length) {
-  for (size_t at = 0; at < length;) {
+  bool high = false;  // most text is ASCII, which is quick to pass over
+  for (size_t at = 0; at + 8 <= length; at += 8) {
+    uint64_t eight = 0;
+    memcpy(&eight, text + at, sizeof eight);
+    high |= (eight & 0x8080808080808080) != 0;
+  }
+  for (size_t at = high ? 0 : length / 8 * 8; at < length;) {
     size_t step = character_bytes(text + at, length - at);
     if (step == 0) text[at++] = '?';
     at += step;
@@ -54,6 +63,12 @@ static void repair_utf8(uint8_t *text, size_t length) {
 
 static inline size_t append_string(wp_packer *packer, const char *text) {
   size_t length = strlen(text);
+  if (length <= SHORT_STRING && reserve(packer, 1 + length)) {
+    packer->buffer[packer->used] = (char)(0xa0 | length);
+    memcpy(packer->buffer + packer->used + 1, text, length);
+    packer->used += 1 + length;
+    return length;
+  }
   msgpack_pack_str(&(msgpack_packer){packer, append}, length);
   append(packer, text, length);
   return length;

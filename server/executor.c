@@ -10,7 +10,7 @@ static bool serve_next_lane(wp_executor *executor) {
   lane->served = true;
   work->queued = false;
   uv_mutex_unlock(&executor->lock);
-  bool ended = wp_work_advance(work, SLICE_NS);
+  bool ended = wp_work_advance(work, work->threads, SLICE_NS);
   uv_mutex_lock(&executor->lock);
   lane->served = false;
   work->queued = !ended;

@@ -3,7 +3,9 @@
 #include "server/connection.h"
 
 enum {
-  LOOP_COST = 50 * 1000,       // about 20 microseconds, which is less than waking the executor takes
+  LOOP_COST = 50 * 1000,  // about 20 microseconds, which is less than waking the executor takes
+  QUIET_LOOP_COST =
+      600 * 1000,              // about what waking the team and being woken again take, if nothing else waits
   LOOP_SLICE_NS = 200 * 1000,  // work that proves slower than its cost moves to the executor after this
   WORK_BYTES = 16 << 10,       // a request's own state and its plan
   NS_PER_MS = 1000 * 1000,
@@ -65,7 +67,8 @@ void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work
   work->threads = threads_for(connection, work);
   work->submitted_ns = wp_now_ns();
   if (!work->deadline_ms) work->deadline_ms = server->config.deadline_ms;
-  if (work->cost <= LOOP_COST && wp_work_advance(work, LOOP_SLICE_NS)) {
+  if (work->cost <= (server->in_flight_count ? LOOP_COST : QUIET_LOOP_COST) &&
+      wp_work_advance(work, 1, LOOP_SLICE_NS)) {
     answer(work);
     return;
   }

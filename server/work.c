@@ -53,9 +53,9 @@ static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice sl
   return state;
 }
 
-bool wp_work_advance(wp_work *work, int64_t slice_ns) {
+bool wp_work_advance(wp_work *work, int threads, int64_t slice_ns) {
   int64_t began = wp_now_ns();
-  wp_slice slice = {.threads = work->threads, .until_ns = began + slice_ns};
+  wp_slice slice = {.threads = threads, .until_ns = began + slice_ns};
   wp_task_state state = WP_TASK_DONE;
   while (state == WP_TASK_DONE && work->next_step < work->step_count) {
     state = advance_step(work, &work->steps[work->next_step], slice);

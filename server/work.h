@@ -55,8 +55,8 @@ bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error);
 
 void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand);
 
-// Runs for about `slice_ns`. True once the work has ended, well or badly.
-bool wp_work_advance(wp_work *work, int64_t slice_ns);
+// Runs for about `slice_ns`, on no fewer threads than before. True once the work has ended, well or badly.
+bool wp_work_advance(wp_work *work, int threads, int64_t slice_ns);
 
 // Drops the task of the step under way, which must be one that can be repeated.
 void wp_work_restart_step(wp_work *work);

@@ -195,7 +195,7 @@ static bool equip(launch *self, const wp_plan *plan, const wp_run_request *reque
   while (self->threads < request->threads) {
     wp_core *core = wp_core_acquire();
     if (!core) return false;
-    self->workers[self->threads++] = (worker){.core = core};
+    self->workers[self->threads++] = (worker){.core = core, .idle = true};
     wp_plan_bind(plan, request, core);
     if (self->checked && !wp_checked_attach(self->checked, core)) return false;
   }
