@@ -49,6 +49,11 @@ static void prepare(const wp_plan *plan, wp_program *program) {
           wp_divider_for(pool->channels_last ? (uint64_t)tiling->channels : 1, (int)plan->index_bits),
   };
   prepare_axes(setup);
+  const wp_window_geometry *geometry = &setup->geometry;
+  wp_item_axis row = wp_edge_items(geometry->output[WP_W], geometry->stride[WP_W],
+                                   (geometry->kernel[WP_W] - 1) * geometry->dilation[WP_W] + 1,
+                                   geometry->padding[WP_W], geometry->input[WP_W]);
+  setup->whole_columns = (wp_range){row.head, wp_max(row.extent - row.head - row.tail, 0)};
   program->item_name = "round";
   program->launch_kind = WP_LAUNCH_MIXED;
   program->overlaps = true;

@@ -1,8 +1,13 @@
-// Threads whose lanes share a window and differ only in channel: scalar index arithmetic of either width, and
-// dense loads. With one lane to a vector this runs any job. For warps.vec.c.
+// Threads whose windows are clipped alike and lie evenly spaced: the channels of one window, or neighbours
+// along a row of one channel. They need only scalar index arithmetic, of either width. With one lane to a
+// vector this runs any job. For warps.vec.c.
 #pragma once
 
 #include "emulator/ops/pool/simt/threads.h"
+
+// Vectors wait in a queue until enough of them have the same clipped window. A row's edges have queues of
+// their own.
+enum { QUEUES = 4 };
 
 typedef struct {
   const char *first_tap;
@@ -11,14 +16,26 @@ typedef struct {
   int lanes;
 } channel_vector;
 
-// Vectors wait here until enough of them have the same clipped window.
 typedef struct {
-  wp_tap_walk walk;
-  wp_result_store results;
-  bool by_lane;  // results need 64 bits or a merge; codes then number the taps
+  int32_t taps[WP_AXES];
   int count;
   channel_vector vectors[WP_IN_FLIGHT];
 } vector_queue;
+
+typedef struct {
+  const wp_warp_run *run;
+  wp_tap_walk walk;
+  wp_result_store results;
+  bool by_lane;      // results need 64 bits or a merge; codes then number the taps
+  uint32_t spacing;  // of the lanes' windows in the plane; 0 if they share one
+} shared_job;
+
+// Whether unclipped windows fill vectors along each row, with few clipped ones to be taken singly.
+WP_INLINE bool wp_windows_line_up(const wp_thread_setup *setup) {
+  int64_t clipped = setup->geometry.output[WP_W] - setup->whole_columns.count;
+  return setup->by_channels.divisor == 1 && setup->geometry.stride[WP_W] <= 2 &&
+         4 * setup->whole_columns.count >= (3 + 4 * clipped) * WP_LANES;
+}
 
 static void store_by_lane(wp_core *core, const wp_warp_run *run, const wp_tap_walk *walk,
                           const channel_vector *vector, wp_floats values, wp_words codes) {
@@ -39,52 +56,67 @@ static void store_by_lane(wp_core *core, const wp_warp_run *run, const wp_tap_wa
   }
 }
 
-WP_INLINE void drain_queue(wp_core *core, const wp_warp_run *run, vector_queue *queue, wp_dtype dtype) {
+WP_INLINE void drain_queue(wp_core *core, const shared_job *job, vector_queue *queue, wp_scan_kind kind) {
+  wp_tap_walk walk = job->walk;
   wp_lane_source sources[WP_IN_FLIGHT];
-  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
-    sources[i].spans[0] = queue->vectors[i < queue->count ? i : 0].first_tap;
-  }
+  WP_UNROLL for (int axis = 0; axis < WP_AXES; axis++) walk.count[axis] = queue->taps[axis];
+  WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) sources[i].spans[0] =
+      queue->vectors[i < queue->count ? i : 0].first_tap;
   wp_winners won;
-  wp_scan_windows((wp_scan_kind){dtype, WP_DENSE, .global = true}, sources, &queue->walk, &core->met_nan,
-                  &won);
+  wp_scan_windows(kind, sources, &walk, &core->met_nan, &won);
   WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) {
     const channel_vector *vector = &queue->vectors[i];
     if (i >= queue->count) break;
-    if (__builtin_expect(queue->by_lane, 0)) {
-      store_by_lane(core, run, &queue->walk, vector, won.best[i], won.code[i]);
+    if (__builtin_expect(job->by_lane, 0)) {
+      store_by_lane(core, job->run, &job->walk, vector, won.best[i], won.code[i]);
     } else {
-      wp_store_results(&queue->results, dtype, vector->output, won.best[i],
-                       won.code[i] + (uint32_t)vector->first_index, vector->lanes);
+      wp_store_results(&job->results, kind.dtype, vector->output, won.best[i],
+                       won.code[i] + wp_lane_numbers() * job->spacing + (uint32_t)vector->first_index,
+                       vector->lanes);
     }
   }
   queue->count = 0;
 }
 
-// Fills the queue, and stops early at a window that is clipped differently.
-WP_INLINE void fill_queue(const wp_core *core, const wp_warp_run *run, wp_thread_cursor *cursor, int64_t end,
-                          vector_queue *queue, wp_dtype dtype) {
-  const wp_thread_setup *setup = run->setup;
+// Adds vectors to their queues, and returns the first queue that must be drained before more can be added; or
+// NULL.
+WP_INLINE vector_queue *fill_queues(const wp_core *core, const shared_job *job, wp_thread_cursor *cursor,
+                                    int64_t end, vector_queue queues[QUEUES], wp_dtype dtype) {
+  const wp_thread_setup *setup = job->run->setup;
   const int64_t channels = (int64_t)setup->by_channels.divisor;
   const wp_range *taps = cursor->taps;
-  int32_t *counts = queue->walk.count;
-  WP_UNROLL for (int axis = 0; axis < WP_AXES; axis++) counts[axis] = (int32_t)taps[axis].count;
-  const bool empty = !counts[WP_D] || !counts[WP_H] || !counts[WP_W];
-  do {
+  while (cursor->output < end) {
+    vector_queue *queue = &queues[(uint64_t)taps[WP_W].count % QUEUES];
+    bool alike = taps[WP_W].count == queue->taps[WP_W] && taps[WP_H].count == queue->taps[WP_H] &&
+                 taps[WP_D].count == queue->taps[WP_D];
+    if (queue->count == WP_IN_FLIGHT || (queue->count > 0 && !alike)) return queue;
+    WP_UNROLL for (int axis = 0; axis < WP_AXES; axis++) queue->taps[axis] = (int32_t)taps[axis].count;
     const int64_t first[WP_AXES] = {taps[WP_D].first, taps[WP_H].first, taps[WP_W].first};
-    uint64_t index = wp_plane_index(setup->geometry.input, first);
-    int64_t element = empty ? 0 : (cursor->plane * setup->plane + (int64_t)index) * channels;
-    do {
-      int lanes = (int)wp_min(wp_min(channels - cursor->channel, end - cursor->output), WP_LANES);
+    const uint64_t index = wp_plane_index(setup->geometry.input, first);
+    const bool empty = !taps[WP_D].count || !taps[WP_H].count || !taps[WP_W].count;
+    const int64_t element = empty ? 0 : (cursor->plane * setup->plane + (int64_t)index) * channels;
+    const int64_t whole_left = setup->whole_columns.first + setup->whole_columns.count - cursor->at[WP_W];
+    const bool along_row = job->spacing && whole_left > 0 && whole_left <= setup->whole_columns.count;
+    const int64_t lanes = wp_min(along_row ? whole_left : channels - cursor->channel, end - cursor->output);
+    int64_t done = 0;
+    for (; done < lanes && queue->count < WP_IN_FLIGHT; done += WP_LANES) {
+      int64_t moved = along_row ? done * job->spacing : 0;
       const char *first_tap =
-          core->global[WP_INPUT].data + (element + cursor->channel) * wp_value_bytes(dtype);
-      queue->vectors[queue->count++] = (channel_vector){first_tap, index, cursor->output, lanes};
-      cursor->output += lanes;
-      cursor->channel += lanes;
-      if (cursor->output == end) return;
-    } while (cursor->channel < channels && queue->count < WP_IN_FLIGHT);
-    if (cursor->channel == channels) wp_next_window(run, cursor);
-  } while (queue->count < WP_IN_FLIGHT && taps[WP_W].count == counts[WP_W] &&
-           taps[WP_H].count == counts[WP_H] && taps[WP_D].count == counts[WP_D]);
+          core->global[WP_INPUT].data +
+          (element + (along_row ? moved : cursor->channel + done)) * wp_value_bytes(dtype);
+      queue->vectors[queue->count++] = (channel_vector){
+          first_tap, index + (uint64_t)moved, cursor->output + done, (int)wp_min(lanes - done, WP_LANES)};
+    }
+    done = wp_min(done, lanes);
+    cursor->output += done;
+    cursor->channel += along_row ? 1 : done;
+    if (along_row) cursor->at[WP_W] += done - 1;
+    if (cursor->channel == channels && cursor->output < end) wp_next_window(job->run, cursor);
+  }
+  for (vector_queue *queue = queues; queue < queues + QUEUES; queue++) {
+    if (queue->count > 0) return queue;
+  }
+  return NULL;
 }
 
 // Whether the index of an empty window, which may lie far outside the plane, could pass 32 bits.
@@ -99,16 +131,27 @@ WP_INLINE bool indices_are_wide(const wp_thread_setup *setup) {
 
 WP_INLINE void wp_run_shared_windows(wp_core *core, const wp_warp_run *run, wp_range outputs,
                                      wp_dtype dtype) {
-  vector_queue queue = {wp_thread_walk(core, run), wp_results_of(core, run->setup),
-                        .by_lane = !run->first || indices_are_wide(run->setup)};
-  if (queue.by_lane) {
-    queue.walk.code_step[WP_W] = 1;
-    queue.walk.code_step[WP_H] = (uint32_t)run->taps[WP_W];
-    queue.walk.code_step[WP_D] = (uint32_t)(run->taps[WP_H] * run->taps[WP_W]);
+  shared_job job = {run, wp_thread_walk(core, run), wp_results_of(core, run->setup),
+                    .by_lane = !run->first || indices_are_wide(run->setup)};
+  if (job.by_lane) {
+    job.walk.code_step[WP_W] = 1;
+    job.walk.code_step[WP_H] = (uint32_t)run->taps[WP_W];
+    job.walk.code_step[WP_D] = (uint32_t)(run->taps[WP_H] * run->taps[WP_W]);
+  } else if (wp_windows_line_up(run->setup)) {
+    job.spacing = (uint32_t)run->setup->geometry.stride[WP_W];
+    job.results.stream = false;
+    job.walk.prefetch_bytes = 0;
   }
-  const int64_t end = outputs.first + outputs.count;
-  for (wp_thread_cursor cursor = wp_cursor_at(run, outputs.first); cursor.output < end;) {
-    fill_queue(core, run, &cursor, end, &queue, dtype);
-    drain_queue(core, run, &queue, dtype);
+  vector_queue queues[QUEUES];
+  for (int i = 0; i < QUEUES; i++)
+    queues[i].count = queues[i].taps[WP_D] = queues[i].taps[WP_H] = queues[i].taps[WP_W] = 0;
+  wp_thread_cursor cursor = wp_cursor_at(run, outputs.first);
+  for (vector_queue *queue = NULL;
+       (queue = fill_queues(core, &job, &cursor, outputs.first + outputs.count, queues, dtype));) {
+    if (job.spacing == 2) {
+      drain_queue(core, &job, queue, (wp_scan_kind){dtype, WP_EVERY_SECOND, .global = true});
+    } else {
+      drain_queue(core, &job, queue, (wp_scan_kind){dtype, WP_DENSE, .global = true});
+    }
   }
 }

@@ -28,7 +28,8 @@ typedef struct {
   // An output's innermost coordinate: the channel, or always 0 where channels come first.
   wp_divider by_channels;
   wp_divider by_output[WP_AXES], by_dilation[WP_AXES];
-  bool small_offsets;  // every coordinate, and every offset within a few planes, fits in 31 bits
+  wp_range whole_columns;  // outputs of a row whose windows are not clipped
+  bool small_offsets;      // every coordinate, and every offset within a few planes, fits in 31 bits
 } wp_thread_setup;
 
 // Stands for the warps whose threads own `outputs`. Each thread:

@@ -49,7 +49,7 @@ void WP_FOR_HOST(wp_run_warps)(wp_core *core, const void *descriptor) {
     run_shared(core, run, (wp_range){all.first, head});
     run_rolling(core, run, (wp_range){all.first + head, whole});
     run_shared(core, run, (wp_range){all.first + head + whole, all.count - head - whole});
-  } else if (plain && 8 * channels <= 3 * WP_LANES) {
+  } else if (plain && 8 * channels <= 3 * WP_LANES && !wp_windows_line_up(setup)) {
     // Scalar index arithmetic pays once the lanes that share it fill over a third of a vector.
     run_own(core, run, all);
   } else {
