@@ -10,6 +10,3 @@ target_link_libraries(wp_server PUBLIC wp_protocol wp_emulator PkgConfig::LIBUV 
 add_executable(warpoold main.c)
 target_link_libraries(warpoold PRIVATE wp_server)
 install(TARGETS warpoold)
-
-configure_file(${PROJECT_SOURCE_DIR}/packaging/warpoold.service.in warpoold.service @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpoold.service DESTINATION lib/systemd/system)

@@ -63,3 +63,18 @@ const char *shell(int status, const char *command) {
 void assert_contains(const char *text, const char *part) {
   ck_assert_msg(strstr(text, part), "\"%s\" is not in: %.2000s", part, text);
 }
+
+void extract_blocks(const char *page, const char *language, const char *path) {
+  char command[1024];
+  snprintf(command, sizeof command, "sed -n '/^```%s$/,/^```$/{/^```/!p}' '%s' > %s && test -s %s", language,
+           page, path, path);
+  shell(0, command);
+}
+
+void follow_page(const char *page, const char *setup) {
+  extract_blocks(page, "sh", "commands");
+  extract_blocks(page, "text", "shown");
+  write_file("setup", setup, strlen(setup));
+  shell(0, "sh -ec \"$(cat setup; echo; cat commands)\" > printed");
+  ck_assert_str_eq(shell(1, "grep -vxFf printed shown"), "");
+}

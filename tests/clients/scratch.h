@@ -17,3 +17,10 @@ void write_npy(const char *path, int version, const char *dictionary, const void
 const char *shell(int status, const char *command);
 
 void assert_contains(const char *text, const char *part);
+
+// Saves a Markdown page's code blocks of one language, of which it must have some.
+void extract_blocks(const char *page, const char *language, const char *path);
+
+// Runs `setup` and then the page's `sh` blocks, and looks for each line of its `text` blocks in what they
+// print.
+void follow_page(const char *page, const char *setup);

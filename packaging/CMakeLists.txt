@@ -1,0 +1,27 @@
+# What is installed beside the programs and the library, and the Debian package of it all.
+foreach(program warpool warpoold)
+  add_custom_command(OUTPUT ${program}.1 DEPENDS ${program} ${program}.1.in manual.sh VERBATIM
+                     COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh $<TARGET_FILE:${program}> ${program}.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
+endforeach()
+add_custom_target(manuals ALL DEPENDS warpool.1 warpoold.1)
+
+install(FILES warpoold.service DESTINATION lib/systemd/system)
+install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+install(FILES haproxy.cfg DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The warpool maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "The warpoold daemon, the warpool command, and libwarpool with its header.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                                WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, haproxy")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)
