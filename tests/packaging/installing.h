@@ -18,7 +18,7 @@
 #define SHARE_OBJECTS "export TMPDIR=$PWD CCACHE_BASEDIR=$PWD SKBUILD_BUILD_DIR=build-wheel; "
 
 #define POOL_A_LAYER \
-  " run --shape 1,4,8,8,8 --kernel-size 3 --stride 2 --padding 1 --out y.npy && test -s y.npy"
+  " run --shape 1,4,8,8,8 --kernel-size 3 --stride 2 --padding 1 --out y.npy --out i.npy && test -s y.npy"
 
 static inline void forget_the_build(void) {
   const char *path = getenv("PATH");
