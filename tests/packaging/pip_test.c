@@ -8,7 +8,7 @@ static void check_the_client_and_both_programs(void) {
       "import numpy, warpool\n"
       "row = numpy.float32([[[[[1, 5, 7, 3]]]]])\n"
       "with warpool.connect() as device:\n"
-      "    print(device.max_pool3d(row, (1, 1, 2)).ravel())\n";
+      "    print(device.max_pool3d(row, (1, 1, 2), return_indices=False).ravel())\n";
   write_file("job.py", script, strlen(script));
   ck_assert_str_eq(shell(0, "venv/bin/python job.py"), "[5. 7.]\n");
   shell(0, "venv/bin/warpool" POOL_A_LAYER);
