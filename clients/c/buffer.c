@@ -43,14 +43,27 @@ static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
 
 static bool is_idle(const warpool_buffer *buffer) { return buffer->holders == 1; }
 
+static void give_up(warpool_client *client, warpool_buffer *buffer) {
+  LIST_REMOVE(buffer, link);
+  return_segment(client, buffer->segment);
+  warpool_buffer_free(buffer);
+}
+
+bool wp_segments_disown(warpool_client *client, int kept) {
+  int held = 0;
+  for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
+    next = LIST_NEXT(buffer, link);
+    if (buffer->in_reply && !is_idle(buffer) && ++held > kept) give_up(client, buffer);
+  }
+  return held > kept;
+}
+
 bool wp_segments_trim(warpool_client *client) {
   bool trimmed = false;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
     if (!is_idle(buffer)) continue;
-    LIST_REMOVE(buffer, link);
-    return_segment(client, buffer->segment);
-    warpool_buffer_free(buffer);
+    give_up(client, buffer);
     trimmed = true;
   }
   return trimmed;
@@ -66,7 +79,9 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
     wp_segments_trim(client);  // all are too small, and the new one can stand in for them
     best = add_segment(client, bytes);
   }
-  if (best) best->holders++;
+  if (!best) return NULL;
+  best->holders++;
+  best->in_reply = false;
   return best;
 }
 

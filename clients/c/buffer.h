@@ -11,6 +11,7 @@ struct warpool_buffer {
   LIST_ENTRY(warpool_buffer) link;
   atomic_int holders;  // its client and one user, at most; a reply may be freed on any thread
   int64_t segment;     // 0 on the heap
+  bool in_reply;       // its user is a reply, which needs nothing more of the daemon
   int64_t bytes;
   char *data;
 };
@@ -24,6 +25,10 @@ const warpool_buffer *wp_segment_holding(const warpool_client *client, const voi
 
 // Returns the segments that nobody uses to the daemon. False if there were none.
 bool wp_segments_trim(warpool_client *client);
+
+// Leaves all but `kept` of the segments that replies hold to those replies alone, so that they no longer
+// count against the daemon's limits. Only between calls. False if there were none.
+bool wp_segments_disown(warpool_client *client, int kept);
 
 // For a client that closes. Those in use stay mapped.
 void wp_segments_abandon(warpool_client *client);

@@ -1,10 +1,11 @@
 // warpool_call: chooses how each tensor travels, and makes the reply look as if all had come inline.
-#include <string.h>
-
 #include "clients/c/buffer.h"
 #include "clients/c/chunks.h"
+#include "clients/c/copy.h"
 #include "clients/c/failure.h"
 #include "clients/c/request.h"
+
+enum { REUSABLE_RESULTS = 8 };  // segments in the caller's replies that come back warm when those are freed
 
 typedef struct {
   warpool_client *client;
@@ -41,7 +42,7 @@ static void share_inputs(bulk_call *call) {
   char *next = call->inputs->data;
   for (wp_wire_tensor *tensor = call->tensors; tensor < end; tensor++) {
     if (tensor->form != WP_TENSOR_INLINE || !tensor->data) continue;
-    memcpy(next, tensor->data, (size_t)wp_tensor_bytes(&tensor->type));
+    wp_copy_in_parallel(next, tensor->data, (size_t)wp_tensor_bytes(&tensor->type));
     point_into(tensor, call->inputs, next);
     next += padded_bytes(&tensor->type);
   }
@@ -201,7 +202,9 @@ static warpool_status call_in_bulk(warpool_client *client, const warpool_request
   call.request.encoded = NULL;
   call.request.params = json_deep_copy(request->params);
   if (!call.request.params) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  wp_segments_disown(client, REUSABLE_RESULTS);
   warpool_status status = perform(&call);
+  if (call.outputs) call.outputs->in_reply = true;
   if (status == WARPOOL_OK) (*reply)->attached = call.outputs;
   if (status != WARPOOL_OK) warpool_buffer_free(call.outputs);
   warpool_buffer_free(call.inputs);
@@ -219,10 +222,11 @@ warpool_status warpool_call(warpool_client *client, const warpool_request *reque
   bool bulk = request->input_bytes >= wp_min(client->shared_bytes, client->inline_bytes) ||
               (request->returns_data && wp_request_is(request, "get"));
   warpool_status status = (bulk ? call_in_bulk : wp_client_call)(client, request, reply, error);
-  // Idle segments may have taken the room, or the outputs of a small request may be too big for a message.
+  // Segments may have taken the room, or the outputs of a small request may be too big for a message.
   bool too_large = refused_as(*reply, WP_TOO_LARGE);
   if (!too_large && !refused_as(*reply, WP_OVERLOADED)) return status;
-  if (!wp_segments_trim(client) && !(too_large && !bulk && request->returns_data)) return status;
+  bool disowned = wp_segments_disown(client, 0);
+  if (!wp_segments_trim(client) && !disowned && !(too_large && !bulk && request->returns_data)) return status;
   drop_reply(reply);
   int64_t usual = client->shared_bytes;
   client->shared_bytes = INT64_MAX;

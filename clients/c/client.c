@@ -36,6 +36,7 @@ warpool_client *warpool_connect(const warpool_options *options, warpool_error *e
     wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a client");
     return NULL;
   }
+  client->cancel_fd = -1;
   wp_outbox_init(&client->outbox);
   wp_reader_init(&client->reader, wp_reply_limits, NULL);
   TAILQ_INIT(&client->arrived);
@@ -127,11 +128,13 @@ static short socket_events(const warpool_client *client) {
   return wp_channel_events(&client->transport.channel, true, !wp_outbox_is_empty(&client->outbox));
 }
 
-// Waits for the socket, then moves bytes both ways. False if none arrived.
-static bool exchange(warpool_client *client, int timeout_ms) {
-  struct pollfd watched = {warpool_descriptor(client), socket_events(client)};
+// Waits for the socket, or for `also` if it is given, then moves bytes both ways. False if none arrived.
+static bool exchange(warpool_client *client, int timeout_ms, struct pollfd *also) {
+  struct pollfd watched[] = {{warpool_descriptor(client), socket_events(client)},
+                             also ? *also : (struct pollfd){.fd = -1}};
   bool waits = timeout_ms != 0 && !wp_transport_has_input(&client->transport);
-  int ready = waits ? poll(&watched, 1, timeout_ms < 0 ? client->silence_ms : timeout_ms) : 1;
+  int ready = waits ? poll(watched, 2, timeout_ms < 0 ? client->silence_ms : timeout_ms) : 1;
+  if (also) *also = watched[1];
   if (ready < 0 && errno != EINTR) {
     lose(client, strerror(errno));
     return true;
@@ -191,7 +194,7 @@ warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_r
   int64_t deadline = timeout_ms > 0 ? now_ns() + (int64_t)timeout_ms * NS_PER_MS : 0;
   for (int left = timeout_ms; TAILQ_EMPTY(&client->arrived);) {
     if (is_lost(client)) return report_loss(client, error);
-    if (!exchange(client, left) && left == 0) {
+    if (!exchange(client, left, NULL) && left == 0) {
       return wp_client_fail(error, WARPOOL_TIMEOUT, "no reply within %d ms", timeout_ms);
     }
     if (left > 0) left = (int)wp_ceil_div(wp_max(deadline - now_ns(), 0), NS_PER_MS);
@@ -199,8 +202,18 @@ warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_r
   return hand_over(client, TAILQ_FIRST(&client->arrived), reply, error);
 }
 
+static void ask_to_cancel(warpool_client *client, uint32_t id) {
+  int usual = client->cancel_fd;
+  client->cancel_fd = -1;
+  wp_client_ask(client, "cancel", json_pack("{sI}", "msgid", (json_int_t)id), NULL, NULL);
+  client->cancel_fd = usual;
+}
+
+void warpool_cancel_on(warpool_client *client, int fd) { client->cancel_fd = fd; }
+
 warpool_status wp_client_await(warpool_client *client, uint32_t id, warpool_reply **reply,
                                warpool_error *error) {
+  struct pollfd cancel = {client->cancel_fd, POLLIN};
   for (warpool_reply *checked = NULL;;) {
     warpool_reply *next = checked ? TAILQ_NEXT(checked, link) : TAILQ_FIRST(&client->arrived);
     if (next && next->id == id) return hand_over(client, next, reply, error);
@@ -208,8 +221,11 @@ warpool_status wp_client_await(warpool_client *client, uint32_t id, warpool_repl
       checked = next;
     } else if (is_lost(client)) {
       return report_loss(client, error);
+    } else if (cancel.revents) {
+      cancel = (struct pollfd){.fd = -1};
+      ask_to_cancel(client, id);
     } else {
-      exchange(client, WARPOOL_FOREVER);
+      exchange(client, WARPOOL_FOREVER, &cancel);
     }
   }
 }

@@ -17,6 +17,7 @@ struct warpool_client {
   size_t in_flight;
   warpool_error loss;  // its status is WARPOOL_OK while the connection lasts
   int silence_ms;      // after which a wait without limit gives up, or WARPOOL_FOREVER
+  int cancel_fd;
   int64_t inline_bytes, shared_bytes;
   LIST_HEAD(, warpool_buffer) segments;
 };

@@ -27,7 +27,15 @@ static void pack_tensors(const warpool_request *request, wp_packer *packer) {
     return;
   }
   out->begin_list(out, "inputs");
-  for (size_t i = 0; i < request->tensor_count; i++) wp_tensor_pack(packer, NULL, &tensors[i]);
+  const json_t *places = json_object_get(request->params, "inputs");
+  for (size_t i = 0; i < (places ? json_array_size(places) : request->tensor_count); i++) {
+    json_t *described = json_array_get(places, i);
+    if (described && !json_is_null(described)) {
+      wp_pack_json(packer, NULL, described);
+    } else {
+      wp_tensor_pack(packer, NULL, tensors++);
+    }
+  }
   out->end(out);
 }
 
@@ -37,7 +45,11 @@ void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_p
     return;
   }
   wp_request_begin(packer, msgid, request->method);
-  wp_pack_json_entries(packer, request->params);
+  const char *key;
+  json_t *value;
+  json_object_foreach(request->params, key, value) {
+    if (request->tensor_count == 0 || strcmp(key, "inputs") != 0) wp_pack_json(packer, key, value);
+  }
   if (request->tensor_count > 0) pack_tensors(request, packer);
   if (request->chunk.iov_len)
     wp_pack_bin(packer, "data", request->chunk.iov_base, request->chunk.iov_len, NULL);
@@ -94,6 +106,16 @@ static bool set_params(warpool_request *request, const char *params, wp_error *e
   if (json_is_object(request->params)) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT, "params must be a JSON object: %s",
                  request->params ? "this is a list" : problem.text);
+}
+
+static bool check_places(const warpool_request *request, wp_error *error) {
+  const json_t *places = json_object_get(request->params, "inputs");
+  if (!places || request->tensor_count == 0) return true;
+  size_t nulls = 0;
+  for (size_t i = 0; i < json_array_size(places); i++) nulls += json_is_null(json_array_get(places, i));
+  if (nulls == request->tensor_count) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT, "inputs has %zu nulls; it needs one for each of the %zu tensors",
+                 nulls, request->tensor_count);
 }
 
 static bool returns_data(const warpool_request *request) {
@@ -156,9 +178,10 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
   if (!request || !request->method) {
     wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
   } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
-             encode(request, &cause)) {
+             check_places(request, &cause) && encode(request, &cause)) {
     request->returns_data = returns_data(request);
-    if (request->returns_data && tensor_count == 0) request->input_bytes = described_bytes(request->params);
+    if (request->returns_data)
+      request->input_bytes = wp_max(request->input_bytes, described_bytes(request->params));
     return request;
   } else {
     wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);

@@ -82,6 +82,7 @@ void warpool_close(warpool_client *client);
 // ---- Requests
 
 // `params` is a JSON object, or NULL for none. `tensors` become its `inputs`, or the tensor of a `put`.
+// If `params` has `inputs` too, the tensors take the places of its nulls, of which there must be as many.
 // Their data is sent from where it lies, so it must outlive the request. Returns NULL on failure.
 warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
                                      size_t tensor_count, warpool_error *error);
@@ -96,6 +97,11 @@ void warpool_request_free(warpool_request *request);
 // Tensors of any size may go and come: it uses shared memory or chunks as the options say.
 warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
                             warpool_error *error);
+
+// While `fd` is readable, warpool_call asks the daemon to cancel its job, and so is soon refused as
+// "cancelled". Another thread or a signal handler can thus stop a call by writing to a pipe. The library
+// neither reads nor closes it. -1, the default, is none.
+void warpool_cancel_on(warpool_client *client, int fd);
 
 // Memory to make inputs in. Where it can be shared with the daemon, warpool_call sends a tensor that lies in
 // it, at a multiple of 128 bytes, without a copy; elsewhere it is ordinary memory. It starts with any

@@ -1,0 +1,53 @@
+"""The Python client of warpool, an emulator of an NPU's operators and their tilings.
+
+with warpool.connect() as device:
+    values, indices = device.max_pool3d(x, kernel_size=3, stride=2, padding=1)
+"""
+
+from ._compare import Strategy, compare
+from ._device import Device, connect
+from ._errors import (
+    Cancelled,
+    DeadlineExceeded,
+    DeviceFault,
+    Disconnected,
+    Error,
+    IllegalTiling,
+    InvalidArgument,
+    NoMemory,
+    NotFound,
+    Overloaded,
+    ShuttingDown,
+    TooLarge,
+    Unauthenticated,
+    UnknownMethod,
+)
+from ._reports import Plan, Profile, Report, Result, Tuning
+from ._resident import Resident
+
+__all__ = [
+    "Cancelled",
+    "DeadlineExceeded",
+    "Device",
+    "DeviceFault",
+    "Disconnected",
+    "Error",
+    "IllegalTiling",
+    "InvalidArgument",
+    "NoMemory",
+    "NotFound",
+    "Overloaded",
+    "Plan",
+    "Profile",
+    "Report",
+    "Resident",
+    "Result",
+    "ShuttingDown",
+    "Strategy",
+    "TooLarge",
+    "Tuning",
+    "Unauthenticated",
+    "UnknownMethod",
+    "compare",
+    "connect",
+]

@@ -1,0 +1,97 @@
+"""Compares tiling strategies, written as Python functions, with the vendor's over a workload."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any, TypeAlias
+
+from ._device import Device, connect
+from ._errors import DeviceFault, IllegalTiling, InvalidArgument, TooLarge
+from ._reports import Report
+
+Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None]
+Row: TypeAlias = dict[str, Any]
+
+_VENDOR = "vendor"
+_MAX_BATCHES = 64  # each makes a connection
+_DATA_KEYS = ("fill", "seed", "range")  # a job file's recipe for inputs, which a profile does not need
+_COLUMNS = ("job", "name", "strategy", "kernel", "override", "estimated_us", "speedup", "bound", "error")
+
+
+def compare(
+    jobs: Iterable[Mapping[str, Any]],
+    strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy,
+    executor: Executor | None = None,
+    **connection: Any,
+) -> list[Row]:
+    """Profiles each job under the vendor's tiling and each strategy's, and returns rows for `pandas.DataFrame`.
+
+    A strategy gets the job, with the vendor's plan as `job.plan`. It returns an override, which may also name a
+    `strategy` to force, or None for the vendor's choice. What the daemon refuses becomes a row with an `error`.
+    With an `executor`, its workers share the jobs. Further keywords are for `connect`.
+    """
+    named = _named(strategies)
+    numbered = list(enumerate(jobs))
+    if executor is None:
+        return _compare_batch(numbered, named, connection)
+    size = max(1, math.ceil(len(numbered) / _MAX_BATCHES))
+    futures = [
+        executor.submit(_compare_batch, numbered[start : start + size], named, connection)
+        for start in range(0, len(numbered), size)
+    ]
+    try:
+        return [row for future in futures for row in future.result()]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _named(strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy) -> dict[str, Strategy]:
+    if isinstance(strategies, Mapping):
+        pairs = list(strategies.items())
+    else:
+        functions = [strategies] if callable(strategies) else strategies
+        pairs = [(getattr(function, "__name__", repr(function)), function) for function in functions]
+    names = [_VENDOR, *(name for name, _ in pairs)]
+    if len(set(names)) < len(names):
+        raise InvalidArgument(f"the strategies are named {names}; give a mapping in which each name differs")
+    return dict(pairs)
+
+
+def _compare_batch(
+    jobs: Sequence[tuple[int, Mapping[str, Any]]], strategies: Mapping[str, Strategy], connection: Mapping[str, Any]
+) -> list[Row]:
+    with connect(**connection) as device:
+        return [
+            dict.fromkeys(_COLUMNS) | {"job": number, "name": job.get("name")} | row
+            for number, job in jobs
+            for row in _compare_job(device, job, strategies)
+        ]
+
+
+def _compare_job(device: Device, job: Mapping[str, Any], strategies: Mapping[str, Strategy]) -> Iterable[Row]:
+    job = {key: value for key, value in job.items() if key not in (*_DATA_KEYS, "override")}
+    vendor, plan = _measure(device, job, None)
+    yield {"strategy": _VENDOR, **vendor, "speedup": 1.0 if plan else None}
+    for name, strategy in strategies.items():
+        choice = strategy(Report(copy.deepcopy({**job, "plan": plan}))) if plan else None
+        if choice is not None and not isinstance(choice, Mapping):
+            raise InvalidArgument(f"the strategy {name} returned {choice!r}; it must return a mapping or None")
+        row = _measure(device, job, choice)[0] if choice else vendor
+        time = row.get("estimated_us")
+        yield {"strategy": name, **row, "speedup": vendor["estimated_us"] / time if time else None}
+
+
+def _measure(
+    device: Device, job: Mapping[str, Any], choice: Mapping[str, Any] | None
+) -> tuple[Row, dict[str, Any] | None]:
+    override = dict(choice or {})
+    kernel = override.pop("strategy", job.get("strategy"))
+    try:
+        profile = device.profile(job, strategy=kernel, override=override or None, per_core=False)
+    except (InvalidArgument, IllegalTiling, DeviceFault, TooLarge) as refusal:
+        return {"kernel": kernel, "override": override, "error": f"{refusal.code}: {refusal}"}, None
+    plan, estimate = profile["plan"], profile["estimate"]
+    row = {"kernel": plan["strategy"], "override": override}
+    return row | {"estimated_us": estimate["time_us"], "bound": estimate["bound"]}, plan

@@ -1,0 +1,113 @@
+"""A connection through libwarpool, for one thread at a time."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import byref, c_void_p
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InvalidArgument, NoMemory, error_for
+from ._library import CError, COptions, CTensor, checked, library
+from ._tensors import STORAGE, HostTensor
+
+
+class _Owner:
+    """Frees a pointer when the last array that lies in it goes."""
+
+    def __init__(self, pointer: int, free: Callable[[int], None]) -> None:
+        self.pointer = pointer
+        self._free = free
+
+    def __del__(self) -> None:
+        self._free(self.pointer)
+
+
+class _View:
+    def __init__(self, owner: _Owner, address: int, dtype: str, shape: Sequence[int]) -> None:
+        self._owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (address, False),
+            "typestr": STORAGE[dtype].str,
+            "shape": tuple(shape),
+        }
+
+
+def _array_at(owner: _Owner, address: int, dtype: str, shape: Sequence[int]) -> NDArray[Any]:
+    if 0 in shape:
+        return np.empty(shape, STORAGE[dtype])
+    array = np.asarray(_View(owner, address, dtype, shape))
+    return array if array.flags.aligned else array.copy()
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"{value!r} is no number, text, list or mapping")
+
+
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
+
+
+def encode(params: Mapping[str, Any]) -> bytes:
+    try:
+        return _ENCODER.encode(params).encode()
+    except (TypeError, ValueError) as problem:
+        raise InvalidArgument(f"the request cannot be sent: {problem}") from None
+
+
+class Reply:
+    def __init__(self, pointer: int) -> None:
+        self._owner = _Owner(pointer, library().warpool_reply_free)
+        text = library().warpool_reply_json(pointer)
+        if text is None:
+            raise NoMemory("no memory for a reply")
+        self.body: Any = json.loads(text.decode())
+
+    def tensor(self, path: str) -> HostTensor:
+        """The tensor where it was received. It keeps the reply's memory alive."""
+        found, error = CTensor(), CError()
+        if library().warpool_reply_tensor(self._owner.pointer, path.encode(), found, error):
+            raise error.exception()
+        dtype = found.dtype.decode()
+        return HostTensor(dtype, _array_at(self._owner, found.data, dtype, found.shape[: found.rank]))
+
+
+class Connection:
+    def __init__(self, options: COptions) -> None:
+        self._library = library()
+        self._client = checked(self._library.warpool_connect, options)
+
+    def cancel_on(self, descriptor: int) -> None:
+        self._library.warpool_cancel_on(self._client, descriptor)
+
+    def close(self) -> None:
+        self._library.warpool_close(self._client)
+
+    def call(self, method: str, params: bytes, tensors: Sequence[HostTensor] = ()) -> Reply:
+        packed = [tensor if tensor.is_packed else self._pack(tensor) for tensor in tensors]
+        described = (CTensor * len(packed))(
+            *((dtype.encode(), bits.ndim, bits.shape, bits.ctypes.data, bits.nbytes) for dtype, bits in packed)
+        )
+        request = checked(self._library.warpool_request_new, method.encode(), params, described, len(packed))
+        pointer, error = c_void_p(), CError()
+        failed = self._library.warpool_call(self._client, request, byref(pointer), error)
+        self._library.warpool_request_free(request)
+        if not pointer.value:
+            raise error.exception()
+        reply = Reply(pointer.value)
+        if failed:
+            raise error_for(**reply.body)
+        return reply
+
+    def _pack(self, tensor: HostTensor) -> HostTensor:
+        """Reorders straight into shared memory, so that this is the only copy."""
+        buffer = checked(self._library.warpool_buffer_new, self._client, tensor.bits.nbytes)
+        owner = _Owner(buffer, self._library.warpool_buffer_free)
+        bits = _array_at(owner, self._library.warpool_buffer_data(buffer), tensor.dtype, tensor.bits.shape)
+        np.copyto(bits, tensor.bits)
+        return HostTensor(tensor.dtype, bits)

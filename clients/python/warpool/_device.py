@@ -1,0 +1,143 @@
+"""A connection to a daemon, and all that can be asked of it."""
+
+from __future__ import annotations
+
+import math
+import os
+import weakref
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from ._connection import Connection, encode
+from ._errors import InvalidArgument
+from ._library import DAEMON, COptions
+from ._operators import Operators
+from ._reports import Plan, Profile, Report, Result, Tuning
+from ._request import Job, Request
+from ._resident import Resident
+from ._tensors import Tensor, from_host, is_torch, to_host
+from ._worker import Task, Worker
+
+_MAX_MS = 2**31 - 1
+
+
+def _milliseconds(field: str, seconds: float | None) -> int:
+    if seconds is not None and not seconds > 0:
+        raise InvalidArgument(f"{field} is {seconds}; it must be a positive number of seconds")
+    return math.ceil(min((seconds or 0) * 1000, _MAX_MS))
+
+
+def connect(
+    address: str | None = None,
+    *,
+    token: str | None = None,
+    token_file: str | os.PathLike[str] | None = None,
+    ca_file: str | os.PathLike[str] | None = None,
+    connect_timeout: float | None = None,
+    reply_timeout: float | None = None,
+) -> Device:
+    """Connects to `address`, or else to $WARPOOL_SERVER, or else to a private daemon that ends with the device.
+
+    An address is "unix:PATH", "tcp:HOST:PORT" or "tls:HOST:PORT". `token`, `token_file` and `ca_file` default to
+    $WARPOOL_TOKEN, $WARPOOL_TOKEN_FILE and $WARPOOL_CA_FILE. Connecting may take `connect_timeout` seconds (10), and
+    a daemon that is silent for `reply_timeout` seconds (no limit) is given up.
+    """
+    texts = {"address": address, "token": token, "token_file": token_file, "ca_file": ca_file, "daemon_path": DAEMON}
+    options = COptions(
+        connect_timeout_ms=_milliseconds("connect_timeout", connect_timeout),
+        reply_timeout_ms=_milliseconds("reply_timeout", reply_timeout),
+        **{field: os.fsencode(text) for field, text in texts.items() if text is not None},
+    )
+    return Device(Worker(Connection(options)), address or os.environ.get("WARPOOL_SERVER") or "a private daemon")
+
+
+class Device(Operators):
+    """An emulated device, from `connect`. Threads may share it; its requests are served in order.
+
+    A job is a mapping of job keys or an operator's name, and keywords add to it. An input is an array, a PyTorch
+    tensor, a `Resident`, or a mapping such as `{"dtype": "float32", "shape": [4], "fill": "random"}`.
+    """
+
+    def __init__(self, worker: Worker, place: str) -> None:
+        self._worker = worker
+        self._place = place
+        weakref.finalize(self, worker.stop)
+
+    def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result:
+        """Runs a job or a chain. With `keep`, its outputs stay in the daemon."""
+        return self._worker.call(self._run_task(job, inputs, keep, keys))
+
+    def submit(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Future[Result]:
+        """As `run`, without waiting. Leave the inputs unchanged until it is done. `cancel()` stops it at any stage."""
+        return self._worker.submit(self._run_task(job, inputs, keep, keys))
+
+    def chain(self, jobs: Sequence[Mapping[str, Any]], **keys: Any) -> Result:
+        """Runs jobs whose `inputs` may name earlier ones, as `{"job": 0}`. Only the final outputs travel."""
+        return self.run(chain=jobs, **keys)
+
+    def plan(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Plan:
+        """How the job would be tiled, and why. Only the inputs' types count, and `shape` can stand for them."""
+        return Plan(self._ask("plan", job, inputs, keys))
+
+    def profile(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Profile:
+        """The device's counters for the job, and an estimate of its time."""
+        return Profile(self._ask("profile", job, inputs, keys))
+
+    def tune(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Tuning:
+        """Searches for the tiling with the least estimated time."""
+        return Tuning(self._ask("tune", job, inputs, keys))
+
+    def check_operands(self, instruction: Job = None, /, **keys: Any) -> Report:
+        """Whether a vector instruction obeys the operand rules."""
+        return Report(self._ask("check_operands", instruction, (), keys))
+
+    def info(self) -> Report:
+        """The daemon's version, operators and limits."""
+        return Report(self._ask("info", None, (), {}))
+
+    def stats(self) -> Report:
+        """The daemon's load, memory and latencies."""
+        return Report(self._ask("stats", None, (), {}))
+
+    def put(self, tensor: Tensor) -> Resident:
+        """Copies a tensor to the daemon, for use in many jobs."""
+        host = to_host(tensor, "the tensor")
+
+        def upload(connection: Connection) -> Resident:
+            described = connection.call("put", encode({}), [host]).body
+            described.update(dtype=host.dtype, shape=host.bits.shape)
+            return Resident(self, self._worker, described, is_torch(tensor))
+
+        return self._worker.call(upload)
+
+    def close(self, *, cancel_futures: bool = False) -> None:
+        """Waits for submitted jobs, or cancels them, and disconnects. Results stay valid; resident tensors go."""
+        self._worker.close(cancel_futures)
+
+    def __enter__(self) -> Device:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self.close(cancel_futures=failure is not None)
+
+    def __repr__(self) -> str:
+        return f"<warpool.Device on {self._place!r}{', closed' if self._worker.closed else ''}>"
+
+    def _ask(self, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]) -> Any:
+        return self._worker.call(Request(self._worker, method, job, inputs, keys).send).body
+
+    def _run_task(self, job: Job, inputs: Sequence[Tensor], keep: bool, keys: dict[str, Any]) -> Task[Result]:
+        request = Request(self._worker, "run", job, inputs, keys | {"return": "ids"} if keep else keys)
+
+        def run(connection: Connection) -> Result:
+            reply = request.send(connection)
+            outputs = reply.body["outputs"]
+            for i, output in enumerate(outputs):
+                if request.returns_data:
+                    outputs[i] = from_host(reply.tensor(f"outputs.{i}"), request.has_torch)
+                elif "id" in output:
+                    outputs[i] = Resident(self, self._worker, output, request.has_torch)
+            return Result(reply.body)
+
+        return run

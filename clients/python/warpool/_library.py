@@ -1,0 +1,80 @@
+"""The declarations of warpool.h, for ctypes."""
+
+import ctypes
+import functools
+from ctypes import POINTER, c_char, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any
+
+from ._errors import Error, error_for
+
+LIBRARY = Path(__file__).parent / "lib" / "libwarpool.so"
+DAEMON = Path(__file__).parent / "bin" / "warpoold"
+MAX_RANK = 8
+
+
+class CError(ctypes.Structure):
+    _fields_ = (("status", c_int), ("code", c_char * 32), ("message", c_char * 640))
+
+    def exception(self) -> Error:
+        return error_for(self.code.decode(errors="replace"), self.message.decode(errors="replace"))
+
+
+class CTensor(ctypes.Structure):
+    _fields_ = (
+        ("dtype", c_char_p),
+        ("rank", c_int),
+        ("shape", c_int64 * MAX_RANK),
+        ("data", c_void_p),
+        ("bytes", c_size_t),
+    )
+
+
+class COptions(ctypes.Structure):
+    _fields_ = (
+        ("address", c_char_p),
+        ("daemon_path", c_char_p),
+        ("daemon_listen", c_char_p),
+        ("token", c_char_p),
+        ("token_file", c_char_p),
+        ("ca_file", c_char_p),
+        ("connect_timeout_ms", c_int),
+        ("reply_timeout_ms", c_int),
+        ("inline_bytes", c_int64),
+        ("shared_bytes", c_int64),
+    )
+
+
+_ERROR = POINTER(CError)
+_SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
+    "warpool_connect": (c_void_p, POINTER(COptions), _ERROR),
+    "warpool_close": (None, c_void_p),
+    "warpool_cancel_on": (None, c_void_p, c_int),
+    "warpool_request_new": (c_void_p, c_char_p, c_char_p, POINTER(CTensor), c_size_t, _ERROR),
+    "warpool_request_free": (None, c_void_p),
+    "warpool_call": (c_int, c_void_p, c_void_p, POINTER(c_void_p), _ERROR),
+    "warpool_buffer_new": (c_void_p, c_void_p, c_size_t, _ERROR),
+    "warpool_buffer_data": (c_void_p, c_void_p),
+    "warpool_buffer_free": (None, c_void_p),
+    "warpool_reply_tensor": (c_int, c_void_p, c_char_p, POINTER(CTensor), _ERROR),
+    "warpool_reply_json": (c_char_p, c_void_p),
+    "warpool_reply_free": (None, c_void_p),
+}
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    loaded = ctypes.CDLL(str(LIBRARY))
+    for name, (result, *arguments) in _SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+def checked(function: Any, *arguments: object) -> int:
+    """Calls a function that returns NULL on failure."""
+    error = CError()
+    pointer: int | None = function(*arguments, error)
+    if not pointer:
+        raise error.exception()
+    return pointer

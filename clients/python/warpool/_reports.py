@@ -1,0 +1,95 @@
+"""The daemon's answers: dicts whose keys are also attributes, and which print as tables."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ._tables import Table, as_html, as_text, fields, records
+
+_PLAN_SUMMARY = ("name", "inputs", "outputs", "strategy", "override", "tiling_key", "block_dim", "threads")
+
+
+def _summary(plan: Mapping[str, Any]) -> Table:
+    return fields(f"{plan['op']} on {plan['chip']}", plan, _PLAN_SUMMARY)
+
+
+class Report(dict[str, Any]):
+    """An answer, under the protocol's field names. `report.a.b` is `report["a"]["b"]`."""
+
+    def __getattr__(self, key: str) -> Any:
+        if key not in self:
+            raise AttributeError(f"{type(self).__name__} has no field {key!r}; it has {', '.join(self)}")
+        value = self[key]
+        kind = _KINDS.get(key, Report)
+        if type(value) is dict:
+            value = self[key] = kind(value)
+        elif isinstance(value, list):
+            value[:] = [kind(item) if type(item) is dict else item for item in value]
+        return value
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *self]
+
+    def __repr__(self) -> str:
+        return as_text(self._tables()) or "{}"
+
+    def _repr_html_(self) -> str:
+        return as_html(self._tables())
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def _tables(self) -> Iterable[Table]:
+        nested = [key for key, value in self.items() if isinstance(value, dict)]
+        yield Table(type(self).__name__, [item for item in self.items() if item[0] not in nested])
+        for key in nested:
+            yield fields(key, self[key])
+
+
+class Plan(Report):
+    """A job's `strategy` and `tiling`, with `considered` and `hazards`; or a chain's `plans` and `memory`."""
+
+    def _tables(self) -> Iterable[Table]:
+        if "plans" in self:
+            yield from map(_summary, self["plans"])
+            yield fields("Memory", self["memory"], ["peak_bytes", "arena"])
+            return
+        yield _summary(self)
+        yield fields("Tiling", self.get("tiling", {}))
+        yield records("Considered", self.get("considered", ()), ["strategy", "taken", "reason"])
+        yield records("Hazards", self.get("hazards", ()), ["code", "message"])
+
+
+class Profile(Report):
+    """A job's `counters`, `per_core` and `ub_map`, and an `estimate` of its device time."""
+
+    def _tables(self) -> Iterable[Table]:
+        if "plan" in self:
+            yield _summary(self["plan"])
+        yield fields("Estimated device time", self.get("estimate", {}))
+        counters = {name: count for name, count in self["counters"].items() if count}
+        yield fields("Counters" if self.get("exact", True) else "Counters, sampled", counters)
+        yield records("Unified buffer", self.get("ub_map", ()), ["name", "offset", "bytes"])
+
+
+class Tuning(Report):
+    """The `vendor`'s tiling beside the `best` that was found. `best.job` can be run as it is."""
+
+    def _tables(self) -> Iterable[Table]:
+        yield _summary(self["plan"])
+        ranked = [{**self[who], "tiling": who} for who in ("vendor", "best")]
+        ranked += [{**other, "tiling": "runner-up"} for other in self["runners_up"]]
+        title = f"Estimated device time: the best is {self['speedup']:.2f}x as fast as the vendor's"
+        yield records(title, ranked, ["tiling", "strategy", "time_us", "bound", "override"])
+        yield records("Differences", self["differences"], ["counter", "vendor", "best"])
+
+
+class Result(Report):
+    """A run's `outputs`, `plan` and `timing`, and its `profile` if it was checked."""
+
+    def _tables(self) -> Iterable[Table]:
+        yield fields("Result", self, ["name", "outputs"])
+        yield from map(_summary, self.get("plans") or [self["plan"]])
+        yield fields("Host time", self["timing"])
+
+
+_KINDS: dict[str, type[Report]] = {"plan": Plan, "plans": Plan, "profile": Profile}

@@ -1,0 +1,83 @@
+"""Turns a job with tensors in it into parameters, and the tensors that travel beside them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from ._connection import Connection, Reply, encode
+from ._errors import InvalidArgument
+from ._resident import Resident
+from ._tensors import HostTensor, Tensor, dtype_name, is_torch, to_host
+from ._worker import Worker
+
+Job: TypeAlias = Mapping[str, Any] | str | None  # its keys, or only its `op`
+
+
+def _keys_of(job: Job) -> dict[str, Any]:
+    if isinstance(job, str):
+        return {"op": job}
+    if job is None or isinstance(job, Mapping):
+        return dict(job or {})
+    raise InvalidArgument(f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs")
+
+
+class Request:
+    def __init__(
+        self, worker: Worker, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]
+    ) -> None:
+        self.has_torch = False
+        self._worker = worker
+        self._method = method
+        self._tensors: list[HostTensor] = []
+        self._residents: list[Resident] = []  # alive until the job is done
+        params = _keys_of(job) | dict(keys)
+        if inputs and params.get("inputs"):
+            raise InvalidArgument("inputs are given twice: as arguments, and under the key inputs")
+        self._inputs = [
+            self._place(value, f"inputs[{i}]") for i, value in enumerate(inputs or params.pop("inputs", None) or ())
+        ]
+        self._seen: dict[int, int] = {}
+        if params.get("chain"):
+            params["chain"] = [self._link(link, f"chain[{i}]") for i, link in enumerate(params["chain"])]
+        if self._inputs:
+            params["inputs"] = self._inputs
+        self.returns_data = str(params.get("return") or "tensors").lower() == "tensors"
+        self._params = encode(self._named_dtypes(params))
+
+    def send(self, connection: Connection) -> Reply:
+        return connection.call(self._method, self._params, self._tensors)
+
+    @staticmethod
+    def _named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
+        for key in ("dtype", "index_dtype"):
+            if keys.get(key) is not None:
+                keys[key] = dtype_name(keys[key])
+        return keys
+
+    def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
+        """What stands for a tensor among the inputs. The library puts those that travel in place of None."""
+        if isinstance(value, Mapping):
+            return self._named_dtypes(dict(value))
+        if isinstance(value, Resident):
+            self.has_torch |= value.from_torch
+            self._residents.append(value)
+            return value._reference(self._worker, field)
+        self.has_torch |= is_torch(value)
+        tensor = to_host(value, field)
+        if self._method != "run":
+            return {"dtype": tensor.dtype, "shape": tensor.bits.shape}
+        self._tensors.append(tensor)
+        return None
+
+    def _link(self, job: Job, field: str) -> dict[str, Any]:
+        keys = self._named_dtypes(_keys_of(job))
+        keys["inputs"] = [self._lift(value, f"{field}.inputs[{i}]") for i, value in enumerate(keys.get("inputs", ()))]
+        return keys
+
+    def _lift(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
+        """Moves an array from a chain's job to the request's inputs, once however often it is used."""
+        if isinstance(value, Mapping | Resident):
+            return self._place(value, field)
+        if id(value) not in self._seen:
+            self._seen[id(value)] = len(self._inputs)
+            self._inputs.append(self._place(value, field))
+        return {"input": self._seen[id(value)]}
