@@ -37,7 +37,9 @@ def measure(device, job):
     array = source.astype(getattr(ml_dtypes, job["dtype"], job["dtype"]))
     axes = (0, 4, 1, 2, 3) if job["data_format"] == "NDHWC" else (0, 1, 2, 3, 4)
     tensor = torch.from_numpy(source).to(getattr(torch, job["dtype"])).permute(axes)
-    ours = partial(device.max_pool3d, array, **{key: job[key] for key in (*WINDOW, "data_format", "index_dtype")})
+    ours = partial(
+        device.max_pool3d, array, **{key: job[key] for key in (*WINDOW, "data_format", "index_dtype")}
+    )
     # PyTorch gets its outputs ready-made, so that it pays for no fresh pages.
     pool, window = torch.ops.aten.max_pool3d_with_indices, [job[key] for key in WINDOW]
     values, indices = pool(tensor, *window)

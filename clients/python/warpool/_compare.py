@@ -25,11 +25,11 @@ def compare(
     executor: Executor | None = None,
     **connection: Any,
 ) -> list[Row]:
-    """Profiles each job under the vendor's tiling and each strategy's, and returns rows for `pandas.DataFrame`.
+    """Profiles each job under the vendor's tiling and each strategy's, giving rows for pandas.
 
-    A strategy gets the job, with the vendor's plan as `job.plan`. It returns an override, which may also name a
-    `strategy` to force, or None for the vendor's choice. What the daemon refuses becomes a row with an `error`.
-    With an `executor`, its workers share the jobs. Further keywords are for `connect`.
+    A strategy gets the job, with the vendor's plan as `job.plan`. It returns an override, which may also
+    name a `strategy` to force, or None for the vendor's choice. What the daemon refuses becomes a row with
+    an `error`. With an `executor`, its workers share the jobs. Further keywords are for `connect`.
     """
     named = _named(strategies)
     numbered = list(enumerate(jobs))
@@ -60,7 +60,9 @@ def _named(strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy) -
 
 
 def _compare_batch(
-    jobs: Sequence[tuple[int, Mapping[str, Any]]], strategies: Mapping[str, Strategy], connection: Mapping[str, Any]
+    jobs: Sequence[tuple[int, Mapping[str, Any]]],
+    strategies: Mapping[str, Strategy],
+    connection: Mapping[str, Any],
 ) -> list[Row]:
     with connect(**connection) as device:
         return [
@@ -77,7 +79,9 @@ def _compare_job(device: Device, job: Mapping[str, Any], strategies: Mapping[str
     for name, strategy in strategies.items():
         choice = strategy(Report(copy.deepcopy({**job, "plan": plan}))) if plan else None
         if choice is not None and not isinstance(choice, Mapping):
-            raise InvalidArgument(f"the strategy {name} returned {choice!r}; it must return a mapping or None")
+            raise InvalidArgument(
+                f"the strategy {name} returned {choice!r}; it must return a mapping or None"
+            )
         row = _measure(device, job, choice)[0] if choice else vendor
         time = row.get("estimated_us")
         yield {"strategy": name, **row, "speedup": vendor["estimated_us"] / time if time else None}

@@ -42,6 +42,11 @@ def _array_at(owner: _Owner, address: int, dtype: str, shape: Sequence[int]) -> 
     return array if array.flags.aligned else array.copy()
 
 
+def _described(tensor: HostTensor) -> CTensor:
+    bits = tensor.bits
+    return CTensor(tensor.dtype.encode(), bits.ndim, bits.shape, bits.ctypes.data, bits.nbytes)
+
+
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
@@ -90,9 +95,7 @@ class Connection:
 
     def call(self, method: str, params: bytes, tensors: Sequence[HostTensor] = ()) -> Reply:
         packed = [tensor if tensor.is_packed else self._pack(tensor) for tensor in tensors]
-        described = (CTensor * len(packed))(
-            *((dtype.encode(), bits.ndim, bits.shape, bits.ctypes.data, bits.nbytes) for dtype, bits in packed)
-        )
+        described = (CTensor * len(packed))(*map(_described, packed))
         request = checked(self._library.warpool_request_new, method.encode(), params, described, len(packed))
         pointer, error = c_void_p(), CError()
         failed = self._library.warpool_call(self._client, request, byref(pointer), error)

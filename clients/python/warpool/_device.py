@@ -37,26 +37,34 @@ def connect(
     connect_timeout: float | None = None,
     reply_timeout: float | None = None,
 ) -> Device:
-    """Connects to `address`, or else to $WARPOOL_SERVER, or else to a private daemon that ends with the device.
+    """Connects to `address`, or else to $WARPOOL_SERVER, or else to a private daemon of the device's own.
 
-    An address is "unix:PATH", "tcp:HOST:PORT" or "tls:HOST:PORT". `token`, `token_file` and `ca_file` default to
-    $WARPOOL_TOKEN, $WARPOOL_TOKEN_FILE and $WARPOOL_CA_FILE. Connecting may take `connect_timeout` seconds (10), and
-    a daemon that is silent for `reply_timeout` seconds (no limit) is given up.
+    An address is "unix:PATH", "tcp:HOST:PORT" or "tls:HOST:PORT". `token`, `token_file` and `ca_file` default
+    to $WARPOOL_TOKEN, $WARPOOL_TOKEN_FILE and $WARPOOL_CA_FILE. Connecting may take `connect_timeout` seconds
+    (10), and a daemon that is silent for `reply_timeout` seconds (no limit) is given up.
     """
-    texts = {"address": address, "token": token, "token_file": token_file, "ca_file": ca_file, "daemon_path": DAEMON}
+    texts = {
+        "address": address,
+        "token": token,
+        "token_file": token_file,
+        "ca_file": ca_file,
+        "daemon_path": DAEMON,
+    }
     options = COptions(
         connect_timeout_ms=_milliseconds("connect_timeout", connect_timeout),
         reply_timeout_ms=_milliseconds("reply_timeout", reply_timeout),
         **{field: os.fsencode(text) for field, text in texts.items() if text is not None},
     )
-    return Device(Worker(Connection(options)), address or os.environ.get("WARPOOL_SERVER") or "a private daemon")
+    return Device(
+        Worker(Connection(options)), address or os.environ.get("WARPOOL_SERVER") or "a private daemon"
+    )
 
 
 class Device(Operators):
     """An emulated device, from `connect`. Threads may share it; its requests are served in order.
 
-    A job is a mapping of job keys or an operator's name, and keywords add to it. An input is an array, a PyTorch
-    tensor, a `Resident`, or a mapping such as `{"dtype": "float32", "shape": [4], "fill": "random"}`.
+    A job is a mapping of job keys or an operator's name, and keywords add to it. An input is an array, a
+    PyTorch tensor, a `Resident`, or a mapping such as `{"dtype": "float32", "shape": [4], "fill": "random"}`.
     """
 
     def __init__(self, worker: Worker, place: str) -> None:
@@ -69,7 +77,7 @@ class Device(Operators):
         return self._worker.call(self._run_task(job, inputs, keep, keys))
 
     def submit(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Future[Result]:
-        """As `run`, without waiting. Leave the inputs unchanged until it is done. `cancel()` stops it at any stage."""
+        """As `run`, without waiting. Leave the inputs unchanged until the future is done."""
         return self._worker.submit(self._run_task(job, inputs, keep, keys))
 
     def chain(self, jobs: Sequence[Mapping[str, Any]], **keys: Any) -> Result:
@@ -77,7 +85,7 @@ class Device(Operators):
         return self.run(chain=jobs, **keys)
 
     def plan(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Plan:
-        """How the job would be tiled, and why. Only the inputs' types count, and `shape` can stand for them."""
+        """How the job would be tiled, and why. Only the inputs' types count; `shape` can stand for them."""
         return Plan(self._ask("plan", job, inputs, keys))
 
     def profile(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Profile:
@@ -112,7 +120,7 @@ class Device(Operators):
         return self._worker.call(upload)
 
     def close(self, *, cancel_futures: bool = False) -> None:
-        """Waits for submitted jobs, or cancels them, and disconnects. Results stay valid; resident tensors go."""
+        """Waits for submitted jobs, or cancels them, and disconnects. Results stay valid."""
         self._worker.close(cancel_futures)
 
     def __enter__(self) -> Device:

@@ -38,7 +38,9 @@ class Operators(ABC):
         **keys: Any,
     ) -> Any:
         """Returns `(values, indices)`, or the values alone without `return_indices`."""
-        keys.update(kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode)
+        keys.update(
+            kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
+        )
         values, indices = self.run("max_pool3d", input, **keys).outputs
         return (values, indices) if return_indices else values
 
@@ -54,7 +56,9 @@ class Operators(ABC):
         **keys: Any,
     ) -> Any:
         """Returns `(values, indices)`, or the values alone without `return_indices`."""
-        keys.update(kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode)
+        keys.update(
+            kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
+        )
         values, indices = self.run("max_pool2d", input, **keys).outputs
         return (values, indices) if return_indices else values
 

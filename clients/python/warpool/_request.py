@@ -17,7 +17,9 @@ def _keys_of(job: Job) -> dict[str, Any]:
         return {"op": job}
     if job is None or isinstance(job, Mapping):
         return dict(job or {})
-    raise InvalidArgument(f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs")
+    raise InvalidArgument(
+        f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs"
+    )
 
 
 class Request:
@@ -33,7 +35,8 @@ class Request:
         if inputs and params.get("inputs"):
             raise InvalidArgument("inputs are given twice: as arguments, and under the key inputs")
         self._inputs = [
-            self._place(value, f"inputs[{i}]") for i, value in enumerate(inputs or params.pop("inputs", None) or ())
+            self._place(value, f"inputs[{i}]")
+            for i, value in enumerate(inputs or params.pop("inputs", None) or ())
         ]
         self._seen: dict[int, int] = {}
         if params.get("chain"):
@@ -70,7 +73,9 @@ class Request:
 
     def _link(self, job: Job, field: str) -> dict[str, Any]:
         keys = self._named_dtypes(_keys_of(job))
-        keys["inputs"] = [self._lift(value, f"{field}.inputs[{i}]") for i, value in enumerate(keys.get("inputs", ()))]
+        keys["inputs"] = [
+            self._lift(value, f"{field}.inputs[{i}]") for i, value in enumerate(keys.get("inputs", ()))
+        ]
         return keys
 
     def _lift(self, value: Tensor, field: str) -> Mapping[str, Any] | None:

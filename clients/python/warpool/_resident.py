@@ -22,7 +22,9 @@ def _free(worker: Worker, name: bytes) -> None:
 class Resident:
     """A tensor in the daemon, from `Device.put` or `keep=True`. It is freed when it is dropped."""
 
-    def __init__(self, device: object, worker: Worker, described: Mapping[str, Any], from_torch: bool) -> None:
+    def __init__(
+        self, device: object, worker: Worker, described: Mapping[str, Any], from_torch: bool
+    ) -> None:
         self.dtype: str = described["dtype"]
         self.shape: tuple[int, ...] = tuple(described["shape"])
         self.from_torch = from_torch
@@ -41,7 +43,9 @@ class Resident:
 
     def _fetch(self, as_torch: bool) -> Tensor:
         name = encode({"id": self._reference(self._worker, "the tensor")["id"]})
-        return from_host(self._worker.call(lambda connection: connection.call("get", name).tensor("")), as_torch)
+        return from_host(
+            self._worker.call(lambda connection: connection.call("get", name).tensor("")), as_torch
+        )
 
     def _reference(self, worker: Worker, field: str) -> dict[str, Any]:
         if worker is not self._worker:
@@ -59,4 +63,6 @@ class Resident:
         raise TypeError("a resident tensor cannot be copied or pickled; use its get()")
 
     def __repr__(self) -> str:
-        return f"<warpool.Resident {self.dtype} {list(self.shape)}{'' if self._finalizer.alive else ', freed'}>"
+        return (
+            f"<warpool.Resident {self.dtype} {list(self.shape)}{'' if self._finalizer.alive else ', freed'}>"
+        )

@@ -1,0 +1,89 @@
+"""Properties: the operators agree with PyTorch, on its own tensors."""
+
+import math
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import mutually_broadcastable_shapes
+
+import warpool
+
+torch = pytest.importorskip("torch")
+
+FLOATS = [torch.float32, torch.float16, torch.bfloat16]
+SPECIALS = torch.tensor([math.nan, math.inf, -math.inf, 0.0, -0.0, 1.0, 1.0, -2.0])
+DTYPES = {
+    "div": [*FLOATS, torch.int8, torch.uint8, torch.int32],
+    "add": [*FLOATS, torch.int8, torch.int32, torch.int64],
+    "maximum": [*FLOATS, torch.int8, torch.int32, torch.int64],
+    "where": [*FLOATS, torch.int8, torch.uint8, torch.int32, torch.int64],
+}
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+
+@st.composite
+def tensors(draw, shape, dtype):
+    generator = torch.Generator().manual_seed(draw(st.integers(0, 2**31)))
+    x = torch.randn(shape, generator=generator) * 40
+    if dtype.is_floating_point:
+        special = SPECIALS[torch.randint(len(SPECIALS), shape, generator=generator)]
+        x = torch.where(
+            torch.rand(shape, generator=generator) < draw(st.sampled_from([0, 0.1, 1])), special, x
+        )
+    x = x > 0 if dtype == torch.bool else x.to(dtype) if dtype.is_floating_point else x.long().to(dtype)
+    return x.transpose(0, -1).contiguous().transpose(0, -1) if draw(st.booleans()) else x
+
+
+def assert_same(actual, expected):
+    torch.testing.assert_close(actual, expected, rtol=0, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize("rank", [2, 3])
+@seeded
+@given(data=st.data())
+def test_pooling(device, rank, data):
+    def per_axis(low, high):
+        return data.draw(st.tuples(*[st.integers(low, high)] * rank))
+
+    kernel = per_axis(1, 4)
+    window = {
+        "kernel_size": kernel,
+        "stride": data.draw(st.sampled_from([None, per_axis(1, 3)])),
+        "padding": [data.draw(st.integers(0, extent // 2)) for extent in kernel],
+        "dilation": per_axis(1, 2),
+        "ceil_mode": data.draw(st.booleans()),
+    }
+    planes = data.draw(st.lists(st.integers(1, 3), min_size=1, max_size=2))
+    x = data.draw(tensors((*planes, *per_axis(3, 12)), data.draw(st.sampled_from(FLOATS))))
+    name = f"max_pool{rank}d"
+    try:
+        expected = getattr(torch.nn.functional, name)(x.contiguous(), **window, return_indices=True)
+    except RuntimeError:
+        with pytest.raises(warpool.InvalidArgument):
+            getattr(device, name)(x, **window)
+    else:
+        assert_same(getattr(device, name)(x, **window, index_dtype=torch.int64), expected)
+
+
+@pytest.mark.parametrize("op", DTYPES)
+@seeded
+@given(data=st.data())
+def test_elementwise(device, op, data):
+    dtype = data.draw(st.sampled_from(DTYPES[op]))
+    dtypes = [torch.bool, dtype, dtype] if op == "where" else [dtype, dtype]
+    shapes = data.draw(mutually_broadcastable_shapes(num_shapes=len(dtypes), max_dims=4, max_side=9))
+    assume(shapes.result_shape)
+    inputs = [data.draw(tensors(*each)) for each in zip(shapes.input_shapes, dtypes, strict=True)]
+    rounding = {}
+    if op == "div" and not dtype.is_floating_point:
+        inputs[1][inputs[1] == 0] = 1
+        rounding = {"rounding_mode": "floor"}
+    assert_same(getattr(device, op)(*inputs), getattr(torch, op)(*inputs, **rounding))
+
+
+def test_tensors_with_gradients_or_lazy_conjugates(device):
+    x = torch.ones(3, dtype=torch.bfloat16, requires_grad=True)
+    assert_same(device.add(device.put(x), 1, keep=True).get(), x.detach() + 1)
+    z = torch.tensor([2 + 4j]).conj()
+    assert_same(device.div(z, 2), z / 2)
