@@ -45,8 +45,9 @@ static void drop_delivered(wp_reader *reader) {
   reader->payload_count = 0;
   msgpack_zone_clear(reader->zone);
   reader->start += reader->scanner.offset;
-  if (reader->start == reader->end) reader->start = reader->end = 0;
-  if (reader->end == 0 && reader->capacity > FIRST_CAPACITY) {
+  bool empty = reader->start == reader->end;
+  if (empty) reader->start = reader->end = 0;
+  if (empty && reader->capacity > FIRST_CAPACITY) {
     free(reader->buffer);
     reader->buffer = NULL;
     reader->capacity = 0;
@@ -154,8 +155,8 @@ static bool deliver(wp_reader *reader, msgpack_object *message, wp_error *error)
 }
 
 wp_read_state wp_reader_next(wp_reader *reader, msgpack_object *message, wp_error *error) {
-  drop_delivered(reader);
   if (reader->starved_bytes && !divert_payload(reader, error)) return WP_READ_STARVED;
+  drop_delivered(reader);
   while (reader->end > reader->start && !unfinished_payload(reader)) {
     wp_scanner *scanner = &reader->scanner;
     int64_t before = scanner->payload_bytes;

@@ -73,8 +73,8 @@ extern const wp_names wp_override_keys;
 
 bool wp_job_gives(const wp_job *job, const wp_job_key *key);
 
-// Adds those of `keys` that the job gives to the map that is open.
-void wp_job_write_keys(const wp_job *job, wp_names keys, wp_writer *out);
+// Adds those of the `chosen` keys that the job gives to the map that is open.
+void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out);
 
 static inline void wp_job_write(const wp_job *job, wp_writer *out) {
   wp_job_write_keys(job, wp_job_keys, out);

@@ -38,12 +38,12 @@ static int64_t size_grid(const wp_space *space, int sizes[WP_MAX_KNOBS]) {
 
 void wp_search_begin(wp_search *search) {
   const wp_space *space = &search->space;
-  int sizes[WP_MAX_KNOBS] = {0};
+  int knob_count = space->count, sizes[WP_MAX_KNOBS] = {0};
   int64_t points = size_grid(space, sizes);
   for (int64_t point = 0; point < points; point++) {
     uint8_t choices[WP_MAX_KNOBS] = {0};
     int64_t rest = point;
-    for (int i = 0; i < space->count; rest /= sizes[i++]) {
+    for (int i = 0; i < knob_count; rest /= sizes[i++]) {
       choices[i] = (uint8_t)(rest % sizes[i] * (space->knobs[i].count - 1) / wp_max(sizes[i] - 1, 1));
     }
     propose(search, choices);

@@ -104,9 +104,10 @@ static const wp_candidate *fastest(const wp_tuning *tuning, double floor_us, con
 static void choose_finalists(tuner *self) {
   wp_tuning *tuning = &self->tuning;
   double floor_us = -1;
-  for (const wp_candidate *next = NULL; tuning->finalist_count < WP_FINALISTS; floor_us = next->time_us) {
-    next = fastest(tuning, floor_us, NULL);
+  while (tuning->finalist_count < WP_FINALISTS) {
+    const wp_candidate *next = fastest(tuning, floor_us, NULL);
     if (!next) break;
+    floor_us = next->time_us;
     tuning->finalists[tuning->finalist_count++] = *next;
   }
   for (const wp_strategy *const *strategy = self->strategies; *strategy; strategy++) {

@@ -228,6 +228,7 @@ START_TEST(division_by_zero_names_the_first_element) {
   set_word(job.dtype, dtypes[_i]);
   test_case test = case_create(&job);
   int bytes = wp_dtypes[test.out.type.dtype].bytes;
+  ck_assert_ptr_nonnull(test.in[1].data);
   memset(test.in[1].data, 1, wp_tensor_bytes(&test.in[1].type));
   memset((char *)test.in[1].data + 1999 * bytes, 0, 3 * (size_t)bytes);
   for (wp_isa isa = 0; isa < WP_ISA_COUNT && wp_isa_available(isa); isa++) {
