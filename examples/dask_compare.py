@@ -22,4 +22,4 @@ if __name__ == "__main__":
     jobs = map(json.loads, Path(__file__).with_name("layers.jsonl").read_text().splitlines())
     with Client(sys.argv[1]) if sys.argv[1:] else Client(**LOCAL_CLUSTER) as client:
         table = pandas.DataFrame(warpool.compare(jobs, STRATEGIES, client.get_executor()))
-    print(table.pivot(index="name", columns="strategy", values="estimated_us").round(1))
+    print(table.pivot(index="name", columns="strategy", values="estimate_us").round(1))

@@ -17,4 +17,4 @@ def whole_rows(job):
 
 jobs = map(json.loads, Path(__file__).with_name("layers.jsonl").read_text().splitlines())
 table = pandas.DataFrame(warpool.compare(jobs, [whole_rows]))
-print(table.pivot(index="name", columns="strategy", values="estimated_us").round(1))
+print(table.pivot(index="name", columns="strategy", values="estimate_us").round(1))

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-void wp_pack_json_entries(wp_packer *packer, json_t *object) {
+static void pack_entries(wp_packer *packer, json_t *object) {
   const char *key;
   json_t *value;
   json_object_foreach(object, key, value) wp_pack_json(packer, key, value);
@@ -14,7 +14,7 @@ void wp_pack_json(wp_packer *packer, const char *key, json_t *value) {
   switch (json_typeof(value)) {
     case JSON_OBJECT:
       out->begin_map(out, key);
-      wp_pack_json_entries(packer, value);
+      pack_entries(packer, value);
       out->end(out);
       break;
     case JSON_ARRAY:

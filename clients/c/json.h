@@ -8,8 +8,5 @@
 // `key` is NULL outside a map.
 void wp_pack_json(wp_packer *packer, const char *key, json_t *value);
 
-// Adds an object's entries to the map that is open.
-void wp_pack_json_entries(wp_packer *packer, json_t *object);
-
 // What JSON cannot hold is left out of a map if it is binary, and is null otherwise. NULL if memory ran out.
 json_t *wp_json_from_msgpack(const msgpack_object *value);

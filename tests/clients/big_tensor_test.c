@@ -139,9 +139,20 @@ START_TEST(a_chain_takes_the_tensors_beside_it) {
 
 START_TEST(a_refused_segment_is_no_failure) {
   start(ways[0]);
+  warpool_buffer *buffers[MAX_SEGMENTS + 2];
+  for (int i = 0; i < WP_COUNT(buffers); i++) buffers[i] = warpool_buffer_new(client, sizeof ramp, &error);
+  warpool_reply *reply = pool_from(warpool_buffer_data(buffers[MAX_SEGMENTS + 1]), 0);
+  ck_assert_int_eq(mapped_segments(), MAX_SEGMENTS);
+  check_pooled(reply, 0);
+  for (int i = 0; i < WP_COUNT(buffers); i++) warpool_buffer_free(buffers[i]);
+  warpool_close(client);
+}
+
+START_TEST(held_replies_do_not_use_up_the_segments) {
+  start(ways[0]);
   warpool_reply *replies[MAX_SEGMENTS + 2];
   for (int i = 0; i < WP_COUNT(replies); i++) replies[i] = pool_from(ramp, i);
-  ck_assert_int_le(mapped_segments(), MAX_SEGMENTS);
+  ck_assert_int_eq(mapped_segments(), WP_COUNT(replies) + 1);  // and one for the input
   for (int i = 0; i < WP_COUNT(replies); i++) check_pooled(replies[i], i);
   warpool_close(client);
 }
@@ -153,4 +164,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, repeated_and_refused_calls_leave_nothing_behind, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, a_chain_takes_the_tensors_beside_it, 0, WP_COUNT(ways));
   tcase_add_test(tests, a_refused_segment_is_no_failure);
+  tcase_add_test(tests, held_replies_do_not_use_up_the_segments);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "clients/c/warpool.h"
 #include "tests/clients/scratch.h"
@@ -75,6 +76,34 @@ START_TEST(a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls) {
   warpool_reply_free(got);
 }
 
+START_TEST(a_readable_descriptor_cancels_calls) {
+  int ends[2];
+  char byte = '!';
+  ck_assert(pipe(ends) == 0 && write(ends[1], &byte, 1) == 1);
+  warpool_cancel_on(client, ends[0]);
+  const char *endless =
+      "{\"kernel_size\": 63, \"stride\": 1, \"padding\": 31, \"mode\": \"checked\", \"inputs\": "
+      "[{\"dtype\": \"float32\", \"shape\": [1, 1, 128, 128, 128], \"fill\": \"random\"}]}";
+  warpool_reply_free(call(WARPOOL_REFUSED, "run", endless, NULL));
+  ck_assert_str_eq(error.code, "cancelled");
+  ck_assert_uint_eq(warpool_in_flight(client), 0);
+  ck_assert_int_eq(read(ends[0], &byte, 1), 1);
+  warpool_reply_free(call(WARPOOL_OK, "run", "{\"kernel_size\": 1}", &input));
+}
+
+START_TEST(tensors_take_the_places_of_nulls) {
+  const char *params =
+      "{\"op\": \"maximum\", \"inputs\": [{\"dtype\": \"float32\", \"shape\": [1], \"fill\": "
+      "\"all_neg_inf\"}, null]}";
+  warpool_reply *reply = call(WARPOOL_OK, "run", params, &input);
+  warpool_tensor output;
+  ck_assert_int_eq(warpool_reply_tensor(reply, "outputs.0", &output, &error), WARPOOL_OK);
+  ck_assert_int_eq(memcmp(output.data, input.data, input.bytes), 0);
+  warpool_reply_free(reply);
+  ck_assert_ptr_null(warpool_request_new("run", "{\"inputs\": [null, null]}", &input, 1, &error));
+  assert_contains(error.message, "2 nulls");
+}
+
 START_TEST(a_missing_daemon_is_named) {
   ck_assert_ptr_null(warpool_connect(&(warpool_options){.daemon_path = "./absent"}, &error));
   ck_assert_int_eq(error.status, WARPOOL_DISCONNECTED);
@@ -93,6 +122,8 @@ void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, start, stop);
   tcase_add_test(tests, sending_far_ahead_of_reading_does_not_deadlock);
   tcase_add_test(tests, a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls);
+  tcase_add_test(tests, a_readable_descriptor_cancels_calls);
+  tcase_add_test(tests, tensors_take_the_places_of_nulls);
   tcase_add_test(tests, a_missing_daemon_is_named);
   tcase_add_test(tests, only_public_symbols_are_exported);
 }

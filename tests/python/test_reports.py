@@ -58,9 +58,9 @@ def test_compare(device):
         (job, name) for job in range(3) for name in ("vendor", "one_core", "too_many_threads")
     ]
     vendor, slow, illegal = rows[:3]
-    assert vendor["estimated_us"] == device.profile(JOB).estimate.time_us
-    assert slow["estimated_us"] == device.profile(JOB, override={"block_dim": 1}).estimate.time_us
-    assert slow["speedup"] == vendor["estimated_us"] / slow["estimated_us"]
+    assert vendor["estimate_us"] == device.profile(JOB).estimate.time_us
+    assert slow["estimate_us"] == device.profile(JOB, override={"block_dim": 1}).estimate.time_us
+    assert slow["speedup"] == vendor["estimate_us"] / slow["estimate_us"]
     assert illegal["error"].startswith("illegal_tiling") and illegal["speedup"] is None
     assert all("kernel_size" in row["error"] for row in rows[6:])
 
@@ -71,6 +71,12 @@ def test_compare(device):
 def test_executors_give_the_same_rows(pool):
     with pool(2) as executor:
         assert warpool.compare(WORKLOAD, one_core, executor) == warpool.compare(WORKLOAD, one_core)
+
+
+def test_a_grid_gives_a_job_for_each_point():
+    rows = warpool.compare([JOB | {"name": "pool", "weight": 2, "grid": {"stride": [1, 2]}}], [])
+    assert [row["name"] for row in rows] == ["pool stride=1", "pool stride=2"]
+    assert rows[0]["estimate_us"] > rows[1]["estimate_us"]
 
 
 def test_strategies_need_names_of_their_own():

@@ -1,6 +1,7 @@
 """Compares tiling strategies, written as Python functions, with the vendor's over a workload."""
 
 import copy
+import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -15,8 +16,8 @@ Row: TypeAlias = dict[str, Any]
 
 _VENDOR = "vendor"
 _MAX_BATCHES = 64  # each makes a connection
-_DATA_KEYS = ("fill", "seed", "range")  # a job file's recipe for inputs, which a profile does not need
-_COLUMNS = ("job", "name", "strategy", "kernel", "override", "estimated_us", "speedup", "bound", "error")
+_SET_ASIDE = ("fill", "seed", "range", "weight", "grid", "override")  # a job file's own keys, and its tiling
+_COLUMNS = ("job", "name", "strategy", "kernel", "override", "estimate_us", "speedup", "bound", "error")
 
 
 def compare(
@@ -32,7 +33,7 @@ def compare(
     an `error`. With an `executor`, its workers share the jobs. Further keywords are for `connect`.
     """
     named = _named(strategies)
-    numbered = list(enumerate(jobs))
+    numbered = list(enumerate(point for job in jobs for point in _grid_points(job)))
     if executor is None:
         return _compare_batch(numbered, named, connection)
     size = max(1, math.ceil(len(numbered) / _MAX_BATCHES))
@@ -45,6 +46,14 @@ def compare(
     finally:
         for future in futures:
             future.cancel()
+
+
+def _grid_points(job: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
+    grid = job.get("grid") or {}
+    for values in itertools.product(*grid.values()):
+        point = dict(zip(grid, values, strict=True))
+        label = [job.get("name"), *(f"{key}={value}" for key, value in point.items())]
+        yield {**job, **point, "name": " ".join(filter(None, label))} if point else job
 
 
 def _named(strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy) -> dict[str, Strategy]:
@@ -73,7 +82,7 @@ def _compare_batch(
 
 
 def _compare_job(device: Device, job: Mapping[str, Any], strategies: Mapping[str, Strategy]) -> Iterable[Row]:
-    job = {key: value for key, value in job.items() if key not in (*_DATA_KEYS, "override")}
+    job = {key: value for key, value in job.items() if key not in _SET_ASIDE}
     vendor, plan = _measure(device, job, None)
     yield {"strategy": _VENDOR, **vendor, "speedup": 1.0 if plan else None}
     for name, strategy in strategies.items():
@@ -83,8 +92,8 @@ def _compare_job(device: Device, job: Mapping[str, Any], strategies: Mapping[str
                 f"the strategy {name} returned {choice!r}; it must return a mapping or None"
             )
         row = _measure(device, job, choice)[0] if choice else vendor
-        time = row.get("estimated_us")
-        yield {"strategy": name, **row, "speedup": vendor["estimated_us"] / time if time else None}
+        time = row.get("estimate_us")
+        yield {"strategy": name, **row, "speedup": vendor["estimate_us"] / time if time else None}
 
 
 def _measure(
@@ -98,4 +107,4 @@ def _measure(
         return {"kernel": kernel, "override": override, "error": f"{refusal.code}: {refusal}"}, None
     plan, estimate = profile["plan"], profile["estimate"]
     row = {"kernel": plan["strategy"], "override": override}
-    return row | {"estimated_us": estimate["time_us"], "bound": estimate["bound"]}, plan
+    return row | {"estimate_us": estimate["time_us"], "bound": estimate["bound"]}, plan
