@@ -16,6 +16,19 @@ static bool decode_lists(const msgpack_object *value, const char *field, wp_list
   return lists->given;
 }
 
+static bool decode_fields(const msgpack_object *value, const char *field, wp_fields *fields,
+                          wp_error *error) {
+  fields->given = value->type == MSGPACK_OBJECT_MAP && value->via.map.size <= WP_MAX_FIELDS;
+  if (!fields->given) wp_value_refuse(value, field, "a map of a tiling's fields", error);
+  for (; fields->given && fields->count < (int)value->via.map.size; fields->count++) {
+    const msgpack_object_kv *entry = &value->via.map.ptr[fields->count];
+    wp_field *next = &fields->fields[fields->count];
+    fields->given = wp_value_string(&entry->key, "a field's name", next->name, sizeof next->name, error) &&
+                    wp_value_integer(&entry->val, next->name, &next->value, error);
+  }
+  return fields->given;
+}
+
 static bool decode_word(const msgpack_object *value, const char *field, char *word, wp_error *error) {
   if (!wp_value_string(value, field, word, WP_WORD_BYTES, error)) return false;
   // An empty word would read as one that was never given.
@@ -36,6 +49,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
     case WP_KEY_LABEL: return wp_value_string(value, field, slot, WP_LABEL_BYTES, error);
     case WP_KEY_WORD: return decode_word(value, field, slot, error);
     case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
+    case WP_KEY_FIELDS: return decode_fields(value, field, slot, error);
     case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
     case WP_KEY_MAP: return decode_map(value, field, *key->keys, NULL, job, error);
     case WP_KEY_INTEGER: number->given = wp_value_integer(value, field, &number->value, error); break;

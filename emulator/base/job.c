@@ -7,17 +7,39 @@
   { #field, kind, offsetof(wp_job, override.field), help }
 
 static const wp_job_key override_keys[] = {
-    OVERRIDE(tile, WP_KEY_LIST, "gather: planes, slices, rows and columns of outputs in a tile"),
+    OVERRIDE(tile, WP_KEY_LIST,
+             "gather and nc_transpose: planes, slices, rows and columns of outputs in a tile"),
     OVERRIDE(double_buffer, WP_KEY_FLAG,
              "gather and element-wise: two sets of buffers, so that the pipes overlap"),
     OVERRIDE(piece, WP_KEY_INTEGER, "big_kernel: most values of a window that are loaded at once"),
+    OVERRIDE(cores_per_window, WP_KEY_INTEGER, "big_kernel from 2026-08 on: cores that share each window"),
     OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
     OVERRIDE(index_bits, WP_KEY_INTEGER, "simt: width of the index arithmetic, 32 or 64"),
-    OVERRIDE(tile_elements, WP_KEY_INTEGER, "element-wise: most outputs in a tile"),
+    OVERRIDE(tile_elements, WP_KEY_INTEGER, "element-wise and ksize_one: most outputs in a tile"),
     OVERRIDE(block_dim, WP_KEY_INTEGER, "blocks to launch, 1 to 65535; block b runs on core b mod cores"),
 };
 
 const wp_names wp_override_keys = {override_keys, sizeof override_keys[0], WP_COUNT(override_keys)};
+
+#define RULE(field, kind, help) \
+  { #field, kind, offsetof(wp_job, rules.field), help }
+
+static const wp_job_key rule_keys[] = {
+    RULE(transpose_max_taps, WP_KEY_INTEGER, "nc_transpose takes windows of up to this many taps"),
+    RULE(transpose_min_planes, WP_KEY_INTEGER, "and at least this many planes"),
+    RULE(transpose_min_outputs, WP_KEY_INTEGER, "of at least this many outputs"),
+    RULE(gather_row_bytes, WP_KEY_INTEGER, "gather takes window rows of fewer bytes than this"),
+    RULE(gather_ub_divisor, WP_KEY_INTEGER, "and one-output tiles within ub_bytes over this"),
+    RULE(gather_tile_target, WP_KEY_INTEGER, "it looks for at least this many tiles; 0 for one per core"),
+    RULE(gather_shape_rules, WP_KEY_FLAG, "it passes over small, short and one-wide windows"),
+    RULE(big_kernel_row_bytes, WP_KEY_INTEGER, "big_kernel takes window rows of at least this many bytes"),
+    RULE(big_kernel_min_buffer, WP_KEY_INTEGER, "and input buffers of more values than this"),
+    RULE(big_kernel_split, WP_KEY_FLAG, "it splits windows among spare cores"),
+    RULE(simt_wide_threads, WP_KEY_INTEGER, "simt gives wide jobs this many threads"),
+    RULE(simt_wide_taps, WP_KEY_INTEGER, "a job is wide from this many taps on"),
+};
+
+const wp_names wp_rule_keys = {rule_keys, sizeof rule_keys[0], WP_COUNT(rule_keys)};
 
 static const wp_job_key keys[] = {
     KEY(op, WP_KEY_WORD, "operator (default max_pool3d)"),
@@ -39,6 +61,8 @@ static const wp_job_key keys[] = {
     KEY(strategy, WP_KEY_WORD, "auto (default) for the vendor's choice, or a strategy's name"),
     {"override", WP_KEY_MAP, offsetof(wp_job, override), "tiling choices that replace the vendor's",
      &wp_override_keys},
+    {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys},
+    KEY(tiling, WP_KEY_FIELDS, "fields of the tiling data, taken as they are; for checked runs and profiles"),
 };
 
 const wp_names wp_job_keys = {keys, sizeof keys[0], WP_COUNT(keys)};
@@ -60,6 +84,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
     const wp_number *number = field;
     const wp_list *list = field;
     const wp_lists *lists = field;
+    const wp_fields *fields = field;
     if (!wp_job_gives(job, key)) continue;
     switch (key->kind) {
       case WP_KEY_LABEL:
@@ -71,6 +96,12 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
         out->begin_list(out, key->name);
         for (int i = 0; i < lists->count; i++)
           wp_write_integers(out, NULL, lists->lists[i].values, lists->lists[i].count);
+        out->end(out);
+        break;
+      case WP_KEY_FIELDS:
+        out->begin_map(out, key->name);
+        for (int i = 0; i < fields->count; i++)
+          out->integer(out, fields->fields[i].name, fields->fields[i].value);
         out->end(out);
         break;
       case WP_KEY_MAP:

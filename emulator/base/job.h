@@ -26,13 +26,34 @@ typedef struct {
   wp_list lists[WP_MAX_INPUTS];
 } wp_lists;
 
+enum { WP_MAX_FIELDS = 40 };
+
+typedef struct {
+  char name[24];
+  int64_t value;
+} wp_field;
+
+typedef struct {
+  bool given;
+  int count;
+  wp_field fields[WP_MAX_FIELDS];
+} wp_fields;
+
 typedef char wp_word[WP_WORD_BYTES];  // empty unless given
 
 // Tiling choices that replace the vendor's.
 typedef struct {
   wp_list tile;
-  wp_number double_buffer, piece, threads, index_bits, tile_elements, block_dim;
+  wp_number double_buffer, piece, cores_per_window, threads, index_bits, tile_elements, block_dim;
 } wp_override;
+
+// The thresholds of the vendor's pooling planner.
+typedef struct {
+  wp_number transpose_max_taps, transpose_min_planes, transpose_min_outputs;
+  wp_number gather_row_bytes, gather_ub_divisor, gather_tile_target, gather_shape_rules;
+  wp_number big_kernel_row_bytes, big_kernel_min_buffer, big_kernel_split;
+  wp_number simt_wide_threads, simt_wide_taps;
+} wp_rules;
 
 typedef struct {
   char name[WP_LABEL_BYTES];
@@ -47,6 +68,8 @@ typedef struct {
   wp_number cores, ub_bytes;
   wp_word revision, strategy;
   wp_override override;
+  wp_rules rules;
+  wp_fields tiling;
 } wp_job;
 
 typedef enum {
@@ -56,6 +79,7 @@ typedef enum {
   WP_KEY_FLAG,     // wp_number, 0 or 1
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
   WP_KEY_LISTS,    // wp_lists
+  WP_KEY_FIELDS,   // wp_fields: integers under any names
   WP_KEY_MAP,      // further keys
 } wp_key_kind;
 
@@ -69,7 +93,7 @@ typedef struct {
 
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
 extern const wp_names wp_job_keys;
-extern const wp_names wp_override_keys;
+extern const wp_names wp_override_keys, wp_rule_keys;
 
 bool wp_job_gives(const wp_job *job, const wp_job_key *key);
 

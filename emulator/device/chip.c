@@ -13,6 +13,7 @@ static const wp_chip chips[] = {{
     .write_back_bytes_per_us = 1.15e6,          // fitted: element-wise jobs larger than L2
     .l2_bytes_per_us = 5.2e6,                   // published
     .l2_bytes = 128 << 20,                      // published
+    .barrier_us = 0.5,                          // assumed: as long as a launch takes to complete
     .step_cycles = 30,                          // assumed
     .dma_issue_cycles = 39,                     // fitted: loads of one short row
     .dma_row_cycles = 8.8,                      // fitted: loads of many short rows

@@ -30,6 +30,7 @@ typedef struct {
   double mhz;
   wp_launch_cost launch[WP_LAUNCH_KINDS];
   double hbm_bytes_per_us, write_back_bytes_per_us, l2_bytes_per_us, l2_bytes;
+  double barrier_us;
   double step_cycles;
   double dma_issue_cycles, dma_row_cycles, dma_bytes_per_cycle, dma_latency;
   double function_cycles, dual_issue_cycles, store_cycles, gather_cycles, conflict_cycles, divide_cycles,

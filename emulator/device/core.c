@@ -5,8 +5,8 @@
 
 #include "emulator/device/tracer.h"
 
-const char *const wp_slot_names[WP_SLOT_COUNT] = {"inputs[0]", "inputs[1]", "inputs[2]", "outputs[0]",
-                                                  "outputs[1]"};
+const char *const wp_slot_names[WP_SLOT_COUNT] = {"inputs[0]",  "inputs[1]",  "inputs[2]",
+                                                  "outputs[0]", "outputs[1]", "workspace"};
 
 enum { MOST_IDLE_CORES = 256 };
 

@@ -6,7 +6,12 @@
 #include "emulator/host/isa.h"
 
 // Tensor slots in global memory.
-enum { WP_INPUT = 0, WP_OUTPUT = WP_MAX_INPUTS, WP_SLOT_COUNT = WP_MAX_INPUTS + WP_MAX_OUTPUTS };
+enum {
+  WP_INPUT = 0,
+  WP_OUTPUT = WP_MAX_INPUTS,
+  WP_WORKSPACE = WP_MAX_INPUTS + WP_MAX_OUTPUTS,
+  WP_SLOT_COUNT
+};
 
 extern const char *const wp_slot_names[WP_SLOT_COUNT];
 

@@ -126,6 +126,7 @@ wp_estimate wp_estimate_of(const wp_profile *profile) {
   if (plan->block_dim == 0) return estimate;
   const wp_launch_cost *launch = &plan->device.chip->launch[plan->program.launch_kind];
   estimate.launch_us = launch->fixed_us + launch->block_us * (double)plan->block_dim;
+  if (plan->program.after_barrier) estimate.launch_us += plan->device.chip->barrier_us;
   time_memory(profile, &estimate);
   for (int64_t core = 0; core < plan->device.cores; core++) {
     wp_core_time time = wp_estimate_core(profile, &estimate, core);

@@ -135,6 +135,17 @@ static void count_batch_ends(wp_profiler *self, int64_t block, wp_range items, i
   wp_counters_add(counters_of_block(self, block), &each, times);
 }
 
+static void count_second_phase(wp_profiler *self) {
+  const wp_program *program = &self->profile.plan->program;
+  for (int64_t block = 0; program->after_barrier && block < program->blocks; block++) {
+    wp_range share = program->after_barrier->share(program, block);
+    if (share.count == 0) continue;
+    wp_take_step(program->after_barrier, self->core, program, &(wp_step){block, share.first, .wave = 1});
+    wp_counters each = take_counted(self->core->tracer);
+    wp_counters_add(counters_of_block(self, block), &each, 1);
+  }
+}
+
 static void finish(wp_profiler *self) {
   const wp_kernel *kernel = self->profile.plan->strategy->kernel;
   const wp_program *program = &self->profile.plan->program;
@@ -165,6 +176,7 @@ wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_er
     if (wp_now_ns() >= until_ns && profiler->next_probe < profiler->probes) return WP_TASK_RUNNING;
   }
   finish(profiler);
+  count_second_phase(profiler);
   if (!wp_tracer_faulted(tracer)) return WP_TASK_DONE;
   *error = tracer->fault;
   return WP_TASK_FAILED;

@@ -224,6 +224,7 @@ wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates) {
   self->with_candidates = with_candidates;
   self->trial = *plan;
   self->trial.job.override = (wp_override){0};
+  self->trial.job.tiling = (wp_fields){0};
   if (!wp_profiler_init(&self->profiler, &plan->device)) {
     destroy(&self->task);
     return NULL;

@@ -4,8 +4,9 @@
 #include "emulator/ops/pool/pool.h"
 
 static const char *const elementwise_keys[] = {"shapes", NULL};
-static const char *const pool_keys[] = {"shape",     "kernel_size", "stride",      "padding", "dilation",
-                                        "ceil_mode", "data_format", "index_dtype", NULL};
+static const char *const pool_keys[] = {"shape",    "kernel_size", "stride",      "padding",
+                                        "dilation", "ceil_mode",   "data_format", "index_dtype",
+                                        "rules",    "tiling",      NULL};
 
 #define ELEMENTWISE(variant) wp_elementwise_validate, wp_elementwise_strategies, pool_keys, variant
 
@@ -21,7 +22,8 @@ static const wp_operator operators[] = {
 
 const wp_names wp_operators = {operators, sizeof operators[0], WP_COUNT(operators)};
 
-const char *const wp_revision_names[WP_REVISION_COUNT] = {[WP_REVISION_2026_02] = "2026-02"};
+const char *const wp_revision_names[WP_REVISION_COUNT] = {
+    [WP_REVISION_2026_02] = "2026-02", [WP_REVISION_2026_08] = "2026-08"};
 
 static void write_chips(wp_writer *out) {
   out->begin_list(out, "chips");

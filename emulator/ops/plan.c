@@ -10,7 +10,7 @@
 #include "emulator/ops/catalog.h"
 
 enum {
-  VENDOR_WORKSPACE_BYTES = 16 << 20,
+
   CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
 };
 
@@ -128,11 +128,12 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   plan->job.override = *override;
   plan->strategy = strategy;
   plan->hazard_count = plan->job_hazard_count;
-  plan->workspace_bytes = VENDOR_WORKSPACE_BYTES;
+  plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   plan->index_bits = plan->threads = 0;
   plan->double_buffer = (wp_number){0};
   plan->fault.name = NULL;
   if (!check_override_keys(plan, error) || !strategy->tile(plan, override, error)) return false;
+  if (plan->job.tiling.given && !wp_plan_impose(plan, error)) return false;
   // Blocks beyond those that the tiling uses are launched all the same, and find nothing to do.
   plan->block_dim = wp_number_or(override->block_dim, plan->block_dim);
   plan->program = (wp_program){.blocks = plan->block_dim, .batch = 1};
@@ -208,7 +209,7 @@ int64_t wp_plan_owner(const wp_plan *plan, int64_t element) {
 
 bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error) {
   return !plan->fault.name || wp_illegal(error, plan->fault.name,
-                                         "%s; a checked run or a profile shows the fault", plan->fault.text);
+                                         "%s; only a checked run or a profile takes it", plan->fault.text);
 }
 
 int64_t wp_plan_input_bytes(const wp_plan *plan) {
@@ -229,6 +230,7 @@ void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *c
     core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
     bytes += core->global[WP_OUTPUT + i].bytes;
   }
+  core->global[WP_WORKSPACE].bytes = plan->program.workspace_bytes;
   core->isa = request->isa;
   core->stream_outputs = bytes > CACHED_BYTES;
   core->lookahead = (wp_lookahead){0};

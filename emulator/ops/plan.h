@@ -9,12 +9,12 @@ enum {
   WP_MAX_STRATEGIES = 6,
   WP_MAX_HAZARDS = 8,
   WP_MAX_OVERRIDES = 4,
-  WP_MAX_TILING_FIELDS = 48,
+  WP_VENDOR_WORKSPACE_BYTES = 16 << 20,  // that every launch asks for, and none uses
   WP_PROBLEM_BYTES = 640,
   WP_NOTE_BYTES = 256,
 };
 
-typedef enum { WP_REVISION_2026_02, WP_REVISION_COUNT } wp_revision;
+typedef enum { WP_REVISION_2026_02, WP_REVISION_2026_08, WP_REVISION_COUNT } wp_revision;
 
 typedef struct {
   const char *name;
@@ -35,6 +35,8 @@ typedef struct {
   bool (*admits)(const wp_plan *plan, wp_note *reason);
   // Sets the tiling, its field names, the key and block_dim, and adds the hazards. Fails only on an override.
   bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
+  // Sets block_dim for choices that the job imposed. False if control code could not follow them at all.
+  bool (*adopt)(wp_plan *plan);
   const char *overrides[WP_MAX_OVERRIDES];  // the keys that it takes, beside block_dim
   // Lists the overrides that `tune` should try, beside block_dim. Optional.
   void (*describe_space)(const wp_plan *plan, wp_space *space);
@@ -65,11 +67,12 @@ struct wp_plan {
   int64_t threads;          // per block; 0 but for SIMT
   wp_number double_buffer;  // given where there is a choice
   wp_names tiling_fields;
+  wp_range choices;  // the fields that the planner chose; the others describe the job
   int considered_count;
   int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
   // Each of the rest is written before it is read, and is too large to clear for every job.
   _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
-  int64_t tiling[WP_MAX_TILING_FIELDS];        // the strategy's own, in the vendor's order
+  int64_t tiling[WP_MAX_FIELDS];               // the strategy's own, in the vendor's order
   wp_program program;
   wp_job job;
   wp_note fault;  // why the plan is known to fault, if it has a name
@@ -79,6 +82,16 @@ struct wp_plan {
 
 // Tiles the plan anew, for a strategy that can run it.
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);
+
+// Replaces fields of the tiling by those of the job's `tiling`.
+bool wp_plan_impose(wp_plan *plan, wp_error *error);
+
+// The fields of a tiling from `member` up to field number `end`.
+#define WP_FIELDS_FROM(type, member, end) \
+  ((wp_range){offsetof(type, member) / sizeof(int64_t), (end)-offsetof(type, member) / sizeof(int64_t)})
+
+// Whether a few such numbers of elements can still be added, and turned into bytes.
+static inline bool wp_is_offset(int64_t elements) { return elements <= 2 * WP_MAX_TENSOR_BYTES; }
 
 // Sets an illegal_tiling that says which rule was broken, and yields false. `rule` is a static string.
 #define wp_illegal(error, rule, ...) \

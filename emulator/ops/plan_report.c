@@ -55,7 +55,8 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   if (plan->threads) out->integer(out, "threads", plan->threads);
   if (plan->double_buffer.given) out->boolean(out, "double_buffer", plan->double_buffer.value);
   const wp_job_key *override = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, "override");
-  wp_job_write_keys(&plan->job, (wp_names){override, sizeof *override, 1}, out);
+  wp_job_write_keys(&plan->job, (wp_names){override, sizeof *override, 2},
+                    out);  // and `rules`, which follows it
   out->begin_map(out, "tiling");
   for (int field = 0; field < plan->tiling_fields.count; field++) {
     out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[field]);

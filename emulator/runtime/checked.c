@@ -29,7 +29,10 @@ wp_checked_run *wp_checked_create(const wp_plan *plan, int threads) {
   if (!run) return NULL;
   run->plan = plan;
   run->counted = calloc((size_t)(threads * plan->device.cores), sizeof *run->counted);
-  bool allocated = run->counted;
+  wp_output_shadow *workspace = &run->outputs[WP_WORKSPACE];
+  *workspace =
+      (wp_output_shadow){calloc((size_t)plan->program.workspace_bytes / 64 + 1, sizeof *workspace->bits), 1};
+  bool allocated = run->counted && workspace->bits;
   for (int i = 0; i < plan->summary.output_count; i++) {
     const wp_tensor_type *output = &plan->summary.outputs[i];
     wp_output_shadow *shadow = &run->outputs[WP_OUTPUT + i];

@@ -19,6 +19,8 @@ typedef struct {
   int64_t extent, head, tail;
 } wp_item_axis;
 
+typedef struct wp_kernel wp_kernel;
+
 // What is fixed for a whole launch.
 typedef struct {
   int64_t blocks;
@@ -30,6 +32,9 @@ typedef struct {
   // The items as a row-major grid, if they come in runs and fall into classes; lets a profile be exact.
   int axis_count;
   wp_item_axis axes[WP_ITEM_AXES];
+  // A second phase, which starts when every block has ended the first. Its blocks have an item each at most.
+  const wp_kernel *after_barrier;
+  int64_t workspace_bytes;  // that carry results from one phase to the next
   wp_launch_kind launch_kind;
   bool overlaps;  // the pipes work on different steps at once
   wp_ub_buffer buffers[WP_MAX_BUFFERS];
@@ -46,7 +51,7 @@ typedef struct {
   int64_t wave;     // items from `item` on that step together
 } wp_step;
 
-typedef struct {
+struct wp_kernel {
   // Fills in a program whose `blocks` is set and whose `batch` is 1.
   void (*prepare)(const wp_plan *plan, wp_program *program);
   // The block's run of consecutive items. NULL deals the items to the blocks in turn.
@@ -57,7 +62,7 @@ typedef struct {
   void (*finish_batch)(wp_core *core, const wp_program *program, wp_range items);
   // The item that writes this element of the outputs.
   int64_t (*item_of)(const wp_program *program, int64_t element);
-} wp_kernel;
+};
 
 // Places a buffer after those before it.
 wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes);

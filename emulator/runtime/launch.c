@@ -30,6 +30,7 @@ typedef struct {
   const wp_kernel *kernel;
   const wp_program *program;
   wp_checked_run *checked;  // NULL in a fast run
+  char *workspace;
   int64_t item_work;
   int64_t wave;
   int64_t unit_items;
@@ -170,6 +171,12 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   for (int thread = 0; thread < self->threads; thread++) {
     if (!self->workers[thread].idle) return WP_TASK_RUNNING;
   }
+  if (self->program->after_barrier && self->kernel != self->program->after_barrier) {
+    self->kernel = self->program->after_barrier;
+    atomic_store(&self->claimed, 0);
+    cut_into_units(self);
+    return WP_TASK_RUNNING;
+  }
   bool sound = (!self->checked || wp_checked_finish(self->checked, error)) && check_data(self, error);
   return sound ? WP_TASK_DONE : WP_TASK_FAILED;
 }
@@ -184,10 +191,15 @@ static void destroy(wp_task *task) {
   // In reverse, so that the next launch gives each thread the core that is still in its cache.
   for (int thread = self->threads - 1; thread >= 0; thread--) wp_core_release(self->workers[thread].core);
   wp_checked_destroy(self->checked);
+  free(self->workspace);
   free(self);
 }
 
 static bool equip(launch *self, const wp_plan *plan, const wp_run_request *request) {
+  if (plan->program.workspace_bytes) {
+    self->workspace = calloc(1, (size_t)plan->program.workspace_bytes + WP_TENSOR_PADDING);
+    if (!self->workspace) return false;
+  }
   if (request->checked) {
     self->checked = wp_checked_create(plan, request->threads);
     if (!self->checked) return false;
@@ -197,6 +209,7 @@ static bool equip(launch *self, const wp_plan *plan, const wp_run_request *reque
     if (!core) return false;
     self->workers[self->threads++] = (worker){.core = core, .idle = true};
     wp_plan_bind(plan, request, core);
+    core->global[WP_WORKSPACE].data = self->workspace;
     if (self->checked && !wp_checked_attach(self->checked, core)) return false;
   }
   return true;

@@ -150,10 +150,10 @@ static bool validate(wp_plan *plan, const spelling *form, const wp_job *job, con
   int format = wp_word_choose(WP_NAMES(form->formats), "data_format", job->data_format, error);
   if (format < 0) return false;
   wp_pool *pool = (wp_pool *)plan->problem;
-  *pool = (wp_pool){.channels_last = format == 1, .rules = *wp_pool_rules_of(plan->revision)};
+  *pool = (wp_pool){.channels_last = format == 1};
   wp_plan_summary *summary = &plan->summary;
 
-  if (!wp_plan_take_input(plan, count ? inputs : NULL, error) ||
+  if (!wp_pool_take_rules(plan, pool, error) || !wp_plan_take_input(plan, count ? inputs : NULL, error) ||
       !read_input(pool, form, &summary->inputs[0], error) || !read_window(pool, job, form->axes, error)) {
     return false;
   }
@@ -187,10 +187,14 @@ int64_t wp_pool_window_taps(const wp_pool *pool) {
   return taps;
 }
 
+bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason) {
+  return !wp_pool_of(plan)->channels_last ||
+         wp_verdict(false, reason, "data_format is NDHWC (channels last); it needs NCDHW");
+}
+
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
-  if (pool->channels_last)
-    return wp_verdict(false, reason, "data_format is NDHWC (channels last); it needs NCDHW");
+  if (!wp_pool_is_planar(plan, reason)) return false;
   if (wp_volume(pool->geometry.dilation) == 1) return true;
   return wp_verdict(false, reason, "dilation is %s; it needs 1 on every axis",
                     wp_format_list(pool->geometry.dilation, WP_AXES).text);

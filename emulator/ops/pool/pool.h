@@ -6,14 +6,12 @@
 enum { WP_D, WP_H, WP_W, WP_AXES };
 enum { WP_VALUES = WP_OUTPUT, WP_INDICES = WP_OUTPUT + 1 };  // tensor slots
 
-// The vendor's thresholds, as one revision has them.
+// How a revision's kernels differ from the first.
 typedef struct {
-  int64_t gather_row_bytes;       // gather takes window rows below this
-  int64_t gather_ub_divisor;      // and one-output tiles within this fraction of the UB
-  int64_t gather_tile_target;     // it looks for at least this many tiles
-  int64_t big_kernel_row_bytes;   // the big kernel takes window rows from this on
-  int64_t big_kernel_min_buffer;  // and input buffers of more values than this
-} wp_pool_rules;
+  bool lanes_by_value;  // gather fills a register with values rather than indices, and narrows its arithmetic
+  bool rounds_strides_up;  // when gather's planner weighs the input that strides skip
+  bool loads_by_slice;     // the big kernel fills each slice to a block, and keeps float16 in 16-bit lanes
+} wp_pool_traits;
 
 // In the order in which the vendor's tiling data has them.
 typedef struct {
@@ -30,7 +28,8 @@ typedef struct {
   int64_t planes;   // batch * channels
   int64_t plane;    // elements in each
   int64_t outputs;  // in all planes
-  wp_pool_rules rules;
+  wp_rules rules;   // given where the revision has them
+  wp_pool_traits traits;
 } wp_pool;
 
 static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_pool *)plan->problem; }
@@ -41,13 +40,24 @@ bool wp_pool2d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *
                         wp_error *error);
 
 const wp_strategy *const *wp_pool_strategies(wp_revision revision);
-const wp_pool_rules *wp_pool_rules_of(wp_revision revision);
+
+// The revision's, with the job's changes.
+bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error);
+
+bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason);  // NCDHW
 
 // The layout that kernels which stage windows in the UB need: NCDHW, and no dilation.
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason);
 
 static inline int64_t wp_volume(const int64_t extents[WP_AXES]) {
   return wp_mul_sat(wp_mul_sat(extents[WP_D], extents[WP_H]), extents[WP_W]);
+}
+
+// The axes on which no windows overlap.
+static inline int wp_disjoint_axes(const wp_window_geometry *geometry) {
+  int count = 0;
+  for (int axis = 0; axis < WP_AXES; axis++) count += geometry->stride[axis] >= geometry->kernel[axis];
+  return count;
 }
 
 // The most taps that a window can have inside the input, along one axis.

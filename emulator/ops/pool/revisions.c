@@ -1,22 +1,68 @@
-// A revision of the vendor's planner is an order of strategies and a set of thresholds.
+// A revision of the vendor's planner is an order of strategies, a set of thresholds, and a few traits of its
+// kernels.
+#include "emulator/ops/catalog.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/gather/gather.h"
+#include "emulator/ops/pool/ksize_one/ksize_one.h"
+#include "emulator/ops/pool/nc_transpose/nc_transpose.h"
 #include "emulator/ops/pool/simt/simt.h"
+
+#define IS(value) \
+  { true, value }
 
 static const struct {
   const wp_strategy *strategies[WP_MAX_STRATEGIES + 1];
-  wp_pool_rules rules;
+  wp_rules rules;
+  wp_pool_traits traits;
 } revisions[WP_REVISION_COUNT] = {
     [WP_REVISION_2026_02] = {{&wp_gather, &wp_big_kernel, &wp_simt},
                              {
-                                 .gather_row_bytes = 128,
-                                 .gather_ub_divisor = 16,
-                                 .gather_tile_target = 64,
-                                 .big_kernel_row_bytes = 128,
-                                 .big_kernel_min_buffer = 1024,
+                                 .gather_row_bytes = IS(128),
+                                 .gather_ub_divisor = IS(16),
+                                 .gather_tile_target = IS(64),
+                                 .gather_shape_rules = IS(false),
+                                 .big_kernel_row_bytes = IS(128),
+                                 .big_kernel_min_buffer = IS(1024),
                              }},
+    [WP_REVISION_2026_08] = {{&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt},
+                             {
+                                 .transpose_max_taps = IS(128),
+                                 .transpose_min_planes = IS(3072),
+                                 .transpose_min_outputs = IS(32),
+                                 .gather_row_bytes = IS(128),
+                                 .gather_ub_divisor = IS(4),
+                                 .gather_tile_target = IS(0),
+                                 .gather_shape_rules = IS(true),
+                                 .big_kernel_row_bytes = IS(64),
+                                 .big_kernel_min_buffer = IS(1024),
+                                 .big_kernel_split = IS(true),
+                                 .simt_wide_threads = IS(512),
+                                 .simt_wide_taps = IS(64),
+                             },
+                             {.lanes_by_value = true, .rounds_strides_up = true, .loads_by_slice = true}},
 };
 
 const wp_strategy *const *wp_pool_strategies(wp_revision revision) { return revisions[revision].strategies; }
 
-const wp_pool_rules *wp_pool_rules_of(wp_revision revision) { return &revisions[revision].rules; }
+bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
+  pool->rules = revisions[plan->revision].rules;
+  pool->traits = revisions[plan->revision].traits;
+  for (int row = 0; row < wp_rule_keys.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + row;
+    const wp_number *changed = (const wp_number *)((const char *)&plan->job + key->offset);
+    wp_number *rule = (wp_number *)((char *)&pool->rules + key->offset - offsetof(wp_job, rules));
+    if (!changed->given) continue;
+    if (!rule->given) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "rules.%s is given, but revision %s has no such rule",
+                     key->name, wp_revision_names[plan->revision]);
+    }
+    int64_t least = rule == &pool->rules.gather_ub_divisor || rule == &pool->rules.simt_wide_threads;
+    int64_t most = rule == &pool->rules.simt_wide_threads ? WP_MAX_THREADS : INT32_MAX;
+    if (changed->value < least || changed->value > most) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "rules.%s is %ld; it must be from %ld to %ld", key->name,
+                     changed->value, least, most);
+    }
+    *rule = *changed;
+  }
+  return true;
+}

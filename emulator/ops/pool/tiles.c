@@ -45,10 +45,11 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
   return known_good > 0;
 }
 
-void wp_tile_describe_space(const wp_plan *plan, wp_space *space) {
+void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *space) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t whole[WP_TILE_AXES];
   wp_tile_whole(pool, whole);
+  whole[0] = wp_min(whole[0], most_planes);
   for (int axis = 0; axis < WP_TILE_AXES; axis++) {
     wp_knob *knob = wp_space_add_element(space, offsetof(wp_override, tile), axis);
     int64_t least_bytes = axis == WP_AXES ? pool->value_bytes + pool->index_bytes : WP_BLOCK_BYTES;
@@ -97,6 +98,50 @@ wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AX
   return grid;
 }
 
+void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int axis,
+                     bool (*fits)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]), int64_t ub_needed,
+                     wp_error *error) {
+  int64_t fitting[WP_TILE_AXES];
+  memcpy(fitting, tile, sizeof fitting);
+  while (axis < WP_TILE_AXES && !wp_tile_shrink(plan, fitting, axis, fits)) axis++;
+  if (axis < WP_TILE_AXES)
+    wp_error_append(error, "; the largest tile within it that fits is %s",
+                    wp_format_list(fitting, WP_TILE_AXES).text);
+  wp_error_add_number(error, "ub_needed", ub_needed);
+  wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
+}
+
+void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
+  int64_t cores = plan->device.cores;
+  if (wp_pool_of(plan)->outputs < cores || grid->blocks * 10 > cores * 9) return;
+  wp_note_set(wp_plan_hazard(plan, "idle_cores"),
+              "%ld tiles in shares of %ld keep only %ld of %ld cores busy", wp_tile_grid_items(grid),
+              grid->tiles_per_block, grid->blocks, cores);
+}
+
+bool wp_tile_grid_adopt(wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
+  int64_t tile[WP_TILE_AXES];
+  int64_t reach[WP_TILE_AXES];  // in outputs, with any tiles that the shares run on into
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    tile[axis] = wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail);
+    reach[axis] = wp_mul_sat(tile[axis], grid->cuts[axis].outer);
+    if (reach[axis] == 0 || wp_min(grid->cuts[axis].inner, grid->cuts[axis].tail) == 0 ||
+        tile[axis] > WP_MAX_UB_BYTES)
+      return false;
+    if (axis > 0 && !wp_is_offset(wp_mul_sat(reach[axis] - 1, grid->stride[axis - 1]))) return false;
+    if (axis > 0) reach[axis] = wp_max(reach[axis], grid->output[axis - 1]);
+  }
+  int64_t shared = wp_add_sat(wp_mul_sat(grid->blocks, grid->tiles_per_block), grid->tiles_in_last_block);
+  if (!wp_is_offset(shared) || !wp_is_offset(wp_tile_grid_items(grid))) return false;
+  reach[0] =
+      wp_max(reach[0], wp_mul_sat(shared / (wp_tile_grid_items(grid) / grid->cuts[0].outer) + 1, tile[0]));
+  plan->block_dim = grid->blocks;
+  return wp_is_offset(wp_mul_sat(reach[0], wp_max(wp_volume(reach + 1), pool->plane))) &&
+         wp_mul_sat(wp_tile_box_values(pool, tile), tile[0]) <= INT32_MAX;
+}
+
 int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
   int64_t tiles = 1;
   for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles = wp_mul_sat(tiles, grid->cuts[axis].outer);
@@ -121,11 +166,13 @@ void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program) {
   }
 }
 
-wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block) {
+wp_range wp_tile_program_share(const wp_program *program, int64_t block) {
+  const wp_tile_grid *grid = (const wp_tile_grid *)program->constants;
   return wp_equal_share(block, grid->blocks, grid->tiles_per_block, grid->tiles_in_last_block);
 }
 
-int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element) {
+int64_t wp_tile_program_item_of(const wp_program *program, int64_t element) {
+  const wp_tile_grid *grid = (const wp_tile_grid *)program->constants;
   int64_t item = 0;
   int64_t inner_tiles = 1;
   for (int axis = WP_AXES; axis > 0; axis--) {
@@ -162,7 +209,7 @@ wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value
   int64_t from[WP_AXES];
   int64_t inside[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
-    from[axis] = wp_max(tile->corner[axis], 0);
+    from[axis] = wp_clamp(tile->corner[axis], 0, grid->input[axis]);
     inside[axis] = wp_max(wp_min(tile->corner[axis] + tile->span[axis], grid->input[axis]) - from[axis], 0);
   }
   int64_t row = grid->input[WP_W] * value_bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/device/dma.h"
+#include "emulator/device/tracer.h"
 #include "emulator/ops/pool/pool.h"
 
 enum { WP_TILE_AXES = WP_AXES + 1 };  // planes, then D, H, W
@@ -43,12 +44,22 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
                     bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
 
 // Adds a knob for each extent of override.tile.
-void wp_tile_describe_space(const wp_plan *plan, wp_space *space);
+void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *space);
 
 // Reads override.tile, whose extents must lie within the output's.
 bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error);
 
 wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
+
+// Completes the refusal of a tile with the largest within it, cut from `axis` on, that `fits`.
+void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int axis,
+                     bool (*fits)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]), int64_t ub_needed,
+                     wp_error *error);
+
+void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid);
+
+// A wp_strategy's `adopt`, for a tiling that starts with its grid.
+bool wp_tile_grid_adopt(wp_plan *plan);
 
 // The rest is for kernels, and reads nothing but the grid.
 
@@ -63,9 +74,22 @@ int64_t wp_tile_grid_items(const wp_tile_grid *grid);
 // Makes the tiles a program's items.
 void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program);
 
-wp_range wp_tile_grid_share(const wp_tile_grid *grid, int64_t block);
-int64_t wp_tile_grid_item_of(const wp_tile_grid *grid, int64_t element);
+// A wp_kernel's `share` and `item_of`, for constants that start with their grid.
+wp_range wp_tile_program_share(const wp_program *program, int64_t block);
+int64_t wp_tile_program_item_of(const wp_program *program, int64_t element);
+
 void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile);
+
+static inline int64_t wp_tile_taps(const wp_tile_grid *grid, const wp_tile *tile) {
+  return wp_mul_sat(wp_mul_sat(tile->extent[0], wp_volume(tile->extent + 1)), wp_volume(grid->kernel));
+}
+
+static inline wp_rows wp_tile_box_rows(const wp_tile *tile, int64_t value_bytes) {
+  return (wp_rows){0,
+                   tile->span[WP_W] * value_bytes,
+                   {tile->extent[0] * tile->span[WP_D] * tile->span[WP_H], 1, 1},
+                   {tile->pitch[2] * value_bytes}};
+}
 
 // Loads the part of the tile's box that lies inside the input.
 wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_ub_buffer buffer);

@@ -1,84 +1,140 @@
+#include <string.h>
+
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 
 enum { KEY = 611110, RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
 
-static const char *const fields[] = {
-    "dInDim", "hInDim", "wInDim",      "dOutDim",   "hOutDim",  "wOutDim",  "kD",       "kH",
-    "kW",     "sD",     "sH",          "sW",        "pD",       "pH",       "pW",       "dD",
-    "dH",     "dW",     "blockFactor", "blockTail", "totalIdx", "coreNums", "maxCount", "isSigOut"};
-_Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_big_kernel_tiling), "one name per field");
+#define WINDOW_FIELDS                                                                                      \
+  "dInDim", "hInDim", "wInDim", "dOutDim", "hOutDim", "wOutDim", "kD", "kH", "kW", "sD", "sH", "sW", "pD", \
+      "pH", "pW"
+#define SHARE_FIELDS "blockFactor", "blockTail", "totalIdx", "coreNums", "maxCount", "isSigOut"
+
+// A revision that splits windows has no dilation in its tiling data.
+static const char *const whole_fields[] = {WINDOW_FIELDS, "dD", "dH", "dW", SHARE_FIELDS};
+static const char *const split_fields[] = {WINDOW_FIELDS, SHARE_FIELDS, "multiCoreNum"};
+
+static bool can_split(const wp_pool *pool) { return pool->rules.big_kernel_split.given; }
 
 static int64_t largest_piece(const wp_plan *plan, int64_t result_bytes) {
-  return wp_round_down((plan->device.ub_bytes - result_bytes) / 2, WP_REGISTER_BYTES) /
-         wp_pool_of(plan)->value_bytes;
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t fitting =
+      wp_round_down((plan->device.ub_bytes - result_bytes) / 2, WP_REGISTER_BYTES) / pool->value_bytes;
+  return wp_has_half_lanes(pool) ? wp_min(fitting, INT16_MAX) : fitting;
 }
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
-  const wp_pool_rules *rules = &pool->rules;
+  const int64_t least_row = pool->rules.big_kernel_row_bytes.value;
+  const int64_t least_piece = pool->rules.big_kernel_min_buffer.value;
   int64_t row_bytes = pool->geometry.kernel[WP_W] * pool->value_bytes;
   int64_t piece = largest_piece(plan, RESULT_BYTES);
-  if (row_bytes < rules->big_kernel_row_bytes) {
-    return wp_verdict(false, reason, "a window row has %ld bytes, below %ld", row_bytes,
-                      rules->big_kernel_row_bytes);
-  }
-  if (piece <= rules->big_kernel_min_buffer) {
-    return wp_verdict(false, reason, "an input buffer holds %ld values, not above %ld", piece,
-                      rules->big_kernel_min_buffer);
-  }
+  if (row_bytes < least_row)
+    return wp_verdict(false, reason, "a window row has %ld bytes, below %ld", row_bytes, least_row);
+  if (piece <= least_piece)
+    return wp_verdict(false, reason, "an input buffer holds %ld values, not above %ld", piece, least_piece);
   return wp_verdict(
       true, reason,
       "a window row has %ld bytes, at least %ld, and an input buffer holds %ld values, above %ld", row_bytes,
-      rules->big_kernel_row_bytes, piece, rules->big_kernel_min_buffer);
+      least_row, piece, least_piece);
 }
 
 static bool check_piece(const wp_plan *plan, wp_number piece, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t results = WP_RESULT_SLOTS * (pool->value_bytes + pool->index_bytes);
   int64_t largest = largest_piece(plan, results);
-  if (!piece.given || piece.value <= largest) return wp_override_within("piece", piece, 1, largest, error);
+  if (!piece.given || piece.value <= largest || largest == INT16_MAX)
+    return wp_override_within("piece", piece, 1, largest, error);
   return wp_illegal(error, "ub_capacity",
                     "override.piece is %ld, which needs 2 x %ld bytes of UB for input and %ld for results, "
-                    "and ub_bytes is %ld; "
-                    "the largest piece that fits is %ld",
+                    "and ub_bytes is %ld; the largest piece that fits is %ld",
                     piece.value, wp_mul_sat(piece.value, pool->value_bytes), results, plan->device.ub_bytes,
                     largest);
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  if (!check_piece(plan, override->piece, error)) return false;
+// The cores of all windows meet at one barrier, so each needs a core of its own.
+static int64_t most_cores_per_window(const wp_plan *plan, int64_t blocks) {
   const wp_pool *pool = wp_pool_of(plan);
-  int64_t cores = plan->device.cores;
-  int64_t blocks = wp_blocks_for(plan, override);
-  wp_big_kernel_tiling *tiling = (wp_big_kernel_tiling *)plan->tiling;
-  *tiling = (wp_big_kernel_tiling){
-      .geometry = pool->geometry,
+  return can_split(pool) ? wp_max(wp_min(blocks, plan->device.cores) / pool->outputs, 1) : 1;
+}
+
+static bool choose_split(const wp_plan *plan, const wp_override *override, int64_t *parts, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t width = pool->geometry.kernel[WP_W];
+  const int64_t most = most_cores_per_window(plan, wp_blocks_for(plan, override));
+  *parts =
+      wp_number_or(override->cores_per_window,
+                   pool->rules.big_kernel_split.value ? wp_ceil_div(width, wp_ceil_div(width, most)) : 1);
+  if (*parts <= most)
+    return wp_override_within("cores_per_window", override->cores_per_window, 1, most, error);
+  if (!can_split(pool))
+    return wp_illegal(error, "strategy",
+                      "override.cores_per_window is %ld, but this revision never splits a window", *parts);
+  return wp_illegal(error, "barrier",
+                    "override.cores_per_window is %ld, but the parts of all %ld windows meet at a barrier, "
+                    "and need a core each; the most is %ld",
+                    *parts, pool->outputs, most);
+}
+
+static void size_launch(wp_plan *plan) {
+  const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
+  plan->block_dim = wp_mul_sat(shares->blocks, shares->cores_per_window);
+  if (shares->cores_per_window > 1 && plan->block_dim <= WP_MAX_CORES) {
+    plan->workspace_bytes =
+        WP_VENDOR_WORKSPACE_BYTES + wp_split_workspace(wp_pool_of(plan), plan->block_dim).bytes;
+  }
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t blocks = wp_blocks_for(plan, override);
+  int64_t parts = 1;
+  if (!check_piece(plan, override->piece, error) || !choose_split(plan, override, &parts, error))
+    return false;
+  plan->tiling_fields = can_split(pool) ? WP_NAMES(split_fields) : WP_NAMES(whole_fields);
+  plan->choices.first = wp_name_find(plan->tiling_fields, "blockFactor");
+  plan->choices.count = plan->tiling_fields.count - plan->choices.first;
+  memcpy(plan->tiling, &pool->geometry, sizeof pool->geometry);
+  *(wp_big_kernel_shares *)(plan->tiling + plan->choices.first) = (wp_big_kernel_shares){
       .outputs_per_block = pool->outputs / blocks,
       .blocks_with_one_more = pool->outputs % blocks,
       .outputs = pool->outputs,
       .blocks = wp_min(pool->outputs, blocks),
       .piece_values = wp_number_or(override->piece, largest_piece(plan, RESULT_BYTES)),
       .single_output = wp_volume(pool->geometry.output) == 1,
+      .cores_per_window = parts,
   };
-  plan->tiling_fields = WP_NAMES(fields);
   plan->tiling_key = KEY;
-  plan->block_dim = tiling->blocks;
-  if (pool->outputs < cores) {
-    wp_note_set(wp_plan_hazard(plan, "idle_cores"),
-                "a window never spans cores, so %ld outputs keep only %ld of %ld cores busy", pool->outputs,
-                pool->outputs, cores);
-  }
+  size_launch(plan);
+  wp_big_kernel_flag_hazards(plan);
   return true;
 }
 
+static bool adopt(wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
+  int64_t items = wp_add_sat(wp_mul_sat(shares->blocks, shares->outputs_per_block + 1), shares->outputs);
+  plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
+  size_launch(plan);
+  return shares->outputs >= 1 && shares->piece_values >= 1 && shares->piece_values <= INT32_MAX &&
+         wp_is_offset(wp_mul_sat(items / (shares->single_output ? 1 : wp_volume(pool->geometry.output)) + 1,
+                                 pool->plane)) &&
+         wp_is_offset(items) && (shares->cores_per_window == 1 || plan->block_dim <= plan->device.cores);
+}
+
 static void describe_space(const wp_plan *plan, wp_space *space) {
+  const wp_pool *pool = wp_pool_of(plan);
   wp_knob *piece = wp_space_add_number(space, offsetof(wp_override, piece));
-  int64_t taps = wp_pool_window_taps(wp_pool_of(plan));
+  int64_t taps = wp_pool_window_taps(pool);
   int64_t largest = wp_min(largest_piece(plan, RESULT_BYTES), taps);
+  wp_knob_add(piece, largest_piece(plan, RESULT_BYTES));
   for (int64_t size = largest; size >= wp_min(largest, WP_REGISTER_BYTES); size = size * 3 / 4) {
     wp_knob_add(piece, size);
     wp_knob_add(piece, wp_ceil_div(taps, wp_ceil_div(taps, size)));
   }
+  int64_t most = most_cores_per_window(plan, plan->device.cores);
+  if (most > 1)
+    wp_knob_add_divisions(wp_space_add_number(space, offsetof(wp_override, cores_per_window)),
+                          pool->geometry.kernel[WP_W], most);
 }
 
 const wp_strategy wp_big_kernel = {
@@ -87,7 +143,8 @@ const wp_strategy wp_big_kernel = {
     .can_run = wp_pool_is_dense,
     .admits = admits,
     .tile = tile_job,
-    .overrides = {"piece"},
+    .adopt = adopt,
+    .overrides = {"piece", "cores_per_window"},
     .describe_space = describe_space,
     .kernel = &wp_big_kernel_kernel,
 };

@@ -9,7 +9,14 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
   const int64_t bytes = wp_value_bytes(dtype);
   const uint32_t columns = (uint32_t)run.extent[WP_W];
   const uint32_t rows = (uint32_t)run.extent[WP_H];
-  const wp_tap_walk packed = {{1, 1, (int32_t)(run.extent[WP_D] * rows * columns)}};
+  const int64_t slice_bytes = run.load.loops[1].ub_stride;
+  const int64_t gap_bytes = slice_bytes - rows * columns * bytes;
+  wp_tap_walk packed = {{1, 1, (int32_t)(run.extent[WP_D] * rows * columns)}};
+  if (gap_bytes) {
+    packed = (wp_tap_walk){{1, (int32_t)run.extent[WP_D], (int32_t)(rows * columns)},
+                           .byte_step[WP_H] = slice_bytes,
+                           .code_step[WP_H] = rows * columns};
+  }
   const int64_t row_pitch = run.input[WP_W];
   const int64_t slice_pitch = run.input[WP_H] * row_pitch;
   const char *global = core->global[WP_INPUT].data + load.global_offset;
@@ -19,7 +26,7 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
   char *piece = core->ub + load.buffer.offset;
   char *next = core->ub + run.other_buffer.offset;
   uint64_t origin = wp_plane_index(run.input, run.origin);
-  char *end = piece + packed.count[WP_W] * bytes;
+  char *end = piece + run.extent[WP_D] * slice_bytes - gap_bytes;
   const wp_words overrun = wp_load(end);
   for (int64_t window = -1; window < run.count; window++) {
     if (window + 1 < run.count) {
@@ -35,8 +42,8 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
     uint32_t slice = run.extent[WP_D] > 1 ? row / rows : 0;
     uint64_t index = origin + (uint64_t)(slice * slice_pitch + (row - slice * rows) * row_pitch) +
                      (position - row * columns);
-    wp_merge_tap(dtype, piece + position * bytes, index, run.first, values, indices, run.index_bytes,
-                 run.slot + window);
+    wp_merge_tap(dtype, piece + position * bytes + slice * gap_bytes, index, run.first, values, indices,
+                 run.index_bytes, run.slot + window);
     origin += (uint64_t)run.stride;
     char *done = piece;
     piece = next;
@@ -46,6 +53,12 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
 
 void WP_FOR_HOST(wp_reduce_pieces)(wp_core *core, const void *descriptor) {
   const wp_piece_run *run = descriptor;
+  if (run->extent[WP_W] == 0) {
+    uint32_t lowest = wp_lowest_bits(run->dtype);
+    wp_merge_tap(run->dtype, (const char *)&lowest, UINT64_MAX, true, core->ub + run->values.offset,
+                 core->ub + run->indices.offset, run->index_bytes, run->slot);
+    return;
+  }
   switch (run->dtype) {
     case WP_FLOAT32: reduce(core, run, WP_FLOAT32); break;
     case WP_FLOAT16: reduce(core, run, WP_FLOAT16); break;

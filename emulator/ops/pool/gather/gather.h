@@ -65,10 +65,15 @@ static inline void wp_window_steps(const wp_tile_scan *scan, int64_t step[WP_TIL
   step[3] = stride[WP_W];
 }
 
-// 2-byte values are gathered by 16-bit offsets.
+// 2-byte values are gathered by 16-bit offsets, which are signed where lanes go by value.
 static inline int64_t wp_gather_offset_limit(const wp_pool *pool) {
-  return pool->value_bytes == 2 ? 65536 : INT32_MAX;
+  return pool->value_bytes == 4 ? INT32_MAX : pool->traits.lanes_by_value ? INT16_MAX : UINT16_MAX + 1;
 }
+
+bool wp_gather_takes_shape(const wp_pool *pool, wp_note *reason);
+
+// Stores the values and the indices that a scan left.
+void wp_tile_store_results(wp_core *core, const wp_tile_scan *scan);
 
 extern const wp_vector_function wp_scan_tile_function;
 WP_DECLARE_BUILDS(wp_scan_tile);

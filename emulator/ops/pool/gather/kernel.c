@@ -17,20 +17,17 @@ static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
 }
 
-static int64_t tile_taps(const wp_tile_grid *grid, const wp_tile *tile) {
-  return wp_mul_sat(wp_mul_sat(tile->extent[0], wp_volume(tile->extent + 1)), wp_volume(grid->kernel));
-}
-
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
-  *self = (constants){.tiling = *(const wp_gather_tiling *)plan->tiling,
-                      .dtype = pool->dtype,
-                      .value_bytes = pool->value_bytes,
-                      .index_bytes = pool->index_bytes,
-                      .lanes = WP_REGISTER_BYTES / pool->index_bytes,
-                      .offset_limit = wp_gather_offset_limit(pool),
-                      .sets = plan->double_buffer.value ? 2 : 1};
+  *self = (constants){
+      .tiling = *(const wp_gather_tiling *)plan->tiling,
+      .dtype = pool->dtype,
+      .value_bytes = pool->value_bytes,
+      .index_bytes = pool->index_bytes,
+      .lanes = WP_REGISTER_BYTES / (pool->traits.lanes_by_value ? pool->value_bytes : pool->index_bytes),
+      .offset_limit = wp_gather_offset_limit(pool),
+      .sets = plan->double_buffer.value ? 2 : 1};
   const wp_gather_tiling *tiling = &self->tiling;
   for (int set = 0; set < self->sets; set++) {
     self->input[set] = wp_program_allocate(program, "input", tiling->input_bytes);
@@ -45,15 +42,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   wp_tile_grid_describe(&tiling->grid, program);
   program->overlaps = self->sets == 2;
   program->item_work =
-      wp_add_sat(tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
-}
-
-static wp_range share(const wp_program *program, int64_t block) {
-  return wp_tile_grid_share(&constants_of(program)->tiling.grid, block);
-}
-
-static int64_t item_of(const wp_program *program, int64_t element) {
-  return wp_tile_grid_item_of(&constants_of(program)->tiling.grid, element);
+      wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
 }
 
 static void load_box(wp_core *core, const constants *self, const wp_tile *tile, wp_ub_buffer input) {
@@ -70,6 +59,14 @@ static void load_box(wp_core *core, const constants *self, const wp_tile *tile, 
   load.value_bytes = self->value_bytes;
   load.filler = wp_lowest_bits(self->dtype);
   wp_dma_load_padded(core, &load);
+}
+
+void wp_tile_store_results(wp_core *core, const wp_tile_scan *scan) {
+  wp_dma values =
+      wp_tile_store(scan->grid, scan->tile, WP_VALUES, wp_dtypes[scan->dtype].bytes, scan->values);
+  wp_dma_store(core, &values);
+  wp_dma indices = wp_tile_store(scan->grid, scan->tile, WP_INDICES, scan->index_bytes, scan->indices);
+  wp_dma_store(core, &indices);
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
@@ -91,16 +88,12 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
       .values = self->values[set],
       .indices = self->indices[set],
       .part = at->part,
-      .parts = wp_ceil_div(tile_taps(grid, &tile), SCAN_STEP_TAPS),
+      .parts = wp_ceil_div(wp_tile_taps(grid, &tile), SCAN_STEP_TAPS),
   };
   wp_issue(core, &wp_scan_tile_function, &scan);
-  if (at->part == scan.parts - 1) {
-    wp_dma values = wp_tile_store(grid, &tile, WP_VALUES, self->value_bytes, scan.values);
-    wp_dma_store(core, &values);
-    wp_dma indices = wp_tile_store(grid, &tile, WP_INDICES, self->index_bytes, scan.indices);
-    wp_dma_store(core, &indices);
-  }
+  if (at->part == scan.parts - 1) wp_tile_store_results(core, &scan);
   return scan.parts;
 }
 
-const wp_kernel wp_gather_kernel = {.prepare = prepare, .share = share, .step = step, .item_of = item_of};
+const wp_kernel wp_gather_kernel = {
+    .prepare = prepare, .share = wp_tile_program_share, .step = step, .item_of = wp_tile_program_item_of};

@@ -4,6 +4,8 @@
 
 enum {
   KEY = 400001,
+  KEY_16_BITS = 10,
+  KEY_64_BITS = 20,
   SPARE_BYTES = 2048,  // the vendor budgets them, and its kernel leaves them unused
 };
 
@@ -93,16 +95,19 @@ static bool can_run(const wp_plan *plan, wp_note *reason) {
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
+  if (pool->rules.gather_shape_rules.value && !wp_gather_takes_shape(pool, reason)) return false;
   int64_t row_bytes = pool->geometry.kernel[WP_W] * pool->value_bytes;
-  if (row_bytes >= pool->rules.gather_row_bytes) {
+  if (row_bytes >= pool->rules.gather_row_bytes.value) {
     return wp_verdict(false, reason, "a window row has %ld bytes, not below %ld", row_bytes,
-                      pool->rules.gather_row_bytes);
+                      pool->rules.gather_row_bytes.value);
   }
   // Strides beyond the kernel fill the box with values that no window reads.
-  int64_t divisor = pool->rules.gather_ub_divisor;
+  int64_t divisor = pool->rules.gather_ub_divisor.value;
   for (int axis = 0; axis < WP_AXES; axis++) {
+    int64_t stride =
+        pool->geometry.stride[axis] + (pool->traits.rounds_strides_up ? pool->geometry.kernel[axis] - 1 : 0);
     if (pool->geometry.output[axis] > 1)
-      divisor = wp_mul_sat(divisor, wp_max(pool->geometry.stride[axis] / pool->geometry.kernel[axis], 1));
+      divisor = wp_mul_sat(divisor, wp_max(stride / pool->geometry.kernel[axis], 1));
   }
   int64_t needed = wp_add_sat(size_buffers(pool, one_output, 2).total, SPARE_BYTES);
   int64_t allowed = plan->device.ub_bytes / divisor;
@@ -113,19 +118,23 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
   return wp_verdict(true, reason,
                     "a window row has %ld bytes, below %ld, and a tile of one output needs %ld bytes of UB, "
                     "within ub_bytes / %ld = %ld",
-                    row_bytes, pool->rules.gather_row_bytes, needed, divisor, allowed);
+                    row_bytes, pool->rules.gather_row_bytes.value, needed, divisor, allowed);
+}
+
+static int64_t tile_target(const wp_plan *plan) {
+  int64_t target = wp_pool_of(plan)->rules.gather_tile_target.value;
+  return target ? target : plan->device.cores;
 }
 
 static bool is_good(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
   const wp_pool *pool = wp_pool_of(plan);
-  return judge(plan, tile, SPARE_BYTES) == LEGAL &&
-         wp_tile_count(pool, tile) >= pool->rules.gather_tile_target;
+  return judge(plan, tile, SPARE_BYTES) == LEGAL && wp_tile_count(pool, tile) >= tile_target(plan);
 }
 
 static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   const wp_pool *pool = wp_pool_of(plan);
   wp_tile_whole(pool, tile);
-  tile[0] = wp_ceil_div(pool->planes, pool->rules.gather_tile_target);
+  tile[0] = wp_ceil_div(pool->planes, tile_target(plan));
   if (is_good(plan, tile)) return;
   tile[0] = pool->planes;
   for (int axis = 0; axis < WP_TILE_AXES; axis++) {
@@ -144,29 +153,17 @@ static void flag_hazards(wp_plan *plan, const int64_t tile[WP_TILE_AXES], const 
         "wrong rows",
         gap);
   }
-  int64_t cores = plan->device.cores;
-  if (pool->outputs >= cores && grid->blocks * 10 <= cores * 9) {
-    wp_note_set(wp_plan_hazard(plan, "idle_cores"),
-                "%ld tiles in shares of %ld keep only %ld of %ld cores busy", wp_tile_grid_items(grid),
-                grid->tiles_per_block, grid->blocks, cores);
-  }
+  wp_tile_flag_idle_cores(plan, grid);
 }
 
 static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
   if (is_legal(plan, tile)) return true;
   wp_note why;
   const char *rule = explain(plan, tile, &why);
-  int64_t fitting[WP_TILE_AXES];
-  memcpy(fitting, tile, sizeof fitting);
-  int axis = 0;
-  while (axis < WP_TILE_AXES && !wp_tile_shrink(plan, fitting, axis, is_legal)) axis++;
   (void)wp_illegal(error, rule, "override.tile is %s, which %s", wp_format_list(tile, WP_TILE_AXES).text,
                    why.text);
-  if (axis < WP_TILE_AXES)
-    wp_error_append(error, "; the largest tile within it that fits is %s",
-                    wp_format_list(fitting, WP_TILE_AXES).text);
-  wp_error_add_number(error, "ub_needed", size_buffers(wp_pool_of(plan), tile, buffer_sets(plan)).total);
-  wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
+  wp_tile_suggest(plan, tile, 0, is_legal, size_buffers(wp_pool_of(plan), tile, buffer_sets(plan)).total,
+                  error);
   return false;
 }
 
@@ -185,7 +182,15 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
                                sizes.values, sizes.indices, wp_tile_needs_padding(pool)};
   memcpy(tiling->dilation, pool->geometry.dilation, sizeof tiling->dilation);
   plan->tiling_fields = WP_NAMES(fields);
-  plan->tiling_key = KEY + tiling->padded;
+  plan->choices = WP_FIELDS_FROM(wp_gather_tiling, grid.cuts, WP_COUNT(fields) - WP_AXES);
+  if (pool->traits.lanes_by_value)
+    plan->index_bits = pool->plane > INT32_MAX                              ? 64
+                       : pool->value_bytes == 2 && pool->plane <= INT16_MAX ? 16
+                                                                            : 32;
+  plan->tiling_key = KEY + tiling->padded +
+                     (plan->index_bits == 64   ? KEY_64_BITS
+                      : plan->index_bits == 16 ? KEY_16_BITS
+                                               : 0);
   plan->block_dim = tiling->grid.blocks;
   plan->double_buffer = (wp_number){true, buffer_sets(plan) == 2};
   flag_hazards(plan, tile, &tiling->grid);
@@ -193,7 +198,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, space);
+  wp_tile_describe_space(plan, INT64_MAX, space);
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
@@ -203,6 +208,7 @@ const wp_strategy wp_gather = {
     .can_run = can_run,
     .admits = admits,
     .tile = tile_job,
+    .adopt = wp_tile_grid_adopt,
     .overrides = {"tile", "double_buffer"},
     .describe_space = describe_space,
     .kernel = &wp_gather_kernel,

@@ -148,7 +148,9 @@ static void set_roll(scan_job *job) {
       .kernel = (int32_t)grid->kernel[axis],
       .stride = (int32_t)grid->stride[axis],
       .first = (int32_t)wp_max(-tile->corner[axis], 0),
-      .end = (int32_t)wp_clamp(grid->input[axis] - tile->corner[axis], 0, tile->span[axis]),
+      // Even a window that an imposed tiling puts past the input gets a layer.
+      .end = (int32_t)wp_clamp(grid->input[axis] - tile->corner[axis],
+                               tile->span[axis] - grid->kernel[axis] + 1, tile->span[axis]),
       .byte_step = job->walk.byte_step[axis],
       .result_step = job->order->roll_results,
       .code_step = job->walk.code_step[axis],

@@ -8,9 +8,13 @@ enum { MOST_LANES = WP_REGISTER_BYTES / 2, BANKS = 16, PASS_BYTES = 128, CONFLIC
 
 static const wp_instruction_mix each_tap = {.gathers = 1, .arithmetic = 6};
 
-static wp_instruction_mix each_result(const wp_tile_scan *scan) {
-  return (wp_instruction_mix){
-      .stores = 2, .arithmetic = scan->padded ? 19 : 16, .casts = scan->index_bytes == 8, .divides = 3};
+// The indices of one register of values may fill several.
+static wp_instruction_mix each_result(const wp_tile_scan *scan, int64_t results_per_register) {
+  int64_t registers = wp_ceil_div(results_per_register * scan->index_bytes, WP_REGISTER_BYTES);
+  return (wp_instruction_mix){.stores = 1 + registers,
+                              .arithmetic = scan->padded ? 19 : 16,
+                              .casts = scan->index_bytes == 8 || registers > 1 ? registers : 0,
+                              .divides = 3};
 }
 
 // A gather takes its lanes in passes of 128 bytes. Each further block of one bank in a pass is a conflict.
@@ -72,10 +76,7 @@ static bool check_box(wp_tracer *tracer, const wp_tile_scan *scan, int64_t value
   int64_t furthest = tile->extent[0] * tile->pitch[0] - tile->pitch[2] + tile->span[WP_W] - 1;
   if (!wp_check_gather_offset(tracer, scan->box, furthest, value_bytes, scan->offset_limit)) return false;
   tracer->lane = WP_NO_LANE;
-  wp_rows rows = {0,
-                  tile->span[WP_W] * value_bytes,
-                  {tile->extent[0] * tile->span[WP_D] * tile->span[WP_H], 1, 1},
-                  {tile->pitch[2] * value_bytes}};
+  wp_rows rows = wp_tile_box_rows(tile, value_bytes);
   if (scan->padded) rows = wp_one_row(0, (furthest + 1) * value_bytes);
   return wp_check_aligned(tracer, scan->box, 0) && wp_trace_ub_read(tracer, scan->box, &rows);
 }
@@ -100,7 +101,7 @@ static bool trace_scan(wp_tracer *tracer, const void *descriptor) {
   int64_t lanes = WP_REGISTER_BYTES / value_bytes;
   wp_count(tracer, WP_VECTOR_FUNCTIONS, 1);
   wp_count_vectors(tracer, each_tap, registers * wp_volume(kernel), lanes, results * wp_volume(kernel));
-  wp_count_vectors(tracer, each_result(scan), registers, lanes, results);
+  wp_count_vectors(tracer, each_result(scan, wp_ceil_div(results, registers)), registers, lanes, results);
   wp_count(tracer, WP_GATHER_CONFLICTS,
            runs * kernel[WP_D] * kernel[WP_H] * remembered_conflicts(tracer, scan));
   return true;

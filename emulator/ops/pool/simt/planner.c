@@ -1,6 +1,6 @@
 #include "emulator/ops/pool/simt/simt.h"
 
-enum { KEY = 600001, THREADS = 256, KEY_64_BITS = 10, SERIAL_WINDOW_TAPS = 256 };
+enum { KEY = 600001, THREADS = 256, KEY_64_BITS = 10, KEY_WIDE = 100, SERIAL_WINDOW_TAPS = 256 };
 
 static const char *const fields[] = {"threadNums", "blockNums", "nDim",      "cDim",      "dInDim",  "hInDim",
                                      "wInDim",     "dOutDim",   "hOutDim",   "wOutDim",   "kSizeD",  "kSizeH",
@@ -67,6 +67,15 @@ static bool choose_index_bits(wp_plan *plan, wp_number chosen, wp_error *error) 
   return true;
 }
 
+static bool is_wide(const wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_rules *rules = &pool->rules;
+  return rules->simt_wide_threads.given &&
+         pool->outputs > rules->simt_wide_threads.value * plan->device.cores &&
+         (wp_volume(pool->geometry.kernel) >= rules->simt_wide_taps.value ||
+          (pool->value_bytes == 4 && wp_disjoint_axes(&pool->geometry) == WP_AXES));
+}
+
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
   if (!wp_override_within("threads", override->threads, 1, WP_MAX_THREADS, error) ||
       !choose_index_bits(plan, override->index_bits, error)) {
@@ -74,9 +83,12 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   }
   const wp_pool *pool = wp_pool_of(plan);
   wp_simt_tiling *tiling = (wp_simt_tiling *)plan->tiling;
-  plan->threads = wp_number_or(override->threads, THREADS);
-  int64_t threads = wp_min(pool->outputs, plan->threads);
-
+  bool wide = !override->threads.given && is_wide(plan);
+  bool long_key = override->index_bits.given ? plan->index_bits == 64 : pool->outputs > INT32_MAX;
+  int64_t planned = wp_number_or(override->threads, wide ? pool->rules.simt_wide_threads.value : THREADS);
+  // The vendor has no wide kernel in 64 bits, whatever its tiling data says.
+  plan->threads = wide && long_key ? THREADS : planned;
+  int64_t threads = wp_min(pool->outputs, planned);
   *tiling = (wp_simt_tiling){
       .threads = threads,
       .blocks =
@@ -86,11 +98,16 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
       .geometry = pool->geometry,
       .ceil_mode = pool->ceil_mode,
   };
-  bool wide_key = override->index_bits.given ? plan->index_bits == 64 : pool->outputs > INT32_MAX;
+  plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
   plan->tiling_fields = WP_NAMES(fields);
-  plan->tiling_key = KEY + pool->channels_last + (wide_key ? KEY_64_BITS : 0);
+  plan->tiling_key = KEY + pool->channels_last + (long_key ? KEY_64_BITS : wide ? KEY_WIDE : 0);
   plan->block_dim = tiling->blocks;
   flag_hazards(plan);
+  return true;
+}
+
+static bool adopt(wp_plan *plan) {
+  plan->block_dim = ((const wp_simt_tiling *)plan->tiling)->blocks;
   return true;
 }
 
@@ -109,6 +126,7 @@ const wp_strategy wp_simt = {
     .summary = "one thread per output, straight from global memory; runs every job",
     .admits = admits,
     .tile = tile_job,
+    .adopt = adopt,
     .overrides = {"threads", "index_bits"},
     .describe_space = describe_space,
     .kernel = &wp_simt_kernel,

@@ -16,6 +16,8 @@
   .shape = LIST(1, 1, 1, 1, width), .kernel_size = LIST(1, 1, 2), .padding = LIST(0, 0, 1), \
   .dilation = LIST(1, 1, 2)
 
+#define LATER .revision = "2026-08", .ub_bytes = NUMBER(245760)
+
 static const struct {
   const char *code;
   wp_job trigger, neighbour;
@@ -37,6 +39,30 @@ static const struct {
      {.shape = LIST(1, 1, 1, 104, 16), .kernel_size = LIST(1, 104, 16), .ub_bytes = NUMBER(245760)},
      {.shape = LIST(1, 1, 1, 103, 16), .kernel_size = LIST(1, 103, 16), .ub_bytes = NUMBER(245760)},
      {"1664"}},
+    {"empty_part",
+     {LATER, .shape = LIST(1, 1, 1, 1, 31), .kernel_size = LIST(1, 1, 32), .padding = LIST(0, 0, 1)},
+     {LATER, .shape = LIST(1, 1, 1, 1, 32), .kernel_size = LIST(1, 1, 32)},
+     {"31 columns", "32 cores"}},
+    {"slice_overrun",
+     {LATER, .shape = LIST(1, 64, 1217, 1, 17), .kernel_size = LIST(1217, 1, 17)},
+     {LATER, .shape = LIST(1, 64, 1216, 1, 17), .kernel_size = LIST(1216, 1, 17)},
+     {"29208", "29184"}},
+    {"ub_overrun",
+     {LATER, .shape = LIST(1, 64, 1, 1, 32), .kernel_size = LIST(1, 1, 32), .index_dtype = "int64"},
+     {LATER, .shape = LIST(1, 64, 1, 1, 32), .kernel_size = LIST(1, 1, 32)},
+     {"245824"}},
+    {"dma_rows",
+     {LATER, .shape = LIST(1, 1, 1, 4096, 16), .kernel_size = LIST(1, 4096, 16)},
+     {LATER, .shape = LIST(1, 1, 1, 4095, 16), .kernel_size = LIST(1, 4095, 16)},
+     {"4096 rows"}},
+    {"missing_wait",
+     {LATER, .shape = LIST(1, 3073, 4, 32, 32), .kernel_size = LIST(2), .index_dtype = "int64"},
+     {LATER, .shape = LIST(1, 3074, 4, 32, 32), .kernel_size = LIST(2), .index_dtype = "int64"},
+     {"one plane"}},
+    {"serial_window",
+     {LATER, .shape = LIST(1, 1, 32, 32, 8), .kernel_size = LIST(32, 32, 8)},
+     {LATER, .shape = LIST(1, 1, 32, 32, 16), .kernel_size = LIST(32, 32, 16)},
+     {"8192"}},
 };
 
 START_TEST(a_trigger_shows_its_hazard_alone) {

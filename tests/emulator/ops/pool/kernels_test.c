@@ -33,6 +33,7 @@ START_TEST(random_jobs_equal_the_reference) {
   for (int i = 0; i < JOBS_PER_FILL * wp_fill_patterns.count; i++) {
     wp_job job = random_job(&families[_i], &random);
     set_word(job.name, families[_i].name);
+    if (random_one_in(&random, 2)) set_word(job.revision, "2026-08");
     assert_pools_correctly(&job, wp_name_at(wp_fill_patterns, i % wp_fill_patterns.count), random);
   }
 }

@@ -1,0 +1,40 @@
+// Tiling data that a job states outright, such as what a real build produced.
+#include "emulator/ops/plan.h"
+
+// Kernels trust the fields that describe the job, so only the planner's choices may differ.
+static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) {
+  int at = wp_name_find(plan->tiling_fields, field->name);
+  if (at < 0) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "tiling has %s, which is no field of %s; did you mean %s?",
+                   field->name, plan->strategy->name, wp_name_nearest(plan->tiling_fields, field->name));
+  }
+  const char *name = wp_name_at(plan->tiling_fields, at);
+  if ((at < plan->choices.first || at >= plan->choices.first + plan->choices.count) &&
+      field->value != plan->tiling[at]) {
+    return wp_illegal(error, "other_job",
+                      "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name,
+                      field->value, plan->tiling[at]);
+  }
+  if (field->value < 0 || field->value > WP_MAX_TENSOR_BYTES) {
+    return wp_illegal(error, "unrunnable", "tiling.%s is %ld; it must be from 0 to 2^56", name, field->value);
+  }
+  plan->tiling[at] = field->value;
+  return true;
+}
+
+bool wp_plan_impose(wp_plan *plan, wp_error *error) {
+  const wp_fields *fields = &plan->job.tiling;
+  for (int i = 0; i < fields->count; i++) {
+    if (!impose_field(plan, &fields->fields[i], error)) return false;
+  }
+  if (!plan->strategy->adopt(plan) || plan->block_dim < 1 || plan->block_dim > WP_MAX_BLOCKS) {
+    return wp_illegal(error, "unrunnable",
+                      "the tiling cannot be launched: it has a size or count of 0, offsets beyond any "
+                      "memory, over %d blocks, or a barrier of more blocks than cores",
+                      WP_MAX_BLOCKS);
+  }
+  plan->hazard_count = plan->job_hazard_count;
+  plan->fault.name = "imposed";
+  wp_note_set(&plan->fault, "tiling is given, and may be wrong");
+  return true;
+}

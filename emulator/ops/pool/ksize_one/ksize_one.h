@@ -1,0 +1,28 @@
+// The ksize_one strategy: windows of one tap, so the values are a copy and the indices a ramp.
+#pragma once
+
+#include "emulator/device/dma.h"
+#include "emulator/ops/pool/pool.h"
+
+extern const wp_strategy wp_ksize_one;
+extern const wp_kernel wp_ksize_one_kernel;
+
+typedef struct {
+  int64_t input[WP_AXES], output[WP_AXES], padding[WP_AXES];
+  int64_t planes;
+  int64_t blocks, outputs_per_block, outputs_in_last_block;
+  int64_t chunks_per_block, chunks_in_last_block;
+  int64_t chunk, last_chunk, last_block_last_chunk;
+  int64_t value_bytes, index_bytes;  // of one buffer each
+} wp_ksize_one_tiling;
+
+// Stands for a ramp of indices and a store for each plane, or part of one, in a chunk. Whole planes share one
+// ramp.
+typedef struct {
+  wp_dma store;  // of the whole chunk
+  int64_t index_bytes;
+  int64_t first, count;  // outputs
+  int64_t plane;
+} wp_index_ramps;
+
+WP_DECLARE_BUILDS(wp_store_ramps);

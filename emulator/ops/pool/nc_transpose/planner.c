@@ -1,0 +1,155 @@
+#include "emulator/ops/pool/nc_transpose/nc_transpose.h"
+
+enum { KEY = 500001 };
+
+static const char *const fields[] = {WP_TILE_GRID_FIELDS("nc"), "inputBufferSize",  "transBufferSize",
+                                     "maxValueBufferSize",      "argmaxBufferSize", "isPad",
+                                     "deltaIndexBufferSize",    "castBufferSize"};
+_Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_nc_transpose_tiling), "one name per field");
+
+static const int64_t one_output[WP_TILE_AXES] = {1, 1, 1, 1};
+
+static int64_t lanes_of(const wp_pool *pool) { return WP_REGISTER_BYTES / pool->value_bytes; }
+
+// The buffers are sized for a whole register of planes, however many the tile has. Returns their sum, which
+// saturates.
+static int64_t size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES],
+                            wp_nc_transpose_tiling *sizes) {
+  int64_t results = wp_round_up(wp_volume(tile + 1), WP_TRANSPOSE_EDGE);
+  sizes->input_bytes = wp_mul_sat(wp_tile_box_values(pool, tile), WP_REGISTER_BYTES);
+  sizes->value_bytes = wp_mul_sat(results, WP_REGISTER_BYTES);
+  sizes->index_bytes = wp_mul_sat(results, lanes_of(pool) * pool->index_bytes);
+  sizes->transposed_bytes = wp_max(sizes->input_bytes, wp_add_sat(sizes->value_bytes, sizes->index_bytes));
+  sizes->delta_bytes = wp_mul_sat(wp_volume(pool->geometry.kernel), WP_REGISTER_BYTES);
+  sizes->cast_bytes = pool->index_bytes == 8 ? 8 * results : 0;
+  const int64_t each[] = {sizes->input_bytes, sizes->transposed_bytes, sizes->value_bytes,
+                          sizes->index_bytes, sizes->delta_bytes,      sizes->cast_bytes};
+  int64_t total = 0;
+  for (int i = 0; i < WP_COUNT(each); i++) total = wp_add_sat(total, each[i]);
+  return total;
+}
+
+static int64_t footprint(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
+  wp_nc_transpose_tiling sizes;
+  return size_buffers(pool, tile, &sizes);
+}
+
+static bool fits(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
+  return footprint(wp_pool_of(plan), tile) <= plan->device.ub_bytes;
+}
+
+static bool can_run(const wp_plan *plan, wp_note *reason) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_window_geometry *geometry = &pool->geometry;
+  if (!wp_pool_is_dense(plan, reason)) return false;
+  int64_t last_tap[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (geometry->padding[axis] ||
+        wp_window_end(geometry, axis, geometry->output[axis] - 1) >= geometry->input[axis]) {
+      return wp_verdict(false, reason, "a window leaves the input on axis %c, and it cannot pad",
+                        "DHW"[axis]);
+    }
+    last_tap[axis] = geometry->kernel[axis] - 1;
+  }
+  if (pool->plane > INT32_MAX)
+    return wp_verdict(false, reason, "a plane has %ld elements, and its indices have 32 bits", pool->plane);
+  int64_t delta = (int64_t)wp_plane_index(geometry->input, last_tap);
+  if (pool->value_bytes == 2 && delta > INT16_MAX) {
+    return wp_verdict(false, reason,
+                      "a window's taps lie up to %ld apart in the plane, and 16-bit lanes reach %d", delta,
+                      INT16_MAX);
+  }
+  return fits(plan, one_output) ||
+         wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, and ub_bytes is %ld",
+                    footprint(pool, one_output), plan->device.ub_bytes);
+}
+
+static bool admits(const wp_plan *plan, wp_note *reason) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const wp_rules *rules = &pool->rules;
+  if (wp_tile_needs_padding(pool))
+    return wp_verdict(false, reason, "with ceil_mode, the windows end short of the input");
+  int64_t taps = wp_volume(pool->geometry.kernel);
+  int64_t outputs = wp_volume(pool->geometry.output);
+  return wp_verdict(taps <= rules->transpose_max_taps.value &&
+                        pool->planes >= rules->transpose_min_planes.value &&
+                        outputs >= rules->transpose_min_outputs.value,
+                    reason,
+                    "a window has %ld taps (at most %ld), and there are %ld planes (at least %ld) of %ld "
+                    "outputs (at least %ld)",
+                    taps, rules->transpose_max_taps.value, pool->planes, rules->transpose_min_planes.value,
+                    outputs, rules->transpose_min_outputs.value);
+}
+
+static bool fits_and_spreads(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
+  return fits(plan, tile) && wp_tile_count(wp_pool_of(plan), tile) >= plan->device.cores;
+}
+
+static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
+  wp_tile_whole(wp_pool_of(plan), tile);
+  tile[0] = lanes_of(wp_pool_of(plan));
+  if (fits(plan, tile)) return;
+  wp_tile_shrink(plan, tile, 1, fits_and_spreads);
+  for (int axis = 2; axis < WP_TILE_AXES && !fits(plan, tile); axis++) wp_tile_shrink(plan, tile, axis, fits);
+}
+
+static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  if (tile[0] > lanes_of(pool)) {
+    return wp_illegal(error, "range", "override.tile has %ld planes; a register holds %ld", tile[0],
+                      lanes_of(pool));
+  }
+  wp_nc_transpose_tiling sizes;
+  int64_t needed = size_buffers(pool, tile, &sizes);
+  if (needed <= plan->device.ub_bytes) return true;
+  (void)wp_illegal(error, "ub_capacity",
+                   "override.tile is %s, which needs %ld bytes of UB (%ld input, %ld transposed, %ld values, "
+                   "%ld indices, %ld deltas, %ld cast), and ub_bytes is %ld",
+                   wp_format_list(tile, WP_TILE_AXES).text, needed, sizes.input_bytes, sizes.transposed_bytes,
+                   sizes.value_bytes, sizes.index_bytes, sizes.delta_bytes, sizes.cast_bytes,
+                   plan->device.ub_bytes);
+  wp_tile_suggest(plan, tile, 1, fits, needed, error);
+  return false;
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  int64_t tile[WP_TILE_AXES];
+  if (!override->tile.given) {
+    search_tile(plan, tile);
+  } else if (!wp_tile_read(pool, &override->tile, tile, error) || !check_tile(plan, tile, error)) {
+    return false;
+  }
+  wp_nc_transpose_tiling *tiling = (wp_nc_transpose_tiling *)plan->tiling;
+  *tiling = (wp_nc_transpose_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override))};
+  size_buffers(pool, tile, tiling);
+  const wp_tile_grid *grid = &tiling->grid;
+  plan->tiling_fields = WP_NAMES(fields);
+  plan->choices = WP_FIELDS_FROM(wp_nc_transpose_tiling, grid.cuts, WP_COUNT(fields));
+  plan->tiling_key = KEY;
+  plan->block_dim = grid->blocks;
+  wp_tile_flag_idle_cores(plan, grid);
+  if (pool->index_bytes == 8 && grid->cuts[0].tail == 1 && grid->tiles_per_block > 1 &&
+      wp_tile_grid_items(grid) > grid->cuts[0].outer) {
+    wp_note_set(wp_plan_hazard(plan, "missing_wait"),
+                "tiles of one plane with int64 indices follow each other on a core; the vendor's kernel may "
+                "overwrite one's values before they are stored");
+  }
+  return true;
+}
+
+static void describe_space(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, lanes_of(wp_pool_of(plan)), space);
+}
+
+const wp_strategy wp_nc_transpose = {
+    .name = "nc_transpose",
+    .summary = "transposes tiles so that each vector lane is one plane; for many small planes",
+    .can_run = can_run,
+    .admits = admits,
+    .tile = tile_job,
+    .adopt = wp_tile_grid_adopt,
+    .overrides = {"tile"},
+    .describe_space = describe_space,
+    .kernel = &wp_nc_transpose_kernel,
+};
