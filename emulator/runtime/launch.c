@@ -75,8 +75,16 @@ static bool claim_units(launch *self, worker *me) {
   return me->units.count > 0;
 }
 
+// Every block has as many units as the longest share, so a short one can end in any number of empty ones.
+static void skip_to(launch *self, worker *me, int64_t unit) {
+  int64_t skipped = wp_min(unit - me->units.first, me->units.count);
+  me->units = (wp_range){me->units.first + skipped, me->units.count - skipped};
+  int_fast64_t claimed = atomic_load(&self->claimed);
+  while (claimed < unit && !atomic_compare_exchange_weak(&self->claimed, &claimed, unit)) continue;
+}
+
 // Leaves no next step if the unit lies beyond its block's share.
-static void begin_unit(const launch *self, worker *me) {
+static void begin_unit(launch *self, worker *me) {
   const wp_program *program = self->program;
   int64_t unit = me->units.first++;
   me->units.count--;
@@ -86,6 +94,8 @@ static void begin_unit(const launch *self, worker *me) {
     wp_range share = self->kernel->share(program, block);
     me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, self->unit_items)};
     me->step = (wp_step){block, me->batch.first, ordinal, .wave = wp_clamp(me->batch.count, 0, self->wave)};
+    if (me->batch.count <= 0) skip_to(self, me, (block + 1) * self->units_per_block);
+
   } else {
     int64_t item = unit * self->unit_items;
     me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};
