@@ -1,0 +1,49 @@
+"""Pooling on resident tensors, beside the peers."""
+
+from collections.abc import Sequence
+from statistics import geometric_mean
+
+import warpool
+
+from . import jobs, peers
+from .harness import MIB, Bench, Job, ResidentRun
+from .report import Row
+
+
+def _measure(bench: Bench, device: warpool.Device, job: Job, nan_share: float) -> Row:
+    x = jobs.random_input(job, nan_share)
+    wanted = jobs.right_outputs(job, x)
+    ours = ResidentRun(device, job, [x], wanted)
+    times = bench.race({"warpool": ours, **peers.pool(job, x, wanted)})
+    row: Row = jobs.describe(job) | {key: job[key] for key in ("revision",) if key in job}
+    return (
+        row
+        | {"strategy": ours.strategy, "MiB": x.nbytes / MIB, "daemon": ours.daemon_ms}
+        | peers.columns(times)
+    )
+
+
+def _section(bench: Bench, name: str, title: str, cases: Sequence[tuple[Job, float]]) -> None:
+    with bench.device() as device:
+        rows = [_measure(bench, device, *case) for case in bench.some(cases)]
+    large = [row for row in rows if row["MiB"] >= 1]  # smaller jobs time the client
+    ratios = {key: [row[key] for row in large] for key in ("xPyTorch", "xfastest", "xstream")}
+    mean = {key: geometric_mean(values) for key, values in ratios.items()}
+    worst = {key: min(values) for key, values in ratios.items()}
+    summary = [{"job": "mean, from 1 MiB", **mean}, {"job": "worst, from 1 MiB", **worst}]
+    bench.report.table(f"{name}: {title} (ms; `daemon` is warpool without client and wire)", rows + summary)
+    bench.report.at_least(f"{name}: times PyTorch, geometric mean", mean["xPyTorch"], 12)
+    bench.report.at_least(f"{name}: times PyTorch, worst", worst["xPyTorch"], 1.5)
+    fastest = f"{name}: times the fastest peer, geometric mean"
+    if "missing" in peers.versions().values():
+        bench.report.unmeasured(fastest, "a peer is missing")
+    else:
+        bench.report.at_least(fastest, mean["xfastest"], 2)
+
+
+def layers(bench: Bench) -> None:
+    _section(bench, "pool", "the example layers", [(job, 0) for job in jobs.layers()])
+
+
+def unseen(bench: Bench) -> None:
+    _section(bench, "unseen", f"shapes from --seed {bench.seed}", jobs.unseen(bench.seed))
