@@ -169,6 +169,30 @@ START_TEST(variants_combine_names_settings_and_tuning) {
   json_decref(result);
 }
 
+START_TEST(revisions_and_rules_show_which_jobs_move) {
+  const char *jobs =
+      "{\"name\": \"copy\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 1}\n"
+      "{\"name\": \"cube\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 3, \"stride\": 1}\n";
+  write_file("jobs.jsonl", jobs, strlen(jobs));
+  json_t *result = result_of(0, "warpool sweep jobs.jsonl --compare 2026-02,2026-08,simt --json");
+  const json_t *to = json_object_get(item(result, "moves", 0), "to");
+  ck_assert_uint_eq(json_array_size(json_object_get(result, "moves")), 1);
+  ck_assert_str_eq(wp_row_text(to, "strategy"), "ksize_one");
+  ck_assert_double_eq_tol(json_real_value(json_object_get(item(result, "moves", 0), "speedup")),
+                          wp_row_estimate(item(result, "rows", 0)) / wp_row_estimate(to), 1e-9);
+  json_decref(result);
+  const char *text =
+      shell(0,
+            "warpool sweep jobs.jsonl --compare given,gather_row_bytes=8,rules.gather_row_bytes=9"
+            "| sed -n '/that move/,$p' | tr -s ' '");
+  assert_contains(text, "cube gather_row_bytes=8 ");
+  assert_contains(text, "cube rules.gather_row_bytes=9 ");
+  ck_assert_ptr_null(strstr(text, "copy"));
+  assert_contains(
+      shell(0, "warpool plan --shape 1,4,8,8,8 --kernel-size 3 --rules gather_row_bytes=8 --json"),
+      "\"strategy\": \"simt\", \"tiling_key\"");
+}
+
 START_TEST(the_examples_are_valid) {
   assert_contains(shell(0, "warpool sweep '" WP_SOURCE_DIR "'/examples/*.jsonl --no-run"), "resnet50-stem");
 }
@@ -183,5 +207,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_stored_baseline_shows_what_got_worse);
   tcase_add_test(tests, a_grid_finds_where_the_strategy_changes);
   tcase_add_test(tests, variants_combine_names_settings_and_tuning);
+  tcase_add_test(tests, revisions_and_rules_show_which_jobs_move);
   tcase_add_test(tests, the_examples_are_valid);
 }

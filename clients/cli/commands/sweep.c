@@ -84,9 +84,10 @@ static json_t *collect(const wp_sweep *sweep, const json_t *baseline) {
   for (int i = 0; i < sweep->variants.count; i++)
     json_array_append_new(variants, json_string(sweep->variants.items[i].name));
   for (size_t i = 0; i < sweep->cell_count; i++) json_array_append(rows, sweep->cells[i].row);
-  json_t *result = json_pack("{so so sb si so so so}", "variants", variants, "rows", rows, "ran", sweep->runs,
-                             "resumed", (int)sweep->resumed, "totals", wp_sweep_totals(sweep), "mismatches",
-                             wp_sweep_mismatches(sweep), "crossovers", wp_sweep_crossovers(sweep));
+  json_t *result = json_pack("{so so sb si so so so so}", "variants", variants, "rows", rows, "ran",
+                             sweep->runs, "resumed", (int)sweep->resumed, "totals", wp_sweep_totals(sweep),
+                             "mismatches", wp_sweep_mismatches(sweep), "crossovers",
+                             wp_sweep_crossovers(sweep), "moves", wp_sweep_moves(sweep));
   if (baseline)
     json_object_update_new(result, wp_sweep_against_baseline(sweep, baseline, tolerance_of(sweep->session)));
   return result;

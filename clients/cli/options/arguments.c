@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "clients/cli/view/table.h"
+#include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/job_file.h"
 
 static const wp_flag common_flags[] = {
@@ -22,6 +23,9 @@ static const wp_flag common_flags[] = {
 };
 
 static const wp_flag job_file_flag = {"job", WP_FLAG_PATH, "FILE", "a JSON job, which the other flags amend"};
+
+static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
+                                   "short for --override cores_per_window=N"};
 
 enum { MAX_FLAGS = 96 };
 
@@ -59,7 +63,17 @@ static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
 
 static void add_job_flags(flag_set *set, json_t *job) {
   const wp_job_key *keys = wp_job_keys.rows;
-  for (int i = 0; i < wp_job_keys.count; i++) add_flag(set, wp_flag_of_key(&keys[i]), job);
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    if (keys[i].kind != WP_KEY_FIELDS) add_flag(set, wp_flag_of_key(&keys[i]), job);  // `check` reads those
+  }
+  add_flag(set, split_flag, job);
+}
+
+static void move_split_to_override(json_t *job) {
+  json_t *cores = json_object_get(job, split_flag.name);
+  wp_error unused;
+  if (cores) wp_job_set(job, split_flag.name, cores, &unused);
+  json_object_del(job, split_flag.name);
 }
 
 static void print_map_keys(const known_flag *map) {
@@ -141,5 +155,6 @@ bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, 
   poptFreeContext(context);
   if (help) return false;
   if (!ok) return wp_session_fail(session, &error);
+  move_split_to_override(session->job);
   return !command->takes_job || wp_session_read_job(session);
 }

@@ -53,7 +53,8 @@ json_t *wp_sweep_totals(const wp_sweep *sweep) {
 
 // What is left of a row's job without the keys that must not change its outputs.
 static json_t *computation(const json_t *row) {
-  static const char *const keys[] = {"name", "chip", "cores", "ub_bytes", "revision", "strategy", "override"};
+  static const char *const keys[] = {"name",     "chip",     "cores",    "ub_bytes",
+                                     "revision", "strategy", "override", "rules"};
   json_t *job = json_copy(json_object_get(row, "job"));
   for (int i = 0; i < WP_COUNT(keys); i++) json_object_del(job, keys[i]);
   return job;
@@ -124,6 +125,26 @@ json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
     }
   }
   return found;
+}
+
+static bool was_planners_choice(const json_t *row) {
+  const char *asked = wp_row_text(json_object_get(row, "job"), "strategy");
+  return wp_row_estimate(row) > 0 && (!*asked || strcmp(asked, "auto") == 0);
+}
+
+json_t *wp_sweep_moves(const wp_sweep *sweep) {
+  json_t *moves = json_array();
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    const json_t *from = wp_sweep_row(sweep, job, 0);
+    for (int i = 1; i < sweep->variants.count && was_planners_choice(from); i++) {
+      const json_t *to = wp_sweep_row(sweep, job, i);
+      if (!was_planners_choice(to) || strcmp(wp_row_text(from, "strategy"), wp_row_text(to, "strategy")) == 0)
+        continue;
+      json_array_append_new(moves, json_pack("{so so sf}", "from", describe(from), "to", describe(to),
+                                             "speedup", wp_row_estimate(from) / wp_row_estimate(to)));
+    }
+  }
+  return moves;
 }
 
 static bool index_row(void *baseline, json_t *row, int line, wp_error *error) {

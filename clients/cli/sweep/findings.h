@@ -12,6 +12,10 @@ json_t *wp_sweep_mismatches(const wp_sweep *sweep);
 // {key, from, to} for each step along a grid's key at which the lead changes hands.
 json_t *wp_sweep_crossovers(const wp_sweep *sweep);
 
+// {from, to, speedup} for each row where the planner itself chose another strategy than under the first
+// variant.
+json_t *wp_sweep_moves(const wp_sweep *sweep);
+
 // The rows of an earlier sweep, by job and variant; NULL on failure.
 json_t *wp_baseline_read(const char *path, wp_error *error);
 

@@ -72,6 +72,13 @@ static json_t *crossover_line(const json_t *item) {
                    wp_row_text(to, "name"), wp_row_text(to, "variant"), outcome(to));
 }
 
+static json_t *move_line(const json_t *item) {
+  const json_t *to = json_object_get(item, "to");
+  return json_pack("[ssooo]", wp_row_text(to, "name"), wp_row_text(to, "variant"),
+                   outcome(json_object_get(item, "from")), outcome(to),
+                   json_sprintf("%.2fx", json_real_value(json_object_get(item, "speedup"))));
+}
+
 static json_t *change_line(const json_t *item) {
   const json_t *to = json_object_get(item, "to");
   return json_pack("[sssoo]", wp_row_text(to, "name"), wp_row_text(to, "variant"),
@@ -88,6 +95,10 @@ static const struct {
      "totals",
      total_line,
      {"variant", "ran", "illegal", "failed", "fastest in", "speed-up"}},
+    {"Jobs that move to another strategy (estimates in us)",
+     "moves",
+     move_line,
+     {"job", "variant", "from", "to", "speed-up"}},
     {"Crossovers",
      "crossovers",
      crossover_line,

@@ -74,20 +74,35 @@ bool wp_job_normalize(json_t *job, wp_error *error) {
   return true;
 }
 
-static json_t *override_of(json_t *job) {
-  if (!json_is_object(json_object_get(job, "override"))) json_object_set_new(job, "override", json_object());
-  return json_object_get(job, "override");
+// The map that holds `name`, which is made if need be. `prefix` is the job key that the user put before it.
+static json_t *map_for(json_t *job, const wp_job_key *prefix, const char *name) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; !prefix && i < wp_job_keys.count; i++) {
+    if (keys[i].keys && wp_name_find(*keys[i].keys, name) >= 0) prefix = &keys[i];
+  }
+  if (!prefix) return job;
+  if (!json_is_object(json_object_get(job, prefix->name)))
+    json_object_set_new(job, prefix->name, json_object());
+  return json_object_get(job, prefix->name);
+}
+
+static const wp_job_key *find_prefix(const char *key) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    size_t length = strlen(keys[i].name);
+    if (keys[i].keys && strncmp(key, keys[i].name, length) == 0 && key[length] == '.') return &keys[i];
+  }
+  return NULL;
 }
 
 bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error) {
-  static const char prefix[] = "override.";
-  bool prefixed = strncmp(key, prefix, strlen(prefix)) == 0;
-  const char *rest = prefixed ? key + strlen(prefix) : key;
+  const wp_job_key *prefix = find_prefix(key);
+  const char *rest = prefix ? key + strlen(prefix->name) + 1 : key;
   char name[64] = {0};
   size_t length = 0;
   for (; rest[length] && rest[length] != '.' && length + 1 < sizeof name; length++)
     name[length] = (char)(rest[length] == '-' ? '_' : rest[length]);
-  json_t *map = prefixed || wp_name_find(wp_override_keys, name) >= 0 ? override_of(job) : job;
+  json_t *map = map_for(job, prefix, name);
   if (rest[length] != '.')
     return json_object_set_new(map, name, json_deep_copy(value)) == 0 ||
            wp_fail(error, WP_INVALID_ARGUMENT, "\"%.64s\" is no key of a job", key);

@@ -9,7 +9,7 @@
 // Drops nulls, reads 56.0 as 56 and puts names in lower case, so that equal jobs are equal JSON.
 bool wp_job_normalize(json_t *job, wp_error *error);
 
-// `key` is a job's ("cores"), an override's ("threads", "override.threads") or one axis of a list
+// `key` is a job's ("cores"), an override's or a rule's ("threads", "override.threads") or one axis of a list
 // ("shape.1").
 bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error);
 

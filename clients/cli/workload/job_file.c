@@ -5,6 +5,7 @@
 
 #include "clients/cli/files/tensor_file.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/workload/atk.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/pipeline.h"
@@ -88,6 +89,7 @@ static bool reserve(wp_workload *workload, size_t more, wp_error *error) {
 static bool add_record(void *context, json_t *record, int line, wp_error *error) {
   const reading *file = context;
   wp_workload *workload = file->workload;
+  if (wp_is_atk_case(record) && !wp_atk_to_job(record, error)) return false;
   json_t *own = json_object_get(record, "grid");
   if (own && !json_is_object(own) && !json_is_null(own))
     return wp_fail(error, WP_INVALID_ARGUMENT, "grid must be a map of keys to lists of values");
@@ -174,6 +176,8 @@ static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   const char *message = json_string_value(json_object_get(reply, "message"));
   wp_error error;
   wp_error_set(&error, WP_INVALID_ARGUMENT, "%s", message ? message : "the daemon refused the job");
+  if (json_object_get(entry->job, "name"))
+    wp_error_append(&error, " (in %.64s)", json_string_value(entry->label));
   wp_fail_at(entry->path, entry->line, &error);
   return wp_session_fail(state->session, &error);
 }

@@ -17,10 +17,10 @@ typedef struct {
 } wp_variants;
 
 // Rows for a command's flags.
-#define WP_COMPARE_FLAG                                                       \
-  {                                                                           \
-    "compare", WP_FLAG_PATHS, "A,B,...",                                      \
-        "variants: auto, a strategy, tuned, given, or KEY=VALUE; join with +" \
+#define WP_COMPARE_FLAG                                                                   \
+  {                                                                                       \
+    "compare", WP_FLAG_PATHS, "A,B,...",                                                  \
+        "variants: auto, a strategy, a revision, tuned, given, or KEY=VALUE; join with +" \
   }
 #define WP_VARIANTS_FLAG \
   { "variants", WP_FLAG_PATH, "FILE", "a JSON map of further variants: name -> job keys" }

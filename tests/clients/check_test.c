@@ -1,0 +1,200 @@
+// `check` and `plan --emit-tiling`, with the real command line and daemon.
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/cli/tiling/tiling_file.h"
+#include "clients/cli/view/figures.h"
+#include "tests/clients/scratch.h"
+#include "tests/support/random.h"
+
+#define PREFIX "[INFO] OP(41,python3):2026-08-03-10:11:12.123.456 [tiling.cpp:88][41] OpName:[MaxPool3D] "
+#define SMALL "--shape 1,2,4,4,4 --kernel-size 2 "
+
+static const struct {
+  const char *revision, *strategy;
+} kinds[] = {
+    {"2026-02", "gather"}, {"2026-02", "big_kernel"}, {"2026-02", "simt"},         {"2026-08", "gather"},
+    {"2026-08", "simt"},   {"2026-08", "big_kernel"}, {"2026-08", "nc_transpose"}, {"2026-08", "ksize_one"},
+};
+
+__attribute__((format(printf, 2, 3))) static json_t *reply_of(int status, const char *format, ...) {
+  char command[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(command, sizeof command, format, arguments);
+  va_end(arguments);
+  const char *text = shell(status, command);
+  json_t *reply = json_loads(text, 0, NULL);
+  ck_assert_msg(reply, "not JSON: %.500s", text);
+  return reply;
+}
+
+// Saves job.json and its tiling, and returns the plan.
+static json_t *emit_random_job(int kind, uint64_t *random) {
+  static const char *const dtypes[] = {"float32", "float16", "bfloat16"};
+  json_t *shape = json_pack("[iI]", 1, (json_int_t)random_between(random, 1, 70));
+  for (int axis = 0; axis < 3; axis++)
+    json_array_append_new(shape, json_integer(random_between(random, 3, 7)));
+  int kernel = strcmp(kinds[kind].strategy, "ksize_one") == 0 ? 1 : (int)random_between(random, 2, 3);
+  json_t *job = json_pack("{so si ss ss}", "shape", shape, "kernel_size", kernel, "revision",
+                          kinds[kind].revision, "strategy", kinds[kind].strategy);
+  json_object_set_new(job, "dtype", json_string(RANDOM_ROW(random, dtypes)));
+  json_object_set_new(job, "index_dtype", json_string(random_one_in(random, 2) ? "int64" : "int32"));
+  json_object_set_new(job, "cores", json_integer(random_between(random, 1, 64)));
+  ck_assert_int_eq(json_dump_file(job, "job.json", 0), 0);
+  json_decref(job);
+  return reply_of(0, "warpool plan job.json --emit-tiling t.bin --json");
+}
+
+START_TEST(an_emitted_tiling_checks_clean) {
+  uint64_t random = (uint64_t)_i;
+  for (int round = 0; round < 4; round++) {
+    json_t *plan = emit_random_job(_i, &random);
+    json_t *result = reply_of(0, "warpool check job.json --tiling t.bin --json");
+    ck_assert(json_is_true(json_object_get(result, "clean")));
+    ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
+    json_decref(result);
+    json_decref(plan);
+  }
+}
+
+// Had the daemon crashed, the status would be 3.
+START_TEST(each_corrupted_field_is_shown) {
+  static const int64_t changes[] = {-1, 1, 2, 32, -32, INT64_MIN, INT64_MAX / 2};
+  uint64_t random = 100 + (uint64_t)_i;
+  json_t *plan = emit_random_job(_i, &random);
+  json_t *tiling = json_object_get(plan, "tiling");
+  const char *name;
+  json_t *value;
+  json_object_foreach(tiling, name, value) {
+    json_int_t planned = json_integer_value(value);
+    json_integer_set(value, planned + RANDOM_ROW(&random, changes));
+    wp_error error;
+    ck_assert(wp_tiling_file_write("t.bin", tiling, &error));
+    json_t *result = reply_of(1, "warpool check job.json --tiling t.bin --json");
+    json_t *expected = json_pack("[{ss sO sI}]", "field", name, "given", value, "planned", planned);
+    ck_assert_msg(json_equal(json_object_get(result, "differences"), expected), "%s", name);
+    json_integer_set(value, planned);
+    json_decref(expected);
+    json_decref(result);
+  }
+  json_decref(plan);
+}
+
+static void log_transpose(FILE *log, const json_t *tiling) {
+  static const char *const parts[][2] = {{"NcTranspose tiling: ncInner=", "ncInner"},
+                                         {", ncTail=", "ncTail"},
+                                         {", ncOuter=", "ncOuter"},
+                                         {", dOut[", "dOutputInner"},
+                                         {"/", "dOutputTail"},
+                                         {"/", "dOutputOuter"},
+                                         {"], hOut[", "hOutputInner"},
+                                         {"/", "hOutputTail"},
+                                         {"/", "hOutputOuter"},
+                                         {"], wOut[", "wOutputInner"},
+                                         {"/", "wOutputTail"},
+                                         {"/", "wOutputOuter"},
+                                         {"], usedCore=", "usedCoreNum"},
+                                         {", normalProc=", "normalCoreProcessNum"},
+                                         {", tailProc=", "tailCoreProcessNum"},
+                                         {", isPad=", "isPad"},
+                                         {", buf[input=", "inputBufferSize"},
+                                         {" trans=", "transBufferSize"},
+                                         {" max=", "maxValueBufferSize"},
+                                         {" argmax=", "argmaxBufferSize"},
+                                         {" index=", "deltaIndexBufferSize"}};
+  for (int i = 0; i < WP_COUNT(parts); i++)
+    fprintf(log, "%s%lld", parts[i][0], wp_integer_at(tiling, parts[i][1]));
+  fputs(" total=1] availableUb=253952", log);
+}
+
+static void log_fields(FILE *log, const char *strategy, json_t *tiling) {
+  static const char *const dilations[] = {"dD", "dH", "dW"};
+  static const char *const triples[] = {"inputShape", "outShape", "pad"};
+  bool gather = strcmp(strategy, "gather") == 0;
+  bool ksize_one = strcmp(strategy, "ksize_one") == 0;
+  if (gather) fputs("MaxPool3DWithArgmaxV2GatherBaseInfo {", log);
+  int position = 0;
+  const char *name;
+  json_t *value;
+  json_object_foreach(tiling, name, value) {
+    json_int_t number = json_integer_value(value);
+    if (strcmp(name, "highAxisInner") == 0)
+      fputs(" }\r\n" PREFIX "MaxPool3DWithArgmaxV2GatherSplitInfo { ", log);
+    if (ksize_one && position < 9) {
+      if (position % 3 == 0) fprintf(log, "%s: [", triples[position / 3]);
+      fprintf(log, "%lld%s", number, position % 3 == 2 ? "]\r\n" : ", ");
+    } else if (ksize_one) {
+      fprintf(log, "%s: %lld\r\n", name, number);
+    } else if (wp_name_find(WP_NAMES(dilations), name) < 0) {
+      fprintf(log, " %s:%lld%s", name, number, gather ? "," : "");
+    }
+    position++;
+  }
+}
+
+static void write_log(const json_t *plan) {
+  FILE *log = fopen("t.log", "w");
+  ck_assert_ptr_nonnull(log);
+  fputs("\xef\xbb\xbfstarting, pid:7\r\n" PREFIX, log);
+  if (strcmp(wp_text_at(plan, "strategy"), "nc_transpose") == 0) {
+    log_transpose(log, json_object_get(plan, "tiling"));
+  } else {
+    log_fields(log, wp_text_at(plan, "strategy"), json_object_get(plan, "tiling"));
+  }
+  fputs("\r\n[WARNING] done, pid:8", log);
+  ck_assert_int_eq(fclose(log), 0);
+}
+
+START_TEST(a_log_gives_the_same_tiling_as_the_struct) {
+  uint64_t random = 200 + (uint64_t)_i;
+  json_t *plan = emit_random_job(_i, &random);
+  write_log(plan);
+  json_t *result = reply_of(0, "cat t.log t.log | warpool check job.json --tiling /dev/stdin --json");
+  ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
+  json_decref(result);
+  json_decref(plan);
+}
+
+START_TEST(a_log_is_run_as_given_or_refused) {
+  json_t *plan = reply_of(0, "warpool plan " SMALL "--json");
+  write_log(plan);
+  json_decref(plan);
+  const char *text = shell(1,
+                           "sed 's/usedCoreNum:[0-9]*/usedCoreNum:1, totalCoreNum:56/' t.log > few.log;"
+                           "warpool check " SMALL "--tiling few.log");
+  assert_contains(text, "usedCoreNum  1");
+  assert_contains(text, "totalCoreNum is 56, but the job's cores is 64");
+  assert_contains(text, "device_fault");
+  assert_contains(shell(1, "warpool check " SMALL "--stride 1 --tiling t.log"), "for another job");
+  assert_contains(shell(2, "cat t.log few.log > two.log; warpool check " SMALL "--tiling two.log"),
+                  "second value");
+  assert_contains(shell(2, "head -2 t.log > cut.log; warpool check " SMALL "--tiling cut.log"),
+                  "highAxisInner");
+  assert_contains(shell(2, "warpool check " SMALL "--tiling /dev/null"), "no line logs a tiling");
+  assert_contains(shell(2, "head -c 99 /dev/zero > z; warpool check " SMALL "--tiling z"), "has 99 bytes");
+  assert_contains(shell(2, "warpool check " SMALL), "--tiling is missing");
+}
+
+START_TEST(the_file_says_its_strategy_and_revision) {
+  shell(0, "warpool plan " SMALL
+           "--revision 2026-08 --strategy big_kernel --cores-per-window 2 --emit-tiling t");
+  const char *text = shell(1, "warpool check " SMALL "--tiling t");
+  assert_contains(text, "of big_kernel; revision 2026-08 plans ANOTHER strategy");
+  assert_contains(text, "outputs equal the planned run's");
+  assert_contains(shell(0, "od -An -td8 -j168 t"), " 2\n");
+  assert_contains(shell(2, "warpool check " SMALL "--revision 2026-02 --tiling t"), "of revision 2026-08");
+  assert_contains(shell(2, "warpool plan --op add --shapes 4:4 --emit-tiling t"), "needs a pooling job");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_loop_test(tests, an_emitted_tiling_checks_clean, 0, WP_COUNT(kinds));
+  tcase_add_loop_test(tests, each_corrupted_field_is_shown, 0, WP_COUNT(kinds));
+  tcase_add_loop_test(tests, a_log_gives_the_same_tiling_as_the_struct, 0, WP_COUNT(kinds));
+  tcase_add_test(tests, a_log_is_run_as_given_or_refused);
+  tcase_add_test(tests, the_file_says_its_strategy_and_revision);
+}
