@@ -156,7 +156,7 @@ static const struct {
      "\"code\": \"illegal_tiling\""},
     {1, "warpool info > /dev/full", "cannot write the result"},
     {2, "warpool", "Usage"},
-    {2, "warpool walk", "run, plan, profile, tune, sweep, load, stats, info"},
+    {2, "warpool walk", "run, plan, profile, tune, check, sweep, load, stats, info"},
     {2, "warpool plan --kernel_size=3", "did you mean --kernel-size?"},
     {2, "warpool plan --cores many --json", "{\"error\": "},
     {2, "warpool plan --shape", "missing argument"},
