@@ -23,6 +23,15 @@ START_TEST(the_printed_flags_give_the_best_time) {
   json_decref(profile);
 }
 
+START_TEST(a_revision_and_its_rules_are_searched_and_printed) {
+  const char *text = shell(0,
+                           "warpool tune --shape 1,4,4,4,4 --kernel-size 1 --revision 2026-08 --candidates "
+                           "--rules gather_tile_target=2");
+  assert_contains(text, "ksize_one");
+  assert_contains(text, "nc_transpose");
+  assert_contains(text, " --rules gather_tile_target=2\n");
+}
+
 START_TEST(a_report_does_not_change_the_result) {
   shell(0, "warpool tune " LAYER " --json > plain && warpool tune " LAYER
            " --json --report r.html | cmp - plain");
@@ -69,6 +78,7 @@ START_TEST(a_report_never_replaces_an_input) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_printed_flags_give_the_best_time);
+  tcase_add_test(tests, a_revision_and_its_rules_are_searched_and_printed);
   tcase_add_test(tests, a_report_does_not_change_the_result);
   tcase_add_test(tests, candidates_are_listed_on_request);
   tcase_add_test(tests, a_name_reaches_neither_terminal_nor_page_as_code);

@@ -88,7 +88,8 @@ static json_t *cast_buffer_size(const json_t *logged) {
   uint64_t outputs = (uint64_t)wp_integer_at(logged, "dOutputInner") *
                      (uint64_t)wp_integer_at(logged, "hOutputInner") *
                      (uint64_t)wp_integer_at(logged, "wOutputInner");
-  return json_integer((json_int_t)((outputs + 15) / 16 * 16 * sizeof(int64_t)));
+  uint64_t bytes = (outputs + 15) / 16 * 16 * sizeof(int64_t);
+  return json_integer((json_int_t)bytes);
 }
 
 static json_t *logged_field(const wp_tiling_file *file, const char *name, json_t *planned, wp_error *error) {

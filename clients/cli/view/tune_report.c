@@ -44,6 +44,7 @@ static void print_flags(FILE *out, json_t *job) {
     print_value(out, value);
   }
   print_choices(out, " --override ", json_object_get(job, "override"));
+  print_choices(out, " --rules ", json_object_get(job, "rules"));
 }
 
 // "gather tile=1,2,28,28"

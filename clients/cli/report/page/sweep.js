@@ -48,13 +48,15 @@ function jobsSection(variants, jobs) {
     filter, order, matrix);
 }
 
-function findingSections({mismatches, crossovers, changes = []}) {
+function findingSections({mismatches, crossovers, moves, changes = []}) {
   const rowLabel = row => `${row.name} under ${row.variant}`;
   const outcome = row => `${row.strategy ?? 'no plan'}, ${formatTime(row.estimate_us)}`;
   return [
     listSection('Outputs that disagree', 'bad', mismatches.map(row => `${rowLabel(row)} differs from ${row.differs_from}`)),
     listSection('Changes since the baseline (estimate)', 'bad',
       changes.map(({from, to}) => `${rowLabel(to)}: from ${outcome(from)} to ${outcome(to)}`)),
+    listSection('Jobs that move to another strategy (estimate)', '',
+      moves.map(({from, to}) => `${rowLabel(to)}: from ${outcome(from)} to ${outcome(to)}`)),
     listSection('Where the lead changes (estimate)', '',
       crossovers.map(({from, to}) => `from ${rowLabel(from)} (${outcome(from)}) to ${rowLabel(to)} (${outcome(to)})`)),
   ];
