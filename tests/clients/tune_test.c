@@ -25,7 +25,7 @@ START_TEST(the_printed_flags_give_the_best_time) {
 
 START_TEST(a_revision_and_its_rules_are_searched_and_printed) {
   const char *text = shell(0,
-                           "warpool tune --shape 1,4,4,4,4 --kernel-size 1 --revision 2026-08 --candidates "
+                           "warpool tune --shape 1,4,4,4,4 --kernel-size 1 --revision 2026-08 "
                            "--rules gather_tile_target=2");
   assert_contains(text, "ksize_one");
   assert_contains(text, "nc_transpose");
