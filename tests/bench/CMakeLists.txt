@@ -1,10 +1,17 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
 add_executable(bench_estimate estimate.c microkernels.c ../support/custom_kernel.c)
-set_target_properties(bench_estimate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(bench_estimate PRIVATE wp_emulator PkgConfig::JANSSON m)
 
 if(NOT WARPOOL_EMULATOR_ONLY)
   add_executable(bench_latency latency.c)
-  set_target_properties(bench_latency PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_link_libraries(bench_latency PRIVATE wp_test_main wp_test_scenario)
+
+  pkg_check_modules(BARE REQUIRED IMPORTED_TARGET libuv openssl)
+  add_executable(bench_bare bare.c)
+  target_link_libraries(bench_bare PRIVATE wp_emulator PkgConfig::BARE)
+
+  add_executable(bench_client client.c)
+  target_link_libraries(bench_client PRIVATE wp_emulator libwarpool)
 endif()

@@ -11,12 +11,17 @@ from pathlib import Path
 
 import torch
 
-from . import peers, pooling
+from . import clients, elementwise, peers, pooling, scaling, strategies, wire
 from .harness import THREADS, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "pool": pooling.layers,
     "unseen": pooling.unseen,
+    "strategies": strategies.section,
+    "elementwise": elementwise.section,
+    "scaling": scaling.section,
+    "wire": wire.section,
+    "clients": clients.section,
 }
 
 

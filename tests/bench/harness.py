@@ -123,6 +123,7 @@ class ResidentRun:
         check(job, result["outputs"], wanted)
         self.strategy: str = result["plan"]["strategy"]
         self.daemon_ms = math.inf  # the best call, without the client and the wire
+        self()  # the first such call pays for fresh pages
 
     def __call__(self) -> None:
         result = self._device.run(self._job, *self._inputs)
