@@ -25,7 +25,7 @@ Runner: TypeAlias = Callable[[], object]
 T = TypeVar("T")
 
 _SETTLE_S = 0.02  # for the last runner's threads to stop spinning
-_TURN_S = 0.06
+_TURN_S = 0.05
 _ROUNDS = 3
 _PATIENCE_S = 0.3  # a runner that has had two calls and this long gets no further turn
 _START_S = 10
