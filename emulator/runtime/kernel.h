@@ -26,9 +26,10 @@ typedef struct {
   int64_t blocks;
   int64_t items;
   const char *item_name;
-  int64_t batch;      // a block's items run in order, on one host thread, in batches of this many
-  bool takes_waves;   // a step can do several consecutive items, unless it is traced
-  int64_t item_work;  // host effort for one item, in taps; only sets the grain of scheduling
+  int64_t batch;       // a block's items run in order, on one host thread, in batches of this many
+  bool takes_waves;    // a step can do several consecutive items, unless it is traced
+  int64_t block_wave;  // if not 0, each block has one item, and so many blocks take untraced steps together
+  int64_t item_work;   // host effort for one item, in taps; only sets the grain of scheduling
   // The items as a row-major grid, if they come in runs and fall into classes; lets a profile be exact.
   int axis_count;
   wp_item_axis axes[WP_ITEM_AXES];

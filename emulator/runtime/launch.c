@@ -33,6 +33,7 @@ typedef struct {
   char *workspace;
   int64_t item_work;
   int64_t wave;
+  bool by_block;  // units are batches, not waves
   int64_t unit_items;
   int64_t units_per_block;
   int64_t units;
@@ -51,7 +52,12 @@ static void cut_into_units(launch *self) {
   self->wave = program->takes_waves && !self->checked
                    ? wp_clamp(WAVE_WORK / work, 1, self->threads > 1 ? even_share : program->items)
                    : 1;
-  if (self->kernel->share) {
+  self->by_block = self->kernel->share;
+  if (program->block_wave && !self->checked && self->kernel != program->after_barrier) {
+    self->wave = wp_min(program->block_wave, wp_ceil_div(program->items, self->threads));
+    self->by_block = false;
+  }
+  if (self->by_block) {
     int64_t most = 0;
     for (int64_t block = 0; block < program->blocks; block++) {
       most = wp_max(most, self->kernel->share(program, block).count);
@@ -88,7 +94,7 @@ static void begin_unit(launch *self, worker *me) {
   const wp_program *program = self->program;
   int64_t unit = me->units.first++;
   me->units.count--;
-  if (self->kernel->share) {
+  if (self->by_block) {
     int64_t block = unit / self->units_per_block;
     int64_t ordinal = unit % self->units_per_block * self->unit_items;
     wp_range share = self->kernel->share(program, block);

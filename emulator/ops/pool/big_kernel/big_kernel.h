@@ -1,6 +1,8 @@
 // The big-kernel strategy: one window at a time, loaded piece by piece and reduced across the lanes.
 #pragma once
 
+#include <math.h>
+
 #include "emulator/device/dma.h"
 #include "emulator/ops/pool/pool.h"
 
@@ -53,8 +55,15 @@ typedef struct {
   const int64_t *input;  // the plane's extents
   wp_ub_buffer values, indices;
   int64_t slot;
-  bool first;  // piece of its window, which has nothing to merge with
+  bool first;         // piece of its window, which has nothing to merge with
+  bool side_by_side;  // the "windows" are the parts of a split one, each starting where the last ends
 } wp_piece_run;
+
+// For results whose taps interleave in scan order, so that their places settle ties and which NaN is the
+// last.
+static inline bool wp_wins_over(float value, float best, bool earlier) {
+  return isnan(value) ? !isnan(best) || !earlier : value > best || (value == best && earlier);
+}
 
 extern const wp_vector_function wp_reduce_piece_function;
 WP_DECLARE_BUILDS(wp_reduce_pieces);

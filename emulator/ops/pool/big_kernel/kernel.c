@@ -2,7 +2,7 @@
 // fills the result buffers.
 #include "emulator/ops/pool/big_kernel/constants.h"
 
-enum { PIECE_OVERHEAD_TAPS = 100 };
+enum { PIECE_OVERHEAD_TAPS = 100, NARROW_PART = 64, WAVE_COLUMNS = 256 };
 
 typedef wp_big_kernel_constants constants;
 
@@ -64,6 +64,11 @@ static void prepare(const wp_plan *plan, wp_program *program) {
     self->workspace = wp_split_workspace(pool, program->items);
     program->workspace_bytes = self->workspace.bytes;
     program->after_barrier = &wp_merge_parts_kernel;
+    // Alone, a narrow part would use only a little of each cache line and page.
+    int64_t width = wp_ceil_div(wp_min(self->geometry.kernel[WP_W], self->geometry.input[WP_W]),
+                                shares->cores_per_window);
+    if (width <= NARROW_PART) program->block_wave = WAVE_COLUMNS / width;
+
   } else {
     describe_windows(self, program);
   }
@@ -97,10 +102,15 @@ static int64_t clip_windows(const constants *self, int64_t output, int64_t most,
   return output;
 }
 
-static void keep_columns(int64_t part, int64_t parts, wp_piece_run *run) {
+// Narrows the run to one part's columns, and counts how many of the next `most` parts are as wide.
+static void keep_columns(int64_t part, int64_t parts, int64_t most, wp_piece_run *run) {
   int64_t width = wp_ceil_div(run->extent[WP_W], parts);
   int64_t skipped = wp_min(part * width, run->extent[WP_W]);
+  run->count = wp_clamp((run->extent[WP_W] - skipped) / width, 1, most);
+  run->stride = width;
+  run->side_by_side = run->count > 1;
   run->origin[WP_W] += skipped;
+
   run->extent[WP_W] = wp_min(width, run->extent[WP_W] - skipped);
 }
 
@@ -156,19 +166,22 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
       .indices = self->indices,
       .first = at->part == 0,
   };
-  int64_t pieces = 1;
+  int64_t most_pieces = 1;
   for (int64_t done = 0; done < at->wave; done += run.count) {
-    int64_t plane =
-        clip_windows(self, splits(self) ? at->item / parts : at->item + done, at->wave - done, &run);
-    if (splits(self)) keep_columns(at->item % parts, parts, &run);
-    pieces = cut_piece(self, at->part, &run);
+    const int64_t item = at->item + done;
+    int64_t plane = clip_windows(self, splits(self) ? item / parts : item, at->wave - done, &run);
+    if (splits(self)) keep_columns(item % parts, parts, at->wave - done, &run);
+    int64_t pieces = cut_piece(self, at->part, &run);
+    most_pieces = wp_max(most_pieces, pieces);
+    if (at->part >= pieces) continue;
+
     int64_t set = ((at->ordinal + done) * pieces + at->part) & 1;
     run.load = piece_load(self, plane, &run, self->input[set]);
     run.other_buffer = self->input[1 - set];
     run.slot = (at->ordinal + done) % WP_RESULT_SLOTS;
     wp_issue(core, &wp_reduce_piece_function, &run);
   }
-  return pieces;
+  return most_pieces;
 }
 
 void wp_move_results(wp_core *core, const constants *self, void (*move)(wp_core *core, const wp_dma *dma),

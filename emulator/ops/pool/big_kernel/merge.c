@@ -1,5 +1,5 @@
 // After the barrier, the first core of each split window folds in the other parts' results.
-#include <math.h>
+
 #include <string.h>
 
 #include "emulator/base/half.h"
@@ -11,7 +11,6 @@ static float value_at(wp_dtype dtype, const char *values, int64_t slot) {
   return (dtype == WP_FLOAT16 ? wp_float16_to_float : wp_bfloat16_to_float)(((const uint16_t *)values)[slot]);
 }
 
-// Parts interleave in scan order, so their indices settle ties, and which NaN is the last.
 static void fold_parts(wp_core *core, const void *descriptor) {
   const wp_big_kernel_constants *self = descriptor;
   char *values = core->ub + self->values.offset;
@@ -21,7 +20,7 @@ static void fold_parts(wp_core *core, const void *descriptor) {
     float value = value_at(self->dtype, values, part);
     bool earlier = self->index_bytes == 4 ? ((uint32_t *)indices)[part] < ((uint32_t *)indices)[0]
                                           : ((uint64_t *)indices)[part] < ((uint64_t *)indices)[0];
-    if (!(isnan(value) ? !isnan(best) || !earlier : value > best || (value == best && earlier))) continue;
+    if (!wp_wins_over(value, best, earlier)) continue;
     memcpy(values, values + part * self->value_bytes, (size_t)self->value_bytes);
     memcpy(indices, indices + part * self->index_bytes, (size_t)self->index_bytes);
   }

@@ -3,7 +3,7 @@
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/row_scan.h"
 
-WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dtype) {
+WP_INLINE void reduce_in_turn(wp_core *core, const wp_piece_run *descriptor, wp_dtype dtype) {
   const wp_piece_run run = *descriptor;
   const wp_dma load = wp_join_rows(&run.load);
   const int64_t bytes = wp_value_bytes(dtype);
@@ -48,6 +48,60 @@ WP_INLINE void reduce(wp_core *core, const wp_piece_run *descriptor, wp_dtype dt
     char *done = piece;
     piece = next;
     next = done;
+  }
+}
+
+enum { COLUMNS_AT_ONCE = WP_IN_FLIGHT * WP_LANES, ROWS_AHEAD = 8 };
+
+// Reads the parts of a split window in one pass and in place: a lane finds the winner of a column, and each
+// part's columns are then folded. Codes number the rows.
+WP_INLINE void reduce_side_by_side(wp_core *core, const wp_piece_run *run, wp_dtype dtype) {
+  const int64_t bytes = wp_value_bytes(dtype);
+  const int64_t rows = run->extent[WP_H];
+  const int64_t row_bytes = run->input[WP_W] * bytes;
+  const wp_tap_walk walk = {{1, (int32_t)run->extent[WP_D], (int32_t)rows},
+                            .byte_step = {0, run->input[WP_H] * row_bytes, row_bytes},
+                            .prefetch_bytes = ROWS_AHEAD * row_bytes,
+                            .code_step = {0, (uint32_t)rows, 1}};
+  const char *piece = core->global[WP_INPUT].data + run->load.global_offset;
+  int64_t scanned = 0, first = 0;  // the columns that `won` covers
+  wp_winners won = {0};
+  for (int64_t part = 0; part < run->count; part++) {
+    float best = 0;
+    int64_t best_row = 0, best_column = -1;
+    for (int64_t column = part * run->stride; column < part * run->stride + run->extent[WP_W]; column++) {
+      if (column >= scanned) {
+        const int64_t last = (run->count - 1) * run->stride + run->extent[WP_W] - 1;
+        wp_lane_source sources[WP_IN_FLIGHT];
+        WP_UNROLL for (int i = 0; i < WP_IN_FLIGHT; i++) sources[i].spans[0] =
+            piece + wp_min(column + (int64_t)i * WP_LANES, last) * bytes;
+        wp_winners next;
+        wp_scan_windows((wp_scan_kind){dtype, WP_DENSE, .global = true}, sources, &walk, &core->met_nan,
+                        &next);
+        won = next;
+        first = column;
+        scanned = column + COLUMNS_AT_ONCE;
+      }
+      const float value = won.best[(column - first) / WP_LANES][(column - first) % WP_LANES];
+      const int64_t row = won.code[(column - first) / WP_LANES][(column - first) % WP_LANES];
+      if (best_column >= 0 && !wp_wins_over(value, best, row < best_row)) continue;
+      best = value;
+      best_row = row;
+      best_column = column;
+    }
+    const int64_t place[WP_AXES] = {best_row / rows, best_row % rows, best_column};
+    const uint64_t distance = wp_plane_index(run->input, place);
+    wp_merge_tap(dtype, piece + distance * bytes, wp_plane_index(run->input, run->origin) + distance,
+                 run->first, core->ub + run->values.offset, core->ub + run->indices.offset, run->index_bytes,
+                 run->slot + part);
+  }
+}
+
+WP_INLINE void reduce(wp_core *core, const wp_piece_run *run, wp_dtype dtype) {
+  if (run->side_by_side) {
+    reduce_side_by_side(core, run, dtype);
+  } else {
+    reduce_in_turn(core, run, dtype);
   }
 }
 

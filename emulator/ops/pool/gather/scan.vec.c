@@ -2,6 +2,7 @@
 // offset is ever decoded.
 #include "emulator/device/lookahead.h"
 #include "emulator/ops/pool/gather/schedule.h"
+#include "emulator/ops/pool/row_scan.h"
 
 // The rolling axis, in layers of the box. Without one there is a single output of a single layer.
 typedef struct {
@@ -94,7 +95,31 @@ WP_INLINE bool scan_rounds(wp_core *core, const scan_job *job, wp_scan_kind kind
   return wp_mask_bits(wp_and(lowest, wp_first_lanes(lanes))) != 0;
 }
 
+// Leaves offsets in the box for indices. Returns true, since it does not look for -inf.
+WP_INLINE bool scan_along_rows(wp_core *core, const scan_job *job, wp_dtype dtype) {
+  const wp_tile_scan *scan = job->scan;
+  const tile_shape *shape = &job->order->shape;
+  const int64_t bytes = wp_value_bytes(dtype);
+  wp_tap_walk walk = job->walk;
+  for (int axis = 0; axis < WP_AXES; axis++) walk.code_step[axis] = (uint32_t)(walk.byte_step[axis] / bytes);
+  const int pace = wp_lookahead_pace(&core->lookahead, job->rounds.count);
+  for (int64_t result = job->rounds.first; result < job->rounds.first + job->rounds.count; result++) {
+    uint32_t rest = (uint32_t)result;
+    int64_t offset = 0;
+    for (int axis = WP_AXES; axis > 0; rest /= (uint32_t)shape->extent[axis--])
+      offset += rest % (uint32_t)shape->extent[axis] * shape->box_step[axis];
+    const char *plane = core->ub + scan->box.offset + rest * shape->box_step[0] * bytes;
+    wp_lookahead_fetch(&core->lookahead, pace);
+    offset += wp_scan_rows(dtype, plane + offset * bytes, &walk, (wp_lookahead){0});
+    wp_merge_tap(dtype, plane + offset * bytes, (uint64_t)offset, true, core->ub + scan->values.offset,
+                 core->ub + scan->indices.offset, scan->index_bytes, result);
+  }
+  return true;
+}
+
 WP_INLINE bool scan_values(wp_core *core, const scan_job *job, wp_dtype dtype) {
+  if (job->order->along_rows) return scan_along_rows(core, job, dtype);
+
   switch (job->order->lanes.cover.access) {
     case WP_DENSE: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_DENSE});
     case WP_EVERY_SECOND: return scan_rounds(core, job, (wp_scan_kind){dtype, WP_EVERY_SECOND});
@@ -122,7 +147,7 @@ static void leave_padding(const wp_core *core, const wp_tile_scan *scan, char *i
   }
 }
 
-// Distances in a huge plane do not fit a lane, so lanes tracked offsets in the box, as on the chip.
+// For scans that tracked offsets in the box, as the chip does. Distances in a huge plane do not fit a lane.
 static void decode_offsets(const wp_tile_scan *scan, char *indices) {
   const wp_tile *tile = scan->tile;
   for (int64_t result = 0; result < tile->extent[0] * wp_volume(tile->extent + 1); result++) {
@@ -178,17 +203,19 @@ void WP_FOR_HOST(wp_scan_tile)(wp_core *core, const void *descriptor) {
     shape.code_step[axis + 1] = job.walk.code_step[axis] * grid->stride[axis];
   }
   job.order = schedule_for(core, &shape);
-  set_roll(&job);
-  job.rounds = (wp_range){0, job.order->rounds};
+  const bool along_rows = job.order->along_rows;
+  if (!along_rows) set_roll(&job);
+  const int64_t rounds = along_rows ? tile->extent[0] * wp_volume(tile->extent + 1) : job.order->rounds;
+  job.rounds = (wp_range){0, rounds};
   if (scan->parts > 1) {
-    job.rounds.first = job.order->rounds * scan->part / scan->parts;
-    job.rounds.count = job.order->rounds * (scan->part + 1) / scan->parts - job.rounds.first;
+    job.rounds.first = rounds * scan->part / scan->parts;
+    job.rounds.count = rounds * (scan->part + 1) / scan->parts - job.rounds.first;
   }
   bool any_lowest = scan->dtype == WP_FLOAT32   ? scan_values(core, &job, WP_FLOAT32)
                     : scan->dtype == WP_FLOAT16 ? scan_values(core, &job, WP_FLOAT16)
                                                 : scan_values(core, &job, WP_BFLOAT16);
   if (scan->part < scan->parts - 1) return;
   char *indices = core->ub + scan->indices.offset;
-  if (huge) decode_offsets(scan, indices);
+  if (huge || along_rows) decode_offsets(scan, indices);
   if (scan->padded && (any_lowest || scan->parts > 1)) leave_padding(core, scan, indices);
 }

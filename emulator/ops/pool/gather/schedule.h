@@ -36,6 +36,7 @@ typedef struct {
 // Kept in the core's scratch, since most tiles have the same shape.
 typedef struct {
   tile_shape shape;
+  bool along_rows;  // then nothing below is set
   arrangement lanes;
   wp_words lane_codes;
   int lane_count;
@@ -108,6 +109,14 @@ static arrangement arrange(const tile_shape *shape) {
   return best;
 }
 
+// Long windows that lie far apart leave most lanes empty, and are better taken one at a time.
+static bool rows_are_cheaper(const tile_shape *shape, const arrangement *across_windows) {
+  enum { VECTOR_COST = 6, WINDOW_COST = 140 };
+  int64_t vectors = shape->kernel[WP_D] * shape->kernel[WP_H] * wp_ceil_div(shape->kernel[WP_W], WP_LANES);
+  return shape->extent[0] * wp_volume(shape->extent + 1) * (vectors * VECTOR_COST + WINDOW_COST) <
+         across_windows->cost;
+}
+
 static host_register moved(host_register from, const tile_shape *shape, int axis, int64_t steps,
                            int64_t results) {
   return (host_register){(uint16_t)(from.box + steps * shape->box_step[axis]),
@@ -118,6 +127,9 @@ static host_register moved(host_register from, const tile_shape *shape, int axis
 static void build_schedule(schedule *self, const tile_shape *shape) {
   self->shape = *shape;
   self->lanes = arrange(shape);
+  self->along_rows = rows_are_cheaper(shape, &self->lanes);
+  if (self->along_rows) return;
+
   wp_lane_pattern pattern = self->lanes.pattern;
   uint32_t codes[WP_LANES] = {0};
   self->lane_count = wp_lane_offsets(pattern, shape->extent, shape->code_step, codes);
