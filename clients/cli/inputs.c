@@ -113,6 +113,12 @@ static bool read_several(wp_session *session, bool with_data, wp_inputs *inputs)
   return ok ? adopt_types(session, inputs) : wp_session_fail(session, &error);
 }
 
+// Such an operator's lone file goes the way of several, so that the daemon says how many it takes.
+static bool takes_several(const json_t *job) {
+  const char *op = json_string_value(json_object_get(job, "op"));
+  return op && !strcasestr(op, "pool");
+}
+
 static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) {
   *inputs = (wp_inputs){.count = json_array_size(session->files)};
   bool has_shapes = json_object_get(session->job, "shapes") != NULL;
@@ -122,7 +128,7 @@ static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) 
                  "there is no input; name a tensor file, or give --shape or --shapes");
     return has_shapes || json_object_get(session->job, "shape") || wp_session_fail(session, &error);
   }
-  if (inputs->count > 1 || has_shapes) {
+  if (inputs->count > 1 || has_shapes || takes_several(session->job)) {
     if (!read_several(session, with_data, inputs)) return false;
   } else if (!read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error)) {
     return wp_session_fail(session, &error);

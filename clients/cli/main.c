@@ -67,7 +67,10 @@ static wp_exit_status dispatch(int argc, const char **argv) {
   static const char *const help_words[] = {"help", "--help", "-h"};
   wp_session session;
   wp_session_init(&session);
-  if (wp_name_find(WP_NAMES(help_words), argv[0]) >= 0) {
+  bool wants_help = wp_name_find(WP_NAMES(help_words), argv[0]) >= 0;
+  if (wants_help && argc > 1 && argv[1][0] != '-') {
+    run_command(2, (const char *[]){argv[1], "--help", NULL}, &session);
+  } else if (wants_help) {
     print_usage(stdout);
   } else if (strcmp(argv[0], "--version") == 0) {
     puts("warpool " WP_VERSION);

@@ -254,6 +254,7 @@ START_TEST(div_broadcasts_npy_raw_scalar_and_complex_files) {
   assert_contains(shell(2, "warpool run a.npy b.npy --op div --shapes 2,2:1"), "must agree");
   assert_contains(shell(2, "warpool run a.npy b.npy --op div --dtype int32"), "must agree");
   assert_contains(shell(2, "warpool plan --op div --shapes 2,x:1"), "colons");
+  assert_contains(shell(2, "warpool run a.npy --op div"), "div takes 2");
 }
 
 START_TEST(select_takes_a_bool_condition) {
@@ -290,8 +291,42 @@ START_TEST(an_elementwise_job_goes_through_every_command) {
   shell(0, "warpool load jobs.jsonl --requests 20");
 }
 
+START_TEST(a_dash_reads_jobs_from_standard_input) {
+  const char job[] = "{\"shape\": [1, 4, 4, 4], \"kernel_size\": 2}";
+  write_file("job", job, strlen(job));
+  assert_contains(shell(0, "cat job | warpool profile -"), "gather");
+  assert_contains(shell(0, "warpool plan --job - <job"), "gather");
+  assert_contains(shell(0, "cat job | warpool sweep -"), "gather");
+  assert_contains(shell(2, "cat job | warpool profile /dev/stdin"), "--job");
+  write_floats("x.npy", "<f4", "False", "", (float[]){1}, sizeof(float));
+  assert_contains(shell(2, "warpool sweep x.npy"), "a .npy tensor");
+}
+
+static const char *const slips[][2] = {
+    {"warpool plan --shape 1,4,4,4 --kernel-size 2 2 2", "without spaces"},
+    {"warpool plan --shape 1,4,4,4 --kernel-size 2 --ceil-mode true", "without a value"},
+    {"warpool plan -k 2", "--help lists"},
+    {"warpool sweep jobs.jsonl --revision 2026-08", "--grid KEY=VALUE"},
+    {"warpool plan --shape 1,4,4,4 --kernel-size 2 --emit-tiling t.bin && "
+     "warpool check --op div --shapes 4:4 --tiling t.bin",
+     "needs a pooling job"},
+};
+
+START_TEST(a_slip_is_answered_with_what_to_type) { assert_contains(shell(2, slips[_i][0]), slips[_i][1]); }
+
+START_TEST(help_takes_a_command) { assert_contains(shell(0, "warpool help check"), "--tiling"); }
+
+START_TEST(a_job_file_may_follow_its_input) {
+  write_floats("x.npy", "<f4", "False", "1, 1, 1, 2", (float[]){1, 2}, 2 * sizeof(float));
+  shell(0, "echo '{\"kernel_size\": [1, 1, 2]}' >job.json && warpool run x.npy job.json");
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
+  tcase_add_loop_test(tests, a_slip_is_answered_with_what_to_type, 0, WP_COUNT(slips));
+  tcase_add_test(tests, help_takes_a_command);
+  tcase_add_test(tests, a_job_file_may_follow_its_input);
+  tcase_add_test(tests, a_dash_reads_jobs_from_standard_input);
   tcase_add_test(tests, the_main_job_writes_values_and_indices);
   tcase_add_test(tests, a_transposed_view_gets_its_own_indices);
   tcase_add_test(tests, fortran_order_is_not_ignored);

@@ -1,6 +1,6 @@
 // `check_operands` through the real daemon.
 #include "protocol/values.h"
-#include "tests/support/daemon.h"
+#include "tests/e2e/scenario.h"
 
 #define SRC0 "'src0': {'offset': 1024, 'bytes': 512}"
 #define DST "'dst': {'offset': 0, 'bytes': 512}"
@@ -35,9 +35,7 @@ static const char *const mistakes[][2] = {
 };
 
 START_TEST(an_instruction_gets_a_verdict_and_a_mistake_an_error) {
-  test_daemon server = daemon_start(NULL);
-  test_client client;
-  client_connect(&client, &server);
+  start(NULL);
   for (int i = 0; i < WP_COUNT(answers); i++) {
     const msgpack_object *result = client_call(&client, "check_operands", "{%s, " SRC0 "}", answers[i].keys);
     ck_assert_msg(value_at(result, "legal")->via.boolean == !answers[i].rule, "%s", answers[i].keys);
@@ -51,8 +49,7 @@ START_TEST(an_instruction_gets_a_verdict_and_a_mistake_an_error) {
     client_queue(&client, "check_operands", "{%s, " SRC0 "}", mistakes[i][0]);
     client_expect_error(&client, WP_INVALID_ARGUMENT, mistakes[i][1]);
   }
-  client_close(&client);
-  daemon_stop(&server);
+  finish();
 }
 END_TEST
 

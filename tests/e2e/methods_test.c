@@ -3,22 +3,11 @@
 #include <stdlib.h>
 
 #include "protocol/tensor_codec.h"
-#include "tests/support/daemon.h"
+#include "tests/e2e/scenario.h"
 
 #define VOLUME "{'dtype': 'float16', 'shape': [2, 5, 12, 30, 30], 'fill': 'nan_mix', 'seed': 4}"
 
-static test_daemon server;
-static test_client client;
-
-static void set_up(void) {
-  server = daemon_start("--max-taps=2e9");
-  client_connect(&client, &server);
-}
-
-static void tear_down(void) {
-  client_close(&client);
-  daemon_stop(&server);
-}
+static void set_up(void) { start("--max-taps=2e9"); }
 
 START_TEST(info_describes_the_daemon) {
   const msgpack_object *info = client_call(&client, "info", "{}");
@@ -164,7 +153,7 @@ START_TEST(a_refusal_leaves_nothing_behind) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, set_up, tear_down);
+  tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_test(tests, info_describes_the_daemon);
   tcase_add_loop_test(tests, inline_tensors_are_pooled, 0, 3);
   tcase_add_test(tests, resident_tensors_belong_to_their_connection);

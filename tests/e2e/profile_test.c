@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "protocol/values.h"
-#include "tests/support/daemon.h"
+#include "tests/e2e/scenario.h"
 
 #define JOB "'kernel_size': 3, 'stride': 2, 'padding': 1, 'return': 'digest', 'inputs': [" VOLUME "]"
 #define BARE_JOB "'kernel_size': 3, 'stride': 2, 'padding': 1, 'inputs': [" VOLUME "]"
@@ -14,18 +14,7 @@
 
 static const char *const strategies[] = {"gather", "big_kernel", "simt"};
 
-static test_daemon server;
-static test_client client;
-
-static void set_up(void) {
-  server = daemon_start(NULL);
-  client_connect(&client, &server);
-}
-
-static void tear_down(void) {
-  client_close(&client);
-  daemon_stop(&server);
-}
+static void set_up(void) { start(NULL); }
 
 typedef struct {
   char text[160];
@@ -134,7 +123,7 @@ START_TEST(no_override_harms_the_daemon_or_the_result) {
 }
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, set_up, tear_down);
+  tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_loop_test(tests, a_checked_run_agrees_with_the_fast_run_and_the_profile, 0, WP_COUNT(strategies));
   tcase_add_test(tests, a_profile_has_the_parts_that_were_asked_for);
   tcase_add_test(tests, narrow_indices_are_refused_when_fast_and_fault_in_a_profile);

@@ -1,13 +1,11 @@
 // `tune` through the real daemon.
 #include "protocol/values.h"
-#include "tests/support/daemon.h"
+#include "tests/e2e/scenario.h"
 
 #define LAYER "'shape': [4, 64, 16, 56, 56], 'kernel_size': 3, 'stride': 2, 'padding': 1"
 
 START_TEST(a_search_finishes_or_is_cancelled_or_runs_out_of_time) {
-  test_daemon server = daemon_start(NULL);
-  test_client client;
-  client_connect(&client, &server);
+  start(NULL);
   const msgpack_object *result = client_call(&client, "tune", "{" LAYER ", 'cores': 56}");
   ck_assert_int_gt(integer_at(result, "evaluated"), 100);
   ck_assert_double_lt(value_at(result, "best.time_us")->via.f64, value_at(result, "vendor.time_us")->via.f64);
@@ -25,8 +23,7 @@ START_TEST(a_search_finishes_or_is_cancelled_or_runs_out_of_time) {
 
   client_queue(&client, "tune", "{" LAYER ", 'deadline_ms': 1}");
   client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms");
-  client_close(&client);
-  daemon_stop(&server);
+  finish();
 }
 END_TEST
 

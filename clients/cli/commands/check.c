@@ -48,6 +48,11 @@ static bool read_file(checking *check) {
 
 static bool make_plan(checking *check) {
   json_t *job = check->session->job;
+  if (json_object_get(job, "shapes")) {
+    wp_error error;
+    wp_error_set(&error, WP_INVALID_ARGUMENT, "check needs a pooling job, and this one is element-wise");
+    return wp_session_fail(check->session, &error);
+  }
   json_object_del(job, "tiling");
   check->plan = wp_session_ask(check->session, "plan", job);
   if (!check->plan) return false;

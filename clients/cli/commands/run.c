@@ -64,8 +64,8 @@ static bool prepare_saving(run_state *run, wp_error *error) {
   if (count != 0 && count != run->output_count) {
     return wp_fail(
         error, WP_INVALID_ARGUMENT,
-        "--out names %d file%s, and the job has %d outputs; name one for each (/dev/null drops one)", count,
-        count == 1 ? "" : "s", run->output_count);
+        "--out names %d file%s, and the job has %d output%s; name one for each (/dev/null drops one)", count,
+        count == 1 ? "" : "s", run->output_count, run->output_count == 1 ? "" : "s");
   }
   const char *names[WP_MAX_OUTPUTS] = {0};
   for (int i = 0; i < count; i++) names[i] = path_at(run, "out", i);
@@ -76,8 +76,8 @@ static bool prepare_saving(run_state *run, wp_error *error) {
 static bool read_expected(run_state *run, wp_error *error) {
   int count = (int)json_array_size(option(run, "expect"));
   if (count > run->output_count) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "--expect names %d files, and the job has only %d outputs",
-                   count, run->output_count);
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--expect names %d files, and the job has only %d output%s",
+                   count, run->output_count, run->output_count == 1 ? "" : "s");
   }
   run->expected_count = count;
   for (int i = 0; i < count; i++) {

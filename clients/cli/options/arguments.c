@@ -4,6 +4,7 @@
 #include <popt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/job_edit.h"
@@ -22,7 +23,8 @@ static const wp_flag common_flags[] = {
     {0},
 };
 
-static const wp_flag job_file_flag = {"job", WP_FLAG_PATH, "FILE", "a JSON job, which the other flags amend"};
+static const wp_flag job_file_flag = {"job", WP_FLAG_PATH, "FILE",
+                                      "a JSON job (- for standard input), which the other flags amend"};
 
 static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
                                    "short for --override cores_per_window=N"};
@@ -99,6 +101,14 @@ static void print_help(poptContext context, const wp_command *command, const fla
   }
 }
 
+static bool is_job_flag(const char *name) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    if (strcmp(wp_flag_spell(keys[i].name).text, name) == 0) return true;
+  }
+  return false;
+}
+
 static void explain(poptContext context, int problem, const flag_set *set, wp_error *error) {
   const char *typed = poptBadOption(context, POPT_BADOPTION_NOALIAS);
   wp_error_set(error, WP_INVALID_ARGUMENT, "%.64s: %s", typed, poptStrerror(problem));
@@ -106,7 +116,13 @@ static void explain(poptContext context, int problem, const flag_set *set, wp_er
   wp_flag_spelling name = wp_flag_spell(typed + strspn(typed, "-"));
   name.text[strcspn(name.text, "=")] = '\0';
   wp_names names = {set->known, sizeof set->known[0], set->count};
-  wp_error_append(error, "; did you mean --%s?", wp_name_nearest(names, name.text));
+  if (is_job_flag(name.text) && wp_name_find(names, "grid") >= 0) {
+    wp_error_append(error, "; set it in the job file, or for every job with --grid KEY=VALUE");
+  } else if (strlen(name.text) < 2) {
+    wp_error_append(error, "; --help lists the options");
+  } else {
+    wp_error_append(error, "; did you mean --%s?", wp_name_nearest(names, name.text));
+  }
 }
 
 // Reads on after a mistake, so that a later --json still decides how it is reported.
@@ -128,8 +144,20 @@ static bool read_flags(poptContext context, const flag_set *set, wp_error *error
   return ok;
 }
 
+// What `--kernel-size 2 2 2` or `--ceil-mode true` leaves over.
+static bool is_stray_value(const char *word) {
+  static const char *const truths[] = {"true", "false"};
+  bool is_number = *word && word[strspn(word, "0123456789,")] == '\0';
+  return (is_number || wp_name_find(WP_NAMES(truths), word) >= 0) && access(word, F_OK) != 0;
+}
+
 static bool read_files(poptContext context, const wp_command *command, json_t *files, wp_error *error) {
   for (const char *file = poptGetArg(context); file; file = poptGetArg(context)) {
+    if (is_stray_value(file)) {
+      return wp_fail(
+          error, WP_INVALID_ARGUMENT,
+          "\"%.64s\" is no file; write a list without spaces, as 3,3,1, and a switch without a value", file);
+    }
     if (json_array_size(files) == command->max_files) {
       return wp_fail(error, WP_INVALID_ARGUMENT,
                      "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file, command->name,

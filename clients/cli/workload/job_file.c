@@ -226,15 +226,19 @@ static bool read_one_job(wp_session *session, const char *path, wp_error *error)
   return ok;
 }
 
+static bool names_job_file(const char *path) {
+  return strcmp(path, "-") == 0 || wp_path_has_extension(path, ".json") ||
+         wp_path_has_extension(path, ".jsonl");
+}
+
 bool wp_session_read_job(wp_session *session) {
-  const json_t *first = json_array_get(session->files, 0);
-  const char *path = json_string_value(first);
-  if (path && !json_object_get(session->options, "job") &&
-      (wp_path_has_extension(path, ".json") || wp_path_has_extension(path, ".jsonl"))) {
-    json_object_set_new(session->options, "job", json_string_nocheck(path));
-    json_array_remove(session->files, 0);
+  for (size_t i = 0; i < json_array_size(session->files) && !json_object_get(session->options, "job"); i++) {
+    json_t *file = json_array_get(session->files, i);
+    if (!names_job_file(json_string_value(file))) continue;
+    json_object_set(session->options, "job", file);
+    json_array_remove(session->files, i);
   }
-  path = json_string_value(json_object_get(session->options, "job"));
+  const char *path = json_string_value(json_object_get(session->options, "job"));
   wp_error error;
   return !path || read_one_job(session, path, &error) || wp_session_fail(session, &error);
 }

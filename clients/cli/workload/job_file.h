@@ -40,5 +40,6 @@ void wp_workload_free(wp_workload *workload);
 // types, and digests in return.
 json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
-// For commands of one job: reads --job, or an argument that ends in .json, and lays the flags over it.
+// For commands of one job: reads --job, or an argument that is - or ends in .json, and lays the flags
+// over it.
 bool wp_session_read_job(wp_session *session);

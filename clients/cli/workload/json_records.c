@@ -64,6 +64,8 @@ static bool read_record(cursor *text, wp_record_visitor *visit, void *context, w
 static bool read_records(cursor *text, wp_record_visitor *visit, void *context, wp_error *error) {
   if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
     return wp_fail(error, WP_INVALID_ARGUMENT, "the file is UTF-16; save it as UTF-8");
+  if (starts_with(text, "\x93NUMPY"))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "this is a .npy tensor, where a JSON file was expected");
   bool in_list = false;
   for (skip_any(text, " \t\r\n"); text->at < text->end; skip_any(text, " \t\r\n,")) {
     if (accept(text, in_list ? "]" : "[")) {
@@ -77,6 +79,7 @@ static bool read_records(cursor *text, wp_record_visitor *visit, void *context, 
 
 bool wp_records_read(const char *path, wp_record_visitor *visit, void *context, wp_error *error) {
   wp_contents file;
+  if (strcmp(path, "-") == 0) path = "/dev/stdin";
   if (!wp_contents_read(path, WP_RECORDS_MAX_BYTES + 1, &file, error)) return wp_fail_at(path, 0, error);
   bool fits = file.bytes <= WP_RECORDS_MAX_BYTES;
   cursor text = {file.data, file.data + file.bytes, fits ? 1 : 0};
