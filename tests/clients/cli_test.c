@@ -305,6 +305,7 @@ START_TEST(a_dash_reads_jobs_from_standard_input) {
 static const char *const slips[][2] = {
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 2 2", "without spaces"},
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 --ceil-mode true", "without a value"},
+    {"warpool plan --override gather_row_bytes=3", "give it to --rules"},
     {"warpool plan -k 2", "--help lists"},
     {"warpool sweep jobs.jsonl --revision 2026-08", "--grid KEY=VALUE"},
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 --emit-tiling t.bin && "

@@ -122,14 +122,27 @@ wp_flag_spelling wp_flag_spell(const char *name) {
   return spelling;
 }
 
+const wp_job_key *wp_job_map_holding(const char *name) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    if (keys[i].keys && wp_name_find(*keys[i].keys, name) >= 0) return &keys[i];
+  }
+  return NULL;
+}
+
 static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error *error) {
   char name[sizeof(wp_flag_spelling)] = {0};
   for (size_t i = 0; text[i] && text[i] != '=' && i + 1 < sizeof name; i++)
     name[i] = (char)(text[i] == '-' ? '_' : text[i]);
   int row = wp_name_find(*map->keys, name);
   if (row >= 0) return (const wp_job_key *)map->keys->rows + row;
-  wp_error_set(error, WP_INVALID_ARGUMENT, "--%s has no key \"%s\"; did you mean %s?",
-               wp_flag_spell(map->name).text, name, wp_name_nearest(*map->keys, name));
+  wp_error_set(error, WP_INVALID_ARGUMENT, "--%s has no key \"%s\"", wp_flag_spell(map->name).text, name);
+  const wp_job_key *other = wp_job_map_holding(name);
+  if (other) {
+    wp_error_append(error, "; give it to --%s", other->name);
+  } else {
+    wp_error_append(error, "; did you mean %s?", wp_name_nearest(*map->keys, name));
+  }
   return NULL;
 }
 

@@ -37,3 +37,6 @@ wp_flag_spelling wp_flag_spell(const char *name);
 
 // Parses `text`, which is NULL for a switch, into the flag's key of `values`.
 bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error);
+
+// The job's map, such as `override`, that has a key of this name; or NULL.
+const wp_job_key *wp_job_map_holding(const char *name);

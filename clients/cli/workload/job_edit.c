@@ -76,10 +76,7 @@ bool wp_job_normalize(json_t *job, wp_error *error) {
 
 // The map that holds `name`, which is made if need be. `prefix` is the job key that the user put before it.
 static json_t *map_for(json_t *job, const wp_job_key *prefix, const char *name) {
-  const wp_job_key *keys = wp_job_keys.rows;
-  for (int i = 0; !prefix && i < wp_job_keys.count; i++) {
-    if (keys[i].keys && wp_name_find(*keys[i].keys, name) >= 0) prefix = &keys[i];
-  }
+  if (!prefix) prefix = wp_job_map_holding(name);
   if (!prefix) return job;
   if (!json_is_object(json_object_get(job, prefix->name)))
     json_object_set_new(job, prefix->name, json_object());
