@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "clients/c/json.h"
+#include "clients/cli/options/flag.h"
 #include "protocol/job_codec.h"
 
 static bool decode(json_t *job, wp_error *error) {
