@@ -7,6 +7,8 @@
 #include "clients/c/client.h"
 #include "clients/c/failure.h"
 
+enum { HUGE_PAGE = 2 << 20 };
+
 static warpool_buffer *wrap(char *data, int64_t bytes, int64_t segment) {
   warpool_buffer *buffer = data != MAP_FAILED ? malloc(sizeof *buffer) : NULL;
   if (buffer) *buffer = (warpool_buffer){.holders = 1, .segment = segment, .bytes = bytes, .data = data};
@@ -14,10 +16,20 @@ static warpool_buffer *wrap(char *data, int64_t bytes, int64_t segment) {
   return buffer;
 }
 
+// Its data follows it in one allocation.
+static warpool_buffer *small_buffer(int64_t bytes) {
+  warpool_buffer *buffer = malloc(sizeof *buffer + WP_TENSOR_ALIGNMENT + (size_t)bytes);
+  if (!buffer) return NULL;
+  char *tail = (char *)(buffer + 1);
+  *buffer = (warpool_buffer){.holders = 1, .bytes = bytes, .data = tail + -(uintptr_t)tail % WP_TENSOR_ALIGNMENT};
+  return buffer;
+}
+
 warpool_buffer *wp_heap_buffer(int64_t bytes) {
-  bytes = wp_max(bytes, 1);
-  return wrap(mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes,
-              0);
+  if (bytes < HUGE_PAGE) return small_buffer(bytes);
+  char *data = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data != MAP_FAILED) madvise(data, (size_t)bytes, MADV_HUGEPAGE);
+  return wrap(data, bytes, 0);
 }
 
 static void return_segment(warpool_client *client, int64_t segment) {
@@ -41,8 +53,6 @@ static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
   return buffer;
 }
 
-static bool is_idle(const warpool_buffer *buffer) { return buffer->holders == 1; }
-
 static void give_up(warpool_client *client, warpool_buffer *buffer) {
   LIST_REMOVE(buffer, link);
   return_segment(client, buffer->segment);
@@ -53,7 +63,7 @@ bool wp_segments_disown(warpool_client *client, int kept) {
   int held = 0;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    if (buffer->in_reply && !is_idle(buffer) && ++held > kept) give_up(client, buffer);
+    if (buffer->in_reply && !wp_buffer_is_idle(buffer) && ++held > kept) give_up(client, buffer);
   }
   return held > kept;
 }
@@ -62,7 +72,7 @@ bool wp_segments_trim(warpool_client *client) {
   bool trimmed = false;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    if (!is_idle(buffer)) continue;
+    if (!wp_buffer_is_idle(buffer)) continue;
     give_up(client, buffer);
     trimmed = true;
   }
@@ -73,7 +83,7 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
   if (bytes < client->shared_bytes) return NULL;
   warpool_buffer *best = NULL;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments); buffer; buffer = LIST_NEXT(buffer, link)) {
-    if (is_idle(buffer) && buffer->bytes >= bytes && (!best || buffer->bytes < best->bytes)) best = buffer;
+    if (wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && (!best || buffer->bytes < best->bytes)) best = buffer;
   }
   if (!best) {
     wp_segments_trim(client);  // all are too small, and the new one can stand in for them
@@ -115,6 +125,6 @@ void *warpool_buffer_data(const warpool_buffer *buffer) { return buffer->data; }
 
 void warpool_buffer_free(warpool_buffer *buffer) {
   if (!buffer || --buffer->holders > 0) return;
-  munmap(buffer->data, (size_t)buffer->bytes);
+  if (buffer->segment || buffer->bytes >= HUGE_PAGE) munmap(buffer->data, (size_t)buffer->bytes);
   free(buffer);
 }

@@ -16,6 +16,9 @@ struct warpool_buffer {
   char *data;
 };
 
+// Whether only its client holds it.
+static inline bool wp_buffer_is_idle(const warpool_buffer *buffer) { return buffer->holders == 1; }
+
 // Both return NULL where there is none to be had. warpool_buffer_free gives one back.
 warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes);
 warpool_buffer *wp_heap_buffer(int64_t bytes);

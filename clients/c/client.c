@@ -38,7 +38,8 @@ warpool_client *warpool_connect(const warpool_options *options, warpool_error *e
   }
   client->cancel_fd = -1;
   wp_outbox_init(&client->outbox);
-  wp_reader_init(&client->reader, wp_reply_limits, NULL);
+  wp_payloads_init(&client->payloads);
+  wp_reader_init(&client->reader, wp_reply_limits, &client->payloads.allocator);
   TAILQ_INIT(&client->arrived);
   if (open_connection(client, options ? *options : (warpool_options){0}, error) == WARPOOL_OK) return client;
   warpool_close(client);
@@ -55,6 +56,7 @@ void warpool_close(warpool_client *client) {
   wp_segments_abandon(client);
   wp_outbox_destroy(&client->outbox);
   wp_reader_destroy(&client->reader);
+  wp_payloads_destroy(&client->payloads);
   free(client);
 }
 

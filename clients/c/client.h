@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "clients/c/outbox.h"
+#include "clients/c/payloads.h"
 #include "clients/c/reply.h"
 
 TAILQ_HEAD(wp_reply_queue, warpool_reply);
@@ -11,6 +12,7 @@ TAILQ_HEAD(wp_reply_queue, warpool_reply);
 struct warpool_client {
   wp_transport transport;
   wp_outbox outbox;
+  wp_payloads payloads;
   wp_reader reader;
   struct wp_reply_queue arrived;  // and not yet handed over
   uint32_t next_id;

@@ -8,5 +8,6 @@
 // `key` is NULL outside a map.
 void wp_pack_json(wp_packer *packer, const char *key, json_t *value);
 
-// What JSON cannot hold is left out of a map if it is binary, and is null otherwise. NULL if memory ran out.
-json_t *wp_json_from_msgpack(const msgpack_object *value);
+// What JSON cannot hold is left out of a map if it is binary, and is null otherwise.
+// The caller frees the text, which is NULL if memory ran out.
+char *wp_json_text_of(const msgpack_object *value);

@@ -73,7 +73,7 @@ warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) 
 
 void warpool_reply_free(warpool_reply *reply) {
   if (!reply) return;
-  for (int i = 0; i < reply->payload_count; i++) free(reply->payloads[i]);
+  for (int i = 0; i < reply->payload_count; i++) warpool_buffer_free(reply->payloads[i]);
   warpool_buffer_free(reply->attached);
   free(reply->json);
   free(reply);
@@ -170,10 +170,6 @@ warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path
 }
 
 const char *warpool_reply_json(warpool_reply *reply) {
-  if (!reply->json) {
-    json_t *value = wp_json_from_msgpack(&reply->body);
-    reply->json = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
-    json_decref(value);
-  }
+  if (!reply->json) reply->json = wp_json_text_of(&reply->body);
   return reply->json;
 }
