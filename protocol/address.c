@@ -99,3 +99,8 @@ wp_endpoint_text wp_format_endpoint(const struct sockaddr *address, socklen_t le
            port);
   return endpoint;
 }
+
+void wp_tune_unix(int fd) {
+  enum { SEND_BUFFER_BYTES = 4 << 20 };
+  setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
+}

@@ -32,6 +32,9 @@ bool wp_is_loopback(const struct sockaddr *address);
 // Sends small messages at once, and notices a peer that has vanished.
 void wp_tune_tcp(int fd);
 
+// Widens the send buffer, so that both ends copy a tensor at once rather than in turns.
+void wp_tune_unix(int fd);
+
 typedef struct {
   char text[80];
 } wp_endpoint_text;

@@ -119,8 +119,13 @@ static void write_map(wp_writer *out, const char *key) { begin((wp_packer *)out,
 static void write_list(wp_writer *out, const char *key) { begin((wp_packer *)out, key, false); }
 
 static void write_integer(wp_writer *out, const char *key, int64_t value) {
-  msgpack_packer encoder = entry((wp_packer *)out, key);
-  msgpack_pack_int64(&encoder, value);
+  wp_packer *packer = (wp_packer *)out;
+  msgpack_packer encoder = entry(packer, key);
+  if (value >= 0 && value <= INT8_MAX) {  // most are, and such a number is its own encoding
+    append(packer, &(char){(char)value}, 1);
+  } else {
+    msgpack_pack_int64(&encoder, value);
+  }
 }
 
 static void write_real(wp_writer *out, const char *key, double value) {

@@ -53,6 +53,11 @@ void wp_reader_commit(wp_reader *reader, size_t bytes);
 // A message lives until the next call of this or wp_reader_space. A broken stream cannot be resumed.
 wp_read_state wp_reader_next(wp_reader *reader, msgpack_object *message, wp_error *error);
 
+// The bytes of the current message, less its payloads. Its texts and small bins point into them.
+static inline struct iovec wp_reader_envelope(const wp_reader *reader) {
+  return (struct iovec){reader->buffer + reader->start, (size_t)reader->scanner.offset};
+}
+
 // Drops the payloads of the unfinished message, those to come included.
 void wp_reader_skip_payloads(wp_reader *reader);
 

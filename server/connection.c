@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 enum {
-  SEND_BUFFER_BYTES = 4 << 20,
   TURN_BYTES = 1 << 20,
   TLS_BYTES = 128 << 10,  // OpenSSL's buffers and state
   HANG_UP_CHECK_MS = 10,  // while a connection is not being read
@@ -263,7 +262,7 @@ wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, c
   LIST_INSERT_HEAD(&server->connections, connection, in_server);
   server->connection_count++;
   if (scheme == WP_UNIX) {
-    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
+    wp_tune_unix(fd);
     wp_intake_authenticate(connection);
   } else {
     wp_tune_tcp(fd);

@@ -3,7 +3,9 @@
 // at once.
 #include "server/methods.h"
 
-enum { TURN_NS = 500 * 1000 };  // that one connection's pipelined requests may keep the loop for
+// How long one connection's pipelined requests may keep the loop. Their replies leave when the turn ends, so
+// a short one lets the client decode those while the next are served.
+enum { TURN_NS = 50 * 1000 };
 
 static void *allocate_payload(wp_allocator *allocator, int64_t bytes, void **data) {
   wp_connection *connection = (wp_connection *)allocator;

@@ -21,7 +21,8 @@ static warpool_buffer *small_buffer(int64_t bytes) {
   warpool_buffer *buffer = malloc(sizeof *buffer + WP_TENSOR_ALIGNMENT + (size_t)bytes);
   if (!buffer) return NULL;
   char *tail = (char *)(buffer + 1);
-  *buffer = (warpool_buffer){.holders = 1, .bytes = bytes, .data = tail + -(uintptr_t)tail % WP_TENSOR_ALIGNMENT};
+  *buffer =
+      (warpool_buffer){.holders = 1, .bytes = bytes, .data = tail + -(uintptr_t)tail % WP_TENSOR_ALIGNMENT};
   return buffer;
 }
 
@@ -83,7 +84,8 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
   if (bytes < client->shared_bytes) return NULL;
   warpool_buffer *best = NULL;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments); buffer; buffer = LIST_NEXT(buffer, link)) {
-    if (wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && (!best || buffer->bytes < best->bytes)) best = buffer;
+    if (wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && (!best || buffer->bytes < best->bytes))
+      best = buffer;
   }
   if (!best) {
     wp_segments_trim(client);  // all are too small, and the new one can stand in for them

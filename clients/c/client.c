@@ -25,6 +25,7 @@ static warpool_status open_connection(warpool_client *client, warpool_options op
   warpool_status status = wp_transport_open(&client->transport, &options, error);
   if (status != WARPOOL_OK) return status;
   if (client->transport.scheme != WP_UNIX) return wp_authenticate(client, &options, error);
+  wp_tune_unix(warpool_descriptor(client));
   if (options.shared_bytes >= 0)
     client->shared_bytes = options.shared_bytes ? options.shared_bytes : DEFAULT_SHARED_BYTES;
   return WARPOOL_OK;

@@ -44,7 +44,8 @@ static int put_piece(const char *piece, size_t bytes, void *text) {
 
 // Takes the value, which is NULL for what JSON cannot hold.
 static void put_json(wp_packer *text, json_t *value) {
-  if (json_dump_callback(value ? value : json_null(), put_piece, text, JSON_ENCODE_ANY) != 0) text->failed = true;
+  if (json_dump_callback(value ? value : json_null(), put_piece, text, JSON_ENCODE_ANY) != 0)
+    text->failed = true;
   json_decref(value);
 }
 

@@ -10,26 +10,17 @@
 
 static size_t aligned(size_t bytes) { return (size_t)wp_round_up((int64_t)bytes, _Alignof(msgpack_object)); }
 
-// The bytes that `keep` needs for everything under a value.
-static size_t measure(const msgpack_object *value) {
-  size_t bytes = 0;
-  if (value->type == MSGPACK_OBJECT_STR) return aligned(value->via.str.size);
-  if (value->type == MSGPACK_OBJECT_BIN && value->via.bin.size < WP_PAYLOAD_BYTES)
-    return aligned(value->via.bin.size);
-  for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++) {
-    bytes += sizeof(msgpack_object) + measure(&value->via.array.ptr[i]);
-  }
-  for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
-    bytes +=
-        sizeof(msgpack_object_kv) + measure(&value->via.map.ptr[i].key) + measure(&value->via.map.ptr[i].val);
-  }
-  return bytes;
+// At most what `keep` needs for the values of a message, and for aligned copies of its small bins.
+static size_t room_for_values(const wp_scanner *scanned) {
+  size_t bins = scanned->bin_count ? (size_t)scanned->offset + (size_t)scanned->bin_count * aligned(1) : 0;
+  return (size_t)scanned->items * sizeof(msgpack_object) + bins;
 }
 
 typedef struct {
   warpool_reply *reply;
   wp_reader *reader;
   char *unused;
+  const char *envelope, *kept_envelope;  // in which the texts lie
 } keeper;
 
 static void *copy(keeper *to, const void *data, size_t bytes) {
@@ -43,7 +34,7 @@ static void *copy(keeper *to, const void *data, size_t bytes) {
 static void keep(keeper *to, msgpack_object *value) {
   msgpack_object_union *via = &value->via;
   if (value->type == MSGPACK_OBJECT_STR) {
-    via->str.ptr = copy(to, via->str.ptr, via->str.size);
+    via->str.ptr = to->kept_envelope + (via->str.ptr - to->envelope);
   } else if (value->type == MSGPACK_OBJECT_BIN && via->bin.size < WP_PAYLOAD_BYTES) {
     via->bin.ptr = copy(to, via->bin.ptr, via->bin.size);
   } else if (value->type == MSGPACK_OBJECT_BIN) {
@@ -64,10 +55,14 @@ static void keep(keeper *to, msgpack_object *value) {
 
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) {
   const msgpack_object *body = message->error ? message->error : message->result;
-  warpool_reply *reply = malloc(sizeof *reply + measure(body));
+  struct iovec envelope = wp_reader_envelope(reader);
+  warpool_reply *reply =
+      malloc(sizeof *reply + aligned(envelope.iov_len) + room_for_values(&reader->scanner));
   if (!reply) return NULL;
   *reply = (warpool_reply){.id = message->msgid, .refused = message->error != NULL, .body = *body};
-  keep(&(keeper){reply, reader, (char *)(reply + 1)}, &reply->body);
+  keeper to = {reply, reader, (char *)(reply + 1), envelope.iov_base};
+  to.kept_envelope = copy(&to, envelope.iov_base, envelope.iov_len);
+  keep(&to, &reply->body);
   return reply;
 }
 
