@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "emulator/base/numbers.h"
+
 typedef enum { INVALID, SCALAR, BIN, LIST, MAP } token_kind;
 
 // After its first byte, a token has a count of `count_bytes` bytes. To that is added `fixed`: the sum is
@@ -67,9 +69,29 @@ static bool add_payload(wp_scanner *scanner, const wp_limits *limits, int64_t by
          within(scanner->payload_bytes, limits->payload_bytes, "bytes of tensor data", error);
 }
 
+// Passes the small numbers and short texts that come next and end by `end`. They are most of a message.
+static void skip_short_scalars(wp_scanner *scanner, const uint8_t *bytes, int64_t end) {
+  if (scanner->depth == 0) return;
+  int64_t offset = scanner->offset;
+  int64_t unread = scanner->unread[scanner->depth - 1];
+  for (; unread > 0 && offset < end; unread--) {
+    uint8_t first = bytes[offset];
+    if (first < 0x80) {
+      offset++;
+    } else if (first >= 0xa0 && first < FIRST_TAG && offset + (first & 0x1f) < end) {
+      offset += 1 + (first & 0x1f);
+    } else {
+      break;
+    }
+  }
+  scanner->offset = offset;
+  scanner->unread[scanner->depth - 1] = unread;
+}
+
 wp_scan_state wp_scan(wp_scanner *scanner, const wp_limits *limits, const uint8_t *bytes, int64_t available,
                       wp_error *error) {
   for (;;) {
+    skip_short_scalars(scanner, bytes, wp_min(available, limits->envelope_bytes));
     while (scanner->depth > 0 && scanner->unread[scanner->depth - 1] == 0) scanner->depth--;
     if (scanner->depth == 0 && scanner->offset > 0) {
       return scanner->offset <= available ? WP_SCAN_DONE : WP_SCAN_MORE;

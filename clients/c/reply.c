@@ -30,12 +30,20 @@ static void *copy(keeper *to, const void *data, size_t bytes) {
   return kept;
 }
 
-// Points a value at copies of what it held.
-static void keep(keeper *to, msgpack_object *value) {
-  msgpack_object_union *via = &value->via;
+static void keep_contents(keeper *to, msgpack_object *value);
+
+// Points a value at copies of what it held. Most are numbers and texts, which are not worth a call.
+static inline void keep(keeper *to, msgpack_object *value) {
   if (value->type == MSGPACK_OBJECT_STR) {
-    via->str.ptr = to->kept_envelope + (via->str.ptr - to->envelope);
-  } else if (value->type == MSGPACK_OBJECT_BIN && via->bin.size < WP_PAYLOAD_BYTES) {
+    value->via.str.ptr = to->kept_envelope + (value->via.str.ptr - to->envelope);
+  } else if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER) {
+    keep_contents(to, value);
+  }
+}
+
+static void keep_contents(keeper *to, msgpack_object *value) {
+  msgpack_object_union *via = &value->via;
+  if (value->type == MSGPACK_OBJECT_BIN && via->bin.size < WP_PAYLOAD_BYTES) {
     via->bin.ptr = copy(to, via->bin.ptr, via->bin.size);
   } else if (value->type == MSGPACK_OBJECT_BIN) {
     to->reply->payloads[to->reply->payload_count++] = wp_reader_take(to->reader, via->bin.ptr);

@@ -104,6 +104,46 @@ START_TEST(tensors_take_the_places_of_nulls) {
   assert_contains(error.message, "2 nulls");
 }
 
+static const char *data_of(const warpool_reply *reply) {
+  warpool_tensor tensor;
+  ck_assert_int_eq(warpool_reply_tensor(reply, "", &tensor, &error), WARPOOL_OK);
+  return tensor.data;
+}
+
+START_TEST(the_memory_of_a_big_reply_is_reused_only_once_it_is_freed) {
+  enum { BYTES = 3 << 20, HELD = 6 };  // more than the client keeps
+  static char bytes[BYTES];
+  warpool_close(client);
+  client = warpool_connect(&(warpool_options){.shared_bytes = -1}, &error);
+  warpool_reply *held[HELD];
+  for (int i = 0; i < HELD; i++) {
+    memset(bytes, i, sizeof bytes);
+    warpool_reply *put = call(WARPOOL_OK, "put", NULL, &(warpool_tensor){"int8", 1, {BYTES}, bytes, BYTES});
+    warpool_reply *first = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
+    uintptr_t freed = (uintptr_t)data_of(first);
+    warpool_reply_free(first);
+    held[i] = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
+    ck_assert_uint_eq((uintptr_t)data_of(held[i]), freed);
+    warpool_reply_free(put);
+  }
+  warpool_close(client);
+  client = NULL;
+  for (int i = 0; i < HELD; i++) {
+    memset(bytes, i, sizeof bytes);
+    ck_assert_int_eq(memcmp(data_of(held[i]), bytes, BYTES), 0);
+    warpool_reply_free(held[i]);
+  }
+}
+
+START_TEST(a_reply_as_json_escapes_the_users_text) {
+  const char *name = "\"name\":\"a\\\"b\\\\c\\n\xc3\xa9\"";
+  char params[128];
+  snprintf(params, sizeof params, "{%s, \"shape\": [1, 1, 2, 2, 2], \"kernel_size\": 2}", name);
+  warpool_reply *reply = call(WARPOOL_OK, "plan", params, NULL);
+  assert_contains(warpool_reply_json(reply), name);
+  warpool_reply_free(reply);
+}
+
 START_TEST(a_missing_daemon_is_named) {
   ck_assert_ptr_null(warpool_connect(&(warpool_options){.daemon_path = "./absent"}, &error));
   ck_assert_int_eq(error.status, WARPOOL_DISCONNECTED);
@@ -124,6 +164,8 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls);
   tcase_add_test(tests, a_readable_descriptor_cancels_calls);
   tcase_add_test(tests, tensors_take_the_places_of_nulls);
+  tcase_add_test(tests, the_memory_of_a_big_reply_is_reused_only_once_it_is_freed);
+  tcase_add_test(tests, a_reply_as_json_escapes_the_users_text);
   tcase_add_test(tests, a_missing_daemon_is_named);
   tcase_add_test(tests, only_public_symbols_are_exported);
 }

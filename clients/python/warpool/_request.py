@@ -58,12 +58,12 @@ class Request:
 
     def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
         """What stands for a tensor among the inputs. The library puts those that travel in place of None."""
-        if isinstance(value, Mapping):
-            return self._named_dtypes(dict(value))
         if isinstance(value, Resident):
             self.has_torch |= value.from_torch
             self._residents.append(value)
             return value._reference(self._worker, field)
+        if isinstance(value, Mapping):
+            return self._named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
         tensor = to_host(value, field)
         if self._method != "run":
