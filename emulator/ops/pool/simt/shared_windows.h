@@ -140,7 +140,7 @@ WP_INLINE void wp_run_shared_windows(wp_core *core, const wp_warp_run *run, wp_r
   } else if (wp_windows_line_up(run->setup)) {
     job.spacing = (uint32_t)run->setup->geometry.stride[WP_W];
     job.results.stream = false;
-    job.walk.prefetch_bytes = 0;
+    job.walk.prefetch_bytes = core->stream_outputs ? 2 * WP_PREFETCH_BYTES : 0;
   }
   vector_queue queues[QUEUES];
   for (int i = 0; i < QUEUES; i++)
