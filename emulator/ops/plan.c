@@ -65,6 +65,12 @@ static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strateg
   int row = wp_word_choose((wp_names){names, sizeof names[0], count}, "strategy", job->strategy, error);
   if (row < 0) {
     wp_error_append(error, " for %s in revision %s", plan->op->name, wp_revision_names[plan->revision]);
+    for (int other = 0; other < WP_REVISION_COUNT; other++) {
+      for (strategies = plan->op->strategies((wp_revision)other); *strategies; strategies++) {
+        if (strcmp((*strategies)->name, job->strategy) == 0)
+          wp_error_append(error, "; revision %s has it", wp_revision_names[other]);
+      }
+    }
     return false;
   }
   *forced = row > 0 ? strategies[row - 1] : NULL;
@@ -149,8 +155,9 @@ static bool check_job_keys(const wp_plan *plan, wp_error *error) {
     if (!wp_job_gives(&plan->job, key)) continue;
     for (const char *const *foreign = plan->op->foreign_keys; *foreign; foreign++) {
       if (strcmp(*foreign, key->name) != 0) continue;
-      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it",
-                     key->name, plan->op->name);
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it%s",
+                     key->name, plan->op->name,
+                     strcmp(key->name, "shape") == 0 ? "; give shapes, one for each input" : "");
     }
   }
   return true;

@@ -5,11 +5,11 @@
 
 _Static_assert(sizeof(wp_broadcast) <= WP_PROBLEM_BYTES, "the problem must fit in a plan");
 
-static bool check_count(const wp_plan *plan, const char *field, int count, const char *items,
+static bool check_count(const wp_plan *plan, const char *field, int count, const char *item,
                         wp_error *error) {
   int wanted = wp_broadcast_of(plan)->input_count;
-  return count == wanted || wp_fail(error, WP_INVALID_ARGUMENT, "%s has %d %s; %s takes %d", field, count,
-                                    items, plan->op->name, wanted);
+  return count == wanted || wp_fail(error, WP_INVALID_ARGUMENT, "%s has %d %s%s; %s takes %d", field, count,
+                                    item, count == 1 ? "" : "s", plan->op->name, wanted);
 }
 
 // The tensors' types, which the job must not contradict, or else the job's own.
@@ -17,10 +17,10 @@ static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, 
   wp_job *job = &plan->job;
   const int wanted = wp_broadcast_of(plan)->input_count;
   int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
-  if (dtype < 0 || (count && !check_count(plan, "inputs", count, "tensors", error))) return false;
+  if (dtype < 0 || (count && !check_count(plan, "inputs", count, "tensor", error))) return false;
   if (!count && !job->shapes.given)
     return wp_fail(error, WP_INVALID_ARGUMENT, "shapes is missing; a job needs it or input tensors");
-  if (job->shapes.given && !check_count(plan, "shapes", job->shapes.count, "shapes", error)) return false;
+  if (job->shapes.given && !check_count(plan, "shapes", job->shapes.count, "shape", error)) return false;
   if (count && job->dtype[0] && inputs[count - 1].dtype != (wp_dtype)dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but inputs[%d] is %s; they must agree",
                    wp_dtypes[dtype].name, count - 1, wp_dtypes[inputs[count - 1].dtype].name);
