@@ -48,13 +48,14 @@ static void cut_into_units(launch *self) {
   const wp_program *program = self->program;
   int64_t work = wp_mul_sat(wp_max(program->item_work, 1), self->checked ? TRACING_COST : 1);
   self->item_work = wp_min(work, CLOCK_WORK);
-  int64_t even_share = wp_max(program->items / CLAIMS_PER_THREAD / 2 / wp_max(self->threads, 1), 1);
+  int64_t per_thread = wp_ceil_div(program->items, wp_max(self->threads, 1));
+  int64_t even_share = wp_max(per_thread / CLAIMS_PER_THREAD / 2, 1);
   self->wave = program->takes_waves && !self->checked
                    ? wp_clamp(WAVE_WORK / work, 1, self->threads > 1 ? even_share : program->items)
                    : 1;
   self->by_block = self->kernel->share;
   if (program->block_wave && !self->checked && self->kernel != program->after_barrier) {
-    self->wave = wp_min(program->block_wave, wp_ceil_div(program->items, self->threads));
+    self->wave = wp_min(program->block_wave, per_thread);
     self->by_block = false;
   }
   if (self->by_block) {

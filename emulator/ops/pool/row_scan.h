@@ -65,19 +65,23 @@ WP_INLINE void wp_scan_row(wp_dtype dtype, const char *row, int32_t count, wp_wo
   }
 }
 
+// Returns -1 if the row has none.
+static inline int32_t wp_last_nan_in_row(wp_dtype dtype, const char *row, int32_t count) {
+  for (int32_t w = (count - 1) / WP_LANES * WP_LANES; w >= 0; w -= WP_LANES) {
+    wp_floats values = wp_load_first(dtype, row + (int64_t)w * wp_value_bytes(dtype), count - w);
+    uint32_t found = wp_mask_bits(wp_either_nan(values, values));
+    if (found) return w + 31 - __builtin_clz(found);
+  }
+  return -1;
+}
+
 // Returns 0 if a client has meanwhile overwritten the NaN in shared memory.
 static inline uint32_t wp_last_nan(wp_dtype dtype, const char *window, const wp_tap_walk *walk) {
-  for (int64_t row = (int64_t)walk->count[WP_D] * walk->count[WP_H] - 1; row >= 0; row--) {
-    int64_t d = row / walk->count[WP_H];
-    int64_t h = row % walk->count[WP_H];
-    const char *taps = window + d * walk->byte_step[WP_D] + h * walk->byte_step[WP_H];
-    for (int32_t w = (walk->count[WP_W] - 1) / WP_LANES * WP_LANES; w >= 0; w -= WP_LANES) {
-      wp_floats values =
-          wp_load_first(dtype, taps + (int64_t)w * wp_value_bytes(dtype), walk->count[WP_W] - w);
-      uint32_t found = wp_mask_bits(wp_either_nan(values, values));
-      if (found)
-        return (uint32_t)(d * walk->code_step[WP_D] + h * walk->code_step[WP_H] + w + 31 -
-                          __builtin_clz(found));
+  for (int64_t d = walk->count[WP_D] - 1; d >= 0; d--) {
+    for (int64_t h = walk->count[WP_H] - 1; h >= 0; h--) {
+      const char *row = window + d * walk->byte_step[WP_D] + h * walk->byte_step[WP_H];
+      int32_t w = wp_last_nan_in_row(dtype, row, walk->count[WP_W]);
+      if (w >= 0) return (uint32_t)(d * walk->code_step[WP_D] + h * walk->code_step[WP_H] + w);
     }
   }
   return 0;
