@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const int64_t wp_one_output[WP_TILE_AXES] = {1, 1, 1, 1};
+
 void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]) {
   tile[0] = pool->planes;
   memcpy(tile + 1, pool->geometry.output, sizeof pool->geometry.output);
@@ -61,7 +63,8 @@ void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *
   }
 }
 
-bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error) {
+static bool read_tile(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES],
+                      wp_error *error) {
   wp_tile_whole(pool, tile);
   bool within = given->count == WP_TILE_AXES;
   for (int axis = 0; within && axis < WP_TILE_AXES; axis++) {
@@ -73,6 +76,14 @@ bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TIL
         wp_format_list(given->values, given->count).text, wp_format_list(tile, WP_TILE_AXES).text);
   }
   memcpy(tile, given->values, WP_TILE_AXES * sizeof tile[0]);
+  return true;
+}
+
+bool wp_tile_choose(const wp_plan *plan, const wp_override *override,
+                    void (*search)(const wp_plan *plan, int64_t tile[WP_TILE_AXES]),
+                    int64_t tile[WP_TILE_AXES], wp_error *error) {
+  if (override->tile.given) return read_tile(wp_pool_of(plan), &override->tile, tile, error);
+  search(plan, tile);
   return true;
 }
 

@@ -29,6 +29,8 @@ static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {
   return (outputs - 1) * stride + kernel;
 }
 
+extern const int64_t wp_one_output[WP_TILE_AXES];
+
 // The whole output as one tile.
 void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]);
 int64_t wp_tile_count(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]);
@@ -46,8 +48,10 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
 // Adds a knob for each extent of override.tile.
 void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *space);
 
-// Reads override.tile, whose extents must lie within the output's.
-bool wp_tile_read(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES], wp_error *error);
+// Takes override.tile, whose extents must lie within the output's, or else what `search` finds.
+bool wp_tile_choose(const wp_plan *plan, const wp_override *override,
+                    void (*search)(const wp_plan *plan, int64_t tile[WP_TILE_AXES]),
+                    int64_t tile[WP_TILE_AXES], wp_error *error);
 
 wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
 

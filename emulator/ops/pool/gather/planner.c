@@ -19,8 +19,6 @@ static const char *const fields[] = {WP_TILE_GRID_FIELDS("highAxis"),
                                      "wDilation"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_gather_tiling), "one name per field");
 
-static const int64_t one_output[WP_TILE_AXES] = {1, 1, 1, 1};
-
 // Sizes saturate, since the search also tries tiles far beyond any UB.
 typedef struct {
   int64_t input, values, indices;
@@ -87,9 +85,9 @@ static const char *explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]
 
 static bool can_run(const wp_plan *plan, wp_note *reason) {
   if (!wp_pool_is_dense(plan, reason)) return false;
-  if (is_legal(plan, one_output)) return true;
+  if (is_legal(plan, wp_one_output)) return true;
   wp_note why;
-  explain(plan, one_output, &why);
+  explain(plan, wp_one_output, &why);
   return wp_verdict(false, reason, "a tile of one output %s", why.text);
 }
 
@@ -109,7 +107,7 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
     if (pool->geometry.output[axis] > 1)
       divisor = wp_mul_sat(divisor, wp_max(stride / pool->geometry.kernel[axis], 1));
   }
-  int64_t needed = wp_add_sat(size_buffers(pool, one_output, 2).total, SPARE_BYTES);
+  int64_t needed = wp_add_sat(size_buffers(pool, wp_one_output, 2).total, SPARE_BYTES);
   int64_t allowed = plan->device.ub_bytes / divisor;
   if (needed > allowed) {
     return wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, over ub_bytes / %ld = %ld",
@@ -170,12 +168,8 @@ static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_TILE_AXES];
-  if (!override->tile.given) {
-    search_tile(plan, tile);
-  } else if (!wp_tile_read(pool, &override->tile, tile, error)) {
+  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
     return false;
-  }
-  if (!check_tile(plan, tile, error)) return false;
   buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
   wp_gather_tiling *tiling = (wp_gather_tiling *)plan->tiling;
   *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override)), sizes.input,

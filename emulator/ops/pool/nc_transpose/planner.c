@@ -7,8 +7,6 @@ static const char *const fields[] = {WP_TILE_GRID_FIELDS("nc"), "inputBufferSize
                                      "deltaIndexBufferSize",    "castBufferSize"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_nc_transpose_tiling), "one name per field");
 
-static const int64_t one_output[WP_TILE_AXES] = {1, 1, 1, 1};
-
 static int64_t lanes_of(const wp_pool *pool) { return WP_REGISTER_BYTES / pool->value_bytes; }
 
 // The buffers are sized for a whole register of planes, however many the tile has. Returns their sum, which
@@ -59,9 +57,9 @@ static bool can_run(const wp_plan *plan, wp_note *reason) {
                       "a window's taps lie up to %ld apart in the plane, and 16-bit lanes reach %d", delta,
                       INT16_MAX);
   }
-  return fits(plan, one_output) ||
+  return fits(plan, wp_one_output) ||
          wp_verdict(false, reason, "a tile of one output needs %ld bytes of UB, and ub_bytes is %ld",
-                    footprint(pool, one_output), plan->device.ub_bytes);
+                    footprint(pool, wp_one_output), plan->device.ub_bytes);
 }
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
@@ -115,11 +113,8 @@ static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_TILE_AXES];
-  if (!override->tile.given) {
-    search_tile(plan, tile);
-  } else if (!wp_tile_read(pool, &override->tile, tile, error) || !check_tile(plan, tile, error)) {
+  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
     return false;
-  }
   wp_nc_transpose_tiling *tiling = (wp_nc_transpose_tiling *)plan->tiling;
   *tiling = (wp_nc_transpose_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override))};
   size_buffers(pool, tile, tiling);
