@@ -1,6 +1,15 @@
 option(WARPOOL_WERROR "Treat warnings as errors" OFF)
 set(WARPOOL_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
+# Older compilers fail deep in the vector code, with errors that do not say why.
+set(oldest_GNU 12)
+set(oldest_Clang 14)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "warpool needs GCC ${oldest_GNU} or Clang ${oldest_Clang} or later, and ${CMAKE_C_COMPILER} is "
+                      "version ${CMAKE_C_COMPILER_VERSION}. Install a later one, name it as in CC=gcc-${oldest_GNU}, "
+                      "and configure an empty build folder.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
