@@ -89,16 +89,20 @@ static bool refuse_key(const msgpack_object *key, const char *what, const wp_key
   wp_value_text typed = excerpt(key->via.str);
   const char *nearest = NULL;
   for (int i = 0; i < set_count; i++) {
-    if (sets[i].names.count == 0) continue;
     const char *rivals[] = {nearest, wp_name_nearest(sets[i].names, typed.text)};
-    nearest = nearest ? wp_name_nearest(WP_NAMES(rivals), typed.text) : rivals[1];
+    if (rivals[1]) nearest = nearest ? wp_name_nearest(WP_NAMES(rivals), typed.text) : rivals[1];
   }
   if (nearest) {
     wp_error_append(error, "; did you mean \"%s\"?", nearest);
     wp_error_add_text(error, "suggestion", nearest);
-  } else {
-    wp_error_append(error, "; it takes none");
+    return false;
   }
+  int listed = 0;
+  for (int i = 0; i < set_count; i++) {
+    wp_error_append_names(error, listed ? "," : "; it takes", sets[i].names);
+    listed += sets[i].names.count;
+  }
+  if (!listed) wp_error_append(error, "; it takes none");
   return false;
 }
 

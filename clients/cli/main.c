@@ -46,9 +46,9 @@ static void print_failure(const wp_session *session) {
   if (wants_json(session)) print_json(json_pack("{sO}", "error", session->failure));
 }
 
-static void run_command(int argc, const char **argv, wp_session *session) {
+static void run_command(const char **argv, wp_session *session) {
   const wp_command *command = find_command(argv[0], session);
-  if (!command || !wp_arguments_parse(command, argc, argv, session)) return;
+  if (!command || !wp_arguments_parse(command, argv + 1, session)) return;
   json_t *result = command->execute(session);
   if (!result) return;
   if (wants_json(session)) {
@@ -69,13 +69,13 @@ static wp_exit_status dispatch(int argc, const char **argv) {
   wp_session_init(&session);
   bool wants_help = wp_name_find(WP_NAMES(help_words), argv[0]) >= 0;
   if (wants_help && argc > 1 && argv[1][0] != '-') {
-    run_command(2, (const char *[]){argv[1], "--help", NULL}, &session);
+    run_command((const char *[]){argv[1], "--help", NULL}, &session);
   } else if (wants_help) {
     print_usage(stdout);
   } else if (strcmp(argv[0], "--version") == 0) {
     puts("warpool " WP_VERSION);
   } else {
-    run_command(argc, argv, &session);
+    run_command(argv, &session);
   }
   if (session.failure) print_failure(&session);
   wp_session_free(&session);

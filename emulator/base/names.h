@@ -21,8 +21,11 @@ static inline const char *wp_name_at(wp_names names, int row) {
 // The row of that name in any letter case, or -1.
 int wp_name_find(wp_names names, const char *name);
 
-// The known name that takes the fewest edits to reach from `name`.
+// The known name of which `name` is a misspelling, a part or a longer form; NULL if none is that alike.
 const char *wp_name_nearest(wp_names names, const char *name);
+
+// Appends `opening` and then the names, with commas between them. Without names it appends nothing.
+void wp_error_append_names(wp_error *error, const char *opening, wp_names names);
 
 // As wp_name_find, but a miss is an invalid_argument that names `field` and lists the choices.
 int wp_name_choose(wp_names names, const char *field, const char *name, wp_error *error);

@@ -5,8 +5,11 @@
 static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) {
   int at = wp_name_find(plan->tiling_fields, field->name);
   if (at < 0) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "tiling has %s, which is no field of %s; did you mean %s?",
-                   field->name, plan->strategy->name, wp_name_nearest(plan->tiling_fields, field->name));
+    wp_error_set(error, WP_INVALID_ARGUMENT, "tiling has %s, which is no field of %s", field->name,
+                 plan->strategy->name);
+    const char *nearest = wp_name_nearest(plan->tiling_fields, field->name);
+    if (nearest) wp_error_append(error, "; did you mean %s?", nearest);
+    return false;
   }
   const char *name = wp_name_at(plan->tiling_fields, at);
   if ((at < plan->choices.first || at >= plan->choices.first + plan->choices.count) &&

@@ -71,6 +71,7 @@ static const struct {
   const char *json, *fragment;
 } refusals[] = {
     {as_job, "{'strides': 2}", "unknown key \"strides\"; did you mean \"stride\"?"},
+    {as_job, "{'colour': 2}", "unknown key \"colour\"; it takes "},
     {as_job, "{'imputs': 2}", "did you mean \"inputs\"?"},
     {as_job, "{'cores': 2.5}", "cores is the float 2.5; it must be an integer"},
     {as_job, "{'stride': [1, 'a']}", "stride[1] is \"a\""},

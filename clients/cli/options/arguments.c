@@ -1,14 +1,13 @@
 #include "clients/cli/options/arguments.h"
 
 #include <assert.h>
-#include <popt.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/job_file.h"
+#include "emulator/base/command_line.h"
 
 static const wp_flag common_flags[] = {
     {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
@@ -32,7 +31,6 @@ static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
 enum { MAX_FLAGS = 96 };
 
 typedef struct {
-  const char *name;  // points to `spelling`, so that wp_names can search these
   wp_flag_spelling spelling;
   wp_flag flag;
   json_t *values;  // the map that it is stored in
@@ -41,22 +39,14 @@ typedef struct {
 typedef struct {
   int count;
   known_flag known[MAX_FLAGS];
-  struct poptOption options[MAX_FLAGS + 1];  // each one's `val` is its position plus one
+  wp_option options[MAX_FLAGS];
 } flag_set;
 
 static void add_flag(flag_set *set, wp_flag flag, json_t *values) {
   assert(set->count < MAX_FLAGS);
   known_flag *known = &set->known[set->count];
-  *known = (known_flag){known->spelling.text, wp_flag_spell(flag.name), flag, values};
-  set->options[set->count] = (struct poptOption){
-      .longName = known->name,
-      .shortName = strcmp(flag.name, "help") == 0 ? 'h' : '\0',
-      .argInfo = flag.kind == WP_FLAG_SWITCH ? POPT_ARG_NONE : POPT_ARG_STRING,
-      .val = set->count + 1,
-      .descrip = flag.help,
-      .argDescrip = flag.placeholder,
-  };
-  set->count++;
+  *known = (known_flag){wp_flag_spell(flag.name), flag, values};
+  set->options[set->count++] = (wp_option){known->spelling.text, flag.placeholder, flag.help};
 }
 
 static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
@@ -86,16 +76,14 @@ static void print_map_keys(const known_flag *map) {
     json_t *usage = json_sprintf("%s=%s", entry.name, entry.placeholder ? entry.placeholder : "true|false");
     json_array_append_new(rows, json_pack("[os]", usage, entry.help));
   }
-  printf("\nKeys of --%s (repeat the flag, or give a JSON object):\n", map->name);
+  printf("\nKeys of --%s (repeat the flag, or give a JSON object):\n", map->spelling.text);
   wp_print_table(stdout, 2, rows);
   json_decref(rows);
 }
 
-static void print_help(poptContext context, const wp_command *command, const flag_set *set) {
-  char usage[256];
-  snprintf(usage, sizeof usage, "warpool %s %s\n%s.\n", command->name, command->usage, command->summary);
-  poptSetOtherOptionHelp(context, usage);
-  poptPrintHelp(context, stdout, 0);
+static void print_help(const wp_command *command, const wp_command_line *line, const flag_set *set) {
+  printf("Usage: warpool %s %s\n%s.\n\n", command->name, command->usage, command->summary);
+  wp_command_line_print_options(line, stdout);
   for (int i = 0; i < set->count; i++) {
     if (set->known[i].flag.keys) print_map_keys(&set->known[i]);
   }
@@ -109,39 +97,34 @@ static bool is_job_flag(const char *name) {
   return false;
 }
 
-static void explain(poptContext context, int problem, const flag_set *set, wp_error *error) {
-  const char *typed = poptBadOption(context, POPT_BADOPTION_NOALIAS);
-  wp_error_set(error, WP_INVALID_ARGUMENT, "%.64s: %s", typed, poptStrerror(problem));
-  if (problem != POPT_ERROR_BADOPT) return;
+// A command that takes many jobs has no job flags.
+static void point_to_grid(const flag_set *set, const char *typed, wp_error *error) {
   wp_flag_spelling name = wp_flag_spell(typed + strspn(typed, "-"));
   name.text[strcspn(name.text, "=")] = '\0';
-  wp_names names = {set->known, sizeof set->known[0], set->count};
-  if (is_job_flag(name.text) && wp_name_find(names, "grid") >= 0) {
-    wp_error_append(error, "; set it in the job file, or for every job with --grid KEY=VALUE");
-  } else if (strlen(name.text) < 2) {
-    wp_error_append(error, "; --help lists the options");
-  } else {
-    wp_error_append(error, "; did you mean --%s?", wp_name_nearest(names, name.text));
+  wp_names names = {set->options, sizeof set->options[0], set->count};
+  if (is_job_flag(name.text) && wp_name_find(names, name.text) < 0 && wp_name_find(names, "grid") >= 0) {
+    wp_error_set(error, WP_INVALID_ARGUMENT,
+                 "%.64s: unknown option; set it in the job file, or for every job with --grid KEY=VALUE",
+                 typed);
   }
 }
 
 // Reads on after a mistake, so that a later --json still decides how it is reported.
-static bool read_flags(poptContext context, const flag_set *set, wp_error *error) {
+static bool read_words(wp_command_line *line, const flag_set *set, json_t *files, wp_error *error) {
   bool ok = true;
   wp_error later;
-  for (int found = poptGetNextOpt(context); found != -1; found = poptGetNextOpt(context)) {
+  for (;;) {
     wp_error *report = ok ? error : &later;
-    if (found < 0) {
-      explain(context, found, set, report);
-      ok = false;
-      continue;
+    const char *text = NULL;
+    int found = wp_command_line_next(line, &text, report);
+    if (found == WP_LINE_END) return ok;
+    if (found == WP_UNKNOWN_OPTION) point_to_grid(set, text, report);
+    if (found == WP_OPERAND) {
+      json_array_append_new(files, json_string_nocheck(text));
+    } else {
+      ok &= found >= 0 && wp_flag_store(&set->known[found].flag, text, set->known[found].values, report);
     }
-    const known_flag *known = &set->known[found - 1];
-    char *text = known->flag.kind == WP_FLAG_SWITCH ? NULL : poptGetOptArg(context);
-    ok &= wp_flag_store(&known->flag, text, known->values, report);
-    free(text);
   }
-  return ok;
 }
 
 // What `--kernel-size 2 2 2` or `--ceil-mode true` leaves over.
@@ -151,37 +134,38 @@ static bool is_stray_value(const char *word) {
   return (is_number || wp_name_find(WP_NAMES(truths), word) >= 0) && access(word, F_OK) != 0;
 }
 
-static bool read_files(poptContext context, const wp_command *command, json_t *files, wp_error *error) {
-  for (const char *file = poptGetArg(context); file; file = poptGetArg(context)) {
+static bool check_operands(const wp_command *command, const json_t *files, wp_error *error) {
+  for (size_t i = 0; i < json_array_size(files); i++) {
+    const char *file = json_string_value(json_array_get(files, i));
     if (is_stray_value(file)) {
       return wp_fail(
           error, WP_INVALID_ARGUMENT,
           "\"%.64s\" is no file; write a list without spaces, as 3,3,1, and a switch without a value", file);
     }
-    if (json_array_size(files) == command->max_files) {
+    if (i == command->max_files) {
       return wp_fail(error, WP_INVALID_ARGUMENT,
                      "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file, command->name,
                      command->usage);
     }
-    json_array_append_new(files, json_string_nocheck(file));
   }
   return true;
 }
 
-bool wp_arguments_parse(const wp_command *command, int argc, const char **argv, wp_session *session) {
+bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_session *session) {
   flag_set set = {0};
   add_flags(&set, command->flags, session->options);
   if (command->takes_job) add_flag(&set, job_file_flag, session->options);
   if (command->takes_job) add_job_flags(&set, session->job);
   add_flags(&set, common_flags, session->options);
 
-  poptContext context = poptGetContext(NULL, argc - 1, argv + 1, set.options, POPT_CONTEXT_KEEP_FIRST);
+  wp_command_line line = {set.options, set.count, words};
   wp_error error;
-  bool ok = read_flags(context, &set, &error) && read_files(context, command, session->files, &error);
-  bool help = json_object_get(session->options, "help") != NULL;
-  if (help) print_help(context, command, &set);
-  poptFreeContext(context);
-  if (help) return false;
+  bool ok =
+      read_words(&line, &set, session->files, &error) && check_operands(command, session->files, &error);
+  if (json_object_get(session->options, "help")) {
+    print_help(command, &line, &set);
+    return false;
+  }
   if (!ok) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
   return !command->takes_job || wp_session_read_job(session);

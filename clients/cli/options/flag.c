@@ -138,10 +138,13 @@ static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error
   if (row >= 0) return (const wp_job_key *)map->keys->rows + row;
   wp_error_set(error, WP_INVALID_ARGUMENT, "--%s has no key \"%s\"", wp_flag_spell(map->name).text, name);
   const wp_job_key *other = wp_job_map_holding(name);
+  const char *nearest = wp_name_nearest(*map->keys, name);
   if (other) {
     wp_error_append(error, "; give it to --%s", other->name);
+  } else if (nearest) {
+    wp_error_append(error, "; did you mean %s?", nearest);
   } else {
-    wp_error_append(error, "; did you mean %s?", wp_name_nearest(*map->keys, name));
+    wp_error_append_names(error, "; it takes", *map->keys);
   }
   return NULL;
 }

@@ -30,6 +30,16 @@ START_TEST(the_nearest_key_mends_typos_and_abbreviations) {
   ck_assert_str_eq(wp_name_nearest(wp_job_keys, "dialation"), "dilation");
   ck_assert_str_eq(wp_name_nearest(wp_job_keys, "kernel"), "kernel_size");
   ck_assert_str_eq(wp_name_nearest(wp_job_keys, "pad"), "padding");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "kernal"), "kernel_size");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "ceilMode"), "ceil_mode");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "shpae"), "shape");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "type"), "dtype");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "format"), "data_format");
+  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "num_cores"), "cores");
+
+  static const char *const unlike[] = {"",       "x",      "ide",     "foo",   "colour",         "bogus",
+                                       "device", "layout", "verbose", "store", "return_indices", "options"};
+  for (int i = 0; i < WP_COUNT(unlike); i++) ck_assert_pstr_eq(wp_name_nearest(wp_job_keys, unlike[i]), NULL);
 }
 END_TEST
 
