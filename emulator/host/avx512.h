@@ -113,18 +113,18 @@ WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) {
       wp_divide_half(_mm512_extracti64x4_epi64((__m512i)a, 1), _mm512_extracti64x4_epi64((__m512i)b, 1)));
 }
 
-WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_words chosen, wp_words other) {
+WP_INLINE wp_words wp_select_where_true(int bytes, const void *conditions, wp_words chosen, wp_words other) {
   __m512i a = (__m512i)chosen;
   __m512i b = (__m512i)other;
   if (bytes == 1)
     return (wp_words)_mm512_mask_mov_epi8(
-        b, _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(conditions), _mm512_set1_epi8(1)), a);
+        b, _mm512_cmpneq_epi8_mask(_mm512_loadu_si512(conditions), _mm512_setzero_si512()), a);
   if (bytes == 2)
     return (wp_words)_mm512_mask_mov_epi16(
-        b, _mm256_cmpeq_epi8_mask(_mm256_loadu_si256(conditions), _mm256_set1_epi8(1)), a);
-  __mmask16 ones = _mm_cmpeq_epi8_mask(_mm_loadu_si128(conditions), _mm_set1_epi8(1));
-  return (wp_words)(bytes == 4 ? _mm512_mask_mov_epi32(b, ones, a)
-                               : _mm512_mask_mov_epi64(b, (__mmask8)ones, a));
+        b, _mm256_cmpneq_epi8_mask(_mm256_loadu_si256(conditions), _mm256_setzero_si256()), a);
+  __mmask16 holds = _mm_cmpneq_epi8_mask(_mm_loadu_si128(conditions), _mm_setzero_si128());
+  return (wp_words)(bytes == 4 ? _mm512_mask_mov_epi32(b, holds, a)
+                               : _mm512_mask_mov_epi64(b, (__mmask8)holds, a));
 }
 
 WP_INLINE wp_floats wp_rough_reciprocal(wp_floats values) { return _mm512_rcp14_ps(values); }

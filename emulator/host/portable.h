@@ -113,13 +113,13 @@ WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
 // Truncates. No divisor is 0 or -1.
 WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) { return a / b; }
 
-// Element i, of `bytes`, comes from `chosen` if byte i of `conditions` is 1. Reads a whole vector of those.
-WP_INLINE wp_words wp_select_where_one(int bytes, const void *conditions, wp_words chosen, wp_words other) {
+// Element i, of `bytes`, comes from `chosen` unless byte i of `conditions` is 0. Reads a vector of those.
+WP_INLINE wp_words wp_select_where_true(int bytes, const void *conditions, wp_words chosen, wp_words other) {
   typedef int8_t flags __attribute__((vector_size(WP_VECTOR_BYTES)));
-  flags ones = (flags)wp_load(conditions) == 1;
+  flags holds = (flags)wp_load(conditions) != 0;
   for (int width = 1; width < bytes; width *= 2)
-    ones = __builtin_shufflevector(ones, ones, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
-  return wp_select((wp_mask)ones, chosen, other);
+    holds = __builtin_shufflevector(holds, holds, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
+  return wp_select((wp_mask)holds, chosen, other);
 }
 
 // Good to 11 bits at least.

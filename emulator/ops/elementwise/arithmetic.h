@@ -26,11 +26,14 @@ WP_INLINE wp_words round_to_bfloat16(wp_floats values) {
   return (wp_words)values + 0x7fff + ((wp_words)values >> 16 & 1);
 }
 
+WP_INLINE wp_words join_bfloat16(wp_floats even, wp_floats odd) {
+  return round_to_bfloat16(even) >> 16 | (round_to_bfloat16(odd) & 0xffff0000);
+}
+
 WP_INLINE wp_words combine_bfloat16(wp_elementwise_op op, wp_words a, wp_words b) {
   wp_floats even = combine_floats(op, (wp_floats)(a << 16), (wp_floats)(b << 16));
   wp_floats odd = combine_floats(op, (wp_floats)(a & 0xffff0000), (wp_floats)(b & 0xffff0000));
-  if (op == WP_MAXIMUM) return (wp_words)even >> 16 | (wp_words)odd;
-  return round_to_bfloat16(even) >> 16 | (round_to_bfloat16(odd) & 0xffff0000);
+  return op == WP_MAXIMUM ? (wp_words)even >> 16 | (wp_words)odd : join_bfloat16(even, odd);
 }
 
 WP_INLINE wp_floats rounded(wp_dtype dtype, wp_floats values) {
@@ -68,6 +71,18 @@ WP_INLINE wp_halves combine_half(wp_elementwise_op op, wp_dtype dtype, const cha
   wp_floats x = wp_load_values(WP_FLOAT16, a);
   wp_floats y = wp_load_values(WP_FLOAT16, b);
   return wp_to_float16(dtype == WP_COMPLEX32 ? divide_complex(dtype, x, y) : combine_floats(op, x, y));
+}
+
+// Every lane of `divisor` is the same.
+WP_INLINE wp_words divide_by_float32(wp_dtype dtype, const char *a, wp_floats divisor) {
+  if (dtype == WP_FLOAT16) {
+    return wp_join_halves(wp_to_float16(wp_load_values(WP_FLOAT16, a) / divisor),
+                          wp_to_float16(wp_load_values(WP_FLOAT16, a + WP_VECTOR_BYTES / 2) / divisor));
+  }
+  // Rounding could carry a NaN's own payload into its sign.
+  divisor = wp_select_values(wp_either_nan(divisor, divisor), (wp_floats){0} + NAN, divisor);
+  wp_words pairs = wp_load(a);
+  return join_bfloat16((wp_floats)(pairs << 16) / divisor, (wp_floats)(pairs & 0xffff0000) / divisor);
 }
 
 // Adding half of 1 / |b| puts a quotient well clear of any integer, so a rough reciprocal floors it right.
@@ -128,6 +143,11 @@ WP_INLINE int element_bytes(wp_dtype dtype) {
   }
 }
 
+WP_INLINE int input_bytes(wp_elementwise_op op, wp_dtype dtype, int input) {
+  if (op == WP_SELECT_OP && input == 0) return 1;
+  return element_bytes(op == WP_DIV_BY_FLOAT32 && input == 1 ? WP_FLOAT32 : dtype);
+}
+
 WP_INLINE bool divides_integers(wp_elementwise_op op, wp_dtype dtype) {
   return op == WP_DIV && (dtype == WP_INT8 || dtype == WP_UINT8 || dtype == WP_INT32);
 }
@@ -136,7 +156,8 @@ WP_INLINE wp_words apply(wp_elementwise_op op, wp_dtype dtype, const char *const
                          wp_words *zeros) {
   enum { HALF = WP_VECTOR_BYTES / 2 };
   if (op == WP_SELECT_OP)
-    return wp_select_where_one(element_bytes(dtype), in[0], wp_load(in[1]), wp_load(in[2]));
+    return wp_select_where_true(element_bytes(dtype), in[0], wp_load(in[1]), wp_load(in[2]));
+  if (op == WP_DIV_BY_FLOAT32) return divide_by_float32(dtype, in[0], (wp_floats)wp_load(in[1]));
   wp_words a = wp_load(in[0]);
   wp_words b = wp_load(in[1]);
   switch (dtype) {

@@ -12,6 +12,17 @@ static bool check_count(const wp_plan *plan, const char *field, int count, const
                                     item, count == 1 ? "" : "s", plan->op->name, wanted);
 }
 
+// As in PyTorch, a scalar divisor does not widen the quotient.
+static bool divides_by_float32(const wp_broadcast *self, const wp_tensor_type *inputs) {
+  return self->op == WP_DIV && wp_recipe_for(WP_DIV_BY_FLOAT32, inputs[0].dtype) &&
+         inputs[0].shape.rank > 0 && inputs[1].dtype == WP_FLOAT32 && inputs[1].shape.rank == 0;
+}
+
+// The input that has the output's dtype.
+static int typed_input(const wp_broadcast *self, const wp_tensor_type *inputs) {
+  return divides_by_float32(self, inputs) ? 0 : self->input_count - 1;
+}
+
 // The tensors' types, which the job must not contradict, or else the job's own.
 static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error) {
   wp_job *job = &plan->job;
@@ -21,9 +32,10 @@ static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, 
   if (!count && !job->shapes.given)
     return wp_fail(error, WP_INVALID_ARGUMENT, "shapes is missing; a job needs it or input tensors");
   if (job->shapes.given && !check_count(plan, "shapes", job->shapes.count, "shape", error)) return false;
-  if (count && job->dtype[0] && inputs[count - 1].dtype != (wp_dtype)dtype) {
+  const int typed = count ? typed_input(wp_broadcast_of(plan), inputs) : wanted - 1;
+  if (count && job->dtype[0] && inputs[typed].dtype != (wp_dtype)dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but inputs[%d] is %s; they must agree",
-                   wp_dtypes[dtype].name, count - 1, wp_dtypes[inputs[count - 1].dtype].name);
+                   wp_dtypes[dtype].name, typed, wp_dtypes[inputs[typed].dtype].name);
   }
   for (int i = 0; i < wanted; i++) {
     wp_tensor_type stated = {i < wanted - 2 ? WP_BOOL : (wp_dtype)dtype, wp_shape_of(&job->shapes.lists[i])};
@@ -38,14 +50,15 @@ static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, 
   // The plan's job stands on its own, without the tensors.
   plan->summary.input_count = job->shapes.count = wanted;
   job->shapes.given = true;
-  snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[plan->summary.inputs[wanted - 1].dtype].name);
+  snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[plan->summary.inputs[typed].dtype].name);
   return true;
 }
 
 static bool check_types(const wp_plan *plan, wp_broadcast *self, wp_error *error) {
   const wp_tensor_type *inputs = plan->summary.inputs;
   int last = self->input_count - 1;
-  self->dtype = inputs[last].dtype;
+  self->dtype = inputs[typed_input(self, inputs)].dtype;
+  if (divides_by_float32(self, inputs)) self->op = WP_DIV_BY_FLOAT32;
   if (last == 2 && inputs[0].dtype != WP_BOOL) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "inputs[0] is %s; select's condition must be bool",
                    wp_dtypes[inputs[0].dtype].name);

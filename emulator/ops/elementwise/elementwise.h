@@ -3,7 +3,14 @@
 
 #include "emulator/ops/plan.h"
 
-typedef enum { WP_DIV, WP_ADD, WP_MAXIMUM, WP_SELECT_OP, WP_ELEMENTWISE_OPS } wp_elementwise_op;
+typedef enum {
+  WP_DIV,
+  WP_ADD,
+  WP_MAXIMUM,
+  WP_SELECT_OP,
+  WP_DIV_BY_FLOAT32,  // `div` of 16-bit floats by a scalar that is not rounded to their type
+  WP_ELEMENTWISE_OPS
+} wp_elementwise_op;
 
 // A recipe's buffers. Select's inputs are the condition, then the two choices.
 enum {

@@ -45,7 +45,7 @@ WP_INLINE bool map_sheet(const sheet *shared, wp_elementwise_op op, wp_dtype dty
     const char *in[WP_MAX_INPUTS] = {0};
     int64_t step[WP_MAX_INPUTS] = {0};  // bytes per element
     WP_UNROLL for (int i = 0; i < inputs; i++) {
-      const int own_bytes = i < inputs - 2 ? 1 : bytes;
+      const int own_bytes = input_bytes(op, dtype, i);
       in[i] = self.in[i] + row * self.row_step[i];
       step[i] = self.repeats[i] ? 0 : own_bytes;
       if (!self.repeats[i]) continue;
@@ -92,7 +92,7 @@ typedef bool sheet_loop(const sheet *self);
 // clang-format off
 #define EACH_LOOP(each) \
   each(DIV, FLOAT32) each(DIV, FLOAT16) each(DIV, BFLOAT16) each(DIV, INT8) each(DIV, UINT8) each(DIV, INT32) \
-  each(DIV, COMPLEX32) each(DIV, COMPLEX64) \
+  each(DIV, COMPLEX32) each(DIV, COMPLEX64) each(DIV_BY_FLOAT32, FLOAT16) each(DIV_BY_FLOAT32, BFLOAT16) \
   each(ADD, FLOAT32) each(ADD, FLOAT16) each(ADD, BFLOAT16) each(ADD, INT8) each(ADD, INT32) each(ADD, INT64) \
   each(MAXIMUM, FLOAT32) each(MAXIMUM, FLOAT16) each(MAXIMUM, BFLOAT16) each(MAXIMUM, INT8) each(MAXIMUM, INT32) \
   each(MAXIMUM, INT64) \

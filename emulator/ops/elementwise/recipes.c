@@ -29,6 +29,9 @@ static const wp_recipe divide_int32 = {11, 0, {FLOOR_SEQUENCE(WP_OUT, WP_IN0, WP
 static const wp_recipe divide_half = {9, 4, {
   CAST(WP_T0, 4, WP_IN0, 2), CAST(WP_T1, 4, WP_IN1, 2), STEP(EXACT_DIVIDE, WP_T2, WP_T0, WP_T1, 4), CAST(WP_OUT, 2, WP_T2, 4)}};
 
+static const wp_recipe divide_half_by_float = {9, 4, {
+  CAST(WP_T0, 4, WP_IN0, 2), STEP(EXACT_DIVIDE, WP_T2, WP_T0, WP_IN1, 4), CAST(WP_OUT, 2, WP_T2, 4)}};
+
 static const wp_recipe divide_uint8 = {9, 2, {
   CAST(WP_T0, 2, WP_IN0, 1), CAST(WP_T1, 2, WP_IN1, 1), STEP(DIVIDE, WP_T2, WP_T0, WP_T1, 2), CAST(WP_OUT, 1, WP_T2, 2)}};
 
@@ -51,6 +54,7 @@ static const wp_recipe *const recipes[WP_ELEMENTWISE_OPS][WP_DTYPE_COUNT] = {
   [WP_ADD] = {FOR_FLOATS_AND_SIGNED(one_binary)},
   [WP_MAXIMUM] = {FOR_FLOATS_AND_SIGNED(one_binary)},
   [WP_SELECT_OP] = {FOR_FLOATS_AND_SIGNED(choose), [WP_UINT8] = &choose},
+  [WP_DIV_BY_FLOAT32] = {[WP_FLOAT16] = &divide_half_by_float, [WP_BFLOAT16] = &divide_half_by_float},
 };
 // clang-format on
 

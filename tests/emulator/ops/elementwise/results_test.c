@@ -46,9 +46,10 @@ static uint64_t integer_result(const char *op, int64_t a, int64_t b) {
   return op[0] == 'a' ? (uint64_t)a + (uint64_t)b : (uint64_t)wp_max(a, b);
 }
 
-static bool is_right(const char *op, wp_dtype dtype, const char *const in[], const char *out) {
+static bool is_right(const char *op, wp_dtype dtype, wp_dtype second_dtype, const char *const in[],
+                     const char *out) {
   size_t bytes = wp_dtypes[dtype].bytes;
-  if (op[0] == 's') return memcmp(out, *in[0] == 1 ? in[1] : in[2], bytes) == 0;
+  if (op[0] == 's') return memcmp(out, *in[0] ? in[1] : in[2], bytes) == 0;
   if (!wp_dtypes[dtype].float_bytes) {
     uint64_t wanted = integer_result(op, integer_in(dtype, in[0]), integer_in(dtype, in[1]));
     return memcmp(out, &wanted, bytes) == 0;
@@ -56,7 +57,7 @@ static bool is_right(const char *op, wp_dtype dtype, const char *const in[], con
   if (dtype < WP_COMPLEX32) {
     return same_float((float)element_at(dtype, out, 0),
                       narrowed(dtype, real_result(op, (float)element_at(dtype, in[0], 0),
-                                                  (float)element_at(dtype, in[1], 0))));
+                                                  (float)element_at(second_dtype, in[1], 0))));
   }
   wp_dtype part = dtype == WP_COMPLEX32 ? WP_FLOAT16 : WP_FLOAT32;
   float parts[3][2];
@@ -73,13 +74,15 @@ typedef struct {
   test_tensor in[WP_MAX_INPUTS], out;
 } test_case;
 
-static test_case case_create(const wp_job *job) {
-  test_case test = {*job, plan_job(job)};
+static test_case case_for(const wp_job *job, wp_plan *plan) {
+  test_case test = {*job, plan};
   test.summary = wp_plan_summarize(test.plan);
   for (int i = 0; i < test.summary->input_count; i++) test.in[i] = tensor_create(&test.summary->inputs[i], i);
   test.out = tensor_create(&test.summary->outputs[0], 1);
   return test;
 }
+
+static test_case case_create(const wp_job *job) { return case_for(job, plan_job(job)); }
 
 static void case_destroy(test_case *test) {
   for (int i = 0; i < test->summary->input_count; i++) tensor_destroy(&test->in[i]);
@@ -120,12 +123,12 @@ static void assert_right(test_case *test) {
       const char *in[WP_MAX_INPUTS] = {"", "", ""};
       for (int i = 0; i < test->summary->input_count; i++)
         in[i] = source_of(&test->in[i], &type->shape, element);
-      if (is_right(test->job.op, type->dtype, in,
+      if (is_right(test->job.op, type->dtype, test->in[1].type.dtype, in,
                    (char *)test->out.data + element * wp_dtypes[type->dtype].bytes))
         continue;
       ck_abort_msg("element %ld is wrong in pass %d, for%s", element, pass, describe_job(&test->job).text);
     }
-    if (pass == WP_ISA_COUNT) {
+    if (pass == WP_ISA_COUNT && test->job.shapes.given) {
       json_t *profile = profile_of(&test->job);
       ck_assert(json_equal(json_object_get(profile, "per_core"),
                            json_object_get(json_object_get(report, "profile"), "per_core")));
@@ -209,6 +212,29 @@ START_TEST(every_pair_of_bytes_divides_right) {
 }
 END_TEST
 
+START_TEST(a_float32_scalar_divides_half_floats_unrounded) {
+  static const int64_t lengths[] = {1, 37, 1 << 16};
+  const float divisors[] = {0.1F,   65536, -70001.3F, 1e-9F,
+                            1e-42F, -0.0F, INFINITY,  wp_float_from_bits(INT32_MAX)};
+  const wp_job job = {.op = "div"};
+  wp_tensor_type types[] = {{_i % 2 ? WP_BFLOAT16 : WP_FLOAT16, {1, {lengths[_i / 2]}}}, {WP_FLOAT32}};
+  wp_error error = {0};
+  wp_plan *plan = wp_plan_create(&job, types, 2, &error);
+  ck_assert_msg(plan, "%s", error.message);
+  test_case test = case_for(&job, plan);
+  ck_assert_int_eq(test.out.type.dtype, types[0].dtype);
+  for (int64_t i = 0; i < lengths[_i / 2]; i++) ((uint16_t *)test.in[0].data)[i] = (uint16_t)(0x4321 + i);
+  for (int i = 0; i < WP_COUNT(divisors); i++) {
+    *(float *)test.in[1].data = divisors[i];
+    assert_right(&test);
+  }
+  case_destroy(&test);
+  types[1].shape = types[0].shape;
+  ck_assert_ptr_null(wp_plan_create(&job, types, 2, &error));
+  assert_mentions(error.message, (const char *[MAX_PHRASES]){"one dtype"});
+}
+END_TEST
+
 START_TEST(an_output_too_big_for_the_caches_is_right) {
   test_case test =
       case_create(&(wp_job){.op = "add", .dtype = "int64", .shapes = {true, 2, {LIST(3501, 1), LIST(1401)}}});
@@ -245,6 +271,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_broadcasts_equal_the_reference, 0, WP_COUNT(kinds));
   tcase_add_loop_test(tests, every_pair_of_bytes_divides_right, 0, 2);
+  tcase_add_loop_test(tests, a_float32_scalar_divides_half_floats_unrounded, 0, 6);
   tcase_add_test(tests, an_output_too_big_for_the_caches_is_right);
   tcase_add_loop_test(tests, division_by_zero_names_the_first_element, 0, 3);
 }
