@@ -5,9 +5,9 @@
 
 enum {
   WP_PROTOCOL_VERSION = 1,
-  WP_MAX_DEPTH = 16,            // of maps and lists
-  WP_PAYLOAD_BYTES = 16 << 10,  // a bin of this size or more is a payload: it has a buffer of its own
-  WP_MAX_PAYLOADS = 32,
+  WP_MAX_DEPTH = 16,             // of maps and lists
+  WP_PAYLOAD_BYTES = 16 << 10,   // a bin of this size or more is a payload: it has a buffer of its own
+  WP_MAX_PAYLOADS = 128,         // every output of the longest chain
   WP_MAX_CHUNK_BYTES = 8 << 20,  // of an upload
   WP_MAX_LOCATE = 4096,          // elements whose owner one `plan` may ask for
 };
@@ -21,5 +21,6 @@ typedef struct {
   int64_t payload_bytes;   // of all payloads together
 } wp_limits;
 
-static const wp_limits wp_request_limits = {1 << 20, 1 << 16, INT64_C(16) << 30};
+// A chain's inputs can take half of the envelope, if each is just short of a payload.
+static const wp_limits wp_request_limits = {2 << 20, 1 << 16, INT64_C(16) << 30};
 static const wp_limits wp_reply_limits = {64 << 20, 1 << 22, INT64_C(16) << 30};

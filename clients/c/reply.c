@@ -64,11 +64,13 @@ static void keep_contents(keeper *to, msgpack_object *value) {
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) {
   const msgpack_object *body = message->error ? message->error : message->result;
   struct iovec envelope = wp_reader_envelope(reader);
+  size_t payload_list = aligned((size_t)reader->scanner.payload_count * sizeof(void *));
   warpool_reply *reply =
-      malloc(sizeof *reply + aligned(envelope.iov_len) + room_for_values(&reader->scanner));
+      malloc(sizeof *reply + payload_list + aligned(envelope.iov_len) + room_for_values(&reader->scanner));
   if (!reply) return NULL;
   *reply = (warpool_reply){.id = message->msgid, .refused = message->error != NULL, .body = *body};
-  keeper to = {reply, reader, (char *)(reply + 1), envelope.iov_base};
+  reply->payloads = (warpool_buffer **)(reply + 1);
+  keeper to = {reply, reader, (char *)(reply + 1) + payload_list, envelope.iov_base};
   to.kept_envelope = copy(&to, envelope.iov_base, envelope.iov_len);
   keep(&to, &reply->body);
   return reply;

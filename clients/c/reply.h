@@ -14,7 +14,7 @@ struct warpool_reply {
   char *json;                // made on demand
   warpool_buffer *attached;  // holds the data of all its tensors, if that came by another way
   int payload_count;
-  warpool_buffer *payloads[WP_MAX_PAYLOADS];
+  warpool_buffer **payloads;
   msgpack_object body;  // the result, or the error
 };
 
