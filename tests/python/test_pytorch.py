@@ -1,6 +1,7 @@
 """Properties: the operators agree with PyTorch, on its own tensors."""
 
 import math
+import re
 
 import pytest
 from hypothesis import assume, given, settings
@@ -58,12 +59,15 @@ def test_pooling(device, rank, data):
     x = data.draw(tensors((*planes, *per_axis(3, 12)), data.draw(st.sampled_from(FLOATS))))
     name = f"max_pool{rank}d"
     try:
-        expected = getattr(torch.nn.functional, name)(x.contiguous(), **window, return_indices=True)
+        pool = getattr(torch.nn.functional, name)
+        values, indices = pool(x.float().contiguous(), **window, return_indices=True)  # 2.1 pools no float16
     except RuntimeError:
         with pytest.raises(warpool.InvalidArgument):
             getattr(device, name)(x, **window)
     else:
-        assert_same(getattr(device, name)(x, **window, index_dtype=torch.int64), expected)
+        assert_same(
+            getattr(device, name)(x, **window, index_dtype=torch.int64), (values.to(x.dtype), indices)
+        )
 
 
 @pytest.mark.parametrize("op", DTYPES)
@@ -87,3 +91,46 @@ def test_tensors_with_gradients_or_lazy_conjugates(device):
     assert_same(device.add(device.put(x), 1, keep=True).get(), x.detach() + 1)
     z = torch.tensor([2 + 4j]).conj()
     assert_same(device.div(z, 2), z / 2)
+
+
+def test_bfloat16_needs_no_unsigned_dtypes(device, monkeypatch):
+    """PyTorch 2.1 and 2.2 have none, and take no such arrays."""
+    from_numpy = torch.from_numpy
+    monkeypatch.delattr(torch, "uint16", raising=False)
+    monkeypatch.setattr(torch, "from_numpy", lambda x: from_numpy(x) if x.dtype.kind != "u" else None)
+    x = torch.tensor([-1.5, 3], dtype=torch.bfloat16)
+    assert_same(device.add(x, x), x + x)
+
+
+@pytest.mark.parametrize("channels", [1, 4])
+@pytest.mark.parametrize(("rank", "data_format"), [(2, "nhwc"), (3, "NDHWC")])
+def test_channels_last_is_not_taken_for_a_data_format(device, rank, data_format, channels):
+    x = torch.randn(2, channels, *[4] * rank, generator=torch.Generator().manual_seed(0))
+    last = x.to(memory_format=torch.channels_last if rank == 2 else torch.channels_last_3d)
+    job = {"op": f"max_pool{rank}d", "kernel_size": 2, "data_format": data_format}
+    order = (0, *range(2, rank + 2), 1)
+    for call in (
+        lambda: device.run(job, last),
+        lambda: device.run(job, last[:, :, 1:]),
+        lambda: device.run(job, device.put(last)),
+        lambda: device.plan(job, last),
+        lambda: device.chain([job | {"inputs": [last]}]),
+        lambda: device.chain([job | {"inputs": [{"input": 0}]}], inputs=[last]),
+    ):
+        with pytest.raises(warpool.InvalidArgument, match=re.escape(f"x.permute{order}")):
+            call()
+    expected = getattr(torch.nn.functional, job["op"])(x, 2)
+    assert_same(device.run(job, last, data_format=None).outputs[0], expected)
+    for source in (x, last):
+        assert_same(device.run(job, source.permute(order)).outputs[0], expected.permute(order))
+
+
+def test_a_meta_tensor_is_enough_for_a_plan(device):
+    x = torch.empty(64, 64, 64, 64, 64, dtype=torch.bfloat16, device="meta")
+    assert device.plan(None, x, kernel_size=2) == device.plan(shape=x.shape, dtype=x.dtype, kernel_size=2)
+    assert device.profile("add", x[0, 0], x[0, 0]).estimate.time_us > 0
+    for call in (lambda: device.max_pool3d(x, 2), lambda: device.put(x)):
+        with pytest.raises(warpool.InvalidArgument, match="meta tensor, which has no data"):
+            call()
+    with pytest.raises(warpool.InvalidArgument, match="to_dense"):
+        device.add(torch.eye(2).to_sparse(), 1)

@@ -1,6 +1,7 @@
 """What goes in and comes out, and how long it lives."""
 
 import gc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,3 +133,30 @@ def test_a_chain(device):
     assert_array_equal(result.outputs[0], np.maximum(pooled(x) / scale + scale, scale))
     assert [plan.op for plan in device.plan(chain=jobs).plans] == ["max_pool3d", "div", "add", "maximum"]
     assert "peak_bytes" in repr(device.plan(chain=jobs)) and "div on" in repr(result)
+
+
+def running_sum(addends):
+    for i, addend in enumerate(addends):
+        yield {"op": "add", "inputs": [{"job": i - 1} if i else addend, addend]}
+
+
+def test_a_chain_from_a_generator_of_temporaries(device):
+    jobs = running_sum(np.full(2, i, ">i4") for i in range(1, 7))
+    assert device.chain(jobs).outputs[0].tolist() == [22, 22]
+
+
+# In the envelope, filling it, as payloads, and in shared memory where that may be had.
+@pytest.mark.parametrize("length", [1, 4095, 4096, 1 << 15])
+@pytest.mark.parametrize("listen", ["unix:socket", "tcp:127.0.0.1:0"])
+def test_a_chain_takes_and_gives_as_many_arrays_as_the_daemon(start_daemon, listen, length):
+    Path("token").touch(0o600)
+    Path("token").write_text("a-token-for-these-tests")
+    with warpool.connect(
+        start_daemon("--listen", listen, "--token-file=token"), token_file="token"
+    ) as device:
+        arrays = [np.full((1, 1, length), i, np.float32) for i in range(device.info().limits.chain_inputs)]
+        jobs = [{"op": "max_pool2d", "kernel_size": 1, "inputs": [array]} for array in arrays]
+        wanted = [{"job": i, "output": output} for i in range(len(jobs)) for output in (0, 1)]
+        assert_array_equal(device.chain(jobs, outputs=wanted).outputs[::2], arrays)
+        with pytest.raises(warpool.InvalidArgument, match=f"a chain carries {len(arrays)}"):
+            device.chain(running_sum(arrays), inputs=[arrays[0].copy()])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -16,7 +16,7 @@ from ._operators import Operators
 from ._reports import Plan, Profile, Report, Result, Tuning
 from ._request import Job, Request
 from ._resident import Resident
-from ._tensors import Tensor, from_host, is_torch, to_host
+from ._tensors import Tensor, from_host, is_channels_last, is_torch, to_host
 from ._worker import Task, Worker
 
 _MAX_MS = 2**31 - 1
@@ -80,7 +80,7 @@ class Device(Operators):
         """As `run`, without waiting. Leave the inputs unchanged until the future is done."""
         return self._worker.submit(self._run_task(job, inputs, keep, keys))
 
-    def chain(self, jobs: Sequence[Mapping[str, Any]], **keys: Any) -> Result:
+    def chain(self, jobs: Iterable[Mapping[str, Any]], **keys: Any) -> Result:
         """Runs jobs whose `inputs` may name earlier ones, as `{"job": 0}`. Only the final outputs travel."""
         return self.run(chain=jobs, **keys)
 
@@ -115,7 +115,7 @@ class Device(Operators):
         def upload(connection: Connection) -> Resident:
             described = connection.call("put", encode({}), [host]).body
             described.update(dtype=host.dtype, shape=host.bits.shape)
-            return Resident(self, self._worker, described, is_torch(tensor))
+            return Resident(self, self._worker, described, is_torch(tensor), is_channels_last(tensor))
 
         return self._worker.call(upload)
 

@@ -4,20 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from ._division import BY_DTYPE, division_operands
+from ._errors import InvalidArgument
+from ._numbers import is_number, paired
 from ._reports import Result
 from ._request import Job
-from ._tensors import Tensor, scalar_like
+from ._tensors import Tensor
 
 Extent: TypeAlias = int | Sequence[int]
-
-
-def _paired(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
-    numbers = (bool, int, float, complex)
-    if type(second) in numbers and hasattr(first, "dtype"):
-        return first, scalar_like(second, first)
-    if type(first) in numbers and hasattr(second, "dtype"):
-        return scalar_like(first, second), second
-    return first, second
 
 
 class Operators(ABC):
@@ -62,20 +56,26 @@ class Operators(ABC):
         values, indices = self.run("max_pool2d", input, **keys).outputs
         return (values, indices) if return_indices else values
 
-    def div(self, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
-        """The quotient, which for integers is the floor."""
-        return self.run("div", *_paired(input, other), **keys).outputs[0]
+    def div(
+        self, input: Tensor, other: Tensor, *, rounding_mode: str | None = BY_DTYPE, **keys: Any
+    ) -> Tensor:
+        """The quotient. That of integers is the floor, or with `rounding_mode=None` a float32."""
+        return self.run("div", *division_operands(input, other, rounding_mode), **keys).outputs[0]
 
-    def add(self, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
+    def add(self, input: Tensor, other: Tensor, *, alpha: complex = 1, **keys: Any) -> Tensor:
         """The sum. Integers wrap."""
-        return self.run("add", *_paired(input, other), **keys).outputs[0]
+        if not is_number(alpha) or alpha != 1:
+            raise InvalidArgument(
+                f"alpha is {alpha!r}, but the device's add does not scale; pass other * alpha as other"
+            )
+        return self.run("add", *paired(input, other), **keys).outputs[0]
 
     def maximum(self, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
         """The greater of each pair. A NaN wins."""
-        return self.run("maximum", *_paired(input, other), **keys).outputs[0]
+        return self.run("maximum", *paired(input, other), **keys).outputs[0]
 
     def select(self, condition: Tensor, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
         """`input` where `condition` holds, and `other` elsewhere."""
-        return self.run("select", condition, *_paired(input, other), **keys).outputs[0]
+        return self.run("select", condition, *paired(input, other), **keys).outputs[0]
 
     where = select

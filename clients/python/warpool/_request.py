@@ -6,10 +6,13 @@ from typing import Any, TypeAlias
 from ._connection import Connection, Reply, encode
 from ._errors import InvalidArgument
 from ._resident import Resident
-from ._tensors import HostTensor, Tensor, dtype_name, is_torch, to_host
+from ._tensors import HostTensor, Tensor, dtype_name, is_channels_last, is_torch, to_host, type_of
 from ._worker import Worker
 
 Job: TypeAlias = Mapping[str, Any] | str | None  # its keys, or only its `op`
+
+_MAX_CHAIN_ARRAYS = 64
+_TO_CHANNELS_LAST = {"NHWC": (0, 2, 3, 1), "NDHWC": (0, 2, 3, 4, 1)}
 
 
 def _keys_of(job: Job) -> dict[str, Any]:
@@ -20,6 +23,20 @@ def _keys_of(job: Job) -> dict[str, Any]:
     raise InvalidArgument(
         f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs"
     )
+
+
+def _check_axes(value: Tensor, data_format: object, field: str) -> None:
+    """PyTorch's channels_last changes strides, where `data_format` changes what the axes mean."""
+    order = _TO_CHANNELS_LAST.get(str(data_format).upper())
+    if not order or not (value._channels_last if isinstance(value, Resident) else is_channels_last(value)):
+        return
+    if len(value.shape) == len(order):
+        raise InvalidArgument(
+            f"{field} is a channels_last tensor, whose shape {list(value.shape)} has the channels second, "
+            f"but data_format {data_format} takes its last axis for them; pass x.permute{order}, or leave "
+            "data_format out. If the last axis does hold the channels, pass "
+            "x.clone(memory_format=torch.contiguous_format)"
+        )
 
 
 class Request:
@@ -34,11 +51,12 @@ class Request:
         params = _keys_of(job) | dict(keys)
         if inputs and params.get("inputs"):
             raise InvalidArgument("inputs are given twice: as arguments, and under the key inputs")
-        self._inputs = [
-            self._place(value, f"inputs[{i}]")
-            for i, value in enumerate(inputs or params.pop("inputs", None) or ())
-        ]
-        self._seen: dict[int, int] = {}
+        self._given = list(inputs or params.pop("inputs", None) or ())  # alive, so that no id is used twice
+        self._numbers = {id(value): i for i, value in enumerate(self._given)}
+        self._inputs = []
+        for i, value in enumerate(self._given):
+            _check_axes(value, params.get("data_format"), f"inputs[{i}]")
+            self._inputs.append(self._place(value, f"inputs[{i}]"))
         if params.get("chain"):
             params["chain"] = [self._link(link, f"chain[{i}]") for i, link in enumerate(params["chain"])]
         if self._inputs:
@@ -65,24 +83,36 @@ class Request:
         if isinstance(value, Mapping):
             return self._named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
-        tensor = to_host(value, field)
         if self._method != "run":
-            return {"dtype": tensor.dtype, "shape": tensor.bits.shape}
-        self._tensors.append(tensor)
+            dtype, shape = type_of(value, field)
+            return {"dtype": dtype, "shape": shape}
+        self._tensors.append(to_host(value, field))
         return None
 
     def _link(self, job: Job, field: str) -> dict[str, Any]:
         keys = self._named_dtypes(_keys_of(job))
         keys["inputs"] = [
-            self._lift(value, f"{field}.inputs[{i}]") for i, value in enumerate(keys.get("inputs", ()))
+            self._lift(value, keys.get("data_format"), f"{field}.inputs[{i}]")
+            for i, value in enumerate(keys.get("inputs", ()))
         ]
         return keys
 
-    def _lift(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
+    def _lift(self, value: Tensor, data_format: object, field: str) -> Mapping[str, Any] | None:
         """Moves an array from a chain's job to the request's inputs, once however often it is used."""
-        if isinstance(value, Mapping | Resident):
+        if isinstance(value, Mapping):
+            if value.get("input") in range(len(self._given)):
+                _check_axes(self._given[int(value["input"])], data_format, field)
             return self._place(value, field)
-        if id(value) not in self._seen:
-            self._seen[id(value)] = len(self._inputs)
+        _check_axes(value, data_format, field)
+        if isinstance(value, Resident):
+            return self._place(value, field)
+        if id(value) not in self._numbers:
+            if len(self._given) >= _MAX_CHAIN_ARRAYS:
+                raise InvalidArgument(
+                    f"{field} is one array too many; a chain carries {_MAX_CHAIN_ARRAYS}, "
+                    "so put() the others first"
+                )
+            self._numbers[id(value)] = len(self._given)
+            self._given.append(value)
             self._inputs.append(self._place(value, field))
-        return {"input": self._seen[id(value)]}
+        return {"input": self._numbers[id(value)]}

@@ -23,11 +23,17 @@ class Resident:
     """A tensor in the daemon, from `Device.put` or `keep=True`. It is freed when it is dropped."""
 
     def __init__(
-        self, device: object, worker: Worker, described: Mapping[str, Any], from_torch: bool
+        self,
+        device: object,
+        worker: Worker,
+        described: Mapping[str, Any],
+        from_torch: bool,
+        channels_last: bool = False,
     ) -> None:
         self.dtype: str = described["dtype"]
         self.shape: tuple[int, ...] = tuple(described["shape"])
         self.from_torch = from_torch
+        self._channels_last = channels_last  # of the tensor that it is a copy of
         self._id: int = described["id"]
         self._device = device  # which would close if it were dropped
         self._worker = worker

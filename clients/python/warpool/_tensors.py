@@ -12,7 +12,8 @@ from ._library import MAX_RANK
 
 Tensor: TypeAlias = Any  # an array, a Resident, or a torch.Tensor, whose package need not be installed
 
-_STAND_INS = {"bfloat16": "uint16", "complex32": "uint32"}  # for the types that NumPy lacks
+# For the types that NumPy lacks. They are signed, since PyTorch has had unsigned ones only since 2.3.
+_STAND_INS = {"bfloat16": "int16", "complex32": "int32"}
 _NATIVE = ("float32", "float16", "int8", "uint8", "int32", "int64", "bool", "complex64")
 STORAGE: dict[str, np.dtype[Any]] = {
     name: np.dtype(_STAND_INS.get(name, name)).newbyteorder("<") for name in (*_NATIVE, *_STAND_INS)
@@ -40,17 +41,48 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def to_host(value: Tensor, field: str) -> HostTensor:
-    from_torch = is_torch(value)
-    if not from_torch:
+def is_channels_last(value: Tensor) -> bool:
+    """Whether a PyTorch tensor's second axis is the innermost in memory, as under `torch.channels_last`."""
+    if not is_torch(value) or value.ndim not in (4, 5) or value.is_nested or not _is_strided(value):
+        return False
+    _, channel, *spatial = value.stride()
+    return 0 < channel < spatial[0] and [*spatial, channel] == sorted([*spatial, channel], reverse=True)
+
+
+def _is_strided(tensor: Tensor) -> bool:
+    return bool(tensor.layout == sys.modules["torch"].strided)
+
+
+def type_of(value: Tensor, field: str) -> tuple[str, tuple[int, ...]]:
+    """The dtype and shape of a tensor that the daemon can take. Its data is not touched."""
+    if type(value) in (float, complex):
+        raise InvalidArgument(
+            f"{field} is the number {value}, which has no dtype; give a tensor, or call an operator "
+            "such as device.div, which takes numbers"
+        )
+    if not is_torch(value):
         value = np.asarray(value)
+    elif value.is_nested:
+        raise InvalidArgument(f"{field} is a nested tensor; give its parts one at a time")
     name = dtype_name(value.dtype)
     if name not in STORAGE:
         raise InvalidArgument(f"{field} has dtype {name}; convert it to one of {', '.join(STORAGE)}")
     if value.ndim > MAX_RANK:
         raise InvalidArgument(f"{field} has rank {value.ndim}; it must be at most {MAX_RANK}")
-    if not from_torch:
+    return name, tuple(value.shape)
+
+
+def to_host(value: Tensor, field: str) -> HostTensor:
+    if isinstance(value, HostTensor):
+        return value
+    name, _ = type_of(value, field)
+    if not is_torch(value):
+        value = np.asarray(value)
         return HostTensor(name, value.view(STORAGE[name].newbyteorder(value.dtype.byteorder)))
+    if value.is_meta:
+        raise InvalidArgument(f"{field} is a meta tensor, which has no data; plan, profile and tune take one")
+    if not _is_strided(value):
+        raise InvalidArgument(f"{field} has layout {value.layout}; pass its to_dense()")
     if name in _STAND_INS:
         value = value.detach().resolve_conj().resolve_neg()
         value = value.view(getattr(sys.modules["torch"], _STAND_INS[name]))
@@ -69,20 +101,3 @@ def from_host(tensor: HostTensor, as_torch: bool) -> Tensor:
         raise InvalidArgument(
             f"NumPy has no {tensor.dtype}; install an ml_dtypes that has it, or pass PyTorch tensors"
         ) from missing
-
-
-def scalar_like(number: complex, tensor: Tensor) -> Tensor:
-    """A Python number in the dtype of the tensor that it meets."""
-    name = dtype_name(tensor.dtype)
-    kind = STORAGE[name].kind if name in _NATIVE else "f"
-    if kind in "iu":
-        limits = np.iinfo(STORAGE[name])
-        fits = isinstance(number, int) and limits.min <= number <= limits.max
-    else:
-        fits = not isinstance(number, complex) or name.startswith("complex")
-    if not fits:
-        raise InvalidArgument(f"the number {number} does not fit {name}, the other operand's dtype")
-    if is_torch(tensor) or getattr(tensor, "from_torch", False):
-        torch = sys.modules["torch"]
-        return torch.tensor(number, dtype=getattr(torch, name))
-    return np.array(number, tensor.dtype)
