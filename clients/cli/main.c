@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "clients/cli/files/standard.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
 #include "emulator/base/names.h"
@@ -35,15 +36,15 @@ static bool wants_json(const wp_session *session) {
 }
 
 // ASCII only, so that no control character reaches a terminal this way either. Takes the value.
-static void print_json(json_t *value) {
-  json_dumpf(value, stdout, JSON_ENSURE_ASCII);
-  putchar('\n');
+static void print_json(FILE *out, json_t *value) {
+  json_dumpf(value, out, JSON_ENSURE_ASCII);
+  fputc('\n', out);
   json_decref(value);
 }
 
 static void print_failure(const wp_session *session) {
   wp_print_failure(stderr, session->failure);
-  if (wants_json(session)) print_json(json_pack("{sO}", "error", session->failure));
+  if (wants_json(session)) print_json(session->out, json_pack("{sO}", "error", session->failure));
 }
 
 static void run_command(const char **argv, wp_session *session) {
@@ -52,9 +53,9 @@ static void run_command(const char **argv, wp_session *session) {
   json_t *result = command->execute(session);
   if (!result) return;
   if (wants_json(session)) {
-    print_json(result);
+    print_json(session->out, result);
   } else {
-    command->print(stdout, result);
+    command->print(session->out, result);
     json_decref(result);
   }
 }
@@ -83,6 +84,7 @@ static wp_exit_status dispatch(int argc, const char **argv) {
 }
 
 int main(int argc, const char **argv) {
+  wp_reserve_standard_descriptors();
   setlocale(LC_CTYPE, "C.UTF-8");
   setvbuf(stderr, NULL, _IOLBF, 0);
   signal(SIGXFSZ, SIG_IGN);  // so that a file over `ulimit -f` is an error with a message

@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "clients/c/failure.h"
+#include "clients/cli/files/contents.h"
 #include "clients/cli/options/flag.h"
 #include "clients/cli/view/text.h"
 
 void wp_session_init(wp_session *session) {
-  *session = (wp_session){.job = json_object(), .options = json_object(), .files = json_array()};
+  *session =
+      (wp_session){.job = json_object(), .options = json_object(), .files = json_array(), .out = stdout};
 }
 
 void wp_session_free(wp_session *session) {
@@ -18,6 +20,7 @@ void wp_session_free(wp_session *session) {
   json_decref(session->options);
   json_decref(session->files);
   json_decref(session->failure);
+  wp_file_uses_free(&session->uses);
 }
 
 static void record(wp_session *session, const char *code, const char *message) {
@@ -57,8 +60,22 @@ static bool read_timeout(const wp_session *session, const char *name, int *ms, w
   return false;
 }
 
+// The library opens this file for each connection.
+static bool keep_file(wp_session *session, const char *name, warpool_error *error) {
+  const char *path = text_option(session, name);
+  char copy[WP_COPY_PATH_BYTES] = "";
+  wp_error cause;
+  if (path && !wp_contents_keep(path, copy, &cause)) {
+    wp_client_fail(error, WARPOOL_INVALID, "--%s %.200s: %s", wp_flag_spell(name).text, path, cause.message);
+    return false;
+  }
+  if (*copy) json_object_set_new(session->options, name, json_string(copy));
+  return true;
+}
+
 bool wp_session_connect(wp_session *session, warpool_error *error) {
   if (session->client) return true;
+  if (!keep_file(session, "token_file", error) || !keep_file(session, "ca_file", error)) return false;
   // A command moves its tensors once, and a segment pays only when it is used again.
   warpool_options options = {.address = text_option(session, "server"),
                              .token_file = text_option(session, "token_file"),

@@ -4,14 +4,17 @@
 #include <jansson.h>
 
 #include "clients/c/warpool.h"
+#include "clients/cli/files/uses.h"
 #include "emulator/base/error.h"
 
 typedef enum { WP_EXIT_OK, WP_EXIT_FAILED, WP_EXIT_BAD_INPUT, WP_EXIT_NO_CONNECTION } wp_exit_status;
 
 typedef struct {
-  json_t *job;      // the job flags, under their job keys
-  json_t *options;  // the other flags, under their names
-  json_t *files;    // the other arguments
+  json_t *job;        // the job flags, under their job keys
+  json_t *options;    // the other flags, under their names
+  json_t *files;      // the other arguments
+  wp_file_uses uses;  // has every file that an argument names; a command adds any others before it writes
+  FILE *out;          // for the result: standard output, unless an output has taken that
   warpool_client *client;
   wp_exit_status status;
   json_t *failure;  // {code, message, ...}, once something has failed

@@ -182,7 +182,7 @@ static const struct {
     {2, "warpool run x.npy --kernel-size 1 --stride 0 --out old --out new", "stride"},
     {2, "warpool run x.npy --kernel-size 1 --out old", "has 2 outputs"},
     {2, "warpool run x.npy --kernel-size 1 --out old --out absent/new", "cannot be written"},
-    {2, "warpool run x.npy --kernel-size 1 --out old --out new --expect old", "holds 4 bytes"},
+    {2, "warpool run x.npy --kernel-size 1 --out other --out new --expect old", "holds 4 bytes"},
     {3, "warpool info --server unix:absent", "cannot connect to unix:absent"},
     {3, "WARPOOL_SERVER=unix:absent warpool info", "cannot connect"},
 };

@@ -22,7 +22,7 @@ static const struct {
     {WP_FLAG_REALS, "-1,0.5", "[-1.0,0.5]"},
     {WP_FLAG_REALS, "0,nan"},
     {WP_FLAG_TEXT, "\xff"},
-    {WP_FLAG_PATHS, "a", "[\"a\"]"},
+    {WP_FLAG_OUTPUTS, "a", "[\"a\"]"},
 };
 
 START_TEST(a_value_is_parsed_or_refused) {

@@ -23,6 +23,11 @@ static const struct {
     {V4, "", "tcp:" V4, 2, INFO "--reply-timeout-ms 0", "--reply-timeout-ms is 0"},
     {V4, "", "tls:localhost", 3, INFO "--ca-file cert.pem", "--tls-cert"},
     {V4, WITH_TLS, "tls:localhost", 0, INFO "--ca-file cert.pem", "ascend950"},
+    {V4, WITH_TLS, "tls:localhost", 0, "cat cert.pem | " INFO "--ca-file -", "ascend950"},
+    {V4, "", "tcp:" V4, 0,
+     "echo '{\"shape\": [1, 1, 1, 1], \"kernel_size\": 1}' > job.json; "
+     "cat token | warpool load job.json --token-file - --connections 3 --requests 6 --warmup 0",
+     "6 requests completed"},
     {"[::1]", WITH_TLS, "tls:[::1]", 0, "WARPOOL_CA_FILE=cert.pem " INFO, "ascend950"},
     {V4, WITH_TLS, "tls:localhost", 0, "SSL_CERT_FILE=cert.pem " INFO, "ascend950"},
     {V4, WITH_TLS, "tls:localhost", 3, INFO, "self-signed"},

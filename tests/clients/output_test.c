@@ -24,6 +24,14 @@ START_TEST(saving_follows_links_and_keeps_modes) {
                    "link\nnew\nreal\n640\nabcd");
 }
 
+START_TEST(a_link_to_a_new_file_is_followed) {
+  shell(0, "mkdir d; ln -s ../target d/link; ln -s d/link link");
+  ck_assert(prepare("link", "/dev/null"));
+  outputs[0].parts[0] = (struct iovec){"ab", 2};
+  ck_assert(wp_outputs_save(outputs, 2, &error));
+  ck_assert_str_eq(shell(0, "test -L link && cat target"), "ab");
+}
+
 START_TEST(a_failed_write_changes_no_file) {
   shell(0, "echo 1 > a; echo 2 > b");
   ck_assert(prepare("a", "b"));
@@ -42,8 +50,6 @@ START_TEST(unusable_names_are_refused_beforehand) {
   assert_contains(error.message, "missing/b: cannot be written: No such file");
   ck_assert(!prepare("a", "."));
   assert_contains(error.message, "Is a directory");
-  ck_assert(!prepare("a", "./a"));
-  assert_contains(error.message, "named twice");
   ck_assert_str_eq(shell(0, "ls -A"), "");
 }
 
@@ -56,6 +62,7 @@ START_TEST(a_pipe_is_not_replaced) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, saving_follows_links_and_keeps_modes);
+  tcase_add_test(tests, a_link_to_a_new_file_is_followed);
   tcase_add_test(tests, a_failed_write_changes_no_file);
   tcase_add_test(tests, unusable_names_are_refused_beforehand);
   tcase_add_test(tests, a_pipe_is_not_replaced);

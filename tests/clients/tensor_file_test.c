@@ -113,15 +113,55 @@ START_TEST(a_written_header_parses_and_no_prefix_of_it_does) {
 }
 
 START_TEST(a_raw_file_needs_a_type_of_its_size) {
-  write_file("x.bin", "12345678", 8);
+  write_file("x.bin", "\1\2\3\4\5\6\7\10", 8);
   wp_shape shape = {2, {2, 2}};
   ck_assert(!wp_tensor_file_read("x.bin", &shape, NULL, &file, &error));
   assert_contains(error.message, "--shape and --dtype");
   ck_assert(!wp_tensor_file_read("x.bin", &shape, &(wp_dtype){WP_FLOAT32}, &file, &error));
   assert_contains(error.message, "holds 8 bytes, and float32 [2, 2] takes 16");
   ck_assert(wp_tensor_file_read("x.bin", &shape, &(wp_dtype){WP_FLOAT16}, &file, &error));
-  ck_assert_mem_eq(file.tensor.data, "12345678", 8);
+  ck_assert_mem_eq(file.tensor.data, "\1\2\3\4\5\6\7\10", 8);
   wp_tensor_file_close(&file);
+}
+
+static const struct {
+  const char *name;
+  char start[32];
+  size_t bytes;
+  const char *says;
+} foreigners[] = {
+    {"x.npz", "PK\3\4 arr_0.npy", 32, ".npz archive"},
+    {"x.pt", "PK\3\4 x/data.pkl", 32, "torch.save"},
+    {"x.PTH", "\x80\2\x8a\n", 32, "torch.save"},
+    {"x.safetensors", "\x38\0\0\0\0\0\0\0{\"x\":", 32, ".safetensors file"},
+    {"x.pkl", "\x80\4\x95", 32, "pickle"},
+    {"x.h5", "\x89HDF\r\n", 32, "HDF5"},
+    {"x.npy.gz", "\x1f\x8b\x08", 32, "unpack"},
+    {"x.txt", "1.0 2.0\n", 8, "like text"},
+    {"x.csv", "\xff\xfe\x31\0,\0\x32\0", 8, "UTF-16"},
+};
+
+START_TEST(another_format_is_named_even_if_its_size_fits) {
+  const wp_dtype bytes = WP_UINT8;
+  const wp_shape fitting = {1, {(int64_t)foreigners[_i].bytes}};
+  const char *const names[] = {foreigners[_i].name, "x.npy", "x.bin"};
+  for (int i = 0; i < WP_COUNT(names); i++) {
+    write_file(names[i], foreigners[_i].start, foreigners[_i].bytes);
+    ck_assert(!wp_tensor_file_read(names[i], NULL, NULL, &file, &error));
+    assert_contains(error.message, foreigners[_i].says);
+    ck_assert(!wp_tensor_file_peek(names[i], &(wp_shape){1, {99}}, &bytes, &file, &error));
+    assert_contains(error.message, foreigners[_i].says);
+  }
+  ck_assert(!wp_tensor_file_read(names[0], &fitting, &bytes, &file, &error));
+  assert_contains(error.message, foreigners[_i].says);
+  ck_assert(
+      wp_tensor_file_peek("x.bin", &fitting, &bytes, &file, &error));  // raw data may start with anything
+}
+
+START_TEST(a_model_is_told_by_its_name) {
+  write_file("x.onnx", "\x08\x07\x12", 3);
+  ck_assert(!wp_tensor_file_read("x.onnx", NULL, NULL, &file, &error));
+  assert_contains(error.message, "ONNX");
 }
 
 void add_tests(TCase *tests) {
@@ -130,5 +170,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, other_writers_headers_are_read);
   tcase_add_loop_test(tests, a_bad_header_is_explained, 0, WP_COUNT(bad_headers));
   tcase_add_loop_test(tests, a_written_header_parses_and_no_prefix_of_it_does, 0, WP_DTYPE_COUNT);
+  tcase_add_loop_test(tests, another_format_is_named_even_if_its_size_fits, 0, WP_COUNT(foreigners));
+  tcase_add_test(tests, a_model_is_told_by_its_name);
   tcase_add_test(tests, a_raw_file_needs_a_type_of_its_size);
 }

@@ -9,7 +9,7 @@
 #include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
-    {"tiling", WP_FLAG_PATH, "FILE", "what a real build produced: its log, or the binary struct"},
+    {"tiling", WP_FLAG_INPUT, "FILE", "what a real build produced: its log, or the binary struct"},
     {0},
 };
 

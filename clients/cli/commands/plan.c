@@ -4,7 +4,7 @@
 #include "clients/cli/view/table.h"
 
 static const wp_flag flags[] = {
-    {"emit_tiling", WP_FLAG_PATH, "FILE",
+    {"emit_tiling", WP_FLAG_OUTPUT, "FILE",
      "save the tiling as the binary struct that the vendor's kernel takes"},
     {0},
 };

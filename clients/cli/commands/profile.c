@@ -10,7 +10,7 @@
 #include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
-    {"trace", WP_FLAG_PATH, "FILE", "save the estimated timeline as Chrome trace events, for Perfetto"},
+    {"trace", WP_FLAG_OUTPUT, "FILE", "save the estimated timeline as Chrome trace events, for Perfetto"},
     WP_REPORT_FLAG,
     {0},
 };

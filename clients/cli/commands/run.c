@@ -10,8 +10,10 @@
 #include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
-    {"out", WP_FLAG_PATHS, "FILE", "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
-    {"expect", WP_FLAG_PATHS, "FILE", "compare an output with this .npy or raw file; repeat in output order"},
+    {"out", WP_FLAG_OUTPUTS, "FILE",
+     "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
+    {"expect", WP_FLAG_INPUTS, "FILE",
+     "compare an output with this .npy or raw file; repeat in output order"},
     {"checked", WP_FLAG_SWITCH, NULL, "check every device operation, and show the counters and the estimate"},
     {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the generated input (default 0)"},

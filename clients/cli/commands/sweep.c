@@ -1,5 +1,4 @@
 #include <stdint.h>
-#include <sys/stat.h>
 
 #include "clients/cli/commands/command.h"
 #include "clients/cli/report/report.h"
@@ -11,8 +10,8 @@ static const wp_flag flags[] = {
     WP_VARIANTS_FLAG,
     WP_GRID_FLAG,
     {"no_run", WP_FLAG_SWITCH, NULL, "only profile: no data, host times or digests"},
-    {"out", WP_FLAG_PATH, "FILE", "stream rows to JSON Lines, or to a .csv; resumes if it has some"},
-    {"baseline", WP_FLAG_PATH, "FILE", "list changed strategies and worse estimates since this --out"},
+    {"out", WP_FLAG_OUTPUT, "FILE", "stream rows to JSON Lines, or to a .csv; resumes if it has some"},
+    {"baseline", WP_FLAG_INPUT, "FILE", "list changed strategies and worse estimates since this --out"},
     {"tolerance", WP_FLAG_REALS, "PERCENT", "how much an estimate may exceed the baseline's (default 0)"},
     WP_REPORT_FLAG,
     {0},
@@ -24,28 +23,6 @@ static const char *path_of(const wp_session *session, const char *flag) {
 
 static double tolerance_of(const wp_session *session) {
   return json_number_value(json_array_get(json_object_get(session->options, "tolerance"), 0));
-}
-
-static bool same_file(const char *one, const char *other) {
-  struct stat a;
-  struct stat b;
-  return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool check_distinct(const wp_session *session, wp_error *error) {
-  static const char *const file_flags[] = {"report", "out", "baseline", "variants"};
-  for (int i = 0; i < WP_COUNT(file_flags); i++) {
-    const char *path = path_of(session, file_flags[i]);
-    bool shared = false;
-    for (int other = 0; other < i; other++) shared |= same_file(path, path_of(session, file_flags[other]));
-    for (size_t file = 0; file < json_array_size(session->files); file++)
-      shared |= same_file(path, json_string_value(json_array_get(session->files, file)));
-    if (shared)
-      return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s is named for two uses; each needs a file of its own",
-                     path);
-  }
-  return true;
 }
 
 static bool has_match(const wp_sweep *sweep, const json_t *baseline) {
@@ -72,10 +49,8 @@ static bool prepare(wp_sweep *sweep, json_t **baseline, wp_report *report) {
   const char *out = path_of(session, "out");
   wp_error error;
   if (!wp_report_prepare(session, report) || !wp_sweep_prepare(sweep)) return false;
-  if (!read_baseline(sweep, baseline, &error) || !check_distinct(session, &error))
-    return wp_session_fail(session, &error);
-  if (out && !wp_sweep_resume(sweep, out)) return false;
-  return check_distinct(session, &error) || wp_session_fail(session, &error);  // --out exists only now
+  if (!read_baseline(sweep, baseline, &error)) return wp_session_fail(session, &error);
+  return !out || wp_sweep_resume(sweep, out);
 }
 
 static json_t *collect(const wp_sweep *sweep, const json_t *baseline) {

@@ -2,12 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "clients/cli/files/standard.h"
+
+enum { MOST_LINKS = 40 };
 
 // The helpers in this file report failure through errno.
 static bool fail_with(int number) {
@@ -27,22 +32,30 @@ static bool join(char path[PATH_MAX], const char *folder, size_t folder_length, 
 // The length of the path up to and including its last slash.
 static size_t folder_length(const char *path) { return (size_t)(basename(path) - path); }
 
+bool wp_follow_links(const char *name, char path[PATH_MAX]) {
+  if (!join(path, "", 0, name)) return false;
+  for (int links = 0; links < MOST_LINKS; links++) {
+    char target[PATH_MAX] = {0};
+    if (readlink(path, target, sizeof target - 1) < 0) return true;
+    char link[PATH_MAX];
+    memcpy(link, path, PATH_MAX);
+    if (!join(path, link, target[0] == '/' ? 0 : folder_length(link), target)) return false;
+  }
+  return fail_with(ELOOP);
+}
+
 static bool resolve_new_file(wp_output *output) {
-  const char *file = basename(output->name);
-  char folder[PATH_MAX];
-  char resolved[PATH_MAX + 1];
-  if (!file[0]) return fail_with(ENOENT);
-  if (!join(folder, output->name, folder_length(output->name), ".") || !realpath(folder, resolved))
-    return false;
-  size_t length = strlen(resolved);
-  resolved[length] = '/';
   mode_t mask = umask(0);
   umask(mask);
   output->mode = DEFFILEMODE & ~mask;
-  return join(output->path, resolved, length + 1, file);
+  return wp_follow_links(output->name, output->path) && (*basename(output->path) || fail_with(ENOENT));
 }
 
 static bool resolve(wp_output *output) {
+  if (wp_names_standard_output(output->name)) {
+    output->is_stream = true;
+    return (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY || fail_with(EBADF);
+  }
   struct stat status;
   if (stat(output->name, &status) != 0) return errno == ENOENT && resolve_new_file(output);
   if (S_ISDIR(status.st_mode)) return fail_with(EISDIR);
@@ -54,8 +67,8 @@ static bool resolve(wp_output *output) {
 static bool write_part(int fd, struct iovec part) {
   for (size_t done = 0; done < part.iov_len;) {
     ssize_t written = write(fd, (const char *)part.iov_base + done, part.iov_len - done);
-    if (written < 0) return false;
-    done += (size_t)written;
+    if (written < 0 && !wp_await_descriptor(fd, POLLOUT)) return false;
+    if (written > 0) done += (size_t)written;
   }
   return true;
 }
@@ -108,19 +121,18 @@ bool wp_outputs_prepare(wp_output *outputs, const char *const *names, int count,
   for (int i = 0; i < count; i++) {
     outputs[i] = (wp_output){.name = names[i]};
     if (!resolve(&outputs[i])) return cannot_write(&outputs[i], error);
-    for (int earlier = 0; earlier < i && !outputs[i].is_stream; earlier++) {
-      if (strcmp(outputs[earlier].path, outputs[i].path) == 0) {
-        return wp_fail(error, WP_INVALID_ARGUMENT, "%.300s is named twice; each output needs its own file",
-                       names[i]);
-      }
-    }
   }
   return write_files(outputs, count, false, error);
 }
 
+static int open_stream(const char *name) {
+  return wp_names_standard_output(name) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                        : open(name, O_WRONLY | O_CLOEXEC);
+}
+
 bool wp_outputs_save(wp_output *outputs, int count, wp_error *error) {
   for (int i = 0; i < count; i++) {
-    if (outputs[i].is_stream && !write_and_close(open(outputs[i].name, O_WRONLY | O_CLOEXEC), &outputs[i])) {
+    if (outputs[i].is_stream && !write_and_close(open_stream(outputs[i].name), &outputs[i])) {
       return cannot_write(&outputs[i], error);
     }
   }

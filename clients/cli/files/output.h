@@ -15,10 +15,13 @@ typedef struct {
   char path[PATH_MAX];                  // with links resolved
   char draft[PATH_MAX];                 // the unfinished file beside it, while there is one
   mode_t mode;
-  bool is_stream;  // a device or a pipe, which is written to rather than replaced
+  bool is_stream;  // standard output, a device or a pipe, which is written to rather than replaced
 } wp_output;
 
-// Refuses names that cannot be written or that are the same file. It leaves nothing behind.
+// Where writing to `name` leads, even through links to a file that is not there yet. Sets errno on failure.
+bool wp_follow_links(const char *name, char path[PATH_MAX]);
+
+// Refuses names that cannot be written. It leaves nothing behind.
 bool wp_outputs_prepare(wp_output *outputs, const char *const *names, int count, wp_error *error);
 
 // No file is replaced until all have been written.

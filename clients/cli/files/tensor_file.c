@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/cli/files/formats.h"
 #include "clients/cli/files/npy.h"
 #include "emulator/base/numbers.h"
 
@@ -73,10 +74,11 @@ static bool read_npy(wp_tensor_file *file, bool with_data, const wp_dtype *dtype
 }
 
 static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype *dtype, wp_error *error) {
+  if (file->storage.bytes == 0 && (!shape || !dtype))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "the file is empty");
   if (!shape || !dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
-                   "not a .npy file; raw data needs --shape and --dtype (--shapes for several files), "
-                   "and a JSON job needs --job");
+                   "not a .npy file; raw data needs --shape and --dtype (--shapes for several files)");
   }
   file->tensor = (wp_tensor_view){{*dtype, *shape}, file->storage.data};
   if (!wp_tensor_type_check(&file->tensor.type, "shape", error)) return false;
@@ -86,14 +88,26 @@ static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype
                  file->storage.bytes, wp_dtypes[*dtype].name, wp_format_shape(shape).text, needed);
 }
 
+static bool decode(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
+                   wp_tensor_file *file, wp_error *error) {
+  if (wp_npy_has_magic(file->storage.data, file->storage.bytes))
+    return read_npy(file, with_data, dtype, error);
+  bool named_npy = wp_path_has_extension(path, ".npy");
+  bool fits = named_npy ? read_npy(file, with_data, dtype, error) : read_raw(file, shape, dtype, error);
+  wp_error foreign;
+  if (wp_check_not_foreign(path, &file->storage, fits, &foreign)) return fits;
+  if (!fits && !named_npy && shape && dtype) wp_error_append(&foreign, " (if it is raw, %s)", error->message);
+  *error = foreign;
+  return false;
+}
+
 static bool read_file(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
                       wp_tensor_file *file, wp_error *error) {
   *file = (wp_tensor_file){0};
   wp_error cause;
-  if (wp_contents_read(path, with_data ? SIZE_MAX : HEADER_ROOM, &file->storage, &cause)) {
-    bool npy =
-        wp_npy_has_magic(file->storage.data, file->storage.bytes) || wp_path_has_extension(path, ".npy");
-    if (npy ? read_npy(file, with_data, dtype, &cause) : read_raw(file, shape, dtype, &cause)) return true;
+  if (wp_contents_read(path, with_data ? SIZE_MAX : HEADER_ROOM, &file->storage, &cause) &&
+      decode(path, with_data, shape, dtype, file, &cause)) {
+    return true;
   }
   wp_tensor_file_close(file);
   return wp_fail(error, cause.code, "%.300s: %s", path, cause.message);

@@ -1,19 +1,22 @@
 #include "clients/cli/options/arguments.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "clients/cli/files/standard.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/job_file.h"
 #include "emulator/base/command_line.h"
 
 static const wp_flag common_flags[] = {
-    {"server", WP_FLAG_PATH, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
-    {"token_file", WP_FLAG_PATH, "FILE",
+    {"server", WP_FLAG_WORD, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
+    {"token_file", WP_FLAG_INPUT, "FILE",
      "the token for TCP (default: $WARPOOL_TOKEN, else $WARPOOL_TOKEN_FILE)"},
-    {"ca_file", WP_FLAG_PATH, "FILE", "certificates to trust (default: $WARPOOL_CA_FILE, else the system's)"},
+    {"ca_file", WP_FLAG_INPUT, "FILE",
+     "certificates to trust (default: $WARPOOL_CA_FILE, else the system's)"},
     {"connect_timeout_ms", WP_FLAG_INTEGER, "N", "give up connecting after this long (default 10000)"},
     {"reply_timeout_ms", WP_FLAG_INTEGER, "N",
      "give up when the daemon is silent for this long (default: never)"},
@@ -22,7 +25,7 @@ static const wp_flag common_flags[] = {
     {0},
 };
 
-static const wp_flag job_file_flag = {"job", WP_FLAG_PATH, "FILE",
+static const wp_flag job_file_flag = {"job", WP_FLAG_INPUT, "FILE",
                                       "a JSON job (- for standard input), which the other flags amend"};
 
 static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
@@ -151,6 +154,44 @@ static bool check_operands(const wp_command *command, const json_t *files, wp_er
   return true;
 }
 
+// `names` is one name, a list of them, or NULL.
+static bool use_files(wp_session *session, const json_t *names, wp_access access, const char *purpose,
+                      wp_error *error) {
+  size_t count = json_is_string(names) ? 1 : json_array_size(names);
+  for (size_t i = 0; i < count; i++) {
+    const char *path = json_string_value(json_is_string(names) ? names : json_array_get(names, i));
+    if (access == WP_WRITTEN && wp_names_standard_output(path)) session->out = stderr;
+    if (!wp_file_uses_add(&session->uses, path, access, purpose, error)) return false;
+  }
+  return true;
+}
+
+static bool use_flag_files(wp_session *session, const known_flag *known, wp_error *error) {
+  wp_flag_kind kind = known->flag.kind;
+  bool written = kind == WP_FLAG_OUTPUT || kind == WP_FLAG_OUTPUTS;
+  if (!written && kind != WP_FLAG_INPUT && kind != WP_FLAG_INPUTS) return true;
+  char flag[sizeof known->spelling + 2];
+  snprintf(flag, sizeof flag, "--%s", known->spelling.text);
+  return use_files(session, json_object_get(known->values, known->flag.name), written ? WP_WRITTEN : WP_READ,
+                   flag, error);
+}
+
+static bool use_all_files(wp_session *session, const flag_set *set, wp_error *error) {
+  static const char *const variables[] = {"WARPOOL_TOKEN_FILE", "WARPOOL_CA_FILE", "SSL_CERT_FILE"};
+  bool ok = use_files(session, session->files, WP_READ, "the input", error);
+  for (int i = 0; ok && i < set->count; i++) ok = use_flag_files(session, &set->known[i], error);
+  for (int i = 0; ok && i < WP_COUNT(variables); i++) {
+    const char *path = getenv(variables[i]);
+    ok = !path || access(path, F_OK) != 0 ||
+         wp_file_uses_add(&session->uses, path, WP_READ, variables[i], error);
+  }
+  if (!ok || session->out != stdout) return ok;
+  // The result is an output too, as in `warpool plan job.json >> job.json`.
+  if (wp_file_uses_add(&session->uses, "/dev/stdout", WP_WRITTEN, "the result's", error)) return true;
+  session->out = stderr;
+  return false;
+}
+
 bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_session *session) {
   flag_set set = {0};
   add_flags(&set, command->flags, session->options);
@@ -166,7 +207,7 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
     print_help(command, &line, &set);
     return false;
   }
-  if (!ok) return wp_session_fail(session, &error);
+  if (!ok || !use_all_files(session, &set, &error)) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
   return !command->takes_job || wp_session_read_job(session);
 }

@@ -87,7 +87,7 @@ static json_t *parse_reals(const char *text) { return parse_list(text, true); }
 
 static json_t *parse_switch(const char *text) { return text ? NULL : json_true(); }
 
-static json_t *parse_path(const char *text) { return *text ? json_string_nocheck(text) : NULL; }
+static json_t *parse_bytes(const char *text) { return *text ? json_string_nocheck(text) : NULL; }
 
 static json_t *parse_boolean(const char *text) {
   static const char *const pairs[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
@@ -100,11 +100,16 @@ static json_t *parse_object(const char *text) { return json_loads(text, JSON_REJ
 static const struct {
   json_t *(*parse)(const char *text);
   const char *rule;
+  bool is_list;
 } kinds[] = {
     [WP_FLAG_SWITCH] = {parse_switch, "given without a value"},
     [WP_FLAG_TEXT] = {json_string, "UTF-8 text"},
-    [WP_FLAG_PATH] = {parse_path, "at least one character"},
-    [WP_FLAG_PATHS] = {parse_path, "a file's name"},
+    [WP_FLAG_WORD] = {parse_bytes, "at least one character"},
+    [WP_FLAG_WORDS] = {parse_bytes, "at least one character", true},
+    [WP_FLAG_INPUT] = {parse_bytes, "a file's name"},
+    [WP_FLAG_INPUTS] = {parse_bytes, "a file's name", true},
+    [WP_FLAG_OUTPUT] = {parse_bytes, "a file's name"},
+    [WP_FLAG_OUTPUTS] = {parse_bytes, "a file's name", true},
     [WP_FLAG_INTEGER] = {parse_integer, "a 64-bit integer"},
     [WP_FLAG_INTEGERS] = {parse_integers, "a 64-bit integer, or several with commas between them"},
     [WP_FLAG_SHAPES] = {parse_shapes,
@@ -182,10 +187,10 @@ bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_err
   json_t *earlier = json_object_get(values, flag->name);
   if (earlier && flag->kind == WP_FLAG_MAP) {
     json_object_update_new(earlier, value);
-  } else if (earlier && flag->kind == WP_FLAG_PATHS) {
+  } else if (earlier && kinds[flag->kind].is_list) {
     json_array_append_new(earlier, value);
   } else {
-    json_object_set_new(values, flag->name, flag->kind == WP_FLAG_PATHS ? json_pack("[o]", value) : value);
+    json_object_set_new(values, flag->name, kinds[flag->kind].is_list ? json_pack("[o]", value) : value);
   }
   return true;
 }

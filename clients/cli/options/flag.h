@@ -8,8 +8,14 @@
 typedef enum {
   WP_FLAG_SWITCH,  // true where present
   WP_FLAG_TEXT,    // UTF-8
-  WP_FLAG_PATH,    // any bytes, so never to be sent or dumped as it is
-  WP_FLAG_PATHS,   // a list of those, one for each use of the flag
+  // These are any bytes, so never to be sent or dumped as they are. A plural is a list, with an entry for
+  // each use of the flag.
+  WP_FLAG_WORD,  // no file's name
+  WP_FLAG_WORDS,
+  WP_FLAG_INPUT,  // a file that the command reads
+  WP_FLAG_INPUTS,
+  WP_FLAG_OUTPUT,  // one that it writes; the parser refuses it if it is also an input or another output
+  WP_FLAG_OUTPUTS,
   WP_FLAG_INTEGER,
   WP_FLAG_INTEGERS,  // "3,3,1" is a list, and "3" an integer
   WP_FLAG_SHAPES,    // "4,5:5", or a JSON list of lists

@@ -3,37 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/base/numbers.h"
-
 // Made by embed.cmake. It stops inside the element that holds the data.
 extern const unsigned char wp_report_page[];
 static const char page_end[] = "</script>\n</body>\n</html>\n";
-
-static bool is_file(const wp_output *file, const json_t *argument) {
-  const char *name = json_string_value(argument);
-  char path[PATH_MAX];
-  return name && (strcmp(name, file->name) == 0 || (realpath(name, path) && strcmp(path, file->path) == 0));
-}
-
-static bool check_unshared(const wp_session *session, const wp_output *file, wp_error *error) {
-  static const char *const file_flags[] = {"job", "variants", "trace"};
-  bool shared = false;
-  for (int i = 0; i < WP_COUNT(file_flags); i++)
-    shared |= is_file(file, json_object_get(session->options, file_flags[i]));
-  for (size_t i = 0; i < json_array_size(session->files); i++)
-    shared |= is_file(file, json_array_get(session->files, i));
-  return !shared || wp_fail(error, WP_INVALID_ARGUMENT,
-                            "%.200s is named for two uses; each needs a file of its own", file->name);
-}
 
 bool wp_report_prepare(wp_session *session, wp_report *report) {
   const char *path = json_string_value(json_object_get(session->options, "report"));
   *report = (wp_report){.wanted = path != NULL};
   wp_error error;
-  return !path ||
-         (wp_outputs_prepare(&report->file, &path, 1, &error) &&
-          check_unshared(session, &report->file, &error)) ||
-         wp_session_fail(session, &error);
+  return !path || wp_outputs_prepare(&report->file, &path, 1, &error) || wp_session_fail(session, &error);
 }
 
 // With no "<" in it, no text can end the element that holds it.

@@ -7,15 +7,14 @@
 
 // The row for a command's table of flags.
 #define WP_REPORT_FLAG \
-  { "report", WP_FLAG_PATH, "FILE.html", "save the result as a page with charts", NULL }
+  { "report", WP_FLAG_OUTPUT, "FILE.html", "save the result as a page with charts", NULL }
 
 typedef struct {
   bool wanted;
   wp_output file;
 } wp_report;
 
-// Call it before the work starts. It refuses a file that cannot be written or that the command also uses,
-// with the failure recorded.
+// Call it before the work starts. It refuses a file that cannot be written, with the failure recorded.
 bool wp_report_prepare(wp_session *session, wp_report *report);
 
 // Writes the page whole or not at all; without --report, it does nothing. `kind` is the command's name, and

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/files/formats.h"
 #include "clients/cli/files/tensor_file.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/workload/atk.h"
@@ -227,7 +228,7 @@ static bool read_one_job(wp_session *session, const char *path, wp_error *error)
 }
 
 static bool names_job_file(const char *path) {
-  return strcmp(path, "-") == 0 || wp_path_has_extension(path, ".json") ||
+  return (strcmp(path, "-") == 0 && wp_standard_input_is_json()) || wp_path_has_extension(path, ".json") ||
          wp_path_has_extension(path, ".jsonl");
 }
 

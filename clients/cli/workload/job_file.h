@@ -26,7 +26,7 @@ typedef struct {
 
 // A row for a command's flags.
 #define WP_GRID_FLAG \
-  { "grid", WP_FLAG_PATHS, "KEY=A,B,...", "repeat every job with each of these values" }
+  { "grid", WP_FLAG_WORDS, "KEY=A,B,...", "repeat every job with each of these values" }
 
 // Adds a file's jobs to a workload that starts zeroed. `grid` is key -> list of values, or NULL.
 bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_error *error);
@@ -40,6 +40,6 @@ void wp_workload_free(wp_workload *workload);
 // types, and digests in return.
 json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
-// For commands of one job: reads --job, or an argument that is - or ends in .json, and lays the flags
-// over it.
+// For commands of one job: reads --job, or an argument that ends in .json or is a - that gives JSON,
+// and lays the flags over it.
 bool wp_session_read_job(wp_session *session);

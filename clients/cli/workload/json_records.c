@@ -79,7 +79,6 @@ static bool read_records(cursor *text, wp_record_visitor *visit, void *context, 
 
 bool wp_records_read(const char *path, wp_record_visitor *visit, void *context, wp_error *error) {
   wp_contents file;
-  if (strcmp(path, "-") == 0) path = "/dev/stdin";
   if (!wp_contents_read(path, WP_RECORDS_MAX_BYTES + 1, &file, error)) return wp_fail_at(path, 0, error);
   bool fits = file.bytes <= WP_RECORDS_MAX_BYTES;
   cursor text = {file.data, file.data + file.bytes, fits ? 1 : 0};

@@ -19,11 +19,11 @@ typedef struct {
 // Rows for a command's flags.
 #define WP_COMPARE_FLAG                                                                   \
   {                                                                                       \
-    "compare", WP_FLAG_PATHS, "A,B,...",                                                  \
+    "compare", WP_FLAG_WORDS, "A,B,...",                                                  \
         "variants: auto, a strategy, a revision, tuned, given, or KEY=VALUE; join with +" \
   }
 #define WP_VARIANTS_FLAG \
-  { "variants", WP_FLAG_PATH, "FILE", "a JSON map of further variants: name -> job keys" }
+  { "variants", WP_FLAG_INPUT, "FILE", "a JSON map of further variants: name -> job keys" }
 
 // Reads the session's --compare and --variants. Without --compare they are all of the file's, or else the one
 // variant "given", which changes nothing. Free them even on failure.
