@@ -158,8 +158,19 @@ START_TEST(errors_are_counted_by_code_and_held_to_a_threshold) {
   daemon_stop(&daemon);
 }
 
+START_TEST(a_test_in_which_nothing_completes_fails) {
+  test_daemon daemon = use_daemon("--max-taps=1");
+  load(1, "--requests 20 --max-errors 100% --max-p99 1s");
+  ck_assert_str_eq(text("violations.0"), "no request completed");
+  load(1, "--ramp --duration 20ms --max-errors 100% --max-p99 1s");
+  ck_assert_str_eq(text("violations.0"), "no request completed");
+  daemon_stop(&daemon);
+}
+
 START_TEST(overload_is_not_hidden) {
-  load(1, "--rate 10000k --duration 300ms --in-flight 1 --min-rate 9000k");
+  load(1, "--rate 10000k --duration 300ms --in-flight 1");
+  ck_assert(json_is_false(at("passed")));
+  assert_contains(text("violations.0"), "never sent");
   ck_assert_double_gt(number("unsent"), 0);
   ck_assert_double_eq(number("sent") + number("unsent"), 3e6);
   ck_assert_double_ge(number("latency_us.p99"), 1e6);
@@ -179,6 +190,7 @@ static const struct {
     {0, "--requests 20 --max-p99 100s --min-rate 0.01", "one chip (estimate)"},
     {1, "--requests 20 --max-p99 0.01us", "--max-p99 allows 0.01 us"},
     {1, "--requests 20 --min-rate 9000k", "--min-rate asks for 9000000"},
+    {1, "--rate 1 --duration 20ms --min-rate 2", "--min-rate asks for 2"},
     {2, "--max-p99 5", "with a unit"},
     {2, "--rate nan", "--rate is \"nan\""},
     {2, "--rate 0", "--rate is \"0\""},
@@ -207,6 +219,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_stall_shows_in_the_open_loop_percentiles);
   tcase_add_loop_test(tests, an_early_end_keeps_what_was_measured, 0, 3);
   tcase_add_test(tests, errors_are_counted_by_code_and_held_to_a_threshold);
+  tcase_add_test(tests, a_test_in_which_nothing_completes_fails);
   tcase_add_test(tests, overload_is_not_hidden);
   tcase_add_test(tests, a_ramp_lists_its_steps_by_rate);
   tcase_add_loop_test(tests, each_use_has_its_status_and_message, 0, WP_COUNT(uses));

@@ -80,6 +80,13 @@ json_t *wp_chip_summary(const wp_load_settings *settings, const wp_traffic *traf
 
 json_t *wp_load_violations(const wp_load_settings *settings, const wp_measurement *measured) {
   json_t *violations = json_array();
+  if (measured->completed == 0) json_array_append_new(violations, json_string("no request completed"));
+  if (measured->unsent > 0) {
+    json_array_append_new(violations,
+                          json_sprintf("%" PRId64 " of %" PRId64
+                                       " requests were never sent, so the true latencies are higher still",
+                                       measured->unsent, measured->sent + measured->unsent));
+  }
   double p99 = p99_us(&measured->latency);
   if (settings->max_p99_us > 0 && p99 > settings->max_p99_us) {
     json_array_append_new(

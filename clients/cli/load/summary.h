@@ -11,5 +11,5 @@ json_t *wp_load_summary(const wp_phase *phase, const wp_measurement *measured);
 json_t *wp_chip_summary(const wp_load_settings *settings, const wp_traffic *traffic, const double *device_us,
                         const wp_measurement *measured);
 
-// A sentence for each of --max-p99 and --max-errors that the measurement breaks.
+// A sentence for each reason that the measurement fails, apart from --min-rate and an early end.
 json_t *wp_load_violations(const wp_load_settings *settings, const wp_measurement *measured);

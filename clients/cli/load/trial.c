@@ -62,7 +62,7 @@ static void insert_by_rate(json_t *steps, json_t *step) {
 static bool step_passes(const trial *t, const json_t *step) {
   double overrun = number(step, "duration_s") * 1e9 / (double)t->phase.duration_ns;
   return t->ending == WP_FINISHED && json_array_size(json_object_get(step, "violations")) == 0 &&
-         number(step, "unsent") == 0 && overrun <= 1.05;
+         overrun <= 1.05;
 }
 
 static void show_progress(const json_t *step, bool passed) {
@@ -123,10 +123,12 @@ json_t *wp_trial_run(const wp_load_settings *settings, const wp_mix *mix, wp_end
   t.phase.traffic.job_count = mix->job_count;
   t.phase.traffic.cumulative_weights = mix->cumulative_weights;
   json_t *run = warm_up_and_measure(&t);
-  double achieved = number(run, "achieved_rate");
-  if (achieved < settings->min_rate) {
-    violate(run, json_sprintf("the rate is %.1f a second; --min-rate asks for %.10g", achieved,
-                              settings->min_rate));
+  // Every schedule starts with a request, so a short test can seem faster than the rate that it offered.
+  double achieved = number(run, "achieved_rate"), planned = number(run, "planned_rate");
+  double shown = planned > 0 && planned < achieved ? planned : achieved;
+  if (shown < settings->min_rate) {
+    violate(run,
+            json_sprintf("the rate is %.1f a second; --min-rate asks for %.10g", shown, settings->min_rate));
   }
   json_object_set_new(
       run, "passed",

@@ -96,10 +96,6 @@ static void print_caveats(FILE *out, const json_t *run) {
     print_line(out, json_sprintf("%.0f failed with %s: %s", json_number_value(count), code,
                                  text(json_object_get(run, "error_messages"), code)));
   }
-  if (number(run, "unsent") > 0) {
-    fprintf(out, "  %.0f overdue requests were never sent, so the true latencies are higher still.\n",
-            number(run, "unsent"));
-  }
   if (json_is_true(json_object_get(run, "generator_limited"))) {
     const json_t *generator = json_object_get(run, "generator");
     fprintf(

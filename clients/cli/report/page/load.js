@@ -37,7 +37,6 @@ function caveatsOf(run) {
   return [
     ...run.violations ?? [],
     run.generator_limited && 'the generator itself was a limit',
-    run.unsent > 0 && `${formatNumber(run.unsent)} overdue requests were never sent, so true latencies are higher`,
     run.ended !== 'finished' && `ended early: ${run.ended}`,
     ...(run.fallbacks ?? []).map(reason => `ran as written: ${reason}`),
   ].filter(Boolean).map(text => `${run.variant}: ${text}`);
