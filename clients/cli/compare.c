@@ -1,15 +1,17 @@
 #include "clients/cli/compare.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
+#include "clients/cli/flush.h"
+#include "emulator/base/half.h"
 #include "emulator/base/numbers.h"
 
 // In order of gravity.
-typedef enum { SAME, ZERO_SIGN, NAN_PAYLOAD, REAL, KIND_COUNT } difference;
+typedef enum { SAME, ZERO_SIGN, NAN_PAYLOAD, FLUSHED, REAL, KIND_COUNT } difference;
 
-static const char *const kind_names[KIND_COUNT] = {"same", "zero_sign", "nan_payload", "real"};
+static const char *const kind_names[KIND_COUNT] = {"same", "zero_sign", "nan_payload", "flushed_subnormal",
+                                                   "real"};
 
 enum { BLOCK_ELEMENTS = 1024 };
 
@@ -54,21 +56,10 @@ static difference classify(const wp_dtype_info *dtype, uint64_t a, uint64_t b) {
   return worst;
 }
 
-static float half_value(uint32_t bits) {
-  int exponent = (int)(bits >> 10 & 0x1f);
-  uint32_t fraction = bits & 0x3ff;
-  float magnitude =
-      exponent ? ldexpf((float)(fraction | 0x400), exponent - 25) : ldexpf((float)fraction, -24);
-  if (exponent == 0x1f) magnitude = fraction ? NAN : INFINITY;
-  return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 static double float_value(const wp_dtype_info *dtype, uint32_t bits) {
-  if (dtype->infinity == wp_dtypes[WP_FLOAT16].infinity) return half_value(bits);
-  if (dtype->float_bytes == 2) bits <<= 16;
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
+  if (dtype->float_bytes == 4) return wp_float_from_bits(bits);
+  return dtype == &wp_dtypes[WP_BFLOAT16] ? wp_bfloat16_to_float((uint16_t)bits)
+                                          : wp_float16_to_float((uint16_t)bits);
 }
 
 // Floats are text with their bits beside them, since JSON has no NaN and a payload shows only in the bits.
@@ -92,9 +83,15 @@ static json_t *coordinate_of(const wp_shape *shape, int64_t element) {
   return coordinate;
 }
 
-static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected, int64_t element,
-                            findings *found) {
-  difference kind = classify(&wp_dtypes[output->type.dtype], load(output, element), load(expected, element));
+static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected,
+                            const wp_tensor_view *divided, int64_t element, findings *found) {
+  const wp_dtype_info *dtype = &wp_dtypes[output->type.dtype];
+  difference kind = classify(dtype, load(output, element), load(expected, element));
+  uint32_t flushed = 0;
+  if (kind == REAL && divided && wp_flushed_quotient(divided, &output->type.shape, element, &flushed) &&
+      classify(dtype, flushed, load(expected, element)) != REAL) {
+    kind = FLUSHED;
+  }
   if (kind == SAME || found->count[kind]++ >= WP_LISTED_DIFFERENCES) return;
   json_array_append_new(
       kind == REAL ? found->real : found->harmless,
@@ -103,7 +100,8 @@ static void compare_element(const wp_tensor_view *output, const wp_tensor_view *
                 describe_value(output, element), "expected", describe_value(expected, element)));
 }
 
-json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected) {
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
+                   const wp_tensor_view *divided) {
   findings found = {.real = json_array(), .harmless = json_array()};
   int64_t elements = wp_shape_elements(&output->type.shape);
   for (int64_t first = 0; first < elements; first += BLOCK_ELEMENTS) {
@@ -111,7 +109,7 @@ json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected)
     size_t bytes = (size_t)(element_at(output, end) - element_at(output, first));
     bool same = output->type.dtype == expected->type.dtype &&
                 memcmp(element_at(output, first), element_at(expected, first), bytes) == 0;
-    for (int64_t i = first; !same && i < end; i++) compare_element(output, expected, i, &found);
+    for (int64_t i = first; !same && i < end; i++) compare_element(output, expected, divided, i, &found);
   }
   json_t *listed = found.real;
   json_array_extend(listed, found.harmless);

@@ -12,6 +12,8 @@ enum { WP_LISTED_DIFFERENCES = 10 };
 bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
                       wp_error *error);
 
-// Returns {elements, real, zero_sign, nan_payload, differences: [{element, coordinate, kind, got,
-// expected}]}. The list has the first real differences, then harmless ones where there is room.
-json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected);
+// Returns {elements, real, flushed_subnormal, nan_payload, zero_sign, differences: [{element, coordinate,
+// kind, got, expected}]}. The list has the first real differences, then harmless ones where there is room.
+// `divided` is NULL, or the two operands of a division that the chip flushes.
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
+                   const wp_tensor_view *divided);

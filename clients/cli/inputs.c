@@ -32,6 +32,15 @@ bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error 
   return shape_from_json(json_object_get(map, "shape"), &type->shape, error);
 }
 
+bool wp_reply_data(const warpool_reply *reply, const char *path, wp_tensor_view *view, wp_error *error) {
+  warpool_tensor tensor;
+  if (warpool_reply_tensor(reply, path, &tensor, NULL) != WARPOOL_OK ||
+      tensor.bytes != (size_t)wp_tensor_bytes(&view->type))
+    return wp_fail(error, WP_NOT_FOUND, "the daemon's reply lacks a tensor as it was planned");
+  view->data = tensor.data;
+  return true;
+}
+
 static bool read_input(const char *path, bool with_data, json_t *job, wp_tensor_file *file, wp_error *error) {
   wp_tensor_type stated;
   if (!wp_tensor_type_from_json(job, &stated, error)) return false;
@@ -145,7 +154,30 @@ bool wp_inputs_describe(wp_session *session) {
 }
 
 void wp_inputs_close(wp_inputs *inputs) {
-  for (size_t i = 0; i < inputs->count; i++) wp_tensor_file_close(&inputs->files[i]);
+  for (size_t i = 0; i < WP_MAX_INPUTS; i++) {
+    wp_tensor_file_close(&inputs->files[i]);
+    warpool_reply_free(inputs->fetched[i]);
+  }
+}
+
+static bool fetch_input(wp_session *session, const json_t *generated, warpool_reply **reply,
+                        wp_tensor_view *view) {
+  json_t *resident = wp_session_ask(session, "put", generated);
+  *reply = resident ? wp_session_call(session, "get", resident, NULL, 0) : NULL;
+  json_decref(resident);
+  if (!*reply) return false;
+  wp_error error;
+  return (wp_tensor_type_from_json(generated, &view->type, &error) &&
+          wp_reply_data(*reply, "", view, &error)) ||
+         wp_session_fail(session, &error);
+}
+
+bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *inputs) {
+  for (size_t i = 0; i < json_array_size(generated) && i < WP_MAX_INPUTS; i++) {
+    if (!fetch_input(session, json_array_get(generated, i), &inputs->fetched[i], &inputs->files[i].tensor))
+      return false;
+  }
+  return true;
 }
 
 static json_t *generate(const json_t *type, size_t position, const json_t *generator) {

@@ -9,17 +9,25 @@ typedef struct {
   size_t count;
   wp_tensor_file files[WP_MAX_INPUTS];
   warpool_tensor tensors[WP_MAX_INPUTS];  // the same, as libwarpool takes them
+  warpool_reply *fetched[WP_MAX_INPUTS];  // what holds the data of generated inputs
 } wp_inputs;
 
 // Reads the session's files, and gives its job their shapes and dtype. Close the inputs even on failure.
 bool wp_inputs_read(wp_session *session, wp_inputs *inputs);
 void wp_inputs_close(wp_inputs *inputs);
 
+// For a job without files: brings the daemon's data for `generated`, as wp_inputs_generate gave it, into
+// `files`.
+bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *inputs);
+
 // Gives the job the same shapes and dtype from the files' headers alone.
 bool wp_inputs_describe(wp_session *session);
 
 // The type stated by the `dtype` and `shape` of a map.
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);
+
+// Points a view that has its type to the data of the reply's tensor at `path`, which must be of that size.
+bool wp_reply_data(const warpool_reply *reply, const char *path, wp_tensor_view *view, wp_error *error);
 
 // Generated tensors of these types, which are a plan's `inputs`. `generator` may have fill, seed and range.
 // Each input takes the next seed, and a bool is always random over both values.

@@ -90,6 +90,24 @@ START_TEST(expect_tells_real_differences_from_harmless_ones) {
                   "[0, 1, 0, 0, 1]");
 }
 
+START_TEST(expect_knows_where_the_chip_flushes) {
+  write_file("a.bin", (float[]){0x1p-127F, 1}, 8);
+  write_file("b.bin", (float[]){0x1p-100F, 1, 0x1p127F}, 12);
+  write_file("chip.bin", (float[]){0, 0, 0, 0x1p100F, 1, 0}, 24);
+  write_file("zeros.bin", (float[6]){0}, 24);
+  assert_contains(
+      shell(0, "warpool run a.bin b.bin --op div --shapes 2,1:3 --dtype float32 --expect chip.bin"),
+      "3 where the chip flushes");
+  assert_contains(
+      shell(1, "warpool run a.bin b.bin --op div --shapes 2,1:3 --dtype float32 --expect zeros.bin"),
+      "2 of 6 elements differ");
+  shell(1, "warpool run --op add --shapes 6: --range 1e-40,1e-39 --expect zeros.bin");
+  shell(1, "warpool run --op div --shapes 6: --range 1e-40,1e-39 --expect zeros.bin");
+  shell(0, "tr '\\0' '\\377' < zeros.bin > nans.bin");
+  assert_contains(shell(0, "warpool run --op div --shapes 6: --range 1e-40,1e-39 --expect nans.bin --json"),
+                  "\"flushed_subnormal\": 6");
+}
+
 START_TEST(a_difference_names_its_core) {
   shell(0, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --out y.bin --out i.bin");
   shell(0, "printf XXXX | dd of=y.bin bs=4 seek=600 conv=notrunc");
@@ -175,6 +193,8 @@ static const struct {
     {2, "warpool plan --kernel-size 3", "--shape"},
     {2, "warpool info extra", "unexpected argument"},
     {2, "warpool info --server nowhere", "nowhere"},
+    {2, "warpool run x.npy x.npy x.npy old", "unexpected argument \"old\""},
+    {2, "warpool run - < /dev/null", "the file is empty"},
     {2, "warpool run absent.npy", "absent.npy: cannot be read"},
     {2, "head -c 90 x.npy > cut.npy; warpool run cut.npy; s=$?; rm cut.npy; exit $s", "truncated"},
     {2, "warpool run x.npy --kernel-size 1 --dtype float16", "holds float32"},
@@ -276,6 +296,8 @@ START_TEST(select_takes_a_bool_condition) {
   write_floats("b.npy", "<i4", "False", "", (int32_t[]){-7}, 4);
   shell(0, "warpool run mask.npy a.npy b.npy --op select --out y.npy");
   assert_file("y.npy", WP_INT32, "[2, 2]", (int32_t[]){1, 2, -7, -7});
+  shell(0,
+        "echo '{\"op\": \"select\"}' > job.json; warpool run job.json mask.npy a.npy b.npy --expect y.npy");
   shell(
       0,
       "warpool run mask.bin a.npy b.npy --op select --shapes '[[2,1],[2],[]]' --dtype int32 --expect y.npy");
@@ -346,6 +368,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, big_endian_floats_are_not_read_as_native);
   tcase_add_test(tests, raw_bfloat16_comes_through_a_pipe);
   tcase_add_test(tests, expect_tells_real_differences_from_harmless_ones);
+  tcase_add_test(tests, expect_knows_where_the_chip_flushes);
   tcase_add_test(tests, a_difference_names_its_core);
   tcase_add_test(tests, digests_follow_the_seed_and_not_the_strategy);
   tcase_add_loop_test(tests, each_use_has_its_status_and_message_and_harms_no_file, 0, WP_COUNT(uses));

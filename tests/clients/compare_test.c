@@ -30,9 +30,38 @@ static const json_t *listed(const json_t *report, size_t position, const char *k
 START_TEST(a_difference_is_real_or_harmless) {
   wp_tensor_type type = {pairs[_i].dtype, {1, {1}}};
   json_t *report =
-      wp_compare(&(wp_tensor_view){type, &pairs[_i].got}, &(wp_tensor_view){type, &pairs[_i].expected});
+      wp_compare(&(wp_tensor_view){type, &pairs[_i].got}, &(wp_tensor_view){type, &pairs[_i].expected}, NULL);
   ck_assert_int_eq(count(report, pairs[_i].kind), 1);
   ck_assert_str_eq(json_string_value(listed(report, 0, "got")), pairs[_i].shown);
+  json_decref(report);
+}
+
+static const struct {
+  wp_dtype dtype;
+  uint32_t dividend, divisor, quotient, chip;
+  const char *kind;
+} divisions[] = {
+    {WP_FLOAT32, 0x00800000, 0x40800000, 0x00200000, 0, "flushed_subnormal"},  // 2^-126 / 4
+    {WP_FLOAT32, 0x00800000, 0x40800000, 0x00200000, 0x00200001, "real"},
+    {WP_FLOAT32, 0x00800000, 0x3f800000, 0x00800000, 0, "real"},               // nothing is subnormal
+    {WP_FLOAT32, 0x00400000, 0x00800000, 0x3f000000, 0, "flushed_subnormal"},  // 2^-127 / 2^-126
+    {WP_FLOAT32, 0x00400000, 0x00800000, 0x3f000000, 0x7f800000, "real"},
+    {WP_FLOAT32, 0x3f800000, 0x80400000, 0xff000000, 0xff800000, "flushed_subnormal"},  // 1 / -2^-127
+    {WP_FLOAT32, 0x3f800000, 0x80400000, 0xff000000, 0x7f800000, "real"},
+    {WP_FLOAT32, 0x00400000, 0x00400000, 0x3f800000, 0x7fffffff, "flushed_subnormal"},
+    {WP_FLOAT32, 0, 0x00400000, 0, 0x7fffffff, "flushed_subnormal"},
+    {WP_FLOAT32, 0x00400000, 0x00400000, 0x3f800000, 0, "real"},
+    {WP_BFLOAT16, 0x0080, 0x4080, 0x0020, 0, "flushed_subnormal"},
+    {WP_BFLOAT16, 0x3f80, 0x8040, 0xff00, 0xff80, "flushed_subnormal"},
+    {WP_BFLOAT16, 0x0080, 0x3f80, 0x0080, 0, "real"},
+};
+
+START_TEST(a_flush_explains_only_the_value_that_it_gives) {
+  wp_tensor_type type = {divisions[_i].dtype, {1, {1}}};
+  const wp_tensor_view operands[] = {{type, &divisions[_i].dividend}, {type, &divisions[_i].divisor}};
+  json_t *report = wp_compare(&(wp_tensor_view){type, &divisions[_i].quotient},
+                              &(wp_tensor_view){type, &divisions[_i].chip}, operands);
+  ck_assert_int_eq(count(report, divisions[_i].kind), 1);
   json_decref(report);
 }
 
@@ -42,7 +71,7 @@ START_TEST(real_differences_are_listed_first) {
   for (int i = 0; i < 500; i++) expected[0][i] = -0.0F;
   expected[2][999] = 1;
   wp_tensor_type type = {WP_FLOAT32, {2, {3, 1000}}};
-  json_t *report = wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected});
+  json_t *report = wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected}, NULL);
   ck_assert(count(report, "real") == 1 && count(report, "zero_sign") == 500);
   ck_assert_uint_eq(json_array_size(json_object_get(report, "differences")), WP_LISTED_DIFFERENCES);
   json_t *last = json_pack("[ii]", 2, 999);
@@ -56,7 +85,7 @@ START_TEST(indices_compare_by_value_across_widths) {
   wp_tensor_view wide = {{WP_INT64, {1, {3}}}, (int64_t[]){-1, 5, 7 + (INT64_C(1) << 32)}};
   wp_error error;
   ck_assert(wp_compare_check(&narrow.type, &wide.type, "f", &error));
-  json_t *report = wp_compare(&narrow, &wide);
+  json_t *report = wp_compare(&narrow, &wide, NULL);
   ck_assert(count(report, "real") == 1 && json_integer_value(listed(report, 0, "element")) == 2);
   json_decref(report);
   ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_FLOAT32, {2, {1, 3}}}, "f", &error));
@@ -66,6 +95,7 @@ START_TEST(indices_compare_by_value_across_widths) {
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_difference_is_real_or_harmless, 0, WP_COUNT(pairs));
+  tcase_add_loop_test(tests, a_flush_explains_only_the_value_that_it_gives, 0, WP_COUNT(divisions));
   tcase_add_test(tests, real_differences_are_listed_first);
   tcase_add_test(tests, indices_compare_by_value_across_widths);
 }

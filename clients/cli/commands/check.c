@@ -174,7 +174,7 @@ const wp_command wp_check_command = {
     .usage = "[JOB.json | FILE | --shape N,...] --tiling FILE [OPTION...]",
     .flags = flags,
     .takes_job = true,
-    .max_files = 2,  // a job and its input
+    .max_files = WP_MAX_INPUTS,
     .execute = execute,
     .print = wp_print_check,
 };

@@ -10,7 +10,7 @@ typedef struct {
   const char *usage;     // what follows the name
   const wp_flag *flags;  // its own, up to one with no name; may be NULL
   bool takes_job;
-  size_t max_files;
+  size_t max_files;  // besides a file that gives its one job
   // Returns what --json prints, or NULL with the failure recorded in the session.
   json_t *(*execute)(wp_session *session);
   void (*print)(FILE *out, json_t *result);

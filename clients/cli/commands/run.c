@@ -1,11 +1,14 @@
 // The job is planned first, so that a mistake in a file's name or size shows before any time is spent.
 #include <stdio.h>
+#include <string.h>
 
 #include "clients/cli/commands/command.h"
 #include "clients/cli/compare.h"
 #include "clients/cli/files/npy.h"
 #include "clients/cli/files/output.h"
+#include "clients/cli/flush.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/view/figures.h"
 #include "clients/cli/view/run_report.h"
 #include "clients/cli/view/text.h"
 
@@ -27,6 +30,7 @@ typedef struct {
   wp_session *session;
   wp_inputs inputs;
   json_t *generated;  // the inputs, where no file is named
+  bool divides;
   int output_count, saved_count, expected_count;
   wp_tensor_view outputs[WP_MAX_OUTPUTS];  // types from the plan, data from the reply
   wp_output saved[WP_MAX_OUTPUTS];
@@ -100,6 +104,7 @@ static bool prepare(run_state *run) {
   wp_error error;
   bool ok = check_generator_flags(run, &error) && read_output_types(run, plan, &error) &&
             prepare_saving(run, &error) && read_expected(run, &error);
+  run->divides = strcmp(wp_text_at(plan, "op"), "div") == 0;
   if (run->inputs.count == 0)
     run->generated = wp_inputs_generate(json_object_get(plan, "inputs"), run->session->options);
   json_decref(plan);
@@ -122,12 +127,7 @@ static bool find_outputs(run_state *run, const warpool_reply *reply, wp_error *e
   for (int i = 0; i < wanted_outputs(run); i++) {
     char path[32];
     snprintf(path, sizeof path, "outputs.%d", i);
-    warpool_tensor tensor;
-    if (warpool_reply_tensor(reply, path, &tensor, NULL) != WARPOOL_OK ||
-        tensor.bytes != (size_t)wp_tensor_bytes(&run->outputs[i].type)) {
-      return wp_fail(error, WP_NOT_FOUND, "the daemon's reply lacks output %d as it was planned", i);
-    }
-    run->outputs[i].data = tensor.data;
+    if (!wp_reply_data(reply, path, &run->outputs[i], error)) return false;
   }
   return true;
 }
@@ -163,11 +163,26 @@ static void add_owners(wp_session *session, json_t *differences) {
   json_decref(params);
 }
 
-static void compare_outputs(const run_state *run, json_t *described) {
+// Only the operands tell a flushed subnormal from a wrong quotient, and generated ones travel only if they
+// must.
+static json_t *compare_output(run_state *run, int position) {
+  const wp_tensor_view *output = &run->outputs[position];
+  const wp_tensor_view *expected = &run->expected[position].tensor;
+  json_t *comparison = wp_compare(output, expected, NULL);
+  if (wp_integer_at(comparison, "real") == 0 || !run->divides || !wp_division_flushes(output->type.dtype) ||
+      (run->generated && !wp_inputs_fetch(run->session, run->generated, &run->inputs))) {
+    return comparison;
+  }
+  json_decref(comparison);
+  return wp_compare(output, expected,
+                    (wp_tensor_view[]){run->inputs.files[0].tensor, run->inputs.files[1].tensor});
+}
+
+static void compare_outputs(run_state *run, json_t *described) {
   for (int i = 0; i < run->expected_count; i++) {
-    json_t *comparison = wp_compare(&run->outputs[i], &run->expected[i].tensor);
+    json_t *comparison = compare_output(run, i);
     json_object_set_new(comparison, "file", wp_json_text(path_at(run, "expect", i)));
-    if (json_integer_value(json_object_get(comparison, "real")) > 0) run->session->status = WP_EXIT_FAILED;
+    if (wp_integer_at(comparison, "real") > 0) run->session->status = WP_EXIT_FAILED;
     add_owners(run->session, json_object_get(comparison, "differences"));
     json_object_set_new(json_array_get(described, (size_t)i), "comparison", comparison);
   }
@@ -186,11 +201,11 @@ static void deliver(run_state *run, const warpool_reply *reply, json_t *describe
 static json_t *execute(wp_session *session) {
   run_state run = {.session = session};
   warpool_reply *reply = prepare(&run) ? submit(&run) : NULL;
-  wp_inputs_close(&run.inputs);
-  json_decref(run.generated);
   json_t *result = wp_session_result(session, reply);
   if (result) deliver(&run, reply, json_object_get(result, "outputs"));
   warpool_reply_free(reply);
+  wp_inputs_close(&run.inputs);
+  json_decref(run.generated);
   for (int i = 0; i < run.expected_count; i++) wp_tensor_file_close(&run.expected[i]);
   if (!session->failure) return result;
   json_decref(result);

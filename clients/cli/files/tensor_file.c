@@ -74,8 +74,6 @@ static bool read_npy(wp_tensor_file *file, bool with_data, const wp_dtype *dtype
 }
 
 static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype *dtype, wp_error *error) {
-  if (file->storage.bytes == 0 && (!shape || !dtype))
-    return wp_fail(error, WP_INVALID_ARGUMENT, "the file is empty");
   if (!shape || !dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "not a .npy file; raw data needs --shape and --dtype (--shapes for several files)");
@@ -94,6 +92,7 @@ static bool decode(const char *path, bool with_data, const wp_shape *shape, cons
     return read_npy(file, with_data, dtype, error);
   bool named_npy = wp_path_has_extension(path, ".npy");
   bool fits = named_npy ? read_npy(file, with_data, dtype, error) : read_raw(file, shape, dtype, error);
+  if (!fits && file->storage.bytes == 0) return wp_fail(error, WP_INVALID_ARGUMENT, "the file is empty");
   wp_error foreign;
   if (wp_check_not_foreign(path, &file->storage, fits, &foreign)) return fits;
   if (!fits && !named_npy && shape && dtype) wp_error_append(&foreign, " (if it is raw, %s)", error->message);

@@ -137,7 +137,7 @@ static bool is_stray_value(const char *word) {
   return (is_number || wp_name_find(WP_NAMES(truths), word) >= 0) && access(word, F_OK) != 0;
 }
 
-static bool check_operands(const wp_command *command, const json_t *files, wp_error *error) {
+static bool check_no_strays(const json_t *files, wp_error *error) {
   for (size_t i = 0; i < json_array_size(files); i++) {
     const char *file = json_string_value(json_array_get(files, i));
     if (is_stray_value(file)) {
@@ -145,13 +145,15 @@ static bool check_operands(const wp_command *command, const json_t *files, wp_er
           error, WP_INVALID_ARGUMENT,
           "\"%.64s\" is no file; write a list without spaces, as 3,3,1, and a switch without a value", file);
     }
-    if (i == command->max_files) {
-      return wp_fail(error, WP_INVALID_ARGUMENT,
-                     "unexpected argument \"%.200s\"; the usage is: warpool %s %s", file, command->name,
-                     command->usage);
-    }
   }
   return true;
+}
+
+static bool check_file_count(const wp_command *command, const json_t *files, wp_error *error) {
+  const char *extra = json_string_value(json_array_get(files, command->max_files));
+  return !extra ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; the usage is: warpool %s %s",
+                 extra, command->name, command->usage);
 }
 
 // `names` is one name, a list of them, or NULL.
@@ -201,13 +203,13 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
 
   wp_command_line line = {set.options, set.count, words};
   wp_error error;
-  bool ok =
-      read_words(&line, &set, session->files, &error) && check_operands(command, session->files, &error);
+  bool ok = read_words(&line, &set, session->files, &error) && check_no_strays(session->files, &error);
   if (json_object_get(session->options, "help")) {
     print_help(command, &line, &set);
     return false;
   }
   if (!ok || !use_all_files(session, &set, &error)) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
-  return !command->takes_job || wp_session_read_job(session);
+  if (command->takes_job && !wp_session_read_job(session)) return false;
+  return check_file_count(command, session->files, &error) || wp_session_fail(session, &error);
 }

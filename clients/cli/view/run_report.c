@@ -12,10 +12,13 @@ static json_t *verdict(const json_t *comparison) {
   json_int_t real = number(comparison, "real");
   json_int_t zeros = number(comparison, "zero_sign");
   json_int_t nans = number(comparison, "nan_payload");
-  if (real + zeros + nans == 0) return json_sprintf("all %lld elements are identical", elements);
+  json_int_t flushed = number(comparison, "flushed_subnormal");
+  if (real + zeros + nans + flushed == 0) return json_sprintf("all %lld elements are identical", elements);
+  char flushes[64] = "";
+  if (flushed) snprintf(flushes, sizeof flushes, ", %lld where the chip flushes a subnormal", flushed);
   return json_sprintf(
-      "%s: %lld of %lld elements differ; harmless: %lld in a zero's sign, %lld in a NaN's payload",
-      real ? "DIFFERENT" : "equivalent", real, elements, zeros, nans);
+      "%s: %lld of %lld elements differ; harmless: %lld in a zero's sign, %lld in a NaN's payload%s",
+      real ? "DIFFERENT" : "equivalent", real, elements, zeros, nans, flushes);
 }
 
 static json_t *describe_comparison(const json_t *comparison) {
