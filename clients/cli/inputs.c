@@ -89,10 +89,9 @@ static bool read_one_of_several(const wp_session *session, size_t position, cons
 static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
   json_t *types = json_array();
   json_t *shapes = json_array();
-  const char *dtype = NULL;
   for (size_t i = 0; i < inputs->count; i++) {
     const wp_tensor_type *type = &inputs->files[i].tensor.type;
-    dtype = wp_dtypes[type->dtype].name;
+    const char *dtype = wp_dtypes[type->dtype].name;
     json_array_append_new(shapes, shape_to_json(&type->shape));
     json_array_append_new(types, json_pack("{ss sO}", "dtype", dtype, "shape", json_array_get(shapes, i)));
   }
@@ -101,7 +100,8 @@ static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
   json_t *plan = wp_session_ask(session, "plan", params);
   bool suited = plan != NULL;
   json_object_set_new(session->job, "shapes", shapes);
-  json_object_set_new(session->job, "dtype", json_string(dtype));
+  const json_t *output = json_array_get(json_object_get(plan, "outputs"), 0);
+  json_object_set(session->job, "dtype", json_object_get(output, "dtype"));
   json_decref(plan);
   json_decref(params);
   json_decref(types);

@@ -278,6 +278,10 @@ START_TEST(div_broadcasts_npy_raw_scalar_and_complex_files) {
   assert_file("half.npy", WP_FLOAT32, "[2, 2]", (float[]){1, 2, 3, 4});
   shell(0, "warpool run two.npy two.npy --op maximum --expect two.npy");
 
+  write_floats("h.npy", "<f2", "False", "1,", (uint16_t[]){0x4400}, 2);
+  shell(0, "warpool run h.npy two.npy --op div --out y.npy");
+  assert_file("y.npy", WP_FLOAT16, "[1]", (uint16_t[]){0x4000});
+
   write_floats("c.npy", "<c8", "False", "2,", a, sizeof a);
   write_floats("d.npy", "<c8", "False", "", (float[]){0, 2}, 2 * sizeof(float));
   shell(0, "warpool run c.npy d.npy --op div --out y.npy");
