@@ -15,6 +15,9 @@ enum {
 // MessagePack's own limit on one bin.
 #define WP_MAX_INLINE_BYTES INT64_C(0xffffffff)
 
+// Ends an error about a str that may be tensor data. Packers for MessagePack's old specification write those.
+#define WP_STR_ADVICE ", and tensor data must be a bin (in Python's msgpack, bytes with use_bin_type=True)"
+
 typedef struct {
   int64_t envelope_bytes;  // everything but the payloads
   int64_t items;           // values of any kind, map keys included
@@ -23,4 +26,4 @@ typedef struct {
 
 // A chain's inputs can take half of the envelope, if each is just short of a payload.
 static const wp_limits wp_request_limits = {2 << 20, 1 << 16, INT64_C(16) << 30};
-static const wp_limits wp_reply_limits = {64 << 20, 1 << 22, INT64_C(16) << 30};
+static const wp_limits wp_reply_limits = {64 << 20, 1 << 23, INT64_C(16) << 30};

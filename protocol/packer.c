@@ -83,8 +83,11 @@ static inline msgpack_packer entry(wp_packer *packer, const char *key) {
 
 // A container starts with a one-byte header, which `end` fills in, and widens if it must.
 static void begin(wp_packer *packer, const char *key, bool is_map) {
-  if (packer->depth == WP_MAX_DEPTH) packer->failed = true;
   if (packer->failed) return;
+  if (packer->depth == WP_MAX_DEPTH) {
+    packer->failed = packer->too_deep = true;
+    return;
+  }
   entry(packer, key);
   packer->open[packer->depth++] = (wp_open_container){.offset = packer->used, .is_map = is_map};
   append(packer, "", 1);
@@ -199,7 +202,13 @@ void wp_packer_destroy(wp_packer *packer) {
 void wp_packer_clear(wp_packer *packer) {
   packer->used = packer->reference_count = packer->referenced_bytes = 0;
   packer->depth = 0;
-  packer->failed = false;
+  packer->failed = packer->too_deep = false;
+}
+
+bool wp_packer_check(const wp_packer *packer, const char *what, wp_error *error) {
+  if (packer->too_deep)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s nests over %d levels deep", what, WP_MAX_DEPTH);
+  return !packer->failed || wp_fail(error, WP_TOO_LARGE, "memory ran out while packing %s", what);
 }
 
 // Even pieces are stretches of the buffer, and odd ones the references between them.

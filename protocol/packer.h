@@ -4,6 +4,7 @@
 #include <msgpack.h>
 #include <sys/uio.h>
 
+#include "emulator/base/error.h"
 #include "emulator/base/writer.h"
 #include "protocol/limits.h"
 
@@ -30,11 +31,15 @@ typedef struct {
   int depth;
   wp_open_container open[WP_MAX_DEPTH];
   bool failed;  // memory ran out or nesting went too deep: the contents are useless until cleared
+  bool too_deep;
 } wp_packer;
 
 void wp_packer_init(wp_packer *packer);
 void wp_packer_destroy(wp_packer *packer);
 void wp_packer_clear(wp_packer *packer);  // keeps its memory
+
+// False if the packer has failed, with the cause. `what` names its contents.
+bool wp_packer_check(const wp_packer *packer, const char *what, wp_error *error);
 
 // As in wp_writer, `key` is NULL outside a map. The writer's texts have invalid UTF-8 replaced by '?'.
 void wp_pack_nil(wp_packer *packer, const char *key);

@@ -145,7 +145,7 @@ static bool deliver(wp_reader *reader, msgpack_object *message, wp_error *error)
   const char *envelope = (const char *)reader->buffer + reader->start;
   if (!reader->zone || msgpack_unpack(envelope, (size_t)reader->scanner.offset, NULL, reader->zone,
                                       message) != MSGPACK_UNPACK_SUCCESS) {
-    return wp_fail(error, WP_TOO_LARGE, "the message has %" PRId64 " items; it could not be unpacked",
+    return wp_fail(error, WP_TOO_LARGE, "the message has %" PRId64 " items; memory ran out unpacking them",
                    reader->scanner.items);
   }
   int bin = 0;

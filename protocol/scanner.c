@@ -4,7 +4,7 @@
 
 #include "emulator/base/numbers.h"
 
-typedef enum { INVALID, SCALAR, BIN, LIST, MAP } token_kind;
+typedef enum { INVALID, SCALAR, STR, BIN, LIST, MAP } token_kind;
 
 // After its first byte, a token has a count of `count_bytes` bytes. To that is added `fixed`: the sum is
 // the bytes that follow, or the entries of a list or map.
@@ -22,7 +22,7 @@ static const token_form tagged_forms[32] = {
     {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // uint
     {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // int
     {SCALAR, 0, 2}, {SCALAR, 0, 3}, {SCALAR, 0, 5}, {SCALAR, 0, 9}, {SCALAR, 0, 17},  // fixext
-    {SCALAR, 1},    {SCALAR, 2},    {SCALAR, 4},                                      // str
+    {STR, 1},       {STR, 2},       {STR, 4},                                         // str
     {LIST, 2},      {LIST, 4},      {MAP, 2},       {MAP, 4},
 };
 
@@ -57,7 +57,10 @@ static bool check_form(const wp_scanner *scanner, token_form form, uint8_t first
 
 static bool open_container(wp_scanner *scanner, const wp_limits *limits, int64_t items, wp_error *error) {
   scanner->items += items;
-  if (!within(scanner->items, limits->items, "items", error)) return false;
+  if (!within(scanner->items, limits->items, "items", error)) {
+    wp_error_append(error, "; tensor data must be a bin, not a list of numbers");
+    return false;
+  }
   if (!within(scanner->depth + 1, WP_MAX_DEPTH, "levels of nesting", error)) return false;
   scanner->unread[scanner->depth++] = items;
   return true;
@@ -118,6 +121,7 @@ wp_scan_state wp_scan(wp_scanner *scanner, const wp_limits *limits, const uint8_
       scanner->offset += count;
     }
     if (!within(scanner->offset, limits->envelope_bytes, "bytes besides tensor data", error)) {
+      if (form.kind == STR) wp_error_append(error, "; %" PRId64 " are one str" WP_STR_ADVICE, count);
       return WP_SCAN_BROKEN;
     }
   }

@@ -25,8 +25,14 @@ static bool decode_type(const msgpack_object *dtype, const msgpack_object *shape
   return wp_tensor_type_check(type, "shape", error);
 }
 
+bool wp_data_is_not_text(const msgpack_object *data, wp_error *error) {
+  return !data || data->type != MSGPACK_OBJECT_STR ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "data is a str" WP_STR_ADVICE);
+}
+
 static bool decode_data(const msgpack_object *data, wp_wire_tensor *tensor, wp_error *error) {
   int64_t bytes = wp_tensor_bytes(&tensor->type);
+  if (!wp_data_is_not_text(data, error)) return false;
   if (data->type != MSGPACK_OBJECT_BIN || data->via.bin.size != bytes) {
     wp_value_refuse(data, "data", "a bin of", error);
     wp_error_append(error, " %" PRId64 " bytes, for %s %s", bytes, wp_dtypes[tensor->type.dtype].name,

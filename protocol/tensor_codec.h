@@ -32,6 +32,9 @@ bool wp_tensor_decode(const msgpack_object *map, const char *field, wp_wire_tens
 bool wp_tensor_type_decode(const msgpack_object *map, const char *field, wp_tensor_type *type,
                            wp_error *error);
 
+// Refuses a str as a tensor's `data`, with the way to send it. Accepts NULL.
+bool wp_data_is_not_text(const msgpack_object *data, wp_error *error);
+
 // Refuses a tensor that is too big for one bin.
 bool wp_tensor_fits_inline(const wp_tensor_type *type, const char *field, wp_error *error);
 

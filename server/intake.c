@@ -55,13 +55,14 @@ static bool push_back(wp_connection *connection) {
   return true;
 }
 
-// What a stranger or a surplus connection is told, whatever it sent.
+// What a stranger or a surplus connection is told, whatever it sent, unless `auth` has given its own reason.
 static const wp_error *turn_away(wp_connection *connection, wp_error *error) {
   if (connection->refused) {
     wp_error_set(error, WP_OVERLOADED, "the daemon has no room for another connection; it serves %ld",
                  connection->server->connection_count);
   } else {
-    wp_error_set(error, WP_UNAUTHENTICATED, "the first request must be auth, with the daemon's token");
+    if (error->code != WP_UNAUTHENTICATED)
+      wp_error_set(error, WP_UNAUTHENTICATED, "the first request must be auth, with the daemon's token");
     wp_log(WP_LOG_WARN, "%s failed to authenticate", connection->peer.text);
   }
   wp_connection_drop_input(connection);
@@ -69,7 +70,7 @@ static const wp_error *turn_away(wp_connection *connection, wp_error *error) {
 }
 
 void wp_intake_refuse_stream(wp_connection *connection, const wp_error *error) {
-  wp_error refusal;
+  wp_error refusal = {.code = WP_OK};
   uint32_t msgid = wp_request_peek_msgid(wp_reader_pending(&connection->reader));
   wp_requests_fail(connection, msgid, connection->authenticated ? error : turn_away(connection, &refusal), 0);
   wp_reader_destroy(&connection->reader);
@@ -96,6 +97,7 @@ static bool call(wp_connection *connection, const wp_request *request, wp_error 
 static bool dispatch(wp_connection *connection) {
   wp_request request;
   wp_error error;
+  error.code = WP_OK;
   if (!wp_request_decode(&connection->message, &request, &error) || !call(connection, &request, &error)) {
     if (!connection->authenticated) {
       turn_away(connection, &error);

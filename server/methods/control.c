@@ -6,14 +6,19 @@ static bool only_key(const wp_request *request, const char *key, const msgpack_o
   return wp_map_split(request->params, "the request", &(wp_key_set){{&key, sizeof key, 1}, value}, 1, error);
 }
 
+static bool check_token(const wp_access *access, const msgpack_object *token, wp_error *error) {
+  if (!token || token->type != MSGPACK_OBJECT_STR)
+    return wp_fail(error, WP_UNAUTHENTICATED, "auth needs the daemon's token, as a str");
+  return wp_access_accepts(access, token->via.str.ptr, token->via.str.size) ||
+         wp_fail(error, WP_UNAUTHENTICATED,
+                 "the token is wrong; it must be the one in the daemon's --token-file");
+}
+
 // A Unix socket's mode has already decided who may use it.
 bool wp_method_auth(wp_connection *connection, const wp_request *request, wp_error *error) {
   const msgpack_object *token = NULL;
   if (!only_key(request, "token", &token, error)) return false;
-  bool right = token && token->type == MSGPACK_OBJECT_STR &&
-               wp_access_accepts(&connection->server->access, token->via.str.ptr, token->via.str.size);
-  if (!right && connection->scheme != WP_UNIX)
-    return wp_fail(error, WP_UNAUTHENTICATED, "the token is not the daemon's");
+  if (connection->scheme != WP_UNIX && !check_token(&connection->server->access, token, error)) return false;
   wp_intake_authenticate(connection);
   wp_result_plain(connection, request, (msgpack_object){MSGPACK_OBJECT_NIL});
   return true;

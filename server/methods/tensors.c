@@ -136,6 +136,7 @@ static bool put_chunk(wp_connection *connection, const wp_request *request, wp_e
                    offset, next);
   const msgpack_object *data = values[2];
   int64_t most = wp_min(upload->missing_bytes, WP_MAX_CHUNK_BYTES);
+  if (!wp_data_is_not_text(data, error)) return false;
   if (!data || data->type != MSGPACK_OBJECT_BIN || data->via.bin.size == 0 || data->via.bin.size > most) {
     wp_value_refuse(data, "data", "a bin of", error);
     wp_error_append(error, " 1 to %ld bytes", most);

@@ -101,6 +101,7 @@ static const struct {
     {"\xdd\xff\xff\xff\xff", WP_TOO_LARGE, "4294967295 items"},
     {"\x91\xde\xff\xff", WP_TOO_LARGE, "131071 items"},
     {"\x91\xdb\x01\x01\x01\x01", WP_TOO_LARGE, "bytes besides tensor data"},
+    {"\x91\xdb\x01\x01\x01\x01", WP_TOO_LARGE, "16843009 are one str, and tensor data must be a bin"},
     {"\x91\xc9\x01\x01\x01\x01", WP_TOO_LARGE, "bytes besides tensor data"},
     {"\x91\xc6\x01\x01\x01\x01", WP_TOO_LARGE, "16843009 bytes of tensor data"},
     {"\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91\x91", WP_TOO_LARGE, "17 levels"},
@@ -145,7 +146,27 @@ START_TEST(texts_are_always_valid_utf8) {
 }
 END_TEST
 
+START_TEST(a_packer_tells_deep_nesting_from_a_lack_of_memory) {
+  wp_packer packer;
+  wp_packer_init(&packer);
+  wp_error error;
+  for (int level = 0; level <= WP_MAX_DEPTH; level++) {
+    ck_assert(wp_packer_check(&packer, "the job", &error));
+    packer.writer.begin_list(&packer.writer, NULL);
+  }
+  ck_assert(!wp_packer_check(&packer, "the job", &error));
+  assert_error(&error, WP_INVALID_ARGUMENT, "the job nests over 16 levels deep");
+  wp_packer_clear(&packer);
+  packer.failed = true;  // as when its buffer cannot grow
+  packer.writer.begin_list(&packer.writer, NULL);
+  ck_assert(!wp_packer_check(&packer, "the job", &error));
+  assert_error(&error, WP_TOO_LARGE, "memory ran out");
+  wp_packer_destroy(&packer);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, a_packer_tells_deep_nesting_from_a_lack_of_memory);
   tcase_add_loop_test(tests, any_split_gives_the_same_messages, 0, 16);
   tcase_add_loop_test(tests, a_bad_header_is_refused_before_its_body, 0, WP_COUNT(broken));
   tcase_add_test(tests, a_payload_is_read_in_place_and_can_be_kept);
