@@ -23,12 +23,18 @@ wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t
 
 wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t item) {
   if (!kernel->share) return (wp_step){item % program->blocks, item, item / program->blocks, .wave = 1};
-  for (int64_t block = 0; block < program->blocks; block++) {
-    wp_range run = kernel->share(program, block);
-    if (item >= run.first && item - run.first < run.count)
-      return (wp_step){block, item, item - run.first, .wave = 1};
+  int64_t block = 0;  // the last whose run starts at the item or before it
+  for (int64_t beyond = program->blocks; beyond - block > 1;) {
+    int64_t middle = block + (beyond - block) / 2;
+    if (kernel->share(program, middle).first <= item) {
+      block = middle;
+    } else {
+      beyond = middle;
+    }
   }
-  return (wp_step){.block = -1};
+  wp_range run = kernel->share(program, block);
+  if (item < run.first || item - run.first >= run.count) return (wp_step){.block = -1};
+  return (wp_step){block, item, item - run.first, .wave = 1};
 }
 
 int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step) {

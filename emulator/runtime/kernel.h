@@ -55,7 +55,8 @@ typedef struct {
 struct wp_kernel {
   // Fills in a program whose `blocks` is set and whose `batch` is 1.
   void (*prepare)(const wp_plan *plan, wp_program *program);
-  // The block's run of consecutive items. NULL deals the items to the blocks in turn.
+  // The block's run of consecutive items, which lies after the runs of the blocks before it, even if it is
+  // empty. NULL deals the items to the blocks in turn.
   wp_range (*share)(const wp_program *program, int64_t block);
   // Returns how many steps the item takes.
   int64_t (*step)(wp_core *core, const wp_program *program, const wp_step *step);
@@ -70,7 +71,8 @@ wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t 
 
 // Every block takes `each`, but the last of `blocks` takes `last`.
 static inline wp_range wp_equal_share(int64_t block, int64_t blocks, int64_t each, int64_t last) {
-  return block < blocks ? (wp_range){block * each, block == blocks - 1 ? last : each} : (wp_range){0};
+  if (block >= blocks) return (wp_range){INT64_MAX, 0};
+  return (wp_range){block * each, block == blocks - 1 ? last : each};
 }
 
 // A block's items are first, first + stride, and so on.

@@ -99,10 +99,12 @@ static void begin_unit(launch *self, worker *me) {
     int64_t block = unit / self->units_per_block;
     int64_t ordinal = unit % self->units_per_block * self->unit_items;
     wp_range share = self->kernel->share(program, block);
+    if (ordinal >= share.count) {
+      skip_to(self, me, (block + 1) * self->units_per_block);
+      return;
+    }
     me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, self->unit_items)};
-    me->step = (wp_step){block, me->batch.first, ordinal, .wave = wp_clamp(me->batch.count, 0, self->wave)};
-    if (me->batch.count <= 0) skip_to(self, me, (block + 1) * self->units_per_block);
-
+    me->step = (wp_step){block, me->batch.first, ordinal, .wave = wp_min(me->batch.count, self->wave)};
   } else {
     int64_t item = unit * self->unit_items;
     me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};

@@ -142,6 +142,20 @@ START_TEST(the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself) {
 }
 END_TEST
 
+// Its windows times their pieces pass 2^63, which a sanitized build would report if they were multiplied.
+START_TEST(a_job_of_countless_pieces_has_a_profile) {
+  json_t *profile = profile_of(&(wp_job){.shape = LIST(1, 19, 16, 4095, 4294967295),
+                                         .kernel_size = LIST(3, 2, 943347459),
+                                         .stride = LIST(3, 1, 3),
+                                         .index_dtype = "int64",
+                                         .strategy = "big_kernel",
+                                         .cores = NUMBER(1),
+                                         .override.piece = NUMBER(3)});
+  ck_assert_int_eq(counter_at(profile, "steps"), INT64_MAX);
+  json_decref(profile);
+}
+END_TEST
+
 START_TEST(an_empty_batch_costs_nothing) {
   json_t *profile = profile_of(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)});
   ck_assert_double_eq(estimate_at(profile, "time_us"), 0);
@@ -156,5 +170,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_estimate_ranks_tilings_and_names_the_bound, 0, WP_COUNT(pairs));
   tcase_add_loop_test(tests, the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself, 0,
                       WP_COUNT(pairs));
+  tcase_add_test(tests, a_job_of_countless_pieces_has_a_profile);
   tcase_add_test(tests, an_empty_batch_costs_nothing);
 }

@@ -175,7 +175,7 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
     most_pieces = wp_max(most_pieces, pieces);
     if (at->part >= pieces) continue;
 
-    int64_t set = ((at->ordinal + done) * pieces + at->part) & 1;
+    int64_t set = ((at->ordinal + done) % 2 * (pieces % 2) + at->part) % 2;
     run.load = piece_load(self, plane, &run, self->input[set]);
     run.other_buffer = self->input[1 - set];
     run.slot = (at->ordinal + done) % WP_RESULT_SLOTS;

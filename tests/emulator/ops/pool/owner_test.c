@@ -1,6 +1,7 @@
 // wp_plan_owner against each kernel's rule of ownership, worked out from the published tiling.
 #include <inttypes.h>
 
+#include "emulator/ops/plan.h"
 #include "tests/support/planning.h"
 #include "tests/support/random_jobs.h"
 #include "tests/support/suite.h"
@@ -63,6 +64,28 @@ START_TEST(each_output_has_the_owner_that_the_tiling_gives) {
 }
 END_TEST
 
+static wp_range (*real_share)(const wp_program *program, int64_t block);
+static int shares_asked;
+
+static wp_range counting_share(const wp_program *program, int64_t block) {
+  shares_asked++;
+  return real_share(program, block);
+}
+
+START_TEST(an_owner_is_found_without_asking_every_block) {
+  wp_plan *plan = plan_job(&(wp_job){.shape = LIST(1, 65535, 4, 8, 8),
+                                     .kernel_size = LIST(2),
+                                     .strategy = "big_kernel",
+                                     .override.block_dim = NUMBER(65535)});
+  real_share = plan->strategy->kernel->share;
+  ck_assert_int_eq(wp_step_for(&(wp_kernel){.share = counting_share}, &plan->program, 65535 * 32 - 1).block,
+                   65534);
+  ck_assert_int_le(shares_asked, 17);
+  wp_plan_destroy(plan);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, an_owner_is_found_without_asking_every_block);
   tcase_add_loop_test(tests, each_output_has_the_owner_that_the_tiling_gives, 0, WP_COUNT(strategies));
 }
