@@ -20,6 +20,7 @@ typedef struct {
   const char *strategy;  // static
   int64_t taps;          // elements that a run visits, about; saturates
   int64_t work;          // host effort, in taps, with the cost of each tile or window; saturates
+  int64_t probe_work;    // the same for the least that a slice of a profile or a search does
 } wp_plan_summary;
 
 const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
@@ -66,3 +67,7 @@ wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options);
 
 // The same for a `tune` reply.
 wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates);
+
+// The most that these reports take on the wire. A checked run's is a profile's with `per_core`.
+int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options);
+int64_t wp_tune_report_bytes(bool with_candidates);

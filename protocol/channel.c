@@ -86,7 +86,9 @@ bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server) {
   BIO_set_data(bio, channel);
   BIO_set_init(bio, 1);
   SSL_set_bio(channel->tls, bio, bio);
-  SSL_set_min_proto_version(channel->tls, TLS1_2_VERSION);
+  // The system's configuration may ask for more.
+  if (SSL_get_min_proto_version(channel->tls) < TLS1_2_VERSION)
+    SSL_set_min_proto_version(channel->tls, TLS1_2_VERSION);
   SSL_set_mode(channel->tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
   // Messages carry their own lengths, so a cut-off stream is noticed without close_notify.
   SSL_set_options(channel->tls, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_NO_RENEGOTIATION);
@@ -94,6 +96,13 @@ bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server) {
   SSL_set_default_read_buffer_len(channel->tls, TLS_READ_BYTES);
   (server ? SSL_set_accept_state : SSL_set_connect_state)(channel->tls);
   return true;
+}
+
+void wp_channel_end_output(wp_channel *channel) {
+  SSL *tls = channel->tls;
+  if (tls && !channel->failure && SSL_is_init_finished(tls) && !(SSL_get_shutdown(tls) & SSL_SENT_SHUTDOWN))
+    SSL_shutdown(tls);
+  shutdown(channel->fd, SHUT_WR);
 }
 
 void wp_channel_close(wp_channel *channel) {

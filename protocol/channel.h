@@ -17,6 +17,9 @@ typedef struct {
 // The handshake happens within the first reads and writes. The channel must not move. False if memory ran
 // out.
 bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server);
+
+// Tells the peer that all has been sent; with TLS, by close_notify. Reading may go on.
+void wp_channel_end_output(wp_channel *channel);
 void wp_channel_close(wp_channel *channel);
 
 // As read and writev. A Unix socket can carry one descriptor with the bytes: `*received_fd` becomes it, or

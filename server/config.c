@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 #include <popt.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/machine.h"
 #include "server/methods.h"
 
 enum { MOST_THREADS = 1024, LEAST_MEMORY = 8 << 20 };
@@ -15,7 +15,7 @@ enum { MOST_THREADS = 1024, LEAST_MEMORY = 8 << 20 };
 
 // clang-format off
 static const wp_setting settings[] = {
-  {"threads",       "threads",         AT(threads),         0,             1, MOST_THREADS, "host threads for kernels (default: one per usable CPU)"},
+  {"threads",       "threads",         AT(threads),         0,             1, MOST_THREADS, "host threads for kernels (default: one per usable CPU, or OMP_NUM_THREADS)"},
   {"memory_bytes",  "memory",          AT(memory_bytes),    0,  LEAST_MEMORY, INT64_MAX / 4, "memory budget, such as 8G (default: half of the machine's or cgroup's)"},
   {"taps",          "max-taps",        AT(max_taps),        1000000000000, 1, INT64_MAX, "refuse a run that visits more elements (default: 1e12)"},
   {"connections",   "max-connections", AT(max_connections), 4096,          1, 1 << 20,   "connections served at once (default: 4096)"},
@@ -122,13 +122,9 @@ static void print_help(poptContext context) {
 }
 
 static void ask_the_machine(wp_config *config) {
-  cpu_set_t cpus;
-  if (!config->threads)
-    config->threads = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_THREADS;
-  if (config->memory_bytes) return;
-  uint64_t total = uv_get_total_memory();
-  uint64_t allowed = uv_get_constrained_memory();
-  config->memory_bytes = (int64_t)(allowed > 0 && allowed < total ? allowed : total) / 2;
+  wp_allowance allowance = wp_machine_allowance();
+  if (!config->threads) config->threads = wp_min(allowance.cpus, MOST_THREADS);
+  if (!config->memory_bytes) config->memory_bytes = wp_max(allowance.memory_bytes / 2, LEAST_MEMORY);
 }
 
 static bool parse(poptContext context, wp_config *config, wp_error *error) {

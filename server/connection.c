@@ -45,6 +45,7 @@ void wp_connection_close(wp_connection *connection) {
   uv_close((uv_handle_t *)&connection->poll, on_closed);
   uv_close((uv_handle_t *)&connection->next_turn, on_closed);
   uv_close((uv_handle_t *)&connection->alarm, on_closed);
+  if (wp_outbox_bytes(&connection->outbox) == 0) wp_channel_end_output(&connection->channel);
   wp_channel_close(&connection->channel);
   (connection->stops_server ? wp_server_stop : wp_server_on_connection_closed)(server);
 }
@@ -58,7 +59,7 @@ static bool has_hung_up(wp_connection *connection) {
   struct pollfd state = {.fd = connection->channel.fd, .events = POLLRDHUP};
   if (poll(&state, 1, 0) <= 0) return false;
   if (connection->scheme != WP_UNIX && connection->in_flight_count > 0)
-    wp_outbox_probe(&connection->outbox, &connection->channel);
+    wp_outbox_probe(&connection->outbox, now_ms(connection));
   return state.revents & (POLLHUP | POLLERR);
 }
 
@@ -122,7 +123,7 @@ static bool take_input(wp_connection *connection, bool readable, wp_intake_state
 
 static void charge_overhead(wp_connection *connection) {
   int64_t bytes = WP_CONNECTION_BYTES / 2 + connection->reader.capacity +
-                  wp_outbox_capacity(&connection->outbox) + (connection->channel.tls ? TLS_BYTES : 0);
+                  wp_outbox_memory(&connection->outbox) + (connection->channel.tls ? TLS_BYTES : 0);
   wp_account_charge(&connection->account, bytes - connection->overhead_bytes);
   connection->overhead_bytes = bytes;
 }
@@ -134,7 +135,7 @@ static bool say_goodbye(wp_connection *connection) {
   if (connection->input == WP_INPUT_ENDED || (draining && connection->scheme == WP_UNIX)) return true;
   if (connection->input == WP_INPUT_OPEN && !draining) return false;
   wp_connection_drop_input(connection);
-  shutdown(connection->channel.fd, SHUT_WR);
+  wp_channel_end_output(&connection->channel);
   // A client in the middle of a long write reads the reason only afterwards.
   int64_t due = now_ms(connection) +
                 (draining || !connection->authenticated ? LINGER_MS : connection->server->config.stall_ms);

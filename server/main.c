@@ -1,25 +1,41 @@
 // warpoold.
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "emulator/base/binding.h"
 #include "server/server.h"
 
 enum { EXIT_USAGE = 2 };
 
-// By default idle OpenMP threads spin for milliseconds, which stalls any thread that shares their CPU.
-// libgomp reads its setting before main, so the program starts over with it.
-static void shorten_openmp_spin(const char **argv) {
-  if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY")) return;
-  setenv("GOMP_SPINCOUNT", "3000", 0);
-  setenv("KMP_BLOCKTIME", "1", 0);
+// Otherwise a socket would take a standard descriptor's number, and receive the log.
+static void open_standard_descriptors(void) {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+// By default idle OpenMP threads spin for milliseconds, which stalls any thread that shares their CPU, and a
+// bound team would share one with the loop. libgomp reads its settings before main, so the program starts
+// over with better ones.
+static void settle_openmp(const char **argv) {
+  bool was_bound = wp_binding_lift();
+  bool spin_is_chosen = getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY");
+  if (spin_is_chosen && !was_bound) return;
+  wp_binding_forget();
+  if (!spin_is_chosen) {
+    setenv("GOMP_SPINCOUNT", "3000", 0);
+    setenv("KMP_BLOCKTIME", "1", 0);
+  }
   char program[PATH_MAX];
   if (realpath("/proc/self/exe", program)) execv(program, (char *const *)argv);
 }
 
 int main(int argc, const char **argv) {
-  shorten_openmp_spin(argv);
+  open_standard_descriptors();
+  settle_openmp(argv);
   wp_config config;
   wp_error error = {.code = WP_OK};
   bool serving = wp_config_parse(argc, argv, &config, &error);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "emulator/base/numbers.h"
@@ -125,9 +126,19 @@ wp_buffer *wp_buffer_acquire(wp_account *account, const wp_tensor_type *type, co
   return issue(buffer ? buffer : create(capacity), account, type, error);
 }
 
+// A segment is a file to the kernel.
+static bool fits_in_a_file(int64_t bytes, wp_error *error) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || (rlim_t)bytes <= limit.rlim_cur ||
+         wp_fail(error, WP_TOO_LARGE,
+                 "the segment needs %ld bytes; the daemon's file size limit is %lu (ulimit -f)", bytes,
+                 limit.rlim_cur);
+}
+
 wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error *error) {
   int64_t capacity = wp_round_up(bytes + WP_TENSOR_PADDING, WP_POOL_LEAST_BYTES);
-  if (!wp_account_fits(account, capacity, "the segment", error)) return NULL;
+  if (!fits_in_a_file(capacity, error) || !wp_account_fits(account, capacity, "the segment", error))
+    return NULL;
   int file = memfd_create("warpool", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   bool sealed = file >= 0 && ftruncate(file, capacity) == 0 &&
                 fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;

@@ -21,9 +21,14 @@ static int64_t more_scratch(const wp_connection *connection, const wp_work *work
       work->scratch_bytes + threads_for(connection, work) * wp_thread_bytes() - connection->scratch_bytes, 0);
 }
 
+// Its reply's room is taken from the start, since nothing can refuse the reply later.
+static int64_t queued_bytes(const wp_work *work) {
+  return WORK_BYTES + work->state_bytes + work->reply_bytes;
+}
+
 bool wp_requests_admit(wp_connection *connection, const wp_work *work, int64_t bytes, wp_error *error) {
   const wp_config *config = &connection->server->config;
-  bytes = wp_add_sat(bytes, WORK_BYTES + more_scratch(connection, work));
+  bytes = wp_add_sat(bytes, queued_bytes(work) + more_scratch(connection, work));
   if (!wp_account_fits(&connection->account, bytes, "the request", error)) {
     // What it already holds can never be freed while it runs.
     if (wp_add_sat(bytes, work->held_bytes + WP_CONNECTION_BYTES) > connection->server->pool.share)
@@ -79,7 +84,7 @@ void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work
     answer(work);
     return;
   }
-  wp_account_charge(&connection->account, WORK_BYTES + work->state_bytes + scratch);
+  wp_account_charge(&connection->account, queued_bytes(work) + scratch);
   LIST_INSERT_HEAD(&connection->in_flight, work, in_connection);
   connection->scratch_bytes += scratch;
   connection->in_flight_count++;
@@ -95,7 +100,7 @@ static void finish(wp_work *work) {
   connection->in_flight_bytes -= work->bytes;
   int64_t scratch = --connection->in_flight_count == 0 ? connection->scratch_bytes : 0;
   connection->scratch_bytes -= scratch;
-  wp_account_charge(&connection->account, -WORK_BYTES - work->state_bytes - scratch);
+  wp_account_charge(&connection->account, -queued_bytes(work) - scratch);
   answer(work);
 }
 

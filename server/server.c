@@ -80,6 +80,7 @@ static void fit_descriptors(wp_config *config) {
 static int init(wp_server *server) {
   static const int stop_signals[] = {SIGINT, SIGTERM};
   signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);  // `ulimit -f` covers segments and the log
   fit_descriptors(&server->config);
   int64_t budget = server->config.memory_bytes;
   wp_pool_init(&server->pool, budget, server->config.listen_count > 0 ? budget - budget / 4 : budget);

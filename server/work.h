@@ -30,6 +30,7 @@ struct wp_work {
   const char *strategy;   // for the statistics; NULL but for a run
   int64_t deadline_ms;    // from its submission; 0 for the default
   int64_t state_bytes;    // that it takes while queued, beyond what every request does
+  int64_t reply_bytes;    // the most that its profiles and lists add to its reply
   int step_count, step_capacity;
   wp_work_step *steps;
   wp_work_step few_steps[WP_FEW_STEPS];

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
+#include "emulator/base/binding.h"
 
 static const char daemon_name[] = "warpoold";
 
@@ -46,7 +48,10 @@ static int spawn_daemon(const char *program, const char *address, int fd, pid_t 
   char number[] = {'0' + DAEMON_FD, '\0'};
   char *arguments[] = {(char *)program, "--serve-fd", number, address ? "--listen" : NULL,
                        (char *)address, NULL};
+  cpu_set_t own_cpus;
+  bool lifted = sched_getaffinity(0, sizeof own_cpus, &own_cpus) == 0 && wp_binding_lift();
   int problem = posix_spawnp(pid, program, &actions, &attributes, arguments, environ);
+  if (lifted) sched_setaffinity(0, sizeof own_cpus, &own_cpus);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return problem;

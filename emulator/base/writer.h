@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { WP_ENTRY_BYTES = 28 };  // for sizing reports: more than a key and its number take on average
+
 // `key` names the entry inside a map, and is NULL inside a list. Keys and texts are copied at once.
 typedef struct wp_writer wp_writer;
 struct wp_writer {

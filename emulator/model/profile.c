@@ -82,6 +82,14 @@ static void write_ub_map(const wp_program *program, wp_writer *out) {
   out->end(out);
 }
 
+int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
+  enum { FIXED_ENTRIES = 256, CORE_ENTRIES = WP_COUNTER_COUNT + WP_PIPE_COUNT + 3 };
+  int64_t entries = FIXED_ENTRIES;
+  if (options.per_core) entries += plan->device.cores * CORE_ENTRIES;
+  if (options.timeline) entries += wp_timeline_entries(plan);
+  return entries * WP_ENTRY_BYTES;
+}
+
 void wp_profile_write(const wp_profile *profile, wp_profile_options options, wp_writer *out) {
   wp_estimate estimate = wp_estimate_of(profile);
   out->boolean(out, "exact", profile->exact);

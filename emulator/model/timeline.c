@@ -3,7 +3,7 @@
 
 #include "emulator/model/estimate.h"
 
-enum { MOST_STEPS = 8192, MOST_STEPS_PER_CORE = 64 };
+enum { MOST_STEPS = 8192, MOST_STEPS_PER_CORE = 64, EVENT_ENTRIES = 5 };
 
 static void write_event(int64_t core, const char *pipe, double start_us, double duration_us, int64_t steps,
                         wp_writer *out) {
@@ -34,16 +34,23 @@ static void write_core(int64_t core, int64_t steps, int64_t shown, const wp_core
   }
 }
 
+static int64_t busy_cores(const wp_plan *plan) { return wp_min(plan->device.cores, plan->block_dim); }
+
+static int64_t steps_shown(const wp_plan *plan) {
+  return wp_min(MOST_STEPS / wp_max(busy_cores(plan), 1), MOST_STEPS_PER_CORE);
+}
+
+int64_t wp_timeline_entries(const wp_plan *plan) {
+  return busy_cores(plan) * (1 + WP_PIPE_COUNT * (steps_shown(plan) + 1)) * EVENT_ENTRIES;
+}
+
 void wp_timeline_write(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
-  int64_t cores = wp_min(profile->plan->device.cores, profile->plan->block_dim);
   out->begin_list(out, "timeline");
-  for (int64_t core = 0; core < cores; core++) {
+  for (int64_t core = 0; core < busy_cores(profile->plan); core++) {
     wp_core_time time = wp_estimate_core(profile, estimate, core);
     int64_t steps = profile->cores[core].of[WP_STEPS];
     write_event(core, "launch", 0, estimate->launch_us, 1, out);
-    if (steps)
-      write_core(core, steps, wp_min(MOST_STEPS / cores, MOST_STEPS_PER_CORE), &time, estimate->launch_us,
-                 out);
+    if (steps) write_core(core, steps, steps_shown(profile->plan), &time, estimate->launch_us, out);
   }
   out->end(out);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "emulator/model/search.h"
 #include "emulator/model/tune.h"
 
 enum { MOST_DIFFERENCES = 6 };
@@ -94,6 +95,12 @@ static void write_differences(const wp_contender *vendor, const wp_contender *be
     out->end(out);
   }
   out->end(out);
+}
+
+int64_t wp_tune_report_bytes(bool with_candidates) {
+  enum { FIXED_ENTRIES = 1024, CANDIDATE_ENTRIES = 7 };
+  int64_t candidates = with_candidates ? 2 * WP_SEARCH_POINTS : 0;
+  return (FIXED_ENTRIES + candidates * CANDIDATE_ENTRIES) * WP_ENTRY_BYTES;
 }
 
 void wp_tuning_write(const wp_tuning *tuning, bool with_candidates, wp_writer *out) {

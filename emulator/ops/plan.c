@@ -130,6 +130,13 @@ static bool check_override_keys(const wp_plan *plan, wp_error *error) {
   return wp_override_within("block_dim", plan->job.override.block_dim, 1, WP_MAX_BLOCKS, error);
 }
 
+// A profile traces whole windows, many side by side, and visits every block.
+static int64_t probe_work(const wp_plan *plan) {
+  enum { WORK_PER_TAP = 256, WORK_PER_BLOCK = 64 };
+  int64_t window_taps = plan->summary.taps / wp_shape_elements(&plan->summary.outputs[0].shape);
+  return wp_add_sat(wp_mul_sat(window_taps, WORK_PER_TAP), plan->program.blocks * WORK_PER_BLOCK);
+}
+
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error) {
   plan->job.override = *override;
   plan->strategy = strategy;
@@ -146,6 +153,7 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   strategy->kernel->prepare(plan, &plan->program);
   plan->summary.strategy = strategy->name;
   plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
+  plan->summary.probe_work = probe_work(plan);
   return true;
 }
 

@@ -1,5 +1,11 @@
 #include "emulator/runtime/task.h"
 
+#include <omp.h>
+
+#include "emulator/base/numbers.h"
+
+int wp_team_threads(void) { return (int)wp_min(omp_get_max_threads(), omp_get_thread_limit()); }
+
 void wp_on_each_thread(wp_slice slice, void (*work)(void *context, int thread), void *context) {
   if (slice.threads == 1) {
     work(context, 0);

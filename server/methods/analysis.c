@@ -16,11 +16,14 @@ typedef struct {
   bool flags[MOST_KEYS];
 } analysis;
 
+static wp_profile_options profile_options(const analysis *self) {
+  return (wp_profile_options){self->flags[PER_CORE], self->flags[TIMELINE]};
+}
+
 static wp_task *start_profile(wp_work *work, int unused) {
   (void)unused;
   const analysis *self = (analysis *)work;
-  return wp_profile_start(self->planned.plan,
-                          (wp_profile_options){self->flags[PER_CORE], self->flags[TIMELINE]});
+  return wp_profile_start(self->planned.plan, profile_options(self));
 }
 
 static wp_task *start_tune(wp_work *work, int unused) {
@@ -49,7 +52,6 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
                     wp_task *(*start)(wp_work *work, int operand), wp_error *error) {
   analysis *self = malloc(sizeof *self);
   if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
-  // Its cost stays 0, so it starts on the loop, where most profiles end.
   *self = (analysis){.work = {.reply = reply, .destroy = destroy}, .flags[PER_CORE] = start == start_profile};
   const msgpack_object *values[MOST_KEYS] = {0};
   bool valid =
@@ -59,6 +61,13 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
     valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
   }
   self->work.scratch_bytes = wp_analysis_bytes(start == start_tune);
+  if (valid) {
+    // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
+    self->work.cost = wp_plan_summarize(self->planned.plan)->probe_work;
+    self->work.reply_bytes = start == start_tune
+                                 ? wp_tune_report_bytes(self->flags[CANDIDATES])
+                                 : wp_profile_report_bytes(self->planned.plan, profile_options(self));
+  }
   if (!valid || !wp_requests_admit(connection, &self->work, 0, error)) {
     destroy(&self->work);
     return false;

@@ -49,8 +49,10 @@ bool wp_method_plan(wp_connection *connection, const wp_request *request, wp_err
   wp_key_set keys = {WP_NAMES(plan_keys), values};
   if (wp_request_has_chain(request)) keys.names.count = LOCATE;
   wp_chain chain = {0};
-  bool valid = wp_chain_decode(&chain, connection, request, keys, error) &&
-               check_locate(values[LOCATE], chain.jobs->plan, error);
+  bool valid =
+      wp_chain_decode(&chain, connection, request, keys, error) &&
+      check_locate(values[LOCATE], chain.jobs->plan, error) &&
+      (!chain.layout || wp_account_fits(&connection->account, chain.state_bytes, "the reply", error));
   if (valid) {
     wp_writer *out = wp_result_begin(connection, request->msgid);
     if (chain.layout) write_chain(&chain, out);

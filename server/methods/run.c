@@ -165,6 +165,7 @@ static void estimate_jobs(run_work *run, int threads) {
     work->cost = wp_add_sat(work->cost,
                             wp_mul_sat(wp_plan_summarize(plan)->work, run->checked ? CHECKING_SLOWDOWN : 1));
     if (!run->checked) continue;
+    work->reply_bytes += wp_profile_report_bytes(plan, (wp_profile_options){.per_core = true});
     work->scratch_bytes += wp_checked_bytes(plan, threads) + (job > 0 ? threads * wp_thread_bytes() : 0);
   }
 }
@@ -193,7 +194,7 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
   wp_chain *chain = &run->chain;
   estimate_jobs(run, (int)connection->server->config.threads);
   // Each tensor needs a fill or a digest at most.
-  if (!wp_requests_admit(connection, work, estimate_tensors(run) + work->state_bytes, error) ||
+  if (!wp_requests_admit(connection, work, estimate_tensors(run), error) ||
       !wp_work_reserve_steps(work, chain->job_count + chain->tensor_count, error)) {
     return false;
   }

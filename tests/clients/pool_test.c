@@ -9,6 +9,7 @@
 #include "tests/clients/network.h"
 
 enum { DAEMONS = 3 };
+static const char *const backends[DAEMONS] = {"WARPOOL_1", "WARPOOL_2", "WARPOOL_3"};
 
 #define SWEEP "warpool sweep jobs.jsonl --compare auto,simt "
 
@@ -42,7 +43,7 @@ START_TEST(a_daemon_that_ends_during_a_sweep_costs_no_row) {
   tcp_daemon daemons[DAEMONS];
   for (int i = 0; i < DAEMONS; i++) {
     daemons[i] = start_tcp_daemon("127.0.0.1", WITH_TLS " --threads 1");
-    export_address((const char *[]){"WARPOOL_1", "WARPOOL_2", "WARPOOL_3"}[i], "127.0.0.1", daemons[i].port);
+    export_address(backends[i], "127.0.0.1", daemons[i].port);
   }
   pid_t haproxy = start_haproxy();
   shell(
@@ -72,8 +73,23 @@ START_TEST(a_daemon_that_ends_during_a_sweep_costs_no_row) {
   for (int i = 0; i < DAEMONS; i++) kill_process(daemons[i].pid);
 }
 
+START_TEST(a_job_stops_when_its_client_dies_behind_the_proxy) {
+  setenv("WARPOOL_TOKEN_FILE", "token", 1);
+  setenv("WARPOOL_CA_FILE", "cert.pem", 1);
+  tcp_daemon daemon = start_tcp_daemon("127.0.0.1", WITH_TLS " --threads 1");
+  for (int i = 0; i < DAEMONS; i++) export_address(backends[i], "127.0.0.1", daemon.port);
+  pid_t haproxy = start_haproxy();
+  pid_t client = start_process("warpool run --shape 1,1,196,196,196 --kernel-size 98 --stride 1 --checked");
+  wait_until("warpool stats --json | grep -q '\"in_flight\": 1'");
+  kill_process(client);
+  wait_until("warpool stats --json | grep -q '\"in_flight\": 0'");
+  kill_process(haproxy);
+  kill_process(daemon.pid);
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_checked_fixture(tests, make_credentials, NULL);
   tcase_add_loop_test(tests, a_daemon_that_ends_during_a_sweep_costs_no_row, 0, 2);
+  tcase_add_test(tests, a_job_stops_when_its_client_dies_behind_the_proxy);
 }

@@ -1,6 +1,9 @@
 // Who may talk to the daemon, and what each connection can reach.
 #include <netinet/in.h>
+#include <openssl/ssl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "tests/e2e/scenario.h"
@@ -39,14 +42,14 @@ START_TEST(ipv6_is_served) {
 }
 END_TEST
 
-static const char *const strangers[][2] = {
-    {"info", "{}"},
-    {"no_such_method", "{}"},
-    {"auth", "{}"},
-    {"auth", "{'token': ''}"},
-    {"auth", "{'token': 7}"},
-    {"auth", "{'token': '0123456789abcdef'}"},
-    {"auth", "{'token': '" TEST_TOKEN "\\u0000'}"},
+static const char *const strangers[][3] = {
+    {"info", "{}", "the first request must be auth"},
+    {"no_such_method", "{}", "the first request must be auth"},
+    {"auth", "{}", "token, as a str"},
+    {"auth", "{'token': ''}", "the token is wrong"},
+    {"auth", "{'token': 7}", "token, as a str"},
+    {"auth", "{'token': '0123456789abcdef'}", "the token is wrong"},
+    {"auth", "{'token': '" TEST_TOKEN "\\u0000'}", "the token is wrong"},
 };
 
 START_TEST(a_stranger_gets_one_try) {
@@ -55,7 +58,7 @@ START_TEST(a_stranger_gets_one_try) {
   client_connect_tcp(&peer, &server, "127.0.0.1");
   client_queue(&peer, strangers[_i][0], "%s", strangers[_i][1]);
   client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
-  client_expect_error(&peer, WP_UNAUTHENTICATED, "token");
+  client_expect_error(&peer, WP_UNAUTHENTICATED, strangers[_i][2]);
   client_expect_close(&peer);
   client_close(&peer);
 }
@@ -95,6 +98,47 @@ START_TEST(a_tls_listener_takes_no_plain_text) {
   ck_assert(read(peer.channel.fd, &first, 1) <= 0 || first == 21);  // at most a TLS alert
   wait_for_stat("connections", 1);
   ck_assert_ptr_nonnull(strstr(daemon_log(&server), "failed at TLS"));
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(a_stricter_tls_minimum_of_the_system_stands) {
+  static const char policy[] =
+      "openssl_conf=a\n[a]\nssl_conf=b\n[b]\nsystem_default=c\n[c]\nMinProtocol=TLSv1.3\n";
+  int file = memfd_create("openssl.cnf", 0);
+  ck_assert_int_eq(write(file, policy, strlen(policy)), (long)strlen(policy));
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  OPENSSL_init_ssl(OPENSSL_INIT_LOAD_CONFIG, NULL);  // so that only the daemon follows the policy
+  if (_i) setenv("OPENSSL_CONF", path, 1);
+  start(TLS_FLAGS);
+  test_client peer;
+  client_connect_tls(&peer, &server);
+  SSL_set_max_proto_version(peer.channel.tls, TLS1_2_VERSION);
+  int outcome = 0;
+  do {
+    usleep(1000);
+    outcome = SSL_get_error(peer.channel.tls, SSL_do_handshake(peer.channel.tls));
+  } while (outcome == SSL_ERROR_WANT_READ);
+  ck_assert_int_eq(outcome, _i ? SSL_ERROR_SSL : SSL_ERROR_NONE);
+  client_close(&peer);
+}
+END_TEST
+
+START_TEST(the_daemon_ends_tls_with_close_notify) {
+  start(TLS_FLAGS);
+  test_client peer;
+  client_connect_tls(&peer, &server);
+  SSL_clear_options(peer.channel.tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
+  if (_i) {
+    client_call(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+    wp_channel_end_output(&peer.channel);
+  } else {
+    client_queue(&peer, "info", "{}");
+    client_expect_error(&peer, WP_UNAUTHENTICATED, "");
+  }
+  client_expect_close(&peer);
+  ck_assert(SSL_get_shutdown(peer.channel.tls) & SSL_RECEIVED_SHUTDOWN);
   client_close(&peer);
 }
 END_TEST
@@ -144,6 +188,8 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_stranger_cannot_reserve_memory, 0, 3);
   tcase_add_loop_test(tests, a_silent_stranger_is_dropped, 0, 2);
   tcase_add_test(tests, a_tls_listener_takes_no_plain_text);
+  tcase_add_loop_test(tests, a_stricter_tls_minimum_of_the_system_stands, 0, 2);
+  tcase_add_loop_test(tests, the_daemon_ends_tls_with_close_notify, 0, 2);
   tcase_add_test(tests, an_unsafe_listener_is_refused_with_the_commands_that_mend_it);
   tcase_add_loop_test(tests, an_id_works_only_for_its_connection_and_dies_with_it, 0, TRANSPORTS);
 }

@@ -111,6 +111,34 @@ START_TEST(ten_times_the_load_is_refused_without_growth) {
 }
 END_TEST
 
+#define WIDE_JOB                                                                                        \
+  "'kernel_size': [1, 1, 2], 'cores': 1024, 'strategy': 'big_kernel', 'inputs': [{'dtype': 'float32', " \
+  "'shape': [1, 1024, 1, 1, 4], 'fill': 'random'}]"
+
+START_TEST(unread_replies_stay_within_the_budget) {
+  enum { REQUESTS = 100, BUDGET = 32 * MIB };
+  start("--memory=32M --queue-wait-ms=0");
+  int64_t resident = daemon_memory_bytes(&server, "VmRSS");
+  test_client deaf;
+  connect_by(&deaf, BY_UNIX);
+  // The huge job holds the rest back, so that all are admitted or refused before any has a reply.
+  uint32_t huge = client_queue(&deaf, "run", CUBE_JOB(100, 50));
+  for (int i = 0; i < REQUESTS; i++)
+    client_queue(&deaf, "run", "{" WIDE_JOB ", 'mode': 'checked', 'return': 'none'}");
+  client_queue(&deaf, "cancel", "{'msgid': %u}", huge);
+  client_flush(&deaf);
+  client_receive(&deaf);
+  wait_for_stat("queue.in_flight", 0);
+  ck_assert_int_le(stat_of("memory.used_bytes"), BUDGET);
+  int64_t growth = daemon_memory_bytes(&server, "VmHWM") - resident;
+  ck_assert_msg(growth <= BUDGET + 4 * MIB || SANITIZED, "the daemon grew by %ld bytes", growth);
+  test_client newcomer;
+  connect_by(&newcomer, BY_TCP);
+  client_close(&newcomer);
+  client_close(&deaf);
+}
+END_TEST
+
 START_TEST(a_surplus_connection_is_told_so) {
   start("--max-connections=2 --queue-wait-ms=20");
   test_client second;
@@ -174,6 +202,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_request_waits_for_memory_that_another_connection_frees, 0, TRANSPORTS);
   tcase_add_test(tests, a_waiting_client_may_leave);
   tcase_add_test(tests, ten_times_the_load_is_refused_without_growth);
+  tcase_add_test(tests, unread_replies_stay_within_the_budget);
   tcase_add_test(tests, a_surplus_connection_is_told_so);
   tcase_add_test(tests, requests_in_flight_are_limited_by_connection);
   tcase_add_loop_test(tests, an_unfinished_message_expires, 0, TRANSPORTS);
