@@ -1,11 +1,11 @@
 #include "server/config.h"
 
 #include <ctype.h>
-#include <popt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/base/command_line.h"
 #include "server/machine.h"
 #include "server/methods.h"
 
@@ -30,22 +30,18 @@ static const wp_setting settings[] = {
 
 const wp_names wp_settings = {settings, sizeof settings[0], WP_COUNT(settings)};
 
-enum { LISTEN = 1, SERVE_FD, TOKEN_FILE, TLS_CERT, TLS_KEY, ISA, LOG_LEVEL, VERSION, HELP, FIRST_SETTING };
+enum { LISTEN, SERVE_FD, TOKEN_FILE, TLS_CERT, TLS_KEY, ISA, LOG_LEVEL, VERSION, HELP, FIRST_SETTING };
 
-static const struct poptOption other_options[] = {
-    {"listen", 0, POPT_ARG_STRING, NULL, LISTEN,
-     "serve on unix:PATH, tcp:HOST:PORT or tls:HOST:PORT; may be repeated", "ADDRESS"},
-    {"serve-fd", 0, POPT_ARG_STRING, NULL, SERVE_FD,
-     "serve an inherited, connected socket, and exit when it closes", "N"},
-    {"token-file", 0, POPT_ARG_STRING, NULL, TOKEN_FILE, "the secret that TCP clients must give", "FILE"},
-    {"tls-cert", 0, POPT_ARG_STRING, NULL, TLS_CERT, "certificate chain, in PEM, for every TCP listener",
-     "FILE"},
-    {"tls-key", 0, POPT_ARG_STRING, NULL, TLS_KEY, "its private key", "FILE"},
-    {"isa", 0, POPT_ARG_STRING, NULL, ISA,
-     "avx512, avx2 or portable (default: the fastest that this host has)", "NAME"},
-    {"log-level", 0, POPT_ARG_STRING, NULL, LOG_LEVEL, "error, warn, info (default) or debug", "LEVEL"},
-    {"version", 0, POPT_ARG_NONE, NULL, VERSION, "print the version", NULL},
-    {"help", 'h', POPT_ARG_NONE, NULL, HELP, "print this help", NULL},
+static const wp_option other_options[FIRST_SETTING] = {
+    [LISTEN] = {"listen", "ADDRESS", "serve on unix:PATH, tcp:HOST:PORT or tls:HOST:PORT; may be repeated"},
+    [SERVE_FD] = {"serve-fd", "N", "serve an inherited, connected socket, and exit when it closes"},
+    [TOKEN_FILE] = {"token-file", "FILE", "the secret that TCP clients must give"},
+    [TLS_CERT] = {"tls-cert", "FILE", "certificate chain, in PEM, for every TCP listener"},
+    [TLS_KEY] = {"tls-key", "FILE", "its private key"},
+    [ISA] = {"isa", "NAME", "avx512, avx2 or portable (default: the fastest that this host has)"},
+    [LOG_LEVEL] = {"log-level", "LEVEL", "error, warn, info (default) or debug"},
+    [VERSION] = {"version", NULL, "print the version"},
+    [HELP] = {"help", NULL, "print this help"},
 };
 
 // Takes 1e12 as well as plain digits. A size may end in K, M, G or T, with or without B or iB, for powers of
@@ -88,19 +84,13 @@ static bool add_listener(const char *text, wp_config *config, wp_error *error) {
   return wp_address_parse(text, "--listen", &config->listen[config->listen_count++], error);
 }
 
-static bool keep_path(const char *text, char **path, wp_error *error) {
-  free(*path);
-  *path = strdup(text);
-  return *path || wp_fail(error, WP_OVERLOADED, "memory ran out");
-}
-
 static bool apply_option(int option, const char *text, wp_config *config, int *log_level, wp_error *error) {
   switch (option) {
     case LISTEN: return add_listener(text, config, error);
     case SERVE_FD: return parse_serve_fd(text, config, error);
-    case TOKEN_FILE: return keep_path(text, &config->token_file, error);
-    case TLS_CERT: return keep_path(text, &config->tls_cert, error);
-    case TLS_KEY: return keep_path(text, &config->tls_key, error);
+    case TOKEN_FILE: config->token_file = text; return true;
+    case TLS_CERT: config->tls_cert = text; return true;
+    case TLS_KEY: config->tls_key = text; return true;
     case ISA: return wp_isa_choose(text, &config->isa, error);
     case LOG_LEVEL:
       *log_level = wp_name_choose(wp_log_levels, "--log-level", text, error);
@@ -112,8 +102,9 @@ static bool apply_option(int option, const char *text, wp_config *config, int *l
                       (int64_t *)((char *)config + setting->offset), error);
 }
 
-static void print_help(poptContext context) {
-  poptPrintHelp(context, stdout, 0);
+static void print_help(const wp_command_line *line) {
+  puts("Usage: warpoold [OPTION...]");
+  wp_command_line_print_options(line, stdout);
   puts("\nServes these MessagePack-RPC methods until SIGINT or SIGTERM:");
   for (int row = 0; row < wp_methods.count; row++) {
     const wp_method *method = (const wp_method *)wp_methods.rows + row;
@@ -127,25 +118,17 @@ static void ask_the_machine(wp_config *config) {
   if (!config->memory_bytes) config->memory_bytes = wp_max(allowance.memory_bytes / 2, LEAST_MEMORY);
 }
 
-static bool parse(poptContext context, wp_config *config, wp_error *error) {
-  int option = 0;
+static bool parse(wp_command_line *line, wp_config *config, wp_error *error) {
   int log_level = -1;
-  while ((option = poptGetNextOpt(context)) > 0) {
-    if (option == HELP) print_help(context);
+  const char *text = NULL;
+  for (int option; (option = wp_command_line_next(line, &text, error)) != WP_LINE_END;) {
+    if (option == HELP) print_help(line);
     if (option == VERSION) puts("warpoold " WP_VERSION);
-    char *text = poptGetOptArg(context);
-    bool applied =
-        option != HELP && option != VERSION && apply_option(option, text, config, &log_level, error);
-    free(text);
-    if (!applied) return false;
-  }
-  if (option < -1) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "%s: %s; see warpoold --help", poptBadOption(context, 0),
-                   poptStrerror(option));
-  }
-  if (poptPeekArg(context)) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; see warpoold --help",
-                   poptPeekArg(context));
+    if (option == WP_OPERAND)
+      wp_error_set(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; see warpoold --help", text);
+    if (option < 0 || option == HELP || option == VERSION ||
+        !apply_option(option, text, config, &log_level, error))
+      return false;
   }
   if (config->listen_count == 0 && config->serve_fd < 0) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "nothing to serve; give --listen unix:PATH");
@@ -156,23 +139,14 @@ static bool parse(poptContext context, wp_config *config, wp_error *error) {
   return true;
 }
 
-bool wp_config_parse(int argc, const char **argv, wp_config *config, wp_error *error) {
+bool wp_config_parse(const char *const *words, wp_config *config, wp_error *error) {
   *config = (wp_config){.serve_fd = -1};
-  struct poptOption options[WP_COUNT(other_options) + WP_COUNT(settings) + 1] = {0};
+  wp_option options[FIRST_SETTING + WP_COUNT(settings)];
   memcpy(options, other_options, sizeof other_options);
   for (int i = 0; i < WP_COUNT(settings); i++) {
     *(int64_t *)((char *)config + settings[i].offset) = settings[i].fallback;
-    options[WP_COUNT(other_options) + i] = (struct poptOption){
-        settings[i].flag, 0, POPT_ARG_STRING, NULL, FIRST_SETTING + i, settings[i].help, "N"};
+    options[FIRST_SETTING + i] = (wp_option){settings[i].flag, "N", settings[i].help};
   }
-  poptContext context = poptGetContext("warpoold", argc, argv, options, 0);
-  bool serving = wp_isa_choose(NULL, &config->isa, error) && parse(context, config, error);
-  poptFreeContext(context);
-  return serving;
-}
-
-void wp_config_release(wp_config *config) {
-  free(config->token_file);
-  free(config->tls_cert);
-  free(config->tls_key);
+  wp_command_line line = {options, WP_COUNT(options), words};
+  return wp_isa_choose(NULL, &config->isa, error) && parse(&line, config, error);
 }

@@ -12,7 +12,7 @@ typedef struct {
   int listen_count;
   int serve_fd;  // a connected socket whose closing ends the daemon, or -1
   wp_isa isa;
-  char *token_file, *tls_cert, *tls_key;  // or NULL
+  const char *token_file, *tls_cert, *tls_key;  // or NULL
   int64_t threads;
   int64_t memory_bytes, max_taps, max_connections, max_in_flight;
   int64_t deadline_ms, queue_wait_ms, auth_ms, stall_ms, drain_ms;
@@ -30,5 +30,4 @@ typedef struct {
 extern const wp_names wp_settings;
 
 // False if there is nothing to serve; `error` is set unless the command line has been answered.
-bool wp_config_parse(int argc, const char **argv, wp_config *config, wp_error *error);
-void wp_config_release(wp_config *config);
+bool wp_config_parse(const char *const *words, wp_config *config, wp_error *error);

@@ -38,9 +38,8 @@ int main(int argc, const char **argv) {
   settle_openmp(argv);
   wp_config config;
   wp_error error = {.code = WP_OK};
-  bool serving = wp_config_parse(argc, argv, &config, &error);
+  bool serving = wp_config_parse(argv + (argc > 0), &config, &error);
   if (serving) wp_server_run(&config, &error);
-  wp_config_release(&config);
   if (error.code == WP_OK) return EXIT_SUCCESS;
   fprintf(stderr, "warpoold: %s\n", error.message);
   return serving ? EXIT_FAILURE : EXIT_USAGE;
