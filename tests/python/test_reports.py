@@ -79,6 +79,12 @@ def test_a_grid_gives_a_job_for_each_point():
     assert rows[0]["estimate_us"] > rows[1]["estimate_us"]
 
 
+@pytest.mark.parametrize("axis", [[], "float16", 2])
+def test_a_grid_needs_lists_of_values(axis):
+    with pytest.raises(warpool.InvalidArgument, match="must be a list of one value or more"):
+        warpool.compare([JOB | {"grid": {"dtype": axis}}], [])
+
+
 def test_strategies_need_names_of_their_own():
     with pytest.raises(warpool.InvalidArgument, match="each name differs"):
         warpool.compare(WORKLOAD, [lambda job: None, lambda job: {}])

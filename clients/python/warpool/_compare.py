@@ -3,7 +3,7 @@
 import copy
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from concurrent.futures import Executor
 from typing import Any, TypeAlias
 
@@ -50,6 +50,13 @@ def compare(
 
 def _grid_points(job: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
     grid = job.get("grid") or {}
+    for key, axis in grid.items():
+        if (
+            isinstance(axis, str)
+            or not isinstance(axis, Iterable)
+            or (isinstance(axis, Sized) and not len(axis))
+        ):
+            raise InvalidArgument(f"grid.{key} must be a list of one value or more")
     for values in itertools.product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
         label = [job.get("name"), *(f"{key}={value}" for key, value in point.items())]
