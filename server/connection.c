@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/methods/leases.h"
+
 enum {
   TURN_BYTES = 1 << 20,
   TLS_BYTES = 128 << 10,  // OpenSSL's buffers and state
@@ -211,6 +213,7 @@ static void on_alarm(uv_timer_t *handle) {
   if (connection->close_ms) wp_connection_wake_at(connection, connection->close_ms);
   int64_t next_expiry = wp_store_expire(&connection->store, now);
   if (next_expiry) wp_connection_wake_at(connection, next_expiry);
+  wp_leases_expire(connection);
   wp_requests_expire(connection);
   serve(connection, false);
 }

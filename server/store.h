@@ -9,7 +9,7 @@ typedef struct {
   int64_t id;
   wp_buffer *buffer;
   int64_t missing_bytes;  // of an upload in chunks
-  int64_t expires_ms;     // while any are missing
+  int64_t expires_ms;     // while any are missing; of a leased segment, the next look at it
 } wp_resident;
 
 // Zeroed, it is empty.

@@ -9,11 +9,23 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-static warpool_buffer *wrap(char *data, int64_t bytes, int64_t segment) {
-  warpool_buffer *buffer = data != MAP_FAILED ? malloc(sizeof *buffer) : NULL;
-  if (buffer) *buffer = (warpool_buffer){.holders = 1, .segment = segment, .bytes = bytes, .data = data};
-  if (!buffer && data != MAP_FAILED) munmap(data, (size_t)bytes);
+static void unmap(char *data, int64_t bytes, wp_mapping *mapping) {
+  if (mapping) wp_mapping_close(mapping);
+  if (!mapping) munmap(data, (size_t)bytes);
+}
+
+// Takes over the data, or the mapping that holds it.
+static warpool_buffer *wrap(char *data, int64_t bytes, wp_mapping *mapping) {
+  warpool_buffer *buffer = malloc(sizeof *buffer);
+  if (buffer) *buffer = (warpool_buffer){.holders = 1, .mapping = mapping, .bytes = bytes, .data = data};
+  if (!buffer) unmap(data, bytes, mapping);
   return buffer;
+}
+
+static void drop_hold(warpool_buffer *buffer) {
+  if (--buffer->holders > 0) return;
+  if (buffer->mapping || buffer->bytes >= HUGE_PAGE) unmap(buffer->data, buffer->bytes, buffer->mapping);
+  free(buffer);
 }
 
 // Its data follows it in one allocation.
@@ -29,8 +41,9 @@ static warpool_buffer *small_buffer(int64_t bytes) {
 warpool_buffer *wp_heap_buffer(int64_t bytes) {
   if (bytes < HUGE_PAGE) return small_buffer(bytes);
   char *data = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data != MAP_FAILED) madvise(data, (size_t)bytes, MADV_HUGEPAGE);
-  return wrap(data, bytes, 0);
+  if (data == MAP_FAILED) return NULL;
+  madvise(data, (size_t)bytes, MADV_HUGEPAGE);
+  return wrap(data, bytes, NULL);
 }
 
 static void return_segment(warpool_client *client, int64_t segment) {
@@ -39,56 +52,78 @@ static void return_segment(warpool_client *client, int64_t segment) {
 
 static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
   warpool_reply *reply = NULL;
-  wp_client_ask(client, "segment", json_pack("{sI}", "bytes", (json_int_t)bytes), &reply, NULL);
+  wp_client_ask(client, "segment",
+                json_pack("{sI sb}", "bytes", (json_int_t)wp_mapping_segment_bytes(bytes), "leased", true),
+                &reply, NULL);
   int64_t segment = reply ? warpool_reply_integer(reply, "segment", 0) : 0;
   warpool_reply_free(reply);
   if (!segment) return NULL;
   int fd = client->transport.received_fd;
   client->transport.received_fd = -1;
-  // Mapping every page at once costs far less than a fault for each.
-  warpool_buffer *buffer = wrap(
-      mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0), bytes, segment);
+  wp_mapping *mapping = wp_mapping_open(fd, bytes);
   if (fd >= 0) close(fd);
-  if (buffer) LIST_INSERT_HEAD(&client->segments, buffer, link);
-  if (!buffer) return_segment(client, segment);
+  warpool_buffer *buffer = mapping ? wrap(wp_mapping_data(mapping), bytes, mapping) : NULL;
+  if (!buffer) {
+    return_segment(client, segment);
+    return NULL;
+  }
+  buffer->segment = segment;
+  LIST_INSERT_HEAD(&client->segments, buffer, link);
   return buffer;
 }
 
 static void give_up(warpool_client *client, warpool_buffer *buffer) {
   LIST_REMOVE(buffer, link);
-  return_segment(client, buffer->segment);
-  warpool_buffer_free(buffer);
+  if (wp_mapping_pin(buffer->mapping)) return_segment(client, buffer->segment);
+  drop_hold(buffer);
 }
 
 bool wp_segments_disown(warpool_client *client, int kept) {
   int held = 0;
+  bool disowned = false;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    if (buffer->in_reply && !wp_buffer_is_idle(buffer) && ++held > kept) give_up(client, buffer);
+    bool is_result = buffer->in_reply && !wp_buffer_is_idle(buffer);
+    if (wp_mapping_is_shared(buffer->mapping) && !(is_result && ++held > kept)) continue;
+    give_up(client, buffer);
+    disowned = true;
   }
-  return held > kept;
+  return disowned;
 }
 
-bool wp_segments_trim(warpool_client *client) {
+// Returns the idle segments of `least` to `most` bytes to the daemon. False if there were none.
+static bool trim_between(warpool_client *client, int64_t least, int64_t most) {
   bool trimmed = false;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    if (!wp_buffer_is_idle(buffer)) continue;
+    if (!wp_buffer_is_idle(buffer) || buffer->bytes < least || buffer->bytes > most) continue;
     give_up(client, buffer);
     trimmed = true;
   }
   return trimmed;
 }
 
-warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
-  if (bytes < client->shared_bytes) return NULL;
+bool wp_segments_trim(warpool_client *client) { return trim_between(client, 0, INT64_MAX); }
+
+static warpool_buffer *tightest_idle(const warpool_client *client, int64_t bytes) {
   warpool_buffer *best = NULL;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments); buffer; buffer = LIST_NEXT(buffer, link)) {
-    if (wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && (!best || buffer->bytes < best->bytes))
-      best = buffer;
+    if (!wp_buffer_suits(buffer, bytes) || !wp_mapping_is_shared(buffer->mapping)) continue;
+    if (!best || buffer->bytes < best->bytes) best = buffer;
   }
-  if (!best) {
-    wp_segments_trim(client);  // all are too small, and the new one can stand in for them
+  return best;
+}
+
+// False if a fork or the daemon has ended the sharing.
+static bool pin_shared(const warpool_buffer *buffer) {
+  return wp_mapping_is_shared(buffer->mapping) && wp_mapping_pin(buffer->mapping);
+}
+
+warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
+  if (bytes < client->shared_bytes) return NULL;
+  warpool_buffer *best = tightest_idle(client, bytes);
+  if (!best || !pin_shared(best)) {
+    trim_between(client, bytes / 2, bytes);  // the new one can stand in for these
     best = add_segment(client, bytes);
   }
   if (!best) return NULL;
@@ -97,19 +132,29 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
   return best;
 }
 
+void wp_buffer_lend(warpool_buffer *buffer) {
+  if (buffer->mapping) wp_mapping_lend(buffer->mapping);
+}
+
 const warpool_buffer *wp_segment_holding(const warpool_client *client, const void *data, int64_t bytes) {
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments); buffer; buffer = LIST_NEXT(buffer, link)) {
     uintptr_t offset = (uintptr_t)data - (uintptr_t)buffer->data;
     if (bytes <= buffer->bytes && offset <= (uintptr_t)(buffer->bytes - bytes))
-      return offset % WP_TENSOR_ALIGNMENT == 0 ? buffer : NULL;
+      return offset % WP_TENSOR_ALIGNMENT == 0 && pin_shared(buffer) ? buffer : NULL;
   }
   return NULL;
+}
+
+void wp_segments_unpin(warpool_client *client) {
+  for (warpool_buffer *buffer = LIST_FIRST(&client->segments); buffer; buffer = LIST_NEXT(buffer, link)) {
+    if (buffer->in_reply) wp_mapping_unpin(buffer->mapping);
+  }
 }
 
 void wp_segments_abandon(warpool_client *client) {
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    warpool_buffer_free(buffer);
+    drop_hold(buffer);
   }
 }
 
@@ -119,6 +164,7 @@ warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool
     buffer = wp_segment_lease(client, (int64_t)bytes);
     if (!buffer) buffer = wp_heap_buffer((int64_t)bytes);
   }
+  if (buffer) wp_buffer_lend(buffer);
   if (!buffer) wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a buffer of %zu bytes", bytes);
   return buffer;
 }
@@ -126,7 +172,7 @@ warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool
 void *warpool_buffer_data(const warpool_buffer *buffer) { return buffer->data; }
 
 void warpool_buffer_free(warpool_buffer *buffer) {
-  if (!buffer || --buffer->holders > 0) return;
-  if (buffer->segment || buffer->bytes >= HUGE_PAGE) munmap(buffer->data, (size_t)buffer->bytes);
-  free(buffer);
+  if (!buffer) return;
+  if (buffer->mapping) wp_mapping_vacate(buffer->mapping);
+  drop_hold(buffer);
 }

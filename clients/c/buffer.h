@@ -5,13 +5,15 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
+#include "clients/c/mapping.h"
 #include "clients/c/warpool.h"
 
 struct warpool_buffer {
   LIST_ENTRY(warpool_buffer) link;
-  atomic_int holders;  // its client and one user, at most; a reply may be freed on any thread
-  int64_t segment;     // 0 on the heap
-  bool in_reply;       // its user is a reply, which needs nothing more of the daemon
+  atomic_int holders;   // its client and one user, at most; a reply may be freed on any thread
+  int64_t segment;      // 0 on the heap
+  wp_mapping *mapping;  // of the segment
+  bool in_reply;        // its user is a reply, which needs nothing more of the daemon
   int64_t bytes;
   char *data;
 };
@@ -19,18 +21,30 @@ struct warpool_buffer {
 // Whether only its client holds it.
 static inline bool wp_buffer_is_idle(const warpool_buffer *buffer) { return buffer->holders == 1; }
 
+// Whether to reuse it. The bytes must fill half, or a small result would keep a big buffer alive.
+static inline bool wp_buffer_suits(const warpool_buffer *buffer, int64_t bytes) {
+  return wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && buffer->bytes / 2 <= bytes;
+}
+
 // Both return NULL where there is none to be had. warpool_buffer_free gives one back.
 warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes);
 warpool_buffer *wp_heap_buffer(int64_t bytes);
 
-// The segment that holds these bytes at an offset that the daemon accepts, or NULL.
+// For a buffer whose data the caller's own code will now use.
+void wp_buffer_lend(warpool_buffer *buffer);
+
+// The segment in which the daemon can read these bytes, or NULL. It can until wp_segments_unpin.
 const warpool_buffer *wp_segment_holding(const warpool_client *client, const void *data, int64_t bytes);
+
+// After a call: lets the daemon take back the segments that only replies hold.
+void wp_segments_unpin(warpool_client *client);
 
 // Returns the segments that nobody uses to the daemon. False if there were none.
 bool wp_segments_trim(warpool_client *client);
 
 // Leaves all but `kept` of the segments that replies hold to those replies alone, so that they no longer
-// count against the daemon's limits. Only between calls. False if there were none.
+// count against the daemon's limits, and gives up those that are no longer shared. Only between calls. False
+// if there were none.
 bool wp_segments_disown(warpool_client *client, int kept);
 
 // For a client that closes. Those in use stay mapped.

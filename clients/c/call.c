@@ -205,6 +205,8 @@ static warpool_status call_in_bulk(warpool_client *client, const warpool_request
   wp_segments_disown(client, REUSABLE_RESULTS);
   warpool_status status = perform(&call);
   if (call.outputs) call.outputs->in_reply = true;
+  wp_segments_unpin(client);
+  if (status == WARPOOL_OK && call.outputs) wp_buffer_lend(call.outputs);
   if (status == WARPOOL_OK) (*reply)->attached = call.outputs;
   if (status != WARPOOL_OK) warpool_buffer_free(call.outputs);
   warpool_buffer_free(call.inputs);

@@ -2,12 +2,10 @@
 
 enum { LEAST_KEPT_BYTES = 1 << 20, MOST_KEPT_BYTES = 64 << 20 };
 
-// An idle buffer that the payload fills at least half of, or NULL.
 static warpool_buffer *find_idle(const wp_payloads *payloads, int64_t bytes) {
   for (int i = 0; i < WP_KEPT_PAYLOADS; i++) {
     warpool_buffer *buffer = payloads->kept[i];
-    if (buffer && wp_buffer_is_idle(buffer) && buffer->bytes >= bytes && buffer->bytes <= 2 * bytes)
-      return buffer;
+    if (buffer && wp_buffer_suits(buffer, bytes)) return buffer;
   }
   return NULL;
 }

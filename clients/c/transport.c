@@ -78,7 +78,7 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
 
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
                                  warpool_error *error) {
-  *transport = (wp_transport){.channel.fd = -1, .name = "the daemon", .received_fd = -1};
+  *transport = (wp_transport){.channel.fd = -1, .name = "the daemon", .received_fd = -1, .opener = getpid()};
   if (options->address) return wp_dial(transport, options->address, "the server's address", options, error);
   const char *named = wp_option_or_variable(NULL, "WARPOOL_SERVER");
   if (named) return wp_dial(transport, named, "WARPOOL_SERVER", options, error);
@@ -86,9 +86,10 @@ warpool_status wp_transport_open(wp_transport *transport, const warpool_options 
 }
 
 void wp_transport_close(wp_transport *transport, bool busy) {
-  if (transport->daemon) {
-    // Closing alone would not reach it while a forked child holds a copy of the socket.
-    shutdown(transport->channel.fd, SHUT_RDWR);
+  // Closing alone would not reach the daemon while a forked child holds a copy of the socket.
+  bool is_opener = transport->opener == getpid();
+  if (is_opener) shutdown(transport->channel.fd, SHUT_RDWR);
+  if (is_opener && transport->daemon) {
     if (busy && waitpid(transport->daemon, NULL, WNOHANG) == 0) kill(transport->daemon, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(transport->daemon, NULL, 0));
   }

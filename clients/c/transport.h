@@ -15,6 +15,7 @@ typedef struct {
   char name[280];   // for messages
   bool drained;     // the last read found nothing
   int received_fd;  // the last that the daemon passed, or -1
+  pid_t opener;     // the process that connected
   pid_t daemon;     // 0 unless it is private
 } wp_transport;
 

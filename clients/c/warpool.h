@@ -7,6 +7,7 @@
 // Ownership: the caller frees each client, request, reply and buffer, in any order once no request is in
 // flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be NULL.
 // Threads: a client or a reply serves one thread at a time. A request never changes, so it may be shared.
+// Forks: parent and child each have their own copy of every reply and buffer, as of any other memory.
 #pragma once
 
 #include <stddef.h>
@@ -76,7 +77,8 @@ typedef struct {
 // `options` may be NULL. Returns NULL on failure.
 warpool_client *warpool_connect(const warpool_options *options, warpool_error *error);
 
-// Abandons whatever is in flight.
+// Abandons whatever is in flight, and the daemon frees all that the client had there, even while a forked
+// child lives. In such a child, it frees only the child's copy of the client.
 void warpool_close(warpool_client *client);
 
 // ---- Requests
@@ -105,7 +107,7 @@ void warpool_cancel_on(warpool_client *client, int fd);
 
 // Memory to make inputs in. Where it can be shared with the daemon, warpool_call sends a tensor that lies in
 // it, at a multiple of 128 bytes, without a copy; elsewhere it is ordinary memory. It starts with any
-// contents. Returns NULL on failure.
+// contents, and is no longer shared after a fork. Returns NULL on failure.
 warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool_error *error);
 void *warpool_buffer_data(const warpool_buffer *buffer);
 void warpool_buffer_free(warpool_buffer *buffer);

@@ -1,16 +1,27 @@
 #include "server/methods/segments.h"
 
+#include "protocol/lease.h"
+#include "server/methods/leases.h"
+
 bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_error *error) {
-  static const char *const keys[] = {"bytes"};
-  const msgpack_object *value = NULL;
+  static const char *const keys[] = {"bytes", "leased"};
+  const msgpack_object *values[WP_COUNT(keys)];
   int64_t bytes = 0;
-  if (!wp_map_split(request->params, "segment", &(wp_key_set){WP_NAMES(keys), &value}, 1, error) ||
-      !wp_value_integer(value, "bytes", &bytes, error) ||
+  bool leased = false;
+  if (!wp_map_split(request->params, "segment", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+      !wp_value_integer(values[0], "bytes", &bytes, error) ||
+      (values[1] && !wp_value_flag(values[1], "leased", &leased, error)) ||
       !wp_check_range("bytes", bytes, 1, WP_MAX_TENSOR_BYTES, WP_INVALID_ARGUMENT, error)) {
     return false;
   }
   if (connection->scheme != WP_UNIX)
     return wp_fail(error, WP_INVALID_ARGUMENT, "segments need a Unix socket");
+  if (leased && bytes % (int64_t)sizeof(wp_lease)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "bytes is %ld; for a leased segment it must be a multiple of %zu", bytes,
+                   sizeof(wp_lease));
+  }
+  wp_leases_make_room(connection, bytes);
   if (connection->segments.count == WP_MAX_SEGMENTS) {
     return wp_fail(error, WP_TOO_LARGE, "this connection has %d segments, which is the limit; free one",
                    WP_MAX_SEGMENTS);
@@ -18,7 +29,8 @@ bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_
   if (!wp_store_reserve(&connection->segments, 1, error)) return false;
   wp_buffer *segment = wp_buffer_share(&connection->account, bytes, &connection->outbox.passed_fd, error);
   if (!segment) return false;
-  wp_store_add(&connection->segments, ++connection->server->last_id, segment);
+  wp_resident *stored = wp_store_add(&connection->segments, ++connection->server->last_id, segment);
+  if (leased) wp_lease_begin(connection, stored);
   wp_buffer_release(segment);
   wp_writer *out = wp_result_begin(connection, request->msgid);
   out->integer(out, "segment", connection->server->last_id);

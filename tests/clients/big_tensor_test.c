@@ -1,13 +1,14 @@
 // Every way for a tensor to travel gives the same replies.
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "clients/c/warpool.h"
 #include "emulator/base/numbers.h"
 #include "tests/clients/network.h"
 
-enum { WIDTH = 100002, MAX_SEGMENTS = 64 };
+enum { WIDTH = 100002, MAX_SEGMENTS = 64, POLL_US = 10000 };
 
 static const warpool_options ways[] = {
     {.shared_bytes = 1000},
@@ -72,7 +73,8 @@ static int64_t statistic(const char *path) {
 static int mapped_segments(void) {
   FILE *maps = fopen("/proc/self/maps", "r");
   int count = 0;
-  for (char line[512]; fgets(line, sizeof line, maps);) count += strstr(line, "/memfd:") != NULL;
+  for (char line[512]; fgets(line, sizeof line, maps);)
+    count += strstr(line, "rw-s") && strstr(line, "/memfd:");
   fclose(maps);
   return count;
 }
@@ -157,6 +159,62 @@ START_TEST(held_replies_do_not_use_up_the_segments) {
   warpool_close(client);
 }
 
+START_TEST(a_fork_gives_each_side_its_own_buffers_and_replies) {
+  start(ways[0]);
+  warpool_buffer *buffer = warpool_buffer_new(client, sizeof ramp, &error);
+  float *data = warpool_buffer_data(buffer);
+  warpool_reply *reply = pool_from(data, 1);
+  int go[2];
+  ck_assert_int_eq(pipe(go), 0);
+  pid_t child = fork();
+  if (child == 0) {
+    ck_assert_int_eq(read(go[0], &(char){0}, 1), 1);
+    check_pooled(reply, 1);
+    ck_assert_float_eq(data[0], 1);
+    data[0] = -1;
+    warpool_close(client);
+    _exit(0);
+  }
+  check_pooled(reply, 1);
+  check_pooled(pool_from(data, 2), 2);
+  ck_assert_int_eq(write(go[1], "!", 1), 1);
+  int status = -1;
+  ck_assert(waitpid(child, &status, 0) == child && status == 0);
+  ck_assert_float_eq(data[0], 2);
+  check_pooled(pool_from(data, 3), 3);
+  warpool_buffer_free(buffer);
+  warpool_close(client);
+}
+
+START_TEST(closing_reaches_the_daemon_while_a_child_lives) {
+  make_credentials();
+  export_address("WARPOOL_SERVER", "tls:localhost", start_tcp_daemon("127.0.0.1", WITH_TLS).port);
+  const warpool_options options = {.token = TEST_TOKEN, .ca_file = "cert.pem"};
+  client = warpool_connect(&options, &error);
+  warpool_reply_free(call(WARPOOL_OK, "put", NULL, ramp));
+  int copy = dup(warpool_descriptor(client));  // as a child would have
+  warpool_close(client);
+  client = warpool_connect(&options, &error);
+  while (statistic("memory.tensor_bytes") > 0) usleep(POLL_US);
+  close(copy);
+  warpool_close(client);
+}
+
+START_TEST(a_quiet_client_keeps_only_its_buffers_in_the_daemon) {
+  start(ways[0]);
+  warpool_buffer *buffer = warpool_buffer_new(client, sizeof ramp, &error);
+  int64_t buffer_bytes = statistic("memory.tensor_bytes");
+  warpool_reply *held = pool_from(ramp, 1);
+  ck_assert_int_gt(statistic("memory.tensor_bytes"), buffer_bytes);
+  while (statistic("memory.tensor_bytes") > buffer_bytes) usleep(POLL_US);
+  ck_assert_int_eq(statistic("memory.tensor_bytes"), buffer_bytes);
+  check_pooled(held, 1);
+  check_pooled(pool_from(warpool_buffer_data(buffer), 2), 2);
+  ck_assert_int_eq(mapped_segments(), 2);
+  warpool_buffer_free(buffer);
+  warpool_close(client);
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, outputs_last_as_long_as_their_reply, 0, WP_COUNT(ways));
@@ -165,4 +223,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_chain_takes_the_tensors_beside_it, 0, WP_COUNT(ways));
   tcase_add_test(tests, a_refused_segment_is_no_failure);
   tcase_add_test(tests, held_replies_do_not_use_up_the_segments);
+  tcase_add_test(tests, a_fork_gives_each_side_its_own_buffers_and_replies);
+  tcase_add_test(tests, closing_reaches_the_daemon_while_a_child_lives);
+  tcase_add_test(tests, a_quiet_client_keeps_only_its_buffers_in_the_daemon);
 }

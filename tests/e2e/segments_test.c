@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "protocol/lease.h"
 #include "tests/e2e/scenario.h"
 #include "tests/support/random.h"
 
@@ -134,6 +135,29 @@ START_TEST(a_run_keeps_its_segment_through_a_free) {
 }
 END_TEST
 
+START_TEST(only_leases_that_are_not_pinned_end) {
+  static const uint32_t states[] = {WP_LEASE_PINNED, WP_LEASE_HELD, 0};
+  const int64_t each = stat_of("memory.tensor_bytes");
+  wp_lease *words[WP_COUNT(states)];
+  const int last = SIZE / sizeof(wp_lease) - 1;
+  for (int i = 0; i < WP_COUNT(states); i++) {
+    client_call(&client, "segment", "{'bytes': %d, 'leased': true}", SIZE);
+    words[i] = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, client.received_fd, 0);
+    ck_assert_uint_eq(words[i][last], WP_LEASE_LIVE | WP_LEASE_IN_USE);
+    words[i][0] = 7;
+    words[i][last] = WP_LEASE_LIVE | states[i];
+  }
+  while (stat_of("memory.tensor_bytes") > 2 * each) usleep(10000);
+  for (int i = 0; i < WP_COUNT(states); i++) {
+    ck_assert_uint_eq(words[i][last], i == 0 ? WP_LEASE_LIVE | WP_LEASE_PINNED : 0);
+    ck_assert_uint_eq(words[i][0], states[i] ? 7 : 0);
+  }
+  client_call(&client, "put", ROW, segment, 0);
+  client_queue(&client, "segment", "{'bytes': 3, 'leased': true}");
+  client_expect_error(&client, WP_INVALID_ARGUMENT, "multiple of 4");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_test(tests, tensors_go_in_and_out_of_a_segment);
@@ -142,5 +166,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_new_segment_is_blank);
   tcase_add_test(tests, the_daemon_keeps_no_descriptor_that_it_is_sent);
   tcase_add_loop_test(tests, scribbling_during_a_run_cannot_hurt_the_daemon, 0, 3);
+  tcase_add_test(tests, only_leases_that_are_not_pinned_end);
   tcase_add_test(tests, a_run_keeps_its_segment_through_a_free);
 }

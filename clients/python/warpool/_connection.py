@@ -1,6 +1,7 @@
 """A connection through libwarpool, for one thread at a time."""
 
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
@@ -11,6 +12,18 @@ from numpy.typing import NDArray
 from ._errors import InvalidArgument, NoMemory, error_for
 from ._library import CError, COptions, CTensor, checked, library
 from ._tensors import STORAGE, HostTensor
+
+_LEAST_SHARE = 1 / 8  # of its reply's tensors; a smaller output is copied, lest it keep them all alive
+_sockets: set[int] = set()  # of the open connections
+
+
+def _close_inherited_sockets() -> None:
+    """A forked child cannot use them, and would keep a dead parent's tensors in the daemon."""
+    while _sockets:
+        os.close(_sockets.pop())
+
+
+os.register_at_fork(after_in_child=_close_inherited_sockets)
 
 
 class _Owner:
@@ -81,16 +94,27 @@ class Reply:
         dtype = found.dtype.decode()
         return HostTensor(dtype, _array_at(self._owner, found.data, dtype, found.shape[: found.rank]))
 
+    def outputs(self) -> list[HostTensor]:
+        tensors = [self.tensor(f"outputs.{i}") for i in range(len(self.body["outputs"]))]
+        least = _LEAST_SHARE * sum(tensor.bits.nbytes for tensor in tensors)
+        return [
+            tensor if tensor.bits.nbytes >= least else HostTensor(tensor.dtype, tensor.bits.copy())
+            for tensor in tensors
+        ]
+
 
 class Connection:
     def __init__(self, options: COptions) -> None:
         self._library = library()
         self._client = checked(self._library.warpool_connect, options)
+        self._socket = self._library.warpool_descriptor(self._client)
+        _sockets.add(self._socket)
 
     def cancel_on(self, descriptor: int) -> None:
         self._library.warpool_cancel_on(self._client, descriptor)
 
     def close(self) -> None:
+        _sockets.discard(self._socket)
         self._library.warpool_close(self._client)
 
     def call(self, method: str, params: bytes, tensors: Sequence[HostTensor] = ()) -> Reply:

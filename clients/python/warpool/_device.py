@@ -141,11 +141,10 @@ class Device(Operators):
         def run(connection: Connection) -> Result:
             reply = request.send(connection)
             outputs = reply.body["outputs"]
-            for i, output in enumerate(outputs):
-                if request.returns_data:
-                    outputs[i] = from_host(reply.tensor(f"outputs.{i}"), request.has_torch)
-                elif "id" in output:
-                    outputs[i] = Resident(self, self._worker, output, request.has_torch)
+            if request.returns_data:
+                outputs[:] = [from_host(tensor, request.has_torch) for tensor in reply.outputs()]
+            elif outputs and "id" in outputs[0]:
+                outputs[:] = [Resident(self, self._worker, output, request.has_torch) for output in outputs]
             return Result(reply.body)
 
         return run

@@ -49,6 +49,7 @@ _ERROR = POINTER(CError)
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_connect": (c_void_p, POINTER(COptions), _ERROR),
     "warpool_close": (None, c_void_p),
+    "warpool_descriptor": (c_int, c_void_p),
     "warpool_cancel_on": (None, c_void_p, c_int),
     "warpool_request_new": (c_void_p, c_char_p, c_char_p, POINTER(CTensor), c_size_t, _ERROR),
     "warpool_request_free": (None, c_void_p),
