@@ -180,6 +180,8 @@ static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   if (json_object_get(entry->job, "name"))
     wp_error_append(&error, " (in %.64s)", json_string_value(entry->label));
   wp_fail_at(entry->path, entry->line, &error);
+  if (code && strcmp(code, wp_code_names[WP_OVERLOADED]) == 0)
+    error.code = WP_OVERLOADED;  // no fault of the file
   return wp_session_fail(state->session, &error);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "clients/cli/view/figures.h"
+#include "clients/cli/workload/interruption.h"
 #include "emulator/base/numbers.h"
 #include "emulator/runtime/task.h"
 
@@ -20,6 +21,8 @@ typedef struct {
   warpool_request *request;  // NULL in a free slot
   size_t task;
   bool sent;
+  bool crowded;      // others were in flight when it was sent
+  bool needs_quiet;  // it is to be in flight alone
   uint32_t id;
   int64_t due_ms;  // while it is not sent
   int resubmissions, back_offs;
@@ -55,14 +58,20 @@ static bool refill(progress *state, call *slot, bool resuming) {
 }
 
 static void disconnect(wp_session *session) {
+  wp_interruption_wakes(-1);
   warpool_close(session->client);  // abandons the calls in flight
   session->client = NULL;
+}
+
+static bool interrupted(wp_session *session) {
+  return wp_session_fail(session, &(wp_error){WP_CANCELLED, "interrupted"});
 }
 
 // No reply can come from the old connection once it is closed, so none is taken twice.
 static bool reconnect(progress *state, warpool_error *error) {
   wp_session *session = state->session;
   disconnect(session);
+  if (wp_is_interrupted()) return interrupted(session);
   int most = 0;
   for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
     if (slot->sent) most = (int)wp_max(most, ++slot->resubmissions);
@@ -78,12 +87,23 @@ static bool reconnect(progress *state, warpool_error *error) {
 
 // Returns how long it is until another is due. A failure to send shows when its reply is awaited.
 static int send_due(progress *state) {
+  call *first = state->calls;
+  call *end = first + state->pipeline->depth;
+  int in_flight = 0;
+  call *loner = NULL;
+  for (call *slot = first; slot < end; slot++) {
+    in_flight += slot->sent;
+    if (slot->request && slot->needs_quiet && (!loner || slot->task < loner->task)) loner = slot;
+  }
+  if (loner && in_flight > 0) return WARPOOL_FOREVER;
   int64_t now_ms = now_us() / 1000;
   int64_t wait_ms = INT64_MAX;
-  for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
-    if (!slot->request || slot->sent) continue;
-    if (slot->due_ms <= now_ms)
+  for (call *slot = first; slot < end; slot++) {
+    if (!slot->request || slot->sent || (loner && slot != loner)) continue;
+    if (slot->due_ms <= now_ms) {
       slot->sent = !warpool_enqueue(state->session->client, slot->request, &slot->id, NULL);
+      slot->crowded = in_flight++ > 0;
+    }
     if (!slot->sent) wait_ms = wp_min(wait_ms, wp_max(slot->due_ms - now_ms, 0));
   }
   warpool_flush(state->session->client);
@@ -97,13 +117,20 @@ static void back_off(call *slot) {
   slot->due_ms = now / 1000 + pause_ms + now % pause_ms;
 }
 
+// A deadline counts the time that a call waits behind others.
+static bool try_again(call *slot, const char *code) {
+  bool overloaded = strcmp(code, wp_code_names[WP_OVERLOADED]) == 0;
+  bool late = strcmp(code, wp_code_names[WP_DEADLINE_EXCEEDED]) == 0;
+  slot->needs_quiet = overloaded || late;
+  if (slot->needs_quiet && slot->crowded) return true;
+  if (!overloaded || slot->back_offs == MAX_BACK_OFFS) return false;
+  back_off(slot);
+  return true;
+}
+
 static bool settle(progress *state, call *slot, json_t *result, bool refused) {
   slot->sent = false;
-  if (refused && slot->back_offs < MAX_BACK_OFFS &&
-      strcmp(wp_text_at(result, "code"), wp_code_names[WP_OVERLOADED]) == 0) {
-    back_off(slot);
-    return true;
-  }
+  if (refused && try_again(slot, wp_text_at(result, "code"))) return true;
   warpool_request_free(slot->request);
   slot->request = NULL;
   state->open_calls--;
@@ -113,6 +140,8 @@ static bool settle(progress *state, call *slot, json_t *result, bool refused) {
 
 static bool advance(progress *state) {
   warpool_client *client = state->session->client;
+  wp_interruption_wakes(warpool_descriptor(client));
+  if (wp_is_interrupted()) return interrupted(state->session);
   int wait_ms = send_due(state);
   warpool_error error;
   warpool_reply *reply = NULL;
@@ -141,6 +170,7 @@ bool wp_pipeline_run(wp_session *session, const wp_pipeline *pipeline) {
   bool ok = wp_session_connect(session, &error) || wp_session_fail_call(session, &error);
   for (int i = 0; ok && i < pipeline->depth; i++) ok = refill(&state, &state.calls[i], false);
   while (ok && state.open_calls > 0) ok = advance(&state);
+  wp_interruption_wakes(-1);
   if (!ok) disconnect(session);
   for (int i = 0; i < pipeline->depth; i++) warpool_request_free(state.calls[i].request);
   return ok;

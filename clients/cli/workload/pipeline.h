@@ -16,6 +16,7 @@ typedef struct {
 enum { WP_PIPELINE_DEPTH = 64 };
 
 // Starts the tasks in order. A call that finds the daemon overloaded, ending or gone is sent again a few
-// times, on a new connection if need be, so calls must not rely on resident tensors. `take` sees each call
-// once. False if `take` stopped it, or with the failure recorded in the session.
+// times, on a new connection if need be, so calls must not rely on resident tensors. One that may have lost
+// its room or its time to the pipeline's other calls is first tried alone. `take` sees each call once. False
+// if `take` stopped it, or with the failure recorded in the session.
 bool wp_pipeline_run(wp_session *session, const wp_pipeline *pipeline);
