@@ -42,22 +42,25 @@ static void print_json(FILE *out, json_t *value) {
   json_decref(value);
 }
 
-static void print_failure(const wp_session *session) {
-  wp_print_failure(stderr, session->failure);
-  if (wants_json(session)) print_json(session->out, json_pack("{sO}", "error", session->failure));
+// A command that fails part-way may still have a result. Takes it.
+static void print_outcome(const wp_command *command, json_t *result, const wp_session *session) {
+  if (wants_json(session) && session->failure) {
+    if (!result) result = json_object();
+    json_object_set(result, "error", session->failure);
+  }
+  if (result && wants_json(session)) {
+    print_json(session->out, result);
+  } else if (result) {
+    command->print(session->out, result);
+    json_decref(result);
+  }
+  if (session->failure) wp_print_failure(stderr, session->failure);
 }
 
 static void run_command(const char **argv, wp_session *session) {
   const wp_command *command = find_command(argv[0], session);
-  if (!command || !wp_arguments_parse(command, argv + 1, session)) return;
-  json_t *result = command->execute(session);
-  if (!result) return;
-  if (wants_json(session)) {
-    print_json(session->out, result);
-  } else {
-    command->print(session->out, result);
-    json_decref(result);
-  }
+  bool parsed = command && wp_arguments_parse(command, argv + 1, session);
+  print_outcome(command, parsed ? command->execute(session) : NULL, session);
 }
 
 static wp_exit_status dispatch(int argc, const char **argv) {
@@ -78,7 +81,6 @@ static wp_exit_status dispatch(int argc, const char **argv) {
   } else {
     run_command(argv, &session);
   }
-  if (session.failure) print_failure(&session);
   wp_session_free(&session);
   return session.status;
 }

@@ -1,11 +1,15 @@
 // Sweeps with the real command line and daemon.
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "clients/cli/sweep/identity.h"
 #include "clients/cli/sweep/result_file.h"
 #include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
+#include "tests/support/daemon.h"
 
 #define SWEEP "warpool sweep jobs.jsonl --compare auto,gather,simt "
 
@@ -29,16 +33,18 @@ static json_t *item(const json_t *result, const char *list, size_t position) {
   return json_array_get(json_object_get(result, list), position);
 }
 
-static bool add_once(void *rows, json_t *row, int line, wp_error *error) {
+static bool add_once(void *rows, const wp_stored_row *stored, wp_error *error) {
   (void)error;
-  ck_assert_msg(!json_object_get(rows, wp_row_text(row, "id")), "line %d repeats a row", line);
-  return json_object_set(rows, wp_row_text(row, "id"), row) == 0;
+  json_t *row = stored->row;
+  ck_assert_msg(!json_object_get(rows, wp_text_at(row, "id")), "line %d repeats a row", stored->text.line);
+  return json_object_set(rows, wp_text_at(row, "id"), row) == 0;
 }
 
 static json_t *stored_rows(const char *path) {
   json_t *rows = json_object();
   wp_error error;
-  ck_assert_msg(wp_results_read(path, add_once, rows, &error), "%s", error.message);
+  ck_assert_msg(wp_results_read(path, &(wp_row_reading){WP_USE_RESUME, add_once, rows}, &error), "%s",
+                error.message);
   return rows;
 }
 
@@ -89,13 +95,23 @@ START_TEST(names_stay_text_in_a_spreadsheet) {
 static const struct {
   const char *setup, *flags, *message;
 } refusals[] = {
-    {"printf notes > kept", "--out kept", "no row of a sweep"},
-    {"printf 'a,b\\n' > kept; ln -s kept k.csv", "--out k.csv", "not the header"},
-    {SWEEP "--no-run --out kept", "--out kept", "another sweep"},
+    {"printf notes > kept", "--out kept", "not a sweep's results"},
+    {"printf 'a,b\\n' > kept; ln -s kept k.csv", "--out k.csv", "not a sweep's results"},
+    {SWEEP "--no-run --out kept", "--out kept", "only one of the two has --no-run"},
+    {SWEEP "--compare cores=8 --out kept", "--out kept", "\"cores=8\", is not in this one"},
+    {SWEEP "--out r && sed 's/\"estimate_us\":/&1/' r | cat r - > kept", "--out kept",
+     "differs in estimate_us"},
+    {SWEEP "--out r && sed 's/\"estimate_us\":/&1/' r | cat r - > kept", "--baseline kept",
+     "differs in estimate_us"},
+    {SWEEP "--out r && sed 's/\"digests\"/\"notes\"/' r > kept", "--out kept", "this row has no digests"},
     {SWEEP "--out kept", "--out kept --baseline kept", "two uses"},
     {SWEEP "--out kept", "--out kept --report kept", "two uses"},
     {"echo '{\"format\": 2}' > kept", "--baseline kept", "format is 2"},
     {": > kept", "--baseline kept", "none of these jobs"},
+    {": > kept", "--variants kept", "kept holds no variant"},
+    {"echo '{\"v\": {\"strategy\": \"simt \"}}' > kept", "--variants kept --compare v",
+     "v: strategy is \"simt \""},
+    {": > kept", "--compare revision=2026-13 --out kept", "revision is \"2026-13\""},
     {": > kept", "--compare gahter --out kept", "\"gahter\" is no variant"},
     {": > kept; echo '{\"shape\": [1, 1, 4, 4, 4], \"kernel_size\": 0}' >> jobs.jsonl", "--out kept",
      "jobs.jsonl:3: kernel_size"},
@@ -131,10 +147,137 @@ START_TEST(a_stored_baseline_shows_what_got_worse) {
   json_t *result = result_of(1, SWEEP "--no-run --baseline old.jsonl --json");
   static const char *const changes[] = {"strategy", "fails", "slower", ""};
   for (size_t i = 0; i < WP_COUNT(changes); i++)
-    ck_assert_str_eq(wp_row_text(item(result, "changes", i), "change"), changes[i]);
+    ck_assert_str_eq(wp_text_at(item(result, "changes", i), "change"), changes[i]);
   json_decref(result);
   assert_contains(shell(0, SWEEP "--out now.csv > log && " SWEEP "--baseline now.csv"),
                   "6 rows compared, 0 changed");
+}
+
+// In that release, the daemon's --max-taps refused the job "large".
+#define COPY_RELEASED "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0/* . && "
+#define RELEASED_SWEEP "warpool sweep jobs.jsonl --compare gather,tuned --json "
+
+static void assert_replays(const json_t *row) {
+  ck_assert_int_eq(json_dump_file(json_object_get(row, "job"), "row.json", 0), 0);
+  assert_contains(shell(0, "warpool run --job row.json"), json_string_value(item(row, "digests", 0)));
+}
+
+START_TEST(files_of_the_first_release_resume_and_serve_as_baselines) {
+  setenv("FILE", _i ? "results.csv" : "results.jsonl", 1);
+  json_t *result = result_of(0, COPY_RELEASED RELEASED_SWEEP "--baseline $FILE | cat");
+  ck_assert_int_eq(wp_integer_at(result, "compared"), 4);
+  ck_assert_int_eq(wp_integer_at(result, "unmatched"), 2);
+  json_decref(result);
+
+  result = result_of(0, "grep -v too_large $FILE > kept; " RELEASED_SWEEP "--out $FILE");
+  ck_assert_int_eq(wp_integer_at(result, "resumed"), 4);
+  ck_assert_double_eq(wp_row_estimate(item(result, "rows", 0)), 2.4563272727272727);
+  ck_assert_str_eq(wp_text_at(item(result, "rows", 0), "name"), "池化, \"a\"");
+  ck_assert_int_eq(wp_integer_at(json_object_get(item(result, "rows", 0), "counters"), "steps"), 64);
+  ck_assert_ptr_nonnull(json_object_get(json_object_get(item(result, "rows", 1), "job"), "override"));
+  for (size_t i = 3; i < 6; i++) assert_replays(item(result, "rows", i));
+  json_decref(result);
+  shell(0, "head -n -2 $FILE | cmp - kept");
+  assert_contains(shell(0, RELEASED_SWEEP "--out $FILE"), "\"resumed\": 6");
+}
+
+START_TEST(a_later_release_knows_the_rows_of_the_first) {
+  json_t *row = json_pack("{ss ss}", "id", "rad263e3d273cdedd", "job_id", "j1f111e5ddced566b");
+  wp_variant gather = {"gather", json_pack("{ss}", "strategy", "gather")};
+  ck_assert_pstr_eq(wp_row_release(row, &gather, true, "99.0.0"), "0.1.0");
+  ck_assert_ptr_null(wp_row_release(row, &gather, false, "99.0.0"));
+  json_decref(gather.changes);
+  json_decref(row);
+}
+
+START_TEST(a_stored_job_replays_on_the_same_data) {
+  shell(
+      0,
+      "echo '{\"shape\": [1, 2, 4, 8, 8], \"kernel_size\": 2, \"fill\": \"nan_mix\", \"grid\": {\"seed\": "
+      "[7]}}"
+      "{\"op\": \"select\", \"shapes\": [[64], [64], [1]], \"range\": [-3, 9.5], \"seed\": 2}' > jobs.jsonl;"
+      "warpool sweep jobs.jsonl --compare given,dtype=float16+tuned --out r.csv");
+  json_t *rows = stored_rows("r.csv");
+  ck_assert_uint_eq(json_object_size(rows), 4);
+  const char *id;
+  json_t *row;
+  json_object_foreach(rows, id, row) assert_replays(row);
+  json_decref(rows);
+}
+
+START_TEST(a_refusal_of_the_moment_is_tried_again_and_replaced) {
+  write_jobs();
+  test_daemon daemon = daemon_start("--max-taps=1");
+  setenv("WARPOOL_SERVER", daemon.address, 1);
+  setenv("FILE", result_files[_i], 1);
+  for (int i = 0; i < 2; i++)
+    ck_assert_str_eq(shell(0, SWEEP "--out $FILE > log; grep -c too_large $FILE"), "5\n");
+  daemon_stop(&daemon);
+  unsetenv("WARPOOL_SERVER");
+  shell(0, "sed -i /simt/s/too_large/deadline_exceeded/ $FILE");
+  assert_contains(shell(0, SWEEP "--out $FILE"), "kept from before: 1");
+  shell(1, "grep -e too_large -e deadline_exceeded $FILE");
+  json_t *rows = stored_rows(result_files[_i]);
+  ck_assert_uint_eq(json_object_size(rows), 6);
+  json_decref(rows);
+}
+
+START_TEST(a_superseded_row_with_a_note_stays_and_does_not_count) {
+  shell(0, COPY_RELEASED "sed -i '/too_large/s/}$/,\"note\":\"ask\"}/' results.jsonl && " RELEASED_SWEEP
+                         "--out results.jsonl");
+  ck_assert_str_eq(shell(0, "grep -c '\"ask\"' results.jsonl"), "2\n");
+  assert_contains(shell(0, "tac results.jsonl > sorted && " RELEASED_SWEEP "--out sorted"), "\"resumed\": 6");
+}
+
+START_TEST(a_baseline_survives_rounding_and_names_made_into_dates) {
+  shell(0,
+        "echo '{\"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"grid\": {\"cores\": [3, 5, 7]}}' > j.json;"
+        "warpool sweep j.json --compare 2026-02 --out r.csv");
+  const char *command =
+      "awk -F, -v less=$LESS 'NR == 1 {print \"id;job_id;variant;strategy;estimate_us\"} "
+      "NR > 1 {printf \"%s;%s;Feb-26;%s;%.2f\\n\", $2, $3, $6, $8 - less}' r.csv | tr . , > old.csv;"
+      "warpool sweep j.json --compare 2026-02 --baseline old.csv --no-run";
+  setenv("LESS", "0", 1);
+  assert_contains(shell(0, command), "3 rows compared, 0 changed");
+  setenv("LESS", "0.01", 1);
+  assert_contains(shell(1, command), "3 rows compared, 3 changed");
+}
+
+START_TEST(rows_pass_through_a_pipe) {
+  write_jobs();
+  assert_contains(shell(0, SWEEP "--out - 2> log | " SWEEP "--baseline -"), "6 rows compared");
+  assert_contains(shell(0, SWEEP "--out r.csv > log; cat r.csv | " SWEEP "--baseline -"), "6 rows compared");
+}
+
+START_TEST(a_job_without_elements_is_no_failure) {
+  shell(0,
+        "echo '{\"shape\": [0, 2, 4, 4, 4], \"kernel_size\": 2}' > j.json; warpool sweep j.json --out r.csv");
+  shell(0, "warpool sweep j.json --out r.csv && warpool sweep j.json --baseline r.csv");
+}
+
+START_TEST(a_sweep_that_cannot_go_on_shows_its_rows) {
+  write_jobs();
+  json_t *result = result_of(0, "(ulimit -f 3; " SWEEP "--out r.jsonl --json 2> /dev/null) | cat");
+  json_int_t unfinished = wp_integer_at(result, "unfinished");
+  ck_assert(unfinished > 0 && unfinished < 6);
+  ck_assert_int_eq(json_array_size(json_object_get(result, "rows")), 6 - unfinished);
+  assert_contains(wp_text_at(json_object_get(result, "error"), "message"), "r.jsonl cannot be written");
+  for (size_t i = 0; i < 3; i++) ck_assert_int_eq(wp_integer_at(item(result, "totals", i), "failed"), 0);
+  json_decref(result);
+  assert_contains(shell(1, "ulimit -f 3; " SWEEP "--out r.csv"), "The sweep stopped early");
+  assert_contains(shell(0, SWEEP "--out r.csv"), "kept from before");
+}
+
+START_TEST(an_interrupted_sweep_shows_its_rows) {
+  shell(0,
+        "echo '{\"name\": \"quick\", \"shape\": [1, 1, 2, 2, 2], \"kernel_size\": 2}"
+        "{\"shape\": [1, 8, 96, 96, 96], \"kernel_size\": 61, \"stride\": 1, \"padding\": 30, "
+        "\"strategy\": \"big_kernel\"}' > j.json");
+  const char *text = shell(128 + SIGTERM,
+                           "warpool sweep j.json --out r.jsonl & "
+                           "while kill -0 $! && ! test -s r.jsonl; do sleep 0.02; done; kill $!; wait $!");
+  assert_contains(text, "quick");
+  assert_contains(text, "Unfinished rows, which this leaves out: 1.");
 }
 
 START_TEST(a_grid_finds_where_the_strategy_changes) {
@@ -144,9 +287,9 @@ START_TEST(a_grid_finds_where_the_strategy_changes) {
                              "--grid seed=1,2 --no-run --json");
   ck_assert_uint_eq(json_array_size(json_object_get(result, "crossovers")), 2);
   const json_t *crossover = item(result, "crossovers", 1);
-  ck_assert_str_eq(wp_row_text(crossover, "key"), "dilation");
-  assert_contains(wp_row_text(json_object_get(crossover, "to"), "name"), "dilation=2 seed=2");
-  ck_assert_str_eq(wp_row_text(json_object_get(crossover, "to"), "strategy"), "simt");
+  ck_assert_str_eq(wp_text_at(crossover, "key"), "dilation");
+  assert_contains(wp_text_at(json_object_get(crossover, "to"), "name"), "dilation=2 seed=2");
+  ck_assert_str_eq(wp_text_at(json_object_get(crossover, "to"), "strategy"), "simt");
   json_decref(result);
 }
 
@@ -165,7 +308,7 @@ START_TEST(variants_combine_names_settings_and_tuning) {
                    0);
   ck_assert_int_eq(cores, 2);
   ck_assert_int_eq(threads, 64);
-  ck_assert_str_eq(wp_row_text(item(result, "rows", 3), "strategy"), "gather");
+  ck_assert_str_eq(wp_text_at(item(result, "rows", 3), "strategy"), "gather");
   json_decref(result);
 }
 
@@ -177,7 +320,7 @@ START_TEST(revisions_and_rules_show_which_jobs_move) {
   json_t *result = result_of(0, "warpool sweep jobs.jsonl --compare 2026-02,2026-08,simt --json");
   const json_t *to = json_object_get(item(result, "moves", 0), "to");
   ck_assert_uint_eq(json_array_size(json_object_get(result, "moves")), 1);
-  ck_assert_str_eq(wp_row_text(to, "strategy"), "ksize_one");
+  ck_assert_str_eq(wp_text_at(to, "strategy"), "ksize_one");
   ck_assert_double_eq_tol(json_real_value(json_object_get(item(result, "moves", 0), "speedup")),
                           wp_row_estimate(item(result, "rows", 0)) / wp_row_estimate(to), 1e-9);
   json_decref(result);
@@ -205,6 +348,16 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, bad_input_is_refused_and_harms_no_file, 0, WP_COUNT(refusals));
   tcase_add_test(tests, differing_digests_fail_the_sweep);
   tcase_add_test(tests, a_stored_baseline_shows_what_got_worse);
+  tcase_add_loop_test(tests, files_of_the_first_release_resume_and_serve_as_baselines, 0, 2);
+  tcase_add_test(tests, a_later_release_knows_the_rows_of_the_first);
+  tcase_add_test(tests, a_stored_job_replays_on_the_same_data);
+  tcase_add_loop_test(tests, a_refusal_of_the_moment_is_tried_again_and_replaced, 0, WP_COUNT(result_files));
+  tcase_add_test(tests, a_superseded_row_with_a_note_stays_and_does_not_count);
+  tcase_add_test(tests, a_baseline_survives_rounding_and_names_made_into_dates);
+  tcase_add_test(tests, rows_pass_through_a_pipe);
+  tcase_add_test(tests, a_job_without_elements_is_no_failure);
+  tcase_add_test(tests, a_sweep_that_cannot_go_on_shows_its_rows);
+  tcase_add_test(tests, an_interrupted_sweep_shows_its_rows);
   tcase_add_test(tests, a_grid_finds_where_the_strategy_changes);
   tcase_add_test(tests, variants_combine_names_settings_and_tuning);
   tcase_add_test(tests, revisions_and_rules_show_which_jobs_move);

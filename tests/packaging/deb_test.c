@@ -27,8 +27,8 @@ START_TEST(it_holds_the_manuals_completion_and_service_files) {
 }
 
 START_TEST(it_depends_on_the_libraries_that_it_loads) {
-  static const char *const libraries[] = {"libc6",  "libgomp", "libjansson", "libmsgpack",
-                                          "libssl", "libuv",   "libxxhash"};
+  static const char *const libraries[] = {"libc6",      "libcsv", "libgomp", "libjansson",
+                                          "libmsgpack", "libssl", "libuv",   "libxxhash"};
   const char *depends = shell(0, "dpkg-deb --field " DIST "/warpool_*.deb Depends");
   for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) assert_contains(depends, libraries[i]);
 }

@@ -2,8 +2,11 @@
 
 #include "clients/cli/commands/command.h"
 #include "clients/cli/report/report.h"
+#include "clients/cli/sweep/baseline.h"
 #include "clients/cli/sweep/findings.h"
+#include "clients/cli/sweep/resume.h"
 #include "clients/cli/view/sweep_report.h"
+#include "clients/cli/workload/interruption.h"
 
 static const wp_flag flags[] = {
     WP_COMPARE_FLAG,
@@ -25,26 +28,15 @@ static double tolerance_of(const wp_session *session) {
   return json_number_value(json_array_get(json_object_get(session->options, "tolerance"), 0));
 }
 
-static bool has_match(const wp_sweep *sweep, const json_t *baseline) {
-  json_t *comparison = wp_sweep_against_baseline(sweep, baseline, 0);
-  bool any = json_integer_value(json_object_get(comparison, "compared")) > 0;
-  json_decref(comparison);
-  return any;
-}
-
-static bool read_baseline(const wp_sweep *sweep, json_t **baseline, wp_error *error) {
+static bool read_baseline(const wp_sweep *sweep, wp_baseline *baseline, wp_error *error) {
   const char *path = path_of(sweep->session, "baseline");
   if (tolerance_of(sweep->session) < 0 ||
       json_array_size(json_object_get(sweep->session->options, "tolerance")) > 1)
     return wp_fail(error, WP_INVALID_ARGUMENT, "--tolerance must be one number, 0 or more, such as 0.5");
-  if (!path) return true;
-  *baseline = wp_baseline_read(path, error);
-  return *baseline &&
-         (has_match(sweep, *baseline) ||
-          wp_fail(error, WP_INVALID_ARGUMENT, "--baseline %.200s has none of these jobs and variants", path));
+  return !path || wp_baseline_read(sweep, path, baseline, error);
 }
 
-static bool prepare(wp_sweep *sweep, json_t **baseline, wp_report *report) {
+static bool prepare(wp_sweep *sweep, wp_baseline *baseline, wp_report *report) {
   wp_session *session = sweep->session;
   const char *out = path_of(session, "out");
   wp_error error;
@@ -53,18 +45,20 @@ static bool prepare(wp_sweep *sweep, json_t **baseline, wp_report *report) {
   return !out || wp_sweep_resume(sweep, out);
 }
 
-static json_t *collect(const wp_sweep *sweep, const json_t *baseline) {
+static json_t *collect(const wp_sweep *sweep, const wp_baseline *baseline) {
   json_t *variants = json_array();
   json_t *rows = json_array();
   for (int i = 0; i < sweep->variants.count; i++)
     json_array_append_new(variants, json_string(sweep->variants.items[i].name));
-  for (size_t i = 0; i < sweep->cell_count; i++) json_array_append(rows, sweep->cells[i].row);
-  json_t *result = json_pack("{so so sb si so so so so}", "variants", variants, "rows", rows, "ran",
-                             sweep->runs, "resumed", (int)sweep->resumed, "totals", wp_sweep_totals(sweep),
-                             "mismatches", wp_sweep_mismatches(sweep), "crossovers",
+  for (size_t i = 0; i < sweep->cell_count; i++) json_array_append(rows, wp_cell_result(&sweep->cells[i]));
+  json_t *result = json_pack("{so so sb si si si so so so so}", "variants", variants, "rows", rows, "ran",
+                             sweep->runs, "resumed", (int)sweep->resumed, "resumed_from_other_releases",
+                             (int)sweep->resumed_from_other_releases, "unfinished",
+                             (int)(sweep->cell_count - json_array_size(rows)), "totals",
+                             wp_sweep_totals(sweep), "mismatches", wp_sweep_mismatches(sweep), "crossovers",
                              wp_sweep_crossovers(sweep), "moves", wp_sweep_moves(sweep));
-  if (baseline)
-    json_object_update_new(result, wp_sweep_against_baseline(sweep, baseline, tolerance_of(sweep->session)));
+  if (baseline->cells)
+    json_object_update_new(result, wp_baseline_compare(baseline, sweep, tolerance_of(sweep->session)));
   return result;
 }
 
@@ -77,20 +71,30 @@ static bool passed(const json_t *result) {
          json_array_size(json_object_get(result, "changes")) == 0;
 }
 
+// A sweep that stops early still gives the rows that it has, if any.
+static json_t *run(wp_sweep *sweep, const wp_baseline *baseline, wp_report *report) {
+  wp_session *session = sweep->session;
+  wp_interruption_defer();
+  bool finished = wp_sweep_run(sweep);
+  wp_sweep_drop_superseded(sweep);
+  json_t *result = collect(sweep, baseline);
+  if (json_array_size(json_object_get(result, "rows")) == 0) {
+    json_decref(result);
+    return NULL;
+  }
+  if (wp_report_save(session, report, "sweep", result) && finished && !passed(result))
+    session->status = WP_EXIT_FAILED;
+  return result;
+}
+
 static json_t *execute(wp_session *session) {
   wp_sweep sweep = {.session = session, .runs = !json_object_get(session->options, "no_run")};
   wp_report report;
-  json_t *baseline = NULL;
-  json_t *result =
-      prepare(&sweep, &baseline, &report) && wp_sweep_run(&sweep) ? collect(&sweep, baseline) : NULL;
-  json_decref(baseline);
+  wp_baseline baseline = {0};
+  json_t *result = prepare(&sweep, &baseline, &report) ? run(&sweep, &baseline, &report) : NULL;
+  wp_baseline_free(&baseline);
   wp_sweep_free(&sweep);
-  if (result && wp_report_save(session, &report, "sweep", result)) {
-    if (!passed(result)) session->status = WP_EXIT_FAILED;
-    return result;
-  }
-  json_decref(result);
-  return NULL;
+  return result;
 }
 
 const wp_command wp_sweep_command = {

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "clients/cli/view/table.h"
 #include "emulator/base/numbers.h"
 
 static double estimate(const wp_sweep *sweep, size_t job, int variant) {
@@ -13,7 +12,15 @@ static double estimate(const wp_sweep *sweep, size_t job, int variant) {
 static bool beats(const wp_sweep *sweep, size_t job, int variant, int rival) {
   double own = estimate(sweep, job, variant);
   double other = estimate(sweep, job, rival);
-  return own > 0 && (other == 0 || own < other);
+  return own > 0 && (other == 0 || wp_estimate_exceeds(other, own));
+}
+
+// Only then is it known which variant is the fastest.
+static bool is_finished(const wp_sweep *sweep, size_t job) {
+  for (int i = 0; i < sweep->variants.count; i++) {
+    if (!wp_sweep_row(sweep, job, i)) return false;
+  }
+  return true;
 }
 
 // The first of equals.
@@ -28,21 +35,26 @@ static int fastest(const wp_sweep *sweep, size_t job) {
 static json_t *variant_totals(const wp_sweep *sweep, int variant) {
   int ran = 0;
   int illegal = 0;
+  int failed = 0;
   int wins = 0;
   int pairs = 0;
   double logs = 0;
   for (size_t job = 0; job < sweep->workload.count; job++) {
-    illegal += strcmp(wp_row_error(wp_sweep_row(sweep, job, variant)), wp_code_names[WP_ILLEGAL_TILING]) == 0;
+    const json_t *row = wp_sweep_row(sweep, job, variant);
+    const char *code = wp_row_error(row);
+    bool is_illegal = strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0;
+    ran += row && !*code;
+    illegal += is_illegal;
+    failed += *code && !is_illegal;
     if (estimate(sweep, job, variant) == 0) continue;
-    ran++;
-    wins += !beats(sweep, job, fastest(sweep, job), variant);
+    wins += is_finished(sweep, job) && !beats(sweep, job, fastest(sweep, job), variant);
     if (estimate(sweep, job, 0) == 0) continue;
     pairs++;
     logs += log(estimate(sweep, job, 0) / estimate(sweep, job, variant));
   }
   return json_pack("{ss si si si si so?}", "variant", sweep->variants.items[variant].name, "ran", ran,
-                   "illegal", illegal, "failed", (int)sweep->workload.count - ran - illegal, "fastest", wins,
-                   "speedup", pairs ? json_real(exp(logs / pairs)) : NULL);
+                   "illegal", illegal, "failed", failed, "fastest", wins, "speedup",
+                   pairs ? json_real(exp(logs / pairs)) : NULL);
 }
 
 json_t *wp_sweep_totals(const wp_sweep *sweep) {
@@ -82,31 +94,25 @@ json_t *wp_sweep_mismatches(const wp_sweep *sweep) {
       if (!json_object_get(row, "digests")) continue;
       const json_t *reference = reference_row(sweep, job, i);
       if (json_equal(json_object_get(row, "digests"), json_object_get(reference, "digests"))) continue;
-      json_array_append_new(mismatches, json_pack("{ss ss ss}", "name", wp_row_text(row, "name"), "variant",
-                                                  wp_row_text(row, "variant"), "differs_from",
-                                                  wp_row_text(reference, "variant")));
+      json_array_append_new(mismatches, json_pack("{ss ss ss}", "name", wp_text_at(row, "name"), "variant",
+                                                  wp_text_at(row, "variant"), "differs_from",
+                                                  wp_text_at(reference, "variant")));
     }
   }
   return mismatches;
 }
 
-static json_t *describe(const json_t *row) {
-  json_t *side = json_object();
-  wp_copy_fields(side, row,
-                 (const char *[]){"name", "point", "variant", "strategy", "estimate_us", "error", NULL});
-  return side;
-}
-
 static void add_crossover(const wp_sweep *sweep, const char *key, size_t from, size_t to, json_t *found) {
+  if (!is_finished(sweep, from) || !is_finished(sweep, to)) return;
   int before = fastest(sweep, from);
   int after = fastest(sweep, to);
   const json_t *old = wp_sweep_row(sweep, from, before);
   const json_t *new = wp_sweep_row(sweep, to, after);
   if (wp_row_estimate(old) == 0 || wp_row_estimate(new) == 0) return;
   bool overtaken = beats(sweep, from, before, after) && beats(sweep, to, after, before);
-  if (overtaken || strcmp(wp_row_text(old, "strategy"), wp_row_text(new, "strategy")) != 0)
-    json_array_append_new(found,
-                          json_pack("{ss so so}", "key", key, "from", describe(old), "to", describe(new)));
+  if (overtaken || strcmp(wp_text_at(old, "strategy"), wp_text_at(new, "strategy")) != 0)
+    json_array_append_new(
+        found, json_pack("{ss so so}", "key", key, "from", wp_row_describe(old), "to", wp_row_describe(new)));
 }
 
 json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
@@ -128,7 +134,7 @@ json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
 }
 
 static bool was_planners_choice(const json_t *row) {
-  const char *asked = wp_row_text(json_object_get(row, "job"), "strategy");
+  const char *asked = wp_text_at(json_object_get(row, "job"), "strategy");
   return wp_row_estimate(row) > 0 && (!*asked || strcmp(asked, "auto") == 0);
 }
 
@@ -138,54 +144,12 @@ json_t *wp_sweep_moves(const wp_sweep *sweep) {
     const json_t *from = wp_sweep_row(sweep, job, 0);
     for (int i = 1; i < sweep->variants.count && was_planners_choice(from); i++) {
       const json_t *to = wp_sweep_row(sweep, job, i);
-      if (!was_planners_choice(to) || strcmp(wp_row_text(from, "strategy"), wp_row_text(to, "strategy")) == 0)
+      if (!was_planners_choice(to) || strcmp(wp_text_at(from, "strategy"), wp_text_at(to, "strategy")) == 0)
         continue;
-      json_array_append_new(moves, json_pack("{so so sf}", "from", describe(from), "to", describe(to),
-                                             "speedup", wp_row_estimate(from) / wp_row_estimate(to)));
+      json_array_append_new(
+          moves, json_pack("{so so sf}", "from", wp_row_describe(from), "to", wp_row_describe(to), "speedup",
+                           wp_row_estimate(from) / wp_row_estimate(to)));
     }
   }
   return moves;
-}
-
-static bool index_row(void *baseline, json_t *row, int line, wp_error *error) {
-  (void)line;
-  (void)error;
-  const char *job = wp_row_text(row, "job_id");
-  if (!json_object_get(baseline, job)) json_object_set_new(baseline, job, json_object());
-  json_object_set_new(json_object_get(baseline, job), wp_row_text(row, "variant"), describe(row));
-  return true;
-}
-
-json_t *wp_baseline_read(const char *path, wp_error *error) {
-  json_t *baseline = json_object();
-  if (wp_results_read(path, index_row, baseline, error)) return baseline;
-  json_decref(baseline);
-  return NULL;
-}
-
-// NULL if there is nothing to report.
-static const char *change_between(const json_t *old, const json_t *new, double tolerance_percent) {
-  static const double rounding = 1e-9;  // of a file that went through a spreadsheet
-  if (wp_row_estimate(old) == 0) return NULL;
-  if (wp_row_estimate(new) == 0) return "fails";
-  if (strcmp(wp_row_text(old, "strategy"), wp_row_text(new, "strategy")) != 0) return "strategy";
-  return wp_row_estimate(new) > wp_row_estimate(old) * (1 + tolerance_percent / 100 + rounding) ? "slower"
-                                                                                                : NULL;
-}
-
-json_t *wp_sweep_against_baseline(const wp_sweep *sweep, const json_t *baseline, double tolerance_percent) {
-  json_t *changes = json_array();
-  int compared = 0;
-  for (size_t i = 0; i < sweep->cell_count; i++) {
-    const json_t *row = sweep->cells[i].row;
-    json_t *old =
-        json_object_get(json_object_get(baseline, wp_row_text(row, "job_id")), wp_row_text(row, "variant"));
-    compared += old != NULL;
-    const char *change = change_between(old, row, tolerance_percent);
-    if (change)
-      json_array_append_new(changes,
-                            json_pack("{ss sO so}", "change", change, "from", old, "to", describe(row)));
-  }
-  return json_pack("{si si so}", "compared", compared, "unmatched", (int)sweep->cell_count - compared,
-                   "changes", changes);
 }

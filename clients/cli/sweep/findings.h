@@ -1,4 +1,4 @@
-// What a finished sweep shows.
+// What a sweep's finished rows show.
 #pragma once
 
 #include "clients/cli/sweep/sweep.h"
@@ -15,9 +15,3 @@ json_t *wp_sweep_crossovers(const wp_sweep *sweep);
 // {from, to, speedup} for each row where the planner itself chose another strategy than under the first
 // variant.
 json_t *wp_sweep_moves(const wp_sweep *sweep);
-
-// The rows of an earlier sweep, by job and variant; NULL on failure.
-json_t *wp_baseline_read(const char *path, wp_error *error);
-
-// {compared, unmatched, changes}. An estimate may grow by `tolerance_percent`.
-json_t *wp_sweep_against_baseline(const wp_sweep *sweep, const json_t *baseline, double tolerance_percent);

@@ -1,44 +1,20 @@
 #include "clients/cli/sweep/sweep.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
+#include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/progress.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/pipeline.h"
 #include "emulator/base/numbers.h"
 
 // A run holds its tensors while it waits in the daemon, so few are sent ahead.
 enum { RUNS_IN_FLIGHT = 2, PROFILES_IN_FLIGHT = 32 };
 
-// Stored results depend on how a job_id is made, so it never changes. The letter keeps it text in a
-// spreadsheet. Takes the value.
-static json_t *identify(char letter, json_t *value) {
-  char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
-  json_t *id = text ? json_sprintf("%c%016" PRIx64, letter, (uint64_t)XXH64(text, strlen(text), 0)) : NULL;
-  free(text);
-  json_decref(value);
-  return id;
-}
-
-// Equal jobs are told apart by how many came before.
-static json_t *identify_job(const wp_workload_job *entry, json_t *seen) {
-  json_t *id = identify('j', json_pack("[OO]", entry->job, entry->generator));
-  json_int_t count = json_integer_value(json_object_get(seen, json_string_value(id))) + 1;
-  json_object_set_new(seen, json_string_value(id), json_integer(count));
-  if (count == 1) return id;
-  json_t *numbered = json_sprintf("%s-%" JSON_INTEGER_FORMAT, json_string_value(id), count);
-  json_decref(id);
-  return numbered;
-}
-
-static wp_sweep_cell new_cell(const wp_workload_job *entry, json_t *job_id, const wp_variant *variant,
-                              json_t *setting) {
-  json_t *id =
-      identify('r', json_pack("[OsObO]", job_id, variant->name, variant->changes, variant->tuned, setting));
+static wp_sweep_cell new_cell(const wp_sweep *sweep, const wp_workload_job *entry, json_t *job_id,
+                              const wp_variant *variant) {
+  json_t *id = wp_row_id(json_string_value(job_id), variant, sweep->runs, sweep->release);
   json_t *row =
       json_pack("{si so sO sO ss so}", "format", WP_RESULT_FORMAT, "id", id, "job_id", job_id, "name",
                 entry->label, "variant", variant->name, "job", wp_variant_apply(variant, entry->job));
@@ -60,50 +36,48 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
   }
   json_t *info = wp_session_ask(session, "info", NULL);
   if (!info) return false;
-  json_t *setting = json_pack("[O?b]", json_object_get(info, "version"), sweep->runs);
+  snprintf(sweep->release, sizeof sweep->release, "%s", wp_text_at(info, "version"));
+  json_decref(info);
+  sweep->first_cells = json_object();
   json_t *seen = json_object();
   for (size_t job = 0; job < sweep->workload.count; job++) {
     const wp_workload_job *entry = &sweep->workload.jobs[job];
-    json_t *job_id = identify_job(entry, seen);
+    json_t *job_id = wp_job_id(entry, seen);
+    json_object_set_new(sweep->first_cells, json_string_value(job_id),
+                        json_integer((json_int_t)sweep->cell_count));
     for (int i = 0; i < sweep->variants.count; i++)
-      sweep->cells[sweep->cell_count++] = new_cell(entry, job_id, &sweep->variants.items[i], setting);
+      sweep->cells[sweep->cell_count++] = new_cell(sweep, entry, job_id, &sweep->variants.items[i]);
     json_decref(job_id);
   }
   json_decref(seen);
-  json_decref(setting);
-  json_decref(info);
   return true;
 }
 
-typedef struct {
-  wp_sweep *sweep;
-  json_t *positions;  // by id
-} resumption;
-
-static bool adopt_row(void *context, json_t *row, int line, wp_error *error) {
-  (void)line;
-  const resumption *state = context;
-  const json_t *position = json_object_get(state->positions, wp_row_text(row, "id"));
-  if (!position) {
-    return wp_fail(error, WP_INVALID_ARGUMENT,
-                   "this row is of another sweep (its job, variant, --no-run or release differs)");
+wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row) {
+  const json_t *first = json_object_get(sweep->first_cells, wp_text_at(row, "job_id"));
+  if (!first) return NULL;
+  wp_sweep_cell *cells = &sweep->cells[json_integer_value(first)];
+  const wp_variant *variants = sweep->variants.items;
+  for (int i = 0; i < sweep->variants.count; i++) {
+    if (strcmp(variants[i].name, wp_text_at(row, "variant")) == 0) return &cells[i];
   }
-  wp_sweep_cell *cell = &state->sweep->cells[json_integer_value(position)];
-  state->sweep->resumed += cell->stage != WP_CELL_DONE;
-  json_object_set(row, "name", json_object_get(cell->row, "name"));  // "line N" may have moved
-  json_decref(cell->row);
-  *cell = (wp_sweep_cell){json_incref(row), WP_CELL_DONE};
-  return true;
+  // A spreadsheet may have made a date of 2026-02, but the row's id still stands for that name.
+  for (int i = 0; i < sweep->variants.count; i++) {
+    if (wp_row_release(row, &variants[i], true, sweep->release) ||
+        wp_row_release(row, &variants[i], false, sweep->release))
+      return &cells[i];
+  }
+  return NULL;
 }
 
-bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
-  resumption state = {sweep, json_object()};
-  for (size_t i = 0; i < sweep->cell_count; i++)
-    json_object_set_new(state.positions, wp_row_text(sweep->cells[i].row, "id"), json_integer((json_int_t)i));
-  wp_error error;
-  bool ok = wp_result_file_open(&sweep->out, path, adopt_row, &state, &error);
-  json_decref(state.positions);
-  return ok || wp_session_fail(sweep->session, &error);
+static const wp_workload_job *job_of(const wp_sweep *sweep, const wp_sweep_cell *cell) {
+  return &sweep->workload.jobs[(cell - sweep->cells) / sweep->variants.count];
+}
+
+// The daemon takes fill, seed and range with the inputs, so they join the job only now, for it to replay.
+void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell) {
+  json_object_update(json_object_get(cell->row, "job"), job_of(sweep, cell)->generator);
+  cell->stage = WP_CELL_DONE;
 }
 
 typedef struct {
@@ -118,9 +92,7 @@ static json_t *next_call(void *context, size_t task, const char **method) {
   json_t *job = json_object_get(cell->row, "job");
   *method = methods[cell->stage];
   if (cell->stage == WP_CELL_DONE) return NULL;
-  if (cell->stage == WP_CELL_RUN)
-    return wp_workload_run_params(&sweep->workload.jobs[task / (size_t)sweep->variants.count], job,
-                                  cell->inputs);
+  if (cell->stage == WP_CELL_RUN) return wp_workload_run_params(job_of(sweep, cell), job, cell->inputs);
   json_t *params = json_copy(job);
   if (cell->stage == WP_CELL_PROFILE) json_object_set_new(params, "per_core", json_false());
   return params;
@@ -148,11 +120,11 @@ static void note_run(json_t *row, const json_t *reply) {
   json_object_set_new(row, "digests", digests);
 }
 
-// Such a refusal says nothing about the job, so it must not be stored as its result.
-static bool is_transient(const json_t *refusal) {
+// The jobs that are left would be refused as well.
+static bool ends_the_sweep(const json_t *refusal) {
   static const wp_code codes[] = {WP_OVERLOADED, WP_CANCELLED, WP_SHUTTING_DOWN, WP_UNAUTHENTICATED};
   for (int i = 0; i < WP_COUNT(codes); i++) {
-    if (strcmp(wp_row_text(refusal, "code"), wp_code_names[codes[i]]) == 0) return true;
+    if (strcmp(wp_text_at(refusal, "code"), wp_code_names[codes[i]]) == 0) return true;
   }
   return false;
 }
@@ -168,16 +140,20 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
   running *state = context;
   wp_sweep *sweep = state->sweep;
   wp_sweep_cell *cell = &sweep->cells[task];
-  if (refused && is_transient(reply)) return stop(sweep->session, reply);
+  if (refused && ends_the_sweep(reply)) return stop(sweep->session, reply);
   if (refused) {
     json_object_set_new(
         cell->row, "error",
-        json_pack("{ss ss}", "code", wp_row_text(reply, "code"), "message", wp_row_text(reply, "message")));
+        json_pack("{ss ss}", "code", wp_text_at(reply, "code"), "message", wp_text_at(reply, "message")));
   } else {
     note[cell->stage](cell->row, reply);
   }
   bool last = refused || cell->stage == (sweep->runs ? WP_CELL_RUN : WP_CELL_PROFILE);
-  cell->stage = last ? WP_CELL_DONE : cell->stage + 1;
+  if (last) {
+    wp_sweep_finish(sweep, cell);
+  } else {
+    cell->stage++;
+  }
   json_decref(cell->inputs);
   cell->inputs = cell->stage == WP_CELL_RUN
                      ? json_incref(json_object_get(json_object_get(reply, "plan"), "inputs"))
@@ -206,6 +182,7 @@ void wp_sweep_free(wp_sweep *sweep) {
     json_decref(sweep->cells[i].inputs);
   }
   free(sweep->cells);
+  json_decref(sweep->first_cells);
   wp_result_file_close(&sweep->out);
   wp_variants_free(&sweep->variants);
   wp_workload_free(&sweep->workload);

@@ -10,28 +10,41 @@ enum { WP_SWEEP_MAX_ROWS = 200000 };
 typedef struct {
   json_t *row;
   enum { WP_CELL_TUNE, WP_CELL_PROFILE, WP_CELL_RUN, WP_CELL_DONE } stage;  // what it needs next
-  json_t *inputs;  // their types, from its profile until its run
+  json_t *inputs;   // their types, from its profile until its run
+  int stored_line;  // of a row that was resumed
 } wp_sweep_cell;
 
 typedef struct {
   wp_session *session;
   wp_workload workload;
   wp_variants variants;
-  bool runs;  // on data, besides profiling
-  size_t cell_count, resumed;
-  wp_sweep_cell *cells;  // job by job
+  bool runs;         // on data, besides profiling
+  char release[64];  // the daemon's
+  size_t cell_count, resumed, resumed_from_other_releases;
+  wp_sweep_cell *cells;       // job by job
+  json_t *first_cells;        // job_id -> position
+  bool has_provisional_rows;  // in `out`, from before
   wp_result_file out;
 } wp_sweep;
 
 // Reads the session's jobs and variants, and names the rows. Failures are recorded in the session.
 bool wp_sweep_prepare(wp_sweep *sweep);
 
-// Takes over the rows that the file already has, provided that all are this sweep's, and appends to it.
-bool wp_sweep_resume(wp_sweep *sweep, const char *path);
+// The cell of a stored row's job and variant, or NULL.
+wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row);
 
+// For a cell whose row has its result.
+void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell);
+
+// After a failure, the cells that were finished still hold.
 bool wp_sweep_run(wp_sweep *sweep);
 void wp_sweep_free(wp_sweep *sweep);
 
+// NULL while the row is unfinished.
+static inline json_t *wp_cell_result(const wp_sweep_cell *cell) {
+  return cell->stage == WP_CELL_DONE ? cell->row : NULL;
+}
+
 static inline json_t *wp_sweep_row(const wp_sweep *sweep, size_t job, int variant) {
-  return sweep->cells[job * (size_t)sweep->variants.count + (size_t)variant].row;
+  return wp_cell_result(&sweep->cells[job * (size_t)sweep->variants.count + (size_t)variant]);
 }

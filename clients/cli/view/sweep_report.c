@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "clients/cli/sweep/result_file.h"
+#include "clients/cli/sweep/row.h"
 #include "clients/cli/view/table.h"
 
 enum { MOST_LINES = 40, VARIANTS_PER_TABLE = 6 };
@@ -20,21 +20,38 @@ static void print_section(FILE *out, const char *title, json_t *table) {
 }
 
 static json_t *outcome(const json_t *row) {
+  if (!row) return json_string("unfinished");
   if (*wp_row_error(row)) return json_string(wp_row_error(row));
-  const char *strategy = wp_row_text(row, "strategy");
-  bool implied = strcmp(strategy, wp_row_text(row, "variant")) == 0;
+  const char *strategy = wp_text_at(row, "strategy");
+  bool implied = strcmp(strategy, wp_text_at(row, "variant")) == 0;
   return json_sprintf("%.2f%s%s", wp_row_estimate(row), implied ? "" : " ", implied ? "" : strategy);
 }
 
-static json_t *estimates(const json_t *rows, const json_t *variants, size_t first) {
+// For each job that has a row, a map of its rows by variant.
+static json_t *group_by_job(const json_t *rows) {
+  json_t *jobs = json_object();
+  for (size_t i = 0; i < json_array_size(rows); i++) {
+    json_t *row = json_array_get(rows, i);
+    const char *id = wp_text_at(row, "job_id");
+    if (!json_object_get(jobs, id)) json_object_set_new(jobs, id, json_object());
+    json_object_set(json_object_get(jobs, id), wp_text_at(row, "variant"), row);
+  }
+  return jobs;
+}
+
+static json_t *estimates(json_t *jobs, const json_t *variants, size_t first) {
   size_t count = json_array_size(variants);
   size_t end = first + VARIANTS_PER_TABLE < count ? first + VARIANTS_PER_TABLE : count;
   json_t *table = json_pack("[[s]]", "job");
   for (size_t i = first; i < end; i++)
     json_array_append(json_array_get(table, 0), json_array_get(variants, i));
-  for (size_t at = 0; at < json_array_size(rows); at += count) {
-    json_t *line = json_pack("[s]", wp_row_text(json_array_get(rows, at), "name"));
-    for (size_t i = first; i < end; i++) json_array_append_new(line, outcome(json_array_get(rows, at + i)));
+  const char *id;
+  json_t *rows;
+  json_object_foreach(jobs, id, rows) {
+    json_t *line = json_pack("[s]", wp_text_at(json_object_iter_value(json_object_iter(rows)), "name"));
+    for (size_t i = first; i < end; i++)
+      json_array_append_new(line,
+                            outcome(json_object_get(rows, json_string_value(json_array_get(variants, i)))));
     json_array_append_new(table, line);
   }
   return table;
@@ -44,7 +61,7 @@ static json_t *estimates(const json_t *rows, const json_t *variants, size_t firs
 
 static json_t *total_line(const json_t *total) {
   const json_t *speedup = json_object_get(total, "speedup");
-  return json_pack("[sOOOOo]", wp_row_text(total, "variant"), json_object_get(total, "ran"),
+  return json_pack("[sOOOOo]", wp_text_at(total, "variant"), json_object_get(total, "ran"),
                    json_object_get(total, "illegal"), json_object_get(total, "failed"),
                    json_object_get(total, "fastest"),
                    json_is_real(speedup) ? json_sprintf("%.2fx", json_real_value(speedup)) : json_null());
@@ -53,36 +70,36 @@ static json_t *total_line(const json_t *total) {
 static json_t *error_line(const json_t *row, bool illegal) {
   const char *code = wp_row_error(row);
   if (!*code || (strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0) != illegal) return NULL;
-  return json_pack("[sss]", wp_row_text(row, "name"), wp_row_text(row, "variant"),
-                   wp_row_text(json_object_get(row, "error"), "message"));
+  return json_pack("[sss]", wp_text_at(row, "name"), wp_text_at(row, "variant"),
+                   wp_text_at(json_object_get(row, "error"), "message"));
 }
 
 static json_t *illegal_line(const json_t *row) { return error_line(row, true); }
 static json_t *failure_line(const json_t *row) { return error_line(row, false); }
 
 static json_t *mismatch_line(const json_t *item) {
-  return json_pack("[sss]", wp_row_text(item, "name"), wp_row_text(item, "variant"),
-                   wp_row_text(item, "differs_from"));
+  return json_pack("[sss]", wp_text_at(item, "name"), wp_text_at(item, "variant"),
+                   wp_text_at(item, "differs_from"));
 }
 
 static json_t *crossover_line(const json_t *item) {
   const json_t *from = json_object_get(item, "from");
   const json_t *to = json_object_get(item, "to");
-  return json_pack("[ssosso]", wp_row_text(from, "name"), wp_row_text(from, "variant"), outcome(from),
-                   wp_row_text(to, "name"), wp_row_text(to, "variant"), outcome(to));
+  return json_pack("[ssosso]", wp_text_at(from, "name"), wp_text_at(from, "variant"), outcome(from),
+                   wp_text_at(to, "name"), wp_text_at(to, "variant"), outcome(to));
 }
 
 static json_t *move_line(const json_t *item) {
   const json_t *to = json_object_get(item, "to");
-  return json_pack("[ssooo]", wp_row_text(to, "name"), wp_row_text(to, "variant"),
+  return json_pack("[ssooo]", wp_text_at(to, "name"), wp_text_at(to, "variant"),
                    outcome(json_object_get(item, "from")), outcome(to),
                    json_sprintf("%.2fx", json_real_value(json_object_get(item, "speedup"))));
 }
 
 static json_t *change_line(const json_t *item) {
   const json_t *to = json_object_get(item, "to");
-  return json_pack("[sssoo]", wp_row_text(to, "name"), wp_row_text(to, "variant"),
-                   wp_row_text(item, "change"), outcome(json_object_get(item, "from")), outcome(to));
+  return json_pack("[sssoo]", wp_text_at(to, "name"), wp_text_at(to, "variant"), wp_text_at(item, "change"),
+                   outcome(json_object_get(item, "from")), outcome(to));
 }
 
 static const struct {
@@ -125,18 +142,23 @@ static void print_verdicts(FILE *out, const json_t *result) {
             json_array_size(json_object_get(result, "changes")),
             (int)json_integer_value(json_object_get(result, "unmatched")));
   }
+  int unfinished = (int)wp_integer_at(result, "unfinished");
+  if (unfinished > 0)
+    fprintf(out, "The sweep stopped early. Unfinished rows, which this leaves out: %d.\n", unfinished);
 }
 
 void wp_print_sweep(FILE *out, json_t *result) {
-  const json_t *rows = json_object_get(result, "rows");
+  json_t *jobs = group_by_job(json_object_get(result, "rows"));
   const json_t *variants = json_object_get(result, "variants");
   int resumed = (int)json_integer_value(json_object_get(result, "resumed"));
-  fprintf(out, "jobs: %zu, variants: %zu", json_array_size(rows) / json_array_size(variants),
-          json_array_size(variants));
+  fprintf(out, "jobs: %zu, variants: %zu", json_object_size(jobs), json_array_size(variants));
   if (resumed > 0) fprintf(out, ", rows kept from before: %d", resumed);
+  int foreign = (int)wp_integer_at(result, "resumed_from_other_releases");
+  if (foreign > 0) fprintf(out, " (%d from another release, whose estimates may differ)", foreign);
   fputc('\n', out);
   for (size_t first = 0; first < json_array_size(variants); first += VARIANTS_PER_TABLE)
-    print_section(out, "Device time in us (estimate)", estimates(rows, variants, first));
+    print_section(out, "Device time in us (estimate)", estimates(jobs, variants, first));
+  json_decref(jobs);
   for (size_t s = 0; s < sizeof sections / sizeof sections[0]; s++) {
     json_t *table = json_pack("[[]]");
     for (const char *const *name = sections[s].header; *name; name++)

@@ -3,9 +3,18 @@
 
 #include <jansson.h>
 
-#include "emulator/base/error.h"
+#include "clients/cli/workload/text_cursor.h"
 
 enum { WP_RECORDS_MAX_BYTES = 64 << 20 };
+
+typedef struct {
+  wp_cursor text;
+  bool in_list;
+  bool ran_out;  // the record that failed was sound until the text ended
+} wp_json_reader;
+
+// Gives the next record, which is NULL at the end, and where it is written or the failure lies.
+bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_error *error);
 
 // `record` is lent, and may be changed.
 typedef bool wp_record_visitor(void *context, json_t *record, int line, wp_error *error);

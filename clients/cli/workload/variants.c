@@ -65,6 +65,29 @@ static bool add_name(wp_variant *variant, const char *term, json_t *known, wp_er
   return found != NULL;
 }
 
+// Only the daemon knows these names, and it would refuse every row.
+static bool check_name(const json_t *changes, const char *key, const json_t *known, wp_error *error) {
+  const json_t *name = json_object_get(changes, key);
+  const json_t *meaning = json_object_get(known, json_string_value(name));
+  return !name || json_equal(json_object_get(meaning, key), name) ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "%s is \"%.64s\"; `warpool info` lists those that there are",
+                 key, json_string_value(name));
+}
+
+static bool check_names(const wp_variant *variant, const json_t *info, wp_error *error) {
+  json_t *known = known_names(info, NULL);
+  bool ok = check_name(variant->changes, "strategy", known, error) &&
+            check_name(variant->changes, "revision", known, error);
+  json_decref(known);
+  return ok || wp_fail_at(variant->name, 0, error);
+}
+
+static bool read_definitions(const char *path, json_t *defined, wp_error *error) {
+  return wp_records_read(path, add_definitions, defined, error) &&
+         (json_object_size(defined) > 0 ||
+          wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no variant", path));
+}
+
 static bool add_setting(wp_variant *variant, const char *term, wp_error *error) {
   json_t *setting = wp_parse_setting(term, error);
   if (!setting) return false;
@@ -119,13 +142,14 @@ bool wp_variants_load(wp_session *session, wp_variants *variants) {
   json_t *defined = json_object();
   json_t *names = json_array();
   wp_error error;
-  bool ok = (!path || wp_records_read(path, add_definitions, defined, &error)) &&
+  bool ok = (!path || read_definitions(path, defined, &error)) &&
             list_chosen(json_object_get(session->options, "compare"), defined, names, &error);
   json_t *known = known_names(info, defined);
   for (size_t i = 0; ok && i < json_array_size(names); i++) {
     ok = add_variant(variants, json_string_value(json_array_get(names, i)), known, &error) ||
          wp_fail_at("--compare", 0, &error);
   }
+  for (int i = 0; ok && i < variants->count; i++) ok = check_names(&variants->items[i], info, &error);
   json_decref(known);
   json_decref(names);
   json_decref(defined);

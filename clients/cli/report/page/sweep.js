@@ -69,6 +69,7 @@ function drawSweep(sweep) {
   return [
     html('h1', {}, `Sweep of ${formatNumber(jobs.length)} ${jobs.length === 1 ? 'job' : 'jobs'}`),
     html('p', {}, sweep.ran ? 'Outputs were compared by digest.' : 'No data was run, so outputs were not compared.'),
+    sweep.unfinished > 0 && html('p', {class: 'bad'}, `The sweep stopped early. Unfinished rows: ${formatNumber(sweep.unfinished)}.`),
     columns(
       section(`Speed-up over ${variants[0]} (estimate)`, 'Geometric mean over the jobs that both can run.',
         barChart(bars.filter(bar => bar.value > 0), formatRatio)),

@@ -1,0 +1,51 @@
+#include "clients/cli/sweep/identity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "clients/cli/view/figures.h"
+#include "emulator/base/numbers.h"
+
+// Every release that has been published, so that its files can be resumed.
+static const char *const releases[] = {"0.1.0", WP_VERSION};
+
+// The letter keeps an id text in a spreadsheet. Takes the value.
+static json_t *identify(char letter, json_t *value) {
+  char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+  json_t *id = text ? json_sprintf("%c%016" PRIx64, letter, (uint64_t)XXH64(text, strlen(text), 0)) : NULL;
+  free(text);
+  json_decref(value);
+  return id;
+}
+
+json_t *wp_job_id(const wp_workload_job *entry, json_t *seen) {
+  json_t *id = identify('j', json_pack("[OO]", entry->job, entry->generator));
+  json_int_t count = json_integer_value(json_object_get(seen, json_string_value(id))) + 1;
+  json_object_set_new(seen, json_string_value(id), json_integer(count));
+  if (count == 1) return id;
+  json_t *numbered = json_sprintf("%s-%" JSON_INTEGER_FORMAT, json_string_value(id), count);
+  json_decref(id);
+  return numbered;
+}
+
+json_t *wp_row_id(const char *job_id, const wp_variant *variant, bool runs, const char *release) {
+  return identify(
+      'r', json_pack("[ssOb[sb]]", job_id, variant->name, variant->changes, variant->tuned, release, runs));
+}
+
+static bool has_id(const json_t *row, const wp_variant *variant, bool runs, const char *release) {
+  json_t *id = wp_row_id(wp_text_at(row, "job_id"), variant, runs, release);
+  bool same = json_equal(id, json_object_get(row, "id"));
+  json_decref(id);
+  return same;
+}
+
+const char *wp_row_release(const json_t *row, const wp_variant *variant, bool runs, const char *release) {
+  if (has_id(row, variant, runs, release)) return release;
+  for (int i = 0; i < WP_COUNT(releases); i++) {
+    if (has_id(row, variant, runs, releases[i])) return releases[i];
+  }
+  return NULL;
+}

@@ -1,0 +1,15 @@
+// The ids of jobs and rows. Stored results depend on how they are made, so that never changes.
+#pragma once
+
+#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/variants.h"
+
+// Equal jobs are told apart by how many came before, which `seen` counts. It starts as an empty map.
+json_t *wp_job_id(const wp_workload_job *entry, json_t *seen);
+
+// `release` is the daemon's.
+json_t *wp_row_id(const char *job_id, const wp_variant *variant, bool runs, const char *release);
+
+// The release under which the stored row got its id for this variant: `release` itself, an earlier one, or
+// NULL if the row is not the variant's.
+const char *wp_row_release(const json_t *row, const wp_variant *variant, bool runs, const char *release);

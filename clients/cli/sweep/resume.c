@@ -1,0 +1,71 @@
+#include "clients/cli/sweep/resume.h"
+
+#include "clients/cli/sweep/identity.h"
+#include "clients/cli/view/table.h"
+
+static const wp_variant *variant_of(const wp_sweep *sweep, const wp_sweep_cell *cell) {
+  return &sweep->variants.items[(cell - sweep->cells) % sweep->variants.count];
+}
+
+// The sweep knows better what the row is of: "line N" may have moved, and a spreadsheet may have changed a
+// name.
+static void take_result(wp_sweep_cell *cell, const json_t *row, bool tuned) {
+  wp_copy_fields(cell->row, row,
+                 (const char *[]){"id", "strategy", "block_dim", "estimate_us", "bound", "exact", "counters",
+                                  "host_us", "digests", "error", NULL});
+  if (tuned) {
+    wp_copy_fields(json_object_get(cell->row, "job"), json_object_get(row, "job"),
+                   (const char *[]){"strategy", "override", NULL});
+  }
+}
+
+static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *error) {
+  wp_sweep *sweep = context;
+  const json_t *row = stored->row;
+  wp_sweep_cell *cell = wp_sweep_find(sweep, row);
+  if (!cell) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "this row is of another sweep: its job or its variant, \"%.64s\", is not in this one",
+                   wp_text_at(row, "variant"));
+  }
+  const wp_variant *variant = variant_of(sweep, cell);
+  const char *release = wp_row_release(row, variant, sweep->runs, sweep->release);
+  if (!release) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "this row is of another sweep: %s",
+                   wp_row_release(row, variant, !sweep->runs, sweep->release)
+                       ? "only one of the two has --no-run"
+                       : "its variant was defined differently, or a later release made it");
+  }
+  if (wp_row_is_provisional(row)) {
+    sweep->has_provisional_rows = true;
+    return true;
+  }
+  if (sweep->runs && !*wp_row_error(row) && !json_object_get(row, "digests"))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "this row has no digests");
+  if (cell->stage == WP_CELL_DONE) return wp_row_check_repeat(row, cell->row, cell->stored_line, error);
+  take_result(cell, row, variant->tuned);
+  wp_sweep_finish(sweep, cell);
+  cell->stored_line = stored->text.line;
+  sweep->resumed++;
+  sweep->resumed_from_other_releases += release != sweep->release;
+  return true;
+}
+
+bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
+  wp_row_reading reading = {WP_USE_RESUME | (sweep->runs ? WP_USE_DIGESTS : 0), adopt_row, sweep};
+  for (int i = 0; i < sweep->variants.count; i++)
+    reading.uses |= sweep->variants.items[i].tuned ? WP_USE_TUNING : 0;
+  wp_error error;
+  return wp_result_file_open(&sweep->out, path, &reading, &error) || wp_session_fail(sweep->session, &error);
+}
+
+static bool is_superseded(void *sweep, const json_t *row) {
+  const wp_sweep_cell *cell = wp_row_is_provisional(row) ? wp_sweep_find(sweep, row) : NULL;
+  return cell && cell->stage == WP_CELL_DONE;
+}
+
+// A failure does no harm, since every reader passes over such rows.
+void wp_sweep_drop_superseded(wp_sweep *sweep) {
+  if (sweep->has_provisional_rows && !ferror(sweep->out.stream))
+    wp_result_file_prune(&sweep->out, is_superseded, sweep, &(wp_error){0});
+}

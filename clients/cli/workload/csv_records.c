@@ -1,0 +1,46 @@
+#include "clients/cli/workload/csv_records.h"
+
+#include <csv.h>
+
+typedef struct {
+  json_t *cells;
+  bool ended;
+} gathering;
+
+static void add_cell(void *text, size_t bytes, void *context) {
+  json_array_append_new(((gathering *)context)->cells, json_stringn_nocheck(bytes ? text : "", bytes));
+}
+
+static void end_record(int terminator, void *context) {
+  (void)terminator;
+  ((gathering *)context)->ended = true;
+}
+
+bool wp_csv_next(wp_cursor *text, char delimiter, wp_csv_record *record) {
+  json_decref(record->cells);
+  wp_cursor_skip(text, "\r\n");
+  *record = (wp_csv_record){.text = *text, .ending = ""};
+  if (text->at == text->end) return false;
+  struct csv_parser parser;
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+  csv_set_delim(&parser, (unsigned char)delimiter);
+  gathering found = {record->cells = json_array()};
+  // Line by line, so that the parser stops where the record does.
+  while (!found.ended && record->quoting == WP_CSV_WELL_QUOTED && text->at < text->end) {
+    const char *line = text->at;
+    record->text.end = text->at += wp_cursor_line_bytes(text);
+    record->ending = wp_cursor_end_line(text);
+    size_t bytes = (size_t)(text->at - line);
+    if (csv_parse(&parser, line, bytes, add_cell, end_record, &found) != bytes)
+      record->quoting = WP_CSV_STRAY_QUOTE;
+  }
+  if (record->quoting == WP_CSV_WELL_QUOTED && csv_fini(&parser, add_cell, end_record, &found) != 0)
+    record->quoting = WP_CSV_OPEN_QUOTE;
+  csv_free(&parser);
+  return true;
+}
+
+const char *wp_csv_cell(const wp_csv_record *record, size_t column) {
+  const char *text = json_string_value(json_array_get(record->cells, column));
+  return text ? text : "";
+}
