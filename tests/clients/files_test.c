@@ -83,6 +83,7 @@ static const char *const successes[] = {
     "echo kept > new; warpool plan job.json --emit-tiling - >> new && (echo kept; cat t) | cmp - new",
     RUN "x.npy --out - --out - > new && cat y i | cmp - new",
     "warpool profile job.json --trace - > new && test $(wc -l < new) = 1 && grep -q traceEvents new",
+    "warpool sweep - --out - < job.json > new && test $(wc -l < new) = 1 && grep -q job_id new",
     "warpool tune job.json --report - | tail -1 | grep -x '</html>'",
     RUN "x.npy --out new --out /dev/null <&- 2>&- && cmp new y",
     RUN "x.npy --out new --out /dev/null <&- >&- 2>&-; test $? = 1 && cmp new y",
