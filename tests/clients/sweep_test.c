@@ -271,7 +271,7 @@ START_TEST(a_sweep_that_cannot_go_on_shows_its_rows) {
 START_TEST(an_interrupted_sweep_shows_its_rows) {
   shell(0,
         "echo '{\"name\": \"quick\", \"shape\": [1, 1, 2, 2, 2], \"kernel_size\": 2}"
-        "{\"shape\": [1, 8, 96, 96, 96], \"kernel_size\": 61, \"stride\": 1, \"padding\": 30, "
+        "{\"shape\": [1, 3, 96, 96, 96], \"kernel_size\": 61, \"stride\": 1, \"padding\": 30, "
         "\"strategy\": \"big_kernel\"}' > j.json");
   const char *text = shell(128 + SIGTERM,
                            "warpool sweep j.json --out r.jsonl & "
