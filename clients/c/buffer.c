@@ -123,7 +123,8 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
   if (bytes < client->shared_bytes) return NULL;
   warpool_buffer *best = tightest_idle(client, bytes);
   if (!best || !pin_shared(best)) {
-    trim_between(client, bytes / 2, bytes);  // the new one can stand in for these
+    // The new one stands in for these. Smaller ones serve sizes that it is too big for.
+    trim_between(client, bytes - bytes / 4, bytes);
     best = add_segment(client, bytes);
   }
   if (!best) return NULL;
