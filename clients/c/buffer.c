@@ -7,7 +7,7 @@
 #include "clients/c/client.h"
 #include "clients/c/failure.h"
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, STAGE_GRACE_NS = 500 * 1000 * 1000 };
 
 static void unmap(char *data, int64_t bytes, wp_mapping *mapping) {
   if (mapping) wp_mapping_close(mapping);
@@ -74,6 +74,7 @@ static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
 
 static void give_up(warpool_client *client, warpool_buffer *buffer) {
   LIST_REMOVE(buffer, link);
+  if (client->stage == buffer) client->stage = NULL;
   if (wp_mapping_pin(buffer->mapping)) return_segment(client, buffer->segment);
   drop_hold(buffer);
 }
@@ -131,6 +132,20 @@ warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
   best->holders++;
   best->in_reply = false;
   return best;
+}
+
+warpool_buffer *wp_segment_stage(warpool_client *client, int64_t bytes) {
+  if (bytes < client->shared_bytes) return NULL;
+  const int64_t now = wp_client_now_ns();
+  warpool_buffer *buffer = client->stage;
+  if (buffer && wp_buffer_is_idle(buffer) && !buffer->in_reply && buffer->bytes >= bytes &&
+      now - client->stage_filled_ns < STAGE_GRACE_NS && pin_shared(buffer)) {
+    if (wp_buffer_suits(buffer, bytes)) client->stage_filled_ns = now;
+    buffer->holders++;
+    return buffer;
+  }
+  client->stage_filled_ns = now;
+  return client->stage = wp_segment_lease(client, bytes);
 }
 
 void wp_buffer_lend(warpool_buffer *buffer) {

@@ -30,6 +30,10 @@ static inline bool wp_buffer_suits(const warpool_buffer *buffer, int64_t bytes) 
 warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes);
 warpool_buffer *wp_heap_buffer(int64_t bytes);
 
+// A segment for one call's copy of its inputs. Nothing outlives the call there, so the last call's, which is
+// in cache, serves even if it is far too big; but not for long, so that the daemon can take it back.
+warpool_buffer *wp_segment_stage(warpool_client *client, int64_t bytes);
+
 // For a buffer whose data the caller's own code will now use.
 void wp_buffer_lend(warpool_buffer *buffer);
 

@@ -37,7 +37,7 @@ static void share_inputs(bulk_call *call) {
     if (home) point_into(tensor, home, tensor->data);
     if (!home) elsewhere += padded_bytes(&tensor->type);
   }
-  if (!wp_request_is(&call->request, "put")) call->inputs = wp_segment_lease(call->client, elsewhere);
+  if (!wp_request_is(&call->request, "put")) call->inputs = wp_segment_stage(call->client, elsewhere);
   if (!call->inputs) return;
   char *next = call->inputs->data;
   for (wp_wire_tensor *tensor = call->tensors; tensor < end; tensor++) {

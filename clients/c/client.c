@@ -183,7 +183,7 @@ warpool_status warpool_send(warpool_client *client, const warpool_request *reque
   return status;
 }
 
-static int64_t now_ns(void) {
+int64_t wp_client_now_ns(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1000000000 + now.tv_nsec;
@@ -194,13 +194,13 @@ warpool_status warpool_receive(warpool_client *client, int timeout_ms, warpool_r
   *reply = NULL;
   if (is_lost(client) && TAILQ_EMPTY(&client->arrived)) return report_loss(client, error);
   if (client->in_flight == 0) return wp_client_fail(error, WARPOOL_INVALID, "no request is in flight");
-  int64_t deadline = timeout_ms > 0 ? now_ns() + (int64_t)timeout_ms * NS_PER_MS : 0;
+  int64_t deadline = timeout_ms > 0 ? wp_client_now_ns() + (int64_t)timeout_ms * NS_PER_MS : 0;
   for (int left = timeout_ms; TAILQ_EMPTY(&client->arrived);) {
     if (is_lost(client)) return report_loss(client, error);
     if (!exchange(client, left, NULL) && left == 0) {
       return wp_client_fail(error, WARPOOL_TIMEOUT, "no reply within %d ms", timeout_ms);
     }
-    if (left > 0) left = (int)wp_ceil_div(wp_max(deadline - now_ns(), 0), NS_PER_MS);
+    if (left > 0) left = (int)wp_ceil_div(wp_max(deadline - wp_client_now_ns(), 0), NS_PER_MS);
   }
   return hand_over(client, TAILQ_FIRST(&client->arrived), reply, error);
 }

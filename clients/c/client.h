@@ -22,7 +22,11 @@ struct warpool_client {
   int cancel_fd;
   int64_t inline_bytes, shared_bytes;
   LIST_HEAD(, warpool_buffer) segments;
+  warpool_buffer *stage;    // the one of them that inputs were last copied to, or NULL
+  int64_t stage_filled_ns;  // when they last filled half of it
 };
+
+int64_t wp_client_now_ns(void);
 
 // Gives the connection up, and returns WARPOOL_DISCONNECTED.
 warpool_status wp_client_lose(warpool_client *client, const char *reason, warpool_error *error);

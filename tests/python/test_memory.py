@@ -164,3 +164,9 @@ def test_idle_segments_yield_to_another_client(address):
         for device in (first, second, first):
             assert values_in(device.add(ones(20), 1)) == [2]
         assert not first.stats().errors
+
+
+def test_small_jobs_do_not_keep_a_big_ones_segments(address):
+    with warpool.connect(address) as device:
+        device.add(ones(16), 1)
+        eventually(lambda: values_in(device.add(ONES, 1)) == [2] and device.info().tensor_bytes < 8 * MIB)
