@@ -1,21 +1,14 @@
 // warpoold.
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "emulator/base/binding.h"
+#include "emulator/base/descriptors.h"
 #include "server/server.h"
 
 enum { EXIT_USAGE = 2 };
-
-// Otherwise a socket would take a standard descriptor's number, and receive the log.
-static void open_standard_descriptors(void) {
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
-  }
-}
 
 // By default idle OpenMP threads spin for milliseconds, which stalls any thread that shares their CPU, and a
 // bound team would share one with the loop. libgomp reads its settings before main, so the program starts
@@ -34,7 +27,7 @@ static void settle_openmp(const char **argv) {
 }
 
 int main(int argc, const char **argv) {
-  open_standard_descriptors();
+  wp_reserve_standard_descriptors();
   settle_openmp(argv);
   wp_config config;
   wp_error error = {.code = WP_OK};

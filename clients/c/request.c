@@ -1,5 +1,6 @@
 #include "clients/c/request.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,8 +103,10 @@ static bool set_tensors(warpool_request *request, const warpool_tensor *tensors,
 
 static bool set_params(warpool_request *request, const char *params, wp_error *error) {
   json_error_t problem;
+  errno = 0;
   request->params = json_loads(params ? params : "{}", JSON_REJECT_DUPLICATES, &problem);
   if (json_is_object(request->params)) return true;
+  if (errno == ENOMEM) return wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the params");
   return wp_fail(error, WP_INVALID_ARGUMENT, "params must be a JSON object: %s",
                  request->params ? "this is a list" : problem.text);
 }
@@ -156,9 +159,7 @@ static bool encode(warpool_request *request, wp_error *error) {
   }
   wp_client_request_pack(&sample, WP_NO_MSGID, &packer);
   wp_scanner scanner = {0};
-  wp_scan_state state = packer.failed ? WP_SCAN_BROKEN : WP_SCAN_PAYLOAD;
-  wp_error_set(error, WP_INVALID_ARGUMENT, "params nest too deeply; a message has at most %d levels",
-               WP_MAX_DEPTH);
+  wp_scan_state state = wp_packer_check(&packer, "the request", error) ? WP_SCAN_PAYLOAD : WP_SCAN_BROKEN;
   while (state == WP_SCAN_PAYLOAD) {
     state =
         wp_scan(&scanner, &wp_request_limits, (const uint8_t *)packer.buffer, (int64_t)packer.used, error);

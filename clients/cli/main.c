@@ -2,11 +2,13 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/files/standard.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
+#include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
 static const wp_command *const commands[] = {&wp_run_command,  &wp_plan_command,  &wp_profile_command,
@@ -85,8 +87,17 @@ static wp_exit_status dispatch(int argc, const char **argv) {
   return session.status;
 }
 
+// Jansson would report a lack of memory as bad JSON, or leave values out of a tree.
+static void *allocate_or_exit(size_t bytes) {
+  void *memory = malloc(bytes);
+  if (memory) return memory;
+  fputs("warpool: memory ran out\n", stderr);
+  exit(WP_EXIT_FAILED);
+}
+
 int main(int argc, const char **argv) {
   wp_reserve_standard_descriptors();
+  json_set_alloc_funcs(allocate_or_exit, free);
   setlocale(LC_CTYPE, "C.UTF-8");
   setvbuf(stderr, NULL, _IOLBF, 0);
   signal(SIGXFSZ, SIG_IGN);  // so that a file over `ulimit -f` is an error with a message

@@ -360,7 +360,20 @@ START_TEST(a_job_file_may_follow_its_input) {
   shell(0, "echo '{\"kernel_size\": [1, 1, 2]}' >job.json && warpool run x.npy job.json");
 }
 
+#ifndef WP_SANITIZED  // sanitizers reserve terabytes of addresses
+START_TEST(a_lack_of_memory_is_named_as_such) {
+  shell(0, "{ printf '{\"shape\": ['; yes 1, | head -n 1000000; echo '1]}'; } > long.json");
+  char command[64];
+  snprintf(command, sizeof command, "ulimit -v %d; ! warpool plan long.json", 32000 + 16000 * _i);
+  assert_contains(shell(0, command), "memory ran out");
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests) {
+#ifndef WP_SANITIZED
+  tcase_add_loop_test(tests, a_lack_of_memory_is_named_as_such, 0, 3);
+#endif
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_slip_is_answered_with_what_to_type, 0, WP_COUNT(slips));
   tcase_add_test(tests, help_takes_a_command);

@@ -98,7 +98,7 @@ START_TEST(a_bad_request_is_never_made) {
   assert_contains(error.message, "JSON object");
   ck_assert_ptr_null(
       warpool_request_new("plan", "{\"a\":[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]}", NULL, 0, &error));
-  assert_contains(error.message, "too deeply");
+  assert_contains(error.message, "nests over 16 levels deep");
   ck_assert_ptr_null(
       warpool_request_new("run", NULL, &(warpool_tensor){"int32", 1, {2}, "abc", 3}, 1, &error));
   assert_contains(error.message, "tensors[0] has 3 bytes of data; int32 [2] takes 8");

@@ -1,7 +1,6 @@
 #include "clients/cli/files/standard.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,12 +16,6 @@ bool wp_names_standard_input(const char *path) {
 
 bool wp_names_standard_output(const char *path) {
   return is_among(path, (const char *[]){"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", NULL});
-}
-
-void wp_reserve_standard_descriptors(void) {
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
 }
 
 bool wp_await_descriptor(int fd, short event) {

@@ -7,9 +7,6 @@
 bool wp_names_standard_input(const char *path);
 bool wp_names_standard_output(const char *path);
 
-// Keeps a file or socket from taking the number of a closed standard descriptor. Using that one still fails.
-void wp_reserve_standard_descriptors(void);
-
 // After a failed read or write, waits if that is all that a non-blocking descriptor needs. Returns whether to
 // try again. `event` is POLLIN or POLLOUT.
 bool wp_await_descriptor(int fd, short event);

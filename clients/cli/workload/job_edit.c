@@ -17,11 +17,11 @@ static bool decode(json_t *job, wp_error *error) {
   wp_pack_json(&packer, NULL, job);
   msgpack_unpacked message;
   msgpack_unpacked_init(&message);
-  bool packed = !packer.failed &&
-                msgpack_unpack_next(&message, packer.buffer, packer.used, NULL) == MSGPACK_UNPACK_SUCCESS;
+  bool ok = wp_packer_check(&packer, "the job", error);
+  if (ok && msgpack_unpack_next(&message, packer.buffer, packer.used, NULL) != MSGPACK_UNPACK_SUCCESS)
+    ok = wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the job");
   wp_job decoded;
-  bool ok = packed ? wp_job_decode(&message.data, &(wp_key_set){WP_NAMES(file_keys), unused}, &decoded, error)
-                   : wp_fail(error, WP_INVALID_ARGUMENT, "the job nests over %d levels deep", WP_MAX_DEPTH);
+  ok = ok && wp_job_decode(&message.data, &(wp_key_set){WP_NAMES(file_keys), unused}, &decoded, error);
   msgpack_unpacked_destroy(&message);
   wp_packer_destroy(&packer);
   return ok;
