@@ -121,7 +121,6 @@ static bool pin_shared(const warpool_buffer *buffer) {
 }
 
 warpool_buffer *wp_segment_lease(warpool_client *client, int64_t bytes) {
-  if (bytes < client->shared_bytes) return NULL;
   warpool_buffer *best = tightest_idle(client, bytes);
   if (!best || !pin_shared(best)) {
     // The new one stands in for these. Smaller ones serve sizes that it is too big for.
@@ -177,7 +176,7 @@ void wp_segments_abandon(warpool_client *client) {
 warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool_error *error) {
   warpool_buffer *buffer = NULL;
   if (bytes <= WP_MAX_TENSOR_BYTES) {
-    buffer = wp_segment_lease(client, (int64_t)bytes);
+    if ((int64_t)bytes >= client->shared_bytes) buffer = wp_segment_lease(client, (int64_t)bytes);
     if (!buffer) buffer = wp_heap_buffer((int64_t)bytes);
   }
   if (buffer) wp_buffer_lend(buffer);

@@ -1,17 +1,25 @@
 // warpool_call: chooses how each tensor travels, and makes the reply look as if all had come inline.
+#include <stdlib.h>
+
 #include "clients/c/buffer.h"
 #include "clients/c/chunks.h"
 #include "clients/c/copy.h"
 #include "clients/c/failure.h"
 #include "clients/c/request.h"
 
-enum { REUSABLE_RESULTS = 8 };  // segments in the caller's replies that come back warm when those are freed
+enum {
+  REUSABLE_RESULTS = 16,  // segments in the caller's replies that come back warm when those are freed
+  LEAST_SHARE = 8,        // an output under this part of `shared_bytes` is not worth a segment
+};
 
 typedef struct {
   warpool_client *client;
   warpool_request request;  // the caller's, as it is rewritten
   wp_wire_tensor tensors[WP_MAX_PAYLOADS];
-  warpool_buffer *inputs, *outputs;
+  warpool_buffer *inputs;
+  warpool_buffer *
+      *outputs;  // one each, so that a caller who keeps one keeps no other; NULL for one that comes inline
+  uint32_t output_count;
   bool downloads;
   warpool_reply **reply;
   warpool_error *error;
@@ -102,22 +110,72 @@ static warpool_reply *foresee(const bulk_call *call) {
   return reply;
 }
 
+static int64_t bytes_of(const msgpack_object *map) {
+  wp_tensor_type type = type_of(map);
+  return wp_tensor_bytes(&type);
+}
+
+static bool reserve_outputs(bulk_call *call, uint32_t count) {
+  call->outputs = (warpool_buffer **)calloc(count, sizeof(warpool_buffer *));
+  call->output_count = call->outputs ? count : 0;
+  return call->outputs != NULL;
+}
+
+static void release_outputs(bulk_call *call) {
+  for (uint32_t i = 0; i < call->output_count; i++) warpool_buffer_free(call->outputs[i]);
+  free((void *)call->outputs);
+  call->outputs = NULL;
+  call->output_count = 0;
+}
+
+// The biggest output that is worth a segment and has none, or -1.
+static int next_to_share(const bulk_call *call, msgpack_object_array outputs) {
+  int next = -1;
+  int64_t most = call->client->shared_bytes / LEAST_SHARE;
+  for (int i = 0; i < (int)outputs.size; i++) {
+    int64_t bytes = call->outputs[i] ? 0 : bytes_of(&outputs.ptr[i]);
+    if (bytes <= most) continue;
+    most = bytes;
+    next = i;
+  }
+  return next;
+}
+
+// The biggest go first, or a smaller one would take the idle segment of a sibling, and hold twice its size.
+static void lease_outputs(bulk_call *call, msgpack_object_array outputs) {
+  int64_t total = 0;
+  for (uint32_t i = 0; i < outputs.size; i++) total = wp_add_sat(total, bytes_of(&outputs.ptr[i]));
+  if (total < call->client->shared_bytes || !reserve_outputs(call, outputs.size)) return;
+  for (int i = next_to_share(call, outputs); i >= 0; i = next_to_share(call, outputs)) {
+    call->outputs[i] = wp_segment_lease(call->client, bytes_of(&outputs.ptr[i]));
+    if (!call->outputs[i]) return;
+    call->outputs[i]->in_reply = true;
+  }
+}
+
+static json_t *place_of(const warpool_buffer *output) {
+  return output ? json_pack("{sI}", "segment", (json_int_t)output->segment) : json_null();
+}
+
+static json_t *places_of(const bulk_call *call) {
+  if (call->output_count == 1) return place_of(call->outputs[0]);
+  json_t *places = json_array();
+  for (uint32_t i = 0; i < call->output_count; i++) json_array_append_new(places, place_of(call->outputs[i]));
+  return places;
+}
+
 static void route_outputs(bulk_call *call) {
   warpool_reply *foreseen = foresee(call);
   if (!foreseen) return;
   msgpack_object_array outputs = tensors_of(foreseen);
-  int64_t total = 0;
-  int64_t largest = 0;
+  lease_outputs(call, outputs);
   for (uint32_t i = 0; i < outputs.size; i++) {
-    wp_tensor_type type = type_of(&outputs.ptr[i]);
-    total = wp_add_sat(total, padded_bytes(&type));
-    largest = wp_max(largest, wp_tensor_bytes(&type));
+    bool is_shared = i < call->output_count && call->outputs[i];
+    call->downloads |= !is_shared && bytes_of(&outputs.ptr[i]) > call->client->inline_bytes;
   }
-  call->outputs = wp_segment_lease(call->client, total);
-  call->downloads = !call->outputs && largest > call->client->inline_bytes;
+  if (call->downloads) release_outputs(call);
   if (call->outputs) {
-    json_object_set_new(call->request.params, "into",
-                        json_pack("{sI}", "segment", (json_int_t)call->outputs->segment));
+    json_object_set_new(call->request.params, "into", places_of(call));
   } else if (call->downloads && wp_request_is(&call->request, "get")) {
     *call->reply = foreseen;  // it lacks only the data
     return;
@@ -132,42 +190,32 @@ static int64_t integer_in(const msgpack_object *map, const char *key) {
   return value && value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ? value->via.i64 : -1;
 }
 
-static warpool_status attach_shared(bulk_call *call) {
+static warpool_status check_shared(bulk_call *call) {
   msgpack_object_array outputs = tensors_of(*call->reply);
-  for (msgpack_object *map = outputs.ptr; map < outputs.ptr + outputs.size; map++) {
-    wp_tensor_type type = type_of(map);
-    int64_t offset = integer_in(map, "offset");
-    if (offset < 0 || offset > call->outputs->bytes - wp_tensor_bytes(&type)) {
-      drop_reply(call->reply);
-      return wp_client_lose(call->client, "it put an output outside its segment", call->error);
-    }
-    wp_client_reply_attach(map, call->outputs->data + offset);
+  bool in_place = outputs.size == call->output_count;
+  for (uint32_t i = 0; i < outputs.size && in_place; i++) {
+    const msgpack_object *map = &outputs.ptr[i];
+    in_place =
+        !call->outputs[i] || (integer_in(map, "offset") == 0 && bytes_of(map) <= call->outputs[i]->bytes);
   }
-  return WARPOOL_OK;
+  if (in_place) return WARPOOL_OK;
+  drop_reply(call->reply);
+  return wp_client_lose(call->client, "it put an output outside its segment", call->error);
 }
 
 // A run's outputs are freed whatever happens; the tensor of a `get` is the caller's.
-static warpool_status attach_downloads(bulk_call *call) {
+static warpool_status download_outputs(bulk_call *call) {
   msgpack_object_array outputs = tensors_of(*call->reply);
-  int64_t total = 0;
-  for (uint32_t i = 0; i < outputs.size; i++) {
-    wp_tensor_type type = type_of(&outputs.ptr[i]);
-    total = wp_add_sat(total, padded_bytes(&type));
-  }
-  call->outputs = wp_heap_buffer(total);
-  warpool_status status = WARPOOL_OK;
-  if (!call->outputs) status = wp_client_fail(call->error, WARPOOL_NO_MEMORY, "no memory for the outputs");
+  const bool reserved = reserve_outputs(call, outputs.size);
   const json_t *named = json_object_get(call->request.params, "id");
+  warpool_status status = WARPOOL_OK;
   warpool_reply *refusal = NULL;
-  int64_t offset = 0;
-  for (msgpack_object *map = outputs.ptr; map < outputs.ptr + outputs.size; map++) {
-    wp_tensor_type type = type_of(map);
-    int64_t id = named ? json_integer_value(named) : integer_in(map, "id");
-    if (call->outputs && status == WARPOOL_OK) {
-      char *data = call->outputs->data + offset;
-      status = wp_download(call->client, id, data, wp_tensor_bytes(&type), &refusal, call->error);
-      wp_client_reply_attach(map, data);
-      offset += padded_bytes(&type);
+  for (uint32_t i = 0; i < outputs.size; i++) {
+    int64_t id = named ? json_integer_value(named) : integer_in(&outputs.ptr[i], "id");
+    if (status == WARPOOL_OK) {
+      warpool_buffer *output = reserved ? call->outputs[i] = wp_heap_buffer(bytes_of(&outputs.ptr[i])) : NULL;
+      status = output ? wp_download(call->client, id, output->data, output->bytes, &refusal, call->error)
+                      : wp_client_fail(call->error, WARPOOL_NO_MEMORY, "no memory for the outputs");
     }
     if (!named) wp_free_resident(call->client, id);
   }
@@ -191,7 +239,7 @@ static warpool_status perform(bulk_call *call) {
     if (call->tensors[i].form == WP_TENSOR_RESIDENT) wp_free_resident(call->client, call->tensors[i].id);
   }
   if (status != WARPOOL_OK) return status;
-  return call->downloads ? attach_downloads(call) : call->outputs ? attach_shared(call) : WARPOOL_OK;
+  return call->downloads ? download_outputs(call) : call->outputs ? check_shared(call) : WARPOOL_OK;
 }
 
 static warpool_status call_in_bulk(warpool_client *client, const warpool_request *request,
@@ -204,11 +252,9 @@ static warpool_status call_in_bulk(warpool_client *client, const warpool_request
   if (!call.request.params) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
   wp_segments_disown(client, REUSABLE_RESULTS);
   warpool_status status = perform(&call);
-  if (call.outputs) call.outputs->in_reply = true;
   wp_segments_unpin(client);
-  if (status == WARPOOL_OK && call.outputs) wp_buffer_lend(call.outputs);
-  if (status == WARPOOL_OK) (*reply)->attached = call.outputs;
-  if (status != WARPOOL_OK) warpool_buffer_free(call.outputs);
+  if (status == WARPOOL_OK && call.outputs) wp_client_reply_attach(*reply, tensors_of(*reply), call.outputs);
+  if (status != WARPOOL_OK) release_outputs(&call);
   warpool_buffer_free(call.inputs);
   json_decref(call.request.params);
   return status;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/buffer.h"
 #include "clients/c/failure.h"
 #include "clients/c/json.h"
 #include "protocol/tensor_codec.h"
@@ -79,13 +80,14 @@ warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) 
 void warpool_reply_free(warpool_reply *reply) {
   if (!reply) return;
   for (int i = 0; i < reply->payload_count; i++) warpool_buffer_free(reply->payloads[i]);
-  warpool_buffer_free(reply->attached);
+  for (int i = 0; i < reply->attached_count; i++) warpool_buffer_free(reply->attached[i]);
+  free((void *)reply->attached);
   free(reply->json);
   free(reply);
 }
 
 // The bin is given no size, since it could not hold every tensor's.
-void wp_client_reply_attach(msgpack_object *tensor, const char *data) {
+static void name_data(msgpack_object *tensor, const char *data) {
   static const char name[] = "data";
   if (tensor->type != MSGPACK_OBJECT_MAP) return;
   msgpack_object_map *map = &tensor->via.map;
@@ -98,6 +100,32 @@ void wp_client_reply_attach(msgpack_object *tensor, const char *data) {
   map->ptr[kept] = (msgpack_object_kv){{MSGPACK_OBJECT_STR, {.str = {sizeof name - 1, name}}},
                                        {MSGPACK_OBJECT_BIN, {.bin = {0, data}}}};
   map->size = kept + 1;
+}
+
+void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, warpool_buffer **buffers) {
+  reply->attached = buffers;
+  reply->attached_count = (int)tensors.size;
+  for (uint32_t i = 0; i < tensors.size; i++) {
+    if (!buffers[i]) continue;
+    wp_buffer_lend(buffers[i]);
+    name_data(&tensors.ptr[i], buffers[i]->data);
+  }
+}
+
+static warpool_buffer **find_holder(warpool_buffer **buffers, int count, const void *data) {
+  for (int i = 0; i < count; i++) {
+    if (buffers[i] && buffers[i]->data == data) return &buffers[i];
+  }
+  return NULL;
+}
+
+warpool_buffer *warpool_reply_take(warpool_reply *reply, const warpool_tensor *tensor) {
+  warpool_buffer **slot = find_holder(reply->attached, reply->attached_count, tensor->data);
+  if (!slot) slot = find_holder(reply->payloads, reply->payload_count, tensor->data);
+  if (!slot) return NULL;
+  warpool_buffer *taken = *slot;
+  *slot = NULL;
+  return taken;
 }
 
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error) {
@@ -165,7 +193,8 @@ warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path
   wp_tensor_type type;
   wp_error cause;
   if (!data || data->type != MSGPACK_OBJECT_BIN || !wp_tensor_type_decode(map, path, &type, &cause) ||
-      data->via.bin.size != (reply->attached ? 0 : wp_tensor_bytes(&type))) {
+      (data->via.bin.size != wp_tensor_bytes(&type) &&
+       !find_holder(reply->attached, reply->attached_count, data->via.bin.ptr))) {
     return wp_client_fail(error, WARPOOL_INVALID, "the reply has no tensor with its data at \"%s\"", path);
   }
   *tensor = (warpool_tensor){

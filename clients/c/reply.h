@@ -11,8 +11,9 @@ struct warpool_reply {
   TAILQ_ENTRY(warpool_reply) link;  // while the client holds it
   uint32_t id;
   bool refused;
-  char *json;                // made on demand
-  warpool_buffer *attached;  // holds the data of all its tensors, if that came by another way
+  char *json;  // made on demand
+  int attached_count;
+  warpool_buffer **attached;  // each holds a tensor that came by another way, or is NULL
   int payload_count;
   warpool_buffer **payloads;
   msgpack_object body;  // the result, or the error
@@ -21,8 +22,9 @@ struct warpool_reply {
 // Makes the reader's current message outlive it. NULL if memory ran out.
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader);
 
-// Makes a tensor's map name its data, in place of where that was. The reply must then own it as `attached`.
-void wp_client_reply_attach(msgpack_object *tensor, const char *data);
+// Gives the reply the buffers, one or NULL for each of the tensors' maps, and makes each map name its
+// buffer's data in place of where that was. Takes over the list, which is from malloc.
+void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, warpool_buffer **buffers);
 
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

@@ -157,6 +157,11 @@ const char *warpool_reply_text(const warpool_reply *reply, const char *path, siz
 warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path, warpool_tensor *tensor,
                                     warpool_error *error);
 
+// Takes the memory of a tensor from warpool_reply_tensor out of its reply, so that either can be freed
+// without the other. Do not ask the reply for that tensor again. NULL for a small one, which lies in the
+// reply itself.
+warpool_buffer *warpool_reply_take(warpool_reply *reply, const warpool_tensor *tensor);
+
 // The whole reply as JSON, without tensors' data. NULL if memory ran out.
 const char *warpool_reply_json(warpool_reply *reply);
 

@@ -8,7 +8,7 @@
 enum { WP_FIELD_BYTES = 40 };
 
 typedef struct {
-  wp_operand operand;  // of a job's output, only the field, the type and the buffer count
+  wp_operand operand;  // of a job's output, only the field, the type, the segment and the buffer count
   wp_role role;
   void *data;  // once it is bound
   char field[WP_FIELD_BYTES];
@@ -39,8 +39,11 @@ bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_reques
                      wp_error *error);
 void wp_chain_release(wp_chain *chain);
 
+// Puts results in the segments that `into` names: one place for them all, a list with one for each, or NULL.
+bool wp_chain_place(wp_chain *chain, wp_connection *connection, const msgpack_object *into, wp_error *error);
+
 // Sets the `data` of every tensor. The inputs must have their buffers.
-bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_place into, wp_error *error);
+bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_error *error);
 
 // Makes an error name the job that it is about, unless that is a lone one. Returns false.
 bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error);
@@ -51,6 +54,9 @@ void wp_chain_write_memory(const wp_chain *chain, wp_writer *out);
 static inline wp_operand *wp_chain_result(const wp_chain *chain, int result) {
   return &chain->tensors[chain->results[result]].operand;
 }
+
+// 0 unless wp_chain_place has put it in one.
+static inline int64_t wp_result_segment(const wp_operand *result) { return result->wire.id; }
 
 static inline int64_t wp_chain_arena_bytes(const wp_chain *chain) {
   return chain->layout ? chain->layout->arena.bytes : 0;

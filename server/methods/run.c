@@ -21,7 +21,6 @@ typedef struct {
   wp_isa isa;
   bool checked;
   return_form form;
-  wp_place into;
 } run_work;
 
 static wp_task *start_fill(wp_work *work, int tensor) {
@@ -58,14 +57,16 @@ static void report_steps(const wp_work *work, wp_task *(*start)(wp_work *, int),
 }
 
 static void write_output(run_work *run, int output, wp_writer *out) {
-  wp_buffer *buffer = wp_chain_result(&run->chain, output)->buffer;
+  const wp_operand *result = wp_chain_result(&run->chain, output);
+  const int64_t segment = wp_result_segment(result);
+  wp_buffer *buffer = result->buffer;
   out->begin_map(out, NULL);
   wp_tensor_type_write(&buffer->type, out);
   switch (run->form) {
     case NONE: break;
     case TENSORS:
-      if (run->into.segment) wp_place_write(run->into.segment, buffer, out);
-      if (!run->into.segment) wp_write_data(run->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
+      if (segment) wp_place_write(segment, buffer, out);
+      if (!segment) wp_write_data(run->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
       break;
     case IDS: wp_write_new_id(run->work.connection, buffer); break;
     case DIGEST: report_steps(&run->work, start_digest, output, out); break;
@@ -118,7 +119,7 @@ static bool decode_options(run_work *run, const msgpack_object *const *values, w
   int form =
       values[RETURN] ? wp_value_choice(values[RETURN], "return", WP_NAMES(return_forms), error) : TENSORS;
   run->form = (return_form)form;
-  if (form < 0 || !wp_place_decode(values[INTO], &run->into, error)) return false;
+  if (form < 0) return false;
   return form == TENSORS || !values[INTO] ||
          wp_fail(error, WP_INVALID_ARGUMENT, "return is %s; into goes only with tensors", return_forms[form]);
 }
@@ -146,9 +147,10 @@ static bool admit_jobs(const run_work *run, const wp_config *config, wp_error *e
 }
 
 static bool admit_results(const run_work *run, wp_error *error) {
-  for (int i = 0; i < run->chain.result_count && run->form == TENSORS && !run->into.segment; i++) {
+  for (int i = 0; i < run->chain.result_count && run->form == TENSORS; i++) {
     const wp_operand *result = wp_chain_result(&run->chain, i);
-    if (wp_tensor_fits_inline(&result->wire.type, result->field, error)) continue;
+    if (wp_result_segment(result) || wp_tensor_fits_inline(&result->wire.type, result->field, error))
+      continue;
     wp_error_append(error, ", so return ids and get it in chunks, or use a segment");
     return false;
   }
@@ -180,8 +182,10 @@ static int64_t estimate_tensors(run_work *run) {
        tensor++) {
     if (wp_chain_is_input(tensor)) bytes += wp_operand_estimate(&tensor->operand, work);
   }
-  for (int i = 0; i < chain->result_count && !run->into.segment; i++) {
-    const wp_tensor_type *type = &wp_chain_result(chain, i)->wire.type;
+  for (int i = 0; i < chain->result_count; i++) {
+    const wp_operand *result = wp_chain_result(chain, i);
+    if (wp_result_segment(result)) continue;
+    const wp_tensor_type *type = &result->wire.type;
     work->bytes += wp_tensor_bytes(type);
     bytes += wp_buffer_cost(wp_tensor_bytes(type));
     if (run->form == DIGEST) work->cost = wp_add_sat(work->cost, wp_shape_elements(&type->shape));
@@ -204,7 +208,7 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
         !wp_operand_bind(&tensor->operand, connection, work, start_fill, i, error))
       return false;
   }
-  if (!wp_chain_bind(chain, connection, run->into, error)) return false;
+  if (!wp_chain_bind(chain, connection, error)) return false;
   for (int job = 0; job < chain->job_count; job++) wp_work_add_step(work, start_kernel, job);
   for (int i = 0; i < chain->result_count && run->form == DIGEST; i++)
     wp_work_add_step(work, start_digest, i);
@@ -220,7 +224,8 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
   const msgpack_object *values[RUN_KEY_COUNT];
   if (!wp_chain_decode(&run->chain, connection, request, (wp_key_set){WP_NAMES(run_keys), values}, error) ||
       !decode_options(run, values, error) || !wp_decode_deadline(values[DEADLINE], &run->work, error) ||
-      !admit_jobs(run, config, error) || !admit_results(run, error) || !add_steps(run, connection, error)) {
+      !admit_jobs(run, config, error) || !wp_chain_place(&run->chain, connection, values[INTO], error) ||
+      !admit_results(run, error) || !add_steps(run, connection, error)) {
     wp_work_destroy(&run->work);
     return false;
   }

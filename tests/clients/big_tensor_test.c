@@ -83,13 +83,28 @@ START_TEST(outputs_last_as_long_as_their_reply) {
   start(ways[_i]);
   warpool_buffer *buffer = warpool_buffer_new(client, sizeof ramp, &error);
   warpool_reply *first = pool_from(warpool_buffer_data(buffer), 1);
-  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 3 : 0);
   warpool_reply *second = pool_from(ramp, 2);
   warpool_close(client);
   check_pooled(first, 1);
   check_pooled(second, 2);
   warpool_buffer_free(buffer);
   ck_assert_int_eq(mapped_segments(), 0);
+}
+
+START_TEST(a_taken_output_outlasts_its_reply_alone) {
+  start(ways[_i]);
+  warpool_reply *reply = pool_from(ramp, 1);
+  warpool_tensor values;
+  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &values, NULL));
+  warpool_buffer *taken = warpool_reply_take(reply, &values);
+  ck_assert_ptr_eq(warpool_buffer_data(taken), values.data);
+  warpool_reply_free(reply);
+  check_pooled(pool_from(ramp, 2), 2);
+  warpool_close(client);
+  ck_assert_int_eq(mapped_segments(), _i == 0);
+  ck_assert_float_eq(((const float *)values.data)[WIDTH / 2 - 1], WIDTH);
+  warpool_buffer_free(taken);
 }
 
 START_TEST(put_and_get_keep_every_byte) {
@@ -122,7 +137,7 @@ START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
     warpool_reply_free(call(WARPOOL_REFUSED, "run", "{\"kernel_size\": 0}", ramp));
     assert_contains(error.message, "kernel_size");
   }
-  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 3 : 0);
   ck_assert_int_lt(statistic("memory.used_bytes") - before, sizeof ramp);
   warpool_close(client);
 }
@@ -135,7 +150,7 @@ START_TEST(a_chain_takes_the_tensors_beside_it) {
                     "{\"kernel_size\": [1, 1, 2], \"inputs\": [{\"job\": 0}]}]}",
                     ramp),
                0);
-  ck_assert_int_eq(mapped_segments(), _i == 0 ? 2 : 0);
+  ck_assert_int_eq(mapped_segments(), _i == 0 ? 3 : 0);
   warpool_close(client);
 }
 
@@ -154,7 +169,7 @@ START_TEST(held_replies_do_not_use_up_the_segments) {
   start(ways[0]);
   warpool_reply *replies[MAX_SEGMENTS + 2];
   for (int i = 0; i < WP_COUNT(replies); i++) replies[i] = pool_from(ramp, i);
-  ck_assert_int_eq(mapped_segments(), WP_COUNT(replies) + 1);  // and one for the input
+  ck_assert_int_eq(mapped_segments(), 2 * WP_COUNT(replies) + 1);  // and one for the input
   for (int i = 0; i < WP_COUNT(replies); i++) check_pooled(replies[i], i);
   warpool_close(client);
 }
@@ -210,7 +225,7 @@ START_TEST(a_quiet_client_keeps_only_its_buffers_in_the_daemon) {
   ck_assert_int_eq(statistic("memory.tensor_bytes"), buffer_bytes);
   check_pooled(held, 1);
   check_pooled(pool_from(warpool_buffer_data(buffer), 2), 2);
-  ck_assert_int_eq(mapped_segments(), 2);
+  ck_assert_int_eq(mapped_segments(), 3);
   warpool_buffer_free(buffer);
   warpool_close(client);
 }
@@ -218,6 +233,7 @@ START_TEST(a_quiet_client_keeps_only_its_buffers_in_the_daemon) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, outputs_last_as_long_as_their_reply, 0, WP_COUNT(ways));
+  tcase_add_loop_test(tests, a_taken_output_outlasts_its_reply_alone, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, put_and_get_keep_every_byte, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, repeated_and_refused_calls_leave_nothing_behind, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, a_chain_takes_the_tensors_beside_it, 0, WP_COUNT(ways));

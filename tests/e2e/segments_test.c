@@ -37,6 +37,23 @@ START_TEST(tensors_go_in_and_out_of_a_segment) {
 }
 END_TEST
 
+#define LISTED_JOB(places) "{'kernel_size': [1, 1, 2], 'inputs': [" ROW "], 'into': [" places "]}"
+#define AT_128 "{'segment': %ld, 'offset': 128}"
+
+START_TEST(each_output_may_have_a_place_of_its_own) {
+  memcpy(memory, (float[]){1, 4, 3, 2}, 16);
+  const msgpack_object *result =
+      client_call(&client, "run", LISTED_JOB("null, " AT_128), segment, 0, segment);
+  assert_value(result, "outputs.1.offset", "128");
+  ck_assert_mem_eq(value_at(result, "outputs.0.data")->via.bin.ptr, ((float[]){4, 3}), 8);
+  ck_assert_mem_eq(memory + 128, ((int32_t[]){1, 2}), 8);
+  client_queue(&client, "run", LISTED_JOB(AT_128 ", " AT_128), segment, 0, segment, segment);
+  client_expect_error(&client, WP_INVALID_ARGUMENT, "outputs[1] over outputs[0]");
+  client_queue(&client, "run", LISTED_JOB(AT_128), segment, 0, segment);
+  client_expect_error(&client, WP_INVALID_ARGUMENT, "each of 2 outputs");
+}
+END_TEST
+
 START_TEST(a_tensor_must_lie_in_a_segment_of_its_connection) {
   static const struct {
     int input, output;
@@ -161,6 +178,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_test(tests, tensors_go_in_and_out_of_a_segment);
+  tcase_add_test(tests, each_output_may_have_a_place_of_its_own);
   tcase_add_test(tests, a_tensor_must_lie_in_a_segment_of_its_connection);
   tcase_add_test(tests, the_seals_hold);
   tcase_add_test(tests, a_new_segment_is_blank);

@@ -63,7 +63,7 @@ def address(start_daemon):
 
 
 def test_writes_stay_on_their_side_of_a_fork(device):
-    results = [device.add(ONES, 1) for _ in range(12)]  # more than the client keeps for reuse
+    results = [device.add(ONES, 1) for _ in range(20)]  # more than the client keeps for reuse
     for result in results:
         result += 1
 
@@ -143,6 +143,26 @@ def test_small_results_keep_no_big_segments():
             kept.append(device.chain(jobs, outputs=[{"job": 0}, {"job": 1}]).outputs[1])
     assert values_in(kept) == [2]
     assert shared_mib() - before <= 2 * len(kept)
+
+
+@pytest.mark.parametrize("kept_output", [0, 1])
+def test_an_output_does_not_keep_its_sibling(kept_output):
+    before = shared_mib()
+    x = np.arange(2 * MIB, dtype=np.float32).reshape(1, 1, -1, 2)
+    with warpool.connect() as device:
+        kept = [device.max_pool2d(x, (1, 2), index_dtype="int64")[kept_output] for _ in range(20)]
+        eventually(lambda: shared_mib() - before <= sum(output.nbytes for output in kept) // MIB + 1)
+    assert all(np.array_equal(output.ravel(), x.ravel()[1::2]) for output in kept)
+
+
+def test_a_chain_returns_more_outputs_than_there_are_segments(device):
+    x = np.arange(MIB // 8, dtype=np.float32).reshape(1, 1, 1, -1)
+    jobs = [{"op": "max_pool2d", "kernel_size": (1, 1 + i % 8), "inputs": [x]} for i in range(64)]
+    outputs = device.chain(jobs, outputs=[{"job": i, "output": j} for i in range(64) for j in (0, 1)]).outputs
+    assert len(outputs) == 128
+    for i, output in enumerate(outputs):
+        width = 1 + i // 2 % 8
+        assert np.array_equal(output.ravel(), x.ravel()[width - 1 :: width])
 
 
 def test_an_idle_devices_segments_go_back(address):

@@ -13,7 +13,6 @@ from ._errors import InvalidArgument, NoMemory, error_for
 from ._library import CError, COptions, CTensor, checked, library
 from ._tensors import STORAGE, HostTensor
 
-_LEAST_SHARE = 1 / 8  # of its reply's tensors; a smaller output is copied, lest it keep them all alive
 _sockets: set[int] = set()  # of the open connections
 
 
@@ -87,20 +86,18 @@ class Reply:
         self.body: Any = json.loads(text.decode())
 
     def tensor(self, path: str) -> HostTensor:
-        """The tensor where it was received. It keeps the reply's memory alive."""
+        """Once for each path. The array holds its own memory, and none of the reply's other tensors."""
         found, error = CTensor(), CError()
         if library().warpool_reply_tensor(self._owner.pointer, path.encode(), found, error):
             raise error.exception()
         dtype = found.dtype.decode()
-        return HostTensor(dtype, _array_at(self._owner, found.data, dtype, found.shape[: found.rank]))
+        buffer = library().warpool_reply_take(self._owner.pointer, found)
+        owner = _Owner(buffer, library().warpool_buffer_free) if buffer else self._owner
+        bits = _array_at(owner, found.data, dtype, found.shape[: found.rank])
+        return HostTensor(dtype, bits if buffer else bits.copy())
 
     def outputs(self) -> list[HostTensor]:
-        tensors = [self.tensor(f"outputs.{i}") for i in range(len(self.body["outputs"]))]
-        least = _LEAST_SHARE * sum(tensor.bits.nbytes for tensor in tensors)
-        return [
-            tensor if tensor.bits.nbytes >= least else HostTensor(tensor.dtype, tensor.bits.copy())
-            for tensor in tensors
-        ]
+        return [self.tensor(f"outputs.{i}") for i in range(len(self.body["outputs"]))]
 
 
 class Connection:

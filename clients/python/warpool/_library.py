@@ -58,6 +58,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_buffer_data": (c_void_p, c_void_p),
     "warpool_buffer_free": (None, c_void_p),
     "warpool_reply_tensor": (c_int, c_void_p, c_char_p, POINTER(CTensor), _ERROR),
+    "warpool_reply_take": (c_void_p, c_void_p, POINTER(CTensor)),
     "warpool_reply_json": (c_char_p, c_void_p),
     "warpool_reply_free": (None, c_void_p),
 }
