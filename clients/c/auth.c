@@ -13,6 +13,11 @@ static json_t *find_token(const warpool_options *options, wp_error *error) {
   if (!token && !options->token_file) token = wp_option_or_variable(NULL, "WARPOOL_TOKEN");
   const char *path = wp_option_or_variable(options->token_file, "WARPOOL_TOKEN_FILE");
   char stored[WP_TOKEN_BYTES];
+  if (token && strlen(token) >= WP_TOKEN_BYTES) {
+    wp_error_set(error, WP_INVALID_ARGUMENT, "the token has %zu characters, and no daemon's is that long",
+                 strlen(token));
+    return NULL;
+  }
   if (token) return json_string_nocheck(token);
   if (path) return wp_token_read(path, stored, error) ? json_string_nocheck(stored) : NULL;
   wp_error_set(

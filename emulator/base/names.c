@@ -62,7 +62,8 @@ static int64_t unlikeness(const char *known, const char *typed) {
     least = wp_min(least, 2 * count.to_start + 3);
   bool lengthened = known_length >= SHORTEST_PART && typed_length <= 2 * known_length &&
                     strncasecmp(known, typed, (size_t)known_length) == 0;
-  if (lengthened || has_words(known, typed) || has_words(typed, known)) least = wp_min(least, 5);
+  bool qualified = typed_length <= 3 * known_length && has_words(typed, known);
+  if (lengthened || qualified || has_words(known, typed)) least = wp_min(least, 5);
   return least;
 }
 

@@ -20,6 +20,7 @@ static const struct {
     {V4, "", "tcp:" V4, 2, "warpool info", "needs its token"},
     {V4, "", "tcp:" V4, 2, "warpool info --token-file absent", "absent"},
     {V4, "", "tcp:" V4, 3, "WARPOOL_TOKEN=" TEST_TOKEN "x warpool info", "refused the token"},
+    {V4, "", "tcp:" V4, 2, "WARPOOL_TOKEN=$(printf %05000d 0) warpool info", "token has 5000 characters"},
     {V4, "", "tcp:" V4, 2, INFO "--reply-timeout-ms 0", "--reply-timeout-ms is 0"},
     {V4, "", "tls:localhost", 3, INFO "--ca-file cert.pem", "--tls-cert"},
     {V4, WITH_TLS, "tls:localhost", 0, INFO "--ca-file cert.pem", "ascend950"},

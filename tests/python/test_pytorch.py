@@ -125,6 +125,28 @@ def test_channels_last_is_not_taken_for_a_data_format(device, rank, data_format,
         assert_same(device.run(job, source.permute(order)).outputs[0], expected.permute(order))
 
 
+@pytest.mark.parametrize(("rank", "data_format"), [(2, "NHWC"), (3, "NDHWC")])
+def test_nor_is_one_sample_of_a_channels_last_batch(device, rank, data_format):
+    x = torch.randn(2, *[4] * (rank + 1), generator=torch.Generator().manual_seed(0))
+    sample = x.to(memory_format=torch.channels_last if rank == 2 else torch.channels_last_3d)[0]
+    job = {"op": f"max_pool{rank}d", "kernel_size": 2, "data_format": data_format}
+    order = (*range(1, rank + 1), 0)
+    for tensor in (sample, device.put(sample)):
+        with pytest.raises(warpool.InvalidArgument, match=re.escape(f"x.permute{order}")):
+            device.run(job, tensor)
+    expected = getattr(torch.nn.functional, job["op"])(x[0], 2).permute(order)
+    for source in (x[0], sample):
+        assert_same(device.run(job, source.permute(order)).outputs[0], expected)
+
+
+def test_a_fake_tensor_is_planned_but_not_run(device):
+    with pytest.importorskip("torch._subclasses.fake_tensor").FakeTensorMode():
+        x = torch.empty(1, 2, 4, 4)
+    assert device.plan("max_pool2d", x, kernel_size=2).out_shape == [1, 2, 2, 2]
+    with pytest.raises(warpool.InvalidArgument, match="no data"):
+        device.max_pool2d(x, 2)
+
+
 def test_a_meta_tensor_is_enough_for_a_plan(device):
     x = torch.empty(64, 64, 64, 64, 64, dtype=torch.bfloat16, device="meta")
     assert device.plan(None, x, kernel_size=2) == device.plan(shape=x.shape, dtype=x.dtype, kernel_size=2)

@@ -70,6 +70,16 @@ def test_numbers_take_the_other_operands_dtype(device):
             device.add(x, misfit)
 
 
+def test_an_archive_or_its_name_is_no_tensor(device, tmp_path):
+    path = tmp_path / "layer.npz"
+    np.savez(path, x=random(SMALL))
+    with np.load(path) as archive, pytest.raises(warpool.InvalidArgument, match=r"\.npz.*\['x'\]"):
+        device.max_pool3d(archive, 2)
+    for name in (path, str(path)):
+        with pytest.raises(warpool.InvalidArgument, match="file's name"):
+            device.max_pool3d(name, 2)
+
+
 @pytest.mark.parametrize("dtype", ["float64", "object", "uint16"])
 def test_other_dtypes_are_refused(device, dtype):
     with pytest.raises(warpool.InvalidArgument, match=rf"inputs\[0\] has dtype {dtype}"):

@@ -16,7 +16,7 @@ from ._operators import Operators
 from ._reports import Plan, Profile, Report, Result, Tuning
 from ._request import Job, Request
 from ._resident import Resident
-from ._tensors import Tensor, from_host, is_channels_last, is_torch, to_host
+from ._tensors import Tensor, from_host, innermost_channels, is_torch, to_host
 from ._worker import Task, Worker
 
 _MAX_MS = 2**31 - 1
@@ -115,7 +115,7 @@ class Device(Operators):
         def upload(connection: Connection) -> Resident:
             described = connection.call("put", encode({}), [host]).body
             described.update(dtype=host.dtype, shape=host.bits.shape)
-            return Resident(self, self._worker, described, is_torch(tensor), is_channels_last(tensor))
+            return Resident(self, self._worker, described, is_torch(tensor), innermost_channels(tensor))
 
         return self._worker.call(upload)
 

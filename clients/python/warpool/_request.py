@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ._connection import Connection, Reply, encode
 from ._errors import InvalidArgument
 from ._resident import Resident
-from ._tensors import HostTensor, Tensor, dtype_name, is_channels_last, is_torch, to_host, type_of
+from ._tensors import HostTensor, Tensor, dtype_name, innermost_channels, is_torch, to_host, type_of
 from ._worker import Worker
 
 Job: TypeAlias = Mapping[str, Any] | str | None  # its keys, or only its `op`
 
 _MAX_CHAIN_ARRAYS = 64
-_TO_CHANNELS_LAST = {"NHWC": (0, 2, 3, 1), "NDHWC": (0, 2, 3, 4, 1)}
+_SPATIAL_AXES = {"NHWC": 2, "NDHWC": 3}
 
 
 def _keys_of(job: Job) -> dict[str, Any]:
@@ -27,16 +29,32 @@ def _keys_of(job: Job) -> dict[str, Any]:
 
 def _check_axes(value: Tensor, data_format: object, field: str) -> None:
     """PyTorch's channels_last changes strides, where `data_format` changes what the axes mean."""
-    order = _TO_CHANNELS_LAST.get(str(data_format).upper())
-    if not order or not (value._channels_last if isinstance(value, Resident) else is_channels_last(value)):
+    spatial = _SPATIAL_AXES.get(str(data_format).upper())
+    if not spatial:
         return
-    if len(value.shape) == len(order):
+    axis = value._innermost_channels if isinstance(value, Resident) else innermost_channels(value)
+    if axis is not None and len(value.shape) == axis + 1 + spatial:
+        order = (*range(axis), *range(axis + 1, len(value.shape)), axis)
         raise InvalidArgument(
-            f"{field} is a channels_last tensor, whose shape {list(value.shape)} has the channels second, "
-            f"but data_format {data_format} takes its last axis for them; pass x.permute{order}, or leave "
-            "data_format out. If the last axis does hold the channels, pass "
+            f"{field} is a channels_last tensor, whose shape {list(value.shape)} has the channels "
+            f"{('first', 'second')[axis]}, but data_format {data_format} takes its last axis for them; "
+            f"pass x.permute{order}, or leave data_format out. If the last axis does hold the channels, pass "
             "x.clone(memory_format=torch.contiguous_format)"
         )
+
+
+def _check_not_archive(described: Mapping[str, Any], field: str) -> None:
+    """np.load of an .npz file, safetensors and torch.load all give mappings of names to tensors."""
+    for name, value in described.items():
+        if (
+            name not in ("shape", "range")
+            and (is_torch(value) or isinstance(value, np.ndarray))
+            and value.ndim
+        ):
+            raise InvalidArgument(
+                f"{field} is a mapping of tensors, as from an .npz or .safetensors file; "
+                f"give one of them, such as its [{name!r}]"
+            )
 
 
 class Request:
@@ -81,6 +99,7 @@ class Request:
             self._residents.append(value)
             return value._reference(self._worker, field)
         if isinstance(value, Mapping):
+            _check_not_archive(value, field)
             return self._named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
         if self._method != "run":

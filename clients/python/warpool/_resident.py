@@ -28,12 +28,12 @@ class Resident:
         worker: Worker,
         described: Mapping[str, Any],
         from_torch: bool,
-        channels_last: bool = False,
+        innermost_channels: int | None = None,
     ) -> None:
         self.dtype: str = described["dtype"]
         self.shape: tuple[int, ...] = tuple(described["shape"])
         self.from_torch = from_torch
-        self._channels_last = channels_last  # of the tensor that it is a copy of
+        self._innermost_channels = innermost_channels  # of the tensor that it is a copy of
         self._id: int = described["id"]
         self._device = device  # which would close if it were dropped
         self._worker = worker

@@ -1,6 +1,7 @@
 """NumPy arrays and PyTorch tensors, to and from plain arrays of their bits, without a copy."""
 
 import importlib
+import os
 import sys
 from typing import Any, NamedTuple, TypeAlias
 
@@ -41,12 +42,17 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def is_channels_last(value: Tensor) -> bool:
-    """Whether a PyTorch tensor's second axis is the innermost in memory, as under `torch.channels_last`."""
-    if not is_torch(value) or value.ndim not in (4, 5) or value.is_nested or not _is_strided(value):
-        return False
-    _, channel, *spatial = value.stride()
-    return 0 < channel < spatial[0] and [*spatial, channel] == sorted([*spatial, channel], reverse=True)
+def innermost_channels(value: Tensor) -> int | None:
+    """The axis that `torch.channels_last` made the innermost in memory: 1, or 0 in a batch's sample."""
+    if not is_torch(value) or value.is_nested or not _is_strided(value):
+        return None
+    for axis in (1, 0):
+        if value.ndim - axis not in (3, 4):
+            continue
+        channel, *spatial = value.stride()[axis:]
+        if 0 < channel < spatial[0] and [*spatial, channel] == sorted([*spatial, channel], reverse=True):
+            return axis
+    return None
 
 
 def _is_strided(tensor: Tensor) -> bool:
@@ -60,6 +66,8 @@ def type_of(value: Tensor, field: str) -> tuple[str, tuple[int, ...]]:
             f"{field} is the number {value}, which has no dtype; give a tensor, or call an operator "
             "such as device.div, which takes numbers"
         )
+    if isinstance(value, str | os.PathLike):
+        raise InvalidArgument(f"{field} is text or a file's name; give a tensor, such as np.load returns")
     if not is_torch(value):
         value = np.asarray(value)
     elif value.is_nested:
@@ -79,10 +87,10 @@ def to_host(value: Tensor, field: str) -> HostTensor:
     if not is_torch(value):
         value = np.asarray(value)
         return HostTensor(name, value.view(STORAGE[name].newbyteorder(value.dtype.byteorder)))
-    if value.is_meta:
-        raise InvalidArgument(f"{field} is a meta tensor, which has no data; plan, profile and tune take one")
     if not _is_strided(value):
         raise InvalidArgument(f"{field} has layout {value.layout}; pass its to_dense()")
+    if value.untyped_storage().device.type == "meta":  # as is a fake tensor's, whatever its own device
+        raise InvalidArgument(f"{field} is a meta tensor, which has no data; plan, profile and tune take one")
     if name in _STAND_INS:
         value = value.detach().resolve_conj().resolve_neg()
         value = value.view(getattr(sys.modules["torch"], _STAND_INS[name]))

@@ -37,8 +37,19 @@ START_TEST(the_nearest_key_mends_typos_and_abbreviations) {
   ck_assert_str_eq(wp_name_nearest(wp_job_keys, "format"), "data_format");
   ck_assert_str_eq(wp_name_nearest(wp_job_keys, "num_cores"), "cores");
 
-  static const char *const unlike[] = {"",       "x",      "ide",     "foo",   "colour",         "bogus",
-                                       "device", "layout", "verbose", "store", "return_indices", "options"};
+  static const char *const unlike[] = {"",
+                                       "x",
+                                       "ide",
+                                       "foo",
+                                       "colour",
+                                       "bogus",
+                                       "device",
+                                       "layout",
+                                       "verbose",
+                                       "store",
+                                       "return_indices",
+                                       "options",
+                                       "memory_layout_name"};
   for (int i = 0; i < WP_COUNT(unlike); i++) ck_assert_pstr_eq(wp_name_nearest(wp_job_keys, unlike[i]), NULL);
 }
 END_TEST
