@@ -10,13 +10,26 @@
 
 enum { EXIT_USAGE = 2 };
 
+// They are meant for other programs. The kernels overflow a small stack, and a team of huge ones cannot
+// start.
+static bool forget_stack_sizes(void) {
+  static const char *const variables[] = {"OMP_STACKSIZE", "GOMP_STACKSIZE", "KMP_STACKSIZE"};
+  bool any = false;
+  for (int i = 0; i < WP_COUNT(variables); i++) {
+    any |= getenv(variables[i]) != NULL;
+    unsetenv(variables[i]);
+  }
+  return any;
+}
+
 // By default idle OpenMP threads spin for milliseconds, which stalls any thread that shares their CPU, and a
 // bound team would share one with the loop. libgomp reads its settings before main, so the program starts
 // over with better ones.
 static void settle_openmp(const char **argv) {
   bool was_bound = wp_binding_lift();
+  bool had_stack_size = forget_stack_sizes();
   bool spin_is_chosen = getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY");
-  if (spin_is_chosen && !was_bound) return;
+  if (spin_is_chosen && !was_bound && !had_stack_size) return;
   wp_binding_forget();
   if (!spin_is_chosen) {
     setenv("GOMP_SPINCOUNT", "3000", 0);

@@ -33,6 +33,16 @@ START_TEST(openmp_binding_pins_no_thread) {
 }
 END_TEST
 
+static const char *const stack_sizes[][2] = {{"OMP_STACKSIZE", "16K"}, {"GOMP_STACKSIZE", "1000000G"}};
+
+START_TEST(an_openmp_stack_size_does_no_harm) {
+  setenv(stack_sizes[_i][0], stack_sizes[_i][1], 1);
+  setenv("OMP_WAIT_POLICY", "passive", 1);
+  start("--threads=2");
+  client_call(&client, "run", CUBE_JOB(64, 3));
+}
+END_TEST
+
 START_TEST(a_file_size_limit_refuses_only_large_segments) {
   struct rlimit usual;
   ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0 &&
@@ -56,6 +66,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);
   tcase_add_loop_test(tests, openmp_binding_pins_no_thread, 0, WP_COUNT(bindings));
+  tcase_add_loop_test(tests, an_openmp_stack_size_does_no_harm, 0, WP_COUNT(stack_sizes));
   tcase_add_test(tests, a_file_size_limit_refuses_only_large_segments);
   tcase_add_loop_test(tests, a_closed_standard_descriptor_does_no_harm, STDIN_FILENO, STDERR_FILENO);
 }
