@@ -87,8 +87,7 @@ static const char *const successes[] = {
     "warpool tune job.json --report - | tail -1 | grep -x '</html>'",
     RUN "x.npy --out new --out /dev/null <&- 2>&- && cmp new y",
     RUN "x.npy --out new --out /dev/null <&- >&- 2>&-; test $? = 1 && cmp new y",
-    "warpool sweep job.json --out new <&- >&- 2>&-; test $(wc -l < new) = 1 && warpool sweep job.json --out "
-    "new",
+    "warpool sweep job.json --out r <&- >&- 2>&-; test $(wc -l < r) = 1 && warpool sweep job.json --out r",
     "warpool plan - <&- 2>&1 | grep 'cannot be read: Bad file descriptor'",
     "warpool plan job.json --emit-tiling - 2>&1 >&- | grep 'cannot be written: Bad file descriptor'",
 };

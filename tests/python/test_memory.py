@@ -190,3 +190,14 @@ def test_small_jobs_do_not_keep_a_big_ones_segments(address):
     with warpool.connect(address) as device:
         device.add(ones(16), 1)
         eventually(lambda: values_in(device.add(ONES, 1)) == [2] and device.info().tensor_bytes < 8 * MIB)
+
+
+def test_a_generator_may_refill_one_array_between_jobs(device):
+    term = np.zeros(1, np.float32)
+
+    def jobs():
+        for i in range(6):
+            term[0] = i + 1
+            yield {"op": "add", "inputs": [{"job": i - 1} if i else np.zeros(1, np.float32), term]}
+
+    assert device.chain(jobs()).outputs[0].item() == 21

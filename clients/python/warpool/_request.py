@@ -75,6 +75,9 @@ class Request:
         for i, value in enumerate(self._given):
             _check_axes(value, params.get("data_format"), f"inputs[{i}]")
             self._inputs.append(self._place(value, f"inputs[{i}]"))
+        # A generator may refill an array between jobs, so each job gets what the array held at its turn.
+        self._takes_copies = method == "run" and not isinstance(params.get("chain", ()), Sequence)
+        self._copies: dict[int, HostTensor] = {}
         if params.get("chain"):
             params["chain"] = [self._link(link, f"chain[{i}]") for i, link in enumerate(params["chain"])]
         if self._inputs:
@@ -125,7 +128,7 @@ class Request:
         _check_axes(value, data_format, field)
         if isinstance(value, Resident):
             return self._place(value, field)
-        if id(value) not in self._numbers:
+        if id(value) not in self._numbers or self._was_refilled(value, field):
             if len(self._given) >= _MAX_CHAIN_ARRAYS:
                 raise InvalidArgument(
                     f"{field} is one array too many; a chain carries {_MAX_CHAIN_ARRAYS}, "
@@ -134,4 +137,11 @@ class Request:
             self._numbers[id(value)] = len(self._given)
             self._given.append(value)
             self._inputs.append(self._place(value, field))
+            if self._takes_copies:
+                host = self._tensors[-1]
+                self._tensors[-1] = self._copies[id(value)] = HostTensor(host.dtype, host.bits.copy())
         return {"input": self._numbers[id(value)]}
+
+    def _was_refilled(self, value: Tensor, field: str) -> bool:
+        copy = self._copies.get(id(value))
+        return copy is not None and copy.bits.tobytes() != to_host(value, field).bits.tobytes()
