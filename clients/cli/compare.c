@@ -31,7 +31,7 @@ static uint64_t load(const wp_tensor_view *tensor, int64_t element) {
   wp_dtype dtype = tensor->type.dtype;
   uint64_t bits = 0;
   memcpy(&bits, element_at(tensor, element), (size_t)wp_dtypes[dtype].bytes);
-  uint64_t sign = dtype == WP_INT8 || dtype == WP_INT32 ? UINT64_C(1) << (8 * wp_dtypes[dtype].bytes - 1) : 0;
+  uint64_t sign = wp_dtypes[dtype].is_signed_integer ? UINT64_C(1) << (8 * wp_dtypes[dtype].bytes - 1) : 0;
   return (bits ^ sign) - sign;
 }
 
@@ -66,6 +66,7 @@ static double float_value(const wp_dtype_info *dtype, uint32_t bits) {
 static json_t *describe_value(const wp_tensor_view *tensor, int64_t element) {
   const wp_dtype_info *dtype = &wp_dtypes[tensor->type.dtype];
   uint64_t bits = load(tensor, element);
+  if (tensor->type.dtype == WP_UINT64 && bits > INT64_MAX) return json_sprintf("%" PRIu64, bits);
   if (!dtype->float_bytes) return json_integer((json_int_t)bits);
   double real = float_value(dtype, component(dtype, bits, 0));
   if (dtype->float_bytes == dtype->bytes)

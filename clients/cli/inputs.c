@@ -41,12 +41,23 @@ bool wp_reply_data(const warpool_reply *reply, const char *path, wp_tensor_view 
   return true;
 }
 
+static bool read_operand(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
+                         wp_tensor_file *file, wp_error *error) {
+  if (!(with_data ? wp_tensor_file_read : wp_tensor_file_peek)(path, shape, dtype, file, error)) return false;
+  wp_dtype own = file->tensor.type.dtype;
+  if (own != WP_INT16 && own != WP_UINT16) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT,
+                 "%.200s holds %s, which no operator takes; if these are a float's bit patterns, name its "
+                 "type with --dtype",
+                 path, wp_dtypes[own].name);
+}
+
 static bool read_input(const char *path, bool with_data, json_t *job, wp_tensor_file *file, wp_error *error) {
   wp_tensor_type stated;
   if (!wp_tensor_type_from_json(job, &stated, error)) return false;
   const wp_shape *shape = json_object_get(job, "shape") ? &stated.shape : NULL;
   const wp_dtype *dtype = json_object_get(job, "dtype") ? &stated.dtype : NULL;
-  if (!(with_data ? wp_tensor_file_read : wp_tensor_file_peek)(path, shape, dtype, file, error)) return false;
+  if (!read_operand(path, with_data, shape, dtype, file, error)) return false;
 
   const wp_tensor_type *own = &file->tensor.type;
   if (shape && !wp_shape_equal(shape, &own->shape)) {
@@ -81,8 +92,7 @@ static bool read_one_of_several(const wp_session *session, size_t position, cons
   wp_tensor_type type;
   if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
   const wp_dtype *dtype = json_object_get(session->job, "dtype") ? &type.dtype : NULL;
-  return (with_data ? wp_tensor_file_read : wp_tensor_file_peek)(
-      path_at(session, position), stated ? &type.shape : NULL, dtype, file, error);
+  return read_operand(path_at(session, position), with_data, stated ? &type.shape : NULL, dtype, file, error);
 }
 
 // The daemon judges whether the files suit the operator and one another.

@@ -10,13 +10,17 @@ const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT] = {
     [WP_FLOAT32] = {"float32", 4, 4, 0x7f800000},
     [WP_FLOAT16] = {"float16", 2, 2, 0x7c00},
     [WP_BFLOAT16] = {"bfloat16", 2, 2, 0x7f80},
-    [WP_INT8] = {"int8", 1},
+    [WP_INT8] = {"int8", 1, .is_signed_integer = true},
     [WP_UINT8] = {"uint8", 1},
-    [WP_INT32] = {"int32", 4},
-    [WP_INT64] = {"int64", 8},
+    [WP_INT32] = {"int32", 4, .is_signed_integer = true},
+    [WP_INT64] = {"int64", 8, .is_signed_integer = true},
     [WP_BOOL] = {"bool", 1},
     [WP_COMPLEX32] = {"complex32", 4, 2, 0x7c00},
     [WP_COMPLEX64] = {"complex64", 8, 4, 0x7f800000},
+    [WP_INT16] = {"int16", 2, .is_signed_integer = true},
+    [WP_UINT16] = {"uint16", 2},
+    [WP_UINT32] = {"uint32", 4},
+    [WP_UINT64] = {"uint64", 8},
 };
 
 bool wp_tensor_type_check(const wp_tensor_type *type, const char *field, wp_error *error) {

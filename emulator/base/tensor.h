@@ -16,6 +16,10 @@ typedef enum {
   WP_BOOL,
   WP_COMPLEX32,
   WP_COMPLEX64,
+  WP_INT16,
+  WP_UINT16,
+  WP_UINT32,
+  WP_UINT64,
   WP_DTYPE_COUNT
 } wp_dtype;
 
@@ -24,6 +28,7 @@ typedef struct {
   int bytes;
   int float_bytes;    // of each floating-point component; 0 for the other types
   uint32_t infinity;  // a component's bits for +inf; a greater magnitude is a NaN
+  bool is_signed_integer;
 } wp_dtype_info;
 
 extern const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT];

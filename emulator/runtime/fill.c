@@ -23,6 +23,8 @@ static const value_limits limits[WP_DTYPE_COUNT] = {
     [WP_UINT8] = {0, UINT8_MAX, 1, UINT8_MAX},        [WP_INT32] = {INT32_MIN, INT32_MAX, -1000, 1000},
     [WP_INT64] = {-0x1p53, 0x1p53, -1000, 1000},      [WP_BOOL] = {0, 1, 0, 1},
     [WP_COMPLEX32] = {-65504, 65504, -1, 1},          [WP_COMPLEX64] = {-FLT_MAX, FLT_MAX, -1, 1},
+    [WP_INT16] = {INT16_MIN, INT16_MAX, -1000, 1000}, [WP_UINT16] = {0, UINT16_MAX, 1, 1000},
+    [WP_UINT32] = {0, UINT32_MAX, 1, 1000},           [WP_UINT64] = {0, 0x1p53, 1, 1000},
 };
 
 typedef struct {
@@ -188,6 +190,8 @@ static void fill_chunk(wp_task *task, int64_t offset, int64_t bytes) {
     fill_floats(fill, offset, bytes);
   } else if (dtype->bytes == 1) {
     fill_integers(fill, offset, bytes, 1);
+  } else if (dtype->bytes == 2) {
+    fill_integers(fill, offset, bytes, 2);
   } else if (dtype->bytes == 4) {
     fill_integers(fill, offset, bytes, 4);
   } else {

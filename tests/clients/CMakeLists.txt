@@ -13,7 +13,7 @@ add_dependencies(test_clients_library warpoold)
 
 warpool_suites(SOURCES check_test.c files_test.c tune_test.c tutorial_test.c LIBRARIES wp_cli wp_test_scratch)
 warpool_suites(SOURCES browser_test.c LIBRARIES wp_test_scratch LABELS browser)
-foreach(suite check files tune tutorial browser)
+foreach(suite check files tensor_file tune tutorial browser)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
 

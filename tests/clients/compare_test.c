@@ -17,6 +17,7 @@ static const struct {
     {WP_BFLOAT16, 0x7e00, 0x7c01, "real", "4.25352959e+37 (0x7e00)"},
     {WP_COMPLEX32, 0x80003c00, 0x00003c00, "zero_sign", "1-0i (0x80003c00)"},
     {WP_COMPLEX32, 0x80003c00, 0x00004000, "real", "1-0i (0x80003c00)"},
+    {WP_UINT64, UINT64_MAX, 1, "real", "18446744073709551615"},
 };
 
 static json_int_t count(const json_t *report, const char *kind) {

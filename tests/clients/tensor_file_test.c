@@ -15,8 +15,8 @@ static const struct {
   const char *code;
   wp_dtype dtype;
   int swapped_bytes;
-} types[] = {{"f4", WP_FLOAT32, 4}, {"f2", WP_FLOAT16, 2},   {"V2", WP_BFLOAT16, 2},
-             {"i8", WP_INT64, 8},   {"c8", WP_COMPLEX64, 4}, {"u1", WP_UINT8, 1}};
+} types[] = {{"f4", WP_FLOAT32, 4},   {"f2", WP_FLOAT16, 2}, {"V2", WP_BFLOAT16, 2}, {"i8", WP_INT64, 8},
+             {"c8", WP_COMPLEX64, 4}, {"u1", WP_UINT8, 1},   {"u4", WP_UINT32, 4}};
 
 static int64_t column_major(const wp_shape *shape, int64_t element) {
   int64_t position = 0;
@@ -61,8 +61,8 @@ START_TEST(every_way_of_saving_gives_the_same_tensor) {
 
 START_TEST(other_writers_headers_are_read) {
   write_npy("x", 1, "{\"shape\":(1L,2L),\"fortran_order\":False,\"descr\":\"<u2\"}", "abcd", 4);
-  ck_assert(!wp_tensor_file_read("x", NULL, NULL, &file, &error));
-  assert_contains(error.message, "--dtype");
+  ck_assert(wp_tensor_file_peek("x", NULL, NULL, &file, &error) && file.tensor.type.dtype == WP_UINT16);
+  assert_contains(shell(2, "warpool plan x --kernel-size 1"), "name its type with --dtype");
   ck_assert(wp_tensor_file_read("x", NULL, &(wp_dtype){WP_BFLOAT16}, &file, &error));
   ck_assert_int_eq(file.tensor.type.dtype, WP_BFLOAT16);
   ck_assert_str_eq(wp_format_shape(&file.tensor.type.shape).text, "[1, 2]");

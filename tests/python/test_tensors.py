@@ -80,7 +80,17 @@ def test_an_archive_or_its_name_is_no_tensor(device, tmp_path):
             device.max_pool3d(name, 2)
 
 
-@pytest.mark.parametrize("dtype", ["float64", "object", "uint16"])
+@pytest.mark.parametrize("dtype", ["int16", "uint16", "uint32", "uint64", np.ulonglong])
+def test_every_integer_type_travels_though_operators_refuse_some(device, dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([limits.min, 1, limits.max], dtype)
+    assert_array_equal(device.put(x.astype(x.dtype.newbyteorder(">"))).get(), x, strict=True)
+    for call in (lambda: device.add(x, 1), lambda: device.max_pool2d(x.reshape(1, 1, 3), 1)):
+        with pytest.raises(warpool.InvalidArgument, match=f"dtype is {x.dtype}; .* takes float32"):
+            call()
+
+
+@pytest.mark.parametrize("dtype", ["float64", "object"])
 def test_other_dtypes_are_refused(device, dtype):
     with pytest.raises(warpool.InvalidArgument, match=rf"inputs\[0\] has dtype {dtype}"):
         device.max_pool3d(np.zeros(SMALL, dtype), 2)

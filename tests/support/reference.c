@@ -11,6 +11,10 @@ double element_at(wp_dtype dtype, const void *data, int64_t element) {
     case WP_FLOAT16: return wp_float16_to_float(((const uint16_t *)data)[element]);
     case WP_BFLOAT16: return wp_bfloat16_to_float(((const uint16_t *)data)[element]);
     case WP_INT8: return ((const int8_t *)data)[element];
+    case WP_INT16: return ((const int16_t *)data)[element];
+    case WP_UINT16: return ((const uint16_t *)data)[element];
+    case WP_UINT32: return ((const uint32_t *)data)[element];
+    case WP_UINT64: return (double)((const uint64_t *)data)[element];
     case WP_INT32: return ((const int32_t *)data)[element];
     case WP_INT64: return (double)((const int64_t *)data)[element];
     default: return ((const uint8_t *)data)[element];

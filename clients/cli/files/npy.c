@@ -20,7 +20,8 @@ enum {
 static const char *const type_codes[WP_DTYPE_COUNT] = {
     [WP_FLOAT32] = "f4",   [WP_FLOAT16] = "f2",   [WP_BFLOAT16] = "V2", [WP_INT8] = "i1",
     [WP_UINT8] = "u1",     [WP_INT32] = "i4",     [WP_INT64] = "i8",    [WP_BOOL] = "b1",
-    [WP_COMPLEX32] = "V4", [WP_COMPLEX64] = "c8",
+    [WP_COMPLEX32] = "V4", [WP_COMPLEX64] = "c8", [WP_INT16] = "i2",    [WP_UINT16] = "u2",
+    [WP_UINT32] = "u4",    [WP_UINT64] = "u8",
 };
 
 // The header is a Python dictionary literal.
@@ -120,7 +121,7 @@ static bool parse_descr(const char *descr, const wp_dtype *stated, wp_npy_header
   const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
   // PyTorch users save bfloat16 through a 16-bit integer view.
   bool bit_patterns = strcmp(code, "u2") == 0 || strcmp(code, "i2") == 0;
-  if (bit_patterns && stated && wp_dtypes[*stated].bytes == 2) {
+  if (bit_patterns && stated && (*stated == WP_BFLOAT16 || *stated == WP_FLOAT16)) {
     header->type.dtype = *stated;
     return true;
   }
@@ -131,7 +132,6 @@ static bool parse_descr(const char *descr, const wp_dtype *stated, wp_npy_header
   wp_error_set(error, WP_INVALID_ARGUMENT, "dtype is '%s'%s; it must be one of", descr,
                strcmp(code, "f8") == 0 ? " (float64)" : "");
   for (int i = 0; i < WP_DTYPE_COUNT; i++) wp_error_append(error, "%s %s", i ? "," : "", wp_dtypes[i].name);
-  if (bit_patterns) wp_error_append(error, " (if these are bit patterns, name their type with --dtype)");
   return false;
 }
 

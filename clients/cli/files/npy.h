@@ -14,9 +14,8 @@ typedef struct {
 
 bool wp_npy_has_magic(const void *file, size_t bytes);
 
-// `stated` is the dtype that the
-// user gave, or NULL; it says how to read bit patterns saved under a type that has no meaning of its own
-// here.
+// `stated` is the dtype that the user gave, or NULL. A 16-bit float type says that 16-bit integers are its
+// bit patterns.
 bool wp_npy_parse(const void *file, size_t bytes, const wp_dtype *stated, wp_npy_header *header,
                   wp_error *error);
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ._errors import InvalidArgument
-from ._numbers import HALF_FLOATS, INTEGERS, common_dtype, dtype_of, is_number, paired, plain, scalar
+from ._numbers import HALF_FLOATS, common_dtype, dtype_of, is_number, paired, plain, scalar
 from ._resident import Resident
-from ._tensors import Tensor, is_torch
+from ._tensors import INTEGERS, Tensor, is_torch
 
 BY_DTYPE: Any = object()  # the default rounding_mode: "floor" for integers, and otherwise None
 

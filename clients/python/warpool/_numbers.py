@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ._errors import InvalidArgument
-from ._tensors import STORAGE, HostTensor, Tensor, dtype_name
+from ._tensors import INTEGERS, STORAGE, HostTensor, Tensor, dtype_name
 
 HALF_FLOATS = ("float16", "bfloat16")
-INTEGERS = ("int8", "uint8", "int32", "int64")
 
+_SCALAR_DTYPES = STORAGE.keys() - {"int16", "uint16", "uint32", "uint64"}  # no operator takes those
 _DEFAULT_DTYPES = {complex: "complex64", float: "float32", int: "int64", bool: "bool"}  # the widest first
 
 
@@ -41,7 +41,7 @@ def common_dtype(first: Tensor, second: Tensor) -> str:
         if not is_number(operand):
             return dtype_of(operand)
     for operand in (first, second):
-        if isinstance(operand, np.generic) and dtype_of(operand) in STORAGE:
+        if isinstance(operand, np.generic) and dtype_of(operand) in _SCALAR_DTYPES:
             return dtype_of(operand)
     kinds = {type(plain(first)), type(plain(second))}
     return next(dtype for kind, dtype in _DEFAULT_DTYPES.items() if kind in kinds)

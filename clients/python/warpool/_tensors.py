@@ -15,7 +15,8 @@ Tensor: TypeAlias = Any  # an array, a Resident, or a torch.Tensor, whose packag
 
 # For the types that NumPy lacks. They are signed, since PyTorch has had unsigned ones only since 2.3.
 _STAND_INS = {"bfloat16": "int16", "complex32": "int32"}
-_NATIVE = ("float32", "float16", "int8", "uint8", "int32", "int64", "bool", "complex64")
+INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
+_NATIVE = ("float32", "float16", *INTEGERS, "bool", "complex64")
 STORAGE: dict[str, np.dtype[Any]] = {
     name: np.dtype(_STAND_INS.get(name, name)).newbyteorder("<") for name in (*_NATIVE, *_STAND_INS)
 }

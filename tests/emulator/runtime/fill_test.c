@@ -69,7 +69,7 @@ END_TEST
 // Recorded on x86-64. Users keep seeds, so another host or a later version must not differ.
 START_TEST(bytes_are_the_same_on_every_host) {
   uint64_t hash = 0;
-  for (wp_dtype dtype = 0; dtype < WP_DTYPE_COUNT; dtype++) {
+  for (wp_dtype dtype = 0; dtype <= WP_COMPLEX64; dtype++) {
     test_tensor tensor = filled(dtype, fill_named("random", 7));
     hash = XXH3_64bits_withSeed(tensor.data, wp_tensor_bytes(&tensor.type), hash);
     tensor_destroy(&tensor);
@@ -164,6 +164,8 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, bytes_depend_on_neither_threads_nor_slices, 0, WP_DTYPE_COUNT);
   tcase_add_loop_test(tests, a_range_is_covered_evenly, WP_FLOAT32, WP_INT64 + 1);
+  tcase_add_loop_test(tests, a_range_is_covered_evenly, WP_INT16, WP_UINT64 + 1);
+  tcase_add_loop_test(tests, integers_are_zero_only_in_a_stated_range, WP_INT16, WP_UINT64 + 1);
   tcase_add_loop_test(tests, integers_are_zero_only_in_a_stated_range, WP_INT8, WP_INT64 + 1);
   tcase_add_loop_test(tests, stress_patterns_hold_what_they_promise, WP_FLOAT32, WP_BFLOAT16 + 1);
   tcase_add_loop_test(tests, what_a_type_cannot_hold_is_refused, 0, WP_COUNT(refusals));
