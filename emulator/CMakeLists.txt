@@ -25,6 +25,13 @@ function(add_vector_build isa)
   endif()
 endfunction()
 
+# The SIMT machine's loops are plain C for the compiler to vectorise. These options change no result.
+set(lane_options -fopenmp-simd -fno-math-errno -fno-trapping-math)
+if(NOT WARPOOL_SANITIZE)
+  list(APPEND lane_options -O3)
+endif()
+set_source_files_properties(device/simt/memory.vec.c device/simt/values.vec.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
+
 add_vector_build(PORTABLE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mfma -mf16c -mbmi2)

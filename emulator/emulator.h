@@ -3,6 +3,7 @@
 
 #include "emulator/base/job.h"
 #include "emulator/base/writer.h"
+#include "emulator/device/simt/request.h"
 #include "emulator/host/isa.h"
 #include "emulator/runtime/task.h"
 
@@ -71,3 +72,14 @@ wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates);
 // The most that these reports take on the wire. A checked run's is a profile's with `per_core`.
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options);
 int64_t wp_tune_report_bytes(bool with_candidates);
+
+typedef struct {
+  int64_t scratch_bytes;
+  int64_t report_bytes;  // at most, on the wire
+} wp_simt_needs;
+
+// Checks a launch of a user's kernel, whose tensors need no data yet.
+bool wp_simt_check(const wp_simt_request *request, int threads, wp_simt_needs *needs, wp_error *error);
+
+// For a request that has passed that check. A checked task reports `profile`. NULL if memory ran out.
+wp_task *wp_simt_start(const wp_simt_request *request, int threads);

@@ -6,6 +6,7 @@ static const wp_method methods[] = {
     {"stats", wp_method_stats, WP_METHOD_ANSWERS, "report queues, memory, counts and latencies"},
     {"plan", wp_method_plan, WP_METHOD_ANSWERS, "choose a job's strategy and tiling"},
     {"run", wp_method_run, WP_METHOD_WORKS, "plan a job and run it"},
+    {"launch", wp_method_launch, WP_METHOD_WORKS, "run a SIMT kernel that a client has compiled"},
     {"profile", wp_method_profile, WP_METHOD_WORKS,
      "count a job's work and estimate its device time, without data"},
     {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},

@@ -17,8 +17,8 @@ static int threads_for(const wp_connection *connection, const wp_work *work) {
 
 // A connection's work runs one at a time, so its scratch is charged once.
 static int64_t more_scratch(const wp_connection *connection, const wp_work *work) {
-  return wp_max(
-      work->scratch_bytes + threads_for(connection, work) * wp_thread_bytes() - connection->scratch_bytes, 0);
+  int64_t scratch = wp_add_sat(work->scratch_bytes, threads_for(connection, work) * wp_thread_bytes());
+  return wp_max(scratch - connection->scratch_bytes, 0);
 }
 
 // Its reply's room is taken from the start, since nothing can refuse the reply later.
@@ -28,7 +28,7 @@ static int64_t queued_bytes(const wp_work *work) {
 
 bool wp_requests_admit(wp_connection *connection, const wp_work *work, int64_t bytes, wp_error *error) {
   const wp_config *config = &connection->server->config;
-  bytes = wp_add_sat(bytes, queued_bytes(work) + more_scratch(connection, work));
+  bytes = wp_add_sat(wp_add_sat(bytes, queued_bytes(work)), more_scratch(connection, work));
   if (!wp_account_fits(&connection->account, bytes, "the request", error)) {
     // What it already holds can never be freed while it runs.
     if (wp_add_sat(bytes, work->held_bytes + WP_CONNECTION_BYTES) > connection->server->pool.share)

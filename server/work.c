@@ -66,6 +66,12 @@ bool wp_work_advance(wp_work *work, int threads, int64_t slice_ns) {
   return state != WP_TASK_RUNNING;
 }
 
+void wp_work_report(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand, wp_writer *out) {
+  for (const wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
+    if (step->start == start && step->operand == operand && step->task) step->task->report(step->task, out);
+  }
+}
+
 void wp_work_write_timing(const wp_work *work, wp_writer *out) {
   out->begin_map(out, "timing");
   out->integer(out, "queue_ns", work->ended_ns - work->submitted_ns - work->run_ns);

@@ -64,6 +64,9 @@ void wp_work_restart_step(wp_work *work);
 
 void wp_work_explain_stop(wp_work *work, wp_code reason);
 
+// Adds the findings of the step with that start and operand, if it has any, to the map that is open.
+void wp_work_report(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand, wp_writer *out);
+
 // Adds `timing` to the map that is open.
 void wp_work_write_timing(const wp_work *work, wp_writer *out);
 

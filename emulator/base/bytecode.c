@@ -90,14 +90,17 @@ static bool is_power_of_two(uint32_t number, uint32_t most) {
   return number > 0 && number <= most && (number & (number - 1)) == 0;
 }
 
-static bool is_name(const wp_bytecode *code, uint32_t name) { return name < code->header->string_bytes; }
+static bool is_name(const wp_bytecode *code, uint32_t name) {
+  int64_t room = wp_min((int64_t)code->header->string_bytes - name, WP_MAX_NAME_BYTES);
+  return room > 0 && memchr(code->strings + name, 0, (size_t)room);
+}
 
 static bool check_header(const wp_bytecode *code, wp_error *error) {
   const wp_bytecode_header *header = code->header;
-  if (!is_name(code, header->name) || code->strings[header->string_bytes - 1] || header->is_mixed > 1 ||
-      header->most_threads < 1 || header->most_threads > WP_MAX_LAUNCH_BOUND ||
-      header->allocated_bytes > WP_MAX_SIMT_UB_BYTES || !is_power_of_two(header->allocated_grain, 8) ||
-      header->constant_count > header->register_count || header->block_count == 0) {
+  if (!is_name(code, header->name) || header->is_mixed > 1 || header->most_threads < 1 ||
+      header->most_threads > WP_MAX_LAUNCH_BOUND || header->allocated_bytes > WP_MAX_SIMT_UB_BYTES ||
+      !is_power_of_two(header->allocated_grain, 8) || header->constant_count > header->register_count ||
+      header->block_count == 0) {
     return refuse("header", 0, "has a value out of range", error);
   }
   for (size_t i = 0; i < header->register_count; i++) {
@@ -166,7 +169,7 @@ static bool check_arrays(const wp_bytecode *code, wp_error *error) {
   return true;
 }
 
-static bool has_type(const wp_bytecode *code, uint16_t number, char letter, uint8_t own_type) {
+static bool has_type(const wp_bytecode *code, uint16_t number, int letter, uint8_t own_type) {
   if (letter == '-') return number == WP_NO_REGISTER;
   if (number >= code->header->register_count) return false;
   uint8_t type = code->register_types[number];

@@ -7,6 +7,8 @@ enum {
   WP_BLOCK_BYTES = 32,  // the UB is addressed in blocks
   WP_REGISTER_BYTES = 256,
   WP_WARP_LANES = 32,
+  WP_SECTOR_SHIFT = 7,
+  WP_SECTOR_BYTES = 1 << WP_SECTOR_SHIFT,  // a warp moves global memory in these
   WP_MAX_CORES = 1024,
   WP_MAX_BLOCKS = 65535,
   WP_MAX_THREADS = 2048,

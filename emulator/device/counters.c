@@ -30,6 +30,9 @@ const char *const wp_counter_names[WP_COUNTER_COUNT] = {
     [WP_WARP_ACCESSES] = "warp_accesses",
     [WP_WARP_SECTORS] = "warp_sectors",
     [WP_WARP_FETCHES] = "warp_fetches",
+    [WP_WARP_UB_ACCESSES] = "warp_ub_accesses",
+    [WP_WARP_BANK_CONFLICTS] = "warp_bank_conflicts",
+    [WP_SCALAR_INSTRUCTIONS] = "scalar_instructions",
 };
 
 void wp_counters_add(wp_counters *sum, const wp_counters *part, int64_t times) {

@@ -3,8 +3,6 @@
 
 #include "emulator/device/tracer.h"
 
-enum { WP_SECTOR_SHIFT = 7, WP_SECTOR_BYTES = 1 << WP_SECTOR_SHIFT };
-
 // `active` of the warp's `live` lanes execute the instructions; a live lane that does not has diverged.
 static inline void wp_count_warp_instructions(wp_tracer *tracer, int64_t instructions, int64_t active,
                                               int64_t live) {

@@ -16,6 +16,7 @@ WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
   return mask & ~wp_either_nan(a, b);
 }
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return (uint32_t)_mm256_movemask_ps((__m256)mask); }
+WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return wp_mask_bits(truths); }
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm256_max_ps(a, b); }
 
 WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {

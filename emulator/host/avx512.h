@@ -20,6 +20,7 @@ WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return _mm512_cmplt_epi32_mask
 WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return _kand_mask16(a, b); }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return _kor_mask16(a, b); }
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return mask; }
+WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return _mm512_movepi32_mask((__m512i)truths); }
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm512_max_ps(a, b); }
 WP_INLINE float wp_largest(wp_floats values) { return _mm512_reduce_max_ps(values); }
 WP_INLINE int32_t wp_least(wp_ints numbers) { return _mm512_reduce_min_epi32((__m512i)numbers); }

@@ -24,6 +24,9 @@ WP_INLINE uint32_t wp_mask_bits(wp_mask mask) {
   return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
+// The same, for lanes that are each 0 or -1.
+WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return wp_mask_bits(truths); }
+
 // `b` on a tie or a NaN.
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) {
   return (wp_floats)wp_select(a > b, (wp_words)a, (wp_words)b);

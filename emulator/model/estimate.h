@@ -40,4 +40,4 @@ wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *esti
 
 // Adds `timeline` to the map that is open.
 void wp_timeline_write(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out);
-int64_t wp_timeline_entries(const wp_plan *plan);  // at most
+int64_t wp_timeline_entries(const wp_launch_facts *launch);  // at most

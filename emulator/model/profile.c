@@ -4,14 +4,14 @@
 
 wp_counters wp_profile_total(const wp_profile *profile) {
   wp_counters total = {0};
-  for (int64_t core = 0; core < profile->plan->device.cores; core++)
+  for (int64_t core = 0; core < profile->launch.device.cores; core++)
     wp_counters_add(&total, &profile->cores[core], 1);
   return total;
 }
 
-static void write_integers(const wp_plan *plan, const wp_counters *counters, wp_writer *out) {
+static void write_integers(const wp_launch_facts *launch, const wp_counters *counters, wp_writer *out) {
   for (int i = 0; i < WP_COUNTER_COUNT; i++) out->integer(out, wp_counter_names[i], counters->of[i]);
-  out->integer(out, "ub_high_water_bytes", counters->of[WP_STEPS] ? plan->program.ub_bytes : 0);
+  out->integer(out, "ub_high_water_bytes", counters->of[WP_STEPS] ? launch->ub_bytes : 0);
 }
 
 static void write_ratio(wp_writer *out, const char *key, double part, double whole) {
@@ -19,22 +19,22 @@ static void write_ratio(wp_writer *out, const char *key, double part, double who
 }
 
 void wp_profile_write_counters(const wp_profile *profile, wp_writer *out) {
-  const wp_plan *plan = profile->plan;
+  const wp_launch_facts *launch = &profile->launch;
   wp_counters total = wp_profile_total(profile);
   double of[WP_COUNTER_COUNT];
   for (int i = 0; i < WP_COUNTER_COUNT; i++) of[i] = (double)total.of[i];
-  write_integers(plan, &total, out);
-  write_ratio(out, "reread_factor", of[WP_GM_READ_BYTES], (double)wp_plan_input_bytes(plan));
+  write_integers(launch, &total, out);
+  write_ratio(out, "reread_factor", of[WP_GM_READ_BYTES], (double)launch->input_bytes);
   write_ratio(out, "lane_occupancy", of[WP_VECTOR_ACTIVE_LANES] + of[WP_WARP_ACTIVE_LANES],
               of[WP_VECTOR_LANES] + of[WP_WARP_INSTRUCTIONS] * WP_WARP_LANES);
   write_ratio(out, "divergence", of[WP_DIVERGENT_INSTRUCTIONS], of[WP_WARP_INSTRUCTIONS]);
   write_ratio(out, "sectors_per_access", of[WP_WARP_SECTORS], of[WP_WARP_ACCESSES]);
   int64_t most_bytes = 0;
-  for (int64_t core = 0; core < plan->device.cores; core++) {
+  for (int64_t core = 0; core < launch->device.cores; core++) {
     const int64_t *own = profile->cores[core].of;
     most_bytes = wp_max(most_bytes, wp_add_sat(own[WP_GM_READ_BYTES], own[WP_GM_WRITE_BYTES]));
   }
-  write_ratio(out, "load_imbalance", (double)most_bytes * (double)plan->device.cores,
+  write_ratio(out, "load_imbalance", (double)most_bytes * (double)launch->device.cores,
               of[WP_GM_READ_BYTES] + of[WP_GM_WRITE_BYTES]);
 }
 
@@ -57,11 +57,11 @@ static void write_estimate(const wp_estimate *estimate, wp_writer *out) {
 
 static void write_cores(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
   out->begin_list(out, "per_core");
-  for (int64_t core = 0; core < profile->plan->device.cores; core++) {
+  for (int64_t core = 0; core < profile->launch.device.cores; core++) {
     wp_core_time time = wp_estimate_core(profile, estimate, core);
     out->begin_map(out, NULL);
     out->integer(out, "core", core);
-    write_integers(profile->plan, &profile->cores[core], out);
+    write_integers(&profile->launch, &profile->cores[core], out);
     out->real(out, "time_us", time.time_us);
     write_pipes(&time, out);
     out->end(out);
@@ -69,9 +69,9 @@ static void write_cores(const wp_profile *profile, const wp_estimate *estimate, 
   out->end(out);
 }
 
-static void write_ub_map(const wp_program *program, wp_writer *out) {
+static void write_ub_map(const wp_launch_facts *launch, wp_writer *out) {
   out->begin_list(out, "ub_map");
-  for (const wp_ub_buffer *buffer = program->buffers; buffer < program->buffers + program->buffer_count;
+  for (const wp_ub_buffer *buffer = launch->buffers; buffer < launch->buffers + launch->buffer_count;
        buffer++) {
     out->begin_map(out, NULL);
     out->text(out, "name", buffer->name);
@@ -82,11 +82,11 @@ static void write_ub_map(const wp_program *program, wp_writer *out) {
   out->end(out);
 }
 
-int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
-  enum { FIXED_ENTRIES = 256, CORE_ENTRIES = WP_COUNTER_COUNT + WP_PIPE_COUNT + 3 };
-  int64_t entries = FIXED_ENTRIES;
-  if (options.per_core) entries += plan->device.cores * CORE_ENTRIES;
-  if (options.timeline) entries += wp_timeline_entries(plan);
+int64_t wp_profile_bytes(const wp_launch_facts *launch, wp_profile_options options) {
+  enum { FIXED_ENTRIES = 128, BUFFER_ENTRIES = 5, CORE_ENTRIES = WP_COUNTER_COUNT + WP_PIPE_COUNT + 3 };
+  int64_t entries = FIXED_ENTRIES + launch->buffer_count * BUFFER_ENTRIES;
+  if (options.per_core) entries += launch->device.cores * CORE_ENTRIES;
+  if (options.timeline) entries += wp_timeline_entries(launch);
   return entries * WP_ENTRY_BYTES;
 }
 
@@ -97,7 +97,7 @@ void wp_profile_write(const wp_profile *profile, wp_profile_options options, wp_
   out->begin_map(out, "counters");
   wp_profile_write_counters(profile, out);
   out->end(out);
-  write_ub_map(&profile->plan->program, out);
+  write_ub_map(&profile->launch, out);
   if (options.per_core) write_cores(profile, &estimate, out);
   if (options.timeline) wp_timeline_write(profile, &estimate, out);
 }

@@ -13,6 +13,19 @@ enum {
   PROBE_EFFORT = 2 * 1000 * 1000,  // bounds the time between looks at the clock
 };
 
+wp_launch_facts wp_facts_of_plan(const wp_plan *plan) {
+  const wp_program *program = &plan->program;
+  return (wp_launch_facts){
+      plan->device,         plan->block_dim,           program->launch_kind, program->after_barrier != NULL,
+      program->overlaps,    wp_plan_input_bytes(plan), program->ub_bytes,    program->buffers,
+      program->buffer_count};
+}
+
+int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
+  wp_launch_facts launch = wp_facts_of_plan(plan);
+  return wp_profile_bytes(&launch, options);
+}
+
 bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
   *profiler =
       (wp_profiler){.core = wp_core_acquire(), .cores = malloc((size_t)device->cores * sizeof(wp_counters))};
@@ -25,7 +38,8 @@ void wp_profiler_release(wp_profiler *profiler) {
 }
 
 void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget) {
-  *profiler = (wp_profiler){{plan, profiler->cores, true}, profiler->core, profiler->cores, budget};
+  *profiler = (wp_profiler){
+      plan, {wp_facts_of_plan(plan), profiler->cores, true}, profiler->core, profiler->cores, budget};
   memset(profiler->cores, 0, (size_t)plan->device.cores * sizeof(wp_counters));
   wp_plan_bind(plan, &(wp_run_request){0}, profiler->core);
   profiler->core->tracer->item_name = plan->program.item_name;
@@ -47,14 +61,14 @@ static wp_counters take_counted(wp_tracer *tracer) {
 }
 
 static int64_t trace_part(wp_profiler *self, wp_step step, int64_t part) {
-  const wp_plan *plan = self->profile.plan;
+  const wp_plan *plan = self->plan;
   step.part = part;
   return wp_take_step(plan->strategy->kernel, self->core, &plan->program, &step);
 }
 
 // An item that no block owns does nothing.
 static wp_counters trace_item(wp_profiler *self, int64_t item) {
-  const wp_plan *plan = self->profile.plan;
+  const wp_plan *plan = self->plan;
   wp_tracer *tracer = self->core->tracer;
   wp_step step = wp_step_for(plan->strategy->kernel, &plan->program, item);
   if (step.block < 0) return (wp_counters){0};
@@ -73,7 +87,7 @@ static wp_counters trace_item(wp_profiler *self, int64_t item) {
 
 // One step from the middle of the launch shows what tracing costs.
 static void choose_probes(wp_profiler *self) {
-  const wp_plan *plan = self->profile.plan;
+  const wp_plan *plan = self->plan;
   const wp_program *program = &plan->program;
   wp_tracer *tracer = self->core->tracer;
   wp_step middle = wp_step_for(plan->strategy->kernel, program, stratified(0, 1, program->items));
@@ -93,12 +107,12 @@ static void choose_probes(wp_profiler *self) {
 }
 
 static wp_counters *counters_of_block(wp_profiler *self, int64_t block) {
-  return &self->cores[block % self->profile.plan->device.cores];
+  return &self->cores[block % self->plan->device.cores];
 }
 
 static void probe_class(wp_profiler *self, int64_t number) {
-  const wp_kernel *kernel = self->profile.plan->strategy->kernel;
-  const wp_program *program = &self->profile.plan->program;
+  const wp_kernel *kernel = self->plan->strategy->kernel;
+  const wp_program *program = &self->plan->program;
   wp_item_class box = wp_class_at(program, number);
   int64_t first = wp_class_first_item(program, &box);
   int64_t last = wp_class_last_item(program, &box);
@@ -113,7 +127,7 @@ static void probe_class(wp_profiler *self, int64_t number) {
 }
 
 static void probe(wp_profiler *self, int64_t number) {
-  const wp_plan *plan = self->profile.plan;
+  const wp_plan *plan = self->plan;
   if (self->sampling) {
     wp_counters each = trace_item(self, stratified(number, self->probes, plan->program.items));
     wp_counters_add(&self->sampled, &each, 1);
@@ -126,7 +140,7 @@ static void probe(wp_profiler *self, int64_t number) {
 }
 
 static void count_batch_ends(wp_profiler *self, int64_t block, wp_range items, int64_t times) {
-  const wp_plan *plan = self->profile.plan;
+  const wp_plan *plan = self->plan;
   if (items.count == 0 || times == 0) return;
   self->core->tracer->block = block;
   self->core->tracer->item = items.first + items.count - 1;
@@ -136,7 +150,7 @@ static void count_batch_ends(wp_profiler *self, int64_t block, wp_range items, i
 }
 
 static void count_second_phase(wp_profiler *self) {
-  const wp_program *program = &self->profile.plan->program;
+  const wp_program *program = &self->plan->program;
   for (int64_t block = 0; program->after_barrier && block < program->blocks; block++) {
     wp_range share = program->after_barrier->share(program, block);
     if (share.count == 0) continue;
@@ -147,8 +161,8 @@ static void count_second_phase(wp_profiler *self) {
 }
 
 static void finish(wp_profiler *self) {
-  const wp_kernel *kernel = self->profile.plan->strategy->kernel;
-  const wp_program *program = &self->profile.plan->program;
+  const wp_kernel *kernel = self->plan->strategy->kernel;
+  const wp_program *program = &self->plan->program;
   // Faults gather at the far end, where offsets are greatest.
   if (self->sampling) trace_item(self, program->items - 1);
   wp_counters scaled = {0};
@@ -169,7 +183,7 @@ static void finish(wp_profiler *self) {
 
 wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error) {
   const wp_tracer *tracer = profiler->core->tracer;
-  if (profiler->profile.plan->program.items == 0) return WP_TASK_DONE;
+  if (profiler->plan->program.items == 0) return WP_TASK_DONE;
   if (profiler->probes == 0) choose_probes(profiler);
   while (profiler->next_probe < profiler->probes && !wp_tracer_faulted(tracer)) {
     probe(profiler, profiler->next_probe++);

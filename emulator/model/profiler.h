@@ -3,11 +3,13 @@
 #pragma once
 
 #include "emulator/model/profile.h"
+#include "emulator/ops/plan.h"
 
 // In a tracer's units of effort.
 enum { WP_FULL_BUDGET = 20 * 1000 * 1000, WP_QUICK_BUDGET = 200 * 1000 };
 
 typedef struct {
+  const wp_plan *plan;
   wp_profile profile;  // complete once wp_profiler_advance is done
   wp_core *core;
   wp_counters *cores;

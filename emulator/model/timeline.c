@@ -34,23 +34,25 @@ static void write_core(int64_t core, int64_t steps, int64_t shown, const wp_core
   }
 }
 
-static int64_t busy_cores(const wp_plan *plan) { return wp_min(plan->device.cores, plan->block_dim); }
-
-static int64_t steps_shown(const wp_plan *plan) {
-  return wp_min(MOST_STEPS / wp_max(busy_cores(plan), 1), MOST_STEPS_PER_CORE);
+static int64_t busy_cores(const wp_launch_facts *launch) {
+  return wp_min(launch->device.cores, launch->blocks);
 }
 
-int64_t wp_timeline_entries(const wp_plan *plan) {
-  return busy_cores(plan) * (1 + WP_PIPE_COUNT * (steps_shown(plan) + 1)) * EVENT_ENTRIES;
+static int64_t steps_shown(const wp_launch_facts *launch) {
+  return wp_min(MOST_STEPS / wp_max(busy_cores(launch), 1), MOST_STEPS_PER_CORE);
+}
+
+int64_t wp_timeline_entries(const wp_launch_facts *launch) {
+  return busy_cores(launch) * (1 + WP_PIPE_COUNT * (steps_shown(launch) + 1)) * EVENT_ENTRIES;
 }
 
 void wp_timeline_write(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
   out->begin_list(out, "timeline");
-  for (int64_t core = 0; core < busy_cores(profile->plan); core++) {
+  for (int64_t core = 0; core < busy_cores(&profile->launch); core++) {
     wp_core_time time = wp_estimate_core(profile, estimate, core);
     int64_t steps = profile->cores[core].of[WP_STEPS];
     write_event(core, "launch", 0, estimate->launch_us, 1, out);
-    if (steps) write_core(core, steps, steps_shown(profile->plan), &time, estimate->launch_us, out);
+    if (steps) write_core(core, steps, steps_shown(&profile->launch), &time, estimate->launch_us, out);
   }
   out->end(out);
 }

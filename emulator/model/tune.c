@@ -49,10 +49,11 @@ static void try_tiling(tuner *self, const wp_strategy *strategy, const wp_overri
   }
 }
 
-static void keep(wp_contender *contender, const wp_profile *profile, double time_us) {
-  contender->plan = *profile->plan;
-  memcpy(contender->cores, profile->cores, (size_t)profile->plan->device.cores * sizeof contender->cores[0]);
-  contender->profile = (wp_profile){&contender->plan, contender->cores, profile->exact};
+static void keep(wp_contender *contender, const wp_profiler *profiler, double time_us) {
+  const wp_profile *profile = &profiler->profile;
+  contender->plan = *profiler->plan;
+  memcpy(contender->cores, profile->cores, (size_t)profile->launch.device.cores * sizeof contender->cores[0]);
+  contender->profile = (wp_profile){wp_facts_of_plan(&contender->plan), contender->cores, profile->exact};
   contender->time_us = time_us;
 }
 
@@ -79,12 +80,12 @@ static bool record(tuner *self) {
     return add_candidate(self, &candidate);
   }
   if (self->stage == VENDOR || estimate.time_us < tuning->best.time_us)
-    keep(&tuning->best, profile, estimate.time_us);
+    keep(&tuning->best, &self->profiler, estimate.time_us);
   if (self->stage == FINALS) {
     tuning->finalists[self->position++] = candidate;
     return true;
   }
-  keep(&tuning->vendor, profile, estimate.time_us);
+  keep(&tuning->vendor, &self->profiler, estimate.time_us);
   self->stage = SEARCH;
   return true;
 }

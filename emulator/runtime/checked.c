@@ -99,7 +99,7 @@ bool wp_checked_finish(wp_checked_run *run, wp_error *error) {
 
 void wp_checked_write(const wp_checked_run *run, wp_writer *out) {
   out->begin_map(out, "profile");
-  wp_profile_write(&(wp_profile){run->plan, run->counted, .exact = true},
+  wp_profile_write(&(wp_profile){wp_facts_of_plan(run->plan), run->counted, .exact = true},
                    (wp_profile_options){.per_core = true}, out);
   out->end(out);
 }

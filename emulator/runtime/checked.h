@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/model/profile.h"
+#include "emulator/ops/plan.h"
 
 typedef struct wp_checked_run wp_checked_run;
 

@@ -13,7 +13,11 @@ typedef struct {
 
 static void copy_chunk(wp_task *task, int64_t offset, int64_t bytes) {
   const copy *self = (copy *)task;
-  memcpy(self->to + offset, self->from + offset, (size_t)bytes);
+  if (self->from) {
+    memcpy(self->to + offset, self->from + offset, (size_t)bytes);
+  } else {
+    memset(self->to + offset, 0, (size_t)bytes);
+  }
 }
 
 wp_task *wp_copy_start(void *to, const void *from, int64_t bytes) {

@@ -3,5 +3,5 @@
 
 #include "emulator/runtime/task.h"
 
-// NULL if memory ran out.
+// Writes zeros if `from` is NULL. NULL if memory ran out.
 wp_task *wp_copy_start(void *to, const void *from, int64_t bytes);

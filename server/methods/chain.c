@@ -13,6 +13,8 @@ static const char *const chain_keys[KEY_COUNT] = {"chain", "outputs"};
 static const char *const job_keys[] = {"inputs"};
 static const char *const output_fields[WP_MAX_OUTPUTS] = {"outputs[0]", "outputs[1]"};
 
+_Static_assert(WP_MAX_CHAIN_JOBS *WP_MAX_OUTPUTS <= WP_MAX_PAYLOADS, "a reply must hold every result");
+
 enum { JOB_STATE_BYTES = 12 << 10 };  // a plan, and its share of the chain's tables
 
 bool wp_request_has_chain(const wp_request *request) {
@@ -40,11 +42,11 @@ static int length_of(const msgpack_object *list) { return list ? (int)list->via.
 // The three tables share one allocation.
 static bool reserve(wp_chain *chain, int jobs, int shared, wp_error *error) {
   size_t tensors = (size_t)shared + (size_t)jobs * WP_MAX_OPERANDS;
-  chain->jobs = malloc((size_t)jobs * (sizeof *chain->jobs + WP_MAX_OUTPUTS * sizeof *chain->results) +
+  chain->jobs = malloc((size_t)jobs * (sizeof *chain->jobs + WP_MAX_OUTPUTS * sizeof(wp_operand *)) +
                        tensors * sizeof *chain->tensors);
   if (!chain->jobs) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   chain->tensors = (wp_chain_tensor *)(chain->jobs + jobs);
-  chain->results = (int *)(chain->tensors + tensors);
+  chain->results = (wp_operand **)(chain->tensors + tensors);
   return true;
 }
 
@@ -131,7 +133,7 @@ static bool add_job(wp_chain *chain, wp_connection *connection, const msgpack_ob
 
 static void add_result(wp_chain *chain, int tensor) {
   chain->tensors[tensor].role = WP_RESULT;
-  chain->results[chain->result_count++] = tensor;
+  chain->results[chain->result_count++] = &chain->tensors[tensor].operand;
 }
 
 static void return_last_job(wp_chain *chain) {

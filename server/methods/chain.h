@@ -3,7 +3,6 @@
 
 #include "emulator/chain/layout.h"
 #include "server/methods/planned_job.h"
-#include "server/methods/segments.h"
 
 enum { WP_FIELD_BYTES = 40 };
 
@@ -25,8 +24,8 @@ typedef struct {
   int shared_count;  // the first tensors are the request's own `inputs`
   wp_chain_job *jobs;
   wp_chain_tensor *tensors;
-  int *results;       // the tensors that go back, in order
-  wp_layout *layout;  // NULL for a lone job, which has no intermediates to place
+  wp_operand **results;  // the tensors that go back, in order
+  wp_layout *layout;     // NULL for a lone job, which has no intermediates to place
   wp_buffer *arena;
   int64_t state_bytes;
 } wp_chain;
@@ -39,10 +38,7 @@ bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_reques
                      wp_error *error);
 void wp_chain_release(wp_chain *chain);
 
-// Puts results in the segments that `into` names: one place for them all, a list with one for each, or NULL.
-bool wp_chain_place(wp_chain *chain, wp_connection *connection, const msgpack_object *into, wp_error *error);
-
-// Sets the `data` of every tensor. The inputs must have their buffers.
+// Sets the `data` of every tensor. The inputs and results must have their buffers.
 bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_error *error);
 
 // Makes an error name the job that it is about, unless that is a lone one. Returns false.
@@ -50,13 +46,6 @@ bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error);
 
 // Adds `memory` to the map that is open.
 void wp_chain_write_memory(const wp_chain *chain, wp_writer *out);
-
-static inline wp_operand *wp_chain_result(const wp_chain *chain, int result) {
-  return &chain->tensors[chain->results[result]].operand;
-}
-
-// 0 unless wp_chain_place has put it in one.
-static inline int64_t wp_result_segment(const wp_operand *result) { return result->wire.id; }
 
 static inline int64_t wp_chain_arena_bytes(const wp_chain *chain) {
   return chain->layout ? chain->layout->arena.bytes : 0;

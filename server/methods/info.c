@@ -1,4 +1,5 @@
 #include "emulator/chain/layout.h"
+#include "emulator/device/simt/request.h"
 #include "emulator/runtime/fill.h"
 #include "server/methods/segments.h"
 
@@ -38,6 +39,11 @@ static void write_limits(wp_writer *out, const wp_server *server) {
   out->integer(out, "rank", WP_MAX_RANK);
   out->integer(out, "chain_jobs", WP_MAX_CHAIN_JOBS);
   out->integer(out, "chain_inputs", WP_MAX_CHAIN_INPUTS);
+  out->integer(out, "bytecode_bytes", WP_MAX_BYTECODE_BYTES);
+  out->integer(out, "kernel_instructions", WP_MAX_INSTRUCTIONS);
+  out->integer(out, "kernel_registers", WP_MAX_VARIABLES);
+  out->integer(out, "launch_tensors", WP_MAX_LAUNCH_TENSORS);
+  out->integer(out, "launch_lanes", WP_MAX_LAUNCH_THREADS);
   out->integer(out, "locate", WP_MAX_LOCATE);
   out->integer(out, "resident_tensors", WP_MAX_RESIDENT);
 

@@ -30,7 +30,7 @@ static void write_chain(const wp_chain *chain, wp_writer *out) {
   out->begin_list(out, "outputs");
   for (int i = 0; i < chain->result_count; i++) {
     out->begin_map(out, NULL);
-    wp_tensor_type_write(&wp_chain_result(chain, i)->wire.type, out);
+    wp_tensor_type_write(&chain->results[i]->wire.type, out);
     out->end(out);
   }
   out->end(out);

@@ -1,0 +1,180 @@
+#include "emulator/device/simt/access.h"
+
+#include "emulator/device/simt/checks/checks.h"
+#include "emulator/device/simt/counting.h"
+
+enum { REACH = 1 << 30 };  // of the lanes that go together, on either side of the first
+
+// One instruction under way.
+typedef struct {
+  wp_batch *batch;
+  const wp_instruction *instruction;
+  wp_access_visitor *visit;
+  void *context;
+} walker;
+
+static const wp_simt_buffer *buffer_at(const wp_batch *batch, uint64_t pointer, int64_t *offset) {
+  uint32_t number = (uint32_t)(pointer >> WP_BUFFER_SHIFT);
+  *offset = (int64_t)(pointer - wp_pointer_to(number));
+  return &batch->launch->buffers[number < (uint32_t)batch->launch->buffer_count ? number : 0];
+}
+
+static bool is_per_block(const wp_simt_buffer *buffer) {
+  return buffer->residence >= WP_IN_UB && buffer->residence <= WP_IN_SCALAR_STACK;
+}
+
+typedef struct {
+  int64_t start, bytes;
+} extent;
+
+static extent extent_of(const wp_batch *batch, const wp_simt_buffer *buffer, const wp_block *block) {
+  if (buffer->residence != WP_IN_ALLOCATED_UB) return (extent){buffer->offset, buffer->bytes};
+  int64_t number = buffer - batch->launch->buffers - batch->launch->first_allocation;
+  if (number >= block->allocation_count) return (extent){0, 0};
+  return (extent){block->allocations[number].offset, block->allocations[number].bytes};
+}
+
+// Windows cost about as much to find as one scattered load, so they wait for a vector's second access.
+static const wp_layout_of_lanes *lay_out(const walker *self, wp_vector *offsets) {
+  wp_values *values = &self->batch->values;
+  const wp_memory_loops *loops = self->batch->launch->memory_loops;
+  wp_layout_of_lanes *layout = &offsets->layout;
+  const int bytes = self->instruction->bytes;
+  if (layout->bytes != bytes) {
+    wp_drop_windows(values, offsets);
+    *layout = (wp_layout_of_lanes){bytes, loops->find_contiguous(offsets->words, bytes, offsets->warps)};
+    offsets->accesses = 0;
+  }
+  uint64_t others = offsets->warps & ~layout->contiguous;
+  if (self->instruction->opcode != WP_OP_LOAD || offsets->accesses > 1 || offsets->accesses++ == 0)
+    return layout;
+  if (!others || values->keepsakes == WP_MAX_KEEPSAKES) return layout;
+  offsets->windows = wp_new_vector(values, true, 0);
+  values->keepsakes++;
+  loops->find_windows(layout, offsets->windows->words, offsets->words, others);
+  return layout;
+}
+
+// Every thread's copy of an array lies in one stretch: element by element if they interleave, else whole.
+static void visit_private(const walker *self, wp_access *access) {
+  wp_batch *batch = self->batch;
+  const wp_simt_buffer *array = access->buffer;
+  const uint32_t lanes = (uint32_t)batch->launch->batch_lanes;
+  const uint32_t per_byte = array->element_bytes ? lanes : 1;
+  const uint32_t per_lane = (uint32_t)(array->element_bytes ? array->element_bytes : array->bytes);
+  wp_vector *spread = wp_new_vector(&batch->values, false, access->warps);
+  batch->launch->memory_loops->spread(spread->words,
+                                      wp_source_of((wp_value){(uint64_t)access->offset, access->vector}),
+                                      per_byte, per_lane, access->warps);
+  access->host =
+      (wp_addresses){batch->private_memory + array->offset * lanes, spread->words, lay_out(self, spread)};
+  access->is_uniform = false;
+  self->visit(batch, access, self->context);
+  wp_release(&batch->values, (wp_value){0, spread});
+}
+
+// Every lane of the access's warps lies within its buffer.
+static void visit_inside(const walker *self, wp_access access) {
+  wp_batch *batch = self->batch;
+  if (self->instruction->opcode != WP_OP_LOAD && !wp_check_writable(batch, &access)) return;
+  if (batch->tally && !wp_check_alignment(batch, &access)) return;
+  if (access.buffer->residence == WP_IN_PRIVATE) {
+    visit_private(self, &access);
+    return;
+  }
+  const wp_layout_of_lanes scattered = {self->instruction->bytes};
+  char *data = access.block ? access.block->memory + access.start : access.buffer->data;
+  // The sum alone may lie far outside the buffer, which C allows of an integer but not of a pointer.
+  access.host = (wp_addresses){
+      (char *)((uintptr_t)data + (uintptr_t)access.offset),  // NOLINT(performance-no-int-to-ptr)
+      access.vector->words, access.is_uniform ? &scattered : lay_out(self, access.vector)};
+  if (batch->tally) wp_count_access(batch, &access);
+  self->visit(batch, &access, self->context);
+}
+
+// The usual case: one test of their span shows that all lanes, active or not, lie within one buffer.
+static bool visit_together(const walker *self, wp_value pointers) {
+  wp_batch *batch = self->batch;
+  const wp_lanes *active = wp_active(batch);
+  if (wp_is_wide(pointers) || (pointers.vector && active->warps & ~pointers.vector->warps)) return false;
+  wp_span span = wp_span_of(&batch->values, pointers.vector);
+  int64_t least = 0;
+  const wp_simt_buffer *buffer = buffer_at(batch, pointers.scalar + (uint64_t)span.low, &least);
+  const int64_t end = least + wp_width_of(span) + self->instruction->bytes;
+  if (least < 0 || wp_width_of(span) > INT32_MAX) return false;
+  wp_access access = {self->instruction,
+                      buffer,
+                      .lanes = active,
+                      .warps = active->warps,
+                      .is_uniform = !pointers.vector,
+                      .offset = least - span.low,
+                      .vector = pointers.vector ? pointers.vector : batch->zeros};
+  if (!is_per_block(buffer)) {
+    if (end > buffer->bytes) return false;
+    visit_inside(self, access);
+    return true;
+  }
+  for (uint64_t warps = active->warps; warps;) {
+    if (end > extent_of(batch, buffer, wp_take_block(batch, &warps)).bytes) return false;
+  }
+  for (uint64_t warps = active->warps; warps && batch->state != WP_BATCH_FAULTED;) {
+    access.block = wp_take_block(batch, &warps);
+    access.start = extent_of(batch, buffer, access.block).start;
+    access.warps = active->warps & access.block->warps;
+    visit_inside(self, access);
+  }
+  return true;
+}
+
+static void recount_warps(wp_lanes *lanes) {
+  for (uint64_t warps = lanes->warps; warps;) {
+    int warp = wp_take_bit(&warps);
+    if (!lanes->bits[warp]) lanes->warps &= ~(UINT64_C(1) << warp);
+  }
+}
+
+// Visits the first lane that is left, with those that lie near it in its buffer, and takes them out of
+// `left`.
+static void visit_first(const walker *self, wp_value wide_pointers, wp_lanes *left) {
+  wp_batch *batch = self->batch;
+  const int lane = wp_first_lane(left);
+  const uint64_t pointer = wp_lane_of(wide_pointers, WP_TYPE_LONG, lane);
+  wp_lanes near = *left;
+  wp_access access = {self->instruction, .lanes = &near};
+  access.buffer = buffer_at(batch, pointer, &access.offset);
+  access.block = is_per_block(access.buffer) ? wp_block_of(batch, lane) : NULL;
+  extent place = extent_of(batch, access.buffer, wp_block_of(batch, lane));
+  int64_t room = place.bytes - self->instruction->bytes - access.offset;
+  if (access.offset < 0 || room < 0) {
+    wp_fault_bounds(batch, self->instruction, lane, access.buffer, access.offset, place.bytes);
+    return;
+  }
+  if (access.block) near.warps &= access.block->warps;
+  access.start = place.start;
+  access.vector = wp_new_vector(&batch->values, false, near.warps);
+  batch->launch->memory_loops->confine(
+      access.vector->words, near.bits, wp_source_of(wide_pointers), pointer,
+      (wp_span){(int32_t)-wp_min(access.offset, REACH), (int32_t)wp_min(room, REACH - 1)}, near.warps);
+  recount_warps(&near);
+  access.warps = near.warps;
+  visit_inside(self, access);
+  wp_release(&batch->values, (wp_value){0, access.vector});
+  for (uint64_t warps = near.warps; warps;) {
+    int warp = wp_take_bit(&warps);
+    left->bits[warp] &= ~near.bits[warp];
+  }
+  recount_warps(left);
+}
+
+bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_access_visitor *visit,
+                       void *context) {
+  const walker self = {batch, instruction, visit, context};
+  wp_value pointers = wp_operand(batch, instruction, 0);
+  if (!visit_together(&self, pointers)) {
+    wp_lanes left = *wp_active(batch);
+    pointers = wp_widen(&batch->values, pointers, left.warps);
+    while (left.warps && batch->state != WP_BATCH_FAULTED) visit_first(&self, pointers, &left);
+    wp_release(&batch->values, pointers);
+  }
+  return batch->state != WP_BATCH_FAULTED;
+}

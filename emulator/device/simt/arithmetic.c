@@ -1,0 +1,283 @@
+// Lane operations on values. Each tries to leave the lanes alone, then to work on words, and only then on
+// longs.
+#include "emulator/device/simt/checks/checks.h"
+#include "emulator/device/simt/instructions.h"
+#include "emulator/device/simt/lane.h"
+
+// One instruction under way.
+typedef struct {
+  wp_values *values;
+  wp_memo *memo;
+  uint64_t warps;
+} context;
+
+static uint64_t serial_of(wp_value value) { return value.vector ? value.vector->serial : 0; }
+
+// Returns the remembered result with a new reference, or NULL. Sets *keeps if the next is worth remembering.
+static wp_vector *recall(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
+                         bool *keeps) {
+  wp_memo *memo = self->memo;
+  bool repeats = memo->serials[0] == serial_of(a) && memo->serials[1] == serial_of(b) &&
+                 memo->scalars[0] == a.scalar && memo->scalars[1] == b.scalar && memo->opcode == opcode &&
+                 memo->is_long == is_long;
+  wp_vector *result = memo->result;
+  if (repeats && result && !(self->warps & ~result->warps)) {
+    memo->has_paid = true;
+    result->references++;
+    return result;
+  }
+  if (result) self->values->keepsakes--;
+  wp_release(self->values, (wp_value){0, result});
+  *keeps = (repeats || memo->has_paid) && self->values->keepsakes < WP_MAX_KEEPSAKES;
+  *memo = (wp_memo){{serial_of(a), serial_of(b)}, {a.scalar, b.scalar}, NULL, (uint8_t)opcode, is_long};
+  return NULL;
+}
+
+static wp_vector *remember(const context *self, bool keeps, wp_vector *result) {
+  if (!keeps) return result;
+  self->memo->result = result;
+  self->values->keepsakes++;
+  result->references++;
+  return result;
+}
+
+static bool gives_long(wp_opcode opcode, bool is_long) {
+  char letter = wp_opcodes[opcode].signature[0];
+  return letter == 'l' || (letter != 'w' && is_long);
+}
+
+// The loop over lanes. Operands that are longs must be wide or uniform.
+static wp_vector *compute(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
+  bool keeps = false;
+  wp_vector *result = recall(self, opcode, is_long, a, b, &keeps);
+  if (result) return result;
+  result = wp_new_vector(self->values, gives_long(opcode, is_long), self->warps);
+  wp_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(b)};
+  self->values->loops->compute(opcode, is_long, result->words, sources, self->warps);
+  return remember(self, keeps, result);
+}
+
+static wp_value compute_longs(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
+  a = wp_widen(self->values, a, self->warps);
+  b = wp_widen(self->values, b, self->warps);
+  wp_vector *result = compute(self, opcode, true, a, b);
+  wp_release(self->values, a);
+  wp_release(self->values, b);
+  return (wp_value){0, result};
+}
+
+// Moves a narrow long's least lane into its scalar. Returns the lanes that are left, from 0 up, as a word.
+static wp_value take_least(const context *self, wp_value *value, int64_t *width) {
+  wp_span span = wp_span_of(self->values, value->vector);
+  *width = wp_width_of(span);
+  value->scalar += (uint64_t)span.low;
+  return (wp_value){-(uint32_t)span.low, value->vector};
+}
+
+static wp_value lanes_of(wp_value value) { return (wp_value){0, value.vector}; }
+
+static wp_value add(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
+  const uint64_t sign = opcode == WP_OP_ADD ? 1 : UINT64_MAX;
+  if (!b.vector) return wp_retain((wp_value){a.scalar + sign * b.scalar, a.vector});
+  if (!a.vector && opcode == WP_OP_ADD) return wp_retain((wp_value){a.scalar + b.scalar, b.vector});
+  if (!is_long)
+    return (wp_value){a.scalar + sign * b.scalar, compute(self, opcode, false, lanes_of(a), lanes_of(b))};
+  if (!wp_is_wide(a) && !wp_is_wide(b)) {
+    wp_value first = a;
+    wp_value second = b;
+    int64_t widths[2];
+    wp_value words[] = {take_least(self, &first, &widths[0]), take_least(self, &second, &widths[1])};
+    if (widths[0] + widths[1] <= INT32_MAX)
+      return (wp_value){first.scalar + sign * second.scalar,
+                        compute(self, opcode, false, words[0], words[1])};
+  }
+  return (wp_value){a.scalar + sign * b.scalar, compute_longs(self, opcode, lanes_of(a), lanes_of(b)).vector};
+}
+
+static wp_value scale(const context *self, bool is_long, wp_value a, uint64_t factor) {
+  if (factor <= 1) return factor ? wp_retain(a) : wp_uniform(0);
+  if (!is_long)
+    return (wp_value){a.scalar * factor, compute(self, WP_OP_MUL, false, lanes_of(a), wp_uniform(factor))};
+  if (!wp_is_wide(a)) {
+    wp_value moved = a;
+    int64_t width = 0;
+    wp_value words = take_least(self, &moved, &width);
+    int32_t product = 0;
+    if (!__builtin_mul_overflow(width, (int64_t)factor, &product))
+      return (wp_value){moved.scalar * factor,
+                        compute(self, WP_OP_MUL, false, words, wp_uniform((uint32_t)factor))};
+  }
+  return (wp_value){a.scalar * factor,
+                    compute_longs(self, WP_OP_MUL, lanes_of(a), wp_uniform(factor)).vector};
+}
+
+static wp_value extend(const context *self, wp_opcode opcode, wp_value word) {
+  wp_span span = wp_span_of(self->values, word.vector);
+  int64_t least = (uint32_t)((uint32_t)word.scalar + (uint32_t)span.low);
+  if (opcode == WP_OP_SIGN_EXTEND) least = (int32_t)least;
+  if (least + wp_width_of(span) <= (opcode == WP_OP_SIGN_EXTEND ? INT32_MAX : (int64_t)UINT32_MAX))
+    return wp_retain((wp_value){(uint64_t)(least - span.low), word.vector});
+  // Some lanes wrap, so each needs its own sum. An unsigned word less 2^31 is a signed one.
+  uint64_t bias = opcode == WP_OP_SIGN_EXTEND ? 0 : UINT64_C(1) << 31;
+  return (wp_value){bias, compute(self, WP_OP_ADD, false, word, wp_uniform(bias))};
+}
+
+static bool is_division(wp_opcode opcode) { return opcode >= WP_OP_SDIV && opcode <= WP_OP_UREM; }
+
+static bool is_natural(const context *self, wp_value word) {
+  wp_span span;
+  return wp_signed_span(self->values, word, &span) && span.low >= 0;
+}
+
+static wp_vector *divide(const context *self, wp_opcode opcode, wp_value dividend, wp_value divisor) {
+  bool keeps = false;
+  wp_vector *result = recall(self, opcode, false, dividend, divisor, &keeps);
+  if (result) return result;
+  result = wp_new_vector(self->values, false, self->warps);
+  wp_divider divider = wp_divider_for(divisor.scalar, 32);
+  self->values->loops->divide((uint32_t *)result->words, wp_source_of(dividend), &divider,
+                              opcode == WP_OP_SREM || opcode == WP_OP_UREM, self->warps);
+  return remember(self, keeps, result);
+}
+
+static wp_value on_words(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
+  bool by_multiplying = is_division(opcode) && !b.vector && (int32_t)b.scalar > 0 && is_natural(self, a);
+  return (wp_value){0, by_multiplying ? divide(self, opcode, a, b) : compute(self, opcode, false, a, b)};
+}
+
+static int64_t magnitude_of(const context *self, wp_value word) {
+  wp_span span;
+  wp_signed_span(self->values, word, &span);
+  return wp_max(-(int64_t)span.low, span.high);
+}
+
+// Whether the operation on these signed words, sign-extended, is that on the longs which they stand for.
+static bool narrows(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
+  switch (opcode) {
+    case WP_OP_MUL: return magnitude_of(self, a) * magnitude_of(self, b) <= INT32_MAX;
+    case WP_OP_SDIV:
+    case WP_OP_SREM: return magnitude_of(self, a) <= INT32_MAX;
+    case WP_OP_UDIV:
+    case WP_OP_UREM: return is_natural(self, a) && is_natural(self, b);
+    case WP_OP_LSHR: return !b.vector && b.scalar < 32 && is_natural(self, a);
+    case WP_OP_ASHR: return !b.vector && b.scalar < 32;
+    case WP_OP_SIGNED_TO_FLOAT: return true;
+    case WP_OP_UNSIGNED_TO_FLOAT: return is_natural(self, a);
+    default: return opcode >= WP_OP_SMIN && opcode <= WP_OP_XOR;
+  }
+}
+
+static wp_value on_longs(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
+  wp_value words[2];
+  if (wp_as_word(self->values, a, &words[0]) && wp_as_word(self->values, b, &words[1]) &&
+      narrows(self, opcode, words[0], words[1])) {
+    return on_words(self, opcode, words[0], words[1]);
+  }
+  return compute_longs(self, opcode, a, b);
+}
+
+static wp_value on_lanes(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
+  switch (opcode) {
+    case WP_OP_ADD:
+    case WP_OP_SUB: return add(self, opcode, is_long, a, b);
+    case WP_OP_MUL:
+      if (!a.vector) return scale(self, is_long, b, a.scalar);
+      if (!b.vector) return scale(self, is_long, a, b.scalar);
+      break;
+    case WP_OP_SHL:
+      if (!b.vector) return scale(self, is_long, a, wp_lane_shift(WP_OP_SHL, 1, b.scalar, is_long ? 64 : 32));
+      break;
+    case WP_OP_SIGN_EXTEND:
+    case WP_OP_ZERO_EXTEND: return extend(self, opcode, a);
+    case WP_OP_TRUNCATE:
+      return wp_is_wide(a) ? (wp_value){0, compute(self, opcode, false, a, b)} : wp_retain(a);
+    default: break;
+  }
+  if (wp_opcodes[opcode].signature[2] == 'w') return (wp_value){0, compute(self, opcode, is_long, a, b)};
+  return is_long ? on_longs(self, opcode, a, b) : on_words(self, opcode, a, b);
+}
+
+static wp_value optional_operand(const wp_batch *batch, const wp_instruction *instruction, int operand) {
+  return instruction->operands[operand] == WP_NO_REGISTER ? wp_uniform(0)
+                                                          : wp_operand(batch, instruction, operand);
+}
+
+void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
+  const wp_opcode opcode = instruction->opcode;
+  const bool is_long = instruction->type == WP_TYPE_LONG;
+  const context self = {&batch->values, &batch->memos[instruction - wp_code_of(batch)->instructions],
+                        wp_active(batch)->warps};
+  wp_value a = wp_operand(batch, instruction, 0);
+  wp_value b = optional_operand(batch, instruction, 1);
+  wp_value c = optional_operand(batch, instruction, 2);
+  if (batch->tally && is_division(opcode) && !wp_check_division(batch, instruction)) return;
+  wp_value result;
+  if (!a.vector && !b.vector && !c.vector) {
+    result = wp_uniform(wp_lane_result(opcode, is_long ? 64 : 32, a.scalar, b.scalar, c.scalar));
+  } else if (opcode == WP_OP_FMA) {
+    result = (wp_value){0, wp_new_vector(self.values, false, self.warps)};
+    wp_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(c)};
+    self.values->loops->compute(opcode, false, result.vector->words, sources, self.warps);
+  } else {
+    result = on_lanes(&self, opcode, is_long, a, b);
+  }
+  if (!gives_long(opcode, is_long)) result.scalar = (uint32_t)result.scalar;
+  wp_set_result(batch, instruction, result);
+}
+
+// `condition` chooses between the other two.
+static wp_value select_value(wp_batch *batch, wp_register_type type, wp_value condition, wp_value chosen,
+                             wp_value other) {
+  if (!condition.vector) return wp_retain(condition.scalar ? chosen : other);
+  if (chosen.vector == other.vector && chosen.scalar == other.scalar) return wp_retain(chosen);
+  return wp_choose(&batch->values, type, wp_bits_of(condition), condition.scalar ? other : chosen,
+                   condition.scalar ? chosen : other, wp_active(batch)->warps);
+}
+
+void wp_execute_select(wp_batch *batch, const wp_instruction *instruction) {
+  wp_set_result(batch, instruction,
+                select_value(batch, instruction->type, wp_operand(batch, instruction, 0),
+                             wp_operand(batch, instruction, 1), wp_operand(batch, instruction, 2)));
+}
+
+// On masks, each of these is a choice between two that are at hand.
+void wp_execute_logic(wp_batch *batch, const wp_instruction *instruction) {
+  if (instruction->type != WP_TYPE_MASK) {
+    wp_execute_lanes(batch, instruction);
+    return;
+  }
+  bool swaps =
+      wp_operand(batch, instruction, 0).vector != NULL;  // a uniform one makes the choice for nothing
+  wp_value a = wp_operand(batch, instruction, swaps);
+  wp_value b = wp_operand(batch, instruction, !swaps);
+  wp_value if_true = instruction->opcode == WP_OP_OR ? wp_uniform(1) : b;
+  wp_value if_false = instruction->opcode == WP_OP_AND ? wp_uniform(0) : b;
+  if_true.scalar ^= instruction->opcode == WP_OP_XOR;
+  wp_set_result(batch, instruction, select_value(batch, WP_TYPE_MASK, a, if_true, if_false));
+}
+
+#define MATH_FUNCTION(name) [WP_MATH_##name] = (name),
+
+static uint32_t math_of(wp_math_function function, uint64_t a, uint64_t b) {
+  static float (*const unary[WP_MATH_COUNT])(float) = {WP_UNARY_MATH(MATH_FUNCTION)};
+  static float (*const binary[WP_MATH_COUNT])(float, float) = {WP_BINARY_MATH(MATH_FUNCTION)};
+  return wp_float_bits(unary[function] ? unary[function](wp_float_of(a))
+                                       : binary[function](wp_float_of(a), wp_float_of(b)));
+}
+
+// The C library's own functions, lane by lane, so that every instruction set gives the same bits.
+void wp_execute_math(wp_batch *batch, const wp_instruction *instruction) {
+  wp_value a = wp_operand(batch, instruction, 0);
+  wp_value b = wp_operand(batch, instruction, 1);
+  if (!a.vector && !b.vector) {
+    wp_set_result(batch, instruction, wp_uniform(math_of(instruction->mode, a.scalar, b.scalar)));
+    return;
+  }
+  const wp_lanes *active = wp_active(batch);
+  wp_vector *result = wp_new_vector(&batch->values, false, active->warps);
+  for (wp_lane_walk walk = wp_walk(active, active->warps); wp_next_lane(&walk);) {
+    result->words[walk.lane] = (int32_t)math_of(instruction->mode, wp_lane_of(a, WP_TYPE_WORD, walk.lane),
+                                                wp_lane_of(b, WP_TYPE_WORD, walk.lane));
+  }
+  wp_set_result(batch, instruction, (wp_value){0, result});
+}

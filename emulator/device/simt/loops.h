@@ -1,0 +1,115 @@
+// The loops over a batch's lanes, which are built once for each host instruction set. Each visits the warps
+// whose bits are set in `warps`.
+#pragma once
+
+#include "emulator/base/opcodes.h"
+#include "emulator/device/chip.h"
+#include "emulator/device/divider.h"
+#include "emulator/host/isa.h"
+
+enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES, WP_MAX_WINDOWS = 4 };
+
+// Some of a batch's lanes.
+typedef struct {
+  _Alignas(64) uint32_t bits[WP_MAX_WARPS];  // for each warp
+  uint64_t warps;                            // those whose bits are not 0
+} wp_lanes;
+
+static inline int wp_lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
+
+// Returns the number of the lowest bit that is set, and clears it.
+static inline int wp_take_bit(uint64_t *bits) {
+  int bit = wp_lowest_bit(*bits);
+  *bits &= *bits - 1;
+  return bit;
+}
+
+static inline int wp_first_lane(const wp_lanes *lanes) {
+  int warp = wp_lowest_bit(lanes->warps);
+  return warp * WP_WARP_LANES + wp_lowest_bit(lanes->bits[warp]);
+}
+
+// Visits lanes in order: `for (wp_lane_walk walk = wp_walk(lanes, warps); wp_next_lane(&walk);)`.
+typedef struct {
+  const uint32_t *bits;
+  uint64_t warps, lanes;  // still to come
+  int first, lane;
+} wp_lane_walk;
+
+static inline wp_lane_walk wp_walk(const wp_lanes *lanes, uint64_t warps) {
+  return (wp_lane_walk){lanes->bits, lanes->warps & warps};
+}
+
+static inline bool wp_next_lane(wp_lane_walk *walk) {
+  if (!walk->lanes) {
+    if (!walk->warps) return false;
+    int warp = wp_take_bit(&walk->warps);
+    walk->first = warp * WP_WARP_LANES;
+    walk->lanes = walk->bits[warp];
+  }
+  walk->lane = walk->first + wp_take_bit(&walk->lanes);
+  return true;
+}
+
+// An operand: lane i is `scalar` plus element i & lane_mask of `lanes`. A uniform one has zeros, and no mask.
+typedef struct {
+  const void *lanes;
+  uint64_t scalar;
+  size_t lane_mask;
+} wp_source;
+
+typedef struct {
+  int32_t low, high;
+} wp_span;
+
+typedef struct {
+  // Operands and result are words or longs, as the opcode's signature says with T as wide as `is_long`.
+  void (*compute)(wp_opcode opcode, bool is_long, void *result, const wp_source *operands, uint64_t warps);
+  void (*compare)(wp_opcode opcode, bool is_long, uint32_t *bits, const wp_source *operands, uint64_t warps);
+  // Lanes whose bit is set take the first operand. The result may be an operand's own lanes.
+  void (*select)(bool is_long, void *result, const uint32_t *bits, const wp_source *operands, uint64_t warps);
+  // For words below 2^31.
+  void (*divide)(uint32_t *result, wp_source dividend, const wp_divider *by, bool for_remainder,
+                 uint64_t warps);
+  void (*fill)(bool is_long, void *result, const uint64_t *of_each_warp, uint64_t warps);
+  void (*shuffle)(wp_shuffle kind, uint32_t *result, const wp_source *operands, const wp_lanes *active);
+  wp_span (*measure)(const int32_t *words, uint64_t warps);
+  // Keeps in `lanes` those where `bits` differs from `flip`, and moves the others to `rest`.
+  void (*split)(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_t flip);
+} wp_value_loops;
+
+// How a vector of byte offsets lies, for elements of one size.
+typedef struct {
+  int bytes;            // 0 until it is known
+  uint64_t contiguous;  // warps whose elements follow one another
+  uint64_t windowed;    // warps that a few wide loads and permutes serve
+  int window_count;
+  const int32_t *windows;
+} wp_layout_of_lanes;
+
+// Each lane's element lies at `base` plus its offset. Inactive lanes of the visited warps point at readable
+// elements too, and WP_TENSOR_PADDING bytes can be read after any element.
+typedef struct {
+  char *base;
+  const int32_t *offsets;
+  const wp_layout_of_lanes *layout;
+} wp_addresses;
+
+typedef struct {
+  // Each lane's distance from `origin`, where it lies in `allowed`, and else 0. Clears the others' `bits`.
+  void (*confine)(int32_t *offsets, uint32_t *bits, wp_source pointers, uint64_t origin, wp_span allowed,
+                  uint64_t warps);
+  // offset * per_byte + lane * per_lane
+  void (*spread)(int32_t *result, wp_source offsets, uint32_t per_byte, uint32_t per_lane, uint64_t warps);
+  uint64_t (*find_contiguous)(const int32_t *offsets, int bytes, uint64_t warps);
+  uint32_t (*find_varying_bits)(const int32_t *offsets, uint64_t warps);
+  // Sets the layout's windows, in `space` for two words a lane.
+  void (*find_windows)(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps);
+  void (*load)(void *result, const wp_addresses *from, uint64_t warps);
+  void (*store)(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps);
+  // Marks the lanes whose (offset + shift) >> log2 differs from that of the lane before.
+  void (*find_runs)(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps);
+} wp_memory_loops;
+
+extern const wp_value_loops wp_value_loops_portable, wp_value_loops_avx2, wp_value_loops_avx512;
+extern const wp_memory_loops wp_memory_loops_portable, wp_memory_loops_avx2, wp_memory_loops_avx512;

@@ -1,0 +1,209 @@
+// Loads and stores over lanes. Hosts gather slowly, so offsets are first sorted into cheaper kinds.
+#include "emulator/device/simt/warp_loops.h"
+
+enum { WINDOW = 2 * WP_SPAN };  // the elements that one wp_pick2 chooses from
+
+static void confine(int32_t *offsets, uint32_t *bits, wp_source pointers, uint64_t origin, wp_span allowed,
+                    uint64_t warps) {
+  const uint64_t width = (uint64_t)((int64_t)allowed.high - allowed.low);
+  pointers.scalar -= origin;
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    wp_source own = wp_at_warp(pointers, 8, warp);
+    int32_t *out = offsets + wp_first_of(warp);
+    int32_t inside[WP_WARP_LANES];
+    WP_EACH_LANE(i) {
+      uint64_t distance = wp_get_lane(own, 8, i);
+      inside[i] = distance - (uint64_t)allowed.low <= width ? -1 : 0;
+      out[i] = (int32_t)distance & inside[i];
+    }
+    bits[warp] &= wp_pack_truths(inside);
+  }
+}
+
+static void spread(int32_t *result, wp_source offsets, uint32_t per_byte, uint32_t per_lane, uint64_t warps) {
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    wp_source own = wp_at_warp(offsets, 4, warp);
+    WP_UNROLL for (uint32_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+      uint32_t first = (uint32_t)wp_first_of(warp) + lane;
+      wp_words offset = wp_load((const uint32_t *)own.lanes + lane) + (uint32_t)own.scalar;
+      wp_store(result + first, offset * per_byte + (wp_lane_numbers() + first) * per_lane);
+    }
+  }
+}
+
+static uint64_t find_contiguous(const int32_t *offsets, int bytes, uint64_t warps) {
+  uint64_t contiguous = 0;
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    const int32_t *own = offsets + wp_first_of(warp);
+    // This test settles most other warps, and rules out offsets that only wrap into line.
+    if ((int64_t)own[WP_WARP_LANES - 1] - own[0] != (WP_WARP_LANES - 1) * bytes) continue;
+    wp_words differences = {0};
+    WP_UNROLL for (uint32_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) differences |=
+        wp_load(own + lane) - (uint32_t)own[0] - (wp_lane_numbers() + lane) * (uint32_t)bytes;
+    contiguous |= (uint64_t)(wp_sign_bits((wp_ints)(differences != 0)) == 0) << warp;
+  }
+  return contiguous;
+}
+
+static uint32_t find_varying_bits(const int32_t *offsets, uint64_t warps) {
+  const uint32_t first = (uint32_t)offsets[wp_first_of(wp_lowest_bit(warps))];
+  wp_words differences = {0};
+  while (warps) {
+    const int32_t *own = offsets + wp_first_of(wp_take_bit(&warps));
+    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) differences |=
+        wp_load(own + lane) ^ first;
+  }
+  uint32_t bits = 0;
+  for (int lane = 0; lane < WP_LANES; lane++) bits |= differences[lane];
+  return bits;
+}
+
+// A warp's windows take two words a lane: first each lane's pick, which counts on from one window to the
+// next, and then the offset at which each window of each host vector starts.
+WP_INLINE size_t picks_at(int warp, int lane) { return 2 * wp_first_of(warp) + (size_t)lane; }
+WP_INLINE size_t starts_at(int warp, int lane) { return picks_at(warp, lane) + WP_WARP_LANES; }
+_Static_assert((int)WP_MAX_WINDOWS <= WP_LANES, "a host vector's starts must fit beside its picks");
+
+// Returns how many windows one host vector of offsets needs, or 0 if that is too many.
+WP_INLINE int cover(int32_t *picks, int32_t *starts, const int32_t *offsets, int log2) {
+  wp_words all = wp_load(offsets);
+  wp_words chosen = {0};
+  uint32_t left = (1U << WP_LANES) - 1;
+  wp_store(starts, wp_splat((uint32_t)offsets[0]));
+  for (int count = 0; count < WP_MAX_WINDOWS;) {
+    starts[count] = offsets[wp_lowest_bit(left)];
+    wp_words distance = all - (uint32_t)starts[count];
+    wp_mask inside = wp_is_zero(distance & ~((WINDOW - 1U) << log2));
+    chosen = wp_select(inside, (distance >> log2) + (uint32_t)(count++ * WINDOW), chosen);
+    left &= ~wp_mask_bits(inside);
+    if (left) continue;
+    wp_store(picks, chosen);
+    return count;
+  }
+  return 0;
+}
+
+static void find_windows(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps) {
+  layout->windows = space;
+  if (WP_SPAN == 1 || (layout->bytes != 2 && layout->bytes != 4)) return;
+  for (int misses = 0; warps && misses < 2;) {
+    int warp = wp_take_bit(&warps);
+    int most = 1;
+    for (int lane = 0; lane < WP_WARP_LANES && most > 0; lane += WP_LANES) {
+      int count = cover(space + picks_at(warp, lane), space + starts_at(warp, lane),
+                        offsets + wp_first_of(warp) + lane, layout->bytes / 2);
+      most = count > 0 ? (int)wp_max(most, count) : 0;
+    }
+    misses = most > 0 ? 0 : misses + 1;
+    layout->windowed |= (uint64_t)(most > 0) << warp;
+    layout->window_count = (int)wp_max(layout->window_count, most);
+  }
+}
+
+WP_INLINE wp_words pick(int bytes, const char *window, wp_ints picks) {
+  wp_words bits =
+      (wp_words)wp_pick2(bytes == 4 ? WP_FLOAT32 : WP_BFLOAT16, window, window + WP_SPAN * bytes, picks);
+  return bytes == 4 ? bits : bits >> 16;
+}
+
+WP_INLINE void load_windows(int bytes, int count, uint32_t *result, const wp_addresses *from,
+                            uint64_t warps) {
+  const int32_t *windows = from->layout->windows;
+  const char *base = from->base;
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+      wp_ints picks = (wp_ints)wp_load(windows + picks_at(warp, lane));
+      const int32_t *starts = windows + starts_at(warp, lane);
+      wp_words values = pick(bytes, base + starts[0], picks);
+      WP_UNROLL for (int i = 1; i < count; i++) {
+        wp_mask is_earlier = wp_less(picks, (wp_ints)wp_splat((uint32_t)(i * WINDOW)));
+        values = wp_select(is_earlier, values, pick(bytes, base + starts[i], picks));
+      }
+      wp_store(result + wp_first_of(warp) + lane, values);
+    }
+  }
+}
+
+WP_INLINE void load_as(int bytes, void *result, const wp_addresses *from, uint64_t warps) {
+  const int lane_bytes = bytes == 8 ? 8 : 4;
+  const wp_layout_of_lanes *layout = from->layout;
+  const char *base = from->base;
+  for (uint64_t rest = warps & layout->contiguous; rest;) {
+    size_t first = wp_first_of(wp_take_bit(&rest));
+    const char *elements = base + from->offsets[first];
+    WP_EACH_LANE(i) wp_put_element(result, lane_bytes, first + i, wp_get_element(elements, bytes, i));
+  }
+  uint64_t windowed = warps & layout->windowed;
+  if (windowed && (bytes == 2 || bytes == 4)) {
+    if (layout->window_count == 1) load_windows(bytes, 1, result, from, windowed);
+    if (layout->window_count == 2) load_windows(bytes, 2, result, from, windowed);
+    if (layout->window_count == 3) load_windows(bytes, 3, result, from, windowed);
+    if (layout->window_count == 4) load_windows(bytes, 4, result, from, windowed);
+  }
+  for (uint64_t rest = warps & ~(layout->contiguous | layout->windowed); rest;) {
+    size_t first = wp_first_of(wp_take_bit(&rest));
+    const int32_t *offsets = from->offsets + first;
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < WP_WARP_LANES; i++)
+        wp_put_element(result, lane_bytes, first + i, wp_get_element(base + offsets[i], bytes, 0));
+  }
+}
+
+static void load(void *result, const wp_addresses *from, uint64_t warps) {
+  switch (from->layout->bytes) {
+    case 1: load_as(1, result, from, warps); break;
+    case 2: load_as(2, result, from, warps); break;
+    case 4: load_as(4, result, from, warps); break;
+    default: load_as(8, result, from, warps);
+  }
+}
+
+WP_INLINE void store_as(int bytes, const wp_addresses *to, wp_source values, const uint32_t *bits,
+                        uint64_t warps) {
+  const int lane_bytes = bytes == 8 ? 8 : 4;
+  const uint64_t contiguous = to->layout->contiguous;
+  char *base = to->base;
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    wp_source own = wp_at_warp(values, lane_bytes, warp);
+    const int32_t *offsets = to->offsets + wp_first_of(warp);
+    if (bits[warp] == UINT32_MAX && contiguous >> warp & 1) {
+      char *elements = base + offsets[0];
+      WP_EACH_LANE(i) wp_put_element(elements, bytes, i, wp_get_lane(own, lane_bytes, i));
+      continue;
+    }
+    for (uint64_t lanes = bits[warp]; lanes;) {
+      size_t i = (size_t)wp_take_bit(&lanes);
+      wp_put_element(base + offsets[i], bytes, 0, wp_get_lane(own, lane_bytes, i));
+    }
+  }
+}
+
+static void store(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps) {
+  switch (to->layout->bytes) {
+    case 1: store_as(1, to, values, bits, warps); break;
+    case 2: store_as(2, to, values, bits, warps); break;
+    case 4: store_as(4, to, values, bits, warps); break;
+    default: store_as(8, to, values, bits, warps);
+  }
+}
+
+// The word before a vector's first belongs to its header, so it can be read.
+static void find_runs(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps) {
+  while (warps) {
+    int warp = wp_take_bit(&warps);
+    uint32_t bits = 1;
+    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+      const int32_t *own = offsets + wp_first_of(warp) + lane;
+      wp_words changes = ((wp_load(own) + shift) ^ (wp_load(own - 1) + shift)) >> log2;
+      bits |= wp_sign_bits((wp_ints)(changes != 0)) << lane;
+    }
+    starts[warp] = bits;
+  }
+}
+
+const wp_memory_loops WP_FOR_HOST(wp_memory_loops) = {
+    confine, spread, find_contiguous, find_varying_bits, find_windows, load, store, find_runs};

@@ -1,0 +1,38 @@
+// A launch of a SIMT kernel, as its caller states it.
+#pragma once
+
+#include "emulator/base/bytecode.h"
+#include "emulator/device/chip.h"
+#include "emulator/host/isa.h"
+
+enum { WP_MAX_LAUNCH_TENSORS = 120 };
+#define WP_MAX_LAUNCH_THREADS (INT64_C(1) << 36)
+
+typedef enum { WP_USE_READ, WP_USE_OUT, WP_USE_IN_OUT } wp_tensor_use;
+
+typedef struct {
+  const char *name;
+  int parameter;  // that leads to it
+  wp_tensor_use use;
+  int element_bytes;
+  int64_t bytes;
+  void *data;  // aligned as a tensor is, and followed by WP_TENSOR_PADDING readable bytes
+} wp_simt_tensor;
+
+// What it points to must outlive the launch.
+typedef struct {
+  wp_bytecode code;
+  wp_device device;
+  wp_isa isa;
+  bool checked;
+  int64_t grid[3];
+  int64_t block[3];  // ones in the mixed form
+  int64_t dynamic_ub_bytes;
+  uint64_t tiling_key;
+  uint64_t arguments[WP_MAX_PARAMETERS];  // a number's bits, or a pointer
+  const wp_simt_tensor *tensors;
+  int tensor_count;
+} wp_simt_request;
+
+// The pointer by which a kernel reaches one of the request's tensors.
+uint64_t wp_simt_tensor_pointer(const wp_bytecode *code, int tensor);

@@ -1,0 +1,140 @@
+// What a register holds: a scalar, plus a shared vector unless every lane has the same.
+//
+// Adding a uniform value changes only the scalar, so a loop that steps through memory keeps its vectors, and
+// with them all that has been found out about them. A long keeps 32-bit lanes for as long as they span
+// little.
+#pragma once
+
+#include "emulator/device/simt/loops.h"
+#include "emulator/device/simt/slab.h"
+
+typedef struct wp_vector wp_vector;
+struct wp_vector {
+  wp_slab *slab;
+  int references;
+  bool is_wide;  // its lanes are longs; words are signed where they stand for longs
+  bool is_measured;
+  uint64_t warps;         // whose lanes mean something
+  uint64_t serial;        // changes whenever the lanes do
+  wp_span span;           // of those warps' words, once measured
+  uint32_t varying_bits;  // in which those words differ, with the top bit set once that is known
+  int accesses;           // that have taken it as their offsets
+  wp_layout_of_lanes layout;
+  wp_vector *windows;            // where the layout's lie
+  _Alignas(64) int32_t words[];  // of a mask, the bits of each warp
+};
+
+// A word's lane is the sum in 32 bits, a long's the sum in 64, and a mask's the exclusive or.
+typedef struct {
+  uint64_t scalar;
+  wp_vector *vector;
+} wp_value;
+
+// The vectors of one batch.
+typedef struct {
+  const wp_value_loops *loops;
+  wp_slab vectors, masks;
+  uint64_t last_serial;
+  int keepsakes;  // vectors that are kept only to save work
+} wp_values;
+
+enum { WP_MAX_KEEPSAKES = 48 };
+
+static inline size_t wp_vector_bytes(int lanes) {
+  return sizeof(wp_vector) + (size_t)lanes * sizeof(uint64_t);
+}
+static inline size_t wp_mask_bytes(void) { return sizeof(wp_vector) + WP_MAX_WARPS * sizeof(uint32_t); }
+
+static inline wp_vector *wp_vector_in(wp_values *values, wp_slab *slab, bool is_wide, uint64_t warps) {
+  wp_vector *vector = wp_slab_take(slab);
+  *vector = (wp_vector){slab, 1, is_wide, .warps = warps, .serial = ++values->last_serial};
+  return vector;
+}
+
+static inline wp_vector *wp_new_vector(wp_values *values, bool is_wide, uint64_t warps) {
+  return wp_vector_in(values, &values->vectors, is_wide, warps);
+}
+
+static inline wp_vector *wp_new_mask(wp_values *values) {
+  return wp_vector_in(values, &values->masks, false, 0);
+}
+
+static inline void wp_drop_windows(wp_values *values, wp_vector *vector) {
+  if (!vector->windows) return;
+  wp_slab_give(&values->vectors, vector->windows);
+  vector->windows = NULL;
+  values->keepsakes--;
+}
+
+static inline wp_value wp_retain(wp_value value) {
+  if (value.vector) value.vector->references++;
+  return value;
+}
+
+static inline void wp_release(wp_values *values, wp_value value) {
+  wp_vector *vector = value.vector;
+  if (!vector || --vector->references > 0) return;
+  wp_drop_windows(values, vector);
+  wp_slab_give(vector->slab, vector);
+}
+
+// Takes over the reference that `value` carries.
+static inline void wp_assign(wp_values *values, wp_value *place, wp_value value) {
+  wp_release(values, *place);
+  *place = value;
+}
+
+static inline wp_value wp_uniform(uint64_t scalar) { return (wp_value){scalar, NULL}; }
+static inline bool wp_is_wide(wp_value value) { return value.vector && value.vector->is_wide; }
+
+extern const uint64_t wp_zero_lanes[WP_MAX_WARPS];
+
+// For a word, or a long that is wide or uniform.
+static inline wp_source wp_source_of(wp_value value) {
+  if (!value.vector) return (wp_source){wp_zero_lanes, value.scalar, 0};
+  return (wp_source){value.vector->words, value.scalar, SIZE_MAX};
+}
+
+// A mask's lanes are these bits, exclusive-or wp_flip_of.
+static inline const uint32_t *wp_bits_of(wp_value mask) {
+  return mask.vector ? (const uint32_t *)mask.vector->words : (const uint32_t *)wp_zero_lanes;
+}
+
+static inline uint32_t wp_flip_of(wp_value mask) { return -(uint32_t)mask.scalar; }
+
+static inline uint64_t wp_lane_of(wp_value value, wp_register_type type, int lane) {
+  const wp_vector *vector = value.vector;
+  if (!vector) return value.scalar;
+  if (type == WP_TYPE_MASK)
+    return ((uint32_t)vector->words[lane / WP_WARP_LANES] >> lane % WP_WARP_LANES & 1) ^ value.scalar;
+  if (type == WP_TYPE_WORD) return (uint32_t)(value.scalar + (uint64_t)vector->words[lane]);
+  return value.scalar +
+         (vector->is_wide ? ((const uint64_t *)vector->words)[lane] : (uint64_t)vector->words[lane]);
+}
+
+// Of a vector of words, or of none.
+static inline wp_span wp_span_of(const wp_values *values, wp_vector *vector) {
+  if (!vector) return (wp_span){0, 0};
+  if (!vector->is_measured) vector->span = values->loops->measure(vector->words, vector->warps);
+  vector->is_measured = true;
+  return vector->span;
+}
+
+static inline int64_t wp_width_of(wp_span span) { return (int64_t)span.high - span.low; }
+
+// Each of these gives a value with a reference of its own, and leaves those of its operands alone.
+
+// The same long, wide or uniform.
+wp_value wp_widen(wp_values *values, wp_value value, uint64_t warps);
+
+// `of_each_warp` is changed.
+wp_value wp_fill_warps(wp_values *values, wp_register_type type, uint64_t *of_each_warp, uint64_t warps);
+
+// Lanes whose bit is set take `chosen`.
+wp_value wp_choose(wp_values *values, wp_register_type type, const uint32_t *bits, wp_value chosen,
+                   wp_value other, uint64_t warps);
+
+// Replaces the lanes of `place` whose bit is set. Those lie in `warps`, and the lanes that stay in
+// `kept_warps`.
+void wp_blend(wp_values *values, wp_register_type type, wp_value *place, const uint32_t *bits,
+              wp_value incoming, uint64_t warps, uint64_t kept_warps);

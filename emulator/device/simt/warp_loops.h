@@ -1,0 +1,41 @@
+// What the *.vec.c files share. Their inner loops cover one warp, and are left for the compiler to vectorise.
+#pragma once
+
+#include "emulator/device/simt/elements.h"
+#include "emulator/device/simt/loops.h"
+#include "emulator/host/lanes.h"
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
+#define WP_EACH_LANE(lane) _Pragma("omp simd") for (size_t lane = 0; lane < WP_WARP_LANES; lane++)
+
+// A table, since not every host can shift each lane by a count of its own.
+static const uint32_t wp_lane_bits[WP_WARP_LANES] = {
+    1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,
+    1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
+    1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
+    1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
+
+WP_INLINE size_t wp_first_of(int warp) { return (size_t)warp * WP_WARP_LANES; }
+
+// The same operand, from one warp's first lane on.
+WP_INLINE wp_source wp_at_warp(wp_source source, int bytes, int warp) {
+  source.lanes = (const char *)source.lanes + (wp_first_of(warp) & source.lane_mask) * (size_t)bytes;
+  return source;
+}
+
+WP_INLINE uint64_t wp_get_lane(wp_source source, int bytes, size_t lane) {
+  if (bytes == 8) return ((const uint64_t *)source.lanes)[lane] + source.scalar;
+  return ((const uint32_t *)source.lanes)[lane] + (uint32_t)source.scalar;
+}
+
+WP_INLINE wp_mask wp_is_zero(wp_words words) {
+  return wp_less((wp_ints)(words ^ 0x80000000), (wp_ints)wp_splat(0x80000001));
+}
+
+// Packs a warp's truth values, each 0 or -1, into one bit a lane.
+WP_INLINE uint32_t wp_pack_truths(const int32_t *truths) {
+  uint32_t bits = 0;
+  for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES)
+    bits |= wp_sign_bits((wp_ints)wp_load(truths + lane)) << lane;
+  return bits;
+}

@@ -1,0 +1,192 @@
+// `launch`: a user's SIMT kernel, as bytecode.
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/runtime/copy.h"
+#include "server/methods/arguments.h"
+#include "server/methods/results.h"
+
+enum {
+  KERNEL = WP_EXECUTION_KEY_COUNT,
+  ARGUMENTS,
+  GRID,
+  BLOCK,
+  DYNAMIC_UB,
+  TILING_KEY,
+  CHIP,
+  CORES,
+  KEY_COUNT
+};
+static const char *const launch_keys[KEY_COUNT] = {
+    WP_EXECUTION_KEYS,  "kernel",     "arguments", "grid", "block",
+    "dynamic_ub_bytes", "tiling_key", "chip",      "cores"};
+
+typedef struct {
+  wp_execution execution;
+  wp_simt_request request;
+  wp_arguments arguments;
+  void *bytecode;  // a copy, since a message's bytes are neither aligned nor lasting
+} launch_work;
+
+static wp_task *start_fill(wp_work *work, int input) {
+  return wp_operand_start_fill(&((launch_work *)work)->arguments.inputs[input]);
+}
+
+// An Out is cleared in a checked launch too, where no byte of another client's may decide whether writes
+// race.
+static wp_task *start_preparing(wp_work *work, int number) {
+  const wp_argument_tensor *tensor = &((launch_work *)work)->arguments.tensors[number];
+  const wp_buffer *result = tensor->result.buffer;
+  return wp_copy_start(result->data, tensor->input ? tensor->input->buffer->data : NULL,
+                       wp_tensor_bytes(&result->type));
+}
+
+static wp_task *start_kernel(wp_work *work, int unused) {
+  (void)unused;
+  return wp_simt_start(&((launch_work *)work)->request, work->threads);
+}
+
+static bool reply(wp_work *work, wp_error *error) {
+  launch_work *self = (launch_work *)work;
+  const wp_simt_request *request = &self->request;
+  const wp_bytecode_header *header = request->code.header;
+  wp_writer *out = wp_execution_begin_reply(&self->execution, error);
+  if (!out) return false;
+  out->begin_map(out, "launch");
+  out->text(out, "entry", wp_bytecode_text(&request->code, header->name));
+  out->text(out, "form", header->is_mixed ? "mixed" : "pure");
+  wp_write_integers(out, "grid", request->grid, 3);
+  if (!header->is_mixed) wp_write_integers(out, "block", request->block, 3);
+  out->text(out, "chip", request->device.chip->name);
+  out->integer(out, "cores", request->device.cores);
+  out->end(out);
+  wp_work_report(work, start_kernel, 0, out);
+  wp_execution_end_reply(&self->execution, out);
+  return true;
+}
+
+static void destroy(wp_work *work) {
+  launch_work *self = (launch_work *)work;
+  wp_arguments_release(&self->arguments);
+  free(self->bytecode);
+  free(self);
+}
+
+static bool decode_kernel(launch_work *self, const msgpack_object *kernel, wp_error *error) {
+  if (!kernel || kernel->type != MSGPACK_OBJECT_BIN) {
+    wp_value_refuse(kernel, "kernel",
+                    "a bin of the bytecode that a client compiled; the daemon reads no source", error);
+    return false;
+  }
+  const size_t bytes = kernel->via.bin.size;
+  if (!wp_check_range("the size of kernel", (int64_t)bytes, 0, WP_MAX_BYTECODE_BYTES, WP_TOO_LARGE, error))
+    return false;
+  self->bytecode = malloc(bytes + 1);
+  if (!self->bytecode) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (bytes > 0) memcpy(self->bytecode, kernel->via.bin.ptr, bytes);
+  self->execution.work.state_bytes = (int64_t)(sizeof *self + bytes);
+  return wp_bytecode_open(self->bytecode, bytes, &self->request.code, error);
+}
+
+static bool decode_extents(const msgpack_object *value, const char *field, int64_t extents[3],
+                           wp_error *error) {
+  wp_list list;
+  if (!wp_value_list(value, field, &list, error) || list.count < 1 || list.count > 3) {
+    wp_value_refuse(value, field, "an integer, or a list of 1 to 3", error);
+    return false;
+  }
+  for (int axis = 0; axis < 3; axis++) extents[axis] = axis < list.count ? list.values[axis] : 1;
+  return true;
+}
+
+static bool decode_shape(wp_simt_request *request, const msgpack_object *const *values, wp_error *error) {
+  static const msgpack_object one = {MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = 1}};
+  const bool is_mixed = request->code.header->is_mixed;
+  if (is_mixed && values[BLOCK]) {
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "block is given, but the kernel is in the mixed form and sets its own threads; leave block out");
+  }
+  return decode_extents(values[GRID], "grid", request->grid, error) &&
+         decode_extents(is_mixed ? &one : values[BLOCK], "block", request->block, error) &&
+         (!values[DYNAMIC_UB] ||
+          wp_value_integer(values[DYNAMIC_UB], "dynamic_ub_bytes", &request->dynamic_ub_bytes, error)) &&
+         (!values[TILING_KEY] ||
+          wp_value_unsigned(values[TILING_KEY], "tiling_key", &request->tiling_key, error));
+}
+
+static bool decode_device(wp_device *device, const msgpack_object *const *values, wp_error *error) {
+  wp_job job = {.cores.given = values[CORES] != NULL};
+  return (!values[CHIP] || wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) &&
+         (!values[CORES] || wp_value_integer(values[CORES], "cores", &job.cores.value, error)) &&
+         wp_device_for(&job, device, error);
+}
+
+static bool admit(launch_work *self, wp_connection *connection, const msgpack_object *into, wp_error *error) {
+  wp_execution *execution = &self->execution;
+  wp_arguments *arguments = &self->arguments;
+  wp_work *work = &execution->work;
+  execution->results = arguments->results;
+  execution->result_count = arguments->result_count;
+  wp_simt_needs needs;
+  if (!wp_simt_check(&self->request, (int)connection->server->config.threads, &needs, error) ||
+      !wp_results_place(execution, connection, into, error)) {
+    return false;
+  }
+  int64_t bytes = 0;
+  for (int i = 0; i < arguments->input_count; i++) {
+    if (!wp_results_avoid(execution, &arguments->inputs[i], error)) return false;
+    bytes = wp_add_sat(bytes, wp_operand_estimate(&arguments->inputs[i], work));
+  }
+  work->scratch_bytes = needs.scratch_bytes;
+  work->reply_bytes = needs.report_bytes;
+  return wp_requests_admit(connection, work, wp_add_sat(bytes, wp_results_estimate(execution)), error);
+}
+
+static bool add_steps(launch_work *self, wp_connection *connection, wp_error *error) {
+  wp_arguments *arguments = &self->arguments;
+  wp_work *work = &self->execution.work;
+  if (!wp_work_reserve_steps(work, arguments->input_count + 2 * arguments->result_count + 1, error))
+    return false;
+  for (int i = 0; i < arguments->input_count; i++) {
+    if (!wp_operand_bind(&arguments->inputs[i], connection, work, start_fill, i, error)) return false;
+  }
+  if (!wp_results_acquire(&self->execution, connection, error)) return false;
+  wp_arguments_bind(arguments);
+  for (int i = 0; i < arguments->tensor_count; i++) {
+    if (arguments->described[i].use != WP_USE_READ) wp_work_add_step(work, start_preparing, i);
+  }
+  wp_work_add_step(work, start_kernel, 0);
+  wp_results_add_steps(&self->execution);
+  return true;
+}
+
+static bool decode(launch_work *self, wp_connection *connection, const msgpack_object *const *values,
+                   wp_error *error) {
+  wp_simt_request *request = &self->request;
+  if (!wp_execution_decode(&self->execution, values, error)) return false;
+  request->checked = self->execution.checked;
+  request->isa = connection->server->config.isa;
+  return decode_kernel(self, values[KERNEL], error) && decode_shape(request, values, error) &&
+         decode_device(&request->device, values, error) &&
+         wp_arguments_decode(&self->arguments, connection, values[WP_KEY_INPUTS], values[ARGUMENTS], request,
+                             error);
+}
+
+bool wp_method_launch(wp_connection *connection, const wp_request *request, wp_error *error) {
+  const msgpack_object *values[KEY_COUNT];
+  if (!wp_map_split(request->params, "a launch", &(wp_key_set){WP_NAMES(launch_keys), values}, 1, error))
+    return false;
+  launch_work *self = calloc(1, sizeof *self);
+  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  wp_work *work = &self->execution.work;
+  // Nothing bounds what a kernel does, so it never runs on the loop.
+  *work = (wp_work){.reply = reply, .destroy = destroy, .cost = INT64_MAX, .strategy = "launch"};
+  if (!decode(self, connection, values, error) || !admit(self, connection, values[WP_KEY_INTO], error) ||
+      !add_steps(self, connection, error)) {
+    wp_work_destroy(work);
+    return false;
+  }
+  wp_requests_submit(connection, request->msgid, work);
+  return true;
+}

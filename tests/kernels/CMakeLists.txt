@@ -1,0 +1,10 @@
+add_library(wp_test_kernels STATIC launching.c)
+target_link_libraries(wp_test_kernels PUBLIC wp_test_emulator wp_compiler)
+
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.c)
+warpool_suites(SOURCES ${suites} LIBRARIES wp_test_kernels)
+
+get_directory_property(tests TESTS)
+if(tests)
+  set_tests_properties(${tests} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()

@@ -1,0 +1,134 @@
+#include "tests/kernels/launching.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { THREADS = 2, SLICE_NS = 100 * 1000 };
+
+wp_compiled compile_text(const char *source, const char *entry) {
+  char path[] = "/tmp/warpool-kernel-XXXXXX.asc";
+  int fd = mkstemps(path, (int)strlen(".asc"));
+  ck_assert(fd >= 0 && write(fd, source, strlen(source)) == (ssize_t)strlen(source));
+  close(fd);
+  wp_compiled kernel;
+  bool compiled = wp_compile(&(wp_compile_options){path, entry}, &kernel);
+  unlink(path);
+  ck_assert_msg(compiled, "%.3000s", kernel.diagnostics);
+  return kernel;
+}
+
+static wp_simt_request request_for(const wp_program_bytes *program, const test_launch *launch,
+                                   wp_simt_tensor *tensors) {
+  wp_simt_request request = {
+      .dynamic_ub_bytes = launch->dynamic_ub_bytes, .tiling_key = launch->tiling_key, .tensors = tensors};
+  wp_error error;
+  ck_assert_msg(wp_bytecode_open(program->bytes, program->size, &request.code, &error) &&
+                    wp_device_for(&(wp_job){0}, &request.device, &error),
+                "%s", error.message);
+  for (int axis = 0; axis < 3; axis++) {
+    request.grid[axis] = wp_max(launch->grid[axis], 1);
+    request.block[axis] = wp_max(launch->block[axis], 1);
+  }
+  for (int i = 0; i < (int)request.code.header->parameter_count; i++) {
+    const test_argument *argument = &launch->arguments[i];
+    request.arguments[i] =
+        argument->data ? wp_simt_tensor_pointer(&request.code, request.tensor_count) : argument->bits;
+    if (!argument->data) continue;
+    size_t room = (size_t)wp_round_up((int64_t)argument->bytes + WP_TENSOR_PADDING, WP_TENSOR_ALIGNMENT);
+    void *data = memset(aligned_alloc(WP_TENSOR_ALIGNMENT, room), 0, room);
+    if (argument->use != WP_USE_OUT) memcpy(data, argument->data, argument->bytes);
+    tensors[request.tensor_count++] =
+        (wp_simt_tensor){wp_bytecode_text(&request.code, request.code.parameters[i].name),
+                         i,
+                         argument->use,
+                         (int)argument->element_bytes,
+                         (int64_t)argument->bytes,
+                         data};
+  }
+  return request;
+}
+
+static void run(const wp_simt_request *request, json_t **profile, wp_error *error) {
+  wp_task *task = wp_simt_start(request, THREADS);
+  ck_assert_ptr_nonnull(task);
+  wp_task_state state = WP_TASK_RUNNING;
+  while (state == WP_TASK_RUNNING)
+    state = task->advance(task, (wp_slice){THREADS, wp_now_ns() + SLICE_NS}, error);
+  if (state == WP_TASK_DONE && profile && task->report) {
+    recorder record = recorder_start();
+    task->report(task, &record.writer);
+    json_t *reply = recorder_finish(&record);
+    *profile = json_incref(json_object_get(reply, "profile"));
+    json_decref(reply);
+  }
+  task->destroy(task);
+}
+
+wp_error launch_on(const wp_compiled *kernel, const test_launch *launch, wp_isa isa, bool checked,
+                   json_t **profile) {
+  wp_simt_tensor tensors[WP_MAX_PARAMETERS];
+  wp_simt_request request = request_for(checked ? &kernel->checked : &kernel->fast, launch, tensors);
+  request.isa = isa;
+  request.checked = checked;
+  wp_error error = {.code = WP_OK};
+  wp_simt_needs needs;
+  if (wp_simt_check(&request, THREADS, &needs, &error)) run(&request, profile, &error);
+  for (const wp_simt_tensor *tensor = tensors; tensor < tensors + request.tensor_count; tensor++) {
+    if (error.code == WP_OK && tensor->use != WP_USE_READ)
+      memcpy(launch->arguments[tensor->parameter].data, tensor->data, (size_t)tensor->bytes);
+    free(tensor->data);
+  }
+  return error;
+}
+
+static bool is_written(const test_argument *argument) {
+  return argument->data && argument->use != WP_USE_READ;
+}
+
+// The same launch, with copies of what it writes.
+static test_launch copy_of(const test_launch *launch) {
+  test_launch copy = *launch;
+  for (test_argument *each = copy.arguments; each < copy.arguments + WP_MAX_PARAMETERS; each++) {
+    if (is_written(each)) each->data = memcpy(malloc(each->bytes), each->data, each->bytes);
+  }
+  return copy;
+}
+
+static void release_copy(const test_launch *copy) {
+  for (int i = 0; i < WP_MAX_PARAMETERS; i++) {
+    if (is_written(&copy->arguments[i])) free(copy->arguments[i].data);
+  }
+}
+
+static void run_soundly(const wp_compiled *kernel, const test_launch *launch, wp_isa isa, bool checked) {
+  wp_error error = launch_on(kernel, launch, isa, checked, NULL);
+  ck_assert_msg(error.code == WP_OK, "%s, %s: %s", wp_isa_names[isa], checked ? "checked" : "fast",
+                error.message);
+}
+
+void launch_everywhere(const wp_compiled *kernel, const test_launch *launch) {
+  const test_launch start = copy_of(launch);
+  run_soundly(kernel, launch, WP_ISA_PORTABLE, false);
+  for (int way = 1; way < 2 * WP_ISA_COUNT; way++) {
+    const wp_isa isa = way / 2;
+    if (!wp_isa_available(isa)) continue;
+    const test_launch again = copy_of(&start);
+    run_soundly(kernel, &again, isa, way % 2);
+    for (int i = 0; i < WP_MAX_PARAMETERS; i++) {
+      const test_argument *argument = &again.arguments[i];
+      if (!is_written(argument) || memcmp(argument->data, launch->arguments[i].data, argument->bytes) == 0)
+        continue;
+      ck_abort_msg("%s, %s: argument %d differs from the portable fast run's", wp_isa_names[isa],
+                   way % 2 ? "checked" : "fast", i);
+    }
+    release_copy(&again);
+  }
+  release_copy(&start);
+}
+
+void run_text(const char *source, const test_launch *launch) {
+  wp_compiled kernel = compile_text(source, NULL);
+  launch_everywhere(&kernel, launch);
+  wp_compiled_release(&kernel);
+}
