@@ -49,12 +49,12 @@ static wp_simt_request request_for(const wp_program_bytes *program, const test_l
   return request;
 }
 
-static void run(const wp_simt_request *request, json_t **profile, wp_error *error) {
-  wp_task *task = wp_simt_start(request, THREADS);
+static void run(const wp_simt_request *request, int threads, json_t **profile, wp_error *error) {
+  wp_task *task = wp_simt_start(request, threads);
   ck_assert_ptr_nonnull(task);
   wp_task_state state = WP_TASK_RUNNING;
   while (state == WP_TASK_RUNNING)
-    state = task->advance(task, (wp_slice){THREADS, wp_now_ns() + SLICE_NS}, error);
+    state = task->advance(task, (wp_slice){threads, wp_now_ns() + SLICE_NS}, error);
   if (state == WP_TASK_DONE && profile && task->report) {
     recorder record = recorder_start();
     task->report(task, &record.writer);
@@ -73,7 +73,8 @@ wp_error launch_on(const wp_compiled *kernel, const test_launch *launch, wp_isa 
   request.checked = checked;
   wp_error error = {.code = WP_OK};
   wp_simt_needs needs;
-  if (wp_simt_check(&request, THREADS, &needs, &error)) run(&request, profile, &error);
+  const int threads = launch->threads ? launch->threads : THREADS;
+  if (wp_simt_check(&request, threads, &needs, &error)) run(&request, threads, profile, &error);
   for (const wp_simt_tensor *tensor = tensors; tensor < tensors + request.tensor_count; tensor++) {
     if (error.code == WP_OK && tensor->use != WP_USE_READ)
       memcpy(launch->arguments[tensor->parameter].data, tensor->data, (size_t)tensor->bytes);

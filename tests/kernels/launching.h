@@ -31,6 +31,7 @@ typedef struct {
   test_argument arguments[WP_MAX_PARAMETERS];
   int64_t dynamic_ub_bytes;
   uint64_t tiling_key;
+  int threads;  // of the host; 0 for two
 } test_launch;
 
 // The error's code is WP_OK if it ran, and its texts last as long as `kernel`. A checked launch's profile

@@ -1,0 +1,82 @@
+// Runs any bytes as a kernel, briefly, if they pass as one.
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/emulator.h"
+
+enum { FUZZ_TENSOR_BYTES = 1024, FUZZ_SLICES = 12, FUZZ_SCRATCH_BYTES = 256 << 20 };
+
+// Sanitizers see an overrun of the padding, and the input's marks show a write that got past the checks.
+static inline void *new_fuzz_tensor(void) {
+  uint8_t *data = aligned_alloc(WP_TENSOR_ALIGNMENT, FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING);
+  for (int i = 0; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING; i++) data[i] = i % 4 ? 0 : (uint8_t)(i / 4);
+  return data;
+}
+
+static inline void free_fuzz_tensor(const wp_simt_tensor *tensor) {
+  const uint8_t *data = tensor->data;
+  for (int i = tensor->use == WP_USE_READ ? 0 : FUZZ_TENSOR_BYTES; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING;
+       i++) {
+    if (data[i] != (i % 4 ? 0 : (uint8_t)(i / 4))) abort();
+  }
+  free(tensor->data);
+}
+
+static inline void ignore_key(wp_writer *out, const char *key) { (void)out, (void)key; }
+static inline void ignore_end(wp_writer *out) { (void)out; }
+static inline void ignore_integer(wp_writer *out, const char *key, int64_t value) {
+  (void)out, (void)key, (void)value;
+}
+static inline void ignore_real(wp_writer *out, const char *key, double value) {
+  (void)out, (void)key, (void)value;
+}
+static inline void ignore_flag(wp_writer *out, const char *key, bool value) {
+  (void)out, (void)key, (void)value;
+}
+static inline void ignore_text(wp_writer *out, const char *key, const char *value) {
+  (void)out, (void)key, (void)value;
+}
+
+static inline void run_briefly(const wp_simt_request *request) {
+  wp_simt_needs needs;
+  wp_error error;
+  if (!wp_simt_check(request, 1, &needs, &error) || needs.scratch_bytes > FUZZ_SCRATCH_BYTES) return;
+  wp_task *task = wp_simt_start(request, 1);
+  wp_task_state state = WP_TASK_RUNNING;
+  for (int i = 0; i < FUZZ_SLICES && state == WP_TASK_RUNNING; i++)
+    state = task->advance(task, (wp_slice){1, 0}, &error);
+  wp_writer nowhere = {ignore_key,  ignore_key,  ignore_end, ignore_integer,
+                       ignore_real, ignore_flag, ignore_text};
+  if (state == WP_TASK_DONE && task->report) task->report(task, &nowhere);
+  task->destroy(task);
+}
+
+// `bytes` is aligned to 8. `choice` picks the launch's shape, mode and instruction set.
+static inline void launch_bytecode(const void *bytes, size_t size, uint8_t choice) {
+  static const int64_t blocks[] = {1, 40, 96, 1024};
+  wp_simt_tensor tensors[WP_MAX_PARAMETERS];
+  wp_simt_request request = {.checked = choice & 1,
+                             .isa = (choice >> 1 & 3) % WP_ISA_COUNT,
+                             .grid = {1 + (choice >> 3 & 3), 1, 1},
+                             .block = {1, 1, 1},
+                             .dynamic_ub_bytes = 200,
+                             .tensors = tensors};
+  wp_error error;
+  if (!wp_bytecode_open(bytes, size, &request.code, &error) ||
+      !wp_device_for(&(wp_job){0}, &request.device, &error))
+    return;
+  const wp_bytecode_header *header = request.code.header;
+  if (!wp_isa_available(request.isa)) request.isa = WP_ISA_PORTABLE;
+  if (!header->is_mixed) request.block[0] = wp_min(blocks[choice >> 5 & 3], header->most_threads);
+  for (int i = 0; i < (int)header->parameter_count; i++) {
+    request.arguments[i] = 7;
+    if (!request.code.parameters[i].is_pointer) continue;
+    request.arguments[i] = wp_simt_tensor_pointer(&request.code, request.tensor_count);
+    tensors[request.tensor_count++] =
+        (wp_simt_tensor){"x", i, (wp_tensor_use)(i % 3), 4, FUZZ_TENSOR_BYTES, new_fuzz_tensor()};
+  }
+  run_briefly(&request);
+  for (int i = 0; i < request.tensor_count; i++) free_fuzz_tensor(&tensors[i]);
+}
