@@ -2,8 +2,14 @@
 // an enumeration's value must be a constant.
 #pragma once
 
+// clang takes every call for convergent, and later versions then never share two calls' results.
+#if __has_attribute(noconvergent)
+#define __WP_PURE __attribute__((const, nothrow, noconvergent))
+#else
 #define __WP_PURE __attribute__((const, nothrow))
-#define __WP_CONVERGENT __attribute__((convergent, nothrow))
+#endif
+// Two barriers on the sides of a branch must stay two.
+#define __WP_CONVERGENT __attribute__((convergent, nothrow, nomerge))
 
 // These match emulator/base/opcodes.h.
 enum __wp_number { __WP_SIGNED, __WP_UNSIGNED, __WP_FLOAT, __WP_HALF, __WP_BFLOAT16, __WP_BOOL, __WP_OPAQUE };

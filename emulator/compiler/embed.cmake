@@ -1,0 +1,10 @@
+# cmake -DFOLDER=... -DOUTPUT=... -P embed.cmake: writes the headers under FOLDER as a table in C.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.h)
+set(text "#include \"emulator/compiler/front/workspace.h\"\n\nconst wp_embedded_header wp_embedded_headers[] = {\n")
+foreach(name ${names})
+  file(SIZE ${FOLDER}/${name} size)
+  file(READ ${FOLDER}/${name} digits HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${digits}")
+  string(APPEND text "    {\"${name}\", (const unsigned char[]){${bytes}}, ${size}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}    {0},\n};\n")

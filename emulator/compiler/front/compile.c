@@ -1,0 +1,294 @@
+// The steps of a compilation: preprocess, rewrite, compile twice, and lower.
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "emulator/compiler/compiler.h"
+#include "emulator/compiler/front/clang.h"
+#include "emulator/compiler/front/diagnostics.h"
+#include "emulator/compiler/front/dialect.h"
+#include "emulator/compiler/front/entry.h"
+#include "emulator/compiler/front/list.h"
+#include "emulator/compiler/front/workspace.h"
+#include "emulator/compiler/lowering.h"
+
+enum {
+  MAX_SOURCE_BYTES = 8 << 20,  // with its includes, once preprocessed
+  MAX_IR_BYTES = 64 << 20,
+  MAX_ENTRY_BYTES = 1000,
+  MOST_TRIES = 16,  // of a step that learns what is host code from clang's errors
+};
+
+enum { FAST, CHECKED, BUILD_COUNT };
+
+static const char *const common_flags[] = {
+    "--target=nvptx64",       "-std=c++17", "-nostdinc",  "-w",
+    "-fno-exceptions",        "-fno-rtti",  "-fdeclspec", "-fno-color-diagnostics",
+    "-fno-crash-diagnostics", "-o",         "-",          NULL};
+
+static const char *const compile_flags[] = {
+    "-O2", "-S", "-emit-llvm", "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+    // The vendor's compiler is as lenient.
+    "-fdelayed-template-parsing", "-Wno-c++11-narrowing", "-fno-strict-aliasing",
+    // These keep the IR scalar and small, and within what the machine has.
+    "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize", "-fno-builtin", "-fno-jump-tables",
+    "-fno-threadsafe-statics", "-fno-math-errno", "-ffp-contract=off", "-mllvm", "-inline-threshold=1000000",
+    "-mllvm", "-replexitval=never",
+    // wp_translate_diagnostics wants places in the program as it was written.
+    "-fno-caret-diagnostics", "-Xclang", "-fno-diagnostics-use-presumed-location", NULL};
+
+static const char *const build_flags[BUILD_COUNT][8] = {
+    [FAST] = {NULL},
+    [CHECKED] = {"-ftrapv", NULL},
+};
+
+typedef struct {
+  const wp_compile_options *options;
+  const char *wanted_entry;
+  FILE *problem;
+  wp_workspace workspace;
+  wp_clang clang;
+  wp_clang_run preprocessing, builds[BUILD_COUNT];
+  wp_source source;
+  wp_outline outline;
+  int entry;  // a declaration; -1 if brackets are unpaired, when clang is only run for its errors
+} compilation;
+
+static bool out_of_memory(const compilation *job) {
+  fputs("error: out of memory\n", job->problem);
+  return false;
+}
+
+static bool check_options(const compilation *job) {
+  const char *path = job->options->path ? job->options->path : "";
+  struct stat status;
+  if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+    fprintf(job->problem, "error: cannot read %s: %s\n", path, strerror(errno));
+    return false;
+  }
+  if (!S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES) {
+    fprintf(job->problem, "error: %s must be a file of at most %d MiB\n", path, MAX_SOURCE_BYTES >> 20);
+    return false;
+  }
+  const char *entry = job->wanted_entry;
+  if (entry && (strlen(entry) > MAX_ENTRY_BYTES || strpbrk(entry, "\n\r\";{}"))) {
+    fprintf(job->problem,
+            "error: the entry must be a name with any template arguments, of at most %d bytes\n",
+            MAX_ENTRY_BYTES);
+    return false;
+  }
+  return true;
+}
+
+static int count_words(const char *const *words) {
+  int count = 0;
+  while (words && words[count]) count++;
+  return count;
+}
+
+// The user's -I and -D, for the caller to free.
+static const char **list_user_flags(const wp_compile_options *options) {
+  const int folder_count = count_words(options->include_dirs), define_count = count_words(options->defines);
+  const char **flags = calloc(2 * (folder_count + define_count) + 1, sizeof *flags);
+  for (int i = 0; flags && i < folder_count + define_count; i++) {
+    flags[2 * i] = i < folder_count ? "-I" : "-D";
+    flags[2 * i + 1] = i < folder_count ? options->include_dirs[i] : options->defines[i - folder_count];
+  }
+  return flags;
+}
+
+// A message such as `utils.h:3:10: fatal error: 'vector' file not found` names a file that may include more.
+static bool add_missing_stand_ins(const compilation *job) {
+  const char *messages = job->preprocessing.errors.text, *end = strstr(messages, ": fatal error: '");
+  if (!end) return false;
+  const char *start = end;
+  while (start > messages && start[-1] != '\n') start--;
+  for (int numbers = 0; numbers < 2 && end; numbers++) end = memrchr(start, ':', end - start);
+  if (!end) return false;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%.*s", (int)(end - start), start);
+  return wp_workspace_add_stand_ins(&job->workspace, path);
+}
+
+// Without the temporary folder's name.
+static void report_preprocessing(const compilation *job) {
+  const char *messages = job->preprocessing.errors.text, *folder = job->workspace.language;
+  if (!strstr(messages, "error: ") || strstr(messages, "error: unknown target") ||
+      strstr(messages, "error: \"this clang is too old")) {
+    fprintf(job->problem, "error: the compiler that was run is no clang, or too old. %s", wp_clang_advice);
+  }
+  for (const char *at; (at = strstr(messages, folder)); messages = at + strlen(folder) + 1) {
+    fwrite(messages, 1, at - messages, job->problem);
+    if (!at[strlen(folder)]) return;
+  }
+  fputs(messages, job->problem);
+}
+
+static bool preprocess(compilation *job) {
+  const wp_workspace *workspace = &job->workspace;
+  // clang would take these for an option and a file of options.
+  char path[PATH_MAX + 2];
+  snprintf(path, sizeof path, "%s%s", strchr("-@", job->options->path[0]) ? "./" : "", job->options->path);
+  const char *const own_flags[] = {
+      "-E", "-include", workspace->prelude, "-I", workspace->language, "-idirafter", workspace->stand_ins,
+      NULL};
+  const char *const input[] = {"-x", "c++", path, NULL};
+  const char **user_flags = list_user_flags(job->options);
+  if (!user_flags) return out_of_memory(job);
+  const char *const *const arguments[] = {common_flags, own_flags, user_flags, input, NULL};
+  wp_clang_run *run = &job->preprocessing;
+  wp_workspace_add_stand_ins(workspace, path);
+  bool has_run;
+  int tries = 0;
+  do {
+    wp_clang_run_release(run);
+    *run = (wp_clang_run){arguments, MAX_SOURCE_BYTES, "the source with its includes"};
+    has_run = wp_clang_run_all(&job->clang, run, 1, job->problem);
+  } while (has_run && !run->has_succeeded && ++tries < MOST_TRIES && add_missing_stand_ins(job));
+  run->arguments = NULL;
+  free((void *)user_flags);
+  if (!has_run) return false;
+  if (run->has_succeeded && strncmp(run->output.text, "# 1 \"", 5) == 0) return true;
+  report_preprocessing(job);
+  return false;
+}
+
+static bool rewrite(compilation *job) {
+  if (!wp_source_read(&job->source, job->preprocessing.output.text, job->workspace.language,
+                      job->workspace.stand_ins) ||
+      !wp_outline_read(&job->outline, &job->source)) {
+    return out_of_memory(job);
+  }
+  wp_rewrite_qualifiers(&job->source, &job->outline);
+  wp_rewrite_ub_variables(&job->source, &job->outline);
+  if (job->source.is_out_of_memory) return out_of_memory(job);
+  job->entry = -1;
+  if (job->source.has_unpaired_bracket) return true;
+  job->entry = wp_find_entry(&job->source, &job->outline, job->wanted_entry, job->problem);
+  return job->entry >= 0;
+}
+
+// The caller frees `program->text`.
+static bool write_program(compilation *job, wp_written_program *program) {
+  char *text = NULL, root_text[MAX_ENTRY_BYTES + 32];
+  size_t size = 0;
+  snprintf(root_text, sizeof root_text, "__wp_describe_entry enter %s",
+           job->wanted_entry ? job->wanted_entry : "");
+  *program = (wp_written_program){.source = &job->source, .path = job->workspace.program};
+  if (!wp_keep_reachable(&job->outline, &job->source, job->entry, root_text)) return out_of_memory(job);
+  FILE *out = open_memstream(&text, &size);
+  if (!out) return out_of_memory(job);
+  wp_source_write(&job->source, out);
+  program->entry_offset = ftell(out);
+  if (job->entry >= 0) {
+    program->entry_token = job->outline.declarations[job->entry].name;
+    wp_write_entry(&job->source, &job->outline, job->entry, job->wanted_entry, out);
+  }
+  const bool is_whole = !ferror(out);
+  fclose(out);
+  program->text = text;
+  if (!is_whole || !text) return out_of_memory(job);
+  return wp_workspace_write_program(&job->workspace, text, size, job->problem);
+}
+
+static bool run_builds(compilation *job) {
+  const char *const input[] = {job->workspace.program, NULL};
+  const char *const *const arguments[BUILD_COUNT][5] = {
+      {common_flags, compile_flags, build_flags[FAST], input},
+      {common_flags, compile_flags, build_flags[CHECKED], input}};
+  for (int build = 0; build < BUILD_COUNT; build++) {
+    wp_clang_run_release(&job->builds[build]);
+    job->builds[build] = (wp_clang_run){arguments[build], MAX_IR_BYTES, "the compiled kernel's IR"};
+  }
+  const bool has_run = wp_clang_run_all(&job->clang, job->builds, BUILD_COUNT, job->problem);
+  for (int build = 0; build < BUILD_COUNT; build++) job->builds[build].arguments = NULL;
+  return has_run;
+}
+
+static void note_stand_ins(const compilation *job) {
+  const char *separator = "note: these headers were not found, and so were taken for host code's: ";
+  for (int i = 0; i < job->source.file_count; i++) {
+    if (job->source.files[i].kind != WP_FILE_STAND_IN) continue;
+    fprintf(job->problem, "%s%s", separator, job->source.files[i].name);
+    separator = ", ";
+  }
+  if (separator[0] == ',') fputc('\n', job->problem);
+}
+
+// Host code may be kept because device code uses its name for something else. So unqualified code with errors
+// is dropped for another try. If that fails too, it was needed, and the first errors stand.
+static bool compile(compilation *job) {
+  for (int tries = 0; tries < MOST_TRIES; tries++) {
+    wp_written_program program;
+    bool may_retry = write_program(job, &program) && run_builds(job);
+    const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
+    const bool is_compiled = may_retry && worse->has_succeeded;
+    if (may_retry && !is_compiled) {
+      if (tries == 0) {
+        wp_translate_diagnostics(&program, worse->errors.text, job->problem);
+        note_stand_ins(job);
+      }
+      may_retry = job->entry >= 0 && wp_blame_errors_on_host(&program, worse->errors.text, &job->outline);
+    }
+    free((void *)program.text);
+    if (is_compiled) return fseek(job->problem, 0, SEEK_SET) == 0;
+    if (!may_retry) break;
+  }
+  return false;
+}
+
+static bool lower(const compilation *job, int build, wp_program_bytes *program) {
+  const wp_clang_text *ir = &job->builds[build].output;
+  wp_error error = {0};
+  program->bytes = wp_lower(ir->text, ir->size, &program->size, &error);
+  if (!program->bytes) fprintf(job->problem, "%s\n", error.message);
+  return program->bytes != NULL;
+}
+
+static bool list_files(const compilation *job, wp_compiled *compiled) {
+  compiled->files = calloc(job->source.file_count + 1, sizeof *compiled->files);
+  if (!compiled->files) return out_of_memory(job);
+  for (int i = 0, count = 0; i < job->source.file_count; i++) {
+    if (job->source.files[i].kind != WP_FILE_USER) continue;
+    compiled->files[count] = strdup(job->source.files[i].name);
+    if (!compiled->files[count++]) return out_of_memory(job);
+  }
+  return true;
+}
+
+bool wp_compile(const wp_compile_options *options, wp_compiled *compiled) {
+  *compiled = (wp_compiled){0};
+  size_t size = 0;
+  compilation job = {.options = options,
+                     .wanted_entry = options->entry && *options->entry ? options->entry : NULL,
+                     .problem = open_memstream(&compiled->diagnostics, &size),
+                     .clang.command = options->clang};
+  if (!job.problem) return false;
+  const bool is_compiled = check_options(&job) && wp_workspace_create(&job.workspace, job.problem) &&
+                           preprocess(&job) && rewrite(&job) && list_files(&job, compiled) && compile(&job) &&
+                           lower(&job, FAST, &compiled->fast) && lower(&job, CHECKED, &compiled->checked);
+  wp_workspace_remove(&job.workspace);
+  wp_outline_release(&job.outline);
+  wp_source_release(&job.source);
+  wp_clang_run_release(&job.preprocessing);
+  for (int build = 0; build < BUILD_COUNT; build++) wp_clang_run_release(&job.builds[build]);
+  fclose(job.problem);
+  if (is_compiled) {
+    free(compiled->diagnostics);
+    compiled->diagnostics = NULL;
+  } else if (compiled->diagnostics) {
+    if (size > WP_MAX_DIAGNOSTIC_BYTES) size = WP_MAX_DIAGNOSTIC_BYTES;
+    while (size > 0 && compiled->diagnostics[size - 1] == '\n') size--;
+    compiled->diagnostics[size] = '\0';
+  }
+  return is_compiled;
+}
+
+void wp_compiled_release(wp_compiled *compiled) {
+  free(compiled->fast.bytes);
+  free(compiled->checked.bytes);
+  for (char **file = compiled->files; file && *file; file++) free(*file);
+  free((void *)compiled->files);
+  free(compiled->diagnostics);
+  *compiled = (wp_compiled){0};
+}

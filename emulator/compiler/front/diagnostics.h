@@ -1,0 +1,18 @@
+// Carries clang's messages from the rewritten program back to the user's files.
+#pragma once
+
+#include "emulator/compiler/front/outline.h"
+
+// `text` is what wp_source_write wrote, and then the generated entry, which counts as part of `entry_token`.
+typedef struct {
+  const wp_source *source;
+  const char *path, *text;
+  size_t entry_offset;
+  int entry_token;
+} wp_written_program;
+
+// Copies the messages, each with the user's file, line and column and that line's text.
+void wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out);
+
+// Calls wp_blame_host_code for each error. Whether any lay in host code.
+bool wp_blame_errors_on_host(const wp_written_program *program, const char *messages, wp_outline *outline);

@@ -1,0 +1,11 @@
+// Turns what Ascend C adds to C++ into calls of the language's headers.
+#pragma once
+
+#include "emulator/compiler/front/outline.h"
+
+// Erases the qualifiers, and moves each launch bound into its function's body.
+void wp_rewrite_qualifiers(wp_source *source, const wp_outline *outline);
+
+// Makes each `__ubuf__` variable a reference into the UB, and erases the word everywhere. A declaration that
+// cannot be one becomes an error for clang to report, so that unused code stays harmless.
+void wp_rewrite_ub_variables(wp_source *source, const wp_outline *outline);

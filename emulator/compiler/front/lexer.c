@@ -1,0 +1,205 @@
+// Splits clang's preprocessed output into tokens, follows its line markers, and pairs the brackets.
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "emulator/compiler/front/list.h"
+#include "emulator/compiler/front/source.h"
+
+typedef struct {
+  wp_source *source;
+  const char *language_folder, *stand_in_folder;
+  int file, line;
+} lexer;
+
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+// An unclosed literal ends with its line.
+static const char *quoted_end(const char *at) {
+  const char quote = *at++;
+  for (; *at && *at != quote && *at != '\n'; at++) {
+    if (at[0] == '\\' && at[1]) at++;
+  }
+  return *at == quote ? at + 1 : at;
+}
+
+static const char *raw_string_end(const char *quote) {
+  const char *delimiter = quote + 1;
+  const size_t length = strcspn(delimiter, "(");
+  for (const char *at = delimiter + length; (at = strchr(at, ')')); at++) {
+    if (strncmp(at + 1, delimiter, length) == 0 && at[length + 1] == '"') return at + length + 2;
+  }
+  return quoted_end(quote);
+}
+
+static const char *number_end(const char *at) {
+  while (wp_is_word_byte(*at) || *at == '.' || (*at == '\'' && wp_is_word_byte(at[1]))) at++;
+  return at;
+}
+
+// `>>` stays two tokens, since it may close two lists of template arguments.
+static const char *punctuator_end(const char *at) {
+  static const char pairs[][3] = {"::", "->", "==", "!=", "<=", ">=", "<<"};
+  for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+    if (at[0] == pairs[i][0] && at[1] == pairs[i][1]) return at + 2;
+  }
+  return at + 1;
+}
+
+static const char *token_end(const char *at, wp_token_kind *kind) {
+  *kind = WP_TOKEN_LITERAL;
+  if (isdigit((unsigned char)*at)) return number_end(at);
+  if (*at == '"' || *at == '\'') return quoted_end(at);
+  if (!wp_is_word_byte(*at)) {
+    *kind = WP_TOKEN_PUNCTUATOR;
+    return punctuator_end(at);
+  }
+  const char *end = at;
+  while (wp_is_word_byte(*end)) end++;
+  if (*end == '"' && end[-1] == 'R' && end - at <= 3) return raw_string_end(end);
+  *kind = WP_TOKEN_WORD;
+  return end;
+}
+
+// The text of a line marker's string, in which clang escapes bytes in octal.
+static char *unescape(const char *at, const char *end) {
+  char *name = malloc(end - at + 1), *to = name;
+  if (!name) return NULL;
+  while (at < end) {
+    if (*at != '\\') {
+      *to++ = *at++;
+    } else if (isdigit((unsigned char)at[1]) && end - at >= 4) {
+      *to++ = (char)((at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0'));
+      at += 4;
+    } else {
+      *to++ = (char)(at[1] == 'n' ? '\n' : at[1] == 't' ? '\t' : at[1]);
+      at += 2;
+    }
+  }
+  *to = '\0';
+  return name;
+}
+
+static bool take_folder(char *name, const char *folder) {
+  if (!starts_with(name, folder)) return false;
+  const char *rest = name + strlen(folder) + 1;
+  memmove(name, rest, strlen(rest) + 1);
+  return true;
+}
+
+// Takes `name` over.
+static bool enter_file(lexer *in, char *name, bool is_read) {
+  wp_source *source = in->source;
+  wp_file_kind kind = is_read && name[0] != '<' ? WP_FILE_USER : WP_FILE_NAMED;
+  if (take_folder(name, in->language_folder)) kind = WP_FILE_LANGUAGE;
+  if (take_folder(name, in->stand_in_folder)) kind = WP_FILE_STAND_IN;
+  for (in->file = 0; in->file < source->file_count; in->file++) {
+    if (strcmp(source->files[in->file].name, name) == 0) break;
+  }
+  const bool is_known = in->file < source->file_count;
+  if (is_known || !wp_list_reserve(&source->files, source->file_count, sizeof *source->files)) {
+    free(name);
+    return is_known;
+  }
+  source->files[source->file_count++] = (wp_source_file){name, kind};
+  return true;
+}
+
+// As in `# 12 "pool.h" 1`, where the 1 says that an include starts.
+static bool read_marker(lexer *in, const char *at) {
+  char *quote;
+  in->line = (int)strtol(at + 1, &quote, 10) - 1;
+  if (!starts_with(quote, " \"")) return true;
+  const char *end = quoted_end(quote + 1);
+  if (end < quote + 3) return true;
+  char *name = unescape(quote + 2, end - 1);
+  return name && enter_file(in, name, in->source->file_count == 0 || starts_with(end, " 1"));
+}
+
+static bool add_token(lexer *in, const char *at, const char *end, wp_token_kind kind, bool follows_space) {
+  wp_source *source = in->source;
+  if (!wp_list_reserve(&source->tokens, source->token_count, sizeof *source->tokens)) return false;
+  source->tokens[source->token_count] = (wp_token){.text = at,
+                                                   .length = (int)(end - at),
+                                                   .file = in->file,
+                                                   .line = in->line,
+                                                   .partner = source->token_count,
+                                                   .kind = kind,
+                                                   .follows_space = follows_space};
+  source->token_count++;
+  return true;
+}
+
+static bool read_tokens(lexer *in, const char *at) {
+  bool starts_line = true, follows_space = true;
+  while (*at) {
+    const char *end = at + 1;
+    const bool is_space = isspace((unsigned char)*at);
+    if (starts_line && *at == '#') {
+      end = strchrnul(at, '\n');
+      const bool is_marker = at[1] == ' ';
+      if (!(is_marker ? read_marker(in, at) : add_token(in, at, end, WP_TOKEN_PRAGMA, true))) return false;
+    } else if (!is_space) {
+      wp_token_kind kind;
+      end = token_end(at, &kind);
+      if (!add_token(in, at, end, kind, follows_space)) return false;
+    }
+    starts_line = *at == '\n' || (starts_line && is_space);
+    follows_space = is_space;
+    for (; at < end; at++) in->line += *at == '\n';
+  }
+  return true;
+}
+
+static void leave_unpaired(wp_source *source, int at, int partner) {
+  source->tokens[at].is_unpaired = source->has_unpaired_bracket = true;
+  source->tokens[at].partner = partner;
+}
+
+// While a bracket is open, its `partner` is the one around it. Braces win over the other kinds, so that a
+// slip in one function does not spoil the next.
+static void pair_brackets(wp_source *source) {
+  wp_token *tokens = source->tokens;
+  int open = 0;
+  for (int at = 1; at < source->token_count - 1; at++) {
+    if (tokens[at].kind != WP_TOKEN_PUNCTUATOR) continue;
+    const char bracket = tokens[at].text[0];
+    if (strchr("([{", bracket)) {
+      tokens[at].partner = open;
+      open = at;
+    } else if (strchr(")]}", bracket)) {
+      const int opening = bracket == ')' ? '(' : bracket == ']' ? '[' : '{';
+      while (opening == '{' && open && tokens[open].text[0] != '{') {
+        const int outer = tokens[open].partner;
+        leave_unpaired(source, open, open);
+        open = outer;
+      }
+      if (tokens[open].text[0] == opening) {
+        const int outer = tokens[open].partner;
+        tokens[open].partner = at;
+        open = outer;
+      } else {
+        leave_unpaired(source, at, at);
+      }
+    }
+  }
+  while (open) {
+    const int outer = tokens[open].partner;
+    leave_unpaired(source, open, source->token_count - 2);
+    open = outer;
+  }
+}
+
+bool wp_source_read(wp_source *source, const char *text, const char *language_folder,
+                    const char *stand_in_folder) {
+  static const char nothing[] = "";
+  *source = (wp_source){0};
+  lexer in = {source, language_folder, stand_in_folder};
+  if (!add_token(&in, nothing, nothing, WP_TOKEN_END, true) || !read_tokens(&in, text) ||
+      !add_token(&in, nothing, nothing, WP_TOKEN_END, true)) {
+    return false;
+  }
+  pair_brackets(source);
+  return true;
+}

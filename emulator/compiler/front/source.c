@@ -1,0 +1,115 @@
+#include "emulator/compiler/front/source.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+void wp_source_release(wp_source *source) {
+  for (int i = 0; i < source->token_count; i++) free(source->tokens[i].replacement);
+  for (int i = 0; i < source->file_count; i++) free(source->files[i].name);
+  free(source->tokens);
+  free(source->files);
+}
+
+static void write_token(const wp_token *token, FILE *out) {
+  if (token->replacement) {
+    fputs(token->replacement, out);
+  } else {
+    fwrite(token->text, 1, token->length, out);
+  }
+}
+
+__attribute__((format(printf, 4, 0))) static void edit(wp_source *source, int at, bool keeps_token,
+                                                       const char *format, va_list arguments) {
+  wp_token *token = &source->tokens[at];
+  char *text = NULL;
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  if (out) {
+    if (keeps_token) write_token(token, out);
+    vfprintf(out, format, arguments);
+    fclose(out);
+  }
+  free(token->replacement);
+  token->replacement = text;
+  if (!text) source->is_out_of_memory = true;
+}
+
+void wp_source_replace(wp_source *source, int at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  edit(source, at, false, format, arguments);
+  va_end(arguments);
+}
+
+void wp_source_append(wp_source *source, int at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  edit(source, at, true, format, arguments);
+  va_end(arguments);
+}
+
+void wp_source_erase(wp_source *source, int first, int last) {
+  for (int at = first; at <= last; at++) wp_source_replace(source, at, " ");
+}
+
+void wp_source_write_place(const wp_source *source, int at, FILE *out) {
+  const wp_token *token = &source->tokens[at];
+  fprintf(out, "\n# %d \"", token->line);
+  for (const char *name = source->files[token->file].name; *name; name++) {
+    if (*name >= ' ' && *name <= '~' && *name != '"' && *name != '\\') {
+      fputc(*name, out);
+    } else {
+      fprintf(out, "\\%03o", (unsigned char)*name);
+    }
+  }
+  fputs("\"\n", out);
+}
+
+void wp_source_write(wp_source *source, FILE *out) {
+  enum { MOST_BLANK_LINES = 8 };
+  int file = -1, line = 0;
+  for (int at = 1; at < source->token_count - 1; at++) {
+    wp_token *token = &source->tokens[at];
+    if (token->is_left_out) continue;
+    const bool is_pragma = token->kind == WP_TOKEN_PRAGMA;
+    if (token->file != file || token->line < line || token->line > line + MOST_BLANK_LINES || is_pragma) {
+      wp_source_write_place(source, at, out);
+      file = token->file;
+      line = token->line;
+    }
+    for (; line < token->line; line++) fputc('\n', out);
+    if (token->follows_space) fputc(' ', out);
+    token->written_at = (int)ftell(out);
+    write_token(token, out);
+    if (is_pragma || memchr(token->text, '\n', token->length)) file = -1;
+  }
+  fputc('\n', out);
+}
+
+void wp_source_spell(const wp_source *source, int first, int last, FILE *out) {
+  for (int at = first; at <= last; at++) {
+    const wp_token *token = &source->tokens[at];
+    fprintf(out, "%s%.*s", at > first && token->follows_space ? " " : "", token->length, token->text);
+  }
+}
+
+int wp_closing_angle(const wp_source *source, int at) {
+  enum { LONGEST_LIST = 4096 };
+  const wp_token *tokens = source->tokens;
+  for (int i = at, depth = 0; tokens[i].kind != WP_TOKEN_END && i < at + LONGEST_LIST;
+       i = tokens[i].partner + 1) {
+    if (tokens[i].kind != WP_TOKEN_PUNCTUATOR) continue;
+    if (strchr(";})]", tokens[i].text[0])) break;
+    if (wp_token_is(&tokens[i], "<") && tokens[i - 1].kind == WP_TOKEN_WORD) depth++;
+    if (wp_token_is(&tokens[i], ">") && --depth == 0) return i;
+  }
+  return 0;
+}
+
+int wp_attribute_end(const wp_source *source, int at) {
+  static const char *const words[] = {"__attribute__", "__declspec", "__launch_bounds__", "alignas",
+                                      "decltype",      "noexcept",   "__typeof__",        NULL};
+  const wp_token *token = &source->tokens[at];
+  if (wp_token_is(token, "[") && wp_token_is(token + 1, "[")) return token->partner;
+  return wp_token_is_any(token, words) && wp_token_is(token + 1, "(") ? token[1].partner : 0;
+}
