@@ -147,6 +147,7 @@ static bool check_arrays(const wp_bytecode *code, wp_error *error) {
       [WP_SPACE_DYNAMIC_UB] = {"dynamic UB that no launch sizes", 0},
       [WP_SPACE_SCALAR_STACK] = {"local arrays in its scalar code", WP_MAX_SCALAR_STACK_BYTES},
       [WP_SPACE_PRIVATE] = {"local arrays in each thread", WP_MAX_PRIVATE_BYTES},
+      [WP_SPACE_CONSTANT] = {"constant arrays", WP_MAX_BYTECODE_BYTES},
   };
   int64_t bytes[WP_SPACE_COUNT] = {0};
   int dynamic_count = 0;
@@ -156,7 +157,9 @@ static bool check_arrays(const wp_bytecode *code, wp_error *error) {
     dynamic_count += array->space == WP_SPACE_DYNAMIC_UB;
     if (!is_name(code, array->name) || array->space >= WP_SPACE_COUNT || dynamic_count > 1 ||
         !is_power_of_two(array->alignment, 4096) || !is_power_of_two(array->use.grain, 8) ||
-        (element && (!is_power_of_two(element, 8) || array->bytes % element))) {
+        (element && (!is_power_of_two(element, 8) || array->bytes % element)) ||
+        (array->space == WP_SPACE_CONSTANT &&
+         (uint64_t)array->contents + array->bytes > code->header->string_bytes)) {
       return refuse("array", i, "has a value out of range", error);
     }
     bytes[array->space] += array->bytes;

@@ -94,6 +94,7 @@ typedef enum {
   WP_SPACE_DYNAMIC_UB,    // the same, but sized by the launch; a program has one at most
   WP_SPACE_SCALAR_STACK,  // a local variable of the mixed form's scalar code: one for each block
   WP_SPACE_PRIVATE,       // one for each thread
+  WP_SPACE_CONSTANT,      // one for the launch, and read-only
   WP_SPACE_COUNT
 } wp_space_kind;
 
@@ -106,6 +107,7 @@ typedef struct {
   // neighbouring threads can lie side by side.
   uint8_t element_bytes;
   wp_bytecode_use use;
+  uint32_t contents;  // of a constant array: an offset into `strings`
 } wp_bytecode_array;
 
 typedef struct {
@@ -128,7 +130,7 @@ typedef struct {
   const wp_bytecode_array *arrays;
   const wp_bytecode_parameter *parameters;
   const uint8_t *register_types;  // wp_register_type, constants included
-  const char *strings;            // each ends in a NUL
+  const char *strings;            // names, which end in a NUL, and the bytes of constant arrays
 } wp_bytecode;
 
 // Checks every count, index and register type. `bytes` must be aligned to 8, and outlive the view.

@@ -54,7 +54,8 @@ void wp_source_erase(wp_source *source, int first, int last) {
 
 void wp_source_write_place(const wp_source *source, int at, FILE *out) {
   const wp_token *token = &source->tokens[at];
-  fprintf(out, "\n# %d \"", token->line);
+  // The lowering takes a name that starts with "<" for none of the user's.
+  fprintf(out, "\n# %d \"%s", token->line, source->files[token->file].kind == WP_FILE_LANGUAGE ? "<>" : "");
   for (const char *name = source->files[token->file].name; *name; name++) {
     if (*name >= ' ' && *name <= '~' && *name != '"' && *name != '\\') {
       fputc(*name, out);

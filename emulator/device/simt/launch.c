@@ -1,6 +1,7 @@
 #include "emulator/device/simt/launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -99,7 +100,7 @@ static void survey_program(wp_simt_launch *launch) {
 static int64_t place_arrays(const wp_simt_launch *launch, wp_space_kind space, int64_t start,
                             wp_simt_buffer *buffers) {
   static const wp_residence residences[WP_SPACE_COUNT] = {WP_IN_UB, WP_IN_UB, WP_IN_SCALAR_STACK,
-                                                          WP_IN_PRIVATE};
+                                                          WP_IN_PRIVATE, WP_IN_GLOBAL};
   const wp_bytecode *code = &launch->request.code;
   for (uint32_t i = 0; i < code->header->array_count; i++) {
     const wp_bytecode_array *array = &code->arrays[i];
@@ -110,7 +111,7 @@ static int64_t place_arrays(const wp_simt_launch *launch, wp_space_kind space, i
     if (buffers) {
       buffers[i] = (wp_simt_buffer){wp_bytecode_text(code, array->name),
                                     residences[space],
-                                    .is_writable = true,
+                                    .is_writable = space != WP_SPACE_CONSTANT,
                                     .starts_unwritten = residences[space] == WP_IN_UB,
                                     .bytes = bytes,
                                     .element_bytes = array->element_bytes,
@@ -214,8 +215,13 @@ static int64_t publication_bytes(const wp_simt_launch *launch) {
   return launch->blocks * (launch->stripe_lanes + 1) * (int64_t)sizeof(wp_publication);
 }
 
+static int64_t constant_bytes(const wp_simt_launch *launch) {
+  return place_arrays(launch, WP_SPACE_CONSTANT, 0, NULL) + WP_TENSOR_PADDING;
+}
+
 int64_t wp_simt_launch_bytes(const wp_simt_launch *launch) {
-  int64_t bytes = launch->buffer_count * (int64_t)sizeof(wp_simt_buffer) + publication_bytes(launch);
+  int64_t bytes = launch->buffer_count * (int64_t)sizeof(wp_simt_buffer) + publication_bytes(launch) +
+                  constant_bytes(launch);
   for (int i = 0; i < launch->request.tensor_count; i++)
     bytes = wp_add_sat(bytes, shadow_bytes(launch, &launch->request.tensors[i]));
   return bytes;
@@ -246,9 +252,25 @@ static bool bind_tensor(const wp_simt_launch *launch, const wp_simt_tensor *tens
   return true;
 }
 
+// They are copied, since wide loads overrun them.
+static bool bind_constants(wp_simt_launch *launch) {
+  const wp_bytecode *code = &launch->request.code;
+  launch->constants = calloc((size_t)constant_bytes(launch), 1);
+  if (!launch->constants) return false;
+  place_arrays(launch, WP_SPACE_CONSTANT, 0, launch->buffers + 1);
+  for (uint32_t i = 0; i < code->header->array_count; i++) {
+    const wp_bytecode_array *array = &code->arrays[i];
+    wp_simt_buffer *buffer = &launch->buffers[i + 1];
+    if (array->space == WP_SPACE_CONSTANT)
+      buffer->data =
+          memcpy(launch->constants + buffer->offset, code->strings + array->contents, array->bytes);
+  }
+  return true;
+}
+
 bool wp_simt_launch_equip(wp_simt_launch *launch) {
   wp_simt_buffer *buffers = launch->buffers = calloc((size_t)launch->buffer_count, sizeof *buffers);
-  if (!buffers) return false;
+  if (!buffers || !bind_constants(launch)) return false;
   place_arrays(launch, WP_SPACE_UB, 0, buffers + 1);
   place_arrays(launch, WP_SPACE_DYNAMIC_UB, dynamic_start(launch), buffers + 1);
   place_arrays(launch, WP_SPACE_SCALAR_STACK, launch->ub_bytes, buffers + 1);
@@ -278,4 +300,5 @@ void wp_simt_launch_drop_shadows(wp_simt_launch *launch) {
 void wp_simt_launch_release(wp_simt_launch *launch) {
   wp_simt_launch_drop_shadows(launch);
   free(launch->buffers);
+  free(launch->constants);
 }

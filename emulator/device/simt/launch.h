@@ -65,6 +65,7 @@ typedef struct {
   int ub_log2_grain;
   int first_allocation, first_tensor, buffer_count;
   wp_simt_buffer *buffers;
+  char *constants;  // the kernel's constant arrays
 
   // For the race check.
   int thread_shift;    // of a thread's number in a stamp

@@ -1,0 +1,32 @@
+// All the memory of one lowering, freed at once. So a failure can jump straight out, and no caller checks.
+#pragma once
+
+#include <setjmp.h>
+#include <stddef.h>
+
+#include "emulator/base/error.h"
+
+typedef struct wp_arena_chunk wp_arena_chunk;
+
+typedef struct {
+  wp_arena_chunk *newest;
+  size_t total_bytes;
+  wp_error *error;
+  jmp_buf escape;  // where a failure goes, once it has set the error
+} wp_arena;
+
+// Zeroed.
+void *wp_arena_take(wp_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+#define WP_NEW(arena, type, count) ((type *)wp_arena_take(arena, count, sizeof(type)))
+
+char *wp_arena_print(wp_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void wp_arena_release(wp_arena *arena);
+
+#define wp_arena_fail(arena, ...) (wp_error_set((arena)->error, __VA_ARGS__), longjmp((arena)->escape, 1))
+
+typedef struct {
+  void **items;
+  size_t count, capacity;
+} wp_list;
+
+void wp_list_add(wp_arena *arena, wp_list *list, void *item);

@@ -1,0 +1,228 @@
+// Parses instructions, and the constant expressions that look like them.
+#include "emulator/base/numbers.h"
+#include "emulator/compiler/ir/parser.h"
+
+static const struct {
+  const char *mnemonic;
+  ir_opcode opcode;
+} mnemonics[] = {
+    {"call", IR_CALL},
+    {"getelementptr", IR_ADDRESS},
+    {"load", IR_LOAD},
+    {"store", IR_STORE},
+    {"br", IR_BRANCH},
+    {"phi", IR_PHI},
+    {"icmp", IR_COMPARE_INTEGERS},
+    {"fcmp", IR_COMPARE_FLOATS},
+    {"select", IR_SELECT},
+    {"add", IR_BINARY},
+    {"sub", IR_BINARY},
+    {"mul", IR_BINARY},
+    {"udiv", IR_BINARY},
+    {"sdiv", IR_BINARY},
+    {"urem", IR_BINARY},
+    {"srem", IR_BINARY},
+    {"shl", IR_BINARY},
+    {"lshr", IR_BINARY},
+    {"ashr", IR_BINARY},
+    {"and", IR_BINARY},
+    {"or", IR_BINARY},
+    {"xor", IR_BINARY},
+    {"fadd", IR_BINARY},
+    {"fsub", IR_BINARY},
+    {"fmul", IR_BINARY},
+    {"fdiv", IR_BINARY},
+    {"frem", IR_BINARY},
+    {"fneg", IR_NEGATE},
+    {"trunc", IR_CAST},
+    {"zext", IR_CAST},
+    {"sext", IR_CAST},
+    {"fptoui", IR_CAST},
+    {"fptosi", IR_CAST},
+    {"uitofp", IR_CAST},
+    {"sitofp", IR_CAST},
+    {"fpext", IR_CAST},
+    {"fptrunc", IR_CAST},
+    {"ptrtoint", IR_CAST},
+    {"ptrtoaddr", IR_CAST},
+    {"inttoptr", IR_CAST},
+    {"bitcast", IR_CAST},
+    {"addrspacecast", IR_CAST},
+    {"freeze", IR_FREEZE},
+    {"alloca", IR_ALLOCA},
+    {"extractvalue", IR_EXTRACT_VALUE},
+    {"insertvalue", IR_INSERT_VALUE},
+    {"extractelement", IR_EXTRACT_ELEMENT},
+    {"insertelement", IR_INSERT_ELEMENT},
+    {"shufflevector", IR_SHUFFLE},
+    {"switch", IR_SWITCH},
+    {"ret", IR_RETURN},
+    {"unreachable", IR_UNREACHABLE},
+};
+
+ir_opcode wp_ir_opcode(ir_text mnemonic) {
+  for (int i = 0; i < WP_COUNT(mnemonics); i++) {
+    if (ir_is(mnemonic, mnemonics[i].mnemonic)) return mnemonics[i].opcode;
+  }
+  return IR_UNSUPPORTED;
+}
+
+typedef struct {
+  ir_lexer *lexer;
+  ir_scope *scope;
+  ir_instruction *instruction;
+  int depth;
+} reader;
+
+static void add_operand(const reader *in, const ir_type *type) {
+  wp_list_add(in->lexer->module->arena, &in->instruction->operands,
+              wp_ir_parse_value(in->lexer, in->scope, type, in->depth));
+}
+
+static void add_label(const reader *in) {
+  wp_ir_accept_word(in->lexer, "label");
+  ir_local *label = wp_ir_local(in->lexer, in->scope, wp_ir_expect(in->lexer, IR_TOKEN_LOCAL));
+  wp_list_add(in->lexer->module->arena, &in->instruction->labels, label);
+}
+
+// Steps over a comma, unless only the alignment or metadata follows it.
+static bool has_more(ir_lexer *lexer) {
+  ir_lexer next = *lexer;
+  if (!wp_ir_accept(&next, ',') || next.kind == IR_TOKEN_METADATA || ir_at_word(&next, "align")) return false;
+  *lexer = next;
+  return true;
+}
+
+// An operand may leave its type out: then it is an index, or has the type of the one before it.
+static void parse_operands(const reader *in) {
+  ir_opcode opcode = in->instruction->opcode;
+  const ir_type *type = NULL;
+  do {
+    wp_ir_parse_attributes(in->lexer);
+    if (ir_at_word(in->lexer, "label")) {
+      add_label(in);
+      continue;
+    }
+    bool is_pair = opcode == IR_BINARY || opcode == IR_COMPARE_INTEGERS || opcode == IR_COMPARE_FLOATS;
+    bool has_indices = opcode == IR_EXTRACT_VALUE || opcode == IR_INSERT_VALUE;
+    if (type && has_indices && !wp_ir_at_type(in->lexer)) {
+      type = wp_ir_integer_type(in->lexer->module, 32);
+    } else if (!type || !is_pair || !in->scope) {
+      type = wp_ir_parse_type(in->lexer);
+    }
+    if (type->kind != IR_VOID) add_operand(in, type);
+  } while (has_more(in->lexer));
+}
+
+static void parse_phi(const reader *in) {
+  do {
+    wp_ir_expect(in->lexer, '[');
+    add_operand(in, in->instruction->type);
+    wp_ir_expect(in->lexer, ',');
+    add_label(in);
+    wp_ir_expect(in->lexer, ']');
+  } while (has_more(in->lexer));
+}
+
+static void parse_cases(const reader *in) {
+  wp_ir_expect(in->lexer, '[');
+  while (!wp_ir_accept(in->lexer, ']')) {
+    if (wp_ir_accept(in->lexer, '\n')) continue;
+    add_operand(in, wp_ir_parse_type(in->lexer));
+    wp_ir_expect(in->lexer, ',');
+    add_label(in);
+  }
+}
+
+// Only hints take metadata, so an argument of that type ends the list.
+static void parse_call(const reader *in) {
+  ir_instruction *call = in->instruction;
+  call->callee = wp_ir_parse_value(in->lexer, in->scope, wp_ir_pointer_type(), in->depth);
+  if (call->callee->kind == IR_UNKNOWN) return;
+  wp_ir_expect(in->lexer, '(');
+  for (; !wp_ir_accept(in->lexer, ')'); wp_ir_accept(in->lexer, ',')) {
+    const ir_type *type = wp_ir_parse_type(in->lexer);
+    if (type->kind == IR_VOID) return;
+    uint64_t alignment = wp_ir_parse_attributes(in->lexer).alignment;
+    add_operand(in, type);
+    ((ir_value *)call->operands.items[call->operands.count - 1])->alignment = alignment;
+  }
+}
+
+static bool starts_with_type(ir_opcode opcode) {
+  return opcode == IR_ADDRESS || opcode == IR_ALLOCA || opcode == IR_LOAD || opcode == IR_CALL ||
+         opcode == IR_PHI;
+}
+
+// All that follows the mnemonic and its flags.
+static void parse_body(const reader *in) {
+  ir_instruction *instruction = in->instruction;
+  if (starts_with_type(instruction->opcode)) instruction->type = wp_ir_parse_type(in->lexer);
+  switch (instruction->opcode) {
+    case IR_UNSUPPORTED:
+    case IR_UNREACHABLE: return;
+    case IR_CALL: parse_call(in); return;
+    case IR_PHI: parse_phi(in); return;
+    default:
+      if (!instruction->type || has_more(in->lexer)) parse_operands(in);
+  }
+  if (instruction->opcode == IR_SWITCH) parse_cases(in);
+  if (instruction->opcode == IR_CAST) {
+    wp_ir_expect(in->lexer, IR_TOKEN_WORD);  // to
+    instruction->type = wp_ir_parse_type(in->lexer);
+  }
+}
+
+// The mnemonic, and the words after it. The last of those is a comparison's predicate.
+static ir_instruction *parse_head(ir_lexer *lexer) {
+  ir_instruction *instruction = WP_NEW(lexer->module->arena, ir_instruction, 1);
+  instruction->word = wp_ir_expect(lexer, IR_TOKEN_WORD);
+  instruction->opcode = wp_ir_opcode(instruction->word);
+  if (instruction->opcode == IR_CALL) wp_ir_parse_attributes(lexer);
+  bool compares = instruction->opcode == IR_COMPARE_INTEGERS || instruction->opcode == IR_COMPARE_FLOATS;
+  for (; lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer); wp_ir_advance(lexer)) {
+    instruction->is_volatile |= ir_at_word(lexer, "volatile") || ir_at_word(lexer, "atomic");
+    instruction->is_disjoint |= ir_at_word(lexer, "disjoint");
+    if (compares) instruction->word = lexer->token;
+    if (ir_at_word(lexer, "inrange")) {
+      while (lexer->kind != ')' && !ir_at_line_end(lexer)) wp_ir_advance(lexer);
+    }
+  }
+  return instruction;
+}
+
+ir_instruction *wp_ir_parse_expression(ir_lexer *lexer, int depth) {
+  ir_instruction *expression = parse_head(lexer);
+  if (expression->opcode >= IR_ALLOCA) wp_ir_expected(lexer, "a constant");
+  wp_ir_expect(lexer, '(');
+  parse_body(&(reader){lexer, NULL, expression, depth});
+  wp_ir_expect(lexer, ')');
+  return expression;
+}
+
+void wp_ir_parse_line_end(ir_lexer *lexer, uint64_t *alignment, const ir_line **line) {
+  while (!ir_at_line_end(lexer)) {
+    bool names_line = lexer->kind == IR_TOKEN_METADATA && ir_is(lexer->token, "dbg");
+    if (wp_ir_accept_word(lexer, "align")) {
+      *alignment = wp_ir_expect_count(lexer);
+    } else {
+      wp_ir_advance(lexer);
+    }
+    if (names_line) *line = wp_ir_line(lexer->module, lexer->token);
+  }
+}
+
+ir_instruction *wp_ir_parse_instruction(ir_lexer *lexer, ir_scope *scope) {
+  ir_local *result = NULL;
+  if (lexer->kind == IR_TOKEN_LOCAL) {
+    result = wp_ir_local(lexer, scope, wp_ir_expect(lexer, IR_TOKEN_LOCAL));
+    wp_ir_expect(lexer, '=');
+  }
+  if (ir_at_word(lexer, "tail") || ir_at_word(lexer, "musttail") || ir_at_word(lexer, "notail"))
+    wp_ir_advance(lexer);
+  ir_instruction *instruction = parse_head(lexer);
+  instruction->result = result;
+  parse_body(&(reader){lexer, scope, instruction, 0});
+  wp_ir_parse_line_end(lexer, &instruction->alignment, &instruction->line);
+  return instruction;
+}

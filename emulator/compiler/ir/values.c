@@ -1,0 +1,152 @@
+// Parses operands and constants, and the attributes that stand before them.
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "emulator/base/numbers.h"
+#include "emulator/compiler/ir/parser.h"
+
+static const struct {
+  const char *word;
+  ir_value_kind kind;
+} value_words[] = {
+    {"false", IR_ZERO},
+    {"null", IR_ZERO},
+    {"undef", IR_ZERO},
+    {"poison", IR_ZERO},
+    {"none", IR_ZERO},
+    {"zeroinitializer", IR_ZERO},
+    {"true", IR_NUMBER},
+    {"splat", IR_SPLAT},
+    {"c", IR_STRING},
+    {"asm", IR_UNKNOWN},
+    {"blockaddress", IR_UNKNOWN},
+};
+
+static bool find_kind_of_word(ir_text word, ir_value_kind *kind) {
+  for (int i = 0; i < WP_COUNT(value_words); i++) {
+    *kind = value_words[i].kind;
+    if (ir_is(word, value_words[i].word)) return true;
+  }
+  *kind = ir_is_digit(word.start[0]) || word.start[0] == '-' ? IR_NUMBER : IR_EXPRESSION;
+  return *kind == IR_NUMBER || wp_ir_opcode(word) != IR_UNSUPPORTED;
+}
+
+ir_attributes wp_ir_parse_attributes(ir_lexer *lexer) {
+  ir_attributes attributes = {0};
+  ir_value_kind kind;
+  while (lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer) && !find_kind_of_word(lexer->token, &kind)) {
+    ir_text word = wp_ir_expect(lexer, IR_TOKEN_WORD);
+    attributes.is_read_only |= ir_is(word, "readonly") || ir_is(word, "readnone");
+    if (ir_is(word, "align")) {
+      attributes.alignment = wp_ir_expect_count(lexer);
+    } else if (ir_is(word, "byval") && wp_ir_accept(lexer, '(')) {
+      attributes.copied = wp_ir_parse_type(lexer);
+      wp_ir_expect(lexer, ')');
+    } else if (lexer->kind == '(') {
+      wp_ir_skip(lexer);
+    }
+  }
+  return attributes;
+}
+
+// The text is that of a double, in decimal or as its bits.
+static uint32_t float_bits(const char *text) {
+  double wide;
+  uint64_t wide_bits = 0;
+  if (text[0] == '0' && text[1] == 'x') {
+    wide_bits = strtoull(text, NULL, 16);
+    memcpy(&wide, &wide_bits, sizeof wide);
+  } else {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    wide = strtod_l(text, NULL, plain);
+    freelocale(plain);
+  }
+  // A cast would change a signalling NaN.
+  if (isnan(wide)) return (uint32_t)(wide_bits >> 63 << 31 | 0x7f800000 | (wide_bits >> 29 & 0x7fffff));
+  float narrow = (float)wide;
+  uint32_t bits;
+  memcpy(&bits, &narrow, sizeof bits);
+  return bits;
+}
+
+static void read_number(wp_arena *arena, ir_text word, ir_value *value) {
+  if (value->type->kind == IR_FLOAT) {
+    value->halves[0] = float_bits(wp_ir_unescape(arena, word).start);
+    return;
+  }
+  unsigned __int128 number = ir_is(word, "true");
+  bool is_negative = word.start[0] == '-';
+  for (size_t i = is_negative; i < word.size && ir_is_digit(word.start[i]); i++)
+    number = number * 10 + (unsigned)(word.start[i] - '0');
+  if (is_negative) number = -number;
+  value->halves[0] = (uint64_t)number;
+  value->halves[1] = (uint64_t)(number >> 64);
+}
+
+static void parse_members(ir_lexer *lexer, ir_value *value, int depth) {
+  int closer = lexer->kind == '(' ? ')' : lexer->kind == '[' ? ']' : lexer->kind == '{' ? '}' : '>';
+  wp_ir_advance(lexer);
+  if (closer == '>' && lexer->kind == '{') {
+    parse_members(lexer, value, depth);
+    wp_ir_expect(lexer, '>');
+    return;
+  }
+  while (!wp_ir_accept(lexer, closer)) {
+    if (value->members.count > 0) wp_ir_expect(lexer, ',');
+    wp_list_add(lexer->module->arena, &value->members, wp_ir_parse_typed_value(lexer, NULL, depth + 1));
+  }
+}
+
+static void parse_word_value(ir_lexer *lexer, ir_value *value, int depth) {
+  ir_text word = lexer->token;
+  if (!find_kind_of_word(word, &value->kind)) wp_ir_expected(lexer, "a value");
+  if (value->kind == IR_EXPRESSION) {
+    value->expression = wp_ir_parse_expression(lexer, depth + 1);
+    return;
+  }
+  wp_ir_advance(lexer);
+  wp_arena *arena = lexer->module->arena;
+  if (value->kind == IR_NUMBER) read_number(arena, word, value);
+  if (value->kind == IR_STRING) value->string = wp_ir_unescape(arena, wp_ir_expect(lexer, IR_TOKEN_STRING));
+  if (value->kind == IR_SPLAT) parse_members(lexer, value, depth);
+  if (ir_is(word, "blockaddress")) wp_ir_skip(lexer);
+}
+
+ir_local *wp_ir_local(ir_lexer *lexer, ir_scope *scope, ir_text name) {
+  if (!scope) wp_ir_expected(lexer, "a constant");
+  void **slot = wp_map_slot(lexer->module->arena, &scope->locals, name.start, name.size);
+  if (*slot) return *slot;
+  ir_local *local = *slot = WP_NEW(lexer->module->arena, ir_local, 1);
+  *local = (ir_local){.name = name, .index = scope->locals.count - 1};
+  return local;
+}
+
+ir_value *wp_ir_parse_value(ir_lexer *lexer, ir_scope *scope, const ir_type *type, int depth) {
+  if (depth > IR_MAX_DEPTH) wp_ir_expected(lexer, "a simpler constant");
+  ir_value *value = WP_NEW(lexer->module->arena, ir_value, 1);
+  value->type = type;
+  switch (lexer->kind) {
+    case IR_TOKEN_WORD: parse_word_value(lexer, value, depth); break;
+    case IR_TOKEN_LOCAL:
+      value->kind = IR_LOCAL;
+      value->local = wp_ir_local(lexer, scope, wp_ir_expect(lexer, IR_TOKEN_LOCAL));
+      break;
+    case IR_TOKEN_GLOBAL:
+      value->kind = IR_GLOBAL;
+      value->global = wp_ir_global(lexer->module, wp_ir_expect(lexer, IR_TOKEN_GLOBAL));
+      break;
+    case '[':
+    case '{':
+    case '<':
+      value->kind = IR_MEMBERS;
+      parse_members(lexer, value, depth);
+      break;
+    default: wp_ir_expected(lexer, "a value");
+  }
+  return value;
+}
+
+ir_value *wp_ir_parse_typed_value(ir_lexer *lexer, ir_scope *scope, int depth) {
+  return wp_ir_parse_value(lexer, scope, wp_ir_parse_type(lexer), depth);
+}

@@ -1,0 +1,218 @@
+// Inlines a function's body: its blocks, phis, branches and returns.
+#include "emulator/compiler/lower/translator.h"
+
+void wp_trap_if(wp_graph *graph, wp_node *condition, wp_trap trap) {
+  if (!wp_is_value(condition, 0))
+    wp_append(graph, (wp_instruction){.opcode = WP_OP_TRAP_IF, .mode = trap}, condition, NULL, NULL);
+}
+
+static bool calls(const ir_instruction *instruction, const char *name) {
+  return instruction->opcode == IR_CALL && instruction->callee->kind == IR_GLOBAL &&
+         ir_is(instruction->callee->global->name, name);
+}
+
+// Whether the block does nothing but trap.
+static bool find_trap(const ir_block *block, wp_trap *trap) {
+  const ir_instruction *first = block->instructions.items[0];
+  *trap = calls(first, "llvm.ubsantrap") ? WP_TRAP_OVERFLOW : WP_TRAP_UNREACHABLE;
+  return *trap == WP_TRAP_OVERFLOW || first->opcode == IR_UNREACHABLE;
+}
+
+static void add_leaves(wp_graph *graph, wp_list *nodes, wp_value value) {
+  for (size_t i = 0; i < value.type->leaf_count; i++) {
+    wp_count_step(graph);
+    wp_list_add(graph->arena, nodes, value.leaves[i]);
+  }
+}
+
+// Makes a value of the nodes at the list's start, and takes them off it.
+static wp_value take_leaves(wp_translator *translator, wp_list *nodes, const ir_type *type) {
+  wp_value value = wp_new_value(translator, type);
+  wp_require(translator->graph, nodes->count >= type->leaf_count);
+  for (size_t i = 0; i < type->leaf_count; i++, nodes->count--) value.leaves[i] = *nodes->items++;
+  return value;
+}
+
+// A way from the current block to another.
+typedef struct {
+  wp_junction *junction;
+  wp_list values;  // those of its phis, then a pending fork's thread counts
+} route;
+
+static route route_to(wp_translator *translator, const ir_block *from, const ir_block *to) {
+  wp_graph *graph = translator->graph;
+  wp_frame *frame = translator->frame;
+  route way = {&frame->junctions[to->index]};
+  if (to->index <= from->index && !way.junction->loop_header) wp_refuse_irreducible(graph);
+  const wp_list *incoming = wp_ir_incoming(frame->function, from, to);
+  wp_require(graph, incoming->count == to->phis.count);
+  for (size_t i = 0; i < incoming->count; i++)
+    add_leaves(graph, &way.values, wp_value_of(translator, incoming->items[i]));
+  if (way.junction->arrivals.count == 0) frame->has_fork[to->index] = frame->fork.is_pending;
+  if (frame->has_fork[to->index] != frame->fork.is_pending)
+    wp_refuse(graph, "clang has merged this SIMT call with other code in a way that warpool cannot undo");
+  for (int axis = 0; frame->fork.is_pending && axis < WP_AXES; axis++)
+    wp_list_add(graph->arena, &way.values, frame->fork.threads[axis]);
+  return way;
+}
+
+static void jump(wp_translator *translator, const ir_block *from, const ir_block *to) {
+  route way = route_to(translator, from, to);
+  wp_jump(translator->graph, way.junction, way.values);
+}
+
+// Ends the current block, and returns the edges for where the condition holds and where it does not.
+static void branch(wp_graph *graph, wp_node *condition, wp_graph_edge *edges[2]) {
+  wp_node *opposite = wp_negated(condition);
+  wp_graph_edge *both = wp_end_block(graph, WP_OP_BRANCH, opposite ? opposite : condition, NULL, NULL);
+  edges[0] = &both[opposite != NULL];
+  edges[1] = &both[opposite == NULL];
+}
+
+// Sends the lanes where the condition holds to `to`. The others go to `otherwise`, or if that is NULL stay in
+// the current block.
+static void leave_if(wp_translator *translator, wp_node *condition, const ir_block *from, const ir_block *to,
+                     const ir_block *otherwise) {
+  wp_graph *graph = translator->graph;
+  wp_trap trap;
+  if (find_trap(to, &trap)) {
+    wp_trap_if(graph, condition, trap);
+  } else if (otherwise && find_trap(otherwise, &trap)) {
+    wp_trap_if(graph, wp_not(graph, condition), trap);
+    otherwise = to;
+  } else if (wp_is_value(condition, 1) || to == otherwise) {
+    otherwise = to;
+  } else if (!wp_is_value(condition, 0)) {
+    route way = route_to(translator, from, to),
+          other = otherwise ? route_to(translator, from, otherwise) : way;
+    wp_graph_edge *edges[2];
+    branch(graph, condition, edges);
+    wp_arrive(graph, way.junction, edges[0], way.values);
+    if (otherwise) {
+      wp_arrive(graph, other.junction, edges[1], other.values);
+    } else {
+      wp_follow(graph, edges[1]);
+    }
+    return;
+  }
+  if (otherwise) jump(translator, from, otherwise);
+}
+
+static const ir_block *target_of(wp_graph *graph, const ir_instruction *instruction, size_t index) {
+  wp_require(graph, index < instruction->labels.count);
+  return ((const ir_local *)instruction->labels.items[index])->block;
+}
+
+// One test for each run of cases that share their target.
+static void lower_switch(wp_translator *translator, const ir_block *block,
+                         const ir_instruction *instruction) {
+  wp_graph *graph = translator->graph;
+  const ir_block *fallback = target_of(graph, instruction, 0);
+  wp_value subject = wp_operand(translator, instruction, 0);
+  wp_node *none = wp_constant(graph, WP_TYPE_MASK, 0), *matches = none;
+  size_t count = instruction->labels.count;
+  for (size_t i = 1; i < count && graph->block; i++) {
+    wp_value each = wp_operand(translator, instruction, i);
+    wp_require(graph, each.type == subject.type && each.type->kind == IR_INTEGER);
+    uint32_t bits = each.type->bits;
+    wp_node *equal =
+        bits > 64 ? wp_wide_compare(graph, WP_OP_EQUAL, subject, each)
+                  : wp_integer_compare(graph, WP_OP_EQUAL, false, subject.leaves[0], each.leaves[0], bits);
+    matches = wp_binary(graph, WP_OP_OR, matches, equal);
+    const ir_block *target = target_of(graph, instruction, i);
+    if (i + 1 < count && target_of(graph, instruction, i + 1) == target) continue;
+    leave_if(translator, matches, block, target, i + 1 == count ? fallback : NULL);
+    matches = none;
+  }
+  if (graph->block) jump(translator, block, fallback);
+}
+
+// Code that is unreachable traps and then returns, so that every path of a SIMT function ends at its join.
+static void lower_return(wp_translator *translator, const ir_instruction *instruction) {
+  wp_graph *graph = translator->graph;
+  wp_frame *frame = translator->frame;
+  if (instruction->opcode == IR_UNREACHABLE)
+    wp_trap_if(graph, wp_constant(graph, WP_TYPE_MASK, 1), WP_TRAP_UNREACHABLE);
+  wp_value result = instruction->operands.count > 0 ? wp_operand(translator, instruction, 0)
+                                                    : wp_zero_value(translator, frame->function->result);
+  wp_require(graph, result.type == frame->function->result);
+  wp_list values = {0};
+  add_leaves(graph, &values, result);
+  wp_jump(graph, &frame->end, values);
+}
+
+static void lower_terminator(wp_translator *translator, const ir_block *block,
+                             const ir_instruction *instruction) {
+  wp_graph *graph = translator->graph;
+  if (instruction->opcode == IR_SWITCH) {
+    lower_switch(translator, block, instruction);
+  } else if (instruction->opcode != IR_BRANCH) {
+    lower_return(translator, instruction);
+  } else if (instruction->operands.count == 0) {
+    jump(translator, block, target_of(graph, instruction, 0));
+  } else {
+    wp_node *condition = wp_scalar_operand(translator, instruction, 0);
+    wp_require(graph, condition->type == WP_TYPE_MASK);
+    leave_if(translator, condition, block, target_of(graph, instruction, 0),
+             target_of(graph, instruction, 1));
+  }
+}
+
+static void enter_block(wp_translator *translator, const ir_block *block) {
+  wp_frame *frame = translator->frame;
+  wp_list values = wp_enter(translator->graph, &frame->junctions[block->index], block->is_loop_header);
+  for (size_t i = 0; i < block->phis.count; i++) {
+    const ir_instruction *phi = block->phis.items[i];
+    wp_define(translator, phi->result, take_leaves(translator, &values, phi->type));
+  }
+  frame->fork.is_pending = values.count == WP_AXES;
+  for (int axis = 0; frame->fork.is_pending && axis < WP_AXES; axis++)
+    frame->fork.threads[axis] = values.items[axis];
+}
+
+static const ir_line *first_line(const ir_block *block, const ir_line *fallback) {
+  for (size_t i = 0; i < block->instructions.count; i++) {
+    const ir_instruction *instruction = block->instructions.items[i];
+    if (instruction->line) return instruction->line;
+  }
+  return fallback;
+}
+
+// An instruction without a line takes the one before it.
+static void lower_block(wp_translator *translator, const ir_block *block) {
+  wp_graph *graph = translator->graph;
+  graph->line = first_line(block, graph->line);
+  if (block->index > 0) enter_block(translator, block);
+  for (size_t i = 0; i < block->instructions.count && graph->block; i++) {
+    const ir_instruction *instruction = block->instructions.items[i];
+    wp_count_step(graph);
+    if (instruction->line) graph->line = instruction->line;
+    if (instruction->opcode >= IR_BRANCH) {
+      lower_terminator(translator, block, instruction);
+    } else {
+      wp_define(translator, instruction->result, wp_lower_instruction(translator, instruction));
+    }
+  }
+}
+
+wp_value wp_inline(wp_translator *translator, const ir_function *function, const wp_value *arguments) {
+  wp_graph *graph = translator->graph;
+  wp_frame *caller = translator->frame, *frame = translator->frame = WP_NEW(graph->arena, wp_frame, 1);
+  *frame = (wp_frame){.caller = caller,
+                      .function = function,
+                      .locals = WP_NEW(graph->arena, wp_value, function->local_count),
+                      .junctions = WP_NEW(graph->arena, wp_junction, function->blocks.count),
+                      .has_fork = WP_NEW(graph->arena, bool, function->blocks.count)};
+  for (size_t i = 0; i < function->parameters.count; i++)
+    wp_define(translator, ((const ir_parameter *)function->parameters.items[i])->local, arguments[i]);
+  const ir_line *call_line = graph->line;
+  if (function->line) graph->line = function->line;
+  for (size_t i = 0; i < function->blocks.count; i++) {
+    if (i == 0 || frame->junctions[i].arrivals.count > 0) lower_block(translator, function->blocks.items[i]);
+  }
+  translator->frame = caller;
+  if (call_line) graph->line = call_line;
+  if (frame->end.arrivals.count == 0) return (wp_value){0};
+  wp_list values = wp_enter(graph, &frame->end, false);
+  return take_leaves(translator, &values, function->result);
+}

@@ -1,0 +1,94 @@
+// Integers of 65 to 128 bits, as pairs of longs.
+#include "emulator/compiler/lower/translator.h"
+
+typedef struct {
+  wp_node *low, *high;
+} pair;
+
+static wp_node *long_constant(wp_graph *graph, uint64_t value) {
+  return wp_constant(graph, WP_TYPE_LONG, value);
+}
+
+// An integer of any width, extended to 128 bits.
+static pair to_pair(wp_graph *graph, wp_value integer, bool is_signed) {
+  uint32_t bits = integer.type->bits;
+  if (bits > 64)
+    return (pair){integer.leaves[0], wp_resize(graph, integer.leaves[1], bits - 64, 64, is_signed)};
+  wp_node *low = wp_resize(graph, integer.leaves[0], bits, 64, is_signed);
+  return (pair){low, is_signed ? wp_with_constant(graph, WP_OP_ASHR, low, 63) : long_constant(graph, 0)};
+}
+
+static wp_value from_pair(wp_translator *translator, pair whole, const ir_type *type) {
+  if (type->bits <= 64)
+    return wp_scalar_value(translator, type, wp_narrow(translator->graph, whole.low, type->bits));
+  wp_value value = wp_new_value(translator, type);
+  value.leaves[0] = whole.low;
+  value.leaves[1] = wp_narrow(translator->graph, whole.high, type->bits - 64);
+  return value;
+}
+
+wp_value wp_wide_resize(wp_translator *translator, wp_value integer, const ir_type *type, bool is_signed) {
+  return from_pair(translator, to_pair(translator->graph, integer, is_signed), type);
+}
+
+static pair add_or_subtract(wp_graph *graph, wp_opcode opcode, pair a, pair b) {
+  wp_node *low = wp_binary(graph, opcode, a.low, b.low), *high = wp_binary(graph, opcode, a.high, b.high);
+  wp_node *carry = wp_resize(graph, wp_overflows(graph, opcode, false, a.low, b.low, 64), 1, 64, false);
+  return (pair){low, wp_binary(graph, opcode, high, carry)};
+}
+
+static pair multiply(wp_graph *graph, pair a, pair b) {
+  wp_node *high = wp_binary(graph, WP_OP_MUL_HIGH, a.low, b.low);
+  high = wp_binary(graph, WP_OP_ADD, high, wp_binary(graph, WP_OP_MUL, a.low, b.high));
+  high = wp_binary(graph, WP_OP_ADD, high, wp_binary(graph, WP_OP_MUL, a.high, b.low));
+  return (pair){wp_binary(graph, WP_OP_MUL, a.low, b.low), high};
+}
+
+// Bits move out of the `giving` half and into the `taking` one.
+static pair shift(wp_graph *graph, wp_opcode opcode, pair a, wp_node *count) {
+  bool is_left = opcode == WP_OP_SHL;
+  wp_opcode onward = is_left ? WP_OP_SHL : WP_OP_LSHR, backward = is_left ? WP_OP_LSHR : WP_OP_SHL;
+  wp_node *giving = is_left ? a.low : a.high, *taking = is_left ? a.high : a.low;
+  wp_node *passes_half = wp_is_not_zero(graph, wp_with_constant(graph, WP_OP_AND, count, 64));
+  count = wp_with_constant(graph, WP_OP_AND, count, 63);
+  wp_node *crossing = wp_with_constant(graph, backward, giving, 1);
+  crossing = wp_binary(graph, backward, crossing, wp_with_constant(graph, WP_OP_XOR, count, 63));
+  wp_node *fill =
+      opcode == WP_OP_ASHR ? wp_with_constant(graph, opcode, giving, 63) : long_constant(graph, 0);
+  giving = wp_binary(graph, opcode, giving, count);
+  taking = wp_binary(graph, WP_OP_OR, wp_binary(graph, onward, taking, count), crossing);
+  taking = wp_select(graph, passes_half, giving, taking);
+  giving = wp_select(graph, passes_half, fill, giving);
+  return is_left ? (pair){giving, taking} : (pair){taking, giving};
+}
+
+static pair operate(wp_graph *graph, wp_opcode opcode, pair a, pair b) {
+  switch (opcode) {
+    case WP_OP_ADD:
+    case WP_OP_SUB: return add_or_subtract(graph, opcode, a, b);
+    case WP_OP_MUL: return multiply(graph, a, b);
+    case WP_OP_SHL:
+    case WP_OP_LSHR:
+    case WP_OP_ASHR: return shift(graph, opcode, a, b.low);
+    case WP_OP_AND:
+    case WP_OP_OR:
+    case WP_OP_XOR:
+      a.low = wp_binary(graph, opcode, a.low, b.low);
+      a.high = wp_binary(graph, opcode, a.high, b.high);
+      return a;
+    default: wp_refuse(graph, "dividing integers of more than 64 bits is not supported");
+  }
+}
+
+wp_value wp_wide_binary(wp_translator *translator, wp_opcode opcode, wp_value a, wp_value b) {
+  wp_graph *graph = translator->graph;
+  pair first = to_pair(graph, a, opcode == WP_OP_ASHR), second = to_pair(graph, b, false);
+  return from_pair(translator, operate(graph, opcode, first, second), a.type);
+}
+
+wp_node *wp_wide_compare(wp_graph *graph, wp_opcode opcode, wp_value a, wp_value b) {
+  pair first = to_pair(graph, a, opcode == WP_OP_SLESS), second = to_pair(graph, b, opcode == WP_OP_SLESS);
+  wp_node *by_low = wp_binary(graph, opcode == WP_OP_SLESS ? WP_OP_ULESS : opcode, first.low, second.low);
+  wp_node *by_high = wp_binary(graph, opcode, first.high, second.high);
+  return wp_select(graph, wp_binary(graph, WP_OP_EQUAL, first.high, second.high), by_low, by_high);
+}
