@@ -88,7 +88,7 @@ static void gather_incoming(reader *in, const ir_block *block) {
 const wp_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to) {
   static const wp_list none;
   const ir_block *key[] = {from, to};
-  const wp_list *values = wp_map_find(&function->incoming, key, sizeof key);
+  const wp_list *values = wp_map_get(&function->incoming, key, sizeof key);
   return values ? values : &none;
 }
 

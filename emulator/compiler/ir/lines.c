@@ -11,7 +11,7 @@ static void read_field(ir_metadata *node, ir_text name, ir_lexer *lexer) {
 }
 
 static ir_metadata *find_node(ir_module *module, ir_text name) {
-  ir_metadata *node = name.size > 0 ? wp_map_find(&module->metadata, name.start, name.size) : NULL;
+  ir_metadata *node = name.size > 0 ? wp_map_get(&module->metadata, name.start, name.size) : NULL;
   if (!node || node->is_parsed) return node;
   node->is_parsed = true;
   for (ir_lexer lexer = wp_ir_lexer_at(module, node->definition); !ir_at_line_end(&lexer);) {

@@ -28,7 +28,7 @@ static wp_map_entry *find(const wp_map *map, const void *key, size_t size, uint6
   return entry;
 }
 
-void *wp_map_find(const wp_map *map, const void *key, size_t size) {
+void *wp_map_get(const wp_map *map, const void *key, size_t size) {
   wp_map_entry *entry = find(map, key, size, hash_of(key, size));
   return entry ? entry->value : NULL;
 }

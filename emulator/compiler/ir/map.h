@@ -11,7 +11,7 @@ typedef struct {
 } wp_map;
 
 // NULL if the key is absent.
-void *wp_map_find(const wp_map *map, const void *key, size_t size);
+void *wp_map_get(const wp_map *map, const void *key, size_t size);
 
 // Where the key's value is kept, which holds NULL for a new key and never moves. The key is copied.
 void **wp_map_slot(wp_arena *arena, wp_map *map, const void *key, size_t size);

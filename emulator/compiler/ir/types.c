@@ -72,7 +72,7 @@ static uint64_t power_of_two_from(uint64_t least) {
 const ir_type *wp_ir_integer_type(ir_module *module, uint32_t bits) {
   uint64_t bytes = power_of_two_from((bits + 7) / 8);
   ir_type type = {IR_INTEGER, bits, bytes, bytes, .leaf_count = 1, .leaf_bytes = bytes};
-  const ir_type *known = wp_map_find(&module->types, &bits, sizeof bits);
+  const ir_type *known = wp_map_get(&module->types, &bits, sizeof bits);
   if (known) return known;
   if (bits > 128) {
     type.foreign = "an integer of more than 128 bits";
@@ -171,7 +171,7 @@ static const ir_type *parse_sequence(ir_lexer *lexer, ir_type_kind kind, int dep
 }
 
 static const ir_type *type_of_name(const ir_lexer *lexer, int depth) {
-  ir_type_name *name = wp_map_find(&lexer->module->type_names, lexer->token.start, lexer->token.size);
+  ir_type_name *name = wp_map_get(&lexer->module->type_names, lexer->token.start, lexer->token.size);
   if (!name) wp_ir_expected(lexer, "a known type");
   if (!name->type) {
     ir_lexer definition = wp_ir_lexer_at(lexer->module, name->definition);

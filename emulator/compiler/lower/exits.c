@@ -40,7 +40,7 @@ static wp_block *find_gate(pass *self, const wp_loop *loop, wp_block *user) {
     wp_require(self->graph, block->index > loop->first_block);
     key[1] = block;
     *slot = wp_loop_holds(loop, self->dominators[block->index]) ? block
-                                                                : wp_map_find(&self->gates, key, sizeof key);
+                                                                : wp_map_get(&self->gates, key, sizeof key);
   }
   return *slot;
 }

@@ -172,7 +172,7 @@ bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_ac
   wp_value pointers = wp_operand(batch, instruction, 0);
   if (!visit_together(&self, pointers)) {
     wp_lanes left = *wp_active(batch);
-    pointers = wp_widen(&batch->values, pointers, left.warps);
+    pointers = wp_as_wide(&batch->values, pointers, left.warps);
     while (left.warps && batch->state != WP_BATCH_FAULTED) visit_first(&self, pointers, &left);
     wp_release(&batch->values, pointers);
   }

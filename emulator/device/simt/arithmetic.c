@@ -58,8 +58,8 @@ static wp_vector *compute(const context *self, wp_opcode opcode, bool is_long, w
 }
 
 static wp_value compute_longs(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
-  a = wp_widen(self->values, a, self->warps);
-  b = wp_widen(self->values, b, self->warps);
+  a = wp_as_wide(self->values, a, self->warps);
+  b = wp_as_wide(self->values, b, self->warps);
   wp_vector *result = compute(self, opcode, true, a, b);
   wp_release(self->values, a);
   wp_release(self->values, b);

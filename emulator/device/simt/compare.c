@@ -59,8 +59,8 @@ static wp_vector *compare_longs(wp_values *values, wp_opcode opcode, wp_value a,
   wp_value words[2];
   if (!is_overflow_test(opcode) && wp_as_word(values, a, &words[0]) && wp_as_word(values, b, &words[1]))
     return compare_lanes(values, opcode, false, words[0], words[1], warps);
-  a = wp_widen(values, a, warps);
-  b = wp_widen(values, b, warps);
+  a = wp_as_wide(values, a, warps);
+  b = wp_as_wide(values, b, warps);
   wp_vector *mask = compare_lanes(values, opcode, true, a, b, warps);
   wp_release(values, a);
   wp_release(values, b);

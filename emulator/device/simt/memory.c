@@ -64,7 +64,7 @@ static void store(wp_batch *batch, const wp_access *access, void *context) {
 
 void wp_execute_store(wp_batch *batch, const wp_instruction *instruction) {
   wp_value values = wp_operand(batch, instruction, 1);
-  values = instruction->type == WP_TYPE_LONG ? wp_widen(&batch->values, values, wp_active(batch)->warps)
+  values = instruction->type == WP_TYPE_LONG ? wp_as_wide(&batch->values, values, wp_active(batch)->warps)
                                              : wp_retain(values);
   wp_visit_accesses(batch, instruction, store, &values);
   wp_release(&batch->values, values);

@@ -4,7 +4,7 @@ const uint64_t wp_zero_lanes[WP_MAX_WARPS] = {0};
 
 static bool fits_word(int64_t number) { return number == (int32_t)number; }
 
-wp_value wp_widen(wp_values *values, wp_value value, uint64_t warps) {
+wp_value wp_as_wide(wp_values *values, wp_value value, uint64_t warps) {
   if (!value.vector || value.vector->is_wide) return wp_retain(value);
   wp_vector *wide = wp_new_vector(values, true, warps);
   wp_source words = wp_source_of((wp_value){0, value.vector});
@@ -74,8 +74,8 @@ wp_value wp_choose(wp_values *values, wp_register_type type, const uint32_t *bit
     select_into(values, result, bits, chosen, other, warps);
     return result;
   }
-  chosen = wp_widen(values, chosen, warps);
-  other = wp_widen(values, other, warps);
+  chosen = wp_as_wide(values, chosen, warps);
+  other = wp_as_wide(values, other, warps);
   select_into(values, result, bits, chosen, other, warps);
   wp_release(values, chosen);
   wp_release(values, other);

@@ -125,7 +125,7 @@ static inline int64_t wp_width_of(wp_span span) { return (int64_t)span.high - sp
 // Each of these gives a value with a reference of its own, and leaves those of its operands alone.
 
 // The same long, wide or uniform.
-wp_value wp_widen(wp_values *values, wp_value value, uint64_t warps);
+wp_value wp_as_wide(wp_values *values, wp_value value, uint64_t warps);
 
 // `of_each_warp` is changed.
 wp_value wp_fill_warps(wp_values *values, wp_register_type type, uint64_t *of_each_warp, uint64_t warps);
