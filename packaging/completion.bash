@@ -7,7 +7,7 @@ _warpool() {
   if ((COMP_CWORD == ${#command[@]})); then
     words="$("$program" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }') --help --version"
   elif [[ $word == -* ]]; then
-    words=$("$program" "${command[@]}" --help 2>/dev/null | sed -nE 's/^ {2,6}(-., )?(--[a-z0-9-]+).*/\2/p')
+    words=$("$program" "${command[@]}" --help 2>/dev/null | sed -nE 's/^ {2,6}(-., )?(--[a-z0-9-]+|-[A-Z] ).*/\2/p')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

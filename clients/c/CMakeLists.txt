@@ -1,7 +1,7 @@
 # Compiled once, for the shared library and for the command line, which then needs no library path.
-add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c copy.c dial.c failure.c json.c mapping.c
-                             outbox.c payloads.c reply.c request.c transport.c)
-target_link_libraries(wp_client PUBLIC wp_protocol PkgConfig::JANSSON)
+add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c copy.c dial.c failure.c forecast.c json.c
+                             kernel.c mapping.c outbox.c payloads.c reply.c request.c sources.c transport.c)
+target_link_libraries(wp_client PUBLIC wp_protocol wp_compiler PkgConfig::JANSSON)
 
 add_library(libwarpool SHARED)
 target_link_libraries(libwarpool PRIVATE wp_client)

@@ -5,6 +5,7 @@
 #include "clients/c/chunks.h"
 #include "clients/c/copy.h"
 #include "clients/c/failure.h"
+#include "clients/c/forecast.h"
 #include "clients/c/request.h"
 
 enum {
@@ -77,44 +78,6 @@ static warpool_status upload_inputs(bulk_call *call) {
   return WARPOOL_OK;
 }
 
-// The tensors in a reply: a list of outputs, or the whole of it.
-static msgpack_object_array tensors_of(warpool_reply *reply) {
-  const msgpack_object *outputs = wp_map_find(&reply->body, "outputs");
-  if (outputs && outputs->type == MSGPACK_OBJECT_ARRAY) return outputs->via.array;
-  return (msgpack_object_array){1, &reply->body};
-}
-
-static wp_tensor_type type_of(const msgpack_object *map) {
-  wp_tensor_type type;
-  wp_error ignored;
-  return wp_tensor_type_decode(map, "", &type, &ignored) ? type : (wp_tensor_type){.shape.rank = 1};
-}
-
-// Asks for the outputs' types alone. NULL if it is refused, which the call itself will then explain.
-static warpool_reply *foresee(const bulk_call *call) {
-  static const char *const run_only[] = {"mode", "return", "deadline_ms"};
-  wp_wire_tensor types[WP_MAX_PAYLOADS];
-  warpool_request probe = call->request;
-  probe.params = json_copy(probe.params);
-  probe.tensors = types;
-  for (size_t i = 0; i < probe.tensor_count; i++) types[i] = (wp_wire_tensor){.type = call->tensors[i].type};
-  if (wp_request_is(&probe, "get")) {
-    json_object_update_new(probe.params, json_pack("{si si}", "offset", 0, "length", 0));
-  } else {
-    probe.method = "plan";
-    for (int i = 0; i < WP_COUNT(run_only); i++) json_object_del(probe.params, run_only[i]);
-  }
-  warpool_reply *reply = NULL;
-  if (wp_client_call(call->client, &probe, &reply, NULL) != WARPOOL_OK) drop_reply(&reply);
-  json_decref(probe.params);
-  return reply;
-}
-
-static int64_t bytes_of(const msgpack_object *map) {
-  wp_tensor_type type = type_of(map);
-  return wp_tensor_bytes(&type);
-}
-
 static bool reserve_outputs(bulk_call *call, uint32_t count) {
   call->outputs = (warpool_buffer **)calloc(count, sizeof(warpool_buffer *));
   call->output_count = call->outputs ? count : 0;
@@ -129,11 +92,11 @@ static void release_outputs(bulk_call *call) {
 }
 
 // The biggest output that is worth a segment and has none, or -1.
-static int next_to_share(const bulk_call *call, msgpack_object_array outputs) {
+static int next_to_share(const bulk_call *call, const wp_forecast *outputs) {
   int next = -1;
   int64_t most = call->client->shared_bytes / LEAST_SHARE;
-  for (int i = 0; i < (int)outputs.size; i++) {
-    int64_t bytes = call->outputs[i] ? 0 : bytes_of(&outputs.ptr[i]);
+  for (int i = 0; i < (int)outputs->count; i++) {
+    int64_t bytes = call->outputs[i] ? 0 : outputs->bytes[i];
     if (bytes <= most) continue;
     most = bytes;
     next = i;
@@ -142,12 +105,12 @@ static int next_to_share(const bulk_call *call, msgpack_object_array outputs) {
 }
 
 // The biggest go first, or a smaller one would take the idle segment of a sibling, and hold twice its size.
-static void lease_outputs(bulk_call *call, msgpack_object_array outputs) {
+static void lease_outputs(bulk_call *call, const wp_forecast *outputs) {
   int64_t total = 0;
-  for (uint32_t i = 0; i < outputs.size; i++) total = wp_add_sat(total, bytes_of(&outputs.ptr[i]));
-  if (total < call->client->shared_bytes || !reserve_outputs(call, outputs.size)) return;
+  for (uint32_t i = 0; i < outputs->count; i++) total = wp_add_sat(total, outputs->bytes[i]);
+  if (total == 0 || total < call->client->shared_bytes || !reserve_outputs(call, outputs->count)) return;
   for (int i = next_to_share(call, outputs); i >= 0; i = next_to_share(call, outputs)) {
-    call->outputs[i] = wp_segment_lease(call->client, bytes_of(&outputs.ptr[i]));
+    call->outputs[i] = wp_segment_lease(call->client, outputs->bytes[i]);
     if (!call->outputs[i]) return;
     call->outputs[i]->in_reply = true;
   }
@@ -165,24 +128,23 @@ static json_t *places_of(const bulk_call *call) {
 }
 
 static void route_outputs(bulk_call *call) {
-  warpool_reply *foreseen = foresee(call);
-  if (!foreseen) return;
-  msgpack_object_array outputs = tensors_of(foreseen);
-  lease_outputs(call, outputs);
-  for (uint32_t i = 0; i < outputs.size; i++) {
+  wp_forecast outputs;
+  wp_forecast_outputs(call->client, &call->request, &outputs);
+  lease_outputs(call, &outputs);
+  for (uint32_t i = 0; i < outputs.count; i++) {
     bool is_shared = i < call->output_count && call->outputs[i];
-    call->downloads |= !is_shared && bytes_of(&outputs.ptr[i]) > call->client->inline_bytes;
+    call->downloads |= !is_shared && outputs.bytes[i] > call->client->inline_bytes;
   }
   if (call->downloads) release_outputs(call);
   if (call->outputs) {
     json_object_set_new(call->request.params, "into", places_of(call));
   } else if (call->downloads && wp_request_is(&call->request, "get")) {
-    *call->reply = foreseen;  // it lacks only the data
+    *call->reply = outputs.reply;  // it lacks only the data
     return;
   } else if (call->downloads) {
     json_object_set_new(call->request.params, "return", json_string("ids"));
   }
-  warpool_reply_free(foreseen);
+  warpool_reply_free(outputs.reply);
 }
 
 static int64_t integer_in(const msgpack_object *map, const char *key) {
@@ -191,12 +153,12 @@ static int64_t integer_in(const msgpack_object *map, const char *key) {
 }
 
 static warpool_status check_shared(bulk_call *call) {
-  msgpack_object_array outputs = tensors_of(*call->reply);
+  msgpack_object_array outputs = wp_reply_tensors(*call->reply);
   bool in_place = outputs.size == call->output_count;
   for (uint32_t i = 0; i < outputs.size && in_place; i++) {
     const msgpack_object *map = &outputs.ptr[i];
-    in_place =
-        !call->outputs[i] || (integer_in(map, "offset") == 0 && bytes_of(map) <= call->outputs[i]->bytes);
+    in_place = !call->outputs[i] ||
+               (integer_in(map, "offset") == 0 && wp_described_bytes(map) <= call->outputs[i]->bytes);
   }
   if (in_place) return WARPOOL_OK;
   drop_reply(call->reply);
@@ -205,7 +167,7 @@ static warpool_status check_shared(bulk_call *call) {
 
 // A run's outputs are freed whatever happens; the tensor of a `get` is the caller's.
 static warpool_status download_outputs(bulk_call *call) {
-  msgpack_object_array outputs = tensors_of(*call->reply);
+  msgpack_object_array outputs = wp_reply_tensors(*call->reply);
   const bool reserved = reserve_outputs(call, outputs.size);
   const json_t *named = json_object_get(call->request.params, "id");
   warpool_status status = WARPOOL_OK;
@@ -213,7 +175,8 @@ static warpool_status download_outputs(bulk_call *call) {
   for (uint32_t i = 0; i < outputs.size; i++) {
     int64_t id = named ? json_integer_value(named) : integer_in(&outputs.ptr[i], "id");
     if (status == WARPOOL_OK) {
-      warpool_buffer *output = reserved ? call->outputs[i] = wp_heap_buffer(bytes_of(&outputs.ptr[i])) : NULL;
+      warpool_buffer *output =
+          reserved ? call->outputs[i] = wp_heap_buffer(wp_described_bytes(&outputs.ptr[i])) : NULL;
       status = output ? wp_download(call->client, id, output->data, output->bytes, &refusal, call->error)
                       : wp_client_fail(call->error, WARPOOL_NO_MEMORY, "no memory for the outputs");
     }
@@ -253,7 +216,8 @@ static warpool_status call_in_bulk(warpool_client *client, const warpool_request
   wp_segments_disown(client, REUSABLE_RESULTS);
   warpool_status status = perform(&call);
   wp_segments_unpin(client);
-  if (status == WARPOOL_OK && call.outputs) wp_client_reply_attach(*reply, tensors_of(*reply), call.outputs);
+  if (status == WARPOOL_OK && call.outputs)
+    wp_client_reply_attach(*reply, wp_reply_tensors(*reply), call.outputs);
   if (status != WARPOOL_OK) release_outputs(&call);
   warpool_buffer_free(call.inputs);
   json_decref(call.request.params);
@@ -264,8 +228,8 @@ static bool refused_as(const warpool_reply *reply, wp_code code) {
   return reply && reply->refused && wp_value_is(wp_map_find(&reply->body, "code"), wp_code_names[code]);
 }
 
-warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
-                            warpool_error *error) {
+static warpool_status call_with_retry(warpool_client *client, const warpool_request *request,
+                                      warpool_reply **reply, warpool_error *error) {
   *reply = NULL;
   bool bulk = request->input_bytes >= wp_min(client->shared_bytes, client->inline_bytes) ||
               (request->returns_data && wp_request_is(request, "get"));
@@ -280,5 +244,12 @@ warpool_status warpool_call(warpool_client *client, const warpool_request *reque
   client->shared_bytes = INT64_MAX;
   status = call_in_bulk(client, request, reply, error);
   client->shared_bytes = usual;
+  return status;
+}
+
+warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                            warpool_error *error) {
+  warpool_status status = call_with_retry(client, request, reply, error);
+  if (*reply && request->kernel) warpool_reply_add_source(*reply, request->kernel);
   return status;
 }

@@ -10,6 +10,7 @@ static const char *const codes[] = {
     [WARPOOL_INVALID] = "invalid_argument",
     [WARPOOL_NO_MEMORY] = "no_memory",
     [WARPOOL_DISCONNECTED] = "disconnected",
+    [WARPOOL_COMPILE_ERROR] = "compile_error",
 };
 
 warpool_status wp_client_fail(warpool_error *error, warpool_status status, const char *format, ...) {

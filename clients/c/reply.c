@@ -82,8 +82,21 @@ void warpool_reply_free(warpool_reply *reply) {
   for (int i = 0; i < reply->payload_count; i++) warpool_buffer_free(reply->payloads[i]);
   for (int i = 0; i < reply->attached_count; i++) warpool_buffer_free(reply->attached[i]);
   free((void *)reply->attached);
+  msgpack_zone_free(reply->additions);
   free(reply->json);
   free(reply);
+}
+
+msgpack_object_array wp_reply_tensors(warpool_reply *reply) {
+  const msgpack_object *outputs = wp_map_find(&reply->body, "outputs");
+  if (outputs && outputs->type == MSGPACK_OBJECT_ARRAY) return outputs->via.array;
+  return (msgpack_object_array){1, &reply->body};
+}
+
+int64_t wp_described_bytes(const msgpack_object *map) {
+  wp_tensor_type type;
+  wp_error ignored;
+  return wp_tensor_type_decode(map, "", &type, &ignored) ? wp_tensor_bytes(&type) : 0;
 }
 
 // The bin is given no size, since it could not hold every tensor's.
@@ -110,6 +123,22 @@ void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, 
     wp_buffer_lend(buffers[i]);
     name_data(&tensors.ptr[i], buffers[i]->data);
   }
+}
+
+void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
+                              msgpack_object_str text) {
+  msgpack_object_map *entries = (msgpack_object_map *)&map->via.map;
+  size_t bytes = entries->size * sizeof(msgpack_object_kv);
+  if (!reply->additions) reply->additions = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+  if (!reply->additions) return;
+  msgpack_object_kv *grown =
+      msgpack_zone_malloc(reply->additions, aligned(bytes + sizeof *grown + text.size));
+  if (!grown) return;
+  memcpy(grown, entries->ptr, bytes);
+  text.ptr = memcpy(grown + entries->size + 1, text.ptr, text.size);
+  grown[entries->size] = (msgpack_object_kv){{MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(key), key}}},
+                                             {MSGPACK_OBJECT_STR, {.str = text}}};
+  *entries = (msgpack_object_map){entries->size + 1, grown};
 }
 
 static warpool_buffer **find_holder(warpool_buffer **buffers, int count, const void *data) {

@@ -11,7 +11,8 @@ struct warpool_reply {
   TAILQ_ENTRY(warpool_reply) link;  // while the client holds it
   uint32_t id;
   bool refused;
-  char *json;  // made on demand
+  char *json;               // made on demand
+  msgpack_zone *additions;  // holds what the client added to `body`, if anything
   int attached_count;
   warpool_buffer **attached;  // each holds a tensor that came by another way, or is NULL
   int payload_count;
@@ -22,9 +23,19 @@ struct warpool_reply {
 // Makes the reader's current message outlive it. NULL if memory ran out.
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader);
 
+// The maps of the tensors in a reply: a list of outputs, or the whole of it.
+msgpack_object_array wp_reply_tensors(warpool_reply *reply);
+
+// The size of the tensor that such a map describes, or else 0.
+int64_t wp_described_bytes(const msgpack_object *map);
+
 // Gives the reply the buffers, one or NULL for each of the tensors' maps, and makes each map name its
 // buffer's data in place of where that was. Takes over the list, which is from malloc.
 void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, warpool_buffer **buffers);
+
+// Adds a copy of the text to one of the reply's maps, under a static key. It is left out if memory runs out.
+void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
+                              msgpack_object_str text);
 
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "clients/c/failure.h"
+#include "clients/c/forecast.h"
 #include "clients/c/json.h"
 #include "protocol/rpc.h"
 #include "protocol/scanner.h"
@@ -52,6 +53,8 @@ void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_p
     if (request->tensor_count == 0 || strcmp(key, "inputs") != 0) wp_pack_json(packer, key, value);
   }
   if (request->tensor_count > 0) pack_tensors(request, packer);
+  if (request->bytecode.data)
+    wp_pack_bin(packer, "kernel", request->bytecode.data, request->bytecode.bytes, NULL);
   if (request->chunk.iov_len)
     wp_pack_bin(packer, "data", request->chunk.iov_base, request->chunk.iov_len, NULL);
   wp_request_end(packer);
@@ -121,23 +124,30 @@ static bool check_places(const warpool_request *request, wp_error *error) {
                  nulls, request->tensor_count);
 }
 
+static bool is_word(const json_t *value, const char *word) {
+  return json_is_string(value) && strcasecmp(json_string_value(value), word) == 0;
+}
+
+static bool set_kernel(warpool_request *request, const warpool_kernel *kernel, wp_error *error) {
+  if (!kernel) return true;
+  if (json_object_get(request->params, "kernel"))
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "the kernel is given twice: compiled, and under the key kernel");
+  const warpool_kernel_info *info = warpool_kernel_describe(kernel);
+  request->kernel = kernel;
+  request->bytecode =
+      is_word(json_object_get(request->params, "mode"), "checked") ? info->checked : info->fast;
+  return true;
+}
+
 static bool returns_data(const warpool_request *request) {
   const json_t *params = request->params;
   if (json_object_get(params, "into")) return false;
   if (wp_request_is(request, "get"))
     return !json_object_get(params, "offset") && !json_object_get(params, "length");
   const json_t *form = json_object_get(params, "return");
-  return wp_request_is(request, "run") &&
-         (!form || (json_is_string(form) && strcasecmp(json_string_value(form), "tensors") == 0));
-}
-
-// Inputs that do not travel still hint at the size of the outputs.
-static int64_t described_bytes(const json_t *params) {
-  const json_t *shape = json_object_get(json_array_get(json_object_get(params, "inputs"), 0), "shape");
-  int64_t bytes = shape ? sizeof(float) : 0;
-  for (size_t i = 0; i < json_array_size(shape); i++)
-    bytes = wp_mul_sat(bytes, wp_max(json_integer_value(json_array_get(shape, i)), 0));
-  return bytes;
+  return (wp_request_is(request, "run") || wp_request_is(request, "launch")) &&
+         (!form || is_word(form, "tensors"));
 }
 
 static void keep_encoding(warpool_request *request, const wp_packer *packer) {
@@ -153,6 +163,7 @@ static bool encode(warpool_request *request, wp_error *error) {
   wp_wire_tensor tensors[WP_MAX_PAYLOADS];
   warpool_request sample = *request;
   sample.tensors = tensors;
+  if (sample.bytecode.bytes >= WP_PAYLOAD_BYTES) sample.bytecode.data = NULL;
   for (size_t i = 0; i < request->tensor_count; i++) {
     tensors[i] = request->tensors[i];
     if (wp_tensor_bytes(&tensors[i].type) >= WP_PAYLOAD_BYTES) tensors[i].form = WP_TENSOR_TYPE_ONLY;
@@ -164,13 +175,15 @@ static bool encode(warpool_request *request, wp_error *error) {
     state =
         wp_scan(&scanner, &wp_request_limits, (const uint8_t *)packer.buffer, (int64_t)packer.used, error);
   }
-  if (state == WP_SCAN_DONE && request->tensor_count == 0) keep_encoding(request, &packer);
+  if (state == WP_SCAN_DONE && request->tensor_count == 0 && !request->kernel)
+    keep_encoding(request, &packer);
   wp_packer_destroy(&packer);
   return state == WP_SCAN_DONE;
 }
 
-warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
-                                     size_t tensor_count, warpool_error *error) {
+warpool_request *warpool_kernel_request(const warpool_kernel *kernel, const char *method, const char *params,
+                                        const warpool_tensor *tensors, size_t tensor_count,
+                                        warpool_error *error) {
   warpool_request *request = calloc(
       1, sizeof *request + (tensor_count > WP_MAX_PAYLOADS ? 0 : tensor_count) * sizeof(wp_wire_tensor));
   if (request)
@@ -179,16 +192,22 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
   if (!request || !request->method) {
     wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
   } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
-             check_places(request, &cause) && encode(request, &cause)) {
+             check_places(request, &cause) && set_kernel(request, kernel, &cause) &&
+             encode(request, &cause)) {
     request->returns_data = returns_data(request);
     if (request->returns_data)
-      request->input_bytes = wp_max(request->input_bytes, described_bytes(request->params));
+      request->input_bytes = wp_max(request->input_bytes, wp_guess_output_bytes(request));
     return request;
   } else {
     wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
   }
   warpool_request_free(request);
   return NULL;
+}
+
+warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
+                                     size_t tensor_count, warpool_error *error) {
+  return warpool_kernel_request(NULL, method, params, tensors, tensor_count, error);
 }
 
 void warpool_request_free(warpool_request *request) {

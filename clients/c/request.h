@@ -10,13 +10,15 @@
 struct warpool_request {
   const char *method;
   json_t *params;
-  char *encoded;  // the whole message, unless it has tensors
+  char *encoded;  // the whole message, unless it has tensors or a kernel
   size_t encoded_bytes;
   size_t tensor_count;
   wp_wire_tensor *tensors;
-  struct iovec chunk;   // the `data` of a part of an upload
-  int64_t input_bytes;  // of the tensors, and roughly of those that `params` describes
-  bool returns_data;    // and leaves it to the library how
+  const warpool_kernel *kernel;
+  warpool_bytes bytecode;  // that kernel's, for the mode
+  struct iovec chunk;      // the `data` of a part of an upload
+  int64_t input_bytes;     // of the tensors, or roughly of those that `params` describes if that is more
+  bool returns_data;       // and leaves it to the library how
 };
 
 static inline bool wp_request_is(const warpool_request *request, const char *method) {

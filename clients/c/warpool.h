@@ -4,12 +4,14 @@
 // send it as often as you like: with warpool_call, which waits, or with warpool_send and warpool_receive,
 // which keep many in flight.
 //
-// Ownership: the caller frees each client, request, reply and buffer, in any order once no request is in
-// flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be NULL.
-// Threads: a client or a reply serves one thread at a time. A request never changes, so it may be shared.
-// Forks: parent and child each have their own copy of every reply and buffer, as of any other memory.
+// Ownership: the caller frees each client, request, reply, buffer and kernel, in any order once no request is
+// in flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be
+// NULL. Threads: a client or a reply serves one thread at a time. A request or a kernel never changes, so it
+// may be shared. Forks: parent and child each have their own copy of every reply and buffer, as of any other
+// memory.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,14 +24,16 @@ typedef struct warpool_client warpool_client;
 typedef struct warpool_request warpool_request;
 typedef struct warpool_reply warpool_reply;
 typedef struct warpool_buffer warpool_buffer;
+typedef struct warpool_kernel warpool_kernel;
 
 typedef enum {
   WARPOOL_OK,
-  WARPOOL_REFUSED,       // the daemon answered with an error; the connection carries on
-  WARPOOL_TIMEOUT,       // no reply yet; requests stay in flight
-  WARPOOL_INVALID,       // a bad argument; nothing was sent
-  WARPOOL_NO_MEMORY,     // for a request or for its outputs; the connection carries on
-  WARPOOL_DISCONNECTED,  // no connection was made, or it is lost; only warpool_close is left to do
+  WARPOOL_REFUSED,        // the daemon answered with an error; the connection carries on
+  WARPOOL_TIMEOUT,        // no reply yet; requests stay in flight
+  WARPOOL_INVALID,        // a bad argument; nothing was sent
+  WARPOOL_NO_MEMORY,      // for a request or for its outputs; the connection carries on
+  WARPOOL_DISCONNECTED,   // no connection was made, or it is lost; only warpool_close is left to do
+  WARPOOL_COMPILE_ERROR,  // a kernel does not compile
 } warpool_status;
 
 typedef struct {
@@ -91,6 +95,61 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
 
 // Not while it is in flight: wait for its reply, or close the client.
 void warpool_request_free(warpool_request *request);
+
+// ---- Users' kernels
+
+// Zero means the default, for every field. Each list ends with NULL.
+typedef struct {
+  const char *entry;  // with any template arguments; the default is the file's only one
+  const char *const *include_dirs;
+  const char *const *defines;  // "NAME" or "NAME=VALUE"
+  const char *const
+      *clang;  // the words of its command; the default is $WARPOOL_CLANG, or else the one on PATH
+} warpool_compile_options;
+
+// Compiles a source file, with no daemon. Returns NULL on failure. A message holds only the start of clang's
+// words, so `*diagnostics` gets all of them, to be given to free(), or else NULL. `options` and
+// `diagnostics` may be NULL.
+warpool_kernel *warpool_compile(const char *path, const warpool_compile_options *options, char **diagnostics,
+                                warpool_error *error);
+
+typedef struct {
+  const char *name;
+  const char *dtype;  // of the number, or of what it points to; NULL for void or a class
+  bool is_pointer;
+} warpool_parameter;
+
+typedef struct {
+  const void *data;
+  size_t bytes;
+} warpool_bytes;
+
+typedef struct {
+  const char *entry;
+  bool is_mixed;  // it starts its own threads, so a launch has no `block`
+  size_t parameter_count;
+  const warpool_parameter *parameters;
+  const char *const *files;     // the caller's own that compiling read, up to NULL; none if it was loaded
+  warpool_bytes fast, checked;  // the bytecode for each mode
+  warpool_bytes image;          // the whole kernel with its source text, for warpool_kernel_load
+} warpool_kernel_info;
+
+const warpool_kernel_info *warpool_kernel_describe(const warpool_kernel *kernel);
+
+// Copies an image that this version of the library made. Returns NULL on failure.
+warpool_kernel *warpool_kernel_load(const void *image, size_t bytes, warpool_error *error);
+
+// As warpool_request_new, for a method that takes a `kernel`, such as "launch". It adds the bytecode for the
+// `mode` in `params`. The kernel is needed whenever the request is sent.
+warpool_request *warpool_kernel_request(const warpool_kernel *kernel, const char *method, const char *params,
+                                        const warpool_tensor *tensors, size_t tensor_count,
+                                        warpool_error *error);
+
+// Adds the text of source lines, as it was when they were compiled: `source` and `other_source` to a fault,
+// and `source` to each of `profile.lines`. warpool_call does so itself; after warpool_receive, call it first.
+void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel);
+
+void warpool_kernel_free(warpool_kernel *kernel);
 
 // ---- Blocking calls
 

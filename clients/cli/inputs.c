@@ -32,13 +32,19 @@ bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error 
   return shape_from_json(json_object_get(map, "shape"), &type->shape, error);
 }
 
-bool wp_reply_data(const warpool_reply *reply, const char *path, wp_tensor_view *view, wp_error *error) {
+static bool reply_data(const warpool_reply *reply, const char *path, wp_tensor_view *view, wp_error *error) {
   warpool_tensor tensor;
   if (warpool_reply_tensor(reply, path, &tensor, NULL) != WARPOOL_OK ||
       tensor.bytes != (size_t)wp_tensor_bytes(&view->type))
     return wp_fail(error, WP_NOT_FOUND, "the daemon's reply lacks a tensor as it was planned");
   view->data = tensor.data;
   return true;
+}
+
+bool wp_reply_output(const warpool_reply *reply, int position, wp_tensor_view *view, wp_error *error) {
+  char path[32];
+  snprintf(path, sizeof path, "outputs.%d", position);
+  return reply_data(reply, path, view, error);
 }
 
 static bool read_operand(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
@@ -73,7 +79,7 @@ static bool read_input(const char *path, bool with_data, json_t *job, wp_tensor_
   return true;
 }
 
-static warpool_tensor to_library(const wp_tensor_view *view) {
+warpool_tensor wp_tensor_for_library(const wp_tensor_view *view) {
   warpool_tensor tensor = {.dtype = wp_dtypes[view->type.dtype].name,
                            .rank = view->type.shape.rank,
                            .data = view->data,
@@ -152,7 +158,8 @@ static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) 
   } else if (!read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error)) {
     return wp_session_fail(session, &error);
   }
-  for (size_t i = 0; i < inputs->count; i++) inputs->tensors[i] = to_library(&inputs->files[i].tensor);
+  for (size_t i = 0; i < inputs->count; i++)
+    inputs->tensors[i] = wp_tensor_for_library(&inputs->files[i].tensor);
   return true;
 }
 
@@ -177,8 +184,7 @@ static bool fetch_input(wp_session *session, const json_t *generated, warpool_re
   json_decref(resident);
   if (!*reply) return false;
   wp_error error;
-  return (wp_tensor_type_from_json(generated, &view->type, &error) &&
-          wp_reply_data(*reply, "", view, &error)) ||
+  return (wp_tensor_type_from_json(generated, &view->type, &error) && reply_data(*reply, "", view, &error)) ||
          wp_session_fail(session, &error);
 }
 

@@ -26,8 +26,10 @@ bool wp_inputs_describe(wp_session *session);
 // The type stated by the `dtype` and `shape` of a map.
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);
 
-// Points a view that has its type to the data of the reply's tensor at `path`, which must be of that size.
-bool wp_reply_data(const warpool_reply *reply, const char *path, wp_tensor_view *view, wp_error *error);
+warpool_tensor wp_tensor_for_library(const wp_tensor_view *view);
+
+// Points a view that has its type to the data of the reply's output, which must be of that size.
+bool wp_reply_output(const warpool_reply *reply, int position, wp_tensor_view *view, wp_error *error);
 
 // Generated tensors of these types, which are a plan's `inputs`. `generator` may have fill, seed and range.
 // Each input takes the next seed, and a bool is always random over both values.

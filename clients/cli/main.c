@@ -11,9 +11,9 @@
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
-static const wp_command *const commands[] = {&wp_run_command,  &wp_plan_command,  &wp_profile_command,
-                                             &wp_tune_command, &wp_check_command, &wp_sweep_command,
-                                             &wp_load_command, &wp_stats_command, &wp_info_command};
+static const wp_command *const commands[] = {
+    &wp_run_command,    &wp_plan_command,  &wp_profile_command, &wp_tune_command,  &wp_check_command,
+    &wp_launch_command, &wp_sweep_command, &wp_load_command,    &wp_stats_command, &wp_info_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);

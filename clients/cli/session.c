@@ -6,6 +6,7 @@
 
 #include "clients/c/failure.h"
 #include "clients/cli/files/contents.h"
+#include "clients/cli/files/standard.h"
 #include "clients/cli/options/flag.h"
 #include "clients/cli/view/text.h"
 
@@ -21,6 +22,20 @@ void wp_session_free(wp_session *session) {
   json_decref(session->files);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
+}
+
+bool wp_session_use_file(wp_session *session, const char *path, wp_access access, const char *purpose,
+                         wp_error *error) {
+  if (access == WP_WRITTEN && wp_names_standard_output(path)) session->out = stderr;
+  return wp_file_uses_add(&session->uses, path, access, purpose, error);
+}
+
+bool wp_session_use_result(wp_session *session, wp_error *error) {
+  if (session->out != stdout ||
+      wp_file_uses_add(&session->uses, "/dev/stdout", WP_WRITTEN, "the result's", error))
+    return true;
+  session->out = stderr;
+  return false;
 }
 
 static void record(wp_session *session, const char *code, const char *message) {
@@ -43,6 +58,7 @@ static json_t *parse_reply(warpool_reply *reply) {
 bool wp_session_fail_call(wp_session *session, const warpool_error *error) {
   record(session, error->code, error->message);
   if (error->status == WARPOOL_DISCONNECTED) session->status = WP_EXIT_NO_CONNECTION;
+  if (error->status == WARPOOL_COMPILE_ERROR) session->status = WP_EXIT_BAD_INPUT;
   return false;
 }
 
@@ -88,12 +104,13 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
   return session->client != NULL;
 }
 
-warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
-                               const warpool_tensor *tensors, size_t tensor_count) {
+warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel *kernel, const char *method,
+                                      const json_t *params, const warpool_tensor *tensors,
+                                      size_t tensor_count) {
   warpool_error error;
   warpool_reply *reply = NULL;
   char *text = json_dumps(params, JSON_COMPACT);
-  warpool_request *request = warpool_request_new(method, text, tensors, tensor_count, &error);
+  warpool_request *request = warpool_kernel_request(kernel, method, text, tensors, tensor_count, &error);
   free(text);
   if (!request || !wp_session_connect(session, &error) ||
       warpool_call(session->client, request, &reply, &error) != WARPOOL_OK) {
@@ -104,6 +121,11 @@ warpool_reply *wp_session_call(wp_session *session, const char *method, const js
   }
   warpool_request_free(request);
   return reply;
+}
+
+warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
+                               const warpool_tensor *tensors, size_t tensor_count) {
+  return wp_session_call_kernel(session, NULL, method, params, tensors, tensor_count);
 }
 
 json_t *wp_session_result(wp_session *session, warpool_reply *reply) {

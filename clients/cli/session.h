@@ -23,6 +23,13 @@ typedef struct {
 void wp_session_init(wp_session *session);
 void wp_session_free(wp_session *session);
 
+// Adds a file to `uses`. If an output is standard output, the result goes to standard error.
+bool wp_session_use_file(wp_session *session, const char *path, wp_access access, const char *purpose,
+                         wp_error *error);
+
+// After all the files: the result is an output too, as in `warpool plan job.json >> job.json`.
+bool wp_session_use_result(wp_session *session, wp_error *error);
+
 // Records the failure and returns false.
 bool wp_session_fail(wp_session *session, const wp_error *error);
 
@@ -36,6 +43,11 @@ bool wp_session_connect(wp_session *session, warpool_error *error);
 // succeeded.
 warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
                                const warpool_tensor *tensors, size_t tensor_count);
+
+// The same, with a kernel's bytecode.
+warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel *kernel, const char *method,
+                                      const json_t *params, const warpool_tensor *tensors,
+                                      size_t tensor_count);
 
 // The reply as JSON; NULL, with the failure recorded, if there is none.
 json_t *wp_session_result(wp_session *session, warpool_reply *reply);

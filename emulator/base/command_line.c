@@ -6,13 +6,15 @@
 
 enum { HELP_COLUMN = 29, HELP_WIDTH = 80 - HELP_COLUMN };
 
-// `word` is "--name" or "--name=VALUE".
-static int find_option(const wp_command_line *line, const char *word) {
-  if (strncmp(word, "--", 2) != 0) return -1;
-  size_t length = strcspn(word + 2, "=");
+// `word` is "--name", "--name=VALUE", "-N" or "-NVALUE". `attached` gets that value, or NULL.
+static int find_option(const wp_command_line *line, const char *word, const char **attached) {
+  const bool is_long = word[1] == '-';
+  const char *typed = word + 1 + is_long;
+  size_t length = is_long ? strcspn(typed, "=") : 1;
+  *attached = typed[length] ? typed + length + is_long : NULL;
   for (int row = 0; row < line->option_count; row++) {
     const char *name = line->options[row].name;
-    if (strlen(name) == length && strncmp(name, word + 2, length) == 0) return row;
+    if (strlen(name) == length && strncmp(name, typed, length) == 0 && is_long == (length > 1)) return row;
   }
   return -1;
 }
@@ -25,7 +27,7 @@ static int refuse_unknown(const wp_command_line *line, const char *word, wp_erro
       wp_name_nearest((wp_names){line->options, sizeof(wp_option), line->option_count}, name);
   wp_error_set(error, WP_INVALID_ARGUMENT, "%.64s: unknown option; ", word);
   if (nearest) {
-    wp_error_append(error, "did you mean --%s?", nearest);
+    wp_error_append(error, "did you mean %s%s?", wp_option_dashes(nearest), nearest);
   } else {
     wp_error_append(error, "--help lists the options");
   }
@@ -47,15 +49,15 @@ int wp_command_line_next(wp_command_line *line, const char **text, wp_error *err
   line->words++;
   if (line->past_options || word[0] != '-' || !word[1]) return WP_OPERAND;
 
-  int row = find_option(line, strcmp(word, "-h") == 0 ? "--help" : word);
+  const char *attached = NULL;
+  int row = find_option(line, strcmp(word, "-h") == 0 ? "--help" : word, &attached);
   if (row < 0) return refuse_unknown(line, word, error);
-  const char *equals = strchr(word, '=');
   if (!line->options[row].placeholder) {
-    if (equals) return refuse_use(word, "this option takes no value", error);
+    if (attached) return refuse_use(word, "this option takes no value", error);
     *text = NULL;
   } else {
-    if (!equals && !*line->words) return refuse_use(word, "missing argument", error);
-    *text = equals ? equals + 1 : *line->words++;
+    if (!attached && !*line->words) return refuse_use(word, "missing argument", error);
+    *text = attached ? attached : *line->words++;
   }
   return row;
 }
@@ -70,7 +72,8 @@ static int line_length(const char *text) {
 void wp_command_line_print_options(const wp_command_line *line, FILE *out) {
   for (int row = 0; row < line->option_count; row++) {
     const wp_option *option = &line->options[row];
-    int column = fprintf(out, "  --%s %s ", option->name, option->placeholder ? option->placeholder : "");
+    int column = fprintf(out, "  %s%s %s ", wp_option_dashes(option->name), option->name,
+                         option->placeholder ? option->placeholder : "");
     for (const char *text = option->help; *text; text += strspn(text, " "), column = 0) {
       int length = line_length(text);
       fprintf(out, "%*s%.*s\n", (int)wp_max(HELP_COLUMN - column, 0), "", length, text);

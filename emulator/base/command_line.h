@@ -20,6 +20,9 @@ typedef struct {
   bool past_options;         // after "--"
 } wp_command_line;
 
+// An option of one letter is written as a compiler's: "-I DIR" or "-IDIR".
+static inline const char *wp_option_dashes(const char *name) { return name[1] ? "--" : "-"; }
+
 // What a word is, where it is not the option of some row.
 enum { WP_LINE_END = -1, WP_OPERAND = -2, WP_UNKNOWN_OPTION = -3, WP_MISUSED_OPTION = -4 };
 

@@ -4,6 +4,7 @@
 
 #include "emulator/runtime/copy.h"
 #include "server/methods/arguments.h"
+#include "server/methods/number_argument.h"
 #include "server/methods/results.h"
 
 enum {
@@ -101,6 +102,7 @@ static bool decode_extents(const msgpack_object *value, const char *field, int64
 
 static bool decode_shape(wp_simt_request *request, const msgpack_object *const *values, wp_error *error) {
   static const msgpack_object one = {MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = 1}};
+  static const wp_bytecode_parameter key_type = {.number = WP_NUMBER_UNSIGNED, .bytes = 8};
   const bool is_mixed = request->code.header->is_mixed;
   if (is_mixed && values[BLOCK]) {
     return wp_fail(
@@ -112,7 +114,7 @@ static bool decode_shape(wp_simt_request *request, const msgpack_object *const *
          (!values[DYNAMIC_UB] ||
           wp_value_integer(values[DYNAMIC_UB], "dynamic_ub_bytes", &request->dynamic_ub_bytes, error)) &&
          (!values[TILING_KEY] ||
-          wp_value_unsigned(values[TILING_KEY], "tiling_key", &request->tiling_key, error));
+          wp_number_argument(values[TILING_KEY], "tiling_key", &key_type, &request->tiling_key, error));
 }
 
 static bool decode_device(wp_device *device, const msgpack_object *const *values, wp_error *error) {

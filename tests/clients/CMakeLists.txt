@@ -11,9 +11,9 @@ warpool_suites(SOURCES library_test.c LIBRARIES libwarpool wp_test_scratch)
 add_dependencies(test_clients_cli warpool warpoold)
 add_dependencies(test_clients_library warpoold)
 
-warpool_suites(SOURCES check_test.c files_test.c tune_test.c tutorial_test.c LIBRARIES wp_cli wp_test_scratch)
+warpool_suites(SOURCES check_test.c files_test.c launch_test.c tune_test.c tutorial_test.c LIBRARIES wp_cli wp_test_scratch)
 warpool_suites(SOURCES browser_test.c LIBRARIES wp_test_scratch LABELS browser)
-foreach(suite check files tensor_file tune tutorial browser)
+foreach(suite check files launch tensor_file tune tutorial browser)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
 
@@ -24,9 +24,9 @@ warpool_suites(SOURCES load_test.c load_parts_test.c LIBRARIES wp_cli wp_test_sc
 add_dependencies(test_clients_load warpool)
 
 warpool_suites(SOURCES retry_test.c LIBRARIES wp_cli wp_test_scratch)
-warpool_suites(SOURCES big_tensor_test.c network_test.c LIBRARIES libwarpool wp_test_scratch)
+warpool_suites(SOURCES big_tensor_test.c kernel_test.c network_test.c LIBRARIES libwarpool wp_test_scratch)
 warpool_suites(SOURCES huge_tensor_test.c LIBRARIES libwarpool wp_test_scratch LABELS large)
 warpool_suites(SOURCES pool_test.c LIBRARIES wp_test_scratch LABELS haproxy)
-foreach(suite big_tensor network huge_tensor pool)
+foreach(suite big_tensor kernel network huge_tensor pool)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()

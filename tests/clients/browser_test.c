@@ -27,6 +27,8 @@ static const struct {
      {"<td>" SHOWN_NAME, "Speed-up over auto", "class=\"good\"", "illegal_tiling"}},
     {"warpool sweep jobs.json --no-run --compare gather,big_kernel --grid kernel_size=1,16",
      {"Sweep of 2 jobs", "<li>from " SHOWN_NAME}},
+    {"warpool launch k.asc --grid 3,2 --block 32 out:/dev/null:int32:32",
+     {"Launch of ramp", SHOWN_NAME, "<code>y[threadIdx.x] = threadIdx.x;", "k.asc:2", "3 × 2", "6 of "}},
     {"warpool load jobs.json --requests 5 --compare auto,simt", {"1 in flight", "p99.9 simt"}},
     {"warpool load jobs.json --ramp --max-p99 60s --duration 20ms", {"<polyline points=", "<circle"}},
 };
@@ -36,6 +38,9 @@ static const char *draw(const char *command) {
   static const char job[] = "{\"name\": \"" NAME "\", \"shape\": [1, 2, 16, 16, 16], \"kernel_size\": 2}";
   static const char variants[] =
       "{\"huge\": {\"strategy\": \"gather\", \"override\": {\"tile\": [99, 99, 99, 99]}}}";
+  static const char kernel[] =
+      "__global__ void ramp(int* y) {\n  y[threadIdx.x] = threadIdx.x;  // " NAME "\n}\n";
+  write_file("k.asc", kernel, strlen(kernel));
   write_file("jobs.json", job, strlen(job));
   write_file("variants.json", variants, strlen(variants));
   char line[512];

@@ -19,7 +19,8 @@ START_TEST(the_library_exports_the_headers_functions_and_nothing_else) {
 
 START_TEST(the_manual_pages_have_every_flag) {
   shell(0,
-        "for command in run plan profile tune check sweep load stats info; do warpool $command --help; done "
+        "for command in run plan profile tune check launch sweep load stats info; do warpool $command "
+        "--help; done "
         "| " FLAGS " > warpool");
   shell(0, "warpoold --help | " FLAGS " > warpoold");
   shell(0, "for program in warpool warpoold; do test -s $program && sed 's/\\\\-/-/g' " BUILD

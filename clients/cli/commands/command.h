@@ -10,6 +10,9 @@ typedef struct {
   const char *usage;     // what follows the name
   const wp_flag *flags;  // its own, up to one with no name; may be NULL
   bool takes_job;
+  // Only of a command whose operands are not all files that it reads. They may then be negative numbers, and
+  // it adds its files, and then its result, to the session's uses itself.
+  const char *operands_help;
   size_t max_files;  // besides a file that gives its one job
   // Returns what --json prints, or NULL with the failure recorded in the session.
   json_t *(*execute)(wp_session *session);
@@ -17,4 +20,4 @@ typedef struct {
 } wp_command;
 
 extern const wp_command wp_run_command, wp_plan_command, wp_profile_command, wp_tune_command,
-    wp_check_command, wp_sweep_command, wp_load_command, wp_stats_command, wp_info_command;
+    wp_check_command, wp_launch_command, wp_sweep_command, wp_load_command, wp_stats_command, wp_info_command;

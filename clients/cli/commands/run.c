@@ -4,8 +4,7 @@
 
 #include "clients/cli/commands/command.h"
 #include "clients/cli/compare.h"
-#include "clients/cli/files/npy.h"
-#include "clients/cli/files/output.h"
+#include "clients/cli/files/tensor_output.h"
 #include "clients/cli/flush.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/view/figures.h"
@@ -125,21 +124,16 @@ static warpool_reply *submit(const run_state *run) {
 
 static bool find_outputs(run_state *run, const warpool_reply *reply, wp_error *error) {
   for (int i = 0; i < wanted_outputs(run); i++) {
-    char path[32];
-    snprintf(path, sizeof path, "outputs.%d", i);
-    if (!wp_reply_data(reply, path, &run->outputs[i], error)) return false;
+    if (!wp_reply_output(reply, i, &run->outputs[i], error)) return false;
   }
   return true;
 }
 
 static bool save_outputs(run_state *run, json_t *described, wp_error *error) {
-  char headers[WP_MAX_OUTPUTS][WP_NPY_MAX_WRITTEN_HEADER];
+  wp_tensor_header headers[WP_MAX_OUTPUTS];
   for (int i = 0; i < run->saved_count; i++) {
     wp_output *file = &run->saved[i];
-    const wp_tensor_view *tensor = &run->outputs[i];
-    bool raw = wp_path_has_extension(file->name, ".bin") || wp_path_has_extension(file->name, ".raw");
-    file->parts[0] = (struct iovec){headers[i], raw ? 0 : wp_npy_format(&tensor->type, headers[i])};
-    file->parts[1] = (struct iovec){(void *)tensor->data, (size_t)wp_tensor_bytes(&tensor->type)};
+    wp_output_hold_tensor(file, &run->outputs[i], &headers[i]);
     json_object_set_new(json_array_get(described, (size_t)i), "file", wp_json_text(file->name));
   }
   return wp_outputs_save(run->saved, run->saved_count, error);

@@ -100,6 +100,11 @@ static bool decode(const char *path, bool with_data, const wp_shape *shape, cons
   return false;
 }
 
+static bool refuse_file(const char *path, wp_tensor_file *file, const wp_error *cause, wp_error *error) {
+  wp_tensor_file_close(file);
+  return wp_fail(error, cause->code, "%.300s: %s", path, cause->message);
+}
+
 static bool read_file(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
                       wp_tensor_file *file, wp_error *error) {
   *file = (wp_tensor_file){0};
@@ -108,8 +113,17 @@ static bool read_file(const char *path, bool with_data, const wp_shape *shape, c
       decode(path, with_data, shape, dtype, file, &cause)) {
     return true;
   }
-  wp_tensor_file_close(file);
-  return wp_fail(error, cause.code, "%.300s: %s", path, cause.message);
+  return refuse_file(path, file, &cause, error);
+}
+
+bool wp_tensor_file_read_any(const char *path, wp_dtype expected, wp_tensor_file *file, wp_error *error) {
+  *file = (wp_tensor_file){0};
+  wp_error cause;
+  if (!wp_contents_read(path, SIZE_MAX, &file->storage, &cause))
+    return refuse_file(path, file, &cause, error);
+  wp_shape shape = {1, {(int64_t)file->storage.bytes}};
+  wp_dtype dtype = wp_npy_has_magic(file->storage.data, file->storage.bytes) ? expected : WP_UINT8;
+  return decode(path, true, &shape, &dtype, file, &cause) || refuse_file(path, file, &cause, error);
 }
 
 bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,

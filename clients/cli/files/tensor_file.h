@@ -24,6 +24,9 @@ bool wp_tensor_file_read(const char *path, const wp_shape *shape, const wp_dtype
 bool wp_tensor_file_peek(const char *path, const wp_shape *shape, const wp_dtype *dtype, wp_tensor_file *file,
                          wp_error *error);
 
+// A .npy file as its header says, and any other as a row of uint8. `expected` is as in wp_npy_parse.
+bool wp_tensor_file_read_any(const char *path, wp_dtype expected, wp_tensor_file *file, wp_error *error);
+
 // Safe on a zeroed file.
 void wp_tensor_file_close(wp_tensor_file *file);
 

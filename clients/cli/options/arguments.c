@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "clients/cli/files/standard.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/job_file.h"
@@ -87,6 +86,7 @@ static void print_map_keys(const known_flag *map) {
 static void print_help(const wp_command *command, const wp_command_line *line, const flag_set *set) {
   printf("Usage: warpool %s %s\n%s.\n\n", command->name, command->usage, command->summary);
   wp_command_line_print_options(line, stdout);
+  if (command->operands_help) printf("\n%s", command->operands_help);
   for (int i = 0; i < set->count; i++) {
     if (set->known[i].flag.keys) print_map_keys(&set->known[i]);
   }
@@ -113,7 +113,8 @@ static void point_to_grid(const flag_set *set, const char *typed, wp_error *erro
 }
 
 // Reads on after a mistake, so that a later --json still decides how it is reported.
-static bool read_words(wp_command_line *line, const flag_set *set, json_t *files, wp_error *error) {
+static bool read_words(const wp_command *command, wp_command_line *line, const flag_set *set, json_t *files,
+                       wp_error *error) {
   bool ok = true;
   wp_error later;
   for (;;) {
@@ -121,6 +122,7 @@ static bool read_words(wp_command_line *line, const flag_set *set, json_t *files
     const char *text = NULL;
     int found = wp_command_line_next(line, &text, report);
     if (found == WP_LINE_END) return ok;
+    if (found == WP_UNKNOWN_OPTION && command->operands_help && wp_is_number(text)) found = WP_OPERAND;
     if (found == WP_UNKNOWN_OPTION) point_to_grid(set, text, report);
     if (found == WP_OPERAND) {
       json_array_append_new(files, json_string_nocheck(text));
@@ -162,8 +164,7 @@ static bool use_files(wp_session *session, const json_t *names, wp_access access
   size_t count = json_is_string(names) ? 1 : json_array_size(names);
   for (size_t i = 0; i < count; i++) {
     const char *path = json_string_value(json_is_string(names) ? names : json_array_get(names, i));
-    if (access == WP_WRITTEN && wp_names_standard_output(path)) session->out = stderr;
-    if (!wp_file_uses_add(&session->uses, path, access, purpose, error)) return false;
+    if (!wp_session_use_file(session, path, access, purpose, error)) return false;
   }
   return true;
 }
@@ -178,20 +179,16 @@ static bool use_flag_files(wp_session *session, const known_flag *known, wp_erro
                    flag, error);
 }
 
-static bool use_all_files(wp_session *session, const flag_set *set, wp_error *error) {
+static bool use_all_files(wp_session *session, const json_t *inputs, const flag_set *set, wp_error *error) {
   static const char *const variables[] = {"WARPOOL_TOKEN_FILE", "WARPOOL_CA_FILE", "SSL_CERT_FILE"};
-  bool ok = use_files(session, session->files, WP_READ, "the input", error);
+  bool ok = use_files(session, inputs, WP_READ, "the input", error);
   for (int i = 0; ok && i < set->count; i++) ok = use_flag_files(session, &set->known[i], error);
   for (int i = 0; ok && i < WP_COUNT(variables); i++) {
     const char *path = getenv(variables[i]);
     ok = !path || access(path, F_OK) != 0 ||
          wp_file_uses_add(&session->uses, path, WP_READ, variables[i], error);
   }
-  if (!ok || session->out != stdout) return ok;
-  // The result is an output too, as in `warpool plan job.json >> job.json`.
-  if (wp_file_uses_add(&session->uses, "/dev/stdout", WP_WRITTEN, "the result's", error)) return true;
-  session->out = stderr;
-  return false;
+  return ok;
 }
 
 bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_session *session) {
@@ -203,12 +200,15 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
 
   wp_command_line line = {set.options, set.count, words};
   wp_error error;
-  bool ok = read_words(&line, &set, session->files, &error) && check_no_strays(session->files, &error);
+  const json_t *inputs = command->operands_help ? NULL : session->files;
+  bool ok = read_words(command, &line, &set, session->files, &error) && check_no_strays(inputs, &error);
   if (json_object_get(session->options, "help")) {
     print_help(command, &line, &set);
     return false;
   }
-  if (!ok || !use_all_files(session, &set, &error)) return wp_session_fail(session, &error);
+  ok = ok && use_all_files(session, inputs, &set, &error) &&
+       (!inputs || wp_session_use_result(session, &error));
+  if (!ok) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
   if (command->takes_job && !wp_session_read_job(session)) return false;
   return check_file_count(command, session->files, &error) || wp_session_fail(session, &error);

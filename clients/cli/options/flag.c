@@ -1,10 +1,12 @@
 #include "clients/cli/options/flag.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/workload/job_edit.h"
+#include "emulator/base/command_line.h"
 
 static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
@@ -64,7 +66,7 @@ static json_t *parse_integer(const char *text) {
   return NULL;
 }
 
-static json_t *parse_shape(const char *text) {
+json_t *wp_parse_shape(const char *text) {
   static const char *const scalars[] = {"", "()", "[]"};
   return wp_name_find(WP_NAMES(scalars), text) >= 0 ? json_array() : parse_list(text, false);
 }
@@ -75,12 +77,27 @@ static json_t *parse_shapes(const char *text) {
   json_decref(shapes);
   shapes = wp_split_list(text, ':');
   for (size_t i = 0; i < json_array_size(shapes); i++) {
-    if (json_array_set_new(shapes, i, parse_shape(json_string_value(json_array_get(shapes, i)))) == 0)
+    if (json_array_set_new(shapes, i, wp_parse_shape(json_string_value(json_array_get(shapes, i)))) == 0)
       continue;
     json_decref(shapes);
     return NULL;
   }
   return shapes;
+}
+
+bool wp_is_number(const char *text) {
+  char *end = NULL;
+  strtod(text, &end);
+  return end != text && !*end;
+}
+
+// JSON has no integer from 2^63 on, so such a one stays text.
+static json_t *parse_unsigned(const char *text) {
+  char *end = NULL;
+  errno = 0;
+  unsigned long long value = strtoull(text, &end, 10);
+  if (errno != 0 || !isdigit((unsigned char)*text) || *end) return NULL;
+  return value > INT64_MAX ? json_string(text) : json_integer((json_int_t)value);
 }
 
 static json_t *parse_reals(const char *text) { return parse_list(text, true); }
@@ -111,6 +128,7 @@ static const struct {
     [WP_FLAG_OUTPUT] = {parse_bytes, "a file's name"},
     [WP_FLAG_OUTPUTS] = {parse_bytes, "a file's name", true},
     [WP_FLAG_INTEGER] = {parse_integer, "a 64-bit integer"},
+    [WP_FLAG_UNSIGNED] = {parse_unsigned, "an integer from 0 to 2^64 - 1"},
     [WP_FLAG_INTEGERS] = {parse_integers, "a 64-bit integer, or several with commas between them"},
     [WP_FLAG_SHAPES] = {parse_shapes,
                         "shapes with colons between them, such as 4,5:5, or a JSON list of lists"},
@@ -175,7 +193,7 @@ static json_t *parse_value(const wp_flag *flag, const char *text, wp_error *erro
     return parse_entry(flag, text, error);
   json_t *value = kinds[flag->kind].parse(text);
   if (!value) {
-    wp_error_set(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be %s",
+    wp_error_set(error, WP_INVALID_ARGUMENT, "%s%s is \"%.64s\"; it must be %s", wp_option_dashes(flag->name),
                  wp_flag_spell(flag->name).text, text, kinds[flag->kind].rule);
   }
   return value;

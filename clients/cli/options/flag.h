@@ -17,6 +17,7 @@ typedef enum {
   WP_FLAG_OUTPUT,  // one that it writes; the parser refuses it if it is also an input or another output
   WP_FLAG_OUTPUTS,
   WP_FLAG_INTEGER,
+  WP_FLAG_UNSIGNED,
   WP_FLAG_INTEGERS,  // "3,3,1" is a list, and "3" an integer
   WP_FLAG_SHAPES,    // "4,5:5", or a JSON list of lists
   WP_FLAG_REALS,     // "-1,0.5"
@@ -43,6 +44,12 @@ wp_flag_spelling wp_flag_spell(const char *name);
 
 // Parses `text`, which is NULL for a switch, into the flag's key of `values`.
 bool wp_flag_store(const wp_flag *flag, const char *text, json_t *values, wp_error *error);
+
+// "4,5", "(4, 5)" or "" as a list; NULL if it is none.
+json_t *wp_parse_shape(const char *text);
+
+// Whether it is a number as C reads them: "-3", "1e-5", "0xff" or "inf".
+bool wp_is_number(const char *text);
 
 // The job's map, such as `override`, that has a key of this name; or NULL.
 const wp_job_key *wp_job_map_holding(const char *name);

@@ -54,21 +54,25 @@ static void add_outputs(json_t *report, const json_t *outputs) {
   }
 }
 
-void wp_print_run(FILE *out, json_t *result) {
-  const json_t *plan = json_object_get(result, "plan");
-  json_t *report = json_object();
-  wp_copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
+void wp_print_execution(FILE *out, json_t *report, const json_t *result) {
   double host_ms = (double)number(json_object_get(result, "timing"), "run_ns") / 1e6;
   json_object_set_new(report, "host time", json_sprintf("%.3f ms", host_ms));
-  json_t *profile = json_object_get(result, "profile");
+  const json_t *profile = json_object_get(result, "profile");
   if (profile) json_object_set_new(report, "checks", json_string("no device fault"));
-  add_outputs(report, json_object_get(result, "outputs"));
-  if (json_array_size(json_object_get(plan, "hazards")) > 0)
-    wp_copy_fields(report, plan, (const char *[]){"hazards", NULL});
   wp_print_fields(out, report);
-  json_decref(report);
   if (!profile) return;
   fputc('\n', out);
   wp_print_estimate(out, profile);
   wp_print_counters(out, profile);
+}
+
+void wp_print_run(FILE *out, json_t *result) {
+  const json_t *plan = json_object_get(result, "plan");
+  json_t *report = json_object();
+  wp_copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
+  add_outputs(report, json_object_get(result, "outputs"));
+  if (json_array_size(json_object_get(plan, "hazards")) > 0)
+    wp_copy_fields(report, plan, (const char *[]){"hazards", NULL});
+  wp_print_execution(out, report, result);
+  json_decref(report);
 }

@@ -32,16 +32,32 @@ int wp_print_escaped(FILE *out, const char *text, size_t bytes) {
 
 int wp_print_text(FILE *out, const char *text) { return wp_print_escaped(out, text, strlen(text)); }
 
-json_t *wp_json_text(const char *text) {
+void wp_print_lines(FILE *out, const char *text) {
+  for (size_t length; text[length = strcspn(text, "\n")]; text += length + 1) {
+    wp_print_escaped(out, text, length);
+    fputc('\n', out);
+  }
+  wp_print_text(out, text);
+}
+
+static json_t *json_of(const char *text, bool keeps_lines) {
   json_t *value = json_string(text);
   if (value) return value;
   char *escaped = NULL;
   size_t bytes = 0;
   FILE *out = open_memstream(&escaped, &bytes);
   if (!out) return NULL;
-  wp_print_text(out, text);
+  if (keeps_lines) {
+    wp_print_lines(out, text);
+  } else {
+    wp_print_text(out, text);
+  }
   fclose(out);
   value = json_stringn(escaped, bytes);
   free(escaped);
   return value;
 }
+
+json_t *wp_json_text(const char *text) { return json_of(text, false); }
+
+json_t *wp_json_lines(const char *text) { return json_of(text, true); }

@@ -8,6 +8,7 @@ from ._compare import Strategy, compare
 from ._device import Device, connect
 from ._errors import (
     Cancelled,
+    CompileError,
     DeadlineExceeded,
     DeviceFault,
     Disconnected,
@@ -22,21 +23,28 @@ from ._errors import (
     Unauthenticated,
     UnknownMethod,
 )
+from ._kernel import Kernel, Parameter, compile
+from ._launch import InOut, Out
 from ._reports import Plan, Profile, Report, Result, Tuning
 from ._resident import Resident
 
 __all__ = [
     "Cancelled",
+    "CompileError",
     "DeadlineExceeded",
     "Device",
     "DeviceFault",
     "Disconnected",
     "Error",
     "IllegalTiling",
+    "InOut",
     "InvalidArgument",
+    "Kernel",
     "NoMemory",
     "NotFound",
+    "Out",
     "Overloaded",
+    "Parameter",
     "Plan",
     "Profile",
     "Report",
@@ -49,5 +57,6 @@ __all__ = [
     "Unauthenticated",
     "UnknownMethod",
     "compare",
+    "compile",
     "connect",
 ]

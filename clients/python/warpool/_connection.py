@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InvalidArgument, NoMemory, error_for
-from ._library import CError, COptions, CTensor, checked, library
+from ._library import CError, COptions, CTensor, Owner, checked, library
 from ._tensors import STORAGE, HostTensor
 
 _sockets: set[int] = set()  # of the open connections
@@ -25,19 +25,8 @@ def _close_inherited_sockets() -> None:
 os.register_at_fork(after_in_child=_close_inherited_sockets)
 
 
-class _Owner:
-    """Frees a pointer when the last array that lies in it goes."""
-
-    def __init__(self, pointer: int, free: Callable[[int], None]) -> None:
-        self.pointer = pointer
-        self._free = free
-
-    def __del__(self) -> None:
-        self._free(self.pointer)
-
-
 class _View:
-    def __init__(self, owner: _Owner, address: int, dtype: str, shape: Sequence[int]) -> None:
+    def __init__(self, owner: Owner, address: int, dtype: str, shape: Sequence[int]) -> None:
         self._owner = owner
         self.__array_interface__ = {
             "version": 3,
@@ -47,7 +36,7 @@ class _View:
         }
 
 
-def _array_at(owner: _Owner, address: int, dtype: str, shape: Sequence[int]) -> NDArray[Any]:
+def _array_at(owner: Owner, address: int, dtype: str, shape: Sequence[int]) -> NDArray[Any]:
     if 0 in shape:
         return np.empty(shape, STORAGE[dtype])
     array = np.asarray(_View(owner, address, dtype, shape))
@@ -79,7 +68,7 @@ def encode(params: Mapping[str, Any]) -> bytes:
 
 class Reply:
     def __init__(self, pointer: int) -> None:
-        self._owner = _Owner(pointer, library().warpool_reply_free)
+        self._owner = Owner(pointer, library().warpool_reply_free)
         text = library().warpool_reply_json(pointer)
         if text is None:
             raise NoMemory("no memory for a reply")
@@ -92,7 +81,7 @@ class Reply:
             raise error.exception()
         dtype = found.dtype.decode()
         buffer = library().warpool_reply_take(self._owner.pointer, found)
-        owner = _Owner(buffer, library().warpool_buffer_free) if buffer else self._owner
+        owner = Owner(buffer, library().warpool_buffer_free) if buffer else self._owner
         bits = _array_at(owner, found.data, dtype, found.shape[: found.rank])
         return HostTensor(dtype, bits if buffer else bits.copy())
 
@@ -114,10 +103,19 @@ class Connection:
         _sockets.discard(self._socket)
         self._library.warpool_close(self._client)
 
-    def call(self, method: str, params: bytes, tensors: Sequence[HostTensor] = ()) -> Reply:
+    def call(
+        self, method: str, params: bytes, tensors: Sequence[HostTensor] = (), kernel: Owner | None = None
+    ) -> Reply:
         packed = [tensor if tensor.is_packed else self._pack(tensor) for tensor in tensors]
         described = (CTensor * len(packed))(*map(_described, packed))
-        request = checked(self._library.warpool_request_new, method.encode(), params, described, len(packed))
+        request = checked(
+            self._library.warpool_kernel_request,
+            kernel.pointer if kernel else None,
+            method.encode(),
+            params,
+            described,
+            len(packed),
+        )
         pointer, error = c_void_p(), CError()
         failed = self._library.warpool_call(self._client, request, byref(pointer), error)
         self._library.warpool_request_free(request)
@@ -131,7 +129,7 @@ class Connection:
     def _pack(self, tensor: HostTensor) -> HostTensor:
         """Reorders straight into shared memory, so that this is the only copy."""
         buffer = checked(self._library.warpool_buffer_new, self._client, tensor.bits.nbytes)
-        owner = _Owner(buffer, self._library.warpool_buffer_free)
+        owner = Owner(buffer, self._library.warpool_buffer_free)
         bits = _array_at(owner, self._library.warpool_buffer_data(buffer), tensor.dtype, tensor.bits.shape)
         np.copyto(bits, tensor.bits)
         return HostTensor(tensor.dtype, bits)

@@ -11,8 +11,10 @@ from typing import Any
 
 from ._connection import Connection, encode
 from ._errors import InvalidArgument
+from ._kernel import Kernel
+from ._launch import Arguments
 from ._library import DAEMON, COptions
-from ._operators import Operators
+from ._operators import Extent, Operators
 from ._reports import Plan, Profile, Report, Result, Tuning
 from ._request import Job, Request
 from ._resident import Resident
@@ -76,8 +78,33 @@ class Device(Operators):
         """Runs a job or a chain. With `keep`, its outputs stay in the daemon."""
         return self._worker.call(self._run_task(job, inputs, keep, keys))
 
-    def submit(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Future[Result]:
-        """As `run`, without waiting. Leave the inputs unchanged until the future is done."""
+    def launch(
+        self,
+        kernel: Kernel,
+        /,
+        *arguments: Any,
+        grid: Extent = 1,
+        block: Extent | None = None,
+        keep: bool = False,
+        **keys: Any,
+    ) -> Result:
+        """Runs a kernel from `compile`. Its `outputs` are the `Out` and `InOut` arguments, in order.
+
+        A kernel in the mixed form has no `block`. Other keys are `mode="checked"`, `dynamic_ub_bytes`,
+        `tiling_key`, `chip`, `cores` and `deadline_ms`.
+        """
+        if not isinstance(kernel, Kernel):
+            raise InvalidArgument(
+                f"the kernel is a {type(kernel).__name__}; give what warpool.compile returns"
+            )
+        return self._worker.call(
+            self._run_task(kernel, arguments, keep, keys | {"grid": grid, "block": block})
+        )
+
+    def submit(
+        self, job: Job | Kernel = None, /, *inputs: Tensor, keep: bool = False, **keys: Any
+    ) -> Future[Result]:
+        """As `run`, or for a kernel as `launch`, without waiting. Leave the inputs unchanged meanwhile."""
         return self._worker.submit(self._run_task(job, inputs, keep, keys))
 
     def chain(self, jobs: Iterable[Mapping[str, Any]], **keys: Any) -> Result:
@@ -135,8 +162,18 @@ class Device(Operators):
     def _ask(self, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]) -> Any:
         return self._worker.call(Request(self._worker, method, job, inputs, keys).send).body
 
-    def _run_task(self, job: Job, inputs: Sequence[Tensor], keep: bool, keys: dict[str, Any]) -> Task[Result]:
-        request = Request(self._worker, "run", job, inputs, keys | {"return": "ids"} if keep else keys)
+    def _request(self, job: Job | Kernel, inputs: Sequence[Any], keys: dict[str, Any]) -> Request:
+        if not isinstance(job, Kernel):
+            return Request(self._worker, "run", job, inputs, keys)
+        arguments = Arguments(job, inputs, keys)
+        request = Request(self._worker, "launch", arguments.params, arguments.inputs, {}, job)
+        request.has_torch |= arguments.has_torch
+        return request
+
+    def _run_task(
+        self, job: Job | Kernel, inputs: Sequence[Any], keep: bool, keys: dict[str, Any]
+    ) -> Task[Result]:
+        request = self._request(job, inputs, keys | {"return": "ids"} if keep else keys)
 
         def run(connection: Connection) -> Result:
             reply = request.send(connection)

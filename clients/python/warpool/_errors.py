@@ -1,6 +1,6 @@
 """One exception for each error code."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 
@@ -32,9 +32,27 @@ class IllegalTiling(Error, ValueError):
 
 
 class DeviceFault(Error):
-    """A check failed in a checked run or a profile."""
+    """A check failed. For a user's kernel, the text ends with the source line of each access."""
 
     code = "device_fault"
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *self._access(""), *self._access("other_")])
+
+    def _access(self, prefix: str) -> Iterator[str]:
+        file, line, source = (self.facts.get(prefix + key) for key in ("file", "line", "source"))
+        if source:
+            yield printable(f"  {file}:{line}: {source}")
+
+
+class CompileError(Error):
+    """A kernel does not compile. The text is clang's, whole."""
+
+    code = "compile_error"
+
+    def __init__(self, message: str, facts: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message, facts)
+        self.args = ("\n".join(map(printable, message.rstrip().split("\n"))),)
 
 
 class UnknownMethod(Error):

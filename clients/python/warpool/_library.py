@@ -2,7 +2,8 @@
 
 import ctypes
 import functools
-from ctypes import POINTER, c_char, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from collections.abc import Callable
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -45,13 +46,61 @@ class COptions(ctypes.Structure):
     )
 
 
+class CCompileOptions(ctypes.Structure):
+    _fields_ = (
+        ("entry", c_char_p),
+        ("include_dirs", POINTER(c_char_p)),
+        ("defines", POINTER(c_char_p)),
+        ("clang", POINTER(c_char_p)),
+    )
+
+
+class CParameter(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("dtype", c_char_p), ("is_pointer", c_bool))
+
+
+class CBytes(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("bytes", c_size_t))
+
+    def copy(self) -> bytes:
+        return ctypes.string_at(self.data, self.bytes)
+
+
+class CKernelInfo(ctypes.Structure):
+    _fields_ = (
+        ("entry", c_char_p),
+        ("is_mixed", c_bool),
+        ("parameter_count", c_size_t),
+        ("parameters", POINTER(CParameter)),
+        ("files", POINTER(c_char_p)),
+        ("fast", CBytes),
+        ("checked", CBytes),
+        ("image", CBytes),
+    )
+
+
+class Owner:
+    """Frees a pointer when the last object that needs it goes."""
+
+    def __init__(self, pointer: int, free: Callable[[int], None]) -> None:
+        self.pointer = pointer
+        self._free = free
+
+    def __del__(self) -> None:
+        self._free(self.pointer)
+
+
 _ERROR = POINTER(CError)
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_connect": (c_void_p, POINTER(COptions), _ERROR),
     "warpool_close": (None, c_void_p),
     "warpool_descriptor": (c_int, c_void_p),
     "warpool_cancel_on": (None, c_void_p, c_int),
-    "warpool_request_new": (c_void_p, c_char_p, c_char_p, POINTER(CTensor), c_size_t, _ERROR),
+    "warpool_compile": (c_void_p, c_char_p, POINTER(CCompileOptions), POINTER(c_char_p), _ERROR),
+    "warpool_kernel_describe": (POINTER(CKernelInfo), c_void_p),
+    "warpool_kernel_load": (c_void_p, c_char_p, c_size_t, _ERROR),
+    "warpool_kernel_free": (None, c_void_p),
+    "warpool_kernel_request": (c_void_p, c_void_p, c_char_p, c_char_p, POINTER(CTensor), c_size_t, _ERROR),
     "warpool_request_free": (None, c_void_p),
     "warpool_call": (c_int, c_void_p, c_void_p, POINTER(c_void_p), _ERROR),
     "warpool_buffer_new": (c_void_p, c_void_p, c_size_t, _ERROR),
@@ -61,6 +110,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_reply_take": (c_void_p, c_void_p, POINTER(CTensor)),
     "warpool_reply_json": (c_char_p, c_void_p),
     "warpool_reply_free": (None, c_void_p),
+    "free": (None, c_void_p),
 }
 
 

@@ -6,6 +6,15 @@ from typing import Any
 from ._tables import Table, as_html, as_text, fields, records
 
 _PLAN_SUMMARY = ("name", "inputs", "outputs", "strategy", "override", "tiling_key", "block_dim", "threads")
+_LINE_COLUMNS = (
+    "line",
+    "warp_instructions",
+    "warp_divergent_instructions",
+    "warp_sectors",
+    "warp_bank_conflicts",
+    "source",
+)
+_HOT_LINES = 10
 
 
 def _summary(plan: Mapping[str, Any]) -> Table:
@@ -60,7 +69,7 @@ class Plan(Report):
 
 
 class Profile(Report):
-    """A job's `counters`, `per_core` and `ub_map`, and an `estimate` of its device time."""
+    """`counters`, `per_core`, `ub_map` and an `estimate` of device time; for a launch, hot `lines`."""
 
     def _tables(self) -> Iterable[Table]:
         if "plan" in self:
@@ -68,6 +77,10 @@ class Profile(Report):
         yield fields("Estimated device time", self.get("estimate", {}))
         counters = {name: count for name, count in self["counters"].items() if count}
         yield fields("Counters" if self.get("exact", True) else "Counters, sampled", counters)
+        hottest = [
+            {**row, "line": f"{row['file']}:{row['line']}"} for row in self.get("lines", ())[:_HOT_LINES]
+        ]
+        yield records("Hottest lines", hottest, _LINE_COLUMNS)
         yield records("Unified buffer", self.get("ub_map", ()), ["name", "offset", "bytes"])
 
 
@@ -84,11 +97,14 @@ class Tuning(Report):
 
 
 class Result(Report):
-    """A run's `outputs`, `plan` and `timing`, and its `profile` if it was checked."""
+    """A run's `outputs`, `timing` and `plan` or `launch`, and its `profile` if it was checked."""
 
     def _tables(self) -> Iterable[Table]:
         yield fields("Result", self, ["name", "outputs"])
-        yield from map(_summary, self.get("plans") or [self["plan"]])
+        if "launch" in self:
+            yield fields("Launch", self["launch"])
+        else:
+            yield from map(_summary, self.get("plans") or [self["plan"]])
         yield fields("Host time", self["timing"])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ._connection import Connection, Reply, encode
 from ._errors import InvalidArgument
+from ._kernel import Kernel
 from ._resident import Resident
 from ._tensors import HostTensor, Tensor, dtype_name, innermost_channels, is_torch, to_host, type_of
 from ._worker import Worker
@@ -58,12 +59,21 @@ def _check_not_archive(described: Mapping[str, Any], field: str) -> None:
 
 
 class Request:
+    """A job, or with `kernel` a launch, whose tensors are all among the inputs."""
+
     def __init__(
-        self, worker: Worker, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]
+        self,
+        worker: Worker,
+        method: str,
+        job: Job,
+        inputs: Sequence[Tensor],
+        keys: Mapping[str, Any],
+        kernel: Kernel | None = None,
     ) -> None:
         self.has_torch = False
         self._worker = worker
         self._method = method
+        self._kernel = kernel._compiled if kernel else None
         self._tensors: list[HostTensor] = []
         self._residents: list[Resident] = []  # alive until the job is done
         params = _keys_of(job) | dict(keys)
@@ -86,7 +96,7 @@ class Request:
         self._params = encode(self._named_dtypes(params))
 
     def send(self, connection: Connection) -> Reply:
-        return connection.call(self._method, self._params, self._tensors)
+        return connection.call(self._method, self._params, self._tensors, self._kernel)
 
     @staticmethod
     def _named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +115,7 @@ class Request:
             _check_not_archive(value, field)
             return self._named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
-        if self._method != "run":
+        if self._method not in ("run", "launch"):
             dtype, shape = type_of(value, field)
             return {"dtype": dtype, "shape": shape}
         self._tensors.append(to_host(value, field))

@@ -13,10 +13,21 @@ function timeParts(estimate, whole, series) {
   return barChart(bars.filter(bar => bar.value > 0), formatTime, whole);
 }
 
-function ubSection({ub_map = [], plan}) {
+function ubSection(ub_map, whole, within) {
   const bars = ub_map.map(({name, offset, bytes}) => ({label: name, value: bytes, offset, series: 3}));
-  return bars.length > 0 && section('UB map', `Each buffer's place in a core's ${formatNumber(plan.ub_bytes)} bytes.`,
-    barChart(bars, bytes => `${formatNumber(bytes)} B`, plan.ub_bytes));
+  return bars.length > 0 && section('UB map', `Each buffer's place in ${within}.`,
+    barChart(bars, bytes => `${formatNumber(bytes)} B`, whole));
+}
+
+const coresSection = profile =>
+  section('Time per core (estimate)', '', coreChart(profile.per_core, slowestCore(profile), 1));
+const timeSection = estimate => section('Where the time goes (estimate)',
+  "Parts may overlap. Pipes are the slowest core's.", timeParts(estimate, estimate.time_us, 1));
+
+function countersSection({counters, exact}) {
+  const counted = Object.entries(counters).filter(([, value]) => value);
+  return section('Counters', `${exact ? 'Exact' : 'Sampled, not exact'}. Those that are zero are left out.`,
+    table(['Counter', 'Value'], counted.map(([name, value]) => [name, formatNumber(value)])));
 }
 
 function planSection({considered = [], hazards = [], override}) {
@@ -26,8 +37,7 @@ function planSection({considered = [], hazards = [], override}) {
 }
 
 function drawProfile({profile, job: {name, timeline, ...layer}}) {
-  const {plan, estimate, counters} = profile;
-  const counted = Object.entries(counters).filter(([, value]) => value);
+  const {plan, estimate, ub_map = []} = profile;
   return [
     html('h1', {}, `Profile of ${name ?? plan.op}`),
     html('p', {}, formatPairs(layer)),
@@ -36,13 +46,10 @@ function drawProfile({profile, job: {name, timeline, ...layer}}) {
       ['Strategy', plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
       ['Busy cores', busyCores(profile), plan.chip],
     ]),
-    section('Time per core (estimate)', '', coreChart(profile.per_core, slowestCore(profile), 1)),
+    coresSection(profile),
     columns(
-      html('div', {},
-        section('Where the time goes (estimate)', "Parts may overlap. Pipes are the slowest core's.",
-          timeParts(estimate, estimate.time_us, 1)),
-        ubSection(profile), planSection(plan)),
-      section('Counters', `${profile.exact ? 'Exact' : 'Sampled, not exact'}. Those that are zero are left out.`,
-        table(['Counter', 'Value'], counted.map(([name, value]) => [name, formatNumber(value)])))),
+      html('div', {}, timeSection(estimate),
+        ubSection(ub_map, plan.ub_bytes, `a core's ${formatNumber(plan.ub_bytes)} bytes`), planSection(plan)),
+      countersSection(profile)),
   ];
 }

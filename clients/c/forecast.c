@@ -1,0 +1,108 @@
+#include "clients/c/forecast.h"
+
+#include "clients/c/client.h"
+
+// Of a map's `shape`, and 0 if it has none.
+static int64_t shape_bytes(const json_t *tensor, int64_t element_bytes) {
+  const json_t *shape = json_object_get(tensor, "shape");
+  int64_t bytes = shape ? element_bytes : 0;
+  if (json_is_integer(shape)) return wp_mul_sat(bytes, wp_max(json_integer_value(shape), 0));
+  for (size_t i = 0; i < json_array_size(shape); i++)
+    bytes = wp_mul_sat(bytes, wp_max(json_integer_value(json_array_get(shape, i)), 0));
+  return bytes;
+}
+
+static int64_t stated_bytes(const json_t *tensor) {
+  const char *name = json_string_value(json_object_get(tensor, "dtype"));
+  int dtype = name ? wp_name_find(WP_NAMES(wp_dtypes), name) : -1;
+  int64_t bytes = dtype < 0 ? 0 : shape_bytes(tensor, wp_dtypes[dtype].bytes);
+  return bytes > WP_MAX_TENSOR_BYTES ? 0 : bytes;
+}
+
+// Asks for the outputs' types alone. NULL if it is refused.
+static warpool_reply *probe(warpool_client *client, const warpool_request *request) {
+  static const char *const run_only[] = {"mode", "return", "deadline_ms"};
+  wp_wire_tensor types[WP_MAX_PAYLOADS];
+  warpool_request asked = *request;
+  asked.params = json_copy(asked.params);
+  asked.tensors = types;
+  for (size_t i = 0; i < asked.tensor_count; i++)
+    types[i] = (wp_wire_tensor){.type = request->tensors[i].type};
+  if (wp_request_is(&asked, "get")) {
+    json_object_update_new(asked.params, json_pack("{si si}", "offset", 0, "length", 0));
+  } else {
+    asked.method = "plan";
+    for (int i = 0; i < WP_COUNT(run_only); i++) json_object_del(asked.params, run_only[i]);
+  }
+  warpool_reply *reply = NULL;
+  warpool_status status = wp_client_call(client, &asked, &reply, NULL);
+  json_decref(asked.params);
+  if (status == WARPOOL_OK) return reply;
+  warpool_reply_free(reply);
+  return NULL;
+}
+
+static int64_t resident_bytes(warpool_client *client, json_t *id) {
+  warpool_request get = {"get", json_pack("{sO}", "id", id)};
+  warpool_reply *reply = probe(client, &get);
+  int64_t bytes = reply ? wp_described_bytes(&reply->body) : 0;
+  warpool_reply_free(reply);
+  json_decref(get.params);
+  return bytes;
+}
+
+// With no client, a resident tensor whose type is not stated counts as empty.
+static int64_t input_bytes(warpool_client *client, const warpool_request *request, size_t position) {
+  const json_t *places = json_object_get(request->params, "inputs");
+  const json_t *place = json_array_get(places, position);
+  if (json_is_object(place)) {
+    json_t *id = json_object_get(place, "id");
+    return client && id && stated_bytes(place) == 0 ? resident_bytes(client, id) : stated_bytes(place);
+  }
+  size_t tensor = position;
+  for (size_t i = 0; i < position && i < json_array_size(places); i++)
+    tensor -= !json_is_null(json_array_get(places, i));
+  return tensor < request->tensor_count ? wp_tensor_bytes(&request->tensors[tensor].type) : 0;
+}
+
+// A launch states its outputs among its arguments, and in lists of them.
+static void add_outputs(warpool_client *client, const warpool_request *request, const json_t *arguments,
+                        wp_forecast *forecast) {
+  for (size_t i = 0; i < json_array_size(arguments) && forecast->count < WP_MAX_PAYLOADS; i++) {
+    const json_t *argument = json_array_get(arguments, i);
+    const json_t *out = json_object_get(argument, "out");
+    const json_t *inout = json_object_get(argument, "inout");
+    if (out) {
+      forecast->bytes[forecast->count++] = stated_bytes(out);
+    } else if (inout) {
+      forecast->bytes[forecast->count++] = input_bytes(client, request, (size_t)json_integer_value(inout));
+    } else {
+      add_outputs(client, request, argument, forecast);
+    }
+  }
+}
+
+void wp_forecast_outputs(warpool_client *client, const warpool_request *request, wp_forecast *forecast) {
+  forecast->count = 0;
+  forecast->reply = NULL;
+  if (wp_request_is(request, "launch")) {
+    add_outputs(client, request, json_object_get(request->params, "arguments"), forecast);
+    return;
+  }
+  forecast->reply = probe(client, request);
+  if (!forecast->reply) return;
+  msgpack_object_array outputs = wp_reply_tensors(forecast->reply);
+  forecast->count = (uint32_t)wp_min(outputs.size, WP_MAX_PAYLOADS);
+  for (uint32_t i = 0; i < forecast->count; i++) forecast->bytes[i] = wp_described_bytes(&outputs.ptr[i]);
+}
+
+int64_t wp_guess_output_bytes(const warpool_request *request) {
+  // An operator's inputs hint at it, even if they do not travel.
+  if (!wp_request_is(request, "launch"))
+    return shape_bytes(json_array_get(json_object_get(request->params, "inputs"), 0), sizeof(float));
+  wp_forecast outputs;
+  wp_forecast_outputs(NULL, request, &outputs);
+  int64_t total = 0;
+  for (uint32_t i = 0; i < outputs.count; i++) total = wp_add_sat(total, outputs.bytes[i]);
+  return total;
+}

@@ -1,0 +1,15 @@
+// The sizes of a request's outputs, before it is sent, so that warpool_call can choose how they travel.
+#pragma once
+
+#include "clients/c/request.h"
+
+// Rough, and free: it asks the daemon nothing.
+int64_t wp_guess_output_bytes(const warpool_request *request);
+
+typedef struct {
+  uint32_t count;  // 0 if the request is wrong, which its own reply will explain
+  int64_t bytes[WP_MAX_PAYLOADS];
+  warpool_reply *reply;  // from which they were learned, or NULL; the caller frees it
+} wp_forecast;
+
+void wp_forecast_outputs(warpool_client *client, const warpool_request *request, wp_forecast *forecast);
