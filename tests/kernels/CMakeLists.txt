@@ -1,5 +1,8 @@
+add_library(wp_test_compiling STATIC compiling.c)
+target_link_libraries(wp_test_compiling PUBLIC wp_compiler PkgConfig::CHECK)
+
 add_library(wp_test_kernels STATIC launching.c)
-target_link_libraries(wp_test_kernels PUBLIC wp_test_emulator wp_compiler)
+target_link_libraries(wp_test_kernels PUBLIC wp_test_emulator wp_test_compiling)
 
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.c)
 warpool_suites(SOURCES ${suites} LIBRARIES wp_test_kernels)

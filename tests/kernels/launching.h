@@ -1,13 +1,10 @@
 // Compiles a kernel's source and runs it on the SIMT machine, in this process.
 #pragma once
 
-#include "emulator/compiler/compiler.h"
 #include "emulator/emulator.h"
+#include "tests/kernels/compiling.h"
 #include "tests/support/recorder.h"
 #include "tests/support/suite.h"
-
-// Fails the test if it does not compile. Its first line is line 1, and `entry` may be NULL.
-wp_compiled compile_text(const char *source, const char *entry);
 
 // A tensor if it has data, and else a number's bits or a null pointer.
 typedef struct {

@@ -1,0 +1,7 @@
+// A kernel from a source text.
+#pragma once
+
+#include "emulator/compiler/compiler.h"
+
+// Fails the test if it does not compile. Its first line is line 1, and `entry` may be NULL.
+wp_compiled compile_text(const char *source, const char *entry);
