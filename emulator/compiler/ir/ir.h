@@ -6,6 +6,8 @@
 
 #include "emulator/compiler/ir/map.h"
 
+#define IR_ENTRY_NAME "__wp_entry"
+
 typedef struct {
   const char *start;
   size_t size;

@@ -3,6 +3,7 @@
 
 static void read_field(ir_metadata *node, ir_text name, ir_lexer *lexer) {
   if (ir_is(name, "line")) node->line = (uint32_t)wp_ir_expect_count(lexer);
+  if (ir_is(name, "name")) node->is_entry = ir_is(lexer->token, IR_ENTRY_NAME);
   if (ir_is(name, "scope")) node->scope = lexer->token;
   if (ir_is(name, "inlinedAt")) node->inlined_at = lexer->token;
   if (ir_is(name, "file")) node->file = lexer->token;
@@ -50,11 +51,18 @@ static const ir_line *line_in(ir_module *module, const char *path, uint32_t numb
   return line;
 }
 
+// A file whose name starts with "<" is warpool's. The generated entry has a line of the user's, but clang
+// gives that to every instruction that lost its own.
+static bool is_users(ir_module *module, const ir_metadata *node, const char *path) {
+  const ir_metadata *scope = find_node(module, node->scope);
+  return path && path[0] != '<' && !(scope && scope->is_entry);
+}
+
 const ir_line *wp_ir_line(ir_module *module, ir_text metadata) {
   const ir_metadata *node = find_node(module, metadata);
   for (int depth = 0; node && depth < IR_MAX_DEPTH; depth++) {
     const char *path = path_of(module, node);
-    if (path && path[0] != '<') return node->line > 0 ? line_in(module, path, node->line) : NULL;
+    if (is_users(module, node, path)) return node->line > 0 ? line_in(module, path, node->line) : NULL;
     node = find_node(module, node->inlined_at);
   }
   return NULL;

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
   const char *definition;
-  bool is_parsed;
+  bool is_parsed, is_entry;
   uint32_t line;
   ir_text scope, inlined_at, file, filename, directory;
   const char *path;

@@ -137,7 +137,7 @@ static void finish_arrays(wp_translator *translator) {
 }
 
 void wp_translate(wp_graph *graph, ir_module *module) {
-  static const char name[] = "__wp_entry";
+  static const char name[] = IR_ENTRY_NAME;
   wp_translator translator = {graph, module};
   const ir_function *entry = wp_ir_function(module, wp_ir_global(module, (ir_text){name, sizeof name - 1}));
   if (!entry || entry->parameters.count > 0) wp_refuse(graph, "clang's output has no function %s()", name);
