@@ -16,7 +16,7 @@
 
 static const struct {
   const char *command;
-  const char *shown[6];
+  const char *shown[7];
 } pages[] = {
     {"warpool profile " LAYER,
      {"Profile of " SHOWN_NAME, "title=\"core 55: ", "UB map", "Hazard: idle_cores"}},

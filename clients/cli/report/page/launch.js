@@ -36,7 +36,7 @@ function drawLaunch({launch, profile}) {
       ['Busy cores', busyCores({...profile, plan: launch}), launch.chip],
     ]),
     linesSection(lines),
-    coresSection(profile),
+    coreTimeSection(profile),
     columns(
       html('div', {}, timeSection(estimate), ubSection(ub_map, ub_bytes, `the ${formatNumber(ub_bytes)} bytes that a block uses`)),
       countersSection(profile)),

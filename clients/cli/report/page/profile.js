@@ -19,7 +19,7 @@ function ubSection(ub_map, whole, within) {
     barChart(bars, bytes => `${formatNumber(bytes)} B`, whole));
 }
 
-const coresSection = profile =>
+const coreTimeSection = profile =>
   section('Time per core (estimate)', '', coreChart(profile.per_core, slowestCore(profile), 1));
 const timeSection = estimate => section('Where the time goes (estimate)',
   "Parts may overlap. Pipes are the slowest core's.", timeParts(estimate, estimate.time_us, 1));
@@ -46,7 +46,7 @@ function drawProfile({profile, job: {name, timeline, ...layer}}) {
       ['Strategy', plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
       ['Busy cores', busyCores(profile), plan.chip],
     ]),
-    coresSection(profile),
+    coreTimeSection(profile),
     columns(
       html('div', {}, timeSection(estimate),
         ubSection(ub_map, plan.ub_bytes, `a core's ${formatNumber(plan.ub_bytes)} bytes`), planSection(plan)),
