@@ -172,8 +172,8 @@ def test_hot_lines_have_their_text_in_any_encoding(device, build):
 def test_includes_and_defines_reach_the_compiler(device, build, tmp_path):
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc" / "own.h").write_text("constexpr int OWN = 100;")
-    source = '#include "own.h"\n__global__ void f(int* y) { *y = OWN + TENS * 10 + BARE + TRUTH; }'
-    kernel = build(source, include_dirs=[tmp_path / "inc"], defines={"TENS": 4, "BARE": None, "TRUTH": True})
+    source = '#include "own.h"\n__global__ void f(int* y) { *y = OWN + N * 10 + A + T; }'
+    kernel = build(source, include_dirs=[tmp_path / "inc"], defines={"N": 4, "A": None, "T": True})
     assert device.launch(kernel, Out(1, np.int32), block=1).outputs[0] == 142
     assert str(tmp_path / "inc" / "own.h") in kernel.files
 

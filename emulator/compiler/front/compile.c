@@ -86,13 +86,13 @@ static int count_words(const char *const *words) {
   return count;
 }
 
-// The user's -I and -D, for the caller to free.
+// The user's -I, for the caller to free.
 static const char **list_user_flags(const wp_compile_options *options) {
-  const int folder_count = count_words(options->include_dirs), define_count = count_words(options->defines);
-  const char **flags = calloc(2 * (folder_count + define_count) + 1, sizeof *flags);
-  for (int i = 0; flags && i < folder_count + define_count; i++) {
-    flags[2 * i] = i < folder_count ? "-I" : "-D";
-    flags[2 * i + 1] = i < folder_count ? options->include_dirs[i] : options->defines[i - folder_count];
+  const int folder_count = count_words(options->include_dirs);
+  const char **flags = calloc(2 * folder_count + 1, sizeof *flags);
+  for (int i = 0; flags && i < folder_count; i++) {
+    flags[2 * i] = "-I";
+    flags[2 * i + 1] = options->include_dirs[i];
   }
   return flags;
 }
@@ -265,6 +265,7 @@ bool wp_compile(const wp_compile_options *options, wp_compiled *compiled) {
                      .clang.command = options->clang};
   if (!job.problem) return false;
   const bool is_compiled = check_options(&job) && wp_workspace_create(&job.workspace, job.problem) &&
+                           wp_workspace_define(&job.workspace, options->defines, job.problem) &&
                            preprocess(&job) && rewrite(&job) && list_files(&job, compiled) && compile(&job) &&
                            lower(&job, FAST, &compiled->fast) && lower(&job, CHECKED, &compiled->checked);
   wp_workspace_remove(&job.workspace);

@@ -112,6 +112,17 @@ void wp_workspace_remove(const wp_workspace *workspace) {
   if (workspace->root[0]) nftw(workspace->root, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
+bool wp_workspace_define(const wp_workspace *workspace, const char *const *defines, FILE *problem) {
+  FILE *out = fopen(workspace->prelude, "ae");
+  for (; out && defines && *defines; defines++) {
+    const char *name = *defines, *equals = strchr(name, '='), *value = equals ? equals + 1 : "1";
+    // As with clang's -D, a line break ends it. The blank line is for a final backslash.
+    fprintf(out, "#define %.*s %.*s\n\n", (int)strcspn(name, "=\r\n"), name, (int)strcspn(value, "\r\n"),
+            value);
+  }
+  return (out && fclose(out) == 0) || cannot_write(workspace->root, problem);
+}
+
 bool wp_workspace_write_program(const wp_workspace *workspace, const char *text, size_t size, FILE *problem) {
   return write_file(workspace->program, text, size) || cannot_write(workspace->root, problem);
 }

@@ -17,6 +17,9 @@ typedef struct {
 bool wp_workspace_create(wp_workspace *workspace, FILE *problem);
 void wp_workspace_remove(const wp_workspace *workspace);
 
+// Ends the prelude with the user's macros. Defined before it, one such as T or N would break the language.
+bool wp_workspace_define(const wp_workspace *workspace, const char *const *defines, FILE *problem);
+
 bool wp_workspace_write_program(const wp_workspace *workspace, const char *text, size_t size, FILE *problem);
 
 // Makes a stand-in for each header of the host's that the file at `path` includes. False if none was new.
