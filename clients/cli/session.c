@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/dial.h"
 #include "clients/c/failure.h"
 #include "clients/cli/files/contents.h"
 #include "clients/cli/files/standard.h"
@@ -102,6 +103,12 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
     session->client = warpool_connect(&options, error);
   }
   return session->client != NULL;
+}
+
+void wp_session_start_daemon(wp_session *session) {
+  warpool_error ignored;
+  if (!wp_option_or_variable(text_option(session, "server"), "WARPOOL_SERVER"))
+    wp_session_connect(session, &ignored);
 }
 
 warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel *kernel, const char *method,

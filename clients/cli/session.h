@@ -39,6 +39,9 @@ bool wp_session_fail_call(wp_session *session, const warpool_error *error);
 // Makes `client`, unless there is one. Records nothing.
 bool wp_session_connect(wp_session *session, warpool_error *error);
 
+// Where the daemon is a private one, lets it start during other work. A failure shows at the first call.
+void wp_session_start_daemon(wp_session *session);
+
 // Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it
 // succeeded.
 warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,

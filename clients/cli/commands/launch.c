@@ -107,6 +107,7 @@ static bool prepare(launch_state *launch) {
     wp_error_set(&error, WP_INVALID_ARGUMENT, "there is no kernel; name its source file, then its arguments");
     return wp_session_fail(session, &error);
   }
+  wp_session_start_daemon(session);
   bool read = read_operands(launch, path);
   // Even after a failure, which --json prints as the result.
   bool is_apart = wp_session_use_result(session, &error);
