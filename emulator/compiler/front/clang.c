@@ -99,10 +99,10 @@ static bool start(const wp_clang *clang, wp_clang_run *run, child *process, FILE
   process->copies[ERRORS] = open_memstream(&run->errors.text, &run->errors.size);
   const bool has_memory = !words.is_out_of_memory && !environment.is_out_of_memory &&
                           process->copies[OUTPUT] && process->copies[ERRORS];
+  const char *program = has_memory ? words.items[0] : "clang";
   const int failure = has_memory ? spawn(&words, &environment, process) : ENOMEM;
   if (failure) {
-    fprintf(problem, "error: cannot run %s: %s. %s", has_memory ? words.items[0] : "clang", strerror(failure),
-            wp_clang_advice);
+    fprintf(problem, "error: cannot run %s: %s. %s", program, strerror(failure), wp_clang_advice);
   }
   free((void *)words.items);
   free((void *)environment.items);
@@ -182,7 +182,7 @@ static int finish(wp_clang_run *run, child *process, bool must_stop) {
 
 bool wp_clang_run_all(wp_clang *clang, wp_clang_run *runs, int count, FILE *problem) {
   if (!clang->deadline) clang->deadline = seconds_now() + WP_COMPILE_SECONDS;
-  child children[WP_MAX_CLANG_RUNS];
+  child children[WP_MAX_CLANG_RUNS] = {0};
   bool is_sound = true;
   for (int i = 0; i < count; i++) {
     children[i] = (child){.pipes = {-1, -1}};

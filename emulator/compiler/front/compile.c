@@ -37,10 +37,9 @@ static const char *const compile_flags[] = {
     // wp_translate_diagnostics wants places in the program as it was written.
     "-fno-caret-diagnostics", "-Xclang", "-fno-diagnostics-use-presumed-location", NULL};
 
-static const char *const build_flags[BUILD_COUNT][8] = {
-    [FAST] = {NULL},
-    [CHECKED] = {"-ftrapv", NULL},
-};
+// Like accesses on the two sides of a branch stay apart, and so keep their lines.
+static const char *const checked_flags[] = {
+    "-ftrapv", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-simplifycfg-hoist-common=false", NULL};
 
 typedef struct {
   const wp_compile_options *options;
@@ -161,7 +160,7 @@ static bool rewrite(compilation *job) {
   }
   wp_rewrite_qualifiers(&job->source, &job->outline);
   wp_rewrite_ub_variables(&job->source, &job->outline);
-  if (job->source.is_out_of_memory) return out_of_memory(job);
+  wp_spread_default_tiling(&job->source, &job->outline);
   job->entry = -1;
   if (job->source.has_unpaired_bracket) return true;
   job->entry = wp_find_entry(&job->source, &job->outline, job->wanted_entry, job->problem);
@@ -184,18 +183,19 @@ static bool write_program(compilation *job, wp_written_program *program) {
     program->entry_token = job->outline.declarations[job->entry].name;
     wp_write_entry(&job->source, &job->outline, job->entry, job->wanted_entry, out);
   }
-  const bool is_whole = !ferror(out);
+  const bool is_whole = !ferror(out) && !job->source.is_out_of_memory;
   fclose(out);
   program->text = text;
   if (!is_whole || !text) return out_of_memory(job);
   return wp_workspace_write_program(&job->workspace, text, size, job->problem);
 }
 
-static bool run_builds(compilation *job) {
+static bool run_builds(compilation *job, bool is_retry) {
+  static const char *const every_error[] = {"-ferror-limit=0", "-ftemplate-backtrace-limit=1", NULL};
   const char *const input[] = {job->workspace.program, NULL};
-  const char *const *const arguments[BUILD_COUNT][5] = {
-      {common_flags, compile_flags, build_flags[FAST], input},
-      {common_flags, compile_flags, build_flags[CHECKED], input}};
+  const char *const *const arguments[BUILD_COUNT][6] = {
+      [FAST] = {common_flags, compile_flags, input, is_retry ? every_error : NULL},
+      [CHECKED] = {common_flags, compile_flags, checked_flags, input}};
   for (int build = 0; build < BUILD_COUNT; build++) {
     wp_clang_run_release(&job->builds[build]);
     job->builds[build] = (wp_clang_run){arguments[build], MAX_IR_BYTES, "the compiled kernel's IR"};
@@ -205,8 +205,13 @@ static bool run_builds(compilation *job) {
   return has_run;
 }
 
-static void note_stand_ins(const compilation *job) {
-  const char *separator = "note: these headers were not found, and so were taken for host code's: ";
+static void report_errors(const compilation *job, const wp_written_program *program, const char *messages) {
+  if (wp_translate_diagnostics(program, messages, job->problem) && job->wanted_entry) {
+    fprintf(job->problem, "note: the entry %s does not fit its declaration: ", job->wanted_entry);
+    wp_describe_entry(&job->source, &job->outline, job->entry, job->problem);
+    fputc('\n', job->problem);
+  }
+  const char *separator = "note: these headers were not found, and were taken to be empty: ";
   for (int i = 0; i < job->source.file_count; i++) {
     if (job->source.files[i].kind != WP_FILE_STAND_IN) continue;
     fprintf(job->problem, "%s%s", separator, job->source.files[i].name);
@@ -215,24 +220,19 @@ static void note_stand_ins(const compilation *job) {
   if (separator[0] == ',') fputc('\n', job->problem);
 }
 
-// Host code may be kept because device code uses its name for something else. So unqualified code with errors
-// is dropped for another try. If that fails too, it was needed, and the first errors stand.
+// Code with errors is set aside for another try. If it was needed after all, the first errors stand.
 static bool compile(compilation *job) {
-  for (int tries = 0; tries < MOST_TRIES; tries++) {
+  bool may_retry = true;
+  for (int tries = 0; tries < MOST_TRIES && may_retry; tries++) {
     wp_written_program program;
-    bool may_retry = write_program(job, &program) && run_builds(job);
+    const bool has_run = write_program(job, &program) && run_builds(job, tries > 0);
     const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
-    const bool is_compiled = may_retry && worse->has_succeeded;
-    if (may_retry && !is_compiled) {
-      if (tries == 0) {
-        wp_translate_diagnostics(&program, worse->errors.text, job->problem);
-        note_stand_ins(job);
-      }
-      may_retry = job->entry >= 0 && wp_blame_errors_on_host(&program, worse->errors.text, &job->outline);
-    }
+    const bool has_errors = has_run && !worse->has_succeeded;
+    if (has_errors && tries == 0) report_errors(job, &program, worse->errors.text);
+    may_retry =
+        has_errors && job->entry >= 0 && wp_set_errors_aside(&program, worse->errors.text, &job->outline);
     free((void *)program.text);
-    if (is_compiled) return fseek(job->problem, 0, SEEK_SET) == 0;
-    if (!may_retry) break;
+    if (has_run && !has_errors) return true;
   }
   return false;
 }
@@ -241,7 +241,10 @@ static bool lower(const compilation *job, int build, wp_program_bytes *program) 
   const wp_clang_text *ir = &job->builds[build].output;
   wp_error error = {0};
   program->bytes = wp_lower(ir->text, ir->size, &program->size, &error);
-  if (!program->bytes) fprintf(job->problem, "%s\n", error.message);
+  if (!program->bytes && !strstr(error.message, WP_UNCOMPILED)) {
+    rewind(job->problem);
+    fprintf(job->problem, "%s\n", error.message);
+  }
   return program->bytes != NULL;
 }
 

@@ -6,6 +6,7 @@ typedef struct {
   int token;
   int offset;         // within it, or just past it
   const char *words;  // the rest of the message, as in ": error: ..."
+  bool is_generated;
 } place;
 
 // Reads the `path:line:column` that starts a message.
@@ -21,7 +22,8 @@ static bool read_place(const wp_written_program *program, const char *message, p
   const long offset = start - program->text + column - 1;
 
   *found = (place){.token = program->entry_token, .words = rest};
-  if (offset >= (long)program->entry_offset && found->token) return true;
+  found->is_generated = offset >= (long)program->entry_offset && found->token;
+  if (found->is_generated) return true;
   for (int at = 1; at < program->source->token_count - 1; at++) {
     const wp_token *token = &program->source->tokens[at];
     if (token->is_left_out) continue;
@@ -106,26 +108,31 @@ static void write_message(const wp_source *source, const place *found, const cha
   free(line);
 }
 
-void wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out) {
+static bool is_error(const place *found) { return strncmp(found->words, ": error:", 8) == 0; }
+
+bool wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out) {
+  bool is_entry_wrong = false;
   for (const char *end; *messages; messages = *end ? end + 1 : end) {
     end = strchrnul(messages, '\n');
     place found;
     if (read_place(program, messages, &found) && found.words <= end) {
       write_message(program->source, &found, end, out);
+      is_entry_wrong |= found.is_generated && is_error(&found);
     } else {
       fprintf(out, "%.*s\n", (int)(end - messages), messages);
     }
   }
+  return is_entry_wrong;
 }
 
-bool wp_blame_errors_on_host(const wp_written_program *program, const char *messages, wp_outline *outline) {
-  bool is_any_blamed = false;
+bool wp_set_errors_aside(const wp_written_program *program, const char *messages, wp_outline *outline) {
+  bool is_changed = false;
   for (const char *end; *messages; messages = *end ? end + 1 : end) {
     end = strchrnul(messages, '\n');
     place found;
-    if (read_place(program, messages, &found) && strncmp(found.words, ": error:", 8) == 0) {
-      is_any_blamed |= wp_blame_host_code(outline, program->source, found.token);
+    if (read_place(program, messages, &found) && is_error(&found)) {
+      is_changed |= wp_set_aside(outline, program->source, found.token);
     }
   }
-  return is_any_blamed;
+  return is_changed;
 }

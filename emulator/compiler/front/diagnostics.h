@@ -5,14 +5,15 @@
 
 // `text` is what wp_source_write wrote, and then the generated entry, which counts as part of `entry_token`.
 typedef struct {
-  const wp_source *source;
+  wp_source *source;
   const char *path, *text;
   size_t entry_offset;
   int entry_token;
 } wp_written_program;
 
-// Copies the messages, each with the user's file, line and column and that line's text.
-void wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out);
+// Copies the messages, each with the user's file, line and column and that line's text. Whether an error
+// lay in the generated entry.
+bool wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out);
 
-// Calls wp_blame_host_code for each error. Whether any lay in host code.
-bool wp_blame_errors_on_host(const wp_written_program *program, const char *messages, wp_outline *outline);
+// Calls wp_set_aside for each error. Whether that changed the program.
+bool wp_set_errors_aside(const wp_written_program *program, const char *messages, wp_outline *outline);

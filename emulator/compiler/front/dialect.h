@@ -9,3 +9,6 @@ void wp_rewrite_qualifiers(wp_source *source, const wp_outline *outline);
 // Makes each `__ubuf__` variable a reference into the UB, and erases the word everywhere. A declaration that
 // cannot be one becomes an error for clang to report, so that unused code stays harmless.
 void wp_rewrite_ub_variables(wp_source *source, const wp_outline *outline);
+
+// Gives the default tiling type to the functions that use it without registering one.
+void wp_spread_default_tiling(wp_source *source, const wp_outline *outline);

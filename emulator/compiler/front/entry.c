@@ -54,7 +54,7 @@ static bool needs_template_arguments(const wp_source *source, const wp_declarati
   return true;
 }
 
-static void describe(const wp_source *source, const wp_outline *outline, int index, FILE *out) {
+void wp_describe_entry(const wp_source *source, const wp_outline *outline, int index, FILE *out) {
   char name[NAME_BYTES];
   spell_name(source, outline, index, name);
   fputs(name, out);
@@ -67,7 +67,7 @@ static void list_entries(const wp_source *source, const wp_outline *outline, FIL
   for (int index = 0; index < outline->count; index++) {
     if (!is_entry(source, outline, index)) continue;
     fputs(separator, out);
-    describe(source, outline, index, out);
+    wp_describe_entry(source, outline, index, out);
     separator = "; ";
   }
   fputc('\n', out);
@@ -94,7 +94,7 @@ int wp_find_entry(const wp_source *source, const wp_outline *outline, const char
     fputs("there is no entry: no __global__ function is defined\n", problem);
   } else if (match_count == 1) {
     fputs("the entry is a template, so name it with its arguments: ", problem);
-    describe(source, outline, entry, problem);
+    wp_describe_entry(source, outline, entry, problem);
     fputc('\n', problem);
   } else {
     if (match_count == 0) {

@@ -7,6 +7,9 @@
 // why.
 int wp_find_entry(const wp_source *source, const wp_outline *outline, const char *wanted, FILE *problem);
 
+// Its name, and its template's parameters.
+void wp_describe_entry(const wp_source *source, const wp_outline *outline, int index, FILE *out);
+
 // Defines `__wp_entry`.
 void wp_write_entry(const wp_source *source, const wp_outline *outline, int entry, const char *wanted,
                     FILE *out);

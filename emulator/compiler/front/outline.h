@@ -26,6 +26,7 @@ typedef struct {
   bool is_entry;
   bool is_for_device;  // by a qualifier or by being constexpr, or it holds something that is
   bool is_host_code;   // though device code seemed to name it
+  bool has_lost_body;  // for its errors
   bool is_kept;
 } wp_declaration;
 
@@ -49,8 +50,13 @@ void wp_outline_release(wp_outline *outline);
 // code, and most of the language's headers. False if memory ran out.
 bool wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const char *root_text);
 
-// Takes the declaration around the token for host code, unless something marks it as the device's.
-bool wp_blame_host_code(wp_outline *outline, const wp_source *source, int at);
+// Names keep code that is never run: a host function that shares its name with a kernel's variable, or vector
+// code in a branch that is not taken. So given an error's token, this sets aside the code around it, in a way
+// that fails later if that code is needed after all. False if there is no such way.
+bool wp_set_aside(wp_outline *outline, wp_source *source, int at);
+
+// What a function that lost its body calls.
+#define WP_UNCOMPILED "__wp_uncompiled"
 
 bool wp_is_device_qualifier(const wp_token *token);
 

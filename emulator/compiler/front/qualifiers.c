@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "emulator/compiler/front/dialect.h"
 
 // The definition that a function's declaration belongs to; NULL if there is none.
@@ -20,20 +18,9 @@ static void move_launch_bound(wp_source *source, const wp_outline *outline, int 
   wp_source_erase(source, word, close);
   const wp_declaration *definition = definition_of(source, outline, index);
   if (!definition) return;
-  char *bound = NULL;
-  size_t size;
-  FILE *out = open_memstream(&bound, &size);
-  if (out) {
-    wp_source_spell(source, word + 1, close, out);
-    fclose(out);
-  }
-  if (bound) {
-    wp_source_append(source, definition->body, "__wp_launch_bound(__wp::launch_bound<__wp::first%s>::value);",
-                     bound);
-  } else {
-    source->is_out_of_memory = true;
-  }
-  free(bound);
+  wp_source_append(source, definition->body, "__wp_launch_bound(__wp::launch_bound<__wp::first");
+  wp_source_append_spelling(source, definition->body, word + 1, close);
+  wp_source_append(source, definition->body, ">::value);");
 }
 
 void wp_rewrite_qualifiers(wp_source *source, const wp_outline *outline) {

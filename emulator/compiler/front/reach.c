@@ -99,7 +99,8 @@ static void follow(search *in, int index) {
     at = declarations[inner].last + 1;
     consider(in, inner);
   }
-  keep_tokens(in, at, declarations[index].last);
+  keep_tokens(in, at,
+              declarations[index].has_lost_body ? declarations[index].body : declarations[index].last);
 }
 
 static bool holds_unpaired_bracket(const wp_source *source, const wp_declaration *declaration) {
@@ -150,31 +151,4 @@ bool wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const c
   free(in.is_named);
   free(in.unread);
   return has_memory;
-}
-
-bool wp_blame_host_code(wp_outline *outline, const wp_source *source, int at) {
-  const wp_token *tokens = source->tokens;
-  if (source->files[tokens[at].file].kind == WP_FILE_LANGUAGE) return false;
-  wp_declaration *around = NULL;
-  for (int index = 0; index < outline->count; index++) {
-    wp_declaration *declaration = &outline->declarations[index];
-    if (at < declaration->first || at > declaration->last || declaration->kind == WP_DECLARATION_SCOPE) {
-      continue;
-    }
-    // Dropping a data member would change its class.
-    if (declaration->kind == WP_DECLARATION_FUNCTION || !wp_is_member(outline, declaration)) {
-      around = declaration;
-    }
-  }
-  if (!around || around->is_for_device || wp_token_is(&tokens[around->first], "static_assert")) return false;
-  // The program would still compile without a template's specialisation, or without a constructor or an
-  // operator, but mean something else.
-  if (around->template_list) return false;
-  if (wp_is_member(outline, around) &&
-      (!around->name ||
-       wp_tokens_match(&tokens[around->name], &tokens[outline->declarations[around->parent].name]))) {
-    return false;
-  }
-  around->is_host_code = true;
-  return true;
 }

@@ -94,6 +94,12 @@ void wp_source_spell(const wp_source *source, int first, int last, FILE *out) {
   }
 }
 
+void wp_source_append_spelling(wp_source *source, int at, int first, int last) {
+  for (const wp_token *token = &source->tokens[first]; token <= &source->tokens[last]; token++) {
+    wp_source_append(source, at, "%s%.*s", token->follows_space ? " " : "", token->length, token->text);
+  }
+}
+
 int wp_closing_angle(const wp_source *source, int at) {
   enum { LONGEST_LIST = 4096 };
   const wp_token *tokens = source->tokens;

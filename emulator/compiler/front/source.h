@@ -65,6 +65,8 @@ void wp_source_write(wp_source *source, FILE *out);
 void wp_source_write_place(const wp_source *source, int at, FILE *out);
 // The tokens as they were read, on one line.
 void wp_source_spell(const wp_source *source, int first, int last, FILE *out);
+// Appends that to the token at `at`.
+void wp_source_append_spelling(wp_source *source, int at, int first, int last);
 
 // The `>` that closes the `<` at `at`; 0 if the statement ends first.
 int wp_closing_angle(const wp_source *source, int at);

@@ -1,6 +1,6 @@
 // `__ubuf__ T a[N];` becomes `static T __wp_ub_a[N];`, which is never accessed: it gives the array its type,
-// alignment and identity. Then `auto &a = ...` refers to the array itself. In a function that follows the
-// declaration. For a variable outside any, it opens each function that names it.
+// alignment and identity. Then `auto &a = ...;` refers to the array itself. That follows a local declaration,
+// and opens each function that names a global one.
 #include "emulator/compiler/front/dialect.h"
 
 enum { MOST_DECLARATORS = 64 };
@@ -96,11 +96,21 @@ static void declare_placeholders(wp_source *source, ub_declaration *found) {
     wp_source_append(source, found->semicolon, "static_assert(false, \"%s\");", found->problem);
 }
 
-static void append_reference(wp_source *source, int at, const ub_declaration *found, const wp_token *name) {
-  const int length = name->length;
-  wp_source_append(source, at, "auto &%.*s = *__wp::%s(&__wp_ub_%.*s, \"%.*s\", __alignof__(__wp_ub_%.*s));",
-                   length, name->text, found->is_dynamic ? "dynamic_ub" : "static_ub", length, name->text,
-                   length, name->text, length, name->text);
+// The variable itself. Any qualifier of its name starts at `first`.
+static void append_variable(wp_source *source, int at, const ub_declaration *found, int first, int name) {
+  const wp_token *word = &source->tokens[name];
+  wp_source_append(source, at, "(*__wp::%s(&", found->is_dynamic ? "dynamic_ub" : "static_ub");
+  wp_source_append_spelling(source, at, first, name - 1);
+  wp_source_append(source, at, "__wp_ub_%.*s, \"%.*s\", __alignof__(", word->length, word->text, word->length,
+                   word->text);
+  wp_source_append_spelling(source, at, first, name - 1);
+  wp_source_append(source, at, "__wp_ub_%.*s)))", word->length, word->text);
+}
+
+static void append_reference(wp_source *source, int at, const ub_declaration *found, int name) {
+  wp_source_append(source, at, "auto &%.*s = ", source->tokens[name].length, source->tokens[name].text);
+  append_variable(source, at, found, name, name);
+  wp_source_append(source, at, ";");
 }
 
 static void rewrite_locals(wp_source *source, const wp_declaration *function) {
@@ -111,7 +121,7 @@ static void rewrite_locals(wp_source *source, const wp_declaration *function) {
     if (wp_token_is(&tokens[at], "__ubuf__") && read_ub_declaration(source, statement, &found)) {
       declare_placeholders(source, &found);
       for (int i = 0; i < found.name_count; i++) {
-        append_reference(source, found.semicolon, &found, &tokens[found.names[i]]);
+        append_reference(source, found.semicolon, &found, found.names[i]);
       }
       at = found.semicolon;
     }
@@ -146,11 +156,36 @@ static bool class_has_member(const wp_source *source, const wp_outline *outline,
   return false;
 }
 
+static bool is_qualifier(const wp_token *token) {
+  return token->kind == WP_TOKEN_WORD && !wp_token_is(token, "return") && !wp_token_is(token, "else");
+}
+
+// As in `::name` or `scope::name`, where `scope` is the last word before the namespace's brace.
+static void rewrite_qualified_uses(wp_source *source, const ub_declaration *found, const wp_token *name,
+                                   const wp_token *scope) {
+  const wp_token *tokens = source->tokens;
+  for (int at = found->semicolon + 2; at < source->token_count; at++) {
+    if (!wp_tokens_match(&tokens[at], name) || !wp_token_is(&tokens[at - 1], "::")) continue;
+    if (is_qualifier(&tokens[at - 2]) ? !wp_tokens_match(&tokens[at - 2], scope)
+                                      : scope->kind == WP_TOKEN_WORD)
+      continue;
+    int first = at;
+    while (wp_token_is(&tokens[first - 1], "::")) first -= is_qualifier(&tokens[first - 2]) ? 2 : 1;
+    wp_source_erase(source, first, at);
+    append_variable(source, at, found, first, at);
+  }
+}
+
 // The function's own statements go in a block, where they may hide the name.
 static void rewrite_global(wp_source *source, const wp_outline *outline, int index) {
   ub_declaration found;
   if (!read_ub_declaration(source, outline->declarations[index].first, &found)) return;
   declare_placeholders(source, &found);
+  const int parent = outline->declarations[index].parent;
+  const wp_token *scope =
+      &source->tokens[parent == WP_NO_PARENT ? 0 : outline->declarations[parent].body - 1];
+  for (int i = 0; i < found.name_count; i++)
+    rewrite_qualified_uses(source, &found, &source->tokens[found.names[i]], scope);
   for (int later = index + 1; later < outline->count; later++) {
     const wp_declaration *function = &outline->declarations[later];
     if (!function->parameters || !function->body) continue;
@@ -161,7 +196,7 @@ static void rewrite_global(wp_source *source, const wp_outline *outline, int ind
           class_has_member(source, outline, function, name)) {
         continue;
       }
-      append_reference(source, function->body, &found, name);
+      append_reference(source, function->body, &found, found.names[i]);
       wp_source_append(source, function->body, "{");
       wp_source_append(source, function->last, "}");
     }

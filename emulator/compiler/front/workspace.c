@@ -33,6 +33,7 @@ static const char *const language_headers[] = {
     "simt_api/asc_fp16.h",
     "simt_api/asc_simt.h",
     "simt_api/common_functions.h",
+    "simt_api/cpp/kernel_simt_intf.h",
     "simt_api/device_atomic_functions.h",
     "simt_api/device_functions.h",
     "simt_api/device_sync_functions.h",
@@ -47,10 +48,31 @@ static const char *const language_headers[] = {
     NULL,
 };
 
-// A header in angle brackets that cannot be found is the host's, and so is one in quotes that starts so.
-static const char *const host_prefixes[] = {"acl/",   "aclnn",      "aclrtlaunch_", "pybind11/", "tiling/",
-                                            "torch/", "torch_npu/", "stdio.h",      "stdlib.h",  "string.h",
-                                            NULL};
+// A header in angle brackets that cannot be found is the host's. One in quotes that starts so is the host's,
+// or another part of the vendor's toolkit.
+static const char *const foreign_prefixes[] = {"acl/",
+                                               "aclnn",
+                                               "aclrtlaunch_",
+                                               "adv_api/",
+                                               "atvoss/",
+                                               "basic_api/",
+                                               "graph/",
+                                               "impl/dav_",
+                                               "kernel_operator_",
+                                               "kernel_vec_intf.h",
+                                               "lib/math/",
+                                               "lib/matmul",
+                                               "platform/platform_",
+                                               "pybind11/",
+                                               "simt_api/",
+                                               "stdio.h",
+                                               "stdlib.h",
+                                               "string.h",
+                                               "tiling/platform/",
+                                               "tiling/tiling_api.h",
+                                               "torch/",
+                                               "torch_npu/",
+                                               NULL};
 
 static bool write_file(const char *path, const void *bytes, size_t size) {
   FILE *file = fopen(path, "we");
@@ -82,14 +104,18 @@ static bool cannot_write(const char *folder, FILE *problem) {
 bool wp_workspace_create(wp_workspace *workspace, FILE *problem) {
   const char *temporary = getenv("TMPDIR");
   if (!temporary || !*temporary) temporary = "/tmp";
-  snprintf(workspace->root, sizeof workspace->root, "%s/warpool-XXXXXX", temporary);
+  // clang repeats an absolute path as it is, which is how its output shows warpool's own files.
+  char *absolute = realpath(temporary, NULL);
+  if (!absolute) return cannot_write(temporary, problem);
+  snprintf(workspace->root, sizeof workspace->root, "%s/warpool-XXXXXX", absolute);
+  free(absolute);
   if (!mkdtemp(workspace->root)) {
     workspace->root[0] = '\0';
     return cannot_write(temporary, problem);
   }
   snprintf(workspace->language, PATH_MAX, "%s/language", workspace->root);
   snprintf(workspace->prelude, PATH_MAX, "%s/language/warpool/language.h", workspace->root);
-  snprintf(workspace->stand_ins, PATH_MAX, "%s/host", workspace->root);
+  snprintf(workspace->stand_ins, PATH_MAX, "%s/stand-ins", workspace->root);
   snprintf(workspace->program, PATH_MAX, "%s/program.ii", workspace->root);
   bool is_written = mkdir(workspace->language, S_IRWXU) == 0 && mkdir(workspace->stand_ins, S_IRWXU) == 0;
   for (const wp_embedded_header *header = wp_embedded_headers; is_written && header->name; header++) {
@@ -127,9 +153,9 @@ bool wp_workspace_write_program(const wp_workspace *workspace, const char *text,
   return write_file(workspace->program, text, size) || cannot_write(workspace->root, problem);
 }
 
-static bool is_host_header(char bracket, const char *name) {
+static bool is_foreign(char bracket, const char *name) {
   if (name[0] == '/' || strstr(name, "..")) return false;
-  for (const char *const *prefix = host_prefixes; *prefix; prefix++) {
+  for (const char *const *prefix = foreign_prefixes; *prefix; prefix++) {
     if (strncmp(name, *prefix, strlen(*prefix)) == 0) return true;
   }
   return bracket == '<';
@@ -143,7 +169,7 @@ bool wp_workspace_add_stand_ins(const wp_workspace *workspace, const char *path)
   char line[512], bracket[2], name[256];
   while (added < MOST_STAND_INS && fgets(line, sizeof line, file)) {
     if (sscanf(strchrnul(line, '#'), "# include %1[<\"]%255[^>\"\n]", bracket, name) == 2 &&
-        is_host_header(bracket[0], name)) {
+        is_foreign(bracket[0], name)) {
       added += add_file(workspace->stand_ins, name, "", 0);
     }
   }

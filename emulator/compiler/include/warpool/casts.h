@@ -106,3 +106,42 @@ __WP_BIT_CASTS(half, half, ushort, uint16_t)
 __WP_BIT_CASTS(bfloat16, bfloat16_t, short, int16_t)
 __WP_BIT_CASTS(bfloat16, bfloat16_t, ushort, uint16_t)
 #undef __WP_BIT_CASTS
+
+namespace AscendC {
+
+enum class RoundMode {
+  UNKNOWN,
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD,
+  CAST_EVEN,
+  CAST_ZERO
+};
+enum class SatMode { UNKNOWN, NO_SAT, SAT };
+
+__WP_INLINE constexpr float ToFloat(float x) { return x; }
+__WP_INLINE constexpr bfloat16_t ToBfloat16(float x) { return x; }
+
+namespace Simt {
+using AscendC::SatMode;
+
+template <class To, class From, RoundMode Mode = RoundMode::CAST_RINT, SatMode Saturation = SatMode::NO_SAT>
+__WP_INLINE To Cast(From x) {
+  using __wp::rounding;
+  constexpr rounding mode = Mode == RoundMode::CAST_FLOOR                                   ? rounding::rd
+                            : Mode == RoundMode::CAST_CEIL                                  ? rounding::ru
+                            : Mode == RoundMode::CAST_ROUND                                 ? rounding::rna
+                            : Mode == RoundMode::CAST_ODD                                   ? rounding::ro
+                            : Mode == RoundMode::CAST_TRUNC || Mode == RoundMode::CAST_ZERO ? rounding::rz
+                                                                                            : rounding::rn;
+  static_assert(!__is_integral(To) || (sizeof(To) >= 4 && !__is_integral(From)),
+                "a cast to an integer must be from a float, and to 32 or 64 bits");
+  const To result = __wp::convert<To, mode>(x);
+  return Saturation == SatMode::SAT ? __wp::clamp_to_finite(result) : result;
+}
+}  // namespace Simt
+}  // namespace AscendC

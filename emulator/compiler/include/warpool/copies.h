@@ -102,35 +102,44 @@ __WP_INLINE void DataCopy(const __wp::tensor_view<T> &to, const __wp::tensor_vie
   __wp::copy_rows(to.address, from.address, 1, bytes, 0, 0);
 }
 
-// Lengths and gaps in global memory are in bytes. In the UB rows start on blocks, and gaps are in blocks.
-template <class T>
+// In the UB, normal rows each start on a block, and compact ones follow each other.
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+// Lengths and gaps in global memory are in bytes, and gaps in the UB are in blocks.
+template <class T, PaddingMode Mode = PaddingMode::Normal>
 __WP_INLINE void DataCopyPad(const LocalTensor<T> &to, const GlobalTensor<T> &from,
                              const DataCopyExtParams &rows, const DataCopyPadExtParams<T> &padding) {
-  const uint64_t left = padding.leftPadding, end = left + rows.blockLen / sizeof(T);
-  const uint64_t row_bytes = __wp::whole_blocks((end + padding.rightPadding) * sizeof(T));
-  const uint64_t pitch = row_bytes + rows.dstStride * uint64_t(__wp::ub_block_bytes);
-  if (padding.isPad) {
-    __wp::fill_rows(to.address, padding.paddingValue, rows.blockCount, row_bytes / sizeof(T),
-                    pitch / sizeof(T));
+  const uint64_t from_pitch = uint64_t(rows.blockLen) + rows.srcStride;
+  if constexpr (Mode == PaddingMode::Compact) {
+    __wp::copy_rows(to.address, from.address, rows.blockCount, rows.blockLen, rows.blockLen, from_pitch);
+  } else {
+    const uint64_t left = padding.leftPadding, end = left + rows.blockLen / sizeof(T);
+    const uint64_t row_bytes = __wp::whole_blocks((end + padding.rightPadding) * sizeof(T));
+    const uint64_t pitch = row_bytes + rows.dstStride * uint64_t(__wp::ub_block_bytes);
+    if (padding.isPad) {
+      __wp::fill_rows(to.address, padding.paddingValue, rows.blockCount, row_bytes / sizeof(T),
+                      pitch / sizeof(T));
+    }
+    __wp::copy_rows(to.address + left, from.address, rows.blockCount, rows.blockLen, pitch, from_pitch);
   }
-  __wp::copy_rows(to.address + left, from.address, rows.blockCount, rows.blockLen, pitch,
-                  uint64_t(rows.blockLen) + rows.srcStride);
 }
 
-template <class T>
+// Its last type is deduced so that a list in braces picks the function above.
+template <class T, class Padding, std::enable_if_t<std::is_same_v<Padding, DataCopyPadParams>, int> = 0>
 __WP_INLINE void DataCopyPad(const LocalTensor<T> &to, const GlobalTensor<T> &from,
-                             const DataCopyExtParams &rows, const DataCopyPadParams &padding) {
+                             const DataCopyExtParams &rows, const Padding &padding) {
   const T value = __wp::from_bits<T>(padding.paddingValue);
-  DataCopyPad(to, from, rows,
-              DataCopyPadExtParams<T>(padding.isPad, padding.leftPadding, padding.rightPadding, value));
+  DataCopyPad(to, from, rows, {padding.isPad, padding.leftPadding, padding.rightPadding, value});
 }
 
-template <class T>
+template <class T, PaddingMode Mode = PaddingMode::Normal>
 __WP_INLINE void DataCopyPad(const GlobalTensor<T> &to, const LocalTensor<T> &from,
                              const DataCopyExtParams &rows) {
+  const uint64_t normal_pitch =
+      __wp::whole_blocks(rows.blockLen) + rows.srcStride * uint64_t(__wp::ub_block_bytes);
   __wp::copy_rows(to.address, from.address, rows.blockCount, rows.blockLen,
                   uint64_t(rows.blockLen) + rows.dstStride,
-                  __wp::whole_blocks(rows.blockLen) + rows.srcStride * uint64_t(__wp::ub_block_bytes));
+                  Mode == PaddingMode::Compact ? rows.blockLen : normal_pitch);
 }
 
 template <class T>
@@ -141,6 +150,11 @@ __WP_INLINE void Duplicate(const LocalTensor<T> &to, std::type_identity_t<T> val
 template <class T>
 __WP_INLINE void InitGlobalMemory(const GlobalTensor<T> &to, uint64_t count, std::type_identity_t<T> value) {
   __wp::fill_rows(to.address, value, 1, count, 0);
+}
+
+template <class T>
+__WP_INLINE void Fill(const GlobalTensor<T> &to, uint64_t count, std::type_identity_t<T> value) {
+  InitGlobalMemory(to, count, value);
 }
 
 template <class T>

@@ -3,6 +3,10 @@
 
 #include "warpool/half.h"
 
+// The body of a function with errors calls this, which nothing defines. So the errors count only if the entry
+// can reach it.
+extern "C" [[noreturn]] void __wp_uncompiled();
+
 namespace __wp {
 
 template <class T>

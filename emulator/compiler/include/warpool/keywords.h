@@ -39,4 +39,7 @@ __WP_INLINE constexpr void check(bool holds) {
 
 #define assert(condition, ...) __wp::check(static_cast<bool>(condition))
 #define ascendc_assert assert
+// Only the vendor's debugger reads these, so their conditions may not even compile.
+#define ASSERT(...)
+#define ASCENDC_ASSERT(...)
 __WP_INLINE void __trap() { __wp_assert(false); }

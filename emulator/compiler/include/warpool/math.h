@@ -73,6 +73,12 @@ __WP_FUNCTION(fma, (float x, float y, float z), __builtin_fmaf(x, y, z))
 #undef __WP_INSTRUCTION
 #undef __WP_FUNCTION
 
+__WP_INLINE float __expf(float x) { return expf(x); }
+__WP_INLINE float __logf(float x) { return logf(x); }
+__WP_INLINE float __powf(float x, float y) { return powf(x, y); }
+__WP_INLINE float __sqrtf(float x) { return sqrtf(x); }
+__WP_INLINE float __floorf(float x) { return floorf(x); }
+__WP_INLINE float __ceilf(float x) { return ceilf(x); }
 __WP_INLINE float fdividef(float x, float y) { return x / y; }
 __WP_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 __WP_INLINE long lrintf(float x) { return __wp_float_to_int64(rintf(x)); }

@@ -36,6 +36,12 @@ struct TBuf {
     return buffer.view<T>();
   }
   template <class T>
+  __WP_INLINE LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <class T>
+  __WP_INLINE void FreeTensor(const LocalTensor<T> &) const {}
+  template <class T>
   __WP_INLINE LocalTensor<T> Get(uint32_t count) const {
     return GetWithOffset<T>(count, 0);
   }

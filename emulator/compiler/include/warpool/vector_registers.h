@@ -1,26 +1,16 @@
 // Vector registers are not supported. These are the names that shared headers use outside their templates.
 #pragma once
 
-#include "warpool/integers.h"
+#include "warpool/casts.h"
 
 namespace AscendC {
 
 constexpr uint32_t VECTOR_REG_WIDTH = 256;
-
-enum class RoundMode {
-  UNKNOWN,
-  CAST_NONE,
-  CAST_RINT,
-  CAST_FLOOR,
-  CAST_CEIL,
-  CAST_ROUND,
-  CAST_TRUNC,
-  CAST_ODD
-};
+__WP_INLINE constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 
 namespace MicroAPI {
 enum class RegLayout { UNKNOWN, ZERO, ONE, TWO, THREE };
-enum class SatMode { UNKNOWN, NO_SAT, SAT };
+using AscendC::SatMode;
 enum class MaskMergeMode { UNKNOWN, ZEROING, MERGING };
 
 struct CastTrait {
@@ -30,7 +20,8 @@ struct CastTrait {
   RoundMode roundMode;
 };
 
-template <class T, auto... Traits>
+constexpr int RegTraitNumOne = 1, RegTraitNumTwo = 2;
+template <class T, int Count = RegTraitNumOne>
 struct RegTensor;
 struct MaskReg;
 }  // namespace MicroAPI
