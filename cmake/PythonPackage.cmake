@@ -18,3 +18,4 @@ add_custom_target(python DEPENDS warpool warpoold libwarpool)
 install(TARGETS warpool warpoold DESTINATION warpool/bin COMPONENT python EXCLUDE_FROM_ALL)
 install(PROGRAMS $<TARGET_FILE:libwarpool> DESTINATION warpool/lib RENAME libwarpool.so
         COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY emulator/compiler/include DESTINATION warpool COMPONENT python EXCLUDE_FROM_ALL)

@@ -10,6 +10,8 @@ add_custom_target(manuals ALL DEPENDS warpool.1 warpoold.1)
 install(FILES warpoold.service DESTINATION lib/systemd/system)
 install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+# For reading; the library has its own copy.
+install(DIRECTORY ../emulator/compiler/include DESTINATION ${CMAKE_INSTALL_DATADIR}/warpool)
 install(FILES haproxy.cfg DESTINATION ${CMAKE_INSTALL_DOCDIR}/packaging)
 
 set(CPACK_GENERATOR DEB)
@@ -20,6 +22,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
                                                 WORLD_READ WORLD_EXECUTE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, haproxy")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

@@ -33,6 +33,13 @@ START_TEST(it_depends_on_the_libraries_that_it_loads) {
   for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) assert_contains(depends, libraries[i]);
 }
 
+START_TEST(it_compiles_a_kernel_and_recommends_clang) {
+  shell(0, "ls usr/share/warpool/include/warpool/language.h");
+  assert_contains(shell(0, "dpkg-deb --field " DIST "/warpool_*.deb Recommends"), "clang");
+  write_file("count.asc", COUNTING_KERNEL, strlen(COUNTING_KERNEL));
+  shell(0, "usr/bin/warpool" LAUNCH_COUNTING_KERNEL);
+}
+
 void add_tests(TCase *tests) {
   use_clean_folder(tests);
   tcase_add_checked_fixture(tests, unpack, NULL);
@@ -40,5 +47,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_example_builds_by_pkg_config);
   tcase_add_test(tests, the_example_builds_by_find_package);
   tcase_add_test(tests, it_holds_the_manuals_completion_and_service_files);
+  tcase_add_test(tests, it_compiles_a_kernel_and_recommends_clang);
   tcase_add_test(tests, it_depends_on_the_libraries_that_it_loads);
 }

@@ -20,6 +20,10 @@
 #define POOL_A_LAYER \
   " run --shape 1,4,8,8,8 --kernel-size 3 --stride 2 --padding 1 --out y.npy --out i.npy && test -s y.npy"
 
+#define COUNTING_KERNEL "__global__ void count(int32_t *y) { y[threadIdx.x] = threadIdx.x; }\n"
+#define LAUNCH_COUNTING_KERNEL \
+  " launch count.asc --grid 1 --block 8 out:count.npy:int32:8 && test -s count.npy"
+
 static inline void forget_the_build(void) {
   const char *path = getenv("PATH");
   ck_assert_ptr_nonnull(path);

@@ -12,6 +12,9 @@ static void check_the_client_and_both_programs(void) {
   write_file("job.py", script, strlen(script));
   ck_assert_str_eq(shell(0, "venv/bin/python job.py"), "[5. 7.]\n");
   shell(0, "venv/bin/warpool" POOL_A_LAYER);
+  write_file("count.asc", COUNTING_KERNEL, strlen(COUNTING_KERNEL));
+  shell(0, "venv/bin/warpool" LAUNCH_COUNTING_KERNEL);
+  shell(0, "ls venv/lib/*/site-packages/warpool/include/warpool/language.h");
   ck_assert_str_eq(shell(0, "venv/bin/warpoold --version"), "warpoold " WP_VERSION "\n");
 }
 
