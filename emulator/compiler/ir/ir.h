@@ -181,6 +181,7 @@ typedef struct {
   const ir_type *type;
   ir_value *contents;  // NULL if it is defined elsewhere
   uint64_t alignment;
+  bool is_constant;
 } ir_variable;
 
 struct ir_global {

@@ -68,7 +68,7 @@ const ir_variable *wp_ir_variable(ir_module *module, ir_global *global) {
   if (global->variable || !global->is_variable) return global->variable;
   ir_lexer lexer = wp_ir_lexer_at(module, global->definition);
   ir_variable *variable = global->variable = WP_NEW(module->arena, ir_variable, 1);
-  wp_ir_parse_attributes(&lexer);
+  variable->is_constant = wp_ir_parse_attributes(&lexer).is_read_only;
   variable->type = wp_ir_parse_type(&lexer);
   if (lexer.kind != ',' && !ir_at_line_end(&lexer))
     variable->contents = wp_ir_parse_value(&lexer, NULL, variable->type, 0);

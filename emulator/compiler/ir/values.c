@@ -37,7 +37,7 @@ ir_attributes wp_ir_parse_attributes(ir_lexer *lexer) {
   ir_value_kind kind;
   while (lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer) && !find_kind_of_word(lexer->token, &kind)) {
     ir_text word = wp_ir_expect(lexer, IR_TOKEN_WORD);
-    attributes.is_read_only |= ir_is(word, "readonly") || ir_is(word, "readnone");
+    attributes.is_read_only |= ir_is(word, "readonly") || ir_is(word, "readnone") || ir_is(word, "constant");
     if (ir_is(word, "align")) {
       attributes.alignment = wp_ir_expect_count(lexer);
     } else if (ir_is(word, "byval") && wp_ir_accept(lexer, '(')) {

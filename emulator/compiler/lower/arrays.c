@@ -55,6 +55,13 @@ static wp_array *constant_array(wp_translator *translator, const ir_value *conte
   return array;
 }
 
+// Whether code would run before the program, to set the variables that clang could not work out.
+static bool has_constructors(ir_module *module) {
+  static const char name[] = "llvm.global_ctors";
+  const ir_variable *list = wp_ir_variable(module, wp_ir_global(module, (ir_text){name, sizeof name - 1}));
+  return list && list->type->member_count > 0;
+}
+
 wp_array *wp_global_array(wp_translator *translator, ir_global *global) {
   const ir_variable *variable = wp_ir_variable(translator->module, global);
   const char *name = wp_ir_global_name(translator->graph->arena, global);
@@ -63,6 +70,8 @@ wp_array *wp_global_array(wp_translator *translator, ir_global *global) {
               name);
   }
   if (!variable->contents) wp_refuse(translator->graph, "the variable %s is declared, but not defined", name);
+  if (!variable->is_constant && has_constructors(translator->module))
+    wp_refuse(translator->graph, "the value of %s is not known when compiling; make it constexpr", name);
   return constant_array(translator, variable->contents, name, variable->alignment);
 }
 

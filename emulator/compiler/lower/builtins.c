@@ -41,7 +41,10 @@ static wp_node *lower_instruction(const site *at) {
     *(*field == 'm'   ? &form.mode
       : *field == 'n' ? &form.number
                       : &form.bytes) = (uint8_t)constant(at, next++);
-  if (form.opcode == WP_OP_ATOMIC) form.alignment = form.bytes = form.type == WP_TYPE_LONG ? 8 : form.bytes;
+  if (form.opcode == WP_OP_ATOMIC) {
+    form.alignment = form.bytes = form.type == WP_TYPE_LONG ? 8 : form.bytes;
+    wp_require_writable(at->graph, operand(at, next));
+  }
   wp_node *operands[3] = {0};
   for (size_t i = 0; i < strlen(wp_opcodes[form.opcode].signature + 2); i++)
     operands[i] = operand(at, next++);

@@ -6,16 +6,26 @@ void wp_trap_if(wp_graph *graph, wp_node *condition, wp_trap trap) {
     wp_append(graph, (wp_instruction){.opcode = WP_OP_TRAP_IF, .mode = trap}, condition, NULL, NULL);
 }
 
-static bool calls(const ir_instruction *instruction, const char *name) {
-  return instruction->opcode == IR_CALL && instruction->callee->kind == IR_GLOBAL &&
-         ir_is(instruction->callee->global->name, name);
+bool wp_find_trap(const ir_instruction *instruction, wp_trap *trap) {
+  bool is_direct = instruction->opcode == IR_CALL && instruction->callee->kind == IR_GLOBAL;
+  ir_text name = is_direct ? instruction->callee->global->name : instruction->word;
+  *trap = ir_is(name, "llvm.ubsantrap") ? WP_TRAP_OVERFLOW
+          : ir_is(name, "llvm.trap")    ? WP_TRAP_ASSERTION
+                                        : WP_TRAP_UNREACHABLE;
+  return *trap != WP_TRAP_UNREACHABLE || instruction->opcode == IR_UNREACHABLE;
 }
 
-// Whether the block does nothing but trap.
-static bool find_trap(const ir_block *block, wp_trap *trap) {
+// Traps in place of going to a block that starts by trapping. clang merges those of overflows, so they take
+// the current line.
+static bool trap_instead(wp_graph *graph, wp_node *condition, const ir_block *block) {
   const ir_instruction *first = block->instructions.items[0];
-  *trap = calls(first, "llvm.ubsantrap") ? WP_TRAP_OVERFLOW : WP_TRAP_UNREACHABLE;
-  return *trap == WP_TRAP_OVERFLOW || first->opcode == IR_UNREACHABLE;
+  wp_trap trap;
+  if (!wp_find_trap(first, &trap)) return false;
+  const ir_line *line = graph->line;
+  if (trap == WP_TRAP_ASSERTION && first->line) graph->line = first->line;
+  wp_trap_if(graph, condition, trap);
+  graph->line = line;
+  return true;
 }
 
 static void add_leaves(wp_graph *graph, wp_list *nodes, wp_value value) {
@@ -36,7 +46,7 @@ static wp_value take_leaves(wp_translator *translator, wp_list *nodes, const ir_
 // A way from the current block to another.
 typedef struct {
   wp_junction *junction;
-  wp_list values;  // those of its phis, then a pending fork's thread counts
+  wp_list values;  // those of its phis, then the thread counts of any pending fork
 } route;
 
 static route route_to(wp_translator *translator, const ir_block *from, const ir_block *to) {
@@ -48,11 +58,10 @@ static route route_to(wp_translator *translator, const ir_block *from, const ir_
   wp_require(graph, incoming->count == to->phis.count);
   for (size_t i = 0; i < incoming->count; i++)
     add_leaves(graph, &way.values, wp_value_of(translator, incoming->items[i]));
-  if (way.junction->arrivals.count == 0) frame->has_fork[to->index] = frame->fork.is_pending;
-  if (frame->has_fork[to->index] != frame->fork.is_pending)
-    wp_refuse(graph, "clang has merged this SIMT call with other code in a way that warpool cannot undo");
-  for (int axis = 0; frame->fork.is_pending && axis < WP_AXES; axis++)
-    wp_list_add(graph->arena, &way.values, frame->fork.threads[axis]);
+  frame->has_fork[to->index] |= frame->fork.is_pending;
+  for (int axis = 0; axis < WP_AXES; axis++)
+    wp_list_add(graph->arena, &way.values,
+                frame->fork.is_pending ? frame->fork.threads[axis] : wp_constant(graph, WP_TYPE_WORD, 0));
   return way;
 }
 
@@ -61,41 +70,30 @@ static void jump(wp_translator *translator, const ir_block *from, const ir_block
   wp_jump(translator->graph, way.junction, way.values);
 }
 
-// Ends the current block, and returns the edges for where the condition holds and where it does not.
-static void branch(wp_graph *graph, wp_node *condition, wp_graph_edge *edges[2]) {
-  wp_node *opposite = wp_negated(condition);
-  wp_graph_edge *both = wp_end_block(graph, WP_OP_BRANCH, opposite ? opposite : condition, NULL, NULL);
-  edges[0] = &both[opposite != NULL];
-  edges[1] = &both[opposite == NULL];
-}
-
 // Sends the lanes where the condition holds to `to`. The others go to `otherwise`, or if that is NULL stay in
 // the current block.
 static void leave_if(wp_translator *translator, wp_node *condition, const ir_block *from, const ir_block *to,
                      const ir_block *otherwise) {
   wp_graph *graph = translator->graph;
-  wp_trap trap;
-  if (find_trap(to, &trap)) {
-    wp_trap_if(graph, condition, trap);
-  } else if (otherwise && find_trap(otherwise, &trap)) {
-    wp_trap_if(graph, wp_not(graph, condition), trap);
-    otherwise = to;
-  } else if (wp_is_value(condition, 1) || to == otherwise) {
-    otherwise = to;
-  } else if (!wp_is_value(condition, 0)) {
-    route way = route_to(translator, from, to),
-          other = otherwise ? route_to(translator, from, otherwise) : way;
-    wp_graph_edge *edges[2];
-    branch(graph, condition, edges);
-    wp_arrive(graph, way.junction, edges[0], way.values);
-    if (otherwise) {
-      wp_arrive(graph, other.junction, edges[1], other.values);
-    } else {
-      wp_follow(graph, edges[1]);
-    }
+  if (trap_instead(graph, condition, to) || wp_is_value(condition, 0)) {
+    if (otherwise) jump(translator, from, otherwise);
     return;
   }
-  if (otherwise) jump(translator, from, otherwise);
+  if ((otherwise && trap_instead(graph, wp_not(graph, condition), otherwise)) || wp_is_value(condition, 1) ||
+      to == otherwise) {
+    jump(translator, from, to);
+    return;
+  }
+  route way = route_to(translator, from, to), other = otherwise ? route_to(translator, from, otherwise) : way;
+  wp_node *opposite = wp_negated(condition);
+  wp_graph_edge *edges = wp_end_block(graph, WP_OP_BRANCH, opposite ? opposite : condition, NULL, NULL);
+  wp_graph_edge *taken = &edges[opposite != NULL], *passed = &edges[opposite == NULL];
+  wp_arrive(graph, way.junction, taken, way.values);
+  if (otherwise) {
+    wp_arrive(graph, other.junction, passed, other.values);
+  } else {
+    wp_follow(graph, passed);
+  }
 }
 
 static const ir_block *target_of(wp_graph *graph, const ir_instruction *instruction, size_t index) {
@@ -165,9 +163,9 @@ static void enter_block(wp_translator *translator, const ir_block *block) {
     const ir_instruction *phi = block->phis.items[i];
     wp_define(translator, phi->result, take_leaves(translator, &values, phi->type));
   }
-  frame->fork.is_pending = values.count == WP_AXES;
-  for (int axis = 0; frame->fork.is_pending && axis < WP_AXES; axis++)
-    frame->fork.threads[axis] = values.items[axis];
+  wp_require(translator->graph, values.count == WP_AXES);
+  frame->fork.is_pending = frame->has_fork[block->index];
+  for (int axis = 0; axis < WP_AXES; axis++) frame->fork.threads[axis] = values.items[axis];
 }
 
 static const ir_line *first_line(const ir_block *block, const ir_line *fallback) {

@@ -71,7 +71,7 @@ static wp_node *phi_at(pass *self, wp_block *gate, wp_node *value) {
 static void note_uses(pass *self, wp_block *block) {
   for (size_t i = 0; i < block->nodes.count; i++) {
     wp_node *node = block->nodes.items[i];
-    for (size_t j = 0; j < wp_input_count(node); j++) note_use(self, &node->operands[j], block);
+    for (size_t j = 0; j < 3 && node->operands[j]; j++) note_use(self, &node->operands[j], block);
   }
   for (int edge = 0; edge < block->edge_count; edge++) {
     const wp_list *moves = &block->edges[edge].moves;

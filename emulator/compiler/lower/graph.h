@@ -43,7 +43,7 @@ typedef struct wp_loop {
   struct wp_loop *parent;
   wp_block *header;
   uint32_t block_count, placed_count;
-  uint32_t first_block;
+  uint32_t first_block, depth;
   uint32_t start, end;  // its first and last instructions
 } wp_loop;
 

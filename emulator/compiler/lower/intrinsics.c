@@ -55,7 +55,7 @@ static wp_node *reverse_groups(const site *at, uint32_t least) {
   wp_node *a = whole(at, at->a);
   uint32_t size = least;
   for (; size < at->bits; size *= 2) {
-    uint64_t low_groups = UINT64_MAX / ((UINT64_C(1) << size) + 1);
+    uint64_t low_groups = UINT64_MAX / (wp_low_bits(size) + 2);
     wp_node *up = wp_with_constant(graph, WP_OP_SHL, wp_with_constant(graph, WP_OP_AND, a, low_groups), size);
     wp_node *down =
         wp_with_constant(graph, WP_OP_AND, wp_with_constant(graph, WP_OP_LSHR, a, size), low_groups);
@@ -194,27 +194,47 @@ static const intrinsic intrinsics[] = {
     {"roundeven.", float_operation, 1, WP_OP_RINT},
 };
 
+static wp_value lower_with_overflow(wp_translator *translator, const ir_instruction *call,
+                                    const intrinsic *row) {
+  wp_graph *graph = translator->graph;
+  wp_value a = wp_operand(translator, call, 0), b = wp_operand(translator, call, 1);
+  wp_value result = wp_new_value(translator, call->type);
+  uint32_t bits = a.type->bits;
+  wp_require(graph, a.type == b.type && bits > 0 && call->type->leaf_count == a.type->leaf_count + 1);
+  if (bits > 64) {
+    memcpy(result.leaves, wp_wide_binary(translator, row->opcode, a, b).leaves, 2 * sizeof(wp_node *));
+    result.leaves[2] = wp_wide_overflows(translator, row->opcode, row->is_signed, a, b);
+  } else {
+    result.leaves[0] = wp_integer_binary(graph, row->opcode, a.leaves[0], b.leaves[0], bits);
+    result.leaves[1] = wp_overflows(graph, row->opcode, row->is_signed, a.leaves[0], b.leaves[0], bits);
+  }
+  return result;
+}
+
+// NULL if the intrinsic takes fewer. An operand that is one scalar serves every element.
+static wp_node *element_of(wp_translator *translator, const ir_instruction *call, const intrinsic *row,
+                           int operand, size_t element) {
+  if (operand >= row->operand_count) return NULL;
+  wp_value value = wp_operand(translator, call, (size_t)operand);
+  if (value.type->leaf_count == 1) return value.leaves[0];
+  wp_require(translator->graph, element < value.type->leaf_count);
+  return value.leaves[element];
+}
+
 static wp_value lower_elements(wp_translator *translator, const ir_instruction *call, const intrinsic *row) {
   wp_graph *graph = translator->graph;
-  wp_value result = wp_new_value(translator, call->type), first = wp_operand(translator, call, 0);
-  wp_value second = row->operand_count > 1 ? wp_operand(translator, call, 1) : first;
-  wp_value third = row->operand_count > 2 ? wp_operand(translator, call, 2) : first;
-  site at = {graph, row->opcode, row->is_signed, .bits = ir_scalar_of(first.type)->bits,
+  wp_value result = wp_new_value(translator, call->type);
+  site at = {graph, row->opcode, row->is_signed,
+             .bits = ir_scalar_of(wp_operand(translator, call, 0).type)->bits,
              .result_bits = ir_scalar_of(call->type)->bits};
-  if (at.bits > 64) wp_refuse(graph, "this operation is not supported on integers of more than 64 bits");
-  size_t count = first.type->leaf_count;
-  bool takes_flags = row->lower == is_in_classes;
-  wp_require(graph, at.bits > 0 && third.type == first.type &&
-                        (takes_flags ? second.type->leaf_count == 1 : second.type == first.type) &&
-                        (row->lower ? at.result_bits > 0 && at.result_bits <= 64 : true) &&
-                        call->type->leaf_count == (row->lower ? count : 2 * count));
-  for (size_t i = 0; i < count; i++) {
-    at.a = first.leaves[i];
-    at.b = row->operand_count > 1 ? second.leaves[takes_flags ? 0 : i] : NULL;
-    at.c = row->operand_count > 2 ? third.leaves[i] : NULL;
-    result.leaves[i] = row->lower ? row->lower(&at) : integer_operation(&at);
-    if (!row->lower)
-      result.leaves[count + i] = wp_overflows(graph, at.opcode, at.is_signed, at.a, at.b, at.bits);
+  if (at.bits > 64 || at.result_bits > 64)
+    wp_refuse(graph, "this operation is not supported on integers of more than 64 bits");
+  wp_require(graph, at.bits > 0 && at.result_bits > 0);
+  for (size_t i = 0; i < call->type->leaf_count; i++) {
+    at.a = element_of(translator, call, row, 0, i);
+    at.b = element_of(translator, call, row, 1, i);
+    at.c = element_of(translator, call, row, 2, i);
+    result.leaves[i] = row->lower(&at);
   }
   return result;
 }
@@ -255,12 +275,12 @@ bool wp_lower_intrinsic(wp_translator *translator, const ir_instruction *call, i
   if (is_hint(name) || lower_transfer(translator, call, name)) return true;
   for (const intrinsic *row = intrinsics; row < intrinsics + WP_COUNT(intrinsics); row++) {
     if (!ir_starts_with(name, row->name)) continue;
-    *result = lower_elements(translator, call, row);
+    *result = (row->lower ? lower_elements : lower_with_overflow)(translator, call, row);
     return true;
   }
-  if (ir_is(name, "trap") || ir_is(name, "ubsantrap")) {
-    wp_trap_if(graph, wp_constant(graph, WP_TYPE_MASK, 1),
-               ir_is(name, "trap") ? WP_TRAP_ASSERTION : WP_TRAP_OVERFLOW);
+  wp_trap trap;
+  if (wp_find_trap(call, &trap)) {
+    wp_trap_if(graph, wp_constant(graph, WP_TYPE_MASK, 1), trap);
     return true;
   }
   if (ir_starts_with(name, "load.relative.")) {

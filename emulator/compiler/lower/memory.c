@@ -84,13 +84,17 @@ wp_node *wp_load_piece(wp_translator *translator, wp_place place, uint32_t bytes
   return piece;
 }
 
-void wp_store_piece(wp_graph *graph, wp_place place, uint32_t bytes, wp_node *piece) {
-  const wp_array *array = wp_array_under(graph, place.address);
+void wp_require_writable(wp_graph *graph, const wp_node *address) {
+  const wp_array *array = wp_array_under(graph, address);
   if (array && array->initializer) {
     wp_refuse(graph,
               "this writes to %s, but a global or static variable can only be read; pass a tensor instead",
               array->name);
   }
+}
+
+void wp_store_piece(wp_graph *graph, wp_place place, uint32_t bytes, wp_node *piece) {
+  wp_require_writable(graph, place.address);
   wp_append(graph, access_form(WP_OP_STORE, place, bytes), place.address, piece, NULL);
 }
 

@@ -1,5 +1,7 @@
 #include "emulator/compiler/lower/passes.h"
 
+enum { MOST_LOOP_DEPTH = 100 };
+
 // Lists the blocks in reverse postorder, and each one's arrivals. A branch's first target comes first.
 static void search(wp_graph *graph) {
   for (size_t i = 0; i < graph->blocks.count; i++) {
@@ -117,6 +119,8 @@ static void gather_loops(wp_graph *graph) {
       wp_loop *parent = loop->parent ? loop->parent : &outside;
       loop->first_block = parent->first_block + parent->placed_count;
       parent->placed_count += loop->block_count;
+      loop->depth = parent->depth + 1;
+      wp_check_count(graph, "loops within one another", loop->depth, MOST_LOOP_DEPTH);
     }
     block->index = loop->first_block + loop->placed_count++;
     placed[block->index] = block;

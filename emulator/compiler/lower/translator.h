@@ -86,12 +86,15 @@ bool wp_lower_math(wp_translator *translator, const ir_instruction *call, ir_tex
 
 // Inlines the function's body. If it never returns, the graph is left without a current block.
 wp_value wp_inline(wp_translator *translator, const ir_function *function, const wp_value *arguments);
+bool wp_find_trap(const ir_instruction *instruction, wp_trap *trap);
 void wp_trap_if(wp_graph *graph, wp_node *condition, wp_trap trap);
 
 // wide.c: integers of 65 to 128 bits, which clang uses when it sums a series in closed form
 
 wp_value wp_wide_binary(wp_translator *translator, wp_opcode opcode, wp_value a, wp_value b);
 wp_node *wp_wide_compare(wp_graph *graph, wp_opcode opcode, wp_value a, wp_value b);
+wp_node *wp_wide_overflows(wp_translator *translator, wp_opcode opcode, bool is_signed, wp_value a,
+                           wp_value b);
 wp_value wp_wide_resize(wp_translator *translator, wp_value integer, const ir_type *type, bool is_signed);
 
 // arrays.c
@@ -121,6 +124,8 @@ wp_place wp_place_after(wp_graph *graph, wp_place place, uint64_t bytes);
 
 // The array that the address plainly lies in, or NULL.
 wp_array *wp_array_under(const wp_graph *graph, const wp_node *address);
+
+void wp_require_writable(wp_graph *graph, const wp_node *address);
 
 // The size of the best access to these many bytes or fewer.
 uint32_t wp_piece_bytes(const wp_graph *graph, wp_place place, uint64_t most);

@@ -92,3 +92,55 @@ wp_node *wp_wide_compare(wp_graph *graph, wp_opcode opcode, wp_value a, wp_value
   wp_node *by_high = wp_binary(graph, opcode, first.high, second.high);
   return wp_select(graph, wp_binary(graph, WP_OP_EQUAL, first.high, second.high), by_low, by_high);
 }
+
+static wp_node *is_negative(wp_graph *graph, pair a) {
+  return wp_with_constant(graph, WP_OP_SLESS, a.high, 0);
+}
+
+static wp_node *either(wp_graph *graph, wp_node *a, wp_node *b) { return wp_binary(graph, WP_OP_OR, a, b); }
+
+static pair magnitude(wp_graph *graph, pair a) {
+  wp_node *sign = wp_with_constant(graph, WP_OP_ASHR, a.high, 63);
+  return operate(graph, WP_OP_SUB, operate(graph, WP_OP_XOR, a, (pair){sign, sign}), (pair){sign, sign});
+}
+
+static wp_node *product_overflows(wp_graph *graph, pair a, pair b) {
+  wp_node *holds = wp_is_not_zero(graph, wp_binary(graph, WP_OP_UMIN, a.high, b.high));
+  holds = either(graph, holds, wp_overflows(graph, WP_OP_MUL, false, a.high, b.low, 64));
+  holds = either(graph, holds, wp_overflows(graph, WP_OP_MUL, false, a.low, b.high, 64));
+  wp_node *carried = wp_binary(graph, WP_OP_MUL_HIGH, a.low, b.low);
+  return either(graph, holds, wp_binary(graph, WP_OP_ULESS, multiply(graph, a, b).high, carried));
+}
+
+// Whether a signed result has the wrong sign, though that is known from its operands'.
+static wp_node *sign_is_wrong(wp_graph *graph, wp_opcode opcode, pair a, pair b, pair result) {
+  wp_node *signs_differ = is_negative(graph, operate(graph, WP_OP_XOR, a, b));
+  if (opcode == WP_OP_MUL) {
+    wp_node *has_sign = wp_is_not_zero(graph, wp_binary(graph, WP_OP_OR, result.low, result.high));
+    return wp_binary(graph, WP_OP_AND, has_sign,
+                     wp_binary(graph, WP_OP_XOR, signs_differ, is_negative(graph, result)));
+  }
+  wp_node *changes = is_negative(graph, operate(graph, WP_OP_XOR, a, result));
+  return wp_binary(graph, WP_OP_AND, changes,
+                   opcode == WP_OP_SUB ? signs_differ : wp_not(graph, signs_differ));
+}
+
+wp_node *wp_wide_overflows(wp_translator *translator, wp_opcode opcode, bool is_signed, wp_value a,
+                           wp_value b) {
+  wp_graph *graph = translator->graph;
+  if (!is_signed && opcode != WP_OP_MUL) {
+    wp_value result = wp_wide_binary(translator, opcode, a, b);
+    return opcode == WP_OP_ADD ? wp_wide_compare(graph, WP_OP_ULESS, result, a)
+                               : wp_wide_compare(graph, WP_OP_ULESS, a, b);
+  }
+  // At the top of 128 bits, an integer overflows just when they do.
+  wp_node *spare = long_constant(graph, 128 - a.type->bits);
+  pair first = shift(graph, WP_OP_SHL, to_pair(graph, a, false), spare),
+       second = to_pair(graph, b, is_signed);
+  if (!is_signed) return product_overflows(graph, first, second);
+  if (opcode != WP_OP_MUL) second = shift(graph, WP_OP_SHL, second, spare);
+  wp_node *holds = sign_is_wrong(graph, opcode, first, second, operate(graph, opcode, first, second));
+  if (opcode != WP_OP_MUL) return holds;
+  first = magnitude(graph, first);
+  return either(graph, holds, product_overflows(graph, first, magnitude(graph, second)));
+}
