@@ -5,14 +5,19 @@
 
 #include "tests/support/suite.h"
 
-wp_compiled compile_text(const char *source, const char *entry) {
+bool try_to_compile_text(const char *source, const char *entry, wp_compiled *kernel) {
   char path[] = "/tmp/warpool-kernel-XXXXXX.asc";
   int fd = mkstemps(path, (int)strlen(".asc"));
   ck_assert(fd >= 0 && write(fd, source, strlen(source)) == (ssize_t)strlen(source));
   close(fd);
-  wp_compiled kernel;
-  bool compiled = wp_compile(&(wp_compile_options){path, entry}, &kernel);
+  bool compiled = wp_compile(&(wp_compile_options){path, entry}, kernel);
   unlink(path);
+  return compiled;
+}
+
+wp_compiled compile_text(const char *source, const char *entry) {
+  wp_compiled kernel;
+  bool compiled = try_to_compile_text(source, entry, &kernel);
   ck_assert_msg(compiled, "%.3000s", kernel.diagnostics);
   return kernel;
 }

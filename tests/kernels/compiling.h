@@ -5,3 +5,4 @@
 
 // Fails the test if it does not compile. Its first line is line 1, and `entry` may be NULL.
 wp_compiled compile_text(const char *source, const char *entry);
+bool try_to_compile_text(const char *source, const char *entry, wp_compiled *kernel);
