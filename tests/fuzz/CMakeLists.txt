@@ -1,7 +1,7 @@
 # Every build compiles the targets, so that they cannot rot. Only the fuzz preset has a driver to link them with.
-foreach(name bytecode job_file npy wire)
+foreach(name bytecode ir job_file npy wire)
   add_library(wp_fuzz_${name} OBJECT ${name}.c)
-  target_link_libraries(wp_fuzz_${name} PUBLIC wp_cli wp_emulator)
+  target_link_libraries(wp_fuzz_${name} PUBLIC wp_cli wp_compiler wp_emulator)
   if(WARPOOL_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE wp_fuzz_${name})
