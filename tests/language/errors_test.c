@@ -44,6 +44,10 @@ static const struct {
     {"\n#error stop here", "k.asc:2:2: error: stop here"},
     {"\xff\xfe/", "UTF-16"},
     // What the language lacks.
+    {"__global__ void k() {\n  AscendC::MicroAPI::Add(); }", "k.asc:2:22: error: no member named 'Add'"},
+    {"__aicore__ int f(int n) {\n  return n < 2 ? n : f(n - 1) * f(n - 2); }\n__global__ void k(int *y) { *y "
+     "= f(*y); }",
+     "recursion is not supported"},
     {"__global__ void k() {\n  printf(\"x\"); }", "k.asc:2:3: error: use of undeclared identifier 'printf'"},
     {"__global__ void k(short *y) {\n  asc_atomic_add(y, 1); }", "no such atomic for this type"},
     {"__global__ void k(short *y) {\n  asc_atomic_add(y, 1); }", "k.asc:2:3: note: in instantiation"},
@@ -66,6 +70,12 @@ static const struct {
     {TWO_ENTRIES, "the entry b<float> does not fit its declaration: b<class T, int N>", "b<float>"},
     {TWO_ENTRIES, "the entry a<float> does not fit its declaration: a", "a<float>"},
     {TWO_ENTRIES, "the entry must be a name with any template arguments", "a(); }"},
+    {"template <int A = 1, int B> __global__ void k() {}", "name it with its arguments"},
+    // Slips that end the source early, or hide among errors that do not count.
+    {"int operator", "there is no entry"},
+    {"#define FIVE a(); b(); c(); d(); e();\n__aicore__ void unused() { FIVE FIVE FIVE FIVE FIVE }\n"
+     "__global__ void k() { if (false) unused(); oops(); }",
+     "k.asc:3:44: error: use of undeclared identifier 'oops'"},
     // A source that grows without bound.
     {"#define A \"........................................................................\"\n"
      "#define B A A A A A A A A A A A A A A A A A A A A\n#define C B B B B B B B B B B B B B B B B B B B B\n"

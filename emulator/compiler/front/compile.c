@@ -220,19 +220,26 @@ static void report_errors(const compilation *job, const wp_written_program *prog
   if (separator[0] == ',') fputc('\n', job->problem);
 }
 
-// Code with errors is set aside for another try. If it was needed after all, the first errors stand.
+// Code with errors is set aside for another try. If it was needed after all, the first errors stand, unless
+// they were so many that clang stopped before those that remain.
 static bool compile(compilation *job) {
-  bool may_retry = true;
+  bool may_retry = true, was_cut_short = false;
   for (int tries = 0; tries < MOST_TRIES && may_retry; tries++) {
     wp_written_program program;
     const bool has_run = write_program(job, &program) && run_builds(job, tries > 0);
     const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
-    const bool has_errors = has_run && !worse->has_succeeded;
-    if (has_errors && tries == 0) report_errors(job, &program, worse->errors.text);
-    may_retry =
-        has_errors && job->entry >= 0 && wp_set_errors_aside(&program, worse->errors.text, &job->outline);
+    const char *errors = has_run && !worse->has_succeeded ? worse->errors.text : NULL;
+    if (errors && tries == 0) {
+      report_errors(job, &program, errors);
+      was_cut_short = strstr(errors, "too many errors emitted") != NULL;
+    }
+    may_retry = errors && job->entry >= 0 && wp_set_errors_aside(&program, errors, &job->outline);
+    if (errors && !may_retry && was_cut_short) {
+      rewind(job->problem);
+      report_errors(job, &program, errors);
+    }
     free((void *)program.text);
-    if (has_run && !has_errors) return true;
+    if (has_run && !errors) return true;
   }
   return false;
 }

@@ -46,12 +46,15 @@ static bool is_named(const char *name, const char *wanted) {
 
 static bool needs_template_arguments(const wp_source *source, const wp_declaration *entry) {
   if (!entry->template_list) return false;
-  // Only the last parameters can have defaults, so the first decides.
   const int close = wp_closing_angle(source, entry->template_list);
-  for (int at = entry->template_list; at < close && !wp_token_is(&source->tokens[at], ","); at++) {
-    if (wp_token_is(&source->tokens[at], "=")) return false;
+  bool has_default = false;
+  for (int at = entry->template_list + 1; at < close; at = source->tokens[at].partner + 1) {
+    const wp_token *token = &source->tokens[at];
+    if (wp_token_is(token, "<") && wp_closing_angle(source, at)) at = wp_closing_angle(source, at);
+    if (wp_token_is(token, ",") && !has_default) break;
+    has_default = wp_token_is(token, "=") || (has_default && !wp_token_is(token, ","));
   }
-  return true;
+  return !has_default;
 }
 
 void wp_describe_entry(const wp_source *source, const wp_outline *outline, int index, FILE *out) {

@@ -69,7 +69,7 @@ static int walk_operator(reader *in, walk *state, int at) {
   const wp_token *tokens = in->source->tokens;
   if (!wp_token_is(&tokens[at - 1], "::")) state->owner = 0;
   state->word = 0;
-  int open = tokens[at + 1].partner + 1;
+  int open = wp_token_is(&tokens[at + 1], "(") ? tokens[at + 1].partner + 1 : at + 1;
   while (tokens[open].kind != WP_TOKEN_END && !wp_token_is(&tokens[open], "(")) {
     if (wp_token_is(&tokens[open], ";")) return open - 1;
     open++;
