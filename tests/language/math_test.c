@@ -176,6 +176,17 @@ START_TEST(halves_mix_with_other_types_and_work_through_volatile_pointers) {
       ONE_THREAD, 15, 20, 1, 37, 0, 15, 20, 1, 37, 0);
 }
 
+START_TEST(a_conditional_may_mix_a_half_with_another_type) {
+  ASSERT_WRITES(
+      "template <class T> __aicore__ T relu(T x) { return x > 0 ? x : 0; }\n"
+      "__global__ void k(int64_t *y) {\n"
+      "  half h = 2.5f * blockDim.x;\n"
+      "  y[0] = relu(h) * 2; y[1] = relu(bfloat16_t(-h)); y[2] = relu(INT64_MAX);\n"
+      "  y[3] = 4 * (h < 0 ? 1.0f : h > 9 ? -1 : h++); y[4] = --h * 2;\n"
+      "}\n",
+      ONE_THREAD, 5, 0, INT64_MAX, 10, 5);
+}
+
 START_TEST(short_vectors) {
   ASSERT_WRITES(
       "static_assert(alignof(float4) == 16 && alignof(uchar2) == 2 && alignof(ulonglong4) == 32);\n"
@@ -202,5 +213,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, fast_division_is_exact_below_the_top_bit, 0, 2);
   tcase_add_test(tests, fast_division_has_the_chips_constants_and_its_wrap);
   tcase_add_test(tests, halves_mix_with_other_types_and_work_through_volatile_pointers);
+  tcase_add_test(tests, a_conditional_may_mix_a_half_with_another_type);
   tcase_add_test(tests, short_vectors);
 }

@@ -16,7 +16,7 @@ enum {
   MAX_SOURCE_BYTES = 8 << 20,  // with its includes, once preprocessed
   MAX_IR_BYTES = 64 << 20,
   MAX_ENTRY_BYTES = 1000,
-  MOST_TRIES = 16,  // of a step that learns what is host code from clang's errors
+  MOST_TRIES = 16,  // of a step that learns from clang's errors
 };
 
 enum { FAST, CHECKED, BUILD_COUNT };
@@ -51,6 +51,7 @@ typedef struct {
   wp_source source;
   wp_outline outline;
   int entry;  // a declaration; -1 if brackets are unpaired, when clang is only run for its errors
+  bool has_reported, was_cut_short;  // of clang's first errors
 } compilation;
 
 static bool out_of_memory(const compilation *job) {
@@ -190,11 +191,11 @@ static bool write_program(compilation *job, wp_written_program *program) {
   return wp_workspace_write_program(&job->workspace, text, size, job->problem);
 }
 
-static bool run_builds(compilation *job, bool is_retry) {
+static bool run_builds(compilation *job) {
   static const char *const every_error[] = {"-ferror-limit=0", "-ftemplate-backtrace-limit=1", NULL};
   const char *const input[] = {job->workspace.program, NULL};
   const char *const *const arguments[BUILD_COUNT][6] = {
-      [FAST] = {common_flags, compile_flags, input, is_retry ? every_error : NULL},
+      [FAST] = {common_flags, compile_flags, input, job->has_reported ? every_error : NULL},
       [CHECKED] = {common_flags, compile_flags, checked_flags, input}};
   for (int build = 0; build < BUILD_COUNT; build++) {
     wp_clang_run_release(&job->builds[build]);
@@ -221,26 +222,33 @@ static void report_errors(const compilation *job, const wp_written_program *prog
 }
 
 // Code with errors is set aside for another try. If it was needed after all, the first errors stand, unless
-// they were so many that clang stopped before those that remain.
-static bool compile(compilation *job) {
-  bool may_retry = true, was_cut_short = false;
-  for (int tries = 0; tries < MOST_TRIES && may_retry; tries++) {
-    wp_written_program program;
-    const bool has_run = write_program(job, &program) && run_builds(job, tries > 0);
-    const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
-    const char *errors = has_run && !worse->has_succeeded ? worse->errors.text : NULL;
-    if (errors && tries == 0) {
-      report_errors(job, &program, errors);
-      was_cut_short = strstr(errors, "too many errors emitted") != NULL;
-    }
-    may_retry = errors && job->entry >= 0 && wp_set_errors_aside(&program, errors, &job->outline);
-    if (errors && !may_retry && was_cut_short) {
-      rewind(job->problem);
-      report_errors(job, &program, errors);
-    }
-    free((void *)program.text);
-    if (has_run && !errors) return true;
+// they were so many that clang stopped before those that remain. Returns whether to try again.
+static bool handle_errors(compilation *job, const wp_written_program *program, const char *errors) {
+  if (wp_mend_conditionals(program, errors)) return true;
+  if (!job->has_reported) {
+    report_errors(job, program, errors);
+    job->has_reported = true;
+    job->was_cut_short = strstr(errors, "too many errors emitted") != NULL;
   }
+  if (job->entry >= 0 && wp_set_errors_aside(program, errors, &job->outline)) return true;
+  if (job->was_cut_short) {
+    rewind(job->problem);
+    report_errors(job, program, errors);
+  }
+  return false;
+}
+
+static bool compile(compilation *job) {
+  for (int tries = 0; tries < MOST_TRIES; tries++) {
+    wp_written_program program;
+    const bool has_run = write_program(job, &program) && run_builds(job);
+    const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
+    const bool may_retry =
+        has_run && !worse->has_succeeded && handle_errors(job, &program, worse->errors.text);
+    free((void *)program.text);
+    if (!may_retry) return has_run && worse->has_succeeded;
+  }
+  fprintf(job->problem, "error: clang still finds errors after %d tries\n", MOST_TRIES);
   return false;
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "emulator/compiler/front/dialect.h"
+
 typedef struct {
   int token;
   int offset;         // within it, or just past it
@@ -125,14 +127,30 @@ bool wp_translate_diagnostics(const wp_written_program *program, const char *mes
   return is_entry_wrong;
 }
 
+// Moves `*messages` past the next error that has a place. False if there is none.
+static bool next_error(const wp_written_program *program, const char **messages, place *found) {
+  while (**messages) {
+    const char *message = *messages, *end = strchrnul(message, '\n');
+    *messages = *end ? end + 1 : end;
+    if (read_place(program, message, found) && is_error(found)) return true;
+  }
+  return false;
+}
+
 bool wp_set_errors_aside(const wp_written_program *program, const char *messages, wp_outline *outline) {
   bool is_changed = false;
-  for (const char *end; *messages; messages = *end ? end + 1 : end) {
-    end = strchrnul(messages, '\n');
-    place found;
-    if (read_place(program, messages, &found) && is_error(&found)) {
-      is_changed |= wp_set_aside(outline, program->source, found.token);
-    }
+  for (place found; next_error(program, &messages, &found);) {
+    is_changed |= wp_set_aside(outline, program->source, found.token);
+  }
+  return is_changed;
+}
+
+bool wp_mend_conditionals(const wp_written_program *program, const char *messages) {
+  static const char words[] = ": error: conditional expression is ambiguous";
+  bool is_changed = false;
+  for (place found; next_error(program, &messages, &found);) {
+    if (strncmp(found.words, words, strlen(words)) == 0)
+      is_changed |= wp_widen_conditional(program->source, found.token);
   }
   return is_changed;
 }

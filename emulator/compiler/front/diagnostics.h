@@ -17,3 +17,6 @@ bool wp_translate_diagnostics(const wp_written_program *program, const char *mes
 
 // Calls wp_set_aside for each error. Whether that changed the program.
 bool wp_set_errors_aside(const wp_written_program *program, const char *messages, wp_outline *outline);
+
+// Likewise for wp_widen_conditional.
+bool wp_mend_conditionals(const wp_written_program *program, const char *messages);

@@ -12,3 +12,7 @@ void wp_rewrite_ub_variables(wp_source *source, const wp_outline *outline);
 
 // Gives the default tiling type to the functions that use it without registering one.
 void wp_spread_default_tiling(wp_source *source, const wp_outline *outline);
+
+// The 16-bit floats are classes here, which makes `c ? h : 0` ambiguous. Given the token of such an error,
+// this turns them into floats. False if it is no `?`, or was tried before.
+bool wp_widen_conditional(wp_source *source, int question);

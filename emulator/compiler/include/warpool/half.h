@@ -32,6 +32,19 @@ struct float16 {
     bits = value.bits;
   }
 
+  __WP_INLINE constexpr float16 &operator++() { return *this = float(*this) + 1; }
+  __WP_INLINE constexpr float16 &operator--() { return *this = float(*this) - 1; }
+  __WP_INLINE constexpr float16 operator++(int) {
+    const float16 old = *this;
+    ++*this;
+    return old;
+  }
+  __WP_INLINE constexpr float16 operator--(int) {
+    const float16 old = *this;
+    --*this;
+    return old;
+  }
+
   __WP_INLINE constexpr operator float() const { return Format::widen(bits); }
   __WP_INLINE operator float() const volatile { return Format::widen(bits); }
 };
@@ -76,6 +89,14 @@ __WP_INLINE constexpr float16_result<T, T> operator-(T value) {
   value.bits ^= 0x8000;
   return value;
 }
+
+// The compiler assigns the operands of an ambiguous `?:` to this.
+struct widened {
+  template <class T>
+  __WP_INLINE constexpr std::conditional_t<is_float16<T>, float, T> operator=(T value) const {
+    return value;
+  }
+};
 
 }  // namespace __wp
 
