@@ -5,7 +5,7 @@
 
 START_TEST(every_thread_knows_its_place) {
   enum { BLOCKS = 3 * 5 * 2, THREADS = 5 * 3 * 3 };
-  int32_t y[BLOCKS * THREADS];
+  int32_t y[BLOCKS * THREADS] = {0};
   run_text(
       "__global__ void k(int *y) {\n"
       "  int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;\n"
@@ -19,7 +19,7 @@ START_TEST(every_thread_knows_its_place) {
 END_TEST
 
 START_TEST(a_warp_parts_at_a_branch_and_rejoins_after_it) {
-  uint32_t inside[40], after[40];
+  uint32_t inside[40] = {0}, after[40] = {0};
   run_text(
       "__global__ void k(unsigned *inside, unsigned *after) {\n"
       "  int t = threadIdx.x;\n"
