@@ -34,24 +34,23 @@ static extent extent_of(const wp_batch *batch, const wp_simt_buffer *buffer, con
   return (extent){block->allocations[number].offset, block->allocations[number].bytes};
 }
 
-// Windows cost about as much to find as one scattered load, so they wait for a vector's second access.
 static const wp_layout_of_lanes *lay_out(const walker *self, wp_vector *offsets) {
   wp_values *values = &self->batch->values;
   const wp_memory_loops *loops = self->batch->launch->memory_loops;
   wp_layout_of_lanes *layout = &offsets->layout;
   const int bytes = self->instruction->bytes;
-  if (layout->bytes != bytes) {
+  if (offsets->known.layout_bytes != bytes) {
     wp_drop_windows(values, offsets);
     *layout = (wp_layout_of_lanes){bytes, loops->find_contiguous(offsets->words, bytes, offsets->warps)};
-    offsets->accesses = 0;
+    offsets->known.layout_bytes = (uint8_t)bytes;
   }
   uint64_t others = offsets->warps & ~layout->contiguous;
-  if (self->instruction->opcode != WP_OP_LOAD || offsets->accesses > 1 || offsets->accesses++ == 0)
-    return layout;
-  if (!others || values->keepsakes == WP_MAX_KEEPSAKES) return layout;
-  offsets->windows = wp_new_vector(values, true, 0);
-  values->keepsakes++;
-  loops->find_windows(layout, offsets->windows->words, offsets->words, others);
+  if (others && !offsets->windows && self->instruction->opcode == WP_OP_LOAD &&
+      values->keepsakes < WP_MAX_KEEPSAKES) {
+    offsets->windows = wp_new_vector(values, true, 0);
+    values->keepsakes++;
+    loops->find_windows(layout, offsets->windows->words, offsets->words, others);
+  }
   return layout;
 }
 
@@ -92,6 +91,16 @@ static void visit_inside(const walker *self, wp_access access) {
   self->visit(batch, &access, self->context);
 }
 
+// Short spans need no prefetching, and in long ones the lanes would use little of it.
+static void note_stream(wp_batch *batch, const wp_simt_buffer *buffer, int64_t start, int64_t bytes) {
+  enum { LEAST_BYTES = 1024, MOST_BYTES_PER_LANE = 64 };
+  if (buffer->residence != WP_IN_GLOBAL || bytes < LEAST_BYTES ||
+      bytes > batch->launch->batch_lanes * MOST_BYTES_PER_LANE)
+    return;
+  wp_stream_note(&batch->streams, (int)(buffer - batch->launch->buffers), buffer->data, buffer->bytes, start,
+                 bytes);
+}
+
 // The usual case: one test of their span shows that all lanes, active or not, lie within one buffer.
 static bool visit_together(const walker *self, wp_value pointers) {
   wp_batch *batch = self->batch;
@@ -111,6 +120,7 @@ static bool visit_together(const walker *self, wp_value pointers) {
                       .vector = pointers.vector ? pointers.vector : batch->zeros};
   if (!is_per_block(buffer)) {
     if (end > buffer->bytes) return false;
+    note_stream(batch, buffer, least, end - least);
     visit_inside(self, access);
     return true;
   }

@@ -52,8 +52,7 @@ static wp_vector *compute(const context *self, wp_opcode opcode, bool is_long, w
   wp_vector *result = recall(self, opcode, is_long, a, b, &keeps);
   if (result) return result;
   result = wp_new_vector(self->values, gives_long(opcode, is_long), self->warps);
-  wp_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(b)};
-  self->values->loops->compute(opcode, is_long, result->words, sources, self->warps);
+  self->values->loops->compute[opcode][is_long](result->words, wp_source_of(a), wp_source_of(b), self->warps);
   return remember(self, keeps, result);
 }
 
@@ -79,7 +78,6 @@ static wp_value lanes_of(wp_value value) { return (wp_value){0, value.vector}; }
 static wp_value add(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
   const uint64_t sign = opcode == WP_OP_ADD ? 1 : UINT64_MAX;
   if (!b.vector) return wp_retain((wp_value){a.scalar + sign * b.scalar, a.vector});
-  if (!a.vector && opcode == WP_OP_ADD) return wp_retain((wp_value){a.scalar + b.scalar, b.vector});
   if (!is_long)
     return (wp_value){a.scalar + sign * b.scalar, compute(self, opcode, false, lanes_of(a), lanes_of(b))};
   if (!wp_is_wide(a) && !wp_is_wide(b)) {
@@ -217,12 +215,39 @@ void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
   } else if (opcode == WP_OP_FMA) {
     result = (wp_value){0, wp_new_vector(self.values, false, self.warps)};
     wp_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(c)};
-    self.values->loops->compute(opcode, false, result.vector->words, sources, self.warps);
+    self.values->loops->multiply_add((uint32_t *)result.vector->words, sources, self.warps);
   } else {
     result = on_lanes(&self, opcode, is_long, a, b);
   }
   if (!gives_long(opcode, is_long)) result.scalar = (uint32_t)result.scalar;
   wp_set_result(batch, instruction, result);
+}
+
+// Half of a typical loop is sums with a uniform value, and arithmetic on floats. These two take them straight
+// there.
+void wp_execute_add(wp_batch *batch, const wp_instruction *instruction) {
+  wp_value a = wp_operand(batch, instruction, 0);
+  wp_value b = wp_operand(batch, instruction, 1);
+  if (a.vector && b.vector) {
+    wp_execute_lanes(batch, instruction);
+    return;
+  }
+  uint64_t sum = wp_unsigned_of(a.scalar + b.scalar, instruction->type == WP_TYPE_LONG ? 64 : 32);
+  wp_set_result(batch, instruction, wp_retain((wp_value){sum, a.vector ? a.vector : b.vector}));
+}
+
+void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
+  wp_value a = wp_operand(batch, instruction, 0);
+  wp_value b = wp_operand(batch, instruction, 1);
+  if (!a.vector && !b.vector) {
+    wp_execute_lanes(batch, instruction);
+    return;
+  }
+  const uint64_t warps = wp_active(batch)->warps;
+  wp_vector *result = wp_new_vector(&batch->values, false, warps);
+  batch->values.loops->compute[instruction->opcode][0](result->words, wp_source_of(a), wp_source_of(b),
+                                                       warps);
+  wp_set_result(batch, instruction, (wp_value){0, result});
 }
 
 // `condition` chooses between the other two.

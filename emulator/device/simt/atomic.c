@@ -58,12 +58,12 @@ WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int byt
   const wp_value expected = wp_operand(batch, access->instruction, 2);
   const wp_addresses host = access->host;
   const bool is_shared = access->buffer->residence == WP_IN_GLOBAL;
-  const bool is_watched = batch->tally && wp_shadow_of(access);
+  const bool orders = batch->thread_orders != NULL;
   wp_page_hold hold = {0};
   for (wp_lane_walk walk = wp_walk(access->lanes, access->warps); wp_next_lane(&walk);) {
     char *address = host.base + host.offsets[walk.lane];
     if (is_shared) wp_hold_page(&hold, address);
-    if (is_watched && !wp_check_atomic(batch, access, walk.lane)) break;
+    if (orders) wp_order_at_atomic(batch, walk.lane);
     uint64_t old = wp_get_element(address, bytes, 0);
     wp_put_element(address, bytes, 0,
                    combined(combine, number, bytes, old, wp_lane_of(values, type, walk.lane),
@@ -76,6 +76,7 @@ WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int byt
 // Sums of words are most of all atomics, so they get loops of their own.
 static void update(wp_batch *batch, const wp_access *access, void *results) {
   const wp_instruction *instruction = access->instruction;
+  if (batch->tally && !wp_check_atomic(batch, access)) return;
   const bool adds_words = instruction->mode == WP_COMBINE_ADD && instruction->bytes == 4;
   if (adds_words && instruction->number == WP_NUMBER_FLOAT) {
     update_as(WP_COMBINE_ADD, WP_NUMBER_FLOAT, 4, batch, access, results);

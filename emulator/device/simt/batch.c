@@ -46,6 +46,7 @@ static size_t carve_tables(wp_batch *batch, const wp_simt_launch *launch, char *
   batch->private_memory = carve(&from, launch->private_bytes * launch->batch_lanes + WP_TENSOR_PADDING, 1);
   if (checked && launch->fences)
     batch->thread_orders = carve(&from, launch->batch_lanes, sizeof(wp_thread_order));
+  if (checked) batch->seen_ub_words = carve(&from, launch->ub_bytes / 8 + 1, sizeof(uint32_t));
   for (wp_block *block = batch->blocks; block < batch->blocks + launch->batch_blocks; block++) {
     block->memory = carve(&from, launch->block_bytes + WP_TENSOR_PADDING, 1);
     if (!checked) continue;
@@ -147,6 +148,11 @@ void wp_batch_begin(wp_batch *batch, int64_t first) {
 
 static wp_execute *executor_of(wp_opcode opcode) {
   static wp_execute *const executors[WP_OPCODE_COUNT] = {
+      [WP_OP_ADD] = wp_execute_add,
+      [WP_OP_FADD] = wp_execute_floats,
+      [WP_OP_FSUB] = wp_execute_floats,
+      [WP_OP_FMUL] = wp_execute_floats,
+      [WP_OP_FDIV] = wp_execute_floats,
       [WP_OP_AND] = wp_execute_logic,
       [WP_OP_OR] = wp_execute_logic,
       [WP_OP_XOR] = wp_execute_logic,
@@ -188,6 +194,7 @@ void wp_batch_run(wp_batch *batch, int *instructions) {
       }
       if (batch->tally) wp_count_basic_block(batch);
     }
+    if (left % WP_FETCH_INTERVAL == 0) wp_streams_fetch(&batch->streams);
     const wp_instruction *instruction = &program[batch->strand->next_instruction++];
     executor_of(instruction->opcode)(batch, instruction);
   }

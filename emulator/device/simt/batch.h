@@ -2,10 +2,11 @@
 #pragma once
 
 #include "emulator/device/simt/launch.h"
+#include "emulator/device/simt/streams.h"
 #include "emulator/device/simt/tally.h"
 #include "emulator/device/simt/value.h"
 
-enum { WP_MAX_BATCH_BLOCKS = 32, WP_CACHE_LINES = 1024 };
+enum { WP_MAX_BATCH_BLOCKS = WP_MAX_WARPS, WP_CACHE_LINES = 1024 };
 
 typedef enum {
   WP_BATCH_RUNNING,
@@ -73,13 +74,16 @@ struct wp_batch {
   wp_lanes started;  // its blocks' threads, those that have returned included
   wp_strand strands[WP_MAX_STRANDS];
   wp_memo *memos;
+  wp_streams streams;
   wp_value *moved;  // room for a terminator's moves
   wp_value thread_indices[3];
   bool knows_thread_indices;
   wp_value stripe_numbers;
   wp_vector *zeros;  // the offsets of a uniform address
   char *private_memory;
-  wp_thread_order *thread_orders;
+  wp_thread_order *thread_orders;  // NULL but in a checked launch with fences
+  uint32_t *seen_ub_words;         // for counting bank conflicts
+  uint32_t last_ub_mark;
   void *tables;  // the one allocation behind most of the above
   int block_count;
   wp_block blocks[WP_MAX_BATCH_BLOCKS];

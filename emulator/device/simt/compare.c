@@ -11,7 +11,7 @@ typedef struct {
 // Measuring costs about as much as comparing, so it is left to the tests whose operands tend to come again.
 static bool find_bounds(const wp_values *values, wp_opcode opcode, bool is_long, wp_value value,
                         bounds *found) {
-  if (wp_is_wide(value) || (value.vector && !value.vector->is_measured && !is_overflow_test(opcode)))
+  if (wp_is_wide(value) || (value.vector && !value.vector->known.span && !is_overflow_test(opcode)))
     return false;
   wp_span span;
   if (!is_long) {
@@ -46,22 +46,24 @@ static bool settle(const wp_values *values, wp_opcode opcode, bool is_long, wp_v
   return *holds || x.low >= y.high;
 }
 
-static wp_vector *compare_lanes(wp_values *values, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
-                                uint64_t warps) {
-  wp_vector *mask = wp_new_mask(values);
-  values->loops->compare(opcode, is_long, (uint32_t *)mask->words,
-                         (wp_source[]){wp_source_of(a), wp_source_of(b)}, warps);
-  return mask;
+static wp_value compare_lanes(wp_values *values, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
+                              uint64_t warps) {
+  wp_value mask = {0, wp_new_mask(values)};
+  wp_outcome outcome = values->loops->compare[opcode][is_long]((uint32_t *)mask.vector->words,
+                                                               wp_source_of(a), wp_source_of(b), warps);
+  if (outcome == WP_HOLDS_IN_PLACES) return mask;
+  wp_release(values, mask);
+  return wp_uniform(outcome == WP_HOLDS_EVERYWHERE);
 }
 
 // Sign extension keeps the order of words, both signed and unsigned.
-static wp_vector *compare_longs(wp_values *values, wp_opcode opcode, wp_value a, wp_value b, uint64_t warps) {
+static wp_value compare_longs(wp_values *values, wp_opcode opcode, wp_value a, wp_value b, uint64_t warps) {
   wp_value words[2];
   if (!is_overflow_test(opcode) && wp_as_word(values, a, &words[0]) && wp_as_word(values, b, &words[1]))
     return compare_lanes(values, opcode, false, words[0], words[1], warps);
   a = wp_as_wide(values, a, warps);
   b = wp_as_wide(values, b, warps);
-  wp_vector *mask = compare_lanes(values, opcode, true, a, b, warps);
+  wp_value mask = compare_lanes(values, opcode, true, a, b, warps);
   wp_release(values, a);
   wp_release(values, b);
   return mask;
@@ -73,14 +75,17 @@ void wp_execute_compare(wp_batch *batch, const wp_instruction *instruction) {
   const bool is_long = of_integers && instruction->type == WP_TYPE_LONG;
   wp_value a = wp_operand(batch, instruction, 0);
   wp_value b = wp_operand(batch, instruction, 1);
-  wp_vector *mask = NULL;
+  const uint64_t warps = wp_active(batch)->warps;
+  wp_value result;
   bool holds = false;
   if (!a.vector && !b.vector) {
-    holds = wp_lane_holds(opcode, is_long ? 64 : 32, a.scalar, b.scalar);
-  } else if (!of_integers || !settle(&batch->values, opcode, is_long, a, b, &holds)) {
-    uint64_t warps = wp_active(batch)->warps;
-    mask = is_long ? compare_longs(&batch->values, opcode, a, b, warps)
-                   : compare_lanes(&batch->values, opcode, false, a, b, warps);
+    result = wp_uniform(wp_lane_holds(opcode, is_long ? 64 : 32, a.scalar, b.scalar));
+  } else if (of_integers && settle(&batch->values, opcode, is_long, a, b, &holds)) {
+    result = wp_uniform(holds);
+  } else {
+    result = is_long ? compare_longs(&batch->values, opcode, a, b, warps)
+                     : compare_lanes(&batch->values, opcode, false, a, b, warps);
   }
-  wp_set_result(batch, instruction, (wp_value){holds ^ instruction->mode, mask});
+  result.scalar ^= instruction->mode;
+  wp_set_result(batch, instruction, result);
 }

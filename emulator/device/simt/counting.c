@@ -9,7 +9,13 @@ static int64_t *counters_of(const wp_batch *batch, const wp_block *block) {
   return batch->tally->cores[block->core].of;
 }
 
-static int population(uint32_t bits) { return bits == UINT32_MAX ? WP_WARP_LANES : __builtin_popcount(bits); }
+// This file is built for the plainest host, where the built-in would be a call.
+static inline int population(uint32_t bits) {
+  if (bits == UINT32_MAX) return WP_WARP_LANES;
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+}
 
 void wp_count_started(wp_batch *batch, const wp_lanes *lanes) {
   for (uint64_t warps = lanes->warps; warps;) {
@@ -46,89 +52,100 @@ void wp_count_basic_block(wp_batch *batch) {
   }
 }
 
-// Lists the distinct units of 2^log2 bytes that a warp's active lanes start in. Neighbours that share one
-// form a run, and `starts` marks each run's first lane.
-static int list_units(const wp_access *access, int warp, uint32_t starts, int log2, int64_t *units) {
-  int count = 0;
-  int64_t greatest = -1;
-  for (uint64_t lanes = access->lanes->bits[warp]; lanes;) {
-    int lane = wp_lowest_bit(lanes);
-    uint64_t later_starts = starts & (~UINT64_C(1) << lane);
-    lanes &= -(later_starts & -later_starts);
-    int64_t unit = (access->start + wp_offset_of(access, warp * WP_WARP_LANES + lane)) >> log2;
-    int known = unit > greatest ? count : 0;
-    while (known < count && units[known] != unit) known++;
-    if (known == count) units[count++] = unit;
-    greatest = wp_max(greatest, unit);
-  }
-  return count;
+// Neighbouring lanes that share a sector, or a word of the UB, form a run, and `starts` marks each run's
+// first lane. Returns one active lane of each run that has any.
+static inline uint64_t lane_of_each_run(uint32_t active, uint32_t starts) {
+  // A carry from a run's start passes over its inactive lanes, and stops at an active one.
+  uint64_t inactive = ~active;
+  uint64_t reached = (inactive + (starts & inactive)) & active;
+  return reached | (starts & active);
 }
 
-// The data cache is taken to be direct-mapped, and empty when a block starts. Returns the misses.
-static int fetch_sectors(const wp_batch *batch, const wp_block *block, const wp_access *access,
-                         const int64_t *sectors, int count) {
+typedef struct {
+  int64_t accesses, lanes, sectors, fetches, fetched_sectors;
+} traffic;
+
+// The data cache is taken to be direct-mapped, and empty when a block starts. `lines` is NULL to pass it by.
+static inline void count_warp(traffic *sum, const int32_t *offsets, int64_t offset, uint64_t lanes,
+                              uint64_t buffer, uint64_t *lines) {
   enum { BUFFER_SPACING = 197 };  // so that tensors which are read side by side do not share lines
-  const uint64_t buffer = (uint64_t)(access->buffer - batch->launch->buffers);
+  int64_t sectors[WP_WARP_LANES];
+  int count = 0;
   int misses = 0;
-  for (int i = 0; i < count; i++) {
-    uint64_t *line =
-        &block->cached_sectors[((uint64_t)sectors[i] + buffer * BUFFER_SPACING) % WP_CACHE_LINES];
-    uint64_t tag = buffer << WP_BUFFER_SHIFT | (uint64_t)sectors[i];
+  for (int64_t greatest = -1; lanes;) {
+    const int64_t sector = (offset + offsets[wp_take_bit(&lanes)]) >> WP_SECTOR_SHIFT;
+    int known = sector > greatest ? count : 0;
+    while (known < count && sectors[known] != sector) known++;
+    if (known < count) continue;
+    sectors[count++] = sector;
+    greatest = wp_max(greatest, sector);
+    if (!lines) continue;
+    uint64_t *line = &lines[((uint64_t)sector + buffer * BUFFER_SPACING) % WP_CACHE_LINES];
+    const uint64_t tag = buffer << WP_BUFFER_SHIFT | (uint64_t)sector;
     misses += *line != tag;
     *line = tag;
   }
-  return misses;
+  sum->accesses++;
+  sum->sectors += count;
+  sum->fetched_sectors += lines ? misses : count;
+  sum->fetches += !lines || misses > 0;
 }
 
 static void count_global(const wp_batch *batch, const wp_block *block, const wp_access *access,
                          const uint32_t *starts, wp_access_tally *total) {
   const wp_instruction *instruction = access->instruction;
-  const bool is_cached = instruction->opcode == WP_OP_LOAD && !instruction->mode;
-  int64_t accesses = 0, lanes = 0, sectors = 0, fetches = 0, fetched = 0;
-  for (uint64_t warps = access->warps & block->warps; warps; accesses++) {
+  const uint64_t buffer = (uint64_t)(access->buffer - batch->launch->buffers);
+  uint64_t *lines = instruction->opcode == WP_OP_LOAD && !instruction->mode ? block->cached_sectors : NULL;
+  traffic sum = {0};
+  for (uint64_t warps = access->warps & block->warps; warps;) {
     int warp = wp_take_bit(&warps);
-    int64_t touched[WP_WARP_LANES];
-    int count = list_units(access, warp, starts[warp], WP_SECTOR_SHIFT, touched);
-    int misses = is_cached ? fetch_sectors(batch, block, access, touched, count) : count;
-    lanes += population(access->lanes->bits[warp]);
-    sectors += count;
-    fetched += misses;
-    fetches += misses > 0;
+    uint32_t active = access->lanes->bits[warp];
+    sum.lanes += population(active);
+    count_warp(&sum, access->vector->words + warp * WP_WARP_LANES, access->offset,
+               lane_of_each_run(active, starts[warp]), buffer, lines);
   }
   int64_t *of = counters_of(batch, block);
   if (instruction->opcode != WP_OP_STORE) {
-    of[WP_GM_READ_BYTES] += lanes * instruction->bytes;
-    of[WP_L2_READ_BYTES] += fetched * WP_SECTOR_BYTES;
+    of[WP_GM_READ_BYTES] += sum.lanes * instruction->bytes;
+    of[WP_L2_READ_BYTES] += sum.fetched_sectors * WP_SECTOR_BYTES;
   }
   if (instruction->opcode != WP_OP_LOAD) {
-    of[WP_GM_WRITE_BYTES] += lanes * instruction->bytes;
-    of[WP_L2_WRITE_BYTES] += sectors * WP_SECTOR_BYTES;
+    of[WP_GM_WRITE_BYTES] += sum.lanes * instruction->bytes;
+    of[WP_L2_WRITE_BYTES] += sum.sectors * WP_SECTOR_BYTES;
   }
   if (block->is_scalar) return;
-  if (instruction->result != WP_NO_REGISTER) of[WP_WARP_FETCHES] += fetches;
-  of[WP_WARP_ACCESSES] += accesses;
-  of[WP_WARP_SECTORS] += sectors;
-  total->accesses += accesses;
-  total->sectors += sectors;
+  if (instruction->result != WP_NO_REGISTER) of[WP_WARP_FETCHES] += sum.fetches;
+  of[WP_WARP_ACCESSES] += sum.accesses;
+  of[WP_WARP_SECTORS] += sum.sectors;
+  total->accesses += sum.accesses;
+  total->sectors += sum.sectors;
 }
 
-// The extra turns that the fullest sub-bank takes.
-static int bank_conflicts(const wp_access *access, int warp, uint32_t starts) {
-  if (access->host.layout->contiguous >> warp & 1) return 0;
-  int64_t words[WP_WARP_LANES];
+// The extra turns that the fullest sub-bank takes. `seen` marks the words met so far with `mark`.
+static int bank_conflicts(const int32_t *offsets, int64_t offset, uint64_t lanes, uint32_t *seen,
+                          uint32_t mark) {
   uint8_t queues[SUB_BANKS] = {0};
-  int longest = 1;
-  for (int i = list_units(access, warp, starts, LOG2_SUB_BANK, words) - 1; i >= 0; i--)
-    longest = (int)wp_max(longest, ++queues[words[i] % SUB_BANKS]);
+  while (lanes) {
+    const uint64_t word = (uint64_t)(offset + offsets[wp_take_bit(&lanes)]) >> LOG2_SUB_BANK;
+    queues[word % SUB_BANKS] += seen[word] != mark;
+    seen[word] = mark;
+  }
+  uint8_t longest = 1;
+  for (int i = 0; i < SUB_BANKS; i++) longest = queues[i] > longest ? queues[i] : longest;
   return longest - 1;
 }
 
-static void count_ub(const wp_batch *batch, const wp_access *access, const uint32_t *starts,
+static void count_ub(wp_batch *batch, const wp_access *access, const uint32_t *starts,
                      wp_access_tally *total) {
   int64_t *of = counters_of(batch, access->block);
   for (uint64_t warps = access->warps; warps;) {
     int warp = wp_take_bit(&warps);
-    int conflicts = bank_conflicts(access, warp, starts[warp]);
+    int conflicts = 0;
+    if (!(access->host.layout->contiguous >> warp & 1)) {
+      conflicts = bank_conflicts(access->vector->words + warp * WP_WARP_LANES, access->start + access->offset,
+                                 lane_of_each_run(access->lanes->bits[warp], starts[warp]),
+                                 batch->seen_ub_words, ++batch->last_ub_mark);
+    }
     of[WP_WARP_UB_ACCESSES]++;
     of[WP_WARP_BANK_CONFLICTS] += conflicts;
     total->ub_accesses++;

@@ -7,7 +7,8 @@
 typedef void wp_execute(wp_batch *batch, const wp_instruction *instruction);
 
 // arithmetic.c
-wp_execute wp_execute_lanes, wp_execute_logic, wp_execute_select, wp_execute_math;
+wp_execute wp_execute_lanes, wp_execute_add, wp_execute_floats, wp_execute_logic, wp_execute_select,
+    wp_execute_math;
 // compare.c
 wp_execute wp_execute_compare;
 // threads.c

@@ -6,7 +6,7 @@
 
 enum {
   BATCH_LANES =
-      1024,  // enough to hide the cost of decoding, and few enough for a loop's vectors to stay in cache
+      2048,  // enough to hide the cost of decoding, and few enough for a loop's vectors to stay in cache
   SHARER_PLANES = 2,
 };
 

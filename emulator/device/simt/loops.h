@@ -51,23 +51,32 @@ static inline bool wp_next_lane(wp_lane_walk *walk) {
   return true;
 }
 
-// An operand: lane i is `scalar` plus element i & lane_mask of `lanes`. A uniform one has zeros, and no mask.
+// An operand: lane i is `scalar` plus element i of `lanes`, which is NULL if it is uniform.
 typedef struct {
   const void *lanes;
   uint64_t scalar;
-  size_t lane_mask;
 } wp_source;
 
 typedef struct {
   int32_t low, high;
 } wp_span;
 
+// Operands and result are words or longs, as the opcode's signature says. One operand at least has lanes.
+typedef void wp_lane_loop(void *result, wp_source a, wp_source b, uint64_t warps);
+
+typedef enum { WP_HOLDS_NOWHERE, WP_HOLDS_EVERYWHERE, WP_HOLDS_IN_PLACES } wp_outcome;
+typedef wp_outcome wp_compare_loop(uint32_t *bits, wp_source a, wp_source b, uint64_t warps);
+
+// Lanes whose bit is set take the first operand. The result may be an operand's own lanes.
+typedef void wp_select_loop(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps);
+
+// Tables of two are for words, and then for longs, as the signature's T.
 typedef struct {
-  // Operands and result are words or longs, as the opcode's signature says with T as wide as `is_long`.
-  void (*compute)(wp_opcode opcode, bool is_long, void *result, const wp_source *operands, uint64_t warps);
-  void (*compare)(wp_opcode opcode, bool is_long, uint32_t *bits, const wp_source *operands, uint64_t warps);
-  // Lanes whose bit is set take the first operand. The result may be an operand's own lanes.
-  void (*select)(bool is_long, void *result, const uint32_t *bits, const wp_source *operands, uint64_t warps);
+  wp_lane_loop *compute[WP_OP_EQUAL][2];
+  wp_compare_loop *compare[WP_OP_SELECT][2];
+  wp_select_loop *select[2];
+  void (*select_masks)(uint32_t *result, const uint32_t *bits, wp_source a, wp_source b);
+  void (*multiply_add)(uint32_t *result, const wp_source *operands, uint64_t warps);
   // For words below 2^31.
   void (*divide)(uint32_t *result, wp_source dividend, const wp_divider *by, bool for_remainder,
                  uint64_t warps);
@@ -80,10 +89,9 @@ typedef struct {
 
 // How a vector of byte offsets lies, for elements of one size.
 typedef struct {
-  int bytes;            // 0 until it is known
-  uint64_t contiguous;  // warps whose elements follow one another
-  uint64_t windowed;    // warps that a few wide loads and permutes serve
-  int window_count;
+  int bytes;
+  uint64_t contiguous;                // warps whose elements follow one another
+  uint64_t windowed[WP_MAX_WINDOWS];  // warps that wide loads and permutes serve, by how many, less one
   const int32_t *windows;
 } wp_layout_of_lanes;
 
@@ -107,6 +115,10 @@ typedef struct {
   void (*find_windows)(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps);
   void (*load)(void *result, const wp_addresses *from, uint64_t warps);
   void (*store)(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps);
+  // Gives each of a warp's lanes 2^log2_cells of a shadow's writers, with stamps `step` apart. Does nothing,
+  // and returns false, if any has a stamp already, or any of their `sharers` unless that is NULL.
+  bool (*stamp_unused)(uint64_t *writers, const uint64_t *sharers, int log2_cells, uint64_t stamp,
+                       uint64_t step);
   // Marks the lanes whose (offset + shift) >> log2 differs from that of the lane before.
   void (*find_runs)(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps);
 } wp_memory_loops;

@@ -20,9 +20,8 @@ static void load_lanes(wp_batch *batch, const wp_access *access, loading *self) 
   // Other lanes of these warps have their values already.
   wp_value more = {0, wp_new_vector(&batch->values, is_long, shared)};
   loops->load(more.vector->words, &access->host, shared);
-  batch->values.loops->select(is_long, self->vector->words, access->lanes->bits,
-                              (wp_source[]){wp_source_of(more), wp_source_of((wp_value){0, self->vector})},
-                              shared);
+  batch->values.loops->select[is_long](self->vector->words, access->lanes->bits, wp_source_of(more),
+                                       (wp_source){self->vector->words}, shared);
   wp_release(&batch->values, more);
 }
 

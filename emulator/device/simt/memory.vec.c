@@ -98,8 +98,7 @@ static void find_windows(wp_layout_of_lanes *layout, int32_t *space, const int32
       most = count > 0 ? (int)wp_max(most, count) : 0;
     }
     misses = most > 0 ? 0 : misses + 1;
-    layout->windowed |= (uint64_t)(most > 0) << warp;
-    layout->window_count = (int)wp_max(layout->window_count, most);
+    if (most > 0) layout->windowed[most - 1] |= UINT64_C(1) << warp;
   }
 }
 
@@ -137,14 +136,14 @@ WP_INLINE void load_as(int bytes, void *result, const wp_addresses *from, uint64
     const char *elements = base + from->offsets[first];
     WP_EACH_LANE(i) wp_put_element(result, lane_bytes, first + i, wp_get_element(elements, bytes, i));
   }
-  uint64_t windowed = warps & layout->windowed;
-  if (windowed && (bytes == 2 || bytes == 4)) {
-    if (layout->window_count == 1) load_windows(bytes, 1, result, from, windowed);
-    if (layout->window_count == 2) load_windows(bytes, 2, result, from, windowed);
-    if (layout->window_count == 3) load_windows(bytes, 3, result, from, windowed);
-    if (layout->window_count == 4) load_windows(bytes, 4, result, from, windowed);
+  uint64_t rest = warps & ~layout->contiguous;
+  if (bytes == 2 || bytes == 4) {
+    WP_UNROLL for (int count = 1; count <= WP_MAX_WINDOWS; count++) {
+      load_windows(bytes, count, result, from, warps & layout->windowed[count - 1]);
+      rest &= ~layout->windowed[count - 1];
+    }
   }
-  for (uint64_t rest = warps & ~(layout->contiguous | layout->windowed); rest;) {
+  while (rest) {
     size_t first = wp_first_of(wp_take_bit(&rest));
     const int32_t *offsets = from->offsets + first;
     _Pragma("GCC unroll 8") for (size_t i = 0; i < WP_WARP_LANES; i++)
@@ -191,6 +190,21 @@ static void store(const wp_addresses *to, wp_source values, const uint32_t *bits
   }
 }
 
+static bool stamp_unused(uint64_t *writers, const uint64_t *sharers, int log2_cells, uint64_t stamp,
+                         uint64_t step) {
+  const size_t cells = (size_t)WP_WARP_LANES << log2_cells;
+  wp_words used = {0};
+  for (size_t i = 0; i < cells; i += WP_LANES / 2) used |= wp_load(writers + i);
+  for (size_t i = 0; sharers && i < 2 * cells; i += WP_LANES / 2) used |= wp_load(sharers + i);
+  if (wp_sign_bits((wp_ints)(used != 0))) return false;
+  if (log2_cells == 0) {
+    WP_EACH_LANE(i) writers[i] = stamp + i * step;
+  } else {
+    for (size_t i = 0; i < cells; i++) writers[i] = stamp + (i >> log2_cells) * step;
+  }
+  return true;
+}
+
 // The word before a vector's first belongs to its header, so it can be read.
 static void find_runs(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps) {
   while (warps) {
@@ -206,4 +220,4 @@ static void find_runs(uint32_t *starts, const int32_t *offsets, uint32_t shift, 
 }
 
 const wp_memory_loops WP_FOR_HOST(wp_memory_loops) = {
-    confine, spread, find_contiguous, find_varying_bits, find_windows, load, store, find_runs};
+    confine, spread, find_contiguous, find_varying_bits, find_windows, load, store, stamp_unused, find_runs};

@@ -1,12 +1,12 @@
 // Makes global memory's atomics, and the race check's stamps, safe among host threads. One lock serves a run
-// of lanes in the same page, which costs less than an atomic instruction for each.
+// of lanes in the same 64 KiB page, which costs less than an atomic instruction for each.
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WP_LOCKED_PAGE_SHIFT = 12 };
+enum { WP_LOCKED_PAGE_SHIFT = 16 };
 
 // Starts zeroed.
 typedef struct {

@@ -1,14 +1,14 @@
 #include "emulator/device/simt/value.h"
 
-const uint64_t wp_zero_lanes[WP_MAX_WARPS] = {0};
+const uint32_t wp_zero_bits[WP_MAX_WARPS] = {0};
 
 static bool fits_word(int64_t number) { return number == (int32_t)number; }
 
 wp_value wp_as_wide(wp_values *values, wp_value value, uint64_t warps) {
   if (!value.vector || value.vector->is_wide) return wp_retain(value);
   wp_vector *wide = wp_new_vector(values, true, warps);
-  wp_source words = wp_source_of((wp_value){0, value.vector});
-  values->loops->compute(WP_OP_SIGN_EXTEND, false, wide->words, (wp_source[]){words, words, words}, warps);
+  values->loops->compute[WP_OP_SIGN_EXTEND][0](wide->words, (wp_source){value.vector->words}, (wp_source){0},
+                                               warps);
   return (wp_value){value.scalar, wide};
 }
 
@@ -44,12 +44,7 @@ static bool lies_near(const wp_values *values, wp_value value, uint64_t origin) 
 
 static wp_value choose_masks(wp_values *values, const uint32_t *bits, wp_value chosen, wp_value other) {
   wp_vector *mask = wp_new_mask(values);
-  const uint32_t *first = wp_bits_of(chosen);
-  const uint32_t *second = wp_bits_of(other);
-  uint32_t *restrict result = (uint32_t *)mask->words;
-  for (int warp = 0; warp < WP_MAX_WARPS; warp++)
-    result[warp] = (bits[warp] & (first[warp] ^ wp_flip_of(chosen))) |
-                   (~bits[warp] & (second[warp] ^ wp_flip_of(other)));
+  values->loops->select_masks((uint32_t *)mask->words, bits, wp_source_of(chosen), wp_source_of(other));
   return (wp_value){0, mask};
 }
 
@@ -57,8 +52,8 @@ static void select_into(const wp_values *values, wp_value result, const uint32_t
                         wp_value other, uint64_t warps) {
   chosen.scalar -= result.scalar;
   other.scalar -= result.scalar;
-  values->loops->select(result.vector->is_wide, result.vector->words, bits,
-                        (wp_source[]){wp_source_of(chosen), wp_source_of(other)}, warps);
+  values->loops->select[result.vector->is_wide](result.vector->words, bits, wp_source_of(chosen),
+                                                wp_source_of(other), warps);
 }
 
 wp_value wp_choose(wp_values *values, wp_register_type type, const uint32_t *bits, wp_value chosen,
@@ -99,6 +94,5 @@ void wp_blend(wp_values *values, wp_register_type type, wp_value *place, const u
   }
   select_into(values, *place, bits, incoming, *place, warps);
   wp_drop_windows(values, vector);
-  *vector = (wp_vector){vector->slab, 1, vector->is_wide, .warps = warps | kept_warps,
-                        .serial = ++values->last_serial};
+  wp_renew(values, vector, warps | kept_warps);
 }

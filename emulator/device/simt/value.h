@@ -10,17 +10,20 @@
 
 typedef struct wp_vector wp_vector;
 struct wp_vector {
-  wp_slab *slab;
   int references;
-  bool is_wide;  // its lanes are longs; words are signed where they stand for longs
-  bool is_measured;
-  uint64_t warps;         // whose lanes mean something
-  uint64_t serial;        // changes whenever the lanes do
-  wp_span span;           // of those warps' words, once measured
-  uint32_t varying_bits;  // in which those words differ, with the top bit set once that is known
-  int accesses;           // that have taken it as their offsets
+  bool is_mask;
+  bool is_wide;     // its lanes are longs; words are signed where they stand for longs
+  uint64_t warps;   // whose lanes mean something
+  uint64_t serial;  // changes whenever the lanes do
+  // What has been found out about those lanes.
+  struct {
+    bool span, varying_bits;
+    uint8_t layout_bytes;  // the size of the elements that `layout` is for, or 0
+  } known;
+  wp_span span;
+  uint32_t varying_bits;
+  wp_vector *windows;  // where the layout's lie, or NULL
   wp_layout_of_lanes layout;
-  wp_vector *windows;            // where the layout's lie
   _Alignas(64) int32_t words[];  // of a mask, the bits of each warp
 };
 
@@ -45,18 +48,28 @@ static inline size_t wp_vector_bytes(int lanes) {
 }
 static inline size_t wp_mask_bytes(void) { return sizeof(wp_vector) + WP_MAX_WARPS * sizeof(uint32_t); }
 
-static inline wp_vector *wp_vector_in(wp_values *values, wp_slab *slab, bool is_wide, uint64_t warps) {
-  wp_vector *vector = wp_slab_take(slab);
-  *vector = (wp_vector){slab, 1, is_wide, .warps = warps, .serial = ++values->last_serial};
-  return vector;
+// For lanes that have just changed.
+static inline void wp_renew(wp_values *values, wp_vector *vector, uint64_t warps) {
+  vector->warps = warps;
+  vector->serial = ++values->last_serial;
+  vector->windows = NULL;
+  memset(&vector->known, 0, sizeof vector->known);
 }
 
 static inline wp_vector *wp_new_vector(wp_values *values, bool is_wide, uint64_t warps) {
-  return wp_vector_in(values, &values->vectors, is_wide, warps);
+  wp_vector *vector = wp_slab_take(&values->vectors);
+  vector->references = 1;
+  vector->is_mask = false;
+  vector->is_wide = is_wide;
+  wp_renew(values, vector, warps);
+  return vector;
 }
 
 static inline wp_vector *wp_new_mask(wp_values *values) {
-  return wp_vector_in(values, &values->masks, false, 0);
+  wp_vector *mask = wp_slab_take(&values->masks);
+  mask->references = 1;
+  mask->is_mask = true;
+  return mask;
 }
 
 static inline void wp_drop_windows(wp_values *values, wp_vector *vector) {
@@ -75,7 +88,7 @@ static inline void wp_release(wp_values *values, wp_value value) {
   wp_vector *vector = value.vector;
   if (!vector || --vector->references > 0) return;
   wp_drop_windows(values, vector);
-  wp_slab_give(vector->slab, vector);
+  wp_slab_give(vector->is_mask ? &values->masks : &values->vectors, vector);
 }
 
 // Takes over the reference that `value` carries.
@@ -87,17 +100,16 @@ static inline void wp_assign(wp_values *values, wp_value *place, wp_value value)
 static inline wp_value wp_uniform(uint64_t scalar) { return (wp_value){scalar, NULL}; }
 static inline bool wp_is_wide(wp_value value) { return value.vector && value.vector->is_wide; }
 
-extern const uint64_t wp_zero_lanes[WP_MAX_WARPS];
+extern const uint32_t wp_zero_bits[WP_MAX_WARPS];
 
-// For a word, or a long that is wide or uniform.
+// Not for a long with 32-bit lanes.
 static inline wp_source wp_source_of(wp_value value) {
-  if (!value.vector) return (wp_source){wp_zero_lanes, value.scalar, 0};
-  return (wp_source){value.vector->words, value.scalar, SIZE_MAX};
+  return (wp_source){value.vector ? value.vector->words : NULL, value.scalar};
 }
 
 // A mask's lanes are these bits, exclusive-or wp_flip_of.
 static inline const uint32_t *wp_bits_of(wp_value mask) {
-  return mask.vector ? (const uint32_t *)mask.vector->words : (const uint32_t *)wp_zero_lanes;
+  return mask.vector ? (const uint32_t *)mask.vector->words : wp_zero_bits;
 }
 
 static inline uint32_t wp_flip_of(wp_value mask) { return -(uint32_t)mask.scalar; }
@@ -115,8 +127,8 @@ static inline uint64_t wp_lane_of(wp_value value, wp_register_type type, int lan
 // Of a vector of words, or of none.
 static inline wp_span wp_span_of(const wp_values *values, wp_vector *vector) {
   if (!vector) return (wp_span){0, 0};
-  if (!vector->is_measured) vector->span = values->loops->measure(vector->words, vector->warps);
-  vector->is_measured = true;
+  if (!vector->known.span) vector->span = values->loops->measure(vector->words, vector->warps);
+  vector->known.span = true;
   return vector->span;
 }
 

@@ -5,101 +5,137 @@ WP_INLINE int bytes_of(char letter, bool is_long) {
   return letter == 'l' || (letter != 'w' && is_long) ? 8 : 4;
 }
 
-WP_INLINE void compute_as(wp_opcode opcode, const char *signature, bool is_long, void *result,
-                          const wp_source *operands, uint64_t warps) {
+// Which operands have lanes. Each loop is built for each form, so that it loads nothing needlessly.
+typedef enum { ONLY_A = 1, ONLY_B = 2, BOTH = 3 } form;
+
+WP_INLINE uint64_t operand(wp_source source, bool has_lanes, int bytes, size_t lane) {
+  return has_lanes ? wp_get_lane(source, bytes, lane) : wp_unsigned_of(source.scalar, 8 * bytes);
+}
+
+WP_INLINE void compute_in(form given, wp_opcode opcode, const char *signature, bool is_long, void *result,
+                          wp_source a, wp_source b, uint64_t warps) {
   const int result_bytes = bytes_of(signature[0], is_long);
   const int bytes = bytes_of(signature[2], is_long);
-  const wp_source sources[] = {operands[0], operands[1], operands[2]};
-  while (warps) {
-    int warp = wp_take_bit(&warps);
-    wp_source a = wp_at_warp(sources[0], bytes, warp);
-    wp_source b = wp_at_warp(sources[1], bytes, warp);
-    wp_source c = wp_at_warp(sources[2], bytes, warp);
-    char *out = (char *)result + wp_first_of(warp) * (size_t)result_bytes;
+  WP_EACH_WARP(first, warps) {
     WP_EACH_LANE(i) {
-      wp_put_element(out, result_bytes, i,
-                     wp_lane_result(opcode, is_long ? 64 : 32, wp_get_lane(a, bytes, i),
-                                    wp_get_lane(b, bytes, i), wp_get_lane(c, bytes, i)));
+      uint64_t x = operand(a, given & ONLY_A, bytes, first + i);
+      uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
+      wp_put_element(result, result_bytes, first + i, wp_lane_result(opcode, is_long ? 64 : 32, x, y, 0));
     }
   }
 }
 
-WP_INLINE void compare_as(wp_opcode opcode, const char *signature, bool is_long, uint32_t *result,
-                          const wp_source *operands, uint64_t warps) {
-  const int bytes = bytes_of(signature[2], is_long);
-  const wp_source sources[] = {operands[0], operands[1]};
-  while (warps) {
-    int warp = wp_take_bit(&warps);
-    wp_source a = wp_at_warp(sources[0], bytes, warp);
-    wp_source b = wp_at_warp(sources[1], bytes, warp);
+WP_INLINE void compute(wp_opcode opcode, const char *signature, bool is_long, void *result, wp_source a,
+                       wp_source b, uint64_t warps) {
+  if (!signature[3] || !b.lanes) {
+    compute_in(ONLY_A, opcode, signature, is_long, result, a, b, warps);
+  } else if (!a.lanes) {
+    compute_in(ONLY_B, opcode, signature, is_long, result, a, b, warps);
+  } else {
+    compute_in(BOTH, opcode, signature, is_long, result, a, b, warps);
+  }
+}
+
+WP_INLINE wp_outcome compare_in(form given, wp_opcode opcode, int bytes, uint32_t *result, wp_source a,
+                                wp_source b, uint64_t warps) {
+  uint32_t somewhere = 0;
+  uint32_t everywhere = UINT32_MAX;
+  WP_EACH_WARP(first, warps) {
     int32_t truths[WP_WARP_LANES];
     WP_EACH_LANE(i) {
-      truths[i] =
-          wp_lane_holds(opcode, 8 * bytes, wp_get_lane(a, bytes, i), wp_get_lane(b, bytes, i)) ? -1 : 0;
+      uint64_t x = operand(a, given & ONLY_A, bytes, first + i);
+      uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
+      truths[i] = wp_lane_holds(opcode, 8 * bytes, x, y) ? -1 : 0;
     }
-    result[warp] = wp_pack_truths(truths);
+    uint32_t bits = result[first / WP_WARP_LANES] = wp_pack_truths(truths);
+    somewhere |= bits;
+    everywhere &= bits;
   }
+  if (!somewhere) return WP_HOLDS_NOWHERE;
+  return everywhere == UINT32_MAX ? WP_HOLDS_EVERYWHERE : WP_HOLDS_IN_PLACES;
 }
 
-WP_INLINE bool has_two_widths(const char *signature) {
-  return signature[0] == 'T' || signature[0] == 'A' || signature[2] == 'T';
+WP_INLINE wp_outcome compare(wp_opcode opcode, int bytes, uint32_t *result, wp_source a, wp_source b,
+                             uint64_t warps) {
+  if (!b.lanes) return compare_in(ONLY_A, opcode, bytes, result, a, b, warps);
+  return a.lanes ? compare_in(BOTH, opcode, bytes, result, a, b, warps)
+                 : compare_in(ONLY_B, opcode, bytes, result, a, b, warps);
 }
 
-// Makes a loop for each opcode and width.
-#define CASE(loop, name, signature)                                  \
-  case WP_OP_##name:                                                 \
-    if (has_two_widths(signature) && is_long) {                      \
-      loop(WP_OP_##name, signature, true, result, operands, warps);  \
-    } else {                                                         \
-      loop(WP_OP_##name, signature, false, result, operands, warps); \
-    }                                                                \
-    break;
-#define COMPUTE_CASE(name, signature) CASE(compute_as, name, signature)
-#define COMPARE_CASE(name, signature) CASE(compare_as, name, signature)
-
-static void compute(wp_opcode opcode, bool is_long, void *result, const wp_source *operands, uint64_t warps) {
-  switch (opcode) {
-    WP_LANE_OPCODES(COMPUTE_CASE)
-    default: break;
+// These make a function for each opcode and width. Where the width changes nothing, the compiler merges the
+// two.
+#define COMPUTE_FOR(name, signature, bits)                                            \
+  static void name##_##bits(void *result, wp_source a, wp_source b, uint64_t warps) { \
+    compute(WP_OP_##name, signature, (bits) == 64, result, a, b, warps);              \
   }
-}
-
-static void compare(wp_opcode opcode, bool is_long, uint32_t *result, const wp_source *operands,
-                    uint64_t warps) {
-  switch (opcode) {
-    WP_COMPARE_OPCODES(COMPARE_CASE)
-    default: break;
+#define COMPARE_FOR(name, signature, bits)                                                      \
+  static wp_outcome name##_##bits(uint32_t *result, wp_source a, wp_source b, uint64_t warps) { \
+    return compare(WP_OP_##name, bytes_of((signature)[2], (bits) == 64), result, a, b, warps);  \
   }
-}
+#define DEFINE_COMPUTE(name, signature) COMPUTE_FOR(name, signature, 32) COMPUTE_FOR(name, signature, 64)
+#define DEFINE_COMPARE(name, signature) COMPARE_FOR(name, signature, 32) COMPARE_FOR(name, signature, 64)
+#define ROW(name, signature) [WP_OP_##name] = {name##_32, name##_64},
 
-WP_INLINE void select_as(int bytes, void *result, const uint32_t *bits, const wp_source *operands,
+WP_LANE_OPCODES(DEFINE_COMPUTE)
+WP_COMPARE_OPCODES(DEFINE_COMPARE)
+
+WP_INLINE void select_in(form given, int bytes, void *result, const uint32_t *bits, wp_source a, wp_source b,
                          uint64_t warps) {
-  const wp_source sources[] = {operands[0], operands[1]};
+  WP_EACH_WARP(first, warps) {
+    const uint32_t chosen = bits[first / WP_WARP_LANES];
+    WP_EACH_LANE(i) {
+      uint64_t x = operand(a, given & ONLY_A, bytes, first + i);
+      uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
+      wp_put_element(result, bytes, first + i, wp_lane_pick(chosen & wp_lane_bits[i], x, y, 8 * bytes));
+    }
+  }
+}
+
+WP_INLINE void select_as(int bytes, void *result, const uint32_t *bits, wp_source a, wp_source b,
+                         uint64_t warps) {
+  if (a.lanes && b.lanes) select_in(BOTH, bytes, result, bits, a, b, warps);
+  if (a.lanes && !b.lanes) select_in(ONLY_A, bytes, result, bits, a, b, warps);
+  if (!a.lanes && b.lanes) select_in(ONLY_B, bytes, result, bits, a, b, warps);
+  if (!a.lanes && !b.lanes) select_in(0, bytes, result, bits, a, b, warps);
+}
+
+static void select_32(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps) {
+  select_as(4, result, bits, a, b, warps);
+}
+
+static void select_64(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps) {
+  select_as(8, result, bits, a, b, warps);
+}
+
+WP_INLINE wp_words mask_bits(wp_source mask, int warp) {
+  wp_words flip = wp_splat(-(uint32_t)mask.scalar);
+  return mask.lanes ? wp_load((const uint32_t *)mask.lanes + warp) ^ flip : flip;
+}
+
+static void select_masks(uint32_t *result, const uint32_t *bits, wp_source a, wp_source b) {
+  for (int warp = 0; warp < WP_MAX_WARPS; warp += WP_LANES) {
+    wp_words chosen = wp_load(bits + warp);
+    wp_store(result + warp, (chosen & mask_bits(a, warp)) | (~chosen & mask_bits(b, warp)));
+  }
+}
+
+static void multiply_add(uint32_t *result, const wp_source *operands, uint64_t warps) {
   while (warps) {
     int warp = wp_take_bit(&warps);
-    wp_source a = wp_at_warp(sources[0], bytes, warp);
-    wp_source b = wp_at_warp(sources[1], bytes, warp);
-    char *out = (char *)result + wp_first_of(warp) * (size_t)bytes;
-    uint32_t chosen = bits[warp];
+    wp_source a = wp_at_warp(operands[0], 4, warp);
+    wp_source b = wp_at_warp(operands[1], 4, warp);
+    wp_source c = wp_at_warp(operands[2], 4, warp);
     WP_EACH_LANE(i) {
-      wp_put_element(out, bytes, i,
-                     wp_lane_pick(chosen & wp_lane_bits[i], wp_get_lane(a, bytes, i),
-                                  wp_get_lane(b, bytes, i), 8 * bytes));
+      result[wp_first_of(warp) + i] = (uint32_t)wp_lane_result(WP_OP_FMA, 32, wp_get_lane(a, 4, i),
+                                                               wp_get_lane(b, 4, i), wp_get_lane(c, 4, i));
     }
   }
-}
-
-static void select_lanes(bool is_long, void *result, const uint32_t *bits, const wp_source *operands,
-                         uint64_t warps) {
-  if (is_long) select_as(8, result, bits, operands, warps);
-  if (!is_long) select_as(4, result, bits, operands, warps);
 }
 
 static void divide(uint32_t *result, wp_source dividend, const wp_divider *by, bool for_remainder,
                    uint64_t warps) {
   const wp_divider divider = *by;
-  while (warps) {
-    size_t first = wp_first_of(wp_take_bit(&warps));
+  WP_EACH_WARP(first, warps) {
     WP_UNROLL for (size_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
       wp_words x = wp_load((const uint32_t *)dividend.lanes + first + lane) + (uint32_t)dividend.scalar;
       wp_words quotient = (wp_multiply_high(x, (uint32_t)divider.magic) + x) >> divider.shift;
@@ -133,7 +169,7 @@ WP_INLINE uint32_t lane_to_read(wp_shuffle kind, uint32_t self, uint32_t argumen
 }
 
 static void shuffle(wp_shuffle kind, uint32_t *result, const wp_source *operands, const wp_lanes *active) {
-  bool is_one_pattern = !operands[1].lane_mask && !operands[2].lane_mask;
+  bool is_one_pattern = !operands[1].lanes && !operands[2].lanes;
   uint32_t from[WP_WARP_LANES];
   for (uint64_t warps = active->warps; warps;) {
     bool needs_pattern = !is_one_pattern || warps == active->warps;
@@ -158,8 +194,8 @@ static wp_span measure(const int32_t *words, uint64_t warps) {
   int32_t low[WP_WARP_LANES];
   int32_t high[WP_WARP_LANES];
   WP_EACH_LANE(i) low[i] = INT32_MAX, high[i] = INT32_MIN;
-  while (warps) {
-    const int32_t *warp = words + wp_first_of(wp_take_bit(&warps));
+  WP_EACH_WARP(first, warps) {
+    const int32_t *warp = words + first;
     WP_EACH_LANE(i) {
       low[i] = warp[i] < low[i] ? warp[i] : low[i];
       high[i] = warp[i] > high[i] ? warp[i] : high[i];
@@ -190,5 +226,13 @@ static void split(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_
   rest->warps = other_warps;
 }
 
-const wp_value_loops WP_FOR_HOST(wp_value_loops) = {compute, compare, select_lanes, divide,
-                                                    fill,    shuffle, measure,      split};
+const wp_value_loops WP_FOR_HOST(wp_value_loops) = {{WP_LANE_OPCODES(ROW)},
+                                                    {WP_COMPARE_OPCODES(ROW)},
+                                                    {select_32, select_64},
+                                                    select_masks,
+                                                    multiply_add,
+                                                    divide,
+                                                    fill,
+                                                    shuffle,
+                                                    measure,
+                                                    split};

@@ -17,9 +17,12 @@ static const uint32_t wp_lane_bits[WP_WARP_LANES] = {
 
 WP_INLINE size_t wp_first_of(int warp) { return (size_t)warp * WP_WARP_LANES; }
 
-// The same operand, from one warp's first lane on.
+static const uint64_t wp_no_lanes[WP_WARP_LANES] = {0};
+
+// The same operand from one warp's first lane on, with lanes even if it is uniform.
 WP_INLINE wp_source wp_at_warp(wp_source source, int bytes, int warp) {
-  source.lanes = (const char *)source.lanes + (wp_first_of(warp) & source.lane_mask) * (size_t)bytes;
+  source.lanes = source.lanes ? (const char *)source.lanes + wp_first_of(warp) * (size_t)bytes
+                              : (const char *)wp_no_lanes;
   return source;
 }
 
@@ -27,6 +30,26 @@ WP_INLINE uint64_t wp_get_lane(wp_source source, int bytes, size_t lane) {
   if (bytes == 8) return ((const uint64_t *)source.lanes)[lane] + source.scalar;
   return ((const uint32_t *)source.lanes)[lane] + (uint32_t)source.scalar;
 }
+
+// The lanes of neighbouring warps.
+typedef struct {
+  size_t first_lane, end;
+} wp_stretch;
+
+// Returns the first stretch of `*warps`, and takes it out of them.
+WP_INLINE wp_stretch wp_take_stretch(uint64_t *warps) {
+  const uint64_t all = *warps;
+  const uint64_t carried = all + (all & -all);
+  *warps &= carried;
+  return (wp_stretch){wp_first_of(wp_lowest_bit(all)),
+                      wp_first_of(carried ? wp_lowest_bit(carried) : WP_MAX_WARPS)};
+}
+
+// Runs a statement for each of the warps, with `first` as its first lane.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
+#define WP_EACH_WARP(first, warps)                                                  \
+  for (wp_stretch stretch; (warps) && (stretch = wp_take_stretch(&(warps)), true);) \
+    for (size_t first = stretch.first_lane; first < stretch.end; first += WP_WARP_LANES)
 
 WP_INLINE wp_mask wp_is_zero(wp_words words) {
   return wp_less((wp_ints)(words ^ 0x80000000), (wp_ints)wp_splat(0x80000001));

@@ -4,9 +4,9 @@
 static uint32_t varying_bits(const wp_batch *batch, const wp_access *access) {
   wp_vector *vector = access->vector;
   if (access->is_uniform) return 0;
-  if (!vector->varying_bits)
-    vector->varying_bits =
-        batch->launch->memory_loops->find_varying_bits(vector->words, vector->warps) | 1U << 31;
+  if (!vector->known.varying_bits)
+    vector->varying_bits = batch->launch->memory_loops->find_varying_bits(vector->words, vector->warps);
+  vector->known.varying_bits = true;
   return vector->varying_bits;
 }
 

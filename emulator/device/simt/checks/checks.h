@@ -48,7 +48,7 @@ static inline const wp_shadow *wp_shadow_of(const wp_access *access) {
 }
 
 bool wp_check_load(wp_batch *batch, const wp_access *access);
-bool wp_check_atomic(wp_batch *batch, const wp_access *access, int lane);  // with its page held
+bool wp_check_atomic(wp_batch *batch, const wp_access *access);
 // Stores too, since writes of the same value are no race. Longs must be wide or uniform.
 void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values);
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes);
@@ -57,7 +57,7 @@ void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes);
 void wp_order_at_start(wp_batch *batch, wp_block *block);
 void wp_order_at_barrier(wp_batch *batch, wp_block *block);
 void wp_order_at_fence(wp_batch *batch, bool for_device);
-void wp_order_at_atomic(wp_batch *batch, int lane);
+void wp_order_at_atomic(wp_batch *batch, int lane);  // with its page held, in a program with fences
 void wp_order_after_volatile_load(wp_batch *batch);
 // Every block is in one of the batches, which `next` links.
 void wp_order_at_sync_all(wp_simt_launch *launch, wp_batch *batches);

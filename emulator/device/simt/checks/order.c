@@ -58,7 +58,6 @@ static void publish(wp_publication *publication, uint64_t time, uint32_t device_
 }
 
 void wp_order_at_atomic(wp_batch *batch, int lane) {
-  if (!batch->thread_orders) return;
   wp_simt_launch *launch = batch->launch;
   const wp_block *block = wp_block_of(batch, lane);
   wp_thread_order *order = &batch->thread_orders[lane];

@@ -16,11 +16,16 @@ static bool conflict(access_kind a, access_kind b) {
   return a == WRITE || b == WRITE || (a == READ && b == ATOMIC) || (a == ATOMIC && b == READ);
 }
 
-// What the lanes of one block share in one access.
+// What the lanes of one block share in one access. It is all copied here, where the compiler can see that no
+// store changes it.
 typedef struct {
   wp_batch *batch;
   const wp_access *access;
   wp_shadow shadow;
+  const int32_t *offsets;
+  int64_t offset, bytes;
+  char *base;
+  bool is_global, starts_unwritten, has_fences;
   int shift;
   uint64_t first_thread, threads;  // the block's, as stamps count them
   uint64_t lane_0_stamp;           // without its kind
@@ -32,19 +37,25 @@ WP_LANE_INLINE watch begin_watch(wp_batch *batch, const wp_access *access, const
   const wp_simt_launch *launch = batch->launch;
   const uint64_t first_thread = (uint64_t)block->number * (uint64_t)launch->stripe_lanes + 1;
   const uint64_t instruction = (uint64_t)(access->instruction - wp_code_of(batch)->instructions);
-  const uint64_t stamp = (first_thread - (uint64_t)wp_first_lane_of(block)) << launch->thread_shift |
-                         (uint64_t)block->tick << WP_STAMP_TICK_SHIFT |
-                         instruction << WP_STAMP_INSTRUCTION_SHIFT;
-  return (watch){batch,
-                 access,
-                 *wp_shadow_of(access),
-                 launch->thread_shift,
-                 first_thread,
-                 (uint64_t)launch->stripe_lanes,
-                 stamp,
-                 wp_last_tick(launch),
-                 block->barrier_tick,
-                 launch->sync_tick};
+  return (watch){.batch = batch,
+                 .access = access,
+                 .shadow = *wp_shadow_of(access),
+                 .offsets = access->vector->words,
+                 .offset = access->start + access->offset,
+                 .bytes = access->instruction->bytes,
+                 .base = access->host.base,
+                 .is_global = !access->block,
+                 .starts_unwritten = access->buffer->starts_unwritten,
+                 .has_fences = launch->fences,
+                 .shift = launch->thread_shift,
+                 .first_thread = first_thread,
+                 .threads = (uint64_t)launch->stripe_lanes,
+                 .lane_0_stamp = (first_thread - (uint64_t)wp_first_lane_of(block)) << launch->thread_shift |
+                                 (uint64_t)block->tick << WP_STAMP_TICK_SHIFT |
+                                 instruction << WP_STAMP_INSTRUCTION_SHIFT,
+                 .last_tick = wp_last_tick(launch),
+                 .barrier_tick = block->barrier_tick,
+                 .sync_tick = launch->sync_tick};
 }
 
 WP_LANE_INLINE void end_watch(const watch *self) {
@@ -65,11 +76,10 @@ WP_LANE_INLINE bool precedes(const watch *self, uint64_t earlier, int lane, uint
   if (!earlier || (earlier ^ own) >> self->shift == 0) return true;
   uint32_t tick = (uint32_t)(earlier >> WP_STAMP_TICK_SHIFT) & self->last_tick;
   if (tick < (is_of_block(self, earlier) ? self->barrier_tick : self->sync_tick)) return true;
-  return self->batch->thread_orders &&
-         wp_was_published(self->batch, lane, (earlier >> self->shift) - 1, tick);
+  return self->has_fences && wp_was_published(self->batch, lane, (earlier >> self->shift) - 1, tick);
 }
 
-static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t other) {
+__attribute__((cold)) static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t other) {
   static const char *const deeds[] = {"read", "read", "atomically updated", "wrote"};
   const wp_simt_launch *launch = batch->launch;
   const wp_bytecode *code = wp_code_of(batch);
@@ -93,15 +103,20 @@ static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t 
 
 WP_LANE_INLINE bool share_cell(const watch *self, uint64_t *sharers, int lane, uint64_t own,
                                access_kind kind) {
-  for (int i = 0; i < 2; i++) {
-    if (conflict(kind_of(sharers[i]), kind) && !precedes(self, sharers[i], lane, own))
-      return report(self->batch, self->access, lane, sharers[i]);
-  }
-  if (kind == WRITE) return true;
   const uint64_t last = sharers[0];
+  if (!last) {
+    if (kind != WRITE) sharers[0] = own;
+    return true;
+  }
+  const uint64_t other = sharers[1];
+  if (conflict(kind_of(last), kind) && !precedes(self, last, lane, own))
+    return report(self->batch, self->access, lane, last);
+  if (conflict(kind_of(other), kind) && !precedes(self, other, lane, own))
+    return report(self->batch, self->access, lane, other);
+  if (kind == WRITE) return true;
   sharers[0] = own;
-  if (!last || (kind_of(last) == kind && precedes(self, last, lane, own))) return true;
-  if (!is_of_block(self, last) || precedes(self, sharers[1], lane, own)) sharers[1] = last;
+  if (is_of_block(self, last) && !precedes(self, other, lane, own)) return true;
+  if (kind_of(last) != kind || !precedes(self, last, lane, own)) sharers[1] = last;
   return true;
 }
 
@@ -110,11 +125,11 @@ WP_LANE_INLINE bool share_cell(const watch *self, uint64_t *sharers, int lane, u
 WP_LANE_INLINE bool visit_lane(watch *self, int lane, access_kind kind, bool defines, bool repeats) {
   const wp_access *access = self->access;
   const uint64_t own = stamp_of(self, lane, kind);
-  const int64_t offset = access->start + wp_offset_of(access, lane);
-  const int64_t last = (offset + access->instruction->bytes - 1) >> self->shadow.log2_grain;
+  const int64_t offset = self->offset + self->offsets[lane];
+  const int64_t last = (offset + self->bytes - 1) >> self->shadow.log2_grain;
   for (int64_t cell = offset >> self->shadow.log2_grain; cell <= last; cell++) {
     const uint64_t writer = self->shadow.writers[cell];
-    if (!writer && !defines && access->buffer->starts_unwritten) {
+    if (!writer && !defines && self->starts_unwritten) {
       wp_fault_uninitialized(self->batch, access, lane);
       return false;
     }
@@ -138,19 +153,24 @@ static wp_lanes outermost(const wp_lanes *lanes, uint64_t warps) {
   return ends;
 }
 
-static bool check_loads_of(wp_batch *batch, const wp_access *access, const wp_block *block,
-                           const wp_lanes *lanes) {
+WP_LANE_INLINE bool visit_lanes(wp_batch *batch, const wp_access *access, const wp_block *block,
+                                const wp_lanes *lanes, access_kind kind, bool defines) {
   watch self = begin_watch(batch, access, block);
-  const access_kind kind = access->instruction->mode ? VOLATILE_READ : READ;
   wp_page_hold hold = {0};
   bool sound = true;
   for (wp_lane_walk walk = wp_walk(lanes, access->warps & block->warps); sound && wp_next_lane(&walk);) {
-    if (!access->block) wp_hold_page(&hold, wp_address_of(access, walk.lane));
-    sound = kind == READ ? visit_lane(&self, walk.lane, READ, false, false)
-                         : visit_lane(&self, walk.lane, VOLATILE_READ, false, false);
+    if (self.is_global) wp_hold_page(&hold, self.base + self.offsets[walk.lane]);
+    sound = visit_lane(&self, walk.lane, kind, defines, false);
   }
   wp_end_hold(&hold);
+  end_watch(&self);
   return sound;
+}
+
+static bool check_loads_of(wp_batch *batch, const wp_access *access, const wp_block *block,
+                           const wp_lanes *lanes) {
+  if (access->instruction->mode) return visit_lanes(batch, access, block, lanes, VOLATILE_READ, false);
+  return visit_lanes(batch, access, block, lanes, READ, false);
 }
 
 bool wp_check_load(wp_batch *batch, const wp_access *access) {
@@ -167,85 +187,81 @@ bool wp_check_load(wp_batch *batch, const wp_access *access) {
   return sound;
 }
 
-bool wp_check_atomic(wp_batch *batch, const wp_access *access, int lane) {
-  watch self = begin_watch(batch, access, access->block ? access->block : wp_block_of(batch, lane));
-  wp_order_at_atomic(batch, lane);
-  bool sound = visit_lane(&self, lane, ATOMIC, access->instruction->mode == WP_COMBINE_EXCHANGE, false);
-  if (self.written_cells) end_watch(&self);
+bool wp_check_atomic(wp_batch *batch, const wp_access *access) {
+  const bool exchanges = access->instruction->mode == WP_COMBINE_EXCHANGE;
+  bool sound = true;
+  for (uint64_t warps = wp_shadow_of(access) ? access->warps : 0; warps && sound;)
+    sound = visit_lanes(batch, access, wp_take_block(batch, &warps), access->lanes, ATOMIC, exchanges);
   return sound;
 }
 
 // Most stores are of a whole warp, to neighbouring cells that nothing has used.
-static bool stamp_fresh_warp(watch *self, int warp) {
+WP_LANE_INLINE bool store_fresh_warp(watch *self, int warp, wp_source values, wp_page_hold *hold) {
   const wp_access *access = self->access;
-  const int first_lane = warp * WP_WARP_LANES;
-  const int log2_cells = __builtin_ctz(access->instruction->bytes) - self->shadow.log2_grain;
-  const int64_t offset = access->start + wp_offset_of(access, first_lane);
-  if (log2_cells < 0 || offset % access->instruction->bytes) return false;
-  const int64_t first = offset >> self->shadow.log2_grain;
-  const int64_t cells = WP_WARP_LANES << log2_cells;
-  uint64_t *writers = self->shadow.writers + first;
-  uint64_t used = 0;
-  for (int64_t i = 0; i < cells; i++) used |= writers[i];
-  for (int64_t i = 0; self->shadow.sharers && !access->buffer->starts_unwritten && i < cells; i++)
-    used |= self->shadow.sharers[2 * (first + i)];
-  if (used) return false;
-  const uint64_t stamp = stamp_of(self, first_lane, WRITE);
-  const uint64_t step = UINT64_C(1) << self->shift;
-  for (int64_t i = 0; i < cells; i++) writers[i] = stamp + (uint64_t)(i >> log2_cells) * step;
-  self->written_cells += cells;
-  return true;
-}
-
-static bool store_fresh_warp(watch *self, int warp, wp_value values, wp_page_hold *hold) {
-  const wp_access *access = self->access;
-  if (access->lanes->bits[warp] != UINT32_MAX || !(access->host.layout->contiguous >> warp & 1) ||
-      access->instruction->mode)
+  const wp_memory_loops *loops = self->batch->launch->memory_loops;
+  const int lane = warp * WP_WARP_LANES;
+  const int log2_cells = __builtin_ctzll((uint64_t)self->bytes) - self->shadow.log2_grain;
+  const int64_t offset = self->offset + self->offsets[lane];
+  const int64_t cell = offset >> self->shadow.log2_grain;
+  const char *first = self->base + self->offsets[lane];
+  if (log2_cells < 0 || offset & (self->bytes - 1)) return false;
+  if (self->is_global && wp_page_of(first) != wp_page_of(first + WP_WARP_LANES * self->bytes - 1))
     return false;
-  const char *first = wp_address_of(access, warp * WP_WARP_LANES);
-  if (!access->block) {
-    if (wp_page_of(first) != wp_page_of(first + WP_WARP_LANES * access->instruction->bytes - 1)) return false;
-    wp_hold_page(hold, first);
-  }
-  if (!stamp_fresh_warp(self, warp)) return false;
-  self->batch->launch->memory_loops->store(&access->host, wp_source_of(values), access->lanes->bits,
-                                           UINT64_C(1) << warp);
+  if (self->is_global) wp_hold_page(hold, first);
+  // Memory that starts unwritten has no readers before its first writer.
+  const uint64_t *sharers =
+      self->shadow.sharers && !self->starts_unwritten ? self->shadow.sharers + 2 * cell : NULL;
+  if (!loops->stamp_unused(self->shadow.writers + cell, sharers, log2_cells, stamp_of(self, lane, WRITE),
+                           UINT64_C(1) << self->shift))
+    return false;
+  self->written_cells += WP_WARP_LANES << log2_cells;
+  loops->store(&access->host, values, access->lanes->bits, UINT64_C(1) << warp);
   return true;
 }
 
-static bool store_lane(watch *self, int lane, wp_value values, wp_page_hold *hold) {
+WP_LANE_INLINE bool store_lane(watch *self, int lane, uint64_t value, bool is_volatile, wp_page_hold *hold) {
   wp_batch *batch = self->batch;
-  const wp_instruction *instruction = self->access->instruction;
-  const int bytes = instruction->bytes;
-  char *address = wp_address_of(self->access, lane);
-  const uint64_t value = wp_lane_of(values, instruction->type, lane) & UINT64_MAX >> (64 - 8 * bytes);
-  if (!self->access->block) wp_hold_page(hold, address);
-  const bool repeats = wp_get_element(address, bytes, 0) == value;
+  char *address = self->base + self->offsets[lane];
+  if (self->is_global) wp_hold_page(hold, address);
+  const bool repeats = (wp_get_element(address, (int)self->bytes, 0) ^ value) << (64 - 8 * self->bytes) == 0;
   // A volatile store after its thread's fence is how a flag is raised.
-  const bool releases = instruction->mode && batch->thread_orders && batch->thread_orders[lane].block_tick;
-  if (releases) wp_order_at_atomic(batch, lane);
-  if (!(releases ? visit_lane(self, lane, ATOMIC, true, repeats)
-                 : visit_lane(self, lane, WRITE, true, repeats)))
+  if (is_volatile && self->has_fences && batch->thread_orders[lane].block_tick) {
+    wp_order_at_atomic(batch, lane);
+    if (!visit_lane(self, lane, ATOMIC, true, repeats)) return false;
+  } else if (!visit_lane(self, lane, WRITE, true, repeats)) {
     return false;
-  wp_put_element(address, bytes, 0, value);
+  }
+  wp_put_element(address, (int)self->bytes, 0, value);
   return true;
+}
+
+static bool store_for(wp_batch *batch, const wp_access *access, const wp_block *block, wp_value values) {
+  const wp_register_type type = access->instruction->type;
+  const bool is_volatile = access->instruction->mode;
+  const uint64_t contiguous = is_volatile ? 0 : access->host.layout->contiguous;
+  watch self = begin_watch(batch, access, block);
+  wp_page_hold hold = {0};
+  bool sound = true;
+  for (uint64_t warps = access->warps & block->warps; warps && sound;) {
+    int warp = wp_take_bit(&warps);
+    uint64_t lanes = access->lanes->bits[warp];
+    if (lanes == UINT32_MAX && contiguous >> warp & 1 &&
+        store_fresh_warp(&self, warp, wp_source_of(values), &hold))
+      continue;
+    while (lanes && sound) {
+      int lane = warp * WP_WARP_LANES + wp_take_bit(&lanes);
+      sound = store_lane(&self, lane, wp_lane_of(values, type, lane), is_volatile, &hold);
+    }
+  }
+  wp_end_hold(&hold);
+  end_watch(&self);
+  return sound;
 }
 
 void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values) {
-  wp_page_hold hold = {0};
-  bool sound = true;
-  for (uint64_t rest = access->warps; rest && sound;) {
-    const wp_block *block = wp_take_block(batch, &rest);
-    watch self = begin_watch(batch, access, block);
-    for (uint64_t warps = access->warps & block->warps; warps && sound;) {
-      int warp = wp_take_bit(&warps);
-      if (store_fresh_warp(&self, warp, values, &hold)) continue;
-      for (uint64_t lanes = access->lanes->bits[warp]; lanes && sound;)
-        sound = store_lane(&self, warp * WP_WARP_LANES + wp_take_bit(&lanes), values, &hold);
-    }
-    end_watch(&self);
-  }
-  wp_end_hold(&hold);
+  for (uint64_t warps = access->warps;
+       warps && store_for(batch, access, wp_take_block(batch, &warps), values);)
+    continue;
 }
 
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes) {
