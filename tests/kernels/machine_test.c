@@ -130,6 +130,14 @@ static const struct {
      "  asc_atomic_exch(lock, 0);\n"
      "}\n",
      12, 256, 12 * 8},
+    // Warps leave a polling loop one by one, and come to two barriers in as many groups.
+    {"__global__ void k(int *total, volatile int *flags) {\n"
+     "  int turns = 0;\n"
+     "  while (turns < 100 * (threadIdx.x / 32 + 1)) turns += 1 + flags[0];\n"
+     "  if (blockIdx.x % 2) asc_syncthreads(); else { turns++; asc_syncthreads(); asc_threadfence(); }\n"
+     "  asc_atomic_add(total, turns);\n"
+     "}\n",
+     8, 256, 8 * 32 * 3600 + 4 * 256},
     // All blocks meet, which on the chip needs a core for each.
     {"__global__ void k(int *total, int *arrived) {\n"
      "  if (threadIdx.x == 0) {\n"

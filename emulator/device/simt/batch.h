@@ -19,7 +19,7 @@ typedef enum {
 // Lanes that take their turns in the program's order, and their registers. A batch has more than one only
 // while some of its lanes wait for others that lie further on.
 typedef struct {
-  enum { WP_STRAND_FREE, WP_STRAND_RUNNABLE, WP_STRAND_PARKED } state;
+  enum { WP_STRAND_FREE, WP_STRAND_RUNNABLE } state;
   wp_value *registers;
   wp_lanes **waiting;  // at each basic block, or NULL
   uint64_t *occupied;  // a bit for each basic block at which lanes wait
@@ -73,6 +73,7 @@ struct wp_batch {
   wp_slab lane_sets;
   wp_lanes started;  // its blocks' threads, those that have returned included
   wp_strand strands[WP_MAX_STRANDS];
+  int parked_places;
   wp_memo *memos;
   wp_streams streams;
   wp_value *moved;  // room for a terminator's moves

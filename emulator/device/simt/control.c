@@ -94,10 +94,7 @@ void wp_execute_barrier(wp_batch *batch, const wp_instruction *instruction) {
   wp_strand_unpark(batch);
   uint64_t whole = whole_blocks(batch);
   wp_lanes *lanes = take_active(batch);
-  if (lanes->warps & ~whole) {
-    wp_lanes *early = wp_take_warps(batch, lanes, ~whole);
-    if (!wp_strand_park(batch, early)) wp_fault_barrier(batch, instruction, early);
-  }
+  if (lanes->warps & ~whole) wp_strand_park(batch, wp_take_warps(batch, lanes, ~whole));
   if (!whole) {
     wp_free_lanes(batch, lanes);
     return;

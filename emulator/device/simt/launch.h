@@ -7,7 +7,11 @@
 #include "emulator/device/simt/loops.h"
 #include "emulator/device/simt/request.h"
 
-enum { WP_MAX_UB_ALLOCATIONS = 64, WP_MAX_STRANDS = 4 };
+enum { WP_MAX_UB_ALLOCATIONS = 64, WP_MAX_STRANDS = 5 };
+
+// This one never runs. It holds all the lanes that wait for others at a barrier, each at the block that it
+// ends.
+enum { WP_PARKING_STRAND = WP_MAX_STRANDS - 1 };
 
 typedef enum {
   WP_IN_NOTHING,

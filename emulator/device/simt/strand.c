@@ -67,7 +67,7 @@ void wp_strand_deliver(wp_batch *batch, const wp_edge *edge, const wp_value *mov
 }
 
 static wp_strand *next_in_state(wp_batch *batch, int state) {
-  const int count = batch->launch->strands;
+  const int count = (int)wp_min(batch->launch->strands, WP_PARKING_STRAND);
   for (int step = 1; step <= count; step++) {
     wp_strand *strand = &batch->strands[(batch->strand - batch->strands + step) % count];
     if ((int)strand->state == state) return strand;
@@ -108,29 +108,30 @@ static wp_strand *copy_strand(wp_batch *batch) {
   return copy;
 }
 
-bool wp_strand_park(wp_batch *batch, wp_lanes *lanes) {
-  wp_strand *parked = copy_strand(batch);
-  if (!parked) return false;
-  parked->state = WP_STRAND_PARKED;
-  parked->active = lanes;
-  parked->block = batch->strand->block;
-  return true;
+static void carry_registers(wp_batch *batch, wp_strand *to, const wp_strand *from, const wp_lanes *lanes) {
+  const wp_bytecode *code = wp_code_of(batch);
+  for (uint32_t i = code->header->constant_count; i < code->header->register_count; i++) {
+    wp_blend(&batch->values, code->register_types[i], &to->registers[i], lanes->bits, from->registers[i],
+             lanes->warps, batch->started.warps);
+  }
+}
+
+void wp_strand_park(wp_batch *batch, wp_lanes *lanes) {
+  wp_strand *parking = &batch->strands[WP_PARKING_STRAND];
+  carry_registers(batch, parking, batch->strand, lanes);
+  set_waiting(parking, batch->strand->block, lanes);
+  batch->parked_places++;
 }
 
 void wp_strand_unpark(wp_batch *batch) {
-  const wp_bytecode *code = wp_code_of(batch);
-  wp_strand *strand = batch->strand;
-  for (wp_strand *parked = batch->strands; parked < batch->strands + WP_MAX_STRANDS; parked++) {
-    if (parked->state != WP_STRAND_PARKED || parked->block != strand->block) continue;
-    wp_lanes *lanes = parked->active;
-    for (uint32_t i = code->header->constant_count; i < code->header->register_count; i++) {
-      wp_blend(&batch->values, code->register_types[i], &strand->registers[i], lanes->bits,
-               parked->registers[i], lanes->warps, batch->started.warps);
-    }
-    unite(strand->active, lanes);
-    wp_free_lanes(batch, lanes);
-    end_strand(batch, parked);
-  }
+  wp_strand *strand = batch->strand, *parking = &batch->strands[WP_PARKING_STRAND];
+  wp_lanes *lanes = parking->waiting[strand->block];
+  if (!lanes) return;
+  carry_registers(batch, strand, parking, lanes);
+  unite(strand->active, lanes);
+  wp_free_lanes(batch, lanes);
+  set_waiting(parking, strand->block, NULL);
+  if (--batch->parked_places == 0) end_strand(batch, parking);
 }
 
 // Warps are independent of one another, so parting them never changes what a sound kernel computes.

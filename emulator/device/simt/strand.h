@@ -20,8 +20,9 @@ void wp_strand_deliver(wp_batch *batch, const wp_edge *edge, const wp_value *mov
 // ended. False if no strand can run.
 bool wp_strand_enter_next(wp_batch *batch);
 
-// Leaves lanes at the current instruction until others come to it. False if there is no strand for them.
-bool wp_strand_park(wp_batch *batch, wp_lanes *lanes);
+// Leaves lanes at the current instruction until others come to it. Any that were there must have been
+// unparked.
+void wp_strand_park(wp_batch *batch, wp_lanes *lanes);
 
 // Adds the lanes that are parked at the current instruction to the active ones.
 void wp_strand_unpark(wp_batch *batch);

@@ -17,22 +17,21 @@ void wp_fault_barrier(wp_batch *batch, const wp_instruction *instruction, const 
            absent, threads, first_absent);
 }
 
-static const wp_instruction *terminator_of(const wp_batch *batch, const wp_strand *strand) {
-  return &wp_code_of(batch)->instructions[wp_code_of(batch)->blocks[strand->block].end - 1];
+static const wp_instruction *terminator_of(const wp_batch *batch, uint32_t block) {
+  return &wp_code_of(batch)->instructions[wp_code_of(batch)->blocks[block].end - 1];
 }
 
-// Threads that have returned wait at their SIMT call's join, which is not the barrier to blame.
+// Threads that have returned wait at their SIMT call's join, which comes after the barrier to blame.
 bool wp_check_nothing_parked(wp_batch *batch) {
-  const wp_strand *blamed = NULL;
-  for (const wp_strand *strand = batch->strands; strand < batch->strands + WP_MAX_STRANDS; strand++) {
-    if (strand->state != WP_STRAND_PARKED) continue;
-    if (!blamed || terminator_of(batch, blamed)->opcode == WP_OP_JOIN) blamed = strand;
-  }
-  if (blamed) wp_fault_barrier(batch, terminator_of(batch, blamed), blamed->active);
-  return !blamed;
+  if (batch->parked_places == 0) return true;
+  wp_lanes *const *parked = batch->strands[WP_PARKING_STRAND].waiting;
+  uint32_t block = 0;
+  while (!parked[block]) block++;
+  wp_fault_barrier(batch, terminator_of(batch, block), parked[block]);
+  return false;
 }
 
 void wp_fault_sync_all(wp_batch *batch, int64_t absent) {
-  wp_fault(batch, terminator_of(batch, batch->strand), 0, "barrier_divergence",
+  wp_fault(batch, terminator_of(batch, batch->strand->block), 0, "barrier_divergence",
            "waits at a SyncAll that %ld of the %ld blocks never reach", absent, batch->launch->blocks);
 }
