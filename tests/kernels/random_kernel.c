@@ -8,8 +8,8 @@
 
 const char random_kernel_prelude[] =
     "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n"
-    "#define __global__\n#define __aicore__\n"
-    "#define asc_atomic_add(pointer, value) (*(pointer) += (value))\n"
+    "#define __global__\n#define __aicore__\n#define __ubuf__ static\n#define asc_syncthreads()\n"
+    "#define asc_atomic_add(pointer, value) __atomic_fetch_add(pointer, value, 0)\n"
     "struct { uint32_t x; } threadIdx, blockIdx, blockDim;\n";
 
 // clang-format off
@@ -59,13 +59,14 @@ static const char variables[] =
     "float f0 = floats[id % 256], f1 = $F;\n"
     "uint8_t b0 = id; int8_t b1 = $N; uint16_t h0 = $N; int16_t h1 = u1;\n"
     "bool p0 = id & 1;\n"
+    "__ubuf__ uint32_t near[3 * 256]; uint32_t *ub = near + 3 * threadIdx.x; ub[0] = ub[1] = ub[2] = u1;\n"
     "uint32_t array[8] = {1, 2, id}; int16_t shorts[5] = {0}; uint64_t big[40] = {0};\n"
     "record r0 = records[0], r1 = records[id & 1]; fields packed = {1, 2, 3, 4};\n";
 
 static const char keep_results[] =
     "mine[0] += u0; mine[1] += u1; mine[2] += u2; mine[3] += i0; mine[4] += i1; mine[5] += l0; mine[6] += l1;\n"
     "mine[7] += s0; mine[8] += s1; mine[9] += bits(f0); mine[10] += bits(f1); mine[11] += b0 + 256 * b1;\n"
-    "mine[12] += h0; mine[13] += h1 + p0; mine[14] += array[id % 8] + shorts[id % 5] + big[id % 40];\n"
+    "mine[12] += h0; mine[13] += h1 + p0 + ub[id % 3]; mine[14] += array[id % 8] + shorts[id % 5] + big[id % 40];\n"
     "mine[15] += r0.u + r0.l + r0.s[id % 3] + r1.b + bits(r1.f) + packed.b + packed.c + packed.d;\n";
 
 // Alternatives are parted by "`". The leaves end a text that has grown deep enough.
@@ -86,6 +87,7 @@ static const struct {
      "(uint32_t)umax$n($u, $u)`(uint32_t)rotl$n($u, $u)`(uint32_t)rotr$n($u, $N)`(uint32_t)mag$n($i)`"
      "(uint32_t)addsat$n($u, $u)`(uint32_t)subsat$n($u, $u)`(uint32_t)udiv$n($u, $u)`clz($u)`ctz($l)`"
      "(uint32_t)__builtin_popcountll($l)`__builtin_bswap32($u)`(uint32_t)__builtin_bswap16($u)`bits($f)`"
+     "ub[$u % 3]`((const volatile uint32_t *)words)[$u % 256]`"
      "(uint32_t)within($f, 0, 4e9f)`(uint32_t)packed.b`(uint32_t)(uint8_t)($u $o $u)"},
     {'i', "i0`i1`(int32_t)word`(int32_t)$k`$N`(-$N)`(int32_t)b1`(int32_t)h1`INT32_MIN",
      "(int32_t)$u`(int32_t)$u`(int32_t)$s`(($i >> 1) + ($i >> 1))`(($i >> 2) - ($i >> 2))`((int16_t)$i * (int16_t)$i)`"
@@ -121,6 +123,8 @@ static const struct {
           "r0.u = $u;`r0.s[$u % 3] = $i;`r1.f = $f;`r1.b = $u;`r0 = $c ? r1 : records[$u & 1];`packed.b = $u;`"
           "packed.c = $i;`packed.d = $l;`mine[16 + $u % 4] += $l;`((uint16_t *)(mine + 20))[$u % 4] = $u;`"
           "mine[21] = mine[21] * 31 + $u;`mine[22] = mine[22] * 31 + $l;`mine[23] = mine[23] * 31 + $c;`"
+          "ub[$u % 3] = $u;`*($c ? ub : array) += $u;`l1 ^= asc_atomic_add(mine + 19, $l);`"
+          "u2 += *(const volatile uint32_t *)words;`"
           "asc_atomic_add(&counters[$u % 16], $u);`__builtin_memmove(array + $u % 4, array + $u % 4, 4 * ($u % 5));`"
           "__builtin_memset(shorts, $u, 2 * ($u % 6));`__builtin_memcpy(big + $u % 38, words + $u % 250, 12);"},
     {'S', "$A`$A`$A`if ($c) $J",
@@ -134,12 +138,13 @@ static const struct {
 };
 // clang-format on
 
-enum { EXPRESSION_DEPTH = 2, STATEMENT_DEPTH = 4, STATEMENTS = 7, HELPER_STATEMENTS = 3 };
+enum { EXPRESSION_DEPTH = 2, STATEMENT_DEPTH = 4, SECTION_STATEMENTS = 4 };
 
 typedef struct {
   uint64_t *state;
   FILE *out;
-  bool is_in_helper;
+  bool is_in_helper, may_return;
+  int section;                     // a run of statements, which ends in a label
   int loops[STATEMENT_DEPTH + 1];  // the number of each loop around this place, which names its label
   int loop_depth, loop_count;
   int statement_depth, expression_depth;
@@ -166,7 +171,11 @@ static void write_loop_body(writer *self) {
 
 static void write_jump(writer *self) {
   if (self->loop_depth == 0 || random_one_in(self->state, 6)) {
-    write_one_of(self, self->is_in_helper ? "goto done;`return r1;" : "goto done;`goto done;`return;");
+    if (self->may_return && random_one_in(self->state, 3)) {
+      fputs(self->is_in_helper ? "return r1;" : "return;", self->out);
+    } else {
+      fprintf(self->out, "goto done%d;", self->section);
+    }
   } else if (random_one_in(self->state, 3)) {
     fprintf(self->out, "goto next%d;", self->loops[random_between(self->state, 0, self->loop_depth - 1)]);
   } else {
@@ -218,20 +227,47 @@ static void write_text(writer *self, const char *text, size_t size) {
   }
 }
 
-static void write_statements(writer *self, int count) {
-  for (int i = 0; i < count; i++) write_all(self, "$S\n");
-  write_all(self, "done:\n");
+static void write_section(writer *self) {
+  for (int i = 0; i < SECTION_STATEMENTS; i++) write_all(self, "$S\n");
+  fprintf(self->out, "done%d:\n", self->section++);
 }
 
 static void write_helper(writer *self) {
-  self->is_in_helper = true;
+  self->is_in_helper = self->may_return = true;
   write_one_of(self, "`__attribute__((noinline)) ");
   write_all(self, "__aicore__ static record helper(PARAMETERS, record given, uint32_t seed) {\n");
   write_all(self, variables);
   write_all(self, "given.s[seed % 3] = 9; r0 = given; u0 = seed;\n");
-  write_statements(self, HELPER_STATEMENTS);
+  write_section(self);
   write_all(self, "r0.u += u0 + u1 + u2 + i0; r0.l ^= l0 + l1 + s0; r0.f = f0; return r0;\n}\n");
-  self->is_in_helper = false;
+  self->is_in_helper = self->may_return = false;
+}
+
+static void write_body(writer *self) {
+  write_all(self, "__aicore__ static void body(PARAMETERS) {\n");
+  write_all(self, variables);
+  write_section(self);
+  write_one_of(self, "`asc_syncthreads();\n");
+  self->may_return = true;
+  write_section(self);
+  fprintf(self->out, "%s}\n", keep_results);
+}
+
+// The blocks' scalar code makes different numbers of SIMT calls.
+static void write_mixed_entry(FILE *out, int threads) {
+  fprintf(out,
+          "#ifdef __cplusplus\n"
+          "__simt_vf__ void threads(PARAMETERS) { body(ARGUMENTS); }\n"
+          "#define body(...) asc_vf_call<threads>(dim3(%d), __VA_ARGS__)\n"
+          "#endif\n"
+          "__global__ __aicore__ void kernel(PARAMETERS) {\n"
+          "  for (uint32_t turn = 0; turn <= blockIdx.x %% 3; turn++, wide -= word) {\n"
+          "    word += words[blockIdx.x + turn];\n"
+          "    if (word & 1) body(ARGUMENTS);\n"
+          "  }\n"
+          "  body(ARGUMENTS);\n"
+          "}\n",
+          threads);
 }
 
 char *write_random_kernel(uint64_t *state, int mixed_threads) {
@@ -240,19 +276,12 @@ char *write_random_kernel(uint64_t *state, int mixed_threads) {
   writer self = {state, open_memstream(&text, &size)};
   fputs(helpers, self.out);
   write_helper(&self);
-  write_all(&self, "__aicore__ void one_thread(PARAMETERS) {\n");
-  write_all(&self, variables);
-  write_statements(&self, STATEMENTS);
-  fprintf(self.out, "%s}\n#ifdef __cplusplus\n", keep_results);
+  write_body(&self);
   if (mixed_threads > 0) {
-    fprintf(self.out,
-            "__simt_vf__ void threads(PARAMETERS) { one_thread(ARGUMENTS); }\n"
-            "__global__ __aicore__ void kernel(PARAMETERS) { asc_vf_call<threads>(dim3(%d), ARGUMENTS); }\n",
-            mixed_threads);
+    write_mixed_entry(self.out, mixed_threads);
   } else {
-    fputs("__global__ void kernel(PARAMETERS) { one_thread(ARGUMENTS); }\n", self.out);
+    fputs("__global__ void kernel(PARAMETERS) { body(ARGUMENTS); }\n", self.out);
   }
-  fputs("#endif\n", self.out);
   fclose(self.out);
   return text;
 }

@@ -10,8 +10,8 @@ enum {
 };
 
 // Defines `void kernel(const uint64_t *longs, const uint32_t *words, const float *floats, uint64_t *results,
-// uint32_t *counters, uint32_t word, uint64_t wide)`, and `one_thread` with the same parameters. In the mixed
-// form the entry starts this many threads; 0 asks for the pure form. The caller frees the text.
+// uint32_t *counters, uint32_t word, uint64_t wide)`, which as C does the work of one thread. In the mixed
+// form the entry starts this many threads, up to 256; 0 asks for the pure form. The caller frees the text.
 char *write_random_kernel(uint64_t *state, int mixed_threads);
 
 // What a C compiler needs before that text.

@@ -1,5 +1,5 @@
 // Holds the machine against the host's C compiler, on random kernels. WARPOOL_RANDOM_KERNELS=COUNT or
-// FIRST:COUNT chooses the seeds, for a longer run.
+// FIRST:COUNT chooses the seeds, for a longer run, and WARPOOL_SHOW_KERNELS=1 prints their sources.
 #include <dlfcn.h>
 #include <math.h>
 #include <spawn.h>
@@ -81,7 +81,7 @@ static void *build_natively(const char *source) {
 
 static void run_natively(void *library, const inputs *in, outputs *out) {
   void (*one_thread)(const uint64_t *, const uint32_t *, const float *, uint64_t *, uint32_t *, uint32_t,
-                     uint64_t) = dlsym(library, "one_thread");
+                     uint64_t) = dlsym(library, "kernel");
   uint32_t *thread = dlsym(library, "threadIdx"), *block = dlsym(library, "blockIdx");
   *(uint32_t *)dlsym(library, "blockDim") = (uint32_t)in->threads;
   for (*block = 0; *block < (uint32_t)in->blocks; ++*block) {
