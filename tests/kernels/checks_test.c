@@ -92,6 +92,11 @@ static const example examples[] = {
      "asc_syncthreads();\n"
      "sums[i] = a[0];\n",
      4, "no barrier lies between them"},
+    {"race",
+     "__ubuf__ int a[16];\n if (t < 16) a[t] = t;\n asc_syncthreads();\n"
+     "y[i] = a[t * 7 % 16];  // and here\n if (t == 25) a[15] = 0;  // here\n asc_syncthreads();\n sums[i] = "
+     "a[x[t] / 2];\n",
+     8, "thread 25 writes element 15 of a, which block 0, thread 9 read"},
     // The last reader is also the writer, so one remembered reader would not do.
     {"race",
      "y[i] = sums[0];  // and here\n"

@@ -73,22 +73,23 @@ static void visit_private(const walker *self, wp_access *access) {
 }
 
 // Every lane of the access's warps lies within its buffer.
-static void visit_inside(const walker *self, wp_access access) {
+static void visit_inside(const walker *self, wp_access *access) {
   wp_batch *batch = self->batch;
-  if (self->instruction->opcode != WP_OP_LOAD && !wp_check_writable(batch, &access)) return;
-  if (batch->tally && !wp_check_alignment(batch, &access)) return;
-  if (access.buffer->residence == WP_IN_PRIVATE) {
-    visit_private(self, &access);
+  if (self->instruction->opcode != WP_OP_LOAD && !wp_check_writable(batch, access)) return;
+  if (batch->tally && !wp_check_alignment(batch, access)) return;
+  if (access->buffer->residence == WP_IN_PRIVATE) {
+    visit_private(self, access);
     return;
   }
-  const wp_layout_of_lanes scattered = {self->instruction->bytes};
-  char *data = access.block ? access.block->memory + access.start : access.buffer->data;
+  static const wp_layout_of_lanes scattered[] = {[1] = {1}, [2] = {2}, [4] = {4}, [8] = {8}};
+  char *data = access->block ? access->block->memory + access->start : access->buffer->data;
   // The sum alone may lie far outside the buffer, which C allows of an integer but not of a pointer.
-  access.host = (wp_addresses){
-      (char *)((uintptr_t)data + (uintptr_t)access.offset),  // NOLINT(performance-no-int-to-ptr)
-      access.vector->words, access.is_uniform ? &scattered : lay_out(self, access.vector)};
-  if (batch->tally) wp_count_access(batch, &access);
-  self->visit(batch, &access, self->context);
+  access->host = (wp_addresses){
+      (char *)((uintptr_t)data + (uintptr_t)access->offset),  // NOLINT(performance-no-int-to-ptr)
+      access->vector->words,
+      access->is_uniform ? &scattered[self->instruction->bytes] : lay_out(self, access->vector)};
+  if (batch->tally) wp_count_access(batch, access);
+  self->visit(batch, access, self->context);
 }
 
 // Short spans need no prefetching, and in long ones the lanes would use little of it.
@@ -121,7 +122,7 @@ static bool visit_together(const walker *self, wp_value pointers) {
   if (!is_per_block(buffer)) {
     if (end > buffer->bytes) return false;
     note_stream(batch, buffer, least, end - least);
-    visit_inside(self, access);
+    visit_inside(self, &access);
     return true;
   }
   for (uint64_t warps = active->warps; warps;) {
@@ -131,7 +132,7 @@ static bool visit_together(const walker *self, wp_value pointers) {
     access.block = wp_take_block(batch, &warps);
     access.start = extent_of(batch, buffer, access.block).start;
     access.warps = active->warps & access.block->warps;
-    visit_inside(self, access);
+    visit_inside(self, &access);
   }
   return true;
 }
@@ -167,7 +168,7 @@ static void visit_first(const walker *self, wp_value wide_pointers, wp_lanes *le
       (wp_span){(int32_t)-wp_min(access.offset, REACH), (int32_t)wp_min(room, REACH - 1)}, near.warps);
   recount_warps(&near);
   access.warps = near.warps;
-  visit_inside(self, access);
+  visit_inside(self, &access);
   wp_release(&batch->values, (wp_value){0, access.vector});
   for (uint64_t warps = near.warps; warps;) {
     int warp = wp_take_bit(&warps);
@@ -176,15 +177,32 @@ static void visit_first(const walker *self, wp_value wide_pointers, wp_lanes *le
   recount_warps(left);
 }
 
+// Often it is only inactive lanes that point outside, as under `if (i > 0) x[i - 1]`.
+static bool visit_active_together(const walker *self, wp_value pointers) {
+  wp_values *values = &self->batch->values;
+  const wp_lanes *active = wp_active(self->batch);
+  if (!pointers.vector || pointers.vector->is_wide) return false;
+  wp_value first = wp_uniform((uint32_t)pointers.vector->words[wp_first_lane(active)]);
+  wp_value tidied =
+      wp_choose(values, WP_TYPE_WORD, active->bits, (wp_value){0, pointers.vector}, first, active->warps);
+  bool visited = visit_together(self, (wp_value){pointers.scalar, tidied.vector});
+  wp_release(values, tidied);
+  return visited;
+}
+
+static void visit_apart(const walker *self, wp_value pointers) {
+  wp_batch *batch = self->batch;
+  wp_lanes left = *wp_active(batch);
+  pointers = wp_as_wide(&batch->values, pointers, left.warps);
+  while (left.warps && batch->state != WP_BATCH_FAULTED) visit_first(self, pointers, &left);
+  wp_release(&batch->values, pointers);
+}
+
 bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_access_visitor *visit,
                        void *context) {
   const walker self = {batch, instruction, visit, context};
   wp_value pointers = wp_operand(batch, instruction, 0);
-  if (!visit_together(&self, pointers)) {
-    wp_lanes left = *wp_active(batch);
-    pointers = wp_as_wide(&batch->values, pointers, left.warps);
-    while (left.warps && batch->state != WP_BATCH_FAULTED) visit_first(&self, pointers, &left);
-    wp_release(&batch->values, pointers);
-  }
+  if (!visit_together(&self, pointers) && !visit_active_together(&self, pointers))
+    visit_apart(&self, pointers);
   return batch->state != WP_BATCH_FAULTED;
 }

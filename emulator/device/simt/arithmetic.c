@@ -11,13 +11,11 @@ typedef struct {
   uint64_t warps;
 } context;
 
-static uint64_t serial_of(wp_value value) { return value.vector ? value.vector->serial : 0; }
-
 // Returns the remembered result with a new reference, or NULL. Sets *keeps if the next is worth remembering.
 static wp_vector *recall(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
                          bool *keeps) {
   wp_memo *memo = self->memo;
-  bool repeats = memo->serials[0] == serial_of(a) && memo->serials[1] == serial_of(b) &&
+  bool repeats = memo->serials[0] == wp_serial_of(a) && memo->serials[1] == wp_serial_of(b) &&
                  memo->scalars[0] == a.scalar && memo->scalars[1] == b.scalar && memo->opcode == opcode &&
                  memo->is_long == is_long;
   wp_vector *result = memo->result;
@@ -29,7 +27,12 @@ static wp_vector *recall(const context *self, wp_opcode opcode, bool is_long, wp
   if (result) self->values->keepsakes--;
   wp_release(self->values, (wp_value){0, result});
   *keeps = (repeats || memo->has_paid) && self->values->keepsakes < WP_MAX_KEEPSAKES;
-  *memo = (wp_memo){{serial_of(a), serial_of(b)}, {a.scalar, b.scalar}, NULL, (uint8_t)opcode, is_long};
+  *memo = (wp_memo){{wp_serial_of(a), wp_serial_of(b)},
+                    {a.scalar, b.scalar},
+                    NULL,
+                    memo->compared,
+                    (uint8_t)opcode,
+                    is_long};
   return NULL;
 }
 
@@ -195,6 +198,15 @@ static wp_value on_lanes(const context *self, wp_opcode opcode, bool is_long, wp
   return is_long ? on_longs(self, opcode, a, b) : on_words(self, opcode, a, b);
 }
 
+static context context_of(wp_batch *batch, const wp_instruction *instruction) {
+  return (context){&batch->values, wp_memo_of(batch, instruction), wp_active(batch)->warps};
+}
+
+wp_value wp_subtract_longs(wp_batch *batch, const wp_instruction *instruction, wp_value a, wp_value b) {
+  const context self = context_of(batch, instruction);
+  return add(&self, WP_OP_SUB, true, a, b);
+}
+
 static wp_value optional_operand(const wp_batch *batch, const wp_instruction *instruction, int operand) {
   return instruction->operands[operand] == WP_NO_REGISTER ? wp_uniform(0)
                                                           : wp_operand(batch, instruction, operand);
@@ -203,8 +215,7 @@ static wp_value optional_operand(const wp_batch *batch, const wp_instruction *in
 void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
   const wp_opcode opcode = instruction->opcode;
   const bool is_long = instruction->type == WP_TYPE_LONG;
-  const context self = {&batch->values, &batch->memos[instruction - wp_code_of(batch)->instructions],
-                        wp_active(batch)->warps};
+  const context self = context_of(batch, instruction);
   wp_value a = wp_operand(batch, instruction, 0);
   wp_value b = optional_operand(batch, instruction, 1);
   wp_value c = optional_operand(batch, instruction, 2);

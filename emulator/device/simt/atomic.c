@@ -76,7 +76,7 @@ WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int byt
 // Sums of words are most of all atomics, so they get loops of their own.
 static void update(wp_batch *batch, const wp_access *access, void *results) {
   const wp_instruction *instruction = access->instruction;
-  if (batch->tally && !wp_check_atomic(batch, access)) return;
+  if (batch->tally && !wp_check_sharing(batch, access)) return;
   const bool adds_words = instruction->mode == WP_COMBINE_ADD && instruction->bytes == 4;
   if (adds_words && instruction->number == WP_NUMBER_FLOAT) {
     update_as(WP_COMBINE_ADD, WP_NUMBER_FLOAT, 4, batch, access, results);

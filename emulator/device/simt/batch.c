@@ -6,7 +6,7 @@
 #include "emulator/device/simt/strand.h"
 
 // Beside the registers: the coordinates, and what one instruction holds while it works.
-enum { SPARE_VECTORS = 16, SPARE_LANE_SETS = 4, SHADOW_PLANES = 3 };
+enum { SPARE_VECTORS = 16, SPARE_LANE_SETS = 4 };
 
 static size_t vector_slots(const wp_simt_launch *launch) {
   const wp_bytecode_header *header = launch->request.code.header;
@@ -53,7 +53,8 @@ static size_t carve_tables(wp_batch *batch, const wp_simt_launch *launch, char *
     int64_t cells = (launch->ub_bytes >> launch->ub_log2_grain) + 1;
     block->cached_sectors = carve(&from, WP_CACHE_LINES, sizeof(uint64_t));
     block->ub_shadow.writers = carve(&from, cells, sizeof(uint64_t));
-    block->ub_shadow.sharers = carve(&from, (SHADOW_PLANES - 1) * cells, sizeof(uint64_t));
+    block->ub_shadow.last = carve(&from, cells, sizeof(uint64_t));
+    block->ub_shadow.others = carve(&from, cells, sizeof(uint64_t));
     block->ub_shadow.log2_grain = launch->ub_log2_grain;
   }
   return from.used;
@@ -78,6 +79,8 @@ static void mark_stripes(wp_batch *batch) {
     wp_set_for_block(numbers, block, (uint64_t)i);
     warps |= block->warps;
   }
+  for (int warp = 0; warp < launch->batch_lanes / WP_WARP_LANES; warp++)
+    batch->stripe_of_warp[warp] = (uint8_t)numbers[warp];
   batch->stripe_numbers = wp_fill_warps(&batch->values, WP_TYPE_WORD, numbers, warps);
 }
 
@@ -113,31 +116,51 @@ void wp_batch_destroy(wp_batch *batch) {
   free(batch);
 }
 
+static void place_in_grid(wp_block *block, const wp_block *before, const int64_t grid[3]) {
+  if (before && before->index[0] + 1 < grid[0]) {
+    for (int axis = 0; axis < 3; axis++) block->index[axis] = before->index[axis] + (axis == 0);
+    return;
+  }
+  int64_t rest = block->number;
+  for (int axis = 0; axis < 3; rest /= grid[axis++]) block->index[axis] = (uint32_t)(rest % grid[axis]);
+}
+
+// The same lanes start every time, but in the last batch.
+static void start_threads(wp_batch *batch, int block_count) {
+  const int64_t *dims = batch->launch->request.block;
+  if (block_count != batch->block_count) {
+    batch->first_lanes = (wp_lanes){.warps = 0};
+    for (int i = 0; i < block_count; i++)
+      wp_start_threads(batch, &batch->blocks[i], dims[0] * dims[1] * dims[2], &batch->first_lanes);
+  }
+  batch->block_count = block_count;
+  batch->started = batch->first_lanes;
+}
+
 // Memory starts as zeros, so that even a faulty kernel's results do not depend on the blocks that ran before.
 static void begin_block(wp_batch *batch, wp_block *block, int64_t number) {
   const wp_simt_launch *launch = batch->launch;
   block->number = number;
-  block->core = number % launch->request.device.cores;
+  place_in_grid(block, block > batch->blocks ? block - 1 : NULL, launch->request.grid);
   block->is_scalar = launch->request.code.header->is_mixed;
   block->allocation_count = 0;
   block->allocated_end = (uint32_t)launch->allocation_start;
-  memset(block->memory, 0, (size_t)launch->allocation_start);
-  memset(block->memory + launch->ub_bytes, 0, (size_t)(launch->block_bytes - launch->ub_bytes));
+  if (launch->block_bytes > 0) {
+    memset(block->memory, 0, (size_t)launch->allocation_start);
+    memset(block->memory + launch->ub_bytes, 0, (size_t)(launch->block_bytes - launch->ub_bytes));
+  }
   if (!batch->tally) return;
+  block->core = number % launch->request.device.cores;
   memset(block->cached_sectors, 0, WP_CACHE_LINES * sizeof *block->cached_sectors);
   wp_order_at_start(batch, block);
 }
 
 void wp_batch_begin(wp_batch *batch, int64_t first) {
   const wp_simt_launch *launch = batch->launch;
-  const int64_t *dims = launch->request.block;
+  start_threads(batch, (int)wp_min(launch->blocks - first, launch->batch_blocks));
   wp_lanes *lanes = wp_new_lanes(batch);
-  *lanes = batch->started = (wp_lanes){.warps = 0};
-  batch->block_count = (int)wp_min(launch->blocks - first, launch->batch_blocks);
-  for (int i = 0; i < batch->block_count; i++) {
-    begin_block(batch, &batch->blocks[i], first + i);
-    wp_start_threads(batch, &batch->blocks[i], dims[0] * dims[1] * dims[2], lanes);
-  }
+  *lanes = batch->started;
+  for (int i = 0; i < batch->block_count; i++) begin_block(batch, &batch->blocks[i], first + i);
   memset(batch->private_memory, 0, (size_t)(launch->private_bytes * launch->batch_lanes));
   if (batch->tally && !wp_code_of(batch)->header->is_mixed) wp_count_started(batch, lanes);
   batch->state = WP_BATCH_RUNNING;

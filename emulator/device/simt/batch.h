@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
   uint64_t serials[2], scalars[2];
   wp_vector *result;
+  uint64_t compared;  // the sum of a comparison's last serials
   uint8_t opcode;
   bool is_long, has_paid;
 } wp_memo;
@@ -42,6 +43,7 @@ typedef struct {
 
 typedef struct {
   int64_t number, core;
+  uint32_t index[3];
   uint64_t warps;  // its stripe
   uint32_t dims[3];
   bool is_scalar;  // it is in the mixed form's scalar code
@@ -72,6 +74,7 @@ struct wp_batch {
   wp_tally *tally;  // of the host thread that runs it; NULL in a fast launch
   wp_slab lane_sets;
   wp_lanes started;  // its blocks' threads, those that have returned included
+  wp_lanes first_lanes;
   wp_strand strands[WP_MAX_STRANDS];
   int parked_places;
   wp_memo *memos;
@@ -87,6 +90,7 @@ struct wp_batch {
   uint32_t last_ub_mark;
   void *tables;  // the one allocation behind most of the above
   int block_count;
+  uint8_t stripe_of_warp[WP_MAX_WARPS];
   wp_block blocks[WP_MAX_BATCH_BLOCKS];
   int64_t faulty_block;
   wp_error fault;
@@ -116,8 +120,12 @@ static inline void wp_set_result(wp_batch *batch, const wp_instruction *instruct
   wp_assign(&batch->values, &batch->strand->registers[instruction->result], value);
 }
 
+static inline wp_memo *wp_memo_of(const wp_batch *batch, const wp_instruction *instruction) {
+  return &batch->memos[instruction - wp_code_of(batch)->instructions];
+}
+
 static inline wp_block *wp_block_of(wp_batch *batch, int lane) {
-  return &batch->blocks[lane / batch->launch->stripe_lanes];
+  return &batch->blocks[batch->stripe_of_warp[(unsigned)lane / WP_WARP_LANES]];
 }
 
 // Returns the next block that has any of `*warps`, and takes its warps out of them.

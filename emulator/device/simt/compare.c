@@ -8,11 +8,8 @@ typedef struct {
   int64_t low, high;
 } bounds;
 
-// Measuring costs about as much as comparing, so it is left to the tests whose operands tend to come again.
-static bool find_bounds(const wp_values *values, wp_opcode opcode, bool is_long, wp_value value,
-                        bounds *found) {
-  if (wp_is_wide(value) || (value.vector && !value.vector->known.span && !is_overflow_test(opcode)))
-    return false;
+static bool find_bounds(const wp_values *values, bool is_long, wp_value value, bounds *found) {
+  if (wp_is_wide(value)) return false;
   wp_span span;
   if (!is_long) {
     bool is_in_order = wp_signed_span(values, value, &span);
@@ -24,26 +21,55 @@ static bool find_bounds(const wp_values *values, wp_opcode opcode, bool is_long,
          !__builtin_add_overflow((int64_t)value.scalar, span.high, &found->high);
 }
 
-// Each of these tests is at its extremes where its operands are.
-static bool settle(const wp_values *values, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
-                   bool *holds) {
+// A sum or a product is at its extremes where its operands are.
+static bool cannot_overflow(wp_opcode opcode, bool is_long, bounds x, bounds y) {
+  const int64_t corners[][2] = {{x.low, y.low}, {x.low, y.high}, {x.high, y.low}, {x.high, y.high}};
+  for (int i = 0; i < WP_COUNT(corners); i++) {
+    if (wp_lane_overflows(opcode, is_long ? 64 : 32, (uint64_t)corners[i][0], (uint64_t)corners[i][1]))
+      return false;
+  }
+  return true;
+}
+
+static wp_outcome order_of(wp_opcode opcode, bounds x, bounds y) {
+  if (x.high < y.low) return opcode == WP_OP_EQUAL ? WP_HOLDS_NOWHERE : WP_HOLDS_EVERYWHERE;
+  if (x.low > y.high || (x.low == y.high && opcode != WP_OP_EQUAL)) return WP_HOLDS_NOWHERE;
+  return WP_HOLDS_IN_PLACES;
+}
+
+// A loop's counter and its limit may both differ from lane to lane, and yet lie about as far apart in each.
+static wp_outcome order_by_distance(wp_batch *batch, const wp_instruction *instruction, wp_value a, bounds x,
+                                    wp_value b, bounds y) {
+  wp_value longs[] = {{(uint64_t)x.low - (uint64_t)a.vector->span.low, a.vector},
+                      {(uint64_t)y.low - (uint64_t)b.vector->span.low, b.vector}};
+  wp_value difference = wp_subtract_longs(batch, instruction, longs[0], longs[1]);
+  bounds distance;
+  bool is_known = find_bounds(&batch->values, true, difference, &distance);
+  wp_release(&batch->values, difference);
+  return is_known ? order_of(instruction->opcode, distance, (bounds){0, 0}) : WP_HOLDS_IN_PLACES;
+}
+
+static bool is_measured(wp_value value) { return !value.vector || value.vector->known.span; }
+
+// Measuring costs about as much as comparing, so it waits until the same vectors come again.
+static wp_outcome settle(wp_batch *batch, const wp_instruction *instruction, wp_value a, wp_value b) {
+  const wp_opcode opcode = instruction->opcode;
+  const bool is_long = instruction->type == WP_TYPE_LONG;
+  wp_memo *memo = wp_memo_of(batch, instruction);
+  const bool come_again = memo->compared == wp_serial_of(a) + wp_serial_of(b);
+  memo->compared = wp_serial_of(a) + wp_serial_of(b);
   bounds x;
   bounds y;
-  if (!find_bounds(values, opcode, is_long, a, &x) || !find_bounds(values, opcode, is_long, b, &y))
-    return false;
-  *holds = false;
-  if (is_overflow_test(opcode)) {
-    for (int corner = 0; corner < 4; corner++) {
-      if (wp_lane_overflows(opcode, is_long ? 64 : 32, (uint64_t)(corner & 1 ? x.high : x.low),
-                            (uint64_t)(corner & 2 ? y.high : y.low)))
-        return false;
-    }
-    return true;
+  if (!(come_again || is_overflow_test(opcode) || (is_measured(a) && is_measured(b))) ||
+      !find_bounds(&batch->values, is_long, a, &x) || !find_bounds(&batch->values, is_long, b, &y)) {
+    return WP_HOLDS_IN_PLACES;
   }
-  if (opcode == WP_OP_EQUAL) return x.high < y.low || y.high < x.low;
-  if (opcode == WP_OP_ULESS && (x.low < 0 || y.low < 0)) return false;
-  *holds = x.high < y.low;
-  return *holds || x.low >= y.high;
+  if (is_overflow_test(opcode))
+    return cannot_overflow(opcode, is_long, x, y) ? WP_HOLDS_NOWHERE : WP_HOLDS_IN_PLACES;
+  if (opcode == WP_OP_ULESS && (x.low < 0 || y.low < 0)) return WP_HOLDS_IN_PLACES;
+  wp_outcome outcome = order_of(opcode, x, y);
+  if (outcome != WP_HOLDS_IN_PLACES || !come_again || !a.vector || !b.vector) return outcome;
+  return order_by_distance(batch, instruction, a, x, b, y);
 }
 
 static wp_value compare_lanes(wp_values *values, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
@@ -77,11 +103,11 @@ void wp_execute_compare(wp_batch *batch, const wp_instruction *instruction) {
   wp_value b = wp_operand(batch, instruction, 1);
   const uint64_t warps = wp_active(batch)->warps;
   wp_value result;
-  bool holds = false;
+  wp_outcome outcome = WP_HOLDS_IN_PLACES;
   if (!a.vector && !b.vector) {
     result = wp_uniform(wp_lane_holds(opcode, is_long ? 64 : 32, a.scalar, b.scalar));
-  } else if (of_integers && settle(&batch->values, opcode, is_long, a, b, &holds)) {
-    result = wp_uniform(holds);
+  } else if (of_integers && (outcome = settle(batch, instruction, a, b)) != WP_HOLDS_IN_PLACES) {
+    result = wp_uniform(outcome == WP_HOLDS_EVERYWHERE);
   } else {
     result = is_long ? compare_longs(&batch->values, opcode, a, b, warps)
                      : compare_lanes(&batch->values, opcode, false, a, b, warps);

@@ -76,15 +76,17 @@ void wp_execute_return(wp_batch *batch, const wp_instruction *instruction) {
   wp_free_lanes(batch, take_active(batch));
 }
 
-// The stripes of the blocks whose threads are all active.
+// The active warps of the blocks whose threads are all active.
 static uint64_t whole_blocks(wp_batch *batch) {
   const wp_lanes *active = wp_active(batch);
+  if (memcmp(active->bits, batch->started.bits, sizeof active->bits) == 0) return active->warps;
   uint64_t whole = 0;
   for (uint64_t warps = active->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
     int first = wp_lowest_bit(block->warps);
     size_t bytes = (size_t)batch->launch->stripe_lanes / 8;
-    if (memcmp(active->bits + first, batch->started.bits + first, bytes) == 0) whole |= block->warps;
+    if (memcmp(active->bits + first, batch->started.bits + first, bytes) == 0)
+      whole |= active->warps & block->warps;
   }
   return whole;
 }
@@ -99,7 +101,7 @@ void wp_execute_barrier(wp_batch *batch, const wp_instruction *instruction) {
     wp_free_lanes(batch, lanes);
     return;
   }
-  while (whole) {
+  while (whole && (batch->tally || instruction->opcode == WP_OP_JOIN)) {
     wp_block *block = wp_take_block(batch, &whole);
     if (batch->tally) wp_order_at_barrier(batch, block);
     if (instruction->opcode != WP_OP_JOIN) continue;

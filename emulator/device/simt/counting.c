@@ -9,14 +9,6 @@ static int64_t *counters_of(const wp_batch *batch, const wp_block *block) {
   return batch->tally->cores[block->core].of;
 }
 
-// This file is built for the plainest host, where the built-in would be a call.
-static inline int population(uint32_t bits) {
-  if (bits == UINT32_MAX) return WP_WARP_LANES;
-  bits -= bits >> 1 & 0x55555555;
-  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-  return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
-}
-
 void wp_count_started(wp_batch *batch, const wp_lanes *lanes) {
   for (uint64_t warps = lanes->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
@@ -40,7 +32,7 @@ void wp_count_basic_block(wp_batch *batch) {
     wp_block_tally own = {0};
     for (uint64_t warps = active->warps & block->warps; warps; own.warps++) {
       int warp = wp_take_bit(&warps);
-      own.lanes += population(active->bits[warp]);
+      own.lanes += wp_population(active->bits[warp]);
       own.divergent_warps += active->bits[warp] != batch->started.bits[warp];
     }
     of[WP_WARP_INSTRUCTIONS] += cost * own.warps;
@@ -100,7 +92,7 @@ static void count_global(const wp_batch *batch, const wp_block *block, const wp_
   for (uint64_t warps = access->warps & block->warps; warps;) {
     int warp = wp_take_bit(&warps);
     uint32_t active = access->lanes->bits[warp];
-    sum.lanes += population(active);
+    sum.lanes += wp_population(active);
     count_warp(&sum, access->vector->words + warp * WP_WARP_LANES, access->offset,
                lane_of_each_run(active, starts[warp]), buffer, lines);
   }

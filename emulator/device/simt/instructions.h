@@ -22,6 +22,9 @@ wp_execute wp_execute_atomic;
 wp_execute wp_execute_jump, wp_execute_branch, wp_execute_return, wp_execute_barrier, wp_execute_sync_all,
     wp_execute_fork, wp_execute_trap_if;
 
+// With the instruction's memo, and a reference of its own.
+wp_value wp_subtract_longs(wp_batch *batch, const wp_instruction *instruction, wp_value a, wp_value b);
+
 // One step of a reduction, as an atomic would take it.
 uint64_t wp_combine_numbers(wp_combine combine, wp_number_kind number, int bytes, uint64_t old,
                             uint64_t value);

@@ -136,7 +136,7 @@ WP_LANE_INLINE bool wp_lane_overflows(wp_opcode opcode, int bits, uint64_t a, ui
 
 WP_LANE_INLINE bool wp_lane_holds(wp_opcode opcode, int bits, uint64_t a, uint64_t b) {
   switch (opcode) {
-    case WP_OP_EQUAL: return a == b;
+    case WP_OP_EQUAL: return bits == 32 ? (uint32_t)a == (uint32_t)b : a == b;
     case WP_OP_SLESS: return wp_is_less(a, b, bits, true);
     case WP_OP_ULESS: return wp_is_less(a, b, bits, false);
     case WP_OP_FEQUAL: return wp_float_of(a) == wp_float_of(b);

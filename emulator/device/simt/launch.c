@@ -247,8 +247,9 @@ static bool bind_tensor(const wp_simt_launch *launch, const wp_simt_tensor *tens
   uint64_t *stamps = map_zeros(shadow_bytes(launch, tensor));
   if (!stamps) return false;
   wp_bytecode_use use = use_of(launch, tensor);
-  buffer->shadow = (wp_shadow){stamps, use.is_read ? stamps + shadow_cells(launch, tensor) : NULL,
-                               __builtin_ctz(use.grain)};
+  int64_t cells = shadow_cells(launch, tensor);
+  buffer->shadow = (wp_shadow){stamps, use.is_read ? stamps + cells : NULL,
+                               use.is_read ? stamps + 2 * cells : NULL, __builtin_ctz(use.grain)};
   return true;
 }
 

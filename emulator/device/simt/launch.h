@@ -22,13 +22,6 @@ typedef enum {
   WP_IN_PRIVATE,
 } wp_residence;
 
-// Who last used each `grain` bytes of some memory; checks/race.c gives the stamps their meaning.
-typedef struct {
-  uint64_t *writers;  // NULL if the memory is not watched
-  uint64_t *sharers;  // two for each cell; NULL if nothing reads the memory
-  int log2_grain;
-} wp_shadow;
-
 // What a pointer's number stands for.
 typedef struct {
   const char *name;

@@ -5,6 +5,7 @@
 #include "emulator/base/opcodes.h"
 #include "emulator/device/chip.h"
 #include "emulator/device/divider.h"
+#include "emulator/device/simt/checks/stamps.h"
 #include "emulator/host/isa.h"
 
 enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES, WP_MAX_WINDOWS = 4 };
@@ -22,6 +23,14 @@ static inline int wp_take_bit(uint64_t *bits) {
   int bit = wp_lowest_bit(*bits);
   *bits &= *bits - 1;
   return bit;
+}
+
+// For code that is built for the plainest host, where the built-in would be a call.
+static inline int wp_population(uint32_t bits) {
+  if (bits == UINT32_MAX) return WP_WARP_LANES;
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return (int)(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
 }
 
 static inline int wp_first_lane(const wp_lanes *lanes) {
@@ -115,10 +124,11 @@ typedef struct {
   void (*find_windows)(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps);
   void (*load)(void *result, const wp_addresses *from, uint64_t warps);
   void (*store)(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps);
-  // Gives each of a warp's lanes 2^log2_cells of a shadow's writers, with stamps `step` apart. Does nothing,
-  // and returns false, if any has a stamp already, or any of their `sharers` unless that is NULL.
-  bool (*stamp_unused)(uint64_t *writers, const uint64_t *sharers, int log2_cells, uint64_t stamp,
-                       uint64_t step);
+  // Applies a write, or a read or atomic that needs a value, to 32 neighbouring cells, from `cell` on: lane
+  // i's stamp is `stamp + i * step`, and only lanes whose bit is set take part. Returns how many had no
+  // writer; or -1, with nothing changed, if any cell needs a closer look.
+  int (*stamp_warp)(const wp_stamp_rules *rules, const wp_shadow *shadow, int64_t cell, uint32_t bits,
+                    uint64_t stamp, uint64_t step);
   // Marks the lanes whose (offset + shift) >> log2 differs from that of the lane before.
   void (*find_runs)(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps);
 } wp_memory_loops;

@@ -27,7 +27,7 @@ static void load_lanes(wp_batch *batch, const wp_access *access, loading *self) 
 
 static void load(wp_batch *batch, const wp_access *access, void *context) {
   loading *self = context;
-  if (batch->tally && !wp_check_load(batch, access)) return;
+  if (batch->tally && !wp_check_sharing(batch, access)) return;
   if (!access->is_uniform) {
     load_lanes(batch, access, self);
     return;

@@ -190,19 +190,44 @@ static void store(const wp_addresses *to, wp_source values, const uint32_t *bits
   }
 }
 
-static bool stamp_unused(uint64_t *writers, const uint64_t *sharers, int log2_cells, uint64_t stamp,
-                         uint64_t step) {
-  const size_t cells = (size_t)WP_WARP_LANES << log2_cells;
-  wp_words used = {0};
-  for (size_t i = 0; i < cells; i += WP_LANES / 2) used |= wp_load(writers + i);
-  for (size_t i = 0; sharers && i < 2 * cells; i += WP_LANES / 2) used |= wp_load(sharers + i);
-  if (wp_sign_bits((wp_ints)(used != 0))) return false;
-  if (log2_cells == 0) {
-    WP_EACH_LANE(i) writers[i] = stamp + i * step;
-  } else {
-    for (size_t i = 0; i < cells; i++) writers[i] = stamp + (i >> log2_cells) * step;
+WP_INLINE int stamp_as(wp_access_kind kind, bool is_read, wp_stamp_rules rules, const wp_shadow *shadow,
+                       int64_t first, uint64_t bits, uint64_t stamp, uint64_t step) {
+  uint64_t *writers = shadow->writers + first;
+  uint64_t *last = is_read ? shadow->last + first : NULL;
+  uint64_t *others = is_read ? shadow->others + first : NULL;
+  uint64_t doubts = 0;
+  uint64_t unwritten = 0;
+  uint64_t own[WP_WARP_LANES];
+  uint64_t active[WP_WARP_LANES];
+  for (size_t i = 0; i < WP_WARP_LANES; i++) {
+    own[i] = stamp + i * step;
+    active[i] = wp_truth(bits & wp_lane_bits[i]);
+    wp_cell cell = {writers[i], is_read ? last[i] : 0, is_read ? others[i] : 0};
+    wp_cell rivals = wp_rivals_in(&rules, cell, own[i], kind);
+    doubts |= (rivals.writer | rivals.last | rivals.other | wp_needs_a_value(&rules, cell)) & active[i];
+    unwritten -= wp_truth(cell.writer == 0) & active[i];
   }
-  return true;
+  if (doubts) return -1;
+  WP_EACH_LANE(i) {
+    if (kind == WP_PLAIN_WRITE) writers[i] = wp_either(active[i], own[i], writers[i]);
+    if (kind == WP_PLAIN_WRITE || !is_read) continue;
+    wp_cell after = wp_after_access(&rules, (wp_cell){writers[i], last[i], others[i]}, own[i], kind);
+    last[i] = wp_either(active[i], after.last, last[i]);
+    others[i] = wp_either(active[i], after.other, others[i]);
+  }
+  return (int)unwritten;
+}
+
+static int stamp_warp(const wp_stamp_rules *rules, const wp_shadow *shadow, int64_t cell, uint32_t bits,
+                      uint64_t stamp, uint64_t step) {
+  switch (wp_kind_of(stamp)) {
+    case WP_PLAIN_WRITE:
+      if (!shadow->last) return stamp_as(WP_PLAIN_WRITE, false, *rules, shadow, cell, bits, stamp, step);
+      return stamp_as(WP_PLAIN_WRITE, true, *rules, shadow, cell, bits, stamp, step);
+    case WP_PLAIN_READ: return stamp_as(WP_PLAIN_READ, true, *rules, shadow, cell, bits, stamp, step);
+    case WP_ATOMIC_ACCESS: return stamp_as(WP_ATOMIC_ACCESS, true, *rules, shadow, cell, bits, stamp, step);
+    default: return -1;
+  }
 }
 
 // The word before a vector's first belongs to its header, so it can be read.
@@ -220,4 +245,4 @@ static void find_runs(uint32_t *starts, const int32_t *offsets, uint32_t shift, 
 }
 
 const wp_memory_loops WP_FOR_HOST(wp_memory_loops) = {
-    confine, spread, find_contiguous, find_varying_bits, find_windows, load, store, stamp_unused, find_runs};
+    confine, spread, find_contiguous, find_varying_bits, find_windows, load, store, stamp_warp, find_runs};

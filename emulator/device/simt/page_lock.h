@@ -14,12 +14,13 @@ typedef struct {
   atomic_bool *lock;
 } wp_page_hold;
 
-void wp_move_hold(wp_page_hold *hold, uintptr_t page);
+// Ends the hold, and returns one of that page.
+wp_page_hold wp_move_hold(wp_page_hold hold, uintptr_t page);
 
 static inline uintptr_t wp_page_of(const void *address) { return (uintptr_t)address >> WP_LOCKED_PAGE_SHIFT; }
 
 static inline void wp_hold_page(wp_page_hold *hold, const void *address) {
-  if (wp_page_of(address) != hold->page) wp_move_hold(hold, wp_page_of(address));
+  if (wp_page_of(address) != hold->page) *hold = wp_move_hold(*hold, wp_page_of(address));
 }
 
 static inline void wp_end_hold(wp_page_hold *hold) {

@@ -25,19 +25,12 @@ static void number_threads(wp_batch *batch) {
   batch->knows_thread_indices = true;
 }
 
-static uint64_t block_index(const wp_batch *batch, const wp_block *block, int axis) {
-  const int64_t *grid = batch->launch->request.grid;
-  int64_t rest = block->number;
-  for (int inner = 0; inner < axis; inner++) rest /= grid[inner];
-  return (uint64_t)(rest % grid[axis]);
-}
-
 static wp_value of_each_block(wp_batch *batch, wp_coordinate coordinate, int axis) {
   uint64_t of_each_warp[WP_MAX_WARPS];
   for (uint64_t warps = wp_active(batch)->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
     wp_set_for_block(of_each_warp, block,
-                     coordinate == WP_BLOCK_DIM ? block->dims[axis] : block_index(batch, block, axis));
+                     coordinate == WP_BLOCK_DIM ? block->dims[axis] : block->index[axis]);
   }
   return wp_fill_warps(&batch->values, WP_TYPE_WORD, of_each_warp, wp_active(batch)->warps);
 }
@@ -49,9 +42,11 @@ static wp_value coordinate_of(wp_batch *batch, wp_coordinate coordinate, int axi
     if (!batch->knows_thread_indices) number_threads(batch);
     return wp_retain(batch->thread_indices[axis]);
   }
-  uint64_t first_x = block_index(batch, batch->blocks, 0);
-  if (coordinate == WP_BLOCK_INDEX && axis == 0 && (int64_t)first_x + batch->block_count <= grid[0])
-    return wp_retain((wp_value){first_x, batch->stripe_numbers.vector});
+  const wp_block *first = batch->blocks;
+  if (coordinate == WP_BLOCK_DIM && !wp_code_of(batch)->header->is_mixed)
+    return wp_uniform(first->dims[axis]);
+  if (coordinate == WP_BLOCK_INDEX && (int64_t)first->index[0] + batch->block_count <= grid[0])
+    return wp_retain((wp_value){first->index[axis], axis == 0 ? batch->stripe_numbers.vector : NULL});
   return of_each_block(batch, coordinate, axis);
 }
 

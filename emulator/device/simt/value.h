@@ -98,6 +98,7 @@ static inline void wp_assign(wp_values *values, wp_value *place, wp_value value)
 }
 
 static inline wp_value wp_uniform(uint64_t scalar) { return (wp_value){scalar, NULL}; }
+static inline uint64_t wp_serial_of(wp_value value) { return value.vector ? value.vector->serial : 0; }
 static inline bool wp_is_wide(wp_value value) { return value.vector && value.vector->is_wide; }
 
 extern const uint32_t wp_zero_bits[WP_MAX_WARPS];

@@ -46,10 +46,11 @@ WP_INLINE wp_stretch wp_take_stretch(uint64_t *warps) {
 }
 
 // Runs a statement for each of the warps, with `first` as its first lane.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument
 #define WP_EACH_WARP(first, warps)                                                  \
   for (wp_stretch stretch; (warps) && (stretch = wp_take_stretch(&(warps)), true);) \
     for (size_t first = stretch.first_lane; first < stretch.end; first += WP_WARP_LANES)
+// NOLINTEND(bugprone-macro-parentheses)
 
 WP_INLINE wp_mask wp_is_zero(wp_words words) {
   return wp_less((wp_ints)(words ^ 0x80000000), (wp_ints)wp_splat(0x80000001));

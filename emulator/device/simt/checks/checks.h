@@ -47,8 +47,7 @@ static inline const wp_shadow *wp_shadow_of(const wp_access *access) {
   return access->buffer->shadow.writers ? &access->buffer->shadow : NULL;
 }
 
-bool wp_check_load(wp_batch *batch, const wp_access *access);
-bool wp_check_atomic(wp_batch *batch, const wp_access *access);
+bool wp_check_sharing(wp_batch *batch, const wp_access *access);  // for a load or an atomic
 // Stores too, since writes of the same value are no race. Longs must be wide or uniform.
 void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values);
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes);
@@ -63,10 +62,6 @@ void wp_order_after_volatile_load(wp_batch *batch);
 void wp_order_at_sync_all(wp_simt_launch *launch, wp_batch *batches);
 // Whether fences and atomics have shown the lane what a thread, numbered in the launch, did at that tick.
 bool wp_was_published(wp_batch *batch, int lane, uint64_t thread, uint32_t tick);
-
-// A stamp holds, from the top: 1 + the thread's number in the launch, its block's tick, an instruction, and a
-// kind.
-enum { WP_STAMP_INSTRUCTION_SHIFT = 2, WP_STAMP_TICK_SHIFT = 18 };
 
 static inline uint32_t wp_last_tick(const wp_simt_launch *launch) {
   return (uint32_t)((INT64_C(1) << wp_min(launch->thread_shift - WP_STAMP_TICK_SHIFT, 31)) - 1);

@@ -1,85 +1,59 @@
 // race: two threads' accesses to one byte, one of them a write, that are not both atomic and that nothing
-// orders.
-//
-// Each cell of writable memory keeps the stamp of its last writer, and of two of the reads and atomics since:
-// the latest, and one that is not ordered with it, from another block if there is any. An access that comes
-// after both comes after them all.
+// orders. stamps.h has the rule. Here it is applied to a whole warp where that finds nothing, and otherwise
+// lane by lane.
 #include "emulator/device/simt/checks/checks.h"
 #include "emulator/device/simt/elements.h"
 #include "emulator/device/simt/page_lock.h"
 
-typedef enum { READ, VOLATILE_READ, ATOMIC, WRITE } access_kind;
+enum { FEW_LANES = 8 };  // which are quicker one by one
 
-static access_kind kind_of(uint64_t stamp) { return (access_kind)(stamp & WRITE); }
-
-static bool conflict(access_kind a, access_kind b) {
-  return a == WRITE || b == WRITE || (a == READ && b == ATOMIC) || (a == ATOMIC && b == READ);
-}
-
-// What the lanes of one block share in one access. It is all copied here, where the compiler can see that no
-// store changes it.
+// One block's part of an access. It is all copied here, where the compiler can see that no store changes it.
 typedef struct {
   wp_batch *batch;
   const wp_access *access;
+  wp_stamp_rules rules;
   wp_shadow shadow;
   const int32_t *offsets;
   int64_t offset, bytes;
   char *base;
-  bool is_global, starts_unwritten, has_fences;
-  int shift;
-  uint64_t first_thread, threads;  // the block's, as stamps count them
-  uint64_t lane_0_stamp;           // without its kind
-  uint32_t last_tick, barrier_tick, sync_tick;
+  bool is_global;
+  uint64_t lane_0_stamp;  // without its kind
   int64_t written_cells;
+  wp_page_hold hold;
 } watch;
 
-WP_LANE_INLINE watch begin_watch(wp_batch *batch, const wp_access *access, const wp_block *block) {
+WP_LANE_INLINE watch begin_watch(wp_batch *batch, const wp_access *access, const wp_block *block,
+                                 bool defines) {
   const wp_simt_launch *launch = batch->launch;
   const uint64_t first_thread = (uint64_t)block->number * (uint64_t)launch->stripe_lanes + 1;
   const uint64_t instruction = (uint64_t)(access->instruction - wp_code_of(batch)->instructions);
-  return (watch){.batch = batch,
-                 .access = access,
-                 .shadow = *wp_shadow_of(access),
-                 .offsets = access->vector->words,
-                 .offset = access->start + access->offset,
-                 .bytes = access->instruction->bytes,
-                 .base = access->host.base,
-                 .is_global = !access->block,
-                 .starts_unwritten = access->buffer->starts_unwritten,
-                 .has_fences = launch->fences,
-                 .shift = launch->thread_shift,
-                 .first_thread = first_thread,
-                 .threads = (uint64_t)launch->stripe_lanes,
-                 .lane_0_stamp = (first_thread - (uint64_t)wp_first_lane_of(block)) << launch->thread_shift |
-                                 (uint64_t)block->tick << WP_STAMP_TICK_SHIFT |
-                                 instruction << WP_STAMP_INSTRUCTION_SHIFT,
-                 .last_tick = wp_last_tick(launch),
-                 .barrier_tick = block->barrier_tick,
-                 .sync_tick = launch->sync_tick};
+  return (watch){
+      .batch = batch,
+      .access = access,
+      .rules = {launch->thread_shift, first_thread, (uint64_t)launch->stripe_lanes, wp_last_tick(launch),
+                block->barrier_tick, launch->sync_tick, defines, access->buffer->starts_unwritten},
+      .shadow = *wp_shadow_of(access),
+      .offsets = access->vector->words,
+      .offset = access->start + access->offset,
+      .bytes = access->instruction->bytes,
+      .base = access->host.base,
+      .is_global = !access->block,
+      .lane_0_stamp = (first_thread - (uint64_t)wp_first_lane_of(block)) << launch->thread_shift |
+                      (uint64_t)block->tick << WP_STAMP_TICK_SHIFT |
+                      instruction << WP_STAMP_INSTRUCTION_SHIFT};
 }
 
-WP_LANE_INLINE void end_watch(const watch *self) {
+WP_LANE_INLINE void end_watch(watch *self) {
+  wp_end_hold(&self->hold);
   self->batch->tally->written_cells[self->access->buffer - self->batch->launch->buffers] +=
       self->written_cells;
 }
 
-WP_LANE_INLINE uint64_t stamp_of(const watch *self, int lane, access_kind kind) {
-  return self->lane_0_stamp + ((uint64_t)lane << self->shift) + kind;
+WP_LANE_INLINE uint64_t stamp_of(const watch *self, int lane, wp_access_kind kind) {
+  return self->lane_0_stamp + ((uint64_t)lane << self->rules.thread_shift) + kind;
 }
 
-WP_LANE_INLINE bool is_of_block(const watch *self, uint64_t stamp) {
-  return (stamp >> self->shift) - self->first_thread < self->threads;
-}
-
-// Whether the access with stamp `earlier`, if there is one, comes before the lane's.
-WP_LANE_INLINE bool precedes(const watch *self, uint64_t earlier, int lane, uint64_t own) {
-  if (!earlier || (earlier ^ own) >> self->shift == 0) return true;
-  uint32_t tick = (uint32_t)(earlier >> WP_STAMP_TICK_SHIFT) & self->last_tick;
-  if (tick < (is_of_block(self, earlier) ? self->barrier_tick : self->sync_tick)) return true;
-  return self->has_fences && wp_was_published(self->batch, lane, (earlier >> self->shift) - 1, tick);
-}
-
-__attribute__((cold)) static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t other) {
+static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t other) {
   static const char *const deeds[] = {"read", "read", "atomically updated", "wrote"};
   const wp_simt_launch *launch = batch->launch;
   const wp_bytecode *code = wp_code_of(batch);
@@ -90,8 +64,8 @@ __attribute__((cold)) static bool report(wp_batch *batch, const wp_access *acces
   const int64_t block = number / launch->stripe_lanes;
   const int64_t thread = number % launch->stripe_lanes;
   wp_fault_access(batch, access->instruction, lane, "race", access->buffer, wp_offset_of(access, lane),
-                  ", which block %ld, thread %ld %s at %s:%u, and %s", block, thread, deeds[kind_of(other)],
-                  wp_short_path(file), line->line,
+                  ", which block %ld, thread %ld %s at %s:%u, and %s", block, thread,
+                  deeds[wp_kind_of(other)], wp_short_path(file), line->line,
                   block == wp_block_of(batch, lane)->number ? "no barrier lies between them"
                                                             : "nothing orders the two blocks");
   wp_error_add_text(&batch->fault, "other_file", file);
@@ -101,134 +75,177 @@ __attribute__((cold)) static bool report(wp_batch *batch, const wp_access *acces
   return false;
 }
 
-WP_LANE_INLINE bool share_cell(const watch *self, uint64_t *sharers, int lane, uint64_t own,
-                               access_kind kind) {
-  const uint64_t last = sharers[0];
-  if (!last) {
-    if (kind != WRITE) sharers[0] = own;
-    return true;
+// A rival is no race if fences and atomics have ordered it.
+__attribute__((cold)) static bool clear_rivals(wp_batch *batch, const wp_access *access, int lane,
+                                               wp_cell rivals) {
+  const wp_simt_launch *launch = batch->launch;
+  const uint64_t stamps[] = {rivals.writer, rivals.last, rivals.other};
+  for (int i = 0; i < WP_COUNT(stamps); i++) {
+    uint32_t tick = (uint32_t)(stamps[i] >> WP_STAMP_TICK_SHIFT) & wp_last_tick(launch);
+    if (stamps[i] &&
+        !(launch->fences && wp_was_published(batch, lane, (stamps[i] >> launch->thread_shift) - 1, tick)))
+      return report(batch, access, lane, stamps[i]);
   }
-  const uint64_t other = sharers[1];
-  if (conflict(kind_of(last), kind) && !precedes(self, last, lane, own))
-    return report(self->batch, self->access, lane, last);
-  if (conflict(kind_of(other), kind) && !precedes(self, other, lane, own))
-    return report(self->batch, self->access, lane, other);
-  if (kind == WRITE) return true;
-  sharers[0] = own;
-  if (is_of_block(self, last) && !precedes(self, other, lane, own)) return true;
-  if (kind_of(last) != kind || !precedes(self, last, lane, own)) sharers[1] = last;
   return true;
 }
 
-// `defines` if the access gives the memory a value without needing one, and `repeats` if that is the one it
-// has.
-WP_LANE_INLINE bool visit_lane(watch *self, int lane, access_kind kind, bool defines, bool repeats) {
-  const wp_access *access = self->access;
+// `repeats` if the lane writes the value that the memory has.
+WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool repeats) {
+  const wp_shadow *shadow = &self->shadow;
   const uint64_t own = stamp_of(self, lane, kind);
   const int64_t offset = self->offset + self->offsets[lane];
-  const int64_t last = (offset + self->bytes - 1) >> self->shadow.log2_grain;
-  for (int64_t cell = offset >> self->shadow.log2_grain; cell <= last; cell++) {
-    const uint64_t writer = self->shadow.writers[cell];
-    if (!writer && !defines && self->starts_unwritten) {
-      wp_fault_uninitialized(self->batch, access, lane);
+  for (int64_t at = offset >> shadow->log2_grain; at <= (offset + self->bytes - 1) >> shadow->log2_grain;
+       at++) {
+    wp_cell cell = {shadow->writers[at], shadow->last ? shadow->last[at] : 0,
+                    shadow->last ? shadow->others[at] : 0};
+    if (wp_needs_a_value(&self->rules, cell)) {
+      wp_fault_uninitialized(self->batch, self->access, lane);
       return false;
     }
-    if (conflict(kind_of(writer), kind) && !repeats && !precedes(self, writer, lane, own))
-      return report(self->batch, access, lane, writer);
-    if (self->shadow.sharers && !share_cell(self, self->shadow.sharers + 2 * cell, lane, own, kind))
+    wp_cell rivals = wp_rivals_in(&self->rules, cell, own, kind);
+    if (repeats) rivals.writer = 0;
+    if ((rivals.writer | rivals.last | rivals.other) &&
+        !clear_rivals(self->batch, self->access, lane, rivals))
       return false;
-    self->written_cells += defines && !writer;
-    if (defines && (kind == WRITE || !writer)) self->shadow.writers[cell] = own;
+    self->written_cells += self->rules.defines && !cell.writer;
+    cell = wp_after_access(&self->rules, cell, own, kind);
+    if (self->rules.defines) shadow->writers[at] = cell.writer;
+    if (kind == WP_PLAIN_WRITE || !shadow->last) continue;
+    shadow->last[at] = cell.last;
+    shadow->others[at] = cell.other;
   }
   return true;
 }
 
-// Where all lanes read one address, the first and the last stand for them all, unless fences tell them apart.
-static wp_lanes outermost(const wp_lanes *lanes, uint64_t warps) {
-  const int first = wp_lowest_bit(warps);
-  const int last = 63 - __builtin_clzll(warps);
-  wp_lanes ends = {.warps = UINT64_C(1) << first | UINT64_C(1) << last};
-  ends.bits[first] = lanes->bits[first] & -lanes->bits[first];
-  ends.bits[last] |= 1U << (31 - __builtin_clz(lanes->bits[last]));
-  return ends;
+WP_LANE_INLINE bool has_one_cell_a_lane(const watch *self) {
+  return self->bytes <= 1 << self->shadow.log2_grain && self->access->instruction->alignment >= self->bytes;
 }
 
-WP_LANE_INLINE bool visit_lanes(wp_batch *batch, const wp_access *access, const wp_block *block,
-                                const wp_lanes *lanes, access_kind kind, bool defines) {
-  watch self = begin_watch(batch, access, block);
-  wp_page_hold hold = {0};
-  bool sound = true;
-  for (wp_lane_walk walk = wp_walk(lanes, access->warps & block->warps); sound && wp_next_lane(&walk);) {
-    if (self.is_global) wp_hold_page(&hold, self.base + self.offsets[walk.lane]);
-    sound = visit_lane(&self, walk.lane, kind, defines, false);
+// The warps whose lanes have neighbouring cells.
+WP_LANE_INLINE uint64_t regular_warps(const watch *self) {
+  return has_one_cell_a_lane(self) && self->bytes == 1 << self->shadow.log2_grain
+             ? self->access->host.layout->contiguous
+             : 0;
+}
+
+WP_LANE_INLINE int stamp_warp(const watch *self, wp_shadow shadow, int64_t cell, int warp, uint32_t bits,
+                              wp_access_kind kind) {
+  const wp_stamp_rules rules = self->rules;
+  return self->batch->launch->memory_loops->stamp_warp(&rules, &shadow, cell, bits,
+                                                       stamp_of(self, warp * WP_WARP_LANES, kind),
+                                                       UINT64_C(1) << rules.thread_shift);
+}
+
+// False if the warp needs a closer look.
+WP_LANE_INLINE bool visit_warp(watch *self, int warp, uint32_t bits, wp_access_kind kind) {
+  const int32_t offset = self->offsets[warp * WP_WARP_LANES];
+  const char *first = self->base + offset;
+  if (self->is_global && wp_page_of(first) != wp_page_of(first + WP_WARP_LANES * self->bytes - 1))
+    return false;
+  if (self->is_global) wp_hold_page(&self->hold, first);
+  int unwritten =
+      stamp_warp(self, self->shadow, (self->offset + offset) >> self->shadow.log2_grain, warp, bits, kind);
+  if (unwritten > 0 && self->rules.defines) self->written_cells += unwritten;
+  return unwritten >= 0;
+}
+
+// The same for reads or atomics anywhere in the UB, whose cells are brought side by side. Returns the lanes
+// that are left: all, or those whose cell another lane has just changed.
+WP_LANE_INLINE uint32_t visit_scattered(watch *self, int warp, uint32_t bits, wp_access_kind kind) {
+  const wp_shadow *shadow = &self->shadow;
+  const int32_t *offsets = self->offsets + warp * WP_WARP_LANES;
+  uint64_t writers[WP_WARP_LANES], last[WP_WARP_LANES], others[WP_WARP_LANES];
+  for (int i = 0; i < WP_WARP_LANES; i++) {
+    int64_t at = (self->offset + offsets[i]) >> shadow->log2_grain;
+    writers[i] = shadow->writers[at];
+    last[i] = shadow->last[at];
+    others[i] = shadow->others[at];
   }
-  wp_end_hold(&hold);
+  if (stamp_warp(self, (wp_shadow){writers, last, others}, 0, warp, bits, kind) < 0) return bits;
+  const uint64_t first_stamp = stamp_of(self, warp * WP_WARP_LANES, kind);
+  uint32_t left = 0;
+  for (uint64_t lanes = bits; lanes;) {
+    const int i = wp_take_bit(&lanes);
+    const int64_t at = (self->offset + offsets[i]) >> shadow->log2_grain;
+    const uint64_t lanes_on = (shadow->last[at] - first_stamp) >> self->rules.thread_shift;
+    const bool is_taken = lanes_on < (uint64_t)i &&
+                          shadow->last[at] == stamp_of(self, warp * WP_WARP_LANES + (int)lanes_on, kind);
+    left |= (uint32_t)is_taken << i;
+    if (is_taken) continue;
+    shadow->last[at] = last[i];
+    shadow->others[at] = others[i];
+  }
+  return left;
+}
+
+// Of neighbours that read one address, the first and the last stand for them all, unless fences tell them
+// apart.
+static uint32_t ends_of_runs(const wp_batch *batch, uint32_t active, uint32_t starts) {
+  if (batch->launch->fences) return active;
+  uint32_t follows_one = active << 1 & ~starts;
+  uint32_t precedes_one = (active & ~starts) >> 1;
+  return active & ~(follows_one & precedes_one);
+}
+
+WP_LANE_INLINE bool visit_block(wp_batch *batch, const wp_access *access, const wp_block *block,
+                                uint64_t warps, const uint32_t *starts, wp_access_kind kind) {
+  watch self = begin_watch(batch, access, block,
+                           kind == WP_ATOMIC_ACCESS && access->instruction->mode == WP_COMBINE_EXCHANGE);
+  const bool goes_by_warp = self.shadow.last && !self.rules.defines && has_one_cell_a_lane(&self);
+  const uint64_t regular = goes_by_warp ? regular_warps(&self) : 0;
+  bool sound = true;
+  while (warps && sound) {
+    int warp = wp_take_bit(&warps);
+    if (regular >> warp & 1 && visit_warp(&self, warp, access->lanes->bits[warp], kind)) continue;
+    uint32_t bits = ends_of_runs(batch, access->lanes->bits[warp], starts[warp]);
+    for (uint32_t before = 0;
+         goes_by_warp && !self.is_global && bits != before && wp_population(bits) >= FEW_LANES;) {
+      before = bits;
+      bits = visit_scattered(&self, warp, bits, kind);
+    }
+    for (uint64_t lanes = bits; lanes && sound;) {
+      int lane = warp * WP_WARP_LANES + wp_take_bit(&lanes);
+      if (self.is_global) wp_hold_page(&self.hold, self.base + self.offsets[lane]);
+      sound = visit_lane(&self, lane, kind, false);
+    }
+  }
   end_watch(&self);
   return sound;
 }
 
-static bool check_loads_of(wp_batch *batch, const wp_access *access, const wp_block *block,
-                           const wp_lanes *lanes) {
-  if (access->instruction->mode) return visit_lanes(batch, access, block, lanes, VOLATILE_READ, false);
-  return visit_lanes(batch, access, block, lanes, READ, false);
-}
-
-bool wp_check_load(wp_batch *batch, const wp_access *access) {
+bool wp_check_sharing(wp_batch *batch, const wp_access *access) {
+  if (!wp_shadow_of(access)) return true;
+  const wp_instruction *instruction = access->instruction;
+  uint32_t starts[WP_MAX_WARPS];
+  batch->launch->memory_loops->find_runs(starts, access->vector->words, 0, 0, access->warps);
   bool sound = true;
-  for (uint64_t warps = wp_shadow_of(access) ? access->warps : 0; warps && sound;) {
-    const wp_block *block = wp_take_block(batch, &warps);
-    if (access->is_uniform && !batch->thread_orders) {
-      wp_lanes ends = outermost(access->lanes, access->warps & block->warps);
-      sound = check_loads_of(batch, access, block, &ends);
+  for (uint64_t rest = access->warps; rest && sound;) {
+    const wp_block *block = wp_take_block(batch, &rest);
+    uint64_t warps = access->warps & block->warps;
+    // The same goes for warps.
+    if (access->is_uniform && !batch->launch->fences)
+      warps &= -warps | UINT64_C(1) << (63 - __builtin_clzll(warps));
+    if (instruction->opcode == WP_OP_ATOMIC) {
+      sound = visit_block(batch, access, block, warps, starts, WP_ATOMIC_ACCESS);
+    } else if (instruction->mode) {
+      sound = visit_block(batch, access, block, warps, starts, WP_VOLATILE_READ);
     } else {
-      sound = check_loads_of(batch, access, block, access->lanes);
+      sound = visit_block(batch, access, block, warps, starts, WP_PLAIN_READ);
     }
   }
   return sound;
 }
 
-bool wp_check_atomic(wp_batch *batch, const wp_access *access) {
-  const bool exchanges = access->instruction->mode == WP_COMBINE_EXCHANGE;
-  bool sound = true;
-  for (uint64_t warps = wp_shadow_of(access) ? access->warps : 0; warps && sound;)
-    sound = visit_lanes(batch, access, wp_take_block(batch, &warps), access->lanes, ATOMIC, exchanges);
-  return sound;
-}
-
-// Most stores are of a whole warp, to neighbouring cells that nothing has used.
-WP_LANE_INLINE bool store_fresh_warp(watch *self, int warp, wp_source values, wp_page_hold *hold) {
-  const wp_access *access = self->access;
-  const wp_memory_loops *loops = self->batch->launch->memory_loops;
-  const int lane = warp * WP_WARP_LANES;
-  const int log2_cells = __builtin_ctzll((uint64_t)self->bytes) - self->shadow.log2_grain;
-  const int64_t offset = self->offset + self->offsets[lane];
-  const int64_t cell = offset >> self->shadow.log2_grain;
-  const char *first = self->base + self->offsets[lane];
-  if (log2_cells < 0 || offset & (self->bytes - 1)) return false;
-  if (self->is_global && wp_page_of(first) != wp_page_of(first + WP_WARP_LANES * self->bytes - 1))
-    return false;
-  if (self->is_global) wp_hold_page(hold, first);
-  // Memory that starts unwritten has no readers before its first writer.
-  const uint64_t *sharers =
-      self->shadow.sharers && !self->starts_unwritten ? self->shadow.sharers + 2 * cell : NULL;
-  if (!loops->stamp_unused(self->shadow.writers + cell, sharers, log2_cells, stamp_of(self, lane, WRITE),
-                           UINT64_C(1) << self->shift))
-    return false;
-  self->written_cells += WP_WARP_LANES << log2_cells;
-  loops->store(&access->host, values, access->lanes->bits, UINT64_C(1) << warp);
-  return true;
-}
-
-WP_LANE_INLINE bool store_lane(watch *self, int lane, uint64_t value, bool is_volatile, wp_page_hold *hold) {
+WP_LANE_INLINE bool store_lane(watch *self, int lane, uint64_t value, bool is_volatile) {
   wp_batch *batch = self->batch;
   char *address = self->base + self->offsets[lane];
-  if (self->is_global) wp_hold_page(hold, address);
+  if (self->is_global) wp_hold_page(&self->hold, address);
   const bool repeats = (wp_get_element(address, (int)self->bytes, 0) ^ value) << (64 - 8 * self->bytes) == 0;
   // A volatile store after its thread's fence is how a flag is raised.
-  if (is_volatile && self->has_fences && batch->thread_orders[lane].block_tick) {
+  if (is_volatile && batch->thread_orders && batch->thread_orders[lane].block_tick) {
     wp_order_at_atomic(batch, lane);
-    if (!visit_lane(self, lane, ATOMIC, true, repeats)) return false;
-  } else if (!visit_lane(self, lane, WRITE, true, repeats)) {
+    if (!visit_lane(self, lane, WP_ATOMIC_ACCESS, repeats)) return false;
+  } else if (!visit_lane(self, lane, WP_PLAIN_WRITE, repeats)) {
     return false;
   }
   wp_put_element(address, (int)self->bytes, 0, value);
@@ -238,22 +255,22 @@ WP_LANE_INLINE bool store_lane(watch *self, int lane, uint64_t value, bool is_vo
 static bool store_for(wp_batch *batch, const wp_access *access, const wp_block *block, wp_value values) {
   const wp_register_type type = access->instruction->type;
   const bool is_volatile = access->instruction->mode;
-  const uint64_t contiguous = is_volatile ? 0 : access->host.layout->contiguous;
-  watch self = begin_watch(batch, access, block);
-  wp_page_hold hold = {0};
+  watch self = begin_watch(batch, access, block, true);
+  const uint64_t regular = is_volatile ? 0 : regular_warps(&self);
   bool sound = true;
   for (uint64_t warps = access->warps & block->warps; warps && sound;) {
     int warp = wp_take_bit(&warps);
     uint64_t lanes = access->lanes->bits[warp];
-    if (lanes == UINT32_MAX && contiguous >> warp & 1 &&
-        store_fresh_warp(&self, warp, wp_source_of(values), &hold))
+    if (regular >> warp & 1 && visit_warp(&self, warp, (uint32_t)lanes, WP_PLAIN_WRITE)) {
+      batch->launch->memory_loops->store(&access->host, wp_source_of(values), access->lanes->bits,
+                                         UINT64_C(1) << warp);
       continue;
+    }
     while (lanes && sound) {
       int lane = warp * WP_WARP_LANES + wp_take_bit(&lanes);
-      sound = store_lane(&self, lane, wp_lane_of(values, type, lane), is_volatile, &hold);
+      sound = store_lane(&self, lane, wp_lane_of(values, type, lane), is_volatile);
     }
   }
-  wp_end_hold(&hold);
   end_watch(&self);
   return sound;
 }
@@ -266,8 +283,8 @@ void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values)
 
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes) {
   const wp_shadow *shadow = &block->ub_shadow;
-  const int64_t first = offset >> shadow->log2_grain;
-  const size_t cells = (size_t)bytes >> shadow->log2_grain;
-  memset(shadow->writers + first, 0, cells * sizeof(uint64_t));
-  memset(shadow->sharers + 2 * first, 0, 2 * cells * sizeof(uint64_t));
+  uint64_t *planes[] = {shadow->writers, shadow->last, shadow->others};
+  for (int i = 0; i < WP_COUNT(planes); i++)
+    memset(planes[i] + (offset >> shadow->log2_grain), 0,
+           (size_t)(bytes >> shadow->log2_grain) * sizeof(uint64_t));
 }
