@@ -70,7 +70,7 @@ int64_t wp_batch_bytes(const wp_simt_launch *launch) {
 static void mark_stripes(wp_batch *batch) {
   const wp_simt_launch *launch = batch->launch;
   const int stripe_warps = launch->stripe_lanes / WP_WARP_LANES;
-  uint64_t numbers[WP_MAX_WARPS];
+  uint64_t numbers[WP_MAX_WARPS] = {0};
   uint64_t warps = 0;
   for (int i = 0; i < launch->batch_blocks; i++) {
     wp_block *block = &batch->blocks[i];
