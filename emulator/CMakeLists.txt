@@ -27,6 +27,9 @@ endfunction()
 
 # The SIMT machine's loops are plain C for the compiler to vectorise. These options change no result.
 set(lane_options -fopenmp-simd -fno-math-errno -fno-trapping-math)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  list(APPEND lane_options -Wno-pass-failed) # some hosts have no vector form of some operations
+endif()
 if(NOT WARPOOL_SANITIZE)
   list(APPEND lane_options -O3)
 endif()

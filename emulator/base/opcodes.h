@@ -165,12 +165,12 @@ typedef enum {
 typedef enum { WP_TRAP_OVERFLOW, WP_TRAP_ASSERTION, WP_TRAP_UNREACHABLE, WP_TRAP_COUNT } wp_trap;
 
 // C's float functions of these names.
-#define WP_UNARY_MATH(X)                                                                                  \
-  X(expf)                                                                                                 \
-  X(exp2f)                                                                                                \
-  X(exp10f) X(expm1f) X(logf) X(log2f) X(log10f) X(log1pf) X(cbrtf) X(roundf) X(erff) X(erfcf) X(tgammaf) \
-      X(sinf) X(cosf) X(tanf) X(asinf) X(acosf) X(atanf) X(sinhf) X(coshf) X(tanhf) X(asinhf) X(acoshf)   \
-          X(atanhf) X(logbf)
+// clang-format off
+#define WP_UNARY_MATH(X)                                                                           \
+  X(expf) X(exp2f) X(exp10f) X(expm1f) X(logf) X(log2f) X(log10f) X(log1pf) X(cbrtf) X(roundf)     \
+  X(erff) X(erfcf) X(tgammaf) X(sinf) X(cosf) X(tanf) X(asinf) X(acosf) X(atanf) X(sinhf) X(coshf) \
+  X(tanhf) X(asinhf) X(acoshf) X(atanhf) X(logbf)
+// clang-format on
 #define WP_BINARY_MATH(X) X(powf) X(fmodf) X(remainderf) X(atan2f) X(hypotf) X(nextafterf)
 
 #define WP_MATH_NAME(name) WP_MATH_##name,
