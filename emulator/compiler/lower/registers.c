@@ -47,10 +47,18 @@ static void note_read(scan *self, wp_node *value, const wp_block *block, uint32_
   cover(self, value, loop ? loop->end : at);
 }
 
+// No lanes wait at a loop's header while its body runs, so its phis need no register from their last read to
+// the latch.
+static bool closes_loop(const wp_graph_edge *edge, uint32_t at) {
+  const wp_loop *loop = edge->to->loop;
+  return loop && loop->header == edge->to && loop->end == at;
+}
+
 static void note_edge(scan *self, const wp_graph_edge *edge, uint32_t at) {
   for (size_t i = 0; i < edge->moves.count; i++) {
     const wp_phi_move *move = edge->moves.items[i];
     note_read(self, move->source, edge->from, at);
+    if (closes_loop(edge, at)) continue;
     const wp_loop *loop = loop_crossed(move->phi, edge->from);
     cover(self, move->phi, loop ? loop->start : at);
     cover(self, move->phi, at);
@@ -117,12 +125,23 @@ static void inherit_registers(scan *self, const wp_block *block, uint32_t at) {
   }
 }
 
+// A result that replaces a phi takes over its register, so that a loop can update the value in place.
+static void replace_phi(scan *self, wp_node *node, uint32_t at) {
+  for (size_t i = 0; i < wp_input_count(node) && !node->has_number; i++) {
+    const wp_node *phi = node->operands[i];
+    if (phi->kind == WP_NODE_PHI && phi->end == at && phi->type == node->type &&
+        self->holders[phi->number] == phi)
+      hold(self, node, phi->number);
+  }
+}
+
 // A result may share a register with an operand. A phi shares none with what its instruction reads.
 static void scan_instruction(scan *self, const wp_block *block, wp_node *node, uint32_t at) {
   if (node == wp_terminator(block)) inherit_registers(self, block, at);
   for (size_t i = 0; i < self->starting[at].count; i++) {
     if (self->starting[at].items[i] != node) take_register(self, self->starting[at].items[i]);
   }
+  if (wp_has_result(node)) replace_phi(self, node, at);
   free_registers(self, at);
   if (!wp_has_result(node)) return;
   take_register(self, node);

@@ -247,6 +247,18 @@ void wp_execute_add(wp_batch *batch, const wp_instruction *instruction) {
   wp_set_result(batch, instruction, wp_retain((wp_value){sum, a.vector ? a.vector : b.vector}));
 }
 
+// Words for the result: its register's own, if nothing else uses them. A loop that updates a value in place
+// keeps fewer vectors in the host's cache. They may be an operand's, so each lane must read only its own.
+static wp_vector *words_for_result(wp_batch *batch, const wp_instruction *instruction) {
+  const uint64_t warps = wp_active(batch)->warps;
+  wp_vector *own = batch->strand->registers[instruction->result].vector;
+  if (!own || own->references > 1) return wp_new_vector(&batch->values, false, warps);
+  wp_drop_windows(&batch->values, own);
+  wp_renew(&batch->values, own, warps);
+  own->references++;
+  return own;
+}
+
 void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
   wp_value a = wp_operand(batch, instruction, 0);
   wp_value b = wp_operand(batch, instruction, 1);
@@ -254,25 +266,31 @@ void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
     wp_execute_lanes(batch, instruction);
     return;
   }
-  const uint64_t warps = wp_active(batch)->warps;
-  wp_vector *result = wp_new_vector(&batch->values, false, warps);
+  wp_vector *result = words_for_result(batch, instruction);
   batch->values.loops->compute[instruction->opcode][0](result->words, wp_source_of(a), wp_source_of(b),
-                                                       warps);
+                                                       result->warps);
   wp_set_result(batch, instruction, (wp_value){0, result});
 }
 
 // `condition` chooses between the other two.
-static wp_value select_value(wp_batch *batch, wp_register_type type, wp_value condition, wp_value chosen,
-                             wp_value other) {
+static wp_value select_value(wp_batch *batch, const wp_instruction *instruction, wp_value condition,
+                             wp_value chosen, wp_value other) {
   if (!condition.vector) return wp_retain(condition.scalar ? chosen : other);
   if (chosen.vector == other.vector && chosen.scalar == other.scalar) return wp_retain(chosen);
-  return wp_choose(&batch->values, type, wp_bits_of(condition), condition.scalar ? other : chosen,
-                   condition.scalar ? chosen : other, wp_active(batch)->warps);
+  const uint32_t *bits = wp_bits_of(condition);
+  wp_value if_set = condition.scalar ? other : chosen;
+  wp_value if_clear = condition.scalar ? chosen : other;
+  if (instruction->type != WP_TYPE_WORD)
+    return wp_choose(&batch->values, instruction->type, bits, if_set, if_clear, wp_active(batch)->warps);
+  wp_vector *result = words_for_result(batch, instruction);
+  batch->values.loops->select[0](result->words, bits, wp_source_of(if_set), wp_source_of(if_clear),
+                                 result->warps);
+  return (wp_value){0, result};
 }
 
 void wp_execute_select(wp_batch *batch, const wp_instruction *instruction) {
   wp_set_result(batch, instruction,
-                select_value(batch, instruction->type, wp_operand(batch, instruction, 0),
+                select_value(batch, instruction, wp_operand(batch, instruction, 0),
                              wp_operand(batch, instruction, 1), wp_operand(batch, instruction, 2)));
 }
 
@@ -289,7 +307,7 @@ void wp_execute_logic(wp_batch *batch, const wp_instruction *instruction) {
   wp_value if_true = instruction->opcode == WP_OP_OR ? wp_uniform(1) : b;
   wp_value if_false = instruction->opcode == WP_OP_AND ? wp_uniform(0) : b;
   if_true.scalar ^= instruction->opcode == WP_OP_XOR;
-  wp_set_result(batch, instruction, select_value(batch, WP_TYPE_MASK, a, if_true, if_false));
+  wp_set_result(batch, instruction, select_value(batch, instruction, a, if_true, if_false));
 }
 
 #define MATH_FUNCTION(name) [WP_MATH_##name] = (name),
