@@ -134,6 +134,19 @@ static const example examples[] = {
      "asc_threadfence();\n"
      "if (asc_atomic_inc((unsigned *)sums, 100U) == gridDim.x - 1) sums[1] = y[5] + y[250];\n",
      8},
+    // The last block resets the counter, for the next launch.
+    {NULL,
+     "y[i] = x[i];\n"
+     "asc_threadfence();\n"
+     "asc_syncthreads();\n"
+     "if (t == 0 && asc_atomic_add(sums, 1) == gridDim.x - 1) sums[0] = 0;\n",
+     8},
+    {"race",
+     "y[i] = x[i];\n"
+     "asc_threadfence();\n"
+     "if (t == 0) asc_atomic_add(sums, 1);  // and here\n"
+     "if (i == 0) sums[0] = 0;  // here\n",
+     8, "atomically updated"},
     {"race",
      "y[i] = x[i];  // and here\n"
      "asc_syncthreads();\n"

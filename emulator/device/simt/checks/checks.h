@@ -61,7 +61,7 @@ void wp_order_after_volatile_load(wp_batch *batch);
 // Every block is in one of the batches, which `next` links.
 void wp_order_at_sync_all(wp_simt_launch *launch, wp_batch *batches);
 // Whether fences and atomics have shown the lane what a thread, numbered in the launch, did at that tick.
-bool wp_was_published(wp_batch *batch, int lane, uint64_t thread, uint32_t tick);
+bool wp_was_published(wp_batch *batch, int lane, uint64_t thread, uint32_t tick, bool is_atomic);
 
 static inline uint32_t wp_last_tick(const wp_simt_launch *launch) {
   return (uint32_t)((INT64_C(1) << wp_min(launch->thread_shift - WP_STAMP_TICK_SHIFT, 31)) - 1);

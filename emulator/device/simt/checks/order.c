@@ -85,12 +85,14 @@ static bool shows(const wp_publication *publication, uint64_t acquired_time, boo
          tick < (in_block ? publication->block_tick : publication->device_tick);
 }
 
-bool wp_was_published(wp_batch *batch, int lane, uint64_t thread, uint32_t tick) {
+bool wp_was_published(wp_batch *batch, int lane, uint64_t thread, uint32_t tick, bool is_atomic) {
   const wp_simt_launch *launch = batch->launch;
   const wp_block *block = wp_block_of(batch, lane);
   const int64_t other_block = (int64_t)thread / launch->stripe_lanes;
   uint64_t time = batch->thread_orders[lane].acquired_time;
   if (block->acquired_time > time) time = block->acquired_time;
-  return shows(&launch->thread_publications[thread], time, other_block == block->number, tick) ||
+  // An atomic after its thread's fence publishes itself too, so the last block may reset the counter.
+  return shows(&launch->thread_publications[thread], time, other_block == block->number,
+               is_atomic ? 0 : tick) ||
          shows(&launch->block_publications[other_block], time, false, tick);
 }

@@ -82,8 +82,9 @@ __attribute__((cold)) static bool clear_rivals(wp_batch *batch, const wp_access 
   const uint64_t stamps[] = {rivals.writer, rivals.last, rivals.other};
   for (int i = 0; i < WP_COUNT(stamps); i++) {
     uint32_t tick = (uint32_t)(stamps[i] >> WP_STAMP_TICK_SHIFT) & wp_last_tick(launch);
-    if (stamps[i] &&
-        !(launch->fences && wp_was_published(batch, lane, (stamps[i] >> launch->thread_shift) - 1, tick)))
+    const uint64_t thread = (stamps[i] >> launch->thread_shift) - 1;
+    const bool is_atomic = wp_kind_of(stamps[i]) == WP_ATOMIC_ACCESS;
+    if (stamps[i] && !(launch->fences && wp_was_published(batch, lane, thread, tick, is_atomic)))
       return report(batch, access, lane, stamps[i]);
   }
   return true;
