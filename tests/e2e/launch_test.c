@@ -70,6 +70,8 @@ END_TEST
 static const char *const endless[] = {
     "__global__ void k(unsigned *y) { for (unsigned i = 0; !y[0]; i++) if (!blockIdx.x) y[1 + i % 7] = i; }",
     "__global__ void k(unsigned *y) { while (asc_atomic_add(y, 0U) == 0) {} }",
+    "__global__ void k(unsigned *y) { while (!y[0]) {} assert(false); }",
+    "__global__ void k(unsigned *y) { for (unsigned i = 7; i >= 0; i--) y[0] = i; }",
     "__global__ void k(unsigned *y) { if (y[0]) y[1] = 1; }",  // of 2^31 blocks
 };
 

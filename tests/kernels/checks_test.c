@@ -25,6 +25,8 @@ static const example examples[] = {
     {"global_bounds", "y[i] = x[(int64_t)i << 30];  // here\n", 1, "thread 1 reads element 1073741824 of x",
      true},
     {"global_bounds", "y[i] = ((const int *)(size_t)x[0])[i];  // here\n", 1, "null", true},
+    {"global_bounds", "int *p = nullptr;\n if (n == 0) p = y;\n p[i] = 1;  // here\n", 1, "null", true},
+    {"global_bounds", "int *p = nullptr;\n *p = 1;  // here\n", 1, "null", true},
     {NULL, "y[i] = i > 0 && i < n - 1 ? x[i - 1] + x[i + 1] : 0;\n", 4},
     {"ub_bounds",
      "__ubuf__ int a[64], c[64];\n"
@@ -78,6 +80,9 @@ static const example examples[] = {
      "for (int j = 0; j < x[t] / 32 + 1; j++) asc_syncthreads();  // here\n",
      4, "first of them thread 0", true},
     {NULL, "y[i] = 0;\n if (b == 1) return;\n for (int j = 0; j < b; j++) asc_syncthreads();\n", 4},
+    // The same condition on both sides of a barrier tempts clang to make two barriers.
+    {NULL, "__ubuf__ int a[8];\n if (t < 8) a[t] = t;\n asc_syncthreads();\n y[i] = t < 8 ? a[7 - t] : 0;\n",
+     4},
     {"race",
      "__ubuf__ int a[32];\n"
      "a[t] = x[i];  // and here\n"

@@ -34,6 +34,11 @@ static const char *const compile_flags[] = {
     "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize", "-fno-builtin", "-fno-jump-tables",
     "-fno-threadsafe-statics", "-fno-math-errno", "-ffp-contract=off", "-mllvm", "-inline-threshold=1000000",
     "-mllvm", "-replexitval=never",
+    // An endless loop runs, and an access through null faults, where clang would drop them.
+    "-fno-finite-loops", "-fno-delete-null-pointer-checks",
+    // Before inlining, clang 14 cannot see that a call holds a barrier, and would copy it into both sides of
+    // a branch.
+    "-mllvm", "-simplifycfg-max-small-block-size=0",
     // wp_translate_diagnostics wants places in the program as it was written.
     "-fno-caret-diagnostics", "-Xclang", "-fno-diagnostics-use-presumed-location", NULL};
 
