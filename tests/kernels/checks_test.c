@@ -41,6 +41,9 @@ static const example examples[] = {
      "for (int j = 0; j < 8; j++) a[j] = x[j];\n"
      "y[i] = a[x[i] / 31];  // here\n",
      1, "thread 248", true},
+    {"private_bounds",
+     "int a[4];\n for (int j = 0; j <= 4; j++) a[j] = x[j];  // here\n y[i] = a[0] + a[3];\n", 1,
+     "writes element 4 of a", true},
     {"read_only", "y[i] = 0;\n ((int *)x)[i] = 1;  // here\n", 1, "writes element 0 of x, which is read-only",
      true},
     {"read_only", "y[i] = asc_atomic_add((int *)x, 1);  // here\n", 1, "atomically updates", true},

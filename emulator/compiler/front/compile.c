@@ -36,6 +36,8 @@ static const char *const compile_flags[] = {
     "-mllvm", "-replexitval=never",
     // An endless loop runs, and an access through null faults, where clang would drop them.
     "-fno-finite-loops", "-fno-delete-null-pointer-checks",
+    // Later clangs would take a loop that overruns a private array for an endless one.
+    "-mllvm", "-enable-constraint-elimination=false",
     // Before inlining, clang 14 cannot see that a call holds a barrier, and would copy it into both sides of
     // a branch.
     "-mllvm", "-simplifycfg-max-small-block-size=0",
