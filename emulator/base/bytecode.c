@@ -203,7 +203,7 @@ static uint32_t mode_count(const wp_bytecode *code, wp_opcode opcode) {
     case WP_OP_REDUCE: return WP_COMBINE_MAX + 1;
     case WP_OP_ATOMIC: return WP_COMBINE_COUNT;
     case WP_OP_TRAP_IF: return WP_TRAP_COUNT;
-    case WP_OP_LOAD:
+    case WP_OP_LOAD: return WP_LOAD_MODE_COUNT;
     case WP_OP_STORE:
     case WP_OP_FENCE: return 2;
     case WP_OP_FORK: return code->header->is_mixed ? ANY_MODE : 0;

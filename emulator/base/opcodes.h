@@ -89,8 +89,8 @@ typedef enum {
   X(BALLOT, "w:m")      /* of the active lanes */                                                          \
   X(SHUFFLE, "w:www")   /* a value, a lane or distance, and a width; mode: wp_shuffle */                   \
   X(REDUCE, "w:w")      /* mode: wp_combine's add, min or max */                                           \
-  X(LOAD, "T:l")        /* mode 1 is volatile */                                                           \
-  X(STORE, "-:lT")      /* likewise */                                                                     \
+  X(LOAD, "T:l")        /* mode: wp_load_mode */                                                           \
+  X(STORE, "-:lT")      /* mode 1 is volatile */                                                           \
   X(ATOMIC, "T:lTT")    /* an address, a value, and for a swap the expected one; mode: wp_combine. */      \
                         /* Its result is WP_NO_REGISTER if nothing uses it. */                             \
   X(FENCE, "-:")        /* mode 0 is for the block, and 1 for the device */                                \
@@ -161,6 +161,9 @@ typedef enum {
   WP_COMBINE_SWAP,  // if the bits are those expected
   WP_COMBINE_COUNT
 } wp_combine;
+
+// A padded load copies a piece of a struct, of which only the first byte is sure to have a value.
+typedef enum { WP_LOAD_PLAIN, WP_LOAD_VOLATILE, WP_LOAD_PADDED, WP_LOAD_MODE_COUNT } wp_load_mode;
 
 typedef enum { WP_TRAP_OVERFLOW, WP_TRAP_ASSERTION, WP_TRAP_UNREACHABLE, WP_TRAP_COUNT } wp_trap;
 

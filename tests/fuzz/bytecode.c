@@ -43,7 +43,7 @@ static int modes_of(wp_opcode opcode) {
                                               [WP_OP_ARGUMENT] = PARAMETERS,
                                               [WP_OP_SHUFFLE] = WP_SHUFFLE_COUNT,
                                               [WP_OP_REDUCE] = 3,
-                                              [WP_OP_LOAD] = 2,
+                                              [WP_OP_LOAD] = WP_LOAD_MODE_COUNT,
                                               [WP_OP_STORE] = 2,
                                               [WP_OP_ATOMIC] = WP_COMBINE_COUNT,
                                               [WP_OP_FENCE] = 2,

@@ -63,6 +63,34 @@ static const example examples[] = {
      "asc_syncthreads();\n"
      "y[i] = a[t];  // here\n",
      8, "block 1"},
+    // A struct is copied with its padding, which nothing writes.
+    {NULL,
+     "struct pair { float value; int64_t index; };\n"
+     "__ubuf__ pair a[32], c[32];\n"
+     "a[t].value = t, a[t].index = i;\n"
+     "asc_syncthreads();\n"
+     "c[t] = a[31 - t];\n"
+     "asc_syncthreads();\n"
+     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
+     8},
+    {NULL,
+     "struct pair { char value; int index; };\n"
+     "__ubuf__ pair a[32], c[32];\n"
+     "a[t].value = t, a[t].index = i;\n"
+     "asc_syncthreads();\n"
+     "c[t] = a[31 - t];\n"
+     "asc_syncthreads();\n"
+     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
+     8},
+    {"uninitialized_read",
+     "struct pair { float value; int64_t index; };\n"
+     "__ubuf__ pair a[32], c[32];\n"
+     "a[t].value = t;\n"
+     "asc_syncthreads();\n"
+     "c[t] = a[31 - t];  // here\n"
+     "asc_syncthreads();\n"
+     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
+     8, "nothing has written"},
     {"uninitialized_read", "y[i] += 1;  // here\n", 1, "an Out argument starts undefined"},
     {"uninitialized_read", "asc_atomic_add(y + i, 1);  // here\n", 1, "nothing has written"},
     {NULL, "asc_atomic_exch(y + i, 1);\n", 1},

@@ -52,7 +52,8 @@ static void transfer_in_loop(wp_translator *translator, transfer job, wp_node *l
   wp_graph_edge *edges =
       wp_end_block(graph, WP_OP_BRANCH, wp_binary(graph, WP_OP_EQUAL, offset, end), NULL, NULL);
   wp_follow(graph, &edges[1]);
-  job.from = (wp_place){wp_offset_pointer(graph, job.from.address, offset), bytes, job.from.is_volatile};
+  job.from = (wp_place){wp_offset_pointer(graph, job.from.address, offset), bytes, job.from.is_volatile,
+                        job.from.is_struct};
   job.to = (wp_place){wp_offset_pointer(graph, job.to.address, offset), bytes, job.to.is_volatile};
   wp_store_piece(graph, job.to, bytes, read_piece(translator, &job, bytes));
   wp_jump(graph, &head, (wp_list){(void *[]){wp_binary(graph, WP_OP_ADD, offset, step)}, 1, 1});
@@ -71,6 +72,7 @@ static void run(wp_translator *translator, transfer job, wp_node *length) {
 }
 
 void wp_copy_bytes(wp_translator *translator, wp_place to, wp_place from, wp_node *length, bool may_overlap) {
+  if (wp_is_constant(length)) wp_note_struct(&from, length->ones);
   run(translator, (transfer){to, from, NULL, may_overlap}, length);
 }
 

@@ -16,7 +16,8 @@ static wp_node *pointer_after(wp_graph *graph, wp_node *pointer, uint64_t bytes)
 
 wp_place wp_place_after(wp_graph *graph, wp_place place, uint64_t bytes) {
   uint64_t both = place.alignment | bytes;
-  return (wp_place){pointer_after(graph, place.address, bytes), both & -both, place.is_volatile};
+  return (wp_place){pointer_after(graph, place.address, bytes), both & -both, place.is_volatile,
+                    place.is_struct};
 }
 
 wp_value wp_lower_address(wp_translator *translator, const ir_instruction *instruction) {
@@ -68,9 +69,15 @@ static wp_instruction access_form(wp_opcode opcode, wp_place place, uint32_t byt
       .alignment = (uint8_t)(place.alignment < MOST_ALIGNMENT ? place.alignment : MOST_ALIGNMENT)};
 }
 
+// A number or a short vector is aligned to its size, so what is longer than its alignment has members.
+void wp_note_struct(wp_place *place, uint64_t bytes) {
+  place->is_struct = bytes > place->alignment && place->alignment <= MOST_PIECE_BYTES;
+}
+
 wp_node *wp_load_piece(wp_translator *translator, wp_place place, uint32_t bytes) {
   wp_graph *graph = translator->graph;
   wp_instruction form = access_form(WP_OP_LOAD, place, bytes);
+  if (place.is_struct && !place.is_volatile) form.mode = WP_LOAD_PADDED;
   wp_array *array = wp_array_at(graph, place.address);
   if (array && array->initializer) {
     uint64_t offset = place.address->ones - array->address->ones, value = 0;
@@ -101,6 +108,7 @@ void wp_store_piece(wp_graph *graph, wp_place place, uint32_t bytes, wp_node *pi
 static wp_node *load_leaf(wp_translator *translator, wp_place place, uint32_t bits) {
   wp_graph *graph = translator->graph;
   uint32_t bytes = (bits + 7) / 8;
+  wp_note_struct(&place, bytes);
   wp_node *whole = wp_constant(graph, wp_type_for(8 * bytes), 0);
   for (uint32_t done = 0, size; done < bytes; done += size) {
     wp_place rest = wp_place_after(graph, place, done);

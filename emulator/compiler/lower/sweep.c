@@ -2,7 +2,7 @@
 
 static bool has_effect(const wp_node *node) {
   wp_opcode opcode = node->form.opcode;
-  if (opcode == WP_OP_LOAD) return node->form.mode != 0;
+  if (opcode == WP_OP_LOAD) return node->form.mode == WP_LOAD_VOLATILE;
   return !wp_is_pure(opcode) && opcode != WP_OP_BALLOT && opcode != WP_OP_SHUFFLE && opcode != WP_OP_REDUCE;
 }
 

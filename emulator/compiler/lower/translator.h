@@ -117,6 +117,7 @@ typedef struct {
   wp_node *address;
   uint64_t alignment;
   bool is_volatile;
+  bool is_struct;  // and so may hold padding
 } wp_place;
 
 wp_node *wp_offset_pointer(wp_graph *graph, wp_node *pointer, wp_node *offset);
@@ -129,6 +130,7 @@ void wp_require_writable(wp_graph *graph, const wp_node *address);
 
 // The size of the best access to these many bytes or fewer.
 uint32_t wp_piece_bytes(const wp_graph *graph, wp_place place, uint64_t most);
+void wp_note_struct(wp_place *place, uint64_t bytes);
 wp_node *wp_load_piece(wp_translator *translator, wp_place place, uint32_t bytes);
 void wp_store_piece(wp_graph *graph, wp_place place, uint32_t bytes, wp_node *piece);
 

@@ -87,7 +87,9 @@ static void count_global(const wp_batch *batch, const wp_block *block, const wp_
                          const uint32_t *starts, wp_access_tally *total) {
   const wp_instruction *instruction = access->instruction;
   const uint64_t buffer = (uint64_t)(access->buffer - batch->launch->buffers);
-  uint64_t *lines = instruction->opcode == WP_OP_LOAD && !instruction->mode ? block->cached_sectors : NULL;
+  uint64_t *lines = instruction->opcode == WP_OP_LOAD && instruction->mode != WP_LOAD_VOLATILE
+                        ? block->cached_sectors
+                        : NULL;
   traffic sum = {0};
   for (uint64_t warps = access->warps & block->warps; warps;) {
     int warp = wp_take_bit(&warps);

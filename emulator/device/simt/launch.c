@@ -53,7 +53,7 @@ static bool check_shape(const wp_simt_launch *launch, wp_error *error) {
 
 // A thread that reads memory in this way may be waiting for another to change it.
 static bool is_poll(const wp_instruction *instruction) {
-  return (instruction->opcode == WP_OP_LOAD && instruction->mode) ||
+  return (instruction->opcode == WP_OP_LOAD && instruction->mode == WP_LOAD_VOLATILE) ||
          (instruction->opcode == WP_OP_ATOMIC && instruction->result != WP_NO_REGISTER);
 }
 

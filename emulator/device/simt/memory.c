@@ -41,7 +41,7 @@ void wp_execute_load(wp_batch *batch, const wp_instruction *instruction) {
   self.vector = NULL;
   self.loaded_warps = 0;
   if (!wp_visit_accesses(batch, instruction, load, &self)) return;
-  if (instruction->mode) {
+  if (instruction->mode == WP_LOAD_VOLATILE) {
     atomic_thread_fence(memory_order_acquire);
     if (batch->tally) wp_order_after_volatile_load(batch);
   }

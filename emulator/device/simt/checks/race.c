@@ -99,7 +99,9 @@ WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool 
        at++) {
     wp_cell cell = {shadow->writers[at], shadow->last ? shadow->last[at] : 0,
                     shadow->last ? shadow->others[at] : 0};
-    if (wp_needs_a_value(&self->rules, cell)) {
+    if (wp_needs_a_value(&self->rules, cell) &&
+        !(kind == WP_PLAIN_READ && self->access->instruction->mode == WP_LOAD_PADDED &&
+          at > offset >> shadow->log2_grain)) {
       wp_fault_uninitialized(self->batch, self->access, lane);
       return false;
     }
@@ -228,7 +230,7 @@ bool wp_check_sharing(wp_batch *batch, const wp_access *access) {
       warps &= -warps | UINT64_C(1) << (63 - __builtin_clzll(warps));
     if (instruction->opcode == WP_OP_ATOMIC) {
       sound = visit_block(batch, access, block, warps, starts, WP_ATOMIC_ACCESS);
-    } else if (instruction->mode) {
+    } else if (instruction->mode == WP_LOAD_VOLATILE) {
       sound = visit_block(batch, access, block, warps, starts, WP_VOLATILE_READ);
     } else {
       sound = visit_block(batch, access, block, warps, starts, WP_PLAIN_READ);
