@@ -8,7 +8,7 @@
 #include "emulator/device/simt/checks/stamps.h"
 #include "emulator/host/isa.h"
 
-enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES, WP_MAX_WINDOWS = 4 };
+enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES };
 
 // Some of a batch's lanes.
 typedef struct {
@@ -99,8 +99,8 @@ typedef struct {
 // How a vector of byte offsets lies, for elements of one size.
 typedef struct {
   int bytes;
-  uint64_t contiguous;                // warps whose elements follow one another
-  uint64_t windowed[WP_MAX_WINDOWS];  // warps that wide loads and permutes serve, by how many, less one
+  uint64_t contiguous;  // warps whose elements follow one another
+  uint64_t windowed;    // warps that a few wide loads and permutes serve
   const int32_t *windows;
 } wp_layout_of_lanes;
 

@@ -61,29 +61,32 @@ static uint32_t find_varying_bits(const int32_t *offsets, uint64_t warps) {
   return bits;
 }
 
-// A warp's windows take two words a lane: first each lane's pick, which counts on from one window to the
-// next, and then the offset at which each window of each host vector starts.
-WP_INLINE size_t picks_at(int warp, int lane) { return 2 * wp_first_of(warp) + (size_t)lane; }
-WP_INLINE size_t starts_at(int warp, int lane) { return picks_at(warp, lane) + WP_WARP_LANES; }
-_Static_assert((int)WP_MAX_WINDOWS <= WP_LANES, "a host vector's starts must fit beside its picks");
+// A host vector's windows. Each lane's pick counts on from one window to the next.
+typedef struct {
+  int32_t picks[WP_LANES];
+  int32_t count;
+  int32_t starts[WP_LANES - 1];  // as byte offsets
+} windows;
 
-// Returns how many windows one host vector of offsets needs, or 0 if that is too many.
-WP_INLINE int cover(int32_t *picks, int32_t *starts, const int32_t *offsets, int log2) {
+enum { MOST_WINDOWS = WP_LANES / 4 + 2 };  // with more, loading lane by lane is as fast
+_Static_assert((int)MOST_WINDOWS < WP_LANES, "the starts must fit");
+
+// False if one host vector of offsets needs too many windows.
+WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2) {
   wp_words all = wp_load(offsets);
   wp_words chosen = {0};
   uint32_t left = (1U << WP_LANES) - 1;
-  wp_store(starts, wp_splat((uint32_t)offsets[0]));
-  for (int count = 0; count < WP_MAX_WINDOWS;) {
-    starts[count] = offsets[wp_lowest_bit(left)];
-    wp_words distance = all - (uint32_t)starts[count];
+  int count = 0;
+  for (; left && count < MOST_WINDOWS; count++) {
+    found->starts[count] = offsets[wp_lowest_bit(left)];
+    wp_words distance = all - (uint32_t)found->starts[count];
     wp_mask inside = wp_is_zero(distance & ~((WINDOW - 1U) << log2));
-    chosen = wp_select(inside, (distance >> log2) + (uint32_t)(count++ * WINDOW), chosen);
+    chosen = wp_select(inside, (distance >> log2) + (uint32_t)(count * WINDOW), chosen);
     left &= ~wp_mask_bits(inside);
-    if (left) continue;
-    wp_store(picks, chosen);
-    return count;
   }
-  return 0;
+  found->count = count;
+  wp_store(found->picks, chosen);
+  return !left;
 }
 
 static void find_windows(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps) {
@@ -91,14 +94,11 @@ static void find_windows(wp_layout_of_lanes *layout, int32_t *space, const int32
   if (WP_SPAN == 1 || (layout->bytes != 2 && layout->bytes != 4)) return;
   for (int misses = 0; warps && misses < 2;) {
     int warp = wp_take_bit(&warps);
-    int most = 1;
-    for (int lane = 0; lane < WP_WARP_LANES && most > 0; lane += WP_LANES) {
-      int count = cover(space + picks_at(warp, lane), space + starts_at(warp, lane),
-                        offsets + wp_first_of(warp) + lane, layout->bytes / 2);
-      most = count > 0 ? (int)wp_max(most, count) : 0;
-    }
-    misses = most > 0 ? 0 : misses + 1;
-    if (most > 0) layout->windowed[most - 1] |= UINT64_C(1) << warp;
+    bool is_covered = true;
+    for (size_t lane = wp_first_of(warp); is_covered && lane < wp_first_of(warp + 1); lane += WP_LANES)
+      is_covered = cover((windows *)space + lane / WP_LANES, offsets + lane, layout->bytes / 2);
+    misses = is_covered ? 0 : misses + 1;
+    layout->windowed |= (uint64_t)is_covered << warp;
   }
 }
 
@@ -108,21 +108,21 @@ WP_INLINE wp_words pick(int bytes, const char *window, wp_ints picks) {
   return bytes == 4 ? bits : bits >> 16;
 }
 
-WP_INLINE void load_windows(int bytes, int count, uint32_t *result, const wp_addresses *from,
-                            uint64_t warps) {
-  const int32_t *windows = from->layout->windows;
+// The counts repeat from one turn of a kernel's loop to the next, so the host learns to predict them.
+WP_INLINE void load_windows(int bytes, uint32_t *result, const wp_addresses *from, uint64_t warps) {
   const char *base = from->base;
   while (warps) {
-    int warp = wp_take_bit(&warps);
-    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
-      wp_ints picks = (wp_ints)wp_load(windows + picks_at(warp, lane));
-      const int32_t *starts = windows + starts_at(warp, lane);
-      wp_words values = pick(bytes, base + starts[0], picks);
-      WP_UNROLL for (int i = 1; i < count; i++) {
+    const wp_stretch stretch = wp_take_stretch(&warps);
+    const windows *own = (const windows *)from->layout->windows + stretch.first_lane / WP_LANES;
+    for (size_t lane = stretch.first_lane; lane < stretch.end; lane += WP_LANES, own++) {
+      wp_ints picks = (wp_ints)wp_load(own->picks);
+      wp_words values = pick(bytes, base + own->starts[0], picks);
+      WP_UNROLL for (int i = 1; i < MOST_WINDOWS; i++) {
+        if (i == own->count) break;
         wp_mask is_earlier = wp_less(picks, (wp_ints)wp_splat((uint32_t)(i * WINDOW)));
-        values = wp_select(is_earlier, values, pick(bytes, base + starts[i], picks));
+        values = wp_select(is_earlier, values, pick(bytes, base + own->starts[i], picks));
       }
-      wp_store(result + wp_first_of(warp) + lane, values);
+      wp_store(result + lane, values);
     }
   }
 }
@@ -136,14 +136,8 @@ WP_INLINE void load_as(int bytes, void *result, const wp_addresses *from, uint64
     const char *elements = base + from->offsets[first];
     WP_EACH_LANE(i) wp_put_element(result, lane_bytes, first + i, wp_get_element(elements, bytes, i));
   }
-  uint64_t rest = warps & ~layout->contiguous;
-  if (bytes == 2 || bytes == 4) {
-    WP_UNROLL for (int count = 1; count <= WP_MAX_WINDOWS; count++) {
-      load_windows(bytes, count, result, from, warps & layout->windowed[count - 1]);
-      rest &= ~layout->windowed[count - 1];
-    }
-  }
-  while (rest) {
+  if (bytes == 2 || bytes == 4) load_windows(bytes, result, from, warps & layout->windowed);
+  for (uint64_t rest = warps & ~(layout->contiguous | layout->windowed); rest;) {
     size_t first = wp_first_of(wp_take_bit(&rest));
     const int32_t *offsets = from->offsets + first;
     _Pragma("GCC unroll 8") for (size_t i = 0; i < WP_WARP_LANES; i++)
