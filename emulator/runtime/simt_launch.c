@@ -12,8 +12,8 @@
 
 enum {
   CLOCK_INSTRUCTIONS = 128,  // between looks at the clock
-  LONGEST_CLAIM = 16,        // in batches; neighbours tend to read neighbouring memory
-  CLAIMS_PER_THREAD = 8,     // of what is left, so that the threads end together
+  LONGEST_CLAIM = 64,        // in batches; neighbours tend to read neighbouring memory
+  CLAIMS_PER_THREAD = 4,     // of what is left, so that the threads end together
 };
 
 typedef struct {

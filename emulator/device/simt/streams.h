@@ -10,8 +10,9 @@
 enum { WP_STREAMS = 4, WP_FETCH_INTERVAL = 4 };  // in instructions
 
 typedef struct {
-  int64_t start, stride;  // of the stretch in use, in bytes
-  int64_t began;          // on the clock
+  int64_t start, step;  // of the stretch in use, in bytes
+  int64_t stride;       // the last step that came twice; it outlasts a jump over other threads' blocks
+  int64_t began;        // on the clock
   const char *next, *end;
   int64_t bytes_per_turn;
 } wp_stream_state;
@@ -26,16 +27,21 @@ static inline void wp_stream_note(wp_streams *streams, int tensor, const char *d
                                   int64_t start, int64_t bytes) {
   enum { MOST_BYTES_PER_TURN = 8192 };
   wp_stream_state *stream = &streams->each[tensor % WP_STREAMS];
-  const int64_t stride = start - stream->start;
-  if (llabs(stride) < bytes / 2) return;
-  if (llabs(stride - stream->stride) < bytes / 2 && start + stride >= 0 && start + stride < size) {
+  const int64_t step = start - stream->start;
+  if (llabs(step) < bytes / 2) return;
+  const bool repeats = llabs(step - stream->step) < bytes / 2;
+  const bool was_steady = llabs(stream->step - stream->stride) < bytes / 2;
+  if (repeats) stream->stride = step;
+  const int64_t stride = stream->stride;
+  if (stride && (repeats || was_steady || llabs(step - stride) < bytes / 2) && start + stride >= 0 &&
+      start + stride < size) {
     stream->next = data + start + stride;
     stream->end = data + wp_min(start + stride + bytes + bytes / 8, size);
     stream->bytes_per_turn =
         wp_min(bytes / wp_max((streams->clock - stream->began) * 3 / 4, 1) + 1, MOST_BYTES_PER_TURN);
   }
   stream->start = start;
-  stream->stride = stride;
+  stream->step = step;
   stream->began = streams->clock;
 }
 
