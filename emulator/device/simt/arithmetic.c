@@ -49,13 +49,22 @@ static bool gives_long(wp_opcode opcode, bool is_long) {
   return letter == 'l' || (letter != 'w' && is_long);
 }
 
+// A result that is kept also covers the few warps that sit out this turn, as at a padded edge, since the next
+// turn may want them.
+static uint64_t warps_to_keep(const context *self, wp_value a, wp_value b) {
+  uint64_t all = (a.vector ? a.vector->warps : UINT64_MAX) & (b.vector ? b.vector->warps : UINT64_MAX);
+  if (!(all & ~self->warps)) return self->warps;
+  return __builtin_popcountll(all) <= 4 * __builtin_popcountll(self->warps) ? all | self->warps : self->warps;
+}
+
 // The loop over lanes. Operands that are longs must be wide or uniform.
 static wp_vector *compute(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
   bool keeps = false;
   wp_vector *result = recall(self, opcode, is_long, a, b, &keeps);
   if (result) return result;
-  result = wp_new_vector(self->values, gives_long(opcode, is_long), self->warps);
-  self->values->loops->compute[opcode][is_long](result->words, wp_source_of(a), wp_source_of(b), self->warps);
+  const uint64_t warps = keeps ? warps_to_keep(self, a, b) : self->warps;
+  result = wp_new_vector(self->values, gives_long(opcode, is_long), warps);
+  self->values->loops->compute[opcode][is_long](result->words, wp_source_of(a), wp_source_of(b), warps);
   return remember(self, keeps, result);
 }
 
@@ -74,6 +83,14 @@ static wp_value take_least(const context *self, wp_value *value, int64_t *width)
   *width = wp_width_of(span);
   value->scalar += (uint64_t)span.low;
   return (wp_value){-(uint32_t)span.low, value->vector};
+}
+
+// Saves measuring a result whose extremes are those of the operand's own lanes.
+static wp_vector *with_span(wp_vector *result, const wp_vector *operand, int32_t one_end, int32_t other_end) {
+  if (result->warps != operand->warps) return result;
+  result->span = (wp_span){(int32_t)wp_min(one_end, other_end), (int32_t)wp_max(one_end, other_end)};
+  result->known.span = true;
+  return result;
 }
 
 static wp_value lanes_of(wp_value value) { return (wp_value){0, value.vector}; }
@@ -104,9 +121,10 @@ static wp_value scale(const context *self, bool is_long, wp_value a, uint64_t fa
     int64_t width = 0;
     wp_value words = take_least(self, &moved, &width);
     int32_t product = 0;
-    if (!__builtin_mul_overflow(width, (int64_t)factor, &product))
-      return (wp_value){moved.scalar * factor,
-                        compute(self, WP_OP_MUL, false, words, wp_uniform((uint32_t)factor))};
+    if (!__builtin_mul_overflow(width, (int64_t)factor, &product)) {
+      wp_vector *lanes = compute(self, WP_OP_MUL, false, words, wp_uniform((uint32_t)factor));
+      return (wp_value){moved.scalar * factor, with_span(lanes, a.vector, 0, product)};
+    }
   }
   return (wp_value){a.scalar * factor,
                     compute_longs(self, WP_OP_MUL, lanes_of(a), wp_uniform(factor)).vector};
@@ -130,14 +148,20 @@ static bool is_natural(const context *self, wp_value word) {
   return wp_signed_span(self->values, word, &span) && span.low >= 0;
 }
 
+// Of natural numbers, by a positive one.
 static wp_vector *divide(const context *self, wp_opcode opcode, wp_value dividend, wp_value divisor) {
   bool keeps = false;
   wp_vector *result = recall(self, opcode, false, dividend, divisor, &keeps);
   if (result) return result;
   result = wp_new_vector(self->values, false, self->warps);
   wp_divider divider = wp_divider_for(divisor.scalar, 32);
-  self->values->loops->divide((uint32_t *)result->words, wp_source_of(dividend), &divider,
-                              opcode == WP_OP_SREM || opcode == WP_OP_UREM, self->warps);
+  const bool for_remainder = opcode == WP_OP_SREM || opcode == WP_OP_UREM;
+  self->values->loops->divide((uint32_t *)result->words, wp_source_of(dividend), &divider, for_remainder,
+                              self->warps);
+  wp_span span;
+  if (!for_remainder && wp_signed_span(self->values, dividend, &span))
+    with_span(result, dividend.vector, span.low / (int32_t)divisor.scalar,
+              span.high / (int32_t)divisor.scalar);
   return remember(self, keeps, result);
 }
 
