@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from . import clients, elementwise, peers, pooling, scaling, strategies, wire
+from . import clients, elementwise, kernels, peers, pooling, scaling, strategies, wire
 from .harness import THREADS, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -19,6 +19,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "unseen": pooling.unseen,
     "strategies": strategies.section,
     "elementwise": elementwise.section,
+    "kernels": kernels.section,
     "scaling": scaling.section,
     "wire": wire.section,
     "clients": clients.section,
