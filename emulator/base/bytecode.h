@@ -61,6 +61,14 @@ typedef struct {
   uint16_t operands[3];
 } wp_instruction;
 
+// A fork's launch bound takes two fields.
+static inline int wp_fork_bound(const wp_instruction *fork) { return fork->bytes << 8 | fork->mode; }
+
+static inline void wp_set_fork_bound(wp_instruction *fork, uint32_t threads) {
+  fork->bytes = (uint8_t)(threads >> 8);
+  fork->mode = (uint8_t)threads;
+}
+
 // Its moves happen at once, for the lanes that take it.
 typedef struct {
   uint16_t target;
@@ -148,8 +156,8 @@ static inline uint32_t wp_block_start(const wp_bytecode *code, uint32_t block) {
   return block > 0 ? code->blocks[block - 1].end : 0;
 }
 
-// A pointer is a buffer's number and an offset, which is biased so that stepping out of a buffer on either
-// side never reaches another. Buffer 0 is null, and array i is buffer i + 1; a launch numbers the rest.
+// A pointer is a buffer's number and an offset, which is biased so that another buffer is about 2^48 bytes
+// away on either side. Buffer 0 is null, and array i is buffer i + 1; a launch numbers the rest.
 enum { WP_BUFFER_SHIFT = 48 };
 
 static inline uint64_t wp_pointer_to(uint32_t buffer) {

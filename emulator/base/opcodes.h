@@ -105,7 +105,7 @@ typedef enum {
   X(RETURN, "-:")                                                                                           \
   X(BARRIER, "-:")                                                                                          \
   X(SYNC_ALL, "-:")                                                                                         \
-  X(FORK, "-:www") /* starts x * y * z threads, with a bound of 8 * (mode + 1). They see only constants, */ \
+  X(FORK, "-:www") /* starts x * y * z threads, up to wp_fork_bound.            They see only constants, */ \
                    /* and what its edge's moves copy from the scalar code to all of them. */                \
   X(JOIN, "-:")    /* waits for those threads, and goes on as scalar code */
 
@@ -127,8 +127,6 @@ static inline int wp_edge_count(wp_opcode terminator) {
   if (terminator == WP_OP_RETURN) return 0;
   return terminator == WP_OP_BRANCH ? 2 : 1;
 }
-
-enum { WP_FORK_BOUND_UNIT = 8 };
 
 // Only the last two mean anything in scalar code.
 typedef enum {
@@ -162,10 +160,21 @@ typedef enum {
   WP_COMBINE_COUNT
 } wp_combine;
 
-// A padded load copies a piece of a struct, of which only the first byte is sure to have a value.
-typedef enum { WP_LOAD_PLAIN, WP_LOAD_VOLATILE, WP_LOAD_PADDED, WP_LOAD_MODE_COUNT } wp_load_mode;
+typedef enum {
+  WP_LOAD_PLAIN,
+  WP_LOAD_VOLATILE,
+  WP_LOAD_PADDED,  // copies a piece of a struct, of which only the first byte is sure to have a value
+  WP_LOAD_SLICE,   // copies a piece of a struct that may be all padding
+  WP_LOAD_MODE_COUNT
+} wp_load_mode;
 
-typedef enum { WP_TRAP_OVERFLOW, WP_TRAP_ASSERTION, WP_TRAP_UNREACHABLE, WP_TRAP_COUNT } wp_trap;
+typedef enum {
+  WP_TRAP_OVERFLOW,
+  WP_TRAP_ASSERTION,
+  WP_TRAP_UNREACHABLE,
+  WP_TRAP_DIVISION,
+  WP_TRAP_COUNT
+} wp_trap;
 
 // C's float functions of these names.
 // clang-format off

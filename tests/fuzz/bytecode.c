@@ -59,6 +59,7 @@ static void write_instruction(writer *self, wp_opcode opcode) {
   wp_instruction *instruction = &self->instructions[self->header.instruction_count++];
   *instruction = (wp_instruction){opcode, type, below(self, modes_of(opcode)), .alignment = 1};
   instruction->bytes = type == WP_TYPE_LONG ? 8 : 4 >> below(self, 3);
+  if (opcode == WP_OP_FORK) wp_set_fork_bound(instruction, 1 + 8U * instruction->mode);
   instruction->number = below(self, instruction->bytes == 4 ? WP_NUMBER_BOOL : WP_NUMBER_FLOAT);
   instruction->result = register_for(self, signature[0], type, CONSTANTS);
   for (size_t i = 0; i < 3; i++)

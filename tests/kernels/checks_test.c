@@ -82,6 +82,18 @@ static const example examples[] = {
      "asc_syncthreads();\n"
      "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
      8},
+    {NULL,
+     "struct pair { float value; int64_t index; };\n"
+     "__ubuf__ pair a[32], c[32];\n"
+     "a[t].value = t, a[t].index = i;\n"
+     "asc_syncthreads();\n"
+     "pair best = a[0], other = a[t ^ 1];\n"
+     "for (int j = 1; j < t; j++) if (a[j].value > best.value) best = a[j];\n"
+     "other.value += 1, other.index += 1;\n"
+     "c[t] = x[i] % 2 ? best : other;\n"
+     "asc_syncthreads();\n"
+     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
+     8},
     {"uninitialized_read",
      "struct pair { float value; int64_t index; };\n"
      "__ubuf__ pair a[32], c[32];\n"
@@ -102,6 +114,8 @@ static const example examples[] = {
      "thread 99 divides"},
     {NULL, "y[i] = (unsigned)i * 0x7fffffffU + (i < 3 ? i * 1000000000 : 0);\n", 1},
     {"division_by_zero", "y[i] = n % (x[i] - 9);  // here\n", 1, "thread 9"},
+    {"division_by_zero", "int zero = 0;\n y[i] = i / zero;  // here\n", 1, "thread 0"},
+    {"assertion", "y[i] = [](int a) { if (a != 7) return 1; }(x[i]);  // here\n", 1, "missing return"},
     {NULL, "y[i] = x[i] ? n / x[i] : 0;\n", 1},
     {"assertion", "assert(x[i] != 130);  // here\n y[i] = 0;\n", 2, "block 1, thread 2", true},
     {"barrier_divergence", "y[i] = 0;\n if (t >= 40) return;\n asc_syncthreads();  // here\n", 4,
@@ -270,6 +284,7 @@ static const char mixed_prologue[] =
     "#include \"kernel_operator.h\"\nusing namespace AscendC;\n"
     "__simt_vf__ LAUNCH_BOUND(64) inline void put(int *to, int n) { if (threadIdx.x < n) to[threadIdx.x] = "
     "blockIdx.x + 1; }\n"
+    "__simt_vf__ LAUNCH_BOUND(10) inline void few(const int *) {}\n"
     "__simt_vf__ inline void get(int *to, const int *from) { to[threadIdx.x] = from[threadIdx.x]; }\n"
     "__global__ __aicore__ void k(int *y, int *z) { int b = GetBlockIdx();\n";
 
@@ -283,6 +298,7 @@ static const example mixed_examples[] = {
      .phrase = "two blocks"},
     {"barrier_divergence", "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n if (b != 2) SyncAll();\n",
      .phrase = "1 of the 4 blocks"},
+    {"launch_bound", "asc_vf_call<few>(dim3(9 + b), y);\n", .phrase = "block 2's scalar code starts 11"},
     {"launch_bound", "asc_vf_call<put>(dim3(62 + b), y + 64 * b, 64);\n",
      .phrase = "block 3's scalar code starts 65"},
     {"ub_bounds",

@@ -44,9 +44,12 @@ static const char *const compile_flags[] = {
     // wp_translate_diagnostics wants places in the program as it was written.
     "-fno-caret-diagnostics", "-Xclang", "-fno-diagnostics-use-presumed-location", NULL};
 
-// Like accesses on the two sides of a branch stay apart, and so keep their lines.
 static const char *const checked_flags[] = {
-    "-ftrapv", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-simplifycfg-hoist-common=false", NULL};
+    // Without these traps, clang would delete the faulty code wherever it can see the fault.
+    "-ftrapv", "-Xclang", "-fsanitize=integer-divide-by-zero,return", "-Xclang",
+    "-fsanitize-trap=integer-divide-by-zero,return",
+    // Like accesses on the two sides of a branch stay apart, and so keep their lines.
+    "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-simplifycfg-hoist-common=false", NULL};
 
 typedef struct {
   const wp_compile_options *options;

@@ -216,3 +216,6 @@ const ir_type *wp_ir_pointer_type(void);
 // What the source calls it, as far as the IR's name tells.
 const char *wp_ir_global_name(wp_arena *arena, const ir_global *global);
 const char *wp_ir_local_name(wp_arena *arena, const ir_local *local);
+
+// Whether it is a part of a struct variable other than the first, and so perhaps padding.
+bool wp_ir_is_later_slice(const ir_local *local);

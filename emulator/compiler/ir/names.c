@@ -51,3 +51,12 @@ const char *wp_ir_local_name(wp_arena *arena, const ir_local *local) {
                     ir_starts_with(local->name, "agg.tmp") || ir_starts_with(local->name, "ref.tmp");
   return is_made_up ? "temporary" : copy(arena, name);
 }
+
+// clang cuts a local struct `s` into slices named s.sroa.0, s.sroa.4 and so on.
+bool wp_ir_is_later_slice(const ir_local *local) {
+  static const char mark[] = ".sroa.";
+  const char *found = local ? memmem(local->name.start, local->name.size, mark, strlen(mark)) : NULL;
+  if (!found) return false;
+  const char *number = found + strlen(mark);
+  return number < local->name.start + local->name.size && *number != '0';
+}

@@ -32,6 +32,7 @@ wp_array *wp_local_array(wp_translator *translator, const ir_local *local, const
   wp_array *array = wp_find_array(translator, local, space, wp_ir_local_name(translator->graph->arena, local),
                                   type->bytes, alignment ? alignment : type->alignment);
   array->leaf_bytes = type->leaf_bytes;
+  array->is_later_slice = wp_ir_is_later_slice(local);
   return array;
 }
 

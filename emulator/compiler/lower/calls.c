@@ -80,9 +80,8 @@ static void start_threads(wp_translator *translator, const ir_function *function
   translator->is_in_fork = false;
   if (graph->block) wp_follow(graph, wp_end_block(graph, WP_OP_JOIN, NULL, NULL, NULL));
 
-  uint32_t units = (uint32_t)wp_ceil_div(stated_bound(translator), WP_FORK_BOUND_UNIT);
-  wp_terminator(edge->from)->form.mode = (uint8_t)(units - 1);
-  note_thread_count(graph, fork, units * WP_FORK_BOUND_UNIT);
+  wp_set_fork_bound(&wp_terminator(edge->from)->form, stated_bound(translator));
+  note_thread_count(graph, fork, stated_bound(translator));
 }
 
 static void check_depth(wp_translator *translator, const ir_global *callee) {

@@ -6,12 +6,23 @@ void wp_trap_if(wp_graph *graph, wp_node *condition, wp_trap trap) {
     wp_append(graph, (wp_instruction){.opcode = WP_OP_TRAP_IF, .mode = trap}, condition, NULL, NULL);
 }
 
+// The operand is clang's number for the check that failed.
+static wp_trap sanitizer_trap(const ir_instruction *call) {
+  enum { DIVISION_CHECK = 3, MISSING_RETURN_CHECK = 11 };
+  const ir_value *check = call->operands.count > 0 ? call->operands.items[0] : NULL;
+  if (!check || check->kind != IR_NUMBER) return WP_TRAP_OVERFLOW;
+  if (check->halves[0] == DIVISION_CHECK) return WP_TRAP_DIVISION;
+  return check->halves[0] == MISSING_RETURN_CHECK ? WP_TRAP_UNREACHABLE : WP_TRAP_OVERFLOW;
+}
+
 bool wp_find_trap(const ir_instruction *instruction, wp_trap *trap) {
   bool is_direct = instruction->opcode == IR_CALL && instruction->callee->kind == IR_GLOBAL;
   ir_text name = is_direct ? instruction->callee->global->name : instruction->word;
-  *trap = ir_is(name, "llvm.ubsantrap") ? WP_TRAP_OVERFLOW
-          : ir_is(name, "llvm.trap")    ? WP_TRAP_ASSERTION
-                                        : WP_TRAP_UNREACHABLE;
+  if (ir_is(name, "llvm.ubsantrap")) {
+    *trap = sanitizer_trap(instruction);
+    return true;
+  }
+  *trap = ir_is(name, "llvm.trap") ? WP_TRAP_ASSERTION : WP_TRAP_UNREACHABLE;
   return *trap != WP_TRAP_UNREACHABLE || instruction->opcode == IR_UNREACHABLE;
 }
 

@@ -53,7 +53,7 @@ static void transfer_in_loop(wp_translator *translator, transfer job, wp_node *l
       wp_end_block(graph, WP_OP_BRANCH, wp_binary(graph, WP_OP_EQUAL, offset, end), NULL, NULL);
   wp_follow(graph, &edges[1]);
   job.from = (wp_place){wp_offset_pointer(graph, job.from.address, offset), bytes, job.from.is_volatile,
-                        job.from.is_struct};
+                        job.from.padding};
   job.to = (wp_place){wp_offset_pointer(graph, job.to.address, offset), bytes, job.to.is_volatile};
   wp_store_piece(graph, job.to, bytes, read_piece(translator, &job, bytes));
   wp_jump(graph, &head, (wp_list){(void *[]){wp_binary(graph, WP_OP_ADD, offset, step)}, 1, 1});
@@ -72,6 +72,8 @@ static void run(wp_translator *translator, transfer job, wp_node *length) {
 }
 
 void wp_copy_bytes(wp_translator *translator, wp_place to, wp_place from, wp_node *length, bool may_overlap) {
+  const wp_array *target = wp_array_under(translator->graph, to.address);
+  if (target && target->is_later_slice) from.padding = WP_LOAD_SLICE;
   if (wp_is_constant(length)) wp_note_struct(&from, length->ones);
   run(translator, (transfer){to, from, NULL, may_overlap}, length);
 }

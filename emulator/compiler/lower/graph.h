@@ -63,6 +63,7 @@ typedef struct {
   const char *name;
   wp_node *address;
   uint64_t leaf_bytes;  // as in ir_type
+  bool is_later_slice;  // as wp_ir_is_later_slice says
   const ir_line *line;  // of its first use
   const ir_value *initializer;
   uint8_t *contents;  // once they are worked out from that

@@ -17,7 +17,7 @@ static wp_node *pointer_after(wp_graph *graph, wp_node *pointer, uint64_t bytes)
 wp_place wp_place_after(wp_graph *graph, wp_place place, uint64_t bytes) {
   uint64_t both = place.alignment | bytes;
   return (wp_place){pointer_after(graph, place.address, bytes), both & -both, place.is_volatile,
-                    place.is_struct};
+                    place.padding};
 }
 
 wp_value wp_lower_address(wp_translator *translator, const ir_instruction *instruction) {
@@ -71,13 +71,14 @@ static wp_instruction access_form(wp_opcode opcode, wp_place place, uint32_t byt
 
 // A number or a short vector is aligned to its size, so what is longer than its alignment has members.
 void wp_note_struct(wp_place *place, uint64_t bytes) {
-  place->is_struct = bytes > place->alignment && place->alignment <= MOST_PIECE_BYTES;
+  if (place->padding == WP_LOAD_PLAIN && bytes > place->alignment && place->alignment <= MOST_PIECE_BYTES)
+    place->padding = WP_LOAD_PADDED;
 }
 
 wp_node *wp_load_piece(wp_translator *translator, wp_place place, uint32_t bytes) {
   wp_graph *graph = translator->graph;
   wp_instruction form = access_form(WP_OP_LOAD, place, bytes);
-  if (place.is_struct && !place.is_volatile) form.mode = WP_LOAD_PADDED;
+  if (!place.is_volatile) form.mode = place.padding;
   wp_array *array = wp_array_at(graph, place.address);
   if (array && array->initializer) {
     uint64_t offset = place.address->ones - array->address->ones, value = 0;
@@ -141,6 +142,8 @@ static wp_place place_of(wp_translator *translator, const ir_instruction *access
 wp_value wp_lower_load(wp_translator *translator, const ir_instruction *instruction) {
   wp_value value = wp_new_value(translator, instruction->type);
   wp_place place = place_of(translator, instruction, 0, value.type);
+  if (value.type->kind == IR_INTEGER && wp_ir_is_later_slice(instruction->result))
+    place.padding = WP_LOAD_SLICE;
   for (size_t i = 0; i < value.type->leaf_count; i++) {
     ir_member leaf = wp_ir_leaf(value.type, i);
     value.leaves[i] =

@@ -117,7 +117,7 @@ typedef struct {
   wp_node *address;
   uint64_t alignment;
   bool is_volatile;
-  bool is_struct;  // and so may hold padding
+  wp_load_mode padding;  // what a load from it that is not volatile may meet
 } wp_place;
 
 wp_node *wp_offset_pointer(wp_graph *graph, wp_node *pointer, wp_node *offset);

@@ -125,7 +125,7 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
         (uint32_t)wp_lane_of(wp_operand(batch, instruction, axis), WP_TYPE_WORD, wp_first_lane_of(block));
     threads = wp_mul_sat(threads, dims[axis]);
   }
-  int64_t bound = wp_min((instruction->mode + 1) * WP_FORK_BOUND_UNIT, batch->launch->stripe_lanes);
+  int64_t bound = wp_min(wp_fork_bound(instruction), batch->launch->stripe_lanes);
   if (threads < 1 || threads > bound) {
     wp_fault(batch, instruction, wp_first_lane_of(block), "launch_bound",
              "starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0], dims[1],

@@ -88,6 +88,7 @@ void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane)
       [WP_TRAP_ASSERTION] = {"assertion", "fails an assertion"},
       [WP_TRAP_UNREACHABLE] = {"assertion",
                                "reaches code whose behaviour is undefined, such as a missing return"},
+      [WP_TRAP_DIVISION] = {"division_by_zero", "divides an integer by zero"},
   };
   wp_fault(batch, instruction, lane, traps[instruction->mode].check, "%s", traps[instruction->mode].deed);
 }

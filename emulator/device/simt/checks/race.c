@@ -90,6 +90,11 @@ __attribute__((cold)) static bool clear_rivals(wp_batch *batch, const wp_access 
   return true;
 }
 
+static bool may_be_padding(const wp_instruction *access, bool is_first_cell) {
+  if (access->opcode != WP_OP_LOAD) return false;
+  return access->mode == WP_LOAD_SLICE || (access->mode == WP_LOAD_PADDED && !is_first_cell);
+}
+
 // `repeats` if the lane writes the value that the memory has.
 WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool repeats) {
   const wp_shadow *shadow = &self->shadow;
@@ -100,8 +105,7 @@ WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool 
     wp_cell cell = {shadow->writers[at], shadow->last ? shadow->last[at] : 0,
                     shadow->last ? shadow->others[at] : 0};
     if (wp_needs_a_value(&self->rules, cell) &&
-        !(kind == WP_PLAIN_READ && self->access->instruction->mode == WP_LOAD_PADDED &&
-          at > offset >> shadow->log2_grain)) {
+        !may_be_padding(self->access->instruction, at == offset >> shadow->log2_grain)) {
       wp_fault_uninitialized(self->batch, self->access, lane);
       return false;
     }
