@@ -2,10 +2,10 @@
 #pragma once
 
 #include "emulator/base/job.h"
+#include "emulator/base/task.h"
 #include "emulator/base/writer.h"
 #include "emulator/device/simt/request.h"
 #include "emulator/host/isa.h"
-#include "emulator/runtime/task.h"
 
 // Immutable once made. It must outlive the tasks started from it.
 typedef struct wp_plan wp_plan;
@@ -50,6 +50,9 @@ wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request);
 
 // False for a plan that is known to fault, which only a checked run or a profile may show.
 bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error);
+
+// What OpenMP would give a team: one for each usable CPU, unless OMP_NUM_THREADS or OMP_THREAD_LIMIT is set.
+int wp_team_threads(void);
 
 // The memory that each thread of a task takes, and what a profile or a search adds to that.
 int64_t wp_thread_bytes(void);

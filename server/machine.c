@@ -8,7 +8,7 @@
 #include <uv.h>
 
 #include "emulator/base/numbers.h"
-#include "emulator/runtime/task.h"
+#include "emulator/emulator.h"
 
 // The file's first or second word. 0 if it is missing or says that there is no limit, as "max" and -1 do.
 static int64_t read_number(const char *folder, const char *name, int word) {

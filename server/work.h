@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "emulator/runtime/task.h"
+#include "emulator/base/task.h"
 
 enum { WP_FEW_STEPS = 8 };
 

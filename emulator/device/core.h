@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/base/job.h"
-#include "emulator/device/chip.h"
+#include "emulator/chips/chip.h"
 #include "emulator/host/isa.h"
 
 // Tensor slots in global memory.

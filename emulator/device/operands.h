@@ -1,7 +1,7 @@
 // The rules for the operands of binary, compare and select instructions. docs/operands.md states them.
 #pragma once
 
-#include "emulator/device/chip.h"
+#include "emulator/chips/chip.h"
 
 typedef enum { WP_BINARY, WP_COMPARE, WP_SELECT } wp_instruction_kind;
 

@@ -2,7 +2,7 @@
 // its own, and those between them are one class.
 #pragma once
 
-#include "emulator/runtime/kernel.h"
+#include "emulator/device/kernel.h"
 
 // A box in the grid.
 typedef struct {

@@ -1,9 +1,9 @@
 // Plans as operators and strategies see them.
 #pragma once
 
+#include "emulator/device/kernel.h"
 #include "emulator/emulator.h"
 #include "emulator/ops/space.h"
-#include "emulator/runtime/kernel.h"
 
 enum {
   WP_MAX_STRATEGIES = 6,

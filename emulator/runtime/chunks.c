@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "emulator/base/numbers.h"
+#include "emulator/runtime/team.h"
 
 typedef struct {
   wp_chunks *chunks;

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "emulator/runtime/task.h"
+#include "emulator/base/task.h"
 
 // Digests depend on this size.
 enum { WP_CHUNK_BYTES = 1 << 16 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "emulator/base/names.h"
+#include "emulator/base/task.h"
 #include "emulator/base/tensor.h"
-#include "emulator/runtime/task.h"
 
 typedef struct {
   int pattern;  // a row of wp_fill_patterns

@@ -7,6 +7,7 @@
 
 #include "emulator/device/checks/checks.h"
 #include "emulator/runtime/checked.h"
+#include "emulator/runtime/team.h"
 
 enum {
   CLOCK_WORK = 1 << 16,  // between looks at the clock

@@ -9,6 +9,7 @@
 #include "emulator/device/simt/checks/checks.h"
 #include "emulator/emulator.h"
 #include "emulator/model/simt_profile.h"
+#include "emulator/runtime/team.h"
 
 enum {
   CLOCK_INSTRUCTIONS = 128,  // between looks at the clock

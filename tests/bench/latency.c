@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "emulator/base/histogram.h"
-#include "emulator/runtime/task.h"
+#include "emulator/base/task.h"
 #include "tests/e2e/scenario.h"
 
 enum { SAMPLES = 1000, PAUSE_US = 500, CANCELS = 20 };

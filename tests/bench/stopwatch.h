@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "emulator/base/histogram.h"
-#include "emulator/runtime/task.h"
+#include "emulator/base/task.h"
 
 enum { PIPELINE_DEPTH = 64, LEAST_STEPS = 3 };
 

@@ -7,7 +7,7 @@
 #include "clients/cli/view/figures.h"
 #include "clients/cli/workload/interruption.h"
 #include "emulator/base/numbers.h"
-#include "emulator/runtime/task.h"
+#include "emulator/base/task.h"
 
 enum {
   MAX_RESUBMISSIONS = 3,  // of one call, since it may be what ends the daemons

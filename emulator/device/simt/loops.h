@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emulator/base/opcodes.h"
-#include "emulator/device/chip.h"
+#include "emulator/chips/chip.h"
 #include "emulator/device/divider.h"
 #include "emulator/device/simt/checks/stamps.h"
 #include "emulator/host/isa.h"

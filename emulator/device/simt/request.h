@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/base/bytecode.h"
-#include "emulator/device/chip.h"
+#include "emulator/chips/chip.h"
 #include "emulator/host/isa.h"
 
 enum { WP_MAX_LAUNCH_TENSORS = 120 };

@@ -1,4 +1,4 @@
-#include "emulator/runtime/kernel.h"
+#include "emulator/device/kernel.h"
 
 #include <assert.h>
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "emulator/device/core.h"
-#include "emulator/emulator.h"
 
 enum { WP_STEP_TAPS = 1 << 20, WP_MAX_BUFFERS = 32, WP_ITEM_AXES = WP_MAX_RANK, WP_CONSTANT_BYTES = 768 };
 
@@ -20,6 +19,7 @@ typedef struct {
 } wp_item_axis;
 
 typedef struct wp_kernel wp_kernel;
+typedef struct wp_plan wp_plan;
 
 // What is fixed for a whole launch.
 typedef struct {

@@ -1,8 +1,9 @@
-#include "emulator/runtime/task.h"
+#include "emulator/runtime/team.h"
 
 #include <omp.h>
 
 #include "emulator/base/numbers.h"
+#include "emulator/emulator.h"
 
 int wp_team_threads(void) { return (int)wp_min(omp_get_max_threads(), omp_get_thread_limit()); }
 

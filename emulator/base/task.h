@@ -28,9 +28,3 @@ static inline int64_t wp_now_ns(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
-
-// What OpenMP would give a team: one for each usable CPU, unless OMP_NUM_THREADS or OMP_THREAD_LIMIT is set.
-int wp_team_threads(void);
-
-// Calls `work` once on each of the slice's threads, numbered from 0, and waits for all of them.
-void wp_on_each_thread(wp_slice slice, void (*work)(void *context, int thread), void *context);

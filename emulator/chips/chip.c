@@ -1,4 +1,4 @@
-#include "emulator/device/chip.h"
+#include "emulator/chips/chip.h"
 
 // Each constant is published by the vendor, fitted to published times, or assumed.
 static const wp_chip chips[] = {{
