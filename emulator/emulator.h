@@ -1,11 +1,16 @@
-// What the daemon sees of the emulator: a job becomes a plan, and a plan becomes a task.
+// What the daemon sees of the emulator: a job becomes a plan, and a plan becomes a task. The parts in
+// api/ belong to this header, and like it need nothing but base/.
 #pragma once
 
+#include "emulator/api/chain.h"
+#include "emulator/api/device.h"
+#include "emulator/api/isa.h"
+#include "emulator/api/operands.h"
+#include "emulator/api/simt.h"
+#include "emulator/api/tensors.h"
 #include "emulator/base/job.h"
 #include "emulator/base/task.h"
 #include "emulator/base/writer.h"
-#include "emulator/device/simt/request.h"
-#include "emulator/host/isa.h"
 
 // Immutable once made. It must outlive the tasks started from it.
 typedef struct wp_plan wp_plan;

@@ -1,7 +1,7 @@
 // What the command line decides.
 #pragma once
 
-#include "emulator/host/isa.h"
+#include "emulator/emulator.h"
 #include "protocol/address.h"
 #include "server/log.h"
 

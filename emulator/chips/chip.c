@@ -3,6 +3,9 @@
 // Each constant is published by the vendor, fitted to published times, or assumed.
 static const wp_chip chips[] = {{
     .name = "ascend950",
+    .architecture = "3510",
+    .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
+    .banks = {.blocks = 16, .words = 32},       // published
     .cores = 64,                                // published, for the 958x
     .ub_bytes = 253952,                         // published
     .simt_registers = 32768,                    // published
@@ -34,13 +37,33 @@ static const wp_chip chips[] = {{
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 
-bool wp_device_for(const wp_job *job, wp_device *device, wp_error *error) {
+const char *wp_chip_lacks(const wp_chip *chip, unsigned units) {
+  static const struct {
+    wp_unit unit;
+    const char *name;
+  } known[] = {{WP_UNIT_VECTOR_REGISTERS, "vector registers"}, {WP_UNIT_SIMT, "SIMT unit"}};
+  for (int i = 0; i < WP_COUNT(known); i++) {
+    if (units & ~chip->units & known[i].unit) return known[i].name;
+  }
+  return NULL;
+}
+
+const wp_chip *wp_chip_for(const wp_job *job, wp_error *error) {
   int row = wp_word_choose(wp_chips, "chip", job->chip, error);
-  if (row < 0) return false;
-  const wp_chip *chip = &chips[row];
+  return row < 0 ? NULL : &chips[row];
+}
+
+bool wp_device_on(const wp_chip *chip, const wp_job *job, wp_device *device, wp_error *error) {
   *device =
       (wp_device){chip, wp_number_or(job->cores, chip->cores), wp_number_or(job->ub_bytes, chip->ub_bytes)};
   return wp_check_range("cores", device->cores, 1, WP_MAX_CORES, WP_INVALID_ARGUMENT, error) &&
          wp_check_range("ub_bytes", device->ub_bytes, WP_MIN_UB_BYTES, WP_MAX_UB_BYTES, WP_INVALID_ARGUMENT,
                         error);
 }
+
+bool wp_device_for(const wp_job *job, wp_device *device, wp_error *error) {
+  const wp_chip *chip = wp_chip_for(job, error);
+  return chip && wp_device_on(chip, job, device, error);
+}
+
+const char *wp_device_name(const wp_device *device) { return device->chip->name; }

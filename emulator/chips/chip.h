@@ -1,7 +1,7 @@
 // The chips that can be emulated.
 #pragma once
 
-#include "emulator/base/job.h"
+#include "emulator/api/device.h"
 
 enum {
   WP_BLOCK_BYTES = 32,  // the UB is addressed in blocks
@@ -23,9 +23,23 @@ typedef struct {
   double fixed_us, block_us;
 } wp_launch_cost;
 
-// Latencies are in cycles, as is the time for which one of each thing occupies its pipe.
+// What a vector core may have, beside its scalar unit and its DMA.
+typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1 } wp_unit;
+
+enum { WP_MAX_BANKS = 64 };
+
+// How many of each take the UB's addresses in turn: powers of two, up to WP_MAX_BANKS.
 typedef struct {
+  int blocks;  // banks of a block each, as a gather meets them
+  int words;   // sub-banks of 8 bytes each, as a warp meets them
+} wp_ub_banks;
+
+// Latencies are in cycles, as is the time for which one of each thing occupies its pipe.
+struct wp_chip {
   const char *name;
+  const char *architecture;  // chips that share one run the same planners and kernels
+  unsigned units;            // wp_unit bits
+  wp_ub_banks banks;
   int64_t cores;
   int64_t ub_bytes;        // usable by a kernel
   int64_t simt_registers;  // for all of a block's threads
@@ -38,15 +52,15 @@ typedef struct {
   double function_cycles, dual_issue_cycles, store_cycles, gather_cycles, conflict_cycles, divide_cycles,
       reduction_cycles;
   double warp_schedulers, warp_instruction_latency, fetch_latency, sector_cycles;
-} wp_chip;
+};
 
 extern const wp_names wp_chips;
 
-// A chip as one job configures it.
-typedef struct {
-  const wp_chip *chip;
-  int64_t cores;
-  int64_t ub_bytes;
-} wp_device;
+// The name of one of these units that the chip lacks, or NULL if it has them all.
+const char *wp_chip_lacks(const wp_chip *chip, unsigned units);
 
-bool wp_device_for(const wp_job *job, wp_device *device, wp_error *error);
+// The chip that the job names, or NULL.
+const wp_chip *wp_chip_for(const wp_job *job, wp_error *error);
+
+// As wp_device_for, whichever chip the job names.
+bool wp_device_on(const wp_chip *chip, const wp_job *job, wp_device *device, wp_error *error);

@@ -1,9 +1,9 @@
 // A virtual vector core. Kernels name memory by buffer and by tensor slot; only vector functions touch it.
 #pragma once
 
+#include "emulator/api/isa.h"
 #include "emulator/base/job.h"
 #include "emulator/chips/chip.h"
-#include "emulator/host/isa.h"
 
 // Tensor slots in global memory.
 enum {

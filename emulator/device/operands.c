@@ -1,4 +1,5 @@
-#include "emulator/device/operands.h"
+#include "emulator/api/operands.h"
+#include "emulator/chips/chip.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "emulator/host/isa.h"
+#include "emulator/api/isa.h"
 
 #include "emulator/base/names.h"
 

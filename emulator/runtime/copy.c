@@ -1,4 +1,4 @@
-#include "emulator/runtime/copy.h"
+#include "emulator/api/tensors.h"
 
 #include <stdlib.h>
 #include <string.h>

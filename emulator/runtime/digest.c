@@ -1,6 +1,6 @@
 // Each chunk is hashed with its offset as the seed. The hashes are added up, which any order of chunks does
 // alike, and the sum is hashed with the tensor's type.
-#include "emulator/runtime/digest.h"
+#include "emulator/api/tensors.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // Every value is a function of the seed and its own position, so chunks can be filled in any order.
-#include "emulator/runtime/fill.h"
+#include "emulator/api/tensors.h"
 
 #include <float.h>
 #include <math.h>

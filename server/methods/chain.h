@@ -1,7 +1,7 @@
 // The jobs of a `run` or a `plan`, and the tensors that link them. A lone job is a chain of one.
 #pragma once
 
-#include "emulator/chain/layout.h"
+#include "emulator/emulator.h"
 #include "server/methods/planned_job.h"
 
 enum { WP_FIELD_BYTES = 40 };

@@ -1,5 +1,5 @@
 // `check_operands`: a user's vector instruction against the operand rules.
-#include "emulator/device/operands.h"
+#include "emulator/emulator.h"
 #include "protocol/tensor_codec.h"
 #include "server/methods.h"
 
@@ -43,8 +43,7 @@ static bool decode_operand(const msgpack_object *map, const char *field, int dty
                            wp_vector_operand *operand, wp_error *error) {
   const msgpack_object *values[WP_COUNT(operand_keys)];
   if (!wp_map_split(map, field, &(wp_key_set){WP_NAMES(operand_keys), values}, 1, error)) return false;
-  *operand = (wp_vector_operand){
-      .given = true, .block_stride = 1, .repeat_stride = WP_REGISTER_BYTES / WP_BLOCK_BYTES};
+  *operand = (wp_vector_operand){.given = true, .block_stride = 1, .repeat_stride = WP_REPEAT_BLOCKS};
   int position = WP_VECCALC;
   if (!wp_value_integer(values[OFFSET], "offset", &operand->offset, error) ||
       !wp_value_integer(values[BYTES], "bytes", &operand->bytes, error) ||

@@ -1,6 +1,4 @@
-#include "emulator/chain/layout.h"
-#include "emulator/device/simt/request.h"
-#include "emulator/runtime/fill.h"
+#include "emulator/emulator.h"
 #include "server/methods/segments.h"
 
 static void write_names(wp_writer *out, const char *key, wp_names names) {

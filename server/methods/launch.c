@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/runtime/copy.h"
+#include "emulator/emulator.h"
 #include "server/methods/arguments.h"
 #include "server/methods/number_argument.h"
 #include "server/methods/results.h"
@@ -58,7 +58,7 @@ static bool reply(wp_work *work, wp_error *error) {
   out->text(out, "form", header->is_mixed ? "mixed" : "pure");
   wp_write_integers(out, "grid", request->grid, 3);
   if (!header->is_mixed) wp_write_integers(out, "block", request->block, 3);
-  out->text(out, "chip", request->device.chip->name);
+  out->text(out, "chip", wp_device_name(&request->device));
   out->integer(out, "cores", request->device.cores);
   out->end(out);
   wp_work_report(work, start_kernel, 0, out);

@@ -1,7 +1,7 @@
 // Tensors between the wire and the daemon's buffers.
 #pragma once
 
-#include "emulator/runtime/fill.h"
+#include "emulator/emulator.h"
 #include "protocol/tensor_codec.h"
 #include "server/connection.h"
 

@@ -1,6 +1,6 @@
 #include "server/methods/results.h"
 
-#include "emulator/runtime/digest.h"
+#include "emulator/emulator.h"
 #include "server/methods/planned_job.h"
 #include "server/methods/segments.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/runtime/copy.h"
+#include "emulator/emulator.h"
 #include "server/methods/operands.h"
 #include "server/methods/segments.h"
 

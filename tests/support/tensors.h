@@ -1,7 +1,7 @@
 // Tensors for in-process tests, and a driver for the tasks that work on them.
 #pragma once
 
-#include "emulator/runtime/fill.h"
+#include "emulator/api/tensors.h"
 
 // One thread and no deadline.
 extern const wp_slice one_long_slice;

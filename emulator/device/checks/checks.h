@@ -1,8 +1,8 @@
 // The checkers, one file each. Each is false after it has recorded a fault.
 #pragma once
 
+#include "emulator/api/operands.h"
 #include "emulator/device/dma.h"
-#include "emulator/device/operands.h"
 #include "emulator/device/tracer.h"
 
 // bounds.c. `verb` is "read" or "write".

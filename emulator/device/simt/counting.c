@@ -2,7 +2,6 @@
 
 enum {
   LOG2_SUB_BANK = 3,  // the UB serves one word of this size from each of its sub-banks in a cycle
-  SUB_BANKS = 32,
 };
 
 static int64_t *counters_of(const wp_batch *batch, const wp_block *block) {
@@ -117,15 +116,15 @@ static void count_global(const wp_batch *batch, const wp_block *block, const wp_
 
 // The extra turns that the fullest sub-bank takes. `seen` marks the words met so far with `mark`.
 static int bank_conflicts(const int32_t *offsets, int64_t offset, uint64_t lanes, uint32_t *seen,
-                          uint32_t mark) {
-  uint8_t queues[SUB_BANKS] = {0};
+                          uint32_t mark, int sub_banks) {
+  uint8_t queues[WP_MAX_BANKS] = {0};
   while (lanes) {
     const uint64_t word = (uint64_t)(offset + offsets[wp_take_bit(&lanes)]) >> LOG2_SUB_BANK;
-    queues[word % SUB_BANKS] += seen[word] != mark;
+    queues[word & (uint64_t)(sub_banks - 1)] += seen[word] != mark;
     seen[word] = mark;
   }
   uint8_t longest = 1;
-  for (int i = 0; i < SUB_BANKS; i++) longest = queues[i] > longest ? queues[i] : longest;
+  for (int i = 0; i < WP_MAX_BANKS; i++) longest = queues[i] > longest ? queues[i] : longest;
   return longest - 1;
 }
 
@@ -136,9 +135,10 @@ static void count_ub(wp_batch *batch, const wp_access *access, const uint32_t *s
     int warp = wp_take_bit(&warps);
     int conflicts = 0;
     if (!(access->host.layout->contiguous >> warp & 1)) {
-      conflicts = bank_conflicts(access->vector->words + warp * WP_WARP_LANES, access->start + access->offset,
-                                 lane_of_each_run(access->lanes->bits[warp], starts[warp]),
-                                 batch->seen_ub_words, ++batch->last_ub_mark);
+      conflicts =
+          bank_conflicts(access->vector->words + warp * WP_WARP_LANES, access->start + access->offset,
+                         lane_of_each_run(access->lanes->bits[warp], starts[warp]), batch->seen_ub_words,
+                         ++batch->last_ub_mark, batch->launch->request.device.chip->banks.words);
     }
     of[WP_WARP_UB_ACCESSES]++;
     of[WP_WARP_BANK_CONFLICTS] += conflicts;

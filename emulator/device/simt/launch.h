@@ -3,9 +3,10 @@
 
 #include <stdatomic.h>
 
+#include "emulator/api/simt.h"
 #include "emulator/base/bytecode.h"
+#include "emulator/chips/chip.h"
 #include "emulator/device/simt/loops.h"
-#include "emulator/device/simt/request.h"
 
 enum { WP_MAX_UB_ALLOCATIONS = 64, WP_MAX_STRANDS = 5 };
 

@@ -2,11 +2,11 @@
 // whose bits are set in `warps`.
 #pragma once
 
+#include "emulator/api/isa.h"
 #include "emulator/base/opcodes.h"
 #include "emulator/chips/chip.h"
 #include "emulator/device/divider.h"
 #include "emulator/device/simt/checks/stamps.h"
-#include "emulator/host/isa.h"
 
 enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES };
 

@@ -1,8 +1,8 @@
 // Numbers, names, errors and tensor types.
 #include <string.h>
 
+#include "emulator/api/isa.h"
 #include "emulator/base/job.h"
-#include "emulator/host/isa.h"
 #include "tests/support/suite.h"
 
 START_TEST(rounding_and_saturation_hold_at_the_top_of_the_range) {

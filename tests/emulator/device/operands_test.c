@@ -1,5 +1,5 @@
 // Each operand rule at its limit, and random instructions against a model that visits every byte.
-#include "emulator/device/operands.h"
+#include "emulator/api/operands.h"
 
 #include <string.h>
 

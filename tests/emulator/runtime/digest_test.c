@@ -1,4 +1,4 @@
-#include "emulator/runtime/digest.h"
+#include "emulator/api/tensors.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "emulator/chain/layout.h"
+#include "emulator/api/chain.h"
 
 #include "emulator/ops/plan.h"
 

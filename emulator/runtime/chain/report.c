@@ -1,5 +1,5 @@
 // A layout as a reply's memory map.
-#include "emulator/chain/layout.h"
+#include "emulator/api/chain.h"
 
 static void write_extent(wp_extent extent, wp_writer *out) {
   out->integer(out, "address", (int64_t)extent.address);

@@ -1,5 +1,5 @@
 // From a logical address to a region and an offset.
-#include "emulator/chain/layout.h"
+#include "emulator/api/chain.h"
 
 static bool holds(wp_extent whole, uint64_t address) {
   return address >= whole.address && address - whole.address < (uint64_t)whole.bytes;

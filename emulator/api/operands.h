@@ -1,7 +1,10 @@
 // The rules for the operands of binary, compare and select instructions. docs/operands.md states them.
 #pragma once
 
-#include "emulator/chips/chip.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WP_REPEAT_BLOCKS = 8 };  // that one repeat covers
 
 typedef enum { WP_BINARY, WP_COMPARE, WP_SELECT } wp_instruction_kind;
 

@@ -1,9 +1,9 @@
 // A launch of a SIMT kernel, as its caller states it.
 #pragma once
 
+#include "emulator/api/device.h"
+#include "emulator/api/isa.h"
 #include "emulator/base/bytecode.h"
-#include "emulator/chips/chip.h"
-#include "emulator/host/isa.h"
 
 enum { WP_MAX_LAUNCH_TENSORS = 120 };
 #define WP_MAX_LAUNCH_THREADS (INT64_C(1) << 36)

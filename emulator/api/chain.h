@@ -1,7 +1,9 @@
 // Where the tensors of a chain of jobs lie in the device's logical address space. It knows no operator.
 #pragma once
 
-#include "emulator/emulator.h"
+#include "emulator/base/job.h"
+
+typedef struct wp_plan wp_plan;
 
 enum {
   WP_MAX_CHAIN_JOBS = 64,
