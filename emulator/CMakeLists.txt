@@ -8,7 +8,7 @@ add_subdirectory(compiler)
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS chips/*.c device/*.c host/*.c model/*.c ops/*.c runtime/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS chips/*.c device/*.c fused/*.c host/*.c model/*.c ops/*.c runtime/*.c)
 file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS *.vec.c)
 list(FILTER sources EXCLUDE REGEX "\\.vec\\.c$")
 

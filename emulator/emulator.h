@@ -47,8 +47,12 @@ typedef struct {
   // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
   const void *inputs[WP_MAX_INPUTS];
   void *outputs[WP_MAX_OUTPUTS];
-  bool checked;  // trace every step; the task then reports `profile`
+  bool checked;   // trace every step; the task then reports `profile`
+  bool no_fused;  // execute the kernel in a fast run too, although a fused routine could stand in for it
 } wp_run_request;
+
+// The host's effort for a run, in the taps of a fused routine; saturates. The request needs no tensors.
+int64_t wp_run_work(const wp_plan *plan, const wp_run_request *request);
 
 // A finished run has written every output byte. NULL if memory ran out.
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request);

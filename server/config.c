@@ -30,7 +30,19 @@ static const wp_setting settings[] = {
 
 const wp_names wp_settings = {settings, sizeof settings[0], WP_COUNT(settings)};
 
-enum { LISTEN, SERVE_FD, TOKEN_FILE, TLS_CERT, TLS_KEY, ISA, LOG_LEVEL, VERSION, HELP, FIRST_SETTING };
+enum {
+  LISTEN,
+  SERVE_FD,
+  TOKEN_FILE,
+  TLS_CERT,
+  TLS_KEY,
+  ISA,
+  NO_FUSED,
+  LOG_LEVEL,
+  VERSION,
+  HELP,
+  FIRST_SETTING
+};
 
 static const wp_option other_options[FIRST_SETTING] = {
     [LISTEN] = {"listen", "ADDRESS", "serve on unix:PATH, tcp:HOST:PORT or tls:HOST:PORT; may be repeated"},
@@ -39,6 +51,7 @@ static const wp_option other_options[FIRST_SETTING] = {
     [TLS_CERT] = {"tls-cert", "FILE", "certificate chain, in PEM, for every TCP listener"},
     [TLS_KEY] = {"tls-key", "FILE", "its private key"},
     [ISA] = {"isa", "NAME", "avx512, avx2 or portable (default: the fastest that this host has)"},
+    [NO_FUSED] = {"no-fused", NULL, "execute kernels on the virtual device in fast runs too; much slower"},
     [LOG_LEVEL] = {"log-level", "LEVEL", "error, warn, info (default) or debug"},
     [VERSION] = {"version", NULL, "print the version"},
     [HELP] = {"help", NULL, "print this help"},
@@ -92,6 +105,7 @@ static bool apply_option(int option, const char *text, wp_config *config, int *l
     case TLS_CERT: config->tls_cert = text; return true;
     case TLS_KEY: config->tls_key = text; return true;
     case ISA: return wp_isa_choose(text, &config->isa, error);
+    case NO_FUSED: config->no_fused = true; return true;
     case LOG_LEVEL:
       *log_level = wp_name_choose(wp_log_levels, "--log-level", text, error);
       return *log_level >= 0;

@@ -12,6 +12,7 @@ typedef struct {
   int listen_count;
   int serve_fd;  // a connected socket whose closing ends the daemon, or -1
   wp_isa isa;
+  bool no_fused;
   const char *token_file, *tls_cert, *tls_key;  // or NULL
   int64_t threads;
   int64_t memory_bytes, max_taps, max_connections, max_in_flight;

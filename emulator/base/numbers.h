@@ -7,6 +7,10 @@
 
 #define WP_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+typedef struct {
+  int64_t first, count;
+} wp_range;
+
 static inline int64_t wp_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t wp_max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t wp_clamp(int64_t x, int64_t low, int64_t high) { return wp_min(wp_max(x, low), high); }

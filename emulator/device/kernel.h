@@ -9,10 +9,6 @@
 
 enum { WP_STEP_TAPS = 1 << 20, WP_MAX_BUFFERS = 32, WP_ITEM_AXES = WP_MAX_RANK, WP_CONSTANT_BYTES = 768 };
 
-typedef struct {
-  int64_t first, count;
-} wp_range;
-
 // All items of an axis do the same, but for the first `head` and the last `tail`.
 typedef struct {
   int64_t extent, head, tail;

@@ -26,6 +26,11 @@ void wp_note_set(wp_note *note, const char *format, ...) __attribute__((format(p
 // States the reason and yields the verdict, for `return wp_verdict(...)`.
 #define wp_verdict(verdict, ...) (wp_note_set(__VA_ARGS__), (verdict))
 
+// Sets a fused job up to leave in the outputs the very bits that the kernel would for a run of its items, and
+// nothing else.
+typedef struct wp_fused_job wp_fused_job;
+typedef void wp_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job);
+
 typedef struct {
   const char *name;
   const char *summary;
@@ -41,6 +46,7 @@ typedef struct {
   // Lists the overrides that `tune` should try, beside block_dim. Optional.
   void (*describe_space)(const wp_plan *plan, wp_space *space);
   const wp_kernel *kernel;
+  wp_stand_in *stand_in;  // optional; a fast run takes it for the kernel
 } wp_strategy;
 
 typedef struct {

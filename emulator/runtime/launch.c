@@ -1,27 +1,28 @@
-// Runs a plan's blocks on the host's threads.
+// Executes a plan's blocks on the host's threads.
 //
-// The work is cut into units: one batch of a block, or one wave of items that are dealt in turn. Either way
+// The work is cut into units: one batch of a block, or one item where those are dealt in turn. Either way
 // consecutive units touch consecutive memory, and threads claim them a few at a time.
-#include <stdatomic.h>
+#include "emulator/runtime/launch.h"
+
 #include <stdlib.h>
 
 #include "emulator/device/checks/checks.h"
 #include "emulator/runtime/checked.h"
+#include "emulator/runtime/claims.h"
 #include "emulator/runtime/team.h"
 
+// In the taps of a kernel's `item_work`.
 enum {
-  CLOCK_WORK = 1 << 16,  // between looks at the clock
-  WAVE_WORK = 1 << 20,
-  CLAIM_WORK = 1 << 20,
-  TRACING_COST = 8,       // about how many times longer a checked step takes
-  CLAIMS_PER_THREAD = 4,  // of what is left, so that the threads end together
+  CLOCK_WORK = 1 << 13,  // between looks at the clock
+  CLAIM_WORK = 1 << 17,
 };
 
 typedef struct {
   _Alignas(64) wp_core *core;
   wp_range units;  // claimed and not yet begun
   wp_range batch;  // the unit under way
-  wp_step step;    // the next one; none if `wave` is 0
+  wp_step step;    // the next one, if `stepping`
+  bool stepping;
   bool idle;
 } worker;
 
@@ -32,63 +33,35 @@ typedef struct {
   const wp_program *program;
   wp_checked_run *checked;  // NULL in a fast run
   char *workspace;
-  int64_t item_work;
-  int64_t wave;
-  bool by_block;  // units are batches, not waves
-  int64_t unit_items;
   int64_t units_per_block;
-  int64_t units;
-  int64_t longest_claim;
   int64_t until_ns;
   int threads;
-  _Alignas(64) atomic_int_fast64_t claimed;
+  wp_claims claims;
   worker workers[];
 } launch;
 
 static void cut_into_units(launch *self) {
   const wp_program *program = self->program;
-  int64_t work = wp_mul_sat(wp_max(program->item_work, 1), self->checked ? TRACING_COST : 1);
-  self->item_work = wp_min(work, CLOCK_WORK);
-  int64_t per_thread = wp_ceil_div(program->items, wp_max(self->threads, 1));
-  int64_t even_share = wp_max(per_thread / CLAIMS_PER_THREAD / 2, 1);
-  self->wave = program->takes_waves && !self->checked
-                   ? wp_clamp(WAVE_WORK / work, 1, self->threads > 1 ? even_share : program->items)
-                   : 1;
-  self->by_block = self->kernel->share;
-  if (program->block_wave && !self->checked && self->kernel != program->after_barrier) {
-    self->wave = wp_min(program->block_wave, per_thread);
-    self->by_block = false;
-  }
-  if (self->by_block) {
+  int64_t units = program->items;
+  int64_t unit_work = wp_max(program->item_work, 1);
+  if (self->kernel->share) {
     int64_t most = 0;
     for (int64_t block = 0; block < program->blocks; block++) {
       most = wp_max(most, self->kernel->share(program, block).count);
     }
-    self->unit_items = program->batch;
     self->units_per_block = wp_ceil_div(most, program->batch);
-    self->units = self->units_per_block * program->blocks;
-  } else {
-    self->unit_items = self->wave;
-    self->units = wp_ceil_div(program->items, self->unit_items);
+    units = self->units_per_block * program->blocks;
+    unit_work = wp_mul_sat(unit_work, program->batch);
   }
-  self->longest_claim = wp_max(CLAIM_WORK / work / self->unit_items, 1);
-}
-
-static bool claim_units(launch *self, worker *me) {
-  int64_t left = self->units - atomic_load_explicit(&self->claimed, memory_order_relaxed);
-  if (left <= 0) return false;
-  int64_t count = wp_clamp(left / CLAIMS_PER_THREAD / self->threads, 1, self->longest_claim);
-  int64_t first = atomic_fetch_add_explicit(&self->claimed, count, memory_order_relaxed);
-  me->units = (wp_range){first, wp_clamp(self->units - first, 0, count)};
-  return me->units.count > 0;
+  self->claims = (wp_claims){units, wp_max(CLAIM_WORK / unit_work, 1)};
 }
 
 // Every block has as many units as the longest share, so a short one can end in any number of empty ones.
 static void skip_to(launch *self, worker *me, int64_t unit) {
   int64_t skipped = wp_min(unit - me->units.first, me->units.count);
   me->units = (wp_range){me->units.first + skipped, me->units.count - skipped};
-  int_fast64_t claimed = atomic_load(&self->claimed);
-  while (claimed < unit && !atomic_compare_exchange_weak(&self->claimed, &claimed, unit)) continue;
+  int_fast64_t claimed = atomic_load(&self->claims.claimed);
+  while (claimed < unit && !atomic_compare_exchange_weak(&self->claims.claimed, &claimed, unit)) continue;
 }
 
 // Leaves no next step if the unit lies beyond its block's share.
@@ -96,22 +69,21 @@ static void begin_unit(launch *self, worker *me) {
   const wp_program *program = self->program;
   int64_t unit = me->units.first++;
   me->units.count--;
-  if (self->by_block) {
+  if (self->kernel->share) {
     int64_t block = unit / self->units_per_block;
-    int64_t ordinal = unit % self->units_per_block * self->unit_items;
+    int64_t ordinal = unit % self->units_per_block * program->batch;
     wp_range share = self->kernel->share(program, block);
     if (ordinal >= share.count) {
       skip_to(self, me, (block + 1) * self->units_per_block);
       return;
     }
-    me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, self->unit_items)};
-    me->step = (wp_step){block, me->batch.first, ordinal, .wave = wp_min(me->batch.count, self->wave)};
+    me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, program->batch)};
+    me->step = (wp_step){block, me->batch.first, ordinal, .wave = 1};
   } else {
-    int64_t item = unit * self->unit_items;
-    me->batch = (wp_range){item, wp_min(program->items - item, self->unit_items)};
-    me->step = wp_step_for(self->kernel, program, item);
-    me->step.wave = me->batch.count;
+    me->batch = (wp_range){unit, 1};
+    me->step = wp_step_for(self->kernel, program, unit);
   }
+  me->stepping = true;
   if (self->checked) wp_forget_ub(me->core->tracer);
 }
 
@@ -120,18 +92,18 @@ static void take_step(const launch *self, worker *me) {
   int64_t parts = wp_take_step(self->kernel, me->core, self->program, step);
   if (++step->part < parts) return;
   step->part = 0;
-  step->item += step->wave;
-  step->ordinal += step->wave;
-  step->wave = wp_min(step->wave, me->batch.first + me->batch.count - step->item);
-  if (step->wave > 0) return;
+  step->ordinal++;
+  me->stepping = ++step->item < me->batch.first + me->batch.count;
+  if (me->stepping) return;
   if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
   if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->tracer);
 }
 
 static void work_until_due(launch *self, worker *me) {
   for (int64_t work = 0;;) {
-    while (me->step.wave == 0) {
-      me->idle = me->units.count == 0 && !claim_units(self, me);
+    while (!me->stepping) {
+      if (me->units.count == 0) me->units = wp_claim(&self->claims, self->threads);
+      me->idle = me->units.count == 0;
       if (me->idle) return;
       begin_unit(self, me);
     }
@@ -139,7 +111,7 @@ static void work_until_due(launch *self, worker *me) {
       if (wp_now_ns() >= self->until_ns) return;
       work = 0;
     }
-    work += self->item_work * me->step.wave;
+    work += wp_clamp(self->program->item_work, 1, CLOCK_WORK);
     take_step(self, me);
     if (self->checked && wp_tracer_faulted(me->core->tracer)) return;
   }
@@ -166,17 +138,8 @@ static bool check_data(const launch *self, wp_error *error) {
   for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
     if (each->core->failure.element < first.element) first = each->core->failure;
   }
-  if (!first.cause) return true;
-  wp_shape at = self->plan->summary.outputs[0].shape;
-  for (int64_t axis = at.rank - 1, rest = first.element; axis >= 0; axis--) {
-    int64_t extent = at.dims[axis];
-    at.dims[axis] = rest % extent;
-    rest /= extent;
-  }
-  wp_error_set(error, WP_INVALID_ARGUMENT, "%s, first at %s of the output", first.cause,
-               wp_format_shape(&at).text);
-  wp_error_add_number(error, "element", first.element);
-  return false;
+  if (first.cause) wp_blame_element(self->plan, first.element, first.cause, error);
+  return !first.cause;
 }
 
 static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
@@ -193,7 +156,6 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   }
   if (self->program->after_barrier && self->kernel != self->program->after_barrier) {
     self->kernel = self->program->after_barrier;
-    atomic_store(&self->claimed, 0);
     cut_into_units(self);
     return WP_TASK_RUNNING;
   }
@@ -235,7 +197,7 @@ static bool equip(launch *self, const wp_plan *plan, const wp_run_request *reque
   return true;
 }
 
-wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
+wp_task *wp_launch_start(const wp_plan *plan, const wp_run_request *request) {
   launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
   if (!self) return NULL;
   *self = (launch){
@@ -247,5 +209,3 @@ wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   if (plan->program.items > 0) cut_into_units(self);
   return &self->task;
 }
-
-int64_t wp_thread_bytes(void) { return sizeof(wp_core); }

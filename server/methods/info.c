@@ -14,6 +14,7 @@ static void write_host(wp_writer *out, const wp_config *config) {
     if (wp_isa_available(isa)) out->text(out, NULL, wp_isa_names[isa]);
   }
   out->end(out);
+  out->boolean(out, "fused", !config->no_fused);
   out->integer(out, "threads", config->threads);
 }
 

@@ -6,13 +6,17 @@
 
 static const char *const run_keys[] = {WP_EXECUTION_KEYS};
 
-enum { CHECKING_SLOWDOWN = 20 };  // at worst
-
 typedef struct {
   wp_execution execution;
   wp_chain chain;
-  wp_isa isa;
+  const wp_config *config;
 } run_work;
+
+// Without its threads and tensors.
+static wp_run_request request_of(const run_work *run) {
+  return (wp_run_request){run->config->isa, .checked = run->execution.checked,
+                          .no_fused = run->config->no_fused};
+}
 
 static wp_task *start_fill(wp_work *work, int tensor) {
   return wp_operand_start_fill(&((run_work *)work)->chain.tensors[tensor].operand);
@@ -21,7 +25,8 @@ static wp_task *start_fill(wp_work *work, int tensor) {
 static wp_task *start_kernel(wp_work *work, int job) {
   const run_work *run = (run_work *)work;
   const wp_job_operands *operands = &run->chain.jobs[job].operands;
-  wp_run_request request = {.isa = run->isa, .checked = run->execution.checked, .threads = work->threads};
+  wp_run_request request = request_of(run);
+  request.threads = work->threads;
   for (int i = 0; i < operands->count; i++) {
     void *data = run->chain.tensors[operands->tensors[i]].data;
     if (i < operands->input_count) request.inputs[i] = data;
@@ -106,10 +111,10 @@ static void estimate_jobs(run_work *run, int threads) {
   wp_work *work = &run->execution.work;
   work->strategy = run->chain.layout ? "chain" : wp_plan_summarize(run->chain.jobs->plan)->strategy;
   work->state_bytes = run->chain.state_bytes;
+  const wp_run_request request = request_of(run);
   for (int job = 0; job < run->chain.job_count; job++) {
     const wp_plan *plan = run->chain.jobs[job].plan;
-    work->cost = wp_add_sat(work->cost, wp_mul_sat(wp_plan_summarize(plan)->work,
-                                                   run->execution.checked ? CHECKING_SLOWDOWN : 1));
+    work->cost = wp_add_sat(work->cost, wp_run_work(plan, &request));
     if (!run->execution.checked) continue;
     work->reply_bytes += wp_profile_report_bytes(plan, (wp_profile_options){.per_core = true});
     work->scratch_bytes += wp_checked_bytes(plan, threads) + (job > 0 ? threads * wp_thread_bytes() : 0);
@@ -157,7 +162,7 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
   if (!run) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   *run = (run_work){
       .execution.work = {.reply = reply_to_run, .explain = explain_failure, .destroy = destroy_run},
-      .isa = config->isa};
+      .config = config};
   const msgpack_object *values[WP_COUNT(run_keys)];
   if (!wp_chain_decode(&run->chain, connection, request, (wp_key_set){WP_NAMES(run_keys), values}, error) ||
       !wp_execution_decode(&run->execution, values, error) || !admit_jobs(run, config, error) ||

@@ -106,6 +106,22 @@ START_TEST(digests_ignore_strategy_threads_and_isa) {
 }
 END_TEST
 
+START_TEST(no_fused_is_reported_and_changes_no_digest) {
+  test_daemon second = daemon_start("--no-fused");
+  test_client other;
+  client_connect(&other, &second);
+  ck_assert_str_eq(wp_format_value(value_at(client_call(&client, "info", "{}"), "fused")).text, "true");
+  ck_assert_str_eq(wp_format_value(value_at(client_call(&other, "info", "{}"), "fused")).text, "false");
+  for (int output = 0; output < 2; output++) {
+    wp_value_text fused = digest_of(&client, "auto", output);
+    wp_value_text executed = digest_of(&other, "auto", output);
+    ck_assert_str_eq(executed.text, fused.text);
+  }
+  client_close(&other);
+  daemon_stop(&second);
+}
+END_TEST
+
 START_TEST(plan_locates_elements) {
   const msgpack_object *plan =
       client_call(&client, "plan",
@@ -159,6 +175,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, inline_tensors_are_pooled, 0, 3);
   tcase_add_test(tests, resident_tensors_belong_to_their_connection);
   tcase_add_loop_test(tests, digests_ignore_strategy_threads_and_isa, 0, 3);
+  tcase_add_test(tests, no_fused_is_reported_and_changes_no_digest);
   tcase_add_test(tests, plan_locates_elements);
   tcase_add_loop_test(tests, a_refusal_leaves_nothing_behind, 0, WP_COUNT(refusals));
 }

@@ -1,16 +1,8 @@
 // Element-wise operators with broadcasting. They share one tiler and one kernel, and differ only in a recipe.
 #pragma once
 
+#include "emulator/base/elementwise_op.h"
 #include "emulator/ops/plan.h"
-
-typedef enum {
-  WP_DIV,
-  WP_ADD,
-  WP_MAXIMUM,
-  WP_SELECT_OP,
-  WP_DIV_BY_FLOAT32,  // `div` of 16-bit floats by a scalar that is not rounded to their type
-  WP_ELEMENTWISE_OPS
-} wp_elementwise_op;
 
 // A recipe's buffers. Select's inputs are the condition, then the two choices.
 enum {
@@ -81,6 +73,7 @@ bool wp_elementwise_validate(wp_plan *plan, const wp_job *job, const wp_tensor_t
                              wp_error *error);
 const wp_strategy *const *wp_elementwise_strategies(wp_revision revision);
 extern const wp_kernel wp_broadcast_kernel;
+wp_stand_in wp_broadcast_stand_in;
 
 // A tile is `split_factor` indices of the split axis, and all of the axes inside it.
 typedef struct {

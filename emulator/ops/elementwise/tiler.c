@@ -143,6 +143,7 @@ static const wp_strategy broadcast = {
     .overrides = {"tile_elements", "double_buffer"},
     .describe_space = describe_space,
     .kernel = &wp_broadcast_kernel,
+    .stand_in = wp_broadcast_stand_in,
 };
 
 const wp_strategy *const *wp_elementwise_strategies(wp_revision revision) {

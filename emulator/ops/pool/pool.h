@@ -1,9 +1,9 @@
 // Max pooling with argmax: the validated problem, and what its strategies share.
 #pragma once
 
+#include "emulator/base/window.h"
 #include "emulator/ops/plan.h"
 
-enum { WP_D, WP_H, WP_W, WP_AXES };
 enum { WP_VALUES = WP_OUTPUT, WP_INDICES = WP_OUTPUT + 1 };  // tensor slots
 
 // How a revision's kernels differ from the first.
@@ -12,12 +12,6 @@ typedef struct {
   bool rounds_strides_up;  // when gather's planner weighs the input that strides skip
   bool loads_by_slice;     // the big kernel fills each slice to a block, and keeps float16 in 16-bit lanes
 } wp_pool_traits;
-
-// In the order in which the vendor's tiling data has them.
-typedef struct {
-  int64_t input[WP_AXES], output[WP_AXES];
-  int64_t kernel[WP_AXES], stride[WP_AXES], padding[WP_AXES], dilation[WP_AXES];
-} wp_window_geometry;
 
 typedef struct {
   wp_dtype dtype;
@@ -49,20 +43,11 @@ bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason);  // NCDHW
 // The layout that kernels which stage windows in the UB need: NCDHW, and no dilation.
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason);
 
-static inline int64_t wp_volume(const int64_t extents[WP_AXES]) {
-  return wp_mul_sat(wp_mul_sat(extents[WP_D], extents[WP_H]), extents[WP_W]);
-}
-
 // The axes on which no windows overlap.
 static inline int wp_disjoint_axes(const wp_window_geometry *geometry) {
   int count = 0;
   for (int axis = 0; axis < WP_AXES; axis++) count += geometry->stride[axis] >= geometry->kernel[axis];
   return count;
-}
-
-// The most taps that a window can have inside the input, along one axis.
-static inline int64_t wp_most_taps(int64_t input, int64_t kernel, int64_t dilation) {
-  return wp_min(kernel, wp_ceil_div(input, dilation));
 }
 
 int64_t wp_pool_window_taps(const wp_pool *pool);
@@ -102,12 +87,6 @@ static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_A
     parts *= count;
   }
   return parts;
-}
-
-// Unsigned, because the start of a window with no tap inside the input can lie anywhere.
-static inline uint64_t wp_plane_index(const int64_t input[WP_AXES], const int64_t at[WP_AXES]) {
-  return ((uint64_t)at[WP_D] * (uint64_t)input[WP_H] + (uint64_t)at[WP_H]) * (uint64_t)input[WP_W] +
-         (uint64_t)at[WP_W];
 }
 
 // The bits of -inf, repeated to fill 32.

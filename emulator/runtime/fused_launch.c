@@ -1,0 +1,119 @@
+// Runs a fused job's pieces on the host's threads.
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/fused/job.h"
+#include "emulator/host/recycler.h"
+#include "emulator/runtime/claims.h"
+#include "emulator/runtime/launch.h"
+#include "emulator/runtime/team.h"
+
+enum {
+  CLOCK_WORK = 1 << 17,  // between looks at the clock
+  CLAIM_WORK = 1 << 21,
+  CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
+};
+
+typedef struct {
+  _Alignas(64) wp_fused_thread *thread;
+  wp_range pieces;  // claimed and not yet finished
+  int64_t part;     // of the first of them
+} worker;
+
+typedef struct {
+  wp_task task;
+  const wp_plan *plan;
+  wp_fused_job job;
+  int64_t until_ns;
+  int threads;
+  wp_claims claims;
+  worker workers[];
+} launch;
+
+static wp_recycler threads = {sizeof(wp_fused_thread), PTHREAD_MUTEX_INITIALIZER};
+
+static void take_step(const wp_fused_job *job, worker *me) {
+  wp_fused_step step = {
+      .block = me->pieces.first / job->shares, .share = me->pieces.first % job->shares, .part = me->part};
+  wp_box block;
+  wp_grid_tile(&job->blocks, step.block, &block);
+  int64_t parts = 1;
+  for (int i = 0; i < job->wanted.count; i++) {
+    if (wp_box_intersect(job->blocks.shape.rank, &block, &job->wanted.boxes[i], &step.outputs))
+      parts = job->routine(job, me->thread, &step);
+  }
+  if (++me->part < parts) return;
+  me->part = 0;
+  me->pieces = (wp_range){me->pieces.first + 1, me->pieces.count - 1};
+}
+
+static void serve(void *context, int thread) {
+  launch *self = context;
+  worker *me = &self->workers[thread];
+  for (int64_t work = 0;; work += self->job.piece_work) {
+    if (me->pieces.count == 0) me->pieces = wp_claim(&self->claims, self->threads);
+    if (me->pieces.count == 0) break;
+    if (work >= CLOCK_WORK) {
+      if (wp_now_ns() >= self->until_ns) break;
+      work = 0;
+    }
+    take_step(&self->job, me);
+  }
+  __sync_synchronize();  // publishes streaming stores
+}
+
+static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
+  launch *self = (launch *)task;
+  self->until_ns = slice.until_ns;
+  wp_on_each_thread(slice, serve, self);
+  int64_t zero_divisor = INT64_MAX;
+  for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
+    if (each->pieces.count > 0) return WP_TASK_RUNNING;
+    zero_divisor = wp_min(zero_divisor, each->thread->zero_divisor);
+  }
+  if (zero_divisor == INT64_MAX) return WP_TASK_DONE;
+  wp_blame_element(self->plan, zero_divisor, "integer division by zero", error);
+  return WP_TASK_FAILED;
+}
+
+static void destroy(wp_task *task) {
+  launch *self = (launch *)task;
+  // In reverse, so that the next launch gives each thread the scratch that is still in its cache.
+  for (int i = self->threads - 1; i >= 0; i--) wp_recycler_return(&threads, self->workers[i].thread);
+  free(self->job.shared);
+  free(self);
+}
+
+static bool equip(launch *self) {
+  if (self->job.shared_bytes) {
+    self->job.shared = calloc(1, (size_t)self->job.shared_bytes);
+    if (!self->job.shared) return false;
+  }
+  while (self->threads < self->job.threads) {
+    wp_fused_thread *thread = wp_recycler_take(&threads);
+    if (!thread) return false;
+    thread->zero_divisor = INT64_MAX;
+    thread->warm = false;
+    self->workers[self->threads++] = (worker){thread};
+  }
+  return true;
+}
+
+wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request) {
+  launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
+  if (!self) return NULL;
+  *self =
+      (launch){{advance, NULL, destroy},
+               plan,
+               {request->isa, request->threads, .streams = wp_run_bytes(plan) > CACHED_BYTES, .shares = 1}};
+  wp_fused_job *job = &self->job;
+  memcpy(job->inputs, request->inputs, sizeof job->inputs);
+  memcpy(job->outputs, request->outputs, sizeof job->outputs);
+  plan->strategy->stand_in(plan, items, job);
+  self->claims.units = wp_grid_tiles(&job->blocks) * job->shares;
+  self->claims.longest = wp_max(CLAIM_WORK / job->piece_work, 1);
+  job->piece_work = wp_min(job->piece_work, CLOCK_WORK);
+  if (equip(self)) return &self->task;
+  destroy(&self->task);
+  return NULL;
+}

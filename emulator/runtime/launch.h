@@ -1,0 +1,16 @@
+// The two ways to run a plan.
+#pragma once
+
+#include "emulator/ops/plan.h"
+
+// Executes the kernel on the device. NULL if memory ran out.
+wp_task *wp_launch_start(const wp_plan *plan, const wp_run_request *request);
+
+// Has the strategy's stand-in compute the outputs of a run of items. NULL if memory ran out.
+wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request);
+
+// Of the inputs and the outputs together.
+int64_t wp_run_bytes(const wp_plan *plan);
+
+// Says which element of the output the data left without a value.
+void wp_blame_element(const wp_plan *plan, int64_t element, const char *cause, wp_error *error);
