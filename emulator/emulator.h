@@ -40,6 +40,19 @@ int64_t wp_plan_owner(const wp_plan *plan, int64_t element);
 // Adds `chips`, `operators`, `revisions` and `strategies` to the map that is open.
 void wp_catalog_write(wp_writer *out);
 
+typedef struct wp_operator wp_operator;
+
+typedef struct {
+  const wp_operator *op;
+  const wp_chip *chip;
+} wp_description;
+
+// From the job's `op` and `chip`.
+bool wp_description_for(const wp_job *job, wp_description *description, wp_error *error);
+
+// Adds the fields of a `describe` reply to the map that is open.
+void wp_description_write(const wp_description *description, wp_writer *out);
+
 typedef struct {
   wp_isa isa;
 

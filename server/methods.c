@@ -3,6 +3,8 @@
 static const wp_method methods[] = {
     {"auth", wp_method_auth, WP_METHOD_ANSWERS, "give the token; a TCP connection's first request"},
     {"info", wp_method_info, WP_METHOD_ANSWERS, "describe the daemon, what it emulates, and its limits"},
+    {"describe", wp_method_describe, WP_METHOD_ANSWERS,
+     "describe an operator's planners and tilings on a chip"},
     {"stats", wp_method_stats, WP_METHOD_ANSWERS, "report queues, memory, counts and latencies"},
     {"plan", wp_method_plan, WP_METHOD_ANSWERS, "choose a job's strategy and tiling"},
     {"run", wp_method_run, WP_METHOD_WORKS, "plan a job and run it"},

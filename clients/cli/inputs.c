@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "clients/cli/operator.h"
 #include "clients/cli/view/table.h"
 
 static bool shape_from_json(const json_t *list, wp_shape *shape, wp_error *error) {
@@ -92,7 +93,7 @@ static const char *path_at(const wp_session *session, size_t position) {
   return json_string_value(json_array_get(session->files, position));
 }
 
-// `stated` is the input's type by the job's `shapes`, if it has any.
+// `stated` is the input's type by the job's own shapes, if it has any.
 static bool read_one_of_several(const wp_session *session, size_t position, const json_t *stated,
                                 bool with_data, wp_tensor_file *file, wp_error *error) {
   wp_tensor_type type;
@@ -102,7 +103,7 @@ static bool read_one_of_several(const wp_session *session, size_t position, cons
 }
 
 // The daemon judges whether the files suit the operator and one another.
-static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
+static bool adopt_types(wp_session *session, const wp_inputs *inputs, bool takes_shapes) {
   json_t *types = json_array();
   json_t *shapes = json_array();
   for (size_t i = 0; i < inputs->count; i++) {
@@ -115,17 +116,22 @@ static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
   json_object_set_new(params, "inputs", wp_inputs_generate(types, NULL));
   json_t *plan = wp_session_ask(session, "plan", params);
   bool suited = plan != NULL;
-  json_object_set_new(session->job, "shapes", shapes);
+  if (takes_shapes) json_object_set(session->job, "shapes", shapes);
   const json_t *output = json_array_get(json_object_get(plan, "outputs"), 0);
   json_object_set(session->job, "dtype", json_object_get(output, "dtype"));
   json_decref(plan);
   json_decref(params);
   json_decref(types);
+  json_decref(shapes);
   return suited;
 }
 
+static bool states_shapes(const json_t *job) {
+  return json_object_get(job, "shapes") || json_object_get(job, "shape");
+}
+
 static bool read_several(wp_session *session, bool with_data, wp_inputs *inputs) {
-  bool has_shapes = json_object_get(session->job, "shapes") != NULL;
+  bool has_shapes = states_shapes(session->job);
   json_t *plan = has_shapes ? wp_session_ask(session, "plan", session->job) : NULL;
   if (has_shapes && !plan) return false;
   wp_error error;
@@ -135,29 +141,36 @@ static bool read_several(wp_session *session, bool with_data, wp_inputs *inputs)
     ok = read_one_of_several(session, i, stated, with_data, &inputs->files[i], &error);
   }
   json_decref(plan);
-  return ok ? adopt_types(session, inputs) : wp_session_fail(session, &error);
+  return ok || wp_session_fail(session, &error);
 }
 
-// Such an operator's lone file goes the way of several, so that the daemon says how many it takes.
-static bool takes_several(const json_t *job) {
-  const char *op = json_string_value(json_object_get(job, "op"));
-  return op && !strcasestr(op, "pool");
+static bool read_files(wp_session *session, bool with_data, wp_inputs *inputs) {
+  const char *op = json_string_value(json_object_get(session->job, "op"));
+  json_t *row = op ? wp_operator_row(session, op) : json_object();
+  if (!row) return false;
+  // The key that takes the files' shapes. Without the daemon's word, the job and the files tell.
+  bool has_shapes = json_object_get(session->job, "shapes") != NULL;
+  const char *key = json_string_value(json_object_get(row, "shape_key"));
+  if (!key) key = inputs->count > 1 || has_shapes ? "shapes" : "shape";
+  wp_error error;
+  bool ok = inputs->count == 1 && strcmp(key, "shape") == 0
+                ? read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error) ||
+                      wp_session_fail(session, &error)
+                : read_several(session, with_data, inputs) &&
+                      adopt_types(session, inputs, strcmp(key, "shapes") == 0);
+  json_decref(row);
+  return ok;
 }
 
 static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) {
   *inputs = (wp_inputs){.count = json_array_size(session->files)};
-  bool has_shapes = json_object_get(session->job, "shapes") != NULL;
-  wp_error error;
   if (inputs->count == 0) {
+    wp_error error;
     wp_error_set(&error, WP_INVALID_ARGUMENT,
                  "there is no input; name a tensor file, or give --shape or --shapes");
-    return has_shapes || json_object_get(session->job, "shape") || wp_session_fail(session, &error);
+    return states_shapes(session->job) || wp_session_fail(session, &error);
   }
-  if (inputs->count > 1 || has_shapes || takes_several(session->job)) {
-    if (!read_several(session, with_data, inputs)) return false;
-  } else if (!read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error)) {
-    return wp_session_fail(session, &error);
-  }
+  if (!read_files(session, with_data, inputs)) return false;
   for (size_t i = 0; i < inputs->count; i++)
     inputs->tensors[i] = wp_tensor_for_library(&inputs->files[i].tensor);
   return true;

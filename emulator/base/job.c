@@ -3,6 +3,9 @@
 #define KEY(field, kind, help) \
   { #field, kind, offsetof(wp_job, field), help }
 
+#define OPERATOR_KEY(field, kind, help) \
+  { #field, kind, offsetof(wp_job, field), help, .per_operator = true }
+
 #define OVERRIDE(field, kind, help) \
   { #field, kind, offsetof(wp_job, override.field), help }
 
@@ -44,16 +47,17 @@ const wp_names wp_rule_keys = {rule_keys, sizeof rule_keys[0], WP_COUNT(rule_key
 static const wp_job_key keys[] = {
     KEY(op, WP_KEY_WORD, "operator (default max_pool3d)"),
     KEY(name, WP_KEY_LABEL, "free label, echoed in results"),
-    KEY(shape, WP_KEY_LIST, "input shape, in data_format order (default: the input's own)"),
-    KEY(shapes, WP_KEY_LISTS, "element-wise operators: the shape of each input (default: the inputs' own)"),
+    OPERATOR_KEY(shape, WP_KEY_LIST, "input shape, in data_format order (default: the input's own)"),
+    OPERATOR_KEY(shapes, WP_KEY_LISTS,
+                 "element-wise operators: the shape of each input (default: the inputs' own)"),
     KEY(dtype, WP_KEY_WORD, "input element type (default: the input's own, else float32)"),
-    KEY(kernel_size, WP_KEY_LIST, "window extents: one value, or one per axis"),
-    KEY(stride, WP_KEY_LIST, "distance between windows (default: kernel_size)"),
-    KEY(padding, WP_KEY_LIST, "padding on both sides, at most half the kernel (default 0)"),
-    KEY(dilation, WP_KEY_LIST, "distance between a window's taps (default 1)"),
-    KEY(ceil_mode, WP_KEY_FLAG, "round output extents up"),
-    KEY(data_format, WP_KEY_WORD, "NCDHW (default) or NDHWC; in two dimensions NCHW or NHWC"),
-    KEY(index_dtype, WP_KEY_WORD, "int32 (default) or int64"),
+    OPERATOR_KEY(kernel_size, WP_KEY_LIST, "window extents: one value, or one per axis"),
+    OPERATOR_KEY(stride, WP_KEY_LIST, "distance between windows (default: kernel_size)"),
+    OPERATOR_KEY(padding, WP_KEY_LIST, "padding on both sides, at most half the kernel (default 0)"),
+    OPERATOR_KEY(dilation, WP_KEY_LIST, "distance between a window's taps (default 1)"),
+    OPERATOR_KEY(ceil_mode, WP_KEY_FLAG, "round output extents up"),
+    OPERATOR_KEY(data_format, WP_KEY_WORD, "NCDHW (default) or NDHWC; in two dimensions NCHW or NHWC"),
+    OPERATOR_KEY(index_dtype, WP_KEY_WORD, "int32 (default) or int64"),
     KEY(chip, WP_KEY_WORD, "virtual chip (default ascend950)"),
     KEY(cores, WP_KEY_INTEGER, "vector cores, 1 to 1024 (default: the chip's)"),
     KEY(ub_bytes, WP_KEY_INTEGER, "unified buffer per core, 16384 to 262144 (default: the chip's)"),
@@ -61,8 +65,10 @@ static const wp_job_key keys[] = {
     KEY(strategy, WP_KEY_WORD, "auto (default) for the vendor's choice, or a strategy's name"),
     {"override", WP_KEY_MAP, offsetof(wp_job, override), "tiling choices that replace the vendor's",
      &wp_override_keys},
-    {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys},
-    KEY(tiling, WP_KEY_FIELDS, "fields of the tiling data, taken as they are; for checked runs and profiles"),
+    {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys,
+     .per_operator = true},
+    OPERATOR_KEY(tiling, WP_KEY_FIELDS,
+                 "fields of the tiling data, taken as they are; for checked runs and profiles"),
 };
 
 const wp_names wp_job_keys = {keys, sizeof keys[0], WP_COUNT(keys)};

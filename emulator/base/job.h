@@ -47,7 +47,7 @@ typedef struct {
   wp_number double_buffer, piece, cores_per_window, threads, index_bits, tile_elements, block_dim;
 } wp_override;
 
-// The thresholds of the vendor's pooling planner.
+// Every threshold that a job can name. A planner gives those that it has.
 typedef struct {
   wp_number transpose_max_taps, transpose_min_planes, transpose_min_outputs;
   wp_number gather_row_bytes, gather_ub_divisor, gather_tile_target, gather_shape_rules;
@@ -89,6 +89,7 @@ typedef struct {
   size_t offset;  // of the value in wp_job
   const char *help;
   const wp_names *keys;  // of a map; rows are wp_job_key
+  bool per_operator;     // only the operators that list it take it
 } wp_job_key;
 
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.

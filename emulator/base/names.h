@@ -14,6 +14,13 @@ typedef struct {
 
 #define WP_NAMES(table) ((wp_names){(table), sizeof((table)[0]), WP_COUNT(table)})
 
+// The names before a NULL, or before `most` of them. `list` may be NULL itself.
+static inline wp_names wp_names_until_null(const char *const *list, int most) {
+  wp_names names = {list, sizeof list[0], 0};
+  while (list && names.count < most && list[names.count]) names.count++;
+  return names;
+}
+
 static inline const char *wp_name_at(wp_names names, int row) {
   return *(const char *const *)((const char *)names.rows + (size_t)row * names.row_bytes);
 }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "emulator/base/names.h"
+
 enum { WP_ENTRY_BYTES = 28 };  // for sizing reports: more than a key and its number take on average
 
 // `key` names the entry inside a map, and is NULL inside a list. Keys and texts are copied at once.
@@ -21,5 +23,11 @@ struct wp_writer {
 static inline void wp_write_integers(wp_writer *out, const char *key, const int64_t *values, int count) {
   out->begin_list(out, key);
   for (int i = 0; i < count; i++) out->integer(out, 0, values[i]);
+  out->end(out);
+}
+
+static inline void wp_write_names(wp_writer *out, const char *key, wp_names names) {
+  out->begin_list(out, key);
+  for (int row = 0; row < names.count; row++) out->text(out, 0, wp_name_at(names, row));
   out->end(out);
 }

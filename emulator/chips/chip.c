@@ -37,13 +37,12 @@ static const wp_chip chips[] = {{
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 
+const wp_unit_info wp_units[WP_UNIT_COUNT] = {{"vector_registers", "vector registers"},
+                                              {"simt", "SIMT unit"}};
+
 const char *wp_chip_lacks(const wp_chip *chip, unsigned units) {
-  static const struct {
-    wp_unit unit;
-    const char *name;
-  } known[] = {{WP_UNIT_VECTOR_REGISTERS, "vector registers"}, {WP_UNIT_SIMT, "SIMT unit"}};
-  for (int i = 0; i < WP_COUNT(known); i++) {
-    if (units & ~chip->units & known[i].unit) return known[i].name;
+  for (int unit = 0; unit < WP_UNIT_COUNT; unit++) {
+    if ((units & ~chip->units) >> unit & 1) return wp_units[unit].title;
   }
   return NULL;
 }

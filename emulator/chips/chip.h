@@ -25,6 +25,13 @@ typedef struct {
 
 // What a vector core may have, beside its scalar unit and its DMA.
 typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1 } wp_unit;
+enum { WP_UNIT_COUNT = 2 };
+
+typedef struct {
+  const char *name, *title;  // for programs, and for sentences
+} wp_unit_info;
+
+extern const wp_unit_info wp_units[WP_UNIT_COUNT];  // by the number of the bit
 
 enum { WP_MAX_BANKS = 64 };
 
@@ -56,7 +63,7 @@ struct wp_chip {
 
 extern const wp_names wp_chips;
 
-// The name of one of these units that the chip lacks, or NULL if it has them all.
+// The title of one of these units that the chip lacks, or NULL if it has them all.
 const char *wp_chip_lacks(const wp_chip *chip, unsigned units);
 
 // The chip that the job names, or NULL.

@@ -207,10 +207,10 @@ static void destroy(wp_task *task) {
 static void list_strategies(tuner *self) {
   const wp_plan *plan = &self->trial;
   int count = 0;
-  for (const wp_strategy *const *each = plan->op->strategies(plan->revision); *each; each++) {
+  for (const wp_strategy *const *each = plan->planner->strategies; *each; each++) {
     wp_note reason;
     if (plan->forced && *each != plan->strategy) continue;
-    if (!(*each)->can_run || (*each)->can_run(plan, &reason)) {
+    if (wp_strategy_can_run(*each, plan, &reason)) {
       self->strategies[count++] = *each;
     } else {
       reject(&self->tuning, "strategy");

@@ -1,74 +1,59 @@
 #include "emulator/ops/catalog.h"
 
+#include <string.h>
+
 #include "emulator/ops/elementwise/elementwise.h"
 #include "emulator/ops/pool/pool.h"
 
-static const char *const elementwise_keys[] = {"shapes", NULL};
-static const char *const pool_keys[] = {"shape",    "kernel_size", "stride",      "padding",
-                                        "dilation", "ceil_mode",   "data_format", "index_dtype",
-                                        "rules",    "tiling",      NULL};
-
-#define ELEMENTWISE(variant) wp_elementwise_validate, wp_elementwise_strategies, pool_keys, variant
-
-static const wp_operator operators[] = {
-    {"max_pool3d", "3-D max pooling; gives values and argmax indices", wp_pool3d_validate, wp_pool_strategies,
-     elementwise_keys},
-    {"max_pool2d", "max_pool3d at depth 1", wp_pool2d_validate, wp_pool_strategies, elementwise_keys},
-    {"div", "x1 / x2, broadcast; integers are floored", ELEMENTWISE(WP_DIV)},
-    {"select", "cond ? x1 : x2, broadcast", ELEMENTWISE(WP_SELECT_OP)},
-    {"add", "x1 + x2, broadcast", ELEMENTWISE(WP_ADD)},
-    {"maximum", "the greater of x1 and x2, broadcast", ELEMENTWISE(WP_MAXIMUM)},
+// The first is the default.
+static const wp_operator *const operators[] = {
+    &wp_max_pool3d_operator, &wp_max_pool2d_operator, &wp_div_operator,
+    &wp_select_operator,     &wp_add_operator,        &wp_maximum_operator,
 };
-
-const wp_names wp_operators = {operators, sizeof operators[0], WP_COUNT(operators)};
 
 const char *const wp_revision_names[WP_REVISION_COUNT] = {
     [WP_REVISION_2026_02] = "2026-02", [WP_REVISION_2026_08] = "2026-08"};
 
-static void write_chips(wp_writer *out) {
-  out->begin_list(out, "chips");
-  for (int row = 0; row < wp_chips.count; row++) {
-    const wp_chip *chip = (const wp_chip *)wp_chips.rows + row;
-    out->begin_map(out, NULL);
-    out->text(out, "name", chip->name);
-    out->integer(out, "cores", chip->cores);
-    out->integer(out, "ub_bytes", chip->ub_bytes);
-    out->end(out);
+const wp_operator *wp_operator_at(int row) { return row < WP_COUNT(operators) ? operators[row] : NULL; }
+
+const wp_operator *wp_operator_for(const wp_job *job, wp_error *error) {
+  const char *names[WP_COUNT(operators)];
+  for (int row = 0; row < WP_COUNT(operators); row++) names[row] = operators[row]->name;
+  int row = wp_word_choose(WP_NAMES(names), "op", job->op, error);
+  return row < 0 ? NULL : operators[row];
+}
+
+const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip) {
+  for (; planner->architecture; planner++) {
+    if (strcmp(planner->architecture, chip->architecture) == 0) return planner;
   }
-  out->end(out);
+  return NULL;
 }
 
-static void write_summary(wp_writer *out, const char *name, const char *summary) {
-  out->begin_map(out, NULL);
-  out->text(out, "name", name);
-  out->text(out, "summary", summary);
-  out->end(out);
-}
-
-// Operators and revisions share strategies, and each is listed once.
-static void write_strategies(wp_writer *out) {
-  const char *listed[WP_COUNT(operators) * WP_REVISION_COUNT * WP_MAX_STRATEGIES];
-  wp_names names = {listed, sizeof listed[0], 0};
-  out->begin_list(out, "strategies");
-  for (int pair = 0; pair < WP_COUNT(operators) * WP_REVISION_COUNT; pair++) {
-    const wp_operator *op = &operators[pair / WP_REVISION_COUNT];
-    for (const wp_strategy *const *each = op->strategies(pair % WP_REVISION_COUNT); *each; each++) {
-      if (wp_name_find(names, (*each)->name) >= 0) continue;
-      listed[names.count++] = (*each)->name;
-      write_summary(out, (*each)->name, (*each)->summary);
-    }
+const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,
+                                 wp_error *error) {
+  const wp_planner *first = wp_next_planner(op->planners, chip);
+  if (!first) {
+    wp_error_set(error, WP_INVALID_ARGUMENT, "op is %s, which has no planner for chip %s", op->name,
+                 chip->name);
   }
-  out->end(out);
+  if (!first || !revision[0]) return first;
+  int wanted = wp_name_choose(WP_NAMES(wp_revision_names), "revision", revision, error);
+  if (wanted < 0) return NULL;
+  for (const wp_planner *each = first; each; each = wp_next_planner(each + 1, chip)) {
+    if (each->revision == (wp_revision)wanted) return each;
+  }
+  wp_error_set(error, WP_INVALID_ARGUMENT, "revision is %s, but %s on %s has only", revision, op->name,
+               chip->name);
+  for (const wp_planner *each = first; each; each = wp_next_planner(each + 1, chip))
+    wp_error_append(error, "%s %s", each == first ? "" : ",", wp_revision_names[each->revision]);
+  return NULL;
 }
 
-void wp_catalog_write(wp_writer *out) {
-  write_chips(out);
-  out->begin_list(out, "operators");
-  for (int row = 0; row < WP_COUNT(operators); row++)
-    write_summary(out, operators[row].name, operators[row].summary);
-  out->end(out);
-  out->begin_list(out, "revisions");
-  for (int row = 0; row < WP_REVISION_COUNT; row++) out->text(out, NULL, wp_revision_names[row]);
-  out->end(out);
-  write_strategies(out);
+const wp_tiling_form *wp_strategy_form(const wp_strategy *strategy, const wp_planner *planner) {
+  const wp_tiling_form *found = NULL;
+  for (int i = 0; i < WP_COUNT(strategy->forms) && strategy->forms[i]; i++) {
+    if (strategy->forms[i]->since <= planner->revision) found = strategy->forms[i];
+  }
+  return found;
 }

@@ -3,5 +3,24 @@
 
 #include "emulator/ops/plan.h"
 
-extern const wp_names wp_operators;  // rows are wp_operator
 extern const char *const wp_revision_names[WP_REVISION_COUNT];
+
+// NULL past the last.
+const wp_operator *wp_operator_at(int row);
+
+// The operator that the job names, or NULL.
+const wp_operator *wp_operator_for(const wp_job *job, wp_error *error);
+
+static inline wp_names wp_operator_keys(const wp_operator *op) {
+  return wp_names_until_null(op->keys, wp_job_keys.count);
+}
+
+// The first from `planner` on that serves the chip, or NULL.
+const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip);
+
+// The operator's planner of that revision for the chip, or its default if `revision` is empty; or NULL.
+const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,
+                                 wp_error *error);
+
+// NULL if the strategy has no tiling data.
+const wp_tiling_form *wp_strategy_form(const wp_strategy *strategy, const wp_planner *planner);

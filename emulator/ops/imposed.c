@@ -36,7 +36,6 @@ bool wp_plan_impose(wp_plan *plan, wp_error *error) {
                       "memory, over %d blocks, or a barrier of more blocks than cores",
                       WP_MAX_BLOCKS);
   }
-  plan->hazard_count = plan->job_hazard_count;
   plan->fault.name = "imposed";
   wp_note_set(&plan->fault, "tiling is given, and may be wrong");
   return true;

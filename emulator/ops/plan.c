@@ -10,7 +10,6 @@
 #include "emulator/ops/catalog.h"
 
 enum {
-
   CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
 };
 
@@ -21,13 +20,6 @@ void wp_note_set(wp_note *note, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(note->text, sizeof note->text, format, arguments);
   va_end(arguments);
-}
-
-wp_note *wp_plan_hazard(wp_plan *plan, const char *code) {
-  assert(plan->hazard_count < WP_MAX_HAZARDS);
-  wp_note *hazard = &plan->hazards[plan->hazard_count++];
-  hazard->name = code;
-  return hazard;
 }
 
 bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error) {
@@ -56,25 +48,38 @@ bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *er
   return wp_tensor_type_check(type, "shape", error);
 }
 
+static void name_revisions_with_strategy(const wp_plan *plan, wp_error *error) {
+  const wp_chip *chip = plan->device.chip;
+  for (const wp_planner *other = wp_next_planner(plan->op->planners, chip); other;
+       other = wp_next_planner(other + 1, chip)) {
+    for (const wp_strategy *const *each = other->strategies; *each; each++) {
+      if (strcmp((*each)->name, plan->job.strategy) == 0)
+        wp_error_append(error, "; revision %s has it", wp_revision_names[other->revision]);
+    }
+  }
+}
+
 // Sets *forced to NULL for `auto`.
 static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strategy **forced, wp_error *error) {
-  const wp_strategy *const *strategies = plan->op->strategies(plan->revision);
+  const wp_strategy *const *strategies = plan->planner->strategies;
   const char *names[WP_MAX_STRATEGIES + 1] = {"auto"};
   int count = 1;
   for (; strategies[count - 1]; count++) names[count] = strategies[count - 1]->name;
   int row = wp_word_choose((wp_names){names, sizeof names[0], count}, "strategy", job->strategy, error);
   if (row < 0) {
-    wp_error_append(error, " for %s in revision %s", plan->op->name, wp_revision_names[plan->revision]);
-    for (int other = 0; other < WP_REVISION_COUNT; other++) {
-      for (strategies = plan->op->strategies((wp_revision)other); *strategies; strategies++) {
-        if (strcmp((*strategies)->name, job->strategy) == 0)
-          wp_error_append(error, "; revision %s has it", wp_revision_names[other]);
-      }
-    }
+    wp_error_append(error, " for %s in revision %s", plan->op->name,
+                    wp_revision_names[plan->planner->revision]);
+    name_revisions_with_strategy(plan, error);
     return false;
   }
   *forced = row > 0 ? strategies[row - 1] : NULL;
   return true;
+}
+
+bool wp_strategy_can_run(const wp_strategy *strategy, const wp_plan *plan, wp_note *reason) {
+  const char *lacking = wp_chip_lacks(plan->device.chip, strategy->units);
+  if (lacking) return wp_verdict(false, reason, "chip %s has no %s", plan->device.chip->name, lacking);
+  return !strategy->can_run || strategy->can_run(plan, reason);
 }
 
 static void prefix_note(wp_note *note, const char *prefix, const char *name, const char *joint) {
@@ -84,11 +89,11 @@ static void prefix_note(wp_note *note, const char *prefix, const char *name, con
 
 // Every strategy is judged, so that users also learn what the later ones would have said.
 static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *error) {
-  for (const wp_strategy *const *each = plan->op->strategies(plan->revision); *each; each++) {
+  for (const wp_strategy *const *each = plan->planner->strategies; *each; each++) {
     const wp_strategy *strategy = *each;
     wp_note *reason = &plan->considered[plan->considered_count++];
     reason->name = strategy->name;
-    bool runs = !strategy->can_run || strategy->can_run(plan, reason);
+    bool runs = wp_strategy_can_run(strategy, plan, reason);
     bool admitted = runs && strategy->admits(plan, reason);
     if (strategy == forced && !runs) {
       return wp_fail(error, WP_ILLEGAL_TILING, "strategy is %s, which cannot run this job: %s",
@@ -103,7 +108,9 @@ static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *
       prefix_note(reason, "", plan->strategy->name, " comes first; otherwise admitted: ");
     }
   }
-  return true;
+  const wp_note *last = &plan->considered[plan->considered_count - 1];
+  return plan->strategy || wp_illegal(error, "strategy", "no strategy takes this job; the last, %s, says: %s",
+                                      last->name, last->text);
 }
 
 bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_t high, wp_error *error) {
@@ -114,8 +121,7 @@ bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_
 
 static bool check_override_keys(const wp_plan *plan, wp_error *error) {
   const char *const *taken = plan->strategy->overrides;
-  wp_names names = {taken, sizeof taken[0], 0};
-  while (names.count < WP_MAX_OVERRIDES && taken[names.count]) names.count++;
+  wp_names names = wp_names_until_null(taken, WP_MAX_OVERRIDES);
   for (int row = 0; row < wp_override_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_override_keys.rows + row;
     if (!wp_job_gives(&plan->job, key) || strcmp(key->name, "block_dim") == 0 ||
@@ -140,7 +146,8 @@ static int64_t probe_work(const wp_plan *plan) {
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error) {
   plan->job.override = *override;
   plan->strategy = strategy;
-  plan->hazard_count = plan->job_hazard_count;
+  const wp_tiling_form *form = wp_strategy_form(strategy, plan->planner);
+  plan->tiling_fields = form ? wp_tiling_form_fields(form) : (wp_names){0};
   plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   plan->index_bits = plan->threads = 0;
   plan->double_buffer = (wp_number){0};
@@ -151,6 +158,7 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   plan->block_dim = wp_number_or(override->block_dim, plan->block_dim);
   plan->program = (wp_program){.blocks = plan->block_dim, .batch = 1};
   strategy->kernel->prepare(plan, &plan->program);
+  wp_plan_review(plan);
   plan->summary.strategy = strategy->name;
   plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
   plan->summary.probe_work = probe_work(plan);
@@ -158,30 +166,35 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
 }
 
 static bool check_job_keys(const wp_plan *plan, wp_error *error) {
+  const wp_operator *op = plan->op;
   for (int row = 0; row < wp_job_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
-    if (!wp_job_gives(&plan->job, key)) continue;
-    for (const char *const *foreign = plan->op->foreign_keys; *foreign; foreign++) {
-      if (strcmp(*foreign, key->name) != 0) continue;
-      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it%s",
-                     key->name, plan->op->name,
-                     strcmp(key->name, "shape") == 0 ? "; give shapes, one for each input" : "");
-    }
+    if (!key->per_operator || !wp_job_gives(&plan->job, key) ||
+        wp_name_find(wp_operator_keys(op), key->name) >= 0)
+      continue;
+    wp_error_set(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it", key->name,
+                 op->name);
+    if (op->shape_key && strcmp(key->name, "shape") == 0)
+      wp_error_append(error, "; give %s, one for each input", op->shape_key);
+    return false;
   }
   return true;
 }
 
+static bool check_input_count(const wp_operator *op, int count, wp_error *error) {
+  const int wanted = wp_operator_input_count(op);
+  return count == 0 || count == wanted ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "inputs has %d tensor%s; %s takes %d", count,
+                 count == 1 ? "" : "s", op->name, wanted);
+}
+
 static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                       wp_error *error) {
-  int op = wp_word_choose(wp_operators, "op", job->op, error);
-  if (op < 0) return false;
-  int revision = wp_word_choose(WP_NAMES(wp_revision_names), "revision", job->revision, error);
-  if (revision < 0) return false;
-  plan->op = (const wp_operator *)wp_operators.rows + op;
-  plan->revision = revision;
+  plan->planner = wp_planner_for(plan->op, plan->device.chip, job->revision, error);
   const wp_strategy *forced = NULL;
-  if (!check_job_keys(plan, error) || !wp_device_for(job, &plan->device, error) ||
-      !find_forced(plan, job, &forced, error) || !plan->op->validate(plan, job, inputs, input_count, error)) {
+  if (!plan->planner || !check_job_keys(plan, error) || !find_forced(plan, job, &forced, error) ||
+      !check_input_count(plan->op, input_count, error) ||
+      !plan->op->validate(plan, job, inputs, input_count, error)) {
     return false;
   }
   plan->forced = forced != NULL;
@@ -196,7 +209,8 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   return true;
 }
 
-wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
+                            const wp_tensor_type *inputs, int input_count, wp_error *error) {
   wp_plan *plan = malloc(sizeof *plan);
   if (!plan) {
     wp_error_set(error, WP_OVERLOADED, "out of memory for a plan");
@@ -204,11 +218,18 @@ wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int inp
   }
   memset(plan, 0, offsetof(wp_plan, problem));
   plan->job = *job;
-  if (!make_plan(plan, job, inputs, input_count, error)) {
+  plan->op = op;
+  if (!wp_device_on(chip, job, &plan->device, error) || !make_plan(plan, job, inputs, input_count, error)) {
     free(plan);
     return NULL;
   }
   return plan;
+}
+
+wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  const wp_operator *op = wp_operator_for(job, error);
+  const wp_chip *chip = op ? wp_chip_for(job, error) : NULL;
+  return chip ? wp_plan_create_for(op, chip, job, inputs, input_count, error) : NULL;
 }
 
 void wp_plan_destroy(wp_plan *plan) { free(plan); }

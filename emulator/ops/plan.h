@@ -3,18 +3,17 @@
 
 #include "emulator/device/kernel.h"
 #include "emulator/emulator.h"
+#include "emulator/ops/hazards.h"
 #include "emulator/ops/space.h"
+#include "emulator/ops/tiling_form.h"
 
 enum {
-  WP_MAX_STRATEGIES = 6,
-  WP_MAX_HAZARDS = 8,
+  WP_MAX_STRATEGIES = 8,
   WP_MAX_OVERRIDES = 4,
   WP_VENDOR_WORKSPACE_BYTES = 16 << 20,  // that every launch asks for, and none uses
   WP_PROBLEM_BYTES = 640,
   WP_NOTE_BYTES = 256,
 };
-
-typedef enum { WP_REVISION_2026_02, WP_REVISION_2026_08, WP_REVISION_COUNT } wp_revision;
 
 typedef struct {
   const char *name;
@@ -34,14 +33,18 @@ typedef void wp_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job)
 typedef struct {
   const char *name;
   const char *summary;
+  unsigned units;                                  // that its kernel needs of a chip
+  const wp_tiling_form *forms[WP_REVISION_COUNT];  // oldest first; a revision has the last that it reaches
   // Whether the kernel could run this job at all; gives a reason if not. NULL if it runs everything.
   bool (*can_run)(const wp_plan *plan, wp_note *reason);
   // Whether the vendor's heuristics take the job, with the reason either way.
   bool (*admits)(const wp_plan *plan, wp_note *reason);
-  // Sets the tiling, its field names, the key and block_dim, and adds the hazards. Fails only on an override.
+  // Sets the tiling, the key and block_dim. Fails only on an override.
   bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
   // Sets block_dim for choices that the job imposed. False if control code could not follow them at all.
   bool (*adopt)(wp_plan *plan);
+  // Flags the hazards of the final tiling, planned or adopted, and marks its unread fields. Optional.
+  void (*review)(wp_plan *plan);
   const char *overrides[WP_MAX_OVERRIDES];  // the keys that it takes, beside block_dim
   // Lists the overrides that `tune` should try, beside block_dim. Optional.
   void (*describe_space)(const wp_plan *plan, wp_space *space);
@@ -49,22 +52,34 @@ typedef struct {
   wp_stand_in *stand_in;  // optional; a fast run takes it for the kernel
 } wp_strategy;
 
+// One revision of the vendor's planner for an operator, on the chips of one architecture.
 typedef struct {
+  const char *architecture;
+  wp_revision revision;
+  const wp_strategy *strategies[WP_MAX_STRATEGIES + 1];  // in order of priority, up to a NULL
+  wp_rules rules;
+  const void *traits;  // the operator's own
+} wp_planner;
+
+struct wp_operator {
   const char *name;
   const char *summary;
-  // Checks the job once, and sets the plan's problem and the summary's tensor types and taps.
+  const char *inputs[WP_MAX_INPUTS], *outputs[WP_MAX_OUTPUTS];  // their names
+  const char *const *keys;  // the per-operator job keys that it takes, up to a NULL
+  const char *shape_key;    // the one that holds its inputs' own shapes, if any does
+  bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals
+  // Checks the job once, and sets the plan's problem and the summary's tensor types and taps. It gets all
+  // of the inputs, or none.
   bool (*validate)(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                    wp_error *error);
-  // In order of priority, up to a NULL. The last one admits everything.
-  const wp_strategy *const *(*strategies)(wp_revision revision);
-  const char *const *foreign_keys;  // job keys that mean nothing to it, up to a NULL
-  int variant;                      // tells apart operators that share their functions
-} wp_operator;
+  const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
+  int variant;                 // tells apart operators that share their functions
+};
 
 struct wp_plan {
   wp_plan_summary summary;
   const wp_operator *op;
-  wp_revision revision;
+  const wp_planner *planner;
   wp_device device;
   const wp_strategy *strategy;
   bool forced;
@@ -76,6 +91,7 @@ struct wp_plan {
   wp_range choices;  // the fields that the planner chose; the others describe the job
   int considered_count;
   int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
+  int unread_count;
   // Each of the rest is written before it is read, and is too large to clear for every job.
   _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
   int64_t tiling[WP_MAX_FIELDS];               // the strategy's own, in the vendor's order
@@ -83,8 +99,20 @@ struct wp_plan {
   wp_job job;
   wp_note fault;  // why the plan is known to fault, if it has a name
   wp_note considered[WP_MAX_STRATEGIES];
-  wp_note hazards[WP_MAX_HAZARDS];
+  wp_hazard hazards[WP_MAX_HAZARDS];
+  wp_unread_field unread[WP_MAX_UNREAD_FIELDS];
 };
+
+// As wp_plan_create, whichever operator and chip the job names.
+wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
+                            const wp_tensor_type *inputs, int input_count, wp_error *error);
+
+// Whether the chip and the kernel could run the plan's job at all; gives a reason if not.
+bool wp_strategy_can_run(const wp_strategy *strategy, const wp_plan *plan, wp_note *reason);
+
+static inline int wp_operator_input_count(const wp_operator *op) {
+  return wp_names_until_null(op->inputs, WP_MAX_INPUTS).count;
+}
 
 // Tiles the plan anew, for a strategy that can run it.
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);
@@ -115,9 +143,6 @@ int64_t wp_plan_input_bytes(const wp_plan *plan);
 
 // Points a core at the plan's tensors.
 void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *core);
-
-// Adds a hazard and returns it, for wp_note_set.
-wp_note *wp_plan_hazard(wp_plan *plan, const char *code);
 
 // Sets the type of a job's only input: the tensor's, which the job must not contradict, or else the job's
 // own.

@@ -13,17 +13,6 @@ static void write_considered(const wp_plan *plan, wp_writer *out) {
   out->end(out);
 }
 
-static void write_hazards(const wp_plan *plan, wp_writer *out) {
-  out->begin_list(out, "hazards");
-  for (int i = 0; i < plan->hazard_count; i++) {
-    out->begin_map(out, NULL);
-    out->text(out, "code", plan->hazards[i].name);
-    out->text(out, "message", plan->hazards[i].text);
-    out->end(out);
-  }
-  out->end(out);
-}
-
 static void write_types(const char *key, const wp_tensor_type *types, int count, wp_writer *out) {
   out->begin_list(out, key);
   for (int i = 0; i < count; i++) {
@@ -36,11 +25,16 @@ static void write_types(const char *key, const wp_tensor_type *types, int count,
   out->end(out);
 }
 
+static void write_key(const wp_plan *plan, const char *name, wp_writer *out) {
+  const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, name);
+  wp_job_write_keys(&plan->job, (wp_names){key, sizeof *key, 1}, out);
+}
+
 void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   const wp_shape *out_shape = &plan->summary.outputs[0].shape;
   if (plan->job.name[0]) out->text(out, "name", plan->job.name);
   out->text(out, "op", plan->op->name);
-  out->text(out, "revision", wp_revision_names[plan->revision]);
+  out->text(out, "revision", wp_revision_names[plan->planner->revision]);
   out->text(out, "chip", plan->device.chip->name);
   out->integer(out, "cores", plan->device.cores);
   out->integer(out, "ub_bytes", plan->device.ub_bytes);
@@ -54,14 +48,13 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   if (plan->index_bits) out->integer(out, "index_bits", plan->index_bits);
   if (plan->threads) out->integer(out, "threads", plan->threads);
   if (plan->double_buffer.given) out->boolean(out, "double_buffer", plan->double_buffer.value);
-  const wp_job_key *override = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, "override");
-  wp_job_write_keys(&plan->job, (wp_names){override, sizeof *override, 2},
-                    out);  // and `rules`, which follows it
+  write_key(plan, "override", out);
+  write_key(plan, "rules", out);
   out->begin_map(out, "tiling");
   for (int field = 0; field < plan->tiling_fields.count; field++) {
     out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[field]);
   }
   out->end(out);
   write_considered(plan, out);
-  write_hazards(plan, out);
+  wp_plan_write_review(plan, out);
 }

@@ -1,12 +1,6 @@
 #include "emulator/emulator.h"
 #include "server/methods/segments.h"
 
-static void write_names(wp_writer *out, const char *key, wp_names names) {
-  out->begin_list(out, key);
-  for (int row = 0; row < names.count; row++) out->text(out, NULL, wp_name_at(names, row));
-  out->end(out);
-}
-
 static void write_host(wp_writer *out, const wp_config *config) {
   out->text(out, "isa", wp_isa_names[config->isa]);
   out->begin_list(out, "isas");
@@ -59,13 +53,30 @@ bool wp_method_info(wp_connection *connection, const wp_request *request, wp_err
   out->integer(out, "protocol", WP_PROTOCOL_VERSION);
   write_host(out, &server->config);
   wp_catalog_write(out);
-  write_names(out, "methods", wp_methods);
-  write_names(out, "job_keys", wp_job_keys);
-  write_names(out, "dtypes", WP_NAMES(wp_dtypes));
-  write_names(out, "fills", wp_fill_patterns);
+  wp_write_names(out, "methods", wp_methods);
+  wp_write_names(out, "job_keys", wp_job_keys);
+  wp_write_names(out, "dtypes", WP_NAMES(wp_dtypes));
+  wp_write_names(out, "fills", wp_fill_patterns);
 
   out->integer(out, "tensor_bytes", server->pool.tensor_bytes);
   write_limits(out, server);
+  wp_result_end(connection);
+  return true;
+}
+
+bool wp_method_describe(wp_connection *connection, const wp_request *request, wp_error *error) {
+  enum { OP, CHIP, KEY_COUNT };
+  static const char *const keys[KEY_COUNT] = {"op", "chip"};
+  const msgpack_object *values[KEY_COUNT];
+  wp_job job = {0};
+  wp_description description;
+  if (!wp_map_split(request->params, "describe", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+      (values[OP] && !wp_value_string(values[OP], "op", job.op, sizeof job.op, error)) ||
+      (values[CHIP] && !wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) ||
+      !wp_description_for(&job, &description, error)) {
+    return false;
+  }
+  wp_description_write(&description, wp_result_begin(connection, request->msgid));
   wp_result_end(connection);
   return true;
 }

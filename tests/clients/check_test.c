@@ -49,12 +49,23 @@ static json_t *emit_random_job(int kind, uint64_t *random) {
   return reply_of(0, "warpool plan job.json --emit-tiling t.bin --json");
 }
 
-START_TEST(an_emitted_tiling_checks_clean) {
+static bool is_spoiled(const json_t *plan) {
+  size_t at;
+  json_t *hazard;
+  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
+    if (json_is_true(json_object_get(hazard, "spoils"))) return true;
+  }
+  return false;
+}
+
+START_TEST(an_emitted_tiling_is_as_clean_as_its_plan) {
   uint64_t random = (uint64_t)_i;
   for (int round = 0; round < 4; round++) {
     json_t *plan = emit_random_job(_i, &random);
-    json_t *result = reply_of(0, "warpool check job.json --tiling t.bin --json");
-    ck_assert(json_is_true(json_object_get(result, "clean")));
+    json_t *result = reply_of(is_spoiled(plan), "warpool check job.json --tiling t.bin --json");
+    ck_assert(json_equal(json_object_get(result, "clean"), json_boolean(!is_spoiled(plan))));
+    ck_assert(json_is_true(json_object_get(result, "outputs_equal")));
+    ck_assert(json_equal(json_object_get(result, "hazards"), json_object_get(plan, "hazards")));
     ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
     json_decref(result);
     json_decref(plan);
@@ -153,7 +164,8 @@ START_TEST(a_log_gives_the_same_tiling_as_the_struct) {
   uint64_t random = 200 + (uint64_t)_i;
   json_t *plan = emit_random_job(_i, &random);
   write_log(plan);
-  json_t *result = reply_of(0, "cat t.log t.log | warpool check job.json --tiling /dev/stdin --json");
+  json_t *result =
+      reply_of(is_spoiled(plan), "cat t.log t.log | warpool check job.json --tiling /dev/stdin --json");
   ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
   json_decref(result);
   json_decref(plan);
@@ -187,14 +199,73 @@ START_TEST(the_file_says_its_strategy_and_revision) {
   assert_contains(text, "outputs equal the planned run's");
   assert_contains(shell(0, "od -An -td8 -j168 t"), " 2\n");
   assert_contains(shell(2, "warpool check " SMALL "--revision 2026-02 --tiling t"), "of revision 2026-08");
-  assert_contains(shell(2, "warpool plan --op add --shapes 4:4 --emit-tiling t"), "needs a pooling job");
+  assert_contains(shell(2, "warpool plan --op add --shapes 4:4 --emit-tiling t"), "none is modelled for add");
+}
+
+static const struct {
+  const char *code, *job;
+} spoilers[] = {
+    {"slice_overrun", "--revision 2026-08 --ub-bytes 245760 --shape 1,33,1217,1,17 --kernel-size 1217,1,17"},
+    {"ub_overrun", "--revision 2026-08 --shape 1,33,1,1,129 --kernel-size 1,1,129 --index-dtype int64"},
+    {"dma_rows", "--revision 2026-08 --shape 1,1,1,4096,16 --kernel-size 1,4096,16"},
+    {"empty_part", "--revision 2026-08 --shape 1,1,1,1,31 --kernel-size 1,1,32 --padding 0,0,1"},
+    {"missing_wait",
+     "--revision 2026-08 --strategy nc_transpose --shape 1,65,4,32,32 --kernel-size 2 --index-dtype int64 "
+     "--cores 2"},
+    // No daemon has the memory to run these.
+    {"index_wrap",
+     "--shape 1,4096,1,3,1073741824 --kernel-size 1,2,1 --stride 1,1,1073741824 --dilation 1,2,1 "
+     "--index-dtype int64"},
+    {"dma_gap_wrap",
+     "--shape 1,4096,1,2,1073741825 --kernel-size 1,2,1 --stride 1,1,1073741825 --index-dtype int64"},
+    {"extent_wrap", "--shape 4096,1,1,2147483648,1 --kernel-size 1 --data-format NDHWC --index-dtype int64"},
+};
+
+START_TEST(the_vendors_own_tiling_fails_on_a_spoiling_hazard) {
+  json_t *plan = reply_of(0, "warpool plan %s --emit-tiling t.bin --json", spoilers[_i].job);
+  json_t *result = reply_of(1, "warpool check %s --tiling t.bin --json", spoilers[_i].job);
+  ck_assert(json_is_false(json_object_get(result, "clean")));
+  ck_assert_uint_eq(json_array_size(json_object_get(result, "differences")), 0);
+  ck_assert_ptr_null(json_object_get(result, "fault"));
+  ck_assert(json_equal(json_object_get(result, "hazards"), json_object_get(plan, "hazards")));
+  char command[512];
+  snprintf(command, sizeof command, "warpool check %s --tiling t.bin", spoilers[_i].job);
+  const char *text = shell(1, command);
+  assert_contains(text, "SPOILS memory or results");
+  assert_contains(text, spoilers[_i].code);
+  json_decref(result);
+  json_decref(plan);
+}
+
+START_TEST(a_tiling_that_avoids_the_hazard_is_clean) {
+  const char *job = spoilers[0].job;
+  json_decref(reply_of(0, "warpool plan %s --override piece=16384 --emit-tiling t.bin --json", job));
+  json_decref(reply_of(0, "warpool check %s --override piece=16384 --tiling t.bin --json", job));
+  // Beside the vendor's plan it differs, but that plan's hazard is not the file's.
+  json_t *result = reply_of(1, "warpool check %s --tiling t.bin --json", job);
+  ck_assert_uint_eq(json_array_size(json_object_get(result, "differences")), 1);
+  ck_assert(!is_spoiled(result));
+  json_decref(result);
+}
+
+START_TEST(harmless_hazards_and_unread_fields_are_shown) {
+  const char *text =
+      shell(0,
+            "job='--shape 1,1,1,120,16 --kernel-size 1,120,16';"
+            "warpool plan $job --emit-tiling t.bin > /dev/null; warpool check $job --tiling t.bin");
+  assert_contains(text, "none spoils");
+  assert_contains(text, "serial_window");
+  assert_contains(text, "never reads\n  field       reason\n  threadNums");
 }
 
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
-  tcase_add_loop_test(tests, an_emitted_tiling_checks_clean, 0, WP_COUNT(kinds));
+  tcase_add_loop_test(tests, an_emitted_tiling_is_as_clean_as_its_plan, 0, WP_COUNT(kinds));
   tcase_add_loop_test(tests, each_corrupted_field_is_shown, 0, WP_COUNT(kinds));
   tcase_add_loop_test(tests, a_log_gives_the_same_tiling_as_the_struct, 0, WP_COUNT(kinds));
+  tcase_add_loop_test(tests, the_vendors_own_tiling_fails_on_a_spoiling_hazard, 0, WP_COUNT(spoilers));
+  tcase_add_test(tests, a_tiling_that_avoids_the_hazard_is_clean);
+  tcase_add_test(tests, harmless_hazards_and_unread_fields_are_shown);
   tcase_add_test(tests, a_log_is_run_as_given_or_refused);
   tcase_add_test(tests, the_file_says_its_strategy_and_revision);
 }

@@ -348,7 +348,7 @@ static const char *const slips[][2] = {
     {"warpool sweep jobs.jsonl --revision 2026-08", "--grid KEY=VALUE"},
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 --emit-tiling t.bin && "
      "warpool check --op div --shapes 4:4 --tiling t.bin",
-     "needs a pooling job"},
+     "none is modelled for div"},
 };
 
 START_TEST(a_slip_is_answered_with_what_to_type) { assert_contains(shell(2, slips[_i][0]), slips[_i][1]); }

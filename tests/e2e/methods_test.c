@@ -14,11 +14,11 @@ START_TEST(info_describes_the_daemon) {
   assert_value(info, "version", "'" WP_VERSION "'");
   assert_value(info, "threads", "2");
   assert_value(info, "limits.taps", "2000000000");
-  assert_value(
-      info, "methods",
-      "['auth', 'info', 'stats', 'plan', 'run', 'launch', 'profile', 'tune', 'check_operands', 'cancel', "
-      "'put', 'get', 'free', "
-      "'segment']");
+  assert_value(info, "methods",
+               "['auth', 'info', 'describe', 'stats', 'plan', 'run', 'launch', 'profile', 'tune', "
+               "'check_operands', 'cancel', "
+               "'put', 'get', 'free', "
+               "'segment']");
 }
 END_TEST
 

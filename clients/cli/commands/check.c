@@ -1,12 +1,14 @@
 #include <string.h>
+#include <strings.h>
 
 #include "clients/cli/commands/command.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/operator.h"
 #include "clients/cli/tiling/tiling_file.h"
 #include "clients/cli/view/check_report.h"
 #include "clients/cli/view/figures.h"
+#include "clients/cli/view/table.h"
 #include "clients/cli/workload/json_records.h"
-#include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
     {"tiling", WP_FLAG_INPUT, "FILE", "what a real build produced: its log, or the binary struct"},
@@ -16,6 +18,8 @@ static const wp_flag flags[] = {
 typedef struct {
   wp_session *session;
   const char *path;
+  json_t *description;  // of the operator
+  wp_file_forms forms;
   wp_tiling_file file;
   wp_inputs inputs;
   json_t *plan;    // of the file's strategy
@@ -34,33 +38,31 @@ static bool read_file(checking *check) {
     wp_error_set(&error, WP_INVALID_ARGUMENT, "--tiling is missing; name a log or a binary struct");
     return wp_session_fail(check->session, &error);
   }
-  if (!wp_tiling_file_read(check->path, &check->file, &error)) return refuse_file(check, &error);
-  const char *revision = check->file.revision;
+  check->description = wp_operator_forms(check->session, "check", &check->forms);
+  if (!check->description) return false;
+  if (!wp_tiling_file_read(check->path, &check->forms, &check->file, &error))
+    return refuse_file(check, &error);
+  const char *revision = check->file.form->revision;
   const char *stated = wp_text_at(check->session->job, "revision");
-  if (revision && *stated && strcmp(stated, revision) != 0) {
+  if (*stated && strcasecmp(stated, revision) != 0) {
     wp_error_set(&error, WP_INVALID_ARGUMENT, "this tiling of %s is of revision %s, but the job's is %.32s",
-                 check->file.strategy, revision, stated);
+                 check->file.form->strategy, revision, stated);
     return refuse_file(check, &error);
   }
-  if (revision) json_object_set_new(check->session->job, "revision", json_string(revision));
+  json_object_set_new(check->session->job, "revision", json_string(revision));
   return true;
 }
 
 static bool make_plan(checking *check) {
   json_t *job = check->session->job;
-  if (json_object_get(job, "shapes")) {
-    wp_error error;
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "check needs a pooling job, and this one is element-wise");
-    return wp_session_fail(check->session, &error);
-  }
   json_object_del(job, "tiling");
   check->plan = wp_session_ask(check->session, "plan", job);
   if (!check->plan) return false;
   const char *planned = wp_text_at(check->plan, "strategy");
   check->result = json_pack("{ss ss ss}", "revision", wp_text_at(check->plan, "revision"), "strategy",
-                            check->file.strategy, "planned_strategy", planned);
-  if (strcmp(planned, check->file.strategy) == 0) return true;
-  json_object_set_new(job, "strategy", json_string(check->file.strategy));
+                            check->file.form->strategy, "planned_strategy", planned);
+  if (strcmp(planned, check->file.form->strategy) == 0) return true;
+  json_object_set_new(job, "strategy", json_string(check->file.form->strategy));
   json_object_del(job, "override");
   json_decref(check->plan);
   check->plan = wp_session_ask(check->session, "plan", job);
@@ -69,17 +71,15 @@ static bool make_plan(checking *check) {
 
 // A plan for another device is the likeliest cause of differences.
 static json_t *device_hints(const checking *check) {
-  static const struct {
-    const char *logged, *key;
-  } pairs[] = {
-      {"totalCoreNum", "cores"}, {"coreNum", "cores"}, {"availableUb", "ub_bytes"}, {"ubSize", "ub_bytes"}};
   json_t *hints = json_array();
-  for (int i = 0; i < WP_COUNT(pairs); i++) {
-    json_int_t logged = wp_integer_at(check->file.logged, pairs[i].logged);
-    json_int_t own = wp_integer_at(check->plan, pairs[i].key);
+  const char *key;
+  json_t *name;
+  json_object_foreach(json_object_get(check->file.form->log, "device"), key, name) {
+    json_int_t logged = wp_integer_at(check->file.logged, json_string_value(name));
+    json_int_t own = wp_integer_at(check->plan, key);
     if (logged == 0 || logged == own) continue;
     json_array_append_new(hints, json_sprintf("the log's %s is %lld, but the job's %s is %lld",
-                                              pairs[i].logged, logged, pairs[i].key, own));
+                                              json_string_value(name), logged, key, own));
   }
   return hints;
 }
@@ -122,21 +122,42 @@ static json_t *run(const checking *check, json_t *tiling) {
   return outputs;
 }
 
-// A fault or a refusal of the tiling is a finding, and no failure of the command.
-static bool adopt_fault(const checking *check) {
+// Moves a failure of that code into the result.
+static bool adopt_failure(const checking *check, wp_code code, const char *key) {
   wp_session *session = check->session;
-  const char *code = wp_text_at(session->failure, "code");
-  if (strcmp(code, wp_code_names[WP_DEVICE_FAULT]) != 0 &&
-      strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) != 0)
-    return false;
-  json_object_set_new(check->result, "fault", session->failure);
+  if (strcmp(wp_text_at(session->failure, "code"), wp_code_names[code]) != 0) return false;
+  json_object_set_new(check->result, key, session->failure);
   session->failure = NULL;
   return true;
 }
 
+// A fault or a refusal of the tiling is a finding, and no failure of the command.
+static bool adopt_fault(const checking *check) {
+  return adopt_failure(check, WP_DEVICE_FAULT, "fault") || adopt_failure(check, WP_ILLEGAL_TILING, "fault");
+}
+
+// A run executes the kernel without its defects, so only the plan of the given tiling shows those.
+static bool review_tiling(const checking *check) {
+  json_object_update_new(check->result, json_pack("{s[] s[]}", "hazards", "unread_fields"));
+  json_t *params = json_copy(check->session->job);
+  json_object_set(params, "tiling", check->fields);
+  json_t *plan = wp_session_ask(check->session, "plan", params);
+  json_decref(params);
+  if (!plan) return adopt_fault(check);
+  wp_copy_fields(check->result, plan, (const char *[]){"hazards", "unread_fields", NULL});
+  json_decref(plan);
+  return true;
+}
+
+// The jobs that wrap an index are huge. Their hazard settles the verdict, even where they cannot be run.
+static bool excuse_run(const checking *check) {
+  return wp_check_is_spoiled(check->result) && adopt_failure(check, WP_TOO_LARGE, "not_run");
+}
+
 static bool compare_runs(const checking *check) {
+  if (json_object_get(check->result, "fault")) return true;
   json_t *given = run(check, check->fields);
-  if (!given) return adopt_fault(check);
+  if (!given) return adopt_fault(check) || excuse_run(check);
   json_t *planned = run(check, NULL);
   bool ran = planned != NULL;
   json_object_set_new(check->result, "outputs_equal", json_boolean(json_equal(given, planned)));
@@ -146,7 +167,7 @@ static bool compare_runs(const checking *check) {
 }
 
 static bool is_clean(const json_t *result) {
-  return json_is_true(json_object_get(result, "outputs_equal")) &&
+  return !wp_check_is_spoiled(result) && json_is_true(json_object_get(result, "outputs_equal")) &&
          json_array_size(json_object_get(result, "differences")) == 0 &&
          json_equal(json_object_get(result, "strategy"), json_object_get(result, "planned_strategy"));
 }
@@ -154,9 +175,10 @@ static bool is_clean(const json_t *result) {
 static json_t *execute(wp_session *session) {
   checking check = {session, json_string_value(json_object_get(session->options, "tiling"))};
   bool ok = read_file(&check) && wp_inputs_read(session, &check.inputs) && make_plan(&check) &&
-            compare_fields(&check) && compare_runs(&check);
+            compare_fields(&check) && review_tiling(&check) && compare_runs(&check);
   wp_tiling_file_free(&check.file);
   wp_inputs_close(&check.inputs);
+  json_decref(check.description);
   json_decref(check.plan);
   json_decref(check.fields);
   if (!ok) {
@@ -170,7 +192,7 @@ static json_t *execute(wp_session *session) {
 
 const wp_command wp_check_command = {
     .name = "check",
-    .summary = "Compare a real build's tiling with the plan, and run it checked",
+    .summary = "Compare a real build's tiling with the plan, find its hazards, and run it checked",
     .usage = "[JOB.json | FILE | --shape N,...] --tiling FILE [OPTION...]",
     .flags = flags,
     .takes_job = true,

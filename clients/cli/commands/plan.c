@@ -1,5 +1,6 @@
 #include "clients/cli/commands/command.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/operator.h"
 #include "clients/cli/tiling/tiling_file.h"
 #include "clients/cli/view/table.h"
 
@@ -9,20 +10,23 @@ static const wp_flag flags[] = {
     {0},
 };
 
-static bool emit_tiling(const wp_session *session, const json_t *plan, wp_error *error) {
+static bool emit_tiling(wp_session *session, const json_t *plan) {
   const char *path = json_string_value(json_object_get(session->options, "emit_tiling"));
   if (!path) return true;
+  wp_file_forms forms;
+  json_t *description = wp_operator_forms(session, "--emit-tiling", &forms);
+  if (!description) return false;
+  json_decref(description);
   json_t *tiling = json_object_get(plan, "tiling");
-  if (json_object_get(session->job, "shapes") || json_object_size(tiling) == 0)
-    return wp_fail(error, WP_INVALID_ARGUMENT, "--emit-tiling needs a pooling job that has outputs");
-  return wp_tiling_file_write(path, tiling, error);
+  wp_error error;
+  wp_error_set(&error, WP_INVALID_ARGUMENT, "--emit-tiling needs a job that has outputs");
+  return (json_object_size(tiling) > 0 && wp_tiling_file_write(path, tiling, &error)) ||
+         wp_session_fail(session, &error);
 }
 
 static json_t *execute(wp_session *session) {
   json_t *plan = wp_inputs_describe(session) ? wp_session_ask(session, "plan", session->job) : NULL;
-  wp_error error;
-  if (!plan || emit_tiling(session, plan, &error)) return plan;
-  wp_session_fail(session, &error);
+  if (!plan || emit_tiling(session, plan)) return plan;
   json_decref(plan);
   return NULL;
 }

@@ -7,6 +7,7 @@
 #include "clients/cli/files/tensor_output.h"
 #include "clients/cli/flush.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/operator.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/run_report.h"
 #include "clients/cli/view/text.h"
@@ -29,7 +30,6 @@ typedef struct {
   wp_session *session;
   wp_inputs inputs;
   json_t *generated;  // the inputs, where no file is named
-  bool divides;
   int output_count, saved_count, expected_count;
   wp_tensor_view outputs[WP_MAX_OUTPUTS];  // types from the plan, data from the reply
   wp_output saved[WP_MAX_OUTPUTS];
@@ -103,7 +103,6 @@ static bool prepare(run_state *run) {
   wp_error error;
   bool ok = check_generator_flags(run, &error) && read_output_types(run, plan, &error) &&
             prepare_saving(run, &error) && read_expected(run, &error);
-  run->divides = strcmp(wp_text_at(plan, "op"), "div") == 0;
   if (run->inputs.count == 0)
     run->generated = wp_inputs_generate(json_object_get(plan, "inputs"), run->session->options);
   json_decref(plan);
@@ -157,13 +156,21 @@ static void add_owners(wp_session *session, json_t *differences) {
   json_decref(params);
 }
 
+static bool divides(wp_session *session) {
+  json_t *row = wp_operator_row(session, wp_text_at(session->job, "op"));
+  bool found = json_is_true(json_object_get(row, "divides"));
+  json_decref(row);
+  return found;
+}
+
 // Only the operands tell a flushed subnormal from a wrong quotient, and generated ones travel only if they
 // must.
 static json_t *compare_output(run_state *run, int position) {
   const wp_tensor_view *output = &run->outputs[position];
   const wp_tensor_view *expected = &run->expected[position].tensor;
   json_t *comparison = wp_compare(output, expected, NULL);
-  if (wp_integer_at(comparison, "real") == 0 || !run->divides || !wp_division_flushes(output->type.dtype) ||
+  if (wp_integer_at(comparison, "real") == 0 || !wp_division_flushes(output->type.dtype) ||
+      !divides(run->session) ||
       (run->generated && !wp_inputs_fetch(run->session, run->generated, &run->inputs))) {
     return comparison;
   }

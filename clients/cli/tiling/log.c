@@ -10,57 +10,6 @@
 
 enum { LINE_BYTES = 4096, NAME_BYTES = 32, MOST_NAMES = 4096, TRIPLE = 3 };
 
-// A logged name that stands for one field, or for three.
-typedef struct {
-  const char *name;
-  const char *fields[TRIPLE];
-} alias;
-
-static const alias ksize_one_aliases[] = {
-    {"inputShape", {"dInput", "hInput", "wInput"}},
-    {"outShape", {"dOutput", "hOutput", "wOutput"}},
-    {"pad", {"padD", "padH", "padW"}},
-    {0},
-};
-
-static const alias transpose_aliases[] = {
-    {"dOut", {"dOutputInner", "dOutputTail", "dOutputOuter"}},
-    {"hOut", {"hOutputInner", "hOutputTail", "hOutputOuter"}},
-    {"wOut", {"wOutputInner", "wOutputTail", "wOutputOuter"}},
-    {"usedCore", {"usedCoreNum"}},
-    {"normalProc", {"normalCoreProcessNum"}},
-    {"tailProc", {"tailCoreProcessNum"}},
-    {"input", {"inputBufferSize"}},
-    {"trans", {"transBufferSize"}},
-    {"max", {"maxValueBufferSize"}},
-    {"argmax", {"argmaxBufferSize"}},
-    {"index", {"deltaIndexBufferSize"}},
-    {0},
-};
-
-typedef struct {
-  const char *strategy, *revision;
-  const char *marks[2];  // a line with either is one of its messages
-  const char *unlogged;
-  const alias *aliases;
-  bool line_per_field;  // then its other lines have no mark
-} log_format;
-
-// A line is of the first format that matches.
-static const log_format formats[] = {
-    {"gather", NULL, {"3DWithArgmaxV2GatherBaseInfo", "dOutputInner"}, ""},
-    {"big_kernel", "2026-08", {"multiCoreNum:"}, ""},
-    {"big_kernel", "2026-02", {"isSigOut:"}, " dD dH dW "},
-    {"simt", NULL, {"threadNums:"}, ""},
-    {"ksize_one", "2026-08", {"tailCoreTailUbFactor:"}, "", ksize_one_aliases, true},
-    {"nc_transpose",
-     "2026-08",
-     {"NcTranspose tiling:"},
-     " dInput hInput wInput dOutput hOutput wOutput dKernel hKernel wKernel dStride hStride wStride"
-     " padFront padLeft padTop castBufferSize ",
-     transpose_aliases},
-};
-
 typedef struct {
   const char *at, *end;
   int number;
@@ -80,25 +29,27 @@ static bool next_line(line_reader *line) {
   return true;
 }
 
-static const log_format *format_of(const char *line) {
-  for (int i = 0; i < WP_COUNT(formats); i++) {
-    const char *const *marks = formats[i].marks;
-    if (strstr(line, marks[0]) || (marks[1] && strstr(line, marks[1]))) return &formats[i];
+static bool is_message(const char *line, const wp_file_form *form) {
+  for (const char *const *mark = form->marks; *mark; mark++) {
+    if (strstr(line, *mark)) return !form->unless || !strstr(line, form->unless);
   }
-  return NULL;
+  return false;
 }
 
-static bool find_format(line_reader line, const log_format **found, wp_error *error) {
+static bool find_form(line_reader line, const wp_file_forms *forms, const wp_file_form **found,
+                      wp_error *error) {
+  const wp_file_form *end = forms->forms + forms->count;
   int first = 0;
   while (next_line(&line)) {
-    const log_format *format = format_of(line.text);
-    if (!format || format == *found) continue;
+    const wp_file_form *form = forms->forms;
+    while (form < end && !is_message(line.text, form)) form++;
+    if (form == end || form == *found) continue;
     if (*found) {
       return wp_fail(error, WP_INVALID_ARGUMENT,
                      "line %d logs a tiling of %s, and line %d one of %s; keep only the lines of one launch",
-                     first, (*found)->strategy, line.number, format->strategy);
+                     first, (*found)->strategy, line.number, form->strategy);
     }
-    *found = format;
+    *found = form;
     first = line.number;
   }
   return true;
@@ -130,40 +81,44 @@ static void note_value(wp_tiling_file *file, const char *name, int64_t value, in
     json_object_set_new(file->conflicts, name, json_integer(line));
 }
 
-static void note_pair(wp_tiling_file *file, const alias *aliases, const char *name, const char *rest,
+// A logged name stands for itself, unless `aliases` gives the fields of its numbers.
+static void note_pair(wp_tiling_file *file, const json_t *aliases, const char *name, const char *rest,
                       int line) {
   int64_t numbers[TRIPLE];
   int count = read_numbers(rest, numbers);
-  while (aliases && aliases->name && strcmp(aliases->name, name) != 0) aliases++;
-  const alias *meant = aliases && aliases->name ? aliases : &(alias){name, {name}};
-  for (int i = 0; i < count && meant->fields[i]; i++) note_value(file, meant->fields[i], numbers[i], line);
+  if (count == 0) return;
+  const json_t *fields = json_object_get(aliases, name);
+  if (!fields) note_value(file, name, numbers[0], line);
+  for (int i = 0; i < count; i++) {
+    const char *field = json_string_value(json_array_get(fields, (size_t)i));
+    if (field) note_value(file, field, numbers[i], line);
+  }
 }
 
-static void read_pairs(const line_reader *line, const log_format *format, wp_tiling_file *file) {
+static void read_pairs(const line_reader *line, const json_t *aliases, wp_tiling_file *file) {
   for (const char *at = line->text; *at;) {
     int length = 0;
     while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
     if (length > 0 && length < NAME_BYTES && isalpha((unsigned char)*at)) {
       char name[NAME_BYTES];
       snprintf(name, sizeof name, "%.*s", length, at);
-      note_pair(file, format->aliases, name, at + length, line->number);
+      note_pair(file, aliases, name, at + length, line->number);
     }
     at += length ? length : 1;
   }
 }
 
-bool wp_tiling_log_read(const char *text, size_t bytes, wp_tiling_file *file, wp_error *error) {
+bool wp_tiling_log_read(const char *text, size_t bytes, const wp_file_forms *forms, wp_tiling_file *file,
+                        wp_error *error) {
   line_reader line = {text, text + bytes};
-  const log_format *format = NULL;
-  if (!find_format(line, &format, error)) return false;
-  if (!format) return true;
-  *file = (wp_tiling_file){.strategy = format->strategy,
-                           .revision = format->revision,
-                           .logged = json_object(),
-                           .conflicts = json_object(),
-                           .unlogged = format->unlogged};
+  const wp_file_form *form = NULL;
+  if (!find_form(line, forms, &form, error)) return false;
+  if (!form) return true;
+  *file = (wp_tiling_file){.form = form, .logged = json_object(), .conflicts = json_object()};
+  const json_t *aliases = json_object_get(form->log, "aliases");
+  const bool line_per_field = json_is_true(json_object_get(form->log, "line_per_field"));
   while (next_line(&line)) {
-    if (format->line_per_field || format_of(line.text)) read_pairs(&line, format, file);
+    if (line_per_field || is_message(line.text, form)) read_pairs(&line, aliases, file);
   }
   return true;
 }

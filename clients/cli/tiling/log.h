@@ -3,5 +3,6 @@
 
 #include "clients/cli/tiling/tiling_file.h"
 
-// Leaves the file's strategy NULL if no line is such a message.
-bool wp_tiling_log_read(const char *text, size_t bytes, wp_tiling_file *file, wp_error *error);
+// Leaves the file's form NULL if no line is such a message.
+bool wp_tiling_log_read(const char *text, size_t bytes, const wp_file_forms *forms, wp_tiling_file *file,
+                        wp_error *error);

@@ -10,21 +10,30 @@
 #include "clients/cli/view/figures.h"
 #include "emulator/base/numbers.h"
 
-static const struct {
-  size_t bytes;
-  const char *strategy, *revision;
-} structs[] = {
-    {160, "ksize_one", "2026-08"},  {176, "big_kernel", "2026-08"}, {184, "simt", NULL},
-    {192, "big_kernel", "2026-02"}, {296, "gather", NULL},          {296, "nc_transpose", "2026-08"},
-};
+static json_t *fields_of(const wp_file_form *form) { return json_object_get(form->tiling, "fields"); }
 
-// Gather's struct ends in three dilations of 1, where nc_transpose's has a flag and two sizes. One may be
-// wrong.
-static bool ends_in_dilations(const json_t *words) {
-  int ones = 0;
-  for (size_t back = 1; back <= 3; back++)
-    ones += json_integer_value(json_array_get(words, json_array_size(words) - back)) == 1;
-  return ones >= 2;
+static size_t struct_bytes(const wp_file_form *form) {
+  return json_array_size(fields_of(form)) * sizeof(int64_t);
+}
+
+static bool lists(const json_t *names, const char *name) {
+  for (size_t i = 0; name && i < json_array_size(names); i++) {
+    const char *listed = json_string_value(json_array_get(names, i));
+    if (listed && strcmp(listed, name) == 0) return true;
+  }
+  return false;
+}
+
+// Of the form's fields that are always 1, how many more are so than not. Any one field may be wrong.
+static int likeness(const wp_file_form *form, const json_t *words) {
+  int votes = 0;
+  size_t at;
+  json_t *field;
+  json_array_foreach(fields_of(form), at, field) {
+    if (lists(json_object_get(form->tiling, "ones"), json_string_value(field)))
+      votes += json_integer_value(json_array_get(words, at)) == 1 ? 1 : -1;
+  }
+  return votes;
 }
 
 static json_t *read_words(const wp_contents *contents) {
@@ -37,19 +46,17 @@ static json_t *read_words(const wp_contents *contents) {
   return words;
 }
 
-static bool read_struct(const wp_contents *contents, wp_tiling_file *file) {
-  for (int i = 0; i < WP_COUNT(structs); i++) {
-    if (structs[i].bytes != contents->bytes) continue;
+static bool read_struct(const wp_contents *contents, const wp_file_forms *forms, wp_tiling_file *file) {
+  for (const wp_file_form *form = forms->forms; form < forms->forms + forms->count; form++) {
+    if (struct_bytes(form) != contents->bytes) continue;
     if (!file->words) file->words = read_words(contents);
-    if (strcmp(structs[i].strategy, "gather") == 0 && !ends_in_dilations(file->words)) continue;
-    file->strategy = structs[i].strategy;
-    file->revision = structs[i].revision;
-    return true;
+    if (!file->form || likeness(form, file->words) > likeness(file->form, file->words)) file->form = form;
   }
-  return false;
+  return file->form != NULL;
 }
 
-static bool read_contents(const wp_contents *contents, wp_tiling_file *file, wp_error *error) {
+static bool read_contents(const wp_contents *contents, const wp_file_forms *forms, wp_tiling_file *file,
+                          wp_error *error) {
   const char *data = contents->data;
   if (contents->bytes > WP_TILING_MAX_BYTES)
     return wp_fail(error, WP_INVALID_ARGUMENT, "the file is over %d MiB", WP_TILING_MAX_BYTES >> 20);
@@ -57,22 +64,24 @@ static bool read_contents(const wp_contents *contents, wp_tiling_file *file, wp_
   if (binary && contents->bytes >= 4 && memmem(data, contents->bytes, "\0\0\0", 4) == NULL &&
       (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
     return wp_fail(error, WP_INVALID_ARGUMENT, "the file is UTF-16; save it as UTF-8");
-  if (binary && read_struct(contents, file)) return true;
-  if (!wp_tiling_log_read(data, contents->bytes, file, error)) return false;
-  if (file->strategy) return true;
+  if (binary && read_struct(contents, forms, file)) return true;
+  if (!wp_tiling_log_read(data, contents->bytes, forms, file, error)) return false;
+  if (file->form) return true;
   if (!binary)
     return wp_fail(error, WP_INVALID_ARGUMENT, "no line logs a tiling; it is logged at info level");
   wp_error_set(error, WP_INVALID_ARGUMENT, "the file has %zu bytes, and the structs are:", contents->bytes);
-  for (int i = 0; i < WP_COUNT(structs); i++)
-    wp_error_append(error, "%s %s %zu", i ? "," : "", structs[i].strategy, structs[i].bytes);
+  for (int i = 0; i < forms->count; i++)
+    wp_error_append(error, "%s %s %zu", i ? "," : "", forms->forms[i].strategy,
+                    struct_bytes(&forms->forms[i]));
   return false;
 }
 
-bool wp_tiling_file_read(const char *path, wp_tiling_file *file, wp_error *error) {
+bool wp_tiling_file_read(const char *path, const wp_file_forms *forms, wp_tiling_file *file,
+                         wp_error *error) {
   *file = (wp_tiling_file){0};
   wp_contents contents;
   if (!wp_contents_read(path, WP_TILING_MAX_BYTES + 1, &contents, error)) return false;
-  bool ok = read_contents(&contents, file, error);
+  bool ok = read_contents(&contents, forms, file, error);
   wp_contents_free(&contents);
   return ok;
 }
@@ -83,12 +92,16 @@ void wp_tiling_file_free(wp_tiling_file *file) {
   json_decref(file->conflicts);
 }
 
-// It is not logged, but follows from the logged tile: an int64 for each output, in runs of 16.
-static json_t *cast_buffer_size(const json_t *logged) {
-  uint64_t outputs = (uint64_t)wp_integer_at(logged, "dOutputInner") *
-                     (uint64_t)wp_integer_at(logged, "hOutputInner") *
-                     (uint64_t)wp_integer_at(logged, "wOutputInner");
-  uint64_t bytes = (outputs + 15) / 16 * 16 * sizeof(int64_t);
+// A size that is not logged, but follows from fields that are. Nonsense in them may wrap.
+static json_t *derived_size(const json_t *rule, const json_t *logged) {
+  uint64_t elements = 1;
+  size_t at;
+  json_t *factor;
+  json_array_foreach(json_object_get(rule, "factors"), at, factor) elements *=
+      (uint64_t)wp_integer_at(logged, json_string_value(factor));
+  const uint64_t multiple = (uint64_t)wp_max(wp_integer_at(rule, "multiple"), 1);
+  const uint64_t bytes =
+      (elements + multiple - 1) / multiple * multiple * (uint64_t)wp_integer_at(rule, "element_bytes");
   return json_integer((json_int_t)bytes);
 }
 
@@ -100,19 +113,17 @@ static json_t *logged_field(const wp_tiling_file *file, const char *name, json_t
     return NULL;
   }
   if (json_object_get(file->logged, name)) return json_incref(json_object_get(file->logged, name));
-  if (strcmp(name, "castBufferSize") == 0 && json_integer_value(planned))
-    return cast_buffer_size(file->logged);
-  char spaced[64];
-  snprintf(spaced, sizeof spaced, " %s ", name);
-  if (strstr(file->unlogged, spaced)) return json_incref(planned);
+  const json_t *rule = json_object_get(json_object_get(file->form->log, "derived"), name);
+  if (rule && json_integer_value(planned)) return derived_size(rule, file->logged);
+  if (rule || lists(json_object_get(file->form->log, "unlogged"), name)) return json_incref(planned);
   wp_error_set(error, WP_INVALID_ARGUMENT, "the log of %s has no 64-bit integer for %s; is it cut short?",
-               file->strategy, name);
+               file->form->strategy, name);
   return NULL;
 }
 
 json_t *wp_tiling_file_fields(const wp_tiling_file *file, json_t *planned, wp_error *error) {
   wp_error_set(error, WP_INVALID_ARGUMENT, "the struct has fewer fields than the daemon's %s",
-               file->strategy);
+               file->form->strategy);
   json_t *fields = json_object();
   const char *name;
   json_t *value;

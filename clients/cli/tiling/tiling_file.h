@@ -3,21 +3,20 @@
 
 #include <jansson.h>
 
+#include "clients/cli/tiling/forms.h"
 #include "emulator/base/job.h"
 
 enum { WP_TILING_MAX_BYTES = 256 << 20 };
 
 typedef struct {
-  const char *strategy;
-  const char *revision;  // NULL if the file could be of any
-  json_t *words;         // of a struct, in order; NULL for a log
-  json_t *logged;        // of a log: name -> value, fields or not
-  json_t *conflicts;     // name -> a line that gives it another value
-  const char *unlogged;  // the fields that this strategy's log leaves out, each between spaces
+  const wp_file_form *form;
+  json_t *words;      // of a struct, in order; NULL for a log
+  json_t *logged;     // of a log: name -> value, fields or not
+  json_t *conflicts;  // name -> a line that gives it another value
 } wp_tiling_file;
 
 // Errors do not name the file. Free it even on failure.
-bool wp_tiling_file_read(const char *path, wp_tiling_file *file, wp_error *error);
+bool wp_tiling_file_read(const char *path, const wp_file_forms *forms, wp_tiling_file *file, wp_error *error);
 void wp_tiling_file_free(wp_tiling_file *file);
 
 // The file's value for each field of `planned`, the tiling of a plan of its strategy. What a log leaves out

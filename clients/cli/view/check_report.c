@@ -6,15 +6,44 @@
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 
+bool wp_check_is_spoiled(const json_t *result) {
+  const json_t *hazards = json_object_get(result, "hazards");
+  for (size_t i = 0; i < json_array_size(hazards); i++) {
+    if (json_is_true(json_object_get(json_array_get(hazards, i), "spoils"))) return true;
+  }
+  return false;
+}
+
+static void print_list(FILE *out, const char *title, json_t *records) {
+  if (json_array_size(records) == 0) return;
+  json_t *section = json_pack("{sO}", title, records);
+  wp_print_fields(out, section);
+  json_decref(section);
+}
+
+static void print_run(FILE *out, const json_t *result) {
+  json_t *fault = json_object_get(result, "fault");
+  json_t *not_run = json_object_get(result, "not_run");
+  const char *run =
+      wp_check_is_spoiled(result) ? "Run as given, but without the vendor's defects" : "Run as given";
+  if (fault) {
+    wp_print_section(out, "Run as given, it FAILS", fault);
+  } else if (not_run) {
+    wp_print_section(out, "It was not run", not_run);
+  } else if (json_is_true(json_object_get(result, "outputs_equal"))) {
+    fprintf(out, "\n%s, it has no fault, and its outputs equal the planned run's.\n", run);
+  } else {
+    fprintf(out, "\n%s, it has no fault, but its outputs DIFFER from the planned run's.\n", run);
+  }
+}
+
 static void print_differences(FILE *out, const json_t *result) {
   json_t *differences = json_object_get(result, "differences");
   if (json_array_size(differences) == 0) {
     fputs("Every field is as planned for that strategy.\n", out);
     return;
   }
-  json_t *section = json_pack("{sO}", "Fields that DIFFER", differences);
-  wp_print_fields(out, section);
-  json_decref(section);
+  print_list(out, "Fields that DIFFER", differences);
   const json_t *hints = json_object_get(result, "hints");
   for (size_t i = 0; i < json_array_size(hints); i++)
     fprintf(out, "  Note: %s.\n", json_string_value(json_array_get(hints, i)));
@@ -29,12 +58,10 @@ void wp_print_check(FILE *out, json_t *result) {
   wp_print_text(out, planned);
   fputs(".\n", out);
   print_differences(out, result);
-  json_t *fault = json_object_get(result, "fault");
-  if (fault) {
-    wp_print_section(out, "Run as given, it FAILS", fault);
-  } else if (json_is_true(json_object_get(result, "outputs_equal"))) {
-    fputs("\nRun as given, it has no fault, and its outputs equal the planned run's.\n", out);
-  } else {
-    fputs("\nRun as given, it has no fault, but its outputs DIFFER from the planned run's.\n", out);
-  }
+  print_list(out, "Fields that the vendor's kernel never reads", json_object_get(result, "unread_fields"));
+  print_list(out,
+             wp_check_is_spoiled(result) ? "Hazards: the vendor's kernel SPOILS memory or results"
+                                         : "Hazards, of which none spoils memory or results",
+             json_object_get(result, "hazards"));
+  print_run(out, result);
 }

@@ -65,7 +65,8 @@ class Plan(Report):
         yield _summary(self)
         yield fields("Tiling", self.get("tiling", {}))
         yield records("Considered", self.get("considered", ()), ["strategy", "taken", "reason"])
-        yield records("Hazards", self.get("hazards", ()), ["code", "message"])
+        yield records("Hazards", self.get("hazards", ()), ["code", "spoils", "message"])
+        yield records("Unread fields", self.get("unread_fields", ()), ["field", "reason"])
 
 
 class Profile(Report):

@@ -5,13 +5,6 @@
 
 _Static_assert(sizeof(wp_broadcast) <= WP_PROBLEM_BYTES, "the problem must fit in a plan");
 
-static bool check_count(const wp_plan *plan, const char *field, int count, const char *item,
-                        wp_error *error) {
-  int wanted = wp_broadcast_of(plan)->input_count;
-  return count == wanted || wp_fail(error, WP_INVALID_ARGUMENT, "%s has %d %s%s; %s takes %d", field, count,
-                                    item, count == 1 ? "" : "s", plan->op->name, wanted);
-}
-
 // As in PyTorch, a scalar divisor does not widen the quotient.
 static bool divides_by_float32(const wp_broadcast *self, const wp_tensor_type *inputs) {
   return self->op == WP_DIV && wp_recipe_for(WP_DIV_BY_FLOAT32, inputs[0].dtype) &&
@@ -28,10 +21,13 @@ static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, 
   wp_job *job = &plan->job;
   const int wanted = wp_broadcast_of(plan)->input_count;
   int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
-  if (dtype < 0 || (count && !check_count(plan, "inputs", count, "tensor", error))) return false;
+  if (dtype < 0) return false;
   if (!count && !job->shapes.given)
     return wp_fail(error, WP_INVALID_ARGUMENT, "shapes is missing; a job needs it or input tensors");
-  if (job->shapes.given && !check_count(plan, "shapes", job->shapes.count, "shape", error)) return false;
+  if (job->shapes.given && job->shapes.count != wanted) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "shapes has %d shape%s; %s takes %d", job->shapes.count,
+                   job->shapes.count == 1 ? "" : "s", plan->op->name, wanted);
+  }
   const int typed = count ? typed_input(wp_broadcast_of(plan), inputs) : wanted - 1;
   if (count && job->dtype[0] && inputs[typed].dtype != (wp_dtype)dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but inputs[%d] is %s; they must agree",
@@ -138,7 +134,7 @@ bool wp_elementwise_validate(wp_plan *plan, const wp_job *job, const wp_tensor_t
   (void)job;
   wp_broadcast *self = (wp_broadcast *)plan->problem;
   wp_plan_summary *summary = &plan->summary;
-  *self = (wp_broadcast){.op = plan->op->variant, .input_count = plan->op->variant == WP_SELECT_OP ? 3 : 2};
+  *self = (wp_broadcast){.op = plan->op->variant, .input_count = wp_operator_input_count(plan->op)};
   wp_tensor_type *output = &summary->outputs[summary->output_count++];
   if (!take_inputs(plan, inputs, count, error) || !check_types(plan, self, error) ||
       !broadcast_shapes(summary, &output->shape, error)) {

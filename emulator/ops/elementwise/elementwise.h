@@ -71,7 +71,8 @@ static inline const wp_broadcast *wp_broadcast_of(const wp_plan *plan) {
 
 bool wp_elementwise_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
                              wp_error *error);
-const wp_strategy *const *wp_elementwise_strategies(wp_revision revision);
+extern const wp_operator wp_div_operator, wp_select_operator, wp_add_operator, wp_maximum_operator;
+extern const wp_strategy wp_broadcast_strategy;
 extern const wp_kernel wp_broadcast_kernel;
 wp_stand_in wp_broadcast_stand_in;
 

@@ -115,7 +115,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   tiling->tiles_per_block = wp_max(wp_ceil_div(tiling->tiles, blocks), pairs ? 2 : 1);
   tiling->blocks = wp_ceil_div(tiling->tiles, tiling->tiles_per_block);
   tiling->tiles_in_last_block = tiling->tiles - (tiling->blocks - 1) * tiling->tiles_per_block;
-  plan->tiling_fields = WP_NAMES(fields);
   plan->block_dim = tiling->blocks;
   return true;
 }
@@ -135,9 +134,13 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
-static const wp_strategy broadcast = {
+static const wp_tiling_form form = {.fields = fields, .field_count = WP_COUNT(fields)};
+
+const wp_strategy wp_broadcast_strategy = {
     .name = "broadcast",
     .summary = "loads tiles of element-wise inputs, expanded to the output's shape",
+    .units = WP_UNIT_VECTOR_REGISTERS,
+    .forms = {&form},
     .admits = admits,
     .tile = tile_job,
     .overrides = {"tile_elements", "double_buffer"},
@@ -145,9 +148,3 @@ static const wp_strategy broadcast = {
     .kernel = &wp_broadcast_kernel,
     .stand_in = wp_broadcast_stand_in,
 };
-
-const wp_strategy *const *wp_elementwise_strategies(wp_revision revision) {
-  static const wp_strategy *const strategies[] = {&broadcast, NULL};
-  (void)revision;
-  return strategies;
-}

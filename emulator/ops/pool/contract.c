@@ -13,6 +13,8 @@ typedef struct {
   const char *formats[2];  // channels first, channels last
 } spelling;
 
+static const spelling spellings[] = {[2] = {2, {"NCHW", "NHWC"}}, [3] = {3, {"NCDHW", "NDHWC"}}};
+
 static bool read_input(wp_pool *pool, const spelling *form, const wp_tensor_type *type, wp_error *error) {
   const wp_shape *shape = &type->shape;
   if (type->dtype != WP_FLOAT32 && type->dtype != WP_FLOAT16 && type->dtype != WP_BFLOAT16) {
@@ -132,8 +134,8 @@ static void flag_empty_windows(wp_plan *plan, const wp_pool *pool) {
     for (int64_t output = 0; output < pool->geometry.output[axis]; output++) {
       int64_t start = output * pool->geometry.stride[axis] - pool->geometry.padding[axis];
       if (start >= 0 || start + wp_round_up(-start, dilation) < pool->geometry.input[axis]) continue;
-      wp_note_set(
-          wp_plan_hazard(plan, "empty_window"),
+      wp_plan_flag(
+          plan, WP_HAZARD_EMPTY_WINDOW,
           "dilation %ld steps over all %ld inputs on axis %c, so output %ld there is -inf, with an index "
           "that may lie outside the plane",
           dilation, pool->geometry.input[axis], axis_letters[axis], output);
@@ -142,11 +144,9 @@ static void flag_empty_windows(wp_plan *plan, const wp_pool *pool) {
   }
 }
 
-static bool validate(wp_plan *plan, const spelling *form, const wp_job *job, const wp_tensor_type *inputs,
-                     int count, wp_error *error) {
-  if (count > 1) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "inputs has %d tensors; %s takes 1", count, plan->op->name);
-  }
+static bool validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                     wp_error *error) {
+  const spelling *form = &spellings[plan->op->variant];
   int format = wp_word_choose(WP_NAMES(form->formats), "data_format", job->data_format, error);
   if (format < 0) return false;
   wp_pool *pool = (wp_pool *)plan->problem;
@@ -166,17 +166,24 @@ static bool validate(wp_plan *plan, const spelling *form, const wp_job *job, con
   return true;
 }
 
-bool wp_pool3d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                        wp_error *error) {
-  static const spelling form = {3, {"NCDHW", "NDHWC"}};
-  return validate(plan, &form, job, inputs, count, error);
-}
+static const char *const keys[] = {"shape",       "kernel_size", "stride", "padding", "dilation", "ceil_mode",
+                                   "data_format", "index_dtype", "rules",  "tiling",  NULL};
 
-bool wp_pool2d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                        wp_error *error) {
-  static const spelling form = {2, {"NCHW", "NHWC"}};
-  return validate(plan, &form, job, inputs, count, error);
-}
+#define MAX_POOL(axes)                                                                   \
+  .inputs = {"x"}, .outputs = {"values", "indices"}, .keys = keys, .shape_key = "shape", \
+  .validate = validate, .planners = wp_max_pool_planners, .variant = (axes)
+
+const wp_operator wp_max_pool3d_operator = {
+    .name = "max_pool3d",
+    .summary = "3-D max pooling; gives values and argmax indices",
+    MAX_POOL(3),
+};
+
+const wp_operator wp_max_pool2d_operator = {
+    .name = "max_pool2d",
+    .summary = "max_pool3d at depth 1",
+    MAX_POOL(2),
+};
 
 int64_t wp_pool_window_taps(const wp_pool *pool) {
   int64_t taps = 1;

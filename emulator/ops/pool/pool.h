@@ -28,12 +28,8 @@ typedef struct {
 
 static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_pool *)plan->problem; }
 
-bool wp_pool3d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                        wp_error *error);
-bool wp_pool2d_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                        wp_error *error);
-
-const wp_strategy *const *wp_pool_strategies(wp_revision revision);
+extern const wp_operator wp_max_pool3d_operator, wp_max_pool2d_operator;
+extern const wp_planner wp_max_pool_planners[];
 
 // The revision's, with the job's changes.
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error);

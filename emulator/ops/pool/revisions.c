@@ -10,43 +10,47 @@
 #define IS(value) \
   { true, value }
 
-static const struct {
-  const wp_strategy *strategies[WP_MAX_STRATEGIES + 1];
-  wp_rules rules;
-  wp_pool_traits traits;
-} revisions[WP_REVISION_COUNT] = {
-    [WP_REVISION_2026_02] = {{&wp_gather, &wp_big_kernel, &wp_simt},
-                             {
-                                 .gather_row_bytes = IS(128),
-                                 .gather_ub_divisor = IS(16),
-                                 .gather_tile_target = IS(64),
-                                 .gather_shape_rules = IS(false),
-                                 .big_kernel_row_bytes = IS(128),
-                                 .big_kernel_min_buffer = IS(1024),
-                             }},
-    [WP_REVISION_2026_08] = {{&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt},
-                             {
-                                 .transpose_max_taps = IS(128),
-                                 .transpose_min_planes = IS(3072),
-                                 .transpose_min_outputs = IS(32),
-                                 .gather_row_bytes = IS(128),
-                                 .gather_ub_divisor = IS(4),
-                                 .gather_tile_target = IS(0),
-                                 .gather_shape_rules = IS(true),
-                                 .big_kernel_row_bytes = IS(64),
-                                 .big_kernel_min_buffer = IS(1024),
-                                 .big_kernel_split = IS(true),
-                                 .simt_wide_threads = IS(512),
-                                 .simt_wide_taps = IS(64),
-                             },
-                             {.lanes_by_value = true, .rounds_strides_up = true, .loads_by_slice = true}},
+static const wp_pool_traits first_traits = {0};
+static const wp_pool_traits later_traits = {
+    .lanes_by_value = true, .rounds_strides_up = true, .loads_by_slice = true};
+
+const wp_planner wp_max_pool_planners[] = {
+    {"3510",
+     WP_REVISION_2026_02,
+     {&wp_gather, &wp_big_kernel, &wp_simt},
+     {
+         .gather_row_bytes = IS(128),
+         .gather_ub_divisor = IS(16),
+         .gather_tile_target = IS(64),
+         .gather_shape_rules = IS(false),
+         .big_kernel_row_bytes = IS(128),
+         .big_kernel_min_buffer = IS(1024),
+     },
+     &first_traits},
+    {"3510",
+     WP_REVISION_2026_08,
+     {&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt},
+     {
+         .transpose_max_taps = IS(128),
+         .transpose_min_planes = IS(3072),
+         .transpose_min_outputs = IS(32),
+         .gather_row_bytes = IS(128),
+         .gather_ub_divisor = IS(4),
+         .gather_tile_target = IS(0),
+         .gather_shape_rules = IS(true),
+         .big_kernel_row_bytes = IS(64),
+         .big_kernel_min_buffer = IS(1024),
+         .big_kernel_split = IS(true),
+         .simt_wide_threads = IS(512),
+         .simt_wide_taps = IS(64),
+     },
+     &later_traits},
+    {0},
 };
 
-const wp_strategy *const *wp_pool_strategies(wp_revision revision) { return revisions[revision].strategies; }
-
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
-  pool->rules = revisions[plan->revision].rules;
-  pool->traits = revisions[plan->revision].traits;
+  pool->rules = plan->planner->rules;
+  pool->traits = *(const wp_pool_traits *)plan->planner->traits;
   for (int row = 0; row < wp_rule_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + row;
     const wp_number *changed = (const wp_number *)((const char *)&plan->job + key->offset);
@@ -54,7 +58,7 @@ bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
     if (!changed->given) continue;
     if (!rule->given) {
       return wp_fail(error, WP_INVALID_ARGUMENT, "rules.%s is given, but revision %s has no such rule",
-                     key->name, wp_revision_names[plan->revision]);
+                     key->name, wp_revision_names[plan->planner->revision]);
     }
     int64_t least = rule == &pool->rules.gather_ub_divisor || rule == &pool->rules.simt_wide_threads;
     int64_t most = rule == &pool->rules.simt_wide_threads ? WP_MAX_THREADS : INT32_MAX;

@@ -125,9 +125,8 @@ void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int 
 void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
   int64_t cores = plan->device.cores;
   if (wp_pool_of(plan)->outputs < cores || grid->blocks * 10 > cores * 9) return;
-  wp_note_set(wp_plan_hazard(plan, "idle_cores"),
-              "%ld tiles in shares of %ld keep only %ld of %ld cores busy", wp_tile_grid_items(grid),
-              grid->tiles_per_block, grid->blocks, cores);
+  wp_plan_flag(plan, WP_HAZARD_IDLE_CORES, "%ld tiles in shares of %ld keep only %ld of %ld cores busy",
+               wp_tile_grid_items(grid), grid->tiles_per_block, grid->blocks, cores);
 }
 
 bool wp_tile_grid_adopt(wp_plan *plan) {

@@ -17,12 +17,13 @@ typedef struct {
   int64_t tiles_per_block, tiles_in_last_block, blocks;
 } wp_tile_grid;
 
-#define WP_TILE_GRID_FIELDS(planes)                                                                          \
+#define WP_TILE_GEOMETRY_FIELDS                                                                              \
   "dInput", "hInput", "wInput", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", "dStride", \
-      "hStride", "wStride", "padFront", "padLeft", "padTop", (planes "Inner"), (planes "Tail"),              \
-      (planes "Outer"), "dOutputInner", "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail",        \
-      "hOutputOuter", "wOutputInner", "wOutputTail", "wOutputOuter", "normalCoreProcessNum",                 \
-      "tailCoreProcessNum", "usedCoreNum"
+      "hStride", "wStride", "padFront", "padLeft", "padTop"
+#define WP_TILE_GRID_FIELDS(planes)                                                                 \
+  WP_TILE_GEOMETRY_FIELDS, (planes "Inner"), (planes "Tail"), (planes "Outer"), "dOutputInner",     \
+      "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail", "hOutputOuter", "wOutputInner", \
+      "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum", "usedCoreNum"
 
 // The input that `outputs` neighbouring windows cover.
 static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {

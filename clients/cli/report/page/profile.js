@@ -33,7 +33,8 @@ function countersSection({counters, exact}) {
 function planSection({considered = [], hazards = [], override}) {
   return section('Plan', formatPairs(override),
     considered.map(({strategy, taken, reason}) => [html('h3', {}, strategy, taken && ' (taken)'), html('p', {}, reason)]),
-    hazards.map(({code, message}) => [html('h3', {class: 'bad'}, `Hazard: ${code}`), html('p', {}, message)]));
+    hazards.map(({code, spoils, message}) => [
+      html('h3', {class: 'bad'}, `Hazard: ${code}`, spoils && ' (spoils memory or results)'), html('p', {}, message)]));
 }
 
 function drawProfile({profile, job: {name, timeline, ...layer}}) {

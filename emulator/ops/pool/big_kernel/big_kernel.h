@@ -37,7 +37,7 @@ static inline wp_workspace_layout wp_split_workspace(const wp_pool *pool, int64_
   return (wp_workspace_layout){values, values + wp_round_up(parts * pool->index_bytes, WP_BLOCK_BYTES)};
 }
 
-void wp_big_kernel_flag_hazards(wp_plan *plan);
+void wp_big_kernel_review(wp_plan *plan);
 
 // Stands for, per window: load its piece, with the rows packed, and fill it with -inf to a whole register;
 //   per register: load, widen, compare twice (greater, NaN), select value and position, advance the

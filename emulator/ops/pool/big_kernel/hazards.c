@@ -16,58 +16,94 @@ static int64_t widest_extent(const wp_window_geometry *geometry, int axis) {
                 clipped_extent(geometry, axis, wp_max(inside - 1, 0)));
 }
 
-static void flag_empty_parts(wp_plan *plan, int64_t parts) {
+// Only the windows that have blocks are split, and those all fit on the cores.
+static void flag_empty_parts(wp_plan *plan, const wp_big_kernel_shares *shares) {
   const wp_window_geometry *geometry = &wp_pool_of(plan)->geometry;
-  for (int64_t output = 0; parts > 1 && output < geometry->output[WP_W]; output++) {
+  const int64_t parts = shares->cores_per_window;
+  for (int64_t output = 0; output < wp_min(geometry->output[WP_W], shares->blocks); output++) {
     int64_t width = clipped_extent(geometry, WP_W, output);
     if ((parts - 1) * wp_ceil_div(width, parts) < width) continue;
-    wp_note_set(wp_plan_hazard(plan, "empty_part"),
-                "a window of %ld columns leaves some of its %ld cores empty; if it holds only -inf, the "
-                "vendor's kernel gives index -1",
-                width, parts);
+    wp_plan_flag(plan, WP_HAZARD_EMPTY_PART,
+                 "a window of %ld columns leaves some of its %ld cores empty; if it holds only -inf, the "
+                 "vendor's kernel gives index -1",
+                 width, parts);
     return;
   }
 }
 
+// What the largest window, or part of one, asks of the input buffer.
+typedef struct {
+  int64_t rows, columns;
+  int64_t values;  // with each slice filled to a block, where the revision does so
+  bool whole;      // the vendor's kernel takes it as one piece
+} window_load;
+
+static window_load largest_load(const wp_pool *pool, const wp_big_kernel_shares *shares) {
+  const wp_window_geometry *geometry = &pool->geometry;
+  window_load load = {
+      .rows = widest_extent(geometry, WP_H),
+      .columns = wp_ceil_div(widest_extent(geometry, WP_W), shares->cores_per_window),
+      .whole = wp_volume(geometry->kernel) <= shares->piece_values && shares->cores_per_window == 1,
+  };
+  const int64_t unit = pool->traits.loads_by_slice ? WP_BLOCK_BYTES / pool->value_bytes : 1;
+  load.values = widest_extent(geometry, WP_D) * wp_round_up(load.rows * load.columns, unit);
+  return load;
+}
+
 static void flag_loads(wp_plan *plan, const wp_big_kernel_shares *shares) {
   const wp_pool *pool = wp_pool_of(plan);
-  const wp_window_geometry *geometry = &pool->geometry;
-  const int64_t rows = widest_extent(geometry, WP_H);
-  const int64_t columns = wp_ceil_div(widest_extent(geometry, WP_W), shares->cores_per_window);
-  const bool whole = wp_volume(geometry->kernel) <= shares->piece_values && shares->cores_per_window == 1;
-  int64_t loaded =
-      widest_extent(geometry, WP_D) * wp_round_up(rows * columns, WP_BLOCK_BYTES / pool->value_bytes);
-  if (whole && loaded > shares->piece_values) {
-    wp_note_set(wp_plan_hazard(plan, "slice_overrun"),
-                "a window's slices, each filled to a block, take %ld values; the vendor's kernel overruns "
-                "its buffer of %ld",
-                loaded, shares->piece_values);
+  const int64_t *input = pool->geometry.input;
+  const window_load load = largest_load(pool, shares);
+  if (load.whole && load.values > shares->piece_values) {
+    wp_plan_flag(plan, WP_HAZARD_SLICE_OVERRUN,
+                 "a window's slices, each filled to a block, take %ld values; the vendor's kernel overruns "
+                 "its buffer of %ld",
+                 load.values, shares->piece_values);
   }
-  int64_t rows_per_load = wp_min(rows, shares->piece_values / columns);
-  if (rows_per_load > WP_DMA_MAX_ROWS &&
-      (whole || rows < geometry->input[WP_H] || columns < geometry->input[WP_W])) {
-    wp_note_set(wp_plan_hazard(plan, "dma_rows"),
-                "the vendor's kernel loads %ld rows at once, and a DMA takes %d", rows_per_load,
-                WP_DMA_MAX_ROWS);
+  const int64_t rows_per_load = wp_min(load.rows, shares->piece_values / load.columns);
+  const bool one_long_row =
+      pool->traits.loads_by_slice && !load.whole && load.rows == input[WP_H] && load.columns == input[WP_W];
+  if (rows_per_load > WP_DMA_MAX_ROWS && !one_long_row) {
+    wp_plan_flag(plan, WP_HAZARD_DMA_ROWS, "the vendor's kernel loads %ld rows at once, and a DMA takes %d",
+                 rows_per_load, WP_DMA_MAX_ROWS);
   }
-  int64_t used = 2 * shares->piece_values * pool->value_bytes +
-                 WP_RESULT_SLOTS * (pool->value_bytes + pool->index_bytes) + CELL_BYTES;
-  if (used > plan->device.ub_bytes) {
-    wp_note_set(wp_plan_hazard(plan, "ub_overrun"),
-                "with two cells that its planner leaves out, the vendor's kernel uses %ld bytes of UB, and "
-                "ub_bytes is %ld",
-                used, plan->device.ub_bytes);
+  const int64_t piece = wp_min(load.values, shares->piece_values);
+  if (wp_has_half_lanes(pool) && piece - 1 > INT16_MAX) {
+    wp_plan_flag(
+        plan, WP_HAZARD_INDEX_WRAP,
+        "a piece has up to %ld float16 values; the vendor's kernel keeps their positions in 16 bits, "
+        "which reach %d",
+        piece, INT16_MAX);
   }
 }
 
-void wp_big_kernel_flag_hazards(wp_plan *plan) {
+static void flag_cells(wp_plan *plan, const wp_big_kernel_shares *shares) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t used = 2 * shares->piece_values * pool->value_bytes +
+                       WP_RESULT_SLOTS * (pool->value_bytes + pool->index_bytes) + CELL_BYTES;
+  if (used > plan->device.ub_bytes) {
+    wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN,
+                 "with two cells that its planner leaves out, the vendor's kernel uses %ld bytes of UB, and "
+                 "ub_bytes is %ld",
+                 used, plan->device.ub_bytes);
+  }
+}
+
+void wp_big_kernel_review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
-  if (pool->outputs < plan->device.cores && shares->cores_per_window == 1) {
-    wp_note_set(wp_plan_hazard(plan, "idle_cores"),
-                "no window is split, so %ld outputs keep only %ld of %ld cores busy", pool->outputs,
-                pool->outputs, plan->device.cores);
+  const int64_t busy = wp_min(pool->outputs, shares->blocks);
+  if (shares->cores_per_window > 1) {
+    static const char split[] =
+        "where windows are split, a core's number alone gives its window and its part";
+    wp_plan_mark_unread(plan, "blockFactor", split);
+    wp_plan_mark_unread(plan, "blockTail", split);
+    flag_empty_parts(plan, shares);
+  } else if (busy < plan->device.cores) {
+    wp_plan_flag(plan, WP_HAZARD_IDLE_CORES,
+                 "no window is split, so %ld outputs keep only %ld of %ld cores busy", pool->outputs, busy,
+                 plan->device.cores);
   }
-  flag_empty_parts(plan, shares->cores_per_window);
-  if (pool->traits.loads_by_slice) flag_loads(plan, shares);
+  flag_loads(plan, shares);
+  if (pool->traits.loads_by_slice) flag_cells(plan, shares);
 }

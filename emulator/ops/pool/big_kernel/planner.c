@@ -12,6 +12,20 @@ enum { KEY = 611110, RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
 // A revision that splits windows has no dilation in its tiling data.
 static const char *const whole_fields[] = {WINDOW_FIELDS, "dD", "dH", "dW", SHARE_FIELDS};
 static const char *const split_fields[] = {WINDOW_FIELDS, SHARE_FIELDS, "multiCoreNum"};
+static const char *const dilations[] = {"dD", "dH", "dW", NULL};
+
+static const wp_tiling_form whole_form = {
+    .fields = whole_fields,
+    .field_count = WP_COUNT(whole_fields),
+    .log = {.marks = {"isSigOut:"}, .unless = "multiCoreNum:", .unlogged = dilations},
+};
+
+static const wp_tiling_form split_form = {
+    .since = WP_REVISION_2026_08,
+    .fields = split_fields,
+    .field_count = WP_COUNT(split_fields),
+    .log.marks = {"multiCoreNum:"},
+};
 
 static bool can_split(const wp_pool *pool) { return pool->rules.big_kernel_split.given; }
 
@@ -90,7 +104,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   int64_t parts = 1;
   if (!check_piece(plan, override->piece, error) || !choose_split(plan, override, &parts, error))
     return false;
-  plan->tiling_fields = can_split(pool) ? WP_NAMES(split_fields) : WP_NAMES(whole_fields);
   plan->choices.first = wp_name_find(plan->tiling_fields, "blockFactor");
   plan->choices.count = plan->tiling_fields.count - plan->choices.first;
   memcpy(plan->tiling, &pool->geometry, sizeof pool->geometry);
@@ -105,7 +118,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   };
   plan->tiling_key = KEY;
   size_launch(plan);
-  wp_big_kernel_flag_hazards(plan);
   return true;
 }
 
@@ -140,10 +152,13 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 const wp_strategy wp_big_kernel = {
     .name = "big_kernel",
     .summary = "reduces one window at a time across the vector lanes; for wide windows",
+    .units = WP_UNIT_VECTOR_REGISTERS,
+    .forms = {&whole_form, &split_form},
     .can_run = wp_pool_is_dense,
     .admits = admits,
     .tile = tile_job,
     .adopt = adopt,
+    .review = wp_big_kernel_review,
     .overrides = {"piece", "cores_per_window"},
     .describe_space = describe_space,
     .kernel = &wp_big_kernel_kernel,

@@ -19,6 +19,17 @@ static const char *const fields[] = {WP_TILE_GRID_FIELDS("highAxis"),
                                      "wDilation"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_gather_tiling), "one name per field");
 
+static const char *const dilations[] = {"dDilation", "hDilation", "wDilation", NULL};
+
+static const wp_tiling_form form = {
+    .fields = fields,
+    .field_count = WP_COUNT(fields),
+    .ones = dilations,
+    .log = {.marks = {"3DWithArgmaxV2GatherBaseInfo", "dOutputInner"},
+            .cores = "totalCoreNum",
+            .ub_bytes = "availableUb"},
+};
+
 // Sizes saturate, since the search also tries tiles far beyond any UB.
 typedef struct {
   int64_t input, values, indices;
@@ -140,13 +151,27 @@ static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   }
 }
 
-static void flag_hazards(wp_plan *plan, const int64_t tile[WP_TILE_AXES], const wp_tile_grid *grid) {
+// Of the tiles along a row, the first or the last loads the fewest columns.
+static int64_t widest_gap(const wp_pool *pool, const wp_tile_grid *grid) {
+  const int64_t ends[] = {0, grid->cuts[WP_AXES].outer - 1};
+  int64_t widest = 0;
+  for (int i = 0; i < WP_COUNT(ends); i++) {
+    wp_tile tile;
+    wp_tile_at(grid, ends[i], pool->value_bytes, &tile);
+    wp_dma load = wp_tile_load(grid, &tile, pool->value_bytes, (wp_ub_buffer){0});
+    widest = wp_max(widest, load.loops[0].global_stride - load.row_bytes);
+  }
+  return widest;
+}
+
+static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  int64_t columns = wp_span(grid->cuts[3].tail, pool->geometry.stride[WP_W], pool->geometry.kernel[WP_W]);
-  int64_t gap = (pool->geometry.input[WP_W] - columns) * pool->value_bytes;
-  if (box_rows(pool, tile) > 1 && gap > UINT32_MAX) {
-    wp_note_set(
-        wp_plan_hazard(plan, "dma_gap_wrap"),
+  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
+  const int64_t tallest[WP_TILE_AXES] = {1, 1, wp_max(grid->cuts[2].inner, grid->cuts[2].tail), 1};
+  const int64_t gap = widest_gap(pool, grid);
+  if (box_rows(pool, tallest) > 1 && gap > UINT32_MAX) {
+    wp_plan_flag(
+        plan, WP_HAZARD_DMA_GAP_WRAP,
         "the gap between loaded rows is %ld bytes; the vendor's kernel narrows it to 32 bits and loads the "
         "wrong rows",
         gap);
@@ -175,7 +200,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override)), sizes.input,
                                sizes.values, sizes.indices, wp_tile_needs_padding(pool)};
   memcpy(tiling->dilation, pool->geometry.dilation, sizeof tiling->dilation);
-  plan->tiling_fields = WP_NAMES(fields);
   plan->choices = WP_FIELDS_FROM(wp_gather_tiling, grid.cuts, WP_COUNT(fields) - WP_AXES);
   if (pool->traits.lanes_by_value)
     plan->index_bits = pool->plane > INT32_MAX                              ? 64
@@ -187,7 +211,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
                                                : 0);
   plan->block_dim = tiling->grid.blocks;
   plan->double_buffer = (wp_number){true, buffer_sets(plan) == 2};
-  flag_hazards(plan, tile, &tiling->grid);
   return true;
 }
 
@@ -199,10 +222,13 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 const wp_strategy wp_gather = {
     .name = "gather",
     .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows",
+    .units = WP_UNIT_VECTOR_REGISTERS,
+    .forms = {&form},
     .can_run = can_run,
     .admits = admits,
     .tile = tile_job,
     .adopt = wp_tile_grid_adopt,
+    .review = review,
     .overrides = {"tile", "double_buffer"},
     .describe_space = describe_space,
     .kernel = &wp_gather_kernel,

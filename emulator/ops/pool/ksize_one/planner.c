@@ -26,6 +26,23 @@ static const char *const fields[] = {"dInput",
                                      "argmaxBufferSize"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_ksize_one_tiling), "one name per field");
 
+static const wp_log_alias aliases[] = {
+    {"inputShape", {"dInput", "hInput", "wInput"}},
+    {"outShape", {"dOutput", "hOutput", "wOutput"}},
+    {"pad", {"padD", "padH", "padW"}},
+    {0},
+};
+
+static const wp_tiling_form form = {
+    .fields = fields,
+    .field_count = WP_COUNT(fields),
+    .log = {.marks = {"tailCoreTailUbFactor:"},
+            .line_per_field = true,
+            .aliases = aliases,
+            .cores = "coreNum",
+            .ub_bytes = "ubSize"},
+};
+
 static bool can_run(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
   if (!wp_pool_is_planar(plan, reason)) return false;
@@ -68,7 +85,6 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   self->last_block_last_chunk = self->outputs_in_last_block - (self->chunks_in_last_block - 1) * self->chunk;
   self->value_bytes = wp_round_up(self->chunk * pool->value_bytes, WP_BLOCK_BYTES);
   self->index_bytes = wp_round_up(self->chunk * pool->index_bytes, WP_BLOCK_BYTES);
-  plan->tiling_fields = WP_NAMES(fields);
   plan->choices = WP_FIELDS_FROM(wp_ksize_one_tiling, blocks, WP_COUNT(fields));
   plan->tiling_key = KEY;
   plan->block_dim = self->blocks;
@@ -93,6 +109,8 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 const wp_strategy wp_ksize_one = {
     .name = "ksize_one",
     .summary = "copies the values and generates the indices; for kernel_size and stride 1",
+    .units = WP_UNIT_VECTOR_REGISTERS,
+    .forms = {&form},
     .can_run = can_run,
     .admits = admits,
     .tile = tile_job,

@@ -7,6 +7,36 @@ static const char *const fields[] = {WP_TILE_GRID_FIELDS("nc"), "inputBufferSize
                                      "deltaIndexBufferSize",    "castBufferSize"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_nc_transpose_tiling), "one name per field");
 
+static const wp_log_alias aliases[] = {
+    {"dOut", {"dOutputInner", "dOutputTail", "dOutputOuter"}},
+    {"hOut", {"hOutputInner", "hOutputTail", "hOutputOuter"}},
+    {"wOut", {"wOutputInner", "wOutputTail", "wOutputOuter"}},
+    {"usedCore", {"usedCoreNum"}},
+    {"normalProc", {"normalCoreProcessNum"}},
+    {"tailProc", {"tailCoreProcessNum"}},
+    {"input", {"inputBufferSize"}},
+    {"trans", {"transBufferSize"}},
+    {"max", {"maxValueBufferSize"}},
+    {"argmax", {"argmaxBufferSize"}},
+    {"index", {"deltaIndexBufferSize"}},
+    {0},
+};
+
+static const char *const unlogged[] = {WP_TILE_GEOMETRY_FIELDS, NULL};
+
+static const wp_tiling_form form = {
+    .fields = fields,
+    .field_count = WP_COUNT(fields),
+    .log = {.marks = {"NcTranspose tiling:"},
+            .aliases = aliases,
+            .unlogged = unlogged,
+            .derived = {"castBufferSize",
+                        {"dOutputInner", "hOutputInner", "wOutputInner"},
+                        WP_TRANSPOSE_EDGE,
+                        sizeof(int64_t)},
+            .ub_bytes = "availableUb"},
+};
+
 static int64_t lanes_of(const wp_pool *pool) { return WP_REGISTER_BYTES / pool->value_bytes; }
 
 // The buffers are sized for a whole register of planes, however many the tile has. Returns their sum, which
@@ -118,19 +148,29 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   wp_nc_transpose_tiling *tiling = (wp_nc_transpose_tiling *)plan->tiling;
   *tiling = (wp_nc_transpose_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override))};
   size_buffers(pool, tile, tiling);
-  const wp_tile_grid *grid = &tiling->grid;
-  plan->tiling_fields = WP_NAMES(fields);
   plan->choices = WP_FIELDS_FROM(wp_nc_transpose_tiling, grid.cuts, WP_COUNT(fields));
   plan->tiling_key = KEY;
-  plan->block_dim = grid->blocks;
-  wp_tile_flag_idle_cores(plan, grid);
-  if (pool->index_bytes == 8 && grid->cuts[0].tail == 1 && grid->tiles_per_block > 1 &&
-      wp_tile_grid_items(grid) > grid->cuts[0].outer) {
-    wp_note_set(wp_plan_hazard(plan, "missing_wait"),
-                "tiles of one plane with int64 indices follow each other on a core; the vendor's kernel may "
-                "overwrite one's values before they are stored");
-  }
+  plan->block_dim = tiling->grid.blocks;
   return true;
+}
+
+// Whether some core takes another tile after one of a single plane. Such tiles are the last, unless all are.
+static bool follows_single_plane(const wp_tile_grid *grid) {
+  const int64_t tiles = wp_tile_grid_items(grid);
+  int64_t single = grid->cuts[0].tail == 1 ? tiles / grid->cuts[0].outer : 0;
+  if (grid->cuts[0].inner == 1) single = tiles;
+  if (grid->tiles_in_last_block > 1) return single > 1;
+  return grid->blocks > 1 && grid->tiles_per_block > 1 && single > 2;
+}
+
+static void review(wp_plan *plan) {
+  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
+  wp_tile_flag_idle_cores(plan, grid);
+  if (wp_pool_of(plan)->index_bytes == 8 && follows_single_plane(grid)) {
+    wp_plan_flag(plan, WP_HAZARD_MISSING_WAIT,
+                 "tiles of one plane with int64 indices follow each other on a core; the vendor's kernel may "
+                 "overwrite one's values before they are stored");
+  }
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
@@ -140,10 +180,13 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 const wp_strategy wp_nc_transpose = {
     .name = "nc_transpose",
     .summary = "transposes tiles so that each vector lane is one plane; for many small planes",
+    .units = WP_UNIT_VECTOR_REGISTERS,
+    .forms = {&form},
     .can_run = can_run,
     .admits = admits,
     .tile = tile_job,
     .adopt = wp_tile_grid_adopt,
+    .review = review,
     .overrides = {"tile"},
     .describe_space = describe_space,
     .kernel = &wp_nc_transpose_kernel,

@@ -8,6 +8,9 @@ static const char *const fields[] = {"threadNums", "blockNums", "nDim",      "cD
                                      "padW",       "dilationD", "dilationH", "dilationW", "ceilMode"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_simt_tiling), "one name per field");
 
+static const wp_tiling_form form = {
+    .fields = fields, .field_count = WP_COUNT(fields), .log.marks = {"threadNums:"}};
+
 static bool admits(const wp_plan *plan, wp_note *reason) {
   (void)plan;
   return wp_verdict(true, reason, "it runs every job");
@@ -26,26 +29,29 @@ static int64_t largest_index(const wp_pool *pool) {
   return wp_max(largest, (int64_t)wp_plane_index(geometry->input, last_tap));
 }
 
-static void flag_hazards(wp_plan *plan) {
+static bool has_long_key(const wp_plan *plan) { return (plan->tiling_key - KEY) % KEY_WIDE >= KEY_64_BITS; }
+
+static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  if (pool->outputs <= INT32_MAX && largest_index(pool) > INT32_MAX) {
-    wp_note_set(
-        wp_plan_hazard(plan, "index_wrap"),
-        "the key picks 32-bit arithmetic from the %ld outputs alone, but indices reach %ld; the vendor's "
-        "kernel wraps and reads out of bounds",
-        pool->outputs, largest_index(pool));
+  wp_plan_mark_unread(plan, "threadNums", "the tiling key fixes how many threads the vendor's kernel starts");
+  const int64_t largest = wp_max(pool->outputs, largest_index(pool));
+  if (!has_long_key(plan) && largest > INT32_MAX) {
+    wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
+                 "the key picks 32-bit arithmetic for the %ld outputs, but indices reach %ld; the vendor's "
+                 "kernel wraps and reads out of bounds",
+                 pool->outputs, largest);
   }
   int64_t longest =
       wp_max(wp_max(pool->geometry.output[WP_D], pool->geometry.output[WP_H]), pool->geometry.output[WP_W]);
   if (longest > INT32_MAX) {
-    wp_note_set(wp_plan_hazard(plan, "extent_wrap"),
-                "an output extent is %ld; the vendor's kernel takes it as a 32-bit parameter", longest);
+    wp_plan_flag(plan, WP_HAZARD_EXTENT_WRAP,
+                 "an output extent is %ld; the vendor's kernel takes it as a 32-bit parameter", longest);
   }
   wp_note unused;
   int64_t taps = wp_pool_window_taps(pool);
   if (taps >= SERIAL_WINDOW_TAPS && wp_pool_is_dense(plan, &unused)) {
-    wp_note_set(
-        wp_plan_hazard(plan, "serial_window"),
+    wp_plan_flag(
+        plan, WP_HAZARD_SERIAL_WINDOW,
         "each window of %ld taps runs in a single thread; the big_kernel strategy would spread it over "
         "vector lanes",
         taps);
@@ -99,10 +105,8 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
       .ceil_mode = pool->ceil_mode,
   };
   plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
-  plan->tiling_fields = WP_NAMES(fields);
   plan->tiling_key = KEY + pool->channels_last + (long_key ? KEY_64_BITS : wide ? KEY_WIDE : 0);
   plan->block_dim = tiling->blocks;
-  flag_hazards(plan);
   return true;
 }
 
@@ -124,9 +128,12 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 const wp_strategy wp_simt = {
     .name = "simt",
     .summary = "one thread per output, straight from global memory; runs every job",
+    .units = WP_UNIT_SIMT,
+    .forms = {&form},
     .admits = admits,
     .tile = tile_job,
     .adopt = adopt,
+    .review = review,
     .overrides = {"threads", "index_bits"},
     .describe_space = describe_space,
     .kernel = &wp_simt_kernel,

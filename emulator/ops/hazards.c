@@ -1,0 +1,65 @@
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "emulator/ops/plan.h"
+
+static const struct {
+  const char *code;
+  bool spoils;  // memory or results; the others waste time, or only surprise
+} kinds[WP_HAZARD_KINDS] = {
+    [WP_HAZARD_INDEX_WRAP] = {"index_wrap", true},       [WP_HAZARD_EXTENT_WRAP] = {"extent_wrap", true},
+    [WP_HAZARD_DMA_GAP_WRAP] = {"dma_gap_wrap", true},   [WP_HAZARD_DMA_ROWS] = {"dma_rows", true},
+    [WP_HAZARD_SLICE_OVERRUN] = {"slice_overrun", true}, [WP_HAZARD_UB_OVERRUN] = {"ub_overrun", true},
+    [WP_HAZARD_EMPTY_PART] = {"empty_part", true},       [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
+    [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},      [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
+    [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
+};
+
+void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...) {
+  for (int i = 0; i < plan->hazard_count; i++) {
+    if (plan->hazards[i].kind == kind) return;
+  }
+  assert(plan->hazard_count < WP_MAX_HAZARDS);
+  wp_hazard *hazard = &plan->hazards[plan->hazard_count++];
+  hazard->kind = kind;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(hazard->message, sizeof hazard->message, format, arguments);
+  va_end(arguments);
+}
+
+void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason) {
+  assert(plan->unread_count < WP_MAX_UNREAD_FIELDS);
+  plan->unread[plan->unread_count++] = (wp_unread_field){field, reason};
+}
+
+void wp_plan_review(wp_plan *plan) {
+  plan->hazard_count = plan->job_hazard_count;
+  plan->unread_count = 0;
+  if (plan->strategy->review) plan->strategy->review(plan);
+  if (plan->program.ub_bytes > plan->device.ub_bytes) {
+    wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN, "the tiling's buffers take %ld bytes of UB, and ub_bytes is %ld",
+                 plan->program.ub_bytes, plan->device.ub_bytes);
+  }
+}
+
+void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
+  out->begin_list(out, "hazards");
+  for (const wp_hazard *hazard = plan->hazards; hazard < plan->hazards + plan->hazard_count; hazard++) {
+    out->begin_map(out, NULL);
+    out->text(out, "code", kinds[hazard->kind].code);
+    out->boolean(out, "spoils", kinds[hazard->kind].spoils);
+    out->text(out, "message", hazard->message);
+    out->end(out);
+  }
+  out->end(out);
+  out->begin_list(out, "unread_fields");
+  for (int i = 0; i < plan->unread_count; i++) {
+    out->begin_map(out, NULL);
+    out->text(out, "field", plan->unread[i].field);
+    out->text(out, "reason", plan->unread[i].reason);
+    out->end(out);
+  }
+  out->end(out);
+}

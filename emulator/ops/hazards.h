@@ -1,0 +1,42 @@
+// How the vendor's kernel would fare with a plan: where it goes wrong, and what it takes no notice of.
+#pragma once
+
+#include "emulator/emulator.h"
+
+typedef enum {
+  WP_HAZARD_INDEX_WRAP,
+  WP_HAZARD_EXTENT_WRAP,
+  WP_HAZARD_DMA_GAP_WRAP,
+  WP_HAZARD_DMA_ROWS,
+  WP_HAZARD_SLICE_OVERRUN,
+  WP_HAZARD_UB_OVERRUN,
+  WP_HAZARD_EMPTY_PART,
+  WP_HAZARD_MISSING_WAIT,
+  WP_HAZARD_IDLE_CORES,
+  WP_HAZARD_SERIAL_WINDOW,
+  WP_HAZARD_EMPTY_WINDOW,
+  WP_HAZARD_KINDS
+} wp_hazard_kind;
+
+enum { WP_MAX_HAZARDS = 8, WP_MAX_UNREAD_FIELDS = 4, WP_HAZARD_BYTES = 256 };
+
+typedef struct {
+  wp_hazard_kind kind;
+  char message[WP_HAZARD_BYTES];
+} wp_hazard;
+
+typedef struct {
+  const char *field, *reason;  // static
+} wp_unread_field;
+
+// Of the hazards of one kind, the plan keeps the first.
+void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
+
+// Judges the plan's final tiling, once its program is prepared. The job's own hazards stay.
+void wp_plan_review(wp_plan *plan);
+
+// Adds `hazards` and `unread_fields` to the map that is open.
+void wp_plan_write_review(const wp_plan *plan, wp_writer *out);

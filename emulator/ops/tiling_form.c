@@ -1,0 +1,37 @@
+#include "emulator/ops/tiling_form.h"
+
+static void write_derived(const wp_derived_size *size, wp_writer *out) {
+  out->begin_map(out, "derived");
+  if (size->field) {
+    out->begin_map(out, size->field);
+    wp_write_names(out, "factors", wp_names_until_null(size->factors, WP_COUNT(size->factors)));
+    out->integer(out, "multiple", size->multiple);
+    out->integer(out, "element_bytes", size->element_bytes);
+    out->end(out);
+  }
+  out->end(out);
+}
+
+static void write_log(const wp_log_form *log, int field_count, wp_writer *out) {
+  out->begin_map(out, "log");
+  wp_write_names(out, "marks", wp_names_until_null(log->marks, WP_COUNT(log->marks)));
+  if (log->unless) out->text(out, "unless", log->unless);
+  out->boolean(out, "line_per_field", log->line_per_field);
+  out->begin_map(out, "aliases");
+  for (const wp_log_alias *alias = log->aliases; alias && alias->name; alias++)
+    wp_write_names(out, alias->name, wp_names_until_null(alias->fields, WP_COUNT(alias->fields)));
+  out->end(out);
+  wp_write_names(out, "unlogged", wp_names_until_null(log->unlogged, field_count));
+  write_derived(&log->derived, out);
+  out->begin_map(out, "device");
+  if (log->cores) out->text(out, "cores", log->cores);
+  if (log->ub_bytes) out->text(out, "ub_bytes", log->ub_bytes);
+  out->end(out);
+  out->end(out);
+}
+
+void wp_tiling_form_write(const wp_tiling_form *form, wp_writer *out) {
+  wp_write_names(out, "fields", wp_tiling_form_fields(form));
+  wp_write_names(out, "ones", wp_names_until_null(form->ones, form->field_count));
+  write_log(&form->log, form->field_count, out);
+}

@@ -1,0 +1,49 @@
+// A strategy's tiling data: its fields, and how a real build's struct or log shows them.
+#pragma once
+
+#include "emulator/base/names.h"
+#include "emulator/base/writer.h"
+
+typedef enum { WP_REVISION_2026_02, WP_REVISION_2026_08, WP_REVISION_COUNT } wp_revision;
+
+enum { WP_LOGGED_NUMBERS = 3 };  // the most that follow one name
+
+// A logged name that stands for other fields than itself.
+typedef struct {
+  const char *name;
+  const char *fields[WP_LOGGED_NUMBERS];
+} wp_log_alias;
+
+// A buffer's size that is never logged. Unless the plan has no such buffer, it is the product of some logged
+// fields, rounded up to a multiple, in elements of so many bytes.
+typedef struct {
+  const char *field;
+  const char *factors[WP_LOGGED_NUMBERS + 1];
+  int64_t multiple, element_bytes;
+} wp_derived_size;
+
+// Lists end with a NULL name, and may be NULL themselves.
+typedef struct {
+  const char *marks[3];  // a line with one of these is one of its messages,
+  const char *unless;    // if it does not have this
+  bool line_per_field;   // then its other lines have no mark
+  const wp_log_alias *aliases;
+  const char *const *unlogged;  // fields that follow from the job
+  wp_derived_size derived;
+  const char *cores, *ub_bytes;  // the names under which it logs the device
+} wp_log_form;
+
+typedef struct {
+  wp_revision since;
+  const char *const *fields;  // each a 64-bit integer, in the struct's order
+  int field_count;
+  const char *const *ones;  // fields that are always 1, which tell it from another struct of its size
+  wp_log_form log;
+} wp_tiling_form;
+
+static inline wp_names wp_tiling_form_fields(const wp_tiling_form *form) {
+  return (wp_names){form->fields, sizeof form->fields[0], form->field_count};
+}
+
+// Adds the form's entries to the map that is open.
+void wp_tiling_form_write(const wp_tiling_form *form, wp_writer *out);
