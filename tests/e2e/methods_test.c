@@ -22,6 +22,21 @@ START_TEST(info_describes_the_daemon) {
 }
 END_TEST
 
+START_TEST(operators_describe_themselves) {
+  const msgpack_object *info = client_call(&client, "info", "{}");
+  assert_value(info, "chips.0.units", "['vector_registers', 'simt']");
+  assert_value(info, "operators.0.outputs", "['values', 'indices']");
+  const msgpack_object *select = client_call(&client, "describe", "{'op': 'select'}");
+  assert_value(select, "inputs", "['cond', 'x1', 'x2']");
+  assert_value(select, "keys", "['shapes']");
+  const msgpack_object *pool = client_call(&client, "describe", "{}");
+  assert_value(pool, "name", "'max_pool3d'");
+  assert_value(pool, "planners.1.revision", "'2026-08'");
+  assert_value(pool, "planners.1.rules.big_kernel_split", "true");
+  assert_value(pool, "planners.1.strategies.3.tiling.fields.21", "'multiCoreNum'");
+}
+END_TEST
+
 static void queue_ramp_job(const float *ramp, int64_t width) {
   wp_writer *out = &client.requests.writer;
   wp_request_begin(&client.requests, ++client.msgid, "run");
@@ -172,6 +187,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_test(tests, info_describes_the_daemon);
+  tcase_add_test(tests, operators_describe_themselves);
   tcase_add_loop_test(tests, inline_tensors_are_pooled, 0, 3);
   tcase_add_test(tests, resident_tensors_belong_to_their_connection);
   tcase_add_loop_test(tests, digests_ignore_strategy_threads_and_isa, 0, 3);

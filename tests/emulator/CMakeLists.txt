@@ -14,3 +14,10 @@ warpool_suites(SOURCES large_test.c LIBRARIES wp_test_emulator LABELS large)
 # Suites run side by side, so a spinning thread would only delay the one that it waits for.
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+foreach(target wp_base wp_emulator wp_vector_PORTABLE)
+  string(APPEND objects "$<JOIN:$<TARGET_OBJECTS:${target}>,\n>\n")
+endforeach()
+file(GENERATE OUTPUT objects.txt CONTENT "${objects}")
+add_test(NAME emulator_layers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND sh tests/emulator/layers.sh ${CMAKE_NM} ${CMAKE_CURRENT_BINARY_DIR}/objects.txt)

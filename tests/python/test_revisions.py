@@ -28,3 +28,12 @@ def test_a_tiling_is_run_as_given(device):
         device.max_pool3d(X, 2, tiling={**tiling, "usedCoreNum": 1}, mode="checked")
     with pytest.raises(warpool.IllegalTiling, match="checked run"):
         device.max_pool3d(X, 2, tiling=tiling)
+
+
+def test_a_given_tiling_keeps_its_hazards(device):
+    job = {"shape": [1, 64, 1, 4096, 16], "kernel_size": [1, 4096, 16], "revision": "2026-08"}
+    job |= {"strategy": "big_kernel", "ub_bytes": 245760, "index_dtype": "int64"}
+    planned = device.plan("max_pool3d", **job)
+    assert [(hazard["code"], hazard["spoils"]) for hazard in planned.hazards] == [("ub_overrun", True)]
+    assert device.plan("max_pool3d", **job, tiling=planned.tiling).hazards == planned.hazards
+    assert not device.plan("max_pool3d", **job, tiling={"maxCount": 4096}).hazards

@@ -1,4 +1,5 @@
 // Each defect of the vendor's kernels: a job that shows it, and a neighbour that does not.
+#include <stdio.h>
 #include <string.h>
 
 #include "tests/support/planning.h"
@@ -17,6 +18,15 @@
   .dilation = LIST(1, 1, 2)
 
 #define LATER .revision = "2026-08", .ub_bytes = NUMBER(245760)
+#define GIVEN(...) .tiling = {true, WP_COUNT(((wp_field[]){__VA_ARGS__})), {__VA_ARGS__}}
+#define SLICES(count) \
+  LATER, .strategy = "big_kernel", .shape = LIST(1, 64, count, 1, 17), .kernel_size = LIST(count, 1, 17)
+#define ROWS(count) \
+  .shape = LIST(1, 64, 1, count, 2), .kernel_size = LIST(1, count, 2), .strategy = "big_kernel"
+#define HALVES LATER, .shape = LIST(1, 64, 1, 1, 40000), .kernel_size = LIST(1, 1, 40000), .dtype = "float16"
+#define CUBES .shape = LIST(1, 64, 8, 8, 8), .kernel_size = LIST(2)
+#define SPLIT(width) LATER, .shape = LIST(1, 1, 1, 1, width), .kernel_size = LIST(1, 1, 32)
+#define TRANSPOSED LATER, .shape = LIST(1, 3074, 4, 32, 32), .kernel_size = LIST(2), .index_dtype = "int64"
 
 static const struct {
   const char *code;
@@ -63,6 +73,42 @@ static const struct {
      {LATER, .shape = LIST(1, 1, 32, 32, 8), .kernel_size = LIST(32, 32, 8)},
      {LATER, .shape = LIST(1, 1, 32, 32, 16), .kernel_size = LIST(32, 32, 16)},
      {"8192"}},
+    {"dma_rows", {ROWS(4096)}, {ROWS(4095)}, {"4096 rows"}},
+    {"index_wrap",
+     {FAR_TAPS(1 << 30), .override.index_bits = NUMBER(32)},
+     {FAR_TAPS(1 << 30), .override.index_bits = NUMBER(64)},
+     {"32-bit"}},
+    // Given numbers cause a hazard that the plan lacks, or avoid one that it has.
+    {"slice_overrun",
+     {SLICES(1000), GIVEN({"maxCount", 20480})},
+     {SLICES(1217), GIVEN({"maxCount", 20480})},
+     {"24000", "20480"}},
+    {"dma_rows",
+     {ROWS(5000), GIVEN({"maxCount", 8192})},
+     {ROWS(5000), GIVEN({"maxCount", 8190})},
+     {"4096 rows"}},
+    {"index_wrap",
+     {HALVES, GIVEN({"maxCount", 32896})},
+     {HALVES, GIVEN({"maxCount", 32768})},
+     {"32896", "16 bits"}},
+    {"ub_overrun",
+     {SLICES(8), GIVEN({"maxCount", 29696})},
+     {SLICES(8), .index_dtype = "int64", GIVEN({"maxCount", 29120})},
+     {"245824"}},
+    {"ub_overrun",
+     {CUBES, GIVEN({"inputBufferSize", 1 << 17})},
+     {CUBES, GIVEN({"inputBufferSize", 1 << 16})},
+     {"buffers take"}},
+    {"empty_part",
+     {SPLIT(32), GIVEN({"multiCoreNum", 20})},
+     {SPLIT(32), GIVEN({"multiCoreNum", 16})},
+     {"32 columns", "20 cores"}},
+    {"missing_wait", {TRANSPOSED, GIVEN({"ncTail", 1})}, {TRANSPOSED, GIVEN({"ncTail", 3})}, {"one plane"}},
+    {"idle_cores", {CUBES, GIVEN({"usedCoreNum", 32})}, {CUBES, GIVEN({"usedCoreNum", 64})}, {"32 of 64"}},
+    {"dma_gap_wrap",
+     {FAR_ROWS((1 << 30) + 1), GIVEN({"hOutputInner", 1})},
+     {FAR_ROWS(1 << 30), GIVEN({"hOutputInner", 1})},
+     {"4294967296"}},
 };
 
 START_TEST(a_trigger_shows_its_hazard_alone) {
@@ -71,6 +117,9 @@ START_TEST(a_trigger_shows_its_hazard_alone) {
   ck_assert_int_eq(json_array_size(found), 1);
   ck_assert_str_eq(text_at(json_array_get(found, 0), "code"), hazards[_i].code);
   assert_mentions(text_at(json_array_get(found, 0), "message"), hazards[_i].phrases);
+  static const char *const harmless[] = {"idle_cores", "serial_window", "empty_window"};
+  ck_assert(json_equal(json_object_get(json_array_get(found, 0), "spoils"),
+                       json_boolean(wp_name_find(WP_NAMES(harmless), hazards[_i].code) < 0)));
   json_decref(plan);
 }
 END_TEST
@@ -80,6 +129,54 @@ START_TEST(its_neighbour_is_clean) {
   const json_t *found = json_object_get(plan, "hazards");
   ck_assert(json_is_array(found));
   ck_assert_msg(json_array_size(found) == 0, "found %s", json_dumps(found, 0));
+  json_decref(plan);
+}
+END_TEST
+
+START_TEST(a_plans_own_tiling_has_the_same_hazards_when_it_is_given) {
+  wp_job job = hazards[_i].trigger;
+  json_t *planned = plan_fields(&job);
+  job.tiling = (wp_fields){true};
+  const char *name;
+  json_t *value;
+  json_object_foreach(json_object_get(planned, "tiling"), name, value) {
+    wp_field *field = &job.tiling.fields[job.tiling.count++];
+    snprintf(field->name, sizeof field->name, "%s", name);
+    field->value = json_integer_value(value);
+  }
+  json_t *given = plan_fields(&job);
+  ck_assert(json_equal(json_object_get(given, "hazards"), json_object_get(planned, "hazards")));
+  json_decref(given);
+  json_decref(planned);
+}
+END_TEST
+
+// It has 2^45 windows along a row, and only the first has cores.
+START_TEST(a_given_split_of_a_huge_job_is_judged_at_once) {
+  json_t *plan = plan_fields(&(wp_job){SPLIT(INT64_C(1) << 50), .index_dtype = "int64",
+                                       GIVEN({"coreNums", 1}, {"multiCoreNum", 2}, {"maxCount", 1024})});
+  ck_assert_uint_eq(json_array_size(json_object_get(plan, "hazards")), 0);
+  json_decref(plan);
+}
+END_TEST
+
+static const struct {
+  wp_job job;
+  const char *fields[2];
+} unread[] = {
+    {{CUBES}},
+    {{CUBES, .strategy = "simt"}, {"threadNums"}},
+    {{SPLIT(32)}, {"blockFactor", "blockTail"}},
+    {{SPLIT(32), GIVEN({"multiCoreNum", 1})}},
+};
+
+START_TEST(a_plan_lists_the_fields_that_the_vendors_kernel_never_reads) {
+  json_t *plan = plan_fields(&unread[_i].job);
+  const json_t *found = json_object_get(plan, "unread_fields");
+  const wp_names expected = wp_names_until_null(unread[_i].fields, WP_COUNT(unread[_i].fields));
+  ck_assert_int_eq(json_array_size(found), expected.count);
+  for (int i = 0; i < expected.count; i++)
+    ck_assert_str_eq(text_at(json_array_get(found, i), "field"), wp_name_at(expected, i));
   json_decref(plan);
 }
 END_TEST
@@ -119,6 +216,10 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_trigger_shows_its_hazard_alone, 0, WP_COUNT(hazards));
   tcase_add_loop_test(tests, its_neighbour_is_clean, 0, WP_COUNT(hazards));
+  tcase_add_loop_test(tests, a_plans_own_tiling_has_the_same_hazards_when_it_is_given, 0, WP_COUNT(hazards));
+  tcase_add_test(tests, a_given_split_of_a_huge_job_is_judged_at_once);
+  tcase_add_loop_test(tests, a_plan_lists_the_fields_that_the_vendors_kernel_never_reads, 0,
+                      WP_COUNT(unread));
   tcase_add_test(tests, wrapping_indices_keep_the_key_and_widen_the_arithmetic);
   tcase_add_loop_test(tests, a_job_with_no_right_answer_is_refused, 0, WP_COUNT(refused));
 }
