@@ -15,6 +15,9 @@ list(FILTER sources EXCLUDE REGEX "\\.vec\\.c$")
 add_library(wp_emulator STATIC ${sources})
 target_link_libraries(wp_emulator PUBLIC wp_base PRIVATE OpenMP::OpenMP_C PkgConfig::XXHASH m)
 
+include(BuiltInKernels)
+add_built_in_kernel(ops/pool/simt/max_pool3d.asc INDICES)
+
 # Each *.vec.c is compiled once per host instruction set; host/lanes.h picks the primitives.
 function(add_vector_build isa)
   if(vector_sources)

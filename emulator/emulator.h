@@ -18,6 +18,11 @@ typedef struct wp_plan wp_plan;
 // Validates and tiles a job. `inputs` are the types of the tensors that came with it; with none, the job's
 // own shape and dtype stand for them. Returns NULL and sets `error` on failure.
 wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error);
+
+// The same for a job whose SIMT kernel is the user's own, unless `source` is NULL. That forces the operator's
+// SIMT strategy. The plan validates the bytecode, and keeps a copy of it.
+wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *source,
+                                    const wp_tensor_type *inputs, int input_count, wp_error *error);
 void wp_plan_destroy(wp_plan *plan);
 
 typedef struct {
@@ -78,10 +83,13 @@ int wp_team_threads(void);
 
 // The memory that each thread of a task takes, and what a profile or a search adds to that.
 int64_t wp_thread_bytes(void);
-int64_t wp_analysis_bytes(bool tuning);
+int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning);
 
 // The memory that checking adds to a run.
 int64_t wp_checked_bytes(const wp_plan *plan, int threads);
+
+// The memory that an unchecked run adds if it executes on the SIMT machine. The request needs no tensors.
+int64_t wp_fast_bytes(const wp_plan *plan, const wp_run_request *request, int threads);
 
 typedef struct {
   bool per_core;

@@ -16,7 +16,8 @@ typedef struct {
   wp_tensor_use use;
   int element_bytes;
   int64_t bytes;
-  void *data;  // aligned as a tensor is, and followed by WP_TENSOR_PADDING readable bytes
+  void *data;      // aligned as a tensor is, and followed by WP_TENSOR_PADDING readable bytes
+  bool is_tiling;  // reading it counts as no traffic
 } wp_simt_tensor;
 
 // What it points to must outlive the launch.
@@ -25,6 +26,10 @@ typedef struct {
   wp_device device;
   wp_isa isa;
   bool checked;
+  // For a profile: tensors without data read as zeros and forget what is written, and no accesses are
+  // compared.
+  bool is_blank;
+  int launch_bound;  // unless 0, it replaces that of each SIMT function, as compiling them anew would
   int64_t grid[3];
   int64_t block[3];  // ones in the mixed form
   int64_t dynamic_ub_bytes;
@@ -35,4 +40,14 @@ typedef struct {
 } wp_simt_request;
 
 // The pointer by which a kernel reaches one of the request's tensors.
-uint64_t wp_simt_tensor_pointer(const wp_bytecode *code, int tensor);
+uint64_t wp_simt_tensor_pointer(int tensor);
+
+typedef struct {
+  const void *bytes;
+  size_t size;
+} wp_bytecode_bytes;
+
+// Both programs of one compiled kernel.
+typedef struct {
+  wp_bytecode_bytes fast, checked;
+} wp_kernel_code;

@@ -271,6 +271,13 @@ static bool check_blocks(const wp_bytecode *code, wp_error *error) {
   return true;
 }
 
+wp_bytecode wp_bytecode_view(const void *bytes, size_t size) {
+  wp_bytecode code = {0};
+  wp_error checked_before;
+  find_tables(bytes, size, &code, &checked_before);
+  return code;
+}
+
 bool wp_bytecode_open(const void *bytes, size_t size, wp_bytecode *code, wp_error *error) {
   return find_tables(bytes, size, code, error) && check_header(code, error) &&
          check_parameters(code, error) && check_arrays(code, error) && check_blocks(code, error);

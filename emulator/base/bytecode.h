@@ -50,11 +50,12 @@ typedef struct {
 
 // Operands that an opcode lacks are WP_NO_REGISTER.
 typedef struct {
-  uint8_t opcode;     // wp_opcode
-  uint8_t type;       // wp_register_type: the T of the opcode's signature
-  uint8_t mode;       // the opcode says what it means
-  uint8_t number;     // wp_number_kind, of a reduction or an atomic
-  uint8_t bytes;      // of an access: 1, 2, 4 or 8. Its value is a long if 8, else a zero-extended word.
+  uint8_t opcode;  // wp_opcode
+  uint8_t type;    // wp_register_type: the T of the opcode's signature
+  uint8_t mode;    // the opcode says what it means
+  uint8_t
+      number;     // wp_number_kind, of a reduction or an atomic; of a fork, the registers that a thread needs
+  uint8_t bytes;  // of an access: 1, 2, 4 or 8. Its value is a long if 8, else a zero-extended word.
   uint8_t alignment;  // that the access needs: a power of two, which may exceed `bytes` in a split access
   uint16_t line;      // a row of `lines`
   uint16_t result;
@@ -144,6 +145,9 @@ typedef struct {
 // Checks every count, index and register type. `bytes` must be aligned to 8, and outlive the view.
 bool wp_bytecode_open(const void *bytes, size_t size, wp_bytecode *code, wp_error *error);
 
+// For bytes that have passed that check before.
+wp_bytecode wp_bytecode_view(const void *bytes, size_t size);
+
 // Joins the tables that `code` points to, wherever they lie. The caller frees the result; NULL if memory ran
 // out.
 void *wp_bytecode_join(const wp_bytecode *code, size_t *size);
@@ -157,7 +161,8 @@ static inline uint32_t wp_block_start(const wp_bytecode *code, uint32_t block) {
 }
 
 // A pointer is a buffer's number and an offset, which is biased so that another buffer is about 2^48 bytes
-// away on either side. Buffer 0 is null, and array i is buffer i + 1; a launch numbers the rest.
+// away on either side. Buffer 0 is null, and array i is buffer i + 1. A launch numbers the rest, and gives
+// each tensor a run of numbers.
 enum { WP_BUFFER_SHIFT = 48 };
 
 static inline uint64_t wp_pointer_to(uint32_t buffer) {

@@ -22,7 +22,7 @@ typedef enum {
 
 extern const char *const wp_code_names[WP_CODE_COUNT];
 
-enum { WP_MESSAGE_BYTES = 640, WP_MAX_DETAILS = 12 };
+enum { WP_MESSAGE_BYTES = 640, WP_MAX_DETAILS = 14 };
 
 // Keys and texts are static strings. The value is `number` where `text` is NULL.
 typedef struct {

@@ -32,6 +32,7 @@ const char *const wp_counter_names[WP_COUNTER_COUNT] = {
     [WP_WARP_FETCHES] = "warp_fetches",
     [WP_WARP_UB_ACCESSES] = "warp_ub_accesses",
     [WP_WARP_BANK_CONFLICTS] = "warp_bank_conflicts",
+    [WP_WARP_SPILLS] = "warp_spills",
     [WP_SCALAR_INSTRUCTIONS] = "scalar_instructions",
 };
 

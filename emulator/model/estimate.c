@@ -34,7 +34,8 @@ static double vector_cycles(const wp_chip *chip, const double *of) {
 
 // Each warp is one chain of dependent instructions and loads, and the resident warps wait side by side.
 static double simt_cycles(const wp_chip *chip, const double *of) {
-  double instructions = of[WP_WARP_INSTRUCTIONS] + of[WP_WARP_BANK_CONFLICTS];  // a conflict issues it again
+  // A conflict issues its instruction again.
+  double instructions = of[WP_WARP_INSTRUCTIONS] + of[WP_WARP_BANK_CONFLICTS] + of[WP_WARP_SPILLS];
   double resident = fmax(of[WP_WARPS] / of[WP_STEPS], 1);
   double chains = instructions * chip->warp_instruction_latency + of[WP_WARP_FETCHES] * chip->fetch_latency;
   double issue = instructions / chip->warp_schedulers;

@@ -5,6 +5,7 @@
 
 #include "emulator/device/tracer.h"
 #include "emulator/model/classes.h"
+#include "emulator/model/simt_profile.h"
 
 enum {
   BLOCK_EFFORT = 25,  // to credit a class to one block
@@ -23,7 +24,8 @@ wp_launch_facts wp_facts_of_plan(const wp_plan *plan) {
 
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
   wp_launch_facts launch = wp_facts_of_plan(plan);
-  return wp_profile_bytes(&launch, options);
+  return wp_profile_bytes(&launch, options) +
+         (plan->has_source ? wp_simt_detail_bytes(&plan->source[true]) : 0);
 }
 
 bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
@@ -33,11 +35,13 @@ bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
 }
 
 void wp_profiler_release(wp_profiler *profiler) {
+  wp_simt_profiler_destroy(profiler->simt);
   wp_core_release(profiler->core);
   free(profiler->cores);
 }
 
 void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget) {
+  wp_simt_profiler_destroy(profiler->simt);
   *profiler = (wp_profiler){
       plan, {wp_facts_of_plan(plan), profiler->cores, true}, profiler->core, profiler->cores, budget};
   memset(profiler->cores, 0, (size_t)plan->device.cores * sizeof(wp_counters));
@@ -181,9 +185,21 @@ static void finish(wp_profiler *self) {
   }
 }
 
+static wp_task_state advance_simt(wp_profiler *self, int64_t until_ns, wp_error *error) {
+  if (!self->simt) self->simt = wp_simt_profiler_create(self->plan, self->budget, self->cores);
+  if (!self->simt) {
+    wp_error_set(error, WP_OVERLOADED, "memory ran out");
+    return WP_TASK_FAILED;
+  }
+  wp_task_state state = wp_simt_profiler_advance(self->simt, until_ns, &self->profile, error);
+  self->core->tracer->effort = wp_simt_profiler_effort(self->simt);
+  return state;
+}
+
 wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error) {
   const wp_tracer *tracer = profiler->core->tracer;
   if (profiler->plan->program.items == 0) return WP_TASK_DONE;
+  if (profiler->plan->strategy->simt) return advance_simt(profiler, until_ns, error);
   if (profiler->probes == 0) choose_probes(profiler);
   while (profiler->next_probe < profiler->probes && !wp_tracer_faulted(tracer)) {
     probe(profiler, profiler->next_probe++);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emulator/model/profile.h"
+#include "emulator/model/simt_profiler.h"
 #include "emulator/ops/plan.h"
 
 // In a tracer's units of effort.
@@ -19,6 +20,7 @@ typedef struct {
   int64_t most_parts;  // traced of any one item
   bool sampling;
   wp_counters sampled;
+  wp_simt_profiler *simt;  // does all the work for a plan on the SIMT machine
 } wp_profiler;
 
 // False if memory ran out. Either way the profiler must be released.

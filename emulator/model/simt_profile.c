@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/model/profile.h"
-
 enum { MOST_LINES = 1000 };
 
 static const wp_counter line_counters[] = {
@@ -70,47 +68,48 @@ static void write_lines(const wp_bytecode *code, const wp_tally *tally, wp_write
   free(rows);
 }
 
-static wp_launch_facts facts_of(const wp_simt_launch *launch) {
-  const wp_simt_request *request = &launch->request;
-  wp_launch_facts facts = {request->device, launch->blocks,
-                           request->code.header->is_mixed ? WP_LAUNCH_MIXED : WP_LAUNCH_PLAIN,
-                           .overlaps = true};
-  for (int i = 0; i < request->tensor_count; i++) {
-    if (request->tensors[i].use != WP_USE_OUT) facts.input_bytes += request->tensors[i].bytes;
+wp_launch_facts wp_simt_facts(const wp_simt_findings *findings, int64_t input_bytes,
+                              wp_ub_buffer buffers[WP_MAX_ARRAYS + 1]) {
+  const wp_simt_launch *launch = findings->launch;
+  const int64_t allocated = wp_max(findings->tally->most_ub_bytes - launch->allocation_start, 0);
+  wp_launch_facts facts = {launch->request.device,
+                           launch->blocks,
+                           launch->request.code.header->is_mixed ? WP_LAUNCH_MIXED : WP_LAUNCH_PLAIN,
+                           .barriers = findings->syncs,
+                           .overlaps = true,
+                           .input_bytes = input_bytes,
+                           .ub_bytes = launch->allocation_start + allocated,
+                           .buffers = buffers};
+  const wp_simt_buffer *allocations = launch->buffers + launch->first_allocation;
+  for (const wp_simt_buffer *array = launch->buffers; array < allocations; array++) {
+    if (array->residence == WP_IN_UB)
+      buffers[facts.buffer_count++] = (wp_ub_buffer){array->name, array->offset, array->bytes};
   }
+  if (allocated > 0)
+    buffers[facts.buffer_count++] = (wp_ub_buffer){allocations->name, launch->allocation_start, allocated};
   return facts;
 }
 
-void wp_simt_profile_write(const wp_simt_launch *launch, const wp_tally *tally, int64_t syncs,
+void wp_simt_profile_write(const wp_simt_findings *findings, int64_t input_bytes, bool with_lines,
                            wp_writer *out) {
   wp_ub_buffer buffers[WP_MAX_ARRAYS + 1];
-  wp_profile profile = {facts_of(launch), tally->cores, .exact = true};
-  wp_launch_facts *facts = &profile.launch;
-  for (const wp_simt_buffer *array = launch->buffers; array < launch->buffers + launch->first_allocation;
-       array++) {
-    if (array->residence == WP_IN_UB)
-      buffers[facts->buffer_count++] = (wp_ub_buffer){array->name, array->offset, array->bytes};
-  }
-  int64_t allocated = tally->most_ub_bytes - launch->allocation_start;
-  if (allocated > 0) {
-    buffers[facts->buffer_count++] =
-        (wp_ub_buffer){launch->buffers[launch->first_allocation].name, launch->allocation_start, allocated};
-  }
-  facts->buffers = buffers;
-  facts->ub_bytes = launch->allocation_start + wp_max(allocated, 0);
-  facts->barriers = syncs;
+  const wp_profile profile = {wp_simt_facts(findings, input_bytes, buffers), findings->tally->cores,
+                              .exact = true};
   out->begin_map(out, "profile");
   wp_profile_write(&profile, (wp_profile_options){.per_core = true}, out);
-  write_lines(&launch->request.code, tally, out);
+  if (with_lines) write_lines(&findings->launch->request.code, findings->tally, out);
   out->end(out);
 }
 
-int64_t wp_simt_profile_bytes(const wp_simt_launch *launch) {
-  const wp_bytecode_header *header = launch->request.code.header;
-  wp_launch_facts facts = facts_of(launch);
-  facts.buffer_count = (int)header->array_count + 1;
-  int64_t lines = wp_min(header->line_count, MOST_LINES);
-  return wp_profile_bytes(&facts, (wp_profile_options){.per_core = true}) +
-         lines * (WP_COUNT(line_counters) + 2) * WP_ENTRY_BYTES +
-         (lines + facts.buffer_count) * wp_min(header->string_bytes, WP_MAX_NAME_BYTES);
+int64_t wp_simt_detail_bytes(const wp_bytecode *code) {
+  enum { BUFFER_ENTRIES = 5 };
+  const int64_t buffers = code->header->array_count + 1;
+  const int64_t lines = wp_min(code->header->line_count, MOST_LINES);
+  return (lines * (WP_COUNT(line_counters) + 2) + buffers * BUFFER_ENTRIES) * WP_ENTRY_BYTES +
+         (lines + buffers) * wp_min(code->header->string_bytes, WP_MAX_NAME_BYTES);
+}
+
+int64_t wp_simt_profile_bytes(const wp_simt_request *request) {
+  return wp_profile_bytes(&(wp_launch_facts){request->device}, (wp_profile_options){.per_core = true}) +
+         wp_simt_detail_bytes(&request->code);
 }

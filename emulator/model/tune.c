@@ -54,6 +54,9 @@ static void keep(wp_contender *contender, const wp_profiler *profiler, double ti
   contender->plan = *profiler->plan;
   memcpy(contender->cores, profile->cores, (size_t)profile->launch.device.cores * sizeof contender->cores[0]);
   contender->profile = (wp_profile){wp_facts_of_plan(&contender->plan), contender->cores, profile->exact};
+  // A user's kernel shows these only by running.
+  contender->profile.launch.barriers = profile->launch.barriers;
+  contender->profile.launch.ub_bytes = profile->launch.ub_bytes;
   contender->time_us = time_us;
 }
 
@@ -243,8 +246,10 @@ wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates) {
   return &self->task;
 }
 
-int64_t wp_analysis_bytes(bool tuning) {
+int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning) {
+  enum { BUILT_IN_SIMT_BYTES = 5 << 20 };  // to profile a built-in kernel with the most threads
   size_t profile = sizeof(wp_tracer) + WP_MAX_CORES * sizeof(wp_counters);
   size_t search = sizeof(tuner) + sizeof(wp_search) + 2 * WP_SEARCH_POINTS * sizeof(wp_candidate);
-  return (int64_t)(profile + (tuning ? search : 0));
+  return (int64_t)profile + wp_simt_profiler_bytes(plan) +
+         (tuning ? (int64_t)search + BUILT_IN_SIMT_BYTES : 0);
 }

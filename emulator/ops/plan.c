@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "emulator/ops/catalog.h"
+#include "emulator/ops/source.h"
 
 enum {
   CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
@@ -193,7 +194,7 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   plan->planner = wp_planner_for(plan->op, plan->device.chip, job->revision, error);
   const wp_strategy *forced = NULL;
   if (!plan->planner || !check_job_keys(plan, error) || !find_forced(plan, job, &forced, error) ||
-      !check_input_count(plan->op, input_count, error) ||
+      !wp_source_force(plan, &forced, error) || !check_input_count(plan->op, input_count, error) ||
       !plan->op->validate(plan, job, inputs, input_count, error)) {
     return false;
   }
@@ -209,9 +210,10 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   return true;
 }
 
-wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
-                            const wp_tensor_type *inputs, int input_count, wp_error *error) {
-  wp_plan *plan = malloc(sizeof *plan);
+static wp_plan *create(const wp_operator *op, const wp_chip *chip, const wp_job *job,
+                       const wp_kernel_code *source, const wp_tensor_type *inputs, int input_count,
+                       wp_error *error) {
+  wp_plan *plan = malloc(sizeof *plan + wp_source_bytes(source));
   if (!plan) {
     wp_error_set(error, WP_OVERLOADED, "out of memory for a plan");
     return NULL;
@@ -219,17 +221,28 @@ wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp
   memset(plan, 0, offsetof(wp_plan, problem));
   plan->job = *job;
   plan->op = op;
-  if (!wp_device_on(chip, job, &plan->device, error) || !make_plan(plan, job, inputs, input_count, error)) {
+  if (!wp_device_on(chip, job, &plan->device, error) || !wp_source_copy(plan, source, plan + 1, error) ||
+      !make_plan(plan, job, inputs, input_count, error) || !wp_source_check(plan, error)) {
     free(plan);
     return NULL;
   }
   return plan;
 }
 
-wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
+                            const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  return create(op, chip, job, NULL, inputs, input_count, error);
+}
+
+wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *source,
+                                    const wp_tensor_type *inputs, int input_count, wp_error *error) {
   const wp_operator *op = wp_operator_for(job, error);
   const wp_chip *chip = op ? wp_chip_for(job, error) : NULL;
-  return chip ? wp_plan_create_for(op, chip, job, inputs, input_count, error) : NULL;
+  return chip ? create(op, chip, job, source, inputs, input_count, error) : NULL;
+}
+
+wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  return wp_plan_create_with_source(job, NULL, inputs, input_count, error);
 }
 
 void wp_plan_destroy(wp_plan *plan) { free(plan); }

@@ -29,6 +29,7 @@ void wp_note_set(wp_note *note, const char *format, ...) __attribute__((format(p
 // nothing else.
 typedef struct wp_fused_job wp_fused_job;
 typedef void wp_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job);
+typedef struct wp_simt_kernel wp_simt_kernel;
 
 typedef struct {
   const char *name;
@@ -49,7 +50,8 @@ typedef struct {
   // Lists the overrides that `tune` should try, beside block_dim. Optional.
   void (*describe_space)(const wp_plan *plan, wp_space *space);
   const wp_kernel *kernel;
-  wp_stand_in *stand_in;  // optional; a fast run takes it for the kernel
+  wp_stand_in *stand_in;       // optional; a fast run takes it for the kernel
+  const wp_simt_kernel *simt;  // if it runs on the SIMT machine; `kernel` then only numbers the items
 } wp_strategy;
 
 // One revision of the vendor's planner for an operator, on the chips of one architecture.
@@ -83,6 +85,8 @@ struct wp_plan {
   wp_device device;
   const wp_strategy *strategy;
   bool forced;
+  bool has_source;        // a user's kernel runs in place of the strategy's, and nothing stands in for it
+  wp_bytecode source[2];  // its fast and its checked program
   int64_t tiling_key, block_dim, workspace_bytes;
   int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice
   int64_t threads;          // per block; 0 but for SIMT

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "emulator/device/checks/checks.h"
+#include "emulator/runtime/launch.h"
 
 struct wp_checked_run {
   const wp_plan *plan;
@@ -18,6 +19,7 @@ static size_t shadow_words(const wp_tensor_type *output) {
 }
 
 int64_t wp_checked_bytes(const wp_plan *plan, int threads) {
+  if (plan->strategy->simt) return wp_simt_run_bytes(plan, true, threads);
   size_t bytes = (size_t)threads * (sizeof(wp_tracer) + (size_t)plan->device.cores * sizeof(wp_counters));
   for (int i = 0; i < plan->summary.output_count; i++)
     bytes += shadow_words(&plan->summary.outputs[i]) * sizeof(uint64_t);

@@ -7,7 +7,8 @@ enum { EXECUTING_COST = 20, CHECKING_COST = 4 };
 
 // Stand-ins trust the tiling.
 static bool may_fuse(const wp_plan *plan, const wp_run_request *request) {
-  return plan->strategy->stand_in && !request->checked && !request->no_fused && !plan->fault.name;
+  return plan->strategy->stand_in && !request->checked && !request->no_fused && !plan->fault.name &&
+         !plan->has_source;
 }
 
 // The items of all blocks. False unless each block's follow on from those of the one before.
@@ -24,8 +25,13 @@ static bool join_shares(const wp_plan *plan, wp_range *items) {
 
 wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   wp_range items;
-  return may_fuse(plan, request) && join_shares(plan, &items) ? wp_fused_launch_start(plan, items, request)
-                                                              : wp_launch_start(plan, request);
+  if (may_fuse(plan, request) && join_shares(plan, &items))
+    return wp_fused_launch_start(plan, items, request);
+  return plan->strategy->simt ? wp_simt_run_start(plan, request) : wp_launch_start(plan, request);
+}
+
+int64_t wp_fast_bytes(const wp_plan *plan, const wp_run_request *request, int threads) {
+  return plan->strategy->simt && !may_fuse(plan, request) ? wp_simt_run_bytes(plan, false, threads) : 0;
 }
 
 int64_t wp_run_bytes(const wp_plan *plan) {

@@ -3,12 +3,13 @@
 // A thread runs its batch to the end, and begins it again with the next blocks. A batch is set aside only
 // where it may wait for blocks that have not run: at a SyncAll, or in a polling loop. As on the chip, as many
 // blocks as there are cores can be under way at once.
+#include "emulator/runtime/simt_launch.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "emulator/device/simt/checks/checks.h"
 #include "emulator/emulator.h"
-#include "emulator/model/simt_profile.h"
 #include "emulator/runtime/team.h"
 
 enum {
@@ -177,9 +178,19 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   return finish(self, error) ? WP_TASK_DONE : WP_TASK_FAILED;
 }
 
-static void report(const wp_task *task, wp_writer *out) {
+wp_simt_findings wp_simt_findings_of(const wp_task *task) {
   const launcher *self = (const launcher *)task;
-  wp_simt_profile_write(&self->launch, &self->workers->tally, self->syncs, out);
+  return (wp_simt_findings){&self->launch, &self->workers->tally, self->syncs};
+}
+
+static void report(const wp_task *task, wp_writer *out) {
+  const wp_simt_findings findings = wp_simt_findings_of(task);
+  const wp_simt_request *request = &findings.launch->request;
+  int64_t input_bytes = 0;
+  for (int i = 0; i < request->tensor_count; i++) {
+    if (request->tensors[i].use != WP_USE_OUT) input_bytes += request->tensors[i].bytes;
+  }
+  wp_simt_profile_write(&findings, input_bytes, true, out);
 }
 
 static void destroy(wp_task *task) {
@@ -208,7 +219,7 @@ bool wp_simt_check(const wp_simt_request *request, int threads, wp_simt_needs *n
   int64_t own = (int64_t)launcher_bytes(threads) + most_batches(&launch, threads) * wp_batch_bytes(&launch) +
                 (request->checked ? threads * wp_tally_bytes(&launch) : 0);
   *needs = (wp_simt_needs){wp_add_sat(wp_simt_launch_bytes(&launch), own),
-                           request->checked ? wp_simt_profile_bytes(&launch) : 0};
+                           request->checked ? wp_simt_profile_bytes(request) : 0};
   return true;
 }
 

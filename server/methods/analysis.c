@@ -60,8 +60,8 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
   for (int key = FIRST_FLAG; valid && key < keys.count; key++) {
     valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
   }
-  self->work.scratch_bytes = wp_analysis_bytes(start == start_tune);
   if (valid) {
+    self->work.scratch_bytes = wp_analysis_bytes(self->planned.plan, start == start_tune);
     // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
     self->work.cost = wp_plan_summarize(self->planned.plan)->probe_work;
     self->work.reply_bytes = start == start_tune

@@ -97,7 +97,7 @@ static bool decode_tensor(const slot *self, const msgpack_object *value, int pla
     tensor->result = (wp_operand){tensor->name, .wire.type = type};
     all->results[all->result_count++] = &tensor->result;
   }
-  *pointer = wp_simt_tensor_pointer(self->code, number);
+  *pointer = wp_simt_tensor_pointer(number);
   return true;
 }
 
@@ -116,7 +116,7 @@ static bool decode_list(const slot *self, const msgpack_object_array *members, u
   described->element_bytes = sizeof *words;
   described->bytes = (int64_t)((1 + members->size) * sizeof *words);
   described->data = words;
-  *pointer = wp_simt_tensor_pointer(self->code, number);
+  *pointer = wp_simt_tensor_pointer(number);
   return true;
 }
 

@@ -115,7 +115,10 @@ static void estimate_jobs(run_work *run, int threads) {
   for (int job = 0; job < run->chain.job_count; job++) {
     const wp_plan *plan = run->chain.jobs[job].plan;
     work->cost = wp_add_sat(work->cost, wp_run_work(plan, &request));
-    if (!run->execution.checked) continue;
+    if (!run->execution.checked) {
+      work->scratch_bytes += wp_fast_bytes(plan, &request, threads);
+      continue;
+    }
     work->reply_bytes += wp_profile_report_bytes(plan, (wp_profile_options){.per_core = true});
     work->scratch_bytes += wp_checked_bytes(plan, threads) + (job > 0 ? threads * wp_thread_bytes() : 0);
   }

@@ -1,7 +1,7 @@
 #include "tests/bench/microkernels.h"
 
 #include "emulator/device/dma.h"
-#include "emulator/device/warp.h"
+#include "emulator/device/tracer.h"
 
 // The kernels' parameters. One is planned and profiled at a time.
 static wp_launch_kind empty_kind;
@@ -56,17 +56,16 @@ static void prepare_threads(const wp_plan *plan, wp_program *program) {
 
 // Independent loads are in flight together, so a warp waits for only one of them.
 static bool trace_round(wp_tracer *tracer, const void *descriptor) {
-  const int64_t warp_bytes = WP_WARP_LANES * threading.width;
-  int64_t offset = *(const int64_t *)descriptor * threading.threads * threading.width;
-  for (int64_t thread = 0; thread < threading.threads; thread += WP_WARP_LANES, offset += warp_bytes) {
-    wp_count(tracer, WP_WARPS, 1);
-    wp_count(tracer, WP_WARP_FETCHES, 1);
-    wp_count_warp_instructions(tracer, 3 + 2 * threading.inputs, WP_WARP_LANES, WP_WARP_LANES);
-    for (int input = 0; input < threading.inputs; input++) {
-      if (!wp_trace_warp_read(tracer, WP_INPUT + input, offset, warp_bytes)) return false;
-    }
-    if (!wp_trace_warp_write(tracer, WP_OUTPUT, offset, warp_bytes)) return false;
-  }
+  (void)descriptor;
+  const int64_t warps = threading.threads / WP_WARP_LANES;
+  const int64_t sectors = warps * wp_ceil_div(WP_WARP_LANES * threading.width, WP_SECTOR_BYTES);
+  wp_count(tracer, WP_WARPS, warps);
+  wp_count(tracer, WP_WARP_FETCHES, warps);
+  wp_count(tracer, WP_WARP_INSTRUCTIONS, warps * (3 + 2 * threading.inputs));
+  wp_count(tracer, WP_WARP_SECTORS, sectors * (threading.inputs + 1));
+  wp_count(tracer, WP_L2_READ_BYTES, sectors * threading.inputs * WP_SECTOR_BYTES);
+  wp_count(tracer, WP_L2_WRITE_BYTES, sectors * WP_SECTOR_BYTES);
+  wp_count(tracer, WP_GM_WRITE_BYTES, threading.threads * threading.width);
   return true;
 }
 

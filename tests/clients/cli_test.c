@@ -160,7 +160,7 @@ static const struct {
     {1,
      "warpool profile --shape 1,1,1300,1300,1300 --kernel-size 2 --index-dtype int64 --strategy simt "
      "--override index_bits=32",
-     "\ndevice fault\n  check"},
+     ": error: index_wrap"},
     {2, "warpool plan x.npy --override tiles=1", "did you mean tile?"},
     {2, "warpool plan x.npy --override threads", "--override threads is \"\""},
     {2, "warpool plan x.npy --override '{tile'", "a JSON object"},

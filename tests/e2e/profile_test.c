@@ -60,7 +60,7 @@ START_TEST(narrow_indices_are_refused_when_fast_and_fault_in_a_profile) {
                "'fill': 'random'}]}");
   client_expect_error(&client, WP_ILLEGAL_TILING, "index_bits");
   client_queue(&client, "profile", "{" HUGE_PLANE "}");
-  client_expect_error(&client, WP_DEVICE_FAULT, "core");
+  client_expect_error(&client, WP_DEVICE_FAULT, "index_wrap at max_pool3d.asc");
 }
 
 static const struct {

@@ -73,7 +73,7 @@ static inline void launch_bytecode(const void *bytes, size_t size, uint8_t choic
   for (int i = 0; i < (int)header->parameter_count; i++) {
     request.arguments[i] = 7;
     if (!request.code.parameters[i].is_pointer) continue;
-    request.arguments[i] = wp_simt_tensor_pointer(&request.code, request.tensor_count);
+    request.arguments[i] = wp_simt_tensor_pointer(request.tensor_count);
     tensors[request.tensor_count++] =
         (wp_simt_tensor){"x", i, (wp_tensor_use)(i % 3), 4, FUZZ_TENSOR_BYTES, new_fuzz_tensor()};
   }

@@ -18,8 +18,7 @@ static wp_simt_request request_for(const wp_program_bytes *program, const test_l
   }
   for (int i = 0; i < (int)request.code.header->parameter_count; i++) {
     const test_argument *argument = &launch->arguments[i];
-    request.arguments[i] =
-        argument->data ? wp_simt_tensor_pointer(&request.code, request.tensor_count) : argument->bits;
+    request.arguments[i] = argument->data ? wp_simt_tensor_pointer(request.tensor_count) : argument->bits;
     if (!argument->data) continue;
     size_t room = (size_t)wp_round_up((int64_t)argument->bytes + WP_TENSOR_PADDING, WP_TENSOR_ALIGNMENT);
     void *data = memset(aligned_alloc(WP_TENSOR_ALIGNMENT, room), 0, room);

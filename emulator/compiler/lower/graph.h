@@ -28,6 +28,7 @@ struct wp_node {
   uint32_t start, end;  // of its live range, in instructions
   uint16_t number;      // of its register, among the constants or the variables
   bool has_range, has_number;
+  bool varies;  // perhaps, from one thread to the next
 };
 
 typedef struct {

@@ -14,6 +14,7 @@ static wp_bytecode lower(wp_arena *arena, ir_text ir) {
   wp_add_exit_moves(graph);
   uint32_t variable_count;
   const uint8_t *variable_types = wp_assign_registers(graph, &variable_count);
+  wp_count_thread_registers(graph);
   return wp_emit(graph, variable_types, variable_count);
 }
 

@@ -19,5 +19,8 @@ void wp_add_exit_moves(wp_graph *graph);
 // Numbers the variables' registers, and returns their types, of which there are `*count`.
 const uint8_t *wp_assign_registers(wp_graph *graph, uint32_t *count);
 
+// Notes in each fork how many of the chip's registers its threads need.
+void wp_count_thread_registers(wp_graph *graph);
+
 // The tables of the bytecode, in the graph's arena.
 wp_bytecode wp_emit(wp_graph *graph, const uint8_t *variable_types, uint32_t variable_count);

@@ -20,11 +20,6 @@ bool wp_check_dma_limits(wp_tracer *tracer, const wp_dma *dma);
 bool wp_check_gather_offset(wp_tracer *tracer, wp_ub_buffer buffer, int64_t offset, int64_t value_bytes,
                             int64_t limit);
 
-// index_wrap.c. Whether `value`, which is `what` in a tensor of `value_bytes` elements, fits signed
-// arithmetic of `bits`.
-bool wp_check_index_fits(wp_tracer *tracer, const char *what, int64_t value, int64_t bits, int slot,
-                         int64_t value_bytes);
-
 // vector_operands.c
 bool wp_check_vector_operands(wp_tracer *tracer, const wp_vector_instruction *instruction,
                               const wp_ub_buffer buffers[WP_OPERAND_ROLES]);

@@ -14,9 +14,15 @@ typedef struct {
 } walker;
 
 static const wp_simt_buffer *buffer_at(const wp_batch *batch, uint64_t pointer, int64_t *offset) {
+  const wp_simt_launch *launch = batch->launch;
+  const int tensor = (int)(pointer >> WP_TENSOR_SHIFT) - WP_FIRST_TENSOR_PLACE;
+  if (tensor >= 0 && tensor < launch->request.tensor_count) {
+    *offset = (int64_t)(pointer - wp_simt_tensor_pointer(tensor));
+    return &launch->buffers[launch->first_tensor + tensor];
+  }
   uint32_t number = (uint32_t)(pointer >> WP_BUFFER_SHIFT);
   *offset = (int64_t)(pointer - wp_pointer_to(number));
-  return &batch->launch->buffers[number < (uint32_t)batch->launch->buffer_count ? number : 0];
+  return &launch->buffers[number < (uint32_t)launch->first_tensor ? number : 0];
 }
 
 static bool is_per_block(const wp_simt_buffer *buffer) {
@@ -72,6 +78,21 @@ static void visit_private(const walker *self, wp_access *access) {
   wp_release(&batch->values, (wp_value){0, spread});
 }
 
+// For lanes that all have one address.
+static const wp_layout_of_lanes scattered[] = {[1] = {1}, [2] = {2}, [4] = {4}, [8] = {8}};
+
+// Blank memory is one cell, which each access finds zero.
+static void visit_blank(const walker *self, wp_access *access) {
+  wp_batch *batch = self->batch;
+  wp_count_access(batch, access);
+  if (self->instruction->opcode == WP_OP_STORE) return;
+  batch->blank_cell = 0;
+  access->host =
+      (wp_addresses){(char *)&batch->blank_cell, batch->zeros->words, &scattered[self->instruction->bytes]};
+  access->is_uniform = access->lanes == wp_active(batch);
+  self->visit(batch, access, self->context);
+}
+
 // Every lane of the access's warps lies within its buffer.
 static void visit_inside(const walker *self, wp_access *access) {
   wp_batch *batch = self->batch;
@@ -81,7 +102,10 @@ static void visit_inside(const walker *self, wp_access *access) {
     visit_private(self, access);
     return;
   }
-  static const wp_layout_of_lanes scattered[] = {[1] = {1}, [2] = {2}, [4] = {4}, [8] = {8}};
+  if (access->buffer->is_blank) {
+    visit_blank(self, access);
+    return;
+  }
   char *data = access->block ? access->block->memory + access->start : access->buffer->data;
   // The sum alone may lie far outside the buffer, which C allows of an integer but not of a pointer.
   access->host = (wp_addresses){
@@ -95,8 +119,7 @@ static void visit_inside(const walker *self, wp_access *access) {
 // Short spans need no prefetching, and in long ones the lanes would use little of it.
 static void note_stream(wp_batch *batch, const wp_simt_buffer *buffer, int64_t start, int64_t bytes) {
   enum { LEAST_BYTES = 1024, MOST_BYTES_PER_LANE = 64 };
-  if (buffer->residence != WP_IN_GLOBAL || bytes < LEAST_BYTES ||
-      bytes > batch->launch->batch_lanes * MOST_BYTES_PER_LANE)
+  if (!buffer->data || bytes < LEAST_BYTES || bytes > batch->launch->batch_lanes * MOST_BYTES_PER_LANE)
     return;
   wp_stream_note(&batch->streams, (int)(buffer - batch->launch->buffers), buffer->data, buffer->bytes, start,
                  bytes);

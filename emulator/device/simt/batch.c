@@ -44,14 +44,14 @@ static size_t carve_tables(wp_batch *batch, const wp_simt_launch *launch, char *
   batch->memos = carve(&from, header->instruction_count, sizeof(wp_memo));
   batch->moved = carve(&from, launch->most_moves, sizeof(wp_value));
   batch->private_memory = carve(&from, launch->private_bytes * launch->batch_lanes + WP_TENSOR_PADDING, 1);
-  if (checked && launch->fences)
-    batch->thread_orders = carve(&from, launch->batch_lanes, sizeof(wp_thread_order));
+  if (launch->fences) batch->thread_orders = carve(&from, launch->batch_lanes, sizeof(wp_thread_order));
   if (checked) batch->seen_ub_words = carve(&from, launch->ub_bytes / 8 + 1, sizeof(uint32_t));
   for (wp_block *block = batch->blocks; block < batch->blocks + launch->batch_blocks; block++) {
     block->memory = carve(&from, launch->block_bytes + WP_TENSOR_PADDING, 1);
     if (!checked) continue;
     int64_t cells = (launch->ub_bytes >> launch->ub_log2_grain) + 1;
     block->cached_sectors = carve(&from, WP_CACHE_LINES, sizeof(uint64_t));
+    if (!wp_has_shadows(launch)) continue;
     block->ub_shadow.writers = carve(&from, cells, sizeof(uint64_t));
     block->ub_shadow.last = carve(&from, cells, sizeof(uint64_t));
     block->ub_shadow.others = carve(&from, cells, sizeof(uint64_t));
@@ -206,17 +206,20 @@ static wp_execute *executor_of(wp_opcode opcode) {
   return opcode < WP_OP_EQUAL ? wp_execute_lanes : wp_execute_compare;
 }
 
+bool wp_batch_enter(wp_batch *batch) {
+  if (batch->strand->active) return true;
+  if (!wp_strand_enter_next(batch)) {
+    if (wp_check_nothing_parked(batch)) batch->state = WP_BATCH_DONE;
+    return false;
+  }
+  if (batch->tally) wp_count_basic_block(batch);
+  return true;
+}
+
 void wp_batch_run(wp_batch *batch, int *instructions) {
   const wp_instruction *program = wp_code_of(batch)->instructions;
   int left = *instructions;
-  for (; left > 0 && batch->state == WP_BATCH_RUNNING; left--) {
-    if (!batch->strand->active) {
-      if (!wp_strand_enter_next(batch)) {
-        if (wp_check_nothing_parked(batch)) batch->state = WP_BATCH_DONE;
-        break;
-      }
-      if (batch->tally) wp_count_basic_block(batch);
-    }
+  for (; left > 0 && batch->state == WP_BATCH_RUNNING && wp_batch_enter(batch); left--) {
     if (left % WP_FETCH_INTERVAL == 0) wp_streams_fetch(&batch->streams);
     const wp_instruction *instruction = &program[batch->strand->next_instruction++];
     executor_of(instruction->opcode)(batch, instruction);

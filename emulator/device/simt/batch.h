@@ -57,6 +57,7 @@ typedef struct {
   uint64_t acquired_time;  // the latest that any thread had at the last barrier
   wp_shadow ub_shadow;
   uint64_t *cached_sectors;
+  int registers, spilled_registers;  // of each thread of its SIMT call
 } wp_block;
 
 // What the race check knows of a thread, in a program with fences.
@@ -84,6 +85,7 @@ struct wp_batch {
   bool knows_thread_indices;
   wp_value stripe_numbers;
   wp_vector *zeros;  // the offsets of a uniform address
+  uint64_t blank_cell;
   char *private_memory;
   wp_thread_order *thread_orders;  // NULL but in a checked launch with fences
   uint32_t *seen_ub_words;         // for counting bank conflicts
@@ -105,6 +107,9 @@ void wp_batch_destroy(wp_batch *batch);
 
 // A new batch, or one that is done, begins the blocks from `first` on.
 void wp_batch_begin(wp_batch *batch, int64_t first);
+
+// Moves on to the next basic block, unless one is under way. False if the batch has ended or faulted.
+bool wp_batch_enter(wp_batch *batch);
 
 // Runs until its state changes, or for `*instructions`, which it counts down.
 void wp_batch_run(wp_batch *batch, int *instructions);

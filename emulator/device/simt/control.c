@@ -125,7 +125,9 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
         (uint32_t)wp_lane_of(wp_operand(batch, instruction, axis), WP_TYPE_WORD, wp_first_lane_of(block));
     threads = wp_mul_sat(threads, dims[axis]);
   }
-  int64_t bound = wp_min(wp_fork_bound(instruction), batch->launch->stripe_lanes);
+  const int replaced = batch->launch->request.launch_bound;
+  const int64_t stated = replaced ? replaced : wp_fork_bound(instruction);
+  const int64_t bound = wp_min(stated, batch->launch->stripe_lanes);
   if (threads < 1 || threads > bound) {
     wp_fault(batch, instruction, wp_first_lane_of(block), "launch_bound",
              "starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0], dims[1],
@@ -136,7 +138,9 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
   memcpy(block->dims, dims, sizeof dims);
   wp_start_threads(batch, block, threads, lanes);
   block->is_scalar = false;
-  if (batch->tally) wp_order_at_barrier(batch, block);
+  if (!batch->tally) return true;
+  wp_share_out_registers(batch, block, stated, instruction->number);
+  wp_order_at_barrier(batch, block);
   return true;
 }
 

@@ -16,6 +16,15 @@ void wp_count_started(wp_batch *batch, const wp_lanes *lanes) {
   }
 }
 
+// The register file is divided for the launch bound, rounded up to a power of two from 256 on.
+void wp_share_out_registers(const wp_batch *batch, wp_block *block, int64_t launch_bound, int needed) {
+  int64_t shares = 256;
+  while (shares < launch_bound) shares *= 2;
+  block->registers = needed;
+  block->spilled_registers =
+      (int)wp_max(needed - batch->launch->request.device.chip->simt_registers / shares, 0);
+}
+
 void wp_count_basic_block(wp_batch *batch) {
   const wp_lanes *active = wp_active(batch);
   const int64_t cost = batch->launch->block_costs[batch->strand->block];
@@ -37,6 +46,9 @@ void wp_count_basic_block(wp_batch *batch) {
     of[WP_WARP_INSTRUCTIONS] += cost * own.warps;
     of[WP_WARP_ACTIVE_LANES] += cost * own.lanes;
     of[WP_DIVERGENT_INSTRUCTIONS] += cost * own.divergent_warps;
+    // As large a share of the instructions as of the registers needs a reload.
+    if (block->spilled_registers)
+      of[WP_WARP_SPILLS] += cost * own.warps * block->spilled_registers / block->registers;
     total->warps += own.warps;
     total->lanes += own.lanes;
     total->divergent_warps += own.divergent_warps;
@@ -72,7 +84,7 @@ static inline void count_warp(traffic *sum, const int32_t *offsets, int64_t offs
     greatest = wp_max(greatest, sector);
     if (!lines) continue;
     uint64_t *line = &lines[((uint64_t)sector + buffer * BUFFER_SPACING) % WP_CACHE_LINES];
-    const uint64_t tag = buffer << WP_BUFFER_SHIFT | (uint64_t)sector;
+    const uint64_t tag = buffer << (WP_TENSOR_SHIFT - WP_SECTOR_SHIFT) | (uint64_t)sector;
     misses += *line != tag;
     *line = tag;
   }
@@ -150,6 +162,7 @@ static void count_ub(wp_batch *batch, const wp_access *access, const uint32_t *s
 void wp_count_access(wp_batch *batch, const wp_access *access) {
   wp_access_tally *total = &batch->tally->instructions[access->instruction - wp_code_of(batch)->instructions];
   if (access->block && (access->block->is_scalar || access->buffer->residence == WP_IN_SCALAR_STACK)) return;
+  if (access->buffer->is_tiling) return;
   uint32_t starts[WP_MAX_WARPS];
   batch->launch->memory_loops->find_runs(starts, access->vector->words,
                                          (uint32_t)(access->start + access->offset),

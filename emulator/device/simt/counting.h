@@ -10,3 +10,6 @@ void wp_count_started(wp_batch *batch, const wp_lanes *lanes);
 void wp_count_basic_block(wp_batch *batch);
 
 void wp_count_access(wp_batch *batch, const wp_access *access);
+
+// For a SIMT call whose threads each need so many.
+void wp_share_out_registers(const wp_batch *batch, wp_block *block, int64_t launch_bound, int needed);

@@ -10,10 +10,14 @@ enum {
   SHARER_PLANES = 2,
 };
 
-static int first_allocation(const wp_bytecode *code) { return 1 + (int)code->header->array_count; }
+_Static_assert(1 + WP_MAX_ARRAYS + WP_MAX_UB_ALLOCATIONS <= WP_FIRST_TENSOR_PLACE
+                                                                << (WP_TENSOR_SHIFT - WP_BUFFER_SHIFT) &&
+                   WP_FIRST_TENSOR_PLACE + WP_MAX_LAUNCH_TENSORS <= 1 << (64 - WP_TENSOR_SHIFT),
+               "every buffer must have pointers of its own");
 
-uint64_t wp_simt_tensor_pointer(const wp_bytecode *code, int tensor) {
-  return wp_pointer_to((uint32_t)(first_allocation(code) + WP_MAX_UB_ALLOCATIONS + tensor));
+uint64_t wp_simt_tensor_pointer(int tensor) {
+  return ((uint64_t)(WP_FIRST_TENSOR_PLACE + tensor) << WP_TENSOR_SHIFT) +
+         (UINT64_C(1) << (WP_TENSOR_SHIFT - 2));
 }
 
 static int64_t volume_of(const int64_t extents[3]) {
@@ -82,7 +86,7 @@ static void survey_program(wp_simt_launch *launch) {
       if (is_poll(&code->instructions[at])) last_polling_block = number;
       waits |= opcode == WP_OP_BARRIER || opcode == WP_OP_JOIN;
       launch->syncs_all |= opcode == WP_OP_SYNC_ALL;
-      launch->fences |= opcode == WP_OP_FENCE;
+      launch->fences |= opcode == WP_OP_FENCE && wp_has_shadows(launch);
     }
     int moves = 0;
     for (int i = 0; i < wp_edge_count(code->instructions[block->end - 1].opcode); i++) {
@@ -155,6 +159,7 @@ static bool lay_out_memory(wp_simt_launch *launch, wp_error *error) {
 static bool cut_into_batches(wp_simt_launch *launch, int threads, wp_error *error) {
   const wp_bytecode_header *header = launch->request.code.header;
   int64_t block_threads = header->is_mixed ? header->most_threads : volume_of(launch->request.block);
+  if (launch->request.launch_bound) block_threads = launch->request.launch_bound;
   launch->blocks = volume_of(launch->request.grid);
   launch->stripe_lanes = (int)wp_max(wp_round_up(block_threads, WP_WARP_LANES), WP_WARP_LANES);
   int64_t most = launch->syncs_all ? 1 : wp_max(BATCH_LANES / launch->stripe_lanes, 1);
@@ -187,7 +192,8 @@ static void choose_loops(wp_simt_launch *launch) {
 
 bool wp_simt_launch_plan(wp_simt_launch *launch, const wp_simt_request *request, int threads,
                          wp_error *error) {
-  *launch = (wp_simt_launch){.request = *request, .first_allocation = first_allocation(&request->code)};
+  *launch =
+      (wp_simt_launch){.request = *request, .first_allocation = 1 + (int)request->code.header->array_count};
   launch->first_tensor = launch->first_allocation + WP_MAX_UB_ALLOCATIONS;
   launch->buffer_count = launch->first_tensor + request->tensor_count;
   choose_loops(launch);
@@ -201,7 +207,7 @@ static wp_bytecode_use use_of(const wp_simt_launch *launch, const wp_simt_tensor
 }
 
 static int64_t shadow_cells(const wp_simt_launch *launch, const wp_simt_tensor *tensor) {
-  if (!launch->request.checked || tensor->use == WP_USE_READ) return 0;
+  if (!wp_has_shadows(launch) || tensor->use == WP_USE_READ) return 0;
   return wp_ceil_div(tensor->bytes, use_of(launch, tensor).grain);
 }
 
@@ -211,7 +217,7 @@ static int64_t shadow_bytes(const wp_simt_launch *launch, const wp_simt_tensor *
 }
 
 static int64_t publication_bytes(const wp_simt_launch *launch) {
-  if (!launch->request.checked || !launch->fences) return 0;
+  if (!launch->fences) return 0;
   return launch->blocks * (launch->stripe_lanes + 1) * (int64_t)sizeof(wp_publication);
 }
 
@@ -240,6 +246,8 @@ static bool bind_tensor(const wp_simt_launch *launch, const wp_simt_tensor *tens
                              WP_IN_GLOBAL,
                              tensor->use != WP_USE_READ,
                              tensor->use == WP_USE_OUT,
+                             launch->request.is_blank && !tensor->data,
+                             tensor->is_tiling,
                              tensor->bytes,
                              tensor->element_bytes,
                              tensor->data};

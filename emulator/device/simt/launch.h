@@ -14,6 +14,9 @@ enum { WP_MAX_UB_ALLOCATIONS = 64, WP_MAX_STRANDS = 5 };
 // ends.
 enum { WP_PARKING_STRAND = WP_MAX_STRANDS - 1 };
 
+// Tensors have their pointers after those of all other buffers, and so far apart that the largest fits.
+enum { WP_TENSOR_SHIFT = 57, WP_FIRST_TENSOR_PLACE = 4 };
+
 typedef enum {
   WP_IN_NOTHING,
   WP_IN_GLOBAL,
@@ -28,6 +31,7 @@ typedef struct {
   const char *name;
   wp_residence residence;
   bool is_writable, starts_unwritten;
+  bool is_blank, is_tiling;
   int64_t bytes;
   int element_bytes;  // of a tensor's type, or of a private array whose elements interleave; else 0
   char *data;         // in global memory
@@ -54,7 +58,8 @@ typedef struct {
   // What the program can do.
   int strands;  // that one batch may need
   int most_moves;
-  bool syncs_all, polls, fences;
+  bool syncs_all, polls;
+  bool fences;  // that the race check must follow
   uint8_t ends_polling_loop[WP_MAX_BASIC_BLOCKS];
   uint32_t block_costs[WP_MAX_BASIC_BLOCKS];  // in the chip's instructions
 
@@ -71,6 +76,11 @@ typedef struct {
   wp_publication *thread_publications, *block_publications;
   atomic_uint_fast64_t clock;
 } wp_simt_launch;
+
+// Whether its accesses are compared, to find races and reads of what nothing wrote.
+static inline bool wp_has_shadows(const wp_simt_launch *launch) {
+  return launch->request.checked && !launch->request.is_blank;
+}
 
 // Checks the request against its program, and lays out its batches and their memory.
 bool wp_simt_launch_plan(wp_simt_launch *launch, const wp_simt_request *request, int threads,

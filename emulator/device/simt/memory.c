@@ -71,7 +71,7 @@ void wp_execute_store(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_fence(wp_batch *batch, const wp_instruction *instruction) {
   atomic_thread_fence(memory_order_seq_cst);
-  if (batch->tally) wp_order_at_fence(batch, instruction->mode);
+  if (batch->thread_orders) wp_order_at_fence(batch, instruction->mode);
 }
 
 static bool allocate(wp_batch *batch, const wp_instruction *instruction, wp_block *block, int lane) {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "emulator/device/dma.h"
-#include "emulator/device/warp.h"
+#include "emulator/device/tracer.h"
 #include "tests/support/custom_kernel.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
@@ -172,45 +172,8 @@ START_TEST(a_gather_offset_past_16_bits_is_caught) {
 }
 END_TEST
 
-static const struct {
-  wp_job job;
-  const char *phrase;
-} wrapping[] = {
-    {{.shape = LIST(1, 1, 1, 3, 1 << 30),
-      .kernel_size = LIST(1, 2, 1),
-      .stride = LIST(1, 1, 1 << 30),
-      .dilation = LIST(1, 2, 1)},
-     "plane index 2147483648 wraps to -2147483648"},
-    {{.shape = LIST(1, 268435457, 1, 1, 1), .kernel_size = LIST(2), .stride = LIST(1), .padding = LIST(1)},
-     "output number 2147483648"},
-    {{.shape = LIST(1, 1, 1, 1, 4),
-      .kernel_size = LIST(1, 1, 3),
-      .stride = LIST(INT32_MAX),
-      .dilation = LIST(1, 1, 1 << 30),
-      .ceil_mode = NUMBER(1)},
-     "window coordinate 2147483648"},
-};
-
-START_TEST(narrow_index_arithmetic_wraps_and_wide_does_not) {
-  wp_job job = wrapping[_i].job;
-  set_word(job.strategy, "simt");
-  set_word(job.index_dtype, "int64");
-  ck_assert_int_eq(fault_of(&job, NULL).code, WP_OK);
-  job.override.index_bits = (wp_number)NUMBER(32);
-  wp_error error = fault_of(&job, NULL);
-  ck_assert_str_eq(detail_at(&error, "check").text, "index_wrap");
-  assert_mentions(error.message,
-                  (const char *[MAX_PHRASES]){wrapping[_i].phrase, "warp", "lane", "run_warps"});
-  wp_plan *plan = plan_job(&job);
-  ck_assert(!wp_plan_runs_fast(plan, &error));
-  ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
-  wp_plan_destroy(plan);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_faulty_copy_is_caught_and_a_clean_one_is_not, 0, WP_COUNT(faults));
   tcase_add_test(tests, a_gather_past_its_buffer_names_the_lane);
   tcase_add_test(tests, a_gather_offset_past_16_bits_is_caught);
-  tcase_add_loop_test(tests, narrow_index_arithmetic_wraps_and_wide_does_not, 0, WP_COUNT(wrapping));
 }

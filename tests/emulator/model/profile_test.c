@@ -52,8 +52,6 @@ static const struct {
       {"gm_read_bytes", 94 * 4},
       {"warp_accesses", 5},
       {"warp_sectors", 5},
-      {"warp_instructions", 40 + 30 + 4},
-      {"warp_divergent_instructions", 10},
       {"warp_fetches", 1},
       {"l2_read_bytes", 128},
       {"ub_high_water_bytes", 0}}},

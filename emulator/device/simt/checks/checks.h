@@ -42,9 +42,10 @@ bool wp_check_outputs_written(const wp_simt_launch *launch, const int64_t *writt
 
 // race.c, which also finds the reads of unwritten memory.
 static inline const wp_shadow *wp_shadow_of(const wp_access *access) {
-  wp_residence residence = access->buffer->residence;
-  if (residence == WP_IN_UB || residence == WP_IN_ALLOCATED_UB) return &access->block->ub_shadow;
-  return access->buffer->shadow.writers ? &access->buffer->shadow : NULL;
+  const wp_residence residence = access->buffer->residence;
+  const bool is_in_ub = residence == WP_IN_UB || residence == WP_IN_ALLOCATED_UB;
+  const wp_shadow *shadow = is_in_ub ? &access->block->ub_shadow : &access->buffer->shadow;
+  return shadow->writers ? shadow : NULL;
 }
 
 bool wp_check_sharing(wp_batch *batch, const wp_access *access);  // for a load or an atomic

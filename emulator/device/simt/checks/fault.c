@@ -31,6 +31,7 @@ static void begin_fault(wp_batch *batch, const wp_instruction *instruction, int 
   wp_error_add_text(fault, "check", check);
   wp_error_add_text(fault, "file", file);
   wp_error_add_number(fault, "line", line->line);
+  wp_error_add_number(fault, "core", block->number % batch->launch->request.device.cores);
   wp_error_add_number(fault, "block", block->number);
   wp_error_add_number(fault, "thread", thread);
 }

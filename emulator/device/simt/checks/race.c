@@ -290,6 +290,7 @@ void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values)
 
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes) {
   const wp_shadow *shadow = &block->ub_shadow;
+  if (!shadow->writers) return;
   uint64_t *planes[] = {shadow->writers, shadow->last, shadow->others};
   for (int i = 0; i < WP_COUNT(planes); i++)
     memset(planes[i] + (offset >> shadow->log2_grain), 0,

@@ -29,6 +29,23 @@ static int64_t largest_index(const wp_pool *pool) {
   return wp_max(largest, (int64_t)wp_plane_index(geometry->input, last_tap));
 }
 
+// The most that our kernel's arithmetic reaches: a loop steps once past its last tap, and a window with no
+// tap inside the input starts up to a dilation from the edge.
+static int64_t largest_number(const wp_pool *pool) {
+  const wp_window_geometry *geometry = &pool->geometry;
+  int64_t largest = wp_max(pool->outputs, largest_index(pool));
+  int64_t index = 0;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    const int64_t end = wp_window_end(geometry, axis, geometry->output[axis] - 1);
+    const int64_t last = wp_min(end, geometry->input[axis] - 1);
+    const int64_t dilation = geometry->dilation[axis];
+    largest = wp_max(largest, wp_max(end + geometry->padding[axis] + 1, last + dilation));
+    index = wp_add_sat(wp_mul_sat(index, geometry->input[axis]),
+                       wp_max(last, geometry->padding[axis] ? dilation - 1 : 0));
+  }
+  return wp_max(largest, index);
+}
+
 static bool has_long_key(const wp_plan *plan) { return (plan->tiling_key - KEY) % KEY_WIDE >= KEY_64_BITS; }
 
 static void review(wp_plan *plan) {
@@ -60,7 +77,7 @@ static void review(wp_plan *plan) {
 
 static bool choose_index_bits(wp_plan *plan, wp_number chosen, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
-  int64_t largest = wp_max(pool->outputs, largest_index(pool));
+  int64_t largest = largest_number(pool);
   plan->index_bits = wp_number_or(chosen, largest > INT32_MAX ? 64 : 32);
   if (plan->index_bits != 32 && plan->index_bits != 64) {
     return wp_illegal(error, "range", "override.index_bits is %ld; it must be 32 or 64", plan->index_bits);
@@ -119,11 +136,21 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
   // More than a core's even share would only leave other cores idle.
   int64_t share = wp_round_up(wp_ceil_div(wp_pool_of(plan)->outputs, plan->device.cores), WP_WARP_LANES);
-  for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
+  int64_t most = plan->has_source ? plan->source[true].header->most_threads : WP_MAX_THREADS;
+  for (int64_t count = WP_WARP_LANES; count <= most && count <= 2 * share; count *= 2) {
     wp_knob_add(threads, count);
     wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
   }
 }
+
+// The vendor's kernel has its threads in its key and never reads threadNums, and its key can be too narrow.
+static void say_what_runs(const wp_plan *plan, wp_simt_call *call) {
+  const wp_pool *pool = wp_pool_of(plan);
+  ((wp_simt_tiling *)call->tiling)->threads = wp_min(plan->threads, pool->outputs);
+  if (plan->index_bits == 64) call->request.tiling_key = KEY + pool->channels_last + KEY_64_BITS;
+}
+
+static const wp_simt_kernel built_in = {wp_max_pool3d_builds, .is_oblivious = true, .adjust = say_what_runs};
 
 const wp_strategy wp_simt = {
     .name = "simt",
@@ -136,5 +163,6 @@ const wp_strategy wp_simt = {
     .review = review,
     .overrides = {"threads", "index_bits"},
     .describe_space = describe_space,
-    .kernel = &wp_simt_kernel,
+    .kernel = &wp_simt_rounds,
+    .simt = &built_in,
 };

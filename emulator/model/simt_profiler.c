@@ -1,0 +1,214 @@
+#include "emulator/model/simt_profiler.h"
+
+#include <math.h>
+
+#include "emulator/model/simt_profile.h"
+#include "emulator/model/simt_sampler.h"
+#include "emulator/ops/simt_call.h"
+
+enum {
+  MOST_EFFORT = 1000 * 1000 * 1000,  // ends a kernel whose loops cannot be sampled, and may never end
+  CLOCK_EFFORT = 20 * 1000,          // between looks at the clock
+  PILOT_SHARES = 16,                 // the pilot's allowance is the budget over this
+  LONG_BLOCK_SHARES = 4,             // the same for a block that is too long to run in full
+  NEAR_BYTES = 1 << 30,  // lanes further apart may be counted otherwise in a batch of several blocks
+};
+
+// The plan's items only say which blocks are likely to be alike: those with a round more than the rest, the
+// one with the last round, where faults gather, the rest, and those with no round.
+enum { GROUP_COUNT = 4 };
+
+struct wp_simt_profiler {
+  const wp_plan *plan;
+  wp_counters *cores;
+  int64_t budget;
+  wp_simt_call call;
+  wp_simt_launch launch;
+  wp_simt_sampler sampler;
+  wp_range groups[GROUP_COUNT];
+  int group;  // -1 during the pilot, a first run of block 0 that shows what a block costs
+  double block_effort;
+  int64_t allowance;        // for each block
+  int64_t sample, samples;  // of the group
+  wp_counters sum;          // of those so far
+  double syncs;
+  bool is_whole;  // nothing has been left out
+  wp_ub_buffer buffers[WP_MAX_ARRAYS + 1];
+};
+
+static bool plan_launch(const wp_plan *plan, wp_simt_call *call, wp_simt_launch *launch) {
+  wp_isa isa;
+  wp_error error;
+  wp_isa_choose(NULL, &isa, &error);
+  wp_simt_call_init(call, plan, &(wp_run_request){isa, .checked = true}, NULL);
+  call->request.is_blank = true;
+  // As for a host thread to each block, so that no batch has more than one.
+  return wp_simt_launch_plan(launch, &call->request, WP_MAX_BLOCKS, &error);
+}
+
+int64_t wp_simt_profiler_bytes(const wp_plan *plan) {
+  wp_simt_call call;
+  wp_simt_launch launch;
+  if (!plan->strategy->simt || !plan_launch(plan, &call, &launch)) return 0;
+  return (int64_t)sizeof(wp_simt_profiler) + wp_simt_launch_bytes(&launch) + wp_simt_sampler_bytes(&launch);
+}
+
+static void group_blocks(wp_simt_profiler *self) {
+  const wp_program *program = &self->plan->program;
+  const int64_t last = (program->items - 1) % program->blocks;
+  const int64_t busy = wp_min(program->items, program->blocks);
+  self->groups[0] = (wp_range){0, last};
+  self->groups[1] = (wp_range){last, 1};
+  self->groups[2] = (wp_range){last + 1, busy - last - 1};
+  self->groups[3] = (wp_range){busy, program->blocks - busy};
+}
+
+wp_simt_profiler *wp_simt_profiler_create(const wp_plan *plan, int64_t budget, wp_counters *cores) {
+  wp_simt_profiler *self = calloc(1, sizeof *self);
+  if (!self) return NULL;
+  self->plan = plan;
+  self->cores = cores;
+  self->budget = budget;
+  self->group = -1;
+  self->allowance = budget / PILOT_SHARES;
+  self->is_whole = true;
+  group_blocks(self);
+  if (!plan_launch(plan, &self->call, &self->launch) || !wp_simt_launch_equip(&self->launch) ||
+      !wp_simt_sampler_init(&self->sampler, &self->launch)) {
+    wp_simt_profiler_destroy(self);
+    return NULL;
+  }
+  wp_simt_sampler_begin(&self->sampler, 0, self->allowance);
+  return self;
+}
+
+void wp_simt_profiler_destroy(wp_simt_profiler *self) {
+  if (!self) return;
+  wp_simt_sampler_release(&self->sampler);
+  wp_simt_launch_release(&self->launch);
+  free(self);
+}
+
+int64_t wp_simt_profiler_effort(const wp_simt_profiler *self) { return self->sampler.effort; }
+
+// Spread evenly over the group, at an irrational offset in each stratum so as to miss any period in the work.
+static int64_t sampled_block(const wp_simt_profiler *self) {
+  if (self->group < 0) return 0;
+  const wp_range group = self->groups[self->group];
+  const int64_t first = group.count * self->sample / self->samples;
+  const int64_t width = group.count * (self->sample + 1) / self->samples - first;
+  const uint32_t fraction = (uint32_t)(self->sample + 1) * 0x9e3779b9U;
+  return group.first + first + (fraction * width >> 32);
+}
+
+// If the whole launch is within the budget, nothing is skipped unless it proves far longer.
+static void end_pilot(wp_simt_profiler *self, double block_effort) {
+  const bool fits = block_effort * (double)self->launch.blocks <= (double)self->budget;
+  self->sampler.patience = wp_max(self->sampler.patience, fits ? 2 * self->budget : 0);
+  self->allowance = self->budget / LONG_BLOCK_SHARES;
+  self->block_effort = fmin(block_effort, (double)self->allowance);
+}
+
+// Each group has its share of the budget, and a block at least.
+static void begin_group(wp_simt_profiler *self) {
+  const int64_t count = self->groups[self->group].count;
+  const double share = (double)self->budget * (double)count / (double)self->launch.blocks;
+  self->samples = wp_min(wp_max((int64_t)(share / self->block_effort), 1), count);
+  self->sample = 0;
+  self->sum = (wp_counters){0};
+  self->is_whole &= self->samples == count;
+}
+
+// Each block of a sampled group counts as the mean.
+static void credit_group(wp_simt_profiler *self) {
+  const wp_range group = self->groups[self->group];
+  const int64_t cores = self->plan->device.cores;
+  wp_counters_scale(&self->sum, 1, self->samples);
+  for (int64_t i = 0; i < wp_min(group.count, cores); i++)
+    wp_counters_add(&self->cores[(group.first + i) % cores], &self->sum, wp_ceil_div(group.count - i, cores));
+}
+
+// False if it was the last.
+static bool end_block(wp_simt_profiler *self) {
+  const wp_simt_sample total = wp_simt_sampler_total(&self->sampler);
+  if (self->group < 0) {
+    end_pilot(self, total.effort);
+  } else {
+    const bool is_sampled = self->samples < self->groups[self->group].count;
+    wp_counters_add(is_sampled ? &self->sum : &self->cores[sampled_block(self) % self->plan->device.cores],
+                    &total.counters, 1);
+    self->syncs = fmax(self->syncs, total.syncs);
+    self->is_whole &= !self->sampler.has_skipped;
+    if (++self->sample == self->samples && is_sampled) credit_group(self);
+  }
+  while (self->sample == self->samples) {
+    if (++self->group == GROUP_COUNT) return false;
+    begin_group(self);
+  }
+  wp_simt_sampler_begin(&self->sampler, sampled_block(self), self->allowance);
+  return true;
+}
+
+static bool is_exact(const wp_simt_profiler *self) {
+  const wp_simt_request *request = &self->call.request;
+  for (int i = 0; self->launch.blocks > 1 && i < request->tensor_count; i++) {
+    if (request->tensors[i].bytes > NEAR_BYTES) return false;
+  }
+  return self->is_whole && !self->plan->has_source && self->plan->strategy->simt->is_oblivious;
+}
+
+static wp_profile profile_of(wp_simt_profiler *self) {
+  const wp_simt_findings findings = {&self->launch, &self->sampler.tally, (int64_t)fmin(self->syncs, 0x1p62)};
+  return (wp_profile){wp_simt_facts(&findings, wp_plan_input_bytes(self->plan), self->buffers), self->cores,
+                      is_exact(self)};
+}
+
+// A skip can mislead a user's kernel, as where a counter wraps round now and then. So its fault counts only
+// if it comes again when nothing is skipped.
+static bool repeat_in_full(wp_simt_profiler *self) {
+  const int64_t effort = self->sampler.effort;
+  wp_simt_sampler_release(&self->sampler);
+  if (!wp_simt_sampler_init(&self->sampler, &self->launch)) return false;
+  self->sampler.effort = effort;
+  self->sampler.patience = INT64_MAX;
+  wp_simt_sampler_begin(&self->sampler, sampled_block(self), self->allowance);
+  return true;
+}
+
+static bool handle_fault(wp_simt_profiler *self, wp_error *error) {
+  if (self->plan->has_source && self->sampler.has_skipped)
+    return repeat_in_full(self) || wp_fail(error, WP_OVERLOADED, "memory ran out");
+  *error = self->sampler.batch->fault;
+  if (self->plan->has_source) wp_error_append(error, " (in a profile, where every tensor reads as zeros)");
+  return false;
+}
+
+static bool check_effort(const wp_simt_profiler *self, wp_error *error) {
+  if (self->sampler.effort < MOST_EFFORT) return true;
+  const wp_bytecode *code = &self->call.request.code;
+  const wp_source_line *line =
+      &code->lines[code->instructions[code->blocks[self->sampler.batch->strand->block].end - 1].line];
+  return wp_fail(
+      error, WP_TOO_LARGE,
+      "the kernel is too long to profile: block %ld is still at %.120s:%u, in a loop that %s; a checked "
+      "run counts it in full",
+      sampled_block(self), wp_bytecode_text(code, line->file), line->line,
+      self->sampler.patience == INT64_MAX ? "faults when turns of it are skipped"
+                                          : "does not count up or down to a limit, on memory of zeros");
+}
+
+wp_task_state wp_simt_profiler_advance(wp_simt_profiler *self, int64_t until_ns, wp_profile *profile,
+                                       wp_error *error) {
+  do {
+    for (const int64_t end = self->sampler.effort + CLOCK_EFFORT; self->sampler.effort < end;) {
+      wp_simt_sampler_step(&self->sampler);
+      const wp_batch_state state = self->sampler.batch->state;
+      if (state == WP_BATCH_FAULTED && !handle_fault(self, error)) return WP_TASK_FAILED;
+      if (state != WP_BATCH_DONE || end_block(self)) continue;
+      *profile = profile_of(self);
+      return WP_TASK_DONE;
+    }
+    if (!check_effort(self, error)) return WP_TASK_FAILED;
+  } while (wp_now_ns() < until_ns);
+  return WP_TASK_RUNNING;
+}
