@@ -23,12 +23,12 @@ function rank_of(folder) {
 }
 
 function allows(user, used) {
-  if (user == used) return 1
   if (user in outside) return index(outside[user], " " used " ") > 0
   return rank_of(used) > 0 && rank_of(used) <= rank_of(user)
 }
 
 function judge(file, used, what) {
+  if (folder_of(file) == used) return
   judged++
   if (allows(folder_of(file), used)) return
   print file " must not use " used ", but " what
@@ -46,7 +46,7 @@ function judge(file, used, what) {
 /\.dir\// {
   file = $1
   sub(/:[0-9a-f]*$/, "", file)
-  sub(/.*\.dir\//, "emulator/", file)
+  sub(/.*\.dir\/(\.\/)?/, "emulator/", file)
   if ($2 == "U") needs[file, $3] = 1
   else if ($2 ~ /^[BDRT]$/) home[$3] = folder_of(file)
 }
@@ -56,6 +56,6 @@ END {
     split(need, pair, SUBSEP)
     if (pair[2] in home) judge(pair[1], home[pair[2]], "links to " pair[2])
   }
-  if (!judged) print "no dependency was found"
+  if (!judged) print "no dependency between folders was found"
   exit wrong || !judged
 }

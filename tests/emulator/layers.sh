@@ -21,7 +21,7 @@ refuses emulator/api/isa.h 'server/main.c:#include "emulator/api/isa.h"'
 refuses emulator/emulator.h 'emulator/compiler/ir/map.c:#include "emulator/emulator.h"'
 refuses emulator/base/job.h 'emulator/unlisted/new.c:#include "emulator/base/job.h"'
 refuses ../ops/plan.h 'emulator/device/core.c:#include "../ops/plan.h"'
-refuses wp_run 'x.dir/model/tune.c.o:  U wp_run' 'x.dir/runtime/run.c.o:0010 T wp_run'
+refuses wp_run 'x.dir/./model/tune.c.o:  U wp_run' 'x.dir/runtime/run.c.o:0010 T wp_run'
 
 # The compiler's include folder is for users' kernels.
 grep -rH --include='*.[ch]' --exclude-dir=include '^#include "' emulator protocol server clients | judge
