@@ -37,15 +37,18 @@ static void reject(wp_tuning *tuning, const char *rule) {
   tuning->rejected[row].count++;
 }
 
-// The planner's own checks decide what is legal.
+// The planner's own checks decide what is legal. Nor may a candidate spoil what the vendor's plan does not.
 static void try_tiling(tuner *self, const wp_strategy *strategy, const wp_override *override,
                        int64_t budget) {
   wp_error error;
-  self->profiling = wp_plan_tile(&self->trial, strategy, override, &error);
-  if (self->profiling) {
-    wp_profiler_begin(&self->profiler, &self->trial, budget);
+  const char *broken = wp_plan_tile(&self->trial, strategy, override, &error) ? NULL : error.details[0].text;
+  if (!broken && self->stage == SEARCH)
+    broken = wp_plan_added_spoiler(&self->trial, &self->tuning.vendor.plan);
+  self->profiling = !broken;
+  if (broken) {
+    reject(&self->tuning, broken);
   } else {
-    reject(&self->tuning, error.details[0].text);
+    wp_profiler_begin(&self->profiler, &self->trial, budget);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "emulator/model/profiler.h"
 #include "emulator/model/search.h"
 
-enum { WP_FINALISTS = 8, WP_MAX_RULES = 8 };
+enum { WP_FINALISTS = 8, WP_MAX_RULES = 16 };
 
 typedef struct {
   const wp_strategy *strategy;

@@ -16,10 +16,15 @@ static const struct {
     [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
 };
 
-void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...) {
+static bool has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
   for (int i = 0; i < plan->hazard_count; i++) {
-    if (plan->hazards[i].kind == kind) return;
+    if (plan->hazards[i].kind == kind) return true;
   }
+  return false;
+}
+
+void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...) {
+  if (has_hazard(plan, kind)) return;
   assert(plan->hazard_count < WP_MAX_HAZARDS);
   wp_hazard *hazard = &plan->hazards[plan->hazard_count++];
   hazard->kind = kind;
@@ -42,6 +47,14 @@ void wp_plan_review(wp_plan *plan) {
     wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN, "the tiling's buffers take %ld bytes of UB, and ub_bytes is %ld",
                  plan->program.ub_bytes, plan->device.ub_bytes);
   }
+}
+
+const char *wp_plan_added_spoiler(const wp_plan *plan, const wp_plan *other) {
+  for (int i = 0; i < plan->hazard_count; i++) {
+    const wp_hazard_kind kind = plan->hazards[i].kind;
+    if (kinds[kind].spoils && !has_hazard(other, kind)) return kinds[kind].code;
+  }
+  return NULL;
 }
 
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {

@@ -38,5 +38,8 @@ void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
 // Judges the plan's final tiling, once its program is prepared. The job's own hazards stay.
 void wp_plan_review(wp_plan *plan);
 
+// The code of a hazard that spoils memory or results, which `plan` has and `other` has not; or NULL.
+const char *wp_plan_added_spoiler(const wp_plan *plan, const wp_plan *other);
+
 // Adds `hazards` and `unread_fields` to the map that is open.
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out);

@@ -145,6 +145,25 @@ START_TEST(it_explains_the_gain_and_counts_rejections) {
 }
 END_TEST
 
+// A piece of 192 values holds the window's 170, but not its ten slices once each is filled to a block.
+START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
+  const wp_job job = {.shape = LIST(1, 200, 20, 1, 17),
+                      .kernel_size = LIST(10, 1, 17),
+                      .revision = "2026-08",
+                      .strategy = "big_kernel"};
+  json_t *reply = tune(&job, one_long_slice);
+  ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "slice_overrun"), 0);
+  wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+  json_t *plan = plan_fields(&winner);
+  size_t at;
+  json_t *hazard;
+  json_array_foreach(json_object_get(plan, "hazards"), at, hazard)
+      ck_assert(json_is_false(json_object_get(hazard, "spoils")));
+  json_decref(plan);
+  json_decref(reply);
+}
+END_TEST
+
 START_TEST(a_forced_strategy_limits_the_search) {
   wp_job job = enumerable[4];
   set_word(job.strategy, "simt");
@@ -166,6 +185,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_best_is_within_two_percent_of_the_true_best, 0, WP_COUNT(enumerable));
   tcase_add_loop_test(tests, the_winner_is_never_worse_and_can_be_pasted_back, 0, 8);
   tcase_add_test(tests, it_explains_the_gain_and_counts_rejections);
+  tcase_add_test(tests, a_tiling_that_would_overrun_on_the_chip_is_rejected);
   tcase_add_test(tests, a_forced_strategy_limits_the_search);
   tcase_add_test(tests, an_empty_batch_has_nothing_to_tune);
 }

@@ -136,12 +136,15 @@ static bool adopt(wp_plan *plan) {
 static void describe_space(const wp_plan *plan, wp_space *space) {
   const wp_pool *pool = wp_pool_of(plan);
   wp_knob *piece = wp_space_add_number(space, offsetof(wp_override, piece));
-  int64_t taps = wp_pool_window_taps(pool);
-  int64_t largest = wp_min(largest_piece(plan, RESULT_BYTES), taps);
-  wp_knob_add(piece, largest_piece(plan, RESULT_BYTES));
+  const int64_t fitting = largest_piece(plan, RESULT_BYTES);
+  const int64_t taps = wp_pool_window_taps(pool);
+  const int64_t largest = wp_min(fitting, taps);
+  // Whole registers, like the vendor's own, since its kernel fills a piece up to one.
+  const int64_t unit = WP_REGISTER_BYTES / pool->value_bytes;
+  wp_knob_add(piece, fitting);
   for (int64_t size = largest; size >= wp_min(largest, WP_REGISTER_BYTES); size = size * 3 / 4) {
-    wp_knob_add(piece, size);
-    wp_knob_add(piece, wp_ceil_div(taps, wp_ceil_div(taps, size)));
+    wp_knob_add(piece, wp_min(wp_round_up(size, unit), fitting));
+    wp_knob_add(piece, wp_min(wp_round_up(wp_ceil_div(taps, wp_ceil_div(taps, size)), unit), fitting));
   }
   int64_t most = most_cores_per_window(plan, plan->device.cores);
   if (most > 1)
