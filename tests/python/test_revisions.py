@@ -37,3 +37,11 @@ def test_a_given_tiling_keeps_its_hazards(device):
     assert [(hazard["code"], hazard["spoils"]) for hazard in planned.hazards] == [("ub_overrun", True)]
     assert device.plan("max_pool3d", **job, tiling=planned.tiling).hazards == planned.hazards
     assert not device.plan("max_pool3d", **job, tiling={"maxCount": 4096}).hazards
+
+
+def test_an_operator_describes_the_order_in_which_it_is_planned(device):
+    for planner in device.describe("max_pool3d").planners:
+        plan = device.plan("max_pool3d", X, kernel_size=2, revision=planner["revision"])
+        assert [each["name"] for each in planner["strategies"]] == [
+            each["strategy"] for each in plan.considered
+        ]

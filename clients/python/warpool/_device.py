@@ -131,6 +131,10 @@ class Device(Operators):
         """The daemon's version, operators and limits."""
         return Report(self._ask("info", None, (), {}))
 
+    def describe(self, op: str, /, **keys: Any) -> Report:
+        """An operator's tensors and keys, and its planners on a `chip`."""
+        return Report(self._ask("describe", op, (), keys))
+
     def stats(self) -> Report:
         """The daemon's load, memory and latencies."""
         return Report(self._ask("stats", None, (), {}))
