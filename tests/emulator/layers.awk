@@ -47,6 +47,8 @@ function judge(file, used, what) {
   file = $1
   sub(/:[0-9a-f]*$/, "", file)
   sub(/.*\.dir\/(\.\/)?/, "emulator/", file)
+  # What the build generates is the operators' bytecode.
+  if (file !~ /\/.*\//) sub(/\//, "/ops/", file)
   if ($2 == "U") needs[file, $3] = 1
   else if ($2 ~ /^[BDRT]$/) home[$3] = folder_of(file)
 }
