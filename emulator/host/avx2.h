@@ -5,6 +5,7 @@
 
 #define WP_FOR_HOST(name) name##_avx2
 enum { WP_SPAN = 8 };
+enum { WP_PICK_SPAN = 8 };
 typedef __m128i wp_halves;
 
 #include "emulator/host/vector_masks.h"
@@ -74,6 +75,38 @@ WP_INLINE wp_halves wp_to_float16(wp_floats values) {
 WP_INLINE wp_halves wp_upper_halves(wp_words words) {
   __m256i halves = (__m256i)(words >> 16);
   return _mm_packus_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
+}
+
+// 16-bit values are picked by their bytes, from each span in turn; a control byte of 0x80 gives a zero.
+WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
+  if (dtype == WP_FLOAT32) return (wp_picks){(wp_words)numbers, (wp_words)numbers << 28};
+  const wp_words none = wp_splat(0x80808080);
+  const wp_words bytes = ((wp_words)numbers & 7) * 0x02020000 + 0x01008080;
+  const wp_picks picks = {wp_select(numbers < 8, bytes, none), wp_select(numbers < 8, none, bytes)};
+  if (dtype == WP_BFLOAT16) return picks;
+  return (wp_picks){(wp_words)_mm256_zextsi128_si256(wp_upper_halves(picks.first)),
+                    (wp_words)_mm256_zextsi128_si256(wp_upper_halves(picks.second))};
+}
+
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
+  const __m256i first = (__m256i)picks->first;
+  const __m256i second = (__m256i)picks->second;
+  if (dtype == WP_FLOAT32) {
+    __m256 low = _mm256_permutevar8x32_ps((__m256)wp_load(from), first);
+    if (!wide) return low;
+    return _mm256_blendv_ps(low, _mm256_permutevar8x32_ps((__m256)wp_load(from + 32), first), (__m256)second);
+  }
+  const __m128i low = _mm_loadu_si128((const void *)from);
+  const __m128i high = _mm_loadu_si128((const void *)(from + 16));
+  if (dtype == WP_FLOAT16) {
+    __m128i halves = _mm_shuffle_epi8(low, _mm256_castsi256_si128(first));
+    return _mm256_cvtph_ps(wide ? _mm_or_si128(halves, _mm_shuffle_epi8(high, _mm256_castsi256_si128(second)))
+                                : halves);
+  }
+  __m256i words = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(low), first);
+  return (
+      wp_floats)(wide ? _mm256_or_si256(words, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(high), second))
+                      : words);
 }
 
 WP_INLINE wp_words wp_widen_lower(wp_words words) {

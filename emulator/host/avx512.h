@@ -5,6 +5,7 @@
 
 #define WP_FOR_HOST(name) name##_avx512
 enum { WP_SPAN = 16 };
+enum { WP_PICK_SPAN = 16 };
 typedef __mmask16 wp_mask;
 typedef __m256i wp_halves;
 
@@ -48,6 +49,26 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
   wp_ints upper = ((picks & 15) | (picks & 16) << 1) << 16;
   return (wp_floats)_mm512_maskz_permutex2var_epi16(UPPER_HALVES, _mm512_castsi256_si512(a), (__m512i)upper,
                                                     _mm512_castsi256_si512(b));
+}
+
+WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
+  if (dtype == WP_FLOAT16)
+    return (wp_picks){(wp_words)_mm512_zextsi256_si512(_mm512_cvtepi32_epi16((__m512i)numbers))};
+  return (wp_picks){(wp_words)numbers << (dtype == WP_BFLOAT16 ? 16 : 0)};
+}
+
+// Picking 16-bit values first leaves one vector to widen, not two.
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
+  const __m512i numbers = (__m512i)picks->first;
+  if (dtype == WP_FLOAT32) {
+    return wide ? _mm512_permutex2var_ps(_mm512_loadu_ps(from), numbers, _mm512_loadu_ps(from + 64))
+                : _mm512_permutexvar_ps(numbers, _mm512_loadu_ps(from));
+  }
+  const __m512i halves =
+      wide ? _mm512_loadu_si512(from) : _mm512_castsi256_si512(_mm256_loadu_si256((const void *)from));
+  if (dtype == WP_FLOAT16)
+    return _mm512_cvtph_ps(_mm512_castsi512_si256(_mm512_permutexvar_epi16(numbers, halves)));
+  return (wp_floats)_mm512_maskz_permutexvar_epi16(UPPER_HALVES, numbers, halves);
 }
 
 WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {

@@ -39,6 +39,11 @@ typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int32_t wp_ints __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint32_t wp_words __attribute__((vector_size(WP_VECTOR_BYTES)));
 
+// Which value each lane takes, in the form that the host's shuffles want.
+typedef struct {
+  wp_words first, second;
+} wp_picks;
+
 WP_INLINE wp_words wp_load(const void *from) {
   wp_words words;
   memcpy(&words, from, sizeof words);

@@ -3,6 +3,7 @@
 
 #define WP_FOR_HOST(name) name##_portable
 enum { WP_SPAN = 1 };  // there is no portable variable shuffle, so each lane loads its own value
+enum { WP_PICK_SPAN = 16 };
 typedef uint16_t wp_halves __attribute__((vector_size(WP_VECTOR_BYTES / 2)));
 
 #include "emulator/host/vector_masks.h"
@@ -69,6 +70,22 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
   memcpy(&b, second, (size_t)wp_value_bytes(dtype));
   wp_words bits = wp_select((picks & 1) != 0, wp_splat(b), wp_splat(a));
   return dtype == WP_FLOAT32 ? (wp_floats)bits : wp_widen_values(dtype, bits);
+}
+
+// Lane i will take value numbers[i], which is below 2 * WP_PICK_SPAN.
+WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
+  return (wp_picks){(wp_words)numbers * (uint32_t)wp_value_bytes(dtype)};
+}
+
+// Unless `wide`, every number was below WP_PICK_SPAN. There is no portable variable shuffle, so each lane
+// loads its own value.
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
+  (void)wide;
+  uint32_t bits[WP_LANES] = {0};
+  WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++)
+      memcpy(&bits[lane], from + picks->first[lane], (size_t)wp_value_bytes(dtype));
+  wp_words words = {bits[0], bits[1], bits[2], bits[3]};
+  return dtype == WP_FLOAT32 ? (wp_floats)words : wp_widen_values(dtype, words);
 }
 
 // Reads twice as many values as it returns.

@@ -5,9 +5,9 @@
 enum {
   STREAMED_ROW_BYTES = 512,
   SHORT_ROW_BYTES = 3 * WP_VECTOR_BYTES,
-  EXPANDED_BYTES = WP_FUSED_SCRATCH_BYTES / WP_MAX_INPUTS
+  EXPANDED_BYTES = WP_MAP_BLOCK_BYTES + WP_TENSOR_PADDING
 };
-_Static_assert(EXPANDED_BYTES > WP_MAP_BLOCK_BYTES + WP_TENSOR_PADDING,
+_Static_assert(WP_MAX_INPUTS *EXPANDED_BYTES <= WP_FUSED_SCRATCH_BYTES,
                "a block's inputs must fit in the scratch");
 
 // Rows of the last axis, along the axis before it.

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY = 611110, RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
 
@@ -165,4 +166,5 @@ const wp_strategy wp_big_kernel = {
     .overrides = {"piece", "cores_per_window"},
     .describe_space = describe_space,
     .kernel = &wp_big_kernel_kernel,
+    .stand_in = wp_windows_stand_in,
 };

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "emulator/ops/pool/gather/gather.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum {
   KEY = 400001,
@@ -232,4 +233,5 @@ const wp_strategy wp_gather = {
     .overrides = {"tile", "double_buffer"},
     .describe_space = describe_space,
     .kernel = &wp_gather_kernel,
+    .stand_in = wp_tiles_stand_in,
 };

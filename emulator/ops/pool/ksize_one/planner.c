@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY = 700001, SPARE_BYTES = 1024, SHARE_ALIGNMENT = 512, LEAST_SHARE = 1024 };
 
@@ -118,4 +119,5 @@ const wp_strategy wp_ksize_one = {
     .overrides = {"tile_elements"},
     .describe_space = describe_space,
     .kernel = &wp_ksize_one_kernel,
+    .stand_in = wp_chunks_stand_in,
 };

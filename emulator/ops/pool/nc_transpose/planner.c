@@ -1,4 +1,5 @@
 #include "emulator/ops/pool/nc_transpose/nc_transpose.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY = 500001 };
 
@@ -190,4 +191,5 @@ const wp_strategy wp_nc_transpose = {
     .overrides = {"tile"},
     .describe_space = describe_space,
     .kernel = &wp_nc_transpose_kernel,
+    .stand_in = wp_tiles_stand_in,
 };

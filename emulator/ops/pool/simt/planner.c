@@ -1,4 +1,5 @@
 #include "emulator/ops/pool/simt/simt.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY = 600001, THREADS = 256, KEY_64_BITS = 10, KEY_WIDE = 100, SERIAL_WINDOW_TAPS = 256 };
 
@@ -164,5 +165,6 @@ const wp_strategy wp_simt = {
     .overrides = {"threads", "index_bits"},
     .describe_space = describe_space,
     .kernel = &wp_simt_rounds,
+    .stand_in = wp_rounds_stand_in,
     .simt = &built_in,
 };

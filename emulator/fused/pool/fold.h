@@ -1,0 +1,186 @@
+// The inner loops of a sweep: they fold the taps of a run of lines into winners.
+#pragma once
+
+#include "emulator/fused/pool/lines.h"
+#include "emulator/fused/pool/winner.h"
+
+// Places lie a fixed way after their values, which is no multiple of a page.
+enum { SHEET_LANES = WP_SWEEP_ROOM + 272 };
+typedef struct {
+  _Alignas(64) float values[SHEET_LANES];
+  uint32_t places[SHEET_LANES];
+} sheet;
+
+// One of the input's rows that an output's window crosses, from the first of them.
+typedef struct {
+  int64_t offset;
+  uint32_t place;
+} window_row;
+
+typedef struct {
+  const line_plan *plan;
+  const char *from;
+  float *to;  // in a sheet
+  int64_t slabs;
+  int64_t from_step;  // from slab to slab
+  uint32_t place, place_step;
+  int64_t row_count;
+  const window_row *rows;
+  int64_t ahead;  // bytes, to the input that is fetched meanwhile
+} line_run;
+
+// What is fixed in one build of the loops.
+typedef struct {
+  wp_dtype dtype;
+  bool from_sheet;
+  bool careful;
+  fetch_kind kind;
+  int tap_count;
+} loop_form;
+
+WP_INLINE wp_dtype fetched_dtype(wp_dtype dtype, bool careful) {
+  return careful && dtype == WP_FLOAT16 ? WP_BFLOAT16 : dtype;
+}
+
+WP_INLINE wp_floats fetch(wp_dtype dtype, fetch_kind kind, const char *from, const tap *self) {
+  return wp_pin(kind == LOAD ? wp_load_values(dtype, from)
+                             : wp_pick(dtype, kind == PICK_WIDE, from, &self->picks));
+}
+
+WP_INLINE wp_winners fetch_tap(loop_form form, const char *from, const tap *self) {
+  from += self->offset * wp_value_bytes(form.dtype);
+  wp_winners taken = {fetch(fetched_dtype(form.dtype, form.careful), form.kind, from, self), self->places};
+  if (form.careful && form.dtype == WP_FLOAT16) taken.values = wp_disguise_float16((wp_words)taken.values);
+  if (form.from_sheet)
+    taken.places += (wp_words)fetch(WP_FLOAT32, form.kind, from + offsetof(sheet, places), self);
+  return taken;
+}
+
+WP_INLINE wp_winners fold_row(loop_form form, const char *from, const tap *taps, int64_t ahead,
+                              wp_mask *nans) {
+  if (!form.from_sheet) {
+    __builtin_prefetch(from + taps[0].offset * wp_value_bytes(form.dtype) + ahead, 0, 2);
+    if (form.kind == LOAD && form.tap_count > 1)
+      __builtin_prefetch(from + taps[1].offset * wp_value_bytes(form.dtype) + ahead, 0, 2);
+    if (form.kind == PICK_WIDE && WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE)
+      __builtin_prefetch(from + taps[0].offset * wp_value_bytes(form.dtype) + ahead + WP_CACHE_LINE, 0, 2);
+  }
+  wp_winners best = fetch_tap(form, from, &taps[0]);
+  const bool notices = !form.from_sheet && !form.careful;
+  if (notices && form.tap_count % 2) *nans = wp_or(*nans, wp_either_nan(best.values, best.values));
+  for (int t = 1; t < form.tap_count; t++) {
+    const wp_winners next = fetch_tap(form, from, &taps[t]);
+    // A NaN in the first tap stays in `best`.
+    if (notices) *nans = wp_or(*nans, wp_either_nan(best.values, next.values));
+    best = wp_contest(best, next, form.careful);
+  }
+  return best;
+}
+
+WP_INLINE wp_winners fold_window(loop_form form, const line_run *run, const char *from, const tap *taps,
+                                 wp_mask *nans) {
+  wp_winners best = fold_row(form, from, taps, run->ahead, nans);
+  for (int64_t row = 1; !form.from_sheet && row < run->row_count; row++) {
+    wp_winners next =
+        fold_row(form, from + run->rows[row].offset * wp_value_bytes(form.dtype), taps, run->ahead, nans);
+    next.places += run->rows[row].place;
+    best = wp_contest(best, next, form.careful);
+  }
+  if (!form.from_sheet && form.careful) *nans = wp_or(*nans, wp_either_nan(best.values, best.values));
+  return best;
+}
+
+WP_INLINE wp_winners load_winners(const float *from) {
+  return (wp_winners){(wp_floats)wp_load(from), wp_load(from + SHEET_LANES)};
+}
+
+WP_INLINE void store_winners(float *to, wp_winners winners) {
+  wp_store(to, (wp_words)winners.values);
+  wp_store(to + SHEET_LANES, winners.places);
+}
+
+// Stores are of whole vectors, and what follows overwrites their overrun. Only the next line's earlier
+// stretches are written already, so they are put back.
+WP_INLINE wp_mask fold_stretch(loop_form form, const line_run *shared, const stretch *part, const tap *taps) {
+  const line_run run = *shared;
+  const stretch self = *part;
+  const int64_t bytes = wp_value_bytes(form.dtype);
+  const int64_t vectors = form.kind == LOAD ? self.vectors : 1;
+  const int64_t slab = run.plan->shape.axis.outputs * run.plan->shape.inner;
+  const int64_t line = run.plan->slabs * slab;
+  const int64_t line_step = run.plan->slabs * run.from_step * bytes;
+  const bool spoils = self.to > 0 && self.to + (self.steps - 1) * self.to_step + vectors * WP_LANES > line;
+  const char *source = run.from + self.from * bytes;
+  wp_words line_place = wp_splat(run.place + self.place);
+  wp_mask nans = wp_no_lanes();
+  for (float *start = run.to + self.to, *end = run.to + run.slabs * slab; start < end; start += line) {
+    wp_winners kept = {0};
+    if (spoils) kept = load_winners(start - self.to + line);
+    const char *from = source;
+    float *to = start;
+    wp_words place = line_place;
+    for (int64_t step = self.steps; step > 0; step--) {
+      int64_t lane = 0;
+      do {
+        wp_winners best = fold_window(form, &run, from + lane * bytes, taps, &nans);
+        best.places += place;
+        store_winners(to + lane, best);
+        lane += WP_LANES;
+      } while (lane < vectors * WP_LANES);
+      from += self.from_step * bytes;
+      to += self.to_step;
+      place += self.place_step;
+    }
+    if (spoils) store_winners(start - self.to + line, kept);
+    source += line_step;
+    line_place += run.place_step;
+  }
+  return nans;
+}
+
+// The usual windows have their taps in registers.
+WP_INLINE wp_mask fold_by_taps(loop_form form, fetch_kind kind, const line_run *run, const stretch *self) {
+  const tap *taps = self->taps;
+  form.kind = kind;
+  if (self->tap_count == 2) {
+    form.tap_count = 2;
+    return fold_stretch(form, run, self, (const tap[]){taps[0], taps[1]});
+  }
+  if (self->tap_count == 3) {
+    form.tap_count = 3;
+    return fold_stretch(form, run, self, (const tap[]){taps[0], taps[1], taps[2]});
+  }
+  form.tap_count = self->tap_count;
+  return fold_stretch(form, run, self, taps);
+}
+
+// Returns whether the input had a NaN.
+WP_INLINE bool fold_lines(loop_form form, const line_run *run) {
+  wp_mask nans = wp_no_lanes();
+  for (const stretch *each = run->plan->stretches; each < run->plan->stretches + run->plan->count; each++) {
+    nans = wp_or(nans, each->kind == LOAD   ? fold_by_taps(form, LOAD, run, each)
+                       : each->kind == PICK ? fold_by_taps(form, PICK, run, each)
+                                            : fold_by_taps(form, PICK_WIDE, run, each));
+  }
+  return wp_mask_bits(nans) != 0;
+}
+
+typedef bool line_folder(const line_run *run);
+
+#define FOLDER(name, ...) \
+  static bool name(const line_run *run) { return fold_lines((loop_form){__VA_ARGS__}, run); }
+
+FOLDER(fold_float32, WP_FLOAT32)
+FOLDER(fold_float16, WP_FLOAT16)
+FOLDER(fold_bfloat16, WP_BFLOAT16)
+FOLDER(fold_sheet, WP_FLOAT32, .from_sheet = true)
+FOLDER(fold_float32_carefully, WP_FLOAT32, .careful = true)
+FOLDER(fold_float16_carefully, WP_FLOAT16, .careful = true)
+FOLDER(fold_bfloat16_carefully, WP_BFLOAT16, .careful = true)
+FOLDER(fold_sheet_carefully, WP_FLOAT32, .from_sheet = true, .careful = true)
+
+// The quick one, then the careful one.
+static line_folder *const input_folders[][2] = {[WP_FLOAT32] = {fold_float32, fold_float32_carefully},
+                                                [WP_FLOAT16] = {fold_float16, fold_float16_carefully},
+                                                [WP_BFLOAT16] = {fold_bfloat16, fold_bfloat16_carefully}};
+static line_folder *const sheet_folders[2] = {fold_sheet, fold_sheet_carefully};

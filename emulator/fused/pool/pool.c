@@ -1,0 +1,238 @@
+// Chooses a routine and its blocks, by a rough count of host cycles.
+#include <string.h>
+
+#include "emulator/fused/pool/routines.h"
+
+_Static_assert(sizeof(wp_pool_setup) <= WP_FUSED_CONSTANT_BYTES, "the constants must fit in a job");
+
+enum {
+  STEP_TAPS = 1 << 20,     // of a block of sweeps
+  SEGMENT_TAPS = 1 << 17,  // of a long window, in all of a block's channels
+  NEAR_ROOM = 2048,        // winners that stay in the nearest cache
+  LONG_RUN = 256,          // outputs in a row that make its ends cheap
+  HALO_SHARE = 6,          // a block should advance this many times as far as it overlaps the next
+  MOST_PIECES = 128,       // of shared windows
+};
+
+static const int64_t lanes_of[WP_ISA_COUNT] = {
+    [WP_ISA_PORTABLE] = 4, [WP_ISA_AVX2] = 8, [WP_ISA_AVX512] = 16};
+
+typedef struct {
+  bool at_once[WP_W];
+  int64_t tile[WP_POOLING_RANK];
+  double cycles;  // for each output
+} choice;
+
+wp_shape wp_pooling_shape(const wp_pooling *pooling) {
+  const int64_t *output = pooling->geometry.output;
+  return (wp_shape){WP_POOLING_RANK,
+                    {pooling->planes, output[WP_D], output[WP_H], output[WP_W], pooling->channels}};
+}
+
+static int64_t taps_on(const wp_window_geometry *geometry, int axis) {
+  return wp_most_taps(geometry->input[axis], geometry->kernel[axis], geometry->dilation[axis]);
+}
+
+static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
+  return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+}
+
+static int64_t inputs_under(const wp_window_geometry *geometry, int axis, int64_t outputs) {
+  return wp_min((outputs - 1) * geometry->stride[axis] + reach_on(geometry, axis), geometry->input[axis]);
+}
+
+// The extent of the equal parts, of at most `most` each, that are fewest.
+static int64_t even_cut(int64_t extent, int64_t most) {
+  return most >= extent ? extent : wp_ceil_div(extent, wp_ceil_div(extent, wp_max(most, 1)));
+}
+
+static bool is_swept_later(const choice *self, int axis) {
+  return axis > WP_PLANES_AXIS && axis <= WP_W && !self->at_once[axis - 1];
+}
+
+// The extent of a block's largest sheet along one of its axes.
+static int64_t sheet_extent(const wp_window_geometry *geometry, const choice *self, int axis) {
+  const int64_t outputs = self->tile[axis];
+  return is_swept_later(self, axis) ? wp_max(inputs_under(geometry, axis - 1, outputs), outputs) : outputs;
+}
+
+static int64_t sheet_size(const wp_window_geometry *geometry, const choice *self) {
+  int64_t size = 1;
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++)
+    size = wp_mul_sat(size, sheet_extent(geometry, self, axis));
+  return size;
+}
+
+static int64_t rows_at_once(const wp_window_geometry *geometry, const choice *self) {
+  return (self->at_once[WP_D] ? taps_on(geometry, WP_D) : 1) *
+         (self->at_once[WP_H] ? taps_on(geometry, WP_H) : 1);
+}
+
+// Grows the block from the innermost axis outward, while its sheets stay within `room`.
+static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  for (int axis = WP_CHANNELS_AXIS; axis >= 0; axis--) {
+    const int64_t whole = job->blocks.shape.dims[axis];
+    int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
+    if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
+      most = wp_min(most, (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
+    const int64_t unit = axis >= WP_W + 1 && most >= 64 ? 16 : 1;  // whole vectors
+    const int64_t extent = wp_round_up(even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
+    self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
+    if (self->tile[axis] < whole) return;
+  }
+}
+
+static bool places_fit(const wp_window_geometry *geometry, const choice *self) {
+  int64_t last[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++)
+    last[axis] = inputs_under(geometry, axis, self->tile[axis + 1]) - 1;
+  return wp_plane_index(geometry->input, last) <= UINT32_MAX;
+}
+
+// False if no block fits.
+static bool fit_block(const wp_fused_job *job, choice *self) {
+  const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
+  const wp_window_geometry *geometry = &pooling->geometry;
+  const int64_t row = geometry->output[WP_W] * pooling->channels;
+  const int64_t most =
+      wp_min(WP_SWEEP_ROOM, STEP_TAPS / (rows_at_once(geometry, self) * geometry->kernel[WP_W]));
+  int64_t *tile = self->tile;
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
+    tile[axis] = 1;
+    if (!is_swept_later(self, axis)) continue;
+    const int64_t halo =
+        wp_clamp(reach_on(geometry, axis - 1) - geometry->stride[axis - 1], 0, WP_SWEEP_ROOM);
+    const int64_t whole = geometry->output[axis - 1];
+    tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
+  }
+  while (sheet_size(geometry, self) > most / wp_min(row, LONG_RUN) && tile[WP_D + 1] * tile[WP_H + 1] > 1) {
+    const int axis = tile[WP_D + 1] > tile[WP_H + 1] ? WP_D + 1 : WP_H + 1;
+    tile[axis] = even_cut(geometry->output[axis - 1], wp_min(tile[axis] * 3 / 4, WP_SWEEP_ROOM));
+  }
+  const int64_t least = sheet_size(geometry, self);
+  if (least > most) return false;
+  grow_block(job, wp_min(wp_max(least * wp_min(row, most), NEAR_ROOM), most), self);
+  if (!places_fit(geometry, self)) tile[WP_D + 1] = 1;
+  if (!places_fit(geometry, self)) tile[WP_H + 1] = 1;
+  return places_fit(geometry, self);
+}
+
+// The cycles of a sweep along one axis, for each of its slabs.
+static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, int64_t inner, int64_t rows,
+                          bool packs) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t lanes = lanes_of[job->isa];
+  const bool picks = 2 * inner <= lanes;
+  double vectors = (double)(outputs * wp_ceil_div(inner, lanes));
+  if (picks) {
+    const int64_t each = wp_min(lanes / inner, (2 * lanes / inner - 1) / geometry->stride[axis] + 1);
+    vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
+  }
+  const double tap = (picks ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
+  return vectors * ((double)(rows * geometry->kernel[axis]) * tap + 3);
+}
+
+static double sweep_cycles(const wp_fused_job *job, const choice *self) {
+  enum { BLOCK_CYCLES = 400, SLICE_CYCLES = 100 };
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t *tile = self->tile;
+  const double planes = (double)tile[WP_PLANES_AXIS];
+  const double slices = planes * (double)sheet_extent(geometry, self, WP_D + 1);
+  const double rows = slices * (double)sheet_extent(geometry, self, WP_H + 1);
+  const int64_t row = tile[WP_W + 1] * tile[WP_CHANNELS_AXIS];
+  double cycles = BLOCK_CYCLES + rows * slab_cycles(job, WP_W, tile[WP_W + 1], tile[WP_CHANNELS_AXIS],
+                                                    rows_at_once(geometry, self), !self->at_once[WP_H]);
+  if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
+  if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, WP_H, tile[WP_H + 1], row, 1, true);
+  if (!self->at_once[WP_D])
+    cycles += planes * slab_cycles(job, WP_D, tile[WP_D + 1], tile[WP_H + 1] * row, 1, true);
+  wp_grid blocks = {job->blocks.shape};
+  memcpy(blocks.tile, tile, sizeof self->tile);
+  const double idling = (double)job->threads / (double)wp_min(wp_grid_tiles(&blocks), job->threads);
+  return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
+}
+
+static double window_cycles(const wp_fused_job *job) {
+  enum { WINDOW_CYCLES = 150, OUTPUT_CYCLES = 6 };
+  const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
+  const wp_window_geometry *geometry = &pooling->geometry;
+  const int64_t columns = taps_on(geometry, WP_W);
+  const int64_t lanes = lanes_of[job->isa];
+  const bool along_rows = pooling->channels == 1 && geometry->dilation[WP_W] == 1;
+  const int64_t vectors =
+      along_rows ? wp_ceil_div(columns, lanes) : columns * wp_ceil_div(pooling->channels, lanes);
+  const double rows = (double)(taps_on(geometry, WP_D) * taps_on(geometry, WP_H));
+  return OUTPUT_CYCLES + (WINDOW_CYCLES + rows * ((double)vectors + 3)) / (double)pooling->channels;
+}
+
+// Only a dilation beyond the input can leave a window empty.
+static bool can_sweep(const wp_window_geometry *geometry) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (geometry->kernel[axis] > WP_SWEEP_KERNEL) return false;
+    if (geometry->dilation[axis] > geometry->input[axis] && geometry->padding[axis] > 0) return false;
+  }
+  return true;
+}
+
+// False if one window at a time is quicker.
+static bool set_up_sweeps(wp_pool_setup *setup, wp_fused_job *job) {
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  if (!can_sweep(geometry)) return false;
+  choice best = {.cycles = window_cycles(job)};
+  for (int option = 0; option < 4; option++) {
+    choice next = {{[WP_D] = option & 1, [WP_H] = option & 2}};
+    // Sweeps must keep the order of the taps.
+    if (next.at_once[WP_D] && !next.at_once[WP_H] && geometry->kernel[WP_D] > 1) continue;
+    if (rows_at_once(geometry, &next) > WP_SWEEP_ROWS || !fit_block(job, &next)) continue;
+    next.cycles = sweep_cycles(job, &next);
+    if (next.cycles < best.cycles) best = next;
+  }
+  if (!best.tile[0]) return false;
+  memcpy(setup->at_once, best.at_once, sizeof best.at_once);
+  memcpy(job->blocks.tile, best.tile, sizeof best.tile);
+  job->routine = WP_ROUTINE_FOR(job->isa, wp_sweep_block);
+  job->piece_work =
+      sheet_size(geometry, &best) * (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
+  return true;
+}
+
+static void set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
+  enum { WINDOW_TAPS = 256, LEAST_LANES = 16 };  // what a window and a tap cost at least
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  int64_t *tile = job->blocks.tile;
+  tile[WP_CHANNELS_AXIS] = wp_min(setup->pooling.channels, WP_WINDOW_CHANNELS);
+  const bool along_rows = setup->pooling.channels == 1 && geometry->dilation[WP_W] == 1;
+  int64_t work = along_rows ? 1 : wp_max(tile[WP_CHANNELS_AXIS], LEAST_LANES);
+  int64_t segments = 1;
+  for (int64_t axis = WP_W, pitch = 1; axis >= WP_D; pitch *= geometry->input[axis--]) {
+    // Places have 31 bits, and a segment that cuts one axis cannot extend along those outside it.
+    const int64_t near = INT32_MAX / 4 / wp_mul_sat(pitch, geometry->dilation[axis]) + 1;
+    const int64_t taps = taps_on(geometry, (int)axis);
+    setup->segment[axis] = even_cut(taps, segments > 1 ? 1 : wp_min(SEGMENT_TAPS / work, near));
+    segments *= wp_ceil_div(taps, setup->segment[axis]);
+    work = wp_max(work * setup->segment[axis], LEAST_LANES);
+  }
+  int64_t room = segments > 1 ? 1 : wp_max(SEGMENT_TAPS / (work + WINDOW_TAPS), 1);
+  job->piece_work = wp_mul_sat(room * (work + WINDOW_TAPS), segments);
+  for (int axis = WP_W + 1; axis >= 0; axis--) {
+    tile[axis] = even_cut(job->blocks.shape.dims[axis], room);
+    room /= tile[axis];
+  }
+  job->routine = WP_ROUTINE_FOR(job->isa, wp_scan_windows);
+  const int64_t blocks = wp_grid_tiles(&job->blocks);
+  if (job->threads > 1) job->shares = wp_clamp(wp_min(8 * job->threads, MOST_PIECES) / blocks, 1, segments);
+  if (job->shares > 1) job->shared_bytes = blocks * job->shares * (int64_t)sizeof(wp_window_share);
+}
+_Static_assert(MOST_PIECES * sizeof(wp_window_share) <= WP_FUSED_SCRATCH_BYTES, "the shares must stay small");
+
+void wp_fuse_pooling(const wp_pooling *pooling, wp_fused_job *job) {
+  wp_pool_setup *setup = (wp_pool_setup *)job->constants;
+  *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes, .ahead = 4096};
+  setup->pitch[WP_CHANNELS_AXIS] = 1;
+  setup->pitch[WP_W + 1] = pooling->channels;
+  for (int axis = WP_W; axis >= WP_D; axis--)
+    setup->pitch[axis] = setup->pitch[axis + 1] * pooling->geometry.input[axis];
+  job->blocks.shape = wp_pooling_shape(pooling);
+  if (!set_up_sweeps(setup, job)) set_up_windows(setup, job);
+}

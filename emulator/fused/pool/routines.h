@@ -1,0 +1,89 @@
+// What the pooling routines and their set-up agree on.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "emulator/fused/pool/pool.h"
+
+enum {
+  WP_SWEEP_ROOM = 16384,    // winners that one sweep may leave
+  WP_SWEEP_KERNEL = 128,    // the longest on any axis
+  WP_SWEEP_ROWS = 256,      // that the first sweep may fold for an output
+  WP_WINDOW_CHANNELS = 256  // in a block of long windows
+};
+
+typedef struct {
+  wp_pooling pooling;
+  int64_t value_bytes;
+  int64_t pitch[WP_POOLING_RANK];  // of the input, in elements
+  // Sweeps: the first one pools W and these axes. Each of the others gets a sweep of its own.
+  bool at_once[WP_W];
+  int64_t ahead;  // bytes from the input that is read to what is prefetched
+  // Long windows: the most taps of a segment, which one step scans.
+  int64_t segment[WP_AXES];
+} wp_pool_setup;
+
+static inline const wp_pool_setup *wp_pool_setup_of(const wp_fused_job *job) {
+  return (const wp_pool_setup *)job->constants;
+}
+
+// The best so far of one window, for each channel of a block.
+typedef struct {
+  float values[WP_WINDOW_CHANNELS];
+  uint64_t indices[WP_WINDOW_CHANNELS];
+} wp_leaders;
+
+// One for each piece, if windows are shared. A block's first one counts the shares that have finished.
+typedef struct {
+  wp_leaders leaders;
+  atomic_int_fast64_t finished;
+} wp_window_share;
+
+// The windows along one axis, over inputs from 0 to `input` - 1. The first starts at `start`.
+typedef struct {
+  int64_t input, outputs, start, kernel, stride, dilation;
+} wp_axis;
+
+static inline wp_axis wp_axis_of(const wp_window_geometry *geometry, int axis) {
+  return (wp_axis){geometry->input[axis],  geometry->output[axis], -geometry->padding[axis],
+                   geometry->kernel[axis], geometry->stride[axis], geometry->dilation[axis]};
+}
+
+// The taps of a window that lie inside the input.
+typedef struct {
+  int64_t first;  // coordinate
+  int64_t count;
+  int64_t skipped;  // before the first
+} wp_taps;
+
+static inline int64_t wp_taps_within(const wp_axis *axis, int64_t distance) {
+  return distance <= 0 ? 0 : axis->dilation == 1 ? distance : wp_ceil_div(distance, axis->dilation);
+}
+
+static inline wp_taps wp_taps_of(const wp_axis *axis, int64_t output) {
+  const int64_t start = axis->start + output * axis->stride;
+  const int64_t skipped = wp_taps_within(axis, -start);
+  const bool cut = start + (axis->kernel - 1) * axis->dilation >= axis->input;
+  const int64_t end = cut ? wp_taps_within(axis, axis->input - start) : axis->kernel;
+  return (wp_taps){start + skipped * axis->dilation, wp_max(end - skipped, 0), skipped};
+}
+
+// Of an element of the outputs.
+static inline int64_t wp_output_offset(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK]) {
+  int64_t offset = 0;
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++)
+    offset = offset * job->blocks.shape.dims[axis] + at[axis];
+  return offset;
+}
+
+// Counts through a box's first `axes` axes. False after the last.
+static inline bool wp_next_in_box(const wp_box *box, int axes, int64_t at[WP_POOLING_RANK]) {
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    if (++at[axis] < box->first[axis] + box->extent[axis]) return true;
+    at[axis] = box->first[axis];
+  }
+  return false;
+}
+
+WP_DECLARE_ROUTINE(wp_sweep_block);
+WP_DECLARE_ROUTINE(wp_scan_windows);

@@ -1,0 +1,49 @@
+#include "emulator/ops/pool/stand_ins.h"
+
+#include "emulator/fused/pool/pool.h"
+#include "emulator/ops/pool/big_kernel/big_kernel.h"
+#include "emulator/ops/pool/ksize_one/ksize_one.h"
+#include "emulator/ops/pool/tiles.h"
+
+static wp_pooling pooling_of(const wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t channels = pool->channels_last ? pool->channels : 1;
+  return (wp_pooling){pool->dtype, pool->index_bytes, pool->planes / channels, channels, pool->geometry};
+}
+
+static void fuse_outputs(const wp_plan *plan, int64_t first, int64_t end, wp_fused_job *job) {
+  const wp_pooling pooling = pooling_of(plan);
+  const wp_shape shape = wp_pooling_shape(&pooling);
+  wp_boxes_of_elements(&shape, (wp_range){first, wp_min(end, wp_pool_of(plan)->outputs) - first},
+                       &job->wanted);
+  wp_fuse_pooling(&pooling, job);
+}
+
+void wp_tiles_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
+  const wp_tile_grid *tiling = (const wp_tile_grid *)plan->tiling;
+  const wp_pooling pooling = pooling_of(plan);
+  wp_grid tiles = {wp_pooling_shape(&pooling), .tile[WP_CHANNELS_AXIS] = 1};
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles.tile[axis] = tiling->cuts[axis].inner;
+  wp_boxes_of_tiles(&tiles, items, &job->wanted);
+  wp_fuse_pooling(&pooling, job);
+}
+
+// The first part of a split window writes its output.
+void wp_windows_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
+  const int64_t parts = wp_big_kernel_shares_of(plan)->cores_per_window;
+  fuse_outputs(plan, wp_ceil_div(items.first, parts), wp_ceil_div(items.first + items.count, parts), job);
+}
+
+static int64_t chunk_start(const wp_ksize_one_tiling *tiling, int64_t item) {
+  return item / tiling->chunks_per_block * tiling->outputs_per_block +
+         item % tiling->chunks_per_block * tiling->chunk;
+}
+
+void wp_chunks_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
+  const wp_ksize_one_tiling *tiling = (const wp_ksize_one_tiling *)plan->tiling;
+  fuse_outputs(plan, chunk_start(tiling, items.first), chunk_start(tiling, items.first + items.count), job);
+}
+
+void wp_rounds_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
+  fuse_outputs(plan, items.first * plan->threads, (items.first + items.count) * plan->threads, job);
+}

@@ -1,0 +1,9 @@
+// Which outputs each strategy's items own, for the fused routines to compute.
+#pragma once
+
+#include "emulator/ops/plan.h"
+
+wp_stand_in wp_tiles_stand_in;    // for a tiling that starts with its grid
+wp_stand_in wp_windows_stand_in;  // big_kernel
+wp_stand_in wp_chunks_stand_in;   // ksize_one
+wp_stand_in wp_rounds_stand_in;   // simt
