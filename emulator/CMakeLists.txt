@@ -28,7 +28,7 @@ function(add_vector_build isa)
   endif()
 endfunction()
 
-# The SIMT machine's loops are plain C for the compiler to vectorise. These options change no result.
+# The device's lane loops are plain C for the compiler to vectorise. These options change no result.
 set(lane_options -fopenmp-simd -fno-math-errno -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
   list(APPEND lane_options -Wno-pass-failed) # some hosts have no vector form of some operations
@@ -36,7 +36,8 @@ endif()
 if(NOT WARPOOL_SANITIZE)
   list(APPEND lane_options -O3)
 endif()
-set_source_files_properties(device/simt/memory.vec.c device/simt/values.vec.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
+set_source_files_properties(device/simt/memory.vec.c device/simt/values.vec.c device/vector/loops.vec.c
+                            PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
 add_vector_build(PORTABLE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -37,8 +37,8 @@ enum { WP_MAX_BANKS = 64 };
 
 // How many of each take the UB's addresses in turn: powers of two, up to WP_MAX_BANKS.
 typedef struct {
-  int blocks;  // banks of a block each, as a gather meets them
-  int words;   // sub-banks of 8 bytes each, as a warp meets them
+  int gather_words;  // slots of 8 bytes each, as a gather meets them
+  int words;         // sub-banks of 8 bytes each, as a warp meets them
 } wp_ub_banks;
 
 // Latencies are in cycles, as is the time for which one of each thing occupies its pipe.

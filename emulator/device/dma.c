@@ -1,67 +1,143 @@
-// DMA as the chip executes it.
+#include "emulator/device/dma.h"
+
+#include <string.h>
+
 #include "emulator/device/checks/checks.h"
 
-static wp_rows side_of(const wp_dma *dma, bool global) {
-  wp_rows rows = {global ? dma->global_offset : dma->ub_offset, dma->row_bytes};
+enum { DMA_EFFORT = 60 };
+
+// One side of a transfer. No stride is negative.
+typedef struct {
+  int64_t offset, bytes;
+  int64_t count[WP_DMA_LOOPS], stride[WP_DMA_LOOPS];
+} rows;
+
+typedef enum { IN_GLOBAL_MEMORY, IN_UB } side;
+
+// Rows that lie end to end become one.
+static rows rows_of(const wp_dma *dma, side where) {
+  rows self = {where == IN_UB ? dma->ub_offset : dma->global_offset, dma->row_bytes};
+  bool is_packed = true;
   for (int i = 0; i < WP_DMA_LOOPS; i++) {
-    rows.count[i] = dma->loops[i].count;
-    rows.stride[i] = global ? dma->loops[i].global_stride : dma->loops[i].ub_stride;
+    const wp_dma_loop *loop = &dma->loops[i];
+    self.stride[i] = where == IN_UB ? loop->ub_stride : loop->global_stride;
+    is_packed = is_packed && (loop->count == 1 || self.stride[i] == self.bytes);
+    self.count[i] = is_packed ? 1 : loop->count;
+    if (is_packed) self.bytes = wp_mul_sat(self.bytes, loop->count);
   }
-  return rows;
+  return self;
 }
 
-bool wp_trace_dma_load(wp_tracer *tracer, const void *descriptor) {
-  const wp_dma *dma = descriptor;
-  wp_rows from = side_of(dma, true);
-  wp_rows to = side_of(dma, false);
-  if (!wp_check_dma_limits(tracer, dma) || !wp_check_dma_aligned(tracer, dma) ||
-      !wp_trace_global_read(tracer, dma->slot, &from) || !wp_trace_ub_write(tracer, dma->buffer, &to)) {
-    return false;
+static int64_t end_of(const rows *self) {
+  int64_t end = wp_add_sat(self->offset, self->bytes);
+  for (int i = 0; i < WP_DMA_LOOPS; i++)
+    end = wp_add_sat(end, wp_mul_sat(self->count[i] - 1, self->stride[i]));
+  return end;
+}
+
+// Walks the rows' offsets in order, for `do ... while (next_row(...))`.
+typedef struct {
+  int64_t offset;
+  int64_t at[WP_DMA_LOOPS];
+} cursor;
+
+static bool next_row(const rows *self, cursor *row) {
+  for (int i = 0; i < WP_DMA_LOOPS; i++) {
+    if (++row->at[i] < self->count[i]) {
+      row->offset += self->stride[i];
+      return true;
+    }
+    row->offset -= (self->count[i] - 1) * self->stride[i];
+    row->at[i] = 0;
   }
-  wp_count(tracer, WP_DMA_LOADS, 1);
-  wp_count(tracer, WP_DMA_LOAD_ROWS, wp_dma_rows(dma));
-  wp_count(tracer, WP_GM_READ_BYTES, wp_dma_rows(dma) * dma->row_bytes);
-  wp_count(tracer, WP_L2_READ_BYTES, wp_dma_rows(dma) * dma->row_bytes);
+  return false;
+}
+
+static int64_t row_count(const wp_dma *dma) {
+  return wp_mul_sat(wp_mul_sat(dma->loops[0].count, dma->loops[1].count), dma->loops[2].count);
+}
+
+static bool check_contents(wp_tracer *tracer, const wp_dma *dma, wp_direction direction, const rows *ub,
+                           const rows *global) {
+  cursor row = {ub->offset};
+  do {
+    if (direction == WP_READS) wp_mark_ub_written(tracer, &dma->buffer, row.offset, ub->bytes);
+    if (direction == WP_WRITES && !wp_check_ub_written(tracer, &dma->buffer, row.offset, ub->bytes))
+      return false;
+  } while (next_row(ub, &row));
+  if (direction == WP_READS) return true;
+  row = (cursor){global->offset};
+  do {
+    if (!wp_check_first_write(tracer, dma->slot, row.offset, global->bytes)) return false;
+  } while (next_row(global, &row));
   return true;
 }
 
-bool wp_trace_dma_store(wp_tracer *tracer, const void *descriptor) {
-  const wp_dma *dma = descriptor;
-  wp_rows from = side_of(dma, false);
-  wp_rows to = side_of(dma, true);
-  if (!wp_check_dma_limits(tracer, dma) || !wp_check_dma_aligned(tracer, dma) ||
-      !wp_trace_ub_read(tracer, dma->buffer, &from) || !wp_trace_global_write(tracer, dma->slot, &to)) {
-    return false;
-  }
-  wp_count(tracer, WP_DMA_STORES, 1);
-  wp_count(tracer, WP_DMA_STORE_ROWS, wp_dma_rows(dma));
-  wp_count(tracer, WP_GM_WRITE_BYTES, wp_dma_rows(dma) * dma->row_bytes);
-  wp_count(tracer, WP_L2_WRITE_BYTES, wp_dma_rows(dma) * dma->row_bytes);
-  return true;
+static void count(wp_tracer *tracer, const wp_dma *dma, wp_direction direction) {
+  const bool loads = direction == WP_READS;
+  wp_count(tracer, loads ? WP_DMA_LOADS : WP_DMA_STORES, 1);
+  wp_count(tracer, loads ? WP_DMA_LOAD_ROWS : WP_DMA_STORE_ROWS, row_count(dma));
+  wp_count(tracer, loads ? WP_GM_READ_BYTES : WP_GM_WRITE_BYTES, row_count(dma) * dma->row_bytes);
+  wp_count(tracer, loads ? WP_L2_READ_BYTES : WP_L2_WRITE_BYTES, row_count(dma) * dma->row_bytes);
 }
 
-static bool trace_padded_load(wp_tracer *tracer, const void *descriptor) {
-  const wp_padded_load *load = descriptor;
-  wp_rows placed = side_of(&load->rows, false);
-  placed.offset += load->shift;
-  wp_ub_buffer filled = {load->box.name, load->box.offset, load->box_bytes};
-  int64_t rows = load->rows.row_bytes ? wp_dma_rows(&load->rows) : 0;
-  if (!wp_trace_dma_load(tracer, &load->rows) || !wp_check_aligned(tracer, load->box, 0) ||
-      !wp_trace_ub_write_row(tracer, load->box, 0, load->box_bytes) ||
-      (rows > 0 && !wp_check_ub_bounds(tracer, filled, &placed, "write"))) {
+// Checks and counts a transfer that reads or writes global memory, and returns whether it has data to move.
+static bool begin(wp_core *core, const wp_dma *dma, wp_direction direction, const rows *ub,
+                  const rows *global) {
+  wp_tracer *tracer = core->tracer;
+  const bool is_empty = dma->row_bytes == 0 || row_count(dma) == 0;
+  if (!tracer) return !is_empty;
+  tracer->operation = direction == WP_READS ? "dma_load" : "dma_store";
+  tracer->effort += DMA_EFFORT;
+  if (wp_tracer_faulted(tracer) || !wp_check_dma_limits(tracer, dma) || !wp_check_dma_aligned(tracer, dma) ||
+      is_empty || !wp_check_global_bounds(tracer, direction, dma->slot, global->offset, end_of(global)) ||
+      !wp_check_ub_bounds(tracer, direction == WP_READS ? WP_WRITES : WP_READS, &dma->buffer, ub->offset,
+                          end_of(ub))) {
     return false;
   }
-  int64_t lanes = WP_REGISTER_BYTES / load->value_bytes;
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, 2);
-  wp_count_vectors(tracer, (wp_instruction_mix){.stores = 1}, wp_ceil_div(load->box_bytes, WP_REGISTER_BYTES),
-                   lanes, load->box_bytes / load->value_bytes);
-  wp_count_vectors(tracer, (wp_instruction_mix){.loads = 1, .stores = 1},
-                   rows * wp_ceil_div(placed.row_bytes, WP_REGISTER_BYTES), lanes,
-                   rows * placed.row_bytes / load->value_bytes);
-  return true;
+  count(tracer, dma, direction);
+  return tracer->has_data && check_contents(tracer, dma, direction, ub, global);
 }
 
-const wp_vector_function wp_dma_load_function = {"dma_load", wp_trace_dma_load, WP_BUILDS(wp_dma_load)};
-const wp_vector_function wp_dma_store_function = {"dma_store", wp_trace_dma_store, WP_BUILDS(wp_dma_store)};
-const wp_vector_function wp_padded_load_function = {"load_padded_box", trace_padded_load,
-                                                    WP_BUILDS(wp_dma_load_padded)};
+// The longer rows of one side are whole numbers of the other's.
+static void copy_rows(char *to, const rows *target, const char *from, const rows *source) {
+  const int64_t bytes = wp_min(target->bytes, source->bytes);
+  cursor written = {target->offset};
+  cursor read = {source->offset};
+  for (int64_t in_target = 0, in_source = 0;;) {
+    memcpy(to + written.offset + in_target, from + read.offset + in_source, (size_t)bytes);
+    in_target = in_target + bytes < target->bytes ? in_target + bytes : 0;
+    in_source = in_source + bytes < source->bytes ? in_source + bytes : 0;
+    if (in_source == 0) next_row(source, &read);
+    if (in_target == 0 && !next_row(target, &written)) return;
+  }
+}
+
+void wp_dma_load(wp_core *core, const wp_dma *dma) {
+  const rows ub = rows_of(dma, IN_UB);
+  const rows global = rows_of(dma, IN_GLOBAL_MEMORY);
+  if (begin(core, dma, WP_READS, &ub, &global))
+    copy_rows(core->ub + dma->buffer.offset, &ub, core->global[dma->slot].data, &global);
+}
+
+void wp_dma_load_filled(wp_core *core, const wp_dma *dma, uint32_t filler) {
+  const rows ub = rows_of(dma, IN_UB);
+  const rows global = rows_of(dma, IN_GLOBAL_MEMORY);
+  rows filled = ub;
+  filled.bytes = wp_round_down(wp_add_sat(ub.bytes, WP_BLOCK_BYTES - 1), WP_BLOCK_BYTES);
+  if (!begin(core, dma, WP_READS, &filled, &global)) return;
+  char *buffer = core->ub + dma->buffer.offset;
+  cursor row = {filled.offset};
+  do {
+    for (int64_t at = filled.bytes - WP_BLOCK_BYTES; at < filled.bytes; at += sizeof filler)
+      memcpy(buffer + row.offset + at, &filler, sizeof filler);
+  } while (next_row(&filled, &row));
+  copy_rows(buffer, &ub, core->global[dma->slot].data, &global);
+}
+
+void wp_dma_store(wp_core *core, const wp_dma *dma) {
+  const rows ub = rows_of(dma, IN_UB);
+  const rows global = rows_of(dma, IN_GLOBAL_MEMORY);
+  if (begin(core, dma, WP_WRITES, &ub, &global))
+    copy_rows(core->global[dma->slot].data, &global, core->ub + dma->buffer.offset, &ub);
+}

@@ -22,7 +22,7 @@ wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t
 }
 
 wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t item) {
-  if (!kernel->share) return (wp_step){item % program->blocks, item, item / program->blocks, .wave = 1};
+  if (!kernel->share) return (wp_step){item % program->blocks, item, item / program->blocks};
   int64_t block = 0;  // the last whose run starts at the item or before it
   for (int64_t beyond = program->blocks; beyond - block > 1;) {
     int64_t middle = block + (beyond - block) / 2;
@@ -34,7 +34,7 @@ wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t 
   }
   wp_range run = kernel->share(program, block);
   if (item < run.first || item - run.first >= run.count) return (wp_step){.block = -1};
-  return (wp_step){block, item, item - run.first, .wave = 1};
+  return (wp_step){block, item, item - run.first};
 }
 
 int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step) {

@@ -22,10 +22,8 @@ typedef struct {
   int64_t blocks;
   int64_t items;
   const char *item_name;
-  int64_t batch;       // a block's items run in order, on one host thread, in batches of this many
-  bool takes_waves;    // a step can do several consecutive items, unless it is traced
-  int64_t block_wave;  // if not 0, each block has one item, and so many blocks take untraced steps together
-  int64_t item_work;   // host effort for one item, in taps; only sets the grain of scheduling
+  int64_t batch;      // a block's items run in order, on one host thread, in batches of this many
+  int64_t item_work;  // host effort for one item, in taps; only sets the grain of scheduling
   // The items as a row-major grid, if they come in runs and fall into classes; lets a profile be exact.
   int axis_count;
   wp_item_axis axes[WP_ITEM_AXES];
@@ -45,7 +43,6 @@ typedef struct {
   int64_t item;
   int64_t ordinal;  // among the block's items
   int64_t part;     // steps of this item already taken
-  int64_t wave;     // items from `item` on that step together
 } wp_step;
 
 struct wp_kernel {

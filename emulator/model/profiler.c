@@ -45,7 +45,9 @@ void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budge
   *profiler = (wp_profiler){
       plan, {wp_facts_of_plan(plan), profiler->cores, true}, profiler->core, profiler->cores, budget};
   memset(profiler->cores, 0, (size_t)plan->device.cores * sizeof(wp_counters));
-  wp_plan_bind(plan, &(wp_run_request){0}, profiler->core);
+  wp_run_request blank = {0};
+  wp_isa_choose(NULL, &blank.isa, NULL);  // the fastest; a profile is the same on any
+  wp_plan_bind(plan, &blank, profiler->core);
   profiler->core->tracer->item_name = plan->program.item_name;
   profiler->core->tracer->fault.code = WP_OK;
 }
@@ -158,7 +160,7 @@ static void count_second_phase(wp_profiler *self) {
   for (int64_t block = 0; program->after_barrier && block < program->blocks; block++) {
     wp_range share = program->after_barrier->share(program, block);
     if (share.count == 0) continue;
-    wp_take_step(program->after_barrier, self->core, program, &(wp_step){block, share.first, .wave = 1});
+    wp_take_step(program->after_barrier, self->core, program, &(wp_step){block, share.first});
     wp_counters each = take_counted(self->core->tracer);
     wp_counters_add(counters_of_block(self, block), &each, 1);
   }

@@ -10,10 +10,6 @@
 #include "emulator/ops/catalog.h"
 #include "emulator/ops/source.h"
 
-enum {
-  CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
-};
-
 static const wp_strategy no_strategy = {.name = "none"};
 
 void wp_note_set(wp_note *note, const char *format, ...) {
@@ -269,7 +265,6 @@ int64_t wp_plan_input_bytes(const wp_plan *plan) {
 
 void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *core) {
   const wp_plan_summary *summary = &plan->summary;
-  int64_t bytes = wp_plan_input_bytes(plan);
   memset(core->global, 0, sizeof core->global);
   for (int i = 0; i < summary->input_count; i++) {
     core->global[WP_INPUT + i] =
@@ -277,12 +272,8 @@ void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *c
   }
   for (int i = 0; i < summary->output_count; i++) {
     core->global[WP_OUTPUT + i] = (wp_region){request->outputs[i], wp_tensor_bytes(&summary->outputs[i])};
-    bytes += core->global[WP_OUTPUT + i].bytes;
   }
   core->global[WP_WORKSPACE].bytes = plan->program.workspace_bytes;
-  core->isa = request->isa;
-  core->stream_outputs = bytes > CACHED_BYTES;
-  core->lookahead = (wp_lookahead){0};
+  core->loops = wp_vector_loops_for(request->isa);
   core->failure = (wp_data_failure){INT64_MAX};
-  core->met_nan = false;
 }

@@ -80,7 +80,6 @@ static bool check_complete(const wp_checked_run *run, int slot, wp_error *error)
   if (missing == 0) return true;
   int64_t element = wp_first_unwritten(shadow);
   tracer->operation = "launch";
-  tracer->warp = tracer->lane = WP_NO_LANE;
   tracer->item = plan->strategy->kernel->item_of(&plan->program, element);
   tracer->block = wp_step_for(plan->strategy->kernel, &plan->program, tracer->item).block;
   wp_tracer_fault(tracer, "output_unwritten", wp_slot_names[slot], element * shadow->element_bytes,

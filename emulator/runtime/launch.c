@@ -78,7 +78,7 @@ static void begin_unit(launch *self, worker *me) {
       return;
     }
     me->batch = (wp_range){share.first + ordinal, wp_min(share.count - ordinal, program->batch)};
-    me->step = (wp_step){block, me->batch.first, ordinal, .wave = 1};
+    me->step = (wp_step){block, me->batch.first, ordinal};
   } else {
     me->batch = (wp_range){unit, 1};
     me->step = wp_step_for(self->kernel, program, unit);
@@ -120,7 +120,6 @@ static void work_until_due(launch *self, worker *me) {
 static void serve(void *context, int thread) {
   launch *self = context;
   work_until_due(self, &self->workers[thread]);
-  __sync_synchronize();  // publishes streaming stores
 }
 
 // Of faults that threads met in the same slice, the one in the earliest item.

@@ -55,8 +55,9 @@ static void prepare_threads(const wp_plan *plan, wp_program *program) {
 }
 
 // Independent loads are in flight together, so a warp waits for only one of them.
-static bool trace_round(wp_tracer *tracer, const void *descriptor) {
-  (void)descriptor;
+static int64_t run_round(wp_core *core, const wp_program *program, const wp_step *at) {
+  (void)program, (void)at;
+  wp_tracer *tracer = core->tracer;
   const int64_t warps = threading.threads / WP_WARP_LANES;
   const int64_t sectors = warps * wp_ceil_div(WP_WARP_LANES * threading.width, WP_SECTOR_BYTES);
   wp_count(tracer, WP_WARPS, warps);
@@ -66,13 +67,6 @@ static bool trace_round(wp_tracer *tracer, const void *descriptor) {
   wp_count(tracer, WP_L2_READ_BYTES, sectors * threading.inputs * WP_SECTOR_BYTES);
   wp_count(tracer, WP_L2_WRITE_BYTES, sectors * WP_SECTOR_BYTES);
   wp_count(tracer, WP_GM_WRITE_BYTES, threading.threads * threading.width);
-  return true;
-}
-
-static int64_t run_round(wp_core *core, const wp_program *program, const wp_step *at) {
-  static const wp_vector_function round = {"round", trace_round};
-  (void)program;
-  wp_issue(core, &round, &at->item);
   return 1;
 }
 

@@ -1,13 +1,14 @@
 // A gather's offsets stay inside their buffer, and inside the 16 bits that 2-byte values are gathered by.
 #include "emulator/device/checks/checks.h"
 
-bool wp_check_gather_offset(wp_tracer *tracer, wp_ub_buffer buffer, int64_t offset, int64_t value_bytes,
-                            int64_t limit) {
-  int64_t address = wp_mul_sat(offset, value_bytes);
-  if (offset >= buffer.bytes / value_bytes) {
-    return wp_fault(tracer, "gather_bounds", buffer.name, address,
-                    "offset %ld is past the buffer's %ld values", offset, buffer.bytes / value_bytes);
+bool wp_check_gather_offset(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset,
+                            int64_t value_bytes, int64_t limit) {
+  const int64_t values = buffer->bytes / value_bytes;
+  if (offset >= values) {
+    return wp_fault(tracer, "gather_bounds", buffer->name, offset * value_bytes,
+                    "offset %ld is past the buffer's %ld values", offset, values);
   }
-  return offset < limit || wp_fault(tracer, "gather_range", buffer.name, address,
-                                    "offset %ld does not fit the lane; it must be below %ld", offset, limit);
+  return (offset >= 0 && offset < limit) ||
+         wp_fault(tracer, "gather_range", buffer->name, offset * value_bytes,
+                  "offset %ld does not fit the lane; it must be from 0 to %ld", offset, limit - 1);
 }

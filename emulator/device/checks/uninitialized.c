@@ -3,22 +3,21 @@
 
 #include "emulator/device/checks/checks.h"
 
-bool wp_mark_ub_written(wp_tracer *tracer, const void *buffer, int64_t offset, int64_t bytes) {
-  int64_t first = ((const wp_ub_buffer *)buffer)->offset + offset;
-  int64_t end = first + bytes;
-  for (; first < end; first = (first | 63) + 1) tracer->ub_written[first >> 6] |= wp_word_bits(first, end);
+void wp_mark_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
+  int64_t first = buffer->offset + offset;
+  const int64_t end = first + bytes;
+  tracer->wrote_odd_bytes |= (first | end) & 1;
   tracer->ub_written_end = wp_max(tracer->ub_written_end, end);
-  return true;
+  for (; first < end; first = (first | 63) + 1) tracer->ub_written[first >> 6] |= wp_word_bits(first, end);
 }
 
-bool wp_check_ub_written(wp_tracer *tracer, const void *buffer, int64_t offset, int64_t bytes) {
-  const wp_ub_buffer *read = buffer;
-  int64_t end = read->offset + offset + bytes;
-  for (int64_t first = read->offset + offset; first < end; first = (first | 63) + 1) {
+bool wp_check_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
+  const int64_t end = buffer->offset + offset + bytes;
+  for (int64_t first = buffer->offset + offset; first < end; first = (first | 63) + 1) {
     uint64_t missing = wp_word_bits(first, end) & ~tracer->ub_written[first >> 6];
     if (missing) {
-      return wp_fault(tracer, "uninitialized_read", read->name,
-                      (first & ~63) + __builtin_ctzll(missing) - read->offset,
+      return wp_fault(tracer, "uninitialized_read", buffer->name,
+                      (first & ~63) + __builtin_ctzll(missing) - buffer->offset,
                       "it is read, but was never written");
     }
   }
@@ -26,7 +25,9 @@ bool wp_check_ub_written(wp_tracer *tracer, const void *buffer, int64_t offset, 
 }
 
 void wp_forget_ub(wp_tracer *tracer) {
+  memset(tracer->core->ub, WP_UNWRITTEN_HALF & UINT8_MAX, (size_t)tracer->ub_written_end);
   memset(tracer->ub_written, 0,
          (size_t)wp_ceil_div(tracer->ub_written_end, 64) * sizeof tracer->ub_written[0]);
   tracer->ub_written_end = 0;
+  tracer->wrote_odd_bytes = false;
 }

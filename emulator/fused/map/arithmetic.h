@@ -2,75 +2,14 @@
 #pragma once
 
 #include "emulator/fused/map/map.h"
-#include "emulator/host/lanes.h"
+#include "emulator/host/floats.h"
 
 typedef int8_t wp_bytes __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint8_t wp_unsigned_bytes __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int64_t wp_longs __attribute__((vector_size(WP_VECTOR_BYTES)));
-typedef uint64_t wp_pairs __attribute__((vector_size(WP_VECTOR_BYTES)));
 
 WP_INLINE wp_words blend(wp_words mask, wp_words chosen, wp_words other) {
   return (chosen & mask) | (other & ~mask);
-}
-
-// Maximum passes a NaN on, and prefers +0 to -0.
-WP_INLINE wp_floats combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
-  if (op == WP_DIV) return a / b;
-  if (op == WP_ADD) return a + b;
-  wp_floats larger = (wp_floats)((wp_words)wp_larger(a, b) & (wp_words)wp_larger(b, a));
-  return wp_select_values(wp_either_nan(a, b), a + b, larger);
-}
-
-// In the upper half. A NaN's lower half is zero, since it comes from a bfloat16 or is the default one.
-WP_INLINE wp_words round_to_bfloat16(wp_floats values) {
-  return (wp_words)values + 0x7fff + ((wp_words)values >> 16 & 1);
-}
-
-WP_INLINE wp_words join_bfloat16(wp_floats even, wp_floats odd) {
-  return round_to_bfloat16(even) >> 16 | (round_to_bfloat16(odd) & 0xffff0000);
-}
-
-WP_INLINE wp_words combine_bfloat16(wp_elementwise_op op, wp_words a, wp_words b) {
-  wp_floats even = combine_floats(op, (wp_floats)(a << 16), (wp_floats)(b << 16));
-  wp_floats odd = combine_floats(op, (wp_floats)(a & 0xffff0000), (wp_floats)(b & 0xffff0000));
-  return op == WP_MAXIMUM ? (wp_words)even >> 16 | (wp_words)odd : join_bfloat16(even, odd);
-}
-
-WP_INLINE wp_floats rounded(wp_dtype dtype, wp_floats values) {
-  if (dtype == WP_COMPLEX64) return values;
-  wp_halves halves = wp_to_float16(values);
-  return wp_load_values(WP_FLOAT16, &halves);
-}
-
-WP_INLINE wp_floats real_parts(wp_floats z) {
-  return (wp_floats)((wp_pairs)z << 32 | ((wp_pairs)z & UINT32_MAX));
-}
-WP_INLINE wp_floats imaginary_parts(wp_floats z) {
-  return (wp_floats)((wp_pairs)z >> 32 | ((wp_pairs)z >> 32 << 32));
-}
-WP_INLINE wp_floats swapped_parts(wp_floats z) { return (wp_floats)((wp_pairs)z << 32 | (wp_pairs)z >> 32); }
-
-// Smith's method, with every operation rounded in the component type. Parts alternate, real first.
-WP_INLINE wp_floats divide_complex(wp_dtype dtype, wp_floats top, wp_floats bottom) {
-  const wp_floats c = real_parts(bottom);
-  const wp_floats d = imaginary_parts(bottom);
-  const wp_floats size_c = (wp_floats)((wp_words)c & INT32_MAX);
-  const wp_floats size_d = (wp_floats)((wp_words)d & INT32_MAX);
-  const wp_mask real_leads = wp_or(wp_greater(size_c, size_d), wp_equal(size_c, size_d));
-  const wp_floats leading = wp_select_values(real_leads, c, d);
-  const wp_floats other = wp_select_values(real_leads, d, c);
-  const wp_floats ratio = rounded(dtype, other / leading);
-  const wp_floats scale = rounded(dtype, 1 / rounded(dtype, leading + rounded(dtype, other * ratio)));
-  const wp_floats turned = (wp_floats)((wp_words)swapped_parts(top) ^ wp_lane_numbers() << 31);  // (b, -a)
-  const wp_floats scaled = rounded(dtype, wp_select_values(real_leads, turned, top) * ratio);
-  const wp_floats quotient = rounded(dtype, wp_select_values(real_leads, top, turned) + scaled) * scale;
-  return wp_select_values(wp_equal(size_c + size_d, (wp_floats){0}), top * INFINITY, quotient);
-}
-
-WP_INLINE wp_halves combine_half(wp_elementwise_op op, wp_dtype dtype, const char *a, const char *b) {
-  wp_floats x = wp_load_values(WP_FLOAT16, a);
-  wp_floats y = wp_load_values(WP_FLOAT16, b);
-  return wp_to_float16(dtype == WP_COMPLEX32 ? divide_complex(dtype, x, y) : combine_floats(op, x, y));
 }
 
 // Every lane of `divisor` is the same.
@@ -80,9 +19,10 @@ WP_INLINE wp_words divide_by_float32(wp_dtype dtype, const char *a, wp_floats di
                           wp_to_float16(wp_load_values(WP_FLOAT16, a + WP_VECTOR_BYTES / 2) / divisor));
   }
   // Rounding could carry a NaN's own payload into its sign.
-  divisor = wp_select_values(wp_either_nan(divisor, divisor), (wp_floats){0} + NAN, divisor);
+  const wp_floats short_nan = (wp_floats)(((wp_words)divisor | 0x400000) & 0xffff0000);
+  divisor = wp_select_values(wp_either_nan(divisor, divisor), short_nan, divisor);
   wp_words pairs = wp_load(a);
-  return join_bfloat16((wp_floats)(pairs << 16) / divisor, (wp_floats)(pairs & 0xffff0000) / divisor);
+  return wp_join_bfloat16((wp_floats)(pairs << 16) / divisor, (wp_floats)(pairs & 0xffff0000) / divisor);
 }
 
 // Adding half of 1 / |b| puts a quotient well clear of any integer, so a rough reciprocal floors it right.
@@ -154,20 +94,17 @@ WP_INLINE bool divides_integers(wp_elementwise_op op, wp_dtype dtype) {
 
 WP_INLINE wp_words apply(wp_elementwise_op op, wp_dtype dtype, const char *const in[WP_MAX_INPUTS],
                          wp_words *zeros) {
-  enum { HALF = WP_VECTOR_BYTES / 2 };
   if (op == WP_SELECT_OP)
     return wp_select_where_true(element_bytes(dtype), in[0], wp_load(in[1]), wp_load(in[2]));
   if (op == WP_DIV_BY_FLOAT32) return divide_by_float32(dtype, in[0], (wp_floats)wp_load(in[1]));
   wp_words a = wp_load(in[0]);
   wp_words b = wp_load(in[1]);
   switch (dtype) {
-    case WP_FLOAT32: return (wp_words)combine_floats(op, (wp_floats)a, (wp_floats)b);
-    case WP_BFLOAT16: return combine_bfloat16(op, a, b);
-    case WP_COMPLEX64: return (wp_words)divide_complex(dtype, (wp_floats)a, (wp_floats)b);
-    case WP_FLOAT16:
-    case WP_COMPLEX32:
-      return wp_join_halves(combine_half(op, dtype, in[0], in[1]),
-                            combine_half(op, dtype, in[0] + HALF, in[1] + HALF));
-    default: return op == WP_DIV ? divide_integers(dtype, a, b, zeros) : combine_integers(op, dtype, a, b);
+    case WP_INT8:
+    case WP_UINT8:
+    case WP_INT32:
+    case WP_INT64:
+      return op == WP_DIV ? divide_integers(dtype, a, b, zeros) : combine_integers(op, dtype, a, b);
+    default: return wp_combine(op, dtype, in[0], in[1]);
   }
 }

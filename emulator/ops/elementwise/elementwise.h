@@ -2,50 +2,15 @@
 #pragma once
 
 #include "emulator/base/elementwise_op.h"
+#include "emulator/device/vector/mask.h"
 #include "emulator/ops/plan.h"
-
-// A recipe's buffers. Select's inputs are the condition, then the two choices.
-enum {
-  WP_IN0,
-  WP_IN1,
-  WP_IN2,
-  WP_OUT,
-  WP_T0,
-  WP_T1,
-  WP_T2,
-  WP_T3,
-  WP_T4,
-  WP_T5,
-  WP_RECIPE_BUFFERS,
-  WP_NONE = -1
-};
-enum { WP_MOST_RECIPE_STEPS = 18 };
-
-typedef enum {
-  WP_STEP_END,
-  WP_STEP_FILL,
-  WP_STEP_CAST,
-  WP_STEP_BINARY,
-  WP_STEP_DIVIDE,
-  WP_STEP_EXACT_DIVIDE,  // the hardware's quotient, corrected to the nearest
-  WP_STEP_COMPLEX_DIVIDE,
-  WP_STEP_COMPARE,  // into a bit mask
-  WP_STEP_MASK_AND,
-  WP_STEP_SELECT,
-  WP_STEP_KINDS
-} wp_step_kind;
-
-// One pass of the vector unit over a tile.
-typedef struct {
-  wp_step_kind kind;
-  int8_t dst, src0, src1, mask;
-  int8_t dst_bytes, src_bytes;  // per element; 0 for the operator's own type
-} wp_vector_step;
 
 typedef struct {
   int live_buffers;  // with two sets for the inputs and the output
   int widest_bytes;  // that each buffer holds per element; 0 for the operator's own type
-  wp_vector_step steps[WP_MOST_RECIPE_STEPS];
+  bool compares;     // the vendor's tiler counts the flags as a type of one byte
+  // The vector instructions for one register. Select's inputs are the condition, then the two choices.
+  void (*compute)(wp_vmask mask, wp_vreg *result, const wp_vreg inputs[WP_MAX_INPUTS]);
 } wp_recipe;
 
 // NULL if the operator does not take that type.
@@ -84,17 +49,16 @@ typedef struct {
   int64_t expands_in_ub;  // rather than while loading
 } wp_broadcast_tiling;
 
-// Stands for: load each input's part of a tile, expanded to the tile's shape; run the recipe's steps; store.
+// One input's part of a tile.
 typedef struct {
   const wp_broadcast *problem;
+  int input;
+  int64_t start;   // in elements
   int axis;        // the split one
   int64_t extent;  // on it
-  int64_t elements;
-  int64_t input_start[WP_MAX_INPUTS], output_start;  // in elements
-  bool expands_in_ub;
-  wp_ub_buffer buffers[WP_RECIPE_BUFFERS];
-  wp_ub_buffer landing[WP_MAX_INPUTS];  // of inputs that are expanded in the UB
-} wp_tile_map;
+  const wp_ub_buffer *buffer;
+  const wp_ub_buffer *landing;  // NULL unless it is expanded in the UB
+} wp_input_part;
 
-extern const wp_vector_function wp_map_tile_function;
-WP_DECLARE_BUILDS(wp_map_tile);
+// Leaves it in its buffer, expanded to the tile's shape.
+void wp_load_input(wp_core *core, const wp_input_part *part);

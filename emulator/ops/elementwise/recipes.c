@@ -1,60 +1,100 @@
-// The vector steps of each operator and type.
+// The vector instructions of each operator and type.
+#include "emulator/device/vector/instructions.h"
 #include "emulator/ops/elementwise/elementwise.h"
 
-// clang-format off
-#define STEP(kind, dst, src0, src1, bytes) {WP_STEP_##kind, dst, src0, src1, WP_NONE, bytes, bytes}
-#define CAST(dst, dst_bytes, src, src_bytes) {WP_STEP_CAST, dst, src, WP_NONE, WP_NONE, dst_bytes, src_bytes}
+static void add(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  wp_vadd(mask, result, &in[0], &in[1]);
+}
+
+static void maximum(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  wp_vmax(mask, result, &in[0], &in[1]);
+}
+
+static void choose(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  const wp_vmask conditions = wp_vmask_as(mask, WP_INT8);
+  wp_vflags holds, spread;
+  wp_vcompare_scalar(conditions, &holds, &in[0], WP_V_NOT_EQUAL, 0);
+  wp_vselect(mask, result, wp_vflags_widen(mask, &spread, conditions, &holds), &in[1], &in[2]);
+}
+
+static void divide(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  wp_vdivide(mask, result, &in[0], &in[1]);
+}
+
+// `divisor` has the wider type already.
+static void divide_widened(wp_vmask mask, wp_dtype wider, wp_vreg *result, const wp_vreg *dividend,
+                           const wp_vreg *divisor) {
+  const wp_vmask wide = wp_vmask_as(mask, wider);
+  wp_vreg quotient;
+  wp_vcast(wide, &quotient, mask.type, dividend, 0);
+  wp_vdivide(wide, &quotient, &quotient, divisor);
+  wp_vcast(mask, result, wider, &quotient, 0);
+}
+
+static void divide_by_float(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  divide_widened(mask, WP_FLOAT32, result, &in[0], &in[1]);
+}
+
+static void divide_narrow(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  const wp_dtype wider = mask.type == WP_UINT8 ? WP_INT16 : WP_FLOAT32;
+  wp_vreg divisor;
+  wp_vcast(wp_vmask_as(mask, wider), &divisor, mask.type, &in[1], 0);
+  divide_widened(mask, wider, result, &in[0], &divisor);
+}
 
 // The truncated quotient, less one where there is a remainder and the signs differ.
-#define FLOOR_SEQUENCE(result, a, b, bytes)          \
-  STEP(DIVIDE,   WP_T0, a,       b,       bytes),    \
-  STEP(BINARY,   WP_T1, b,       WP_T0,   bytes),    \
-  STEP(BINARY,   WP_T1, a,       WP_T1,   bytes),    \
-  STEP(FILL,     WP_T2, WP_NONE, WP_NONE, bytes),    \
-  STEP(COMPARE,  WP_T3, WP_T1,   WP_T2,   bytes),    \
-  STEP(FILL,     WP_T2, WP_NONE, WP_NONE, bytes),    \
-  STEP(BINARY,   WP_T1, a,       WP_T2,   bytes),    \
-  STEP(BINARY,   WP_T2, b,       WP_T2,   bytes),    \
-  STEP(COMPARE,  WP_T4, WP_T1,   WP_T2,   bytes),    \
-  STEP(MASK_AND, WP_T3, WP_T3,   WP_T4,   bytes),    \
-  STEP(FILL,     WP_T1, WP_NONE, WP_NONE, bytes),    \
-  STEP(BINARY,   WP_T1, WP_T0,   WP_T1,   bytes),    \
-  {WP_STEP_SELECT, result, WP_T1, WP_T0, WP_T3, bytes, bytes}
+static void divide_flooring(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  wp_vreg quotient, remainder, constant, signs[2];
+  wp_vflags has_remainder, signs_differ, is_too_high;
+  wp_vdivide(mask, &quotient, &in[0], &in[1]);
+  wp_vmultiply(mask, &remainder, &in[1], &quotient);
+  wp_vsubtract(mask, &remainder, &in[0], &remainder);
+  wp_vfill(mask, &constant, 0);
+  wp_vcompare(mask, &has_remainder, &remainder, WP_V_NOT_EQUAL, &constant);
+  wp_vfill(mask, &constant, INT64_C(1) << (8 * mask.bytes - 1));
+  wp_vand(mask, &signs[0], &in[0], &constant);
+  wp_vand(mask, &signs[1], &in[1], &constant);
+  wp_vcompare(mask, &signs_differ, &signs[0], WP_V_NOT_EQUAL, &signs[1]);
+  wp_vflags_and(mask, &is_too_high, &has_remainder, &signs_differ);
+  wp_vfill(mask, &constant, 1);
+  wp_vsubtract(mask, result, &quotient, &constant);
+  wp_vselect(mask, result, &is_too_high, result, &quotient);
+}
 
-static const wp_recipe one_binary = {6, 0, {STEP(BINARY, WP_OUT, WP_IN0, WP_IN1, 0)}};
-static const wp_recipe divide_float = {6, 0, {STEP(EXACT_DIVIDE, WP_OUT, WP_IN0, WP_IN1, 0)}};
-static const wp_recipe divide_complex = {6, 0, {STEP(COMPLEX_DIVIDE, WP_OUT, WP_IN0, WP_IN1, 0)}};
-static const wp_recipe divide_int32 = {11, 0, {FLOOR_SEQUENCE(WP_OUT, WP_IN0, WP_IN1, 0)}};
+// The chip narrows to int8 by way of float16.
+static void divide_int8(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_INPUTS]) {
+  const wp_vmask wide = wp_vmask_as(mask, WP_INT16);
+  wp_vreg widened[WP_MAX_INPUTS], quotient, halves;
+  wp_vcast(wide, &widened[0], WP_INT8, &in[0], 0);
+  wp_vcast(wide, &widened[1], WP_INT8, &in[1], 0);
+  divide_flooring(wide, &quotient, widened);
+  wp_vcast(wp_vmask_as(mask, WP_FLOAT16), &halves, WP_INT16, &quotient, 0);
+  wp_vcast(mask, result, WP_FLOAT16, &halves, 0);
+}
 
-static const wp_recipe divide_half = {9, 4, {
-  CAST(WP_T0, 4, WP_IN0, 2), CAST(WP_T1, 4, WP_IN1, 2), STEP(EXACT_DIVIDE, WP_T2, WP_T0, WP_T1, 4), CAST(WP_OUT, 2, WP_T2, 4)}};
+static const wp_recipe sum = {6, .compute = add};
+static const wp_recipe greater = {6, .compute = maximum};
+static const wp_recipe choice = {9, .compares = true, .compute = choose};
+static const wp_recipe plain_quotient = {6, .compute = divide};
+static const wp_recipe half_quotient = {9, 4, .compute = divide_narrow};
+static const wp_recipe half_by_float = {9, 4, .compute = divide_by_float};
+static const wp_recipe uint8_quotient = {9, 2, .compute = divide_narrow};
+static const wp_recipe int8_quotient = {12, 2, true, divide_int8};
+static const wp_recipe int32_quotient = {11, 0, true, divide_flooring};
 
-static const wp_recipe divide_half_by_float = {9, 4, {
-  CAST(WP_T0, 4, WP_IN0, 2), STEP(EXACT_DIVIDE, WP_T2, WP_T0, WP_IN1, 4), CAST(WP_OUT, 2, WP_T2, 4)}};
-
-static const wp_recipe divide_uint8 = {9, 2, {
-  CAST(WP_T0, 2, WP_IN0, 1), CAST(WP_T1, 2, WP_IN1, 1), STEP(DIVIDE, WP_T2, WP_T0, WP_T1, 2), CAST(WP_OUT, 1, WP_T2, 2)}};
-
-// The output's buffer holds the widened divisor until the last step.
-static const wp_recipe divide_int8 = {12, 2, {
-  CAST(WP_T5, 2, WP_IN0, 1), CAST(WP_OUT, 2, WP_IN1, 1), FLOOR_SEQUENCE(WP_T5, WP_T5, WP_OUT, 2),
-  CAST(WP_T0, 2, WP_T5, 2), CAST(WP_OUT, 1, WP_T0, 2)}};
-
-static const wp_recipe choose = {9, 0, {
-  STEP(COMPARE, WP_T0, WP_IN0, WP_NONE, 1), {WP_STEP_SELECT, WP_OUT, WP_IN1, WP_IN2, WP_T0}}};
-
+// clang-format off
 #define FOR_FLOATS_AND_SIGNED(recipe) \
   [WP_FLOAT32] = &(recipe), [WP_FLOAT16] = &(recipe), [WP_BFLOAT16] = &(recipe), [WP_INT8] = &(recipe), \
   [WP_INT32] = &(recipe), [WP_INT64] = &(recipe)
 
 static const wp_recipe *const recipes[WP_ELEMENTWISE_OPS][WP_DTYPE_COUNT] = {
-  [WP_DIV] = {[WP_FLOAT32] = &divide_float, [WP_FLOAT16] = &divide_half, [WP_BFLOAT16] = &divide_half,
-              [WP_INT8] = &divide_int8, [WP_UINT8] = &divide_uint8, [WP_INT32] = &divide_int32,
-              [WP_COMPLEX32] = &divide_complex, [WP_COMPLEX64] = &divide_complex},
-  [WP_ADD] = {FOR_FLOATS_AND_SIGNED(one_binary)},
-  [WP_MAXIMUM] = {FOR_FLOATS_AND_SIGNED(one_binary)},
-  [WP_SELECT_OP] = {FOR_FLOATS_AND_SIGNED(choose), [WP_UINT8] = &choose},
-  [WP_DIV_BY_FLOAT32] = {[WP_FLOAT16] = &divide_half_by_float, [WP_BFLOAT16] = &divide_half_by_float},
+  [WP_DIV] = {[WP_FLOAT32] = &plain_quotient, [WP_FLOAT16] = &half_quotient, [WP_BFLOAT16] = &half_quotient,
+              [WP_INT8] = &int8_quotient, [WP_UINT8] = &uint8_quotient, [WP_INT32] = &int32_quotient,
+              [WP_COMPLEX32] = &plain_quotient, [WP_COMPLEX64] = &plain_quotient},
+  [WP_ADD] = {FOR_FLOATS_AND_SIGNED(sum)},
+  [WP_MAXIMUM] = {FOR_FLOATS_AND_SIGNED(greater)},
+  [WP_SELECT_OP] = {FOR_FLOATS_AND_SIGNED(choice), [WP_UINT8] = &choice},
+  [WP_DIV_BY_FLOAT32] = {[WP_FLOAT16] = &half_by_float, [WP_BFLOAT16] = &half_by_float},
 };
 // clang-format on
 

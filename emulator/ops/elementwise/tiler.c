@@ -39,10 +39,7 @@ static bool expands_in_ub(const wp_broadcast *self) {
 
 // A buffer holds whole registers of the narrowest type.
 static int64_t elements_per_register(const wp_broadcast *self) {
-  bool has_mask = false;
-  for (const wp_vector_step *step = self->recipe->steps; step->kind; step++)
-    has_mask |= step->kind == WP_STEP_COMPARE;
-  return WP_REGISTER_BYTES / (has_mask ? 1 : self->value_bytes);
+  return WP_REGISTER_BYTES / (self->recipe->compares ? 1 : self->value_bytes);
 }
 
 static int64_t live_buffers(const wp_broadcast *self, bool double_buffer) {

@@ -238,7 +238,7 @@ wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value
 
 // The vendor's tiles are contiguous in global memory, and become a single row. Others keep their loops.
 wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
-                     wp_ub_buffer buffer) {
+                     wp_ub_buffer buffer, int64_t plane_pitch) {
   int64_t first =
       tile->first[0] * wp_volume(grid->output) + (int64_t)wp_plane_index(grid->output, tile->first + 1);
   wp_dma dma = wp_dma_row(slot, first * bytes, buffer, tile->extent[WP_AXES] * bytes);
@@ -247,7 +247,8 @@ wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, in
   int loops = 0;
   for (int axis = WP_AXES - 1; axis >= 0; axis--) {
     global_stride *= grid->output[axis];
-    if (loops == 0 && global_stride == packed) {
+    if (axis == 0) packed = plane_pitch * bytes;
+    if (loops == 0 && global_stride == dma.row_bytes && packed == dma.row_bytes) {
       dma.row_bytes *= tile->extent[axis];
     } else if (tile->extent[axis] > 1) {
       dma.loops[loops++] = (wp_dma_loop){tile->extent[axis], global_stride, packed};

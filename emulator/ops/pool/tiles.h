@@ -2,7 +2,6 @@
 #pragma once
 
 #include "emulator/device/dma.h"
-#include "emulator/device/tracer.h"
 #include "emulator/ops/pool/pool.h"
 
 enum { WP_TILE_AXES = WP_AXES + 1 };  // planes, then D, H, W
@@ -89,16 +88,9 @@ static inline int64_t wp_tile_taps(const wp_tile_grid *grid, const wp_tile *tile
   return wp_mul_sat(wp_mul_sat(tile->extent[0], wp_volume(tile->extent + 1)), wp_volume(grid->kernel));
 }
 
-static inline wp_rows wp_tile_box_rows(const wp_tile *tile, int64_t value_bytes) {
-  return (wp_rows){0,
-                   tile->span[WP_W] * value_bytes,
-                   {tile->extent[0] * tile->span[WP_D] * tile->span[WP_H], 1, 1},
-                   {tile->pitch[2] * value_bytes}};
-}
-
 // Loads the part of the tile's box that lies inside the input.
 wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_ub_buffer buffer);
 
-// Stores results that are packed in `buffer`.
+// Stores results that are packed in `buffer` plane by plane, `plane_pitch` apart.
 wp_dma wp_tile_store(const wp_tile_grid *grid, const wp_tile *tile, int slot, int64_t bytes,
-                     wp_ub_buffer buffer);
+                     wp_ub_buffer buffer, int64_t plane_pitch);

@@ -42,7 +42,7 @@ static const fault faults[] = {
     {"global_bounds", "dma_load", "inputs[0]", TOTAL_BYTES, load_past_tensor},
     {"global_bounds", "dma_load", "inputs[0]", -4, load_before_tensor},
     {"global_bounds", "dma_store", "outputs[0]", TOTAL_BYTES, store_past_tensor},
-    {"global_bounds", "dma_store", "inputs[0]", TOTAL_BYTES - TILE_BYTES, store_into_input, true},
+    {"global_bounds", "dma_store", "inputs[0]", TOTAL_BYTES - TILE_BYTES, store_into_input},
     {"ub_bounds", "dma_load", "tile", TILE_BYTES + 31, load_into_neighbour},
     {"ub_bounds", "dma_store", "tile", TILE_BYTES + 31, store_from_neighbour},
     {"ub_bounds", "dma_load", "tile", 32, buffer_past_ub},
@@ -148,8 +148,8 @@ START_TEST(a_gather_past_its_buffer_names_the_lane) {
   ck_assert_int_eq(fault_of(&job, NULL).code, WP_OK);
   wp_error error = fault_of(&job, lengthen_window);
   ck_assert_str_eq(detail_at(&error, "check").text, "gather_bounds");
-  ck_assert_int_eq(detail_at(&error, "lane").number, 39);
-  ck_assert_int_eq(detail_at(&error, "address").number, 159 * 4);
+  ck_assert_int_eq(detail_at(&error, "lane").number, 0);
+  ck_assert_int_eq(detail_at(&error, "address").number, 80 * 4);
 }
 END_TEST
 

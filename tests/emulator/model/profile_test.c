@@ -12,7 +12,9 @@ static const struct {
     int64_t value;
   } counters[10];
 } by_hand[] = {
-    // Two tiles of 64 outputs, each one register, with boxes of 2 rows of 129 values.
+    // Two tiles of 64 outputs, each one register, with boxes of 2 rows of 129 values. At a stride of 2, each
+    // half
+    // of a gather reads 32 words, so it takes a second pass.
     {{.shape = LIST(1, 1, 1, 2, 257),
       .kernel_size = LIST(1, 2, 3),
       .stride = LIST(2),
@@ -24,7 +26,7 @@ static const struct {
       {"dma_load_rows", 4},
       {"dma_stores", 4},
       {"vector_gathers", 12},
-      {"gather_bank_conflicts", 0},
+      {"gather_bank_conflicts", 2 * 12},
       {"ub_high_water_bytes", 2 * (2 * 136 * 4 + 256 + 256)}}},
     // Lanes 512 bytes apart all read one bank: 31 conflicts in each of the two passes.
     {{.shape = LIST(1, 1, 1, 1, 8192),

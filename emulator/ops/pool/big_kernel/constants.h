@@ -1,7 +1,6 @@
 // What both phases of the big kernel know.
 #pragma once
 
-#include "emulator/device/divider.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 
 typedef struct {
@@ -9,10 +8,8 @@ typedef struct {
   wp_big_kernel_shares shares;
   wp_dtype dtype;
   int64_t value_bytes, index_bytes;
-  int64_t lanes;
-  bool loads_by_slice;
-  wp_divider by_output[WP_AXES];
-  int64_t whole_columns;  // outputs of a row whose windows end inside the input
+  wp_dtype lane_type;  // that a piece's values are compared in
+  bool loads_by_slice, has_two_accumulators;
   wp_ub_buffer input[2], values, indices;
   wp_workspace_layout workspace;
 } wp_big_kernel_constants;
@@ -21,6 +18,19 @@ _Static_assert(sizeof(wp_big_kernel_constants) <= WP_CONSTANT_BYTES, "the consta
 static inline const wp_big_kernel_constants *wp_big_kernel_constants_of(const wp_program *program) {
   return (const wp_big_kernel_constants *)program->constants;
 }
+
+// A box of a window's taps. In its buffer, rows are packed and slices lie `slice_pitch` apart.
+typedef struct {
+  int64_t origin[WP_AXES], extent[WP_AXES];
+  int64_t slice_pitch;
+  const wp_ub_buffer *buffer;
+  int64_t slot;   // of its window's result
+  bool is_first;  // of its window, so it has nothing to merge with
+} wp_piece;
+
+// The vector function that finds a loaded piece's winner, and merges it into the result. A piece without
+// columns gives -inf and an index that loses every tie.
+void wp_reduce_piece(wp_core *core, const wp_big_kernel_constants *self, const wp_piece *piece);
 
 // Moves results between the start of the result buffers and the outputs, or the workspace's slots.
 void wp_move_results(wp_core *core, const wp_big_kernel_constants *self,

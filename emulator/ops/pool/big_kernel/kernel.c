@@ -1,54 +1,36 @@
 // An item is one output, or one core's part of its window, and each step takes one piece of that. A batch
 // fills the result buffers.
+#include "emulator/device/turns.h"
 #include "emulator/ops/pool/big_kernel/constants.h"
 
-enum { PIECE_OVERHEAD_TAPS = 100, NARROW_PART = 64, WAVE_COLUMNS = 256 };
+enum { PIECE_OVERHEAD_TAPS = 100 };
 
 typedef wp_big_kernel_constants constants;
 
 static bool splits(const constants *self) { return self->shares.cores_per_window > 1; }
 
-// The values that a slice takes in the UB.
-static int64_t slice_room(const constants *self, int64_t values) {
-  return self->loads_by_slice
-             ? wp_round_up(values * self->value_bytes, WP_BLOCK_BYTES) >> (self->value_bytes / 2)
-             : values;
-}
-
-static void describe_windows(constants *self, wp_program *program) {
-  const wp_window_geometry *geometry = &self->geometry;
-  int64_t most[WP_AXES];
+static void describe_windows(const wp_window_geometry *geometry, wp_program *program) {
   program->axis_count = WP_AXES + 1;
   program->axes[0] = (wp_item_axis){wp_ceil_div(program->items, wp_volume(geometry->output))};
   for (int axis = 0; axis < WP_AXES; axis++) {
-    most[axis] = wp_min(geometry->kernel[axis], geometry->input[axis]);
     program->axes[axis + 1] =
         wp_edge_items(geometry->output[axis], geometry->stride[axis], geometry->kernel[axis],
                       geometry->padding[axis], geometry->input[axis]);
   }
-  self->whole_columns = geometry->output[WP_W] - program->axes[WP_AXES].tail;
-  // Only uncut windows step together, and only if a host copy can overrun one without reaching the other
-  // buffer.
-  program->takes_waves =
-      most[WP_H] <= WP_DMA_MAX_ROWS &&
-      most[WP_D] * slice_room(self, most[WP_H] * most[WP_W]) + WP_TENSOR_PADDING / self->value_bytes <=
-          self->shares.piece_values;
 }
 
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
-  *self = (constants){pool->geometry,
-                      *wp_big_kernel_shares_of(plan),
-                      pool->dtype,
-                      pool->value_bytes,
-                      pool->index_bytes,
-                      WP_REGISTER_BYTES / (wp_has_half_lanes(pool) ? 2 : 4),
-                      pool->traits.loads_by_slice};
+  *self = (constants){.geometry = pool->geometry,
+                      .shares = *wp_big_kernel_shares_of(plan),
+                      .dtype = pool->dtype,
+                      .value_bytes = pool->value_bytes,
+                      .index_bytes = pool->index_bytes,
+                      .lane_type = wp_has_half_lanes(pool) ? WP_FLOAT16 : WP_FLOAT32,
+                      .loads_by_slice = pool->traits.loads_by_slice,
+                      .has_two_accumulators = pool->traits.loads_by_slice};
   const wp_big_kernel_shares *shares = &self->shares;
-  for (int axis = 0; axis < WP_AXES; axis++)
-    self->by_output[axis] =
-        wp_divider_for(shares->single_output ? 1 : (uint64_t)self->geometry.output[axis], 64);
   int64_t input_bytes = wp_round_up(shares->piece_values * self->value_bytes, WP_REGISTER_BYTES);
   for (int set = 0; set < 2; set++) self->input[set] = wp_program_allocate(program, "input", input_bytes);
   self->values = wp_program_allocate(program, "values", WP_RESULT_SLOTS * self->value_bytes);
@@ -64,13 +46,8 @@ static void prepare(const wp_plan *plan, wp_program *program) {
     self->workspace = wp_split_workspace(pool, program->items);
     program->workspace_bytes = self->workspace.bytes;
     program->after_barrier = &wp_merge_parts_kernel;
-    // Alone, a narrow part would use only a little of each cache line and page.
-    int64_t width = wp_ceil_div(wp_min(self->geometry.kernel[WP_W], self->geometry.input[WP_W]),
-                                shares->cores_per_window);
-    if (width <= NARROW_PART) program->block_wave = WAVE_COLUMNS / width;
-
   } else {
-    describe_windows(self, program);
+    describe_windows(&self->geometry, program);
   }
 }
 
@@ -86,102 +63,92 @@ static int64_t item_of(const wp_program *program, int64_t element) {
   return element * wp_big_kernel_constants_of(program)->shares.cores_per_window;
 }
 
-// Sets the run to the output's whole window, clipped to the input, and to as many of the next `most` as lie
-// in its row and are clipped alike. Returns their plane.
-static int64_t clip_windows(const constants *self, int64_t output, int64_t most, wp_piece_run *run) {
+// Sets the piece to the output's whole window, clipped to the input, and returns its plane.
+static int64_t clip_window(const constants *self, int64_t output, wp_piece *piece) {
   const wp_window_geometry *geometry = &self->geometry;
-  run->count = 1;
   for (int axis = WP_W; axis >= WP_D; axis--) {
-    int64_t at = wp_peel(&output, &self->by_output[axis]);
-    int64_t start = at * geometry->stride[axis] - geometry->padding[axis];
-    run->origin[axis] = wp_max(start, 0);
-    run->extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - run->origin[axis];
-    if (axis == WP_W && most > 1 && run->extent[axis] == geometry->kernel[axis])
-      run->count = wp_min(most, self->whole_columns - at);
+    const int64_t extent = self->shares.single_output ? 1 : geometry->output[axis];
+    const int64_t start = output % extent * geometry->stride[axis] - geometry->padding[axis];
+    piece->origin[axis] = wp_max(start, 0);
+    piece->extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - piece->origin[axis];
+    output /= extent;
   }
   return output;
 }
 
-// Narrows the run to one part's columns, and counts how many of the next `most` parts are as wide.
-static void keep_columns(int64_t part, int64_t parts, int64_t most, wp_piece_run *run) {
-  int64_t width = wp_ceil_div(run->extent[WP_W], parts);
-  int64_t skipped = wp_min(part * width, run->extent[WP_W]);
-  run->count = wp_clamp((run->extent[WP_W] - skipped) / width, 1, most);
-  run->stride = width;
-  run->side_by_side = run->count > 1;
-  run->origin[WP_W] += skipped;
-
-  run->extent[WP_W] = wp_min(width, run->extent[WP_W] - skipped);
+static void keep_columns(int64_t part, int64_t parts, wp_piece *piece) {
+  const int64_t width = wp_ceil_div(piece->extent[WP_W], parts);
+  const int64_t skipped = wp_min(part * width, piece->extent[WP_W]);
+  piece->origin[WP_W] += skipped;
+  piece->extent[WP_W] = wp_min(width, piece->extent[WP_W] - skipped);
 }
 
-// Narrows the run to piece number `part`, and returns how many there are.
-static int64_t cut_piece(const constants *self, int64_t part, wp_piece_run *run) {
+typedef struct {
+  int64_t most_taps;
+  bool fills_slices;  // each is a load of its own, filled with -inf to a block
+} cut;
+
+static int64_t filled_slice(const constants *self, const wp_piece *piece) {
+  return wp_round_up(piece->extent[WP_H] * piece->extent[WP_W], WP_BLOCK_BYTES / self->value_bytes);
+}
+
+// May first take a window of whole slices for one long row.
+static cut choose_cut(const constants *self, wp_piece *window) {
   const int64_t *input = self->geometry.input;
-  const int64_t slice = run->extent[WP_H] * run->extent[WP_W];
-  const int64_t room = slice_room(self, slice);
-  int64_t most = self->shares.piece_values;
-  bool whole = !splits(self) && wp_volume(self->geometry.kernel) <= most && run->extent[WP_D] * room <= most;
-  run->slice_room = 0;
-  if (self->loads_by_slice && !whole && run->extent[WP_H] == input[WP_H] &&
-      run->extent[WP_W] == input[WP_W]) {
-    // Whole slices are one long row.
-    run->origin[WP_W] = run->origin[WP_D] * slice;
-    run->extent[WP_W] = run->extent[WP_D] * slice;
-    run->origin[WP_D] = 0;
-    run->extent[WP_D] = run->extent[WP_H] = 1;
-  } else if (run->extent[WP_H] > WP_DMA_MAX_ROWS) {
-    most = wp_min(most, WP_DMA_MAX_ROWS * run->extent[WP_W]);
-  } else if (self->loads_by_slice && slice > 0 && room <= most) {
-    run->slice_room = room;
-    if (run->extent[WP_D] * room > most) most = most / room * slice;
-  } else if (self->loads_by_slice) {
-    most = wp_min(most, slice);
+  const int64_t most = self->shares.piece_values;
+  const int64_t slice = window->extent[WP_H] * window->extent[WP_W];
+  const int64_t room = filled_slice(self, window);
+  const bool fits = window->extent[WP_D] * room <= most;
+  const bool is_uncut = !splits(self) && wp_volume(self->geometry.kernel) <= most && fits;
+  if (self->loads_by_slice && !is_uncut && window->extent[WP_H] == input[WP_H] &&
+      window->extent[WP_W] == input[WP_W]) {
+    window->origin[WP_W] = window->origin[WP_D] * slice;
+    window->extent[WP_W] = window->extent[WP_D] * slice;
+    window->origin[WP_D] = 0;
+    window->extent[WP_D] = window->extent[WP_H] = 1;
+    return (cut){most};
   }
-  return wp_cut_window(run->origin, run->extent, most, part);
+  if (window->extent[WP_H] > WP_DMA_MAX_ROWS)
+    return (cut){wp_min(most, WP_DMA_MAX_ROWS * window->extent[WP_W])};
+  if (!self->loads_by_slice) return (cut){most};
+  if (slice == 0 || room > most) return (cut){wp_min(most, slice)};
+  return (cut){fits ? most : most / room * slice, true};
 }
 
-static wp_dma piece_load(const constants *self, int64_t plane, const wp_piece_run *run, wp_ub_buffer buffer) {
+static void load_piece(wp_core *core, const constants *self, int64_t plane, const wp_piece *piece,
+                       bool fills_slices) {
   const int64_t *input = self->geometry.input;
-  int64_t row = run->extent[WP_W] * self->value_bytes;
-  int64_t input_row = input[WP_W] * self->value_bytes;
-  int64_t start = plane * wp_volume(input) + (int64_t)wp_plane_index(input, run->origin);
-  wp_dma dma = wp_dma_row(WP_INPUT, start * self->value_bytes, buffer, row);
-  if (row == 0) return dma;
-  dma.loops[0] = (wp_dma_loop){run->extent[WP_H], input_row, row};
-  dma.loops[1] = (wp_dma_loop){run->extent[WP_D], input[WP_H] * input_row,
-                               wp_max(run->slice_room * self->value_bytes, run->extent[WP_H] * row)};
-  return dma;
+  const int64_t bytes = self->value_bytes;
+  const int64_t start = plane * wp_volume(input) + (int64_t)wp_plane_index(input, piece->origin);
+  const wp_dma_loop slices = {piece->extent[WP_D], input[WP_H] * input[WP_W] * bytes,
+                              piece->slice_pitch * bytes};
+  wp_dma load = wp_dma_row(WP_INPUT, start * bytes, *piece->buffer, piece->extent[WP_W] * bytes);
+  load.loops[0] = (wp_dma_loop){piece->extent[WP_H], input[WP_W] * bytes, load.row_bytes};
+  if (!fills_slices) {
+    load.loops[1] = slices;
+    wp_dma_load(core, &load);
+    return;
+  }
+  for (wp_turns slice = wp_alike(core, slices.count); wp_next(&slice);) {
+    load.global_offset = start * bytes + slice.turn * slices.global_stride;
+    load.ub_offset = slice.turn * slices.ub_stride;
+    wp_dma_load_filled(core, &load, wp_lowest_bits(self->dtype));
+  }
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
   const constants *self = wp_big_kernel_constants_of(program);
-  const int64_t parts = self->shares.cores_per_window;
-  wp_piece_run run = {
-      .dtype = self->dtype,
-      .index_bytes = self->index_bytes,
-      .lanes = self->lanes,
-      .stride = self->geometry.stride[WP_W],
-      .input = self->geometry.input,
-      .values = self->values,
-      .indices = self->indices,
-      .first = at->part == 0,
-  };
-  int64_t most_pieces = 1;
-  for (int64_t done = 0; done < at->wave; done += run.count) {
-    const int64_t item = at->item + done;
-    int64_t plane = clip_windows(self, splits(self) ? item / parts : item, at->wave - done, &run);
-    if (splits(self)) keep_columns(item % parts, parts, at->wave - done, &run);
-    int64_t pieces = cut_piece(self, at->part, &run);
-    most_pieces = wp_max(most_pieces, pieces);
-    if (at->part >= pieces) continue;
-
-    int64_t set = ((at->ordinal + done) % 2 * (pieces % 2) + at->part) % 2;
-    run.load = piece_load(self, plane, &run, self->input[set]);
-    run.other_buffer = self->input[1 - set];
-    run.slot = (at->ordinal + done) % WP_RESULT_SLOTS;
-    wp_issue(core, &wp_reduce_piece_function, &run);
-  }
-  return most_pieces;
+  const int64_t parts = wp_max(self->shares.cores_per_window, 1);
+  wp_piece piece = {.slot = at->ordinal % WP_RESULT_SLOTS, .is_first = at->part == 0};
+  const int64_t plane = clip_window(self, at->item / parts, &piece);
+  keep_columns(at->item % parts, parts, &piece);
+  const cut how = choose_cut(self, &piece);
+  const int64_t pieces = wp_cut_window(piece.origin, piece.extent, how.most_taps, at->part);
+  piece.slice_pitch = how.fills_slices ? filled_slice(self, &piece) : piece.extent[WP_H] * piece.extent[WP_W];
+  piece.buffer = &self->input[(at->ordinal % 2 * (pieces % 2) + at->part) % 2];
+  if (piece.extent[WP_W] > 0) load_piece(core, self, plane, &piece, how.fills_slices);
+  wp_reduce_piece(core, self, &piece);
+  return pieces;
 }
 
 void wp_move_results(wp_core *core, const constants *self, void (*move)(wp_core *core, const wp_dma *dma),

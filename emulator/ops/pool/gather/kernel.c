@@ -1,13 +1,17 @@
 // An item is a tile: load its box, scan its windows, store its results.
+#include "emulator/device/turns.h"
+#include "emulator/device/vector/mask.h"
 #include "emulator/ops/pool/gather/gather.h"
+#include "emulator/ops/pool/gather/scan.h"
 
-enum { TILE_OVERHEAD_TAPS = 400, SCAN_STEP_TAPS = 4 * WP_STEP_TAPS };
+enum { TILE_OVERHEAD_TAPS = 400 };
 
 typedef struct {
   wp_gather_tiling tiling;
-  wp_dtype dtype;
+  wp_scan_types types;
   int64_t value_bytes, index_bytes;
-  int64_t lanes, offset_limit;
+  int64_t lanes;
+  bool corrects_quotients;
   int sets;  // of buffers, which tiles use in turn
   wp_ub_buffer input[2], values[2], indices[2], staging;
 } constants;
@@ -17,16 +21,27 @@ static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
 }
 
+// A tiling key that names no width leaves the arithmetic to the indices' own type.
+static wp_scan_types types_for(const wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  return (wp_scan_types){
+      .values = pool->dtype,
+      .offsets = wp_integer_type(pool->traits.lanes_by_value ? pool->value_bytes : 4),
+      .arithmetic = wp_integer_type(plan->index_bits ? plan->index_bits / 8 : pool->index_bytes),
+      .indices = wp_integer_type(pool->index_bytes),
+  };
+}
+
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
   *self = (constants){
       .tiling = *(const wp_gather_tiling *)plan->tiling,
-      .dtype = pool->dtype,
+      .types = types_for(plan),
       .value_bytes = pool->value_bytes,
       .index_bytes = pool->index_bytes,
       .lanes = WP_REGISTER_BYTES / (pool->traits.lanes_by_value ? pool->value_bytes : pool->index_bytes),
-      .offset_limit = wp_gather_offset_limit(pool),
+      .corrects_quotients = pool->traits.lanes_by_value,
       .sets = plan->double_buffer.value ? 2 : 1};
   const wp_gather_tiling *tiling = &self->tiling;
   for (int set = 0; set < self->sets; set++) {
@@ -45,54 +60,43 @@ static void prepare(const wp_plan *plan, wp_program *program) {
       wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
 }
 
-static void load_box(wp_core *core, const constants *self, const wp_tile *tile, wp_ub_buffer input) {
-  wp_padded_load load = {.rows = wp_tile_load(&self->tiling.grid, tile, self->value_bytes, input)};
-  if (!self->tiling.padded) {
-    wp_dma_load(core, &load.rows);
-    return;
-  }
-  load.box = self->staging;
-  load.box_bytes = tile->extent[0] * tile->pitch[0] * self->value_bytes;
-  load.shift = (wp_max(-tile->corner[WP_D], 0) * tile->pitch[1] +
-                wp_max(-tile->corner[WP_H], 0) * tile->pitch[2] + wp_max(-tile->corner[WP_W], 0)) *
-               self->value_bytes;
-  load.value_bytes = self->value_bytes;
-  load.filler = wp_lowest_bits(self->dtype);
-  wp_dma_load_padded(core, &load);
-}
-
-void wp_tile_store_results(wp_core *core, const wp_tile_scan *scan) {
-  wp_dma values =
-      wp_tile_store(scan->grid, scan->tile, WP_VALUES, wp_dtypes[scan->dtype].bytes, scan->values);
+static void store_results(wp_core *core, const constants *self, const wp_tile_scan *scan) {
+  const int64_t packed = wp_volume(scan->tile.extent + 1);
+  wp_dma values = wp_tile_store(scan->grid, &scan->tile, WP_VALUES, self->value_bytes, *scan->values, packed);
   wp_dma_store(core, &values);
-  wp_dma indices = wp_tile_store(scan->grid, scan->tile, WP_INDICES, scan->index_bytes, scan->indices);
+  wp_dma indices =
+      wp_tile_store(scan->grid, &scan->tile, WP_INDICES, self->index_bytes, *scan->indices, packed);
   wp_dma_store(core, &indices);
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
   const constants *self = constants_of(program);
-  const wp_tile_grid *grid = &self->tiling.grid;
-  int64_t set = at->ordinal & (self->sets - 1);
-  wp_tile tile;
-  wp_tile_at(grid, at->item, self->value_bytes, &tile);
-  if (at->part == 0) load_box(core, self, &tile, self->input[set]);
+  const int64_t set = at->ordinal & (self->sets - 1);
   wp_tile_scan scan = {
-      .dtype = self->dtype,
-      .index_bytes = self->index_bytes,
-      .grid = grid,
-      .tile = &tile,
+      .grid = &self->tiling.grid,
+      .types = self->types,
       .padded = self->tiling.padded,
-      .pattern = wp_lane_pattern_for(tile.extent, self->lanes),
-      .offset_limit = self->offset_limit,
-      .box = self->tiling.padded ? self->staging : self->input[set],
-      .values = self->values[set],
-      .indices = self->indices[set],
-      .part = at->part,
-      .parts = wp_ceil_div(wp_tile_taps(grid, &tile), SCAN_STEP_TAPS),
+      .corrects_quotients = self->corrects_quotients,
+      .box = self->tiling.padded ? &self->staging : &self->input[set],
+      .values = &self->values[set],
+      .indices = &self->indices[set],
   };
-  wp_issue(core, &wp_scan_tile_function, &scan);
-  if (at->part == scan.parts - 1) wp_tile_store_results(core, &scan);
-  return scan.parts;
+  wp_tile_at(scan.grid, at->item, self->value_bytes, &scan.tile);
+  scan.pattern = wp_lane_pattern_for(scan.tile.extent, self->lanes);
+  if (at->part == 0) {
+    wp_dma load = wp_tile_load(scan.grid, &scan.tile, self->value_bytes, self->input[set]);
+    wp_dma_load(core, &load);
+    if (scan.padded) wp_pad_box(core, &scan, &load);
+  }
+  // A long scan takes several steps, each of some runs or a stretch of one.
+  int64_t first[WP_AXES] = {0};
+  int64_t count[WP_AXES] = {1, scan.pattern.runs, scan.pattern.registers};
+  int64_t most_registers = wp_max(WP_STEP_TAPS / self->lanes / wp_volume(scan.grid->kernel), 1);
+  int64_t parts = wp_cut_window(first, count, most_registers, at->part);
+  for (wp_turns run = wp_alike(core, count[1]); wp_next(&run);)
+    wp_scan_run(core, &scan, first[1] + run.turn, (wp_range){first[2], count[2]});
+  if (at->part == parts - 1) store_results(core, self, &scan);
+  return parts;
 }
 
 const wp_kernel wp_gather_kernel = {

@@ -1,5 +1,6 @@
 // An item is a chunk of consecutive outputs.
-#include "emulator/device/tracer.h"
+#include "emulator/device/turns.h"
+#include "emulator/device/vector/instructions.h"
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
 
 enum { CHUNK_OVERHEAD_TAPS = 100 };
@@ -14,25 +15,6 @@ _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit i
 static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
 }
-
-static bool trace_ramps(wp_tracer *tracer, const void *descriptor) {
-  const wp_index_ramps *ramps = descriptor;
-  if (ramps->count == 0) return true;
-  if (!wp_trace_ub_write_row(tracer, ramps->store.buffer, 0, ramps->store.row_bytes) ||
-      !wp_trace_dma_store(tracer, &ramps->store))
-    return false;
-  int64_t parts = (ramps->first + ramps->count - 1) / ramps->plane - ramps->first / ramps->plane + 1;
-  int64_t generated = wp_min(ramps->count, ramps->plane);
-  int64_t lanes = WP_REGISTER_BYTES / ramps->index_bytes;
-  wp_count(tracer, WP_DMA_STORES, parts - 1);
-  wp_count(tracer, WP_DMA_STORE_ROWS, parts - 1);
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, ramps->count < ramps->plane ? parts : 1);
-  wp_count_vectors(tracer, (wp_instruction_mix){.stores = 1, .arithmetic = 1}, wp_ceil_div(generated, lanes),
-                   lanes, generated);
-  return true;
-}
-
-static const wp_vector_function store_ramps = {"store_ramps", trace_ramps, WP_BUILDS(wp_store_ramps)};
 
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
@@ -60,6 +42,37 @@ static int64_t item_of(const wp_program *program, int64_t element) {
   return block * tiling->chunks_per_block + (element - block * tiling->outputs_per_block) / tiling->chunk;
 }
 
+static void write_ramp(wp_core *core, const constants *self, const wp_ub_buffer *buffer, wp_range indices) {
+  const wp_dtype type = wp_integer_type(self->index_bytes);
+  const int64_t lanes = wp_vlanes(type);
+  wp_vfunction(core, "write_ramp");
+  for (wp_turns part = wp_alike(core, wp_ceil_div(indices.count, lanes)); wp_next(&part);) {
+    const int64_t done = part.turn * lanes;
+    const wp_vmask mask = wp_vmask_of(core, type, indices.count - done);
+    wp_vreg ramp;
+    wp_vramp(mask, &ramp, indices.first + done);
+    wp_vstore(mask, buffer, done, &ramp);
+  }
+}
+
+// Each plane, or part of one, takes a store. Whole planes share one ramp.
+static void store_indices(wp_core *core, const constants *self, const wp_ub_buffer *buffer,
+                          wp_range outputs) {
+  const int64_t plane = wp_volume(self->tiling.output);
+  while (outputs.count > 0) {
+    const int64_t start = outputs.first % plane;
+    const int64_t count = wp_min(outputs.count, plane - start);
+    const int64_t copies = count == plane ? outputs.count / plane : 1;
+    write_ramp(core, self, buffer, (wp_range){start, count});
+    for (wp_turns copy = wp_alike(core, copies); wp_next(&copy);) {
+      wp_dma store = wp_dma_row(WP_INDICES, (outputs.first + copy.turn * count) * self->index_bytes, *buffer,
+                                count * self->index_bytes);
+      wp_dma_store(core, &store);
+    }
+    outputs = (wp_range){outputs.first + copies * count, outputs.count - copies * count};
+  }
+}
+
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
   const constants *self = constants_of(program);
   const wp_ksize_one_tiling *tiling = &self->tiling;
@@ -72,10 +85,7 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   wp_dma_load(core, &values);
   values.slot = WP_VALUES;
   wp_dma_store(core, &values);
-  wp_index_ramps ramps = {wp_dma_row(WP_INDICES, first * self->index_bytes, self->indices[at->ordinal & 1],
-                                     count * self->index_bytes),
-                          self->index_bytes, first, count, wp_volume(tiling->output)};
-  wp_issue(core, &store_ramps, &ramps);
+  store_indices(core, self, &self->indices[at->ordinal & 1], (wp_range){first, count});
   return 1;
 }
 

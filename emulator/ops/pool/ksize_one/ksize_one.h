@@ -15,14 +15,3 @@ typedef struct {
   int64_t chunk, last_chunk, last_block_last_chunk;
   int64_t value_bytes, index_bytes;  // of one buffer each
 } wp_ksize_one_tiling;
-
-// Stands for a ramp of indices and a store for each plane, or part of one, in a chunk. Whole planes share one
-// ramp.
-typedef struct {
-  wp_dma store;  // of the whole chunk
-  int64_t index_bytes;
-  int64_t first, count;  // outputs
-  int64_t plane;
-} wp_index_ramps;
-
-WP_DECLARE_BUILDS(wp_store_ramps);

@@ -1,7 +1,7 @@
-// An item is a tile: load its box, scan it with one plane to a lane, store its results.
-#include "emulator/device/checks/checks.h"
-#include "emulator/ops/pool/gather/gather.h"
+// An item is a tile: load its box, transpose it, scan it, transpose its results back, and store them.
 #include "emulator/ops/pool/nc_transpose/nc_transpose.h"
+#include "emulator/ops/pool/nc_transpose/scan.h"
+#include "emulator/ops/pool/sequences.h"
 
 enum { TILE_OVERHEAD_TAPS = 400 };
 
@@ -13,74 +13,9 @@ typedef struct {
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
-// Stands for: transpose the box; fill a register of deltas for each tap;
-//   per output and tap: load the planes' values and the delta, compare twice (greater, NaN), select, max;
-//   widen the deltas and add the window's origin; transpose values and indices back.
-// int64 indices are then widened, and stored, a plane at a time. The host gets the same results from gather's
-// scan.
-typedef struct {
-  wp_tile_scan scan;
-  const constants *kernel;
-} plane_scan;
-
 static const constants *constants_of(const wp_program *program) {
   return (const constants *)program->constants;
 }
-
-static void count_transpose(wp_tracer *tracer, int64_t values, int64_t active, int64_t bytes) {
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, 1);
-  wp_count_vectors(tracer, (wp_instruction_mix){.loads = 1, .stores = 1},
-                   wp_ceil_div(values * bytes, WP_REGISTER_BYTES), WP_REGISTER_BYTES / bytes, active);
-}
-
-static bool trace_buffers(wp_tracer *tracer, const constants *self, const wp_tile *tile, int64_t planes,
-                          int64_t results) {
-  const int64_t bytes = self->value_bytes;
-  wp_rows box = wp_tile_box_rows(tile, bytes);
-  return wp_trace_ub_read(tracer, self->input, &box) &&
-         wp_trace_ub_write_row(tracer, self->transposed, 0,
-                               planes * wp_max(tile->pitch[0] * bytes, results * (bytes + 4))) &&
-         wp_trace_ub_write_row(tracer, self->deltas, 0,
-                               wp_volume(self->tiling.grid.kernel) * WP_REGISTER_BYTES) &&
-         wp_trace_ub_write_row(tracer, self->values, 0, planes * results * bytes) &&
-         wp_trace_ub_write_row(tracer, self->indices, 0, planes * results * self->index_bytes) &&
-         wp_trace_ub_write_row(tracer, self->cast, 0, self->index_bytes == 8 ? 8 * results : 0);
-}
-
-static bool trace_scan(wp_tracer *tracer, const void *descriptor) {
-  const constants *self = ((const plane_scan *)descriptor)->kernel;
-  const wp_tile *tile = ((const plane_scan *)descriptor)->scan.tile;
-  const int64_t lanes = WP_REGISTER_BYTES / self->value_bytes;
-  const int64_t planes = tile->extent[0];
-  const int64_t outputs = wp_volume(tile->extent + 1);
-  const int64_t taps = wp_volume(self->tiling.grid.kernel);
-  const int64_t square_planes = wp_round_up(planes, WP_TRANSPOSE_EDGE);
-  const int64_t square_outputs = wp_round_up(outputs, WP_TRANSPOSE_EDGE);
-  if (planes > lanes)
-    return wp_fault(tracer, "ub_bounds", "input", 0, "a tile has %ld planes, and a register %ld lanes",
-                    planes, lanes);
-  if (!trace_buffers(tracer, self, tile, square_planes, square_outputs)) return false;
-  count_transpose(tracer, square_planes * tile->pitch[0], planes * tile->pitch[0], self->value_bytes);
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, 3);
-  wp_count_vectors(tracer, (wp_instruction_mix){.stores = 1, .arithmetic = 1}, taps, lanes, taps * lanes);
-  wp_count_vectors(tracer, (wp_instruction_mix){.loads = 2, .arithmetic = 5}, outputs * (taps - 1), lanes,
-                   outputs * (taps - 1) * planes);
-  wp_count_vectors(tracer, (wp_instruction_mix){.loads = 1, .stores = 2}, outputs, lanes, outputs * planes);
-  wp_count_vectors(
-      tracer, (wp_instruction_mix){.loads = 1, .stores = 1, .arithmetic = 1, .casts = self->value_bytes == 2},
-      outputs * wp_ceil_div(square_planes * 4, WP_REGISTER_BYTES), WP_REGISTER_BYTES / 4, outputs * planes);
-  count_transpose(tracer, square_planes * square_outputs, planes * outputs, self->value_bytes);
-  count_transpose(tracer, square_planes * square_outputs, planes * outputs, 4);
-  if (self->index_bytes == 4) return true;
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, planes);
-  wp_count(tracer, WP_DMA_STORES, planes - 1);
-  wp_count_vectors(tracer, (wp_instruction_mix){.loads = 1, .stores = 1, .casts = 1},
-                   planes * wp_ceil_div(outputs * 8, WP_REGISTER_BYTES), WP_REGISTER_BYTES / 8,
-                   planes * outputs);
-  return true;
-}
-
-static const wp_vector_function scan_planes = {"scan_planes", trace_scan, WP_BUILDS(wp_scan_tile)};
 
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
@@ -102,18 +37,81 @@ static void prepare(const wp_plan *plan, wp_program *program) {
       wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
 }
 
+static void transpose(wp_core *core, wp_dtype type, wp_ub_matrix to, wp_ub_matrix from, int64_t rows,
+                      int64_t columns) {
+  for (wp_turns band = wp_alike(core, wp_ceil_div(rows, WP_TRANSPOSE_EDGE)); wp_next(&band);) {
+    const int64_t done = band.turn * WP_TRANSPOSE_EDGE;
+    wp_vtranspose(core, type, (wp_ub_matrix){to.buffer, to.at + done, to.pitch},
+                  (wp_ub_matrix){from.buffer, from.at + done * from.pitch, from.pitch},
+                  wp_min(rows - done, WP_TRANSPOSE_EDGE), columns);
+  }
+}
+
+// The planes take turns with one buffer.
+static void store_as_int64(wp_core *core, const constants *self, const wp_plane_scan *scan,
+                           wp_ub_matrix indices) {
+  const int64_t lanes = wp_vlanes(WP_INT64);
+  wp_tile one_plane = scan->tile;
+  one_plane.extent[0] = 1;
+  for (wp_turns plane = wp_alike(core, scan->planes); wp_next(&plane);) {
+    wp_vfunction(core, "widen_indices");
+    for (wp_turns part = wp_alike(core, wp_ceil_div(scan->outputs, lanes)); wp_next(&part);) {
+      const int64_t done = part.turn * lanes;
+      const wp_vmask mask = wp_vmask_of(core, WP_INT64, scan->outputs - done);
+      wp_vreg narrow, wide;
+      wp_vload(wp_vmask_as(mask, WP_INT32), &narrow, indices.buffer,
+               indices.at + plane.turn * indices.pitch + done);
+      wp_vcast(mask, &wide, WP_INT32, &narrow, 0);
+      wp_vstore(mask, &self->cast, done, &wide);
+    }
+    one_plane.first[0] = scan->tile.first[0] + plane.turn;
+    wp_dma store =
+        wp_tile_store(scan->grid, &one_plane, WP_INDICES, sizeof(int64_t), self->cast, scan->outputs);
+    wp_dma_store(core, &store);
+  }
+}
+
+static void store_matrix(wp_core *core, const wp_plane_scan *scan, int slot, int64_t bytes,
+                         wp_ub_matrix results) {
+  wp_dma store = wp_tile_store(scan->grid, &scan->tile, slot, bytes, *results.buffer, results.pitch);
+  store.ub_offset = results.at * bytes;
+  wp_dma_store(core, &store);
+}
+
+// The transposed buffer takes the values, and after them the indices.
+static void store_results(wp_core *core, const constants *self, const wp_plane_scan *scan) {
+  const int64_t pitch = wp_round_up(scan->outputs, WP_TRANSPOSE_EDGE);
+  const wp_ub_matrix values = {&self->transposed, 0, pitch};
+  const wp_ub_matrix indices = {&self->transposed, scan->pitch * pitch * self->value_bytes / 4, pitch};
+  transpose(core, self->dtype, values, (wp_ub_matrix){&self->values, 0, scan->pitch}, scan->outputs,
+            scan->planes);
+  transpose(core, WP_INT32, indices, (wp_ub_matrix){&self->indices, 0, scan->pitch}, scan->outputs,
+            scan->planes);
+  store_matrix(core, scan, WP_VALUES, self->value_bytes, values);
+  if (self->index_bytes == sizeof(int64_t)) {
+    store_as_int64(core, self, scan, indices);
+  } else {
+    store_matrix(core, scan, WP_INDICES, self->index_bytes, indices);
+  }
+}
+
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
   const constants *self = constants_of(program);
-  const wp_tile_grid *grid = &self->tiling.grid;
-  wp_tile tile;
-  wp_tile_at(grid, at->item, self->value_bytes, &tile);
-  wp_dma load = wp_tile_load(grid, &tile, self->value_bytes, self->input);
-  wp_dma_load(core, &load);
-  plane_scan scan = {{self->dtype, self->index_bytes, grid, &tile, .box = self->input, .values = self->values,
-                      .indices = self->indices, .parts = 1},
-                     self};
-  wp_issue(core, &scan_planes, &scan);
-  wp_tile_store_results(core, &scan.scan);
+  wp_plane_scan scan = {&self->tiling.grid,      .dtype = self->dtype,    .transposed = &self->transposed,
+                        .deltas = &self->deltas, .values = &self->values, .indices = &self->indices};
+  const wp_tile *tile = &scan.tile;
+  wp_tile_at(scan.grid, at->item, self->value_bytes, &scan.tile);
+  scan.planes = tile->extent[0];
+  scan.pitch = wp_round_up(scan.planes, WP_TRANSPOSE_EDGE);
+  scan.outputs = wp_volume(tile->extent + 1);
+  wp_dma load = wp_tile_load(scan.grid, tile, self->value_bytes, self->input);
+  wp_dma_load_filled(core, &load, 0);
+  transpose(core, self->dtype, (wp_ub_matrix){&self->transposed, 0, scan.pitch},
+            (wp_ub_matrix){&self->input, 0, tile->pitch[0]}, scan.planes, tile->pitch[0]);
+  wp_fill_deltas(core, &scan);
+  wp_scan_planes(core, &scan);
+  wp_add_origins(core, &scan);
+  store_results(core, self, &scan);
   return 1;
 }
 

@@ -1,12 +1,11 @@
 // The nc_transpose strategy: transpose a tile so that each lane is one plane, and scan with aligned loads.
 #pragma once
 
+#include "emulator/device/vector/instructions.h"
 #include "emulator/ops/pool/tiles.h"
 
 extern const wp_strategy wp_nc_transpose;
 extern const wp_kernel wp_nc_transpose_kernel;
-
-enum { WP_TRANSPOSE_EDGE = 16 };  // a transpose moves squares of this many values a side
 
 typedef struct {
   wp_tile_grid grid;

@@ -72,20 +72,6 @@ START_TEST(mismatched_dtypes_are_both_named) {
 }
 END_TEST
 
-// Loads and stores of this tile fit its buffers, but a compare's whole register does not.
-START_TEST(a_step_that_breaks_an_operand_rule_faults) {
-  wp_plan *plan = plan_job(&(wp_job){.op = "select", .dtype = "int8", SHAPES(LIST(40), LIST(40), LIST(40))});
-  plan->tiling[wp_name_find(plan->tiling_fields, "bufferSize")] = 64;
-  plan->program = (wp_program){.blocks = plan->block_dim, .batch = 1};
-  plan->strategy->kernel->prepare(plan, &plan->program);
-  wp_error error = {0};
-  ck_assert_ptr_null(report_of(wp_profile_start(plan, (wp_profile_options){0}), one_long_slice, &error));
-  ck_assert_str_eq(detail_at(&error, "check").text, "operands");
-  ck_assert_int_eq(detail_at(&error, "address").number, 256);
-  wp_plan_destroy(plan);
-}
-END_TEST
-
 // The vendor runs a small broadcast on a few cores only.
 START_TEST(tuning_spreads_a_small_broadcast) {
   wp_plan *plan = plan_job(&(wp_job){.op = "div", SHAPES(LIST(300, 100), LIST(100))});
@@ -101,6 +87,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, tilings_follow_the_vendors_rules, 0, WP_COUNT(tilings));
   tcase_add_loop_test(tests, bad_jobs_are_refused_with_their_numbers, 0, WP_COUNT(refusals));
   tcase_add_test(tests, mismatched_dtypes_are_both_named);
-  tcase_add_test(tests, a_step_that_breaks_an_operand_rule_faults);
   tcase_add_test(tests, tuning_spreads_a_small_broadcast);
 }

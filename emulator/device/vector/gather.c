@@ -1,0 +1,74 @@
+// Gathers. Each check first tests all lanes at once, and goes lane by lane only if that leaves a doubt.
+#include "emulator/device/checks/checks.h"
+#include "emulator/device/vector/instructions.h"
+
+enum { GATHER_EFFORT = 60 };
+
+static int64_t offset_of(wp_dtype type, const wp_vreg *offsets, int lane) {
+  if (type == WP_UINT16) return ((const uint16_t *)offsets)[lane];
+  return type == WP_INT16 ? ((const int16_t *)offsets)[lane] : ((const int32_t *)offsets)[lane];
+}
+
+static bool check_each_offset(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype type,
+                              const wp_vreg *offsets, int64_t limit) {
+  wp_tracer *tracer = mask.core->tracer;
+  bool is_sound = true;
+  for (int lane = 0; is_sound && lane < mask.count; lane++) {
+    tracer->lane = lane;
+    is_sound = wp_check_gather_offset(tracer, buffer, offset_of(type, offsets, lane), mask.bytes, limit);
+  }
+  tracer->lane = WP_NO_LANE;
+  return is_sound;
+}
+
+static void check_each_value(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype type,
+                             const wp_vreg *offsets) {
+  wp_tracer *tracer = mask.core->tracer;
+  for (int lane = 0; lane < mask.count; lane++) {
+    tracer->lane = lane;
+    if (!wp_check_ub_written(tracer, buffer, offset_of(type, offsets, lane) * mask.bytes, mask.bytes)) break;
+  }
+  tracer->lane = WP_NO_LANE;
+}
+
+static bool check_and_count(wp_vmask mask, const wp_gather_loops *loops, const wp_ub_buffer *buffer,
+                            wp_dtype type, const wp_vreg *offsets) {
+  wp_tracer *tracer = mask.core->tracer;
+  wp_gather_shape shape;
+  const int64_t largest = loops->survey(&shape.distances, offsets, mask.count);
+  const int64_t limit = type == WP_UINT16 ? UINT16_MAX + 1 : type == WP_INT16 ? INT16_MAX + 1 : INT32_MAX;
+  const bool is_inside = largest < limit && (largest + 1) * mask.bytes <= buffer->bytes;
+  if (!wp_check_aligned(tracer, buffer, 0) || !wp_check_ub_bounds(tracer, WP_READS, buffer, 0, 0) ||
+      !(is_inside || check_each_offset(mask, buffer, type, offsets, limit))) {
+    return false;
+  }
+  shape.count = mask.count;
+  shape.value_bytes = mask.bytes;
+  shape.first = wp_offset_in(offsets, mask.bytes, 0) * mask.bytes % WP_BANK_WORD_BYTES;
+  wp_vcount(mask, WP_VECTOR_GATHERS, 1);
+  const int slots = tracer->device.chip->banks.gather_words;
+  wp_count(tracer, WP_GATHER_CONFLICTS, wp_gather_conflicts(&tracer->conflicts, slots, &shape, offsets));
+  tracer->effort += GATHER_EFFORT;
+  return true;
+}
+
+void wp_vgather(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, wp_dtype offset_type,
+                const wp_vreg *offsets) {
+  const wp_vector_loops *all = mask.core->loops;
+  const wp_gather_loops *loops = mask.bytes == 2 ? &all->gather16 : &all->gather32;
+  const wp_tracer *tracer = mask.core->tracer;
+  if (tracer && !check_and_count(mask, loops, buffer, offset_type, offsets)) return;
+  loops->gather(result, mask.core->ub + buffer->offset, offsets, mask.count);
+  if (!tracer || !tracer->has_data) return;
+  if (tracer->wrote_odd_bytes || all->holds(result, mask.count * mask.bytes / 2, WP_UNWRITTEN_HALF))
+    check_each_value(mask, buffer, offset_type, offsets);
+}
+
+void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, const wp_ub_buffer *buffer) {
+  const wp_vector_loops *loops = mask.core->loops;
+  wp_vreg unused;
+  if (mask.core->tracer && loops->gather32.survey(&unused, offsets, mask.count) > UINT16_MAX)
+    check_each_offset(wp_vmask_as(mask, WP_UINT16), buffer, WP_INT32, offsets, UINT16_MAX + 1);
+  wp_vcount(mask, WP_VECTOR_ARITHMETIC, 1);
+  loops->cast[WP_INT32][WP_UINT16](result, offsets);
+}

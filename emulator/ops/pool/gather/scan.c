@@ -1,0 +1,163 @@
+// Each lane scans one window, and keeps the winning tap's offset in the box. That then becomes an index.
+#include "emulator/ops/pool/gather/scan.h"
+
+#include "emulator/ops/pool/sequences.h"
+
+// The distance in the box between the windows of neighbouring outputs.
+static int64_t window_step(const wp_tile_scan *scan, int axis) {
+  if (axis == 0) return scan->tile.pitch[0];
+  return scan->grid->stride[axis - 1] * (axis == WP_AXES ? 1 : scan->tile.pitch[axis]);
+}
+
+// Each lane's distance from the first lane's window.
+static void place_lanes(wp_vmask mask, wp_vreg *places, const wp_tile_scan *scan) {
+  wp_vreg rest, divisor, coordinate;
+  wp_vramp(mask, &rest, 0);
+  int64_t inner = scan->pattern.inner;
+  for (int axis = scan->pattern.axis; axis < WP_TILE_AXES; axis++) {
+    const bool is_innermost = axis == WP_TILE_AXES - 1;
+    const bool is_first = axis == scan->pattern.axis;
+    if (!is_innermost) {
+      wp_vfill(mask, &divisor, inner);
+      wp_split_number(mask, &coordinate, &rest, &divisor);
+      inner /= scan->tile.extent[axis + 1];
+    }
+    wp_vmultiply_scalar(mask, is_first ? places : &coordinate, is_innermost ? &rest : &coordinate,
+                        window_step(scan, axis));
+    if (!is_first) wp_vadd(mask, places, places, &coordinate);
+  }
+}
+
+typedef struct {
+  wp_vmask values, offsets;
+  wp_vreg best, arg;
+} winners;
+
+static void take_tap(winners *won, const wp_ub_buffer *box, const wp_vreg *places, int64_t distance) {
+  wp_vreg at, narrowed, tap;
+  wp_vflags wins, spread;
+  wp_vadd_scalar(won->offsets, &at, places, distance);
+  if (won->offsets.bytes == won->values.bytes) {
+    wp_vgather(won->values, &tap, box, won->offsets.type, &at);
+  } else {
+    wp_vnarrow_offsets(won->offsets, &narrowed, &at, box);
+    wp_vgather(won->values, &tap, box, WP_UINT16, &narrowed);
+  }
+  wp_compare_tap(won->values, &wins, &tap, &won->best);
+  wp_vselect(won->offsets, &won->arg, wp_vflags_widen(won->offsets, &spread, won->values, &wins), &at,
+             &won->arg);
+  wp_vmax_keeping(won->values, &won->best, &won->best, &tap);
+}
+
+static void scan_windows(winners *won, const wp_tile_scan *scan, const wp_vreg *places, int64_t base) {
+  wp_core *core = won->values.core;
+  const int64_t *kernel = scan->grid->kernel;
+  // A gather's conflicts depend on where in a bank's word it starts.
+  const int64_t word_values = WP_BANK_WORD_BYTES / won->values.bytes;
+  wp_vfill(won->values, &won->best, wp_lowest_bits(won->values.type));
+  wp_vadd_scalar(won->offsets, &won->arg, places, base);
+  for (wp_turns d = wp_alike(core, kernel[WP_D]); wp_next(&d);) {
+    for (wp_turns h = wp_alike(core, kernel[WP_H]); wp_next(&h);) {
+      const int64_t row = base + d.turn * scan->tile.pitch[1] + h.turn * scan->tile.pitch[2];
+      for (wp_turns w = wp_alike_every(core, kernel[WP_W], word_values); wp_next(&w);)
+        take_tap(won, scan->box, places, row + w.turn);
+    }
+  }
+}
+
+// For a divide that could fall one short.
+static void correct_quotient(wp_vmask mask, wp_vreg *quotient, wp_vreg *remainder, const wp_vreg *divisor) {
+  wp_vflags is_right;
+  wp_vreg corrected;
+  wp_vcompare(mask, &is_right, divisor, WP_V_GREATER, remainder);
+  wp_vadd_scalar(mask, &corrected, quotient, 1);
+  wp_vselect(mask, quotient, &is_right, quotient, &corrected);
+  wp_vsubtract(mask, &corrected, remainder, divisor);
+  wp_vselect(mask, remainder, &is_right, remainder, &corrected);
+}
+
+// What a function sets up once.
+typedef struct {
+  wp_vreg places;
+  wp_vreg pitches[WP_AXES];  // of planes, slices and rows
+} run_constants;
+
+// Splits the winners' offsets into coordinates in the box.
+static void find_coordinates(const winners *won, const wp_tile_scan *scan, const run_constants *fixed,
+                             int64_t plane_start, wp_vreg at[WP_AXES]) {
+  const wp_vmask mask = won->offsets;
+  wp_vreg *rest = &at[WP_W];
+  wp_vadd_scalar(mask, rest, &won->arg, -plane_start);
+  if (scan->pattern.axis == 0) {
+    wp_vreg planes;
+    wp_vdivide(mask, &planes, &fixed->places, &fixed->pitches[0]);
+    wp_vmultiply(mask, &planes, &planes, &fixed->pitches[0]);
+    wp_vsubtract(mask, rest, rest, &planes);
+  }
+  for (int axis = WP_D; axis < WP_W; axis++) {
+    wp_split_number(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
+    if (scan->corrects_quotients) correct_quotient(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
+  }
+}
+
+static void store_indices(wp_vmask mask, const wp_tile_scan *scan, wp_vreg *indices, int64_t result) {
+  for (int first = 0; first < mask.count; first += wp_vlanes(scan->types.indices)) {
+    const wp_vmask part = wp_vmask_of(mask.core, scan->types.indices, mask.count - first);
+    wp_vreg spare;
+    wp_vstore_unaligned(part, scan->indices, result + first,
+                        wp_widened(part, &spare, mask.type, indices, first), true);
+  }
+}
+
+// A window of nothing but -inf keeps its first tap, which must move out of the padding.
+static void leave_padding(wp_vmask mask, wp_vreg *coordinate, const wp_vreg *zero) {
+  wp_vflags is_padding;
+  wp_vcompare(mask, &is_padding, zero, WP_V_GREATER, coordinate);
+  wp_vselect(mask, coordinate, &is_padding, zero, coordinate);
+}
+
+// Wider arithmetic than the offsets' takes a register's lanes in several parts.
+static void form_indices(wp_vmask offsets, const wp_tile_scan *scan, wp_vreg in_box[WP_AXES],
+                         int64_t result) {
+  static const wp_vreg zero;
+  for (int first = 0; first < offsets.count; first += wp_vlanes(scan->types.arithmetic)) {
+    const wp_vmask mask = wp_vmask_of(offsets.core, scan->types.arithmetic, offsets.count - first);
+    wp_vreg spare[WP_AXES], indices;
+    wp_vreg *at[WP_AXES];
+    for (int axis = 0; axis < WP_AXES; axis++) {
+      at[axis] = wp_widened(mask, &spare[axis], offsets.type, &in_box[axis], first);
+      wp_vadd_scalar(mask, at[axis], at[axis], scan->tile.corner[axis]);
+      if (scan->padded) leave_padding(mask, at[axis], &zero);
+    }
+    wp_form_index(mask, &indices, at, scan->grid->input);
+    store_indices(mask, scan, &indices, result + first);
+  }
+}
+
+void wp_scan_run(wp_core *core, const wp_tile_scan *scan, int64_t run, wp_range registers) {
+  const wp_lane_pattern *pattern = &scan->pattern;
+  const int64_t extent = scan->tile.extent[pattern->axis];
+  const wp_vmask all = wp_vmask_of(core, scan->types.offsets, pattern->group * pattern->inner);
+  int64_t start = 0;
+  for (int64_t axis = pattern->axis - 1, rest = run; axis >= 0; rest /= scan->tile.extent[axis--])
+    start += rest % scan->tile.extent[axis] * window_step(scan, (int)axis);
+  run_constants fixed;
+  wp_vfunction(core, "scan_windows");
+  place_lanes(all, &fixed.places, scan);
+  for (int axis = pattern->axis == 0 ? 0 : 1; axis < WP_AXES; axis++)
+    wp_vfill(all, &fixed.pitches[axis], scan->tile.pitch[axis]);
+  for (wp_turns each = wp_alike(core, registers.count); wp_next(&each);) {
+    const int64_t first = (registers.first + each.turn) * pattern->group;
+    const int64_t lanes = wp_min(extent - first, pattern->group) * pattern->inner;
+    const int64_t base = start + first * window_step(scan, pattern->axis);
+    const int64_t result = (run * extent + first) * pattern->inner;
+    winners won;
+    wp_vreg at[WP_AXES];
+    won.values = wp_vmask_of(core, scan->types.values, lanes);
+    won.offsets = wp_vmask_of(core, scan->types.offsets, lanes);
+    scan_windows(&won, scan, &fixed.places, base);
+    wp_vstore_unaligned(won.values, scan->values, result, &won.best, true);
+    find_coordinates(&won, scan, &fixed, wp_round_down(base, scan->tile.pitch[0]), at);
+    form_indices(won.offsets, scan, at, result);
+  }
+}
