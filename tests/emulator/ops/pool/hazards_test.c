@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "emulator/ops/plan.h"
 #include "tests/support/planning.h"
 #include "tests/support/suite.h"
 
@@ -181,6 +182,16 @@ START_TEST(a_plan_lists_the_fields_that_the_vendors_kernel_never_reads) {
 }
 END_TEST
 
+START_TEST(a_users_kernel_is_not_judged_as_the_vendors) {
+  wp_plan *plan = plan_job(&(wp_job){FAR_TAPS(1 << 30)});
+  ck_assert(plan->hazard_count == 1 && plan->unread_count == 1);
+  plan->has_source = true;
+  wp_plan_review(plan);
+  ck_assert(plan->hazard_count == 0 && plan->unread_count == 0);
+  wp_plan_destroy(plan);
+}
+END_TEST
+
 START_TEST(wrapping_indices_keep_the_key_and_widen_the_arithmetic) {
   json_t *wide = plan_fields(&(wp_job){FAR_TAPS(1 << 30)}),
          *narrow = plan_fields(&(wp_job){FAR_TAPS(1 << 29)});
@@ -220,6 +231,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_given_split_of_a_huge_job_is_judged_at_once);
   tcase_add_loop_test(tests, a_plan_lists_the_fields_that_the_vendors_kernel_never_reads, 0,
                       WP_COUNT(unread));
+  tcase_add_test(tests, a_users_kernel_is_not_judged_as_the_vendors);
   tcase_add_test(tests, wrapping_indices_keep_the_key_and_widen_the_arithmetic);
   tcase_add_loop_test(tests, a_job_with_no_right_answer_is_refused, 0, WP_COUNT(refused));
 }
