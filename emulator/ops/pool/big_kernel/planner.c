@@ -129,9 +129,10 @@ static bool adopt(wp_plan *plan) {
   plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   size_launch(plan);
   return shares->outputs >= 1 && shares->piece_values >= 1 && shares->piece_values <= INT32_MAX &&
+         wp_is_offset(items) &&
          wp_is_offset(wp_mul_sat(items / (shares->single_output ? 1 : wp_volume(pool->geometry.output)) + 1,
                                  pool->plane)) &&
-         wp_is_offset(items) && (shares->cores_per_window == 1 || plan->block_dim <= plan->device.cores);
+         (shares->cores_per_window == 1 || plan->block_dim <= plan->device.cores);
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {

@@ -161,6 +161,13 @@ START_TEST(a_given_split_of_a_huge_job_is_judged_at_once) {
 }
 END_TEST
 
+START_TEST(given_shares_beyond_any_count_are_refused) {
+  const int64_t most = INT64_C(1) << 56;
+  wp_error error = refusal_of(&(wp_job){SPLIT(32), GIVEN({"coreNums", most}, {"blockFactor", most})});
+  ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
+}
+END_TEST
+
 static const struct {
   wp_job job;
   const char *fields[2];
@@ -232,6 +239,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_plan_lists_the_fields_that_the_vendors_kernel_never_reads, 0,
                       WP_COUNT(unread));
   tcase_add_test(tests, a_users_kernel_is_not_judged_as_the_vendors);
+  tcase_add_test(tests, given_shares_beyond_any_count_are_refused);
   tcase_add_test(tests, wrapping_indices_keep_the_key_and_widen_the_arithmetic);
   tcase_add_loop_test(tests, a_job_with_no_right_answer_is_refused, 0, WP_COUNT(refused));
 }
