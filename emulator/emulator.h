@@ -16,7 +16,8 @@
 typedef struct wp_plan wp_plan;
 
 // Validates and tiles a job. `inputs` are the types of the tensors that came with it; with none, the job's
-// own shape and dtype stand for them. Returns NULL and sets `error` on failure.
+// own shape and dtype stand for them. A job's `source` serves as both programs below. Returns NULL and sets
+// `error` on failure.
 wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error);
 
 // The same for a job whose SIMT kernel is the user's own, unless `source` is NULL. That forces the operator's
@@ -32,6 +33,8 @@ typedef struct {
   int64_t taps;          // elements that a run visits, about; saturates
   int64_t work;          // host effort, in taps, with the cost of each tile or window; saturates
   int64_t probe_work;    // the same for the least that a slice of a profile or a search does
+  int64_t source_bytes;  // of its copy of a user's kernel
+  bool awaits_source;    // the job's is still to be compiled, so the plan can only be written
 } wp_plan_summary;
 
 const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
@@ -39,7 +42,8 @@ const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
 // Adds the fields of a `plan` reply to the map that is open.
 void wp_plan_write(const wp_plan *plan, wp_writer *out);
 
-// The virtual core that writes this element of the outputs, counted row-major; -1 if there is none.
+// The virtual core that writes this element of the outputs, counted row-major; -1 if there is none, or if a
+// user's kernel decides.
 int64_t wp_plan_owner(const wp_plan *plan, int64_t element);
 
 // Adds `chips`, `operators`, `revisions` and `strategies` to the map that is open.

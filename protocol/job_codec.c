@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "emulator/base/bytecode.h"
+
 enum { MOST_KEYS = 48, FIELD_BYTES = 96 };
 
 static bool decode_lists(const msgpack_object *value, const char *field, wp_lists *lists, wp_error *error) {
@@ -36,6 +38,24 @@ static bool decode_word(const msgpack_object *value, const char *field, char *wo
   return word[0] != 0;
 }
 
+bool wp_value_bytecode(const msgpack_object *value, const char *field, wp_job_source *code, wp_error *error) {
+  if (!value || value->type != MSGPACK_OBJECT_BIN) {
+    wp_value_refuse(value, field, "a bin of the bytecode that a client compiled; the daemon reads no source",
+                    error);
+    return false;
+  }
+  *code = (wp_job_source){true, value->via.bin.size > 0 ? value->via.bin.ptr : "", value->via.bin.size};
+  char size[FIELD_BYTES];
+  snprintf(size, sizeof size, "the size of %s", field);
+  return wp_check_range(size, (int64_t)code->size, 0, WP_MAX_BYTECODE_BYTES, WP_TOO_LARGE, error);
+}
+
+static bool decode_code(const msgpack_object *value, const char *field, wp_job_source *code,
+                        wp_error *error) {
+  code->given = value->type == MSGPACK_OBJECT_BOOLEAN && value->via.boolean;
+  return code->given || wp_value_bytecode(value, field, code, error);
+}
+
 static bool decode_map(const msgpack_object *map, const char *field, wp_names keys, const wp_key_set *others,
                        wp_job *job, wp_error *error);
 
@@ -50,6 +70,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
     case WP_KEY_WORD: return decode_word(value, field, slot, error);
     case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
     case WP_KEY_FIELDS: return decode_fields(value, field, slot, error);
+    case WP_KEY_CODE: return decode_code(value, field, slot, error);
     case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
     case WP_KEY_MAP: return decode_map(value, field, *key->keys, NULL, job, error);
     case WP_KEY_INTEGER: number->given = wp_value_integer(value, field, &number->value, error); break;

@@ -5,3 +5,6 @@
 
 // `others`, unless NULL, are the keys that the map may have besides a job's.
 bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *job, wp_error *error);
+
+// Checks only that it is a bin within the limit, and borrows its bytes. `value` may be NULL.
+bool wp_value_bytecode(const msgpack_object *value, const char *field, wp_job_source *code, wp_error *error);

@@ -63,6 +63,7 @@ static const wp_job_key keys[] = {
     KEY(ub_bytes, WP_KEY_INTEGER, "unified buffer per core, 16384 to 262144 (default: the chip's)"),
     KEY(revision, WP_KEY_WORD, "revision of the vendor's planner and kernels (default 2026-02)"),
     KEY(strategy, WP_KEY_WORD, "auto (default) for the vendor's choice, or a strategy's name"),
+    KEY(source, WP_KEY_CODE, "your own SIMT kernel, to run in place of the operator's"),
     {"override", WP_KEY_MAP, offsetof(wp_job, override), "tiling choices that replace the vendor's",
      &wp_override_keys},
     {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys,
@@ -97,6 +98,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
       case WP_KEY_WORD: out->text(out, key->name, field); break;
       case WP_KEY_INTEGER: out->integer(out, key->name, number->value); break;
       case WP_KEY_FLAG: out->boolean(out, key->name, number->value != 0); break;
+      case WP_KEY_CODE: out->boolean(out, key->name, true); break;
       case WP_KEY_LIST: wp_write_integers(out, key->name, list->values, list->count); break;
       case WP_KEY_LISTS:
         out->begin_list(out, key->name);

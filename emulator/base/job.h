@@ -39,6 +39,13 @@ typedef struct {
   wp_field fields[WP_MAX_FIELDS];
 } wp_fields;
 
+// A user's kernel. The job only borrows its bytecode, which is NULL while it is still to be compiled.
+typedef struct {
+  bool given;
+  const void *bytes;
+  size_t size;
+} wp_job_source;
+
 typedef char wp_word[WP_WORD_BYTES];  // empty unless given
 
 // Tiling choices that replace the vendor's.
@@ -67,6 +74,7 @@ typedef struct {
   wp_word chip;
   wp_number cores, ub_bytes;
   wp_word revision, strategy;
+  wp_job_source source;
   wp_override override;
   wp_rules rules;
   wp_fields tiling;
@@ -80,6 +88,7 @@ typedef enum {
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
   WP_KEY_LISTS,    // wp_lists
   WP_KEY_FIELDS,   // wp_fields: integers under any names
+  WP_KEY_CODE,     // wp_code; clients take a file's name, and send its bytecode
   WP_KEY_MAP,      // further keys
 } wp_key_kind;
 

@@ -7,20 +7,20 @@
 #include "emulator/base/numbers.h"
 
 const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT] = {
-    [WP_FLOAT32] = {"float32", 4, 4, 0x7f800000},
-    [WP_FLOAT16] = {"float16", 2, 2, 0x7c00},
-    [WP_BFLOAT16] = {"bfloat16", 2, 2, 0x7f80},
-    [WP_INT8] = {"int8", 1, .is_signed_integer = true},
-    [WP_UINT8] = {"uint8", 1},
-    [WP_INT32] = {"int32", 4, .is_signed_integer = true},
-    [WP_INT64] = {"int64", 8, .is_signed_integer = true},
-    [WP_BOOL] = {"bool", 1},
+    [WP_FLOAT32] = {"float32", 4, 4, 0x7f800000, .in_kernels = "float"},
+    [WP_FLOAT16] = {"float16", 2, 2, 0x7c00, .in_kernels = "half"},
+    [WP_BFLOAT16] = {"bfloat16", 2, 2, 0x7f80, .in_kernels = "bfloat16_t"},
+    [WP_INT8] = {"int8", 1, .is_signed_integer = true, .in_kernels = "int8_t"},
+    [WP_UINT8] = {"uint8", 1, .in_kernels = "uint8_t"},
+    [WP_INT32] = {"int32", 4, .is_signed_integer = true, .in_kernels = "int32_t"},
+    [WP_INT64] = {"int64", 8, .is_signed_integer = true, .in_kernels = "int64_t"},
+    [WP_BOOL] = {"bool", 1, .in_kernels = "bool"},
     [WP_COMPLEX32] = {"complex32", 4, 2, 0x7c00},
     [WP_COMPLEX64] = {"complex64", 8, 4, 0x7f800000},
-    [WP_INT16] = {"int16", 2, .is_signed_integer = true},
-    [WP_UINT16] = {"uint16", 2},
-    [WP_UINT32] = {"uint32", 4},
-    [WP_UINT64] = {"uint64", 8},
+    [WP_INT16] = {"int16", 2, .is_signed_integer = true, .in_kernels = "int16_t"},
+    [WP_UINT16] = {"uint16", 2, .in_kernels = "uint16_t"},
+    [WP_UINT32] = {"uint32", 4, .in_kernels = "uint32_t"},
+    [WP_UINT64] = {"uint64", 8, .in_kernels = "uint64_t"},
 };
 
 bool wp_tensor_type_check(const wp_tensor_type *type, const char *field, wp_error *error) {

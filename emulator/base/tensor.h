@@ -29,6 +29,7 @@ typedef struct {
   int float_bytes;    // of each floating-point component; 0 for the other types
   uint32_t infinity;  // a component's bits for +inf; a greater magnitude is a NaN
   bool is_signed_integer;
+  const char *in_kernels;  // its name in the SIMT language, if it has one
 } wp_dtype_info;
 
 extern const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT];

@@ -159,6 +159,8 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   plan->summary.strategy = strategy->name;
   plan->summary.work = wp_mul_sat(plan->program.items, plan->program.item_work);
   plan->summary.probe_work = probe_work(plan);
+  // Nothing bounds what a user's kernel does.
+  if (plan->has_source) plan->summary.work = plan->summary.probe_work = INT64_MAX;
   return true;
 }
 
@@ -216,6 +218,7 @@ static wp_plan *create(const wp_operator *op, const wp_chip *chip, const wp_job 
   }
   memset(plan, 0, offsetof(wp_plan, problem));
   plan->job = *job;
+  plan->job.source = (wp_job_source){source != NULL};  // the bytes were only borrowed
   plan->op = op;
   if (!wp_device_on(chip, job, &plan->device, error) || !wp_source_copy(plan, source, plan + 1, error) ||
       !make_plan(plan, job, inputs, input_count, error) || !wp_source_check(plan, error)) {
@@ -238,7 +241,9 @@ wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *sou
 }
 
 wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
-  return wp_plan_create_with_source(job, NULL, inputs, input_count, error);
+  const wp_bytecode_bytes program = {job->source.bytes, job->source.size};
+  const wp_kernel_code source = {program, program};
+  return wp_plan_create_with_source(job, job->source.given ? &source : NULL, inputs, input_count, error);
 }
 
 void wp_plan_destroy(wp_plan *plan) { free(plan); }
@@ -246,7 +251,8 @@ void wp_plan_destroy(wp_plan *plan) { free(plan); }
 const wp_plan_summary *wp_plan_summarize(const wp_plan *plan) { return &plan->summary; }
 
 int64_t wp_plan_owner(const wp_plan *plan, int64_t element) {
-  if (element < 0 || element >= wp_shape_elements(&plan->summary.outputs[0].shape)) return -1;
+  if (plan->has_source || element < 0 || element >= wp_shape_elements(&plan->summary.outputs[0].shape))
+    return -1;
   const wp_kernel *kernel = plan->strategy->kernel;
   int64_t block = wp_step_for(kernel, &plan->program, kernel->item_of(&plan->program, element)).block;
   return block < 0 ? -1 : block % plan->device.cores;

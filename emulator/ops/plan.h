@@ -67,6 +67,8 @@ struct wp_operator {
   const char *name;
   const char *summary;
   const char *inputs[WP_MAX_INPUTS], *outputs[WP_MAX_OUTPUTS];  // their names
+  // Those of the inputs and then the outputs in a SIMT kernel. Each gives a macro, as x does DTYPE_X.
+  const char *kernel_tensors[WP_MAX_INPUTS + WP_MAX_OUTPUTS];
   const char *const *keys;  // the per-operator job keys that it takes, up to a NULL
   const char *shape_key;    // the one that holds its inputs' own shapes, if any does
   bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals

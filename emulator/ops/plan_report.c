@@ -1,5 +1,6 @@
 // A plan as a reply.
 #include "emulator/ops/catalog.h"
+#include "emulator/ops/source.h"
 
 static void write_considered(const wp_plan *plan, wp_writer *out) {
   out->begin_list(out, "considered");
@@ -42,6 +43,7 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   write_types("inputs", plan->summary.inputs, plan->summary.input_count, out);
   write_types("outputs", plan->summary.outputs, plan->summary.output_count, out);
   out->text(out, "strategy", plan->strategy->name);
+  wp_source_write(plan, out);
   out->integer(out, "tiling_key", plan->tiling_key);
   out->integer(out, "block_dim", plan->block_dim);
   out->integer(out, "workspace_bytes", plan->workspace_bytes);

@@ -1,5 +1,7 @@
 #include "emulator/ops/source.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "emulator/device/simt/launch.h"
@@ -7,8 +9,12 @@
 
 static size_t room_for(wp_bytecode_bytes program) { return (size_t)wp_round_up((int64_t)program.size, 8); }
 
+static bool has_two_programs(const wp_kernel_code *source) {
+  return source->checked.bytes != source->fast.bytes;
+}
+
 size_t wp_source_bytes(const wp_kernel_code *source) {
-  return source ? room_for(source->fast) + room_for(source->checked) : 0;
+  return source ? room_for(source->fast) + (has_two_programs(source) ? room_for(source->checked) : 0) : 0;
 }
 
 static bool copy_program(wp_bytecode_bytes program, char *room, wp_bytecode *code, wp_error *error) {
@@ -18,9 +24,13 @@ static bool copy_program(wp_bytecode_bytes program, char *room, wp_bytecode *cod
 
 bool wp_source_copy(wp_plan *plan, const wp_kernel_code *source, void *room, wp_error *error) {
   plan->has_source = source != NULL;
-  return !source ||
-         (copy_program(source->fast, room, &plan->source[false], error) &&
-          copy_program(source->checked, (char *)room + room_for(source->fast), &plan->source[true], error));
+  plan->summary.source_bytes = (int64_t)wp_source_bytes(source);
+  plan->summary.awaits_source = source && !source->fast.bytes;
+  if (!source || plan->summary.awaits_source) return true;
+  if (!copy_program(source->fast, room, &plan->source[false], error)) return false;
+  plan->source[true] = plan->source[false];
+  return !has_two_programs(source) ||
+         copy_program(source->checked, (char *)room + room_for(source->fast), &plan->source[true], error);
 }
 
 bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *error) {
@@ -51,16 +61,19 @@ static bool check_entry(const wp_plan *plan, const wp_bytecode *code, wp_error *
   uint32_t pointers = 0;
   for (uint32_t i = 0; i < code->header->parameter_count; i++) pointers += code->parameters[i].is_pointer;
   if (code->header->parameter_count == wanted && pointers == wanted) return true;
-  return wp_fail(
+  wp_error_set(
       error, WP_INVALID_ARGUMENT,
-      "source's entry %.64s takes %u parameters, %u of them pointers; for %s it must take %u pointers: "
-      "%d for inputs, %d for outputs, workspace and tiling",
-      entry, code->header->parameter_count, pointers, plan->op->name, wanted, summary->input_count,
-      summary->output_count);
+      "source's entry %.64s takes %u parameters, %u of them pointers; for %s it must take %u pointers: ",
+      entry, code->header->parameter_count, pointers, plan->op->name, wanted);
+  for (int i = 0; i < summary->input_count + summary->output_count; i++)
+    wp_error_append(error, "%s, ", plan->op->kernel_tensors[i]);
+  wp_error_append(error, "workspace, tiling");
+  return false;
 }
 
 bool wp_source_check(const wp_plan *plan, wp_error *error) {
-  for (int checked = 0; plan->has_source && checked <= 1; checked++) {
+  if (!plan->has_source || plan->summary.awaits_source) return true;
+  for (int checked = 0; checked <= 1; checked++) {
     if (!check_entry(plan, &plan->source[checked], error)) return false;
     if (!plan->strategy->simt) continue;  // the job is empty
     wp_simt_call call;
@@ -69,4 +82,25 @@ bool wp_source_check(const wp_plan *plan, wp_error *error) {
     if (!wp_simt_launch_plan(&launch, &call.request, 1, error)) return false;
   }
   return true;
+}
+
+static void write_macro(const char *tensor, wp_dtype dtype, wp_writer *out) {
+  wp_word name;
+  snprintf(name, sizeof name, "DTYPE_%s", tensor);
+  for (char *letter = name; *letter; letter++) *letter = (char)toupper((unsigned char)*letter);
+  out->text(out, name, wp_dtypes[dtype].in_kernels);
+}
+
+void wp_source_write(const wp_plan *plan, wp_writer *out) {
+  if (!plan->has_source) return;
+  const wp_plan_summary *summary = &plan->summary;
+  const wp_bytecode *code = &plan->source[false];
+  const char *const *tensor = plan->op->kernel_tensors;
+  out->begin_map(out, "source");
+  if (!summary->awaits_source) out->text(out, "entry", wp_bytecode_text(code, code->header->name));
+  out->begin_map(out, "defines");
+  for (int i = 0; i < summary->input_count; i++) write_macro(*tensor++, summary->inputs[i].dtype, out);
+  for (int i = 0; i < summary->output_count; i++) write_macro(*tensor++, summary->outputs[i].dtype, out);
+  out->end(out);
+  out->end(out);
 }

@@ -14,3 +14,6 @@ bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *
 
 // Whether it has the entry that the operator calls, and can be launched on the plan's blocks.
 bool wp_source_check(const wp_plan *plan, wp_error *error);
+
+// Adds `source` to the map that is open: the kernel's entry, and the macros to compile it with.
+void wp_source_write(const wp_plan *plan, wp_writer *out);

@@ -56,12 +56,14 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
   const msgpack_object *values[MOST_KEYS] = {0};
   bool valid =
       wp_planned_job_decode(&self->planned, connection, request, (wp_key_set){keys, values}, error) &&
+      wp_check_compiled(self->planned.plan, error) &&
       wp_decode_deadline(values[DEADLINE], &self->work, error);
   for (int key = FIRST_FLAG; valid && key < keys.count; key++) {
     valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
   }
   if (valid) {
     self->work.scratch_bytes = wp_analysis_bytes(self->planned.plan, start == start_tune);
+    self->work.state_bytes = wp_plan_summarize(self->planned.plan)->source_bytes;
     // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
     self->work.cost = wp_plan_summarize(self->planned.plan)->probe_work;
     self->work.reply_bytes = start == start_tune
@@ -82,5 +84,12 @@ bool wp_method_profile(wp_connection *connection, const wp_request *request, wp_
 }
 
 bool wp_method_tune(wp_connection *connection, const wp_request *request, wp_error *error) {
+  const msgpack_object *source = wp_map_find(request->params, "source");
+  if (source && source->type != MSGPACK_OBJECT_NIL) {
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "tune does not take source, since it runs no data and cannot tell whether your kernel is still right "
+        "under another tiling; compare overrides in a sweep");
+  }
   return analyse(connection, request, WP_NAMES(tune_keys), start_tune, error);
 }

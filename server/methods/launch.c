@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/emulator.h"
+#include "protocol/job_codec.h"
 #include "server/methods/arguments.h"
 #include "server/methods/number_argument.h"
 #include "server/methods/results.h"
@@ -74,17 +75,12 @@ static void destroy(wp_work *work) {
 }
 
 static bool decode_kernel(launch_work *self, const msgpack_object *kernel, wp_error *error) {
-  if (!kernel || kernel->type != MSGPACK_OBJECT_BIN) {
-    wp_value_refuse(kernel, "kernel",
-                    "a bin of the bytecode that a client compiled; the daemon reads no source", error);
-    return false;
-  }
-  const size_t bytes = kernel->via.bin.size;
-  if (!wp_check_range("the size of kernel", (int64_t)bytes, 0, WP_MAX_BYTECODE_BYTES, WP_TOO_LARGE, error))
-    return false;
+  wp_job_source code;
+  if (!wp_value_bytecode(kernel, "kernel", &code, error)) return false;
+  const size_t bytes = code.size;
   self->bytecode = malloc(bytes + 1);
   if (!self->bytecode) return wp_fail(error, WP_OVERLOADED, "memory ran out");
-  if (bytes > 0) memcpy(self->bytecode, kernel->via.bin.ptr, bytes);
+  memcpy(self->bytecode, code.bytes, bytes);
   self->execution.work.state_bytes = (int64_t)(sizeof *self + bytes);
   return wp_bytecode_open(self->bytecode, bytes, &self->request.code, error);
 }

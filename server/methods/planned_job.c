@@ -39,6 +39,12 @@ void wp_planned_job_release(wp_planned_job *planned) {
   if (planned->plan) wp_plan_destroy(planned->plan);
 }
 
+bool wp_check_compiled(const wp_plan *plan, wp_error *error) {
+  return !wp_plan_summarize(plan)->awaits_source ||
+         wp_fail(error, WP_INVALID_ARGUMENT,
+                 "source is true, which only plan takes; it must be a bin of the kernel's bytecode");
+}
+
 void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out) {
   if (name[0]) out->text(out, "name", name);
   out->begin_map(out, "plan");

@@ -20,6 +20,9 @@ bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, c
                            wp_key_set keys, wp_error *error);
 void wp_planned_job_release(wp_planned_job *planned);
 
+// False for a job whose `source` is still to be compiled.
+bool wp_check_compiled(const wp_plan *plan, wp_error *error);
+
 // Adds `name`, if the job has one, and `plan` to the map that is open.
 void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out);
 

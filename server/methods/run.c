@@ -84,7 +84,8 @@ static bool admit_jobs(const run_work *run, const wp_config *config, wp_error *e
   int64_t taps = 0;
   for (int job = 0; job < chain->job_count; job++) {
     const wp_plan *plan = chain->jobs[job].plan;
-    if (!run->execution.checked && !wp_plan_runs_fast(plan, error)) return wp_chain_blame(chain, job, error);
+    if (!wp_check_compiled(plan, error) || (!run->execution.checked && !wp_plan_runs_fast(plan, error)))
+      return wp_chain_blame(chain, job, error);
     taps = wp_add_sat(taps, wp_plan_summarize(plan)->taps);
   }
   if (taps <= config->max_taps) return true;
@@ -114,6 +115,7 @@ static void estimate_jobs(run_work *run, int threads) {
   const wp_run_request request = request_of(run);
   for (int job = 0; job < run->chain.job_count; job++) {
     const wp_plan *plan = run->chain.jobs[job].plan;
+    work->state_bytes += wp_plan_summarize(plan)->source_bytes;
     work->cost = wp_add_sat(work->cost, wp_run_work(plan, &request));
     if (!run->execution.checked) {
       work->scratch_bytes += wp_fast_bytes(plan, &request, threads);

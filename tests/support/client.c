@@ -41,7 +41,8 @@ uint32_t client_queue_data(test_client *client, const void *data, size_t bytes, 
   va_start(arguments, format);
   begin_request(client, method, format, arguments);
   va_end(arguments);
-  wp_pack_bin(&client->requests, strcmp(method, "launch") == 0 ? "kernel" : "data", data, bytes, NULL);
+  const char *kernel_key = strcmp(method, "launch") == 0 ? "kernel" : "source";
+  wp_pack_bin(&client->requests, strcmp(method, "put") == 0 ? "data" : kernel_key, data, bytes, NULL);
   wp_request_end(&client->requests);
   return client->msgid;
 }

@@ -20,8 +20,8 @@ void client_close(test_client *client);
 uint32_t client_queue(test_client *client, const char *method, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-// The same with a `data` key, or for a launch `kernel`, whose bytes must stay in place until they are
-// flushed.
+// The same with a bin: a put's `data`, a launch's `kernel` or a job's `source`. Its bytes must stay in place
+// until they are flushed.
 uint32_t client_queue_data(test_client *client, const void *data, size_t bytes, const char *method,
                            const char *format, ...) __attribute__((format(printf, 5, 6)));
 

@@ -5,17 +5,13 @@
 #include <stdlib.h>
 
 #include "emulator/base/numbers.h"
+#include "emulator/base/tensor.h"
 #include "emulator/compiler/compiler.h"
 
 enum { CLANG = 1, SOURCE, TABLE, OUTPUT, INDICES };
 
-typedef struct {
-  const char *constant, *in_kernels;
-} type_names;
-
-static const type_names value_types[] = {
-    {"WP_FLOAT32", "float"}, {"WP_FLOAT16", "half"}, {"WP_BFLOAT16", "bfloat16_t"}};
-static const type_names index_types[] = {{"WP_INT32", "int32_t"}, {"WP_INT64", "int64_t"}};
+static const wp_dtype value_types[] = {WP_FLOAT32, WP_FLOAT16, WP_BFLOAT16};
+static const wp_dtype index_types[] = {WP_INT32, WP_INT64};
 
 // A string is far quicker to compile than a list of numbers.
 static void write_program(FILE *out, const char *name, int row, wp_program_bytes program) {
@@ -28,12 +24,12 @@ static void write_program(FILE *out, const char *name, int row, wp_program_bytes
   fputs(";\n", out);
 }
 
-static bool write_build(FILE *out, char **arguments, int row, type_names values, type_names indices) {
+static bool write_build(FILE *out, char **arguments, int row, wp_dtype values, wp_dtype indices) {
   char defines[4][64];
-  snprintf(defines[0], sizeof defines[0], "DTYPE_X=%s", values.in_kernels);
-  snprintf(defines[1], sizeof defines[1], "DTYPE_Y=%s", values.in_kernels);
-  snprintf(defines[2], sizeof defines[2], "DTYPE_GRAD=%s", values.in_kernels);
-  snprintf(defines[3], sizeof defines[3], "DTYPE_ARGMAX=%s", indices.in_kernels);
+  snprintf(defines[0], sizeof defines[0], "DTYPE_X=%s", wp_dtypes[values].in_kernels);
+  snprintf(defines[1], sizeof defines[1], "DTYPE_Y=%s", wp_dtypes[values].in_kernels);
+  snprintf(defines[2], sizeof defines[2], "DTYPE_GRAD=%s", wp_dtypes[values].in_kernels);
+  snprintf(defines[3], sizeof defines[3], "DTYPE_ARGMAX=%s", wp_dtypes[indices].in_kernels);
   const wp_compile_options options = {
       .path = arguments[SOURCE],
       .defines = (const char *[]){defines[0], defines[1], defines[2], defines[3], NULL},
@@ -59,9 +55,8 @@ static bool write_table(FILE *out, char **arguments, int index_count) {
   }
   fprintf(out, "const wp_kernel_build %s[] = {\n", arguments[TABLE]);
   for (int row = 0; row < rows; row++) {
-    fprintf(out, "{%s, %s, {{fast_%d, sizeof fast_%d - 1}, {checked_%d, sizeof checked_%d - 1}}},\n",
-            value_types[row / index_count].constant, index_types[row % index_count].constant, row, row, row,
-            row);
+    fprintf(out, "{%d, %d, {{fast_%d, sizeof fast_%d - 1}, {checked_%d, sizeof checked_%d - 1}}},\n",
+            value_types[row / index_count], index_types[row % index_count], row, row, row, row);
   }
   fputs("{0}};\n", out);
   return true;

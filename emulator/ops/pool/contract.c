@@ -169,9 +169,9 @@ static bool validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inp
 static const char *const keys[] = {"shape",       "kernel_size", "stride", "padding", "dilation", "ceil_mode",
                                    "data_format", "index_dtype", "rules",  "tiling",  NULL};
 
-#define MAX_POOL(axes)                                                                   \
-  .inputs = {"x"}, .outputs = {"values", "indices"}, .keys = keys, .shape_key = "shape", \
-  .validate = validate, .planners = wp_max_pool_planners, .variant = (axes)
+#define MAX_POOL(axes)                                                                                     \
+  .inputs = {"x"}, .outputs = {"values", "indices"}, .kernel_tensors = {"x", "y", "argmax"}, .keys = keys, \
+  .shape_key = "shape", .validate = validate, .planners = wp_max_pool_planners, .variant = (axes)
 
 const wp_operator wp_max_pool3d_operator = {
     .name = "max_pool3d",
