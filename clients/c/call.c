@@ -247,9 +247,20 @@ static warpool_status call_with_retry(warpool_client *client, const warpool_requ
   return status;
 }
 
+static warpool_status call_and_quote(warpool_client *client, const warpool_request *request,
+                                     warpool_reply **reply, warpool_error *error) {
+  warpool_status status = call_with_retry(client, request, reply, error);
+  for (size_t i = 0; *reply && request->kernels && i < wp_params_job_count(request->params); i++)
+    warpool_reply_add_source(*reply, request->kernels[i]);
+  return status;
+}
+
 warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
                             warpool_error *error) {
-  warpool_status status = call_with_retry(client, request, reply, error);
-  if (*reply && request->kernel) warpool_reply_add_source(*reply, request->kernel);
+  if (!request->needs_compiling) return call_and_quote(client, request, reply, error);
+  warpool_request compiled = *request;  // the caller's may be shared, and follows later edits of its files
+  warpool_status status = warpool_request_compile(client, &compiled, NULL, reply, error);
+  if (status == WARPOOL_OK) status = call_and_quote(client, &compiled, reply, error);
+  wp_request_free_kernels(&compiled, compiled.kernels);
   return status;
 }

@@ -42,6 +42,7 @@ warpool_client *warpool_connect(const warpool_options *options, warpool_error *e
   wp_payloads_init(&client->payloads);
   wp_reader_init(&client->reader, wp_reply_limits, &client->payloads.allocator);
   TAILQ_INIT(&client->arrived);
+  wp_kernel_cache_init(&client->kernels);
   if (open_connection(client, options ? *options : (warpool_options){0}, error) == WARPOOL_OK) return client;
   warpool_close(client);
   return NULL;
@@ -55,6 +56,7 @@ void warpool_close(warpool_client *client) {
     warpool_reply_free(reply);
   }
   wp_segments_abandon(client);
+  wp_kernel_cache_destroy(&client->kernels);
   wp_outbox_destroy(&client->outbox);
   wp_reader_destroy(&client->reader);
   wp_payloads_destroy(&client->payloads);
@@ -163,6 +165,10 @@ static warpool_status hand_over(warpool_client *client, warpool_reply *arrived, 
 warpool_status warpool_enqueue(warpool_client *client, const warpool_request *request, uint32_t *id,
                                warpool_error *error) {
   if (is_lost(client)) return report_loss(client, error);
+  if (request->needs_compiling) {
+    return wp_client_fail(error, WARPOOL_INVALID,
+                          "source names a file; call warpool_request_compile first, or use warpool_call");
+  }
   wp_error cause;
   if (!wp_client_request_fits(request, &cause)) {
     return wp_client_fail(error, WARPOOL_INVALID, "%s, so send it with warpool_call", cause.message);

@@ -19,25 +19,41 @@ static int64_t stated_bytes(const json_t *tensor) {
   return bytes > WP_MAX_TENSOR_BYTES ? 0 : bytes;
 }
 
-// Asks for the outputs' types alone. NULL if it is refused.
-static warpool_reply *probe(warpool_client *client, const warpool_request *request) {
-  static const char *const run_only[] = {"mode", "return", "deadline_ms"};
+// The daemon needs no bytecode to plan a job.
+static json_t *without_kernels(const warpool_request *request) {
+  if (!request->kernels && !request->needs_compiling) return json_copy(request->params);
+  json_t *params = json_deep_copy(request->params);
+  for (size_t i = 0; i < wp_params_job_count(params); i++) {
+    json_t *job = wp_params_job(params, i);
+    if (warpool_request_kernel(request, i) || json_is_string(json_object_get(job, "source")))
+      json_object_set_new(job, "source", json_true());
+  }
+  return params;
+}
+
+warpool_status wp_ask_types(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                            warpool_error *error) {
+  static const char *const not_planned[] = {"mode", "return", "into", "deadline_ms", "per_core", "timeline"};
   wp_wire_tensor types[WP_MAX_PAYLOADS];
-  warpool_request asked = *request;
-  asked.params = json_copy(asked.params);
-  asked.tensors = types;
+  warpool_request asked = {request->method, without_kernels(request), .tensor_count = request->tensor_count,
+                           .tensors = types};
   for (size_t i = 0; i < asked.tensor_count; i++)
     types[i] = (wp_wire_tensor){.type = request->tensors[i].type};
   if (wp_request_is(&asked, "get")) {
     json_object_update_new(asked.params, json_pack("{si si}", "offset", 0, "length", 0));
   } else {
     asked.method = "plan";
-    for (int i = 0; i < WP_COUNT(run_only); i++) json_object_del(asked.params, run_only[i]);
+    for (int i = 0; i < WP_COUNT(not_planned); i++) json_object_del(asked.params, not_planned[i]);
   }
-  warpool_reply *reply = NULL;
-  warpool_status status = wp_client_call(client, &asked, &reply, NULL);
+  warpool_status status = wp_client_call(client, &asked, reply, error);
   json_decref(asked.params);
-  if (status == WARPOOL_OK) return reply;
+  return status;
+}
+
+// NULL if it is refused.
+static warpool_reply *probe(warpool_client *client, const warpool_request *request) {
+  warpool_reply *reply = NULL;
+  if (wp_ask_types(client, request, &reply, NULL) == WARPOOL_OK) return reply;
   warpool_reply_free(reply);
   return NULL;
 }

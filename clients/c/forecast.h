@@ -13,3 +13,7 @@ typedef struct {
 } wp_forecast;
 
 void wp_forecast_outputs(warpool_client *client, const warpool_request *request, wp_forecast *forecast);
+
+// Asks for the tensors' types alone: a job's plan, or the tensor of a `get` without its data.
+warpool_status wp_ask_types(warpool_client *client, const warpool_request *request, warpool_reply **reply,
+                            warpool_error *error);

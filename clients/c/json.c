@@ -1,6 +1,7 @@
 #include "clients/c/json.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void pack_entries(wp_packer *packer, json_t *object) {
@@ -143,4 +144,11 @@ char *wp_json_text_of(const msgpack_object *value) {
   wp_pack_encoded(&text, "", 1);
   if (text.failed) wp_packer_destroy(&text);
   return text.buffer;
+}
+
+const char **wp_json_words(const json_t *list) {
+  const char **words = (const char **)calloc(json_array_size(list) + 1, sizeof *words);
+  for (size_t i = 0; words && i < json_array_size(list); i++)
+    words[i] = json_string_value(json_array_get(list, i));
+  return words;
 }

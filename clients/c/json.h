@@ -11,3 +11,6 @@ void wp_pack_json(wp_packer *packer, const char *key, json_t *value);
 // What JSON cannot hold is left out of a map if it is binary, and is null otherwise.
 // The caller frees the text, which is NULL if memory ran out.
 char *wp_json_text_of(const msgpack_object *value);
+
+// The texts of a list, up to NULL. The caller frees the array, which is NULL if memory ran out.
+const char **wp_json_words(const json_t *list);

@@ -86,6 +86,7 @@ static warpool_kernel *adopt_image(void *image, size_t bytes, warpool_error *err
     return NULL;
   }
   kernel->image = image;
+  atomic_init(&kernel->holders, 1);
   wp_error cause;
   if (open_image(kernel, bytes, &cause)) return kernel;
   wp_client_fail(error, WARPOOL_INVALID, "this is no kernel's image: %s", cause.message);
@@ -149,8 +150,14 @@ warpool_kernel *warpool_compile(const char *path, const warpool_compile_options 
 
 const warpool_kernel_info *warpool_kernel_describe(const warpool_kernel *kernel) { return &kernel->info; }
 
+warpool_kernel *wp_kernel_retain(const warpool_kernel *kernel) {
+  warpool_kernel *held = (warpool_kernel *)kernel;
+  if (held) atomic_fetch_add(&held->holders, 1);
+  return held;
+}
+
 void warpool_kernel_free(warpool_kernel *kernel) {
-  if (!kernel) return;
+  if (!kernel || atomic_fetch_sub(&kernel->holders, 1) > 1) return;
   wp_compiled_release(&(wp_compiled){.files = kernel->files});
   msgpack_unpacked_destroy(&kernel->sources);
   free(kernel->image);

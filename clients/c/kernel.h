@@ -1,6 +1,7 @@
 #pragma once
 
 #include <msgpack.h>
+#include <stdatomic.h>
 
 #include "clients/c/warpool.h"
 #include "emulator/base/bytecode.h"
@@ -12,4 +13,9 @@ struct warpool_kernel {
   msgpack_unpacked sources;  // as wp_sources_pack wrote them
   char **files;
   void *image;
+  uint64_t digest;  // of what the files held, if it was compiled as a job's `source`
+  atomic_int holders;
 };
+
+// Adds a holder, for whom warpool_kernel_free is called once more. Accepts NULL.
+warpool_kernel *wp_kernel_retain(const warpool_kernel *kernel);

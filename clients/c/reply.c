@@ -141,6 +141,27 @@ void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, c
   *entries = (msgpack_object_map){entries->size + 1, grown};
 }
 
+warpool_reply *wp_client_refusal(const char *code, const char *message) {
+  wp_packer packer;
+  wp_packer_init(&packer);
+  wp_writer *out = &packer.writer;
+  out->begin_map(out, NULL);
+  out->text(out, "code", code);
+  out->text(out, "message", message);
+  out->end(out);
+  warpool_reply *reply = packer.failed ? NULL : malloc(sizeof *reply + packer.used);
+  msgpack_unpacked body = {0};
+  if (reply && msgpack_unpack_next(&body, memcpy(reply + 1, packer.buffer, packer.used), packer.used, NULL) ==
+                   MSGPACK_UNPACK_SUCCESS) {
+    *reply = (warpool_reply){.id = WP_NO_MSGID, .refused = true, .additions = body.zone, .body = body.data};
+  } else {
+    free(reply);
+    reply = NULL;
+  }
+  wp_packer_destroy(&packer);
+  return reply;
+}
+
 static warpool_buffer **find_holder(warpool_buffer **buffers, int count, const void *data) {
   for (int i = 0; i < count; i++) {
     if (buffers[i] && buffers[i]->data == data) return &buffers[i];

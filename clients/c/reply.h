@@ -37,5 +37,8 @@ void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, 
 void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
                               msgpack_object_str text);
 
+// A refusal of the client's own, in the form of the daemon's. NULL if memory ran out.
+warpool_reply *wp_client_refusal(const char *code, const char *message);
+
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

@@ -9,6 +9,7 @@
 #include "clients/c/failure.h"
 #include "clients/c/forecast.h"
 #include "clients/c/json.h"
+#include "clients/c/kernel.h"
 #include "protocol/rpc.h"
 #include "protocol/scanner.h"
 #include "protocol/tensor_codec.h"
@@ -41,23 +42,96 @@ static void pack_tensors(const warpool_request *request, wp_packer *packer) {
   out->end(out);
 }
 
-void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_packer *packer) {
-  if (request->encoded) {
-    wp_request_repeat(packer, msgid, request->encoded, request->encoded_bytes);
-    return;
+static bool is_word(const json_t *value, const char *word) {
+  return json_is_string(value) && strcasecmp(json_string_value(value), word) == 0;
+}
+
+static const json_t *chain_of(const json_t *params) {
+  const json_t *chain = json_object_get(params, "chain");
+  return json_array_size(chain) > 0 ? chain : NULL;
+}
+
+size_t wp_params_job_count(const json_t *params) {
+  return chain_of(params) ? json_array_size(chain_of(params)) : 1;
+}
+
+json_t *wp_params_job(json_t *params, size_t job) {
+  return chain_of(params) ? json_array_get(chain_of(params), job) : params;
+}
+
+const warpool_kernel *warpool_request_kernel(const warpool_request *request, size_t job) {
+  return request->kernels && job < wp_params_job_count(request->params) ? request->kernels[job] : NULL;
+}
+
+// A profile counts what a checked run would.
+static warpool_bytes bytecode_for(const warpool_request *request, const warpool_kernel *kernel) {
+  bool checked =
+      wp_request_is(request, "profile") || is_word(json_object_get(request->params, "mode"), "checked");
+  return checked ? kernel->info.checked : kernel->info.fast;
+}
+
+typedef enum { WITH_PAYLOADS, WITHOUT_PAYLOADS } packing;
+
+static void pack_kernel(const warpool_request *request, const warpool_kernel *kernel, packing how,
+                        wp_packer *packer) {
+  warpool_bytes code = bytecode_for(request, kernel);
+  if (how == WITHOUT_PAYLOADS && code.bytes >= WP_PAYLOAD_BYTES) code.bytes = 0;
+  wp_pack_bin(packer, wp_request_is(request, "launch") ? "kernel" : "source", code.data, code.bytes, NULL);
+}
+
+static void pack_chain(const warpool_request *request, packing how, wp_packer *packer) {
+  wp_writer *out = &packer->writer;
+  out->begin_list(out, "chain");
+  for (size_t i = 0; i < wp_params_job_count(request->params); i++) {
+    json_t *job = wp_params_job(request->params, i);
+    if (!request->kernels[i]) {
+      wp_pack_json(packer, NULL, job);
+      continue;
+    }
+    out->begin_map(out, NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach(job, key, value) {
+      if (strcmp(key, "source") != 0) wp_pack_json(packer, key, value);
+    }
+    pack_kernel(request, request->kernels[i], how, packer);
+    out->end(out);
   }
+  out->end(out);
+}
+
+// The parameter whose place the request's kernels take, or "".
+static const char *key_of_kernels(const warpool_request *request) {
+  if (!request->kernels || wp_request_is(request, "launch")) return "";
+  return chain_of(request->params) ? "chain" : "source";
+}
+
+static void pack_message(const warpool_request *request, uint32_t msgid, packing how, wp_packer *packer) {
   wp_request_begin(packer, msgid, request->method);
   const char *key;
   json_t *value;
   json_object_foreach(request->params, key, value) {
-    if (request->tensor_count == 0 || strcmp(key, "inputs") != 0) wp_pack_json(packer, key, value);
+    bool is_replaced = (request->tensor_count > 0 && strcmp(key, "inputs") == 0) ||
+                       (*key && strcmp(key, key_of_kernels(request)) == 0);
+    if (!is_replaced) wp_pack_json(packer, key, value);
   }
   if (request->tensor_count > 0) pack_tensors(request, packer);
-  if (request->bytecode.data)
-    wp_pack_bin(packer, "kernel", request->bytecode.data, request->bytecode.bytes, NULL);
+  if (request->kernels && chain_of(request->params)) {
+    pack_chain(request, how, packer);
+  } else if (request->kernels) {
+    pack_kernel(request, request->kernels[0], how, packer);
+  }
   if (request->chunk.iov_len)
     wp_pack_bin(packer, "data", request->chunk.iov_base, request->chunk.iov_len, NULL);
   wp_request_end(packer);
+}
+
+void wp_client_request_pack(const warpool_request *request, uint32_t msgid, wp_packer *packer) {
+  if (request->encoded) {
+    wp_request_repeat(packer, msgid, request->encoded, request->encoded_bytes);
+  } else {
+    pack_message(request, msgid, WITH_PAYLOADS, packer);
+  }
 }
 
 bool wp_client_request_fits(const warpool_request *request, wp_error *error) {
@@ -124,19 +198,27 @@ static bool check_places(const warpool_request *request, wp_error *error) {
                  nulls, request->tensor_count);
 }
 
-static bool is_word(const json_t *value, const char *word) {
-  return json_is_string(value) && strcasecmp(json_string_value(value), word) == 0;
+static bool names_source_file(const warpool_request *request) {
+  if (!wp_request_is(request, "run") && !wp_request_is(request, "plan") && !wp_request_is(request, "profile"))
+    return false;
+  for (size_t i = 0; i < wp_params_job_count(request->params); i++) {
+    if (json_is_string(json_object_get(wp_params_job(request->params, i), "source"))) return true;
+  }
+  return false;
 }
 
 static bool set_kernel(warpool_request *request, const warpool_kernel *kernel, wp_error *error) {
+  request->needs_compiling = !kernel && names_source_file(request);
   if (!kernel) return true;
   if (json_object_get(request->params, "kernel"))
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "the kernel is given twice: compiled, and under the key kernel");
-  const warpool_kernel_info *info = warpool_kernel_describe(kernel);
-  request->kernel = kernel;
-  request->bytecode =
-      is_word(json_object_get(request->params, "mode"), "checked") ? info->checked : info->fast;
+  if (chain_of(request->params))
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "a chain takes no compiled kernel; name each job's file in source");
+  request->kernels = (warpool_kernel **)malloc(sizeof(warpool_kernel *));
+  if (!request->kernels) return wp_fail(error, WP_TOO_LARGE, "memory ran out");
+  request->kernels[0] = wp_kernel_retain(kernel);
   return true;
 }
 
@@ -163,22 +245,36 @@ static bool encode(warpool_request *request, wp_error *error) {
   wp_wire_tensor tensors[WP_MAX_PAYLOADS];
   warpool_request sample = *request;
   sample.tensors = tensors;
-  if (sample.bytecode.bytes >= WP_PAYLOAD_BYTES) sample.bytecode.data = NULL;
   for (size_t i = 0; i < request->tensor_count; i++) {
     tensors[i] = request->tensors[i];
     if (wp_tensor_bytes(&tensors[i].type) >= WP_PAYLOAD_BYTES) tensors[i].form = WP_TENSOR_TYPE_ONLY;
   }
-  wp_client_request_pack(&sample, WP_NO_MSGID, &packer);
+  pack_message(&sample, WP_NO_MSGID, WITHOUT_PAYLOADS, &packer);
   wp_scanner scanner = {0};
   wp_scan_state state = wp_packer_check(&packer, "the request", error) ? WP_SCAN_PAYLOAD : WP_SCAN_BROKEN;
   while (state == WP_SCAN_PAYLOAD) {
     state =
         wp_scan(&scanner, &wp_request_limits, (const uint8_t *)packer.buffer, (int64_t)packer.used, error);
   }
-  if (state == WP_SCAN_DONE && request->tensor_count == 0 && !request->kernel)
+  if (state == WP_SCAN_DONE && request->tensor_count == 0 && !request->kernels && !request->needs_compiling)
     keep_encoding(request, &packer);
   wp_packer_destroy(&packer);
   return state == WP_SCAN_DONE;
+}
+
+void wp_request_free_kernels(const warpool_request *request, warpool_kernel **kernels) {
+  for (size_t i = 0; kernels && i < wp_params_job_count(request->params); i++)
+    warpool_kernel_free(kernels[i]);
+  free((void *)kernels);
+}
+
+bool wp_request_take_kernels(warpool_request *request, warpool_kernel **kernels, wp_error *error) {
+  request->kernels = kernels;
+  request->needs_compiling = !encode(request, error);
+  if (!request->needs_compiling) return true;
+  wp_request_free_kernels(request, kernels);
+  request->kernels = NULL;
+  return false;
 }
 
 warpool_request *warpool_kernel_request(const warpool_kernel *kernel, const char *method, const char *params,
@@ -212,6 +308,7 @@ warpool_request *warpool_request_new(const char *method, const char *params, con
 
 void warpool_request_free(warpool_request *request) {
   if (!request) return;
+  wp_request_free_kernels(request, request->kernels);
   json_decref(request->params);
   free(request->encoded);
   free((char *)request->method);

@@ -14,16 +14,25 @@ struct warpool_request {
   size_t encoded_bytes;
   size_t tensor_count;
   wp_wire_tensor *tensors;
-  const warpool_kernel *kernel;
-  warpool_bytes bytecode;  // that kernel's, for the mode
-  struct iovec chunk;      // the `data` of a part of an upload
-  int64_t input_bytes;     // of the tensors, or roughly of those that `params` describes if that is more
-  bool returns_data;       // and leaves it to the library how
+  warpool_kernel **kernels;  // NULL, or for each job its kernel or NULL; a launch is one job
+  bool needs_compiling;      // some job's `source` is still a file's name
+  struct iovec chunk;        // the `data` of a part of an upload
+  int64_t input_bytes;       // of the tensors, or roughly of those that `params` describes if that is more
+  bool returns_data;         // and leaves it to the library how
 };
 
 static inline bool wp_request_is(const warpool_request *request, const char *method) {
   return strcmp(request->method, method) == 0;
 }
+
+// A lone job is the whole of the parameters.
+size_t wp_params_job_count(const json_t *params);
+json_t *wp_params_job(json_t *params, size_t job);
+
+// Gives the request a list for `kernels`, which it takes, and checks the message anew. On failure it has
+// none.
+bool wp_request_take_kernels(warpool_request *request, warpool_kernel **kernels, wp_error *error);
+void wp_request_free_kernels(const warpool_request *request, warpool_kernel **kernels);
 
 // Whether each tensor that travels in the message fits there.
 bool wp_client_request_fits(const warpool_request *request, wp_error *error);

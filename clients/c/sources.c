@@ -92,10 +92,19 @@ static void quote(const warpool_kernel *kernel, warpool_reply *reply, const msgp
     wp_client_reply_add_text(reply, map, keys.source, text->via.str);
 }
 
+static const place_keys own_place = {"file", "line", "source"};
+
+static void quote_lines(const warpool_kernel *kernel, warpool_reply *reply, const msgpack_object *profile) {
+  const msgpack_object *lines = wp_map_find(profile, "lines");
+  for (uint64_t i = 0; item(lines, i); i++) quote(kernel, reply, item(lines, i), own_place);
+}
+
 void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel) {
-  static const place_keys own = {"file", "line", "source"};
-  quote(kernel, reply, &reply->body, own);
+  if (!kernel) return;
+  quote(kernel, reply, &reply->body, own_place);
   quote(kernel, reply, &reply->body, (place_keys){"other_file", "other_line", "other_source"});
-  const msgpack_object *lines = wp_map_find(wp_map_find(&reply->body, "profile"), "lines");
-  for (uint64_t i = 0; item(lines, i); i++) quote(kernel, reply, item(lines, i), own);
+  quote_lines(kernel, reply, wp_map_find(&reply->body, "profile"));
+  const msgpack_object *plans = wp_map_find(&reply->body, "plans");
+  for (uint64_t i = 0; item(plans, i); i++)
+    quote_lines(kernel, reply, wp_map_find(item(plans, i), "profile"));
 }

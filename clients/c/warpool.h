@@ -6,9 +6,9 @@
 //
 // Ownership: the caller frees each client, request, reply, buffer and kernel, in any order once no request is
 // in flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be
-// NULL. Threads: a client or a reply serves one thread at a time. A request or a kernel never changes, so it
-// may be shared. Forks: parent and child each have their own copy of every reply and buffer, as of any other
-// memory.
+// NULL. Threads: a client or a reply serves one thread at a time. A kernel never changes, and a request only
+// in warpool_request_compile, so either may be shared. Forks: parent and child each have their own copy of
+// every reply and buffer, as of any other memory.
 #pragma once
 
 #include <stdbool.h>
@@ -139,14 +139,26 @@ const warpool_kernel_info *warpool_kernel_describe(const warpool_kernel *kernel)
 // Copies an image that this version of the library made. Returns NULL on failure.
 warpool_kernel *warpool_kernel_load(const void *image, size_t bytes, warpool_error *error);
 
-// As warpool_request_new, for a method that takes a `kernel`, such as "launch". It adds the bytecode for the
-// `mode` in `params`. The kernel is needed whenever the request is sent.
+// As warpool_request_new, with the kernel's bytecode for the `mode` in `params`: as the `kernel` of a
+// "launch", or else as the job's `source`. The request keeps the kernel alive.
 warpool_request *warpool_kernel_request(const warpool_kernel *kernel, const char *method, const char *params,
                                         const warpool_tensor *tensors, size_t tensor_count,
                                         warpool_error *error);
 
+// Compiles the file that each job of a "run", a "plan" or a "profile" names in `source`, and does nothing if
+// there is none. It waits for the daemon to plan the jobs, since their types define the macros. The client
+// compiles a file once for each content and type. warpool_call does all this itself, with default `options`,
+// so call this before warpool_send, or to give options. `*refusal` is as the reply of a failed warpool_call.
+warpool_status warpool_request_compile(warpool_client *client, warpool_request *request,
+                                       const warpool_compile_options *options, warpool_reply **refusal,
+                                       warpool_error *error);
+
+// The kernel of a chain's job, or for 0 that of any other request. NULL if it has none.
+const warpool_kernel *warpool_request_kernel(const warpool_request *request, size_t job);
+
 // Adds the text of source lines, as it was when they were compiled: `source` and `other_source` to a fault,
-// and `source` to each of `profile.lines`. warpool_call does so itself; after warpool_receive, call it first.
+// and `source` to each of a profile's `lines`. warpool_call does so itself; after warpool_receive, call it
+// first. `kernel` may be NULL.
 void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel);
 
 void warpool_kernel_free(warpool_kernel *kernel);
@@ -154,7 +166,8 @@ void warpool_kernel_free(warpool_kernel *kernel);
 // ---- Blocking calls
 
 // Sends a request and waits for its reply. Replies to other requests are kept for warpool_receive.
-// `*reply` is set with WARPOOL_OK and WARPOOL_REFUSED, and is NULL otherwise.
+// `*reply` is set with WARPOOL_OK and WARPOOL_REFUSED. With WARPOOL_COMPILE_ERROR, its `message` has all of
+// clang's words. It is NULL otherwise.
 // Tensors of any size may go and come: it uses shared memory or chunks as the options say.
 warpool_status warpool_call(warpool_client *client, const warpool_request *request, warpool_reply **reply,
                             warpool_error *error);

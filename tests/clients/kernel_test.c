@@ -99,9 +99,61 @@ START_TEST(a_compile_error_has_its_own_status) {
   free(diagnostics);
 }
 
+#define UNIT_WINDOW WP_SOURCE_DIR "/tests/data/unit_window.asc"
+
+static warpool_request *request_unit_windows(void) {
+  static uint32_t ramp[COUNT];
+  for (uint32_t i = 0; i < COUNT; i++) ramp[i] = i;
+  warpool_tensor x = {"float32", 4, {1, 1, 1, COUNT}, ramp, sizeof ramp};
+  return warpool_request_new("run", "{\"kernel_size\": 1, \"source\": \"mine.asc\"}", &x, 1, &error);
+}
+
+START_TEST(a_call_compiles_the_source_as_the_file_now_is) {
+  warpool_client *client = warpool_connect(&routes[_i], &error);
+  warpool_request *request = request_unit_windows();
+  static const char *const edits[] = {"sed 's/i % plane/i/' '" UNIT_WINDOW "' > mine.asc",
+                                      "sed 's/i % plane/i + 1/' '" UNIT_WINDOW "' > mine.asc"};
+  warpool_reply *reply = NULL;
+  for (uint32_t i = 0; i < WP_COUNT(edits); i++) {
+    shell(0, edits[i]);
+    ck_assert_msg(warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
+    assert_ramp(reply, "outputs.0", 1, 0);
+    assert_ramp(reply, "outputs.1", 1, i);
+    warpool_reply_free(reply);
+  }
+  shell(0, "sed -i 's/i + 1/missing/' mine.asc");
+  ck_assert_int_eq(warpool_call(client, request, &reply, &error), WARPOOL_COMPILE_ERROR);
+  assert_contains(warpool_reply_json(reply), "undeclared identifier 'missing'");
+  warpool_reply_free(reply);
+  warpool_request_free(request);
+  warpool_close(client);
+}
+
+START_TEST(a_pipelined_job_is_compiled_first) {
+  shell(0, "sed 's/argmax\\[i\\]/argmax[i + SHIFT]/' '" UNIT_WINDOW "' > mine.asc");
+  warpool_client *client = warpool_connect(NULL, &error);
+  warpool_request *request = request_unit_windows();
+  ck_assert_int_eq(warpool_send(client, request, NULL, &error), WARPOOL_INVALID);
+  assert_contains(error.message, "warpool_request_compile");
+  warpool_reply *reply = NULL;
+  const warpool_compile_options options = {.defines = (const char *[]){"SHIFT=1", NULL}};
+  ck_assert_int_eq(warpool_request_compile(client, request, &options, &reply, &error), WARPOOL_OK);
+  warpool_close(client);  // the request keeps its kernel
+  client = warpool_connect(NULL, &error);
+  ck_assert_int_eq(warpool_send(client, request, NULL, &error), WARPOOL_OK);
+  ck_assert_int_eq(warpool_receive(client, WARPOOL_FOREVER, &reply, &error), WARPOOL_REFUSED);
+  warpool_reply_add_source(reply, warpool_request_kernel(request, 0));
+  assert_contains(warpool_reply_json(reply), "\"source\":\"argmax[i + SHIFT] = i % plane;\"");
+  warpool_reply_free(reply);
+  warpool_request_free(request);
+  warpool_close(client);
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_launchs_tensors_travel_by_every_route, 0, WP_COUNT(routes));
   tcase_add_test(tests, a_loaded_kernel_quotes_a_pipelined_fault);
   tcase_add_test(tests, a_compile_error_has_its_own_status);
+  tcase_add_loop_test(tests, a_call_compiles_the_source_as_the_file_now_is, 0, WP_COUNT(routes));
+  tcase_add_test(tests, a_pipelined_job_is_compiled_first);
 }

@@ -17,7 +17,18 @@ Row: TypeAlias = dict[str, Any]
 _VENDOR = "vendor"
 _MAX_BATCHES = 64  # each makes a connection
 _SET_ASIDE = ("fill", "seed", "range", "weight", "grid", "override")  # a job file's own keys, and its tiling
-_COLUMNS = ("job", "name", "strategy", "kernel", "override", "estimate_us", "speedup", "bound", "error")
+_COLUMNS = (
+    "job",
+    "name",
+    "strategy",
+    "kernel",
+    "override",
+    "estimate_us",
+    "speedup",
+    "bound",
+    "error",
+    "source",
+)
 
 
 def compare(
@@ -29,8 +40,9 @@ def compare(
     """Profiles each job under the vendor's tiling and each strategy's, giving rows for pandas.
 
     A strategy gets the job, with the vendor's plan as `job.plan`. It returns an override, which may also
-    name a `strategy` to force, or None for the vendor's choice. What the daemon refuses becomes a row with
-    an `error`. With an `executor`, its workers share the jobs. Further keywords are for `connect`.
+    name a `strategy` to force or a kernel's `source`, or None for the vendor's choice. What the daemon
+    refuses becomes a row with an `error`. With an `executor`, its workers share the jobs. Further keywords
+    are for `connect`.
     """
     named = _named(strategies)
     numbered = list(enumerate(point for job in jobs for point in _grid_points(job)))
@@ -107,11 +119,15 @@ def _measure(
     device: Device, job: Mapping[str, Any], choice: Mapping[str, Any] | None
 ) -> tuple[Row, dict[str, Any] | None]:
     override = dict(choice or {})
-    kernel = override.pop("strategy", job.get("strategy"))
+    source = override.pop("source", None)
+    kernel = override.pop("strategy", None if source else job.get("strategy"))
+    row = {"kernel": kernel, "override": override, "source": source and str(source)}
     try:
-        profile = device.profile(job, strategy=kernel, override=override or None, per_core=False)
+        profile = device.profile(
+            job, strategy=kernel, source=source, override=override or None, per_core=False
+        )
     except (InvalidArgument, IllegalTiling, DeviceFault, TooLarge) as refusal:
-        return {"kernel": kernel, "override": override, "error": f"{refusal.code}: {refusal}"}, None
+        return row | {"error": f"{refusal.code}: {refusal}"}, None
     plan, estimate = profile["plan"], profile["estimate"]
-    row = {"kernel": plan["strategy"], "override": override}
+    row["kernel"] = plan["strategy"]
     return row | {"estimate_us": estimate["time_us"], "bound": estimate["bound"]}, plan

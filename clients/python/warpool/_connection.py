@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InvalidArgument, NoMemory, error_for
-from ._library import CError, COptions, CTensor, Owner, checked, library
+from ._library import CCompileOptions, CError, COptions, CTensor, Owner, checked, library
 from ._tensors import STORAGE, HostTensor
 
 _sockets: set[int] = set()  # of the open connections
@@ -53,6 +53,8 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
     raise TypeError(f"{value!r} is no number, text, list or mapping")
 
 
@@ -104,8 +106,14 @@ class Connection:
         self._library.warpool_close(self._client)
 
     def call(
-        self, method: str, params: bytes, tensors: Sequence[HostTensor] = (), kernel: Owner | None = None
+        self,
+        method: str,
+        params: bytes,
+        tensors: Sequence[HostTensor] = (),
+        kernel: Owner | None = None,
+        compiling: CCompileOptions | None = None,
     ) -> Reply:
+        """`compiling` is for jobs whose `source` names a file."""
         packed = [tensor if tensor.is_packed else self._pack(tensor) for tensor in tensors]
         described = (CTensor * len(packed))(*map(_described, packed))
         request = checked(
@@ -117,7 +125,10 @@ class Connection:
             len(packed),
         )
         pointer, error = c_void_p(), CError()
-        failed = self._library.warpool_call(self._client, request, byref(pointer), error)
+        failed = compiling and self._library.warpool_request_compile(
+            self._client, request, compiling, byref(pointer), error
+        )
+        failed = failed or self._library.warpool_call(self._client, request, byref(pointer), error)
         self._library.warpool_request_free(request)
         if not pointer.value:
             raise error.exception()

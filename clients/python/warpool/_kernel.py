@@ -75,6 +75,11 @@ def _definition(name: str, value: object) -> str:
     return f"{name}={int(value) if isinstance(value, bool) else value}"
 
 
+def source_options() -> CCompileOptions:
+    """How the file that a job names in `source` is compiled."""
+    return CCompileOptions(clang=_words(bundled_clang(), "clang"))
+
+
 def compile(
     path: Path,
     entry: str | None = None,

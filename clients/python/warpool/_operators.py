@@ -15,7 +15,7 @@ Extent: TypeAlias = int | Sequence[int]
 
 
 class Operators(ABC):
-    """Each operator takes any further key of a job, such as `strategy`, `override` or `mode`, and `keep`."""
+    """Each operator takes any further key of a job, such as `strategy`, `source` or `mode`, and `keep`."""
 
     @abstractmethod
     def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result: ...

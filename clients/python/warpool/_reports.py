@@ -18,7 +18,8 @@ _HOT_LINES = 10
 
 
 def _summary(plan: Mapping[str, Any]) -> Table:
-    return fields(f"{plan['op']} on {plan['chip']}", plan, _PLAN_SUMMARY)
+    whose = f", with the user's kernel {plan['source'].get('entry', '')}".rstrip() if "source" in plan else ""
+    return fields(f"{plan['op']} on {plan['chip']}{whose}", plan, _PLAN_SUMMARY)
 
 
 class Report(dict[str, Any]):

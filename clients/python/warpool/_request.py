@@ -7,7 +7,7 @@ import numpy as np
 
 from ._connection import Connection, Reply, encode
 from ._errors import InvalidArgument
-from ._kernel import Kernel
+from ._kernel import Kernel, source_options
 from ._resident import Resident
 from ._tensors import HostTensor, Tensor, dtype_name, innermost_channels, is_torch, to_host, type_of
 from ._worker import Worker
@@ -73,10 +73,12 @@ class Request:
         self.has_torch = False
         self._worker = worker
         self._method = method
-        self._kernel = kernel._compiled if kernel else None
         self._tensors: list[HostTensor] = []
         self._residents: list[Resident] = []  # alive until the job is done
         params = _keys_of(job) | dict(keys)
+        if not kernel and isinstance(params.get("source"), Kernel):
+            kernel = params.pop("source")
+        self._kernel = kernel._compiled if kernel else None
         if inputs and params.get("inputs"):
             raise InvalidArgument("inputs are given twice: as arguments, and under the key inputs")
         self._given = list(inputs or params.pop("inputs", None) or ())  # alive, so that no id is used twice
@@ -90,13 +92,15 @@ class Request:
         self._copies: dict[int, HostTensor] = {}
         if params.get("chain"):
             params["chain"] = [self._link(link, f"chain[{i}]") for i, link in enumerate(params["chain"])]
+        has_source = any(link.get("source") for link in params.get("chain") or [params])
+        self._compiling = source_options() if has_source else None
         if self._inputs:
             params["inputs"] = self._inputs
         self.returns_data = str(params.get("return") or "tensors").lower() == "tensors"
         self._params = encode(self._named_dtypes(params))
 
     def send(self, connection: Connection) -> Reply:
-        return connection.call(self._method, self._params, self._tensors, self._kernel)
+        return connection.call(self._method, self._params, self._tensors, self._kernel, self._compiling)
 
     @staticmethod
     def _named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
@@ -123,6 +127,8 @@ class Request:
 
     def _link(self, job: Job, field: str) -> dict[str, Any]:
         keys = self._named_dtypes(_keys_of(job))
+        if isinstance(keys.get("source"), Kernel):
+            raise InvalidArgument(f"{field}.source is a Kernel; in a chain, give the name of its file")
         keys["inputs"] = [
             self._lift(value, keys.get("data_format"), f"{field}.inputs[{i}]")
             for i, value in enumerate(keys.get("inputs", ()))
