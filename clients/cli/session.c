@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/client.h"
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
 #include "clients/cli/files/contents.h"
@@ -12,8 +13,11 @@
 #include "clients/cli/view/text.h"
 
 void wp_session_init(wp_session *session) {
-  *session =
-      (wp_session){.job = json_object(), .options = json_object(), .files = json_array(), .out = stdout};
+  *session = (wp_session){.job = json_object(),
+                          .options = json_object(),
+                          .files = json_array(),
+                          .sources = json_object(),
+                          .out = stdout};
 }
 
 void wp_session_free(wp_session *session) {
@@ -21,6 +25,7 @@ void wp_session_free(wp_session *session) {
   json_decref(session->job);
   json_decref(session->options);
   json_decref(session->files);
+  json_decref(session->sources);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
 }
@@ -60,6 +65,12 @@ bool wp_session_fail_call(wp_session *session, const warpool_error *error) {
   record(session, error->code, error->message);
   if (error->status == WARPOOL_DISCONNECTED) session->status = WP_EXIT_NO_CONNECTION;
   if (error->status == WARPOOL_COMPILE_ERROR) session->status = WP_EXIT_BAD_INPUT;
+  return false;
+}
+
+bool wp_session_fail_compiling(wp_session *session, const warpool_error *error, const char *diagnostics) {
+  wp_session_fail_call(session, error);
+  if (diagnostics) json_object_set_new(session->failure, "message", wp_json_lines(diagnostics));
   return false;
 }
 
@@ -111,6 +122,50 @@ void wp_session_start_daemon(wp_session *session) {
     wp_session_connect(session, &ignored);
 }
 
+bool wp_session_use_sources(wp_session *session, const warpool_kernel *kernel, wp_error *error) {
+  for (const char *const *file = warpool_kernel_describe(kernel)->files; *file; file++) {
+    if (json_object_get(session->sources, *file)) continue;
+    json_object_set_new_nocheck(session->sources, *file, json_null());
+    if (!wp_session_use_file(session, *file, WP_READ, "the source", error)) return false;
+  }
+  return true;
+}
+
+warpool_kernel *wp_session_compile(wp_session *session, const json_t *job, const json_t *plan) {
+  char *diagnostics = NULL;
+  warpool_error error;
+  warpool_kernel *kernel =
+      wp_kernel_cache_compile(&session->client->kernels, json_string_value(json_object_get(job, "source")),
+                              plan, NULL, &diagnostics, &error);
+  if (!kernel) wp_session_fail_compiling(session, &error, diagnostics);
+  free(diagnostics);
+  wp_error clash;
+  if (!kernel || wp_session_use_sources(session, kernel, &clash)) return kernel;
+  wp_session_fail(session, &clash);
+  warpool_kernel_free(kernel);
+  return NULL;
+}
+
+// Frees the reply, which may hold numbers beside its message, or more of that than `error` does.
+static bool fail_with_reply(wp_session *session, const warpool_error *error, warpool_reply **reply) {
+  wp_session_fail_call(session, error);
+  json_object_update_new(session->failure, parse_reply(*reply));
+  warpool_reply_free(*reply);
+  *reply = NULL;
+  return false;
+}
+
+static bool compile_request(wp_session *session, warpool_request *request) {
+  warpool_error error;
+  warpool_reply *refusal = NULL;
+  if (!wp_session_connect(session, &error) ||
+      warpool_request_compile(session->client, request, NULL, &refusal, &error) != WARPOOL_OK)
+    return fail_with_reply(session, &error, &refusal);
+  const warpool_kernel *kernel = warpool_request_kernel(request, 0);
+  wp_error clash;
+  return !kernel || wp_session_use_sources(session, kernel, &clash) || wp_session_fail(session, &clash);
+}
+
 warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel *kernel, const char *method,
                                       const json_t *params, const warpool_tensor *tensors,
                                       size_t tensor_count) {
@@ -119,13 +174,9 @@ warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel 
   char *text = json_dumps(params, JSON_COMPACT);
   warpool_request *request = warpool_kernel_request(kernel, method, text, tensors, tensor_count, &error);
   free(text);
-  if (!request || !wp_session_connect(session, &error) ||
-      warpool_call(session->client, request, &reply, &error) != WARPOOL_OK) {
-    wp_session_fail_call(session, &error);
-    json_object_update_new(session->failure, parse_reply(reply));  // it may hold numbers beside its message
-    warpool_reply_free(reply);
-    reply = NULL;
-  }
+  if (!request || (compile_request(session, request) &&
+                   warpool_call(session->client, request, &reply, &error) != WARPOOL_OK))
+    fail_with_reply(session, &error, &reply);
   warpool_request_free(request);
   return reply;
 }

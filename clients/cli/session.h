@@ -14,6 +14,7 @@ typedef struct {
   json_t *options;    // the other flags, under their names
   json_t *files;      // the other arguments
   wp_file_uses uses;  // has every file that an argument names; a command adds any others before it writes
+  json_t *sources;    // the kernels' files that are among them, as keys
   FILE *out;          // for the result: standard output, unless an output has taken that
   warpool_client *client;
   wp_exit_status status;
@@ -36,11 +37,21 @@ bool wp_session_fail(wp_session *session, const wp_error *error);
 // The same, for a failure of the library's.
 bool wp_session_fail_call(wp_session *session, const warpool_error *error);
 
+// The same, with all of clang's words if there are any.
+bool wp_session_fail_compiling(wp_session *session, const warpool_error *error, const char *diagnostics);
+
 // Makes `client`, unless there is one. Records nothing.
 bool wp_session_connect(wp_session *session, warpool_error *error);
 
 // Where the daemon is a private one, lets it start during other work. A failure shows at the first call.
 void wp_session_start_daemon(wp_session *session);
+
+// Adds the files that a kernel was compiled from to `uses`.
+bool wp_session_use_sources(wp_session *session, const warpool_kernel *kernel, wp_error *error);
+
+// The job's `source`, compiled for the types in its plan, for the caller to free. There must be a `client`.
+// NULL with the failure recorded.
+warpool_kernel *wp_session_compile(wp_session *session, const json_t *job, const json_t *plan);
 
 // Calls the daemon, connecting first if need be. Returns NULL, with the failure recorded, unless it
 // succeeded.

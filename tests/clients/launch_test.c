@@ -99,7 +99,8 @@ START_TEST(a_fault_quotes_its_line_as_text) {
 }
 
 START_TEST(the_guide_runs_and_prints_what_it_shows) {
-  follow_page(WP_SOURCE_DIR "/docs/kernels.md", "exec 2>&1; ln -s '" WP_SOURCE_DIR "/examples' .");
+  follow_page(WP_SOURCE_DIR "/docs/kernels.md",
+              "exec 2>&1; ln -s '" WP_SOURCE_DIR "/examples' '" WP_SOURCE_DIR "/emulator' .");
   shell(0, "test -s y.npy && test -s transpose.html");
   shell(0, "grep -A1 'bank conflicts  source' printed | grep 'transpose.asc:20 .* 8,192  *122,880  y'");
 }

@@ -34,6 +34,11 @@ static bool refuse_file(const checking *check, wp_error *error) {
 
 static bool read_file(checking *check) {
   wp_error error;
+  if (json_object_get(check->session->job, "source")) {
+    wp_error_set(&error, WP_INVALID_ARGUMENT,
+                 "check does not take source, since it speaks for the vendor's kernel; use run --checked");
+    return wp_session_fail(check->session, &error);
+  }
   if (!check->path) {
     wp_error_set(&error, WP_INVALID_ARGUMENT, "--tiling is missing; name a log or a binary struct");
     return wp_session_fail(check->session, &error);

@@ -1,6 +1,7 @@
 // The kernel is compiled first: its parameters say what each operand means, and its headers are inputs too.
 #include <stdlib.h>
 
+#include "clients/c/json.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/files/tensor_output.h"
 #include "clients/cli/inputs.h"
@@ -45,36 +46,20 @@ typedef struct {
   wp_output saved[WP_MAX_PARAMETERS];
 } launch_state;
 
-// The texts of a list, up to NULL. The caller frees the array, which is NULL if memory ran out.
-static const char **words_of(const json_t *list) {
-  const char **words = (const char **)calloc(json_array_size(list) + 1, sizeof *words);
-  for (size_t i = 0; words && i < json_array_size(list); i++)
-    words[i] = json_string_value(json_array_get(list, i));
-  return words;
-}
-
 static bool compile(launch_state *launch, const char *path) {
   const json_t *given = launch->session->options;
   warpool_compile_options options = {json_string_value(json_object_get(given, "entry")),
-                                     words_of(json_object_get(given, "I")),
-                                     words_of(json_object_get(given, "D"))};
+                                     wp_json_words(json_object_get(given, "I")),
+                                     wp_json_words(json_object_get(given, "D"))};
   char *diagnostics = NULL;
   warpool_error error = {WARPOOL_NO_MEMORY, "no_memory", "memory ran out"};
   if (options.include_dirs && options.defines)
     launch->kernel = warpool_compile(path, &options, &diagnostics, &error);
-  if (!launch->kernel) wp_session_fail_call(launch->session, &error);
-  if (diagnostics) json_object_set_new(launch->session->failure, "message", wp_json_lines(diagnostics));
+  if (!launch->kernel) wp_session_fail_compiling(launch->session, &error, diagnostics);
   free(diagnostics);
   free((void *)options.include_dirs);
   free((void *)options.defines);
   return launch->kernel != NULL;
-}
-
-static bool use_sources(wp_session *session, const warpool_kernel_info *kernel, wp_error *error) {
-  for (const char *const *file = kernel->files; *file; file++) {
-    if (!wp_session_use_file(session, *file, WP_READ, "the source", error)) return false;
-  }
-  return true;
 }
 
 static bool prepare_saving(launch_state *launch, wp_error *error) {
@@ -94,7 +79,7 @@ static bool read_operands(launch_state *launch, const char *path) {
     return false;
   }
   const warpool_kernel_info *kernel = warpool_kernel_describe(launch->kernel);
-  return (use_sources(session, kernel, &error) &&
+  return (wp_session_use_sources(session, launch->kernel, &error) &&
           wp_launch_operands_read(session, kernel, &launch->operands, &error)) ||
          wp_session_fail(session, &error);
 }

@@ -60,6 +60,13 @@ static bool prepare(load_state *load) {
 
 static const char *first_text(const json_t *list) { return json_string_value(json_array_get(list, 0)); }
 
+static json_t *keys_of(json_t *map) {
+  json_t *keys = json_array();
+  for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
+    json_array_append_new(keys, json_string(json_object_iter_key(at)));
+  return keys;
+}
+
 static bool run_variants(load_state *load, json_t *runs, json_t *skipped, wp_error *error) {
   wp_ending ending = WP_FINISHED;
   for (int i = 0; i < load->variants.count && ending == WP_FINISHED; i++) {
@@ -71,7 +78,8 @@ static bool run_variants(load_state *load, json_t *runs, json_t *skipped, wp_err
     }
     json_t *run = wp_trial_run(&load->settings, mix, &ending);
     if (!run) return wp_fail(error, WP_TOO_LARGE, "no memory for the measurements");
-    json_object_update_new(run, json_pack("{ss sO}", "variant", name, "fallbacks", mix->fallbacks));
+    json_object_update_new(run, json_pack("{ss sO so}", "variant", name, "fallbacks", mix->fallbacks,
+                                          "sources", keys_of(mix->sources)));
     json_array_append_new(runs, run);
     if (!json_is_true(json_object_get(run, "passed"))) load->session->status = WP_EXIT_FAILED;
   }

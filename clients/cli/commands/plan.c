@@ -2,6 +2,7 @@
 #include "clients/cli/inputs.h"
 #include "clients/cli/operator.h"
 #include "clients/cli/tiling/tiling_file.h"
+#include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
 
 static const wp_flag flags[] = {
@@ -31,6 +32,13 @@ static json_t *execute(wp_session *session) {
   return NULL;
 }
 
+static void print(FILE *out, json_t *plan) {
+  json_t *shown = json_copy(plan);
+  wp_name_users_kernel(shown, plan);
+  wp_print_fields(out, shown);
+  json_decref(shown);
+}
+
 const wp_command wp_plan_command = {
     .name = "plan",
     .summary = "Show a job's strategy and tiling, and why they were chosen",
@@ -39,5 +47,5 @@ const wp_command wp_plan_command = {
     .takes_job = true,
     .max_files = WP_MAX_INPUTS,
     .execute = execute,
-    .print = wp_print_fields,
+    .print = print,
 };

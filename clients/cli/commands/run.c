@@ -141,7 +141,8 @@ static bool save_outputs(run_state *run, json_t *described, wp_error *error) {
 // Gives each difference the `core` that wrote its element.
 static void add_owners(wp_session *session, json_t *differences) {
   size_t count = json_array_size(differences);
-  if (count == 0) return;
+  if (count == 0 || json_object_get(session->job, "source"))
+    return;  // a user's kernel shares out its own work
   json_t *elements = json_array();
   for (size_t i = 0; i < count; i++)
     json_array_append(elements, json_object_get(json_array_get(differences, i), "element"));

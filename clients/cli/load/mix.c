@@ -46,13 +46,24 @@ static json_t *choose_job(wp_session *session, const wp_workload_job *entry, con
   return estimate(session, entry->job, device_us) ? json_copy(entry->job) : NULL;
 }
 
-static bool encode_requests(json_t *job, size_t position, const wp_connections *connections, wp_mix *mix,
-                            wp_error *error) {
+// The kernel stays NULL for a job without a `source`.
+static bool compile_source(wp_session *session, const json_t *job, wp_mix *mix, warpool_kernel **kernel) {
+  const char *source = json_string_value(json_object_get(job, "source"));
+  if (!source) return true;
+  json_object_set_new(mix->sources, source, json_null());
+  json_t *plan = wp_session_ask(session, "plan", job);
+  *kernel = plan ? wp_session_compile(session, job, plan) : NULL;
+  json_decref(plan);
+  return *kernel != NULL;
+}
+
+static bool encode_requests(json_t *job, const warpool_kernel *kernel, size_t position,
+                            const wp_connections *connections, wp_mix *mix, wp_error *error) {
   for (int lane = 0; lane < mix->lane_count; lane++) {
     json_object_set(job, "inputs", json_array_get(connections->inputs[lane], position));
     char *text = json_dumps(job, JSON_COMPACT);
     warpool_error cause;
-    mix->lanes[lane].requests[position] = warpool_request_new("run", text, NULL, 0, &cause);
+    mix->lanes[lane].requests[position] = warpool_kernel_request(kernel, "run", text, NULL, 0, &cause);
     free(text);
     if (!mix->lanes[lane].requests[position]) return wp_fail(error, WP_TOO_LARGE, "%s", cause.message);
   }
@@ -60,7 +71,7 @@ static bool encode_requests(json_t *job, size_t position, const wp_connections *
 }
 
 static bool allocate(size_t job_count, const wp_connections *connections, wp_mix *mix, wp_error *error) {
-  *mix = (wp_mix){.job_count = job_count, .fallbacks = json_array()};
+  *mix = (wp_mix){.job_count = job_count, .fallbacks = json_array(), .sources = json_object()};
   mix->cumulative_weights = calloc(job_count, sizeof(double));
   mix->device_us = calloc(job_count, sizeof(double));
   mix->requests = calloc(job_count * (size_t)connections->count, sizeof(warpool_request *));
@@ -75,6 +86,8 @@ static bool allocate(size_t job_count, const wp_connections *connections, wp_mix
 }
 
 static bool name_failed_job(wp_session *session, const wp_workload_job *entry) {
+  if (strcmp(failure_text(session, "code"), "compile_error") == 0)
+    return false;  // clang's words name the file
   json_object_set_new(
       session->failure, "message",
       json_sprintf("%s: %s", json_string_value(entry->label), failure_text(session, "message")));
@@ -91,9 +104,14 @@ bool wp_mix_prepare(wp_session *session, const wp_workload *workload, const wp_v
     weight += entry->weight;
     mix->cumulative_weights[i] = weight;
     json_t *job = choose_job(session, entry, variant, mix->fallbacks, &mix->device_us[i]);
-    if (!job) return name_failed_job(session, entry);
+    warpool_kernel *kernel = NULL;
+    if (!job || !compile_source(session, job, mix, &kernel)) {
+      json_decref(job);
+      return name_failed_job(session, entry);
+    }
     json_object_set_new(job, "return", json_string(returns));
-    bool encoded = encode_requests(job, i, connections, mix, &error);
+    bool encoded = encode_requests(job, kernel, i, connections, mix, &error);
+    warpool_kernel_free(kernel);
     json_decref(job);
     if (!encoded) return wp_session_fail(session, &error);
   }
@@ -109,4 +127,5 @@ void wp_mix_free(wp_mix *mix) {
   free(mix->cumulative_weights);
   free(mix->device_us);
   json_decref(mix->fallbacks);
+  json_decref(mix->sources);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/table.h"
 
 // Estimates with fewer decimals than the summary shows are too coarse to excuse any growth.
@@ -29,10 +30,13 @@ static bool index_row(void *context, const wp_stored_row *stored, wp_error *erro
   const wp_sweep_cell *cell = wp_sweep_find(state->sweep, row);
   if (!cell || wp_row_is_provisional(row)) return true;
   size_t at = (size_t)(cell - state->sweep->cells);
-  const json_t *earlier = state->baseline->cells[at].row;
-  if (earlier) return wp_row_check_repeat(row, earlier, state->baseline->cells[at].line, error);
+  json_t *earlier = state->baseline->cells[at].row;
+  if (earlier && wp_rows_share_kernel(row, earlier))
+    return wp_row_check_repeat(row, earlier, state->baseline->cells[at].line, error);
+  json_decref(earlier);  // of a kernel that was edited afterwards
   json_t *kept = json_object();
-  wp_copy_fields(kept, cell->row, (const char *[]){"name", "point", "variant", NULL});
+  if (cell->kernel) wp_copy_fields(kept, row, (const char *[]){"id", NULL});
+  wp_copy_fields(kept, cell->row, (const char *[]){"name", "point", "variant", "source", NULL});
   wp_copy_fields(kept, row, (const char *[]){"strategy", "estimate_us", "error", NULL});
   state->baseline->cells[at].row = kept;
   state->baseline->cells[at].line = stored->text.line;

@@ -65,8 +65,8 @@ json_t *wp_sweep_totals(const wp_sweep *sweep) {
 
 // What is left of a row's job without the keys that must not change its outputs.
 static json_t *computation(const json_t *row) {
-  static const char *const keys[] = {"name",     "chip",     "cores",    "ub_bytes",
-                                     "revision", "strategy", "override", "rules"};
+  static const char *const keys[] = {"name",     "chip",     "cores", "ub_bytes", "revision",
+                                     "strategy", "override", "rules", "source"};
   json_t *job = json_copy(json_object_get(row, "job"));
   for (int i = 0; i < WP_COUNT(keys); i++) json_object_del(job, keys[i]);
   return job;
@@ -135,7 +135,8 @@ json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
 
 static bool was_planners_choice(const json_t *row) {
   const char *asked = wp_text_at(json_object_get(row, "job"), "strategy");
-  return wp_row_estimate(row) > 0 && (!*asked || strcmp(asked, "auto") == 0);
+  return wp_row_estimate(row) > 0 && !json_object_get(row, "source") &&
+         (!*asked || strcmp(asked, "auto") == 0);
 }
 
 json_t *wp_sweep_moves(const wp_sweep *sweep) {

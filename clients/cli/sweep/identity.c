@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "clients/c/kernel.h"
 #include "clients/cli/view/figures.h"
 #include "emulator/base/numbers.h"
 
@@ -21,7 +22,9 @@ static json_t *identify(char letter, json_t *value) {
 }
 
 json_t *wp_job_id(const wp_workload_job *entry, json_t *seen) {
-  json_t *id = identify('j', json_pack("[OO]", entry->job, entry->generator));
+  json_t *job = json_copy(entry->job);
+  if (entry->source) json_object_set(job, "source", entry->source);
+  json_t *id = identify('j', json_pack("[oO]", job, entry->generator));
   json_int_t count = json_integer_value(json_object_get(seen, json_string_value(id))) + 1;
   json_object_set_new(seen, json_string_value(id), json_integer(count));
   if (count == 1) return id;
@@ -31,13 +34,28 @@ json_t *wp_job_id(const wp_workload_job *entry, json_t *seen) {
 }
 
 json_t *wp_row_id(const char *job_id, const wp_variant *variant, bool runs, const char *release) {
-  return identify(
-      'r', json_pack("[ssOb[sb]]", job_id, variant->name, variant->changes, variant->tuned, release, runs));
+  json_t *changes = json_copy(variant->changes);
+  // What the file holds counts, and not where it lies.
+  if (json_object_get(changes, "source")) json_object_set_new(changes, "source", json_true());
+  return identify('r',
+                  json_pack("[ssob[sb]]", job_id, variant->name, changes, variant->tuned, release, runs));
+}
+
+void wp_row_name_kernel(json_t *row, const warpool_kernel *kernel) {
+  json_object_set_new(row, "id", json_sprintf("%s-%016" PRIx64, wp_text_at(row, "id"), kernel->digest));
+}
+
+static const char *kernel_part(const json_t *row) { return strchrnul(wp_text_at(row, "id"), '-'); }
+
+bool wp_rows_share_kernel(const json_t *one, const json_t *other) {
+  return strcmp(kernel_part(one), kernel_part(other)) == 0;
 }
 
 static bool has_id(const json_t *row, const wp_variant *variant, bool runs, const char *release) {
   json_t *id = wp_row_id(wp_text_at(row, "job_id"), variant, runs, release);
-  bool same = json_equal(id, json_object_get(row, "id"));
+  const char *stored = wp_text_at(row, "id");
+  size_t length = strcspn(stored, "-");
+  bool same = id && length == json_string_length(id) && strncmp(stored, json_string_value(id), length) == 0;
   json_decref(id);
   return same;
 }

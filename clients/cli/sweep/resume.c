@@ -19,6 +19,10 @@ static void take_result(wp_sweep_cell *cell, const json_t *row, bool tuned) {
   }
 }
 
+static bool is_stale(const json_t *row, const wp_sweep_cell *cell) {
+  return wp_row_is_provisional(row) || !wp_rows_share_kernel(row, cell->row);
+}
+
 static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *error) {
   wp_sweep *sweep = context;
   const json_t *row = stored->row;
@@ -36,8 +40,8 @@ static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *erro
                        ? "only one of the two has --no-run"
                        : "its variant was defined differently, or a later release made it");
   }
-  if (wp_row_is_provisional(row)) {
-    sweep->has_provisional_rows = true;
+  if (is_stale(row, cell)) {
+    sweep->has_stale_rows = true;
     return true;
   }
   if (sweep->runs && !*wp_row_error(row) && !json_object_get(row, "digests"))
@@ -60,12 +64,12 @@ bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
 }
 
 static bool is_superseded(void *sweep, const json_t *row) {
-  const wp_sweep_cell *cell = wp_row_is_provisional(row) ? wp_sweep_find(sweep, row) : NULL;
-  return cell && cell->stage == WP_CELL_DONE;
+  const wp_sweep_cell *cell = wp_sweep_find(sweep, row);
+  return cell && cell->stage == WP_CELL_DONE && is_stale(row, cell);
 }
 
 // A failure does no harm, since every reader passes over such rows.
 void wp_sweep_drop_superseded(wp_sweep *sweep) {
-  if (sweep->has_provisional_rows && !ferror(sweep->out.stream))
+  if (sweep->has_stale_rows && !ferror(sweep->out.stream))
     wp_result_file_prune(&sweep->out, is_superseded, sweep, &(wp_error){0});
 }

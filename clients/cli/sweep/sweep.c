@@ -19,7 +19,48 @@ static wp_sweep_cell new_cell(const wp_sweep *sweep, const wp_workload_job *entr
       json_pack("{si so sO sO ss so}", "format", WP_RESULT_FORMAT, "id", id, "job_id", job_id, "name",
                 entry->label, "variant", variant->name, "job", wp_variant_apply(variant, entry->job));
   if (json_object_size(entry->point)) json_object_set(row, "point", entry->point);
+  wp_copy_fields(row, json_object_get(row, "job"), (const char *[]){"source", NULL});
   return (wp_sweep_cell){row, variant->tuned ? WP_CELL_TUNE : WP_CELL_PROFILE};
+}
+
+// The jobs that are left would be refused as well.
+static bool ends_the_sweep(const json_t *refusal) {
+  static const wp_code codes[] = {WP_OVERLOADED, WP_CANCELLED, WP_SHUTTING_DOWN, WP_UNAUTHENTICATED};
+  for (int i = 0; i < WP_COUNT(codes); i++) {
+    if (strcmp(wp_text_at(refusal, "code"), wp_code_names[codes[i]]) == 0) return true;
+  }
+  return false;
+}
+
+static bool stop(wp_session *session, json_t *failure) {
+  session->failure = json_incref(failure);
+  session->status = WP_EXIT_FAILED;
+  return false;
+}
+
+typedef struct {
+  wp_sweep *sweep;
+  size_t asked;  // the cells before this one have had their turn
+} compiling;
+
+// A plan gives the types that a cell's source is compiled for.
+static json_t *next_plan(void *context, size_t task, const char **method) {
+  compiling *state = context;
+  if (task < state->asked) return NULL;
+  state->asked = task + 1;
+  json_t *job = json_object_get(state->sweep->cells[task].row, "job");
+  *method = "plan";
+  return json_object_get(job, "source") ? json_copy(job) : NULL;
+}
+
+// A job that is refused here is refused again in its turn, and that is its row's result.
+static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
+  wp_sweep *sweep = ((compiling *)context)->sweep;
+  if (refused) return !ends_the_sweep(reply) || stop(sweep->session, reply);
+  wp_sweep_cell *cell = &sweep->cells[task];
+  cell->kernel = wp_session_compile(sweep->session, json_object_get(cell->row, "job"), reply);
+  if (cell->kernel) wp_row_name_kernel(cell->row, cell->kernel);
+  return cell->kernel != NULL;
 }
 
 bool wp_sweep_prepare(wp_sweep *sweep) {
@@ -50,7 +91,8 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
     json_decref(job_id);
   }
   json_decref(seen);
-  return true;
+  return wp_pipeline_run(session, &(wp_pipeline){&(compiling){sweep}, sweep->cell_count, WP_PIPELINE_DEPTH,
+                                                 next_plan, take_plan});
 }
 
 wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row) {
@@ -120,19 +162,17 @@ static void note_run(json_t *row, const json_t *reply) {
   json_object_set_new(row, "digests", digests);
 }
 
-// The jobs that are left would be refused as well.
-static bool ends_the_sweep(const json_t *refusal) {
-  static const wp_code codes[] = {WP_OVERLOADED, WP_CANCELLED, WP_SHUTTING_DOWN, WP_UNAUTHENTICATED};
-  for (int i = 0; i < WP_COUNT(codes); i++) {
-    if (strcmp(wp_text_at(refusal, "code"), wp_code_names[codes[i]]) == 0) return true;
-  }
-  return false;
+// A row's error has no facts, so the text of a faulty line joins its message.
+static void note_refusal(json_t *row, const json_t *reply) {
+  const char *line = wp_text_at(reply, "source");
+  json_t *message =
+      json_sprintf("%s%s%s", wp_text_at(reply, "message"), *line ? "; the line is: " : "", line);
+  json_object_set_new(row, "error",
+                      json_pack("{ss so}", "code", wp_text_at(reply, "code"), "message", message));
 }
 
-static bool stop(wp_session *session, json_t *failure) {
-  session->failure = json_incref(failure);
-  session->status = WP_EXIT_FAILED;
-  return false;
+static const warpool_kernel *kernel_of(void *context, size_t task) {
+  return ((running *)context)->sweep->cells[task].kernel;
 }
 
 static bool take_reply(void *context, size_t task, json_t *reply, bool refused) {
@@ -142,9 +182,7 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
   wp_sweep_cell *cell = &sweep->cells[task];
   if (refused && ends_the_sweep(reply)) return stop(sweep->session, reply);
   if (refused) {
-    json_object_set_new(
-        cell->row, "error",
-        json_pack("{ss ss}", "code", wp_text_at(reply, "code"), "message", wp_text_at(reply, "message")));
+    note_refusal(cell->row, reply);
   } else {
     note[cell->stage](cell->row, reply);
   }
@@ -170,8 +208,8 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
 bool wp_sweep_run(wp_sweep *sweep) {
   running state = {sweep, wp_progress_start(stderr, sweep->resumed, sweep->cell_count)};
   int depth = sweep->runs ? RUNS_IN_FLIGHT : PROFILES_IN_FLIGHT;
-  bool ok = wp_pipeline_run(sweep->session,
-                            &(wp_pipeline){&state, sweep->cell_count, depth, next_call, take_reply});
+  bool ok = wp_pipeline_run(
+      sweep->session, &(wp_pipeline){&state, sweep->cell_count, depth, next_call, take_reply, kernel_of});
   wp_progress_end(&state.progress);
   return ok;
 }
@@ -180,6 +218,7 @@ void wp_sweep_free(wp_sweep *sweep) {
   for (size_t i = 0; i < sweep->cell_count; i++) {
     json_decref(sweep->cells[i].row);
     json_decref(sweep->cells[i].inputs);
+    warpool_kernel_free(sweep->cells[i].kernel);
   }
   free(sweep->cells);
   json_decref(sweep->first_cells);

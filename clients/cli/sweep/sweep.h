@@ -10,8 +10,9 @@ enum { WP_SWEEP_MAX_ROWS = 200000 };
 typedef struct {
   json_t *row;
   enum { WP_CELL_TUNE, WP_CELL_PROFILE, WP_CELL_RUN, WP_CELL_DONE } stage;  // what it needs next
-  json_t *inputs;   // their types, from its profile until its run
-  int stored_line;  // of a row that was resumed
+  json_t *inputs;          // their types, from its profile until its run
+  warpool_kernel *kernel;  // its job's `source`, unless the daemon refuses that job
+  int stored_line;         // of a row that was resumed
 } wp_sweep_cell;
 
 typedef struct {
@@ -21,13 +22,14 @@ typedef struct {
   bool runs;         // on data, besides profiling
   char release[64];  // the daemon's
   size_t cell_count, resumed, resumed_from_other_releases;
-  wp_sweep_cell *cells;       // job by job
-  json_t *first_cells;        // job_id -> position
-  bool has_provisional_rows;  // in `out`, from before
+  wp_sweep_cell *cells;  // job by job
+  json_t *first_cells;   // job_id -> position
+  bool has_stale_rows;   // in `out`, from before: provisional, or of a kernel that was edited since
   wp_result_file out;
 } wp_sweep;
 
-// Reads the session's jobs and variants, and names the rows. Failures are recorded in the session.
+// Reads the session's jobs and variants, compiles their sources, and names the rows. Failures are recorded in
+// the session.
 bool wp_sweep_prepare(wp_sweep *sweep);
 
 // The cell of a stored row's job and variant, or NULL.

@@ -1,53 +1,7 @@
 #include "clients/cli/view/launch_report.h"
 
-#include <string.h>
-
-#include "clients/cli/view/figures.h"
 #include "clients/cli/view/run_report.h"
 #include "clients/cli/view/table.h"
-#include "emulator/base/numbers.h"
-
-enum { HOT_LINES = 10 };
-
-static const struct {
-  const char *key, *title;
-} line_columns[] = {{"warp_instructions", "instructions"},
-                    {"warp_divergent_instructions", "divergent"},
-                    {"warp_sectors", "sectors"},
-                    {"warp_bank_conflicts", "bank conflicts"},
-                    {"scalar_instructions", "scalar"}};
-
-// Adds one counter to every row, aligned to the right, unless no line has any.
-static void add_column(json_t *rows, const json_t *lines, const char *key, const char *title) {
-  json_int_t most = 0;
-  for (size_t i = 1; i < json_array_size(rows); i++)
-    most = wp_max(most, wp_integer_at(json_array_get(lines, i - 1), key));
-  int width = (int)wp_max((int64_t)strlen(title), (int64_t)strlen(wp_format_count(most).text));
-  for (size_t i = 0; most > 0 && i < json_array_size(rows); i++) {
-    wp_figure count = wp_format_count(wp_integer_at(json_array_get(lines, i - 1), key));
-    json_array_append_new(json_array_get(rows, i), json_sprintf("%*s", width, i ? count.text : title));
-  }
-}
-
-static void print_hot_lines(FILE *out, const json_t *lines) {
-  size_t count = (size_t)wp_min((int64_t)json_array_size(lines), HOT_LINES);
-  if (count == 0) return;
-  json_t *rows = json_pack("[[s]]", "line");
-  for (size_t i = 0; i < count; i++) {
-    const json_t *line = json_array_get(lines, i);
-    json_array_append_new(rows, json_pack("[o]", json_sprintf("%s:%lld", basename(wp_text_at(line, "file")),
-                                                              wp_integer_at(line, "line"))));
-  }
-  for (int i = 0; i < WP_COUNT(line_columns); i++)
-    add_column(rows, lines, line_columns[i].key, line_columns[i].title);
-  json_array_append_new(json_array_get(rows, 0), json_string("source"));
-  for (size_t i = 0; i < count; i++)
-    json_array_append_new(json_array_get(rows, i + 1),
-                          json_string(wp_text_at(json_array_get(lines, i), "source")));
-  fprintf(out, "\nhottest lines (%zu of %zu)\n", count, json_array_size(lines));
-  wp_print_table(out, 2, rows);
-  json_decref(rows);
-}
 
 static json_t *describe_outputs(const json_t *outputs) {
   json_t *rows = json_array();
@@ -67,5 +21,4 @@ void wp_print_launch(FILE *out, json_t *result) {
   json_object_set_new(report, "outputs", describe_outputs(json_object_get(result, "outputs")));
   wp_print_execution(out, report, result);
   json_decref(report);
-  print_hot_lines(out, json_object_get(json_object_get(result, "profile"), "lines"));
 }

@@ -104,6 +104,7 @@ static void print_caveats(FILE *out, const json_t *run) {
         100 * number(generator, "cpu_share"), number(json_object_get(generator, "lag_us"), "p99"));
   }
   if (strcmp(text(run, "ended"), "finished") != 0) fprintf(out, "  Ended early: %s.\n", text(run, "ended"));
+  print_list(out, "Ran the user's kernel", json_object_get(run, "sources"));
   print_list(out, "Ran as written", json_object_get(run, "fallbacks"));
   print_list(out, "FAILED", json_object_get(run, "violations"));
 }

@@ -149,6 +149,14 @@ static void print_ub_map(FILE *out, const json_t *buffers, json_int_t ub_bytes) 
   wp_print_bars(out, bars, count);
 }
 
+void wp_name_users_kernel(json_t *shown, const json_t *plan) {
+  const json_t *source = json_object_get(plan, "source");
+  if (!source) return;
+  json_object_set_new(shown, "strategy",
+                      json_sprintf("%s, with the user's kernel %s", wp_text_at(plan, "strategy"),
+                                   wp_text_at(source, "entry")));
+}
+
 static void print_plan(FILE *out, const json_t *plan) {
   json_t *shown = json_object();
   wp_copy_fields(shown, plan,
@@ -156,6 +164,7 @@ static void print_plan(FILE *out, const json_t *plan) {
                                   "threads", "index_bits", "override", NULL});
   if (json_array_size(json_object_get(plan, "hazards")) > 0)
     wp_copy_fields(shown, plan, (const char *[]){"hazards", NULL});
+  wp_name_users_kernel(shown, plan);
   wp_print_section(out, "plan", shown);
   json_decref(shown);
 }

@@ -1,5 +1,6 @@
 #include "clients/cli/view/run_report.h"
 
+#include "clients/cli/view/hot_lines.h"
 #include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
 
@@ -64,12 +65,14 @@ void wp_print_execution(FILE *out, json_t *report, const json_t *result) {
   fputc('\n', out);
   wp_print_estimate(out, profile);
   wp_print_counters(out, profile);
+  wp_print_hot_lines(out, json_object_get(profile, "lines"));
 }
 
 void wp_print_run(FILE *out, json_t *result) {
   const json_t *plan = json_object_get(result, "plan");
   json_t *report = json_object();
   wp_copy_fields(report, plan, (const char *[]){"name", "op", "strategy", "tiling_key", "block_dim", NULL});
+  wp_name_users_kernel(report, plan);
   add_outputs(report, json_object_get(result, "outputs"));
   if (json_array_size(json_object_get(plan, "hazards")) > 0)
     wp_copy_fields(report, plan, (const char *[]){"hazards", NULL});

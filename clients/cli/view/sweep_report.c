@@ -22,7 +22,7 @@ static void print_section(FILE *out, const char *title, json_t *table) {
 static json_t *outcome(const json_t *row) {
   if (!row) return json_string("unfinished");
   if (*wp_row_error(row)) return json_string(wp_row_error(row));
-  const char *strategy = wp_text_at(row, "strategy");
+  const char *strategy = json_object_get(row, "source") ? "user's kernel" : wp_text_at(row, "strategy");
   bool implied = strcmp(strategy, wp_text_at(row, "variant")) == 0;
   return json_sprintf("%.2f%s%s", wp_row_estimate(row), implied ? "" : " ", implied ? "" : strategy);
 }

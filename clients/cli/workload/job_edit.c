@@ -9,6 +9,19 @@
 #include "clients/cli/options/flag.h"
 #include "protocol/job_codec.h"
 
+// To the daemon's decoder, true stands for a kernel that is still to be compiled.
+static json_t *without_source_file(json_t *job, wp_error *error) {
+  const json_t *source = json_object_get(job, "source");
+  if (!source || json_is_null(source)) return json_incref(job);
+  if (json_string_length(source) == 0) {
+    wp_error_set(error, WP_INVALID_ARGUMENT, "source must be the name of a kernel's file");
+    return NULL;
+  }
+  json_t *copy = json_copy(job);
+  json_object_set_new(copy, "source", json_true());
+  return copy;
+}
+
 static bool decode(json_t *job, wp_error *error) {
   static const char *const file_keys[] = {"weight", "fill", "seed", "range", "grid"};
   const msgpack_object *unused[WP_COUNT(file_keys)];
@@ -60,7 +73,10 @@ static void restore_integers(json_t *container) {
 
 bool wp_job_normalize(json_t *job, wp_error *error) {
   restore_integers(job);
-  if (!decode(job, error)) return false;
+  json_t *sent = without_source_file(job, error);
+  bool is_valid = sent && decode(sent, error);
+  json_decref(sent);
+  if (!is_valid) return false;
   const char *key;
   json_t *value;
   void *next;

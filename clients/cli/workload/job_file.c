@@ -10,6 +10,7 @@
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/pipeline.h"
+#include "clients/cli/workload/source_path.h"
 #include "emulator/base/numbers.h"
 
 typedef struct {
@@ -62,6 +63,7 @@ static bool finish_entry(wp_workload_job *entry, size_t points, wp_error *error)
   for (int i = 0; i < WP_COUNT(generator_keys); i++)
     move_key(entry->job, entry->generator, generator_keys[i]);
   entry->label = make_label(entry);
+  entry->source = json_incref(json_object_get(entry->job, "source"));
   return true;
 }
 
@@ -111,7 +113,8 @@ static bool add_record(void *context, json_t *record, int line, wp_error *error)
                                .path = file->path,
                                .line = line,
                                .first = first};
-    ok = apply_point(entry, point, points, error) && finish_entry(entry, points, error);
+    ok = apply_point(entry, point, points, error) && finish_entry(entry, points, error) &&
+         wp_job_locate_source(entry->job, json_object_get(file->grid, "source") ? NULL : file->path, error);
   }
   json_decref(grid);
   return ok;
@@ -126,6 +129,7 @@ bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_
 void wp_workload_free(wp_workload *workload) {
   for (size_t i = 0; i < workload->count; i++) {
     json_decref(workload->jobs[i].job);
+    json_decref(workload->jobs[i].source);
     json_decref(workload->jobs[i].generator);
     json_decref(workload->jobs[i].inputs);
     json_decref(workload->jobs[i].grid);
@@ -161,10 +165,11 @@ static json_t *next_plan(void *context, size_t task, const char **method) {
     json_t *plain = json_copy(entry->job);
     json_object_del(plain, "strategy");
     json_object_del(plain, "override");
+    json_object_del(plain, "source");
     return plain;
   }
   bool has_more = json_object_size(entry->generator) || json_object_get(entry->job, "strategy") ||
-                  json_object_get(entry->job, "override");
+                  json_object_get(entry->job, "override") || entry->source;
   return has_more && entry->plans_asked == 2 ? with_inputs(entry, entry->job, entry->inputs) : NULL;
 }
 

@@ -7,6 +7,7 @@ enum { WP_WORKLOAD_MAX_JOBS = 100000 };
 
 typedef struct {
   json_t *job;        // job keys only
+  json_t *source;     // the job's, as it was written; in `job` it is absolute
   json_t *generator;  // whichever of fill, seed and range it gives
   json_t *inputs;     // their types, once the daemon has planned the job
   json_t *grid;       // key -> list of values; the last key changes fastest

@@ -48,9 +48,11 @@ static bool refill(progress *state, call *slot, bool resuming) {
     params = pipeline->next(pipeline->context, slot->task, &method);
   }
   if (!params) return true;
+  const warpool_kernel *kernel = pipeline->kernel ? pipeline->kernel(pipeline->context, slot->task) : NULL;
+  if (json_object_get(params, "source")) json_object_set_new(params, "source", json_true());
   warpool_error error;
   char *text = json_dumps(params, JSON_COMPACT);
-  *slot = (call){warpool_request_new(method, text, NULL, 0, &error), slot->task};
+  *slot = (call){warpool_kernel_request(kernel, method, text, NULL, 0, &error), slot->task};
   free(text);
   json_decref(params);
   state->open_calls++;
@@ -138,6 +140,13 @@ static bool settle(progress *state, call *slot, json_t *result, bool refused) {
          refill(state, slot, true);
 }
 
+static call *find_call(progress *state, uint32_t id) {
+  for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
+    if (slot->sent && slot->id == id) return slot;
+  }
+  return NULL;
+}
+
 static bool advance(progress *state) {
   warpool_client *client = state->session->client;
   wp_interruption_wakes(warpool_descriptor(client));
@@ -153,13 +162,12 @@ static bool advance(progress *state) {
     return reconnect(state, &error);
   }
   if (!reply) return true;
-  uint32_t id = warpool_reply_id(reply);
+  call *slot = find_call(state, warpool_reply_id(reply));
+  if (slot && status == WARPOOL_REFUSED)
+    warpool_reply_add_source(reply, warpool_request_kernel(slot->request, 0));
   json_t *result = wp_session_result(state->session, reply);
   warpool_reply_free(reply);
-  bool ok = result != NULL;
-  for (call *slot = state->calls; ok && slot < state->calls + state->pipeline->depth; slot++) {
-    if (slot->sent && slot->id == id) ok = settle(state, slot, result, status == WARPOOL_REFUSED);
-  }
+  bool ok = result && (!slot || settle(state, slot, result, status == WARPOOL_REFUSED));
   json_decref(result);
   return ok;
 }

@@ -11,6 +11,8 @@ typedef struct {
   json_t *(*next)(void *context, size_t task, const char **method);
   // Lends the result of that call, or its {code, message, ...} if `refused`. False stops everything.
   bool (*take)(void *context, size_t task, json_t *reply, bool refused);
+  // The task's `source`, compiled. Without one, the daemon is only told that the job has a source. Optional.
+  const warpool_kernel *(*kernel)(void *context, size_t task);
 } wp_pipeline;
 
 enum { WP_PIPELINE_DEPTH = 64 };

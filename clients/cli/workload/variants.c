@@ -6,6 +6,7 @@
 
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
+#include "clients/cli/workload/source_path.h"
 #include "emulator/base/job.h"
 
 static bool check_changes(json_t *changes, wp_error *error) {
@@ -83,9 +84,14 @@ static bool check_names(const wp_variant *variant, const json_t *info, wp_error 
 }
 
 static bool read_definitions(const char *path, json_t *defined, wp_error *error) {
-  return wp_records_read(path, add_definitions, defined, error) &&
-         (json_object_size(defined) > 0 ||
-          wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no variant", path));
+  if (!wp_records_read(path, add_definitions, defined, error)) return false;
+  const char *name;
+  json_t *changes;
+  json_object_foreach(defined, name, changes) {
+    if (!wp_job_locate_source(changes, path, error)) return wp_fail_at(name, 0, error);
+  }
+  return json_object_size(defined) > 0 ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no variant", path);
 }
 
 static bool add_setting(wp_variant *variant, const char *term, wp_error *error) {
@@ -118,7 +124,7 @@ static bool add_variant(wp_variants *variants, const char *name, json_t *known, 
     ok = is_setting ? add_setting(variant, term, error) : add_name(variant, term, known, error);
   }
   json_decref(terms);
-  return ok && check_changes(variant->changes, error);
+  return ok && check_changes(variant->changes, error) && wp_job_locate_source(variant->changes, NULL, error);
 }
 
 static bool list_chosen(const json_t *flags, json_t *defined, json_t *names, wp_error *error) {
@@ -164,9 +170,11 @@ void wp_variants_free(wp_variants *variants) {
 
 json_t *wp_variant_apply(const wp_variant *variant, const json_t *job) {
   json_t *changed = json_deep_copy(job);
-  if (variant->tuned) {
+  if (variant->tuned || json_object_get(variant->changes, "strategy") ||
+      json_object_get(variant->changes, "source")) {
     json_object_del(changed, "strategy");
     json_object_del(changed, "override");
+    json_object_del(changed, "source");
   }
   wp_job_update(changed, variant->changes);
   return changed;

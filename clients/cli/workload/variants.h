@@ -6,7 +6,7 @@
 enum { WP_MAX_VARIANTS = 64 };
 
 typedef struct {
-  char name[128];
+  char name[512];
   json_t *changes;  // job keys
   bool tuned;       // the changed job then goes through `tune`
 } wp_variant;
@@ -30,7 +30,8 @@ typedef struct {
 bool wp_variants_load(wp_session *session, wp_variants *variants);
 void wp_variants_free(wp_variants *variants);
 
-// A changed copy of the job. That of a tuned variant is still to be tuned.
+// A changed copy of the job. A variant that chooses the kernel drops the job's own choices. That of a tuned
+// variant is still to be tuned.
 json_t *wp_variant_apply(const wp_variant *variant, const json_t *job);
 
 // Gives the job the best strategy and override of `tune`'s reply.

@@ -61,6 +61,7 @@ function drawLoad({runs, skipped = []}) {
     section('Rates', '', table(
       ['Variant', 'Planned', 'Achieved', 'Host p99', 'Errors', 'Chip rate (estimate)', 'Chip p99 (estimate)'],
       runs.map(row))),
+    listSection("User's kernels", '', runs.flatMap(run => (run.sources ?? []).map(file => `${run.variant}: ${file}`))),
     listSection('Warnings', 'bad', caveats),
     curveSection(runs),
     columns(percentileSection(runs), chipSection(runs)),

@@ -44,7 +44,7 @@ function drawProfile({profile, job: {name, timeline, ...layer}}) {
     html('p', {}, formatPairs(layer)),
     figures([
       ['Estimated device time', formatTime(estimate.time_us), `bound by ${estimate.bound}`],
-      ['Strategy', plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
+      ['Strategy', plan.source ? `user's kernel ${plan.source.entry}` : plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
       ['Busy cores', busyCores(profile), plan.chip],
     ]),
     coreTimeSection(profile),

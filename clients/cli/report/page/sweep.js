@@ -2,12 +2,14 @@
 
 const hasEstimate = row => Boolean(row) && !row.error && row.estimate_us > 0;
 
+const kernelOf = row => row.source ? "user's kernel" : row.strategy;
+
 // One entry for each job, with a cell for each variant.
 function jobsOf({variants, rows}) {
   return [...groupBy(rows, row => row.job_id).values()].map(group => {
     const cells = variants.map(variant => group.find(row => row.variant === variant));
     const times = cells.filter(hasEstimate).map(cell => cell.estimate_us);
-    const {name, strategy, override, op, ...others} = group[0].job;
+    const {name, strategy, override, source, op, ...others} = group[0].job;
     const leading = others.shapes ? {shapes: others.shapes} : {shape: others.shape, kernel_size: others.kernel_size};
     const [best, worst] = [smallest(times), largest(times)];
     const gain = hasEstimate(cells[0]) ? cells[0].estimate_us / best : 0;
@@ -24,7 +26,7 @@ function sweepCell(job, row, series) {
   const host = row.host_us > 0 ? `; host time ${formatTime(row.host_us)}` : '';
   return html('div', {title: `bound by ${row.bound}${host}`},
     html('span', {class: row.estimate_us === job.best ? 'good' : ''}, formatTime(row.estimate_us)), ' ',
-    html('small', {}, row.strategy !== row.variant && row.strategy), track(row.estimate_us, job.worst, series));
+    html('small', {}, kernelOf(row) !== row.variant && kernelOf(row)), track(row.estimate_us, job.worst, series));
 }
 
 function jobsSection(variants, jobs) {
@@ -50,7 +52,7 @@ function jobsSection(variants, jobs) {
 
 function findingSections({mismatches, crossovers, moves, changes = []}) {
   const rowLabel = row => `${row.name} under ${row.variant}`;
-  const outcome = row => `${row.strategy ?? 'no plan'}, ${formatTime(row.estimate_us)}`;
+  const outcome = row => `${kernelOf(row) ?? 'no plan'}, ${formatTime(row.estimate_us)}`;
   return [
     listSection('Outputs that disagree', 'bad', mismatches.map(row => `${rowLabel(row)} differs from ${row.differs_from}`)),
     listSection('Changes since the baseline (estimate)', 'bad',
