@@ -8,6 +8,7 @@
 #define NAME "</script><img src=x onerror=alert(1)><!--"
 #define SHOWN_NAME "&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;&lt;!--"
 #define LAYER "--shape 1,64,8,28,28 --kernel-size 3 --stride 2 --padding 1 --cores 56 --name '" NAME "'"
+#define BUILT_IN "'" WP_SOURCE_DIR "/emulator/ops/pool/simt/max_pool3d.asc'"
 
 // The sandbox cannot start as root or in most containers.
 #define DRAW                                                                                            \
@@ -29,6 +30,9 @@ static const struct {
      {"Sweep of 2 jobs", "<li>from " SHOWN_NAME}},
     {"warpool launch k.asc --grid 3,2 --block 32 out:/dev/null:int32:32",
      {"Launch of ramp", SHOWN_NAME, "<code>y[threadIdx.x] = threadIdx.x;", "k.asc:2", "3 × 2", "6 of "}},
+    {"warpool profile jobs.json --source " BUILT_IN, {"user's kernel max_pool3d"}},
+    {"warpool sweep jobs.json --compare auto,source=" BUILT_IN, {"<small>user's kernel</small>"}},
+    {"warpool load jobs.json --requests 5 --compare source=" BUILT_IN, {"User's kernels"}},
     {"warpool load jobs.json --requests 5 --compare auto,simt", {"1 in flight", "p99.9 simt"}},
     {"warpool load jobs.json --ramp --max-p99 60s --duration 20ms", {"<polyline points=", "<circle"}},
 };

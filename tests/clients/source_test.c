@@ -29,7 +29,8 @@ static void write_inputs(void) {
              "#!/bin/sh\ncase \" $* \" in *' -E '*) echo >> compilations;; esac\nexec ${REAL_CLANG:-clang} "
              "\"$@\"\n");
   shell(0, "chmod +x counting-clang");
-  if (getenv("WARPOOL_CLANG")) setenv("REAL_CLANG", getenv("WARPOOL_CLANG"), 1);
+  const char *clang = getenv("WARPOOL_CLANG");
+  if (clang) setenv("REAL_CLANG", clang, 1);
 }
 
 static int64_t integer_in(int status, const char *command, const char *key) {

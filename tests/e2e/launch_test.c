@@ -75,25 +75,17 @@ static const char *const endless[] = {
     "__global__ void k(unsigned *y) { if (y[0]) y[1] = 1; }",  // of 2^31 blocks
 };
 
+static uint32_t queue_endless(test_client *peer, int row, int deadline_ms) {
+  (void)row;
+  return queue_launch(
+      peer, "{'grid': 2147483647, 'block': 32, 'arguments': [" OUT("uint32", 8) "], 'deadline_ms': %d}",
+      deadline_ms);
+}
+
 START_TEST(an_endless_launch_costs_others_nothing_and_can_be_stopped) {
   kernel = compile_text(endless[_i], NULL);
   start(NULL);
-  test_client peer;
-  connect_by(&peer, BY_TCP);
-  static const char launch[] =
-      "{'grid': 2147483647, 'block': 32, 'arguments': [" OUT("uint32", 8) "], 'deadline_ms': %d}";
-  queue_launch(&peer, launch, 30);
-  client_expect_error(&peer, WP_DEADLINE_EXCEEDED, "");
-  uint32_t msgid = queue_launch(&peer, launch, 600000);
-  client_flush(&peer);
-  wait_for_stat("queue.in_flight", 1);
-  client_call(&client, "run", CUBE_JOB(64, 3));
-  cancel_pending(&peer, msgid, 1);
-  queue_launch(&peer, launch, 600000);
-  client_flush(&peer);
-  wait_for_stat("queue.in_flight", 1);
-  client_close(&peer);
-  wait_for_stat("queue.in_flight", 0);
+  outlast_endless_request(queue_endless, _i);
 }
 END_TEST
 

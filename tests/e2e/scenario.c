@@ -65,3 +65,20 @@ void cancel_pending(test_client *peer, uint32_t msgid, int count) {
   }
   ck_assert_int_eq(cancelled, count);
 }
+
+void outlast_endless_request(uint32_t (*queue)(test_client *peer, int row, int deadline_ms), int row) {
+  test_client peer;
+  connect_by(&peer, BY_TCP);
+  queue(&peer, row, 30);
+  client_expect_error(&peer, WP_DEADLINE_EXCEEDED, "");
+  uint32_t msgid = queue(&peer, row, 600000);
+  client_flush(&peer);
+  wait_for_stat("queue.in_flight", 1);
+  client_call(&client, "run", CUBE_JOB(64, 3));
+  cancel_pending(&peer, msgid, 1);
+  queue(&peer, row, 600000);
+  client_flush(&peer);
+  wait_for_stat("queue.in_flight", 1);
+  client_close(&peer);
+  wait_for_stat("queue.in_flight", 0);
+}

@@ -43,3 +43,7 @@ uint32_t start_huge_job(test_client *peer);
 
 // Cancels requests in flight, `count` of which have this msgid, and takes their replies.
 void cancel_pending(test_client *peer, uint32_t msgid, int count);
+
+// `queue` adds a request that never ends. Checks that others are served meanwhile, and that a deadline, a
+// cancel and a lost connection each stop it.
+void outlast_endless_request(uint32_t (*queue)(test_client *peer, int row, int deadline_ms), int row);

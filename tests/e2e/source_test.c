@@ -63,20 +63,7 @@ static uint32_t queue_endless(test_client *peer, int row, int deadline_ms) {
 START_TEST(an_endless_kernel_costs_others_nothing_and_can_be_stopped) {
   compile_threads("for (unsigned i = 7; i >= 0; i--) asc_syncthreads();");
   start(NULL);
-  test_client peer;
-  connect_by(&peer, BY_TCP);
-  queue_endless(&peer, _i, 30);
-  client_expect_error(&peer, WP_DEADLINE_EXCEEDED, "");
-  uint32_t msgid = queue_endless(&peer, _i, 600000);
-  client_flush(&peer);
-  wait_for_stat("queue.in_flight", 1);
-  client_call(&client, "run", CUBE_JOB(64, 3));
-  cancel_pending(&peer, msgid, 1);
-  queue_endless(&peer, _i, 600000);
-  client_flush(&peer);
-  wait_for_stat("queue.in_flight", 1);
-  client_close(&peer);
-  wait_for_stat("queue.in_flight", 0);
+  outlast_endless_request(queue_endless, _i);
 }
 END_TEST
 
