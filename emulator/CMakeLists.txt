@@ -36,7 +36,7 @@ endif()
 if(NOT WARPOOL_SANITIZE)
   list(APPEND lane_options -O3)
 endif()
-set_source_files_properties(device/simt/memory.vec.c device/simt/values.vec.c device/vector/loops.vec.c
+set_source_files_properties(device/simt/counting.vec.c device/simt/memory.vec.c device/simt/values.vec.c device/vector/loops.vec.c
                             PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
 add_vector_build(PORTABLE)

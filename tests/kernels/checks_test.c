@@ -106,6 +106,12 @@ static const example examples[] = {
     {"uninitialized_read", "y[i] += 1;  // here\n", 1, "an Out argument starts undefined"},
     {"uninitialized_read", "asc_atomic_add(y + i, 1);  // here\n", 1, "nothing has written"},
     {NULL, "asc_atomic_exch(y + i, 1);\n", 1},
+    // Whole warps write, which the shadow notes once for each.
+    {"output_unwritten", "if (i / 32 != 5) y[i] = 0;\n", 4, "element 160 of y is the first of 32"},
+    {"race", "y[i] = i;  // and here\n if (i == 200) y[x[45]] = -1;  // here\n", 4,
+     "which block 0, thread 45 wrote"},
+    {"race", "y[i] = i;  // and here\n if (t < 32) y[x[t] + 48] = -1;  // here\n", 1,
+     "which block 0, thread 48 wrote"},
     {"output_unwritten", "if (i != 77 && i != 200) y[i] = 0;\n", 4, "element 77 of y is the first of 2"},
     {"output_unwritten", "((char *)y)[4 * i] = 0;\n", 4, "element 0 of y"},
     {"index_wrap", "y[i] = i * (n * 40000) / 7;  // here\n", 1, "thread 210"},

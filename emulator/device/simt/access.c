@@ -84,13 +84,12 @@ static const wp_layout_of_lanes scattered[] = {[1] = {1}, [2] = {2}, [4] = {4}, 
 // Blank memory is one cell, which each access finds zero.
 static void visit_blank(const walker *self, wp_access *access) {
   wp_batch *batch = self->batch;
-  wp_count_access(batch, access);
-  if (self->instruction->opcode == WP_OP_STORE) return;
   batch->blank_cell = 0;
   access->host =
       (wp_addresses){(char *)&batch->blank_cell, batch->zeros->words, &scattered[self->instruction->bytes]};
+  wp_count_access(batch, access);
   access->is_uniform = access->lanes == wp_active(batch);
-  self->visit(batch, access, self->context);
+  if (self->instruction->opcode != WP_OP_STORE) self->visit(batch, access, self->context);
 }
 
 // Every lane of the access's warps lies within its buffer.
@@ -213,6 +212,32 @@ static bool visit_active_together(const walker *self, wp_value pointers) {
   return visited;
 }
 
+// In a blank tensor it only matters which lanes share a sector, and where that lies in the cache. So lanes
+// that are far apart can go together, with their offsets taken modulo an odd number of caches.
+static bool visit_folded(const walker *self, wp_value pointers) {
+  enum { PERIOD = 8191 * WP_CACHE_LINES * WP_SECTOR_BYTES };
+  wp_batch *batch = self->batch;
+  const wp_lanes *active = wp_active(batch);
+  int64_t offset = 0;
+  const wp_simt_buffer *buffer =
+      buffer_at(batch, wp_lane_of(pointers, WP_TYPE_LONG, wp_first_lane(active)), &offset);
+  if (!buffer->is_blank || (self->instruction->opcode != WP_OP_LOAD && !buffer->is_writable)) return false;
+  const uint64_t start =
+      wp_simt_tensor_pointer((int)(buffer - batch->launch->buffers) - batch->launch->first_tensor);
+  wp_access access = {self->instruction, buffer, .lanes = active, .warps = active->warps,
+                      .vector = wp_new_vector(&batch->values, false, active->warps)};
+  bool is_inside = true;
+  for (wp_lane_walk walk = wp_walk(active, active->warps); wp_next_lane(&walk);) {
+    offset = (int64_t)(wp_lane_of(pointers, WP_TYPE_LONG, walk.lane) - start);
+    is_inside &= offset >= 0 && offset <= buffer->bytes - self->instruction->bytes &&
+                 !(offset & (self->instruction->alignment - 1));
+    access.vector->words[walk.lane] = (int32_t)((uint64_t)offset % PERIOD);
+  }
+  if (is_inside) visit_blank(self, &access);
+  wp_release(&batch->values, (wp_value){0, access.vector});
+  return is_inside;
+}
+
 static void visit_apart(const walker *self, wp_value pointers) {
   wp_batch *batch = self->batch;
   wp_lanes left = *wp_active(batch);
@@ -225,7 +250,8 @@ bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_ac
                        void *context) {
   const walker self = {batch, instruction, visit, context};
   wp_value pointers = wp_operand(batch, instruction, 0);
-  if (!visit_together(&self, pointers) && !visit_active_together(&self, pointers))
+  if (!visit_together(&self, pointers) && !visit_active_together(&self, pointers) &&
+      !visit_folded(&self, pointers))
     visit_apart(&self, pointers);
   return batch->state != WP_BATCH_FAULTED;
 }

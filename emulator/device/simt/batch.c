@@ -151,6 +151,7 @@ static void begin_block(wp_batch *batch, wp_block *block, int64_t number) {
   }
   if (!batch->tally) return;
   block->core = number % launch->request.device.cores;
+  block->cache_lines = WP_CACHE_LINES;
   memset(block->cached_sectors, 0, WP_CACHE_LINES * sizeof *block->cached_sectors);
   wp_order_at_start(batch, block);
 }

@@ -6,7 +6,7 @@
 #include "emulator/device/simt/tally.h"
 #include "emulator/device/simt/value.h"
 
-enum { WP_MAX_BATCH_BLOCKS = WP_MAX_WARPS, WP_CACHE_LINES = 1024 };
+enum { WP_MAX_BATCH_BLOCKS = WP_MAX_WARPS };
 
 typedef enum {
   WP_BATCH_RUNNING,
@@ -46,7 +46,8 @@ typedef struct {
   uint32_t index[3];
   uint64_t warps;  // its stripe
   uint32_t dims[3];
-  bool is_scalar;  // it is in the mixed form's scalar code
+  int64_t threads;  // that it started last
+  bool is_scalar;   // it is in the mixed form's scalar code
   char *memory;
   int allocation_count;
   uint32_t allocated_end;
@@ -57,6 +58,7 @@ typedef struct {
   uint64_t acquired_time;  // the latest that any thread had at the last barrier
   wp_shadow ub_shadow;
   uint64_t *cached_sectors;
+  int cache_lines;                   // in use: a power of two
   int registers, spilled_registers;  // of each thread of its SIMT call
 } wp_block;
 

@@ -26,89 +26,50 @@ void wp_share_out_registers(const wp_batch *batch, wp_block *block, int64_t laun
 }
 
 void wp_count_basic_block(wp_batch *batch) {
+  const wp_counting_loops *loops = batch->launch->counting_loops;
   const wp_lanes *active = wp_active(batch);
   const int64_t cost = batch->launch->block_costs[batch->strand->block];
-  wp_block_tally *total = &batch->tally->basic_blocks[batch->strand->block];
-  for (uint64_t rest = active->warps; rest;) {
-    const wp_block *block = wp_take_block(batch, &rest);
+  const uint64_t incomplete = loops->find_differences(active, &batch->started);
+  wp_block_tally sum = {0};
+  for (const wp_block *block = batch->blocks; block < batch->blocks + batch->block_count; block++) {
+    if (!(active->warps & block->warps)) continue;
     int64_t *of = counters_of(batch, block);
     if (block->is_scalar) {
       of[WP_SCALAR_INSTRUCTIONS] += cost;
-      total->scalar_runs++;
+      sum.scalar_runs++;
       continue;
     }
-    wp_block_tally own = {0};
-    for (uint64_t warps = active->warps & block->warps; warps; own.warps++) {
-      int warp = wp_take_bit(&warps);
-      own.lanes += wp_population(active->bits[warp]);
-      own.divergent_warps += active->bits[warp] != batch->started.bits[warp];
-    }
+    wp_lane_count own = {wp_ceil_div(block->threads, WP_WARP_LANES), block->threads};
+    if (incomplete & block->warps)
+      own = loops->count_lanes(active, &batch->started, active->warps & block->warps);
     of[WP_WARP_INSTRUCTIONS] += cost * own.warps;
     of[WP_WARP_ACTIVE_LANES] += cost * own.lanes;
     of[WP_DIVERGENT_INSTRUCTIONS] += cost * own.divergent_warps;
     // As large a share of the instructions as of the registers needs a reload.
     if (block->spilled_registers)
       of[WP_WARP_SPILLS] += cost * own.warps * block->spilled_registers / block->registers;
-    total->warps += own.warps;
-    total->lanes += own.lanes;
-    total->divergent_warps += own.divergent_warps;
+    sum.warps += own.warps;
+    sum.lanes += own.lanes;
+    sum.divergent_warps += own.divergent_warps;
   }
-}
-
-// Neighbouring lanes that share a sector, or a word of the UB, form a run, and `starts` marks each run's
-// first lane. Returns one active lane of each run that has any.
-static inline uint64_t lane_of_each_run(uint32_t active, uint32_t starts) {
-  // A carry from a run's start passes over its inactive lanes, and stops at an active one.
-  uint64_t inactive = ~active;
-  uint64_t reached = (inactive + (starts & inactive)) & active;
-  return reached | (starts & active);
-}
-
-typedef struct {
-  int64_t accesses, lanes, sectors, fetches, fetched_sectors;
-} traffic;
-
-// The data cache is taken to be direct-mapped, and empty when a block starts. `lines` is NULL to pass it by.
-static inline void count_warp(traffic *sum, const int32_t *offsets, int64_t offset, uint64_t lanes,
-                              uint64_t buffer, uint64_t *lines) {
-  enum { BUFFER_SPACING = 197 };  // so that tensors which are read side by side do not share lines
-  int64_t sectors[WP_WARP_LANES];
-  int count = 0;
-  int misses = 0;
-  for (int64_t greatest = -1; lanes;) {
-    const int64_t sector = (offset + offsets[wp_take_bit(&lanes)]) >> WP_SECTOR_SHIFT;
-    int known = sector > greatest ? count : 0;
-    while (known < count && sectors[known] != sector) known++;
-    if (known < count) continue;
-    sectors[count++] = sector;
-    greatest = wp_max(greatest, sector);
-    if (!lines) continue;
-    uint64_t *line = &lines[((uint64_t)sector + buffer * BUFFER_SPACING) % WP_CACHE_LINES];
-    const uint64_t tag = buffer << (WP_TENSOR_SHIFT - WP_SECTOR_SHIFT) | (uint64_t)sector;
-    misses += *line != tag;
-    *line = tag;
-  }
-  sum->accesses++;
-  sum->sectors += count;
-  sum->fetched_sectors += lines ? misses : count;
-  sum->fetches += !lines || misses > 0;
+  wp_block_tally *total = &batch->tally->basic_blocks[batch->strand->block];
+  *total =
+      (wp_block_tally){total->warps + sum.warps, total->lanes + sum.lanes,
+                       total->divergent_warps + sum.divergent_warps, total->scalar_runs + sum.scalar_runs};
 }
 
 static void count_global(const wp_batch *batch, const wp_block *block, const wp_access *access,
-                         const uint32_t *starts, wp_access_tally *total) {
+                         wp_access_tally *total) {
   const wp_instruction *instruction = access->instruction;
-  const uint64_t buffer = (uint64_t)(access->buffer - batch->launch->buffers);
-  uint64_t *lines = instruction->opcode == WP_OP_LOAD && instruction->mode != WP_LOAD_VOLATILE
-                        ? block->cached_sectors
-                        : NULL;
-  traffic sum = {0};
-  for (uint64_t warps = access->warps & block->warps; warps;) {
-    int warp = wp_take_bit(&warps);
-    uint32_t active = access->lanes->bits[warp];
-    sum.lanes += wp_population(active);
-    count_warp(&sum, access->vector->words + warp * WP_WARP_LANES, access->offset,
-               lane_of_each_run(active, starts[warp]), buffer, lines);
-  }
+  const bool is_cached = instruction->opcode == WP_OP_LOAD && instruction->mode != WP_LOAD_VOLATILE;
+  const wp_sector_walk walk = {access->vector->words,
+                               access->offset,
+                               access->lanes->bits,
+                               access->host.layout,
+                               (uint64_t)(access->buffer - batch->launch->buffers),
+                               is_cached ? block->cached_sectors : NULL,
+                               (uint64_t)block->cache_lines - 1};
+  const wp_traffic sum = batch->launch->counting_loops->count_traffic(&walk, access->warps & block->warps);
   int64_t *of = counters_of(batch, block);
   if (instruction->opcode != WP_OP_STORE) {
     of[WP_GM_READ_BYTES] += sum.lanes * instruction->bytes;
@@ -140,8 +101,11 @@ static int bank_conflicts(const int32_t *offsets, int64_t offset, uint64_t lanes
   return longest - 1;
 }
 
-static void count_ub(wp_batch *batch, const wp_access *access, const uint32_t *starts,
-                     wp_access_tally *total) {
+static void count_ub(wp_batch *batch, const wp_access *access, wp_access_tally *total) {
+  uint32_t starts[WP_MAX_WARPS];
+  batch->launch->memory_loops->find_runs(starts, access->vector->words,
+                                         (uint32_t)(access->start + access->offset), LOG2_SUB_BANK,
+                                         access->warps);
   int64_t *of = counters_of(batch, access->block);
   for (uint64_t warps = access->warps; warps;) {
     int warp = wp_take_bit(&warps);
@@ -149,7 +113,7 @@ static void count_ub(wp_batch *batch, const wp_access *access, const uint32_t *s
     if (!(access->host.layout->contiguous >> warp & 1)) {
       conflicts =
           bank_conflicts(access->vector->words + warp * WP_WARP_LANES, access->start + access->offset,
-                         lane_of_each_run(access->lanes->bits[warp], starts[warp]), batch->seen_ub_words,
+                         wp_lane_of_each_run(access->lanes->bits[warp], starts[warp]), batch->seen_ub_words,
                          ++batch->last_ub_mark, batch->launch->request.device.chip->banks.words);
     }
     of[WP_WARP_UB_ACCESSES]++;
@@ -163,14 +127,10 @@ void wp_count_access(wp_batch *batch, const wp_access *access) {
   wp_access_tally *total = &batch->tally->instructions[access->instruction - wp_code_of(batch)->instructions];
   if (access->block && (access->block->is_scalar || access->buffer->residence == WP_IN_SCALAR_STACK)) return;
   if (access->buffer->is_tiling) return;
-  uint32_t starts[WP_MAX_WARPS];
-  batch->launch->memory_loops->find_runs(starts, access->vector->words,
-                                         (uint32_t)(access->start + access->offset),
-                                         access->block ? LOG2_SUB_BANK : WP_SECTOR_SHIFT, access->warps);
   if (access->block) {
-    count_ub(batch, access, starts, total);
+    count_ub(batch, access, total);
     return;
   }
   for (uint64_t warps = access->warps; warps;)
-    count_global(batch, wp_take_block(batch, &warps), access, starts, total);
+    count_global(batch, wp_take_block(batch, &warps), access, total);
 }

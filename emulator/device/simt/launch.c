@@ -179,15 +179,17 @@ static void choose_loops(wp_simt_launch *launch) {
   static const struct {
     const wp_value_loops *values;
     const wp_memory_loops *memory;
+    const wp_counting_loops *counting;
   } builds[WP_ISA_COUNT] = {
-      [WP_ISA_PORTABLE] = {&wp_value_loops_portable, &wp_memory_loops_portable},
+      [WP_ISA_PORTABLE] = {&wp_value_loops_portable, &wp_memory_loops_portable, &wp_counting_loops_portable},
 #ifdef __x86_64__
-      [WP_ISA_AVX2] = {&wp_value_loops_avx2, &wp_memory_loops_avx2},
-      [WP_ISA_AVX512] = {&wp_value_loops_avx512, &wp_memory_loops_avx512},
+      [WP_ISA_AVX2] = {&wp_value_loops_avx2, &wp_memory_loops_avx2, &wp_counting_loops_avx2},
+      [WP_ISA_AVX512] = {&wp_value_loops_avx512, &wp_memory_loops_avx512, &wp_counting_loops_avx512},
 #endif
   };
   launch->value_loops = builds[launch->request.isa].values;
   launch->memory_loops = builds[launch->request.isa].memory;
+  launch->counting_loops = builds[launch->request.isa].counting;
 }
 
 bool wp_simt_launch_plan(wp_simt_launch *launch, const wp_simt_request *request, int threads,
@@ -212,8 +214,10 @@ static int64_t shadow_cells(const wp_simt_launch *launch, const wp_simt_tensor *
 }
 
 static int64_t shadow_bytes(const wp_simt_launch *launch, const wp_simt_tensor *tensor) {
-  int64_t planes = use_of(launch, tensor).is_read ? 1 + SHARER_PLANES : 1;
-  return wp_mul_sat(shadow_cells(launch, tensor), planes * (int64_t)sizeof(uint64_t));
+  const int64_t cells = shadow_cells(launch, tensor);
+  const int64_t beside =
+      use_of(launch, tensor).is_read ? SHARER_PLANES * cells : wp_ceil_div(cells, WP_WARP_LANES);
+  return (cells + beside) * (int64_t)sizeof(uint64_t);
 }
 
 static int64_t publication_bytes(const wp_simt_launch *launch) {
@@ -256,8 +260,9 @@ static bool bind_tensor(const wp_simt_launch *launch, const wp_simt_tensor *tens
   if (!stamps) return false;
   wp_bytecode_use use = use_of(launch, tensor);
   int64_t cells = shadow_cells(launch, tensor);
-  buffer->shadow = (wp_shadow){stamps, use.is_read ? stamps + cells : NULL,
-                               use.is_read ? stamps + 2 * cells : NULL, __builtin_ctz(use.grain)};
+  buffer->shadow =
+      (wp_shadow){stamps, use.is_read ? stamps + cells : NULL, use.is_read ? stamps + 2 * cells : NULL,
+                  __builtin_ctz(use.grain), use.is_read ? NULL : (_Atomic uint64_t *)(stamps + cells)};
   return true;
 }
 

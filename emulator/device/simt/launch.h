@@ -50,6 +50,7 @@ typedef struct {
   wp_simt_request request;
   const wp_value_loops *value_loops;
   const wp_memory_loops *memory_loops;
+  const wp_counting_loops *counting_loops;
 
   // Each block of a batch has a stripe of whole warps.
   int64_t blocks;

@@ -8,7 +8,7 @@
 #include "emulator/device/divider.h"
 #include "emulator/device/simt/checks/stamps.h"
 
-enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES };
+enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES, WP_CACHE_LINES = 1024 };
 
 // Some of a batch's lanes.
 typedef struct {
@@ -36,6 +36,15 @@ static inline int wp_population(uint32_t bits) {
 static inline int wp_first_lane(const wp_lanes *lanes) {
   int warp = wp_lowest_bit(lanes->warps);
   return warp * WP_WARP_LANES + wp_lowest_bit(lanes->bits[warp]);
+}
+
+// Neighbouring lanes that share a sector, or a word of the UB, form a run, and `starts` marks each run's
+// first lane. Returns one active lane of each run that has any.
+static inline uint64_t wp_lane_of_each_run(uint32_t active, uint32_t starts) {
+  // A carry from a run's start passes over its inactive lanes, and stops at an active one.
+  uint64_t inactive = ~active;
+  uint64_t reached = (inactive + (starts & inactive)) & active;
+  return reached | (starts & active);
 }
 
 // Visits lanes in order: `for (wp_lane_walk walk = wp_walk(lanes, warps); wp_next_lane(&walk);)`.
@@ -133,5 +142,32 @@ typedef struct {
   void (*find_runs)(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps);
 } wp_memory_loops;
 
+typedef struct {
+  int64_t warps, lanes, divergent_warps;
+} wp_lane_count;
+
+// One block's lanes in one buffer of global memory, each at `offset` plus its own.
+typedef struct {
+  const int32_t *offsets;
+  int64_t offset;
+  const uint32_t *bits;
+  const wp_layout_of_lanes *layout;
+  uint64_t buffer;
+  uint64_t *lines;  // of the block's data cache; NULL to pass it by
+  uint64_t line_mask;
+} wp_sector_walk;
+
+typedef struct {
+  int64_t accesses, lanes, sectors, fetches, fetched_sectors;
+} wp_traffic;
+
+typedef struct {
+  // The warps in which the two have different lanes.
+  uint64_t (*find_differences)(const wp_lanes *a, const wp_lanes *b);
+  wp_lane_count (*count_lanes)(const wp_lanes *active, const wp_lanes *started, uint64_t warps);
+  wp_traffic (*count_traffic)(const wp_sector_walk *walk, uint64_t warps);
+} wp_counting_loops;
+
+extern const wp_counting_loops wp_counting_loops_portable, wp_counting_loops_avx2, wp_counting_loops_avx512;
 extern const wp_value_loops wp_value_loops_portable, wp_value_loops_avx2, wp_value_loops_avx512;
 extern const wp_memory_loops wp_memory_loops_portable, wp_memory_loops_avx2, wp_memory_loops_avx512;

@@ -224,17 +224,10 @@ static int stamp_warp(const wp_stamp_rules *rules, const wp_shadow *shadow, int6
   }
 }
 
-// The word before a vector's first belongs to its header, so it can be read.
 static void find_runs(uint32_t *starts, const int32_t *offsets, uint32_t shift, int log2, uint64_t warps) {
   while (warps) {
     int warp = wp_take_bit(&warps);
-    uint32_t bits = 1;
-    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
-      const int32_t *own = offsets + wp_first_of(warp) + lane;
-      wp_words changes = ((wp_load(own) + shift) ^ (wp_load(own - 1) + shift)) >> log2;
-      bits |= wp_sign_bits((wp_ints)(changes != 0)) << lane;
-    }
-    starts[warp] = bits;
+    starts[warp] = wp_run_starts(offsets + wp_first_of(warp), shift, log2);
   }
 }
 

@@ -19,7 +19,8 @@ wp_lanes *wp_take_warps(wp_batch *batch, wp_lanes *lanes, uint64_t warps) {
   return taken;
 }
 
-void wp_start_threads(wp_batch *batch, const wp_block *block, int64_t threads, wp_lanes *lanes) {
+void wp_start_threads(wp_batch *batch, wp_block *block, int64_t threads, wp_lanes *lanes) {
+  block->threads = threads;
   for (uint64_t warps = block->warps; warps; threads -= WP_WARP_LANES) {
     int warp = wp_take_bit(&warps);
     uint32_t bits = (uint32_t)((UINT64_C(1) << wp_clamp(threads, 0, WP_WARP_LANES)) - 1);

@@ -10,7 +10,7 @@ static inline void wp_free_lanes(wp_batch *batch, wp_lanes *lanes) { wp_slab_giv
 wp_lanes *wp_take_warps(wp_batch *batch, wp_lanes *lanes, uint64_t warps);
 
 // Makes a block's first threads its only ones, both in `lanes` and among the batch's started ones.
-void wp_start_threads(wp_batch *batch, const wp_block *block, int64_t threads, wp_lanes *lanes);
+void wp_start_threads(wp_batch *batch, wp_block *block, int64_t threads, wp_lanes *lanes);
 
 // Sends lanes along an edge, and takes them over. `moved` holds what the edge's moves read, each with a
 // reference.

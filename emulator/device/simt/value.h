@@ -38,7 +38,8 @@ typedef struct {
   const wp_value_loops *loops;
   wp_slab vectors, masks;
   uint64_t last_serial;
-  int keepsakes;  // vectors that are kept only to save work
+  int64_t wide_vectors;  // made so far, which tells a profile what it costs
+  int keepsakes;         // vectors that are kept only to save work
 } wp_values;
 
 enum { WP_MAX_KEEPSAKES = 48 };
@@ -61,6 +62,7 @@ static inline wp_vector *wp_new_vector(wp_values *values, bool is_wide, uint64_t
   vector->references = 1;
   vector->is_mask = false;
   vector->is_wide = is_wide;
+  values->wide_vectors += is_wide;
   wp_renew(values, vector, warps);
   return vector;
 }

@@ -25,8 +25,23 @@ WP_INLINE void compute_in(form given, wp_opcode opcode, const char *signature, b
   }
 }
 
+// Hosts do this quickly, but may change a NaN's bits. False if there was one.
+WP_INLINE bool widen_halves(uint32_t *result, wp_source halves, uint64_t warps) {
+  wp_mask nans = wp_first_lanes(0);
+  WP_EACH_WARP(first, warps) {
+    WP_UNROLL for (size_t lane = first; lane < first + WP_WARP_LANES; lane += WP_LANES) {
+      const wp_words words = wp_load((const uint32_t *)halves.lanes + lane) + (uint32_t)halves.scalar;
+      const wp_floats floats = wp_load_every_second(WP_FLOAT16, &words);
+      nans = wp_or(nans, wp_either_nan(floats, floats));
+      wp_store(result + lane, (wp_words)floats);
+    }
+  }
+  return !wp_mask_bits(nans);
+}
+
 WP_INLINE void compute(wp_opcode opcode, const char *signature, bool is_long, void *result, wp_source a,
                        wp_source b, uint64_t warps) {
+  if (opcode == WP_OP_HALF_TO_FLOAT && widen_halves(result, a, warps)) return;
   if (!signature[3] || !b.lanes) {
     compute_in(ONLY_A, opcode, signature, is_long, result, a, b, warps);
   } else if (!a.lanes) {

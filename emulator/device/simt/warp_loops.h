@@ -63,3 +63,14 @@ WP_INLINE uint32_t wp_pack_truths(const int32_t *truths) {
     bits |= wp_sign_bits((wp_ints)wp_load(truths + lane)) << lane;
   return bits;
 }
+
+// Marks the lanes of a warp whose (offset + shift) >> log2 differs from that of the lane before. The word
+// before a vector's first belongs to its header, so it can be read.
+WP_INLINE uint32_t wp_run_starts(const int32_t *offsets, uint32_t shift, int log2) {
+  uint32_t bits = 1;
+  WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+    wp_words changes = ((wp_load(offsets + lane) + shift) ^ (wp_load(offsets + lane - 1) + shift)) >> log2;
+    bits |= wp_sign_bits((wp_ints)(changes != 0)) << lane;
+  }
+  return bits;
+}

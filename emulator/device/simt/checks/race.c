@@ -95,6 +95,29 @@ static bool may_be_padding(const wp_instruction *access, bool is_first_cell) {
   return access->mode == WP_LOAD_SLICE || (access->mode == WP_LOAD_PADDED && !is_first_cell);
 }
 
+// Gives a cell, and those that one warp wrote with it, stamps of their own. Cells of a group that no warp
+// wrote can lie in two pages, and so under two locks.
+WP_LANE_INLINE void stamp_singly(const watch *self, int64_t cell) {
+  if (!self->shadow.warp_writers) return;
+  _Atomic uint64_t *group = &self->shadow.warp_writers[cell / WP_WARP_LANES];
+  const uint64_t first_stamp = atomic_load_explicit(group, memory_order_relaxed);
+  if (first_stamp == WP_STAMPED_SINGLY) return;
+  uint64_t *writers = self->shadow.writers + cell / WP_WARP_LANES * WP_WARP_LANES;
+  for (uint64_t lane = 0; first_stamp && lane < WP_WARP_LANES; lane++)
+    writers[lane] = first_stamp + (lane << self->rules.thread_shift);
+  atomic_store_explicit(group, WP_STAMPED_SINGLY, memory_order_relaxed);
+}
+
+// False unless the warp's write is the first access to a whole group of cells.
+WP_LANE_INLINE bool stamp_together(watch *self, int64_t cell, int warp, uint32_t bits) {
+  if (!self->shadow.warp_writers || bits != UINT32_MAX || cell % WP_WARP_LANES) return false;
+  _Atomic uint64_t *group = &self->shadow.warp_writers[cell / WP_WARP_LANES];
+  if (atomic_load_explicit(group, memory_order_relaxed)) return false;
+  atomic_store_explicit(group, stamp_of(self, warp * WP_WARP_LANES, WP_PLAIN_WRITE), memory_order_relaxed);
+  self->written_cells += WP_WARP_LANES;
+  return true;
+}
+
 // `repeats` if the lane writes the value that the memory has.
 WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool repeats) {
   const wp_shadow *shadow = &self->shadow;
@@ -102,6 +125,7 @@ WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool 
   const int64_t offset = self->offset + self->offsets[lane];
   for (int64_t at = offset >> shadow->log2_grain; at <= (offset + self->bytes - 1) >> shadow->log2_grain;
        at++) {
+    stamp_singly(self, at);
     wp_cell cell = {shadow->writers[at], shadow->last ? shadow->last[at] : 0,
                     shadow->last ? shadow->others[at] : 0};
     if (wp_needs_a_value(&self->rules, cell) &&
@@ -150,8 +174,11 @@ WP_LANE_INLINE bool visit_warp(watch *self, int warp, uint32_t bits, wp_access_k
   if (self->is_global && wp_page_of(first) != wp_page_of(first + WP_WARP_LANES * self->bytes - 1))
     return false;
   if (self->is_global) wp_hold_page(&self->hold, first);
-  int unwritten =
-      stamp_warp(self, self->shadow, (self->offset + offset) >> self->shadow.log2_grain, warp, bits, kind);
+  const int64_t cell = (self->offset + offset) >> self->shadow.log2_grain;
+  if (kind == WP_PLAIN_WRITE && stamp_together(self, cell, warp, bits)) return true;
+  stamp_singly(self, cell);
+  stamp_singly(self, cell + WP_WARP_LANES - 1);
+  int unwritten = stamp_warp(self, self->shadow, cell, warp, bits, kind);
   if (unwritten > 0 && self->rules.defines) self->written_cells += unwritten;
   return unwritten >= 0;
 }

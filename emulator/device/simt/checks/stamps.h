@@ -5,6 +5,8 @@
 // after them all.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "emulator/device/simt/lane.h"
 
 // A stamp holds, from the top: 1 + the thread's number in the launch, its block's tick, an instruction, and a
@@ -17,7 +19,14 @@ typedef struct {
   uint64_t *writers;        // NULL if the memory is not watched
   uint64_t *last, *others;  // NULL if nothing reads it
   int log2_grain;
+  // Where nothing reads it, most memory is written once, by whole warps. Such a write keeps only its first
+  // lane's stamp, here, for each WP_WARP_LANES cells; their `writers` then stay untouched until they are
+  // needed.
+  _Atomic uint64_t *warp_writers;
 } wp_shadow;
+
+// In `warp_writers`, for cells that keep their own stamps. It is no write's stamp.
+enum { WP_STAMPED_SINGLY = 1 };
 
 typedef struct {
   uint64_t writer, last, other;

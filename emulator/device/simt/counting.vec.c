@@ -1,0 +1,80 @@
+// What a checked launch counts for each warp.
+#include "emulator/device/simt/warp_loops.h"
+
+static uint64_t find_differences(const wp_lanes *a, const wp_lanes *b) {
+  uint64_t warps = 0;
+  for (int warp = 0; warp < WP_MAX_WARPS; warp += WP_LANES)
+    warps |= (uint64_t)wp_sign_bits((wp_ints)(wp_load(a->bits + warp) != wp_load(b->bits + warp))) << warp;
+  return warps;
+}
+
+static wp_lane_count count_lanes(const wp_lanes *active, const wp_lanes *started, uint64_t warps) {
+  wp_lane_count count = {0};
+  for (; warps; count.warps++) {
+    const int warp = wp_take_bit(&warps);
+    count.lanes += __builtin_popcount(active->bits[warp]);
+    count.divergent_warps += active->bits[warp] != started->bits[warp];
+  }
+  return count;
+}
+
+// The data cache is taken to be direct-mapped, and empty when a block starts.
+WP_INLINE bool misses(const wp_sector_walk *walk, int64_t sector) {
+  enum { BUFFER_SPACING = 197, TAG_SHIFT = 52 };  // tensors that are read side by side should not share lines
+  if (!walk->lines) return true;
+  const uint64_t tag = (uint64_t)sector + walk->buffer * (BUFFER_SPACING + (UINT64_C(1) << TAG_SHIFT));
+  uint64_t *line = &walk->lines[tag & walk->line_mask];
+  const bool is_new = *line != tag;
+  *line = tag;
+  return is_new;
+}
+
+// These two add a warp's sectors, and return how many of them missed.
+WP_INLINE int64_t count_contiguous(const wp_sector_walk *walk, int warp, wp_traffic *sum) {
+  const int64_t start = walk->offset + walk->offsets[wp_first_of(warp)];
+  const int64_t last = (start + (WP_WARP_LANES - 1) * walk->layout->bytes) >> WP_SECTOR_SHIFT;
+  int64_t sector = start >> WP_SECTOR_SHIFT;
+  int64_t missed = misses(walk, sector);
+  sum->sectors += last - sector + 1;
+  while (sector < last) missed += misses(walk, ++sector);
+  return missed;
+}
+
+WP_INLINE int64_t count_scattered(const wp_sector_walk *walk, int warp, wp_traffic *sum) {
+  const int32_t *offsets = walk->offsets + wp_first_of(warp);
+  uint64_t lanes =
+      wp_lane_of_each_run(walk->bits[warp], wp_run_starts(offsets, (uint32_t)walk->offset, WP_SECTOR_SHIFT));
+  int64_t sectors[WP_WARP_LANES];
+  int count = 0;
+  int64_t missed = 0;
+  for (int64_t greatest = -1; lanes;) {
+    const int64_t sector = (walk->offset + offsets[wp_take_bit(&lanes)]) >> WP_SECTOR_SHIFT;
+    int known = sector > greatest ? count : 0;
+    while (known < count && sectors[known] != sector) known++;
+    if (known < count) continue;
+    sectors[count++] = sector;
+    greatest = wp_max(greatest, sector);
+    missed += misses(walk, sector);
+  }
+  sum->sectors += count;
+  return missed;
+}
+
+static wp_traffic count_traffic(const wp_sector_walk *given, uint64_t warps) {
+  const wp_layout_of_lanes layout = *given->layout;
+  wp_sector_walk walk = *given;  // copies, which no store to the cache can change
+  walk.layout = &layout;
+  wp_traffic sum = {0};
+  for (; warps; sum.accesses++) {
+    const int warp = wp_take_bit(&warps);
+    const bool is_plain = walk.bits[warp] == UINT32_MAX && layout.contiguous >> warp & 1;
+    const int64_t missed =
+        is_plain ? count_contiguous(&walk, warp, &sum) : count_scattered(&walk, warp, &sum);
+    sum.lanes += __builtin_popcount(walk.bits[warp]);
+    sum.fetched_sectors += missed;
+    sum.fetches += missed > 0;
+  }
+  return sum;
+}
+
+const wp_counting_loops WP_FOR_HOST(wp_counting_loops) = {find_differences, count_lanes, count_traffic};
