@@ -7,11 +7,13 @@
 #include "emulator/ops/simt_call.h"
 
 enum {
-  MOST_EFFORT = 1000 * 1000 * 1000,  // ends a kernel whose loops cannot be sampled, and may never end
-  CLOCK_EFFORT = 20 * 1000,          // between looks at the clock
-  PILOT_SHARES = 16,                 // the pilot's allowance is the budget over this
-  LONG_BLOCK_SHARES = 4,             // the same for a block that is too long to run in full
-  NEAR_BYTES = 1 << 30,  // lanes further apart may be counted otherwise in a batch of several blocks
+  MOST_EFFORT = 1000 * 1000 * 1000,     // ends a kernel whose loops cannot be sampled, and may never end
+  CLOCK_EFFORT = 20 * 1000,             // between looks at the clock
+  PILOT_SHARES = 16,                    // the pilot's allowance is the budget over this
+  MOST_PILOT_EFFORT = 3 * 1000 * 1000,  // past this, it begins again with fewer warps
+  THINNING = 8,
+  LONG_BLOCK_SHARES = 4,  // the same for what a block aims at that is too long to run in full
+  NEAR_BYTES = 1 << 30,   // lanes further apart are counted otherwise on blank memory
 };
 
 // The plan's items only say which blocks are likely to be alike: those with a round more than the rest, the
@@ -26,13 +28,15 @@ struct wp_simt_profiler {
   wp_simt_launch launch;
   wp_simt_sampler sampler;
   wp_range groups[GROUP_COUNT];
-  int group;  // -1 during the pilot, a first run of block 0 that shows what a block costs
+  int group;          // -1 during the pilot, a first run of block 0 that shows what a block costs
+  int64_t restarted;  // the effort spent by then
   double block_effort;
   int64_t allowance;        // for each block
   int64_t sample, samples;  // of the group
   wp_counters sum;          // of those so far
   double syncs;
-  bool is_whole;  // nothing has been left out
+  bool is_whole;     // nothing has been left out
+  wp_error doubted;  // a fault that came after a skip
   wp_ub_buffer buffers[WP_MAX_ARRAYS + 1];
 };
 
@@ -105,8 +109,12 @@ static int64_t sampled_block(const wp_simt_profiler *self) {
 static void end_pilot(wp_simt_profiler *self, double block_effort) {
   const bool fits = block_effort * (double)self->launch.blocks <= (double)self->budget;
   self->sampler.patience = wp_max(self->sampler.patience, fits ? 2 * self->budget : 0);
-  self->allowance = self->budget / LONG_BLOCK_SHARES;
-  self->block_effort = fmin(block_effort, (double)self->allowance);
+  if (fits) self->sampler.most_warps = WP_MAX_WARPS;
+  const int64_t aim = self->budget / LONG_BLOCK_SHARES;
+  // Short outer loops leave most of an allowance unused, and long ones overrun it.
+  const int64_t spent = self->sampler.effort - self->restarted;
+  self->allowance = aim * wp_clamp(self->allowance / spent, 1, PILOT_SHARES);
+  self->block_effort = fits ? block_effort : fmin(block_effort, 1.5 * (double)aim);
 }
 
 // Each group has its share of the budget, and a block at least.
@@ -151,7 +159,7 @@ static bool end_block(wp_simt_profiler *self) {
 
 static bool is_exact(const wp_simt_profiler *self) {
   const wp_simt_request *request = &self->call.request;
-  for (int i = 0; self->launch.blocks > 1 && i < request->tensor_count; i++) {
+  for (int i = 0; i < request->tensor_count; i++) {
     if (request->tensors[i].bytes > NEAR_BYTES) return false;
   }
   return self->is_whole && !self->plan->has_source && self->plan->strategy->simt->is_oblivious;
@@ -163,21 +171,33 @@ static wp_profile profile_of(wp_simt_profiler *self) {
                       is_exact(self)};
 }
 
-// A skip can mislead a user's kernel, as where a counter wraps round now and then. So its fault counts only
-// if it comes again when nothing is skipped.
-static bool repeat_in_full(wp_simt_profiler *self) {
-  const int64_t effort = self->sampler.effort;
-  wp_simt_sampler_release(&self->sampler);
-  if (!wp_simt_sampler_init(&self->sampler, &self->launch)) return false;
-  self->sampler.effort = effort;
-  self->sampler.patience = INT64_MAX;
-  wp_simt_sampler_begin(&self->sampler, sampled_block(self), self->allowance);
+static bool restart_block(wp_simt_profiler *self, int most_warps, int64_t patience, wp_error *error) {
+  wp_simt_sampler *sampler = &self->sampler;
+  const int64_t effort = sampler->effort;
+  wp_simt_sampler_release(sampler);
+  if (!wp_simt_sampler_init(sampler, &self->launch)) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  sampler->effort = self->restarted = effort;
+  sampler->most_warps = most_warps;
+  sampler->patience = patience;
+  wp_simt_sampler_begin(sampler, sampled_block(self), self->allowance);
   return true;
 }
 
+static bool thin_long_pilot(wp_simt_profiler *self, wp_error *error) {
+  const wp_simt_sampler *sampler = &self->sampler;
+  if (self->group >= 0 || sampler->patience || sampler->running_warps <= 1 ||
+      sampler->effort - self->restarted < MOST_PILOT_EFFORT)
+    return true;
+  return restart_block(self, (int)wp_ceil_div(sampler->running_warps, THINNING), 0, error);
+}
+
+// Skipping can mislead a user's kernel, as where a counter wraps round now and then. So its fault counts only
+// if it comes again when nothing is skipped.
 static bool handle_fault(wp_simt_profiler *self, wp_error *error) {
-  if (self->plan->has_source && self->sampler.has_skipped)
-    return repeat_in_full(self) || wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (self->plan->has_source && self->sampler.has_skipped) {
+    self->doubted = self->sampler.batch->fault;
+    return restart_block(self, WP_MAX_WARPS, INT64_MAX, error);
+  }
   *error = self->sampler.batch->fault;
   if (self->plan->has_source) wp_error_append(error, " (in a profile, where every tensor reads as zeros)");
   return false;
@@ -186,15 +206,16 @@ static bool handle_fault(wp_simt_profiler *self, wp_error *error) {
 static bool check_effort(const wp_simt_profiler *self, wp_error *error) {
   if (self->sampler.effort < MOST_EFFORT) return true;
   const wp_bytecode *code = &self->call.request.code;
-  const wp_source_line *line =
-      &code->lines[code->instructions[code->blocks[self->sampler.batch->strand->block].end - 1].line];
-  return wp_fail(
-      error, WP_TOO_LARGE,
-      "the kernel is too long to profile: block %ld is still at %.120s:%u, in a loop that %s; a checked "
-      "run counts it in full",
-      sampled_block(self), wp_bytecode_text(code, line->file), line->line,
-      self->sampler.patience == INT64_MAX ? "faults when turns of it are skipped"
-                                          : "does not count up or down to a limit, on memory of zeros");
+  const wp_instruction *last = &code->instructions[code->blocks[self->sampler.batch->strand->block].end - 1];
+  wp_error_set(error, WP_TOO_LARGE, "the kernel is too long to profile in full, and ");
+  if (self->doubted.code != WP_OK) {
+    wp_error_append(error, "skipping turns of its loops gives %.400s", self->doubted.message);
+  } else {
+    wp_error_append(error, "its loop at %.120s:%u does not count to a limit on memory of zeros",
+                    wp_bytecode_text(code, code->lines[last->line].file), code->lines[last->line].line);
+  }
+  wp_error_append(error, "; a checked run skips nothing");
+  return false;
 }
 
 wp_task_state wp_simt_profiler_advance(wp_simt_profiler *self, int64_t until_ns, wp_profile *profile,
@@ -208,7 +229,7 @@ wp_task_state wp_simt_profiler_advance(wp_simt_profiler *self, int64_t until_ns,
       *profile = profile_of(self);
       return WP_TASK_DONE;
     }
-    if (!check_effort(self, error)) return WP_TASK_FAILED;
+    if (!check_effort(self, error) || !thin_long_pilot(self, error)) return WP_TASK_FAILED;
   } while (wp_now_ns() < until_ns);
   return WP_TASK_RUNNING;
 }

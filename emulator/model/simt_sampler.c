@@ -4,7 +4,7 @@
 
 enum {
   MOST_DEPTH = 8,     // of the loops that are sampled
-  INNER_SHARES = 4,   // a loop's allowance is that of the loop around it, over this
+  INNER_SHARES = 6,   // a loop's allowance is that of the loop around it, over this
   WATCHED_TURNS = 3,  // give a step, and confirm it
   FEWEST_TURNS = 4,   // that are worth sampling
   BLOCK_EFFORT = 500,
@@ -12,12 +12,16 @@ enum {
   WARP_EFFORT = 1,     // for each instruction
   ACCESS_EFFORT = 20,  // of each warp
   SECTOR_EFFORT = 2,
+  WIDE_EFFORT = 130,    // for each warp of a vector of longs
+  LANE_EFFORT = 6,      // to count its turns and skip them
+  REGISTER_EFFORT = 2,  // to watch it
 };
 
 // How a value has moved from turn to turn.
 typedef struct {
   uint64_t serial, scalar, step;
   bool has_step, is_steady;
+  bool was_steady;  // when the loop was last sampled, so that its step needs no confirming
 } trend;
 
 // The turns that were left when sampling began, but for the last, are cut into strata. Each has one run: a
@@ -35,6 +39,7 @@ struct wp_sampled_loop {
   int64_t allowance;
   int64_t began, turn_began;  // in effort
   int64_t watched_turns, unwatched_turns;
+  bool was_sampled;   // the last time that it ran
   schedule sampling;  // all zeros until it is
   trend operands[2];  // of its test
   trend *registers;
@@ -56,7 +61,8 @@ int64_t wp_simt_sampler_bytes(const wp_simt_launch *launch) {
 bool wp_simt_sampler_init(wp_simt_sampler *self, wp_simt_launch *launch) {
   const wp_bytecode *code = &launch->request.code;
   *self = (wp_simt_sampler){
-      wp_batch_create(launch), .latches = calloc(code->header->block_count, sizeof *self->latches),
+      wp_batch_create(launch), .most_warps = WP_MAX_WARPS,
+      .latches = calloc(code->header->block_count, sizeof *self->latches),
       .loops = calloc(1, MOST_DEPTH * sizeof *self->loops + trend_count(launch) * sizeof(trend)),
       .turns_left = calloc((size_t)launch->batch_lanes, sizeof *self->turns_left)};
   if (!self->batch || !self->latches || !self->loops || !self->turns_left ||
@@ -97,7 +103,7 @@ void wp_simt_sampler_begin(wp_simt_sampler *self, int64_t block, int64_t allowan
   self->added = (wp_simt_sample){0};
   self->block_allowance = allowance;
   self->has_skipped = false;
-  self->depth = 0;
+  self->depth = self->call_warps = 0;
   spend(self, BLOCK_EFFORT + self->batch->launch->block_bytes / 32);
 }
 
@@ -107,22 +113,23 @@ wp_simt_sample wp_simt_sampler_total(const wp_simt_sampler *self) {
   return total;
 }
 
-static void watch(trend *seen, wp_value value, bool is_long, bool is_first_turn) {
+static void watch(const wp_sampled_loop *loop, trend *seen, wp_value value, bool is_long) {
   const uint64_t moved = value.scalar - seen->scalar;
   const uint64_t step = is_long ? moved : (uint64_t)(int32_t)moved;
-  const bool has_step = !is_first_turn && seen->serial == wp_serial_of(value);
-  *seen = (trend){wp_serial_of(value), value.scalar, step, has_step,
-                  has_step && seen->has_step && step == seen->step};
+  const bool is_confirmed = (seen->has_step && step == seen->step) || (loop->was_sampled && seen->was_steady);
+  const bool has_step = loop->watched_turns > 0 && seen->serial == wp_serial_of(value);
+  *seen =
+      (trend){wp_serial_of(value), value.scalar, step, has_step, has_step && is_confirmed, seen->was_steady};
 }
 
 static void watch_registers(wp_simt_sampler *self, wp_sampled_loop *loop) {
   const wp_bytecode *code = code_of(self);
   for (uint32_t i = code->header->constant_count; i < code->header->register_count; i++) {
     if (code->register_types[i] == WP_TYPE_MASK) continue;
-    watch(&loop->registers[i], self->batch->strand->registers[i], code->register_types[i] == WP_TYPE_LONG,
-          loop->watched_turns == 0);
+    watch(loop, &loop->registers[i], self->batch->strand->registers[i],
+          code->register_types[i] == WP_TYPE_LONG);
   }
-  spend(self, code->header->register_count - code->header->constant_count);
+  spend(self, (int64_t)(code->header->register_count - code->header->constant_count) * REGISTER_EFFORT);
   loop->watched_turns++;
 }
 
@@ -163,7 +170,8 @@ static int64_t count_turns(wp_simt_sampler *self, const wp_sampled_loop *loop, c
   const bool repeats_if_holds = repeats_if_true(self, loop) != test->mode;
   const int64_t gain = (int64_t)(loop->operands[0].step - loop->operands[1].step);
   int64_t most = 0;
-  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk); spend(self, 4)) {
+  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);
+       spend(self, LANE_EFFORT)) {
     const int64_t turns =
         turns_until_end(test, repeats_if_holds, wp_lane_of(wp_operand(batch, test, 0), test->type, walk.lane),
                         wp_lane_of(wp_operand(batch, test, 1), test->type, walk.lane), gain);
@@ -175,11 +183,12 @@ static int64_t count_turns(wp_simt_sampler *self, const wp_sampled_loop *loop, c
 }
 
 // Just before the branch. Lanes that would have left the loop meanwhile leave it now.
-static void skip(wp_simt_sampler *self, const wp_sampled_loop *loop, int64_t turns) {
+static void skip(wp_simt_sampler *self, wp_sampled_loop *loop, int64_t turns) {
   const wp_bytecode *code = code_of(self);
   wp_batch *batch = self->batch;
   wp_value *registers = batch->strand->registers;
   for (uint32_t i = code->header->constant_count; i < code->header->register_count; i++) {
+    loop->registers[i].was_steady = loop->registers[i].is_steady;
     if (!loop->registers[i].is_steady) continue;
     const uint64_t scalar = registers[i].scalar + (uint64_t)turns * loop->registers[i].step;
     registers[i].scalar = code->register_types[i] == WP_TYPE_LONG ? scalar : (uint32_t)scalar;
@@ -193,30 +202,47 @@ static void skip(wp_simt_sampler *self, const wp_sampled_loop *loop, int64_t tur
   wp_assign(&batch->values, &registers[branch->operands[0]],
             wp_choose(&batch->values, WP_TYPE_MASK, staying, wp_uniform(repeats), wp_uniform(!repeats),
                       UINT64_MAX));
-  self->has_skipped = true;
+  self->has_skipped = loop->was_sampled = true;
 }
 
 static int64_t stratum_start(const schedule *sampling, int64_t stratum) {
   return (int64_t)((__int128)sampling->turns * stratum / sampling->strata);
 }
 
-// What the run that has just ended counted also stands for the turns that its stratum skips.
-static void weigh_run(wp_simt_sampler *self, schedule *sampling) {
+// What has been counted since `before` covered `taken` things, and also stands for `skipped` more.
+static void extrapolate(wp_simt_sampler *self, const wp_simt_sample *before, int64_t taken, int64_t skipped) {
+  wp_simt_sample since = wp_simt_sampler_total(self);
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) since.counters.of[i] -= before->counters.of[i];
+  wp_counters_scale(&since.counters, skipped, taken);
+  wp_counters_add(&self->added.counters, &since.counters, 1);
+  const double times = (double)skipped / (double)taken;
+  self->added.effort += (since.effort - before->effort) * times;
+  self->added.syncs += (since.syncs - before->syncs) * times;
+}
+
+static void end_run(wp_simt_sampler *self, schedule *sampling) {
   const int64_t width =
       stratum_start(sampling, sampling->stratum + 1) - stratum_start(sampling, sampling->stratum);
-  const int64_t skipped = width - 1 - sampling->run;
-  wp_simt_sample run = wp_simt_sampler_total(self);
-  for (int i = 0; i < WP_COUNTER_COUNT; i++) run.counters.of[i] -= sampling->before.counters.of[i];
-  wp_counters_scale(&run.counters, skipped, sampling->run);
-  wp_counters_add(&self->added.counters, &run.counters, 1);
-  const double times = (double)skipped / (double)sampling->run;
-  self->added.effort += (run.effort - sampling->before.effort) * times;
-  self->added.syncs += (run.syncs - sampling->before.syncs) * times;
+  extrapolate(self, &sampling->before, sampling->run, width - 1 - sampling->run);
   sampling->stratum++;
 }
 
-// Returns the turns before the next run, or after the last run those before the loop's last turn. Runs lie at
-// irrational offsets in their strata, so as to miss any period in the work.
+static int64_t spare_effort(const wp_simt_sampler *self, const wp_sampled_loop *loop) {
+  return wp_max(loop->began + loop->allowance - self->effort, 0);
+}
+
+// If they cost as much as the last.
+static int64_t affordable_turns(const wp_simt_sampler *self, const wp_sampled_loop *loop) {
+  return spare_effort(self, loop) / wp_max(self->effort - loop->turn_began, 1);
+}
+
+// Below `count`. Successive picks lie at irrational offsets, so as to miss any period in the work.
+static int64_t pick(wp_simt_sampler *self, int64_t count) {
+  self->random += UINT64_C(0x9e3779b97f4a7c15);
+  return (int64_t)((unsigned __int128)self->random * (uint64_t)count >> 64);
+}
+
+// Returns the turns before the next run, or after the last run those before the loop's last turn.
 static int64_t place_run(wp_simt_sampler *self, wp_sampled_loop *loop) {
   schedule *sampling = &loop->sampling;
   int64_t start = stratum_start(sampling, sampling->stratum);
@@ -226,9 +252,9 @@ static int64_t place_run(wp_simt_sampler *self, wp_sampled_loop *loop) {
     loop->watched_turns = 0;
     return start - taken;
   }
-  const int64_t places = stratum_start(sampling, sampling->stratum + 1) - start - sampling->run;
-  self->random += UINT64_C(0x9e3779b97f4a7c15);
-  start += (int64_t)((unsigned __int128)self->random * (uint64_t)places >> 64);
+  const int64_t affordable = affordable_turns(self, loop) / (sampling->strata - sampling->stratum);
+  sampling->run = wp_clamp(affordable - 1, 1, sampling->run);
+  start += pick(self, stratum_start(sampling, sampling->stratum + 1) - start - sampling->run);
   sampling->taken = start;
   sampling->measured_from = start + 1;
   sampling->measured_to = start + 1 + sampling->run;
@@ -237,9 +263,7 @@ static int64_t place_run(wp_simt_sampler *self, wp_sampled_loop *loop) {
 
 // For a loop with `left` more turns. False if it can afford to go on in full for now.
 static bool begin_sampling(wp_simt_sampler *self, wp_sampled_loop *loop, int64_t left) {
-  const int64_t turn_effort = wp_max(self->effort - loop->turn_began, 1);
-  const int64_t spare = loop->began + loop->allowance - self->effort;
-  const int64_t affordable = wp_max(spare / turn_effort, 0);
+  const int64_t affordable = affordable_turns(self, loop);
   if (left <= wp_max(affordable, FEWEST_TURNS)) {
     loop->unwatched_turns = wp_max(wp_min(left, affordable) - WATCHED_TURNS, 0);
     loop->watched_turns = 0;
@@ -256,29 +280,34 @@ static int64_t decide(wp_simt_sampler *self, wp_sampled_loop *loop, const wp_ins
   if (sampling->strata) {
     if (++sampling->taken == sampling->measured_from) sampling->before = wp_simt_sampler_total(self);
     if (sampling->taken < sampling->measured_to) return 0;
-    weigh_run(self, sampling);
+    end_run(self, sampling);
     const int64_t turns = place_run(self, loop);
     return count_turns(self, loop, test) > turns ? turns : 0;
   }
   for (int i = 0; i < WP_COUNT(loop->operands); i++)
-    watch(&loop->operands[i], wp_operand(self->batch, test, i), test->type == WP_TYPE_LONG,
-          loop->watched_turns == 0);
-  if (loop->watched_turns + 1 < WATCHED_TURNS || !loop->operands[0].is_steady || !loop->operands[1].is_steady)
+    watch(loop, &loop->operands[i], wp_operand(self->batch, test, i), test->type == WP_TYPE_LONG);
+  if (loop->watched_turns + 1 + loop->was_sampled < WATCHED_TURNS || !loop->operands[0].is_steady ||
+      !loop->operands[1].is_steady)
     return 0;
   const int64_t left = count_turns(self, loop, test);
   return left > 0 && begin_sampling(self, loop, left) ? place_run(self, loop) : 0;
+}
+
+// Of the work whose cost depends on more than the instructions.
+static int64_t memory_effort(const wp_simt_sampler *self, int64_t warps) {
+  const int64_t *of = counted(self)->of;
+  return of[WP_WARP_ACCESSES] * ACCESS_EFFORT + of[WP_WARP_SECTORS] * SECTOR_EFFORT +
+         self->batch->values.wide_vectors * warps * WIDE_EFFORT;
 }
 
 static void run_up_to(wp_simt_sampler *self, const wp_instruction *end) {
   wp_batch *batch = self->batch;
   if (batch->state != WP_BATCH_RUNNING) return;
   int count = (int)(end - code_of(self)->instructions - batch->strand->next_instruction);
-  const int64_t *of = counted(self)->of;
-  const int64_t before = of[WP_WARP_ACCESSES] * ACCESS_EFFORT + of[WP_WARP_SECTORS] * SECTOR_EFFORT;
-  spend(self,
-        count * (INSTRUCTION_EFFORT + (int64_t)__builtin_popcountll(wp_active(batch)->warps) * WARP_EFFORT));
+  const int64_t warps = __builtin_popcountll(wp_active(batch)->warps);
+  const int64_t before = memory_effort(self, warps) - count * (INSTRUCTION_EFFORT + warps * WARP_EFFORT);
   wp_batch_run(batch, &count);
-  spend(self, of[WP_WARP_ACCESSES] * ACCESS_EFFORT + of[WP_WARP_SECTORS] * SECTOR_EFFORT - before);
+  spend(self, memory_effort(self, warps) - before);
 }
 
 // Runs a loop's last block up to its branch.
@@ -286,7 +315,7 @@ static void end_turn(wp_simt_sampler *self, wp_sampled_loop *loop) {
   const wp_bytecode *code = code_of(self);
   const wp_instruction *test = test_of(code, loop->latch);
   if (loop->unwatched_turns > 0) {
-    loop->unwatched_turns--;
+    loop->unwatched_turns = spare_effort(self, loop) > 0 ? loop->unwatched_turns - 1 : 0;
   } else if (test && self->effort >= self->patience) {
     run_up_to(self, test);
     if (self->batch->state != WP_BATCH_RUNNING) return;
@@ -308,25 +337,59 @@ static wp_sampled_loop *find_loop(wp_simt_sampler *self, uint32_t block) {
   if (!self->latches[block] || (around && around->header == block) || self->depth == MOST_DEPTH)
     return around;
   wp_sampled_loop *loop = &loops[self->depth++];
-  *loop = (wp_sampled_loop){block,
-                            self->latches[block] - 1U,
-                            around ? around->allowance / INNER_SHARES : self->block_allowance,
-                            self->effort,
-                            self->effort,
-                            .unwatched_turns = 1,  // so that the common loop of three costs no counting
-                            .registers = loop->registers};
+  const bool was_sampled = loop->header == block && loop->was_sampled;
+  *loop = (wp_sampled_loop){
+      block,
+      self->latches[block] - 1U,
+      around ? wp_min(around->allowance / INNER_SHARES, spare_effort(self, around)) : self->block_allowance,
+      self->effort,
+      self->effort,
+      .unwatched_turns = !was_sampled,  // so that the common loop of three costs no counting
+      .was_sampled = was_sampled,
+      .operands = {{.was_steady = true}, {.was_steady = true}},
+      .registers = loop->registers};
   return loop;
+}
+
+// Just after a fork, whose threads are `lanes`.
+static void begin_call(wp_simt_sampler *self, wp_lanes *lanes) {
+  wp_batch *batch = self->batch;
+  wp_block *block = batch->blocks;
+  self->call_warps = __builtin_popcountll(lanes->warps);
+  self->running_warps = (int)wp_min(self->call_warps, self->most_warps);
+  self->before_call = wp_simt_sampler_total(self);
+  if (self->running_warps == self->call_warps) return;
+  const uint64_t running = ((UINT64_C(1) << self->running_warps) - 1)
+                           << pick(self, self->call_warps - self->running_warps + 1);
+  for (uint64_t warps = lanes->warps & ~running; warps;) {
+    const int warp = wp_take_bit(&warps);
+    block->threads -= wp_population(lanes->bits[warp]);
+    lanes->bits[warp] = 0;
+  }
+  lanes->warps &= running;
+  batch->started = *lanes;
+  block->cache_lines =
+      WP_CACHE_LINES >> (31 - __builtin_clz((unsigned)(self->call_warps / self->running_warps)));
+  self->has_skipped = true;
 }
 
 void wp_simt_sampler_step(wp_simt_sampler *self) {
   wp_batch *batch = self->batch;
   if (!wp_batch_enter(batch)) return;
-  const uint32_t block = batch->strand->block;
-  wp_sampled_loop *loop = find_loop(self, block);
+  const uint32_t number = batch->strand->block;
+  const wp_basic_block *block = &code_of(self)->blocks[number];
+  const wp_instruction *end = &code_of(self)->instructions[block->end];
+  wp_sampled_loop *loop = find_loop(self, number);
   // Lanes that wait in other strands would not be moved on.
-  if (loop && loop->latch == block && !batch->parked_places && !batch->launch->polls) end_turn(self, loop);
-  run_up_to(self, &code_of(self)->instructions[code_of(self)->blocks[block].end]);
+  if (loop && loop->latch == number && !batch->parked_places && !batch->launch->polls) end_turn(self, loop);
+  run_up_to(self, end);
+  if (batch->state == WP_BATCH_FAULTED) return;
+  if (end[-1].opcode == WP_OP_FORK) begin_call(self, batch->strand->waiting[block->edges[0].target]);
+  if (batch->blocks->is_scalar && self->running_warps < self->call_warps) {
+    extrapolate(self, &self->before_call, self->running_warps, self->call_warps - self->running_warps);
+    self->call_warps = 0;
+  }
   // No other block runs, so there is none to wait for.
   self->added.syncs += batch->state == WP_BATCH_AT_SYNC;
-  if (batch->state == WP_BATCH_AT_SYNC || batch->state == WP_BATCH_YIELDED) batch->state = WP_BATCH_RUNNING;
+  batch->state = WP_BATCH_RUNNING;
 }

@@ -1,6 +1,8 @@
 // Runs one block of a SIMT launch on blank memory, and counts it without running every turn of its long
 // loops.
 //
+// Where even a few turns cost too much, only some neighbouring warps run, on their share of the data cache.
+//
 // Nothing is assumed of the kernel. A loop is watched until its test, and some of its registers, have moved
 // by the same step twice. Its turns can then be counted, and any of them reached by moving those registers
 // on. Runs of turns are taken evenly from the whole loop, and each counts for those around it. Other loops
@@ -21,13 +23,16 @@ typedef struct wp_sampled_loop wp_sampled_loop;
 typedef struct {
   wp_batch *batch;
   wp_tally tally;
-  int64_t effort;           // spent so far
-  int64_t patience;         // no turn is skipped until so much has been
-  int64_t block_allowance;  // for the block under way
-  bool has_skipped;         // in that block
-  wp_simt_sample added;     // to its tally
-  uint16_t *latches;        // for each basic block: 1 + the last block of the loop that it starts, or 0
-  wp_sampled_loop *loops;   // those under way, the outermost first
+  int64_t effort;                 // spent so far
+  int64_t patience;               // no turn is skipped until so much has been
+  int64_t block_allowance;        // for the block under way
+  int most_warps;                 // that run of each SIMT call
+  int call_warps, running_warps;  // of the one under way
+  wp_simt_sample before_call;
+  bool has_skipped;        // in that block
+  wp_simt_sample added;    // to its tally
+  uint16_t *latches;       // for each basic block: 1 + the last block of the loop that it starts, or 0
+  wp_sampled_loop *loops;  // those under way, the outermost first
   int depth;
   int64_t *turns_left;  // of each lane, in the innermost loop
   uint64_t random;

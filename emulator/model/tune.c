@@ -57,9 +57,6 @@ static void keep(wp_contender *contender, const wp_profiler *profiler, double ti
   contender->plan = *profiler->plan;
   memcpy(contender->cores, profile->cores, (size_t)profile->launch.device.cores * sizeof contender->cores[0]);
   contender->profile = (wp_profile){wp_facts_of_plan(&contender->plan), contender->cores, profile->exact};
-  // A user's kernel shows these only by running.
-  contender->profile.launch.barriers = profile->launch.barriers;
-  contender->profile.launch.ub_bytes = profile->launch.ub_bytes;
   contender->time_us = time_us;
 }
 

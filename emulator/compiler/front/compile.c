@@ -188,7 +188,7 @@ static bool write_program(compilation *job, wp_written_program *program) {
   if (!wp_keep_reachable(&job->outline, &job->source, job->entry, root_text)) return out_of_memory(job);
   FILE *out = open_memstream(&text, &size);
   if (!out) return out_of_memory(job);
-  wp_source_write(&job->source, out);
+  wp_source_print(&job->source, out);
   program->entry_offset = ftell(out);
   if (job->entry >= 0) {
     program->entry_token = job->outline.declarations[job->entry].name;

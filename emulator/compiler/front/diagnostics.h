@@ -3,7 +3,7 @@
 
 #include "emulator/compiler/front/outline.h"
 
-// `text` is what wp_source_write wrote, and then the generated entry, which counts as part of `entry_token`.
+// `text` is what wp_source_print wrote, and then the generated entry, which counts as part of `entry_token`.
 typedef struct {
   wp_source *source;
   const char *path, *text;

@@ -66,7 +66,7 @@ void wp_source_write_place(const wp_source *source, int at, FILE *out) {
   fputs("\"\n", out);
 }
 
-void wp_source_write(wp_source *source, FILE *out) {
+void wp_source_print(wp_source *source, FILE *out) {
   enum { MOST_BLANK_LINES = 8 };
   int file = -1, line = 0;
   for (int at = 1; at < source->token_count - 1; at++) {

@@ -19,7 +19,7 @@ typedef struct {
   int length;
   int file, line;
   int partner;     // the bracket that closes this one; for every other token, itself
-  int written_at;  // its offset in what wp_source_write last wrote
+  int written_at;  // its offset in what wp_source_print last wrote
   wp_token_kind kind;
   bool follows_space;
   bool is_unpaired;  // of a bracket
@@ -60,7 +60,7 @@ void wp_source_append(wp_source *source, int at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void wp_source_erase(wp_source *source, int first, int last);
 
-void wp_source_write(wp_source *source, FILE *out);
+void wp_source_print(wp_source *source, FILE *out);
 // Starts a line that clang takes for the token's own.
 void wp_source_write_place(const wp_source *source, int at, FILE *out);
 // The tokens as they were read, on one line.

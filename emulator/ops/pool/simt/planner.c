@@ -137,8 +137,7 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
   // More than a core's even share would only leave other cores idle.
   int64_t share = wp_round_up(wp_ceil_div(wp_pool_of(plan)->outputs, plan->device.cores), WP_WARP_LANES);
-  int64_t most = plan->has_source ? plan->source[true].header->most_threads : WP_MAX_THREADS;
-  for (int64_t count = WP_WARP_LANES; count <= most && count <= 2 * share; count *= 2) {
+  for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
     wp_knob_add(threads, count);
     wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
   }
