@@ -34,7 +34,7 @@ START_TEST(it_depends_on_the_libraries_that_it_loads) {
 }
 
 START_TEST(it_compiles_a_kernel_and_recommends_clang) {
-  shell(0, "ls usr/share/warpool/include/warpool/language.h");
+  shell(0, "ls usr/share/warpool/include/warpool/language.h usr/share/warpool/kernels/max_pool3d.asc");
   assert_contains(shell(0, "dpkg-deb --field " DIST "/warpool_*.deb Recommends"), "clang");
   write_file("count.asc", COUNTING_KERNEL, strlen(COUNTING_KERNEL));
   shell(0, "usr/bin/warpool" LAUNCH_COUNTING_KERNEL);

@@ -15,6 +15,7 @@ static void check_the_client_and_both_programs(void) {
   write_file("count.asc", COUNTING_KERNEL, strlen(COUNTING_KERNEL));
   shell(0, "venv/bin/warpool" LAUNCH_COUNTING_KERNEL);
   shell(0, "ls venv/lib/*/site-packages/warpool/include/warpool/language.h");
+  shell(0, "ls venv/lib/*/site-packages/warpool/kernels/max_pool3d.asc");
   ck_assert_str_eq(shell(0, "venv/bin/warpoold --version"), "warpoold " WP_VERSION "\n");
 }
 
