@@ -8,6 +8,7 @@
 #include "emulator/api/operands.h"
 #include "emulator/api/simt.h"
 #include "emulator/api/tensors.h"
+#include "emulator/api/workloads.h"
 #include "emulator/base/job.h"
 #include "emulator/base/task.h"
 #include "emulator/base/writer.h"
@@ -25,6 +26,7 @@ wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int inp
 wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *source,
                                     const wp_tensor_type *inputs, int input_count, wp_error *error);
 void wp_plan_destroy(wp_plan *plan);
+int64_t wp_plan_bytes(void);  // of each, beside its source
 
 typedef struct {
   int input_count, output_count;

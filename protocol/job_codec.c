@@ -5,7 +5,7 @@
 
 #include "emulator/base/bytecode.h"
 
-enum { MOST_KEYS = 48, FIELD_BYTES = 96 };
+enum { MOST_KEYS = 64, FIELD_BYTES = 96 };
 
 static bool decode_lists(const msgpack_object *value, const char *field, wp_lists *lists, wp_error *error) {
   lists->given = value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size <= WP_MAX_INPUTS;
@@ -64,6 +64,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
                        wp_error *error) {
   void *slot = (char *)job + key->offset;
   wp_number *number = slot;
+  wp_real *real = slot;
   bool flag = false;
   switch (key->kind) {
     case WP_KEY_LABEL: return wp_value_string(value, field, slot, WP_LABEL_BYTES, error);
@@ -71,6 +72,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
     case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
     case WP_KEY_FIELDS: return decode_fields(value, field, slot, error);
     case WP_KEY_CODE: return decode_code(value, field, slot, error);
+    case WP_KEY_REAL: real->given = wp_value_real(value, field, &real->value, error); return real->given;
     case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
     case WP_KEY_MAP: return decode_map(value, field, *key->keys, NULL, job, error);
     case WP_KEY_INTEGER: number->given = wp_value_integer(value, field, &number->value, error); break;

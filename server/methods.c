@@ -12,6 +12,8 @@ static const wp_method methods[] = {
     {"profile", wp_method_profile, WP_METHOD_WORKS,
      "count a job's work and estimate its device time, without data"},
     {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},
+    {"compare", wp_method_compare, WP_METHOD_WORKS,
+     "estimate jobs under several variants, and say which differences hold"},
     {"check_operands", wp_method_check_operands, WP_METHOD_ANSWERS,
      "try a vector instruction against the operand rules"},
     {"cancel", wp_method_cancel, WP_METHOD_RELEASES, "stop a request of this connection"},

@@ -68,6 +68,8 @@ static const wp_job_key keys[] = {
      &wp_override_keys},
     {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys,
      .per_operator = true},
+    {"constants", WP_KEY_MAP, offsetof(wp_job, constants), "timing constants that replace the chip's",
+     &wp_constant_keys},
     OPERATOR_KEY(tiling, WP_KEY_FIELDS,
                  "fields of the tiling data, taken as they are; for checked runs and profiles"),
 };
@@ -97,6 +99,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
       case WP_KEY_LABEL:
       case WP_KEY_WORD: out->text(out, key->name, field); break;
       case WP_KEY_INTEGER: out->integer(out, key->name, number->value); break;
+      case WP_KEY_REAL: out->real(out, key->name, ((const wp_real *)field)->value); break;
       case WP_KEY_FLAG: out->boolean(out, key->name, number->value != 0); break;
       case WP_KEY_CODE: out->boolean(out, key->name, true); break;
       case WP_KEY_LIST: wp_write_integers(out, key->name, list->values, list->count); break;

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "emulator/base/constants.h"
 #include "emulator/base/names.h"
 #include "emulator/base/tensor.h"
 #include "emulator/base/writer.h"
@@ -77,6 +78,7 @@ typedef struct {
   wp_job_source source;
   wp_override override;
   wp_rules rules;
+  wp_constants constants;
   wp_fields tiling;
 } wp_job;
 
@@ -84,6 +86,7 @@ typedef enum {
   WP_KEY_LABEL,    // char[WP_LABEL_BYTES]: free text
   WP_KEY_WORD,     // wp_word: a name from one of the emulator's tables, in any letter case
   WP_KEY_INTEGER,  // wp_number
+  WP_KEY_REAL,     // wp_real
   WP_KEY_FLAG,     // wp_number, 0 or 1
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
   WP_KEY_LISTS,    // wp_lists
@@ -104,6 +107,7 @@ typedef struct {
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
 extern const wp_names wp_job_keys;
 extern const wp_names wp_override_keys, wp_rule_keys;
+extern const wp_names wp_constant_keys;  // in the order of wp_constant
 
 bool wp_job_gives(const wp_job *job, const wp_job_key *key);
 

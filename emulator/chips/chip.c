@@ -1,39 +1,59 @@
 #include "emulator/chips/chip.h"
 
-// Each constant is published by the vendor, fitted to published times, or assumed.
-static const wp_chip chips[] = {{
-    .name = "ascend950",
-    .architecture = "3510",
-    .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
-    .banks = {.gather_words = 16, .words = 32},  // fitted to the vendor's simulator; published
-    .cores = 64,                                 // published, for the 958x
-    .ub_bytes = 253952,                          // published
-    .simt_registers = 32768,                     // published
-    .mhz = 1650,                                 // published
-    .launch[WP_LAUNCH_PLAIN] = {1.17, 0.0149},   // fitted: empty kernels
-    .launch[WP_LAUNCH_MIXED] = {4.02, 0.0095},   // fitted: empty kernels
-    .hbm_bytes_per_us = 1.6e6,                   // published
-    .write_back_bytes_per_us = 1.15e6,           // fitted: element-wise jobs larger than L2
-    .l2_bytes_per_us = 5.2e6,                    // published
-    .l2_bytes = 128 << 20,                       // published
-    .barrier_us = 0.5,                           // assumed: as long as a launch takes to complete
-    .step_cycles = 30,                           // assumed
-    .dma_issue_cycles = 39,                      // fitted: loads of one short row
-    .dma_row_cycles = 8.8,                       // fitted: loads of many short rows
-    .dma_bytes_per_cycle = 64,                   // fitted: one core's serial copies
-    .dma_latency = 160,                          // published
-    .function_cycles = 20,                       // published
-    .dual_issue_cycles = 0.5,                    // published
-    .store_cycles = 1,                           // published
-    .gather_cycles = 2,                          // published
-    .conflict_cycles = 1,                        // assumed
-    .divide_cycles = 4,                          // published for floats, assumed for integers
-    .reduction_cycles = 8,                       // assumed
-    .warp_schedulers = 4,                        // published
-    .warp_instruction_latency = 4,               // assumed
-    .fetch_latency = 600,                        // fitted: SIMT copies
-    .sector_cycles = 1,                          // assumed
-}};
+// A timing constant is published by the vendor, fitted to published times, or assumed. Its range spans the
+// evidence.
+static const wp_chip
+    chips[] =
+        {
+            {
+                .name = "ascend950",
+                .architecture = "3510",
+                .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
+                .banks = {.gather_words = 16, .words = 32},  // fitted to the vendor's simulator; published
+                .cores = 64,                                 // published, for the 958x
+                .ub_bytes = 253952,                          // published
+                .simt_registers = 32768,                     // published
+                .timing =
+                    {
+                        [WP_MHZ] = {WP_PUBLISHED, 1650, 1650, 1650},
+                        [WP_LAUNCH_US] = {WP_FITTED, 1.17, 1, 1.4},                // empty kernels
+                        [WP_LAUNCH_BLOCK_US] = {WP_FITTED, 0.0149, 0.013, 0.017},  // empty kernels
+                        [WP_MIXED_LAUNCH_US] = {WP_FITTED, 4.02, 3, 4.3},  // empty kernels of 2048 threads
+                        [WP_MIXED_BLOCK_US] = {WP_FITTED, 0.0095, 0.008, 0.011},  // the same
+                        [WP_BARRIER_US] = {WP_ASSUMED, 0.5, 0.25,
+                                           2},  // as long as a launch takes to complete
+                        [WP_HBM_BYTES_PER_US] = {WP_PUBLISHED, 1.6e6, 1.45e6,
+                                                 1.6e6},  // short rows reach the lower figure
+                        [WP_WRITE_BACK_BYTES_PER_US] = {WP_FITTED, 1.15e6, 0.9e6,
+                                                        1.6e6},  // element-wise jobs larger than L2
+                        [WP_L2_BYTES_PER_US] = {WP_PUBLISHED, 5.2e6, 5.2e6, 5.2e6},
+                        [WP_L2_BYTES] = {WP_PUBLISHED, 128 << 20, 128 << 20, 128 << 20},
+                        [WP_STEP_CYCLES] = {WP_ASSUMED, 30, 10, 200},
+                        [WP_DMA_ISSUE_CYCLES] = {WP_FITTED, 39, 35, 45},  // loads of one short row
+                        [WP_DMA_ROW_CYCLES] = {WP_FITTED, 8.8, 1.5,
+                                               18},  // rows of 128 bytes; of shorter ones, reports differ
+                        [WP_DMA_BYTES_PER_CYCLE] = {WP_FITTED, 64, 48, 128},  // one core's serial copies
+                        [WP_DMA_LATENCY] = {WP_PUBLISHED, 160, 100, 420},     // NDDMA's is 419
+                        [WP_FUNCTION_CYCLES] = {WP_FITTED,
+                                                46, 20, 52},  // functions of one register; 20 is published
+                        [WP_DUAL_ISSUE_CYCLES] = {WP_PUBLISHED, 0.5, 0.5,
+                                                  1},  // integer additions go at half that rate
+                        [WP_STORE_CYCLES] = {WP_PUBLISHED, 1, 1, 2},      // for aligned ones
+                        [WP_GATHER_CYCLES] = {WP_PUBLISHED, 2, 2, 10},    // one simulation has 10 at 32 bits
+                        [WP_CONFLICT_CYCLES] = {WP_FITTED, 1, 0.5, 1.5},  // simulated 16-bit gathers
+                        [WP_GATHER_OVERLAP_CYCLES] = {WP_ASSUMED, 3.5, 0, 4},  // a tap's seven instructions
+                        [WP_DIVIDE_CYCLES] = {WP_PUBLISHED, 4, 4, 4},
+                        [WP_INTEGER_DIVIDE_CYCLES] = {WP_FITTED,
+                                                      44, 20, 70},  // one loop; a compiler may hoist half
+                        [WP_DIVIDE_WAIT_CYCLES] = {WP_ASSUMED, 66, 30, 110},  // a chain of about 110
+                        [WP_TRANSPOSE_CYCLES] = {WP_PUBLISHED, 1, 1, 4},      // without conflicts
+                        [WP_REDUCTION_CYCLES] = {WP_ASSUMED, 8, 4, 32},
+                        [WP_WARP_SCHEDULERS] = {WP_PUBLISHED, 4, 2.6, 4},  // 2.6 is measured
+                        [WP_WARP_INSTRUCTION_LATENCY] = {WP_ASSUMED, 4, 2, 8},
+                        [WP_FETCH_LATENCY] = {WP_FITTED, 600, 240, 760},  // SIMT copies; 240 from L2
+                        [WP_SECTOR_CYCLES] = {WP_ASSUMED, 1, 0.5, 2.8},
+                    },
+            }};
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 
@@ -53,9 +73,10 @@ const wp_chip *wp_chip_for(const wp_job *job, wp_error *error) {
 }
 
 bool wp_device_on(const wp_chip *chip, const wp_job *job, wp_device *device, wp_error *error) {
-  *device =
-      (wp_device){chip, wp_number_or(job->cores, chip->cores), wp_number_or(job->ub_bytes, chip->ub_bytes)};
-  return wp_check_range("cores", device->cores, 1, WP_MAX_CORES, WP_INVALID_ARGUMENT, error) &&
+  *device = (wp_device){chip, wp_number_or(job->cores, chip->cores),
+                        wp_number_or(job->ub_bytes, chip->ub_bytes), job->constants};
+  return wp_constants_check(&job->constants, error) &&
+         wp_check_range("cores", device->cores, 1, WP_MAX_CORES, WP_INVALID_ARGUMENT, error) &&
          wp_check_range("ub_bytes", device->ub_bytes, WP_MIN_UB_BYTES, WP_MAX_UB_BYTES, WP_INVALID_ARGUMENT,
                         error);
 }

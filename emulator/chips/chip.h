@@ -1,7 +1,7 @@
 // The chips that can be emulated.
 #pragma once
 
-#include "emulator/api/device.h"
+#include "emulator/chips/timing.h"
 
 enum {
   WP_BLOCK_BYTES = 32,  // the UB is addressed in blocks
@@ -18,10 +18,6 @@ enum {
 
 // A vector kernel that calls a SIMT function costs more to start than a kernel of either kind alone.
 typedef enum { WP_LAUNCH_PLAIN, WP_LAUNCH_MIXED, WP_LAUNCH_KINDS } wp_launch_kind;
-
-typedef struct {
-  double fixed_us, block_us;
-} wp_launch_cost;
 
 // What a vector core may have, beside its scalar unit and its DMA.
 typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1 } wp_unit;
@@ -41,7 +37,6 @@ typedef struct {
   int words;         // sub-banks of 8 bytes each, as a warp meets them
 } wp_ub_banks;
 
-// Latencies are in cycles, as is the time for which one of each thing occupies its pipe.
 struct wp_chip {
   const char *name;
   const char *architecture;  // chips that share one run the same planners and kernels
@@ -50,15 +45,7 @@ struct wp_chip {
   int64_t cores;
   int64_t ub_bytes;        // usable by a kernel
   int64_t simt_registers;  // for all of a block's threads
-  double mhz;
-  wp_launch_cost launch[WP_LAUNCH_KINDS];
-  double hbm_bytes_per_us, write_back_bytes_per_us, l2_bytes_per_us, l2_bytes;
-  double barrier_us;
-  double step_cycles;
-  double dma_issue_cycles, dma_row_cycles, dma_bytes_per_cycle, dma_latency;
-  double function_cycles, dual_issue_cycles, store_cycles, gather_cycles, conflict_cycles, divide_cycles,
-      reduction_cycles;
-  double warp_schedulers, warp_instruction_latency, fetch_latency, sector_cycles;
+  wp_constant_range timing[WP_CONSTANT_COUNT];
 };
 
 extern const wp_names wp_chips;

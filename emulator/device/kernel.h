@@ -14,6 +14,13 @@ typedef struct {
   int64_t extent, head, tail;
 } wp_item_axis;
 
+// How far the pipes work on different steps at once.
+typedef enum {
+  WP_IN_TURN,
+  WP_LOADS_AHEAD,  // the next load overlaps all but the transposes, which free its one buffer
+  WP_ALL_AT_ONCE,
+} wp_overlap;
+
 typedef struct wp_kernel wp_kernel;
 typedef struct wp_plan wp_plan;
 
@@ -31,7 +38,7 @@ typedef struct {
   const wp_kernel *after_barrier;
   int64_t workspace_bytes;  // that carry results from one phase to the next
   wp_launch_kind launch_kind;
-  bool overlaps;  // the pipes work on different steps at once
+  wp_overlap overlap;
   wp_ub_buffer buffers[WP_MAX_BUFFERS];
   int buffer_count;
   int64_t ub_bytes;                               // up to the end of the last buffer

@@ -22,6 +22,12 @@ typedef struct {
   int64_t bytes;  // of each; 0 if there are none
 } wp_lane_places;
 
+// Of the vector function under way.
+typedef struct {
+  int64_t weight, first_reads;  // as they were when it began
+  bool has_divided[2];          // before its first read of the UB, and after
+} wp_function_state;
+
 struct wp_tracer {
   wp_core *core;
   wp_device device;
@@ -29,6 +35,8 @@ struct wp_tracer {
   wp_counters counted;
   int64_t weight;  // how often an instruction counts; over 1 where a profile skips turns of a loop
   int64_t effort;  // of the host, in about nanoseconds; the same on every host
+
+  wp_function_state function;
 
   // Where the kernel is, for a fault's report.
   int64_t block, item;

@@ -1,61 +1,38 @@
-// docs/estimate.md explains the model. Its constants are in the chip table.
+// docs/estimate.md explains the model.
 #include "emulator/model/estimate.h"
 
 #include <math.h>
+#include <string.h>
 
-const struct wp_pipe_names wp_pipes[WP_PIPE_COUNT] = {
-    [WP_PIPE_SCALAR] = {"scalar", "scalar_us"}, [WP_PIPE_LOAD] = {"load", "load_us"},
-    [WP_PIPE_VECTOR] = {"vector", "vector_us"}, [WP_PIPE_SIMT] = {"simt", "simt_us"},
-    [WP_PIPE_STORE] = {"store", "store_us"},
-};
-
+// What all cores of a launch share.
 typedef struct {
-  double of[WP_COUNTER_COUNT];
-} amounts;
+  const wp_launch_facts *launch;
+  const wp_traffic *traffic;
+  const wp_timing *timing;
+  wp_memory_time memory;
+} conditions;
 
-static amounts amounts_of(const wp_counters *counters) {
-  amounts real;
-  for (int i = 0; i < WP_COUNTER_COUNT; i++) real.of[i] = (double)counters->of[i];
-  return real;
+static double time_launch(const wp_launch_facts *launch, const wp_timing *timing) {
+  const double *chip = timing->of;
+  const bool is_mixed = launch->kind == WP_LAUNCH_MIXED;
+  return chip[is_mixed ? WP_MIXED_LAUNCH_US : WP_LAUNCH_US] +
+         (double)launch->blocks * chip[is_mixed ? WP_MIXED_BLOCK_US : WP_LAUNCH_BLOCK_US] +
+         (double)launch->barriers * chip[WP_BARRIER_US];
 }
 
-static double dma_cycles(const wp_chip *chip, double instructions, double rows, double bytes) {
-  return fmax(fmax(instructions * chip->dma_issue_cycles, rows * chip->dma_row_cycles),
-              bytes / chip->dma_bytes_per_cycle);
-}
-
-static double vector_cycles(const wp_chip *chip, const double *of) {
-  return of[WP_VECTOR_FUNCTIONS] * chip->function_cycles +
-         (of[WP_VECTOR_LOADS] + of[WP_VECTOR_ARITHMETIC] + of[WP_VECTOR_CASTS]) * chip->dual_issue_cycles +
-         of[WP_VECTOR_STORES] * chip->store_cycles + of[WP_VECTOR_GATHERS] * chip->gather_cycles +
-         of[WP_GATHER_CONFLICTS] * chip->conflict_cycles + of[WP_VECTOR_DIVIDES] * chip->divide_cycles +
-         of[WP_VECTOR_REDUCTIONS] * chip->reduction_cycles;
-}
-
-// Each warp is one chain of dependent instructions and loads, and the resident warps wait side by side.
-static double simt_cycles(const wp_chip *chip, const double *of) {
-  // A conflict issues its instruction again.
-  double instructions = of[WP_WARP_INSTRUCTIONS] + of[WP_WARP_BANK_CONFLICTS] + of[WP_WARP_SPILLS];
-  double resident = fmax(of[WP_WARPS] / of[WP_STEPS], 1);
-  double chains = instructions * chip->warp_instruction_latency + of[WP_WARP_FETCHES] * chip->fetch_latency;
-  double issue = instructions / chip->warp_schedulers;
-  double sectors = fmax(of[WP_WARP_SECTORS] * chip->sector_cycles,
-                        fmax(of[WP_L2_READ_BYTES], of[WP_L2_WRITE_BYTES]) / chip->dma_bytes_per_cycle);
-  return fmax(chains / resident, fmax(issue, sectors));
-}
-
-// As if the core had the memory to itself.
-static void time_pipes(const wp_chip *chip, const double *of, double pipe_us[WP_PIPE_COUNT]) {
-  double loaded = of[WP_DMA_LOADS] > 0 ? of[WP_GM_READ_BYTES] : 0;
-  double stored = of[WP_DMA_STORES] > 0 ? of[WP_GM_WRITE_BYTES] : 0;
-  const double cycles[WP_PIPE_COUNT] = {
-      [WP_PIPE_SCALAR] = of[WP_STEPS] * chip->step_cycles + of[WP_SCALAR_INSTRUCTIONS],
-      [WP_PIPE_LOAD] = dma_cycles(chip, of[WP_DMA_LOADS], of[WP_DMA_LOAD_ROWS], loaded),
-      [WP_PIPE_VECTOR] = vector_cycles(chip, of),
-      [WP_PIPE_SIMT] = of[WP_WARPS] > 0 ? simt_cycles(chip, of) : 0,
-      [WP_PIPE_STORE] = dma_cycles(chip, of[WP_DMA_STORES], of[WP_DMA_STORE_ROWS], stored),
-  };
-  for (int pipe = 0; pipe < WP_PIPE_COUNT; pipe++) pipe_us[pipe] = cycles[pipe] / chip->mhz;
+// Each input byte comes from HBM once and from L2 after that. Writes stay in L2 as far as it has room.
+static conditions conditions_of(const wp_launch_facts *launch, const wp_traffic *traffic,
+                                const wp_timing *timing) {
+  const double *chip = timing->of;
+  const double first_read = fmin(traffic->read, (double)launch->input_bytes);
+  const double evicted =
+      traffic->stored * fmax(1 - chip[WP_L2_BYTES] / fmax(first_read + traffic->stored, 1), 0);
+  const double fetch_us = first_read / chip[WP_HBM_BYTES_PER_US];
+  const double write_back_us = evicted / chip[WP_WRITE_BACK_BYTES_PER_US];
+  wp_memory_time memory = {fetch_us + (traffic->read - first_read) / chip[WP_L2_BYTES_PER_US],
+                           write_back_us + (traffic->written - evicted) / chip[WP_L2_BYTES_PER_US]};
+  memory.bound = 2 * (fetch_us + write_back_us) >= memory.read_us + memory.write_us ? "hbm" : "l2";
+  return (conditions){launch, traffic, timing, memory};
 }
 
 static double sum_of(const double pipe_us[WP_PIPE_COUNT]) {
@@ -64,27 +41,41 @@ static double sum_of(const double pipe_us[WP_PIPE_COUNT]) {
   return sum;
 }
 
-wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *estimate, int64_t core) {
-  const wp_launch_facts *launch = &profile->launch;
-  const wp_chip *chip = launch->device.chip;
-  const amounts own = amounts_of(&profile->cores[core]);
-  const double *of = own.of;
-  wp_core_time time = {.bound = "launch"};
-  if (of[WP_STEPS] == 0) return time;
-  time_pipes(chip, of, time.pipe_us);
-  int busiest = 0;
-  for (int pipe = 1; pipe < WP_PIPE_COUNT; pipe++) {
-    if (time.pipe_us[pipe] > time.pipe_us[busiest]) busiest = pipe;
+static wp_pipe busiest_of(const double pipe_us[WP_PIPE_COUNT]) {
+  wp_pipe busiest = 0;
+  for (wp_pipe pipe = 1; pipe < WP_PIPE_COUNT; pipe++) {
+    if (pipe_us[pipe] > pipe_us[busiest]) busiest = pipe;
   }
-  time.bound = wp_pipes[busiest].name;
-  double latency_us = chip->dma_latency / chip->mhz;
-  double transfers = of[WP_DMA_LOADS] + of[WP_DMA_STORES];
-  double steady = launch->overlaps ? time.pipe_us[busiest] : sum_of(time.pipe_us) + transfers * latency_us;
+  return busiest;
+}
+
+// A transfer that nothing overlaps costs its latency too.
+static double combine_pipes(const conditions *given, const double *count,
+                            const double pipe_us[WP_PIPE_COUNT]) {
+  const double *chip = given->timing->of;
+  if (given->launch->overlap == WP_ALL_AT_ONCE) return pipe_us[busiest_of(pipe_us)];
+  const double latency_us = chip[WP_DMA_LATENCY] / chip[WP_MHZ];
+  const double loads_us = pipe_us[WP_PIPE_LOAD] + count[WP_DMA_LOADS] * latency_us;
+  const double rest_us = sum_of(pipe_us) - pipe_us[WP_PIPE_LOAD] + count[WP_DMA_STORES] * latency_us;
+  if (given->launch->overlap == WP_IN_TURN) return loads_us + rest_us;
+  return fmax(loads_us + count[WP_VECTOR_TRANSPOSES] * chip[WP_TRANSPOSE_CYCLES] / chip[WP_MHZ], rest_us);
+}
+
+static wp_core_time time_core(const conditions *given, const wp_core_demand *core) {
+  const double *count = core->of;
+  const double *chip = given->timing->of;
+  wp_core_time time = {.bound = "launch"};
+  if (count[WP_STEPS] == 0) return time;
+  wp_time_pipes(core, given->timing, time.pipe_us);
+  time.bound = wp_pipes[busiest_of(time.pipe_us)].name;
+  double steady = combine_pipes(given, count, time.pipe_us);
 
   // The core that moves the most waits for all of the chip's traffic, and the others in proportion.
-  double read_us = estimate->read_us * of[WP_L2_READ_BYTES] / fmax(estimate->most_read_bytes, 1);
-  double write_us = estimate->write_us * of[WP_L2_WRITE_BYTES] / fmax(estimate->most_write_bytes, 1);
-  if (read_us + write_us > steady) time.bound = estimate->memory_bound;
+  const double read_us = given->memory.read_us * count[WP_L2_READ_BYTES] / fmax(given->traffic->most_read, 1);
+  const double write_us =
+      given->memory.write_us * count[WP_L2_WRITE_BYTES] / fmax(given->traffic->most_written, 1);
+  const double transfers = count[WP_DMA_LOADS] + count[WP_DMA_STORES];
+  if (read_us + write_us > steady) time.bound = given->memory.bound;
   steady = fmax(steady, read_us + write_us);
   if (transfers > 0) {
     time.pipe_us[WP_PIPE_LOAD] = fmax(time.pipe_us[WP_PIPE_LOAD], read_us);
@@ -94,47 +85,90 @@ wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *esti
   }
 
   // Each block fills and drains the pipes once: one of its steps overlaps with nothing.
-  double blocks = fmin((double)wp_ceil_div(launch->blocks - core, launch->device.cores), of[WP_STEPS]);
-  double serial = sum_of(time.pipe_us) + fmin(transfers, 2 * of[WP_STEPS]) * latency_us;
-  time.time_us = steady + fmax(serial - steady, 0) * blocks / of[WP_STEPS];
+  const double serial =
+      sum_of(time.pipe_us) + fmin(transfers, 2 * count[WP_STEPS]) * chip[WP_DMA_LATENCY] / chip[WP_MHZ];
+  time.time_us = steady + fmax(serial - steady, 0) * fmin(core->blocks / count[WP_STEPS], 1);
   return time;
 }
 
-// Each input byte comes from HBM once and from L2 after that. Writes stay in L2 as far as it has room.
-static void time_memory(const wp_profile *profile, wp_estimate *estimate) {
-  const wp_chip *chip = profile->launch.device.chip;
-  const wp_counters total = wp_profile_total(profile);
-  double read = (double)total.of[WP_L2_READ_BYTES];
-  double written = (double)total.of[WP_L2_WRITE_BYTES];
-  double first_read = fmin(read, (double)profile->launch.input_bytes);
-  double distinct = first_read + (double)total.of[WP_GM_WRITE_BYTES];
-  double evicted = (double)total.of[WP_GM_WRITE_BYTES] * fmax(1 - chip->l2_bytes / fmax(distinct, 1), 0);
-  estimate->read_us = first_read / chip->hbm_bytes_per_us + (read - first_read) / chip->l2_bytes_per_us;
-  estimate->write_us = evicted / chip->write_back_bytes_per_us + (written - evicted) / chip->l2_bytes_per_us;
-  double hbm_us = first_read / chip->hbm_bytes_per_us + evicted / chip->write_back_bytes_per_us;
-  estimate->memory_bound = 2 * hbm_us >= estimate->read_us + estimate->write_us ? "hbm" : "l2";
-  for (int64_t core = 0; core < profile->launch.device.cores; core++) {
-    const int64_t *of = profile->cores[core].of;
-    estimate->most_read_bytes = fmax(estimate->most_read_bytes, (double)of[WP_L2_READ_BYTES]);
-    estimate->most_write_bytes = fmax(estimate->most_write_bytes, (double)of[WP_L2_WRITE_BYTES]);
+// Neighbours often do the same.
+static int64_t find_slowest(const wp_profile *profile, const conditions *given, wp_core_time *slowest) {
+  const wp_launch_facts *launch = &profile->launch;
+  int64_t found = 0;
+  for (int64_t core = 0; core < wp_min(launch->device.cores, launch->blocks); core++) {
+    if (core > 0 && memcmp(&profile->cores[core], &profile->cores[core - 1], sizeof(wp_counters)) == 0)
+      continue;
+    const wp_core_demand demand = wp_core_demand_of(profile, core);
+    const wp_core_time time = time_core(given, &demand);
+    if (core > 0 && time.time_us <= slowest->time_us) continue;
+    *slowest = time;
+    found = core;
   }
+  return found;
 }
 
 wp_estimate wp_estimate_of(const wp_profile *profile) {
   const wp_launch_facts *launch = &profile->launch;
-  wp_estimate estimate = {.bound = "none"};
+  const wp_scenario usual = wp_scenario_at(0);
+  wp_estimate estimate = {
+      .bound = "none", .traffic = wp_traffic_of(profile), .timing = wp_timing_in(&launch->device, &usual)};
   if (launch->blocks == 0) return estimate;
-  const wp_launch_cost *cost = &launch->device.chip->launch[launch->kind];
-  estimate.launch_us = cost->fixed_us + cost->block_us * (double)launch->blocks;
-  estimate.launch_us += (double)launch->barriers * launch->device.chip->barrier_us;
-  time_memory(profile, &estimate);
-  for (int64_t core = 0; core < launch->device.cores; core++) {
-    wp_core_time time = wp_estimate_core(profile, &estimate, core);
-    if (core > 0 && time.time_us <= estimate.slowest.time_us) continue;
-    estimate.slowest = time;
-    estimate.slowest_core = core;
-  }
+  const conditions given = conditions_of(launch, &estimate.traffic, &estimate.timing);
+  estimate.launch_us = time_launch(launch, &estimate.timing);
+  estimate.memory = given.memory;
+  estimate.slowest_core = find_slowest(profile, &given, &estimate.slowest);
   estimate.time_us = estimate.launch_us + estimate.slowest.time_us;
   estimate.bound = estimate.launch_us > estimate.slowest.time_us ? "launch" : estimate.slowest.bound;
   return estimate;
+}
+
+wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *estimate, int64_t core) {
+  const wp_core_demand demand = wp_core_demand_of(profile, core);
+  return time_core(&(conditions){&profile->launch, &estimate->traffic, &estimate->timing, estimate->memory},
+                   &demand);
+}
+
+wp_demand wp_demand_of(const wp_profile *profile) {
+  wp_demand demand = {profile->launch, wp_traffic_of(profile)};
+  demand.launch.buffers = NULL;
+  demand.launch.buffer_count = 0;
+  int64_t kept[WP_KEPT_CORES];
+  for (int slow = 0; slow < WP_KEPT_CORES && profile->launch.blocks > 0; slow++) {
+    const wp_scenario scenario = slow < WP_PARTS ? wp_scenario_slowing(slow) : (wp_scenario){0};
+    const wp_timing timing = wp_timing_in(&demand.launch.device, &scenario);
+    const conditions given = conditions_of(&demand.launch, &demand.traffic, &timing);
+    wp_core_time unused;
+    kept[demand.core_count] = find_slowest(profile, &given, &unused);
+    int first = 0;
+    while (kept[first] != kept[demand.core_count]) first++;
+    if (first == demand.core_count)
+      demand.cores[demand.core_count++] = wp_core_demand_of(profile, kept[first]);
+  }
+  return demand;
+}
+
+double wp_time_with(const wp_demand *demand, const wp_timing *timing) {
+  if (demand->launch.blocks == 0) return 0;
+  const conditions given = conditions_of(&demand->launch, &demand->traffic, timing);
+  double slowest_us = 0;
+  for (int i = 0; i < demand->core_count; i++)
+    slowest_us = fmax(slowest_us, time_core(&given, &demand->cores[i]).time_us);
+  return time_launch(&demand->launch, timing) + slowest_us;
+}
+
+double wp_time_in(const wp_demand *demand, const wp_scenario *scenario) {
+  const wp_timing timing = wp_timing_in(&demand->launch.device, scenario);
+  return wp_time_with(demand, &timing);
+}
+
+wp_time_range wp_time_range_of(const wp_demand *demand) {
+  const wp_scenario scenarios[] = {wp_scenario_at(0), wp_scenario_at(-1), wp_scenario_at(1)};
+  return (wp_time_range){wp_time_in(demand, &scenarios[0]), wp_time_in(demand, &scenarios[1]),
+                         wp_time_in(demand, &scenarios[2])};
+}
+
+void wp_time_range_write(const wp_time_range *range, wp_writer *out) {
+  out->real(out, "time_us", range->time_us);
+  out->real(out, "low_us", range->low_us);
+  out->real(out, "high_us", range->high_us);
 }

@@ -1,22 +1,9 @@
 // From counters to an estimate of the device's time.
 #pragma once
 
-#include "emulator/model/profile.h"
+#include "emulator/model/pipes.h"
 
-// In the order in which a step passes through them.
-typedef enum {
-  WP_PIPE_SCALAR,
-  WP_PIPE_LOAD,
-  WP_PIPE_VECTOR,
-  WP_PIPE_SIMT,
-  WP_PIPE_STORE,
-  WP_PIPE_COUNT
-} wp_pipe;
-
-extern const struct wp_pipe_names {
-  const char *name;
-  const char *time_key;
-} wp_pipes[WP_PIPE_COUNT];
+#define WP_ESTIMATE_NOTE "device time is an estimate from a model, not a measurement"
 
 typedef struct {
   double time_us;
@@ -24,19 +11,42 @@ typedef struct {
   const char *bound;
 } wp_core_time;
 
+// Of HBM and L2, for all cores.
+typedef struct {
+  double read_us, write_us;
+  const char *bound;
+} wp_memory_time;
+
 typedef struct {
   double time_us;
   const char *bound;
   double launch_us;
-  double read_us, write_us;  // of HBM and L2, for all cores
-  const char *memory_bound;
-  double most_read_bytes, most_write_bytes;  // of any one core
+  wp_memory_time memory;
   int64_t slowest_core;
   wp_core_time slowest;
+  wp_traffic traffic;
+  wp_timing timing;
 } wp_estimate;
 
+// With each constant at its usual value, or the job's.
 wp_estimate wp_estimate_of(const wp_profile *profile);
 wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *estimate, int64_t core);
+
+wp_demand wp_demand_of(const wp_profile *profile);
+
+// The estimate under any constants.
+double wp_time_with(const wp_demand *demand, const wp_timing *timing);
+double wp_time_in(const wp_demand *demand, const wp_scenario *scenario);
+
+// An estimate, and what it is with the uncertain constants at their favourable and their unfavourable ends.
+typedef struct {
+  double time_us, low_us, high_us;
+} wp_time_range;
+
+wp_time_range wp_time_range_of(const wp_demand *demand);
+
+// Adds its three fields to the map that is open.
+void wp_time_range_write(const wp_time_range *range, wp_writer *out);
 
 // Adds `timeline` to the map that is open.
 void wp_timeline_write(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out);

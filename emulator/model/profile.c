@@ -43,15 +43,17 @@ static void write_pipes(const wp_core_time *time, wp_writer *out) {
     out->real(out, wp_pipes[pipe].time_key, time->pipe_us[pipe]);
 }
 
-static void write_estimate(const wp_estimate *estimate, wp_writer *out) {
+static void write_estimate(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
+  const wp_demand demand = wp_demand_of(profile);
+  const wp_time_range range = wp_time_range_of(&demand);
   out->begin_map(out, "estimate");
-  out->real(out, "time_us", estimate->time_us);
+  wp_time_range_write(&range, out);
   out->text(out, "bound", estimate->bound);
   out->real(out, "launch_us", estimate->launch_us);
-  out->real(out, "memory_us", estimate->read_us + estimate->write_us);
+  out->real(out, "memory_us", estimate->memory.read_us + estimate->memory.write_us);
   out->integer(out, "slowest_core", estimate->slowest_core);
   write_pipes(&estimate->slowest, out);
-  out->text(out, "note", "device time is an estimate from a model, not a measurement");
+  out->text(out, "note", WP_ESTIMATE_NOTE);
   out->end(out);
 }
 
@@ -93,7 +95,7 @@ int64_t wp_profile_bytes(const wp_launch_facts *launch, wp_profile_options optio
 void wp_profile_write(const wp_profile *profile, wp_profile_options options, wp_writer *out) {
   wp_estimate estimate = wp_estimate_of(profile);
   out->boolean(out, "exact", profile->exact);
-  write_estimate(&estimate, out);
+  write_estimate(profile, &estimate, out);
   out->begin_map(out, "counters");
   wp_profile_write_counters(profile, out);
   out->end(out);

@@ -1,8 +1,8 @@
 // A launch's counters, whether from a checked run or from tracing a few of its steps.
 #pragma once
 
-#include "emulator/device/core.h"
 #include "emulator/device/counters.h"
+#include "emulator/device/kernel.h"
 #include "emulator/emulator.h"
 
 // What the estimate needs to know of a launch, beside what it counted.
@@ -11,7 +11,7 @@ typedef struct {
   int64_t blocks;
   wp_launch_kind kind;
   int64_t barriers;  // across all cores
-  bool overlaps;     // the pipes work on different steps at once
+  wp_overlap overlap;
   int64_t input_bytes;
   int64_t ub_bytes;  // up to the end of the last buffer
   const wp_ub_buffer *buffers;

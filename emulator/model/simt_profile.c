@@ -76,7 +76,7 @@ wp_launch_facts wp_simt_facts(const wp_simt_findings *findings, int64_t input_by
                            launch->blocks,
                            launch->request.code.header->is_mixed ? WP_LAUNCH_MIXED : WP_LAUNCH_PLAIN,
                            .barriers = findings->syncs,
-                           .overlaps = true,
+                           .overlap = WP_ALL_AT_ONCE,
                            .input_bytes = input_bytes,
                            .ub_bytes = launch->allocation_start + allocated,
                            .buffers = buffers};

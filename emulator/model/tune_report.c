@@ -55,7 +55,7 @@ static double time_behind(wp_counter counter, const wp_estimate *estimate) {
   if (counter >= WP_VECTOR_FUNCTIONS) return pipe_us[WP_PIPE_VECTOR];
   if (counter >= WP_DMA_STORES) return pipe_us[WP_PIPE_STORE];
   if (counter >= WP_DMA_LOADS) return pipe_us[WP_PIPE_LOAD];
-  return counter == WP_STEPS ? pipe_us[WP_PIPE_SCALAR] : estimate->read_us + estimate->write_us;
+  return counter == WP_STEPS ? pipe_us[WP_PIPE_SCALAR] : estimate->memory.read_us + estimate->memory.write_us;
 }
 
 static difference weigh(const char *name, int64_t vendor, int64_t best, double time_us) {

@@ -99,6 +99,7 @@ void wp_description_write(const wp_description *description, wp_writer *out) {
   const wp_chip *chip = description->chip;
   write_operator(description->op, out);
   out->text(out, "chip", chip->name);
+  wp_constant_ranges_write(chip, out);
   out->begin_list(out, "planners");
   for (const wp_planner *each = wp_next_planner(description->op->planners, chip); each;
        each = wp_next_planner(each + 1, chip))

@@ -248,6 +248,8 @@ wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int inp
 
 void wp_plan_destroy(wp_plan *plan) { free(plan); }
 
+int64_t wp_plan_bytes(void) { return sizeof(wp_plan); }
+
 const wp_plan_summary *wp_plan_summarize(const wp_plan *plan) { return &plan->summary; }
 
 int64_t wp_plan_owner(const wp_plan *plan, int64_t element) {

@@ -28,7 +28,7 @@ static void prepare_read(const wp_plan *plan, wp_program *program) {
   program->axes[2] = (wp_item_axis){wp_ceil_div(reading.row_bytes, reading.tile_row_bytes), .tail = 1};
   program->items = program->axes[0].extent * program->axes[1].extent * program->axes[2].extent;
   program->item_name = "tile";
-  program->overlaps = true;
+  program->overlap = WP_ALL_AT_ONCE;
 }
 
 static int64_t read_tile(wp_core *core, const wp_program *program, const wp_step *at) {
@@ -51,7 +51,7 @@ static void prepare_threads(const wp_plan *plan, wp_program *program) {
   (void)plan;
   program->items = threading.bytes / threading.width / threading.threads;
   program->item_name = "round";
-  program->overlaps = true;
+  program->overlap = WP_ALL_AT_ONCE;
 }
 
 // Independent loads are in flight together, so a warp waits for only one of them.

@@ -34,6 +34,9 @@ static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
                         list_from_json(json_array_get(value, 2))}};
         break;
       case WP_KEY_CODE:
+      case WP_KEY_REAL:
+        *(wp_real *)((char *)job + key->offset) = (wp_real){true, json_number_value(value)};
+        break;
       case WP_KEY_FIELDS: break;
       case WP_KEY_MAP: read_keys(value, *key->keys, job); break;
     }

@@ -12,6 +12,7 @@ static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_LABEL] = {.kind = WP_FLAG_TEXT, .placeholder = "TEXT"},
     [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
     [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
+    [WP_KEY_REAL] = {.kind = WP_FLAG_REAL, .placeholder = "X"},
     [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
     [WP_KEY_LISTS] = {.kind = WP_FLAG_SHAPES, .placeholder = "N,...:N,..."},
     [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
@@ -101,6 +102,11 @@ static json_t *parse_unsigned(const char *text) {
   return value > INT64_MAX ? json_string(text) : json_integer((json_int_t)value);
 }
 
+static json_t *parse_real(const char *text) {
+  char *end = NULL;
+  return wp_is_number(text) ? parse_number(text, &end, true) : NULL;
+}
+
 static json_t *parse_reals(const char *text) { return parse_list(text, true); }
 
 static json_t *parse_switch(const char *text) { return text ? NULL : json_true(); }
@@ -133,6 +139,7 @@ static const struct {
     [WP_FLAG_INTEGERS] = {parse_integers, "a 64-bit integer, or several with commas between them"},
     [WP_FLAG_SHAPES] = {parse_shapes,
                         "shapes with colons between them, such as 4,5:5, or a JSON list of lists"},
+    [WP_FLAG_REAL] = {parse_real, "a finite number"},
     [WP_FLAG_REALS] = {parse_reals, "finite numbers with commas between them"},
     [WP_FLAG_BOOLEAN] = {parse_boolean, "true or false"},
     [WP_FLAG_MAP] = {parse_object, "KEY=VALUE or a JSON object"},

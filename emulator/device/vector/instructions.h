@@ -5,11 +5,7 @@
 #include "emulator/device/vector/mask.h"
 
 // The scalar unit calls the vector unit, which then runs the instructions that follow. A fault gives `name`.
-static inline void wp_vfunction(wp_core *core, const char *name) {
-  if (!core->tracer) return;
-  core->tracer->operation = name;
-  wp_count(core->tracer, WP_VECTOR_FUNCTIONS, 1);
-}
+void wp_vfunction(wp_core *core, const char *name);
 
 // Memory. `at` counts lanes from the buffer's start.
 

@@ -96,7 +96,6 @@ void wp_vtranspose(wp_core *core, wp_dtype type, wp_ub_matrix to, wp_ub_matrix f
                      (wp_ub_matrix){to.buffer, to.at + skipped * to.pitch, to.pitch},
                      (wp_ub_matrix){from.buffer, from.at + skipped, from.pitch});
     const wp_vmask filled = wp_vmask_of(core, type, wp_ceil_div(rows * width, registers));
-    wp_vcount(filled, WP_VECTOR_LOADS, registers);
-    wp_vcount(filled, WP_VECTOR_STORES, registers);
+    wp_vcount(filled, WP_VECTOR_TRANSPOSES, registers);
   }
 }

@@ -53,7 +53,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   program->item_work =
       wp_min(tiling->tile_elements, self->problem.elements) * self->problem.widest_bytes / 4 +
       TILE_OVERHEAD_TAPS;
-  program->overlaps = self->sets == 2;
+  program->overlap = self->sets == 2 ? WP_ALL_AT_ONCE : WP_IN_TURN;
   program->axis_count = 2;
   program->axes[0] = (wp_item_axis){tiling->tiles / tiling->split_count};
   program->axes[1] = (wp_item_axis){tiling->split_count, .tail = 1};

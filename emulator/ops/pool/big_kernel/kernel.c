@@ -38,7 +38,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   program->items = splits(self) ? shares->blocks * shares->cores_per_window : shares->outputs;
   program->batch = WP_RESULT_SLOTS;
   program->item_name = "window";
-  program->overlaps = true;
+  program->overlap = WP_ALL_AT_ONCE;
   int64_t taps = wp_ceil_div(wp_pool_window_taps(pool), shares->cores_per_window);
   program->item_work =
       wp_add_sat(taps, wp_mul_sat(wp_ceil_div(taps, shares->piece_values), PIECE_OVERHEAD_TAPS));

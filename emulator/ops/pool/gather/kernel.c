@@ -55,7 +55,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   wp_tile first;
   wp_tile_at(&tiling->grid, 0, self->value_bytes, &first);
   wp_tile_grid_describe(&tiling->grid, program);
-  program->overlaps = self->sets == 2;
+  program->overlap = self->sets == 2 ? WP_ALL_AT_ONCE : WP_IN_TURN;
   program->item_work =
       wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
 }

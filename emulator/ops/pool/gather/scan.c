@@ -80,6 +80,7 @@ static void correct_quotient(wp_vmask mask, wp_vreg *quotient, wp_vreg *remainde
 typedef struct {
   wp_vreg places;
   wp_vreg pitches[WP_AXES];  // of planes, slices and rows
+  wp_vreg plane_starts;      // where a register holds several planes
 } run_constants;
 
 // Splits the winners' offsets into coordinates in the box.
@@ -88,12 +89,7 @@ static void find_coordinates(const winners *won, const wp_tile_scan *scan, const
   const wp_vmask mask = won->offsets;
   wp_vreg *rest = &at[WP_W];
   wp_vadd_scalar(mask, rest, &won->arg, -plane_start);
-  if (scan->pattern.axis == 0) {
-    wp_vreg planes;
-    wp_vdivide(mask, &planes, &fixed->places, &fixed->pitches[0]);
-    wp_vmultiply(mask, &planes, &planes, &fixed->pitches[0]);
-    wp_vsubtract(mask, rest, rest, &planes);
-  }
+  if (scan->pattern.axis == 0) wp_vsubtract(mask, rest, rest, &fixed->plane_starts);
   for (int axis = WP_D; axis < WP_W; axis++) {
     wp_split_number(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
     if (scan->corrects_quotients) correct_quotient(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
@@ -146,6 +142,10 @@ void wp_scan_run(wp_core *core, const wp_tile_scan *scan, int64_t run, wp_range 
   place_lanes(all, &fixed.places, scan);
   for (int axis = pattern->axis == 0 ? 0 : 1; axis < WP_AXES; axis++)
     wp_vfill(all, &fixed.pitches[axis], scan->tile.pitch[axis]);
+  if (pattern->axis == 0) {
+    wp_vdivide(all, &fixed.plane_starts, &fixed.places, &fixed.pitches[0]);
+    wp_vmultiply(all, &fixed.plane_starts, &fixed.plane_starts, &fixed.pitches[0]);
+  }
   for (wp_turns each = wp_alike(core, registers.count); wp_next(&each);) {
     const int64_t first = (registers.first + each.turn) * pattern->group;
     const int64_t lanes = wp_min(extent - first, pattern->group) * pattern->inner;

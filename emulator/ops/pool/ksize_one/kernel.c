@@ -28,7 +28,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   program->items = (tiling->blocks - 1) * tiling->chunks_per_block + tiling->chunks_in_last_block;
   program->item_name = "tile";
   program->item_work = 2 * wp_min(tiling->chunk, tiling->outputs_per_block) + CHUNK_OVERHEAD_TAPS;
-  program->overlaps = true;
+  program->overlap = WP_ALL_AT_ONCE;
 }
 
 static wp_range share(const wp_program *program, int64_t block) {

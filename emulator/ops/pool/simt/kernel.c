@@ -12,7 +12,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   *(round_constants *)program->constants = (round_constants){plan->threads};
   program->item_name = "round";
   program->launch_kind = WP_LAUNCH_MIXED;
-  program->overlaps = true;
+  program->overlap = WP_ALL_AT_ONCE;
   program->items = wp_ceil_div(pool->outputs, plan->threads);
   program->item_work =
       wp_mul_sat(wp_min(plan->threads, pool->outputs), wp_pool_window_taps(pool) + THREAD_OVERHEAD_TAPS);

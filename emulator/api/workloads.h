@@ -1,0 +1,26 @@
+// Questions about many jobs at once, which need no data and one thread.
+#pragma once
+
+#include "emulator/base/task.h"
+
+typedef struct wp_plan wp_plan;
+
+enum { WP_MAX_WORKLOAD_PLANS = 4096 };
+
+// What such a task takes.
+typedef struct {
+  int64_t scratch_bytes;
+  int64_t report_bytes;  // at most, on the wire
+} wp_workload_needs;
+
+// The same jobs, each planned in several ways. What it points to must outlive the task.
+typedef struct {
+  const wp_plan *const *plans;  // all of the first variant's, then all of the second's
+  const double *weights;        // of each job
+  int variant_count, job_count;
+} wp_variants;
+
+wp_workload_needs wp_compare_needs(const wp_variants *variants);
+
+// The task reports the fields of a `compare` reply. NULL if memory ran out.
+wp_task *wp_compare_start(const wp_variants *variants);

@@ -1,0 +1,94 @@
+#include "emulator/chips/timing.h"
+
+#include "emulator/chips/chip.h"
+
+#define LEAST_RATE 1e-6
+#define MOST_VALUE 1e15
+
+const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
+    [WP_MHZ] = {WP_OF_CLOCK, true},
+    [WP_LAUNCH_US] = {WP_OF_LAUNCH},
+    [WP_LAUNCH_BLOCK_US] = {WP_OF_LAUNCH},
+    [WP_MIXED_LAUNCH_US] = {WP_OF_LAUNCH},
+    [WP_MIXED_BLOCK_US] = {WP_OF_LAUNCH},
+    [WP_BARRIER_US] = {WP_OF_LAUNCH},
+    [WP_HBM_BYTES_PER_US] = {WP_OF_MEMORY, true},
+    [WP_WRITE_BACK_BYTES_PER_US] = {WP_OF_MEMORY, true},
+    [WP_L2_BYTES_PER_US] = {WP_OF_MEMORY, true},
+    [WP_L2_BYTES] = {WP_OF_MEMORY, true},
+    [WP_STEP_CYCLES] = {WP_OF_SCALAR},
+    [WP_DMA_ISSUE_CYCLES] = {WP_OF_DMA},
+    [WP_DMA_ROW_CYCLES] = {WP_OF_DMA},
+    [WP_DMA_BYTES_PER_CYCLE] = {WP_OF_DMA, true},
+    [WP_DMA_LATENCY] = {WP_OF_DMA},
+    [WP_FUNCTION_CYCLES] = {WP_OF_VECTOR},
+    [WP_DUAL_ISSUE_CYCLES] = {WP_OF_VECTOR},
+    [WP_STORE_CYCLES] = {WP_OF_VECTOR},
+    [WP_GATHER_CYCLES] = {WP_OF_VECTOR},
+    [WP_CONFLICT_CYCLES] = {WP_OF_VECTOR},
+    [WP_GATHER_OVERLAP_CYCLES] = {WP_OF_VECTOR, true},
+    [WP_DIVIDE_CYCLES] = {WP_OF_VECTOR},
+    [WP_INTEGER_DIVIDE_CYCLES] = {WP_OF_VECTOR},
+    [WP_DIVIDE_WAIT_CYCLES] = {WP_OF_VECTOR},
+    [WP_TRANSPOSE_CYCLES] = {WP_OF_VECTOR},
+    [WP_REDUCTION_CYCLES] = {WP_OF_VECTOR},
+    [WP_WARP_SCHEDULERS] = {WP_OF_SIMT, true},
+    [WP_WARP_INSTRUCTION_LATENCY] = {WP_OF_SIMT},
+    [WP_FETCH_LATENCY] = {WP_OF_SIMT},
+    [WP_SECTOR_CYCLES] = {WP_OF_SIMT},
+};
+
+wp_constant_range wp_range_of(const wp_device *device, wp_constant constant) {
+  const wp_real *given = &device->constants.of[constant];
+  return given->given ? (wp_constant_range){WP_FITTED, given->value, given->value, given->value}
+                      : device->chip->timing[constant];
+}
+
+wp_timing wp_timing_in(const wp_device *device, const wp_scenario *scenario) {
+  wp_timing timing;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    const wp_constant_range range = wp_range_of(device, i);
+    const double upward = wp_constant_roles[i].speeds_up ? -scenario->of[i] : scenario->of[i];
+    timing.of[i] = range.value + upward * (upward > 0 ? range.high - range.value : range.value - range.low);
+  }
+  return timing;
+}
+
+wp_scenario wp_scenario_at(double place) {
+  wp_scenario scenario;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) scenario.of[i] = place;
+  return scenario;
+}
+
+wp_scenario wp_scenario_slowing(wp_part part) {
+  wp_scenario scenario;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) scenario.of[i] = wp_constant_roles[i].part == part ? 1 : -1;
+  return scenario;
+}
+
+// The estimate divides by rates.
+bool wp_constants_check(const wp_constants *constants, wp_error *error) {
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    const wp_real *given = &constants->of[i];
+    const double least = wp_constant_roles[i].speeds_up && i != WP_GATHER_OVERLAP_CYCLES ? LEAST_RATE : 0;
+    if (!given->given || (given->value >= least && given->value <= MOST_VALUE)) continue;
+    return wp_fail(error, WP_INVALID_ARGUMENT, "constants.%s is %g; it must be from %g to %g",
+                   wp_name_at(wp_constant_keys, i), given->value, least, MOST_VALUE);
+  }
+  return true;
+}
+
+void wp_constant_ranges_write(const wp_chip *chip, wp_writer *out) {
+  static const char *const evidence_names[] = {
+      [WP_PUBLISHED] = "published", [WP_FITTED] = "fitted", [WP_ASSUMED] = "assumed"};
+  out->begin_map(out, "constants");
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    out->begin_map(out, wp_name_at(wp_constant_keys, i));
+    out->real(out, "value", chip->timing[i].value);
+    out->real(out, "low", chip->timing[i].low);
+    out->real(out, "high", chip->timing[i].high);
+    out->text(out, "evidence", evidence_names[chip->timing[i].evidence]);
+    out->end(out);
+  }
+  out->end(out);
+}

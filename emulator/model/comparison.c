@@ -1,0 +1,144 @@
+#include "emulator/model/comparison.h"
+
+#define LEAST_GAIN 1.03
+
+// A core takes as long as its busiest pipe, so a part of the chip may matter only once the others are quick.
+// Hence a start for each part, after the usual constants and the worst. A ratio can be least where the
+// busiest pipe changes, so places inside a range are tried too.
+enum { STARTS = 2 + WP_PARTS, MOST_SWEEPS = 3 };
+static const double places[] = {-1, -0.5, 0, 0.5, 1};
+
+static double total_in(const wp_workload *workload, const wp_scenario *scenario) {
+  double total = 0;
+  for (int i = 0; i < workload->count; i++)
+    total += (workload->weights ? workload->weights[i] : 1) * wp_time_in(&workload->demands[i], scenario);
+  return total;
+}
+
+wp_time_range wp_workload_range(const wp_workload *workload) {
+  const wp_scenario scenarios[] = {wp_scenario_at(0), wp_scenario_at(-1), wp_scenario_at(1)};
+  return (wp_time_range){total_in(workload, &scenarios[0]), total_in(workload, &scenarios[1]),
+                         total_in(workload, &scenarios[2])};
+}
+
+static double lead_in(const wp_comparer *self, const wp_scenario *scenario) {
+  return total_in(&self->slower, scenario) / total_in(&self->faster, scenario);
+}
+
+void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload candidate) {
+  const wp_time_range before = wp_workload_range(&baseline);
+  const wp_time_range after = wp_workload_range(&candidate);
+  const bool gains = after.time_us < before.time_us;
+  const wp_time_range *faster = gains ? &after : &before;
+  const wp_time_range *slower = gains ? &before : &after;
+  *comparer = (wp_comparer){
+      .result = {gains ? WP_BETTER : WP_WORSE, after.time_us > 0 ? before.time_us / after.time_us : 1},
+      .faster = gains ? candidate : baseline,
+      .slower = gains ? baseline : candidate,
+      .lead = 1};
+  if (slower->time_us <= LEAST_GAIN * faster->time_us) comparer->result.verdict = WP_SAME;
+  if (comparer->result.verdict == WP_SAME || faster->high_us <= slower->low_us) comparer->stage = WP_COMPARED;
+}
+
+// Moves the constant to where the lead is least, if that is below the least so far.
+static bool move_constant(wp_comparer *self, wp_scenario *scenario) {
+  wp_scenario trial = *scenario;
+  bool has_moved = false;
+  for (int i = 0; i < WP_COUNT(places); i++) {
+    trial.of[self->constant] = places[i];
+    const double lead = places[i] == scenario->of[self->constant] ? self->lead : lead_in(self, &trial);
+    if (lead >= self->lead) continue;
+    self->lead = lead;
+    *scenario = trial;
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+// Its values are those of the first job for which it is uncertain.
+static void blame(wp_comparer *self, const wp_scenario *reversal) {
+  wp_comparison *result = &self->result;
+  result->verdict = WP_UNDECIDED;
+  result->constant = self->constant;
+  result->reversal = *reversal;
+  for (int i = 0; i < 2 * self->faster.count; i++) {
+    const wp_device *device = &(i % 2 ? &self->slower : &self->faster)->demands[i / 2].launch.device;
+    result->usual_value = wp_range_of(device, self->constant).value;
+    result->reversing_value = wp_timing_in(device, reversal).of[self->constant];
+    if (result->reversing_value != result->usual_value) return;
+  }
+}
+
+static void begin_start(wp_comparer *self) {
+  self->stage = self->start < STARTS ? WP_DESCENDING : WP_COMPARED;
+  if (self->start == STARTS) return;
+  self->scenario = self->start < 2 ? wp_scenario_at(self->start) : wp_scenario_slowing(self->start - 2);
+  self->lead = lead_in(self, &self->scenario);
+  self->sweep = 0;
+}
+
+static void try_alone(wp_comparer *self) {
+  wp_scenario scenario = {0};
+  if (!move_constant(self, &scenario)) return;
+  blame(self, &scenario);
+  self->result.reverses_alone = true;
+}
+
+// The constant whose usual value would restore the most of the lead.
+static void try_without(wp_comparer *self) {
+  wp_scenario without = self->scenario;
+  if (without.of[self->constant] == 0) return;
+  without.of[self->constant] = 0;
+  const double lead = lead_in(self, &without);
+  if (lead <= self->lead) return;
+  self->lead = lead;
+  blame(self, &self->scenario);
+}
+
+static void end_sweep(wp_comparer *self) {
+  if (self->result.verdict == WP_UNDECIDED) {
+    self->stage = WP_COMPARED;
+  } else if (self->stage == WP_TRYING_EACH_ALONE) {
+    begin_start(self);
+  } else if (self->lead < 1) {
+    self->stage = WP_BLAMING;
+    self->lead = 0;
+  } else if (!self->has_moved || ++self->sweep == MOST_SWEEPS) {
+    self->start++;
+    begin_start(self);
+  }
+  self->constant = 0;
+  self->has_moved = false;
+}
+
+bool wp_comparer_advance(wp_comparer *comparer, int64_t until_ns) {
+  while (comparer->stage != WP_COMPARED) {
+    if (comparer->stage == WP_TRYING_EACH_ALONE) try_alone(comparer);
+    if (comparer->stage == WP_DESCENDING) comparer->has_moved |= move_constant(comparer, &comparer->scenario);
+    if (comparer->stage == WP_BLAMING) try_without(comparer);
+    if (++comparer->constant == WP_CONSTANT_COUNT) end_sweep(comparer);
+    if (wp_now_ns() >= until_ns) break;
+  }
+  return comparer->stage == WP_COMPARED;
+}
+
+wp_comparison wp_compare_launches(const wp_demand *baseline, const wp_demand *candidate) {
+  wp_comparer comparer;
+  wp_comparer_begin(&comparer, (wp_workload){baseline, NULL, 1}, (wp_workload){candidate, NULL, 1});
+  wp_comparer_advance(&comparer, INT64_MAX);
+  return comparer.result;
+}
+
+void wp_comparison_write(const wp_comparison *comparison, wp_writer *out) {
+  static const char *const names[] = {
+      [WP_SAME] = "same", [WP_BETTER] = "better", [WP_WORSE] = "worse", [WP_UNDECIDED] = "undecided"};
+  out->real(out, "speedup", comparison->speedup);
+  out->text(out, "verdict", names[comparison->verdict]);
+  if (comparison->verdict != WP_UNDECIDED) return;
+  out->begin_map(out, "decided_by");
+  out->text(out, "constant", wp_name_at(wp_constant_keys, comparison->constant));
+  out->real(out, "usual", comparison->usual_value);
+  out->real(out, "reversing", comparison->reversing_value);
+  out->boolean(out, "alone", comparison->reverses_alone);
+  out->end(out);
+}

@@ -1,0 +1,54 @@
+// Whether one way of doing some work is faster than another, under every plausible set of timing constants.
+#pragma once
+
+#include "emulator/model/estimate.h"
+
+// Launches whose weighted times add up.
+typedef struct {
+  const wp_demand *demands;
+  const double *weights;  // NULL for ones
+  int count;
+} wp_workload;
+
+wp_time_range wp_workload_range(const wp_workload *workload);
+
+typedef enum {
+  WP_SAME,  // within 3%
+  WP_BETTER,
+  WP_WORSE,
+  WP_UNDECIDED,  // some plausible constants reverse it
+} wp_verdict_kind;
+
+typedef struct {
+  wp_verdict_kind verdict;
+  double speedup;  // the baseline's time over the candidate's
+  // If it is undecided: the constant that does most to reverse it, and whether it needs no other.
+  wp_constant constant;
+  double usual_value, reversing_value;
+  bool reverses_alone;
+  wp_scenario reversal;
+} wp_comparison;
+
+// Looks for a reversal, by moving one constant at a time from several starts. It owns nothing.
+typedef struct {
+  wp_comparison result;
+  wp_workload faster, slower;
+  enum { WP_TRYING_EACH_ALONE, WP_DESCENDING, WP_BLAMING, WP_COMPARED } stage;
+  int start, sweep, constant;
+  bool has_moved;  // in this sweep
+  wp_scenario scenario;
+  double lead;  // of the faster, as a ratio, in the best scenario so far
+} wp_comparer;
+
+// The workloads' arrays must last until it is done.
+void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload candidate);
+
+// True once `result` is set.
+bool wp_comparer_advance(wp_comparer *comparer, int64_t until_ns);
+
+// For one launch each, which takes a millisecond or two.
+wp_comparison wp_compare_launches(const wp_demand *baseline, const wp_demand *candidate);
+
+// Adds `speedup` and `verdict` to the map that is open, and `decided_by` if it is undecided.
+void wp_comparison_write(const wp_comparison *comparison, wp_writer *out);
+enum { WP_COMPARISON_ENTRIES = 8 };

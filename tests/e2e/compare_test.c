@@ -1,0 +1,75 @@
+// `compare`, and the `constants` key.
+#include "tests/e2e/scenario.h"
+#include "tests/support/suite.h"
+
+#define LAYER(keys) \
+  "{'shape': [1, 64, 16, 112, 112], 'kernel_size': [1, 2, 2], 'revision': '2026-08', " keys "}"
+#define GLOBAL(keys) "{'shape': [1, 256, 16, 14, 14], 'kernel_size': [16, 14, 14], " keys "}"
+#define GATHER "'strategy': 'gather'"
+#define SIMT "'strategy': 'simt'"
+
+static double real_at(const msgpack_object *map, const char *path) { return value_at(map, path)->via.f64; }
+
+START_TEST(each_job_and_the_weighted_total_get_a_verdict) {
+  start(NULL);
+  const msgpack_object *result =
+      client_call(&client, "compare",
+                  "{'variants': [[" LAYER(GATHER) ", " GLOBAL(SIMT) "], [" LAYER(SIMT) ", " GLOBAL("'strategy': 'big_kernel'") "]],"
+                  " 'weights': [3, 0.5]}");
+  assert_value(result, "jobs.0.variants.0.verdict", "'same'");
+  assert_value(result, "jobs.0.variants.1.verdict", "'undecided'");
+  ck_assert_double_ne(real_at(result, "jobs.0.variants.1.decided_by.usual"),
+                      real_at(result, "jobs.0.variants.1.decided_by.reversing"));
+  assert_value(result, "jobs.1.variants.1.verdict", "'better'");
+  assert_value(result, "jobs.1.winner.variant", "1");
+  assert_value(result, "jobs.1.winner.verdict", "'better'");
+  const double layer_us = real_at(result, "jobs.0.variants.1.time_us");
+  ck_assert_double_eq_tol(real_at(result, "total.variants.1.time_us"),
+                          3 * layer_us + 0.5 * real_at(result, "jobs.1.variants.1.time_us"), 1e-6);
+  ck_assert_double_eq(real_at(client_call(&client, "profile", LAYER(SIMT)), "estimate.time_us"), layer_us);
+  finish();
+}
+END_TEST
+
+START_TEST(constants_change_the_estimate_of_their_job_alone) {
+  start(NULL);
+  const double usual_us = real_at(client_call(&client, "profile", LAYER(GATHER)), "estimate.time_us");
+  const double launch_us = real_at(client_call(&client, "describe", "{}"), "constants.launch_us.value");
+  const msgpack_object *result =
+      client_call(&client, "profile", LAYER(GATHER ", 'constants': {'launch_us': 100}"));
+  ck_assert_double_eq_tol(real_at(result, "estimate.time_us"), usual_us - launch_us + 100, 1e-6);
+  ck_assert_double_eq(real_at(client_call(&client, "profile", LAYER(GATHER)), "estimate.time_us"), usual_us);
+  finish();
+}
+END_TEST
+
+static const struct {
+  const char *method, *params, *phrase;
+} refusals[] = {
+    {"profile", LAYER("'constants': {'mhz': 0}"), "constants.mhz is 0"},
+    {"profile", LAYER("'constants': {'step_cycles': -1}"), "constants.step_cycles is -1"},
+    {"profile", LAYER("'constants': {'step_cycle': 1}"), "did you mean"},
+    {"compare", "{}", "variants is missing"},
+    {"compare", "{'variants': [[]]}", "at least one job"},
+    {"compare", "{'variants': [[" LAYER(SIMT) "], [" LAYER(SIMT) ", " LAYER(SIMT) "]]}",
+     "variants[1] has 2 jobs"},
+    {"compare", "{'variants': [[" LAYER(SIMT) ", {'shape': [1, 1, 1, 1]}]]}", "in variants[0][1]"},
+    {"compare", "{'variants': [[" LAYER(SIMT) "]], 'weights': [0]}", "weights[0] is 0"},
+    {"compare", "{'variants': [[" LAYER(SIMT) "]], 'weights': [1, 1]}", "a number for each job"},
+};
+
+START_TEST(a_bad_request_names_its_cause) {
+  start(NULL);
+  for (int i = 0; i < WP_COUNT(refusals); i++) {
+    client_queue(&client, refusals[i].method, "%s", refusals[i].params);
+    client_expect_error(&client, WP_INVALID_ARGUMENT, refusals[i].phrase);
+  }
+  finish();
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_test(tests, each_job_and_the_weighted_total_get_a_verdict);
+  tcase_add_test(tests, constants_change_the_estimate_of_their_job_alone);
+  tcase_add_test(tests, a_bad_request_names_its_cause);
+}

@@ -1,0 +1,122 @@
+// Ranges and verdicts, against the estimates that jobs get when they give the constants themselves.
+#include "emulator/model/comparison.h"
+
+#include <math.h>
+
+#include "emulator/model/survey.h"
+#include "tests/support/random.h"
+#include "tests/support/suite.h"
+#include "tests/support/tracing.h"
+
+enum { PAIRS = 24, SCENARIOS = 2000 };
+
+static wp_demand demand_of(const wp_job *job) {
+  wp_plan *plan = plan_job(job);
+  wp_demand demand;
+  wp_error error;
+  wp_survey survey = {(const wp_plan *[]){plan}, &demand, 1};
+  ck_assert_msg(wp_survey_advance(&survey, INT64_MAX, &error) == WP_TASK_DONE, "%s", error.message);
+  wp_plan_destroy(plan);
+  return demand;
+}
+
+static double time_of(const wp_job *job, const char *field) {
+  json_t *profile = profile_of(job);
+  const double time_us = estimate_at(profile, field);
+  json_decref(profile);
+  return time_us;
+}
+
+static wp_job job_in(wp_job job, const wp_demand *demand, const wp_scenario *scenario) {
+  const wp_timing timing = wp_timing_in(&demand->launch.device, scenario);
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) job.constants.of[i] = (wp_real){true, timing.of[i]};
+  return job;
+}
+
+// Half of the constants are at an end.
+static wp_scenario random_scenario(uint64_t *random) {
+  wp_scenario scenario;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++)
+    scenario.of[i] = (double)wp_clamp(random_between(random, -200, 200), -100, 100) / 100;
+  return scenario;
+}
+
+static void draw_pair(uint64_t *random, wp_job jobs[2]) {
+  static const char *const strategies[] = {"gather", "simt", "nc_transpose", "big_kernel"};
+  const int64_t side = 7 * random_between(random, 1, 6);
+  jobs[0] = (wp_job){.shape = LIST(1, random_between(random, 1, 2000), 4, side, side),
+                     .kernel_size = LIST(random_between(random, 2, 3)),
+                     .revision = "2026-08"};
+  jobs[1] = jobs[0];
+  set_word(jobs[0].strategy, "gather");
+  set_word(jobs[1].strategy, RANDOM_ROW(random, strategies));
+  jobs[1].override.block_dim = (wp_number)NUMBER(random_between(random, 24, 64));
+}
+
+// Returns its verdict.
+static wp_verdict_kind check_pair(uint64_t *random) {
+  wp_job jobs[2];
+  draw_pair(random, jobs);
+  const wp_demand demands[] = {demand_of(&jobs[0]), demand_of(&jobs[1])};
+  const wp_comparison found = wp_compare_launches(&demands[0], &demands[1]);
+  const int faster = found.speedup > 1;
+  ck_assert_int_eq(found.verdict == WP_SAME, fmax(found.speedup, 1 / found.speedup) <= 1.03);
+  if (found.verdict == WP_UNDECIDED) {
+    wp_job reversed[] = {job_in(jobs[0], demands, &found.reversal),
+                         job_in(jobs[1], demands, &found.reversal)};
+    ck_assert_double_gt(time_of(&reversed[faster], "time_us"), time_of(&reversed[!faster], "time_us"));
+    ck_assert_double_eq(reversed->constants.of[found.constant].value, found.reversing_value);
+    ck_assert_double_ne(found.reversing_value, found.usual_value);
+  }
+  const wp_time_range range = wp_time_range_of(&demands[1]);
+  for (int i = 0; i < SCENARIOS; i++) {
+    const wp_scenario scenario = random_scenario(random);
+    const double times[] = {wp_time_in(&demands[0], &scenario), wp_time_in(&demands[1], &scenario)};
+    const bool is_decided = found.verdict == WP_BETTER || found.verdict == WP_WORSE;
+    if (times[1] < range.low_us || times[1] > range.high_us || (is_decided && times[faster] > times[!faster]))
+      ck_abort_msg("%g and %g us, for%s", times[0], times[1], describe_job(&jobs[1]).text);
+  }
+  return found.verdict;
+}
+
+START_TEST(no_plausible_constants_reverse_a_verdict_and_some_reverse_the_undecided) {
+  uint64_t random = 15;
+  int verdicts[WP_UNDECIDED + 1] = {0};
+  for (int pair = 0; pair < PAIRS; pair++) verdicts[check_pair(&random)]++;
+  ck_assert_int_gt(verdicts[WP_UNDECIDED], 2);
+  ck_assert_int_gt(verdicts[WP_BETTER] + verdicts[WP_WORSE], 2);
+}
+END_TEST
+
+START_TEST(a_range_ends_where_the_constants_do_and_given_ones_are_certain) {
+  const wp_job job = {
+      .shape = LIST(3, 37, 19, 45, 61), .kernel_size = LIST(3), .stride = LIST(2), .padding = LIST(1)};
+  const wp_demand demand = demand_of(&job);
+  ck_assert_double_eq(wp_time_range_of(&demand).time_us, time_of(&job, "time_us"));
+  for (int end = -1; end <= 1; end += 2) {
+    const wp_scenario scenario = wp_scenario_at(end);
+    const wp_job certain = job_in(job, &demand, &scenario);
+    ck_assert_double_eq_tol(time_of(&certain, "time_us") / time_of(&job, end < 0 ? "low_us" : "high_us"), 1,
+                            0.01);
+    ck_assert_double_eq(time_of(&certain, "low_us"), time_of(&certain, "high_us"));
+  }
+}
+END_TEST
+
+START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
+  for (int row = 0; row < wp_chips.count; row++) {
+    for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+      const wp_constant_range *range = &((const wp_chip *)wp_chips.rows)[row].timing[i];
+      ck_assert_msg(range->low <= range->value && range->value <= range->high && range->high > 0 &&
+                        (range->evidence != WP_ASSUMED || range->low < range->high),
+                    "%s", wp_name_at(wp_constant_keys, i));
+    }
+  }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_test(tests, no_plausible_constants_reverse_a_verdict_and_some_reverse_the_undecided);
+  tcase_add_test(tests, a_range_ends_where_the_constants_do_and_given_ones_are_certain);
+  tcase_add_test(tests, each_constant_lies_in_its_range_and_has_one_if_it_is_assumed);
+}
