@@ -71,7 +71,7 @@ typedef struct {
   // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
   const void *inputs[WP_MAX_INPUTS];
   void *outputs[WP_MAX_OUTPUTS];
-  bool checked;   // trace every step; the task then reports `profile`
+  bool checked;   // check every step; the task then reports `profile`
   bool no_fused;  // execute the kernel in a fast run too, although a fused routine could stand in for it
 } wp_run_request;
 

@@ -34,12 +34,12 @@ typedef struct {
   const char *cause;
 } wp_data_failure;
 
-typedef struct wp_tracer wp_tracer;
+typedef struct wp_monitor wp_monitor;
 
 // One host thread plays many virtual cores in turn on the same wp_core.
 typedef struct {
   const wp_vector_loops *loops;
-  wp_tracer *tracer;  // NULL in a fast run
+  wp_monitor *monitor;  // NULL in a fast run
   wp_region global[WP_SLOT_COUNT];
   wp_data_failure failure;
   _Alignas(64) char ub[WP_MAX_UB_BYTES + WP_REGISTER_BYTES];  // a load reads its inactive lanes too

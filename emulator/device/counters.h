@@ -1,4 +1,4 @@
-// What a traced kernel did, counted as the chip would execute it.
+// What a kernel did, counted as it executed.
 #pragma once
 
 #include <stdint.h>

@@ -57,46 +57,47 @@ static int64_t row_count(const wp_dma *dma) {
   return wp_mul_sat(wp_mul_sat(dma->loops[0].count, dma->loops[1].count), dma->loops[2].count);
 }
 
-static bool check_contents(wp_tracer *tracer, const wp_dma *dma, wp_direction direction, const rows *ub,
+static bool check_contents(wp_monitor *monitor, const wp_dma *dma, wp_direction direction, const rows *ub,
                            const rows *global) {
   cursor row = {ub->offset};
   do {
-    if (direction == WP_READS) wp_mark_ub_written(tracer, &dma->buffer, row.offset, ub->bytes);
-    if (direction == WP_WRITES && !wp_check_ub_written(tracer, &dma->buffer, row.offset, ub->bytes))
+    if (direction == WP_READS) wp_mark_ub_written(monitor, &dma->buffer, row.offset, ub->bytes);
+    if (direction == WP_WRITES && !wp_check_ub_written(monitor, &dma->buffer, row.offset, ub->bytes))
       return false;
   } while (next_row(ub, &row));
   if (direction == WP_READS) return true;
   row = (cursor){global->offset};
   do {
-    if (!wp_check_first_write(tracer, dma->slot, row.offset, global->bytes)) return false;
+    if (!wp_check_first_write(monitor, dma->slot, row.offset, global->bytes)) return false;
   } while (next_row(global, &row));
   return true;
 }
 
-static void count(wp_tracer *tracer, const wp_dma *dma, wp_direction direction) {
+static void count(wp_monitor *monitor, const wp_dma *dma, wp_direction direction) {
   const bool loads = direction == WP_READS;
-  wp_count(tracer, loads ? WP_DMA_LOADS : WP_DMA_STORES, 1);
-  wp_count(tracer, loads ? WP_DMA_LOAD_ROWS : WP_DMA_STORE_ROWS, row_count(dma));
-  wp_count(tracer, loads ? WP_GM_READ_BYTES : WP_GM_WRITE_BYTES, row_count(dma) * dma->row_bytes);
-  wp_count(tracer, loads ? WP_L2_READ_BYTES : WP_L2_WRITE_BYTES, row_count(dma) * dma->row_bytes);
+  wp_count(monitor, loads ? WP_DMA_LOADS : WP_DMA_STORES, 1);
+  wp_count(monitor, loads ? WP_DMA_LOAD_ROWS : WP_DMA_STORE_ROWS, row_count(dma));
+  wp_count(monitor, loads ? WP_GM_READ_BYTES : WP_GM_WRITE_BYTES, row_count(dma) * dma->row_bytes);
+  wp_count(monitor, loads ? WP_L2_READ_BYTES : WP_L2_WRITE_BYTES, row_count(dma) * dma->row_bytes);
 }
 
 // Checks and counts a transfer that reads or writes global memory, and returns whether it has data to move.
 static bool begin(wp_core *core, const wp_dma *dma, wp_direction direction, const rows *ub,
                   const rows *global) {
-  wp_tracer *tracer = core->tracer;
+  wp_monitor *monitor = core->monitor;
   const bool is_empty = dma->row_bytes == 0 || row_count(dma) == 0;
-  if (!tracer) return !is_empty;
-  tracer->operation = direction == WP_READS ? "dma_load" : "dma_store";
-  tracer->effort += DMA_EFFORT;
-  if (wp_tracer_faulted(tracer) || !wp_check_dma_limits(tracer, dma) || !wp_check_dma_aligned(tracer, dma) ||
-      is_empty || !wp_check_global_bounds(tracer, direction, dma->slot, global->offset, end_of(global)) ||
-      !wp_check_ub_bounds(tracer, direction == WP_READS ? WP_WRITES : WP_READS, &dma->buffer, ub->offset,
+  if (!monitor) return !is_empty;
+  monitor->operation = direction == WP_READS ? "dma_load" : "dma_store";
+  monitor->effort += DMA_EFFORT;
+  if (wp_monitor_faulted(monitor) || !wp_check_dma_limits(monitor, dma) ||
+      !wp_check_dma_aligned(monitor, dma) || is_empty ||
+      !wp_check_global_bounds(monitor, direction, dma->slot, global->offset, end_of(global)) ||
+      !wp_check_ub_bounds(monitor, direction == WP_READS ? WP_WRITES : WP_READS, &dma->buffer, ub->offset,
                           end_of(ub))) {
     return false;
   }
-  count(tracer, dma, direction);
-  return tracer->has_data && check_contents(tracer, dma, direction, ub, global);
+  count(monitor, dma, direction);
+  return monitor->has_data && check_contents(monitor, dma, direction, ub, global);
 }
 
 // The longer rows of one side are whole numbers of the other's.

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 wp_ub_buffer wp_program_allocate(wp_program *program, const char *name, int64_t bytes) {
   assert(program->buffer_count < WP_MAX_BUFFERS);
@@ -38,10 +38,10 @@ wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t 
 }
 
 int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step) {
-  if (core->tracer) {
-    core->tracer->block = step->block;
-    core->tracer->item = step->item;
-    wp_count(core->tracer, WP_STEPS, 1);
+  if (core->monitor) {
+    core->monitor->block = step->block;
+    core->monitor->item = step->item;
+    wp_count(core->monitor, WP_STEPS, 1);
   }
   return kernel->step(core, program, step);
 }

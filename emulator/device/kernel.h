@@ -85,5 +85,5 @@ wp_share wp_share_of(const wp_kernel *kernel, const wp_program *program, int64_t
 // The item's first step. Its block is -1 if none owns it.
 wp_step wp_step_for(const wp_kernel *kernel, const wp_program *program, int64_t item);
 
-// The kernel's step, with the core's tracer told where it is.
+// The kernel's step, with the core's monitor told where it is.
 int64_t wp_take_step(const wp_kernel *kernel, wp_core *core, const wp_program *program, const wp_step *step);

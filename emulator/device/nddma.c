@@ -6,7 +6,7 @@
 enum { NDDMA_EFFORT = 60 };
 
 // Returns whether there is data to move.
-static bool check_and_count(wp_tracer *tracer, const wp_nddma *load) {
+static bool check_and_count(wp_monitor *monitor, const wp_nddma *load) {
   const int64_t bytes = load->element_bytes;
   int64_t elements = 1;
   int64_t distinct = 1;
@@ -16,15 +16,15 @@ static bool check_and_count(wp_tracer *tracer, const wp_nddma *load) {
     if (load->axes[axis].stride) distinct *= load->axes[axis].count;
     last += (load->axes[axis].count - 1) * load->axes[axis].stride;
   }
-  tracer->operation = "nddma_load";
-  tracer->effort += NDDMA_EFFORT;
-  wp_count(tracer, WP_DMA_LOADS, 1);
-  wp_count(tracer, WP_DMA_LOAD_ROWS, elements / load->axes[load->axis_count - 1].count);
-  wp_count(tracer, WP_GM_READ_BYTES, distinct * bytes);
-  wp_count(tracer, WP_L2_READ_BYTES, distinct * bytes);
-  return wp_check_global_bounds(tracer, WP_READS, load->slot, load->global_at * bytes, (last + 1) * bytes) &&
-         wp_check_ub_access(tracer, WP_WRITES, &load->buffer, load->ub_at * bytes, elements * bytes) &&
-         tracer->has_data;
+  monitor->operation = "nddma_load";
+  monitor->effort += NDDMA_EFFORT;
+  wp_count(monitor, WP_DMA_LOADS, 1);
+  wp_count(monitor, WP_DMA_LOAD_ROWS, elements / load->axes[load->axis_count - 1].count);
+  wp_count(monitor, WP_GM_READ_BYTES, distinct * bytes);
+  wp_count(monitor, WP_L2_READ_BYTES, distinct * bytes);
+  return wp_check_global_bounds(monitor, WP_READS, load->slot, load->global_at * bytes, (last + 1) * bytes) &&
+         wp_check_ub_access(monitor, WP_WRITES, &load->buffer, load->ub_at * bytes, elements * bytes) &&
+         monitor->has_data;
 }
 
 // Writes the axes from `axis` inward, and returns how many bytes they take.
@@ -45,7 +45,7 @@ static int64_t expand(const wp_nddma *load, int axis, char *to, const char *from
 }
 
 void wp_nddma_load(wp_core *core, const wp_nddma *load) {
-  if (core->tracer && !check_and_count(core->tracer, load)) return;
+  if (core->monitor && !check_and_count(core->monitor, load)) return;
   expand(load, 0, core->ub + load->buffer.offset + load->ub_at * load->element_bytes,
          core->global[load->slot].data + load->global_at * load->element_bytes);
 }

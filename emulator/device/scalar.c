@@ -8,12 +8,12 @@
 static char *reach(wp_core *core, wp_direction direction, const wp_ub_buffer *buffer, int64_t at,
                    int64_t bytes) {
   enum { ACCESS_EFFORT = 10 };
-  wp_tracer *tracer = core->tracer;
-  if (tracer) {
-    tracer->operation = direction == WP_READS ? "scalar_load" : "scalar_store";
-    tracer->effort += ACCESS_EFFORT;
-    wp_count(tracer, WP_SCALAR_INSTRUCTIONS, 1);
-    if (!wp_check_ub_access(tracer, direction, buffer, at * bytes, bytes)) return NULL;
+  wp_monitor *monitor = core->monitor;
+  if (monitor) {
+    monitor->operation = direction == WP_READS ? "scalar_load" : "scalar_store";
+    monitor->effort += ACCESS_EFFORT;
+    wp_count(monitor, WP_SCALAR_INSTRUCTIONS, 1);
+    if (!wp_check_ub_access(monitor, direction, buffer, at * bytes, bytes)) return NULL;
   }
   return core->ub + buffer->offset + at * bytes;
 }

@@ -6,30 +6,30 @@
 // which may be shorter and reaches furthest. No loop may be left by `break` or `return`. All end at a fault.
 #pragma once
 
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 typedef struct {
   int64_t turn;
   int64_t count, period;
-  wp_tracer *tracer;
+  wp_monitor *monitor;
   int64_t outer_weight;
 } wp_turns;
 
 // For turns that are alike only if they are a multiple of `period` apart.
 static inline wp_turns wp_alike_every(wp_core *core, int64_t count, int64_t period) {
-  return (wp_turns){-1, count, period, core->tracer, core->tracer ? core->tracer->weight : 1};
+  return (wp_turns){-1, count, period, core->monitor, core->monitor ? core->monitor->weight : 1};
 }
 
 static inline wp_turns wp_alike(wp_core *core, int64_t count) { return wp_alike_every(core, count, 1); }
 
 static inline bool wp_next(wp_turns *loop) {
-  wp_tracer *tracer = loop->tracer;
+  wp_monitor *monitor = loop->monitor;
   loop->turn++;
-  if (tracer && wp_tracer_faulted(tracer)) loop->turn = loop->count;
-  if (tracer && !tracer->has_data) {
+  if (monitor && wp_monitor_faulted(monitor)) loop->turn = loop->count;
+  if (monitor && !monitor->has_data) {
     const int64_t last = loop->count - 1;
     if (loop->turn == loop->period) loop->turn = wp_max(loop->turn, last);
-    tracer->weight =
+    monitor->weight =
         loop->outer_weight * (loop->turn < last ? wp_ceil_div(last - loop->turn, loop->period) : 1);
   }
   return loop->turn < loop->count;

@@ -1,4 +1,4 @@
-// A launch's counters, whether from a checked run or from tracing a few of its steps.
+// A launch's counters, whether from a checked run or from running a few of its steps.
 #pragma once
 
 #include "emulator/device/counters.h"

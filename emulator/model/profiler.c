@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 #include "emulator/model/classes.h"
 #include "emulator/model/simt_profile.h"
 
@@ -31,7 +31,7 @@ int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options)
 bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
   *profiler =
       (wp_profiler){.core = wp_core_acquire(), .cores = malloc((size_t)device->cores * sizeof(wp_counters))};
-  return profiler->core && profiler->cores && wp_tracer_attach(profiler->core, device, NULL, false);
+  return profiler->core && profiler->cores && wp_monitor_attach(profiler->core, device, NULL, false);
 }
 
 void wp_profiler_release(wp_profiler *profiler) {
@@ -48,8 +48,8 @@ void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budge
   wp_run_request blank = {0};
   wp_isa_choose(NULL, &blank.isa, NULL);  // the fastest; a profile is the same on any
   wp_plan_bind(plan, &blank, profiler->core);
-  profiler->core->tracer->item_name = plan->program.item_name;
-  profiler->core->tracer->fault.code = WP_OK;
+  profiler->core->monitor->item_name = plan->program.item_name;
+  profiler->core->monitor->fault.code = WP_OK;
 }
 
 // Spread evenly over `count`, at an irrational offset in each stratum so as to miss any period in the work.
@@ -60,47 +60,47 @@ static int64_t stratified(int64_t sample, int64_t samples, int64_t count) {
   return first + (int64_t)((unsigned __int128)fraction * (uint64_t)width >> 64);
 }
 
-static wp_counters take_counted(wp_tracer *tracer) {
-  wp_counters counted = tracer->counted;
-  tracer->counted = (wp_counters){0};
+static wp_counters take_counted(wp_monitor *monitor) {
+  wp_counters counted = monitor->counted;
+  monitor->counted = (wp_counters){0};
   return counted;
 }
 
-static int64_t trace_part(wp_profiler *self, wp_step step, int64_t part) {
+static int64_t run_part(wp_profiler *self, wp_step step, int64_t part) {
   const wp_plan *plan = self->plan;
   step.part = part;
   return wp_take_step(plan->strategy->kernel, self->core, &plan->program, &step);
 }
 
 // An item that no block owns does nothing.
-static wp_counters trace_item(wp_profiler *self, int64_t item) {
+static wp_counters run_item(wp_profiler *self, int64_t item) {
   const wp_plan *plan = self->plan;
-  wp_tracer *tracer = self->core->tracer;
+  wp_monitor *monitor = self->core->monitor;
   wp_step step = wp_step_for(plan->strategy->kernel, &plan->program, item);
   if (step.block < 0) return (wp_counters){0};
-  int64_t parts = trace_part(self, step, 0);
-  if (parts > 1) trace_part(self, step, parts - 1);
-  wp_counters counted = take_counted(tracer);
+  int64_t parts = run_part(self, step, 0);
+  if (parts > 1) run_part(self, step, parts - 1);
+  wp_counters counted = take_counted(monitor);
   if (parts <= 2) return counted;
   int64_t samples = wp_min(parts, self->most_parts) - 2;
-  for (int64_t i = 0; i < samples; i++) trace_part(self, step, 1 + stratified(i, samples, parts - 2));
-  wp_counters between = take_counted(tracer);
+  for (int64_t i = 0; i < samples; i++) run_part(self, step, 1 + stratified(i, samples, parts - 2));
+  wp_counters between = take_counted(monitor);
   wp_counters_scale(&between, parts - 2, samples);
   wp_counters_add(&counted, &between, 1);
   if (samples < parts - 2) self->profile.exact = false;
   return counted;
 }
 
-// One step from the middle of the launch shows what tracing costs.
+// One step from the middle of the launch shows what a step costs.
 static void choose_probes(wp_profiler *self) {
   const wp_plan *plan = self->plan;
   const wp_program *program = &plan->program;
-  wp_tracer *tracer = self->core->tracer;
+  wp_monitor *monitor = self->core->monitor;
   wp_step middle = wp_step_for(plan->strategy->kernel, program, stratified(0, 1, program->items));
-  tracer->effort = 1;
-  int64_t parts = middle.block < 0 ? 1 : trace_part(self, middle, 0);
-  int64_t step_effort = tracer->effort;
-  take_counted(tracer);
+  monitor->effort = 1;
+  int64_t parts = middle.block < 0 ? 1 : run_part(self, middle, 0);
+  int64_t step_effort = monitor->effort;
+  take_counted(monitor);
   int64_t search_effort = plan->strategy->kernel->share ? program->blocks : 0;
   int64_t item_effort = wp_min(parts, FEWEST_PARTS) * step_effort + search_effort;
   int64_t class_effort = item_effort + (program->axis_count ? program->blocks * BLOCK_EFFORT : 0);
@@ -122,7 +122,7 @@ static void probe_class(wp_profiler *self, int64_t number) {
   wp_item_class box = wp_class_at(program, number);
   int64_t first = wp_class_first_item(program, &box);
   int64_t last = wp_class_last_item(program, &box);
-  wp_counters each = trace_item(self, first);
+  wp_counters each = run_item(self, first);
   for (int64_t block = 0; block < program->blocks; block++) {
     wp_range share = kernel->share(program, block);
     if (share.first > last || share.first + share.count <= first) continue;
@@ -135,23 +135,23 @@ static void probe_class(wp_profiler *self, int64_t number) {
 static void probe(wp_profiler *self, int64_t number) {
   const wp_plan *plan = self->plan;
   if (self->sampling) {
-    wp_counters each = trace_item(self, stratified(number, self->probes, plan->program.items));
+    wp_counters each = run_item(self, stratified(number, self->probes, plan->program.items));
     wp_counters_add(&self->sampled, &each, 1);
   } else if (plan->program.axis_count) {
     probe_class(self, number);
   } else {
-    wp_counters each = trace_item(self, number);
-    if (each.of[WP_STEPS]) wp_counters_add(counters_of_block(self, self->core->tracer->block), &each, 1);
+    wp_counters each = run_item(self, number);
+    if (each.of[WP_STEPS]) wp_counters_add(counters_of_block(self, self->core->monitor->block), &each, 1);
   }
 }
 
 static void count_batch_ends(wp_profiler *self, int64_t block, wp_range items, int64_t times) {
   const wp_plan *plan = self->plan;
   if (items.count == 0 || times == 0) return;
-  self->core->tracer->block = block;
-  self->core->tracer->item = items.first + items.count - 1;
+  self->core->monitor->block = block;
+  self->core->monitor->item = items.first + items.count - 1;
   plan->strategy->kernel->finish_batch(self->core, &plan->program, items);
-  wp_counters each = take_counted(self->core->tracer);
+  wp_counters each = take_counted(self->core->monitor);
   wp_counters_add(counters_of_block(self, block), &each, times);
 }
 
@@ -161,7 +161,7 @@ static void count_second_phase(wp_profiler *self) {
     wp_range share = program->after_barrier->share(program, block);
     if (share.count == 0) continue;
     wp_take_step(program->after_barrier, self->core, program, &(wp_step){block, share.first});
-    wp_counters each = take_counted(self->core->tracer);
+    wp_counters each = take_counted(self->core->monitor);
     wp_counters_add(counters_of_block(self, block), &each, 1);
   }
 }
@@ -170,7 +170,7 @@ static void finish(wp_profiler *self) {
   const wp_kernel *kernel = self->plan->strategy->kernel;
   const wp_program *program = &self->plan->program;
   // Faults gather at the far end, where offsets are greatest.
-  if (self->sampling) trace_item(self, program->items - 1);
+  if (self->sampling) run_item(self, program->items - 1);
   wp_counters scaled = {0};
   for (int64_t block = 0, scaled_for = 0; block < program->blocks; block++) {
     wp_share share = wp_share_of(kernel, program, block);
@@ -194,23 +194,23 @@ static wp_task_state advance_simt(wp_profiler *self, int64_t until_ns, wp_error 
     return WP_TASK_FAILED;
   }
   wp_task_state state = wp_simt_profiler_advance(self->simt, until_ns, &self->profile, error);
-  self->core->tracer->effort = wp_simt_profiler_effort(self->simt);
+  self->core->monitor->effort = wp_simt_profiler_effort(self->simt);
   return state;
 }
 
 wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error) {
-  const wp_tracer *tracer = profiler->core->tracer;
+  const wp_monitor *monitor = profiler->core->monitor;
   if (profiler->plan->program.items == 0) return WP_TASK_DONE;
   if (profiler->plan->strategy->simt) return advance_simt(profiler, until_ns, error);
   if (profiler->probes == 0) choose_probes(profiler);
-  while (profiler->next_probe < profiler->probes && !wp_tracer_faulted(tracer)) {
+  while (profiler->next_probe < profiler->probes && !wp_monitor_faulted(monitor)) {
     probe(profiler, profiler->next_probe++);
     if (wp_now_ns() >= until_ns && profiler->next_probe < profiler->probes) return WP_TASK_RUNNING;
   }
   finish(profiler);
   count_second_phase(profiler);
-  if (!wp_tracer_faulted(tracer)) return WP_TASK_DONE;
-  *error = tracer->fault;
+  if (!wp_monitor_faulted(monitor)) return WP_TASK_DONE;
+  *error = monitor->fault;
   return WP_TASK_FAILED;
 }
 

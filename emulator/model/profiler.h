@@ -1,4 +1,4 @@
-// Profiles a plan without data: traces one item of each class and multiplies, or samples if that would cost
+// Profiles a plan without data: runs one item of each class and multiplies, or samples if that would cost
 // more than the budget. The result depends on nothing but the plan and the budget.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "emulator/model/simt_profiler.h"
 #include "emulator/ops/plan.h"
 
-// In a tracer's units of effort.
+// In a monitor's units of effort.
 enum { WP_FULL_BUDGET = 20 * 1000 * 1000, WP_QUICK_BUDGET = 200 * 1000 };
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
   int64_t budget;
   int64_t probes;  // classes or sampled items; 0 until they have been chosen
   int64_t next_probe;
-  int64_t most_parts;  // traced of any one item
+  int64_t most_parts;  // run of any one item
   bool sampling;
   wp_counters sampled;
   wp_simt_profiler *simt;  // does all the work for a plan on the SIMT machine

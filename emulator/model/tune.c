@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 enum { STRATEGY_EFFORT = 250 * 1000 * 1000, FIRST_CANDIDATES = 256 };
 
@@ -79,7 +79,7 @@ static bool record(tuner *self) {
   wp_candidate candidate = {self->trial.strategy, self->trial.job.override, estimate.time_us, estimate.bound};
   if (self->stage == SEARCH) {
     if (self->point) self->point->time_us = estimate.time_us;
-    self->effort_left -= self->profiler.core->tracer->effort;
+    self->effort_left -= self->profiler.core->monitor->effort;
     return add_candidate(self, &candidate);
   }
   if (self->stage == VENDOR || estimate.time_us < tuning->best.time_us)
@@ -248,7 +248,7 @@ wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates) {
 
 int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning) {
   enum { BUILT_IN_SIMT_BYTES = 5 << 20 };  // to profile a built-in kernel with the most threads
-  size_t profile = sizeof(wp_tracer) + WP_MAX_CORES * sizeof(wp_counters);
+  size_t profile = sizeof(wp_monitor) + WP_MAX_CORES * sizeof(wp_counters);
   size_t search = sizeof(tuner) + sizeof(wp_search) + 2 * WP_SEARCH_POINTS * sizeof(wp_candidate);
   return (int64_t)profile + wp_simt_profiler_bytes(plan) +
          (tuning ? (int64_t)search + BUILT_IN_SIMT_BYTES : 0);

@@ -133,7 +133,7 @@ static bool check_override_keys(const wp_plan *plan, wp_error *error) {
   return wp_override_within("block_dim", plan->job.override.block_dim, 1, WP_MAX_BLOCKS, error);
 }
 
-// A profile traces whole windows, many side by side, and visits every block.
+// A profile runs whole windows, many side by side, and visits every block.
 static int64_t probe_work(const wp_plan *plan) {
   enum { WORK_PER_TAP = 256, WORK_PER_BLOCK = 64 };
   int64_t window_taps = plan->summary.taps / wp_shape_elements(&plan->summary.outputs[0].shape);

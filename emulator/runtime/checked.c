@@ -11,7 +11,7 @@ struct wp_checked_run {
   wp_counters
       *counted;  // for each host thread, for each virtual core; all are added to thread 0's at the end
   int threads;   // attached so far
-  wp_tracer *tracers[];
+  wp_monitor *monitors[];
 };
 
 static size_t shadow_words(const wp_tensor_type *output) {
@@ -20,14 +20,14 @@ static size_t shadow_words(const wp_tensor_type *output) {
 
 int64_t wp_checked_bytes(const wp_plan *plan, int threads) {
   if (plan->strategy->simt) return wp_simt_run_bytes(plan, true, threads);
-  size_t bytes = (size_t)threads * (sizeof(wp_tracer) + (size_t)plan->device.cores * sizeof(wp_counters));
+  size_t bytes = (size_t)threads * (sizeof(wp_monitor) + (size_t)plan->device.cores * sizeof(wp_counters));
   for (int i = 0; i < plan->summary.output_count; i++)
     bytes += shadow_words(&plan->summary.outputs[i]) * sizeof(uint64_t);
   return (int64_t)bytes;
 }
 
 wp_checked_run *wp_checked_create(const wp_plan *plan, int threads) {
-  wp_checked_run *run = calloc(1, sizeof *run + (size_t)threads * sizeof(wp_tracer *));
+  wp_checked_run *run = calloc(1, sizeof *run + (size_t)threads * sizeof(wp_monitor *));
   if (!run) return NULL;
   run->plan = plan;
   run->counted = calloc((size_t)(threads * plan->device.cores), sizeof *run->counted);
@@ -55,36 +55,36 @@ void wp_checked_destroy(wp_checked_run *run) {
 }
 
 bool wp_checked_attach(wp_checked_run *run, wp_core *core) {
-  wp_tracer *tracer = wp_tracer_attach(core, &run->plan->device, run->plan->program.item_name, true);
-  if (!tracer) return false;
-  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) tracer->outputs[slot] = run->outputs[slot];
-  run->tracers[run->threads++] = tracer;
+  wp_monitor *monitor = wp_monitor_attach(core, &run->plan->device, run->plan->program.item_name, true);
+  if (!monitor) return false;
+  for (int slot = 0; slot < WP_SLOT_COUNT; slot++) monitor->outputs[slot] = run->outputs[slot];
+  run->monitors[run->threads++] = monitor;
   return true;
 }
 
-void wp_checked_collect(wp_checked_run *run, int thread, wp_tracer *tracer) {
+void wp_checked_collect(wp_checked_run *run, int thread, wp_monitor *monitor) {
   int64_t cores = run->plan->device.cores;
-  wp_counters *sum = &run->counted[thread * cores + tracer->block % cores];
-  for (int i = 0; i < WP_COUNTER_COUNT; i++) sum->of[i] += tracer->counted.of[i];
-  tracer->counted = (wp_counters){0};
+  wp_counters *sum = &run->counted[thread * cores + monitor->block % cores];
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) sum->of[i] += monitor->counted.of[i];
+  monitor->counted = (wp_counters){0};
 }
 
 // No element is written twice, so a count tells whether all were.
 static bool check_complete(const wp_checked_run *run, int slot, wp_error *error) {
   const wp_plan *plan = run->plan;
   const wp_output_shadow *shadow = &run->outputs[slot];
-  wp_tracer *tracer = run->tracers[0];
-  int64_t missing = tracer->core->global[slot].bytes / shadow->element_bytes;
+  wp_monitor *monitor = run->monitors[0];
+  int64_t missing = monitor->core->global[slot].bytes / shadow->element_bytes;
   for (int thread = 0; thread < run->threads; thread++)
-    missing -= run->tracers[thread]->written_elements[slot];
+    missing -= run->monitors[thread]->written_elements[slot];
   if (missing == 0) return true;
   int64_t element = wp_first_unwritten(shadow);
-  tracer->operation = "launch";
-  tracer->item = plan->strategy->kernel->item_of(&plan->program, element);
-  tracer->block = wp_step_for(plan->strategy->kernel, &plan->program, tracer->item).block;
-  wp_tracer_fault(tracer, "output_unwritten", wp_slot_names[slot], element * shadow->element_bytes,
-                  "element %ld is the first of %ld that no core wrote", element, missing);
-  *error = tracer->fault;
+  monitor->operation = "launch";
+  monitor->item = plan->strategy->kernel->item_of(&plan->program, element);
+  monitor->block = wp_step_for(plan->strategy->kernel, &plan->program, monitor->item).block;
+  wp_monitor_fault(monitor, "output_unwritten", wp_slot_names[slot], element * shadow->element_bytes,
+                   "element %ld is the first of %ld that no core wrote", element, missing);
+  *error = monitor->fault;
   return false;
 }
 

@@ -84,7 +84,7 @@ static void begin_unit(launch *self, worker *me) {
     me->step = wp_step_for(self->kernel, program, unit);
   }
   me->stepping = true;
-  if (self->checked) wp_forget_ub(me->core->tracer);
+  if (self->checked) wp_forget_ub(me->core->monitor);
 }
 
 static void take_step(const launch *self, worker *me) {
@@ -96,7 +96,7 @@ static void take_step(const launch *self, worker *me) {
   me->stepping = ++step->item < me->batch.first + me->batch.count;
   if (me->stepping) return;
   if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
-  if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->tracer);
+  if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->monitor);
 }
 
 static void work_until_due(launch *self, worker *me) {
@@ -113,7 +113,7 @@ static void work_until_due(launch *self, worker *me) {
     }
     work += wp_clamp(self->program->item_work, 1, CLOCK_WORK);
     take_step(self, me);
-    if (self->checked && wp_tracer_faulted(me->core->tracer)) return;
+    if (self->checked && wp_monitor_faulted(me->core->monitor)) return;
   }
 }
 
@@ -123,11 +123,11 @@ static void serve(void *context, int thread) {
 }
 
 // Of faults that threads met in the same slice, the one in the earliest item.
-static const wp_tracer *first_fault(const launch *self) {
-  const wp_tracer *first = NULL;
+static const wp_monitor *first_fault(const launch *self) {
+  const wp_monitor *first = NULL;
   for (int thread = 0; self->checked && thread < self->threads; thread++) {
-    const wp_tracer *tracer = self->workers[thread].core->tracer;
-    if (wp_tracer_faulted(tracer) && (!first || tracer->item < first->item)) first = tracer;
+    const wp_monitor *monitor = self->workers[thread].core->monitor;
+    if (wp_monitor_faulted(monitor) && (!first || monitor->item < first->item)) first = monitor;
   }
   return first;
 }
@@ -145,7 +145,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   launch *self = (launch *)task;
   self->until_ns = slice.until_ns;
   wp_on_each_thread(slice, serve, self);
-  const wp_tracer *faulted = first_fault(self);
+  const wp_monitor *faulted = first_fault(self);
   if (faulted) {
     *error = faulted->fault;
     return WP_TASK_FAILED;

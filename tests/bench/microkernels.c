@@ -1,7 +1,7 @@
 #include "tests/bench/microkernels.h"
 
 #include "emulator/device/dma.h"
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 // The kernels' parameters. One is planned and profiled at a time.
 static wp_launch_kind empty_kind;
@@ -57,16 +57,16 @@ static void prepare_threads(const wp_plan *plan, wp_program *program) {
 // Independent loads are in flight together, so a warp waits for only one of them.
 static int64_t run_round(wp_core *core, const wp_program *program, const wp_step *at) {
   (void)program, (void)at;
-  wp_tracer *tracer = core->tracer;
+  wp_monitor *monitor = core->monitor;
   const int64_t warps = threading.threads / WP_WARP_LANES;
   const int64_t sectors = warps * wp_ceil_div(WP_WARP_LANES * threading.width, WP_SECTOR_BYTES);
-  wp_count(tracer, WP_WARPS, warps);
-  wp_count(tracer, WP_WARP_FETCHES, warps);
-  wp_count(tracer, WP_WARP_INSTRUCTIONS, warps * (3 + 2 * threading.inputs));
-  wp_count(tracer, WP_WARP_SECTORS, sectors * (threading.inputs + 1));
-  wp_count(tracer, WP_L2_READ_BYTES, sectors * threading.inputs * WP_SECTOR_BYTES);
-  wp_count(tracer, WP_L2_WRITE_BYTES, sectors * WP_SECTOR_BYTES);
-  wp_count(tracer, WP_GM_WRITE_BYTES, threading.threads * threading.width);
+  wp_count(monitor, WP_WARPS, warps);
+  wp_count(monitor, WP_WARP_FETCHES, warps);
+  wp_count(monitor, WP_WARP_INSTRUCTIONS, warps * (3 + 2 * threading.inputs));
+  wp_count(monitor, WP_WARP_SECTORS, sectors * (threading.inputs + 1));
+  wp_count(monitor, WP_L2_READ_BYTES, sectors * threading.inputs * WP_SECTOR_BYTES);
+  wp_count(monitor, WP_L2_WRITE_BYTES, sectors * WP_SECTOR_BYTES);
+  wp_count(monitor, WP_GM_WRITE_BYTES, threading.threads * threading.width);
   return 1;
 }
 

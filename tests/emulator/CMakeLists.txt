@@ -1,7 +1,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 set(support custom_kernel.c jobs.c planning.c pooling.c random_jobs.c recorder.c reference.c tensors.c
-            tracing.c)
+            reports.c)
 list(TRANSFORM support PREPEND ../support/)
 add_library(wp_test_emulator STATIC ${support})
 target_link_libraries(wp_test_emulator PUBLIC wp_emulator PkgConfig::CHECK PkgConfig::JANSSON m)

@@ -4,8 +4,8 @@
 
 #include "tests/kernels/compiling.h"
 #include "tests/support/pooling.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 #define TYPES "#define DTYPE_X float\n#define DTYPE_Y float\n#define DTYPE_ARGMAX int64_t\n"
 

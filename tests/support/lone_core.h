@@ -1,4 +1,4 @@
-// One core with a tracer, for tests that execute instructions themselves.
+// One core with a monitor, for tests that execute instructions themselves.
 #pragma once
 
 #include <stdlib.h>
@@ -10,10 +10,10 @@ static inline wp_core *lone_core(wp_isa isa, bool has_data) {
   wp_error error;
   wp_core *core = wp_core_acquire();
   if (!core || !wp_device_for(&(wp_job){0}, &device, &error) ||
-      !wp_tracer_attach(core, &device, "tile", has_data))
+      !wp_monitor_attach(core, &device, "tile", has_data))
     abort();
   core->loops = wp_vector_loops_for(isa);
-  core->tracer->operation = "test";
-  wp_forget_ub(core->tracer);
+  core->monitor->operation = "test";
+  wp_forget_ub(core->monitor);
   return core;
 }

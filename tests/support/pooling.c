@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "tests/support/random.h"
-#include "tests/support/tracing.h"
+#include "tests/support/reports.h"
 
 // Neither a NaN nor a possible index.
 enum { POISON_BYTE = 0xa5 };

@@ -14,9 +14,9 @@ typedef struct {
   wp_graph *graph;
   wp_list waiting;
   uint16_t parameters[WP_MAX_PARAMETERS], arrays[WP_MAX_ARRAYS], allocated, unknown;
-} tracer;
+} monitor;
 
-static void mark(tracer *trace, wp_node *node, uint16_t marks) {
+static void mark(monitor *trace, wp_node *node, uint16_t marks) {
   if (!node || node->type != WP_TYPE_LONG || !(marks & ~node->reach)) return;
   node->reach |= marks;
   wp_list_add(trace->graph->arena, &trace->waiting, node);
@@ -32,7 +32,7 @@ static bool is_pointer(const wp_graph *graph, const wp_node *node) {
   return wp_is_constant(node) ? wp_array_at(graph, node) != NULL : node->is_pointer;
 }
 
-static void mark_operands(tracer *trace, wp_node *node) {
+static void mark_operands(monitor *trace, wp_node *node) {
   wp_opcode opcode = node->form.opcode;
   size_t first = 0;
   if (opcode == WP_OP_LOAD || opcode == WP_OP_STORE || opcode == WP_OP_ATOMIC) {
@@ -44,7 +44,7 @@ static void mark_operands(tracer *trace, wp_node *node) {
   for (size_t i = first; i < wp_input_count(node); i++) mark(trace, node->operands[i], ESCAPES);
 }
 
-static uint16_t *root_of(tracer *trace, const wp_node *node) {
+static uint16_t *root_of(monitor *trace, const wp_node *node) {
   const wp_list *parameters = &trace->graph->parameters;
   if (wp_is_op(node, WP_OP_UB_ALLOCATE)) return &trace->allocated;
   bool is_parameter = wp_is_op(node, WP_OP_ARGUMENT) && node->form.mode < parameters->count &&
@@ -53,7 +53,7 @@ static uint16_t *root_of(tracer *trace, const wp_node *node) {
 }
 
 // Where only one side of a sum is a pointer, the other is an offset.
-static void spread(tracer *trace, const wp_node *node) {
+static void spread(monitor *trace, const wp_node *node) {
   const wp_graph *graph = trace->graph;
   if (wp_is_constant(node)) {
     if (wp_array_at(graph, node)) trace->arrays[(node->ones >> WP_BUFFER_SHIFT) - 1] |= node->reach;
@@ -91,7 +91,7 @@ static void count_allocation(wp_bytecode_header *header, const wp_node *allocati
 }
 
 void wp_trace_uses(wp_graph *graph) {
-  tracer *trace = WP_NEW(graph->arena, tracer, 1);
+  monitor *trace = WP_NEW(graph->arena, monitor, 1);
   trace->graph = graph;
   for (size_t i = 0; i < graph->blocks.count; i++) {
     const wp_block *block = graph->blocks.items[i];

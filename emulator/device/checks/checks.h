@@ -3,44 +3,45 @@
 
 #include "emulator/api/operands.h"
 #include "emulator/device/dma.h"
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 typedef enum { WP_READS, WP_WRITES } wp_direction;
 
 // bounds.c. For the bytes from `offset` to below `end`.
-bool wp_check_ub_bounds(wp_tracer *tracer, wp_direction direction, const wp_ub_buffer *buffer, int64_t offset,
-                        int64_t end);
-bool wp_check_global_bounds(wp_tracer *tracer, wp_direction direction, int slot, int64_t offset, int64_t end);
+bool wp_check_ub_bounds(wp_monitor *monitor, wp_direction direction, const wp_ub_buffer *buffer,
+                        int64_t offset, int64_t end);
+bool wp_check_global_bounds(wp_monitor *monitor, wp_direction direction, int slot, int64_t offset,
+                            int64_t end);
 
 // alignment.c
-bool wp_check_aligned(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset);
-bool wp_check_dma_aligned(wp_tracer *tracer, const wp_dma *dma);
+bool wp_check_aligned(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset);
+bool wp_check_dma_aligned(wp_monitor *monitor, const wp_dma *dma);
 
 // dma_limits.c
-bool wp_check_dma_limits(wp_tracer *tracer, const wp_dma *dma);
+bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma);
 
 // gather_offsets.c. `offset` counts values of `value_bytes`, and must be from 0 to below `limit`.
-bool wp_check_gather_offset(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset,
+bool wp_check_gather_offset(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset,
                             int64_t value_bytes, int64_t limit);
 
 // uninitialized.c. What one batch wrote, the next may not rely on. Unwritten memory holds this value, so a
 // gather need look up only the lanes that have it.
 enum { WP_UNWRITTEN_HALF = 0xfdfd };
-void wp_mark_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
-bool wp_check_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
-void wp_forget_ub(wp_tracer *tracer);
+void wp_mark_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
+bool wp_check_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
+void wp_forget_ub(wp_monitor *monitor);
 
 // outputs.c
-bool wp_check_first_write(wp_tracer *tracer, int slot, int64_t offset, int64_t bytes);
+bool wp_check_first_write(wp_monitor *monitor, int slot, int64_t offset, int64_t bytes);
 int64_t wp_first_unwritten(const wp_output_shadow *shadow);
 
 // Every check of an access to neighbouring bytes of the UB. A profile runs only some steps, so it knows
 // nothing of what has been written.
-static inline bool wp_check_ub_access(wp_tracer *tracer, wp_direction direction, const wp_ub_buffer *buffer,
+static inline bool wp_check_ub_access(wp_monitor *monitor, wp_direction direction, const wp_ub_buffer *buffer,
                                       int64_t offset, int64_t bytes) {
-  if (!wp_check_ub_bounds(tracer, direction, buffer, offset, offset + bytes)) return false;
-  if (tracer->has_data && direction == WP_WRITES) wp_mark_ub_written(tracer, buffer, offset, bytes);
-  return !tracer->has_data || direction == WP_WRITES || wp_check_ub_written(tracer, buffer, offset, bytes);
+  if (!wp_check_ub_bounds(monitor, direction, buffer, offset, offset + bytes)) return false;
+  if (monitor->has_data && direction == WP_WRITES) wp_mark_ub_written(monitor, buffer, offset, bytes);
+  return !monitor->has_data || direction == WP_WRITES || wp_check_ub_written(monitor, buffer, offset, bytes);
 }
 
 // The bits from `first` to below `end` that lie in the same word as `first`.

@@ -1,25 +1,25 @@
 // A DMA's fields fit the instruction.
 #include "emulator/device/checks/checks.h"
 
-static bool check_field(wp_tracer *tracer, const wp_dma *dma, const char *field, int64_t value, int64_t low,
+static bool check_field(wp_monitor *monitor, const wp_dma *dma, const char *field, int64_t value, int64_t low,
                         int64_t high) {
   return (value >= low && value <= high) ||
-         wp_fault(tracer, "dma_limits", dma->buffer.name, dma->ub_offset,
+         wp_fault(monitor, "dma_limits", dma->buffer.name, dma->ub_offset,
                   "%s is %ld; it must be from %ld to %ld", field, value, low, high);
 }
 
-bool wp_check_dma_limits(wp_tracer *tracer, const wp_dma *dma) {
-  if (!check_field(tracer, dma, "a row's length in bytes", dma->row_bytes, 0, WP_DMA_MAX_ROW_BYTES) ||
-      !check_field(tracer, dma, "the number of rows", dma->loops[0].count, 0, WP_DMA_MAX_ROWS)) {
+bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
+  if (!check_field(monitor, dma, "a row's length in bytes", dma->row_bytes, 0, WP_DMA_MAX_ROW_BYTES) ||
+      !check_field(monitor, dma, "the number of rows", dma->loops[0].count, 0, WP_DMA_MAX_ROWS)) {
     return false;
   }
   // Rows may not overlap in the UB.
   int64_t covered = dma->row_bytes;
   for (const wp_dma_loop *loop = dma->loops; loop < dma->loops + WP_DMA_LOOPS; loop++) {
-    if (!check_field(tracer, dma, "a loop's count", loop->count, 0, WP_DMA_MAX_ROW_BYTES)) return false;
+    if (!check_field(monitor, dma, "a loop's count", loop->count, 0, WP_DMA_MAX_ROW_BYTES)) return false;
     if (loop->count <= 1) continue;
-    if (!check_field(tracer, dma, "a UB stride", loop->ub_stride, covered, WP_DMA_MAX_ROW_BYTES) ||
-        !check_field(tracer, dma, "a global stride", loop->global_stride, 0, INT64_MAX)) {
+    if (!check_field(monitor, dma, "a UB stride", loop->ub_stride, covered, WP_DMA_MAX_ROW_BYTES) ||
+        !check_field(monitor, dma, "a global stride", loop->global_stride, 0, INT64_MAX)) {
       return false;
     }
     covered += (loop->count - 1) * loop->ub_stride;

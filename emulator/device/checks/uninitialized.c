@@ -3,20 +3,20 @@
 
 #include "emulator/device/checks/checks.h"
 
-void wp_mark_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
+void wp_mark_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
   int64_t first = buffer->offset + offset;
   const int64_t end = first + bytes;
-  tracer->wrote_odd_bytes |= (first | end) & 1;
-  tracer->ub_written_end = wp_max(tracer->ub_written_end, end);
-  for (; first < end; first = (first | 63) + 1) tracer->ub_written[first >> 6] |= wp_word_bits(first, end);
+  monitor->wrote_odd_bytes |= (first | end) & 1;
+  monitor->ub_written_end = wp_max(monitor->ub_written_end, end);
+  for (; first < end; first = (first | 63) + 1) monitor->ub_written[first >> 6] |= wp_word_bits(first, end);
 }
 
-bool wp_check_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
+bool wp_check_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes) {
   const int64_t end = buffer->offset + offset + bytes;
   for (int64_t first = buffer->offset + offset; first < end; first = (first | 63) + 1) {
-    uint64_t missing = wp_word_bits(first, end) & ~tracer->ub_written[first >> 6];
+    uint64_t missing = wp_word_bits(first, end) & ~monitor->ub_written[first >> 6];
     if (missing) {
-      return wp_fault(tracer, "uninitialized_read", buffer->name,
+      return wp_fault(monitor, "uninitialized_read", buffer->name,
                       (first & ~63) + __builtin_ctzll(missing) - buffer->offset,
                       "it is read, but was never written");
     }
@@ -24,10 +24,10 @@ bool wp_check_ub_written(wp_tracer *tracer, const wp_ub_buffer *buffer, int64_t 
   return true;
 }
 
-void wp_forget_ub(wp_tracer *tracer) {
-  memset(tracer->core->ub, WP_UNWRITTEN_HALF & UINT8_MAX, (size_t)tracer->ub_written_end);
-  memset(tracer->ub_written, 0,
-         (size_t)wp_ceil_div(tracer->ub_written_end, 64) * sizeof tracer->ub_written[0]);
-  tracer->ub_written_end = 0;
-  tracer->wrote_odd_bytes = false;
+void wp_forget_ub(wp_monitor *monitor) {
+  memset(monitor->core->ub, WP_UNWRITTEN_HALF & UINT8_MAX, (size_t)monitor->ub_written_end);
+  memset(monitor->ub_written, 0,
+         (size_t)wp_ceil_div(monitor->ub_written_end, 64) * sizeof monitor->ub_written[0]);
+  monitor->ub_written_end = 0;
+  monitor->wrote_odd_bytes = false;
 }

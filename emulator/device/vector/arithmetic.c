@@ -3,25 +3,25 @@
 
 #include "emulator/device/vector/instructions.h"
 
-static int64_t reads_of(const wp_tracer *tracer) {
-  return tracer->counted.of[WP_VECTOR_LOADS] + tracer->counted.of[WP_VECTOR_GATHERS];
+static int64_t reads_of(const wp_monitor *monitor) {
+  return monitor->counted.of[WP_VECTOR_LOADS] + monitor->counted.of[WP_VECTOR_GATHERS];
 }
 
 void wp_vfunction(wp_core *core, const char *name) {
-  wp_tracer *tracer = core->tracer;
-  if (!tracer) return;
-  tracer->operation = name;
-  tracer->function = (wp_function_state){tracer->weight, reads_of(tracer)};
-  wp_count(tracer, WP_VECTOR_FUNCTIONS, 1);
+  wp_monitor *monitor = core->monitor;
+  if (!monitor) return;
+  monitor->operation = name;
+  monitor->function = (wp_function_state){monitor->weight, reads_of(monitor)};
+  wp_count(monitor, WP_VECTOR_FUNCTIONS, 1);
 }
 
 // An integer divide is a long chain. In a loop the next turn overlaps it, but a function waits once for those
 // that come before its first read, and once for those of its last turn.
-static void count_integer_divide(wp_tracer *tracer) {
-  wp_function_state *function = &tracer->function;
-  bool *has_divided = &function->has_divided[reads_of(tracer) > function->first_reads];
-  wp_count(tracer, WP_INTEGER_DIVIDES, 1);
-  if (!*has_divided) tracer->counted.of[WP_DIVIDE_WAITS] += function->weight;
+static void count_integer_divide(wp_monitor *monitor) {
+  wp_function_state *function = &monitor->function;
+  bool *has_divided = &function->has_divided[reads_of(monitor) > function->first_reads];
+  wp_count(monitor, WP_INTEGER_DIVIDES, 1);
+  if (!*has_divided) monitor->counted.of[WP_DIVIDE_WAITS] += function->weight;
   *has_divided = true;
 }
 
@@ -36,7 +36,7 @@ void wp_vdivide(wp_vmask mask, wp_vreg *result, const wp_vreg *a, const wp_vreg 
   static const int further_instructions[WP_DTYPE_COUNT] = {
       [WP_FLOAT32] = 39, [WP_COMPLEX32] = 12, [WP_COMPLEX64] = 12};
   wp_vcount(mask, WP_VECTOR_DIVIDES, 1);
-  if (mask.core->tracer && !wp_dtypes[mask.type].float_bytes) count_integer_divide(mask.core->tracer);
+  if (mask.core->monitor && !wp_dtypes[mask.type].float_bytes) count_integer_divide(mask.core->monitor);
   wp_vcount(mask, WP_VECTOR_ARITHMETIC, further_instructions[mask.type]);
   mask.core->loops->binary[WP_V_DIVIDE][mask.type](result, a, b);
 }

@@ -11,34 +11,34 @@ static int64_t offset_of(wp_dtype type, const wp_vreg *offsets, int lane) {
 
 static bool check_each_offset(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype type,
                               const wp_vreg *offsets, int64_t limit) {
-  wp_tracer *tracer = mask.core->tracer;
+  wp_monitor *monitor = mask.core->monitor;
   bool is_sound = true;
   for (int lane = 0; is_sound && lane < mask.count; lane++) {
-    tracer->lane = lane;
-    is_sound = wp_check_gather_offset(tracer, buffer, offset_of(type, offsets, lane), mask.bytes, limit);
+    monitor->lane = lane;
+    is_sound = wp_check_gather_offset(monitor, buffer, offset_of(type, offsets, lane), mask.bytes, limit);
   }
-  tracer->lane = WP_NO_LANE;
+  monitor->lane = WP_NO_LANE;
   return is_sound;
 }
 
 static void check_each_value(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype type,
                              const wp_vreg *offsets) {
-  wp_tracer *tracer = mask.core->tracer;
+  wp_monitor *monitor = mask.core->monitor;
   for (int lane = 0; lane < mask.count; lane++) {
-    tracer->lane = lane;
-    if (!wp_check_ub_written(tracer, buffer, offset_of(type, offsets, lane) * mask.bytes, mask.bytes)) break;
+    monitor->lane = lane;
+    if (!wp_check_ub_written(monitor, buffer, offset_of(type, offsets, lane) * mask.bytes, mask.bytes)) break;
   }
-  tracer->lane = WP_NO_LANE;
+  monitor->lane = WP_NO_LANE;
 }
 
 static bool check_and_count(wp_vmask mask, const wp_gather_loops *loops, const wp_ub_buffer *buffer,
                             wp_dtype type, const wp_vreg *offsets) {
-  wp_tracer *tracer = mask.core->tracer;
+  wp_monitor *monitor = mask.core->monitor;
   wp_gather_shape shape;
   const int64_t largest = loops->survey(&shape.distances, offsets, mask.count);
   const int64_t limit = type == WP_UINT16 ? UINT16_MAX + 1 : type == WP_INT16 ? INT16_MAX + 1 : INT32_MAX;
   const bool is_inside = largest < limit && (largest + 1) * mask.bytes <= buffer->bytes;
-  if (!wp_check_aligned(tracer, buffer, 0) || !wp_check_ub_bounds(tracer, WP_READS, buffer, 0, 0) ||
+  if (!wp_check_aligned(monitor, buffer, 0) || !wp_check_ub_bounds(monitor, WP_READS, buffer, 0, 0) ||
       !(is_inside || check_each_offset(mask, buffer, type, offsets, limit))) {
     return false;
   }
@@ -46,9 +46,9 @@ static bool check_and_count(wp_vmask mask, const wp_gather_loops *loops, const w
   shape.value_bytes = mask.bytes;
   shape.first = wp_offset_in(offsets, mask.bytes, 0) * mask.bytes % WP_BANK_WORD_BYTES;
   wp_vcount(mask, WP_VECTOR_GATHERS, 1);
-  const int slots = tracer->device.chip->banks.gather_words;
-  wp_count(tracer, WP_GATHER_CONFLICTS, wp_gather_conflicts(&tracer->conflicts, slots, &shape, offsets));
-  tracer->effort += GATHER_EFFORT;
+  const int slots = monitor->device.chip->banks.gather_words;
+  wp_count(monitor, WP_GATHER_CONFLICTS, wp_gather_conflicts(&monitor->conflicts, slots, &shape, offsets));
+  monitor->effort += GATHER_EFFORT;
   return true;
 }
 
@@ -56,18 +56,18 @@ void wp_vgather(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, wp_d
                 const wp_vreg *offsets) {
   const wp_vector_loops *all = mask.core->loops;
   const wp_gather_loops *loops = mask.bytes == 2 ? &all->gather16 : &all->gather32;
-  const wp_tracer *tracer = mask.core->tracer;
-  if (tracer && !check_and_count(mask, loops, buffer, offset_type, offsets)) return;
+  const wp_monitor *monitor = mask.core->monitor;
+  if (monitor && !check_and_count(mask, loops, buffer, offset_type, offsets)) return;
   loops->gather(result, mask.core->ub + buffer->offset, offsets, mask.count);
-  if (!tracer || !tracer->has_data) return;
-  if (tracer->wrote_odd_bytes || all->holds(result, mask.count * mask.bytes / 2, WP_UNWRITTEN_HALF))
+  if (!monitor || !monitor->has_data) return;
+  if (monitor->wrote_odd_bytes || all->holds(result, mask.count * mask.bytes / 2, WP_UNWRITTEN_HALF))
     check_each_value(mask, buffer, offset_type, offsets);
 }
 
 void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, const wp_ub_buffer *buffer) {
   const wp_vector_loops *loops = mask.core->loops;
   wp_vreg unused;
-  if (mask.core->tracer && loops->gather32.survey(&unused, offsets, mask.count) > UINT16_MAX)
+  if (mask.core->monitor && loops->gather32.survey(&unused, offsets, mask.count) > UINT16_MAX)
     check_each_offset(wp_vmask_as(mask, WP_UINT16), buffer, WP_INT32, offsets, UINT16_MAX + 1);
   wp_vcount(mask, WP_VECTOR_ARITHMETIC, 1);
   loops->cast[WP_INT32][WP_UINT16](result, offsets);

@@ -1,7 +1,7 @@
 // What every vector instruction is given: its lanes' type, and which of them are active.
 #pragma once
 
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 
 // The first `count` lanes are active. An instruction leaves the others undefined, and touches no memory for
 // them.
@@ -42,11 +42,11 @@ static inline wp_dtype wp_integer_type(int64_t bytes) {
 // For instructions, which count themselves.
 static inline void wp_vcount(wp_vmask mask, wp_counter kind, int64_t instructions) {
   enum { INSTRUCTION_EFFORT = 5 };
-  wp_tracer *tracer = mask.core->tracer;
-  if (!tracer) return;
-  const int64_t times = tracer->weight * instructions;
-  tracer->counted.of[kind] += times;
-  tracer->counted.of[WP_VECTOR_LANES] += times * mask.lanes;
-  tracer->counted.of[WP_VECTOR_ACTIVE_LANES] += times * mask.count;
-  tracer->effort += INSTRUCTION_EFFORT;
+  wp_monitor *monitor = mask.core->monitor;
+  if (!monitor) return;
+  const int64_t times = monitor->weight * instructions;
+  monitor->counted.of[kind] += times;
+  monitor->counted.of[WP_VECTOR_LANES] += times * mask.lanes;
+  monitor->counted.of[WP_VECTOR_ACTIVE_LANES] += times * mask.count;
+  monitor->effort += INSTRUCTION_EFFORT;
 }

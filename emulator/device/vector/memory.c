@@ -11,12 +11,12 @@ typedef enum { ON_A_BLOCK, ANYWHERE } placement;
 static char *reach(wp_vmask mask, wp_direction direction, placement place, const wp_ub_buffer *buffer,
                    int64_t at) {
   const int64_t offset = at * mask.bytes;
-  wp_tracer *tracer = mask.core->tracer;
-  if (tracer) {
-    tracer->lanes = (wp_lane_places){offset, mask.bytes};
-    bool is_sound = (place == ANYWHERE || wp_check_aligned(tracer, buffer, offset)) &&
-                    wp_check_ub_access(tracer, direction, buffer, offset, (int64_t)mask.count * mask.bytes);
-    tracer->lanes.bytes = 0;
+  wp_monitor *monitor = mask.core->monitor;
+  if (monitor) {
+    monitor->lanes = (wp_lane_places){offset, mask.bytes};
+    bool is_sound = (place == ANYWHERE || wp_check_aligned(monitor, buffer, offset)) &&
+                    wp_check_ub_access(monitor, direction, buffer, offset, (int64_t)mask.count * mask.bytes);
+    monitor->lanes.bytes = 0;
     if (!is_sound) return NULL;
   }
   return mask.core->ub + buffer->offset + offset;
@@ -63,7 +63,7 @@ void wp_vload_broadcast(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buff
 
 // Returns the first of `count` rows, whose active lanes are those of `row`, or NULL after a fault.
 static char *reach_rows(wp_vmask row, wp_direction direction, wp_ub_matrix matrix, int64_t count) {
-  for (int64_t i = 0; row.core->tracer && i < count; i++) {
+  for (int64_t i = 0; row.core->monitor && i < count; i++) {
     if (!reach(row, direction, ON_A_BLOCK, matrix.buffer, matrix.at + i * matrix.pitch)) return NULL;
   }
   return row.core->ub + matrix.buffer->offset + matrix.at * row.bytes;
@@ -73,7 +73,7 @@ static void transpose_square(wp_vmask from_row, wp_vmask to_row, wp_ub_matrix to
   enum { SQUARE_EFFORT = 400 };
   const char *source = reach_rows(from_row, WP_READS, from, to_row.count);
   char *target = reach_rows(to_row, WP_WRITES, to, from_row.count);
-  if (from_row.core->tracer) from_row.core->tracer->effort += SQUARE_EFFORT;
+  if (from_row.core->monitor) from_row.core->monitor->effort += SQUARE_EFFORT;
   for (int64_t column = 0; source && target && column < from_row.count; column++) {
     for (int64_t row = 0; row < to_row.count; row++) {
       const int64_t here = row * from.pitch + column;

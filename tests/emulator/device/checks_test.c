@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "emulator/device/dma.h"
-#include "emulator/device/tracer.h"
+#include "emulator/device/monitor.h"
 #include "tests/support/custom_kernel.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
-#include "tests/support/tracing.h"
 
 enum { TILES = 8, BLOCKS = 4, TILE_BYTES = 256, TOTAL_BYTES = TILES * TILE_BYTES, FAULTY_TILE = 7 };
 

@@ -5,8 +5,8 @@
 #include "emulator/device/turns.h"
 #include "emulator/device/vector/instructions.h"
 #include "tests/support/lone_core.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 // It has rows of ROW values, PITCH apart, and the last row ends the buffer. Nothing else is ever written.
 enum { ROWS = 4, ROW = 12, PITCH = 16, VALUES = (ROWS - 1) * PITCH + ROW };
@@ -146,7 +146,7 @@ static wp_error outcome_of(int row, wp_isa isa, bool has_data, int error) {
   wp_core *core = lone_core(isa, has_data);
   write_rows(core, 7);
   faults[row].function(core, error);
-  wp_error fault = core->tracer->fault;
+  wp_error fault = core->monitor->fault;
   wp_core_release(core);
   return fault;
 }

@@ -111,10 +111,10 @@ START_TEST(a_gather_takes_the_passes_of_its_fullest_slots) {
     wp_vramp(mask, &offsets, 0);
     wp_vmultiply_scalar(mask, &offsets, &offsets, gathers[row].stride);
     wp_vadd_scalar(mask, &offsets, &offsets, gathers[row].first);
-    core->tracer->counted = (wp_counters){0};
+    core->monitor->counted = (wp_counters){0};
     wp_vgather(mask, &values, &everything, mask.type, &offsets);
-    ck_assert_int_eq(2 + core->tracer->counted.of[WP_GATHER_CONFLICTS], gathers[row].passes);
-    ck_assert_int_eq(core->tracer->counted.of[WP_VECTOR_ACTIVE_LANES], gathers[row].lanes);
+    ck_assert_int_eq(2 + core->monitor->counted.of[WP_GATHER_CONFLICTS], gathers[row].passes);
+    ck_assert_int_eq(core->monitor->counted.of[WP_VECTOR_ACTIVE_LANES], gathers[row].lanes);
   }
   wp_core_release(core);
 }
@@ -140,8 +140,8 @@ START_TEST(a_profile_counts_the_turns_that_it_skips) {
   wp_core *profile = lone_core(WP_ISA_PORTABLE, false);
   ck_assert_int_eq(run_loops(run, outer, inner, period), outer * inner);
   ck_assert_int_eq(run_loops(profile, outer, inner, period), wp_min(outer, 2) * wp_min(inner, period + 1));
-  ck_assert_mem_eq(&run->tracer->counted, &profile->tracer->counted, sizeof(wp_counters));
-  ck_assert_int_eq(profile->tracer->weight, 1);
+  ck_assert_mem_eq(&run->monitor->counted, &profile->monitor->counted, sizeof(wp_counters));
+  ck_assert_int_eq(profile->monitor->weight, 1);
   wp_core_release(run);
   wp_core_release(profile);
 }

@@ -5,8 +5,8 @@
 
 #include "emulator/model/survey.h"
 #include "tests/support/random.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 enum { PAIRS = 24, SCENARIOS = 2000 };
 

@@ -2,8 +2,8 @@
 // equal checked runs is asserted wherever a suite pools, in tests/support/pooling.c.
 #include <math.h>
 
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 static const struct {
   wp_job job;

@@ -4,9 +4,9 @@
 #include "emulator/model/profiler.h"
 #include "tests/support/random_jobs.h"
 #include "tests/support/reference.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
-#include "tests/support/tracing.h"
 
 static json_t *tune(const wp_job *job, wp_slice slice) {
   wp_plan *plan = plan_job(job);

@@ -5,9 +5,9 @@
 #include "emulator/base/half.h"
 #include "tests/support/random.h"
 #include "tests/support/reference.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
-#include "tests/support/tracing.h"
 
 static float narrowed(wp_dtype dtype, float value) {
   if (dtype == WP_BFLOAT16) return wp_bfloat16_to_float(wp_float_to_bfloat16(value));

@@ -1,7 +1,7 @@
 #include "emulator/ops/plan.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
-#include "tests/support/tracing.h"
 
 #define SHAPES(...) .shapes = {true, WP_COUNT(((wp_list[]){__VA_ARGS__})), {__VA_ARGS__}}
 

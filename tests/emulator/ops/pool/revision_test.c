@@ -6,8 +6,8 @@
 #include "tests/support/pooling.h"
 #include "tests/support/random.h"
 #include "tests/support/random_jobs.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 // clang-format off
 static const struct {

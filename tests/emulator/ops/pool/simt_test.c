@@ -3,8 +3,8 @@
 
 #include "tests/support/pooling.h"
 #include "tests/support/random.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
-#include "tests/support/tracing.h"
 
 // A plane index, the number of outputs, a window's reach, and the step past its last tap.
 static const wp_job wrapping[] = {

@@ -1,4 +1,4 @@
-#include "tests/support/tracing.h"
+#include "tests/support/reports.h"
 
 #include <check.h>
 #include <string.h>

@@ -28,7 +28,7 @@ typedef struct {
   bool has_divided[2];          // before its first read of the UB, and after
 } wp_function_state;
 
-struct wp_tracer {
+struct wp_monitor {
   wp_core *core;
   wp_device device;
   bool has_data;  // false in a profile, which moves nothing to or from global memory
@@ -55,18 +55,18 @@ struct wp_tracer {
 };
 
 // NULL if memory ran out. It stays attached to the core until it is destroyed.
-wp_tracer *wp_tracer_attach(wp_core *core, const wp_device *device, const char *item_name, bool has_data);
-void wp_tracer_destroy(wp_core *core);
+wp_monitor *wp_monitor_attach(wp_core *core, const wp_device *device, const char *item_name, bool has_data);
+void wp_monitor_destroy(wp_core *core);
 
-static inline bool wp_tracer_faulted(const wp_tracer *tracer) { return tracer->fault.code != WP_OK; }
+static inline bool wp_monitor_faulted(const wp_monitor *monitor) { return monitor->fault.code != WP_OK; }
 
 // Records a device_fault at `address` of the named buffer or tensor, unless there has been one.
-void wp_tracer_fault(wp_tracer *tracer, const char *check, const char *place, int64_t address,
-                     const char *format, ...) __attribute__((format(printf, 5, 6)));
+void wp_monitor_fault(wp_monitor *monitor, const char *check, const char *place, int64_t address,
+                      const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 // Yields false, for `return wp_fault(...)`.
-#define wp_fault(...) (wp_tracer_fault(__VA_ARGS__), false)
+#define wp_fault(...) (wp_monitor_fault(__VA_ARGS__), false)
 
-static inline void wp_count(wp_tracer *tracer, wp_counter counter, int64_t more) {
-  tracer->counted.of[counter] += more * tracer->weight;
+static inline void wp_count(wp_monitor *monitor, wp_counter counter, int64_t more) {
+  monitor->counted.of[counter] += more * monitor->weight;
 }
