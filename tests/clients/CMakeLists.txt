@@ -3,6 +3,7 @@ target_compile_definitions(wp_test_scratch PRIVATE WP_BIN_DIR="${CMAKE_RUNTIME_O
 target_link_libraries(wp_test_scratch PUBLIC PkgConfig::CHECK)
 
 warpool_suites(SOURCES compare_test.c connection_test.c flag_test.c output_test.c table_test.c tensor_file_test.c
+                       verdict_test.c
                LIBRARIES wp_cli wp_test_scratch)
 
 # These two use the real programs, and the library as it is installed.
