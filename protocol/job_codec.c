@@ -31,6 +31,30 @@ static bool decode_fields(const msgpack_object *value, const char *field, wp_fie
   return fields->given;
 }
 
+static bool decode_interval(const msgpack_object *value, const char *field, wp_interval *range,
+                            wp_error *error) {
+  if (value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size == 2 &&
+      wp_value_real(&value->via.array.ptr[0], field, &range->low, error) &&
+      wp_value_real(&value->via.array.ptr[1], field, &range->high, error) && range->low <= range->high &&
+      range->high > 0) {
+    return true;
+  }
+  wp_value_refuse(value, field, "[low, high], with high above 0 and no less than low", error);
+  return false;
+}
+
+static bool decode_ranges(const msgpack_object *map, const char *field, wp_intervals *ranges,
+                          wp_error *error) {
+  const msgpack_object *values[WP_CONSTANT_COUNT];
+  ranges->given = wp_map_split(map, field, &(wp_key_set){wp_constant_keys, values}, 1, error);
+  for (int i = 0; ranges->given && i < WP_CONSTANT_COUNT; i++) {
+    char path[FIELD_BYTES];
+    snprintf(path, sizeof path, "%.47s.%.47s", field, wp_name_at(wp_constant_keys, i));
+    ranges->given = !values[i] || decode_interval(values[i], path, &ranges->of[i], error);
+  }
+  return ranges->given;
+}
+
 static bool decode_word(const msgpack_object *value, const char *field, char *word, wp_error *error) {
   if (!wp_value_string(value, field, word, WP_WORD_BYTES, error)) return false;
   // An empty word would read as one that was never given.
@@ -71,6 +95,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
     case WP_KEY_WORD: return decode_word(value, field, slot, error);
     case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
     case WP_KEY_FIELDS: return decode_fields(value, field, slot, error);
+    case WP_KEY_RANGES: return decode_ranges(value, field, slot, error);
     case WP_KEY_CODE: return decode_code(value, field, slot, error);
     case WP_KEY_REAL: real->given = wp_value_real(value, field, &real->value, error); return real->given;
     case WP_KEY_LIST: return wp_value_list(value, field, slot, error);
@@ -100,6 +125,10 @@ static bool decode_map(const msgpack_object *map, const char *field, wp_names ke
     if (!decode_key(values[row], field ? path : key->name, key, job, error)) return false;
   }
   return true;
+}
+
+bool wp_job_decode_constants(const msgpack_object *map, wp_job *job, wp_error *error) {
+  return !map || decode_map(map, "constants", wp_constants_map_keys, NULL, job, error);
 }
 
 bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *job, wp_error *error) {

@@ -1,6 +1,6 @@
 # Compiled once, for the shared library and for the command line, which then needs no library path.
-add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c copy.c dial.c failure.c forecast.c json.c
-                             job_source.c kernel.c kernel_cache.c mapping.c outbox.c payloads.c reply.c request.c
+add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c constants.c copy.c dial.c failure.c forecast.c
+                             json.c job_source.c kernel.c kernel_cache.c mapping.c outbox.c payloads.c reply.c request.c
                              sources.c transport.c)
 target_link_libraries(wp_client PUBLIC wp_protocol wp_compiler PkgConfig::JANSSON PRIVATE PkgConfig::XXHASH)
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/constants.h"
 #include "clients/c/failure.h"
 #include "clients/c/forecast.h"
 #include "clients/c/json.h"
@@ -182,7 +183,7 @@ static bool set_params(warpool_request *request, const char *params, wp_error *e
   json_error_t problem;
   errno = 0;
   request->params = json_loads(params ? params : "{}", JSON_REJECT_DUPLICATES, &problem);
-  if (json_is_object(request->params)) return true;
+  if (json_is_object(request->params)) return wp_params_read_constants(request->params, error);
   if (errno == ENOMEM) return wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the params");
   return wp_fail(error, WP_INVALID_ARGUMENT, "params must be a JSON object: %s",
                  request->params ? "this is a list" : problem.text);

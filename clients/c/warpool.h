@@ -89,7 +89,8 @@ void warpool_close(warpool_client *client);
 
 // `params` is a JSON object, or NULL for none. `tensors` become its `inputs`, or the tensor of a `put`.
 // If `params` has `inputs` too, the tensors take the places of its nulls, of which there must be as many.
-// Their data is sent from where it lies, so it must outlive the request. Returns NULL on failure.
+// Their data is sent from where it lies, so it must outlive the request. `constants` may be a file's name,
+// which is read now. Returns NULL on failure.
 warpool_request *warpool_request_new(const char *method, const char *params, const warpool_tensor *tensors,
                                      size_t tensor_count, warpool_error *error);
 

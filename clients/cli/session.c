@@ -17,6 +17,7 @@ void wp_session_init(wp_session *session) {
                           .options = json_object(),
                           .files = json_array(),
                           .sources = json_object(),
+                          .constants = json_object(),
                           .out = stdout};
 }
 
@@ -26,6 +27,7 @@ void wp_session_free(wp_session *session) {
   json_decref(session->options);
   json_decref(session->files);
   json_decref(session->sources);
+  json_decref(session->constants);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
 }

@@ -15,6 +15,7 @@ typedef struct {
   json_t *files;      // the other arguments
   wp_file_uses uses;  // has every file that an argument names; a command adds any others before it writes
   json_t *sources;    // the kernels' files that are among them, as keys
+  json_t *constants;  // the files of constants that are among them: name -> map
   FILE *out;          // for the result: standard output, unless an output has taken that
   warpool_client *client;
   wp_exit_status status;

@@ -4,7 +4,7 @@
 #define CONSTANT(constant, name, help) \
   [constant] = {name, WP_KEY_REAL, offsetof(wp_job, constants.of[constant]), help}
 
-static const wp_job_key keys[WP_CONSTANT_COUNT] = {
+static const wp_job_key keys[WP_CONSTANT_COUNT + 1] = {
     CONSTANT(WP_MHZ, "mhz", "the cores' clock"),
     CONSTANT(WP_LAUNCH_US, "launch_us", "to launch a vector or a SIMT kernel"),
     CONSTANT(WP_LAUNCH_BLOCK_US, "launch_block_us", "and for each of its blocks"),
@@ -39,6 +39,9 @@ static const wp_job_key keys[WP_CONSTANT_COUNT] = {
              "cycles between a warp's dependent instructions"),
     CONSTANT(WP_FETCH_LATENCY, "fetch_latency", "cycles that a warp waits for a load that misses its cache"),
     CONSTANT(WP_SECTOR_CYCLES, "sector_cycles", "for each sector that a warp touches"),
+    [WP_CONSTANT_COUNT] = {"ranges", WP_KEY_RANGES, offsetof(wp_job, constants.ranges),
+                           "[low, high] for each constant that is still uncertain"},
 };
 
-const wp_names wp_constant_keys = {keys, sizeof keys[0], WP_COUNT(keys)};
+const wp_names wp_constant_keys = {keys, sizeof keys[0], WP_CONSTANT_COUNT};
+const wp_names wp_constants_map_keys = {keys, sizeof keys[0], WP_COUNT(keys)};

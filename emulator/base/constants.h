@@ -42,7 +42,18 @@ typedef struct {
   double value;
 } wp_real;
 
+// The ends of what is plausible. It is given if `high` is above 0.
+typedef struct {
+  double low, high;
+} wp_interval;
+
+typedef struct {
+  bool given;
+  wp_interval of[WP_CONSTANT_COUNT];
+} wp_intervals;
+
 // Those that a job gives.
 typedef struct {
   wp_real of[WP_CONSTANT_COUNT];
+  wp_intervals ranges;
 } wp_constants;

@@ -69,7 +69,7 @@ static const wp_job_key keys[] = {
     {"rules", WP_KEY_MAP, offsetof(wp_job, rules), "thresholds that replace the revision's", &wp_rule_keys,
      .per_operator = true},
     {"constants", WP_KEY_MAP, offsetof(wp_job, constants), "timing constants that replace the chip's",
-     &wp_constant_keys},
+     &wp_constants_map_keys},
     OPERATOR_KEY(tiling, WP_KEY_FIELDS,
                  "fields of the tiling data, taken as they are; for checked runs and profiles"),
 };
@@ -84,6 +84,18 @@ bool wp_job_gives(const wp_job *job, const wp_job_key *key) {
     if (wp_job_gives(job, (const wp_job_key *)key->keys->rows + row)) return true;
   }
   return false;
+}
+
+static void write_ranges(const char *key, const wp_intervals *ranges, wp_writer *out) {
+  out->begin_map(out, key);
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    if (ranges->of[i].high <= 0) continue;
+    out->begin_list(out, wp_name_at(wp_constant_keys, i));
+    out->real(out, NULL, ranges->of[i].low);
+    out->real(out, NULL, ranges->of[i].high);
+    out->end(out);
+  }
+  out->end(out);
 }
 
 void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
@@ -101,6 +113,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
       case WP_KEY_INTEGER: out->integer(out, key->name, number->value); break;
       case WP_KEY_REAL: out->real(out, key->name, ((const wp_real *)field)->value); break;
       case WP_KEY_FLAG: out->boolean(out, key->name, number->value != 0); break;
+      case WP_KEY_RANGES: write_ranges(key->name, field, out); break;
       case WP_KEY_CODE: out->boolean(out, key->name, true); break;
       case WP_KEY_LIST: wp_write_integers(out, key->name, list->values, list->count); break;
       case WP_KEY_LISTS:

@@ -91,6 +91,7 @@ typedef enum {
   WP_KEY_LIST,     // wp_list; a bare integer is a list of one
   WP_KEY_LISTS,    // wp_lists
   WP_KEY_FIELDS,   // wp_fields: integers under any names
+  WP_KEY_RANGES,   // wp_intervals: [low, high] under the names of constants
   WP_KEY_CODE,     // wp_code; clients take a file's name, and send its bytecode
   WP_KEY_MAP,      // further keys
 } wp_key_kind;
@@ -107,7 +108,8 @@ typedef struct {
 // Drives the wire codec, the CLI's flags and `info`. Its rows are wp_job_key.
 extern const wp_names wp_job_keys;
 extern const wp_names wp_override_keys, wp_rule_keys;
-extern const wp_names wp_constant_keys;  // in the order of wp_constant
+extern const wp_names wp_constant_keys;       // in the order of wp_constant
+extern const wp_names wp_constants_map_keys;  // the same, and then `ranges`
 
 bool wp_job_gives(const wp_job *job, const wp_job_key *key);
 

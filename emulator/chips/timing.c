@@ -1,5 +1,7 @@
 #include "emulator/chips/timing.h"
 
+#include <math.h>
+
 #include "emulator/chips/chip.h"
 
 #define LEAST_RATE 1e-6
@@ -40,8 +42,14 @@ const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
 
 wp_constant_range wp_range_of(const wp_device *device, wp_constant constant) {
   const wp_real *given = &device->constants.of[constant];
-  return given->given ? (wp_constant_range){WP_FITTED, given->value, given->value, given->value}
-                      : device->chip->timing[constant];
+  const wp_interval *ends = &device->constants.ranges.of[constant];
+  wp_constant_range range = device->chip->timing[constant];
+  if (given->given) range = (wp_constant_range){WP_FITTED, given->value, given->value, given->value};
+  if (ends->high > 0) {
+    range.low = fmin(ends->low, range.value);
+    range.high = fmax(ends->high, range.value);
+  }
+  return range;
 }
 
 wp_timing wp_timing_in(const wp_device *device, const wp_scenario *scenario) {
@@ -67,13 +75,25 @@ wp_scenario wp_scenario_slowing(wp_part part) {
 }
 
 // The estimate divides by rates.
+wp_interval wp_constant_limits(wp_constant constant) {
+  const bool is_rate = wp_constant_roles[constant].speeds_up && constant != WP_GATHER_OVERLAP_CYCLES;
+  return (wp_interval){is_rate ? LEAST_RATE : 0, MOST_VALUE};
+}
+
+static bool check_value(const char *map, wp_constant constant, double value, wp_error *error) {
+  const wp_interval limits = wp_constant_limits(constant);
+  return (value >= limits.low && value <= limits.high) ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "%s.%s is %g; it must be from %g to %g", map,
+                 wp_name_at(wp_constant_keys, (int)constant), value, limits.low, limits.high);
+}
+
 bool wp_constants_check(const wp_constants *constants, wp_error *error) {
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-    const wp_real *given = &constants->of[i];
-    const double least = wp_constant_roles[i].speeds_up && i != WP_GATHER_OVERLAP_CYCLES ? LEAST_RATE : 0;
-    if (!given->given || (given->value >= least && given->value <= MOST_VALUE)) continue;
-    return wp_fail(error, WP_INVALID_ARGUMENT, "constants.%s is %g; it must be from %g to %g",
-                   wp_name_at(wp_constant_keys, i), given->value, least, MOST_VALUE);
+    const wp_interval *ends = &constants->ranges.of[i];
+    if (constants->of[i].given && !check_value("constants", i, constants->of[i].value, error)) return false;
+    if (ends->high > 0 && !(check_value("constants.ranges", i, ends->low, error) &&
+                            check_value("constants.ranges", i, ends->high, error)))
+      return false;
   }
   return true;
 }

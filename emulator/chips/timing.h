@@ -40,7 +40,8 @@ typedef struct {
   double of[WP_CONSTANT_COUNT];
 } wp_scenario;
 
-// A constant that the job gives counts as known, so its range is that value alone.
+// A constant that the job gives counts as known, unless it also gives a range, which is stretched to hold the
+// value.
 wp_constant_range wp_range_of(const wp_device *device, wp_constant constant);
 
 wp_timing wp_timing_in(const wp_device *device, const wp_scenario *scenario);
@@ -50,6 +51,9 @@ wp_scenario wp_scenario_at(double place);
 
 // One part's constants at their unfavourable ends, and all others at their favourable ones.
 wp_scenario wp_scenario_slowing(wp_part part);
+
+// What a job may give at all.
+wp_interval wp_constant_limits(wp_constant constant);
 
 bool wp_constants_check(const wp_constants *constants, wp_error *error);
 

@@ -17,11 +17,12 @@ enum {
   TILING_KEY,
   CHIP,
   CORES,
+  CONSTANTS,
   KEY_COUNT
 };
 static const char *const launch_keys[KEY_COUNT] = {
-    WP_EXECUTION_KEYS,  "kernel",     "arguments", "grid", "block",
-    "dynamic_ub_bytes", "tiling_key", "chip",      "cores"};
+    WP_EXECUTION_KEYS,  "kernel",     "arguments", "grid",  "block",
+    "dynamic_ub_bytes", "tiling_key", "chip",      "cores", "constants"};
 
 typedef struct {
   wp_execution execution;
@@ -117,7 +118,7 @@ static bool decode_device(wp_device *device, const msgpack_object *const *values
   wp_job job = {.cores.given = values[CORES] != NULL};
   return (!values[CHIP] || wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) &&
          (!values[CORES] || wp_value_integer(values[CORES], "cores", &job.cores.value, error)) &&
-         wp_device_for(&job, device, error);
+         wp_job_decode_constants(values[CONSTANTS], &job, error) && wp_device_for(&job, device, error);
 }
 
 static bool admit(launch_work *self, wp_connection *connection, const msgpack_object *into, wp_error *error) {

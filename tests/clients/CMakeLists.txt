@@ -32,3 +32,6 @@ warpool_suites(SOURCES pool_test.c LIBRARIES wp_test_scratch LABELS haproxy)
 foreach(suite big_tensor kernel network huge_tensor pool)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
+
+warpool_suites(SOURCES constants_test.c LIBRARIES wp_test_scratch)
+add_dependencies(test_clients_constants warpool warpoold)

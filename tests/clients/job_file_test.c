@@ -11,7 +11,11 @@
 static bool read_text(const char *text, wp_workload *workload, wp_error *error) {
   write_file("jobs", text, strlen(text));
   *workload = (wp_workload){0};
-  return wp_workload_read("jobs", NULL, workload, error);
+  wp_session session;
+  wp_session_init(&session);
+  const bool ok = wp_workload_read(&session, "jobs", NULL, workload, error);
+  wp_session_free(&session);
+  return ok;
 }
 
 static void assert_json(const json_t *value, const char *text) {

@@ -6,7 +6,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   wp_workload workload = {0};
   wp_error error = {.code = WP_OK};
-  if (wp_workload_read(file_holding(data, size), NULL, &workload, &error)) {
+  wp_session session;
+  wp_session_init(&session);
+  if (wp_workload_read(&session, file_holding(data, size), NULL, &workload, &error)) {
     assert(workload.count > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
     const wp_workload_job *last = &workload.jobs[workload.count - 1];
     json_t *types = json_pack("[{ss}{ss}]", "dtype", "bool", "dtype", "float32");
@@ -18,5 +20,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     assert(error.code != WP_OK && error.message[0]);
   }
   wp_workload_free(&workload);
+  wp_session_free(&session);
   return 0;
 }

@@ -37,6 +37,7 @@ static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
       case WP_KEY_REAL:
         *(wp_real *)((char *)job + key->offset) = (wp_real){true, json_number_value(value)};
         break;
+      case WP_KEY_RANGES:
       case WP_KEY_FIELDS: break;
       case WP_KEY_MAP: read_keys(value, *key->keys, job); break;
     }

@@ -10,6 +10,7 @@
 #include "clients/cli/view/launch_report.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
+#include "clients/cli/workload/constants_file.h"
 
 static const wp_flag flags[] = {
     {"entry", WP_FLAG_TEXT, "NAME", "the kernel, with any template arguments (default: the file's only one)"},
@@ -21,6 +22,7 @@ static const wp_flag flags[] = {
     {"tiling_key", WP_FLAG_UNSIGNED, "N", "what TILING_KEY_IS compares with (default 0)"},
     {"chip", WP_FLAG_TEXT, "NAME", "the chip to emulate"},
     {"cores", WP_FLAG_INTEGER, "N", "its cores (default: all)"},
+    WP_CONSTANTS_FLAG,
     {"deadline_ms", WP_FLAG_INTEGER, "N", "stop the launch after this long"},
     {"checked", WP_FLAG_SWITCH, NULL,
      "check every access, and show the estimate, the counters and the hottest lines; --report implies it"},
@@ -109,7 +111,7 @@ static warpool_reply *submit(const launch_state *launch) {
                 "mode", checked ? "checked" : "fast", "return", launch->saved_count ? "tensors" : "digest");
   wp_copy_fields(params, session->options,
                  (const char *[]){"grid", "block", "dynamic_ub_bytes", "tiling_key", "chip", "cores",
-                                  "deadline_ms", NULL});
+                                  "constants", "deadline_ms", NULL});
   warpool_reply *reply = wp_session_call_kernel(session, launch->kernel, "launch", params, operands->tensors,
                                                 operands->file_count);
   json_decref(params);

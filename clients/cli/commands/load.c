@@ -26,6 +26,7 @@ static const wp_flag flags[] = {
     WP_COMPARE_FLAG,
     WP_VARIANTS_FLAG,
     WP_GRID_FLAG,
+    WP_CONSTANTS_FLAG,
     WP_REPORT_FLAG,
     {0},
 };

@@ -12,6 +12,7 @@ static const wp_flag flags[] = {
     WP_COMPARE_FLAG,
     WP_VARIANTS_FLAG,
     WP_GRID_FLAG,
+    WP_CONSTANTS_FLAG,
     {"no_run", WP_FLAG_SWITCH, NULL, "only profile: no data, host times or digests"},
     {"out", WP_FLAG_OUTPUT, "FILE", "stream rows to JSON Lines, or to a .csv; resumes if it has some"},
     {"baseline", WP_FLAG_INPUT, "FILE", "list changed strategies and worse estimates since this --out"},

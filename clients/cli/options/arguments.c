@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "clients/cli/view/table.h"
+#include "clients/cli/workload/constants_file.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/job_file.h"
 #include "emulator/base/command_line.h"
@@ -55,10 +56,13 @@ static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
   for (; flags && flags->name; flags++) add_flag(set, *flags, values);
 }
 
+static bool is_constants(const wp_names *keys) { return keys == &wp_constants_map_keys; }
+
 static void add_job_flags(flag_set *set, json_t *job) {
   const wp_job_key *keys = wp_job_keys.rows;
   for (int i = 0; i < wp_job_keys.count; i++) {
-    if (keys[i].kind != WP_KEY_FIELDS) add_flag(set, wp_flag_of_key(&keys[i]), job);  // `check` reads those
+    if (keys[i].kind == WP_KEY_FIELDS) continue;  // `check` reads those
+    add_flag(set, is_constants(keys[i].keys) ? (wp_flag)WP_CONSTANTS_FLAG : wp_flag_of_key(&keys[i]), job);
   }
   add_flag(set, split_flag, job);
 }
@@ -112,9 +116,28 @@ static void point_to_grid(const flag_set *set, const char *typed, wp_error *erro
   }
 }
 
+static bool names_file(const char *text) {
+  return *text && (!strpbrk(text, "={") || access(text, F_OK) == 0);
+}
+
+static bool store_constants(wp_session *session, const known_flag *known, const char *text, wp_error *error) {
+  json_t *given = json_object();
+  bool ok = names_file(text)
+                ? json_object_set(given, "constants", wp_constants_read(session, text, error)) == 0
+                : wp_flag_store(&known->flag, text, given, error);
+  wp_job_add_constants(known->values, json_object_get(given, "constants"));
+  json_decref(given);
+  return ok;
+}
+
+static bool store(wp_session *session, const known_flag *known, const char *text, wp_error *error) {
+  return is_constants(known->flag.keys) ? store_constants(session, known, text, error)
+                                        : wp_flag_store(&known->flag, text, known->values, error);
+}
+
 // Reads on after a mistake, so that a later --json still decides how it is reported.
-static bool read_words(const wp_command *command, wp_command_line *line, const flag_set *set, json_t *files,
-                       wp_error *error) {
+static bool read_words(const wp_command *command, wp_command_line *line, const flag_set *set,
+                       wp_session *session, wp_error *error) {
   bool ok = true;
   wp_error later;
   for (;;) {
@@ -125,9 +148,9 @@ static bool read_words(const wp_command *command, wp_command_line *line, const f
     if (found == WP_UNKNOWN_OPTION && command->operands_help && wp_is_number(text)) found = WP_OPERAND;
     if (found == WP_UNKNOWN_OPTION) point_to_grid(set, text, report);
     if (found == WP_OPERAND) {
-      json_array_append_new(files, json_string_nocheck(text));
+      json_array_append_new(session->files, json_string_nocheck(text));
     } else {
-      ok &= found >= 0 && wp_flag_store(&set->known[found].flag, text, set->known[found].values, report);
+      ok &= found >= 0 && store(session, &set->known[found], text, report);
     }
   }
 }
@@ -201,7 +224,7 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
   wp_command_line line = {set.options, set.count, words};
   wp_error error;
   const json_t *inputs = command->operands_help ? NULL : session->files;
-  bool ok = read_words(command, &line, &set, session->files, &error) && check_no_strays(inputs, &error);
+  bool ok = read_words(command, &line, &set, session, &error) && check_no_strays(inputs, &error);
   if (json_object_get(session->options, "help")) {
     print_help(command, &line, &set);
     return false;

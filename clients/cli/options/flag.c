@@ -17,6 +17,7 @@ static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_LISTS] = {.kind = WP_FLAG_SHAPES, .placeholder = "N,...:N,..."},
     [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
     [WP_KEY_CODE] = {.kind = WP_FLAG_TEXT, .placeholder = "FILE"},
+    [WP_KEY_RANGES] = {.kind = WP_FLAG_MAP, .placeholder = "JSON"},
     [WP_KEY_MAP] = {.kind = WP_FLAG_MAP, .placeholder = "KEY=VALUE"},
 };
 

@@ -8,6 +8,7 @@
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
+#include "clients/cli/view/verdict.h"
 #include "emulator/base/numbers.h"
 
 enum { MOST_BARS = 16 };
@@ -28,7 +29,7 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
   const json_t *estimate = json_object_get(profile, "estimate");
   double whole_us = wp_real_at(estimate, "time_us");
   const char *bound = wp_text_at(estimate, "bound");
-  fprintf(out, "estimated device time: %s, bound by ", wp_format_time(whole_us).text);
+  fprintf(out, "estimated device time: %s, bound by ", wp_format_estimate(estimate).text);
   wp_print_text(out, bound);
   fputc('\n', out);
   wp_bar bars[WP_COUNT(parts)];
@@ -38,10 +39,11 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
     if (us > 0) bars[count++] = time_bar(parts[i].label, us, whole_us);
   }
   wp_print_bars(out, bars, count);
-  json_t *notes = json_pack("[[o][s]]",
-                            json_sprintf("Parts may overlap. Pipes are those of core %lld, the slowest.",
-                                         wp_integer_at(estimate, "slowest_core")),
-                            wp_text_at(estimate, "note"));
+  json_t *notes =
+      json_pack("[[s][o][s]]", "The range has every uncertain constant at its best, then at its worst.",
+                json_sprintf("Parts may overlap. Pipes are those of core %lld, the slowest.",
+                             wp_integer_at(estimate, "slowest_core")),
+                wp_text_at(estimate, "note"));
   wp_print_table(out, 2, notes);
   json_decref(notes);
 }

@@ -7,6 +7,7 @@
 
 #include "clients/c/json.h"
 #include "clients/cli/options/flag.h"
+#include "clients/cli/workload/constants_file.h"
 #include "protocol/job_codec.h"
 
 // To the daemon's decoder, true stands for a kernel that is still to be compiled.
@@ -23,7 +24,7 @@ static json_t *without_source_file(json_t *job, wp_error *error) {
 }
 
 static bool decode(json_t *job, wp_error *error) {
-  static const char *const file_keys[] = {"weight", "fill", "seed", "range", "grid"};
+  static const char *const file_keys[] = {"weight", "fill", "seed", "range", "grid", "measured_us"};
   const msgpack_object *unused[WP_COUNT(file_keys)];
   wp_packer packer;
   wp_packer_init(&packer);
@@ -91,9 +92,8 @@ bool wp_job_normalize(json_t *job, wp_error *error) {
   return true;
 }
 
-// The map that holds `name`, which is made if need be. `prefix` is the job key that the user put before it.
-static json_t *map_for(json_t *job, const wp_job_key *prefix, const char *name) {
-  if (!prefix) prefix = wp_job_map_holding(name);
+// The map under the job key `prefix`, which is made if need be; or the job itself.
+static json_t *map_for(json_t *job, const wp_job_key *prefix) {
   if (!prefix) return job;
   if (!json_is_object(json_object_get(job, prefix->name)))
     json_object_set_new(job, prefix->name, json_object());
@@ -109,6 +109,15 @@ static const wp_job_key *find_prefix(const char *key) {
   return NULL;
 }
 
+// Other jobs may share the map, so it is never changed in place.
+static bool set_constant(json_t *job, const char *name, const char *axis, json_t *value, wp_error *error) {
+  json_t *entry = *axis ? NULL : json_pack("{sO}", name, value);
+  if (!entry) return wp_fail(error, WP_INVALID_ARGUMENT, "\"%s%.32s\" is no constant", name, axis);
+  wp_job_add_constants(job, entry);
+  json_decref(entry);
+  return true;
+}
+
 bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error) {
   const wp_job_key *prefix = find_prefix(key);
   const char *rest = prefix ? key + strlen(prefix->name) + 1 : key;
@@ -116,7 +125,10 @@ bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error) {
   size_t length = 0;
   for (; rest[length] && rest[length] != '.' && length + 1 < sizeof name; length++)
     name[length] = (char)(rest[length] == '-' ? '_' : rest[length]);
-  json_t *map = map_for(job, prefix, name);
+  if (!prefix) prefix = wp_job_map_holding(name);
+  if (prefix && prefix->keys == &wp_constants_map_keys)
+    return set_constant(job, name, rest + length, value, error);
+  json_t *map = map_for(job, prefix);
   if (rest[length] != '.')
     return json_object_set_new(map, name, json_deep_copy(value)) == 0 ||
            wp_fail(error, WP_INVALID_ARGUMENT, "\"%.64s\" is no key of a job", key);
@@ -131,6 +143,8 @@ bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error) {
 void wp_job_update(json_t *job, json_t *changes) {
   if (json_object_get(changes, "strategy")) json_object_del(job, "override");
   json_t *copy = json_deep_copy(changes);
+  wp_job_add_constants(job, json_object_get(copy, "constants"));
+  json_object_del(copy, "constants");
   json_object_update_recursive(job, copy);
   json_decref(copy);
 }

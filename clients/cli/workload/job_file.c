@@ -14,6 +14,7 @@
 #include "emulator/base/numbers.h"
 
 typedef struct {
+  wp_session *session;
   const char *path;
   json_t *grid;
   wp_workload *workload;
@@ -40,14 +41,27 @@ static json_t *make_label(const wp_workload_job *entry) {
   return label;
 }
 
-static bool apply_point(wp_workload_job *entry, size_t point, size_t points, wp_error *error) {
+// A grid's constants are laid over the job's, as a variant's are.
+static bool set_constants(const reading *file, json_t *job, json_t *value, wp_error *error) {
+  json_t *changes = json_pack("{sO}", "constants", value);
+  const char *written_in = json_object_get(file->grid, "constants") ? NULL : file->path;
+  bool ok = wp_job_read_constants(file->session, changes, written_in, error);
+  wp_job_add_constants(job, json_object_get(changes, "constants"));
+  json_decref(changes);
+  return ok;
+}
+
+static bool apply_point(const reading *file, wp_workload_job *entry, size_t point, size_t points,
+                        wp_error *error) {
   const char *key;
   json_t *values;
   json_object_foreach(entry->grid, key, values) {
     points /= json_array_size(values);
     json_t *value = json_array_get(values, point / points % json_array_size(values));
     json_object_set(entry->point, key, value);
-    if (!wp_job_set(entry->job, key, value, error)) return false;
+    bool is_set = strcmp(key, "constants") == 0 ? set_constants(file, entry->job, value, error)
+                                                : wp_job_set(entry->job, key, value, error);
+    if (!is_set) return false;
   }
   return true;
 }
@@ -60,6 +74,8 @@ static bool finish_entry(wp_workload_job *entry, size_t points, wp_error *error)
   if (entry->weight <= 0 || entry->weight > 1e15)
     return wp_fail(error, WP_INVALID_ARGUMENT, "weight must be a number above 0, up to 1e15");
   json_object_del(entry->job, "weight");
+  entry->measured = json_incref(json_object_get(entry->job, "measured_us"));
+  json_object_del(entry->job, "measured_us");
   for (int i = 0; i < WP_COUNT(generator_keys); i++)
     move_key(entry->job, entry->generator, generator_keys[i]);
   entry->label = make_label(entry);
@@ -89,10 +105,23 @@ static bool reserve(wp_workload *workload, size_t more, wp_error *error) {
   return true;
 }
 
+// Every job of a file may have the same constants, so those are shared.
+static json_t *copy_record(json_t *record) {
+  json_t *copy = json_copy(record);
+  const char *key;
+  json_t *value;
+  json_object_foreach(record, key, value) {
+    if (strcmp(key, "constants") != 0) json_object_set_new(copy, key, json_deep_copy(value));
+  }
+  return copy;
+}
+
 static bool add_record(void *context, json_t *record, int line, wp_error *error) {
   const reading *file = context;
   wp_workload *workload = file->workload;
   if (wp_is_atk_case(record) && !wp_atk_to_job(record, error)) return false;
+  if (!wp_job_read_constants(file->session, record, file->path, error)) return false;
+  wp_job_add_constants(record, json_object_get(file->session->options, "constants"));
   json_t *own = json_object_get(record, "grid");
   if (own && !json_is_object(own) && !json_is_null(own))
     return wp_fail(error, WP_INVALID_ARGUMENT, "grid must be a map of keys to lists of values");
@@ -106,23 +135,24 @@ static bool add_record(void *context, json_t *record, int line, wp_error *error)
       count_points(grid, WP_WORKLOAD_MAX_JOBS - first, &points, error) && reserve(workload, points, error);
   for (size_t point = 0; ok && point < points; point++) {
     wp_workload_job *entry = &workload->jobs[workload->count++];
-    *entry = (wp_workload_job){.job = json_deep_copy(record),
+    *entry = (wp_workload_job){.job = copy_record(record),
                                .generator = json_object(),
                                .grid = json_incref(grid),
                                .point = json_object(),
                                .path = file->path,
                                .line = line,
                                .first = first};
-    ok = apply_point(entry, point, points, error) && finish_entry(entry, points, error) &&
+    ok = apply_point(file, entry, point, points, error) && finish_entry(entry, points, error) &&
          wp_job_locate_source(entry->job, json_object_get(file->grid, "source") ? NULL : file->path, error);
   }
   json_decref(grid);
   return ok;
 }
 
-bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_error *error) {
+bool wp_workload_read(wp_session *session, const char *path, json_t *grid, wp_workload *workload,
+                      wp_error *error) {
   size_t before = workload->count;
-  if (!wp_records_read(path, add_record, &(reading){path, grid, workload}, error)) return false;
+  if (!wp_records_read(path, add_record, &(reading){session, path, grid, workload}, error)) return false;
   return workload->count > before || wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no job", path);
 }
 
@@ -135,6 +165,7 @@ void wp_workload_free(wp_workload *workload) {
     json_decref(workload->jobs[i].grid);
     json_decref(workload->jobs[i].point);
     json_decref(workload->jobs[i].label);
+    json_decref(workload->jobs[i].measured);
   }
   free(workload->jobs);
   *workload = (wp_workload){0};
@@ -190,7 +221,7 @@ static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   return wp_session_fail(state->session, &error);
 }
 
-static bool read_files(const wp_session *session, json_t *grid, wp_workload *workload, wp_error *error) {
+static bool read_files(wp_session *session, json_t *grid, wp_workload *workload, wp_error *error) {
   const json_t *flags = json_object_get(session->options, "grid");
   for (size_t i = 0; i < json_array_size(flags); i++) {
     json_t *axis = wp_parse_setting(json_string_value(json_array_get(flags, i)), error);
@@ -198,7 +229,8 @@ static bool read_files(const wp_session *session, json_t *grid, wp_workload *wor
     json_object_update_new(grid, axis);
   }
   for (size_t i = 0; i < json_array_size(session->files); i++) {
-    if (!wp_workload_read(json_string_value(json_array_get(session->files, i)), grid, workload, error))
+    if (!wp_workload_read(session, json_string_value(json_array_get(session->files, i)), grid, workload,
+                          error))
       return false;
   }
   return workload->count > 0 || wp_fail(error, WP_INVALID_ARGUMENT, "there are no jobs; name a job file");
@@ -218,7 +250,7 @@ bool wp_workload_load(wp_session *session, wp_workload *workload) {
 
 static bool read_one_job(wp_session *session, const char *path, wp_error *error) {
   wp_workload workload = {0};
-  bool ok = wp_workload_read(path, NULL, &workload, error) &&
+  bool ok = wp_workload_read(session, path, NULL, &workload, error) &&
             (workload.count == 1 ||
              wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %zu jobs; give one, or use warpool sweep",
                      path, workload.count));

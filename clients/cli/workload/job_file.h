@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/cli/session.h"
+#include "clients/cli/workload/constants_file.h"
 
 enum { WP_WORKLOAD_MAX_JOBS = 100000 };
 
@@ -14,6 +15,7 @@ typedef struct {
   json_t *point;      // its grid's key -> value; empty without a grid
   json_t *label;      // text: its name, or else "line N", then its grid point
   double weight;      // its share of a load; the points of a grid divide their job's
+  json_t *measured;   // its `measured_us`, unchecked, or NULL
   const char *path;
   int line;
   int plans_asked;
@@ -29,8 +31,10 @@ typedef struct {
 #define WP_GRID_FLAG \
   { "grid", WP_FLAG_WORDS, "KEY=A,B,...", "repeat every job with each of these values" }
 
-// Adds a file's jobs to a workload that starts zeroed. `grid` is key -> list of values, or NULL.
-bool wp_workload_read(const char *path, json_t *grid, wp_workload *workload, wp_error *error);
+// Adds a file's jobs to a workload that starts zeroed. `grid` is key -> list of values, or NULL. The
+// session's --constants are laid over each job's own, and under its grid point.
+bool wp_workload_read(wp_session *session, const char *path, json_t *grid, wp_workload *workload,
+                      wp_error *error);
 
 // Reads the session's files under its --grid, and has the daemon plan every job. An illegal tiling is a
 // result and passes. Free the workload even on failure.

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/cli/workload/constants_file.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/source_path.h"
@@ -20,12 +21,21 @@ static bool check_changes(json_t *changes, wp_error *error) {
   return true;
 }
 
-static bool add_definitions(void *defined, json_t *record, int line, wp_error *error) {
+typedef struct {
+  wp_session *session;
+  const char *path;
+  json_t *defined;
+} definitions;
+
+static bool add_definitions(void *context, json_t *record, int line, wp_error *error) {
   (void)line;
+  const definitions *file = context;
+  json_t *defined = file->defined;
   const char *name;
   json_t *changes;
   json_object_foreach(record, name, changes) {
-    if (!check_changes(changes, error)) return wp_fail_at(name, 0, error);
+    if (!wp_job_read_constants(file->session, changes, file->path, error) || !check_changes(changes, error))
+      return wp_fail_at(name, 0, error);
     if (json_object_get(defined, name))
       return wp_fail(error, WP_INVALID_ARGUMENT, "the variant \"%.64s\" is defined twice", name);
     json_object_set(defined, name, changes);
@@ -83,8 +93,8 @@ static bool check_names(const wp_variant *variant, const json_t *info, wp_error 
   return ok || wp_fail_at(variant->name, 0, error);
 }
 
-static bool read_definitions(const char *path, json_t *defined, wp_error *error) {
-  if (!wp_records_read(path, add_definitions, defined, error)) return false;
+static bool read_definitions(wp_session *session, const char *path, json_t *defined, wp_error *error) {
+  if (!wp_records_read(path, add_definitions, &(definitions){session, path, defined}, error)) return false;
   const char *name;
   json_t *changes;
   json_object_foreach(defined, name, changes) {
@@ -94,17 +104,19 @@ static bool read_definitions(const char *path, json_t *defined, wp_error *error)
          wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no variant", path);
 }
 
-static bool add_setting(wp_variant *variant, const char *term, wp_error *error) {
+static bool add_setting(wp_session *session, wp_variant *variant, const char *term, wp_error *error) {
   json_t *setting = wp_parse_setting(term, error);
   if (!setting) return false;
   void *entry = json_object_iter(setting);
   json_t *value = json_array_get(json_object_iter_value(entry), 0);
-  bool ok = wp_job_set(variant->changes, json_object_iter_key(entry), value, error);
+  bool ok = wp_job_set(variant->changes, json_object_iter_key(entry), value, error) &&
+            wp_job_read_constants(session, variant->changes, NULL, error);
   json_decref(setting);
   return ok;
 }
 
-static bool add_variant(wp_variants *variants, const char *name, json_t *known, wp_error *error) {
+static bool add_variant(wp_session *session, wp_variants *variants, const char *name, json_t *known,
+                        wp_error *error) {
   if (variants->count == WP_MAX_VARIANTS)
     return wp_fail(error, WP_INVALID_ARGUMENT, "there are over %d variants", WP_MAX_VARIANTS);
   for (int i = 0; i < variants->count; i++) {
@@ -121,7 +133,7 @@ static bool add_variant(wp_variants *variants, const char *name, json_t *known, 
   for (size_t i = 0; ok && i < json_array_size(terms); i++) {
     const char *term = json_string_value(json_array_get(terms, i));
     bool is_setting = strchr(term, '=') && !json_object_get(known, term);
-    ok = is_setting ? add_setting(variant, term, error) : add_name(variant, term, known, error);
+    ok = is_setting ? add_setting(session, variant, term, error) : add_name(variant, term, known, error);
   }
   json_decref(terms);
   return ok && check_changes(variant->changes, error) && wp_job_locate_source(variant->changes, NULL, error);
@@ -148,11 +160,11 @@ bool wp_variants_load(wp_session *session, wp_variants *variants) {
   json_t *defined = json_object();
   json_t *names = json_array();
   wp_error error;
-  bool ok = (!path || read_definitions(path, defined, &error)) &&
+  bool ok = (!path || read_definitions(session, path, defined, &error)) &&
             list_chosen(json_object_get(session->options, "compare"), defined, names, &error);
   json_t *known = known_names(info, defined);
   for (size_t i = 0; ok && i < json_array_size(names); i++) {
-    ok = add_variant(variants, json_string_value(json_array_get(names, i)), known, &error) ||
+    ok = add_variant(session, variants, json_string_value(json_array_get(names, i)), known, &error) ||
          wp_fail_at("--compare", 0, &error);
   }
   for (int i = 0; ok && i < variants->count; i++) ok = check_names(&variants->items[i], info, &error);

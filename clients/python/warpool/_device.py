@@ -91,7 +91,7 @@ class Device(Operators):
         """Runs a kernel from `compile`. Its `outputs` are the `Out` and `InOut` arguments, in order.
 
         A kernel in the mixed form has no `block`. Other keys are `mode="checked"`, `dynamic_ub_bytes`,
-        `tiling_key`, `chip`, `cores` and `deadline_ms`.
+        `tiling_key`, `chip`, `cores`, `constants` and `deadline_ms`.
         """
         if not isinstance(kernel, Kernel):
             raise InvalidArgument(

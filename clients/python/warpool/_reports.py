@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._tables import Table, as_html, as_text, fields, records
+from ._verdict import format_range
 
 _PLAN_SUMMARY = ("name", "inputs", "outputs", "strategy", "override", "tiling_key", "block_dim", "threads")
 _LINE_COLUMNS = (
@@ -20,6 +21,11 @@ _HOT_LINES = 10
 def _summary(plan: Mapping[str, Any]) -> Table:
     whose = f", with the user's kernel {plan['source'].get('entry', '')}".rstrip() if "source" in plan else ""
     return fields(f"{plan['op']} on {plan['chip']}{whose}", plan, _PLAN_SUMMARY)
+
+
+def _estimate(estimate: Mapping[str, Any]) -> Table:
+    plausibly = format_range(estimate)
+    return fields("Estimated device time" + (plausibly and f", plausibly {plausibly}"), estimate)
 
 
 class Report(dict[str, Any]):
@@ -71,12 +77,15 @@ class Plan(Report):
 
 
 class Profile(Report):
-    """`counters`, `per_core`, `ub_map` and an `estimate` of device time; for a launch, hot `lines`."""
+    """`counters`, `per_core`, `ub_map` and an `estimate` of device time; for a launch, hot `lines`.
+
+    The estimate has `time_us`, and the ends of its range in `low_us` and `high_us`.
+    """
 
     def _tables(self) -> Iterable[Table]:
         if "plan" in self:
             yield _summary(self["plan"])
-        yield fields("Estimated device time", self.get("estimate", {}))
+        yield _estimate(self.get("estimate", {}))
         counters = {name: count for name, count in self["counters"].items() if count}
         yield fields("Counters" if self.get("exact", True) else "Counters, sampled", counters)
         hottest = [
@@ -108,6 +117,8 @@ class Result(Report):
         else:
             yield from map(_summary, self.get("plans") or [self["plan"]])
         yield fields("Host time", self["timing"])
+        if "profile" in self:
+            yield _estimate(self["profile"]["estimate"])
 
 
 _KINDS: dict[str, type[Report]] = {"plan": Plan, "plans": Plan, "profile": Profile}

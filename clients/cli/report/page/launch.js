@@ -31,7 +31,7 @@ function drawLaunch({launch, profile}) {
     html('h1', {}, `Launch of ${launch.entry}`),
     html('p', {}, 'Every check passed.'),
     figures([
-      ['Estimated device time', formatTime(estimate.time_us), `bound by ${estimate.bound}`],
+      estimateFigure(estimate),
       ['Blocks', formatExtents(launch.grid), launch.block ? `of ${formatExtents(launch.block)} threads` : 'mixed form'],
       ['Busy cores', busyCores({...profile, plan: launch}), launch.chip],
     ]),

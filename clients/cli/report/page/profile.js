@@ -8,6 +8,9 @@ const TIME_PARTS = {
 const busyCores = ({per_core, plan}) => `${per_core.filter(core => core.time_us > 0).length} of ${plan.cores}`;
 const slowestCore = ({per_core}) => largest(per_core.map(core => core.time_us));
 
+const estimateFigure = estimate =>
+  ['Estimated device time', formatTime(estimate.time_us), `plausibly ${formatRange(estimate)}; bound by ${estimate.bound}`];
+
 function timeParts(estimate, whole, series) {
   const bars = Object.entries(TIME_PARTS).map(([key, label]) => ({label, value: estimate[key], series}));
   return barChart(bars.filter(bar => bar.value > 0), formatTime, whole);
@@ -43,7 +46,7 @@ function drawProfile({profile, job: {name, timeline, ...layer}}) {
     html('h1', {}, `Profile of ${name ?? plan.op}`),
     html('p', {}, formatPairs(layer)),
     figures([
-      ['Estimated device time', formatTime(estimate.time_us), `bound by ${estimate.bound}`],
+      estimateFigure(estimate),
       ['Strategy', plan.source ? `user's kernel ${plan.source.entry}` : plan.strategy, `${formatNumber(plan.block_dim)} blocks`],
       ['Busy cores', busyCores(profile), plan.chip],
     ]),
