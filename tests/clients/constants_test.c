@@ -47,12 +47,18 @@ START_TEST(a_file_sets_the_estimate_and_its_range) {
 }
 END_TEST
 
+static const char *const sweeps[] = {
+    "warpool sweep plain.json --no-run --json --compare constants=slow.json --out r.jsonl",
+    "warpool sweep plain.json --no-run --json --constants slow.json --out r.csv",
+};
+
 START_TEST(a_sweep_runs_again_after_an_edit) {
   write_files();
-  const char *sweep = "warpool sweep plain.json --no-run --json --compare constants=slow.json --out r.jsonl";
+  const char *sweep = sweeps[_i];
   assert_contains(shell(0, sweep), "\"estimate_us\": 500");
   write_text("slow.json", "{\"launch_us\": 8000}");
   assert_contains(shell(0, sweep), "\"estimate_us\": 800");
+  assert_contains(shell(0, sweep), "\"resumed\": 1");
 }
 END_TEST
 
@@ -85,6 +91,6 @@ END_TEST
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_file_sets_the_estimate_and_its_range, 0, WP_COUNT(uses));
-  tcase_add_test(tests, a_sweep_runs_again_after_an_edit);
+  tcase_add_loop_test(tests, a_sweep_runs_again_after_an_edit, 0, WP_COUNT(sweeps));
   tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_cause, 0, WP_COUNT(refusals));
 }

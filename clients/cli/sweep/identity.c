@@ -24,6 +24,7 @@ static json_t *identify(char letter, json_t *value) {
 json_t *wp_job_id(const wp_workload_job *entry, json_t *seen) {
   json_t *job = json_copy(entry->job);
   if (entry->source) json_object_set(job, "source", entry->source);
+  json_object_del(job, "constants");
   json_t *id = identify('j', json_pack("[oO]", job, entry->generator));
   json_int_t count = json_integer_value(json_object_get(seen, json_string_value(id))) + 1;
   json_object_set_new(seen, json_string_value(id), json_integer(count));
@@ -37,8 +38,17 @@ json_t *wp_row_id(const char *job_id, const wp_variant *variant, bool runs, cons
   json_t *changes = json_copy(variant->changes);
   // What the file holds counts, and not where it lies.
   if (json_object_get(changes, "source")) json_object_set_new(changes, "source", json_true());
+  json_object_del(changes, "constants");
   return identify('r',
                   json_pack("[ssob[sb]]", job_id, variant->name, changes, variant->tuned, release, runs));
+}
+
+void wp_row_name_constants(json_t *row) {
+  json_t *constants = json_object_get(json_object_get(row, "job"), "constants");
+  if (json_object_size(constants) == 0) return;
+  json_t *digest = identify('c', json_incref(constants));
+  json_object_set_new(row, "id", json_sprintf("%s-%s", wp_text_at(row, "id"), json_string_value(digest)));
+  json_decref(digest);
 }
 
 void wp_row_name_kernel(json_t *row, const warpool_kernel *kernel) {

@@ -18,6 +18,7 @@ static wp_sweep_cell new_cell(const wp_sweep *sweep, const wp_workload_job *entr
   json_t *row =
       json_pack("{si so sO sO ss so}", "format", WP_RESULT_FORMAT, "id", id, "job_id", job_id, "name",
                 entry->label, "variant", variant->name, "job", wp_variant_apply(variant, entry->job));
+  wp_row_name_constants(row);
   if (json_object_size(entry->point)) json_object_set(row, "point", entry->point);
   wp_copy_fields(row, json_object_get(row, "job"), (const char *[]){"source", NULL});
   return (wp_sweep_cell){row, variant->tuned ? WP_CELL_TUNE : WP_CELL_PROFILE};
