@@ -18,8 +18,8 @@ static const wp_chip
                         [WP_MHZ] = {WP_PUBLISHED, 1650, 1650, 1650},
                         [WP_LAUNCH_US] = {WP_FITTED, 1.17, 1, 1.4},                // empty kernels
                         [WP_LAUNCH_BLOCK_US] = {WP_FITTED, 0.0149, 0.013, 0.017},  // empty kernels
-                        [WP_MIXED_LAUNCH_US] = {WP_FITTED, 4.02, 3, 4.3},  // empty kernels of 2048 threads
-                        [WP_MIXED_BLOCK_US] = {WP_FITTED, 0.0095, 0.008, 0.011},  // the same
+                        [WP_MIXED_LAUNCH_US] = {WP_FITTED, 3.94, 3, 4.3},  // empty kernels of 2048 threads
+                        [WP_MIXED_BLOCK_US] = {WP_FITTED, 0.0082, 0.007, 0.011},  // the same
                         [WP_BARRIER_US] = {WP_ASSUMED, 0.5, 0.25,
                                            2},  // as long as a launch takes to complete
                         [WP_HBM_BYTES_PER_US] = {WP_PUBLISHED, 1.6e6, 1.45e6,
@@ -50,8 +50,14 @@ static const wp_chip
                         [WP_REDUCTION_CYCLES] = {WP_ASSUMED, 8, 4, 32},
                         [WP_WARP_SCHEDULERS] = {WP_PUBLISHED, 4, 2.6, 4},  // 2.6 is measured
                         [WP_WARP_INSTRUCTION_LATENCY] = {WP_ASSUMED, 4, 2, 8},
-                        [WP_FETCH_LATENCY] = {WP_FITTED, 600, 240, 760},  // SIMT copies; 240 from L2
-                        [WP_SECTOR_CYCLES] = {WP_ASSUMED, 1, 0.5, 2.8},
+                        [WP_HIT_LATENCY] = {WP_ASSUMED, 53, 20, 120},     // a simulated miss, less its fill
+                        [WP_L2_LATENCY] = {WP_ASSUMED, 240, 200, 440},    // inferred from one loop
+                        [WP_FETCH_LATENCY] = {WP_FITTED, 440, 240, 760},  // 240 if L2 is warm
+                        [WP_SECTOR_LATENCY] = {WP_FITTED, 8.2, 3, 13},    // one warp's loads
+                        [WP_SECTOR_CYCLES] = {WP_ASSUMED, 1, 0.5, 2.8},   // no dearer than from L2
+                        [WP_SECTOR_READ_CYCLES] = {WP_FITTED, 2.9, 2.4, 9.5},  // one stream took 9.5
+                        [WP_SECTOR_WRITE_CYCLES] = {WP_FITTED, 3.5, 2.8, 8},   // 8 for single bytes
+                        [WP_SIMT_CALL_CYCLES] = {WP_FITTED, 135, 130, 440},    // a second empty call
                     },
             }};
 

@@ -36,8 +36,14 @@ const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
     [WP_REDUCTION_CYCLES] = {WP_OF_VECTOR},
     [WP_WARP_SCHEDULERS] = {WP_OF_SIMT, true},
     [WP_WARP_INSTRUCTION_LATENCY] = {WP_OF_SIMT},
+    [WP_HIT_LATENCY] = {WP_OF_SIMT},
+    [WP_L2_LATENCY] = {WP_OF_SIMT},
     [WP_FETCH_LATENCY] = {WP_OF_SIMT},
+    [WP_SECTOR_LATENCY] = {WP_OF_SIMT},
     [WP_SECTOR_CYCLES] = {WP_OF_SIMT},
+    [WP_SECTOR_READ_CYCLES] = {WP_OF_SIMT},
+    [WP_SECTOR_WRITE_CYCLES] = {WP_OF_SIMT},
+    [WP_SIMT_CALL_CYCLES] = {WP_OF_SIMT},
 };
 
 wp_constant_range wp_range_of(const wp_device *device, wp_constant constant) {

@@ -66,7 +66,8 @@ static wp_core_time time_core(const conditions *given, const wp_core_demand *cor
   const double *chip = given->timing->of;
   wp_core_time time = {.bound = "launch"};
   if (count[WP_STEPS] == 0) return time;
-  wp_time_pipes(core, given->timing, time.pipe_us);
+  const double cold_share = fmin((double)given->launch->input_bytes / fmax(given->traffic->read, 1), 1);
+  wp_time_pipes(core, given->timing, cold_share, time.pipe_us);
   time.bound = wp_pipes[busiest_of(time.pipe_us)].name;
   double steady = combine_pipes(given, count, time.pipe_us);
 

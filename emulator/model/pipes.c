@@ -35,23 +35,37 @@ static double vector_cycles(const double *chip, const double *count) {
          count[WP_VECTOR_REDUCTIONS] * chip[WP_REDUCTION_CYCLES];
 }
 
-// Each warp is one chain of dependent instructions and loads, and the resident warps wait side by side.
-static double simt_cycles(const double *chip, const double *count) {
+// Of the busiest unit that a core's warps share: the schedulers, the data cache and UB, or the port to L2.
+static double shared_unit_cycles(const double *chip, const double *count) {
+  const double issue = (count[WP_WARP_INSTRUCTIONS] + count[WP_WARP_SPILLS]) / chip[WP_WARP_SCHEDULERS];
+  const double passes = count[WP_WARP_SECTORS] + count[WP_WARP_UB_ACCESSES] + count[WP_WARP_BANK_CONFLICTS];
+  const double port = (count[WP_L2_READ_BYTES] * chip[WP_SECTOR_READ_CYCLES] +
+                       count[WP_L2_WRITE_BYTES] * chip[WP_SECTOR_WRITE_CYCLES]) /
+                      WP_SECTOR_BYTES;
+  return fmax(fmax(issue, passes * chip[WP_SECTOR_CYCLES]), port);
+}
+
+// Each warp is one chain of instructions and waits, and the resident warps wait side by side, but queue for
+// what they share. The root of the squares is the longer of the two times where they differ much, and adds
+// the queueing where they are close. Nothing overlaps the first fetch of a block or call.
+static double simt_cycles(const double *chip, const double *count, double cold_share) {
   if (count[WP_WARPS] == 0) return 0;
+  const double resident = fmax(count[WP_WARPS] / count[WP_STEPS], 1);
+  const double fetch = cold_share * chip[WP_FETCH_LATENCY] + (1 - cold_share) * chip[WP_L2_LATENCY];
+  const double first_fetches = fmin(count[WP_WARP_FETCHES], count[WP_WARPS]);
   // A conflict issues its instruction again.
   const double instructions =
       count[WP_WARP_INSTRUCTIONS] + count[WP_WARP_BANK_CONFLICTS] + count[WP_WARP_SPILLS];
-  const double resident = fmax(count[WP_WARPS] / count[WP_STEPS], 1);
-  const double chains =
-      instructions * chip[WP_WARP_INSTRUCTION_LATENCY] + count[WP_WARP_FETCHES] * chip[WP_FETCH_LATENCY];
-  const double issue = instructions / chip[WP_WARP_SCHEDULERS];
-  const double sectors =
-      fmax(count[WP_WARP_SECTORS] * chip[WP_SECTOR_CYCLES],
-           fmax(count[WP_L2_READ_BYTES], count[WP_L2_WRITE_BYTES]) / chip[WP_DMA_BYTES_PER_CYCLE]);
-  return fmax(chains / resident, fmax(issue, sectors));
+  const double chains = instructions * chip[WP_WARP_INSTRUCTION_LATENCY] +
+                        (count[WP_WARP_WAITS] - count[WP_WARP_FETCHES]) * chip[WP_HIT_LATENCY] +
+                        (count[WP_WARP_FETCHES] - first_fetches) * fetch +
+                        count[WP_L2_READ_BYTES] / WP_SECTOR_BYTES * chip[WP_SECTOR_LATENCY];
+  return count[WP_SIMT_CALLS] * chip[WP_SIMT_CALL_CYCLES] + first_fetches * fetch / resident +
+         hypot(chains / resident, shared_unit_cycles(chip, count));
 }
 
-void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double pipe_us[WP_PIPE_COUNT]) {
+void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double cold_share,
+                   double pipe_us[WP_PIPE_COUNT]) {
   const double *count = core->of;
   const double *chip = timing->of;
   const double cycles[WP_PIPE_COUNT] = {
@@ -59,7 +73,7 @@ void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double p
       [WP_PIPE_LOAD] =
           dma_cycles(chip, count[WP_DMA_LOADS], count[WP_DMA_LOAD_ROWS], count[WP_GM_READ_BYTES]),
       [WP_PIPE_VECTOR] = vector_cycles(chip, count),
-      [WP_PIPE_SIMT] = simt_cycles(chip, count),
+      [WP_PIPE_SIMT] = simt_cycles(chip, count, cold_share),
       [WP_PIPE_STORE] =
           dma_cycles(chip, count[WP_DMA_STORES], count[WP_DMA_STORE_ROWS], count[WP_GM_WRITE_BYTES]),
   };

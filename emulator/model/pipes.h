@@ -18,4 +18,6 @@ extern const struct wp_pipe_names {
   const char *time_key;
 } wp_pipes[WP_PIPE_COUNT];
 
-void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double pipe_us[WP_PIPE_COUNT]);
+// `cold_share` of what the cores read comes from HBM, and the rest from L2.
+void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double cold_share,
+                   double pipe_us[WP_PIPE_COUNT]);

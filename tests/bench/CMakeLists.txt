@@ -1,8 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-add_executable(bench_estimate estimate.c microkernels.c ../support/custom_kernel.c)
+add_executable(bench_estimate estimate/fit.c estimate/main.c estimate/simt_trials.c estimate/vector_trials.c ../support/custom_kernel.c)
+target_compile_definitions(bench_estimate PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/estimate/kernels.asc")
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-target_link_libraries(bench_estimate PRIVATE wp_emulator PkgConfig::JANSSON m)
+target_link_libraries(bench_estimate PRIVATE wp_emulator wp_compiler PkgConfig::JANSSON m)
 
 if(NOT WARPOOL_EMULATOR_ONLY)
   add_executable(bench_latency latency.c)

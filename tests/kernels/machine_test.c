@@ -248,6 +248,42 @@ START_TEST(counters_equal_those_worked_out_by_hand) {
 }
 END_TEST
 
+// Each of two warps runs the body. x holds zeros, in sectors of 32 elements.
+static const struct {
+  const char *body;
+  int waits, fetches, fetched_sectors;
+} flights[] = {
+    {"y[t] = x[t] + x[t + 64] + x[t + 128];", 2, 2, 6},
+    {"y[t] = x[x[x[t] + t + 64] + t + 128];", 6, 6, 6},
+    {"y[t] = x[x[t] + t];", 4, 2, 2},                          // the second load finds its sector
+    {"y[t] = x[x[t] + t + 64] + x[t + 128];", 4, 4, 6},        // the last load goes with the first
+    {"y[t] = x[t]; y[t + 64] = x[t + 64];", 4, 4, 4},          // the store might change x
+    {"tile[t] = x[t]; y[t] = x[t + 64] + tile[t];", 2, 2, 4},  // this one cannot
+    {"y[t] = x[t / 2];", 2, 2, 1},                             // both wait for one sector
+    {"y[t] = x[x[x[x[x[x[x[x[t] + t] + t] + t] + t] + t] + t] + t];", 16, 2, 2},
+};
+
+START_TEST(a_warp_waits_once_for_loads_that_fly_together) {
+  char source[256];
+  snprintf(source, sizeof source,
+           "__global__ void k(const uint32_t *x, uint32_t *y) { __ubuf__ volatile uint32_t tile[64]; "
+           "uint32_t t = threadIdx.x; %s }",
+           flights[_i].body);
+  wp_compiled kernel = compile_text(source, NULL);
+  static uint32_t x[192], y[128];
+  json_t *profile = NULL;
+  const wp_error error =
+      launch_on(&kernel, &(test_launch){{1}, {64}, {IN(x), INOUT(y)}}, WP_ISA_PORTABLE, true, &profile);
+  ck_assert_msg(error.code == WP_OK, "%s", error.message);
+  const json_t *counters = json_object_get(profile, "counters");
+  ck_assert_int_eq(integer_at(counters, "warp_waits"), flights[_i].waits);
+  ck_assert_int_eq(integer_at(counters, "warp_fetches"), flights[_i].fetches);
+  ck_assert_int_eq(integer_at(counters, "l2_read_bytes"), flights[_i].fetched_sectors * 128);
+  json_decref(profile);
+  wp_compiled_release(&kernel);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_test(tests, every_thread_knows_its_place);
   tcase_add_test(tests, a_warp_parts_at_a_branch_and_rejoins_after_it);
@@ -256,4 +292,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, threads_that_wait_for_one_another_all_finish, 0, WP_COUNT(waiters));
   tcase_add_test(tests, blocks_of_the_mixed_form_go_their_own_ways);
   tcase_add_test(tests, counters_equal_those_worked_out_by_hand);
+  tcase_add_loop_test(tests, a_warp_waits_once_for_loads_that_fly_together, 0, WP_COUNT(flights));
 }

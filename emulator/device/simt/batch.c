@@ -51,6 +51,7 @@ static size_t carve_tables(wp_batch *batch, const wp_simt_launch *launch, char *
     if (!checked) continue;
     int64_t cells = (launch->ub_bytes >> launch->ub_log2_grain) + 1;
     block->cached_sectors = carve(&from, WP_CACHE_LINES, sizeof(uint64_t));
+    block->fetchers = carve(&from, WP_CACHE_LINES, sizeof(uint32_t));
     if (!wp_has_shadows(launch)) continue;
     block->ub_shadow.writers = carve(&from, cells, sizeof(uint64_t));
     block->ub_shadow.last = carve(&from, cells, sizeof(uint64_t));

@@ -1,6 +1,7 @@
 // Neighbouring blocks that run together, each instruction for all of their active lanes at once.
 #pragma once
 
+#include "emulator/device/simt/flights.h"
 #include "emulator/device/simt/launch.h"
 #include "emulator/device/simt/streams.h"
 #include "emulator/device/simt/tally.h"
@@ -58,6 +59,7 @@ typedef struct {
   uint64_t acquired_time;  // the latest that any thread had at the last barrier
   wp_shadow ub_shadow;
   uint64_t *cached_sectors;
+  uint32_t *fetchers;
   int cache_lines;                   // in use: a power of two
   int registers, spilled_registers;  // of each thread of its SIMT call
 } wp_block;
@@ -92,6 +94,7 @@ struct wp_batch {
   wp_thread_order *thread_orders;  // NULL but in a checked launch with fences
   uint32_t *seen_ub_words;         // for counting bank conflicts
   uint32_t last_ub_mark;
+  wp_flights flights;
   void *tables;  // the one allocation behind most of the above
   int block_count;
   uint8_t stripe_of_warp[WP_MAX_WARPS];

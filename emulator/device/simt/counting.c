@@ -12,6 +12,7 @@ void wp_count_started(wp_batch *batch, const wp_lanes *lanes) {
   for (uint64_t warps = lanes->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
     counters_of(batch, block)[WP_STEPS]++;
+    counters_of(batch, block)[WP_SIMT_CALLS] += wp_code_of(batch)->header->is_mixed != 0;
     counters_of(batch, block)[WP_WARPS] += __builtin_popcountll(lanes->warps & block->warps);
   }
 }
@@ -31,6 +32,7 @@ void wp_count_basic_block(wp_batch *batch) {
   const int64_t cost = batch->launch->block_costs[batch->strand->block];
   const uint64_t incomplete = loops->find_differences(active, &batch->started);
   wp_block_tally sum = {0};
+  wp_land_flights(&batch->flights);
   for (const wp_block *block = batch->blocks; block < batch->blocks + batch->block_count; block++) {
     if (!(active->warps & block->warps)) continue;
     int64_t *of = counters_of(batch, block);
@@ -58,7 +60,14 @@ void wp_count_basic_block(wp_batch *batch) {
                        total->divergent_warps + sum.divergent_warps, total->scalar_runs + sum.scalar_runs};
 }
 
-static void count_global(const wp_batch *batch, const wp_block *block, const wp_access *access,
+// Adds these warps to a set, and returns how many were new to it.
+static int admit(uint64_t *set, uint64_t warps) {
+  const int count = __builtin_popcountll(warps & ~*set);
+  *set |= warps;
+  return count;
+}
+
+static void count_global(wp_batch *batch, const wp_block *block, const wp_access *access, uint8_t depth,
                          wp_access_tally *total) {
   const wp_instruction *instruction = access->instruction;
   const bool is_cached = instruction->opcode == WP_OP_LOAD && instruction->mode != WP_LOAD_VOLATILE;
@@ -68,8 +77,11 @@ static void count_global(const wp_batch *batch, const wp_block *block, const wp_
                                access->host.layout,
                                (uint64_t)(access->buffer - batch->launch->buffers),
                                is_cached ? block->cached_sectors : NULL,
-                               (uint64_t)block->cache_lines - 1};
-  const wp_traffic sum = batch->launch->counting_loops->count_traffic(&walk, access->warps & block->warps);
+                               (uint64_t)block->cache_lines - 1,
+                               block->fetchers,
+                               batch->flights.first_number + depth};
+  const wp_sector_count sum =
+      batch->launch->counting_loops->count_traffic(&walk, access->warps & block->warps);
   int64_t *of = counters_of(batch, block);
   if (instruction->opcode != WP_OP_STORE) {
     of[WP_GM_READ_BYTES] += sum.lanes * instruction->bytes;
@@ -80,7 +92,11 @@ static void count_global(const wp_batch *batch, const wp_block *block, const wp_
     of[WP_L2_WRITE_BYTES] += sum.sectors * WP_SECTOR_BYTES;
   }
   if (block->is_scalar) return;
-  if (instruction->result != WP_NO_REGISTER) of[WP_WARP_FETCHES] += sum.fetches;
+  if (instruction->result != WP_NO_REGISTER) {
+    wp_flight *flight = &batch->flights.of_depth[depth];
+    of[WP_WARP_WAITS] += admit(&flight->waiting_warps, access->warps & block->warps);
+    of[WP_WARP_FETCHES] += admit(&flight->fetching_warps, sum.fetching_warps);
+  }
   of[WP_WARP_ACCESSES] += sum.accesses;
   of[WP_WARP_SECTORS] += sum.sectors;
   total->accesses += sum.accesses;
@@ -124,13 +140,16 @@ static void count_ub(wp_batch *batch, const wp_access *access, wp_access_tally *
 }
 
 void wp_count_access(wp_batch *batch, const wp_access *access) {
-  wp_access_tally *total = &batch->tally->instructions[access->instruction - wp_code_of(batch)->instructions];
+  const ptrdiff_t at = access->instruction - wp_code_of(batch)->instructions;
+  wp_access_tally *total = &batch->tally->instructions[at];
   if (access->block && (access->block->is_scalar || access->buffer->residence == WP_IN_SCALAR_STACK)) return;
   if (access->buffer->is_tiling) return;
   if (access->block) {
     count_ub(batch, access, total);
     return;
   }
+  const uint8_t depth = batch->launch->load_depths[at];
   for (uint64_t warps = access->warps; warps;)
-    count_global(batch, wp_take_block(batch, &warps), access, total);
+    count_global(batch, wp_take_block(batch, &warps), access, depth, total);
+  if (access->instruction->opcode != WP_OP_LOAD || depth == WP_LONE_DEPTH) wp_land_flights(&batch->flights);
 }

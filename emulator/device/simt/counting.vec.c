@@ -18,35 +18,39 @@ static wp_lane_count count_lanes(const wp_lanes *active, const wp_lanes *started
   return count;
 }
 
-// The data cache is taken to be direct-mapped, and empty when a block starts.
-WP_INLINE bool misses(const wp_sector_walk *walk, int64_t sector) {
+// The data cache is taken to be direct-mapped, and empty when a block starts. Returns whether the sector has
+// yet to arrive, which it also has if another warp has only just asked for it.
+WP_INLINE bool look_up(const wp_sector_walk *walk, int64_t sector, wp_sector_count *sum) {
   enum { BUFFER_SPACING = 197, TAG_SHIFT = 52 };  // tensors that are read side by side should not share lines
-  if (!walk->lines) return true;
-  const uint64_t tag = (uint64_t)sector + walk->buffer * (BUFFER_SPACING + (UINT64_C(1) << TAG_SHIFT));
-  uint64_t *line = &walk->lines[tag & walk->line_mask];
-  const bool is_new = *line != tag;
-  *line = tag;
-  return is_new;
+  if (walk->lines) {
+    const uint64_t tag = (uint64_t)sector + walk->buffer * (BUFFER_SPACING + (UINT64_C(1) << TAG_SHIFT));
+    const uint64_t line = tag & walk->line_mask;
+    if (walk->lines[line] == tag) return walk->fetchers[line] == walk->flight;
+    walk->lines[line] = tag;
+    walk->fetchers[line] = walk->flight;
+  }
+  sum->fetched_sectors++;
+  return true;
 }
 
-// These two add a warp's sectors, and return how many of them missed.
-WP_INLINE int64_t count_contiguous(const wp_sector_walk *walk, int warp, wp_traffic *sum) {
+// These two add a warp's sectors, and return whether any has yet to arrive.
+WP_INLINE bool count_contiguous(const wp_sector_walk *walk, int warp, wp_sector_count *sum) {
   const int64_t start = walk->offset + walk->offsets[wp_first_of(warp)];
   const int64_t last = (start + (WP_WARP_LANES - 1) * walk->layout->bytes) >> WP_SECTOR_SHIFT;
   int64_t sector = start >> WP_SECTOR_SHIFT;
-  int64_t missed = misses(walk, sector);
+  bool fetches = look_up(walk, sector, sum);
   sum->sectors += last - sector + 1;
-  while (sector < last) missed += misses(walk, ++sector);
-  return missed;
+  while (sector < last) fetches |= look_up(walk, ++sector, sum);
+  return fetches;
 }
 
-WP_INLINE int64_t count_scattered(const wp_sector_walk *walk, int warp, wp_traffic *sum) {
+WP_INLINE bool count_scattered(const wp_sector_walk *walk, int warp, wp_sector_count *sum) {
   const int32_t *offsets = walk->offsets + wp_first_of(warp);
   uint64_t lanes =
       wp_lane_of_each_run(walk->bits[warp], wp_run_starts(offsets, (uint32_t)walk->offset, WP_SECTOR_SHIFT));
   int64_t sectors[WP_WARP_LANES];
   int count = 0;
-  int64_t missed = 0;
+  bool fetches = false;
   for (int64_t greatest = -1; lanes;) {
     const int64_t sector = (walk->offset + offsets[wp_take_bit(&lanes)]) >> WP_SECTOR_SHIFT;
     int known = sector > greatest ? count : 0;
@@ -54,25 +58,23 @@ WP_INLINE int64_t count_scattered(const wp_sector_walk *walk, int warp, wp_traff
     if (known < count) continue;
     sectors[count++] = sector;
     greatest = wp_max(greatest, sector);
-    missed += misses(walk, sector);
+    fetches |= look_up(walk, sector, sum);
   }
   sum->sectors += count;
-  return missed;
+  return fetches;
 }
 
-static wp_traffic count_traffic(const wp_sector_walk *given, uint64_t warps) {
+static wp_sector_count count_traffic(const wp_sector_walk *given, uint64_t warps) {
   const wp_layout_of_lanes layout = *given->layout;
   wp_sector_walk walk = *given;  // copies, which no store to the cache can change
   walk.layout = &layout;
-  wp_traffic sum = {0};
+  wp_sector_count sum = {0};
   for (; warps; sum.accesses++) {
     const int warp = wp_take_bit(&warps);
     const bool is_plain = walk.bits[warp] == UINT32_MAX && layout.contiguous >> warp & 1;
-    const int64_t missed =
-        is_plain ? count_contiguous(&walk, warp, &sum) : count_scattered(&walk, warp, &sum);
+    const bool fetches = is_plain ? count_contiguous(&walk, warp, &sum) : count_scattered(&walk, warp, &sum);
     sum.lanes += __builtin_popcount(walk.bits[warp]);
-    sum.fetched_sectors += missed;
-    sum.fetches += missed > 0;
+    sum.fetching_warps |= (uint64_t)fetches << warp;
   }
   return sum;
 }

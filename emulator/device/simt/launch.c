@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "emulator/device/simt/flights.h"
+
 enum {
   BATCH_LANES =
       2048,  // enough to hide the cost of decoding, and few enough for a loop's vectors to stay in cache
@@ -231,7 +233,7 @@ static int64_t constant_bytes(const wp_simt_launch *launch) {
 
 int64_t wp_simt_launch_bytes(const wp_simt_launch *launch) {
   int64_t bytes = launch->buffer_count * (int64_t)sizeof(wp_simt_buffer) + publication_bytes(launch) +
-                  constant_bytes(launch);
+                  constant_bytes(launch) + launch->request.code.header->instruction_count;
   for (int i = 0; i < launch->request.tensor_count; i++)
     bytes = wp_add_sat(bytes, shadow_bytes(launch, &launch->request.tensors[i]));
   return bytes;
@@ -282,9 +284,16 @@ static bool bind_constants(wp_simt_launch *launch) {
   return true;
 }
 
+static bool find_load_depths(wp_simt_launch *launch) {
+  launch->load_depths = malloc(launch->request.code.header->instruction_count);
+  if (launch->load_depths) wp_find_load_depths(&launch->request.code, launch->load_depths);
+  return launch->load_depths != NULL;
+}
+
 bool wp_simt_launch_equip(wp_simt_launch *launch) {
   wp_simt_buffer *buffers = launch->buffers = calloc((size_t)launch->buffer_count, sizeof *buffers);
   if (!buffers || !bind_constants(launch)) return false;
+  if (launch->request.checked && !find_load_depths(launch)) return false;
   place_arrays(launch, WP_SPACE_UB, 0, buffers + 1);
   place_arrays(launch, WP_SPACE_DYNAMIC_UB, dynamic_start(launch), buffers + 1);
   place_arrays(launch, WP_SPACE_SCALAR_STACK, launch->ub_bytes, buffers + 1);
@@ -315,4 +324,5 @@ void wp_simt_launch_release(wp_simt_launch *launch) {
   wp_simt_launch_drop_shadows(launch);
   free(launch->buffers);
   free(launch->constants);
+  free(launch->load_depths);
 }

@@ -63,6 +63,7 @@ typedef struct {
   bool fences;  // that the race check must follow
   uint8_t ends_polling_loop[WP_MAX_BASIC_BLOCKS];
   uint32_t block_costs[WP_MAX_BASIC_BLOCKS];  // in the chip's instructions
+  uint8_t *load_depths;                       // for each instruction, in a checked launch
 
   // A block's memory is its static, dynamic and allocated UB, and then its scalar stack.
   int64_t allocation_start, ub_bytes, block_bytes, private_bytes;

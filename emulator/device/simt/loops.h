@@ -155,17 +155,20 @@ typedef struct {
   uint64_t buffer;
   uint64_t *lines;  // of the block's data cache; NULL to pass it by
   uint64_t line_mask;
+  uint32_t *fetchers;  // for each line, the flight of loads that fetched it
+  uint32_t flight;     // that this load belongs to
 } wp_sector_walk;
 
 typedef struct {
-  int64_t accesses, lanes, sectors, fetches, fetched_sectors;
-} wp_traffic;
+  int64_t accesses, lanes, sectors, fetched_sectors;
+  uint64_t fetching_warps;  // that want a sector which has yet to arrive
+} wp_sector_count;
 
 typedef struct {
   // The warps in which the two have different lanes.
   uint64_t (*find_differences)(const wp_lanes *a, const wp_lanes *b);
   wp_lane_count (*count_lanes)(const wp_lanes *active, const wp_lanes *started, uint64_t warps);
-  wp_traffic (*count_traffic)(const wp_sector_walk *walk, uint64_t warps);
+  wp_sector_count (*count_traffic)(const wp_sector_walk *walk, uint64_t warps);
 } wp_counting_loops;
 
 extern const wp_counting_loops wp_counting_loops_portable, wp_counting_loops_avx2, wp_counting_loops_avx512;

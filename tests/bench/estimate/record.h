@@ -1,0 +1,47 @@
+// Reads one published measurement. docs/estimate.md gives the format.
+#pragma once
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+#include "emulator/base/tensor.h"
+
+enum { DEFAULT_CORES = 64 };
+
+static inline int64_t integer_or(const json_t *record, const char *key, int64_t fallback) {
+  const json_t *value = json_object_get(record, key);
+  return value ? json_integer_value(value) : fallback;
+}
+
+static inline const char *text_of(const json_t *record, const char *key) {
+  const char *text = json_string_value(json_object_get(record, key));
+  return text ? text : "";
+}
+
+static inline int64_t item_of(const json_t *list, size_t index) {
+  return json_integer_value(json_array_get(list, index));
+}
+
+static inline int64_t element_bytes(const json_t *record) {
+  return wp_dtypes[wp_max(wp_name_find(WP_NAMES(wp_dtypes), text_of(record, "dtype")), 0)].bytes;
+}
+
+static inline int64_t extent_of(const json_t *record, size_t tensor, size_t axis) {
+  return item_of(json_array_get(json_object_get(record, "shapes"), tensor), axis);
+}
+
+static inline bool is_op(const json_t *record, const char *op) {
+  return strcmp(text_of(record, "op"), op) == 0;
+}
+
+static inline bool impl_says(const json_t *record, const char *words) {
+  return strstr(text_of(record, "impl"), words) != NULL;
+}
+
+// Or 0, if the text lacks these words.
+static inline int64_t number_after(const json_t *record, const char *key, const char *words) {
+  const char *found = strstr(text_of(record, key), words);
+  return found ? strtol(found + strlen(words), NULL, 10) : 0;
+}
