@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "tests/kernels/launching.h"
+#include "tests/support/reports.h"
 
 START_TEST(every_thread_knows_its_place) {
   enum { BLOCKS = 3 * 5 * 2, THREADS = 5 * 3 * 3 };
@@ -284,6 +285,33 @@ START_TEST(a_warp_waits_once_for_loads_that_fly_together) {
 }
 END_TEST
 
+// Of 32 warps, on a tensor of zeros.
+static double simt_us(const char *index, const char *value) {
+  char source[256];
+  snprintf(source, sizeof source,
+           "__global__ void k(const uint32_t *x, uint32_t *y) { uint32_t t = threadIdx.x; y[%s] = %s; }",
+           index, value);
+  wp_compiled kernel = compile_text(source, NULL);
+  static uint32_t x[3 * 1024], y[32 * 1024];
+  json_t *profile = NULL;
+  ck_assert_int_eq(
+      launch_on(&kernel, &(test_launch){{1}, {1024}, {IN(x), INOUT(y)}}, WP_ISA_PORTABLE, true, &profile)
+          .code,
+      WP_OK);
+  const double time_us = estimate_at(profile, "simt_us");
+  json_decref(profile);
+  wp_compiled_release(&kernel);
+  return time_us;
+}
+
+START_TEST(dependent_loads_and_scattered_stores_take_longer) {
+  const char *const independent = "x[t] + x[t + 1024] + x[t + 2048]";
+  const double plain_us = simt_us("t", independent);
+  ck_assert_double_gt(simt_us("t", "x[x[x[t] + t + 1024] + t + 2048]"), 1.5 * plain_us);
+  ck_assert_double_gt(simt_us("t * 32", independent), 3 * plain_us);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_test(tests, every_thread_knows_its_place);
   tcase_add_test(tests, a_warp_parts_at_a_branch_and_rejoins_after_it);
@@ -293,4 +321,5 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, blocks_of_the_mixed_form_go_their_own_ways);
   tcase_add_test(tests, counters_equal_those_worked_out_by_hand);
   tcase_add_loop_test(tests, a_warp_waits_once_for_loads_that_fly_together, 0, WP_COUNT(flights));
+  tcase_add_test(tests, dependent_loads_and_scattered_stores_take_longer);
 }
