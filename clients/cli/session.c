@@ -103,6 +103,12 @@ static bool keep_file(wp_session *session, const char *name, warpool_error *erro
   return true;
 }
 
+void wp_session_forget_failure(wp_session *session) {
+  json_decref(session->failure);
+  session->failure = NULL;
+  session->status = WP_EXIT_OK;
+}
+
 bool wp_session_connect(wp_session *session, warpool_error *error) {
   if (session->client) return true;
   if (!keep_file(session, "token_file", error) || !keep_file(session, "ca_file", error)) return false;

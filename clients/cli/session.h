@@ -41,6 +41,9 @@ bool wp_session_fail_call(wp_session *session, const warpool_error *error);
 // The same, with all of clang's words if there are any.
 bool wp_session_fail_compiling(wp_session *session, const warpool_error *error, const char *diagnostics);
 
+// For a failure that the command can do without.
+void wp_session_forget_failure(wp_session *session);
+
 // Makes `client`, unless there is one. Records nothing.
 bool wp_session_connect(wp_session *session, warpool_error *error);
 

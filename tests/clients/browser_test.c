@@ -33,8 +33,16 @@ static const struct {
     {"warpool profile jobs.json --source " BUILT_IN, {"user's kernel max_pool3d"}},
     {"warpool sweep jobs.json --compare auto,source=" BUILT_IN, {"<small>user's kernel</small>"}},
     {"warpool load jobs.json --requests 5 --compare source=" BUILT_IN, {"User's kernels"}},
-    {"warpool load jobs.json --requests 5 --compare auto,simt", {"1 in flight", "p99.9 simt"}},
-    {"warpool load jobs.json --ramp --max-p99 60s --duration 20ms", {"<polyline points=", "<circle"}},
+    {"warpool load jobs.json --requests 5 --compare auto,simt",
+     {"1 in flight", "On 1 chip (estimate)", "On this host (measured)", "Host p99.9"}},
+    {"warpool load jobs.json --no-run --ramp --max-p99 1ms --chips 2 --variants variants.json --compare "
+     "auto,simt,huge",
+     {"On 2 chips (estimate)", "Nothing was run", "target 1&nbsp;ms",
+      "Highest chip rate with p99 within 1&nbsp;ms", "Ranking on the chip",
+      ("huge can run no job; " SHOWN_NAME)}},
+    {"! warpool load jobs.json --no-run --rate 9000k --max-p99 1us", {"queue grows without end", ">failed<"}},
+    {"warpool load jobs.json --ramp --max-p99 60s --duration 20ms",
+     {"Host p99 against rate (measured)", "<polyline points=", "<circle"}},
 };
 
 // What the script drew, without the script itself or its data.

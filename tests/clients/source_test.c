@@ -171,8 +171,10 @@ START_TEST(a_load_test_compiles_before_it_measures) {
   write_inputs();
   assert_contains(
       shell(0, COUNTED "warpool load jobs.jsonl --compare source=mine.asc --requests 40 --connections 3"),
-      "Ran the user's kernel: /");
+      "has the user's kernel: /");
   ck_assert_str_eq(shell(0, "wc -l < compilations"), "2\n");
+  assert_contains(shell(0, "warpool load jobs.jsonl --no-run --compare auto,source=mine.asc"),
+                  "by their ranges alone");
 }
 
 void add_tests(TCase *tests) {

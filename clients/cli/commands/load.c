@@ -2,11 +2,15 @@
 #include <stdlib.h>
 
 #include "clients/cli/commands/command.h"
+#include "clients/cli/load/chip_trial.h"
+#include "clients/cli/load/ranking.h"
 #include "clients/cli/load/trial.h"
 #include "clients/cli/report/report.h"
 #include "clients/cli/view/load_report.h"
 
 static const wp_flag flags[] = {
+    {"no_run", WP_FLAG_SWITCH, NULL, "run nothing: queue the arrivals on estimated chips, and judge those"},
+    {"chips", WP_FLAG_INTEGER, "N", "estimated chips that share one queue (default 1)"},
     {"rate", WP_FLAG_TEXT, "N", "open loop: send this many requests a second (default: a closed loop)"},
     {"arrivals", WP_FLAG_TEXT, "NAME", "gaps of an open loop: fixed (default) or poisson"},
     {"ramp", WP_FLAG_SWITCH, NULL, "open loop: find the highest rate within --max-p99"},
@@ -14,7 +18,7 @@ static const wp_flag flags[] = {
      "requests in flight (default for each connection: 1; open loop: at most 256)"},
     {"connections", WP_FLAG_INTEGER, "N", "connections that share the load (default 1)"},
     {"duration", WP_FLAG_TEXT, "TIME", "how long to measure (default 5s, or 1s for each step of a ramp)"},
-    {"requests", WP_FLAG_INTEGER, "N", "stop after this many requests"},
+    {"requests", WP_FLAG_INTEGER, "N", "stop after this many requests (default with --no-run: 100000)"},
     {"warmup", WP_FLAG_TEXT, "TIME",
      "unmeasured load beforehand (default: a tenth of the duration, up to 1s)"},
     {"timeout", WP_FLAG_TEXT, "TIME", "give up when the daemon is silent for this long (default 30s)"},
@@ -38,28 +42,64 @@ typedef struct {
   wp_connections connections;
   wp_workload workload;
   wp_variants variants;
+  int count;  // of the variants that can run some job
   wp_mix mixes[WP_MAX_VARIANTS];
+  wp_forecast forecasts[WP_MAX_VARIANTS];
+  json_t *curves[WP_MAX_VARIANTS];
+  wp_draw *draws;  // the first arrivals, which all variants share
+  json_t *result;
 } load_state;
+
+static const char *first_text(const json_t *list) { return json_string_value(json_array_get(list, 0)); }
+
+static bool estimate_variants(load_state *load) {
+  json_t *skipped = json_object_get(load->result, "skipped");
+  for (int i = 0; i < load->variants.count; i++) {
+    wp_mix *mix = &load->mixes[load->count++];
+    if (!wp_mix_estimate(load->session, &load->workload, &load->variants.items[i], mix)) return false;
+    if (json_array_size(mix->fallbacks) < mix->job_count) continue;
+    json_array_append_new(skipped,
+                          json_sprintf("%s can run no job; %s", mix->name, first_text(mix->fallbacks)));
+    wp_mix_free(&load->mixes[--load->count]);
+  }
+  if (load->count > 0) return true;
+  wp_error error;
+  wp_error_set(&error, WP_ILLEGAL_TILING, "%s", first_text(skipped));
+  return wp_session_fail(load->session, &error);
+}
+
+static bool forecast_variants(load_state *load) {
+  wp_traffic traffic = wp_mix_traffic(&load->mixes[0], load->settings.phase.traffic);
+  load->draws = calloc(WP_USUAL_ARRIVALS, sizeof *load->draws);
+  if (load->draws) wp_traffic_record(&traffic, load->draws, WP_USUAL_ARRIVALS);  // it only saves time
+  for (int i = 0; i < load->count; i++) {
+    wp_error error;
+    if (!wp_forecast_prepare(&load->forecasts[i], &load->settings, &load->mixes[i], &traffic, &error))
+      return wp_session_fail(load->session, &error);
+  }
+  json_t *rates = wp_forecast_common_rates(load->forecasts, load->count);
+  json_object_set_new(load->result, "curve_rates", rates);
+  for (int i = 0; i < load->count; i++) load->curves[i] = wp_forecast_curve(&load->forecasts[i], rates);
+  return load->count == 1 || json_object_set_new(load->result, "ranking",
+                                                 wp_rank_mixes(load->session, load->mixes, load->count)) == 0;
+}
 
 static bool prepare(load_state *load) {
   wp_session *session = load->session;
   wp_error error;
   if (!wp_load_settings_read(session->options, &load->settings, &error))
     return wp_session_fail(session, &error);
+  const bool runs = !load->settings.no_run;
   bool ok = wp_report_prepare(session, &load->report) &&
             wp_connections_open(session, load->settings.phase.lane_count, &load->connections) &&
             wp_workload_load(session, &load->workload);
   load->connections.clients[0] = session->client;  // planning the jobs may have closed or replaced it
   ok = ok && wp_variants_load(session, &load->variants) &&
-       wp_mix_put_inputs(session, &load->workload, &load->connections);
-  for (int i = 0; ok && i < load->variants.count; i++) {
-    ok = wp_mix_prepare(session, &load->workload, &load->variants.items[i], &load->connections,
-                        load->settings.returns, &load->mixes[i]);
-  }
-  return ok;
+       (!runs || wp_mix_put_inputs(session, &load->workload, &load->connections)) && estimate_variants(load);
+  for (int i = 0; ok && runs && i < load->count; i++)
+    ok = wp_mix_encode(session, &load->workload, &load->connections, load->settings.returns, &load->mixes[i]);
+  return ok && forecast_variants(load);
 }
-
-static const char *first_text(const json_t *list) { return json_string_value(json_array_get(list, 0)); }
 
 static json_t *keys_of(json_t *map) {
   json_t *keys = json_array();
@@ -68,59 +108,68 @@ static json_t *keys_of(json_t *map) {
   return keys;
 }
 
-static bool run_variants(load_state *load, json_t *runs, json_t *skipped, wp_error *error) {
+static json_t *run_variant(load_state *load, int variant, wp_ending *ending) {
+  const wp_mix *mix = &load->mixes[variant];
+  const wp_forecast *forecast = &load->forecasts[variant];
+  json_t *curve = load->curves[variant];
+  json_t *run =
+      load->settings.no_run ? wp_chip_trial_run(forecast, curve) : wp_trial_run(forecast, mix, ending);
+  json_object_set(json_object_get(run, "chip"), "curve", curve);
+  json_object_update_new(run, json_pack("{ss sO so}", "variant", mix->name, "fallbacks", mix->fallbacks,
+                                        "sources", keys_of(mix->sources)));
+  return run;
+}
+
+static bool run_variants(load_state *load, json_t *runs) {
   wp_ending ending = WP_FINISHED;
-  for (int i = 0; i < load->variants.count && ending == WP_FINISHED; i++) {
-    const wp_mix *mix = &load->mixes[i];
-    const char *name = load->variants.items[i].name;
-    if (json_array_size(mix->fallbacks) == mix->job_count) {
-      json_array_append_new(skipped, json_sprintf("%s can run no job; %s", name, first_text(mix->fallbacks)));
-      continue;
-    }
-    json_t *run = wp_trial_run(&load->settings, mix, &ending);
-    if (!run) return wp_fail(error, WP_TOO_LARGE, "no memory for the measurements");
-    json_object_update_new(run, json_pack("{ss sO so}", "variant", name, "fallbacks", mix->fallbacks,
-                                          "sources", keys_of(mix->sources)));
+  if (!load->settings.no_run) wp_generator_catch_signals();
+  for (int i = 0; i < load->count && ending == WP_FINISHED; i++) {
+    json_t *run = run_variant(load, i, &ending);
     json_array_append_new(runs, run);
+    if (!json_object_get(run, "chip")) {
+      wp_error error;
+      wp_error_set(&error, WP_TOO_LARGE, "no memory for the measurements");
+      return wp_session_fail(load->session, &error);
+    }
     if (!json_is_true(json_object_get(run, "passed"))) load->session->status = WP_EXIT_FAILED;
   }
   if (ending == WP_DISCONNECTED) load->session->status = WP_EXIT_NO_CONNECTION;
-  return json_array_size(runs) > 0 || wp_fail(error, WP_ILLEGAL_TILING, "%s", first_text(skipped));
+  return true;
 }
 
-static json_t *measure(load_state *load) {
-  json_t *runs = json_array(), *skipped = json_array();
-  json_t *result = json_pack("{so so}", "runs", runs, "skipped", skipped);
-  wp_error error;
-  wp_generator_catch_signals();
-  if (!run_variants(load, runs, skipped, &error)) {
-    wp_session_fail(load->session, &error);
-    json_decref(result);
-    return NULL;
-  }
+static bool measure(load_state *load) {
+  const wp_load_settings *settings = &load->settings;
+  json_t *result = load->result, *runs = json_object_get(result, "runs");
+  if (!run_variants(load, runs)) return false;
   if (json_array_size(runs) == 1) json_object_update(result, json_array_get(runs, 0));
-  json_object_set_new(result, "passed", json_boolean(load->session->status == WP_EXIT_OK));
-  json_object_set_new(result, "seed", json_integer((json_int_t)load->settings.phase.traffic.seed));
-  if (load->settings.max_p99_us > 0)
-    json_object_set_new(result, "max_p99_us", json_real(load->settings.max_p99_us));
+  json_object_update_new(result, json_pack("{ss sb sI}", "judged", settings->no_run ? "chip" : "host",
+                                           "passed", load->session->status == WP_EXIT_OK, "seed",
+                                           (json_int_t)settings->phase.traffic.seed));
+  if (settings->max_p99_us > 0) json_object_set_new(result, "max_p99_us", json_real(settings->max_p99_us));
   wp_report_save(load->session, &load->report, "load", result);  // the figures are shown even if this fails
-  return result;
+  return true;
 }
 
 static json_t *execute(wp_session *session) {
-  load_state load = {.session = session};
-  json_t *result = prepare(&load) ? measure(&load) : NULL;
+  load_state load = {.session = session, .result = json_pack("{s[] s[]}", "runs", "skipped")};
+  bool measured = prepare(&load) && measure(&load);
   wp_connections_close(session, &load.connections);
-  for (int i = 0; i < load.variants.count; i++) wp_mix_free(&load.mixes[i]);
+  for (int i = 0; i < load.count; i++) {
+    wp_mix_free(&load.mixes[i]);
+    json_decref(load.curves[i]);
+  }
+  free(load.draws);
   wp_variants_free(&load.variants);
   wp_workload_free(&load.workload);
-  return result;
+  if (measured) return load.result;
+  json_decref(load.result);
+  return NULL;
 }
 
 const wp_command wp_load_command = {
     .name = "load",
-    .summary = "Load-test the daemon with a mix of jobs, and estimate what one chip would sustain",
-    .usage = "JOBS... [--rate N | --in-flight N | --ramp --max-p99 TIME] [OPTION...]",
+    .summary = "Load-test estimated chips, or the daemon on this host, with a mix of jobs",
+    .usage = "JOBS... [--no-run] [--rate N | --in-flight N | --ramp --max-p99 TIME] [OPTION...]",
     .flags = flags,
     .max_files = SIZE_MAX,
     .execute = execute,

@@ -34,9 +34,21 @@ wp_arrivals wp_arrivals_start(const wp_traffic *traffic) {
 
 void wp_arrivals_advance(wp_arrivals *arrivals) {
   const wp_traffic *traffic = arrivals->traffic;
-  arrivals->number++;
-  arrivals->job = choose_job(arrivals);
+  if (++arrivals->number < traffic->recorded_count) {
+    arrivals->job = traffic->recorded[arrivals->number].job;
+    arrivals->gaps = traffic->recorded[arrivals->number].gaps;
+  } else {
+    arrivals->job = choose_job(arrivals);
+    arrivals->gaps += traffic->poisson ? -log1p(-draw(arrivals, DRAW_GAP)) : 1;
+  }
   if (!wp_traffic_is_open(traffic)) return;
-  arrivals->gaps += traffic->poisson ? -log1p(-draw(arrivals, DRAW_GAP)) : 1;
-  arrivals->time_ns = (int64_t)fmin(arrivals->gaps * 1e9 / traffic->rate, 0x1p62);
+  double time_ns = arrivals->gaps * 1e9 / traffic->rate;
+  arrivals->time_ns = (int64_t)(time_ns < 0x1p62 ? time_ns : 0x1p62);
+}
+
+void wp_traffic_record(wp_traffic *traffic, wp_draw *draws, int64_t count) {
+  for (wp_arrivals next = wp_arrivals_start(traffic); next.number < count; wp_arrivals_advance(&next))
+    draws[next.number] = (wp_draw){next.job, next.gaps};
+  traffic->recorded = draws;
+  traffic->recorded_count = count;
 }

@@ -6,12 +6,19 @@
 #include <stdint.h>
 
 typedef struct {
+  size_t job;
+  double gaps;  // its time, in mean gaps
+} wp_draw;
+
+typedef struct {
   double rate;  // requests a second; 0 is a closed loop, where each reply brings on the next request
   bool poisson;
   int in_flight;  // always in a closed loop, and at most in an open one
   uint64_t seed;
   size_t job_count;
   const double *cumulative_weights;  // for each job, its weight and those before it
+  const wp_draw *recorded;           // optional: the first arrivals, which then need not be drawn again
+  int64_t recorded_count;
 } wp_traffic;
 
 static inline bool wp_traffic_is_open(const wp_traffic *traffic) { return traffic->rate > 0; }
@@ -26,3 +33,6 @@ typedef struct {
 
 wp_arrivals wp_arrivals_start(const wp_traffic *traffic);
 void wp_arrivals_advance(wp_arrivals *arrivals);
+
+// Fills `draws` and makes them the traffic's `recorded`. They hold at every rate.
+void wp_traffic_record(wp_traffic *traffic, wp_draw *draws, int64_t count);

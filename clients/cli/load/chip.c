@@ -1,64 +1,86 @@
 #include "clients/cli/load/chip.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-enum { SEARCH_ARRIVALS = 100000, SEARCH_HALVINGS = 12 };
+enum { MOST_HALVINGS = 20 };
+static const double close_enough = 1.001;
 
-double wp_chip_max_rate(const wp_traffic *traffic, const double *device_us) {
-  double weighted_us = 0, weight = 0;
+double wp_chips_mean_us(const wp_chips *chips, const wp_traffic *traffic) {
+  const double whole = traffic->cumulative_weights[traffic->job_count - 1];
+  double mean_us = 0, before = 0;
   for (size_t job = 0; job < traffic->job_count; job++) {
-    weighted_us += (traffic->cumulative_weights[job] - weight) * device_us[job];
-    weight = traffic->cumulative_weights[job];
+    mean_us += (traffic->cumulative_weights[job] - before) / whole * chips->device_us[job];
+    before = traffic->cumulative_weights[job];
   }
-  return 1e6 * weight / weighted_us;
+  return mean_us;
 }
 
-static void add_latency(wp_histogram *latency, double ns) {
-  wp_histogram_add(latency, llround(fmin(ns, 0x1p62)));
+double wp_chips_max_rate(const wp_chips *chips, const wp_traffic *traffic) {
+  return 1e6 * chips->count / wp_chips_mean_us(chips, traffic);
 }
 
-static void replay_open(const wp_traffic *traffic, const double *device_us, int64_t count,
-                        wp_histogram *latency) {
-  double free_ns = 0;
-  for (wp_arrivals next = wp_arrivals_start(traffic); next.number < count; wp_arrivals_advance(&next)) {
-    free_ns = fmax(free_ns, (double)next.time_ns) + device_us[next.job] * 1e3;
-    add_latency(latency, free_ns - (double)next.time_ns);
+// `times` is a heap with the earliest first.
+static void replace_earliest(double *times, int count, double time) {
+  int at = 0;
+  for (int child = 1; child < count; child = 2 * at + 1) {
+    if (child + 1 < count) child += times[child + 1] < times[child];
+    if (time <= times[child]) break;
+    times[at] = times[child];
+    at = child;
+  }
+  times[at] = time;
+}
+
+static double in_ns(int64_t limit_ns) { return limit_ns == INT64_MAX ? 0x1p1000 : (double)limit_ns; }
+
+// `returns_ns` is a heap of the times at which a closed loop's requests in flight end; NULL in an open loop.
+static void queue_arrivals(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,
+                           double *returns_ns, wp_replay *replay) {
+  double free_ns[WP_MAX_CHIPS] = {0};
+  const double gap_ns = returns_ns ? 0 : 1e9 / traffic->rate;
+  const double from_ns = (double)stretch.warmup_ns, to_ns = from_ns + in_ns(stretch.duration_ns);
+  for (wp_arrivals next = wp_arrivals_start(traffic); replay->latency.count < stretch.count;
+       wp_arrivals_advance(&next)) {
+    const double arrival_ns = returns_ns ? returns_ns[0] : next.gaps * gap_ns;
+    if (arrival_ns >= to_ns && replay->latency.count > 0) break;
+    const double start_ns = free_ns[0] > arrival_ns ? free_ns[0] : arrival_ns;
+    const double wait_ns = start_ns - arrival_ns, run_ns = chips->device_us[next.job] * 1e3;
+    replace_earliest(free_ns, chips->count, start_ns + run_ns);
+    if (returns_ns) replace_earliest(returns_ns, traffic->in_flight, start_ns + run_ns);
+    if (arrival_ns < from_ns) continue;
+    const double latency_ns = wait_ns + run_ns + 0.5;  // to be rounded
+    wp_histogram_add(&replay->latency, (int64_t)(latency_ns < 0x1p62 ? latency_ns : 0x1p62));
+    replay->waited_ns += wait_ns;
   }
 }
 
-// A request arrives when the one `in_flight` places before it ends.
-static bool replay_closed(const wp_traffic *traffic, const double *device_us, int64_t count,
-                          wp_histogram *latency) {
-  double *ended_ns = calloc((size_t)traffic->in_flight, sizeof *ended_ns);
-  if (!ended_ns) return false;
-  double free_ns = 0;
-  for (wp_arrivals next = wp_arrivals_start(traffic); next.number < count; wp_arrivals_advance(&next)) {
-    double *place = &ended_ns[next.number % traffic->in_flight];
-    free_ns += device_us[next.job] * 1e3;
-    add_latency(latency, free_ns - *place);
-    *place = free_ns;
+bool wp_chips_replay(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,
+                     wp_replay *replay) {
+  *replay = (wp_replay){0};
+  double *returns_ns = NULL;
+  if (!wp_traffic_is_open(traffic)) {
+    returns_ns = calloc((size_t)traffic->in_flight, sizeof *returns_ns);
+    if (!returns_ns) return false;
   }
-  free(ended_ns);
+  queue_arrivals(chips, traffic, stretch, returns_ns, replay);
+  free(returns_ns);
   return true;
 }
 
-bool wp_chip_replay(const wp_traffic *traffic, const double *device_us, int64_t count,
-                    wp_histogram *latency) {
-  if (!wp_traffic_is_open(traffic)) return replay_closed(traffic, device_us, count, latency);
-  replay_open(traffic, device_us, count, latency);
-  return true;
+double wp_replay_p99_us(const wp_replay *replay) {
+  return (double)wp_histogram_quantile(&replay->latency, 0.99) / 1e3;
 }
 
-double wp_chip_rate_within(const wp_traffic *traffic, const double *device_us, double p99_us) {
+// The same arrivals closer together never wait less, so halving finds the edge.
+double wp_chips_rate_within(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,
+                            double p99_us) {
   wp_traffic trial = *traffic;
-  double passing = 0, failing = wp_chip_max_rate(traffic, device_us);
-  for (int i = 0; i < SEARCH_HALVINGS; i++) {
-    wp_histogram latency = {0};
+  double passing = 0, failing = wp_chips_max_rate(chips, traffic);
+  for (int i = 0; i < MOST_HALVINGS && failing > passing * close_enough; i++) {
+    wp_replay replay;
     trial.rate = (passing + failing) / 2;
-    replay_open(&trial, device_us, SEARCH_ARRIVALS, &latency);
-    bool within = (double)wp_histogram_quantile(&latency, 0.99) <= p99_us * 1e3;
-    *(within ? &passing : &failing) = trial.rate;
+    wp_chips_replay(chips, &trial, stretch, &replay);
+    *(wp_replay_p99_us(&replay) <= p99_us ? &passing : &failing) = trial.rate;
   }
   return passing;
 }

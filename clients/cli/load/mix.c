@@ -1,9 +1,14 @@
 #include "clients/cli/load/mix.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/inputs.h"
+
+static const char *failure_text(const wp_session *session, const char *key) {
+  return json_string_value(json_object_get(session->failure, key));
+}
 
 bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_connections *connections) {
   json_t *inputs = json_array();
@@ -13,44 +18,43 @@ bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_conn
   }
   bool ok = wp_connections_put(session, inputs, connections);
   json_decref(inputs);
+  if (!ok && strcmp(failure_text(session, "code"), wp_code_names[WP_TOO_LARGE]) == 0) {
+    json_object_set_new(session->failure, "message",
+                        json_sprintf("%s; --no-run needs no tensors", failure_text(session, "message")));
+  }
   return ok;
 }
 
-static bool estimate(wp_session *session, json_t *job, double *device_us) {
+static bool estimate(wp_session *session, json_t *job, wp_mix *mix, size_t position) {
+  static const char *const paths[WP_TIME_KINDS] = {"estimate.time_us", "estimate.low_us", "estimate.high_us"};
+  static const double least_us = 1e-3;  // so that rates stay finite
   json_t *params = json_copy(job);
   json_object_set_new(params, "per_core", json_false());
   warpool_reply *reply = wp_session_call(session, "profile", params, NULL, 0);
   json_decref(params);
   if (!reply) return false;
-  *device_us = warpool_reply_real(reply, "estimate.time_us", 0);
+  for (int kind = 0; kind < WP_TIME_KINDS; kind++)
+    mix->device_us[kind][position] = fmax(warpool_reply_real(reply, paths[kind], 0), least_us);
   warpool_reply_free(reply);
   return true;
 }
 
-static const char *failure_text(const wp_session *session, const char *key) {
-  return json_string_value(json_object_get(session->failure, key));
-}
-
 // Dropping a job that the variant cannot run would leave the variants with different mixes.
 static json_t *choose_job(wp_session *session, const wp_workload_job *entry, const wp_variant *variant,
-                          json_t *fallbacks, double *device_us) {
+                          wp_mix *mix, size_t position) {
   json_t *job = wp_variant_resolve(session, variant, entry->job);
-  if (job && estimate(session, job, device_us)) return job;
+  if (job && estimate(session, job, mix, position)) return job;
   json_decref(job);
   if (strcmp(failure_text(session, "code"), wp_code_names[WP_ILLEGAL_TILING]) != 0) return NULL;
-  json_array_append_new(
-      fallbacks, json_sprintf("%s: %s", json_string_value(entry->label), failure_text(session, "message")));
-  json_decref(session->failure);
-  session->failure = NULL;
-  session->status = WP_EXIT_OK;
-  return estimate(session, entry->job, device_us) ? json_copy(entry->job) : NULL;
+  json_array_append_new(mix->fallbacks, json_sprintf("%s: %s", json_string_value(entry->label),
+                                                     failure_text(session, "message")));
+  wp_session_forget_failure(session);
+  return estimate(session, entry->job, mix, position) ? json_copy(entry->job) : NULL;
 }
 
 // The kernel stays NULL for a job without a `source`.
-static bool compile_source(wp_session *session, const json_t *job, wp_mix *mix, warpool_kernel **kernel) {
-  const char *source = json_string_value(json_object_get(job, "source"));
-  if (!source) return true;
-  json_object_set_new(mix->sources, source, json_null());
+static bool compile_source(wp_session *session, const json_t *job, warpool_kernel **kernel) {
+  if (!json_object_get(job, "source")) return true;
   json_t *plan = wp_session_ask(session, "plan", job);
   *kernel = plan ? wp_session_compile(session, job, plan) : NULL;
   json_decref(plan);
@@ -70,19 +74,10 @@ static bool encode_requests(json_t *job, const warpool_kernel *kernel, size_t po
   return true;
 }
 
-static bool allocate(size_t job_count, const wp_connections *connections, wp_mix *mix, wp_error *error) {
-  *mix = (wp_mix){.job_count = job_count, .fallbacks = json_array(), .sources = json_object()};
-  mix->cumulative_weights = calloc(job_count, sizeof(double));
-  mix->device_us = calloc(job_count, sizeof(double));
-  mix->requests = calloc(job_count * (size_t)connections->count, sizeof(warpool_request *));
-  if (!mix->cumulative_weights || !mix->device_us || !mix->requests) {
-    return wp_fail(error, WP_TOO_LARGE, "no memory for the requests");
-  }
-  mix->lane_count = connections->count;
-  for (int lane = 0; lane < mix->lane_count; lane++) {
-    mix->lanes[lane] = (wp_lane){connections->clients[lane], mix->requests + (size_t)lane * job_count};
-  }
-  return true;
+static bool fail(wp_session *session, wp_code code, const char *message) {
+  wp_error error;
+  wp_error_set(&error, code, "%s", message);
+  return wp_session_fail(session, &error);
 }
 
 static bool name_failed_job(wp_session *session, const wp_workload_job *entry) {
@@ -94,38 +89,65 @@ static bool name_failed_job(wp_session *session, const wp_workload_job *entry) {
   return false;
 }
 
-bool wp_mix_prepare(wp_session *session, const wp_workload *workload, const wp_variant *variant,
-                    const wp_connections *connections, const char *returns, wp_mix *mix) {
-  wp_error error;
-  if (!allocate(workload->count, connections, mix, &error)) return wp_session_fail(session, &error);
+bool wp_mix_estimate(wp_session *session, const wp_workload *workload, const wp_variant *variant,
+                     wp_mix *mix) {
+  *mix = (wp_mix){.name = variant->name,
+                  .jobs = json_array(),
+                  .job_count = workload->count,
+                  .fallbacks = json_array(),
+                  .sources = json_object()};
+  mix->cumulative_weights = calloc(workload->count * (1 + WP_TIME_KINDS), sizeof(double));
+  if (!mix->cumulative_weights) return fail(session, WP_TOO_LARGE, "no memory for the estimates");
+  for (size_t kind = 0; kind < WP_TIME_KINDS; kind++)
+    mix->device_us[kind] = mix->cumulative_weights + (1 + kind) * workload->count;
   double weight = 0;
   for (size_t i = 0; i < workload->count; i++) {
-    const wp_workload_job *entry = &workload->jobs[i];
-    weight += entry->weight;
+    weight += workload->jobs[i].weight;
     mix->cumulative_weights[i] = weight;
-    json_t *job = choose_job(session, entry, variant, mix->fallbacks, &mix->device_us[i]);
+    json_t *job = choose_job(session, &workload->jobs[i], variant, mix, i);
+    if (!job) return name_failed_job(session, &workload->jobs[i]);
+    json_array_append_new(mix->jobs, job);
+    const char *source = json_string_value(json_object_get(job, "source"));
+    if (source) json_object_set_new(mix->sources, source, json_null());
+  }
+  return weight > 0 ||
+         fail(session, WP_INVALID_ARGUMENT, "every job's weight is 0; at least one must be above 0");
+}
+
+wp_traffic wp_mix_traffic(const wp_mix *mix, wp_traffic traffic) {
+  traffic.job_count = mix->job_count;
+  traffic.cumulative_weights = mix->cumulative_weights;
+  return traffic;
+}
+
+bool wp_mix_encode(wp_session *session, const wp_workload *workload, const wp_connections *connections,
+                   const char *returns, wp_mix *mix) {
+  mix->requests = calloc(mix->job_count * (size_t)connections->count, sizeof(warpool_request *));
+  if (!mix->requests) return fail(session, WP_TOO_LARGE, "no memory for the requests");
+  mix->lane_count = connections->count;
+  for (int lane = 0; lane < mix->lane_count; lane++)
+    mix->lanes[lane] = (wp_lane){connections->clients[lane], mix->requests + (size_t)lane * mix->job_count};
+  for (size_t i = 0; i < mix->job_count; i++) {
     warpool_kernel *kernel = NULL;
-    if (!job || !compile_source(session, job, mix, &kernel)) {
-      json_decref(job);
-      return name_failed_job(session, entry);
-    }
+    if (!compile_source(session, json_array_get(mix->jobs, i), &kernel))
+      return name_failed_job(session, &workload->jobs[i]);
+    json_t *job = json_copy(json_array_get(mix->jobs, i));
     json_object_set_new(job, "return", json_string(returns));
+    wp_error error;
     bool encoded = encode_requests(job, kernel, i, connections, mix, &error);
     warpool_kernel_free(kernel);
     json_decref(job);
     if (!encoded) return wp_session_fail(session, &error);
   }
-  if (weight > 0) return true;
-  wp_error_set(&error, WP_INVALID_ARGUMENT, "every job's weight is 0; at least one must be above 0");
-  return wp_session_fail(session, &error);
+  return true;
 }
 
 void wp_mix_free(wp_mix *mix) {
   for (size_t i = 0; i < mix->job_count * (size_t)mix->lane_count; i++)
     warpool_request_free(mix->requests[i]);
   free(mix->requests);
-  free(mix->cumulative_weights);
-  free(mix->device_us);
+  free(mix->cumulative_weights);  // and the times that follow them
+  json_decref(mix->jobs);
   json_decref(mix->fallbacks);
   json_decref(mix->sources);
 }

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/load/chip.h"
 #include "clients/cli/options/flag.h"
+#include "emulator/base/numbers.h"
 
 enum { MAX_IN_FLIGHT = 65536, OPEN_IN_FLIGHT_PER_CONNECTION = 256 };
 
@@ -21,6 +23,8 @@ typedef struct {
 
 static const quantity rate = {
     {{"", 1}, {"k", 1e3}}, 1e-3, 1e7, "from 0.001 to 10000000 a second, as 500 or 20k"};
+static const quantity chip_rate = {
+    {{"", 1}, {"k", 1e3}}, 1e-3, 1e10, "from 0.001 to 10000000000 a second, as 500 or 20k"};
 static const quantity span = {{{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}},
                               1e6,
                               3.6e15,
@@ -73,11 +77,33 @@ static bool read_choice(const json_t *options, const char *flag, wp_names choice
   return *choice >= 0;
 }
 
-static bool check_combination(const json_t *options, wp_error *error) {
+static bool refuse_host_flags(const json_t *options, wp_error *error) {
+  static const struct {
+    const char *name, *reason;
+  } host_flags[] = {
+      {"connections", "no request is sent; --chips N shares the load"},
+      {"timeout", "no request is sent"},
+      {"return", "there are no replies"},
+      {"max_errors", "no request can fail"},
+  };
+  for (int i = 0; i < WP_COUNT(host_flags); i++) {
+    if (!json_object_get(options, host_flags[i].name)) continue;
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s means nothing with --no-run, where %s",
+                   wp_flag_spell(host_flags[i].name).text, host_flags[i].reason);
+  }
+  return true;
+}
+
+static bool check_combination(const json_t *options, bool no_run, wp_error *error) {
+  if (no_run && !refuse_host_flags(options, error)) return false;
   bool has_rate = json_object_get(options, "rate"), ramp = json_object_get(options, "ramp");
   const char *problem = NULL;
-  if (ramp && (has_rate || json_object_get(options, "requests"))) {
-    problem = "--ramp chooses its own rates, each for --duration; leave out --rate and --requests";
+  if (ramp && has_rate) {
+    problem = "--ramp chooses its own rates; leave out --rate";
+  } else if (ramp && !no_run && json_object_get(options, "requests")) {
+    problem = "--ramp tries each rate for --duration; leave out --requests";
+  } else if (no_run && (ramp || has_rate) && json_object_get(options, "in_flight")) {
+    problem = "--in-flight means nothing in an open loop with --no-run, where the chips' queue has no bound";
   } else if (ramp && !json_object_get(options, "max_p99")) {
     problem = "--ramp needs a target, such as --max-p99 5ms";
   } else if (!ramp && !has_rate && json_object_get(options, "arrivals")) {
@@ -86,18 +112,25 @@ static bool check_combination(const json_t *options, wp_error *error) {
   return !problem || wp_fail(error, WP_INVALID_ARGUMENT, "%s", problem);
 }
 
-static bool read_traffic(const json_t *options, bool ramp, wp_phase *phase, wp_error *error) {
+static const quantity *rates_of(const wp_load_settings *settings) {
+  return settings->no_run ? &chip_rate : &rate;
+}
+
+static bool read_traffic(const json_t *options, wp_load_settings *settings, wp_error *error) {
+  wp_phase *phase = &settings->phase;
   static const char *const patterns[] = {"fixed", "poisson"};
   int pattern = 0;
-  int64_t connections = 1;
-  if (!read_quantity(options, "rate", &rate, &phase->traffic.rate, error) ||
+  int64_t connections = 1, chips = 1;
+  if (!read_quantity(options, "rate", rates_of(settings), &phase->traffic.rate, error) ||
+      !read_count(options, "chips", WP_MAX_CHIPS, &chips, error) ||
       !read_choice(options, "--arrivals", WP_NAMES(patterns), &pattern, error) ||
       !read_count(options, "connections", WP_MAX_CONNECTIONS, &connections, error)) {
     return false;
   }
-  bool open = ramp || wp_traffic_is_open(&phase->traffic);
-  int64_t in_flight = connections * (open ? OPEN_IN_FLIGHT_PER_CONNECTION : 1);
+  bool open = settings->ramp || wp_traffic_is_open(&phase->traffic);
+  int64_t in_flight = (settings->no_run ? chips : connections) * (open ? OPEN_IN_FLIGHT_PER_CONNECTION : 1);
   if (!read_count(options, "in_flight", MAX_IN_FLIGHT, &in_flight, error)) return false;
+  settings->chips = (int)chips;
   phase->lane_count = (int)connections;
   phase->traffic.in_flight = (int)in_flight;
   phase->traffic.poisson = pattern == 1;
@@ -109,14 +142,15 @@ static bool read_times(const json_t *options, wp_load_settings *settings, wp_err
   wp_phase *phase = &settings->phase;
   double duration_ns = settings->ramp ? 1e9 : 5e9, timeout_ns = 30e9;
   if (!read_quantity(options, "duration", &span, &duration_ns, error)) return false;
-  double warmup_ns = fmin(duration_ns / 10, 1e9);
-  phase->count = INT64_MAX;
+  bool timed = json_object_get(options, "duration");
+  double warmup_ns = settings->no_run ? 0 : fmin(duration_ns / 10, 1e9);
+  phase->count = settings->no_run && !timed ? WP_USUAL_ARRIVALS : INT64_MAX;
   if (!read_quantity(options, "warmup", &span_or_none, &warmup_ns, error) ||
       !read_quantity(options, "timeout", &span, &timeout_ns, error) ||
       !read_count(options, "requests", INT64_MAX, &phase->count, error)) {
     return false;
   }
-  bool by_count = json_object_get(options, "requests") && !json_object_get(options, "duration");
+  bool by_count = !timed && (settings->no_run || json_object_get(options, "requests"));
   phase->duration_ns = by_count ? INT64_MAX : llround(duration_ns);
   phase->grace_ns = 1000000000;
   phase->timeout_ns = llround(timeout_ns);
@@ -128,17 +162,17 @@ static bool read_thresholds(const json_t *options, wp_load_settings *settings, w
   const char *errors = text_of(options, "max_errors");
   settings->errors_in_percent = errors && strchr(errors, '%');
   return read_quantity(options, "max_p99", &latency, &settings->max_p99_us, error) &&
-         read_quantity(options, "min_rate", &rate, &settings->min_rate, error) &&
+         read_quantity(options, "min_rate", rates_of(settings), &settings->min_rate, error) &&
          read_quantity(options, "max_errors", &count_or_percent, &settings->max_errors, error);
 }
 
 bool wp_load_settings_read(const json_t *options, wp_load_settings *settings, wp_error *error) {
   static const char *const forms[] = {"none", "digest", "tensors"};
-  *settings = (wp_load_settings){.ramp = json_object_get(options, "ramp") != NULL};
+  *settings = (wp_load_settings){.ramp = json_object_get(options, "ramp") != NULL,
+                                 .no_run = json_object_get(options, "no_run") != NULL};
   int form = 0;
   if (!read_choice(options, "--return", WP_NAMES(forms), &form, error)) return false;
   settings->returns = forms[form];
-  return check_combination(options, error) &&
-         read_traffic(options, settings->ramp, &settings->phase, error) &&
+  return check_combination(options, settings->no_run, error) && read_traffic(options, settings, error) &&
          read_times(options, settings, error) && read_thresholds(options, settings, error);
 }

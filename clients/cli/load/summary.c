@@ -2,17 +2,12 @@
 
 #include <inttypes.h>
 
-#include "clients/cli/load/chip.h"
-#include "emulator/base/numbers.h"
-
-enum { MOST_REPLAYED = 10000000 };
-
 static const char *const ending_names[] = {[WP_FINISHED] = "finished",
                                            [WP_INTERRUPTED] = "interrupted",
                                            [WP_TIMED_OUT] = "timed_out",
                                            [WP_DISCONNECTED] = "disconnected"};
 
-static double p99_us(const wp_histogram *histogram) {
+static double p99_of(const wp_histogram *histogram) {
   return (double)wp_histogram_quantile(histogram, 0.99) / 1e3;
 }
 
@@ -26,9 +21,9 @@ double wp_achieved_rate(const wp_measurement *measured) {
 
 // Either it hardly slept, or its own lateness is noticeable and makes up most of the tail.
 static bool is_generator_limited(const wp_measurement *measured) {
-  double lag_us = p99_us(&measured->lag);
+  double lag_us = p99_of(&measured->lag);
   return (measured->sent > 100 && cpu_share(measured) > 0.9) ||
-         (lag_us > 1000 && lag_us > p99_us(&measured->latency) / 2);
+         (lag_us > 1000 && lag_us > p99_of(&measured->latency) / 2);
 }
 
 static const char *pattern_name(const wp_traffic *traffic) {
@@ -36,14 +31,14 @@ static const char *pattern_name(const wp_traffic *traffic) {
   return traffic->poisson ? "poisson" : "fixed";
 }
 
-json_t *wp_load_summary(const wp_phase *phase, const wp_measurement *measured) {
-  const wp_traffic *traffic = &phase->traffic;
-  json_t *summary =
-      json_pack("{ss si si ss sf so sf}", "arrivals", pattern_name(traffic), "connections", phase->lane_count,
-                "in_flight", traffic->in_flight, "ended", ending_names[measured->ending], "duration_s",
-                (double)measured->elapsed_ns / 1e9, "planned_rate",
-                wp_traffic_is_open(traffic) ? json_real(traffic->rate) : json_null(), "achieved_rate",
-                wp_achieved_rate(measured));
+json_t *wp_traffic_summary(const wp_traffic *traffic) {
+  return json_pack("{ss si so}", "arrivals", pattern_name(traffic), "in_flight", traffic->in_flight,
+                   "planned_rate", wp_traffic_is_open(traffic) ? json_real(traffic->rate) : json_null());
+}
+
+static json_t *host_figures(const wp_measurement *measured) {
+  json_t *summary = json_pack("{sf sf}", "duration_s", (double)measured->elapsed_ns / 1e9, "achieved_rate",
+                              wp_achieved_rate(measured));
   json_object_update_new(
       summary, json_pack("{sI sI sI sI sO sO}", "sent", (json_int_t)measured->sent, "completed",
                          (json_int_t)measured->completed, "failed", (json_int_t)measured->failed, "unsent",
@@ -59,23 +54,27 @@ json_t *wp_load_summary(const wp_phase *phase, const wp_measurement *measured) {
   return summary;
 }
 
-json_t *wp_chip_summary(const wp_load_settings *settings, const wp_traffic *traffic, const double *device_us,
-                        const wp_measurement *measured) {
-  wp_histogram latency = {0};
-  int64_t count = wp_clamp(measured->sent + measured->unsent, 1, MOST_REPLAYED);
-  if (!wp_chip_replay(traffic, device_us, count, &latency)) return json_null();
-  double max_rate = wp_chip_max_rate(traffic, device_us);
-  json_t *chip =
-      json_pack("{sb ss sf sf sf sf so}", "estimate", true, "note",
-                "An estimate: the same arrivals, queued on one chip for their estimated device times",
-                "max_rate", max_rate, "mean_job_us", 1e6 / max_rate, "utilization",
-                wp_traffic_is_open(traffic) ? traffic->rate / max_rate : 1.0, "p99_us", p99_us(&latency),
-                "latency_us", wp_histogram_summary(&latency));
-  if (settings->max_p99_us > 0) {
-    json_object_set_new(chip, "rate_within_p99",
-                        json_real(wp_chip_rate_within(traffic, device_us, settings->max_p99_us)));
-  }
-  return chip;
+// The figures also stand in the run itself, where older scripts read them.
+json_t *wp_load_summary(const wp_phase *phase, const wp_measurement *measured) {
+  json_t *run = wp_traffic_summary(&phase->traffic), *host = host_figures(measured);
+  json_object_update(run, host);
+  json_object_set_new(host, "note",
+                      json_string("Measured: the emulator on this host, which says nothing of a chip"));
+  json_object_update_new(run, json_pack("{si ss so}", "connections", phase->lane_count, "ended",
+                                        ending_names[measured->ending], "host", host));
+  return run;
+}
+
+void wp_judge_p99(const wp_load_settings *settings, double p99_us, json_t *violations) {
+  if (settings->max_p99_us == 0 || p99_us <= settings->max_p99_us) return;
+  json_array_append_new(
+      violations, json_sprintf("p99 is %.1f us; --max-p99 allows %.10g us", p99_us, settings->max_p99_us));
+}
+
+void wp_judge_rate(const wp_load_settings *settings, double rate, json_t *violations) {
+  if (rate >= settings->min_rate) return;
+  json_array_append_new(violations, json_sprintf("the rate is %.1f a second; --min-rate asks for %.10g", rate,
+                                                 settings->min_rate));
 }
 
 json_t *wp_load_violations(const wp_load_settings *settings, const wp_measurement *measured) {
@@ -87,11 +86,7 @@ json_t *wp_load_violations(const wp_load_settings *settings, const wp_measuremen
                                        " requests were never sent, so the true latencies are higher still",
                                        measured->unsent, measured->sent + measured->unsent));
   }
-  double p99 = p99_us(&measured->latency);
-  if (settings->max_p99_us > 0 && p99 > settings->max_p99_us) {
-    json_array_append_new(
-        violations, json_sprintf("p99 is %.1f us; --max-p99 allows %.10g us", p99, settings->max_p99_us));
-  }
+  wp_judge_p99(settings, p99_of(&measured->latency), violations);
   double allowed = settings->max_errors * (settings->errors_in_percent ? (double)measured->sent / 100 : 1);
   if ((double)measured->failed > allowed) {
     json_array_append_new(

@@ -8,10 +8,11 @@
 
 // Deep enough to keep the daemon busy, and shallow enough to drain soon.
 enum { PROBE_IN_FLIGHT_PER_CONNECTION = 16 };
+enum { MOST_REPLAYED = 10000000 };
 
 typedef struct {
   const wp_load_settings *settings;
-  const wp_mix *mix;
+  const wp_forecast *forecast;
   wp_phase phase;
   wp_ending ending;
 } trial;
@@ -26,8 +27,8 @@ static wp_measurement *measure(trial *t, const wp_phase *phase) {
 static json_t *conclude(const trial *t, const wp_phase *phase, wp_measurement *measured) {
   if (!measured) return NULL;
   json_t *run = wp_load_summary(phase, measured);
-  json_object_set_new(run, "chip",
-                      wp_chip_summary(t->settings, &phase->traffic, t->mix->device_us, measured));
+  wp_stretch same = {0, INT64_MAX, wp_clamp(measured->sent + measured->unsent, 1, MOST_REPLAYED)};
+  json_object_set_new(run, "chip", wp_forecast_summary(t->forecast, &phase->traffic, same));
   json_object_set_new(run, "violations", wp_load_violations(t->settings, measured));
   wp_measurement_free(measured);
   return run;
@@ -67,7 +68,7 @@ static bool step_passes(const trial *t, const json_t *step) {
 
 static void show_progress(const json_t *step, bool passed) {
   if (!isatty(STDERR_FILENO)) return;
-  fprintf(stderr, "%12.1f a second: p99 %.0f us, %s\n", number(step, "planned_rate"),
+  fprintf(stderr, "%12.1f a second: host p99 %.0f us, %s\n", number(step, "planned_rate"),
           number(json_object_get(step, "latency_us"), "p99"), passed ? "passed" : "failed");
 }
 
@@ -91,6 +92,7 @@ static json_t *climb(trial *t, double capacity) {
   json_object_set(run, "ended", json_object_get(step, "ended"));
   json_object_set_new(run, "steps", steps);
   json_object_set_new(run, "max_rate", json_real(ramp.passing));
+  json_object_set_new(json_object_get(run, "host"), "max_rate", json_real(ramp.passing));
   if (ramp.passing == 0) violate(run, json_string("no rate of the ramp passed"));
   return run;
 }
@@ -117,19 +119,16 @@ static json_t *warm_up_and_measure(trial *t) {
   return t->settings->ramp ? run_ramp(t) : run_phase(t, &t->phase);
 }
 
-json_t *wp_trial_run(const wp_load_settings *settings, const wp_mix *mix, wp_ending *ending) {
-  trial t = {settings, mix, settings->phase, WP_FINISHED};
+json_t *wp_trial_run(const wp_forecast *forecast, const wp_mix *mix, wp_ending *ending) {
+  const wp_load_settings *settings = forecast->settings;
+  trial t = {settings, forecast, settings->phase, WP_FINISHED};
   t.phase.lanes = mix->lanes;
-  t.phase.traffic.job_count = mix->job_count;
-  t.phase.traffic.cumulative_weights = mix->cumulative_weights;
+  t.phase.traffic = forecast->traffic;
   json_t *run = warm_up_and_measure(&t);
   // Every schedule starts with a request, so a short test can seem faster than the rate that it offered.
   double achieved = number(run, "achieved_rate"), planned = number(run, "planned_rate");
   double shown = planned > 0 && planned < achieved ? planned : achieved;
-  if (shown < settings->min_rate) {
-    violate(run,
-            json_sprintf("the rate is %.1f a second; --min-rate asks for %.10g", shown, settings->min_rate));
-  }
+  wp_judge_rate(settings, shown, json_object_get(run, "violations"));
   json_object_set_new(
       run, "passed",
       json_boolean(t.ending == WP_FINISHED && json_array_size(json_object_get(run, "violations")) == 0));

@@ -2,21 +2,15 @@
 
 #include <string.h>
 
+#include "clients/cli/view/figures.h"
+#include "clients/cli/view/load_chip_report.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
-static double number(const json_t *map, const char *key) {
-  return json_number_value(json_object_get(map, key));
-}
-
-static const char *text(const json_t *map, const char *key) {
-  return json_string_value(json_object_get(map, key));
-}
-
 static json_t *figure(const json_t *map, const char *key) {
   if (!json_is_number(json_object_get(map, key))) return json_null();
-  return json_sprintf("%.*f", number(map, key) < 100 ? 1 : 0, number(map, key));
+  return json_sprintf("%.*f", wp_real_at(map, key) < 100 ? 1 : 0, wp_real_at(map, key));
 }
 
 // Takes the rows.
@@ -36,13 +30,13 @@ static void print_line(FILE *out, json_t *line) {
 
 static void print_rates(FILE *out, const json_t *run) {
   bool open = json_is_number(json_object_get(run, "planned_rate"));
-  wp_print_text(out, text(run, "variant"));
-  fprintf(out, ": %s %s, %s%.0f in flight on %.0f connection%s\n", text(run, "arrivals"),
-          open ? "arrivals" : "loop", open ? "at most " : "", number(run, "in_flight"),
-          number(run, "connections"), number(run, "connections") == 1 ? "" : "s");
-  fprintf(out, "  %.0f requests completed in %.2f s: %.1f a second", number(run, "completed"),
-          number(run, "duration_s"), number(run, "achieved_rate"));
-  if (open) fprintf(out, ", of %.1f planned", number(run, "planned_rate"));
+  wp_print_text(out, wp_text_at(run, "variant"));
+  fprintf(out, ": %s %s, %s%.0f in flight on %.0f connection%s\n", wp_text_at(run, "arrivals"),
+          open ? "arrivals" : "loop", open ? "at most " : "", wp_real_at(run, "in_flight"),
+          wp_real_at(run, "connections"), wp_real_at(run, "connections") == 1 ? "" : "s");
+  fprintf(out, "  %.0f requests completed in %.2f s: %.1f a second", wp_real_at(run, "completed"),
+          wp_real_at(run, "duration_s"), wp_real_at(run, "achieved_rate"));
+  if (open) fprintf(out, ", of %.1f planned", wp_real_at(run, "planned_rate"));
   fputc('\n', out);
 }
 
@@ -54,23 +48,16 @@ static json_t *percentile_row(const char *label, const json_t *times) {
 }
 
 static void print_times(FILE *out, const json_t *run) {
-  const json_t *chip = json_object_get(run, "chip");
-  print_rows(out, json_pack("[[sssssss] oooo]", "microseconds", "p50", "p90", "p99", "p99.9", "max", "mean",
-                            percentile_row("latency", json_object_get(run, "latency_us")),
+  print_rows(out, json_pack("[[sssssss] ooo]", "host microseconds", "p50", "p90", "p99", "p99.9", "max",
+                            "mean", percentile_row("latency", json_object_get(run, "latency_us")),
                             percentile_row("  in the queue", json_object_get(run, "queue_us")),
-                            percentile_row("  running", json_object_get(run, "run_us")),
-                            percentile_row("one chip (estimate)", json_object_get(chip, "latency_us"))));
-  fprintf(out, "\n  One chip would sustain an estimated %.0f a second", number(chip, "max_rate"));
-  if (json_object_get(chip, "rate_within_p99")) {
-    fprintf(out, ", and %.0f within --max-p99", number(chip, "rate_within_p99"));
-  }
-  fputs(".\n", out);
+                            percentile_row("  running", json_object_get(run, "run_us"))));
 }
 
 static void print_steps(FILE *out, const json_t *run) {
   const json_t *steps = json_object_get(run, "steps");
   if (!steps) return;
-  json_t *rows = json_pack("[[sssss]]", "planned/s", "achieved/s", "p50 us", "p99 us", "passed");
+  json_t *rows = json_pack("[[sssss]]", "planned/s", "achieved/s", "host p50 us", "host p99 us", "passed");
   for (size_t i = 0; i < json_array_size(steps); i++) {
     const json_t *step = json_array_get(steps, i), *latency = json_object_get(step, "latency_us");
     json_array_append_new(
@@ -78,8 +65,9 @@ static void print_steps(FILE *out, const json_t *run) {
                         figure(latency, "p50"), figure(latency, "p99"), json_object_get(step, "passed")));
   }
   print_rows(out, rows);
-  if (number(run, "max_rate") > 0) {
-    fprintf(out, "\n  The highest rate that passed is %.1f a second.\n", number(run, "max_rate"));
+  if (wp_real_at(run, "max_rate") > 0) {
+    fprintf(out, "\n  The highest rate that passed on this host is %.1f a second.\n",
+            wp_real_at(run, "max_rate"));
   }
 }
 
@@ -94,45 +82,48 @@ static void print_caveats(FILE *out, const json_t *run) {
   json_t *count;
   json_object_foreach(json_object_get(run, "errors"), code, count) {
     print_line(out, json_sprintf("%.0f failed with %s: %s", json_number_value(count), code,
-                                 text(json_object_get(run, "error_messages"), code)));
+                                 wp_text_at(json_object_get(run, "error_messages"), code)));
   }
   if (json_is_true(json_object_get(run, "generator_limited"))) {
     const json_t *generator = json_object_get(run, "generator");
     fprintf(
         out,
         "  The generator itself was a limit: it used %.0f%% of a CPU, and its p99 lateness was %.0f us.\n",
-        100 * number(generator, "cpu_share"), number(json_object_get(generator, "lag_us"), "p99"));
+        100 * wp_real_at(generator, "cpu_share"), wp_real_at(json_object_get(generator, "lag_us"), "p99"));
   }
-  if (strcmp(text(run, "ended"), "finished") != 0) fprintf(out, "  Ended early: %s.\n", text(run, "ended"));
-  print_list(out, "Ran the user's kernel", json_object_get(run, "sources"));
-  print_list(out, "Ran as written", json_object_get(run, "fallbacks"));
-  print_list(out, "FAILED", json_object_get(run, "violations"));
+  if (strcmp(wp_text_at(run, "ended"), "finished") != 0)
+    fprintf(out, "  Ended early: %s.\n", wp_text_at(run, "ended"));
+  print_list(out, "FAILED on this host", json_object_get(run, "violations"));
 }
 
-static void print_comparison(FILE *out, const json_t *runs) {
-  json_t *rows = json_pack("[[sssssss]]", "variant", "achieved/s", "p50 us", "p99 us", "failed",
-                           "chip/s (estimate)", "chip p99 us (estimate)");
+static void print_host(FILE *out, const json_t *runs) {
+  fputs(
+      "\nON THIS HOST (measured). The emulator's own speed, which does not rank variants for a chip.\n"
+      "Thresholds and --ramp judge these figures; with --no-run they judge the chip's.\n",
+      out);
   for (size_t i = 0; i < json_array_size(runs); i++) {
     const json_t *run = json_array_get(runs, i);
-    const json_t *latency = json_object_get(run, "latency_us"), *chip = json_object_get(run, "chip");
-    json_array_append_new(
-        rows, json_pack("[OoooOoo]", json_object_get(run, "variant"), figure(run, "achieved_rate"),
-                        figure(latency, "p50"), figure(latency, "p99"), json_object_get(run, "failed"),
-                        figure(chip, "max_rate"), figure(chip, "p99_us")));
-  }
-  print_rows(out, rows);
-}
-
-void wp_print_load(FILE *out, json_t *result) {
-  const json_t *runs = json_object_get(result, "runs");
-  for (size_t i = 0; i < json_array_size(runs); i++) {
-    const json_t *run = json_array_get(runs, i);
-    if (i > 0) fputc('\n', out);
+    fputc('\n', out);
     print_rates(out, run);
     print_times(out, run);
     print_steps(out, run);
     print_caveats(out, run);
   }
-  if (json_array_size(runs) > 1) print_comparison(out, runs);
+}
+
+static void print_mix_notes(FILE *out, const json_t *run, const char *key, const char *meaning) {
+  json_t *label = json_sprintf("%s %s", wp_text_at(run, "variant"), meaning);
+  print_list(out, json_string_value(label), json_object_get(run, key));
+  json_decref(label);
+}
+
+void wp_print_load(FILE *out, json_t *result) {
+  const json_t *runs = json_object_get(result, "runs");
+  wp_print_load_on_chips(out, result);
+  for (size_t i = 0; i < json_array_size(runs); i++) {
+    print_mix_notes(out, json_array_get(runs, i), "sources", "has the user's kernel");
+    print_mix_notes(out, json_array_get(runs, i), "fallbacks", "keeps a job as written");
+  }
   print_list(out, "Skipped", json_object_get(result, "skipped"));
+  if (strcmp(wp_text_at(result, "judged"), "host") == 0) print_host(out, runs);
 }

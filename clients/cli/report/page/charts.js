@@ -38,12 +38,12 @@ function logAxis(values, start, end) {
   return {ticks, at: value => start + (end - start) * Math.log(value / ticks[0]) / span};
 }
 
-// Each line is {name, series, points: [{x, y, missed}]}, with positive coordinates.
-function lineChart(lines, formatX, formatY) {
+// Each line is {name, series, points: [{x, y, missed}]}, with positive coordinates. `limit` is an optional {y, label}.
+function lineChart(lines, formatX, formatY, limit) {
   const [left, right, top, bottom] = [60, 1010, 10, 250];
   const points = lines.flatMap(line => line.points);
   const x = logAxis(points.map(point => point.x), left, right);
-  const y = logAxis(points.map(point => point.y), bottom, top);
+  const y = logAxis([...points, limit ?? points[0]].map(point => point.y), bottom, top);
   const dot = point => svg('circle', {cx: x.at(point.x), cy: y.at(point.y), r: 3.5, class: point.missed ? 'missed' : ''},
     svg('title', {}, `${formatX(point.x)}: ${formatY(point.y)}`));
   return [
@@ -55,6 +55,9 @@ function lineChart(lines, formatX, formatY) {
       y.ticks.map(tick => [
         svg('line', {x1: left, x2: right, y1: y.at(tick), y2: y.at(tick)}),
         svg('text', {x: left - 6, y: y.at(tick) + 4, 'text-anchor': 'end'}, formatY(tick))]),
+      limit && svg('g', {class: 'limit'},
+        svg('line', {x1: left, x2: right, y1: y.at(limit.y), y2: y.at(limit.y)}),
+        svg('text', {x: left + 6, y: y.at(limit.y) - 5}, limit.label)),
       lines.map(line => svg('g', {class: seriesClass(line.series)},
         svg('polyline', {points: line.points.map(point => `${x.at(point.x)},${y.at(point.y)}`).join(' ')}),
         line.points.map(dot)))),
