@@ -1,11 +1,10 @@
 // Questions about many jobs at once, which need no data and one thread.
 #pragma once
 
+#include "emulator/base/comparing.h"
 #include "emulator/base/task.h"
 
 typedef struct wp_plan wp_plan;
-
-enum { WP_MAX_WORKLOAD_PLANS = 4096 };
 
 // What such a task takes.
 typedef struct {
@@ -18,6 +17,7 @@ typedef struct {
   const wp_plan *const *plans;  // all of the first variant's, then all of the second's
   const double *weights;        // of each job
   int variant_count, job_count;
+  bool total_only;  // no row for each job, and no winner
 } wp_variants;
 
 wp_workload_needs wp_compare_needs(const wp_variants *variants);

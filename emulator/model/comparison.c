@@ -1,6 +1,6 @@
 #include "emulator/model/comparison.h"
 
-#define LEAST_GAIN 1.03
+#include "emulator/base/comparing.h"
 
 // A core takes as long as its busiest pipe, so a part of the chip may matter only once the others are quick.
 // Hence a start for each part, after the usual constants and the worst. A ratio can be least where the
@@ -36,7 +36,7 @@ void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload 
       .faster = gains ? candidate : baseline,
       .slower = gains ? baseline : candidate,
       .lead = 1};
-  if (slower->time_us <= LEAST_GAIN * faster->time_us) comparer->result.verdict = WP_SAME;
+  if (slower->time_us <= WP_LEAST_GAIN * faster->time_us) comparer->result.verdict = WP_SAME;
   if (comparer->result.verdict == WP_SAME || faster->high_us <= slower->low_us) comparer->stage = WP_COMPARED;
 }
 

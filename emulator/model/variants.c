@@ -62,11 +62,12 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
     wp_error_append(error, "; in variants[%d][%d]", self->survey.done / jobs, self->survey.done % jobs);
   }
   if (state != WP_TASK_DONE) return state;
-  do {
+  while (self->compared < result_count(&self->given)) {
     if (!self->is_comparing) begin_comparison(self);
     self->is_comparing = !wp_comparer_advance(&self->comparer, slice.until_ns);
     if (!self->is_comparing) self->results[self->compared++] = self->comparer.result;
-  } while (self->compared < result_count(&self->given) && wp_now_ns() < slice.until_ns);
+    if (wp_now_ns() >= slice.until_ns) break;
+  }
   return self->compared < result_count(&self->given) ? WP_TASK_RUNNING : WP_TASK_DONE;
 }
 
@@ -83,11 +84,13 @@ static void write_row(const comparing *self, int row, const char *key, wp_writer
     out->end(out);
   }
   out->end(out);
-  out->begin_map(out, "winner");
-  out->integer(out, "variant", winner);
-  out->integer(out, "runner_up", fastest_in(self, row, winner));
-  wp_comparison_write(&results[0], out);
-  out->end(out);
+  if (!self->given.total_only) {
+    out->begin_map(out, "winner");
+    out->integer(out, "variant", winner);
+    out->integer(out, "runner_up", fastest_in(self, row, winner));
+    wp_comparison_write(&results[0], out);
+    out->end(out);
+  }
   out->end(out);
 }
 
@@ -95,7 +98,8 @@ static void report(const wp_task *task, wp_writer *out) {
   const comparing *self = (const comparing *)task;
   write_row(self, self->given.job_count, "total", out);
   out->begin_list(out, "jobs");
-  for (int row = 0; row < self->given.job_count; row++) write_row(self, row, NULL, out);
+  for (int row = 0; !self->given.total_only && row < self->given.job_count; row++)
+    write_row(self, row, NULL, out);
   out->end(out);
   out->text(out, "note", WP_ESTIMATE_NOTE);
 }
@@ -127,6 +131,7 @@ wp_task *wp_compare_start(const wp_variants *variants) {
   *self = (comparing){{advance, report, destroy},
                       *variants,
                       {variants->plans, calloc((size_t)count, sizeof(wp_demand)), count}};
+  if (variants->total_only) self->compared = count + 1;
   if (self->survey.demands) return &self->task;
   destroy(&self->task);
   return NULL;

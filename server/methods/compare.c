@@ -5,8 +5,8 @@
 #include "server/methods/job_list.h"
 #include "server/methods/planned_job.h"
 
-enum { VARIANTS, WEIGHTS, DEADLINE, KEY_COUNT, MOST_VARIANTS = 256 };
-static const char *const keys[KEY_COUNT] = {"variants", "weights", "deadline_ms"};
+enum { VARIANTS, WEIGHTS, TOTAL_ONLY, DEADLINE, KEY_COUNT, MOST_VARIANTS = 256 };
+static const char *const keys[KEY_COUNT] = {"variants", "weights", "total_only", "deadline_ms"};
 
 typedef struct {
   wp_work work;
@@ -53,6 +53,8 @@ static bool decode(comparing *self, const wp_request *request, wp_error *error) 
   const msgpack_object *values[KEY_COUNT];
   if (!wp_map_split(request->params, "the request", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
       !wp_decode_deadline(values[DEADLINE], &self->work, error) ||
+      (values[TOTAL_ONLY] &&
+       !wp_value_flag(values[TOTAL_ONLY], "total_only", &self->variants.total_only, error)) ||
       !decode_variants(self, values[VARIANTS], error)) {
     return false;
   }

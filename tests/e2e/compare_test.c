@@ -31,6 +31,22 @@ START_TEST(each_job_and_the_weighted_total_get_a_verdict) {
 }
 END_TEST
 
+START_TEST(the_total_alone_gets_the_same_verdict) {
+  start(NULL);
+  const double speedup =
+      real_at(client_call(&client, "compare", "{'variants': [[" LAYER(GATHER) "], [" LAYER(SIMT) "]]}"),
+              "total.variants.1.speedup");
+  const msgpack_object *result = client_call(
+      &client, "compare", "{'variants': [[" LAYER(GATHER) "], [" LAYER(SIMT) "]], 'total_only': true}");
+  ck_assert_double_eq(real_at(result, "total.variants.1.speedup"), speedup);
+  assert_value(result, "total.variants.1.verdict", "'undecided'");
+  assert_value(result, "jobs", "[]");
+  assert_value(client_call(&client, "compare", "{'variants': [[" LAYER(SIMT) "]], 'total_only': true}"),
+               "total.variants.0.verdict", "'same'");
+  finish();
+}
+END_TEST
+
 START_TEST(constants_change_the_estimate_of_their_job_alone) {
   start(NULL);
   const double usual_us = real_at(client_call(&client, "profile", LAYER(GATHER)), "estimate.time_us");
@@ -50,6 +66,7 @@ static const struct {
     {"profile", LAYER("'constants': {'step_cycles': -1}"), "constants.step_cycles is -1"},
     {"profile", LAYER("'constants': {'step_cycle': 1}"), "did you mean"},
     {"compare", "{}", "variants is missing"},
+    {"compare", "{'variants': [[" LAYER(SIMT) "]], 'total_only': 'yes'}", "total_only"},
     {"compare", "{'variants': [[]]}", "at least one job"},
     {"compare", "{'variants': [[" LAYER(SIMT) "], [" LAYER(SIMT) ", " LAYER(SIMT) "]]}",
      "variants[1] has 2 jobs"},
@@ -70,6 +87,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, each_job_and_the_weighted_total_get_a_verdict);
+  tcase_add_test(tests, the_total_alone_gets_the_same_verdict);
   tcase_add_test(tests, constants_change_the_estimate_of_their_job_alone);
   tcase_add_test(tests, a_bad_request_names_its_cause);
 }
