@@ -52,11 +52,21 @@ static const json_t *chain_of(const json_t *params) {
   return json_array_size(chain) > 0 ? chain : NULL;
 }
 
+// The jobs of a `compare` are numbered variant by variant.
+static size_t jobs_per_variant(const json_t *params) {
+  return json_array_size(json_array_get(json_object_get(params, "variants"), 0));
+}
+
 size_t wp_params_job_count(const json_t *params) {
+  size_t compared = jobs_per_variant(params) * json_array_size(json_object_get(params, "variants"));
+  if (compared > 0) return compared;
   return chain_of(params) ? json_array_size(chain_of(params)) : 1;
 }
 
 json_t *wp_params_job(json_t *params, size_t job) {
+  size_t each = jobs_per_variant(params);
+  if (each > 0)
+    return json_array_get(json_array_get(json_object_get(params, "variants"), job / each), job % each);
   return chain_of(params) ? json_array_get(chain_of(params), job) : params;
 }
 
@@ -66,8 +76,8 @@ const warpool_kernel *warpool_request_kernel(const warpool_request *request, siz
 
 // A profile counts what a checked run would.
 static warpool_bytes bytecode_for(const warpool_request *request, const warpool_kernel *kernel) {
-  bool checked =
-      wp_request_is(request, "profile") || is_word(json_object_get(request->params, "mode"), "checked");
+  bool checked = wp_request_is(request, "profile") || wp_request_is(request, "compare") ||
+                 is_word(json_object_get(request->params, "mode"), "checked");
   return checked ? kernel->info.checked : kernel->info.fast;
 }
 
@@ -80,10 +90,11 @@ static void pack_kernel(const warpool_request *request, const warpool_kernel *ke
   wp_pack_bin(packer, wp_request_is(request, "launch") ? "kernel" : "source", code.data, code.bytes, NULL);
 }
 
-static void pack_chain(const warpool_request *request, packing how, wp_packer *packer) {
+static void pack_jobs(const warpool_request *request, const char *list, size_t first, size_t count,
+                      packing how, wp_packer *packer) {
   wp_writer *out = &packer->writer;
-  out->begin_list(out, "chain");
-  for (size_t i = 0; i < wp_params_job_count(request->params); i++) {
+  out->begin_list(out, list);
+  for (size_t i = first; i < first + count; i++) {
     json_t *job = wp_params_job(request->params, i);
     if (!request->kernels[i]) {
       wp_pack_json(packer, NULL, job);
@@ -101,9 +112,25 @@ static void pack_chain(const warpool_request *request, packing how, wp_packer *p
   out->end(out);
 }
 
+static void pack_kernels(const warpool_request *request, packing how, wp_packer *packer) {
+  wp_writer *out = &packer->writer;
+  size_t count = wp_params_job_count(request->params);
+  size_t each = jobs_per_variant(request->params);
+  if (each > 0) {
+    out->begin_list(out, "variants");
+    for (size_t first = 0; first < count; first += each) pack_jobs(request, NULL, first, each, how, packer);
+    out->end(out);
+  } else if (chain_of(request->params)) {
+    pack_jobs(request, "chain", 0, count, how, packer);
+  } else {
+    pack_kernel(request, request->kernels[0], how, packer);
+  }
+}
+
 // The parameter whose place the request's kernels take, or "".
 static const char *key_of_kernels(const warpool_request *request) {
   if (!request->kernels || wp_request_is(request, "launch")) return "";
+  if (jobs_per_variant(request->params) > 0) return "variants";
   return chain_of(request->params) ? "chain" : "source";
 }
 
@@ -117,11 +144,7 @@ static void pack_message(const warpool_request *request, uint32_t msgid, packing
     if (!is_replaced) wp_pack_json(packer, key, value);
   }
   if (request->tensor_count > 0) pack_tensors(request, packer);
-  if (request->kernels && chain_of(request->params)) {
-    pack_chain(request, how, packer);
-  } else if (request->kernels) {
-    pack_kernel(request, request->kernels[0], how, packer);
-  }
+  if (request->kernels) pack_kernels(request, how, packer);
   if (request->chunk.iov_len)
     wp_pack_bin(packer, "data", request->chunk.iov_base, request->chunk.iov_len, NULL);
   wp_request_end(packer);
@@ -200,6 +223,7 @@ static bool check_places(const warpool_request *request, wp_error *error) {
 }
 
 static bool names_source_file(const warpool_request *request) {
+  if (jobs_per_variant(request->params) > 0) return false;
   if (!wp_request_is(request, "run") && !wp_request_is(request, "plan") && !wp_request_is(request, "profile"))
     return false;
   for (size_t i = 0; i < wp_params_job_count(request->params); i++) {
@@ -217,6 +241,8 @@ static bool set_kernel(warpool_request *request, const warpool_kernel *kernel, w
   if (chain_of(request->params))
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "a chain takes no compiled kernel; name each job's file in source");
+  if (jobs_per_variant(request->params) > 0)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "a request with variants takes no compiled kernel");
   request->kernels = (warpool_kernel **)malloc(sizeof(warpool_kernel *));
   if (!request->kernels) return wp_fail(error, WP_TOO_LARGE, "memory ran out");
   request->kernels[0] = wp_kernel_retain(kernel);
@@ -270,6 +296,8 @@ void wp_request_free_kernels(const warpool_request *request, warpool_kernel **ke
 }
 
 bool wp_request_take_kernels(warpool_request *request, warpool_kernel **kernels, wp_error *error) {
+  free(request->encoded);
+  request->encoded = NULL;
   request->kernels = kernels;
   request->needs_compiling = !encode(request, error);
   if (!request->needs_compiling) return true;

@@ -22,6 +22,8 @@ endforeach()
 warpool_suites(SOURCES job_file_test.c result_file_test.c LIBRARIES wp_cli wp_test_scratch)
 warpool_suites(SOURCES sweep_test.c LIBRARIES wp_cli wp_test_scratch wp_test_daemon)
 add_dependencies(test_clients_sweep warpool warpoold)
+warpool_suites(SOURCES standings_test.c LIBRARIES wp_cli wp_test_scratch)
+add_dependencies(test_clients_standings warpool warpoold)
 warpool_suites(SOURCES load_test.c load_parts_test.c LIBRARIES wp_cli wp_test_scratch wp_test_daemon)
 add_dependencies(test_clients_load warpool)
 

@@ -11,9 +11,12 @@
 static const wp_flag flags[] = {
     WP_COMPARE_FLAG,
     WP_VARIANTS_FLAG,
+    {"choices", WP_FLAG_INPUT, "FILE", "a JSON map of further variants: name -> a list of each job's keys"},
     WP_GRID_FLAG,
     WP_CONSTANTS_FLAG,
     {"no_run", WP_FLAG_SWITCH, NULL, "only profile: no data, host times or digests"},
+    {"verdicts", WP_FLAG_TEXT, "WHICH",
+     "which comparisons to search for a reversal: all (default), totals or none"},
     {"out", WP_FLAG_OUTPUT, "FILE", "stream rows to JSON Lines, or to a .csv; resumes if it has some"},
     {"baseline", WP_FLAG_INPUT, "FILE", "list changed strategies and worse estimates since this --out"},
     {"tolerance", WP_FLAG_REALS, "PERCENT", "how much an estimate may exceed the baseline's (default 0)"},
@@ -37,27 +40,42 @@ static bool read_baseline(const wp_sweep *sweep, wp_baseline *baseline, wp_error
   return !path || wp_baseline_read(sweep, path, baseline, error);
 }
 
+// A wp_judging, or -1.
+static int judging_of(const wp_session *session, wp_error *error) {
+  static const char *const names[] = {
+      [WP_JUDGE_ALL] = "all", [WP_JUDGE_TOTALS] = "totals", [WP_JUDGE_NONE] = "none"};
+  const char *name = json_string_value(json_object_get(session->options, "verdicts"));
+  return name ? wp_name_choose(WP_NAMES(names), "--verdicts", name, error) : WP_JUDGE_ALL;
+}
+
 static bool prepare(wp_sweep *sweep, wp_baseline *baseline, wp_report *report) {
   wp_session *session = sweep->session;
   const char *out = path_of(session, "out");
   wp_error error;
+  if (judging_of(session, &error) < 0) return wp_session_fail(session, &error);
   if (!wp_report_prepare(session, report) || !wp_sweep_prepare(sweep)) return false;
   if (!read_baseline(sweep, baseline, &error)) return wp_session_fail(session, &error);
   return !out || wp_sweep_resume(sweep, out);
 }
 
-static json_t *collect(const wp_sweep *sweep, const wp_baseline *baseline) {
+static json_t *collect(const wp_standings *standings, const wp_baseline *baseline) {
+  const wp_sweep *sweep = standings->sweep;
   json_t *variants = json_array();
   json_t *rows = json_array();
   for (int i = 0; i < sweep->variants.count; i++)
     json_array_append_new(variants, json_string(sweep->variants.items[i].name));
   for (size_t i = 0; i < sweep->cell_count; i++) json_array_append(rows, wp_cell_result(&sweep->cells[i]));
-  json_t *result = json_pack("{so so sb si si si so so so so}", "variants", variants, "rows", rows, "ran",
-                             sweep->runs, "resumed", (int)sweep->resumed, "resumed_from_other_releases",
-                             (int)sweep->resumed_from_other_releases, "unfinished",
-                             (int)(sweep->cell_count - json_array_size(rows)), "totals",
-                             wp_sweep_totals(sweep), "mismatches", wp_sweep_mismatches(sweep), "crossovers",
-                             wp_sweep_crossovers(sweep), "moves", wp_sweep_moves(sweep));
+  json_t *result =
+      json_pack("{so so so* so so}", "variants", variants, "totals", wp_sweep_totals(standings), "winner",
+                wp_standings_winner(standings), "jobs", wp_standings_jobs(standings), "rows", rows);
+  json_object_update_new(
+      result,
+      json_pack("{sb si si si si}", "ran", sweep->runs, "resumed", (int)sweep->resumed,
+                "resumed_from_other_releases", (int)sweep->resumed_from_other_releases, "estimated_again",
+                (int)sweep->estimated_again, "unfinished", (int)(sweep->cell_count - json_array_size(rows))));
+  json_object_update_new(result,
+                         json_pack("{so so so}", "mismatches", wp_sweep_mismatches(sweep), "crossovers",
+                                   wp_sweep_crossovers(standings), "moves", wp_sweep_moves(standings)));
   if (baseline->cells)
     json_object_update_new(result, wp_baseline_compare(baseline, sweep, tolerance_of(sweep->session)));
   return result;
@@ -78,7 +96,12 @@ static json_t *run(wp_sweep *sweep, const wp_baseline *baseline, wp_report *repo
   wp_interruption_defer();
   bool finished = wp_sweep_run(sweep);
   wp_sweep_drop_superseded(sweep);
-  json_t *result = collect(sweep, baseline);
+  finished = finished && wp_sweep_estimate_kept_rows(sweep);
+  wp_standings standings;
+  finished &=
+      wp_standings_make(&standings, sweep, finished ? judging_of(session, &(wp_error){0}) : WP_JUDGE_NONE);
+  json_t *result = standings.duels ? collect(&standings, baseline) : NULL;
+  wp_standings_free(&standings);
   if (json_array_size(json_object_get(result, "rows")) == 0) {
     json_decref(result);
     return NULL;

@@ -6,7 +6,15 @@
 #include "emulator/base/numbers.h"
 
 static double estimate(const wp_sweep *sweep, size_t job, int variant) {
-  return wp_row_estimate(wp_sweep_row(sweep, job, variant));
+  const wp_sweep_cell *cell = wp_sweep_cell_at(sweep, job, variant);
+  return cell->has_estimate ? cell->estimate.time_us : 0;
+}
+
+// With the estimate that the findings rest on, which a kept row may not have.
+static json_t *describe(const wp_sweep *sweep, size_t job, int variant) {
+  json_t *side = wp_row_describe(wp_sweep_row(sweep, job, variant));
+  json_object_set_new(side, "estimate_us", json_real(estimate(sweep, job, variant)));
+  return side;
 }
 
 static bool beats(const wp_sweep *sweep, size_t job, int variant, int rival) {
@@ -32,10 +40,34 @@ static int fastest(const wp_sweep *sweep, size_t job) {
   return best;
 }
 
-static json_t *variant_totals(const wp_sweep *sweep, int variant) {
+static json_t *revisions_of(const wp_sweep *sweep, int variant) {
+  json_t *seen = json_object();
+  json_t *revisions = json_array();
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    const char *revision = wp_text_at(wp_sweep_cell_at(sweep, job, variant)->row, "revision");
+    if (!*revision || json_object_get(seen, revision)) continue;
+    json_object_set_new(seen, revision, json_null());
+    json_array_append_new(revisions, json_string(revision));
+  }
+  json_decref(seen);
+  return revisions;
+}
+
+// Alone, and under any plausible constants.
+static bool wins_outright(const wp_standings *standings, size_t job, int variant) {
+  if (fastest(standings->sweep, job) != variant) return false;
+  json_t *winner = wp_standings_job_winner(standings, job);
+  bool wins = strcmp(wp_text_at(winner, "verdict"), "better") == 0;
+  json_decref(winner);
+  return wins;
+}
+
+static json_t *variant_totals(const wp_standings *standings, int variant) {
+  const wp_sweep *sweep = standings->sweep;
   int ran = 0;
   int illegal = 0;
   int failed = 0;
+  int leads = 0;
   int wins = 0;
   int pairs = 0;
   double logs = 0;
@@ -47,26 +79,33 @@ static json_t *variant_totals(const wp_sweep *sweep, int variant) {
     illegal += is_illegal;
     failed += *code && !is_illegal;
     if (estimate(sweep, job, variant) == 0) continue;
-    wins += is_finished(sweep, job) && !beats(sweep, job, fastest(sweep, job), variant);
+    leads += is_finished(sweep, job) &&
+             estimate(sweep, job, variant) <= WP_LEAST_GAIN * estimate(sweep, job, fastest(sweep, job));
+    wins += wins_outright(standings, job, variant);
     if (estimate(sweep, job, 0) == 0) continue;
     pairs++;
     logs += log(estimate(sweep, job, 0) / estimate(sweep, job, variant));
   }
-  return json_pack("{ss si si si si so?}", "variant", sweep->variants.items[variant].name, "ran", ran,
-                   "illegal", illegal, "failed", failed, "fastest", wins, "speedup",
-                   pairs ? json_real(exp(logs / pairs)) : NULL);
+  json_t *totals = json_pack("{ss so}", "variant", sweep->variants.items[variant].name, "revisions",
+                             revisions_of(sweep, variant));
+  json_object_update_new(totals, wp_standings_total(standings, variant));
+  json_object_update_new(
+      totals, json_pack("{si si si si si so?}", "ran", ran, "illegal", illegal, "failed", failed, "fastest",
+                        leads, "wins", wins, "speedup", pairs ? json_real(exp(logs / pairs)) : NULL));
+  return totals;
 }
 
-json_t *wp_sweep_totals(const wp_sweep *sweep) {
+json_t *wp_sweep_totals(const wp_standings *standings) {
   json_t *totals = json_array();
-  for (int i = 0; i < sweep->variants.count; i++) json_array_append_new(totals, variant_totals(sweep, i));
+  for (int i = 0; i < standings->sweep->variants.count; i++)
+    json_array_append_new(totals, variant_totals(standings, i));
   return totals;
 }
 
 // What is left of a row's job without the keys that must not change its outputs.
 static json_t *computation(const json_t *row) {
   static const char *const keys[] = {"name",     "chip",     "cores", "ub_bytes", "revision",
-                                     "strategy", "override", "rules", "source"};
+                                     "strategy", "override", "rules", "source",   "constants"};
   json_t *job = json_copy(json_object_get(row, "job"));
   for (int i = 0; i < WP_COUNT(keys); i++) json_object_del(job, keys[i]);
   return job;
@@ -102,20 +141,25 @@ json_t *wp_sweep_mismatches(const wp_sweep *sweep) {
   return mismatches;
 }
 
-static void add_crossover(const wp_sweep *sweep, const char *key, size_t from, size_t to, json_t *found) {
+static void add_crossover(const wp_standings *standings, const char *key, size_t from, size_t to,
+                          json_t *found) {
+  const wp_sweep *sweep = standings->sweep;
   if (!is_finished(sweep, from) || !is_finished(sweep, to)) return;
   int before = fastest(sweep, from);
   int after = fastest(sweep, to);
   const json_t *old = wp_sweep_row(sweep, from, before);
   const json_t *new = wp_sweep_row(sweep, to, after);
-  if (wp_row_estimate(old) == 0 || wp_row_estimate(new) == 0) return;
+  if (estimate(sweep, from, before) == 0 || estimate(sweep, to, after) == 0) return;
   bool overtaken = beats(sweep, from, before, after) && beats(sweep, to, after, before);
-  if (overtaken || strcmp(wp_text_at(old, "strategy"), wp_text_at(new, "strategy")) != 0)
-    json_array_append_new(
-        found, json_pack("{ss so so}", "key", key, "from", wp_row_describe(old), "to", wp_row_describe(new)));
+  if (!overtaken && strcmp(wp_text_at(old, "strategy"), wp_text_at(new, "strategy")) == 0) return;
+  json_t *sides[] = {describe(sweep, from, before), describe(sweep, to, after)};
+  json_object_set_new(sides[0], "winner", wp_standings_job_winner(standings, from));
+  json_object_set_new(sides[1], "winner", wp_standings_job_winner(standings, to));
+  json_array_append_new(found, json_pack("{ss so so}", "key", key, "from", sides[0], "to", sides[1]));
 }
 
-json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
+json_t *wp_sweep_crossovers(const wp_standings *standings) {
+  const wp_sweep *sweep = standings->sweep;
   json_t *found = json_array();
   for (size_t job = 0; job < sweep->workload.count; job++) {
     const wp_workload_job *entry = &sweep->workload.jobs[job];
@@ -127,29 +171,30 @@ json_t *wp_sweep_crossovers(const wp_sweep *sweep) {
       size_t count = json_array_size(values);
       stride /= count;
       if ((job - entry->first) / stride % count + 1 < count)
-        add_crossover(sweep, key, job, job + stride, found);
+        add_crossover(standings, key, job, job + stride, found);
     }
   }
   return found;
 }
 
-static bool was_planners_choice(const json_t *row) {
+static bool was_planners_choice(const wp_sweep *sweep, size_t job, int variant) {
+  const json_t *row = wp_sweep_row(sweep, job, variant);
   const char *asked = wp_text_at(json_object_get(row, "job"), "strategy");
-  return wp_row_estimate(row) > 0 && !json_object_get(row, "source") &&
+  return estimate(sweep, job, variant) > 0 && !json_object_get(row, "source") &&
          (!*asked || strcmp(asked, "auto") == 0);
 }
 
-json_t *wp_sweep_moves(const wp_sweep *sweep) {
+json_t *wp_sweep_moves(const wp_standings *standings) {
+  const wp_sweep *sweep = standings->sweep;
   json_t *moves = json_array();
   for (size_t job = 0; job < sweep->workload.count; job++) {
-    const json_t *from = wp_sweep_row(sweep, job, 0);
-    for (int i = 1; i < sweep->variants.count && was_planners_choice(from); i++) {
-      const json_t *to = wp_sweep_row(sweep, job, i);
-      if (!was_planners_choice(to) || strcmp(wp_text_at(from, "strategy"), wp_text_at(to, "strategy")) == 0)
-        continue;
-      json_array_append_new(
-          moves, json_pack("{so so sf}", "from", wp_row_describe(from), "to", wp_row_describe(to), "speedup",
-                           wp_row_estimate(from) / wp_row_estimate(to)));
+    const char *before = wp_text_at(wp_sweep_row(sweep, job, 0), "strategy");
+    for (int i = 1; i < sweep->variants.count && was_planners_choice(sweep, job, 0); i++) {
+      const char *after = wp_text_at(wp_sweep_row(sweep, job, i), "strategy");
+      if (!was_planners_choice(sweep, job, i) || strcmp(before, after) == 0) continue;
+      json_t *move = json_pack("{so so}", "from", describe(sweep, job, 0), "to", describe(sweep, job, i));
+      json_object_update_new(move, wp_standings_against_first(standings, job, i));
+      json_array_append_new(moves, move);
     }
   }
   return moves;

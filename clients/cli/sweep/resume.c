@@ -2,17 +2,20 @@
 
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/table.h"
+#include "clients/cli/workload/pipeline.h"
 
-static const wp_variant *variant_of(const wp_sweep *sweep, const wp_sweep_cell *cell) {
-  return &sweep->variants.items[(cell - sweep->cells) % sweep->variants.count];
+static wp_variant variant_of(const wp_sweep *sweep, const wp_sweep_cell *cell) {
+  size_t at = (size_t)(cell - sweep->cells);
+  size_t count = (size_t)sweep->variants.count;
+  return wp_variant_for_job(&sweep->variants.items[at % count], at / count);
 }
 
 // The sweep knows better what the row is of: "line N" may have moved, and a spreadsheet may have changed a
 // name.
 static void take_result(wp_sweep_cell *cell, const json_t *row, bool tuned) {
   wp_copy_fields(cell->row, row,
-                 (const char *[]){"id", "strategy", "block_dim", "estimate_us", "bound", "exact", "counters",
-                                  "host_us", "digests", "error", NULL});
+                 (const char *[]){"id", "strategy", "block_dim", "estimate_us", "low_us", "high_us", "bound",
+                                  "exact", "counters", "host_us", "digests", "error", NULL});
   if (tuned) {
     wp_copy_fields(json_object_get(cell->row, "job"), json_object_get(row, "job"),
                    (const char *[]){"strategy", "override", NULL});
@@ -32,11 +35,11 @@ static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *erro
                    "this row is of another sweep: its job or its variant, \"%.64s\", is not in this one",
                    wp_text_at(row, "variant"));
   }
-  const wp_variant *variant = variant_of(sweep, cell);
-  const char *release = wp_row_release(row, variant, sweep->runs, sweep->release);
+  const wp_variant variant = variant_of(sweep, cell);
+  const char *release = wp_row_release(row, &variant, sweep->runs, sweep->release);
   if (!release) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "this row is of another sweep: %s",
-                   wp_row_release(row, variant, !sweep->runs, sweep->release)
+                   wp_row_release(row, &variant, !sweep->runs, sweep->release)
                        ? "only one of the two has --no-run"
                        : "its variant was defined differently, or a later release made it");
   }
@@ -47,8 +50,9 @@ static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *erro
   if (sweep->runs && !*wp_row_error(row) && !json_object_get(row, "digests"))
     return wp_fail(error, WP_INVALID_ARGUMENT, "this row has no digests");
   if (cell->stage == WP_CELL_DONE) return wp_row_check_repeat(row, cell->row, cell->stored_line, error);
-  take_result(cell, row, variant->tuned);
+  take_result(cell, row, variant.tuned);
   wp_sweep_finish(sweep, cell);
+  if (release != sweep->release) cell->has_estimate = false;
   cell->stored_line = stored->text.line;
   sweep->resumed++;
   sweep->resumed_from_other_releases += release != sweep->release;
@@ -61,6 +65,43 @@ bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
     reading.uses |= sweep->variants.items[i].tuned ? WP_USE_TUNING : 0;
   wp_error error;
   return wp_result_file_open(&sweep->out, path, &reading, &error) || wp_session_fail(sweep->session, &error);
+}
+
+static bool lacks_estimate(const wp_sweep_cell *cell) {
+  return cell->stage == WP_CELL_DONE && !*wp_row_error(cell->row) && !cell->has_estimate;
+}
+
+typedef struct {
+  wp_sweep *sweep;
+  size_t asked;  // the cells before this one have had their turn
+} refreshing;
+
+static json_t *next_profile(void *context, size_t task, const char **method) {
+  refreshing *state = context;
+  if (task < state->asked || !lacks_estimate(&state->sweep->cells[task])) return NULL;
+  state->asked = task + 1;
+  *method = "profile";
+  json_t *params = wp_cell_job(state->sweep, &state->sweep->cells[task]);
+  json_object_set_new(params, "per_core", json_false());
+  return params;
+}
+
+static bool take_profile(void *context, size_t task, json_t *reply, bool refused) {
+  wp_sweep *sweep = ((refreshing *)context)->sweep;
+  if (refused) return !wp_refusal_ends_work(sweep->session, reply);
+  wp_cell_take_estimate(&sweep->cells[task], json_object_get(reply, "estimate"), "time_us");
+  sweep->estimated_again++;
+  return true;
+}
+
+static const warpool_kernel *kernel_of(void *context, size_t task) {
+  return ((refreshing *)context)->sweep->cells[task].kernel;
+}
+
+bool wp_sweep_estimate_kept_rows(wp_sweep *sweep) {
+  return wp_pipeline_run(sweep->session,
+                         &(wp_pipeline){&(refreshing){sweep}, sweep->cell_count, WP_PROFILES_IN_FLIGHT,
+                                        next_profile, take_profile, kernel_of});
 }
 
 static bool is_superseded(void *sweep, const json_t *row) {

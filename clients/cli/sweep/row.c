@@ -31,6 +31,9 @@ const wp_row_field wp_row_fields[WP_ROW_FIELDS] = {
     {"point", WP_FIELD_MAP},
     {"job", WP_FIELD_MAP, WP_USE_RESUME, WP_USE_TUNING},
     {"source", WP_FIELD_TEXT},
+    {"low_us", WP_FIELD_TIME, WP_USE_RESUME},
+    {"high_us", WP_FIELD_TIME, WP_USE_RESUME},
+    {"revision", WP_FIELD_TEXT},
 };
 
 json_t *wp_row_get(const json_t *row, const wp_row_field *field) {
@@ -177,8 +180,8 @@ bool wp_row_check_repeat(const json_t *row, const json_t *earlier, int earlier_l
 
 json_t *wp_row_describe(const json_t *row) {
   json_t *side = json_object();
-  wp_copy_fields(
-      side, row,
-      (const char *[]){"name", "point", "variant", "strategy", "source", "estimate_us", "error", NULL});
+  wp_copy_fields(side, row,
+                 (const char *[]){"name", "point", "variant", "revision", "strategy", "source", "estimate_us",
+                                  "error", NULL});
   return side;
 }

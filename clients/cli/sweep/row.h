@@ -37,7 +37,7 @@ typedef struct {
   const char *map, *key;          // where the value is, if not under its name
 } wp_row_field;
 
-enum { WP_ROW_FIELDS = 20 };
+enum { WP_ROW_FIELDS = 23 };
 extern const wp_row_field wp_row_fields[WP_ROW_FIELDS];
 
 json_t *wp_row_get(const json_t *row, const wp_row_field *field);

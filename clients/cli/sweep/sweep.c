@@ -7,10 +7,9 @@
 #include "clients/cli/view/progress.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
-#include "emulator/base/numbers.h"
 
 // A run holds its tensors while it waits in the daemon, so few are sent ahead.
-enum { RUNS_IN_FLIGHT = 2, PROFILES_IN_FLIGHT = 32 };
+enum { RUNS_IN_FLIGHT = 2 };
 
 static wp_sweep_cell new_cell(const wp_sweep *sweep, const wp_workload_job *entry, json_t *job_id,
                               const wp_variant *variant) {
@@ -20,23 +19,20 @@ static wp_sweep_cell new_cell(const wp_sweep *sweep, const wp_workload_job *entr
                 entry->label, "variant", variant->name, "job", wp_variant_apply(variant, entry->job));
   wp_row_name_constants(row);
   if (json_object_size(entry->point)) json_object_set(row, "point", entry->point);
-  wp_copy_fields(row, json_object_get(row, "job"), (const char *[]){"source", NULL});
+  json_object_set(row, "revision", entry->revision);
+  wp_copy_fields(row, json_object_get(row, "job"), (const char *[]){"source", "revision", NULL});
   return (wp_sweep_cell){row, variant->tuned ? WP_CELL_TUNE : WP_CELL_PROFILE};
 }
 
-// The jobs that are left would be refused as well.
-static bool ends_the_sweep(const json_t *refusal) {
-  static const wp_code codes[] = {WP_OVERLOADED, WP_CANCELLED, WP_SHUTTING_DOWN, WP_UNAUTHENTICATED};
-  for (int i = 0; i < WP_COUNT(codes); i++) {
-    if (strcmp(wp_text_at(refusal, "code"), wp_code_names[codes[i]]) == 0) return true;
+static bool check_choices(const wp_sweep *sweep, wp_error *error) {
+  for (int i = 0; i < sweep->variants.count; i++) {
+    const wp_variant *variant = &sweep->variants.items[i];
+    if (!variant->choices || json_array_size(variant->choices) == sweep->workload.count) continue;
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "--choices: %.64s has %zu choices, but there are %zu jobs, counting grid points",
+                   variant->name, json_array_size(variant->choices), sweep->workload.count);
   }
-  return false;
-}
-
-static bool stop(wp_session *session, json_t *failure) {
-  session->failure = json_incref(failure);
-  session->status = WP_EXIT_FAILED;
-  return false;
+  return true;
 }
 
 typedef struct {
@@ -57,7 +53,7 @@ static json_t *next_plan(void *context, size_t task, const char **method) {
 // A job that is refused here is refused again in its turn, and that is its row's result.
 static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   wp_sweep *sweep = ((compiling *)context)->sweep;
-  if (refused) return !ends_the_sweep(reply) || stop(sweep->session, reply);
+  if (refused) return !wp_refusal_ends_work(sweep->session, reply);
   wp_sweep_cell *cell = &sweep->cells[task];
   cell->kernel = wp_session_compile(sweep->session, json_object_get(cell->row, "job"), reply);
   if (cell->kernel) wp_row_name_kernel(cell->row, cell->kernel);
@@ -68,10 +64,11 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
   wp_session *session = sweep->session;
   if (!wp_workload_load(session, &sweep->workload) || !wp_variants_load(session, &sweep->variants))
     return false;
+  wp_error error;
+  if (!check_choices(sweep, &error)) return wp_session_fail(session, &error);
   size_t count = sweep->workload.count * (size_t)sweep->variants.count;
   sweep->cells = count <= WP_SWEEP_MAX_ROWS ? calloc(count, sizeof *sweep->cells) : NULL;
   if (!sweep->cells) {
-    wp_error error;
     wp_error_set(&error, WP_INVALID_ARGUMENT, "%zu jobs under %d variants are too many; the most is %d rows",
                  sweep->workload.count, sweep->variants.count, WP_SWEEP_MAX_ROWS);
     return wp_session_fail(session, &error);
@@ -87,8 +84,10 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
     json_t *job_id = wp_job_id(entry, seen);
     json_object_set_new(sweep->first_cells, json_string_value(job_id),
                         json_integer((json_int_t)sweep->cell_count));
-    for (int i = 0; i < sweep->variants.count; i++)
-      sweep->cells[sweep->cell_count++] = new_cell(sweep, entry, job_id, &sweep->variants.items[i]);
+    for (int i = 0; i < sweep->variants.count; i++) {
+      wp_variant variant = wp_variant_for_job(&sweep->variants.items[i], job);
+      sweep->cells[sweep->cell_count++] = new_cell(sweep, entry, job_id, &variant);
+    }
     json_decref(job_id);
   }
   json_decref(seen);
@@ -121,6 +120,24 @@ static const wp_workload_job *job_of(const wp_sweep *sweep, const wp_sweep_cell 
 void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell) {
   json_object_update(json_object_get(cell->row, "job"), job_of(sweep, cell)->generator);
   cell->stage = WP_CELL_DONE;
+  if (!*wp_row_error(cell->row)) wp_cell_take_estimate(cell, cell->row, "estimate_us");
+}
+
+void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *time_key) {
+  wp_sweep_estimate found = {wp_real_at(from, time_key), wp_real_at(from, "low_us"),
+                             wp_real_at(from, "high_us")};
+  cell->estimate = found;
+  cell->has_estimate = json_object_get(from, "low_us") && !wp_estimate_exceeds(found.low_us, found.time_us) &&
+                       !wp_estimate_exceeds(found.time_us, found.high_us);
+}
+
+json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell) {
+  json_t *job = json_copy(json_object_get(cell->row, "job"));
+  const char *key;
+  json_t *value;
+  json_object_foreach(job_of(sweep, cell)->generator, key, value) json_object_del(job, key);
+  if (cell->kernel) json_object_set_new(job, "source", json_true());
+  return job;
 }
 
 typedef struct {
@@ -147,9 +164,10 @@ static void note_tuning(json_t *row, const json_t *reply) {
 
 static void note_profile(json_t *row, const json_t *reply) {
   const json_t *estimate = json_object_get(reply, "estimate");
-  wp_copy_fields(row, json_object_get(reply, "plan"), (const char *[]){"strategy", "block_dim", NULL});
+  wp_copy_fields(row, json_object_get(reply, "plan"),
+                 (const char *[]){"revision", "strategy", "block_dim", NULL});
   json_object_set(row, "estimate_us", json_object_get(estimate, "time_us"));
-  json_object_set(row, "bound", json_object_get(estimate, "bound"));
+  wp_copy_fields(row, estimate, (const char *[]){"low_us", "high_us", "bound", NULL});
   wp_copy_fields(row, reply, (const char *[]){"exact", "counters", NULL});
 }
 
@@ -181,7 +199,7 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
   running *state = context;
   wp_sweep *sweep = state->sweep;
   wp_sweep_cell *cell = &sweep->cells[task];
-  if (refused && ends_the_sweep(reply)) return stop(sweep->session, reply);
+  if (refused && wp_refusal_ends_work(sweep->session, reply)) return false;
   if (refused) {
     note_refusal(cell->row, reply);
   } else {
@@ -208,7 +226,7 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
 
 bool wp_sweep_run(wp_sweep *sweep) {
   running state = {sweep, wp_progress_start(stderr, sweep->resumed, sweep->cell_count)};
-  int depth = sweep->runs ? RUNS_IN_FLIGHT : PROFILES_IN_FLIGHT;
+  int depth = sweep->runs ? RUNS_IN_FLIGHT : WP_PROFILES_IN_FLIGHT;
   bool ok = wp_pipeline_run(
       sweep->session, &(wp_pipeline){&state, sweep->cell_count, depth, next_call, take_reply, kernel_of});
   wp_progress_end(&state.progress);

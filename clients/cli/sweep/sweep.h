@@ -5,7 +5,11 @@
 #include "clients/cli/workload/job_file.h"
 #include "clients/cli/workload/variants.h"
 
-enum { WP_SWEEP_MAX_ROWS = 200000 };
+enum { WP_SWEEP_MAX_ROWS = 200000, WP_PROFILES_IN_FLIGHT = 32 };
+
+typedef struct {
+  double time_us, low_us, high_us;
+} wp_sweep_estimate;
 
 typedef struct {
   json_t *row;
@@ -13,6 +17,8 @@ typedef struct {
   json_t *inputs;          // their types, from its profile until its run
   warpool_kernel *kernel;  // its job's `source`, unless the daemon refuses that job
   int stored_line;         // of a row that was resumed
+  bool has_estimate;       // its row is finished, has no error, and is known to be of this daemon's model
+  wp_sweep_estimate estimate;
 } wp_sweep_cell;
 
 typedef struct {
@@ -21,7 +27,7 @@ typedef struct {
   wp_variants variants;
   bool runs;         // on data, besides profiling
   char release[64];  // the daemon's
-  size_t cell_count, resumed, resumed_from_other_releases;
+  size_t cell_count, resumed, resumed_from_other_releases, estimated_again;
   wp_sweep_cell *cells;  // job by job
   json_t *first_cells;   // job_id -> position
   bool has_stale_rows;   // in `out`, from before: provisional, or of a kernel that was edited since
@@ -38,6 +44,12 @@ wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row);
 // For a cell whose row has its result.
 void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell);
 
+// From a map that has a range, and the time under `time_key`.
+void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *time_key);
+
+// A copy of a finished cell's job, as the daemon takes it.
+json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell);
+
 // After a failure, the cells that were finished still hold.
 bool wp_sweep_run(wp_sweep *sweep);
 void wp_sweep_free(wp_sweep *sweep);
@@ -47,6 +59,10 @@ static inline json_t *wp_cell_result(const wp_sweep_cell *cell) {
   return cell->stage == WP_CELL_DONE ? cell->row : NULL;
 }
 
+static inline wp_sweep_cell *wp_sweep_cell_at(const wp_sweep *sweep, size_t job, int variant) {
+  return &sweep->cells[job * (size_t)sweep->variants.count + (size_t)variant];
+}
+
 static inline json_t *wp_sweep_row(const wp_sweep *sweep, size_t job, int variant) {
-  return wp_cell_result(&sweep->cells[job * (size_t)sweep->variants.count + (size_t)variant]);
+  return wp_cell_result(wp_sweep_cell_at(sweep, job, variant));
 }

@@ -1,30 +1,52 @@
 #include "clients/cli/view/sweep_report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/sweep/row.h"
+#include "clients/cli/view/sweep_totals.h"
 #include "clients/cli/view/table.h"
+#include "clients/cli/view/text.h"
+#include "clients/cli/view/verdict.h"
 
-enum { MOST_LINES = 40, VARIANTS_PER_TABLE = 6 };
+enum { MOST_ON_A_TERMINAL = 100, VARIANTS_PER_TABLE = 6 };
+
+// Of a list's entries. A file or a pipe gets all.
+static size_t count_shown(FILE *out, size_t count) {
+  return count > MOST_ON_A_TERMINAL && wp_terminal_width(out) > 0 ? MOST_ON_A_TERMINAL : count;
+}
+
+static void print_omission(FILE *out, size_t count) {
+  if (count > 0) fprintf(out, "  and %zu more, which a pipe, --report or --json gets\n", count);
+}
 
 // Takes the table, whose first row is its header. An empty one is not shown.
 static void print_section(FILE *out, const char *title, json_t *table) {
   size_t lines = json_array_size(table) - 1;
-  while (json_array_size(table) > MOST_LINES + 1) json_array_remove(table, json_array_size(table) - 1);
+  size_t shown = count_shown(out, lines);
+  while (json_array_size(table) > shown + 1) json_array_remove(table, json_array_size(table) - 1);
   if (lines > 0) {
     fprintf(out, "\n%s\n", title);
     wp_print_table(out, 2, table);
   }
-  if (lines > MOST_LINES) fprintf(out, "  and %zu more, which --json gives\n", lines - MOST_LINES);
+  print_omission(out, lines - shown);
   json_decref(table);
 }
 
-static json_t *outcome(const json_t *row) {
+static json_t *outcome_in(const json_t *row, double time_us) {
   if (!row) return json_string("unfinished");
   if (*wp_row_error(row)) return json_string(wp_row_error(row));
   const char *strategy = json_object_get(row, "source") ? "user's kernel" : wp_text_at(row, "strategy");
   bool implied = strcmp(strategy, wp_text_at(row, "variant")) == 0;
-  return json_sprintf("%.2f%s%s", wp_row_estimate(row), implied ? "" : " ", implied ? "" : strategy);
+  return json_sprintf("%.2f%s%s", time_us, implied ? "" : " ", implied ? "" : strategy);
+}
+
+static json_t *outcome(const json_t *row) { return outcome_in(row, wp_row_estimate(row)); }
+
+// `standing` is the row's entry in its job's `variants`.
+static json_t *judged_outcome(const json_t *row, const json_t *standing) {
+  if (row && !*wp_row_error(row) && json_is_null(standing)) return json_string("not estimated again");
+  return outcome_in(row, wp_real_at(standing, "time_us"));
 }
 
 // For each job that has a row, a map of its rows by variant.
@@ -39,32 +61,83 @@ static json_t *group_by_job(const json_t *rows) {
   return jobs;
 }
 
-static json_t *estimates(json_t *jobs, const json_t *variants, size_t first) {
+static json_t *estimates(const json_t *result, const json_t *rows_by_job, size_t first) {
+  const json_t *variants = json_object_get(result, "variants");
+  const json_t *jobs = json_object_get(result, "jobs");
   size_t count = json_array_size(variants);
   size_t end = first + VARIANTS_PER_TABLE < count ? first + VARIANTS_PER_TABLE : count;
-  json_t *table = json_pack("[[s]]", "job");
+  json_t *table = json_pack("[[ss]]", "job", "weight");
   for (size_t i = first; i < end; i++)
     json_array_append(json_array_get(table, 0), json_array_get(variants, i));
-  const char *id;
-  json_t *rows;
-  json_object_foreach(jobs, id, rows) {
-    json_t *line = json_pack("[s]", wp_text_at(json_object_iter_value(json_object_iter(rows)), "name"));
-    for (size_t i = first; i < end; i++)
-      json_array_append_new(line,
-                            outcome(json_object_get(rows, json_string_value(json_array_get(variants, i)))));
+  for (size_t at = 0; at < json_array_size(jobs); at++) {
+    const json_t *job = json_array_get(jobs, at);
+    const json_t *rows = json_object_get(rows_by_job, wp_text_at(job, "job_id"));
+    json_t *line = json_pack("[so]", wp_text_at(job, "name"), json_sprintf("%g", wp_real_at(job, "weight")));
+    for (size_t i = first; i < end; i++) {
+      json_array_append_new(
+          line, judged_outcome(json_object_get(rows, json_string_value(json_array_get(variants, i))),
+                               json_array_get(json_object_get(job, "variants"), i)));
+    }
     json_array_append_new(table, line);
   }
   return table;
 }
 
+// Takes the text.
+static void print_line(FILE *out, int indent, json_t *text) {
+  fprintf(out, "%*s", indent, "");
+  wp_print_text(out, json_string_value(text));
+  fputc('\n', out);
+  json_decref(text);
+}
+
+// The winner's line gives its closest rival, which may leave open what it gains over the first.
+static void print_gain(FILE *out, const json_t *variants, const json_t *job, const char *leader) {
+  const char *first = json_string_value(json_array_get(variants, 0));
+  if (strcmp(wp_text_at(json_object_get(job, "winner"), "against"), first) == 0) return;
+  for (size_t i = 1; i < json_array_size(variants); i++) {
+    const json_t *standing = json_array_get(json_object_get(job, "variants"), i);
+    if (strcmp(json_string_value(json_array_get(variants, i)), leader) == 0 &&
+        json_object_get(standing, "verdict"))
+      print_line(out, 4, json_sprintf("against %s: %s", first, wp_format_comparison(standing).text));
+  }
+}
+
+// The job stays on one line, so that it can be copied.
+static void print_winner(FILE *out, const json_t *variants, const json_t *job, json_t *rows) {
+  const json_t *winner = json_object_get(job, "winner");
+  const char *leader = json_string_value(json_array_get(json_object_get(winner, "variants"), 0));
+  json_t *verdict = winner ? wp_describe_winner(winner) : NULL;
+  print_line(out, 2,
+             json_sprintf("%s%s%s", wp_text_at(job, "name"), winner ? ": " : "",
+                          winner ? json_string_value(verdict) : ""));
+  json_decref(verdict);
+  if (winner) print_gain(out, variants, job, leader);
+  const json_t *row = winner ? json_object_get(rows, leader) : json_object_iter_value(json_object_iter(rows));
+  char *text = json_dumps(json_object_get(row, "job"), JSON_COMPACT | JSON_ENSURE_ASCII);
+  print_line(out, 4, json_string(text));
+  free(text);
+}
+
+static void print_winners(FILE *out, const json_t *result, const json_t *rows_by_job) {
+  const json_t *variants = json_object_get(result, "variants");
+  const json_t *jobs = json_object_get(result, "jobs");
+  size_t shown = count_shown(out, json_array_size(jobs));
+  fprintf(out, "\nEach job%s, as `warpool run --job` takes it\n",
+          json_array_size(variants) > 1 ? " under its fastest variant (estimate)" : "");
+  for (size_t i = 0; i < shown; i++) {
+    const json_t *job = json_array_get(jobs, i);
+    print_winner(out, variants, job, json_object_get(rows_by_job, wp_text_at(job, "job_id")));
+  }
+  print_omission(out, json_array_size(jobs) - shown);
+}
+
 // These give one line of a table, or NULL for none.
 
 static json_t *total_line(const json_t *total) {
-  const json_t *speedup = json_object_get(total, "speedup");
-  return json_pack("[sOOOOo]", wp_text_at(total, "variant"), json_object_get(total, "ran"),
+  return json_pack("[sOOOOO]", wp_text_at(total, "variant"), json_object_get(total, "ran"),
                    json_object_get(total, "illegal"), json_object_get(total, "failed"),
-                   json_object_get(total, "fastest"),
-                   json_is_real(speedup) ? json_sprintf("%.2fx", json_real_value(speedup)) : json_null());
+                   json_object_get(total, "fastest"), json_object_get(total, "wins"));
 }
 
 static json_t *error_line(const json_t *row, bool illegal) {
@@ -82,18 +155,24 @@ static json_t *mismatch_line(const json_t *item) {
                    wp_text_at(item, "differs_from"));
 }
 
+static json_t *leader(const json_t *side) {
+  const char *verdict = wp_text_at(json_object_get(side, "winner"), "verdict");
+  if (!*verdict || strcmp(verdict, "better") == 0) return json_string(wp_text_at(side, "variant"));
+  return json_sprintf("%s (%s)", wp_text_at(side, "variant"),
+                      strcmp(verdict, "same") == 0 ? "a tie" : verdict);
+}
+
 static json_t *crossover_line(const json_t *item) {
   const json_t *from = json_object_get(item, "from");
   const json_t *to = json_object_get(item, "to");
-  return json_pack("[ssosso]", wp_text_at(from, "name"), wp_text_at(from, "variant"), outcome(from),
-                   wp_text_at(to, "name"), wp_text_at(to, "variant"), outcome(to));
+  return json_pack("[soosoo]", wp_text_at(from, "name"), leader(from), outcome(from), wp_text_at(to, "name"),
+                   leader(to), outcome(to));
 }
 
 static json_t *move_line(const json_t *item) {
   const json_t *to = json_object_get(item, "to");
-  return json_pack("[ssooo]", wp_text_at(to, "name"), wp_text_at(to, "variant"),
-                   outcome(json_object_get(item, "from")), outcome(to),
-                   json_sprintf("%.2fx", json_real_value(json_object_get(item, "speedup"))));
+  return json_pack("[ssoos]", wp_text_at(to, "name"), wp_text_at(to, "variant"),
+                   outcome(json_object_get(item, "from")), outcome(to), wp_format_comparison(item).text);
 }
 
 static json_t *change_line(const json_t *item) {
@@ -108,14 +187,14 @@ static const struct {
   const char *header[7];
 } sections[] = {
     {"Illegal tilings", "rows", illegal_line, {"job", "variant", "reason"}},
-    {"Variants (estimated speed-up over the first, as a geometric mean)",
+    {"Jobs of each variant (fastest: within 3% of the best estimate; won: better than every other)",
      "totals",
      total_line,
-     {"variant", "ran", "illegal", "failed", "fastest in", "speed-up"}},
+     {"variant", "ran", "illegal", "failed", "fastest", "won"}},
     {"Jobs that move to another strategy (estimates in us)",
      "moves",
      move_line,
-     {"job", "variant", "from", "to", "speed-up"}},
+     {"job", "variant", "from", "to", "verdict"}},
     {"Crossovers",
      "crossovers",
      crossover_line,
@@ -130,6 +209,7 @@ static const struct {
 
 static void print_verdicts(FILE *out, const json_t *result) {
   fputc('\n', out);
+  wp_print_sweep_winner(out, result);  // again, since the first may have scrolled away
   if (!json_is_true(json_object_get(result, "ran"))) {
     fputs("No data was run, so outputs were not compared.\n", out);
   } else if (json_array_size(json_object_get(result, "variants")) > 1 &&
@@ -156,8 +236,10 @@ void wp_print_sweep(FILE *out, json_t *result) {
   int foreign = (int)wp_integer_at(result, "resumed_from_other_releases");
   if (foreign > 0) fprintf(out, " (%d from another release, whose estimates may differ)", foreign);
   fputc('\n', out);
+  wp_print_sweep_totals(out, result);
   for (size_t first = 0; first < json_array_size(variants); first += VARIANTS_PER_TABLE)
-    print_section(out, "Device time in us (estimate)", estimates(jobs, variants, first));
+    print_section(out, "Device time in us (estimate)", estimates(result, jobs, first));
+  print_winners(out, result, jobs);
   json_decref(jobs);
   for (size_t s = 0; s < sizeof sections / sizeof sections[0]; s++) {
     json_t *table = json_pack("[[]]");

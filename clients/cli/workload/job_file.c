@@ -162,6 +162,7 @@ void wp_workload_free(wp_workload *workload) {
     json_decref(workload->jobs[i].source);
     json_decref(workload->jobs[i].generator);
     json_decref(workload->jobs[i].inputs);
+    json_decref(workload->jobs[i].revision);
     json_decref(workload->jobs[i].grid);
     json_decref(workload->jobs[i].point);
     json_decref(workload->jobs[i].label);
@@ -208,6 +209,7 @@ static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   const planning *state = context;
   wp_workload_job *entry = &state->workload->jobs[task];
   if (!entry->inputs) entry->inputs = json_incref(json_object_get(reply, "inputs"));
+  if (!entry->revision) entry->revision = json_incref(json_object_get(reply, "revision"));
   const char *code = json_string_value(json_object_get(reply, "code"));
   if (!refused || (code && strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0)) return true;
   const char *message = json_string_value(json_object_get(reply, "message"));

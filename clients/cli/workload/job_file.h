@@ -11,10 +11,11 @@ typedef struct {
   json_t *source;     // the job's, as it was written; in `job` it is absolute
   json_t *generator;  // whichever of fill, seed and range it gives
   json_t *inputs;     // their types, once the daemon has planned the job
+  json_t *revision;   // that it was then planned under
   json_t *grid;       // key -> list of values; the last key changes fastest
   json_t *point;      // its grid's key -> value; empty without a grid
   json_t *label;      // text: its name, or else "line N", then its grid point
-  double weight;      // its share of a load; the points of a grid divide their job's
+  double weight;      // its share of a load or a total; the points of a grid divide their job's
   json_t *measured;   // its `measured_us`, unchecked, or NULL
   const char *path;
   int line;

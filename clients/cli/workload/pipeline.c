@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/kernel.h"
+#include "clients/c/request.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/workload/interruption.h"
 #include "emulator/base/numbers.h"
@@ -38,6 +40,28 @@ typedef struct {
 
 static int64_t now_us(void) { return wp_now_ns() / 1000; }
 
+bool wp_refusal_ends_work(wp_session *session, json_t *refusal) {
+  static const wp_code codes[] = {WP_OVERLOADED, WP_CANCELLED, WP_SHUTTING_DOWN, WP_UNAUTHENTICATED};
+  for (int i = 0; i < WP_COUNT(codes); i++) {
+    if (strcmp(wp_text_at(refusal, "code"), wp_code_names[codes[i]]) != 0) continue;
+    session->failure = json_incref(refusal);
+    session->status = WP_EXIT_FAILED;
+    return true;
+  }
+  return false;
+}
+
+static bool add_kernels(const progress *state, const call *slot) {
+  const wp_pipeline *pipeline = state->pipeline;
+  size_t count = wp_params_job_count(slot->request->params);
+  warpool_kernel **kernels = (warpool_kernel **)calloc(count, sizeof(warpool_kernel *));
+  for (size_t i = 0; kernels && i < count; i++)
+    kernels[i] = wp_kernel_retain(pipeline->kernel_of_job(pipeline->context, slot->task, i));
+  wp_error error = {WP_TOO_LARGE, "no memory for a request"};
+  return (kernels && wp_request_take_kernels(slot->request, kernels, &error)) ||
+         wp_session_fail(state->session, &error);
+}
+
 // Makes the slot's next call: of its own task if `resuming`, or else of the next task that has one.
 static bool refill(progress *state, call *slot, bool resuming) {
   const wp_pipeline *pipeline = state->pipeline;
@@ -56,7 +80,8 @@ static bool refill(progress *state, call *slot, bool resuming) {
   free(text);
   json_decref(params);
   state->open_calls++;
-  return slot->request || wp_session_fail_call(state->session, &error);
+  if (!slot->request) return wp_session_fail_call(state->session, &error);
+  return !pipeline->kernel_of_job || add_kernels(state, slot);
 }
 
 static void disconnect(wp_session *session) {

@@ -13,9 +13,14 @@ typedef struct {
   bool (*take)(void *context, size_t task, json_t *reply, bool refused);
   // The task's `source`, compiled. Without one, the daemon is only told that the job has a source. Optional.
   const warpool_kernel *(*kernel)(void *context, size_t task);
+  // The same for each job of a `compare`, numbered variant by variant. Optional.
+  const warpool_kernel *(*kernel_of_job)(void *context, size_t task, size_t job);
 } wp_pipeline;
 
 enum { WP_PIPELINE_DEPTH = 64 };
+
+// For `take`. If the calls that are left would be refused as well, records the refusal and returns true.
+bool wp_refusal_ends_work(wp_session *session, json_t *refusal);
 
 // Starts the tasks in order. A call that finds the daemon overloaded, ending or gone is sent again a few
 // times, on a new connection if need be, so calls must not rely on resident tensors. One that may have lost

@@ -43,6 +43,49 @@ static bool add_definitions(void *context, json_t *record, int line, wp_error *e
   return true;
 }
 
+// Its keys are those of KEY=VALUE. The daemon checks them, so that a bad choice costs only its own row.
+static bool read_choice(const definitions *file, json_t *choice, json_t *changes, wp_error *error) {
+  if (!json_is_object(choice) && !json_is_null(choice))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "a choice must be a map of keys, or null for none");
+  const char *key;
+  json_t *value;
+  json_object_foreach(choice, key, value) {
+    if (json_is_null(value)) continue;
+    json_t *setting = json_object();
+    bool ok = wp_job_set(setting, key, value, error);
+    json_object_update_recursive(changes, setting);
+    json_decref(setting);
+    if (!ok) return false;
+  }
+  const json_t *source = json_object_get(changes, "source");
+  if (source && json_string_length(source) == 0)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "source must be the name of a kernel's file");
+  return wp_job_locate_source(changes, file->path, error) &&
+         wp_job_read_constants(file->session, changes, file->path, error);
+}
+
+static bool add_choices(void *context, json_t *record, int line, wp_error *error) {
+  (void)line;
+  const definitions *file = context;
+  const char *name;
+  json_t *given;
+  json_object_foreach(record, name, given) {
+    if (json_object_get(file->defined, name))
+      return wp_fail(error, WP_INVALID_ARGUMENT, "the variant \"%.64s\" is defined twice", name);
+    if (!json_is_array(given))
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%.64s must be a list with a choice for each job", name);
+    json_t *choices = json_array();
+    json_object_set_new(file->defined, name, choices);
+    for (size_t i = 0; i < json_array_size(given); i++) {
+      json_array_append_new(choices, json_object());
+      if (read_choice(file, json_array_get(given, i), json_array_get(choices, i), error)) continue;
+      wp_error_append(error, "; in %.64s[%zu]", name, i);
+      return false;
+    }
+  }
+  return true;
+}
+
 static void add_names(json_t *known, const json_t *names, const char *key) {
   for (size_t i = 0; i < json_array_size(names); i++) {
     json_t *entry = json_array_get(names, i);
@@ -69,6 +112,9 @@ static bool add_name(wp_variant *variant, const char *term, json_t *known, wp_er
     if (!found && strcasecmp(name, term) == 0) found = changes;
     wp_error_append(error, " %s", name);
   }
+  if (json_is_array(found))
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "%.64s is from --choices, so it must stand alone, as it is written there", term);
   variant->tuned |= json_is_null(found);
   json_t *copy = json_deep_copy(found);
   json_object_update_recursive(variant->changes, copy);
@@ -128,6 +174,10 @@ static bool add_variant(wp_session *session, wp_variants *variants, const char *
   if (snprintf(variant->name, sizeof variant->name, "%s", name) >= (int)sizeof variant->name)
     return wp_fail(error, WP_INVALID_ARGUMENT, "\"%.64s...\" is over %zu bytes", name,
                    sizeof variant->name - 1);
+  if (json_is_array(json_object_get(known, name))) {
+    variant->choices = json_incref(json_object_get(known, name));
+    return true;
+  }
   json_t *terms = json_object_get(known, name) ? json_pack("[s]", name) : wp_split_list(name, '+');
   bool ok = true;
   for (size_t i = 0; ok && i < json_array_size(terms); i++) {
@@ -158,9 +208,11 @@ bool wp_variants_load(wp_session *session, wp_variants *variants) {
   if (!info) return false;
   const char *path = json_string_value(json_object_get(session->options, "variants"));
   json_t *defined = json_object();
+  definitions choices = {session, json_string_value(json_object_get(session->options, "choices")), defined};
   json_t *names = json_array();
   wp_error error;
   bool ok = (!path || read_definitions(session, path, defined, &error)) &&
+            (!choices.path || wp_records_read(choices.path, add_choices, &choices, &error)) &&
             list_chosen(json_object_get(session->options, "compare"), defined, names, &error);
   json_t *known = known_names(info, defined);
   for (size_t i = 0; ok && i < json_array_size(names); i++) {
@@ -176,8 +228,17 @@ bool wp_variants_load(wp_session *session, wp_variants *variants) {
 }
 
 void wp_variants_free(wp_variants *variants) {
-  for (int i = 0; i < variants->count; i++) json_decref(variants->items[i].changes);
+  for (int i = 0; i < variants->count; i++) {
+    json_decref(variants->items[i].changes);
+    json_decref(variants->items[i].choices);
+  }
   variants->count = 0;
+}
+
+wp_variant wp_variant_for_job(const wp_variant *variant, size_t job) {
+  wp_variant own = *variant;
+  if (variant->choices) own.changes = json_array_get(variant->choices, job);
+  return own;
 }
 
 json_t *wp_variant_apply(const wp_variant *variant, const json_t *job) {

@@ -9,6 +9,7 @@ typedef struct {
   char name[512];
   json_t *changes;  // job keys
   bool tuned;       // the changed job then goes through `tune`
+  json_t *choices;  // in place of `changes`, a list with those of each job; or NULL
 } wp_variant;
 
 typedef struct {
@@ -25,10 +26,13 @@ typedef struct {
 #define WP_VARIANTS_FLAG \
   { "variants", WP_FLAG_INPUT, "FILE", "a JSON map of further variants: name -> job keys" }
 
-// Reads the session's --compare and --variants. Without --compare they are all of the file's, or else the one
-// variant "given", which changes nothing. Free them even on failure.
+// Reads the session's --compare, --variants and --choices. Without --compare they are all of the files', or
+// else the one variant "given", which changes nothing. Free them even on failure.
 bool wp_variants_load(wp_session *session, wp_variants *variants);
 void wp_variants_free(wp_variants *variants);
+
+// The variant as it is for the workload's job of this number. It borrows its changes.
+wp_variant wp_variant_for_job(const wp_variant *variant, size_t job);
 
 // A changed copy of the job. A variant that chooses the kernel drops the job's own choices. That of a tuned
 // variant is still to be tuned.
