@@ -3,7 +3,6 @@
 Without a scheduler's address it starts two local workers. Each worker needs warpool installed.
 """
 
-import json
 import sys
 from pathlib import Path
 
@@ -19,7 +18,7 @@ STRATEGIES = {
 }
 
 if __name__ == "__main__":
-    jobs = map(json.loads, Path(__file__).with_name("layers.jsonl").read_text().splitlines())
+    jobs = Path(__file__).with_name("layers.jsonl")
     with Client(sys.argv[1]) if sys.argv[1:] else Client(**LOCAL_CLUSTER) as client:
         table = pandas.DataFrame(warpool.compare(jobs, STRATEGIES, client.get_executor()))
     print(table.pivot(index="name", columns="strategy", values="estimate_us").round(1))

@@ -1,6 +1,5 @@
 """A tiling strategy of your own, compared with the vendor's: python examples/own_strategy.py"""
 
-import json
 from pathlib import Path
 
 import pandas
@@ -15,6 +14,7 @@ def whole_rows(job):
         return {"tile": [1, 1, min(height, 8), width]}
 
 
-jobs = map(json.loads, Path(__file__).with_name("layers.jsonl").read_text().splitlines())
-table = pandas.DataFrame(warpool.compare(jobs, [whole_rows]))
+result = warpool.compare(Path(__file__).with_name("layers.jsonl"), [whole_rows, "simt"])
+print(result)
+table = pandas.DataFrame(result)
 print(table.pivot(index="name", columns="strategy", values="estimate_us").round(1))

@@ -1,5 +1,6 @@
 """Plans, profiles, tunings and comparisons."""
 
+import json
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -70,7 +71,73 @@ def test_compare(device):
 )
 def test_executors_give_the_same_rows(pool):
     with pool(2) as executor:
-        assert warpool.compare(WORKLOAD, one_core, executor) == warpool.compare(WORKLOAD, one_core)
+        shared = warpool.compare(WORKLOAD, [one_core, too_many_threads, "simt"], executor)
+    alone = warpool.compare(WORKLOAD, [one_core, too_many_threads, "simt"])
+    assert shared == alone
+    assert (shared.totals, shared.winner, shared.winners) == (alone.totals, alone.winner, alone.winners)
+
+
+def test_compare_agrees_with_a_sweep_of_the_same_file(tmp_path):
+    path = tmp_path / "jobs.jsonl"
+    jobs = [JOB | {"weight": 3, "seed": 2, "grid": {"shape.1": [8, 64]}}, JOB | {"dilation": 2}]
+    path.write_text("\n".join(map(json.dumps, jobs)))
+    variants = "auto,gather,revision=2026-08,simt+threads=64,tuned"
+    command = [Path(warpool.__file__).parent / "bin/warpool", "sweep", path, "--no-run", "--json"]
+    swept = json.loads(subprocess.check_output([*command, "--compare", f"given,{variants}"]))
+    result = warpool.compare(path, variants)
+    for ours, theirs in [("name", "name"), ("revision", "revision"), ("high_us", "high_us")]:
+        assert [row[ours] for row in result] == [row.get(theirs) for row in swept["rows"]]
+    assert [row["weight"] for row in result[::6]] == [1.5, 1.5, 1]
+    assert [total["strategy"] for total in result.totals] == ["vendor", *variants.split(",")]
+    for ours, theirs in zip(result.totals[1:], swept["totals"][1:], strict=True):
+        assert (ours["total_us"], ours["verdict"]) == (theirs["time_us"], theirs["against_first"]["verdict"])
+    assert [winner["verdict"] for winner in result.winners] == [
+        job["winner"]["verdict"] for job in swept["jobs"]
+    ]
+    assert "on the 2 that both ran" in repr(result) and "2026-08" in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("job", "expected"),
+    [
+        (JOB, {"op": "max_pool3d", "stride": [2, 2, 2], "padding": [0, 0, 0], "data_format": "NCDHW"}),
+        (
+            {"op": "max_pool2d", "inputs": [np.zeros((3, 9, 9), np.float16)], "kernel_size": [3, 2]},
+            {"shape": [3, 9, 9], "dtype": "float16", "stride": [3, 2], "dilation": [1, 1], "cores": 64},
+        ),
+        ({"op": "select", "shapes": [[8], [8], [1]]}, {"dtype": "float32", "revision": "2026-02"}),
+    ],
+)
+def test_a_function_gets_the_defaults_and_may_return_them(job, expected):
+    def echo(filled):
+        assert {key: filled[key] for key in expected} == expected
+        return filled
+
+    vendor, echoed = warpool.compare([job], echo)
+    assert echoed["estimate_us"] == vendor["estimate_us"] > 0
+    assert echoed["verdict"] == "same"
+
+
+def test_a_function_may_return_any_job_keys(device):
+    keys = {"cores": 8, "dtype": np.float16, "revision": "2026-08", "strategy": "simt"}
+    strategies = {"flat": lambda job: keys | {"threads": 64}, "nested": keys | {"override": {"threads": 64}}}
+    _, flat, nested, typo = warpool.compare([JOB], strategies | {"simt": lambda job: {"threds": 64}})
+    expected = device.profile(JOB, **keys, override={"threads": 64}).estimate
+    for row in flat, nested:
+        assert (row["low_us"], row["estimate_us"], row["high_us"]) == (
+            expected.low_us,
+            expected.time_us,
+            expected.high_us,
+        )
+        assert device.profile(row["keys"]).estimate == expected
+    assert "threds" in typo["error"]
+
+
+def test_compare_names_what_is_wrong_with_its_input(tmp_path):
+    with pytest.raises(warpool.InvalidArgument, match='"gahter" is no variant'):
+        warpool.compare([JOB], ["gahter"])
+    with pytest.raises(warpool.InvalidArgument, match=r"none\.jsonl: cannot be read"):
+        warpool.compare(tmp_path / "none.jsonl", ["auto"])
 
 
 def test_a_grid_gives_a_job_for_each_point():

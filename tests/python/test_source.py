@@ -99,3 +99,9 @@ def test_compare_sets_a_kernel_beside_the_vendors(edited):
     vendor, own = warpool.compare([job], {"own": lambda job: {"source": job.source}})
     assert (vendor["source"], own["source"], own["kernel"]) == (None, str(job["source"]), "simt")
     assert own["speedup"] > 0
+
+
+def test_compare_takes_a_kernel_as_a_sweep_names_it():
+    _, simt, own = warpool.compare([{"shape": X.shape, "kernel_size": 2}], ["simt", f"source={BUILT_IN}"])
+    assert own["source"] == str(BUILT_IN)
+    assert own["verdict"] == simt["verdict"]

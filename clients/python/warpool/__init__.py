@@ -5,6 +5,7 @@ with warpool.connect() as device:
 """
 
 from ._compare import Strategy, compare
+from ._comparison import Comparison
 from ._device import Device, connect
 from ._errors import (
     Cancelled,
@@ -30,6 +31,7 @@ from ._resident import Resident
 
 __all__ = [
     "Cancelled",
+    "Comparison",
     "CompileError",
     "DeadlineExceeded",
     "Device",

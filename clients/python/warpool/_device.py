@@ -24,7 +24,7 @@ from ._worker import Task, Worker
 _MAX_MS = 2**31 - 1
 
 
-def _milliseconds(field: str, seconds: float | None) -> int:
+def milliseconds(field: str, seconds: float | None) -> int:
     if seconds is not None and not seconds > 0:
         raise InvalidArgument(f"{field} is {seconds}; it must be a positive number of seconds")
     return math.ceil(min((seconds or 0) * 1000, _MAX_MS))
@@ -53,8 +53,8 @@ def connect(
         "daemon_path": DAEMON,
     }
     options = COptions(
-        connect_timeout_ms=_milliseconds("connect_timeout", connect_timeout),
-        reply_timeout_ms=_milliseconds("reply_timeout", reply_timeout),
+        connect_timeout_ms=milliseconds("connect_timeout", connect_timeout),
+        reply_timeout_ms=milliseconds("reply_timeout", reply_timeout),
         **{field: os.fsencode(text) for field, text in texts.items() if text is not None},
     )
     return Device(

@@ -9,20 +9,32 @@ from typing import NoReturn
 from ._clang import bundled_clang
 
 
+def program_path(name: str) -> str:
+    return str(Path(__file__).parent / "bin" / name)
+
+
+def clang_environment() -> dict[str, str]:
+    """The variables with which the command line finds the bundled clang, if it needs that."""
+    if not (clang := bundled_clang()):
+        return {}
+    # WARPOOL_CLANG is split at spaces, which the folder's name may have.
+    folder, program = os.path.split(clang[0])
+    return {
+        "PATH": os.pathsep.join([folder, *os.get_exec_path()]),
+        "WARPOOL_CLANG": " ".join([program, *clang[1:]]),
+    }
+
+
 def _become(name: str) -> NoReturn:
     # Python ignores these signals, and a program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    program = str(Path(__file__).parent / "bin" / name)
+    program = program_path(name)
     os.execv(program, [program, *sys.argv[1:]])
 
 
 def warpool() -> NoReturn:
-    if clang := bundled_clang():
-        # WARPOOL_CLANG is split at spaces, which the folder's name may have.
-        folder, program = os.path.split(clang[0])
-        os.environ["PATH"] = os.pathsep.join([folder, *os.get_exec_path()])
-        os.environ["WARPOOL_CLANG"] = " ".join([program, *clang[1:]])
+    os.environ.update(clang_environment())
     _become("warpool")
 
 

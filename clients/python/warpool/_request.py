@@ -28,6 +28,13 @@ def _keys_of(job: Job) -> dict[str, Any]:
     )
 
 
+def named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
+    for key in ("dtype", "index_dtype"):
+        if keys.get(key) is not None:
+            keys[key] = dtype_name(keys[key])
+    return keys
+
+
 def _check_axes(value: Tensor, data_format: object, field: str) -> None:
     """PyTorch's channels_last changes strides, where `data_format` changes what the axes mean."""
     spatial = _SPATIAL_AXES.get(str(data_format).upper())
@@ -97,17 +104,10 @@ class Request:
         if self._inputs:
             params["inputs"] = self._inputs
         self.returns_data = str(params.get("return") or "tensors").lower() == "tensors"
-        self._params = encode(self._named_dtypes(params))
+        self._params = encode(named_dtypes(params))
 
     def send(self, connection: Connection) -> Reply:
         return connection.call(self._method, self._params, self._tensors, self._kernel, self._compiling)
-
-    @staticmethod
-    def _named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
-        for key in ("dtype", "index_dtype"):
-            if keys.get(key) is not None:
-                keys[key] = dtype_name(keys[key])
-        return keys
 
     def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
         """What stands for a tensor among the inputs. The library puts those that travel in place of None."""
@@ -117,7 +117,7 @@ class Request:
             return value._reference(self._worker, field)
         if isinstance(value, Mapping):
             _check_not_archive(value, field)
-            return self._named_dtypes(dict(value))
+            return named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
         if self._method not in ("run", "launch"):
             dtype, shape = type_of(value, field)
@@ -126,7 +126,7 @@ class Request:
         return None
 
     def _link(self, job: Job, field: str) -> dict[str, Any]:
-        keys = self._named_dtypes(_keys_of(job))
+        keys = named_dtypes(_keys_of(job))
         if isinstance(keys.get("source"), Kernel):
             raise InvalidArgument(f"{field}.source is a Kernel; in a chain, give the name of its file")
         keys["inputs"] = [
