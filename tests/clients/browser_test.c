@@ -25,7 +25,7 @@ static const struct {
      {"Tuning of " SHOWN_NAME, "best simt", "Best: 56 of 56 busy", "cell strong best"}},
     {"warpool tune --shape 0,1,4,4,4 --kernel-size 2", {"1.00×"}},
     {"warpool sweep jobs.json --variants variants.json --compare auto,simt,tuned,huge",
-     {"<b>" SHOWN_NAME, "Least total: ", "revision 2026-02", "0 of 1", "illegal_tiling",
+     {("<b>" SHOWN_NAME), "Least total: ", "revision 2026-02", "0 of 1", "illegal_tiling",
       "\"kernel_size\":2"}},
     {"warpool sweep jobs.json --no-run --compare gather,big_kernel --grid kernel_size=1,16",
      {"Sweep of 2 jobs", "<li>from " SHOWN_NAME}},

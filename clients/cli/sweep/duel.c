@@ -111,8 +111,8 @@ static bool take_comparison(void *context, size_t task, json_t *reply, bool refu
 bool wp_duels_judge(const wp_sweep *sweep, wp_duel *duels, size_t count) {
   judging state = {
       sweep, duels, {calloc(sweep->workload.count, sizeof(wp_sampled_job))}, calloc(count, sizeof(size_t))};
-  bool ok = (state.sample.jobs && state.most_jobs) ||
-            wp_session_fail(sweep->session, &(wp_error){WP_TOO_LARGE, "no memory for the verdicts"});
+  bool ok = state.sample.jobs && state.most_jobs;
+  if (!ok) wp_session_fail(sweep->session, &(wp_error){WP_TOO_LARGE, "no memory for the verdicts"});
   size_t open = 0;
   for (size_t i = 0; ok && i < count; i++) {
     if (!wp_duel_is_open(&duels[i])) continue;

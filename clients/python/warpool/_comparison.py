@@ -37,7 +37,7 @@ class Comparison(list[Row]):
         self.winners = winners
 
     def __repr__(self) -> str:
-        return as_text(self._tables()) or "[]"
+        return as_text(self._tables()) or super().__repr__()
 
     def _repr_html_(self) -> str:
         return as_html(self._tables())
