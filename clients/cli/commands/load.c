@@ -7,6 +7,7 @@
 #include "clients/cli/load/trial.h"
 #include "clients/cli/report/report.h"
 #include "clients/cli/view/load_report.h"
+#include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
     {"no_run", WP_FLAG_SWITCH, NULL, "run nothing: queue the arrivals on estimated chips, and judge those"},
@@ -68,10 +69,19 @@ static bool estimate_variants(load_state *load) {
   return wp_session_fail(load->session, &error);
 }
 
+// Curves and searches go through the same arrivals at dozens of rates. Recording them only saves time.
+static void record_arrivals(load_state *load, wp_traffic *traffic) {
+  enum { MOST_RECORDED = 1000000 };
+  const wp_load_settings *settings = &load->settings;
+  int64_t count =
+      settings->no_run && settings->ramp ? wp_min(settings->phase.count, MOST_RECORDED) : WP_USUAL_ARRIVALS;
+  load->draws = calloc((size_t)count, sizeof *load->draws);
+  if (load->draws) wp_traffic_record(traffic, load->draws, count);
+}
+
 static bool forecast_variants(load_state *load) {
   wp_traffic traffic = wp_mix_traffic(&load->mixes[0], load->settings.phase.traffic);
-  load->draws = calloc(WP_USUAL_ARRIVALS, sizeof *load->draws);
-  if (load->draws) wp_traffic_record(&traffic, load->draws, WP_USUAL_ARRIVALS);  // it only saves time
+  record_arrivals(load, &traffic);
   for (int i = 0; i < load->count; i++) {
     wp_error error;
     if (!wp_forecast_prepare(&load->forecasts[i], &load->settings, &load->mixes[i], &traffic, &error))
