@@ -2,6 +2,7 @@
 // api/ belong to this header, and like it need nothing but base/.
 #pragma once
 
+#include "emulator/api/calibration.h"
 #include "emulator/api/chain.h"
 #include "emulator/api/device.h"
 #include "emulator/api/isa.h"

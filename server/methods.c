@@ -14,6 +14,8 @@ static const wp_method methods[] = {
     {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},
     {"compare", wp_method_compare, WP_METHOD_WORKS,
      "estimate jobs under several variants, and say which differences hold"},
+    {"calibrate", wp_method_calibrate, WP_METHOD_WORKS, "fit the timing constants to measured times"},
+    {"suggest", wp_method_suggest, WP_METHOD_WORKS, "choose jobs that are worth measuring for that"},
     {"check_operands", wp_method_check_operands, WP_METHOD_ANSWERS,
      "try a vector instruction against the operand rules"},
     {"cancel", wp_method_cancel, WP_METHOD_RELEASES, "stop a request of this connection"},

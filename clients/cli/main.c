@@ -11,14 +11,15 @@
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
-static const wp_command *const commands[] = {
-    &wp_run_command,    &wp_plan_command,  &wp_profile_command, &wp_tune_command,  &wp_check_command,
-    &wp_launch_command, &wp_sweep_command, &wp_load_command,    &wp_stats_command, &wp_info_command};
+static const wp_command *const commands[] = {&wp_run_command,   &wp_plan_command,  &wp_profile_command,
+                                             &wp_tune_command,  &wp_check_command, &wp_launch_command,
+                                             &wp_sweep_command, &wp_load_command,  &wp_calibrate_command,
+                                             &wp_stats_command, &wp_info_command};
 
 static void print_usage(FILE *out) {
   fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);
   for (int i = 0; i < WP_COUNT(commands); i++)
-    fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+    fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
   fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n",
         out);
 }

@@ -35,5 +35,6 @@ foreach(suite big_tensor kernel network huge_tensor pool)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
 
-warpool_suites(SOURCES constants_test.c LIBRARIES wp_test_scratch)
+warpool_suites(SOURCES calibrate_test.c constants_test.c LIBRARIES wp_cli wp_test_scratch)
+add_dependencies(test_clients_calibrate warpool warpoold)
 add_dependencies(test_clients_constants warpool warpoold)

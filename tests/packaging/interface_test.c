@@ -19,7 +19,8 @@ START_TEST(the_library_exports_the_headers_functions_and_nothing_else) {
 
 START_TEST(the_manual_pages_have_every_flag) {
   shell(0,
-        "for command in run plan profile tune check launch sweep load stats info; do warpool $command "
+        "for command in run plan profile tune check launch sweep load calibrate stats info; do warpool "
+        "$command "
         "--help; done "
         "| " FLAGS " > warpool");
   shell(0, "warpoold --help | " FLAGS " > warpoold");
@@ -29,6 +30,7 @@ START_TEST(the_manual_pages_have_every_flag) {
 
 START_TEST(bash_completes_commands_and_flags) {
   ck_assert_str_eq(COMPLETE("warpool p"), "plan profile\n");
+  ck_assert_str_eq(COMPLETE("warpool calibrate --su"), "--suggest\n");
   ck_assert_str_eq(COMPLETE("warpool run x.npy --ker"), "--kernel-size\n");
   ck_assert_str_eq(COMPLETE("warpoold --tls"), "--tls-cert --tls-key\n");
   ck_assert_str_eq(COMPLETE("warpool run x"), "\n");

@@ -26,3 +26,17 @@ def test_constants_are_a_map_or_a_file(device, tmp_path):
     )
     with pytest.raises(warpool.InvalidArgument, match="absent"):
         device.profile(JOB, constants=tmp_path / "absent")
+
+
+def test_a_calibration_serves_as_constants(device, tmp_path):
+    jobs = device.suggest(count=12)
+    slower = {"mhz": 1200}
+    timed = [job | {"measured_us": device.profile(job, constants=slower).estimate.time_us} for job in jobs]
+    fit = device.calibrate(timed)
+    assert fit.held_out_error.after.median < fit.held_out_error.before.median
+    assert "left out of the fit" in repr(fit)
+    fit.save(tmp_path / "chip.json")
+    for constants in (fit.constants, tmp_path / "chip.json"):
+        assert device.profile(jobs[0], constants=constants).estimate.time_us == fit.jobs[0].fitted_us
+    with pytest.raises(warpool.InvalidArgument, match=r"jobs\[0\] has no measured_us"):
+        device.calibrate(jobs)

@@ -20,4 +20,5 @@ typedef struct {
 } wp_command;
 
 extern const wp_command wp_run_command, wp_plan_command, wp_profile_command, wp_tune_command,
-    wp_check_command, wp_launch_command, wp_sweep_command, wp_load_command, wp_stats_command, wp_info_command;
+    wp_check_command, wp_launch_command, wp_sweep_command, wp_load_command, wp_calibrate_command,
+    wp_stats_command, wp_info_command;

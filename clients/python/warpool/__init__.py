@@ -4,6 +4,7 @@ with warpool.connect() as device:
     values, indices = device.max_pool3d(x, kernel_size=3, stride=2, padding=1)
 """
 
+from ._calibration import Calibration
 from ._compare import Strategy, compare
 from ._comparison import Comparison
 from ._device import Device, connect
@@ -30,6 +31,7 @@ from ._reports import Plan, Profile, Report, Result, Tuning
 from ._resident import Resident
 
 __all__ = [
+    "Calibration",
     "Cancelled",
     "Comparison",
     "CompileError",

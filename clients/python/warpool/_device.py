@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
+from ._calibration import Calibration, measurements
 from ._connection import Connection, encode
 from ._errors import InvalidArgument
 from ._kernel import Kernel
@@ -122,6 +123,14 @@ class Device(Operators):
     def tune(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Tuning:
         """Searches for the tiling with the least estimated time."""
         return Tuning(self._ask("tune", job, inputs, keys))
+
+    def calibrate(self, jobs: Iterable[Mapping[str, Any]], /, **keys: Any) -> Calibration:
+        """Fits the timing constants to jobs that each have `measured_us`, starting from any `constants`."""
+        return Calibration(self._ask("calibrate", measurements(jobs), (), keys))
+
+    def suggest(self, **keys: Any) -> list[dict[str, Any]]:
+        """Jobs to time for `calibrate`. Keys are `count`, `chip`, `cores`, `revision` and `constants`."""
+        return list(self._ask("suggest", None, (), keys)["jobs"])
 
     def check_operands(self, instruction: Job = None, /, **keys: Any) -> Report:
         """Whether a vector instruction obeys the operand rules."""

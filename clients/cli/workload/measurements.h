@@ -1,0 +1,10 @@
+// The jobs of a workload that have been timed on a chip.
+#pragma once
+
+#include "clients/cli/workload/job_file.h"
+
+// The parameters of a `calibrate`, or NULL. Jobs without `measured_us` are left out.
+json_t *wp_measurements_of(const wp_workload *workload, wp_error *error);
+
+// Gives each job of the reply its label as a name, and warns of those that were left out.
+void wp_measurements_annotate(const wp_workload *workload, json_t *calibration);

@@ -1,0 +1,137 @@
+#include "emulator/model/calibration/findings.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "emulator/model/calibration/outcome.h"
+#include "emulator/ops/plan.h"
+
+enum { ADVISED_JOBS = 20, WARNING_BYTES = 400 };
+#define OUTLIER_DEVIATIONS 5.0
+#define OUTLIER_FACTOR 1.5  // at least, between a time and its fitted estimate
+#define LONE_FACTOR 2.0     // between a time and what the other jobs predict
+#define POOR_ERROR 0.15
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double wp_quantile(double *values, int count, double share) {
+  qsort(values, (size_t)count, sizeof *values, ascending);
+  return values[(int)ceil(share * count) - 1];
+}
+
+// Returns the median.
+static double write_errors(const wp_findings *findings, bool is_after, wp_writer *out) {
+  const int count = findings->given->count;
+  for (int job = 0; job < count; job++) {
+    const wp_prediction *prediction = &findings->predictions[job];
+    const double time_us = is_after ? prediction->held_out_us : prediction->before_us;
+    findings->scratch[job] = fabs(time_us / findings->given->measured_us[job] - 1);
+  }
+  const double median = wp_quantile(findings->scratch, count, 0.5);
+  out->begin_map(out, is_after ? "after" : "before");
+  out->real(out, "median", median);
+  out->real(out, "p90", wp_quantile(findings->scratch, count, 0.9));
+  out->real(out, "worst", findings->scratch[count - 1]);
+  out->end(out);
+  return median;
+}
+
+static double factor_between(double a, double b) { return fmax(a / b, b / a); }
+
+static bool is_outlier(const wp_findings *findings, int job, double fitted_us) {
+  const double least = fmax(OUTLIER_FACTOR, exp(OUTLIER_DEVIATIONS * findings->leeway->fit->noise));
+  return factor_between(fitted_us, findings->given->measured_us[job]) > least;
+}
+
+static void write_jobs(const wp_findings *findings, const wp_timing *fitted, wp_writer *out) {
+  out->begin_list(out, "jobs");
+  for (int job = 0; job < findings->given->count; job++) {
+    const wp_plan *plan = findings->given->plans[job];
+    const double fitted_us = wp_time_with(&findings->demands[job], fitted);
+    out->begin_map(out, NULL);
+    if (plan->job.name[0]) out->text(out, "name", plan->job.name);
+    out->text(out, "strategy", plan->summary.strategy);
+    out->real(out, "measured_us", findings->given->measured_us[job]);
+    out->real(out, "before_us", findings->predictions[job].before_us);
+    out->real(out, "held_out_us", findings->predictions[job].held_out_us);
+    out->real(out, "fitted_us", fitted_us);
+    out->boolean(out, "outlier", is_outlier(findings, job, fitted_us));
+    out->end(out);
+  }
+  out->end(out);
+}
+
+// `job` is its number, or -1.
+__attribute__((format(printf, 4, 5))) static void warn(wp_writer *out, const char *code, int job,
+                                                       const char *format, ...) {
+  char message[WARNING_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  out->begin_map(out, NULL);
+  out->text(out, "code", code);
+  if (job >= 0) out->integer(out, "job", job);
+  out->text(out, "message", message);
+  out->end(out);
+}
+
+static void warn_of_job(const wp_findings *findings, int job, const wp_timing *fitted, wp_writer *out) {
+  const double measured_us = findings->given->measured_us[job];
+  const double fitted_us = wp_time_with(&findings->demands[job], fitted);
+  const double held_out_us = findings->predictions[job].held_out_us;
+  if (is_outlier(findings, job, fitted_us)) {
+    const bool is_unit = factor_between(factor_between(measured_us, fitted_us), 1000) < 3;
+    warn(out, "outlier", job, "measured %g us, but the fit gives %.5g us and all but ignores it; %s",
+         measured_us, fitted_us, is_unit ? "is it in another unit?" : "check the job and its time");
+  } else if (factor_between(held_out_us, measured_us) > LONE_FACTOR) {
+    warn(out, "unconfirmed", job,
+         "measured %g us, but the other jobs predict %.5g us; the fit follows it, so check it, or time one "
+         "like it",
+         measured_us, held_out_us);
+  }
+}
+
+static void warn_of_constant(const wp_prior *prior, wp_constant constant, double value, wp_writer *out) {
+  const wp_constant_range *range = &prior->ranges[constant];
+  if (value >= range->low && value <= range->high) return;
+  warn(out, "out_of_range", -1, "%s is %.4g, outside its plausible range of %.4g to %.4g",
+       wp_name_at(wp_constant_keys, (int)constant), value, range->low, range->high);
+}
+
+void wp_findings_write(const wp_findings *findings, wp_writer *out) {
+  const int count = findings->given->count;
+  const wp_timing fitted = wp_outcome_timing(findings->leeway);
+  out->text(out, "chip", wp_device_name(&findings->given->device));
+  out->begin_map(out, "held_out_error");
+  out->integer(out, "folds", findings->folds);
+  const double before = write_errors(findings, false, out);
+  const double after = write_errors(findings, true, out);
+  out->end(out);
+  wp_outcome_write(findings->leeway, out);
+  write_jobs(findings, &fitted, out);
+  out->begin_list(out, "warnings");
+  if (count < ADVISED_JOBS)
+    warn(out, "few_jobs", -1, "%d jobs settle few constants, and say little of the error; time about 30",
+         count);
+  if (after >= before) {
+    warn(out, "no_gain", -1,
+         "the fit predicts jobs that were left out of it no better than the constants before it");
+  } else if (after > POOR_ERROR) {
+    warn(out, "poor_fit", -1, "no constants explain these times well; the ranges do not cover that error");
+  }
+  for (int job = 0; job < count; job++) warn_of_job(findings, job, &fitted, out);
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++)
+    warn_of_constant(findings->leeway->fit->descent.sample.prior, i, fitted.of[i], out);
+  out->end(out);
+  out->text(out, "note", WP_ESTIMATE_NOTE);
+}
+
+int64_t wp_findings_bytes(int job_count) {
+  enum { ROW_ENTRIES = 20, ROW_BYTES = ROW_ENTRIES * WP_ENTRY_BYTES + WP_LABEL_BYTES + WARNING_BYTES };
+  return (int64_t)(job_count + WP_CONSTANT_COUNT + 4) * ROW_BYTES;
+}
