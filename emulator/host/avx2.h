@@ -13,9 +13,6 @@ typedef __m128i wp_halves;
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) {
   return (wp_mask)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
 }
-WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
-  return mask & ~wp_either_nan(a, b);
-}
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return (uint32_t)_mm256_movemask_ps((__m256)mask); }
 WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return wp_mask_bits(truths); }
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm256_max_ps(a, b); }
@@ -88,9 +85,9 @@ WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
                     (wp_words)_mm256_zextsi128_si256(wp_upper_halves(picks.second))};
 }
 
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
-  const __m256i first = (__m256i)picks->first;
-  const __m256i second = (__m256i)picks->second;
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
+  const __m256i first = (__m256i)picks.first;
+  const __m256i second = (__m256i)picks.second;
   if (dtype == WP_FLOAT32) {
     __m256 low = _mm256_permutevar8x32_ps((__m256)wp_load(from), first);
     if (!wide) return low;
@@ -113,12 +110,7 @@ WP_INLINE wp_words wp_widen_lower(wp_words words) {
   return (wp_words)_mm256_cvtepu32_epi64(_mm256_castsi256_si128((__m256i)words));
 }
 
-WP_INLINE wp_words wp_widen_upper(wp_words words) {
-  return (wp_words)_mm256_cvtepu32_epi64(_mm256_extracti128_si256((__m256i)words, 1));
-}
-
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm256_stream_si256(to, (__m256i)words); }
-WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm_stream_si128(to, halves); }
 
 WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
   return (wp_words)_mm256_set_m128i(upper, lower);

@@ -14,11 +14,7 @@ static const __mmask32 UPPER_HALVES = 0xaaaaaaaa;
 WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
 WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
-WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
-  return _mm512_mask_cmp_ps_mask(mask, a, b, _CMP_ORD_Q);
-}
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
-WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return _kand_mask16(a, b); }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return _kor_mask16(a, b); }
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return mask; }
 WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return _mm512_movepi32_mask((__m512i)truths); }
@@ -58,8 +54,8 @@ WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
 }
 
 // Picking 16-bit values first leaves one vector to widen, not two.
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
-  const __m512i numbers = (__m512i)picks->first;
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
+  const __m512i numbers = (__m512i)picks.first;
   if (dtype == WP_FLOAT32) {
     return wide ? _mm512_permutex2var_ps(_mm512_loadu_ps(from), numbers, _mm512_loadu_ps(from + 64))
                 : _mm512_permutexvar_ps(numbers, _mm512_loadu_ps(from));
@@ -94,18 +90,6 @@ WP_INLINE wp_words wp_widen_lower(wp_words words) {
   return (wp_words)_mm512_cvtepu32_epi64(_mm512_castsi512_si256((__m512i)words));
 }
 
-WP_INLINE wp_words wp_widen_upper(wp_words words) {
-  return (wp_words)_mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64((__m512i)words, 1));
-}
-
-WP_INLINE void wp_store_words(void *to, wp_words words, int count) {
-  if (count >= WP_LANES) {
-    wp_store(to, words);
-  } else {
-    _mm512_mask_storeu_epi32(to, (wp_mask)((1U << count) - 1), (__m512i)words);
-  }
-}
-
 WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
   if (count >= WP_LANES) {
     _mm256_storeu_si256(to, halves);
@@ -115,7 +99,6 @@ WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {
 }
 
 WP_INLINE void wp_stream(void *to, wp_words words) { _mm512_stream_si512(to, (__m512i)words); }
-WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { _mm256_stream_si256(to, halves); }
 
 WP_INLINE void wp_store_bytes(void *to, wp_words words, int bytes) {
   _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)bytes), (__m512i)words);

@@ -6,12 +6,17 @@
 
 typedef uint64_t wp_pairs __attribute__((vector_size(WP_VECTOR_BYTES)));
 
+// Of two NaNs, the host would keep whichever the compiler had put first. This keeps `a` in every build.
+WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
+  return a + wp_select_values(wp_either_nan(a, a), (wp_floats){0}, b);
+}
+
 // Maximum passes a NaN on, and prefers +0 to -0.
 WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
   if (op == WP_DIV) return a / b;
-  if (op == WP_ADD) return a + b;
+  if (op == WP_ADD) return wp_add_floats(a, b);
   wp_floats larger = (wp_floats)((wp_words)wp_larger(a, b) & (wp_words)wp_larger(b, a));
-  return wp_select_values(wp_either_nan(a, b), a + b, larger);
+  return wp_select_values(wp_either_nan(a, b), wp_add_floats(a, b), larger);
 }
 
 // In the upper half. A NaN's lower half is zero, since it comes from a bfloat16 or is the default one.
@@ -60,7 +65,10 @@ WP_INLINE wp_floats wp_divide_complex(wp_dtype dtype, wp_floats top, wp_floats b
   const wp_floats turned = (wp_floats)((wp_words)wp_swapped_parts(top) ^ wp_lane_numbers() << 31);  // (b, -a)
   const wp_floats scaled = wp_rounded(dtype, wp_select_values(real_leads, turned, top) * ratio);
   const wp_floats quotient = wp_rounded(dtype, wp_select_values(real_leads, top, turned) + scaled) * scale;
-  return wp_select_values(wp_equal(size_c + size_d, (wp_floats){0}), top * INFINITY, quotient);
+  const wp_floats parts =
+      wp_select_values(wp_equal(size_c + size_d, (wp_floats){0}), top * INFINITY, quotient);
+  // Which NaN came through would depend on the compiler's order of operands.
+  return wp_select_values(wp_either_nan(parts, parts), (wp_floats)wp_splat(0x7fc00000), parts);
 }
 
 WP_INLINE wp_halves wp_combine_half(wp_elementwise_op op, wp_dtype dtype, const char *a, const char *b) {

@@ -14,11 +14,6 @@ WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
 
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return ~(wp_equal(a, a) & wp_equal(b, b)); }
 
-// The lanes of `mask` in which neither is a NaN.
-WP_INLINE wp_mask wp_and_numbers(wp_mask mask, wp_floats a, wp_floats b) {
-  return mask & ~wp_either_nan(a, b);
-}
-
 // Bit i is lane i.
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) {
   wp_ints bits = mask & (wp_ints){1, 2, 4, 8};
@@ -79,11 +74,11 @@ WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
 
 // Unless `wide`, every number was below WP_PICK_SPAN. There is no portable variable shuffle, so each lane
 // loads its own value.
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, const wp_picks *picks) {
+WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
   (void)wide;
   uint32_t bits[WP_LANES] = {0};
   WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++)
-      memcpy(&bits[lane], from + picks->first[lane], (size_t)wp_value_bytes(dtype));
+      memcpy(&bits[lane], from + picks.first[lane], (size_t)wp_value_bytes(dtype));
   wp_words words = {bits[0], bits[1], bits[2], bits[3]};
   return dtype == WP_FLOAT32 ? (wp_floats)words : wp_widen_values(dtype, words);
 }
@@ -120,11 +115,9 @@ WP_INLINE wp_halves wp_upper_halves(wp_words words) {
 
 // Half of the lanes, as unsigned 64-bit numbers.
 WP_INLINE wp_words wp_widen_lower(wp_words words) { return (wp_words){words[0], 0, words[1], 0}; }
-WP_INLINE wp_words wp_widen_upper(wp_words words) { return (wp_words){words[2], 0, words[3], 0}; }
 
 // An aligned store that may pass the caches by. Other threads see it after a full fence.
 WP_INLINE void wp_stream(void *to, wp_words words) { wp_store(to, words); }
-WP_INLINE void wp_stream_halves(void *to, wp_halves halves) { memcpy(to, &halves, sizeof halves); }
 
 WP_INLINE wp_words wp_join_halves(wp_halves lower, wp_halves upper) {
   return (wp_words)__builtin_shufflevector(lower, upper, 0, 1, 2, 3, 4, 5, 6, 7);

@@ -6,7 +6,6 @@ typedef wp_ints wp_mask;
 WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return a > b; }
 WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return a == b; }
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return a < b; }
-WP_INLINE wp_mask wp_and(wp_mask a, wp_mask b) { return a & b; }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return a | b; }
 
 // Fewer bytes than WP_VECTOR_BYTES, in moves of fixed size: a call would spill every register.
@@ -22,14 +21,6 @@ WP_INLINE void wp_copy_short(char *to, const char *from, int bytes) {
 
 WP_INLINE void wp_store_bytes(void *to, wp_words words, int bytes) {
   wp_copy_short(to, (const char *)&words, bytes);
-}
-
-WP_INLINE void wp_store_words(void *to, wp_words words, int count) {
-  if (count >= WP_LANES) {
-    wp_store(to, words);
-  } else {
-    wp_store_bytes(to, words, 4 * count);
-  }
 }
 
 WP_INLINE void wp_store_halves(void *to, wp_halves halves, int count) {

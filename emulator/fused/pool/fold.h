@@ -36,57 +36,56 @@ typedef struct {
   bool careful;
   fetch_kind kind;
   int tap_count;
+  bool many_rows;
+  bool prefetches;
 } loop_form;
 
 WP_INLINE wp_dtype fetched_dtype(wp_dtype dtype, bool careful) {
   return careful && dtype == WP_FLOAT16 ? WP_BFLOAT16 : dtype;
 }
 
-WP_INLINE wp_floats fetch(wp_dtype dtype, fetch_kind kind, const char *from, const tap *self) {
-  return wp_pin(kind == LOAD ? wp_load_values(dtype, from)
-                             : wp_pick(dtype, kind == PICK_WIDE, from, &self->picks));
+// The first three are held in registers.
+typedef struct {
+  tap first, second, third;
+  const tap *all;
+} row_taps;
+
+WP_INLINE wp_floats fetch(wp_dtype dtype, fetch_kind kind, const char *from, wp_picks picks) {
+  return wp_pin(kind == LOAD ? wp_load_values(dtype, from) : wp_pick(dtype, kind != PICK, from, picks));
 }
 
-WP_INLINE wp_winners fetch_tap(loop_form form, const char *from, const tap *self) {
-  from += self->offset * wp_value_bytes(form.dtype);
-  wp_winners taken = {fetch(fetched_dtype(form.dtype, form.careful), form.kind, from, self), self->places};
+WP_INLINE wp_winners fetch_tap(loop_form form, const char *from, tap self, int64_t ahead) {
+  if (form.kind != PICK_SHARED) from += self.offset * wp_value_bytes(form.dtype);
+  if (form.kind == LOAD && form.prefetches) __builtin_prefetch(from + ahead, 0, 2);
+  wp_winners taken = {fetch(fetched_dtype(form.dtype, form.careful), form.kind, from, self.picks),
+                      self.places};
   if (form.careful && form.dtype == WP_FLOAT16) taken.values = wp_disguise_float16((wp_words)taken.values);
   if (form.from_sheet)
-    taken.places += (wp_words)fetch(WP_FLOAT32, form.kind, from + offsetof(sheet, places), self);
+    taken.places += (wp_words)fetch(WP_FLOAT32, form.kind, from + offsetof(sheet, places), self.picks);
   return taken;
 }
 
-WP_INLINE wp_winners fold_row(loop_form form, const char *from, const tap *taps, int64_t ahead,
-                              wp_mask *nans) {
-  if (!form.from_sheet) {
-    __builtin_prefetch(from + taps[0].offset * wp_value_bytes(form.dtype) + ahead, 0, 2);
-    if (form.kind == LOAD && form.tap_count > 1)
-      __builtin_prefetch(from + taps[1].offset * wp_value_bytes(form.dtype) + ahead, 0, 2);
-    if (form.kind == PICK_WIDE && WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE)
-      __builtin_prefetch(from + taps[0].offset * wp_value_bytes(form.dtype) + ahead + WP_CACHE_LINE, 0, 2);
-  }
-  wp_winners best = fetch_tap(form, from, &taps[0]);
-  const bool notices = !form.from_sheet && !form.careful;
-  if (notices && form.tap_count % 2) *nans = wp_or(*nans, wp_either_nan(best.values, best.values));
-  for (int t = 1; t < form.tap_count; t++) {
-    const wp_winners next = fetch_tap(form, from, &taps[t]);
-    // A NaN in the first tap stays in `best`.
-    if (notices) *nans = wp_or(*nans, wp_either_nan(best.values, next.values));
-    best = wp_contest(best, next, form.careful);
-  }
-  return best;
+// A quick scan of the input watches for NaNs. One in the first tap stays in `best`, and is seen there.
+WP_INLINE wp_winners fold_tap(loop_form form, wp_winners best, wp_winners next, wp_mask *nans) {
+  if (!form.from_sheet && !form.careful) *nans = wp_or(*nans, wp_either_nan(best.values, next.values));
+  return wp_contest(best, next, form.careful);
 }
 
-WP_INLINE wp_winners fold_window(loop_form form, const line_run *run, const char *from, const tap *taps,
-                                 wp_mask *nans) {
-  wp_winners best = fold_row(form, from, taps, run->ahead, nans);
-  for (int64_t row = 1; !form.from_sheet && row < run->row_count; row++) {
-    wp_winners next =
-        fold_row(form, from + run->rows[row].offset * wp_value_bytes(form.dtype), taps, run->ahead, nans);
-    next.places += run->rows[row].place;
-    best = wp_contest(best, next, form.careful);
+WP_INLINE wp_winners fold_row(loop_form form, const char *from, const row_taps *taps, int64_t ahead,
+                              wp_mask *nans) {
+  const char *start = from + taps->first.offset * wp_value_bytes(form.dtype);
+  if (form.kind == PICK_SHARED) from = start;
+  if (form.kind != LOAD && form.prefetches) {
+    __builtin_prefetch(start + ahead, 0, 2);
+    if (form.kind != PICK && WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE)
+      __builtin_prefetch(start + ahead + WP_CACHE_LINE, 0, 2);
   }
-  if (!form.from_sheet && form.careful) *nans = wp_or(*nans, wp_either_nan(best.values, best.values));
+  wp_winners best = fetch_tap(form, from, taps->first, ahead);
+  // A lone tap meets itself, to be watched like the others.
+  best = fold_tap(form, best, form.tap_count > 1 ? fetch_tap(form, from, taps->second, ahead) : best, nans);
+  if (form.tap_count > 2) best = fold_tap(form, best, fetch_tap(form, from, taps->third, ahead), nans);
+  for (int t = 3; t < form.tap_count; t++)
+    best = fold_tap(form, best, fetch_tap(form, from, taps->all[t], ahead), nans);
   return best;
 }
 
@@ -99,11 +98,46 @@ WP_INLINE void store_winners(float *to, wp_winners winners) {
   wp_store(to + SHEET_LANES, winners.places);
 }
 
+// For `ways` consecutive vectors, of which only the first prefetches.
+WP_INLINE void fold_windows(loop_form form, int ways, const line_run *run, const char *from,
+                            const row_taps *taps, wp_words place, float *to, wp_mask *nans) {
+  const int64_t bytes = wp_value_bytes(form.dtype);
+  wp_winners best[2];
+  WP_UNROLL for (int way = 0; way < ways; way++) {
+    form.prefetches = !form.from_sheet && way * WP_LANES * bytes % WP_CACHE_LINE == 0;
+    best[way] = fold_row(form, from + way * WP_LANES * bytes, taps, run->ahead, nans);
+  }
+  for (const window_row *row = run->rows + 1; form.many_rows && row < run->rows + run->row_count; row++) {
+    WP_UNROLL for (int way = 0; way < ways; way++) {
+      form.prefetches = way * WP_LANES * bytes % WP_CACHE_LINE == 0;
+      wp_winners next = fold_row(form, from + (row->offset + way * WP_LANES) * bytes, taps, run->ahead, nans);
+      next.places += row->place;
+      best[way] = wp_contest(best[way], next, form.careful);
+    }
+  }
+  WP_UNROLL for (int way = 0; way < ways; way++) {
+    if (!form.from_sheet && form.careful)
+      *nans = wp_or(*nans, wp_either_nan(best[way].values, best[way].values));
+    best[way].places += place;
+    store_winners(to + way * WP_LANES, best[way]);
+  }
+}
+
+WP_INLINE void fold_step(loop_form form, const line_run *run, const char *from, const row_taps *taps,
+                         int64_t lanes, wp_words place, float *to, wp_mask *nans) {
+  const int64_t bytes = wp_value_bytes(form.dtype);
+  int64_t lane = 0;
+  for (; lane + WP_LANES < lanes; lane += 2 * WP_LANES)
+    fold_windows(form, 2, run, from + lane * bytes, taps, place, to + lane, nans);
+  if (lane < lanes) fold_windows(form, 1, run, from + lane * bytes, taps, place, to + lane, nans);
+}
+
 // Stores are of whole vectors, and what follows overwrites their overrun. Only the next line's earlier
 // stretches are written already, so they are put back.
-WP_INLINE wp_mask fold_stretch(loop_form form, const line_run *shared, const stretch *part, const tap *taps) {
+WP_INLINE wp_mask fold_stretch(loop_form form, const line_run *shared, const stretch *part) {
   const line_run run = *shared;
   const stretch self = *part;
+  const row_taps taps = {self.taps[0], self.taps[1], self.taps[2], self.taps};
   const int64_t bytes = wp_value_bytes(form.dtype);
   const int64_t vectors = form.kind == LOAD ? self.vectors : 1;
   const int64_t slab = run.plan->shape.axis.outputs * run.plan->shape.inner;
@@ -120,13 +154,7 @@ WP_INLINE wp_mask fold_stretch(loop_form form, const line_run *shared, const str
     float *to = start;
     wp_words place = line_place;
     for (int64_t step = self.steps; step > 0; step--) {
-      int64_t lane = 0;
-      do {
-        wp_winners best = fold_window(form, &run, from + lane * bytes, taps, &nans);
-        best.places += place;
-        store_winners(to + lane, best);
-        lane += WP_LANES;
-      } while (lane < vectors * WP_LANES);
+      fold_step(form, &run, from, &taps, vectors * WP_LANES, place, to, &nans);
       from += self.from_step * bytes;
       to += self.to_step;
       place += self.place_step;
@@ -138,29 +166,30 @@ WP_INLINE wp_mask fold_stretch(loop_form form, const line_run *shared, const str
   return nans;
 }
 
-// The usual windows have their taps in registers.
+WP_INLINE wp_mask fold_by_rows(loop_form form, int tap_count, const line_run *run, const stretch *self) {
+  form.tap_count = tap_count;
+  if (form.from_sheet || (!form.careful && run->row_count == 1)) return fold_stretch(form, run, self);
+  form.many_rows = true;
+  return fold_stretch(form, run, self);
+}
+
 WP_INLINE wp_mask fold_by_taps(loop_form form, fetch_kind kind, const line_run *run, const stretch *self) {
-  const tap *taps = self->taps;
   form.kind = kind;
-  if (self->tap_count == 2) {
-    form.tap_count = 2;
-    return fold_stretch(form, run, self, (const tap[]){taps[0], taps[1]});
-  }
-  if (self->tap_count == 3) {
-    form.tap_count = 3;
-    return fold_stretch(form, run, self, (const tap[]){taps[0], taps[1], taps[2]});
-  }
-  form.tap_count = self->tap_count;
-  return fold_stretch(form, run, self, taps);
+  if (self->tap_count == 2) return fold_by_rows(form, 2, run, self);
+  if (self->tap_count == 3) return fold_by_rows(form, 3, run, self);
+  return fold_by_rows(form, self->tap_count, run, self);
 }
 
 // Returns whether the input had a NaN.
 WP_INLINE bool fold_lines(loop_form form, const line_run *run) {
   wp_mask nans = wp_no_lanes();
-  for (const stretch *each = run->plan->stretches; each < run->plan->stretches + run->plan->count; each++) {
-    nans = wp_or(nans, each->kind == LOAD   ? fold_by_taps(form, LOAD, run, each)
-                       : each->kind == PICK ? fold_by_taps(form, PICK, run, each)
-                                            : fold_by_taps(form, PICK_WIDE, run, each));
+  for (const stretch *each = run->plan->stretches, *end = each + run->plan->count; each < end; each++) {
+    switch (each->kind) {
+      case LOAD: nans = wp_or(nans, fold_by_taps(form, LOAD, run, each)); break;
+      case PICK: nans = wp_or(nans, fold_by_taps(form, PICK, run, each)); break;
+      case PICK_WIDE: nans = wp_or(nans, fold_by_taps(form, PICK_WIDE, run, each)); break;
+      case PICK_SHARED: nans = wp_or(nans, fold_by_taps(form, PICK_SHARED, run, each)); break;
+    }
   }
   return wp_mask_bits(nans) != 0;
 }

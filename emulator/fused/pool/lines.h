@@ -9,7 +9,7 @@
 #include "emulator/fused/pool/routines.h"
 #include "emulator/host/lanes.h"
 
-enum { MOST_STRETCHES = 2 * WP_SWEEP_KERNEL + 1, MOST_TAPS = 256, MOST_PACKED = 16 };
+enum { MOST_STRETCHES = 2 * WP_SWEEP_KERNEL + 1, MOST_TAPS = 192, MOST_PACKED = 16 };
 
 // In elements. A slab is what the swept axis and those inside it span.
 typedef struct {
@@ -21,7 +21,12 @@ typedef struct {
   int64_t dtype;              // that is fetched
 } line_shape;
 
-typedef enum { LOAD, PICK, PICK_WIDE } fetch_kind;
+typedef enum {
+  LOAD,
+  PICK,
+  PICK_WIDE,
+  PICK_SHARED,  // wide, and every tap from the same loads
+} fetch_kind;
 
 typedef struct {
   wp_picks picks;
@@ -44,7 +49,7 @@ typedef struct {
   int64_t slabs;
   int count;
   stretch stretches[MOST_STRETCHES];
-  tap taps[MOST_TAPS];
+  tap taps[MOST_TAPS + 2];  // the loops read three for each stretch
 } line_plan;
 
 // How many outputs from this one on lose the same taps to the padding.
@@ -85,47 +90,72 @@ typedef struct {
   int count;
   wp_taps taps[WP_LANES];
   int64_t slab_start[WP_LANES];
-  int64_t low[WP_SWEEP_KERNEL], high[WP_SWEEP_KERNEL];  // for each tap, the elements that the lanes need
 } window_group;
 
 static inline int64_t tap_coordinate(const wp_axis *axis, wp_taps taps, int64_t t) {
   return taps.first + wp_clamp(t - taps.skipped, 0, taps.count - 1) * axis->dilation;
 }
 
-// False if some tap would then lie too far from another lane's.
-static bool add_window(const line_shape *shape, int64_t slab, int64_t output, window_group *group) {
-  const wp_taps taps = wp_taps_of(&shape->axis, output);
-  const int64_t slab_start = slab * shape->slab_pitch;
-  for (int adding = group->count == 0; adding <= 1; adding++) {
-    for (int64_t t = 0; t < shape->axis.kernel; t++) {
-      const int64_t at = slab_start + tap_coordinate(&shape->axis, taps, t) * shape->pitch;
-      const int64_t low = group->count ? wp_min(group->low[t], at) : at;
-      const int64_t high = group->count ? wp_max(group->high[t], at + shape->inner) : at + shape->inner;
-      if (high - low > 2 * WP_PICK_SPAN) return false;
-      if (adding) group->low[t] = low, group->high[t] = high;
-    }
+// The elements that the group's lanes need for a range of taps.
+static wp_range span_of(const line_shape *shape, const window_group *group, int64_t first_tap,
+                        int64_t last_tap) {
+  int64_t low = INT64_MAX;
+  int64_t high = 0;
+  for (int i = 0; i < group->count; i++) {
+    low = wp_min(
+        low, group->slab_start[i] + tap_coordinate(&shape->axis, group->taps[i], first_tap) * shape->pitch);
+    high = wp_max(
+        high, group->slab_start[i] + tap_coordinate(&shape->axis, group->taps[i], last_tap) * shape->pitch);
   }
-  group->taps[group->count] = taps;
-  group->slab_start[group->count++] = slab_start;
-  return true;
+  return (wp_range){low, high + shape->inner - low};
+}
+
+static bool can_share_loads(const line_shape *shape, const window_group *group) {
+  return span_of(shape, group, 0, shape->axis.kernel - 1).count <= 2 * WP_PICK_SPAN;
+}
+
+// As many windows as one shuffle can serve, from number `first` of the line's `all`.
+static void group_windows(const line_shape *shape, int64_t first, int64_t all, window_group *group) {
+  const wp_axis *axis = &shape->axis;
+  const int64_t most = wp_min(WP_LANES / shape->inner, all - first);
+  int64_t output = first % axis->outputs;
+  int64_t slab = first / axis->outputs;
+  for (group->count = 0; group->count < most; group->count++) {
+    group->taps[group->count] = wp_taps_of(axis, output);
+    group->slab_start[group->count] = slab * shape->slab_pitch;
+    if (++output == axis->outputs) output = 0, slab++;
+  }
+  for (int64_t t = 0; t < axis->kernel; t++) {
+    while (span_of(shape, group, t, t).count > 2 * WP_PICK_SPAN) group->count--;
+  }
+  // One window fewer may let the taps share their loads, and cost the line no vector more.
+  if (group->count == 1 || can_share_loads(shape, group)) return;
+  const int64_t vectors = wp_ceil_div(all - first, group->count--);
+  if (wp_ceil_div(all - first, group->count) > vectors || !can_share_loads(shape, group)) group->count++;
 }
 
 static fetch_kind plan_taps(const line_shape *shape, const window_group *group, tap *taps) {
+  const int64_t kernel = shape->axis.kernel;
   fetch_kind kind = LOAD;
-  for (int64_t t = 0; t < shape->axis.kernel; t++) {
+  for (int64_t t = 0; t < kernel; t++) {
+    const wp_range span = span_of(shape, group, t, t);
+    taps[t].offset = span.first;
+    if (span.count > WP_PICK_SPAN) kind = can_share_loads(shape, group) ? PICK_SHARED : PICK_WIDE;
+  }
+  for (int64_t t = 0; t < kernel; t++) {
+    if (kind == PICK_SHARED) taps[t].offset = taps[0].offset;
     int32_t numbers[WP_LANES] = {0};
     uint32_t places[WP_LANES] = {0};
     for (int window = 0, lane = 0; window < group->count; window++) {
       const int64_t at = tap_coordinate(&shape->axis, group->taps[window], t);
       for (int64_t i = 0; i < shape->inner; i++, lane++) {
-        numbers[lane] = (int32_t)(group->slab_start[window] + at * shape->pitch + i - group->low[t]);
+        numbers[lane] = (int32_t)(group->slab_start[window] + at * shape->pitch + i - taps[t].offset);
         places[lane] = (uint32_t)(at * shape->place_pitch);
         if (numbers[lane] != lane && kind == LOAD) kind = PICK;
       }
     }
-    if (group->high[t] - group->low[t] > WP_PICK_SPAN) kind = PICK_WIDE;
-    taps[t] = (tap){wp_prepare_picks((wp_dtype)shape->dtype, (wp_ints)wp_load(numbers)), wp_load(places),
-                    group->low[t]};
+    taps[t].picks = wp_prepare_picks((wp_dtype)shape->dtype, (wp_ints)wp_load(numbers));
+    taps[t].places = wp_load(places);
   }
   return kind;
 }
@@ -142,22 +172,17 @@ static int64_t slabs_to_pack(const line_shape *shape) {
 }
 
 // False if the tables are too small.
-static bool plan_picks(line_plan *self) {
+static bool plan_picks(line_plan *self, int64_t slabs) {
   const line_shape *shape = &self->shape;
   const wp_axis *axis = &shape->axis;
-  self->slabs = slabs_to_pack(shape);
+  self->slabs = slabs;
   self->count = 0;
   const int64_t windows = self->slabs * axis->outputs;
   for (int64_t done = 0; done < windows; self->count++) {
     if ((self->count + 1) * axis->kernel > MOST_TAPS) return false;
     window_group group;
-    group.count = 0;
+    group_windows(shape, done, windows, &group);
     const int64_t first = done % axis->outputs;
-    const int64_t most = wp_min(WP_LANES / shape->inner, windows - done);
-    for (int64_t slab = done / axis->outputs, output = first;
-         group.count < most && add_window(shape, slab, output, &group);) {
-      if (++output == axis->outputs) output = 0, slab++;
-    }
     tap *taps = &self->taps[self->count * axis->kernel];
     const int64_t steps = wp_max(count_alike(axis, first, group.taps[0]) / group.count, 1);
     self->stretches[self->count] =
@@ -179,5 +204,7 @@ static bool plan_picks(line_plan *self) {
 static inline void plan_line(line_plan *self, const line_shape *shape) {
   if (memcmp(&self->shape, shape, sizeof *shape) == 0) return;
   self->shape = *shape;
-  if (2 * shape->inner > WP_LANES || !plan_picks(self)) plan_loads(self);
+  const bool picks =
+      2 * shape->inner <= WP_LANES && (plan_picks(self, slabs_to_pack(shape)) || plan_picks(self, 1));
+  if (!picks) plan_loads(self);
 }

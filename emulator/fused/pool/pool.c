@@ -9,9 +9,12 @@ enum {
   STEP_TAPS = 1 << 20,     // of a block of sweeps
   SEGMENT_TAPS = 1 << 17,  // of a long window, in all of a block's channels
   NEAR_ROOM = 2048,        // winners that stay in the nearest cache
+  ONE_SWEEP_ROOM = 8192,   // for winners that are read only once
   LONG_RUN = 256,          // outputs in a row that make its ends cheap
   HALO_SHARE = 6,          // a block should advance this many times as far as it overlaps the next
-  MOST_PIECES = 128,       // of shared windows
+  PAGE_BYTES = 4096,       // hardware prefetchers stop at the end of one
+  LONGEST_BAND = 1 << 16,
+  MOST_PIECES = 128,  // of shared windows
 };
 
 static const int64_t lanes_of[WP_ISA_COUNT] = {
@@ -19,6 +22,7 @@ static const int64_t lanes_of[WP_ISA_COUNT] = {
 
 typedef struct {
   bool at_once[WP_W];
+  int64_t ring;
   int64_t tile[WP_POOLING_RANK];
   double cycles;  // for each output
 } choice;
@@ -38,6 +42,7 @@ static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
 }
 
 static int64_t inputs_under(const wp_window_geometry *geometry, int axis, int64_t outputs) {
+  if (outputs == geometry->output[axis]) return geometry->input[axis];
   return wp_min((outputs - 1) * geometry->stride[axis] + reach_on(geometry, axis), geometry->input[axis]);
 }
 
@@ -46,13 +51,16 @@ static int64_t even_cut(int64_t extent, int64_t most) {
   return most >= extent ? extent : wp_ceil_div(extent, wp_ceil_div(extent, wp_max(most, 1)));
 }
 
+static bool is_one_sweep(const choice *self) { return self->at_once[WP_D] && self->at_once[WP_H]; }
+
 static bool is_swept_later(const choice *self, int axis) {
-  return axis > WP_PLANES_AXIS && axis <= WP_W && !self->at_once[axis - 1];
+  return axis > WP_PLANES_AXIS && axis <= WP_W && !self->at_once[axis - 1] &&
+         !(axis == WP_D + 1 && self->ring);
 }
 
 // The extent of a block's largest sheet along one of its axes.
 static int64_t sheet_extent(const wp_window_geometry *geometry, const choice *self, int axis) {
-  const int64_t outputs = self->tile[axis];
+  const int64_t outputs = self->ring && axis == WP_D + 1 ? 1 : self->tile[axis];
   return is_swept_later(self, axis) ? wp_max(inputs_under(geometry, axis - 1, outputs), outputs) : outputs;
 }
 
@@ -71,16 +79,23 @@ static int64_t rows_at_once(const wp_window_geometry *geometry, const choice *se
 // Grows the block from the innermost axis outward, while its sheets stay within `room`.
 static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
-  for (int axis = WP_CHANNELS_AXIS; axis >= 0; axis--) {
+  for (int axis = WP_CHANNELS_AXIS; axis >= (self->ring ? WP_H + 1 : 0); axis--) {
     const int64_t whole = job->blocks.shape.dims[axis];
     int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
     if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
-      most = wp_min(most, (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
+      most = wp_min(wp_min(most, whole - 1),
+                    (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
     const int64_t unit = axis >= WP_W + 1 && most >= 64 ? 16 : 1;  // whole vectors
     const int64_t extent = wp_round_up(even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
     self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
     if (self->tile[axis] < whole) return;
   }
+}
+
+static int64_t count_blocks(const wp_fused_job *job, const choice *self) {
+  wp_grid blocks = {job->blocks.shape};
+  memcpy(blocks.tile, self->tile, sizeof self->tile);
+  return wp_grid_tiles(&blocks);
 }
 
 static bool places_fit(const wp_window_geometry *geometry, const choice *self) {
@@ -90,13 +105,24 @@ static bool places_fit(const wp_window_geometry *geometry, const choice *self) {
   return wp_plane_index(geometry->input, last) <= UINT32_MAX;
 }
 
+// A ring goes through as many slices as a step may, while every thread still has some blocks.
+static void lengthen_ring(const wp_fused_job *job, int64_t taps, choice *self) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t whole = geometry->output[WP_D];
+  const int64_t fresh = wp_min(geometry->stride[WP_D], geometry->kernel[WP_D]);
+  const int64_t most = 2 * STEP_TAPS / (sheet_size(geometry, self) * (fresh * taps + geometry->kernel[WP_D]));
+  const int64_t parts = wp_ceil_div(4 * (job->threads - 1) + 1, count_blocks(job, self) / whole);
+  self->tile[WP_D + 1] = even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
+}
+
 // False if no block fits.
 static bool fit_block(const wp_fused_job *job, choice *self) {
   const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
   const wp_window_geometry *geometry = &pooling->geometry;
   const int64_t row = geometry->output[WP_W] * pooling->channels;
-  const int64_t most =
-      wp_min(WP_SWEEP_ROOM, STEP_TAPS / (rows_at_once(geometry, self) * geometry->kernel[WP_W]));
+  const int64_t taps = rows_at_once(geometry, self) * geometry->kernel[WP_W];
+  const int64_t most = wp_min(self->ring ? WP_SWEEP_ROOM / self->ring - wp_ring_pitch(1) : WP_SWEEP_ROOM,
+                              STEP_TAPS / taps / wp_max(self->ring, 1));
   int64_t *tile = self->tile;
   for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
     tile[axis] = 1;
@@ -112,10 +138,19 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
   }
   const int64_t least = sheet_size(geometry, self);
   if (least > most) return false;
-  grow_block(job, wp_min(wp_max(least * wp_min(row, most), NEAR_ROOM), most), self);
+  const int64_t near = is_one_sweep(self) ? ONE_SWEEP_ROOM : NEAR_ROOM;
+  grow_block(job, wp_min(wp_max(least * wp_min(row, LONG_RUN), near), most), self);
+  if (self->ring) lengthen_ring(job, taps, self);
   if (!places_fit(geometry, self)) tile[WP_D + 1] = 1;
   if (!places_fit(geometry, self)) tile[WP_H + 1] = 1;
   return places_fit(geometry, self);
+}
+
+// That the first sweep leaves, for one plane of a block.
+static int64_t slices_swept(const wp_window_geometry *geometry, const choice *self) {
+  const int64_t outputs = self->tile[WP_D + 1];
+  return self->ring ? wp_min(inputs_under(geometry, WP_D, outputs), outputs * geometry->kernel[WP_D])
+                    : sheet_extent(geometry, self, WP_D + 1);
 }
 
 // The cycles of a sweep along one axis, for each of its slabs.
@@ -130,7 +165,7 @@ static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, in
     vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
   }
   const double tap = (picks ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
-  return vectors * ((double)(rows * geometry->kernel[axis]) * tap + 3);
+  return vectors * ((double)rows * ((double)geometry->kernel[axis] * tap + 1) + 2);
 }
 
 static double sweep_cycles(const wp_fused_job *job, const choice *self) {
@@ -138,18 +173,18 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
   const int64_t *tile = self->tile;
   const double planes = (double)tile[WP_PLANES_AXIS];
-  const double slices = planes * (double)sheet_extent(geometry, self, WP_D + 1);
+  const double slices = planes * (double)slices_swept(geometry, self);
   const double rows = slices * (double)sheet_extent(geometry, self, WP_H + 1);
   const int64_t row = tile[WP_W + 1] * tile[WP_CHANNELS_AXIS];
   double cycles = BLOCK_CYCLES + rows * slab_cycles(job, WP_W, tile[WP_W + 1], tile[WP_CHANNELS_AXIS],
                                                     rows_at_once(geometry, self), !self->at_once[WP_H]);
   if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
+  if (self->ring) cycles += slices * 2 * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, WP_H, tile[WP_H + 1], row, 1, true);
   if (!self->at_once[WP_D])
     cycles += planes * slab_cycles(job, WP_D, tile[WP_D + 1], tile[WP_H + 1] * row, 1, true);
-  wp_grid blocks = {job->blocks.shape};
-  memcpy(blocks.tile, tile, sizeof self->tile);
-  const double idling = (double)job->threads / (double)wp_min(wp_grid_tiles(&blocks), job->threads);
+  if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * NEAR_ROOM) cycles *= 1.4;
+  const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
   return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
 }
 
@@ -180,8 +215,10 @@ static bool set_up_sweeps(wp_pool_setup *setup, wp_fused_job *job) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   if (!can_sweep(geometry)) return false;
   choice best = {.cycles = window_cycles(job)};
-  for (int option = 0; option < 4; option++) {
+  for (int option = 0; option < 7; option++) {
     choice next = {{[WP_D] = option & 1, [WP_H] = option & 2}};
+    if (option & 4) next.ring = wp_min(reach_on(geometry, WP_D), geometry->input[WP_D]);
+    if (next.ring > (next.at_once[WP_D] ? 0 : WP_SWEEP_KERNEL)) continue;
     // Sweeps must keep the order of the taps.
     if (next.at_once[WP_D] && !next.at_once[WP_H] && geometry->kernel[WP_D] > 1) continue;
     if (rows_at_once(geometry, &next) > WP_SWEEP_ROWS || !fit_block(job, &next)) continue;
@@ -190,10 +227,11 @@ static bool set_up_sweeps(wp_pool_setup *setup, wp_fused_job *job) {
   }
   if (!best.tile[0]) return false;
   memcpy(setup->at_once, best.at_once, sizeof best.at_once);
+  setup->ring = best.ring;
   memcpy(job->blocks.tile, best.tile, sizeof best.tile);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_sweep_block);
-  job->piece_work =
-      sheet_size(geometry, &best) * (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
+  job->piece_work = sheet_size(geometry, &best) * (best.ring ? slices_swept(geometry, &best) : 1) *
+                    (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
   return true;
 }
 
@@ -213,6 +251,9 @@ static void set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
     segments *= wp_ceil_div(taps, setup->segment[axis]);
     work = wp_max(work * setup->segment[axis], LEAST_LANES);
   }
+  // Windows side by side go over the same band of rows, so the next band is what to fetch.
+  const int64_t band = wp_mul_sat(setup->pitch[WP_H + 1] * setup->value_bytes, geometry->stride[WP_H]);
+  setup->ahead = band <= LONGEST_BAND ? wp_round_up(PAGE_BYTES, band) : PAGE_BYTES;
   int64_t room = segments > 1 ? 1 : wp_max(SEGMENT_TAPS / (work + WINDOW_TAPS), 1);
   job->piece_work = wp_mul_sat(room * (work + WINDOW_TAPS), segments);
   for (int axis = WP_W + 1; axis >= 0; axis--) {
@@ -228,7 +269,7 @@ _Static_assert(MOST_PIECES * sizeof(wp_window_share) <= WP_FUSED_SCRATCH_BYTES, 
 
 void wp_fuse_pooling(const wp_pooling *pooling, wp_fused_job *job) {
   wp_pool_setup *setup = (wp_pool_setup *)job->constants;
-  *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes, .ahead = 4096};
+  *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes};
   setup->pitch[WP_CHANNELS_AXIS] = 1;
   setup->pitch[WP_W + 1] = pooling->channels;
   for (int axis = WP_W; axis >= WP_D; axis--)

@@ -36,6 +36,8 @@ WP_INLINE void write_results(result_form form, char *to, const float *from, int6
     return;
   }
   if (streams && count * result_bytes(form) >= STREAMED_BYTES) {
+    // The next run probably follows this one, and its last cache line will be written in part.
+    __builtin_prefetch(to + 2 * count * result_bytes(form), 1);
     done = (int64_t)(-(uintptr_t)to % WP_VECTOR_BYTES) / result_bytes(form);
     if (done) wp_store_bytes(to, make_results(form, from, origin), (int)(done * result_bytes(form)));
     for (; done + each <= count; done += each)

@@ -6,7 +6,7 @@
 #include "emulator/fused/pool/pool.h"
 
 enum {
-  WP_SWEEP_ROOM = 16384,    // winners that one sweep may leave
+  WP_SWEEP_ROOM = 12288,    // winners that one sweep may leave
   WP_SWEEP_KERNEL = 128,    // the longest on any axis
   WP_SWEEP_ROWS = 256,      // that the first sweep may fold for an output
   WP_WINDOW_CHANNELS = 256  // in a block of long windows
@@ -18,14 +18,18 @@ typedef struct {
   int64_t pitch[WP_POOLING_RANK];  // of the input, in elements
   // Sweeps: the first one pools W and these axes. Each of the others gets a sweep of its own.
   bool at_once[WP_W];
-  int64_t ahead;  // bytes from the input that is read to what is prefetched
+  int64_t ring;  // if not 0, D is swept a slice at a time, and this many slices are kept
   // Long windows: the most taps of a segment, which one step scans.
   int64_t segment[WP_AXES];
+  int64_t ahead;  // bytes from the input that they read to what they prefetch
 } wp_pool_setup;
 
 static inline const wp_pool_setup *wp_pool_setup_of(const wp_fused_job *job) {
   return (const wp_pool_setup *)job->constants;
 }
+
+// The room that a slice of winners takes in the ring: whole vectors, and one more for stores to overrun.
+static inline int64_t wp_ring_pitch(int64_t winners) { return wp_round_up(winners, 16) + 16; }
 
 // The best so far of one window, for each channel of a block.
 typedef struct {

@@ -1,12 +1,13 @@
 // Pools a block axis by axis, so that overlapping windows share their work: W first, straight from the input,
-// then H, then D, each from one sheet of winners to the other. Where nothing is gained by that, the first
-// sweep takes the outer axes at once. A place is an index, counted from the block's first input.
+// then H, then D, each from one sheet of winners to another. Where nothing is gained by that, the first sweep
+// takes the outer axes at once. Large slices pass through a ring, so that the sheets stay in the nearest
+// cache. A place is an index, counted from the block's first input.
 #include "emulator/fused/pool/results.h"
 
 enum { RUN_BYTES = 8192 };  // of source, which each stretch of a line goes over in turn
 
 typedef struct {
-  sheet sheets[2];
+  sheet sheets[2], ring;
   line_plan plans[WP_AXES];
   window_row rows[WP_SWEEP_ROWS];
   int64_t row_counts[WP_W];  // that `rows` is for
@@ -21,27 +22,52 @@ typedef struct {
   uint64_t origin;    // its index
   wp_axis axes[WP_AXES];
   int64_t planes, channels;
+  const char *next_input;  // of the block that probably follows
 } block;
 
+// Whether the block's inputs along this axis are all swept into one sheet. If the block has all of the axis's
+// outputs, that includes any inputs after the last window, so that rows stay evenly spaced.
+static bool has_sheet(const wp_pool_setup *setup, int axis) {
+  return axis < WP_W && !setup->at_once[axis] && !(axis == WP_D && setup->ring);
+}
+
+// The first input under the windows from these outputs on.
+static const char *input_under(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK]) {
+  const wp_pool_setup *setup = wp_pool_setup_of(job);
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  int64_t offset = at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS];
+  for (int axis = 0; axis < WP_AXES; axis++)
+    offset +=
+        wp_max(at[axis + 1] * geometry->stride[axis] - geometry->padding[axis], 0) * setup->pitch[axis + 1];
+  return job->inputs[0] + offset * setup->value_bytes;
+}
+
 static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
-  const wp_pool_setup *setup = self->setup;
+  const wp_window_geometry *geometry = &self->setup->pooling.geometry;
   int64_t first[WP_AXES];
-  int64_t offset = box->first[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + box->first[WP_CHANNELS_AXIS];
   for (int axis = 0; axis < WP_AXES; axis++) {
     wp_axis *own = &self->axes[axis];
-    *own = wp_axis_of(&setup->pooling.geometry, axis);
+    *own = wp_axis_of(geometry, axis);
     own->outputs = box->extent[axis + 1];
     own->start += box->first[axis + 1] * own->stride;
-    const int64_t end = own->start + (own->outputs - 1) * own->stride + (own->kernel - 1) * own->dilation + 1;
+    int64_t end = own->start + (own->outputs - 1) * own->stride + (own->kernel - 1) * own->dilation + 1;
+    if (own->outputs == geometry->output[axis] && has_sheet(self->setup, axis)) end = own->input;
     first[axis] = wp_max(own->start, 0);
     own->start -= first[axis];
     own->input = wp_min(end, own->input) - first[axis];
-    offset += first[axis] * setup->pitch[axis + 1];
   }
-  self->input = job->inputs[0] + offset * setup->value_bytes;
-  self->origin = wp_plane_index(setup->pooling.geometry.input, first);
+  self->input = input_under(job, box->first);
+  self->origin = wp_plane_index(geometry->input, first);
   self->planes = box->extent[WP_PLANES_AXIS];
   self->channels = box->extent[WP_CHANNELS_AXIS];
+  int64_t next[WP_POOLING_RANK];
+  memcpy(next, box->first, sizeof next);
+  for (int axis = WP_CHANNELS_AXIS; axis >= 0; axis--) {
+    next[axis] += box->extent[axis];
+    if (next[axis] < job->blocks.shape.dims[axis]) break;
+    next[axis] = 0;
+  }
+  self->next_input = input_under(job, next);
 }
 
 static int64_t place_pitch(const block *self, int axis) {
@@ -87,13 +113,30 @@ static wp_axis first_swept(const block *self, int axis) {
   return self->setup->at_once[axis] ? self->axes[axis] : (wp_axis){input, input, 0, 1, 1, 1};
 }
 
-// Sweeps the rows of one slice of the result, whose windows take `slices` of the input.
-static bool sweep_slice(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
-                        line_run *run) {
+static void plan_lines(const block *self) {
+  const wp_pool_setup *setup = self->setup;
+  line_plan *plans = self->scratch->plans;
+  plan_line(&plans[WP_W], &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels,
+                                        setup->pitch[WP_H + 1], 1, setup->at_once[WP_H] ? 1 : MOST_PACKED,
+                                        fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
+  int64_t inner = self->axes[WP_W].outputs * self->channels;
+  for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
+    if (!has_sheet(setup, axis)) continue;
+    plan_line(&plans[axis], &(line_shape){self->axes[axis], inner, inner, self->axes[axis].input * inner,
+                                          place_pitch(self, axis), MOST_PACKED, WP_FLOAT32});
+  }
+}
+
+// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether it met a
+// NaN.
+static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
+                       line_run *run) {
   const wp_pool_setup *setup = self->setup;
   line_folder *fold = input_folders[setup->pooling.dtype][self->scratch->careful];
   const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)(slices.first * place_pitch(self, WP_D)) : 0;
   const uint32_t row_place = setup->at_once[WP_H] ? (uint32_t)place_pitch(self, WP_H) : 0;
+  run->plan = &self->scratch->plans[WP_W];
+  run->rows = self->scratch->rows;
   run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
   bool met_nan = false;
@@ -111,58 +154,13 @@ static bool sweep_slice(const block *self, const wp_axis *rows, const char *plan
   return met_nan;
 }
 
-// Returns whether the input had a NaN.
-static bool sweep_input(const block *self) {
-  const wp_pool_setup *setup = self->setup;
-  const int64_t *input = setup->pooling.geometry.input;
-  int64_t planes = self->planes;
-  wp_axis slices = first_swept(self, WP_D);
-  wp_axis rows = first_swept(self, WP_H);
-  if (!setup->at_once[WP_D] && !setup->at_once[WP_H] && rows.input == input[WP_H]) {
-    // Whole slices, and whole planes, are just more rows.
-    if (slices.input == input[WP_D]) slices.outputs *= planes, planes = 1;
-    rows.input = rows.outputs *= slices.outputs;
-    slices.outputs = 1;
-  }
-  line_plan *plan = &self->scratch->plans[WP_W];
-  plan_line(plan, &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels,
-                                setup->pitch[WP_H + 1], 1, setup->at_once[WP_H] ? 1 : MOST_PACKED,
-                                fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
-  line_run run = {plan, .to = self->scratch->sheets[0].values, .rows = self->scratch->rows,
-                  .ahead = setup->ahead};
-  bool met_nan = false;
-  for (int64_t plane = 0; plane < planes; plane++) {
-    const char *start = self->input + plane * setup->pitch[WP_PLANES_AXIS] * setup->value_bytes;
-    for (int64_t slice = 0; slice < slices.outputs; slice++) {
-      met_nan |= sweep_slice(self, &rows, start, wp_taps_of(&slices, slice), &run);
-      if (met_nan && !self->scratch->careful) return true;
-    }
-  }
-  return met_nan;
+static void sweep_sheet(const block *self, int axis, int64_t slabs, const float *from, float *to) {
+  const line_plan *plan = &self->scratch->plans[axis];
+  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch};
+  fold_run(sheet_folders[self->scratch->careful], &run, slabs, run.from_step * 8);
 }
 
-// Returns the winners of the whole block.
-static const float *sweep_sheets(const block *self) {
-  sheet *from = &self->scratch->sheets[0];
-  sheet *to = &self->scratch->sheets[1];
-  int64_t inner = self->axes[WP_W].outputs * self->channels;
-  for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
-    const wp_axis *own = &self->axes[axis];
-    if (self->setup->at_once[axis] || own->input * own->outputs == 1) continue;
-    line_plan *plan = &self->scratch->plans[axis];
-    plan_line(plan, &(line_shape){*own, inner, inner, own->input * inner, place_pitch(self, axis),
-                                  MOST_PACKED, WP_FLOAT32});
-    line_run run = {plan, (const char *)from->values, to->values, .from_step = own->input * inner};
-    const int64_t slabs = self->planes * (axis == WP_H ? first_swept(self, WP_D).outputs : 1);
-    fold_run(sheet_folders[self->scratch->careful], &run, slabs, run.from_step * 8);
-    sheet *spent = from;
-    from = to;
-    to = spent;
-  }
-  return from->values;
-}
-
-static void write_block(const wp_fused_job *job, const block *self, const wp_box *box, const float *from) {
+static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const float *from) {
   int outer = WP_CHANNELS_AXIS;  // axes that part one run of consecutive outputs from the next
   int64_t count = box->extent[outer];
   while (outer > 0 && box->extent[outer] == job->blocks.shape.dims[outer]) count *= box->extent[--outer];
@@ -176,6 +174,88 @@ static void write_block(const wp_fused_job *job, const block *self, const wp_box
   } while (wp_next_in_box(box, outer, at));
 }
 
+// These two return whether the input had a NaN. A quick one gives up there.
+static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {
+  const wp_pool_setup *setup = self->setup;
+  const int64_t *input = setup->pooling.geometry.input;
+  int64_t planes = self->planes;
+  wp_axis slices = first_swept(self, WP_D);
+  wp_axis rows = first_swept(self, WP_H);
+  const int64_t slabs[WP_W] = {planes, planes * slices.outputs};
+  if (!setup->at_once[WP_D] && !setup->at_once[WP_H] && rows.input == input[WP_H]) {
+    // Whole slices, and whole planes, are just more rows.
+    if (slices.input == input[WP_D]) slices.outputs *= planes, planes = 1;
+    rows.input = rows.outputs *= slices.outputs;
+    slices.outputs = 1;
+  }
+  sheet *sheets = self->scratch->sheets;
+  line_run run = {.to = sheets[0].values, .ahead = self->next_input - self->input};
+  bool met_nan = false;
+  for (int64_t plane = 0; plane < planes; plane++) {
+    const char *start = self->input + plane * setup->pitch[WP_PLANES_AXIS] * setup->value_bytes;
+    for (int64_t slice = 0; slice < slices.outputs; slice++)
+      met_nan |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
+  }
+  if (met_nan && !self->scratch->careful) return true;
+  int newest = 0;
+  for (int axis = WP_H; axis >= WP_D; axis--) {
+    if (setup->at_once[axis] || self->axes[axis].input * self->axes[axis].outputs == 1) continue;
+    sweep_sheet(self, axis, slabs[axis], sheets[newest].values, sheets[!newest].values);
+    newest = !newest;
+  }
+  write_box(job, self, box, sheets[newest].values);
+  return met_nan;
+}
+
+static bool fill_slot(const block *self, int64_t slice, float *slot) {
+  const int64_t slice_bytes = self->setup->pitch[WP_D + 1] * self->setup->value_bytes;
+  const bool last = slice == self->axes[WP_D].input - 1;
+  const wp_axis rows = first_swept(self, WP_H);
+  float *between = self->scratch->sheets[0].values;
+  line_run run = {.to = self->setup->at_once[WP_H] ? slot : between,
+                  .ahead = last ? self->next_input - self->input - slice * slice_bytes : slice_bytes};
+  const bool met_nan = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
+  if (!self->setup->at_once[WP_H]) sweep_sheet(self, WP_H, 1, between, slot);
+  return met_nan;
+}
+
+// For a block of one plane.
+static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_box *box) {
+  scratch *own = self->scratch;
+  const wp_axis *slices = &self->axes[WP_D];
+  const int64_t size = self->axes[WP_H].outputs * self->axes[WP_W].outputs * self->channels;
+  int64_t held[WP_SWEEP_KERNEL];  // the slice in each slot
+  for (int64_t slot = 0; slot < self->setup->ring; slot++) held[slot] = -1;
+  line_plan *plan = &own->plans[WP_D];
+  plan->shape = (line_shape){.axis.outputs = 1, .inner = size};
+  plan->slabs = plan->count = 1;
+  plan->stretches[0] =
+      (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, WP_LANES)};
+  wp_box part = *box;
+  part.extent[WP_D + 1] = 1;
+  bool met_nan = false;
+  for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D + 1]++) {
+    const wp_taps taps = wp_taps_of(slices, output);
+    for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
+      const int64_t slot = slice % self->setup->ring;
+      plan->taps[t].offset = slot * wp_ring_pitch(size);
+      plan->taps[t].places = wp_splat((uint32_t)(slice * place_pitch(self, WP_D)));
+      if (held[slot] != slice) met_nan |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
+      held[slot] = slice;
+    }
+    if (met_nan && !own->careful) return true;
+    plan->stretches[0].tap_count = (int)taps.count;
+    sweep_sheet(self, WP_D, 1, own->ring.values, own->sheets[0].values);
+    write_box(job, self, &part, own->sheets[0].values);
+  }
+  return met_nan;
+}
+
+static bool sweep(const wp_fused_job *job, const block *self, const wp_box *box) {
+  plan_lines(self);
+  return self->setup->ring ? sweep_slices(job, self, box) : sweep_whole(job, self, box);
+}
+
 int64_t WP_FOR_HOST(wp_sweep_block)(const wp_fused_job *job, wp_fused_thread *thread,
                                     const wp_fused_step *step) {
   scratch *own = (scratch *)thread->scratch;
@@ -187,12 +267,11 @@ int64_t WP_FOR_HOST(wp_sweep_block)(const wp_fused_job *job, wp_fused_thread *th
   }
   block self = {wp_pool_setup_of(job), own};
   locate(job, &step->outputs, &self);
-  const bool met_nan = sweep_input(&self);
+  const bool met_nan = sweep(job, &self, &step->outputs);
   if (met_nan && !own->careful) {
     own->careful = true;
-    sweep_input(&self);
+    sweep(job, &self, &step->outputs);
   }
-  write_block(job, &self, &step->outputs, sweep_sheets(&self));
   own->careful = met_nan;
   return 1;
 }
