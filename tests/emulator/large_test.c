@@ -62,6 +62,21 @@ START_TEST(a_small_job_reaches_far_into_its_plane) {
 }
 END_TEST
 
+// Windows within a slice, and windows through all of them. Only the pages that they touch take memory.
+START_TEST(indices_pass_2_to_32_in_a_sparse_plane) {
+  wp_job job = {.shape = LIST(1, 1, 6, 32768, 32768),
+                .dtype = "float16",
+                .index_dtype = "int64",
+                .kernel_size = LIST(_i ? 6 : 1, 2, 2),
+                .stride = LIST(1, 8192, 2)};
+  pool_case test = pool_case_create(&job, 0);
+  ((uint16_t *)test.input.data)[(INT64_C(5) << 30) + 32769] = wp_float_to_float16(1);
+  run_with(&test, "auto");
+  pool_case_verify(&test, 0, wp_shape_elements(&test.pool.out_shape));
+  pool_case_destroy(&test);
+}
+END_TEST
+
 START_TEST(simt_writes_more_than_2_to_31_outputs) {
   wp_job job = {.shape = LIST(1, 268435457, 1, 1, 1),
                 .dtype = "float16",
@@ -90,5 +105,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_small_job_reaches_far_into_its_plane, 0, WP_COUNT(strategies));
   tcase_add_test(tests, indices_pass_2_to_31_in_a_full_plane);
   tcase_add_test(tests, one_window_holds_more_than_2_to_31_taps);
+  tcase_add_loop_test(tests, indices_pass_2_to_32_in_a_sparse_plane, 0, 2);
   tcase_add_test(tests, simt_writes_more_than_2_to_31_outputs);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tests/support/random.h"
+#include "tests/support/random_jobs.h"
 #include "tests/support/tracing.h"
 
 // Neither a NaN nor a possible index.
@@ -55,19 +56,20 @@ static void compare_with_profile(const wp_task *run, const wp_job *job) {
 }
 
 int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {
-  snprintf(test->conditions, sizeof test->conditions, "%s data, %s, %d threads, %s slices", test->fill,
-           wp_isa_names[isa], slice.threads, slice.until_ns ? "long" : "short");
+  snprintf(test->conditions, sizeof test->conditions, "%s data, %s, %s, %d threads, %s slices", test->fill,
+           run_mode_names[test->mode], wp_isa_names[isa], slice.threads, slice.until_ns ? "long" : "short");
   wp_plan *plan = plan_job(&test->job);
   const wp_tensor_type *outputs = wp_plan_summarize(plan)->outputs;
   wp_run_request request = {.isa = isa,
                             .threads = slice.threads,
-                            .checked = test->checked,
+                            .checked = test->mode == RUN_CHECKED,
+                            .no_fused = test->mode == RUN_EXECUTED,
                             .inputs = {test->input.data},
                             .outputs = {poisoned_output(test, &test->values, &outputs[0]),
                                         poisoned_output(test, &test->indices, &outputs[1])}};
   wp_task *task = wp_run_start(plan, &request);
   int64_t slices = finish_task(task, slice);
-  if (test->checked) compare_with_profile(task, &test->job);
+  if (request.checked) compare_with_profile(task, &test->job);
   task->destroy(task);
   wp_plan_destroy(plan);
   return slices;
@@ -109,12 +111,11 @@ static void check_strategy(pool_case *test, const char *strategy, const referenc
                            uint64_t *random) {
   set_word(test->job.strategy, strategy);
   int64_t count = wp_shape_elements(&test->pool.out_shape);
-  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
-    wp_slice slice = {.threads = (int)random_between(random, 1, 3)};
-    if (random_one_in(random, 2)) slice.until_ns = INT64_MAX;
-    if (!wp_isa_available(isa)) continue;
-    for (int checked = 0; checked <= (isa == WP_ISA_PORTABLE); checked++) {
-      test->checked = checked;
+  for (test->mode = 0; test->mode < RUN_MODES; test->mode++) {
+    const wp_isa drawn = random_isa(random);
+    for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+      const wp_slice slice = random_slice(random);
+      if (test->mode == RUN_FUSED ? !wp_isa_available(isa) : isa != drawn) continue;
       pool_case_run(test, isa, slice);
       for (int64_t i = 0; i < count; i++) pool_case_expect(test, i, expected[i]);
     }

@@ -11,7 +11,7 @@ typedef struct {
   test_tensor input, values, indices;
   char conditions[128];  // of the input and the last run, for failure messages
   const char *fill;
-  bool checked;  // also asserts that an exact profile equals the run's
+  run_mode mode;  // a checked run also asserts that an exact profile equals its own
 } pool_case;
 
 // With an input of zeros. Tensors start `lead` elements off alignment.
@@ -25,8 +25,8 @@ int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice);
 void pool_case_expect(const pool_case *test, int64_t element, reference_result expected);
 void pool_case_verify(const pool_case *test, int64_t first, int64_t count);
 
-// Runs the job with every strategy that can take it, on every instruction set of this host, and once checked.
-// The seed picks the data, and each run's threads and slice length.
+// Runs the job with every strategy that can take it, fused on every instruction set of this host, and
+// executed and checked on one each. The seed picks those, the data, and each run's threads and slice length.
 void assert_pools_correctly(const wp_job *job, const char *fill, uint64_t seed);
 
 // The same, with only the strategy that the job names or gets.

@@ -56,3 +56,54 @@ wp_job random_job(const job_family *family, uint64_t *random) {
   if (channels_last) append(&job.shape, channels);
   return job;
 }
+
+static void draw_shapes(wp_job *job, uint64_t *random) {
+  static const int64_t rows[] = {1, 2, 3, 15, 16, 33, 64, 257, 1100, 4500};
+  int rank = (int)random_between(random, 1, WP_MAX_RANK);
+  int64_t dims[WP_MAX_RANK];
+  int64_t elements = dims[rank - 1] = RANDOM_ROW(random, rows);
+  for (int axis = rank - 2; axis >= 0; axis--)
+    elements *= dims[axis] = random_between(random, 1, elements < 1500 ? 5 : 1 + (elements < 5000));
+  for (int i = 0; i < job->shapes.count; i++) {
+    wp_list *shape = &job->shapes.lists[i];
+    bool whole = random_one_in(random, 3);
+    *shape = (wp_list){true, whole ? rank : (int)random_between(random, 0, rank)};
+    for (int axis = 0; axis < shape->count; axis++)
+      shape->values[axis] = whole || !random_one_in(random, 3) ? dims[rank - shape->count + axis] : 1;
+  }
+}
+
+#define COMMON(op) \
+  {op, "float32"}, {op, "float16"}, {op, "bfloat16"}, {op, "int8"}, { op, "int32" }
+
+static const struct {
+  const char *op, *dtype;
+} kinds[] = {COMMON("div"),    {"div", "uint8"},    {"div", "complex32"}, {"div", "complex64"},
+             COMMON("add"),    {"add", "int64"},    COMMON("maximum"),    {"maximum", "int64"},
+             COMMON("select"), {"select", "uint8"}, {"select", "int64"}};
+
+const int elementwise_kind_count = WP_COUNT(kinds);
+
+wp_job random_elementwise_job(int kind, uint64_t *random) {
+  wp_job job = {.shapes = {true, kinds[kind].op[0] == 's' ? 3 : 2},
+                .cores = NUMBER(random_between(random, 1, 70))};
+  set_word(job.op, kinds[kind].op);
+  set_word(job.dtype, kinds[kind].dtype);
+  draw_shapes(&job, random);
+  job.ub_bytes = (wp_number){random_one_in(random, 2), 32768};
+  job.override.tile_elements = (wp_number){random_one_in(random, 3), random_between(random, 1, 256)};
+  job.override.double_buffer = (wp_number){random_one_in(random, 4), false};
+  job.override.block_dim = (wp_number){random_one_in(random, 4), random_between(random, 1, 200)};
+  return job;
+}
+
+wp_isa random_isa(uint64_t *random) {
+  wp_isa isa = (wp_isa)random_between(random, 0, WP_ISA_COUNT - 1);
+  while (!wp_isa_available(isa)) isa--;
+  return isa;
+}
+
+wp_slice random_slice(uint64_t *random) {
+  const int threads = (int)random_between(random, 1, 3);
+  return (wp_slice){threads, random_one_in(random, 2) ? INT64_MAX : 0};
+}

@@ -1,7 +1,7 @@
-// Valid pooling jobs, drawn from a family of shapes.
+// Valid jobs, and ways to run them, drawn from a seed.
 #pragma once
 
-#include "emulator/base/job.h"
+#include "emulator/emulator.h"
 
 typedef struct {
   int64_t low, high;
@@ -15,5 +15,15 @@ typedef struct {
   int64_t ub_bytes;  // 0 for any
 } job_family;
 
-// Also draws the types, layout, rank, padding, dilation, ceil_mode and cores.
+// A pooling job. Also draws the types, layout, rank, padding, dilation, ceil_mode and cores.
 wp_job random_job(const job_family *family, uint64_t *random);
+
+// A kind is an operator and a type. Draws the shapes, cores and overrides.
+extern const int elementwise_kind_count;
+wp_job random_elementwise_job(int kind, uint64_t *random);
+
+// One that this host has.
+wp_isa random_isa(uint64_t *random);
+
+// A few threads, with slices that are either as short as can be or endless.
+wp_slice random_slice(uint64_t *random);

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/support/random.h"
+
 enum { GUARD_BYTE = 0xff };
 
 const wp_slice one_long_slice = {1, INT64_MAX};
+const char *const run_mode_names[RUN_MODES] = {"fused", "executed", "checked"};
 
 int64_t finish_task(wp_task *task, wp_slice slice) {
   ck_assert_ptr_nonnull(task);
@@ -56,4 +59,21 @@ int64_t tensor_fill(test_tensor *tensor, wp_fill fill, wp_slice slice) {
   int64_t slices = finish_task(task, slice);
   task->destroy(task);
   return slices;
+}
+
+void tensor_scramble(test_tensor *tensor, uint64_t *random) {
+  const wp_dtype_info *info = &wp_dtypes[tensor->type.dtype];
+  const int bytes = info->float_bytes ? info->float_bytes : info->bytes;
+  const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
+  const uint64_t specials[] = {info->infinity, info->infinity + 1, 1, sign - 1, sign,
+                               2 * sign - 1,   info->infinity >> 1};
+  for (int64_t at = 0; at < wp_tensor_bytes(&tensor->type); at += bytes) {
+    uint64_t bits = (uint64_t)random_between(random, 0, UINT32_MAX) * 0x100000001b3;
+    if (random_one_in(random, 3)) bits = RANDOM_ROW(random, specials) ^ (random_one_in(random, 2) ? sign : 0);
+    if (info->float_bytes && random_one_in(random, 3)) bits = (info->infinity >> 1) - bits % (sign >> 5);
+    if (!info->float_bytes && (bits & (2 * sign - 1)) == 0) bits = 7;
+    if (tensor->type.dtype == WP_BOOL)
+      bits = random_between(random, 0, 2) + (random_one_in(random, 9) ? 253 : 0);
+    memcpy((char *)tensor->data + at, &bits, bytes);
+  }
 }

@@ -6,6 +6,10 @@
 // One thread and no deadline.
 extern const wp_slice one_long_slice;
 
+// The ways to run a plan.
+typedef enum { RUN_FUSED, RUN_EXECUTED, RUN_CHECKED, RUN_MODES } run_mode;
+extern const char *const run_mode_names[RUN_MODES];
+
 // Advances a task to its end and counts the slices that took. Fails the test if the task fails.
 int64_t finish_task(wp_task *task, wp_slice slice);
 
@@ -26,3 +30,6 @@ wp_fill fill_named(const char *pattern, uint64_t seed);
 
 // Returns the number of slices.
 int64_t tensor_fill(test_tensor *tensor, wp_fill fill, wp_slice slice);
+
+// Any bits, with many of the floats' special values, and no zero among the integers.
+void tensor_scramble(test_tensor *tensor, uint64_t *random);

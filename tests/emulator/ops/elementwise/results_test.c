@@ -1,9 +1,10 @@
-// Element-wise results against a plain reference, fast and checked, on every instruction set.
+// Element-wise results against a plain reference, fused, executed and checked, on every instruction set.
 #include <math.h>
 #include <string.h>
 
 #include "emulator/base/half.h"
 #include "tests/support/random.h"
+#include "tests/support/random_jobs.h"
 #include "tests/support/reference.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
@@ -90,12 +91,13 @@ static void case_destroy(test_case *test) {
   wp_plan_destroy(test->plan);
 }
 
-static json_t *run(test_case *test, wp_isa isa, bool checked, wp_error *error) {
+static json_t *run(test_case *test, wp_isa isa, run_mode mode, wp_error *error) {
   wp_run_request request = {isa,
                             1 + (int)isa % 2,
                             {test->in[0].data, test->in[1].data, test->in[2].data},
                             {test->out.data},
-                            checked};
+                            .checked = mode == RUN_CHECKED,
+                            .no_fused = mode == RUN_EXECUTED};
   memset(test->out.data, 0xa5, wp_tensor_bytes(&test->out.type));
   return report_of(wp_run_start(test->plan, &request), (wp_slice){request.threads}, error);
 }
@@ -114,10 +116,11 @@ static const char *source_of(const test_tensor *input, const wp_shape *out, int6
 
 static void assert_right(test_case *test) {
   const wp_tensor_type *type = &test->out.type;
-  for (int pass = 0; pass <= WP_ISA_COUNT; pass++) {
+  for (int pass = 0; pass < RUN_MODES * WP_ISA_COUNT; pass++) {
+    const run_mode mode = pass / WP_ISA_COUNT;
     if (!wp_isa_available(pass % WP_ISA_COUNT)) continue;
     wp_error error = {0};
-    json_t *report = run(test, pass % WP_ISA_COUNT, pass == WP_ISA_COUNT, &error);
+    json_t *report = run(test, pass % WP_ISA_COUNT, mode, &error);
     ck_assert_msg(report, "%s, for%s", error.message, describe_job(&test->job).text);
     for (int64_t element = 0; element < wp_shape_elements(&type->shape); element++) {
       const char *in[WP_MAX_INPUTS] = {"", "", ""};
@@ -128,7 +131,7 @@ static void assert_right(test_case *test) {
         continue;
       ck_abort_msg("element %ld is wrong in pass %d, for%s", element, pass, describe_job(&test->job).text);
     }
-    if (pass == WP_ISA_COUNT && test->job.shapes.given) {
+    if (mode == RUN_CHECKED && test->job.shapes.given) {
       json_t *profile = profile_of(&test->job);
       ck_assert(json_equal(json_object_get(profile, "per_core"),
                            json_object_get(json_object_get(report, "profile"), "per_core")));
@@ -138,63 +141,12 @@ static void assert_right(test_case *test) {
   }
 }
 
-// Any bits, with many of the floats' special values, and no zero among the integers.
-static void scramble(test_tensor *tensor, uint64_t *random) {
-  const wp_dtype_info *info = &wp_dtypes[tensor->type.dtype];
-  const int bytes = info->float_bytes ? info->float_bytes : info->bytes;
-  const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
-  const uint64_t specials[] = {info->infinity, info->infinity + 1, 1, sign - 1, sign,
-                               2 * sign - 1,   info->infinity >> 1};
-  for (int64_t at = 0; at < wp_tensor_bytes(&tensor->type); at += bytes) {
-    uint64_t bits = (uint64_t)random_between(random, 0, UINT32_MAX) * 0x100000001b3;
-    if (random_one_in(random, 3)) bits = RANDOM_ROW(random, specials) ^ (random_one_in(random, 2) ? sign : 0);
-    if (info->float_bytes && random_one_in(random, 3)) bits = (info->infinity >> 1) - bits % (sign >> 5);
-    if (!info->float_bytes && (bits & (2 * sign - 1)) == 0) bits = 7;
-    if (tensor->type.dtype == WP_BOOL)
-      bits = random_between(random, 0, 2) + (random_one_in(random, 9) ? 253 : 0);
-    memcpy((char *)tensor->data + at, &bits, bytes);
-  }
-}
-
-static void draw_shapes(wp_job *job, uint64_t *random) {
-  static const int64_t rows[] = {1, 2, 3, 15, 16, 33, 64, 257, 1100, 4500};
-  int rank = (int)random_between(random, 1, WP_MAX_RANK);
-  int64_t dims[WP_MAX_RANK];
-  int64_t elements = dims[rank - 1] = RANDOM_ROW(random, rows);
-  for (int axis = rank - 2; axis >= 0; axis--)
-    elements *= dims[axis] = random_between(random, 1, elements < 1500 ? 5 : 1 + (elements < 5000));
-  for (int i = 0; i < job->shapes.count; i++) {
-    wp_list *shape = &job->shapes.lists[i];
-    bool whole = random_one_in(random, 3);
-    *shape = (wp_list){true, whole ? rank : (int)random_between(random, 0, rank)};
-    for (int axis = 0; axis < shape->count; axis++)
-      shape->values[axis] = whole || !random_one_in(random, 3) ? dims[rank - shape->count + axis] : 1;
-  }
-}
-
-#define COMMON(op) \
-  {op, "float32"}, {op, "float16"}, {op, "bfloat16"}, {op, "int8"}, { op, "int32" }
-
-static const struct {
-  const char *op, *dtype;
-} kinds[] = {COMMON("div"),    {"div", "uint8"},    {"div", "complex32"}, {"div", "complex64"},
-             COMMON("add"),    {"add", "int64"},    COMMON("maximum"),    {"maximum", "int64"},
-             COMMON("select"), {"select", "uint8"}, {"select", "int64"}};
-
 START_TEST(random_broadcasts_equal_the_reference) {
   uint64_t random = _i;
   for (int round = 0; round < 25; round++) {
-    wp_job job = {.shapes = {true, kinds[_i].op[0] == 's' ? 3 : 2},
-                  .cores = NUMBER(random_between(&random, 1, 70))};
-    set_word(job.op, kinds[_i].op);
-    set_word(job.dtype, kinds[_i].dtype);
-    draw_shapes(&job, &random);
-    job.ub_bytes = (wp_number){random_one_in(&random, 2), 32768};
-    job.override.tile_elements = (wp_number){random_one_in(&random, 3), random_between(&random, 1, 256)};
-    job.override.double_buffer = (wp_number){random_one_in(&random, 4), false};
-    job.override.block_dim = (wp_number){random_one_in(&random, 4), random_between(&random, 1, 200)};
+    const wp_job job = random_elementwise_job(_i, &random);
     test_case test = case_create(&job);
-    for (int i = 0; i < job.shapes.count; i++) scramble(&test.in[i], &random);
+    for (int i = 0; i < job.shapes.count; i++) tensor_scramble(&test.in[i], &random);
     assert_right(&test);
     case_destroy(&test);
   }
@@ -239,8 +191,8 @@ START_TEST(an_output_too_big_for_the_caches_is_right) {
   test_case test =
       case_create(&(wp_job){.op = "add", .dtype = "int64", .shapes = {true, 2, {LIST(3501, 1), LIST(1401)}}});
   uint64_t random = 1;
-  scramble(&test.in[0], &random);
-  scramble(&test.in[1], &random);
+  tensor_scramble(&test.in[0], &random);
+  tensor_scramble(&test.in[1], &random);
   assert_right(&test);
   case_destroy(&test);
 }
@@ -257,9 +209,10 @@ START_TEST(division_by_zero_names_the_first_element) {
   ck_assert_ptr_nonnull(test.in[1].data);
   memset(test.in[1].data, 1, wp_tensor_bytes(&test.in[1].type));
   memset((char *)test.in[1].data + 1999 * bytes, 0, 3 * (size_t)bytes);
-  for (wp_isa isa = 0; isa < WP_ISA_COUNT && wp_isa_available(isa); isa++) {
+  for (int pass = 0; pass < RUN_MODES * WP_ISA_COUNT; pass++) {
+    if (!wp_isa_available(pass % WP_ISA_COUNT)) continue;
     wp_error error = {0};
-    ck_assert_ptr_null(run(&test, isa, isa == 0, &error));
+    ck_assert_ptr_null(run(&test, pass % WP_ISA_COUNT, pass / WP_ISA_COUNT, &error));
     ck_assert_int_eq(error.code, WP_INVALID_ARGUMENT);
     ck_assert_int_eq(detail_at(&error, "element").number, 1999);
     assert_mentions(error.message, (const char *[MAX_PHRASES]){"division by zero", "[0, 1, 999]"});
@@ -269,7 +222,7 @@ START_TEST(division_by_zero_names_the_first_element) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, random_broadcasts_equal_the_reference, 0, WP_COUNT(kinds));
+  tcase_add_loop_test(tests, random_broadcasts_equal_the_reference, 0, elementwise_kind_count);
   tcase_add_loop_test(tests, every_pair_of_bytes_divides_right, 0, 2);
   tcase_add_loop_test(tests, a_float32_scalar_divides_half_floats_unrounded, 0, 6);
   tcase_add_test(tests, an_output_too_big_for_the_caches_is_right);

@@ -84,11 +84,13 @@ static const char *const long_window_strategies[] = {"big_kernel", "simt"};
 
 START_TEST(a_run_can_pause_and_be_dropped_inside_one_window) {
   wp_job job = {.shape = LIST(1, 1, 200, 200, 200), .dtype = "float16", .kernel_size = LIST(200)};
-  set_word(job.strategy, long_window_strategies[_i]);
+  set_word(job.strategy, long_window_strategies[_i / 2]);
   pool_case test = pool_case_create(&job, 0);
   wp_plan *plan = plan_job(&job);
   wp_task *task = wp_run_start(
-      plan, &(wp_run_request){WP_ISA_PORTABLE, 1, {test.input.data}, {test.values.data, test.indices.data}});
+      plan,
+      &(wp_run_request){
+          WP_ISA_PORTABLE, 1, {test.input.data}, {test.values.data, test.indices.data}, .no_fused = _i % 2});
   wp_error error;
   ck_assert_int_eq(task->advance(task, (wp_slice){.threads = 1}, &error), WP_TASK_RUNNING);
   task->destroy(task);
@@ -103,5 +105,5 @@ void add_tests(TCase *tests) {
                       WP_BFLOAT16 + 1);
   tcase_add_loop_test(tests, extreme_jobs_equal_the_reference, 0, WP_COUNT(extremes));
   tcase_add_loop_test(tests, a_run_can_pause_and_be_dropped_inside_one_window, 0,
-                      WP_COUNT(long_window_strategies));
+                      2 * WP_COUNT(long_window_strategies));
 }

@@ -1,0 +1,171 @@
+// A stand-in leaves the very bits that its kernel does, in the outputs of the items that it is given and
+// nowhere else. A test's loop number is its seed.
+#include <string.h>
+
+#include "emulator/runtime/launch.h"
+#include "tests/support/pooling.h"
+#include "tests/support/random.h"
+#include "tests/support/random_jobs.h"
+#include "tests/support/suite.h"
+
+enum { POISON_BYTE = 0xa5 };
+
+typedef struct {
+  const wp_job *job;
+  wp_plan *plan;
+  test_tensor inputs[WP_MAX_INPUTS], executed[WP_MAX_OUTPUTS], fused[WP_MAX_OUTPUTS];
+} comparison;
+
+static wp_run_request request_for(const comparison *self, const test_tensor *outputs, wp_isa isa,
+                                  wp_slice slice) {
+  wp_run_request request = {isa, slice.threads};
+  for (int i = 0; i < self->plan->summary.input_count; i++) request.inputs[i] = self->inputs[i].data;
+  for (int i = 0; i < self->plan->summary.output_count; i++)
+    request.outputs[i] = memset(outputs[i].data, POISON_BYTE, wp_tensor_bytes(&outputs[i].type));
+  return request;
+}
+
+static void finish(wp_task *task, wp_slice slice) {
+  finish_task(task, slice);
+  task->destroy(task);
+}
+
+static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp_slice slice) {
+  const wp_plan *plan = self->plan;
+  const wp_run_request request = request_for(self, self->fused, isa, slice);
+  finish(wp_fused_launch_start(plan, items, &request), slice);
+  for (int output = 0; output < plan->summary.output_count; output++) {
+    const int bytes = wp_dtypes[self->fused[output].type.dtype].bytes;
+    const int64_t elements = wp_shape_elements(&self->fused[output].type.shape);
+    for (int64_t element = 0; element < elements; element++) {
+      const int64_t item = plan->strategy->kernel->item_of(&plan->program, element);
+      uint64_t found = 0, wanted = 0;
+      memcpy(&found, (char *)self->fused[output].data + element * bytes, bytes);
+      memcpy(&wanted, (char *)self->executed[output].data + element * bytes, bytes);
+      if (item < items.first || item >= items.first + items.count) memset(&wanted, POISON_BYTE, bytes);
+      if (found == wanted) continue;
+      ck_abort_msg("element %ld of output %d is %#lx, not %#lx, with %ld items from %ld on %s, for%s",
+                   element, output, found, wanted, items.count, items.first, wp_isa_names[isa],
+                   describe_job(self->job).text);
+    }
+  }
+}
+
+static void fill_input(test_tensor *input, bool pools, uint64_t *random) {
+  if (!pools || random_one_in(random, 4)) {
+    tensor_scramble(input, random);
+    return;
+  }
+  const char *pattern =
+      wp_name_at(wp_fill_patterns, (int)random_between(random, 0, wp_fill_patterns.count - 1));
+  tensor_fill(input, fill_named(pattern, *random), one_long_slice);
+  // A lone signalling NaN, so that a quick scan meets it late.
+  const wp_dtype_info *type = &wp_dtypes[input->type.dtype];
+  const int64_t element = random_between(random, 0, wp_shape_elements(&input->type.shape) - 1);
+  if (random_one_in(random, 2))
+    memcpy((char *)input->data + element * type->bytes, &(uint32_t){type->infinity + 1}, type->bytes);
+}
+
+// False if the job is refused, or has no fast run.
+static bool compare_job(const wp_job *job, uint64_t *random) {
+  wp_error error = {0};
+  comparison self = {job, wp_plan_create(job, NULL, 0, &error)};
+  if (!self.plan || !wp_plan_runs_fast(self.plan, &error)) {
+    wp_plan_destroy(self.plan);
+    return false;
+  }
+  const wp_plan_summary *summary = &self.plan->summary;
+  for (int i = 0; i < summary->input_count; i++) {
+    self.inputs[i] = tensor_create(&summary->inputs[i], (int)random_between(random, 0, 3));
+    fill_input(&self.inputs[i], job->shape.given, random);
+  }
+  for (int i = 0; i < summary->output_count; i++) {
+    self.executed[i] = tensor_create(&summary->outputs[i], 0);
+    self.fused[i] = tensor_create(&summary->outputs[i], (int)random_between(random, 0, 3));
+  }
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    if (!wp_isa_available(isa)) continue;
+    wp_run_request request = request_for(&self, self.executed, isa, one_long_slice);
+    request.no_fused = true;
+    finish(wp_run_start(self.plan, &request), one_long_slice);
+    const int64_t items = self.plan->program.items;
+    const int64_t first = random_between(random, 0, items - 1);
+    compare_items(&self, (wp_range){0, items}, isa, random_slice(random));
+    compare_items(&self, (wp_range){first, random_between(random, 1, items - first)}, isa, one_long_slice);
+  }
+  for (int i = 0; i < summary->input_count; i++) tensor_destroy(&self.inputs[i]);
+  for (int i = 0; i < summary->output_count; i++) {
+    tensor_destroy(&self.executed[i]);
+    tensor_destroy(&self.fused[i]);
+  }
+  wp_plan_destroy(self.plan);
+  return true;
+}
+
+// clang-format off
+static const job_family families[] = {
+  //                     channels    outputs                          kernel                           stride
+  {"small",              {1, 9},     {{1, 5}, {1, 7}, {1, 20}},       {{1, 3}, {1, 4}, {1, 4}},        {{1, 3}, {1, 3}, {1, 4}}},
+  {"tiny planes",        {30, 400},  {{1, 3}, {1, 3}, {1, 7}},        {{1, 3}, {1, 3}, {1, 3}},        {{1, 2}, {1, 2}, {1, 2}}},
+  {"large slices",       {1, 3},     {{3, 7}, {15, 50}, {15, 70}},    {{2, 3}, {1, 3}, {2, 3}},        {{1, 2}, {1, 2}, {1, 2}}},
+  {"many channels",      {14, 70},   {{2, 5}, {2, 5}, {3, 12}},       {{1, 3}, {1, 3}, {1, 4}},        {{1, 2}, {1, 2}, {1, 2}}},
+  {"long rows",          {1, 2},     {{1, 2}, {1, 2}, {900, 9000}},   {{1, 2}, {1, 2}, {1, 4}},        {{1, 1}, {1, 2}, {1, 3}}},
+  {"overlapping",        {1, 3},     {{2, 6}, {4, 14}, {4, 30}},      {{2, 4}, {3, 7}, {4, 20}},       {{1, 1}, {1, 2}, {1, 2}}},
+  {"large strides",      {1, 9},     {{1, 3}, {1, 4}, {2, 40}},       {{1, 2}, {1, 3}, {1, 4}},        {{1, 4}, {1, 5}, {4, 40}}},
+  {"wide windows",       {1, 5},     {{1, 2}, {1, 2}, {1, 4}},        {{1, 3}, {1, 5}, {14, 300}},     {{1, 2}, {1, 5}, {10, 200}}},
+  {"shared windows",     {1, 2},     {{1, 1}, {1, 1}, {1, 2}},        {{2, 9}, {20, 60}, {300, 900}},  {{1, 2}, {1, 2}, {1, 99}}},
+  {"one tap",            {1, 40},    {{1, 4}, {1, 9}, {1, 90}},       {{1, 1}, {1, 1}, {1, 1}},        {{1, 1}, {1, 1}, {1, 1}}},
+};
+// clang-format on
+
+static const char *const strategies[] = {"gather", "nc_transpose", "big_kernel", "ksize_one", "simt"};
+
+static wp_override random_override(const wp_job *job, uint64_t *random) {
+  const reference_pool pool = reference_from_job(job);
+  wp_override override = {.block_dim = {random_one_in(random, 2), random_between(random, 1, 90)}};
+  if (strcmp(job->strategy, "gather") == 0 || strcmp(job->strategy, "nc_transpose") == 0) {
+    override.tile = (wp_list){true, 4, {random_between(random, 1, wp_min(pool.channels, 20))}};
+    for (int axis = 0; axis < 3; axis++)
+      override.tile.values[axis + 1] = random_between(random, 1, wp_min(pool.axes[axis].output, 40));
+  }
+  if (strcmp(job->strategy, "big_kernel") == 0)
+    override.piece = (wp_number){true, random_between(random, 60, 900)};
+  if (strcmp(job->strategy, "ksize_one") == 0)
+    override.tile_elements = (wp_number){true, random_between(random, 1, 500)};
+  if (strcmp(job->strategy, "simt") == 0)
+    override.threads = (wp_number){true, random_between(random, 8, 2048)};
+  return override;
+}
+
+START_TEST(pooling_stand_ins_equal_their_kernels) {
+  uint64_t random = _i;
+  int compared[WP_COUNT(strategies)] = {0};
+  for (int round = 0; round < 4 * WP_COUNT(families); round++) {
+    const job_family *family = &families[round % WP_COUNT(families)];
+    for (int i = 0; i < WP_COUNT(strategies); i++) {
+      wp_job job = random_job(family, &random);
+      set_word(job.name, family->name);
+      set_word(job.strategy, strategies[i]);
+      if (i % 2 || random_one_in(&random, 2)) set_word(job.revision, "2026-08");
+      if (random_one_in(&random, 2)) job.override = random_override(&job, &random);
+      compared[i] += compare_job(&job, &random);
+    }
+  }
+  for (int i = 0; i < WP_COUNT(strategies); i++)
+    ck_assert_msg(compared[i] > 0, "no job had %s", strategies[i]);
+}
+END_TEST
+
+START_TEST(elementwise_stand_ins_equal_their_kernels) {
+  uint64_t random = _i;
+  for (int round = 0; round < 10; round++) {
+    const wp_job job = random_elementwise_job(_i, &random);
+    ck_assert(compare_job(&job, &random));
+  }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
+  tcase_add_loop_test(tests, elementwise_stand_ins_equal_their_kernels, 0, elementwise_kind_count);
+}
