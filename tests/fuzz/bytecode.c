@@ -6,7 +6,7 @@
 enum {
   CONSTANTS = 12,
   REGISTERS = CONSTANTS + 24,
-  PARAMETERS = 3,
+  PARAMETERS = 5,  // as a max pool's kernel has
   ARRAYS = 5,
   MOST_BLOCKS = 12,
   MOST_INSTRUCTIONS = 200,
@@ -95,7 +95,9 @@ static void *write_program(writer *self, size_t *size) {
                                                    {0, 21, 1, WP_SPACE_PRIVATE, 0, {1, 1}}};
   static const wp_bytecode_parameter parameters[PARAMETERS] = {{0, 1, WP_NUMBER_OPAQUE, 0, {8, 1}},
                                                                {0, 1, WP_NUMBER_OPAQUE, 0, {4, 0}},
-                                                               {0, 1, WP_NUMBER_OPAQUE, 0, {2, 1}}};
+                                                               {0, 1, WP_NUMBER_OPAQUE, 0, {2, 1}},
+                                                               {0, 1, WP_NUMBER_OPAQUE, 0, {8, 0}},
+                                                               {0, 1, WP_NUMBER_OPAQUE, 0, {8, 1}}};
   self->header = (wp_bytecode_header){WP_BYTECODE_MAGIC,
                                       WP_BYTECODE_VERSION,
                                       .is_mixed = below(self, 2),
@@ -140,6 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     program[at] = below(&self, 256);
   }
   launch_bytecode(program, bytes, choice);
+  profile_bytecode(program, bytes, choice);
   free(program);
   return 0;
 }

@@ -39,11 +39,8 @@ static inline void ignore_text(wp_writer *out, const char *key, const char *valu
   (void)out, (void)key, (void)value;
 }
 
-static inline void run_briefly(const wp_simt_request *request) {
-  wp_simt_needs needs;
+static inline void advance_briefly(wp_task *task) {
   wp_error error;
-  if (!wp_simt_check(request, 1, &needs, &error) || needs.scratch_bytes > FUZZ_SCRATCH_BYTES) return;
-  wp_task *task = wp_simt_start(request, 1);
   wp_task_state state = WP_TASK_RUNNING;
   for (int i = 0; i < FUZZ_SLICES && state == WP_TASK_RUNNING; i++)
     state = task->advance(task, (wp_slice){1, 0}, &error);
@@ -51,6 +48,25 @@ static inline void run_briefly(const wp_simt_request *request) {
                        ignore_real, ignore_flag, ignore_text};
   if (state == WP_TASK_DONE && task->report) task->report(task, &nowhere);
   task->destroy(task);
+}
+
+static inline void run_briefly(const wp_simt_request *request) {
+  wp_simt_needs needs;
+  wp_error error;
+  if (wp_simt_check(request, 1, &needs, &error) && needs.scratch_bytes <= FUZZ_SCRATCH_BYTES)
+    advance_briefly(wp_simt_start(request, 1));
+}
+
+// As the kernel of a max pool, of a size that `choice` picks.
+static inline void profile_bytecode(const void *bytes, size_t size, uint8_t choice) {
+  const wp_job job = {.shape = {true, 4, {INT64_C(1) << choice % 50, 2, 2, 2}},
+                      .kernel_size = {true, 1, {2}}};
+  wp_error error;
+  wp_plan *plan =
+      wp_plan_create_with_source(&job, &(wp_kernel_code){{bytes, size}, {bytes, size}}, NULL, 0, &error);
+  if (plan && wp_analysis_bytes(plan, false) <= FUZZ_SCRATCH_BYTES)
+    advance_briefly(wp_profile_start(plan, (wp_profile_options){.per_core = true}));
+  wp_plan_destroy(plan);
 }
 
 // `bytes` is aligned to 8. `choice` picks the launch's shape, mode and instruction set.
