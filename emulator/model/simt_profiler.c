@@ -1,6 +1,7 @@
 #include "emulator/model/simt_profiler.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "emulator/model/simt_profile.h"
 #include "emulator/model/simt_sampler.h"
@@ -10,15 +11,17 @@ enum {
   MOST_EFFORT = 1000 * 1000 * 1000,     // ends a kernel whose loops cannot be sampled, and may never end
   CLOCK_EFFORT = 20 * 1000,             // between looks at the clock
   PILOT_SHARES = 16,                    // the pilot's allowance is the budget over this
-  MOST_PILOT_EFFORT = 3 * 1000 * 1000,  // past this, it begins again with fewer warps
-  THINNING = 8,
-  LONG_BLOCK_SHARES = 4,  // the same for what a block aims at that is too long to run in full
-  NEAR_BYTES = 1 << 30,   // lanes further apart are counted otherwise on blank memory
+  LONG_BLOCK_SHARES = 4,                // the same for a block that is too long to run in full
+  MOST_PILOT_EFFORT = 3 * 1000 * 1000,  // past this, the pilot begins again with fewer warps
+  THINNING = 8,                         // times fewer
+  UNLIKE_RATIO = 3,                     // of the efforts of blocks that are not alike
+  UNEVEN_SAMPLES = 64,                  // of blocks, once they have proved unlike
+  NEAR_BYTES = 1 << 30,                 // lanes further apart are counted otherwise on blank memory
 };
 
-// The plan's items only say which blocks are likely to be alike: those with a round more than the rest, the
-// one with the last round, where faults gather, the rest, and those with no round.
-enum { GROUP_COUNT = 4 };
+// The plan's rounds only say which blocks are likely to be alike. Faults gather in the one with the last
+// round.
+enum { PILOT = -1, MORE_ROUNDS, LAST_ROUND, FEWER_ROUNDS, NO_ROUND, GROUP_COUNT };
 
 struct wp_simt_profiler {
   const wp_plan *plan;
@@ -28,9 +31,11 @@ struct wp_simt_profiler {
   wp_simt_launch launch;
   wp_simt_sampler sampler;
   wp_range groups[GROUP_COUNT];
-  int group;          // -1 during the pilot, a first run of block 0 that shows what a block costs
-  int64_t restarted;  // the effort spent by then
-  double block_effort;
+  int group;                // the pilot is a first run of block 0, which shows what a block costs
+  int64_t restarted;        // the effort spent when a block last began again
+  double pilot_effort;      // had it skipped nothing
+  double block_effort;      // that is expected of a sampled one
+  bool is_uneven;           // the groups proved wrong, so all blocks form the last
   int64_t allowance;        // for each block
   int64_t sample, samples;  // of the group
   wp_counters sum;          // of those so far
@@ -61,10 +66,10 @@ static void group_blocks(wp_simt_profiler *self) {
   const wp_program *program = &self->plan->program;
   const int64_t last = (program->items - 1) % program->blocks;
   const int64_t busy = wp_min(program->items, program->blocks);
-  self->groups[0] = (wp_range){0, last};
-  self->groups[1] = (wp_range){last, 1};
-  self->groups[2] = (wp_range){last + 1, busy - last - 1};
-  self->groups[3] = (wp_range){busy, program->blocks - busy};
+  self->groups[MORE_ROUNDS] = (wp_range){0, last};
+  self->groups[LAST_ROUND] = (wp_range){last, 1};
+  self->groups[FEWER_ROUNDS] = (wp_range){last + 1, busy - last - 1};
+  self->groups[NO_ROUND] = (wp_range){busy, program->blocks - busy};
 }
 
 wp_simt_profiler *wp_simt_profiler_create(const wp_plan *plan, int64_t budget, wp_counters *cores) {
@@ -73,7 +78,7 @@ wp_simt_profiler *wp_simt_profiler_create(const wp_plan *plan, int64_t budget, w
   self->plan = plan;
   self->cores = cores;
   self->budget = budget;
-  self->group = -1;
+  self->group = PILOT;
   self->allowance = budget / PILOT_SHARES;
   self->is_whole = true;
   group_blocks(self);
@@ -95,14 +100,19 @@ void wp_simt_profiler_destroy(wp_simt_profiler *self) {
 
 int64_t wp_simt_profiler_effort(const wp_simt_profiler *self) { return self->sampler.effort; }
 
-// Spread evenly over the group, at an irrational offset in each stratum so as to miss any period in the work.
-static int64_t sampled_block(const wp_simt_profiler *self) {
-  if (self->group < 0) return 0;
+// The blocks among which the sample under way lies.
+static wp_range stratum_of(const wp_simt_profiler *self) {
   const wp_range group = self->groups[self->group];
   const int64_t first = group.count * self->sample / self->samples;
-  const int64_t width = group.count * (self->sample + 1) / self->samples - first;
-  const uint32_t fraction = (uint32_t)(self->sample + 1) * 0x9e3779b9U;
-  return group.first + first + (fraction * width >> 32);
+  return (wp_range){group.first + first, group.count * (self->sample + 1) / self->samples - first};
+}
+
+// At an irrational offset in its stratum, so as to miss any period in the work.
+static int64_t sampled_block(const wp_simt_profiler *self) {
+  if (self->group == PILOT) return 0;
+  const wp_range stratum = stratum_of(self);
+  const uint32_t fraction = (uint32_t)(self->sample + !self->is_uneven) * 0x9e3779b9U;
+  return stratum.first + (fraction * stratum.count >> 32);
 }
 
 // If the whole launch is within the budget, nothing is skipped unless it proves far longer.
@@ -110,6 +120,7 @@ static void end_pilot(wp_simt_profiler *self, double block_effort) {
   const bool fits = block_effort * (double)self->launch.blocks <= (double)self->budget;
   self->sampler.patience = wp_max(self->sampler.patience, fits ? 2 * self->budget : 0);
   if (fits) self->sampler.most_warps = WP_MAX_WARPS;
+  self->pilot_effort = block_effort;
   const int64_t aim = self->budget / LONG_BLOCK_SHARES;
   // Short outer loops leave most of an allowance unused, and long ones overrun it.
   const int64_t spent = self->sampler.effort - self->restarted;
@@ -127,27 +138,52 @@ static void begin_group(wp_simt_profiler *self) {
   self->is_whole &= self->samples == count;
 }
 
-// Each block of a sampled group counts as the mean.
-static void credit_group(wp_simt_profiler *self) {
-  const wp_range group = self->groups[self->group];
+static void credit(wp_simt_profiler *self, wp_range blocks, const wp_counters *each) {
   const int64_t cores = self->plan->device.cores;
+  for (int64_t i = 0; i < wp_min(blocks.count, cores); i++)
+    wp_counters_add(&self->cores[(blocks.first + i) % cores], each, wp_ceil_div(blocks.count - i, cores));
+}
+
+// Blocks that are alike count as their samples' mean, so that no core seems slowest by chance.
+static void add_sample(wp_simt_profiler *self, const wp_simt_sample *total) {
+  const wp_range group = self->groups[self->group];
+  const bool takes_mean = self->samples < group.count && !self->is_uneven;
+  if (!takes_mean) credit(self, stratum_of(self), &total->counters);
+  wp_counters_add(&self->sum, &total->counters, 1);
+  self->syncs = fmax(self->syncs, total->syncs);
+  self->is_whole &= !self->sampler.has_skipped;
+  if (++self->sample < self->samples || !takes_mean) return;
   wp_counters_scale(&self->sum, 1, self->samples);
-  for (int64_t i = 0; i < wp_min(group.count, cores); i++)
-    wp_counters_add(&self->cores[(group.first + i) % cores], &self->sum, wp_ceil_div(group.count - i, cores));
+  credit(self, group, &self->sum);
+}
+
+// A user's kernel may share its work out in any way.
+static bool is_unlike_pilot(const wp_simt_profiler *self, double effort) {
+  return self->plan->has_source && (self->group == MORE_ROUNDS || self->group == FEWER_ROUNDS) &&
+         self->samples < self->groups[self->group].count &&
+         (effort > UNLIKE_RATIO * self->pilot_effort || UNLIKE_RATIO * effort < self->pilot_effort);
+}
+
+// Starts over with more samples, each of which counts only for its neighbours.
+static void take_as_uneven(wp_simt_profiler *self) {
+  memset(self->cores, 0, (size_t)self->plan->device.cores * sizeof *self->cores);
+  self->is_uneven = true;
+  self->group = GROUP_COUNT - 1;
+  self->groups[self->group] = (wp_range){0, self->launch.blocks};
+  self->sample = 0;
+  self->samples = wp_min(self->launch.blocks, UNEVEN_SAMPLES);
+  self->allowance = self->budget / self->samples;
 }
 
 // False if it was the last.
 static bool end_block(wp_simt_profiler *self) {
   const wp_simt_sample total = wp_simt_sampler_total(&self->sampler);
-  if (self->group < 0) {
+  if (self->group == PILOT) {
     end_pilot(self, total.effort);
+  } else if (is_unlike_pilot(self, total.effort)) {
+    take_as_uneven(self);
   } else {
-    const bool is_sampled = self->samples < self->groups[self->group].count;
-    wp_counters_add(is_sampled ? &self->sum : &self->cores[sampled_block(self) % self->plan->device.cores],
-                    &total.counters, 1);
-    self->syncs = fmax(self->syncs, total.syncs);
-    self->is_whole &= !self->sampler.has_skipped;
-    if (++self->sample == self->samples && is_sampled) credit_group(self);
+    add_sample(self, &total);
   }
   while (self->sample == self->samples) {
     if (++self->group == GROUP_COUNT) return false;
@@ -185,7 +221,7 @@ static bool restart_block(wp_simt_profiler *self, int most_warps, int64_t patien
 
 static bool thin_long_pilot(wp_simt_profiler *self, wp_error *error) {
   const wp_simt_sampler *sampler = &self->sampler;
-  if (self->group >= 0 || sampler->patience || sampler->running_warps <= 1 ||
+  if (self->group != PILOT || sampler->patience || sampler->running_warps <= 1 ||
       sampler->effort - self->restarted < MOST_PILOT_EFFORT)
     return true;
   return restart_block(self, (int)wp_ceil_div(sampler->running_warps, THINNING), 0, error);

@@ -42,14 +42,14 @@ typedef struct {
 int64_t wp_simt_sampler_bytes(const wp_simt_launch *launch);
 
 // False if memory ran out. It needs releasing either way.
-bool wp_simt_sampler_init(wp_simt_sampler *sampler, wp_simt_launch *launch);
-void wp_simt_sampler_release(wp_simt_sampler *sampler);
+bool wp_simt_sampler_init(wp_simt_sampler *self, wp_simt_launch *launch);
+void wp_simt_sampler_release(wp_simt_sampler *self);
 
 // `allowance` is the effort to aim for. Each loop takes a few turns, whatever it is.
-void wp_simt_sampler_begin(wp_simt_sampler *sampler, int64_t block, int64_t allowance);
+void wp_simt_sampler_begin(wp_simt_sampler *self, int64_t block, int64_t allowance);
 
 // Runs one basic block. The batch's state says whether more are left.
-void wp_simt_sampler_step(wp_simt_sampler *sampler);
+void wp_simt_sampler_step(wp_simt_sampler *self);
 
 // Of the block, so far.
-wp_simt_sample wp_simt_sampler_total(const wp_simt_sampler *sampler);
+wp_simt_sample wp_simt_sampler_total(const wp_simt_sampler *self);

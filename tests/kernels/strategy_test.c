@@ -184,7 +184,22 @@ START_TEST(a_profile_that_cannot_be_had_says_why) {
 }
 END_TEST
 
+START_TEST(a_profile_finds_that_a_few_blocks_do_all_the_work) {
+  const wp_job job = {.shape = LIST(1, 1, 1, 1, N), .kernel_size = LIST(1)};
+  wp_plan *plan = plan_with(&job, KERNEL("if (blockIdx.x < 3) for (int i = t; i < N; i += 32) sum += x[i];"));
+  wp_error error;
+  json_t *report = profile(plan, &error);
+  ck_assert_msg(report, "%s", error.message);
+  ck_assert_double_eq_tol((double)counter_at(report, "gm_read_bytes") / (3.0 * 4 * N), 1, 1e-6);
+  ck_assert_double_gt(json_real_value(json_object_get(json_object_get(report, "counters"), "load_imbalance")),
+                      21);
+  json_decref(report);
+  wp_plan_destroy(plan);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, a_profile_finds_that_a_few_blocks_do_all_the_work);
   tcase_add_loop_test(tests, a_copy_has_the_built_in_kernels_counters_and_estimate, 0, 2);
   tcase_add_test(tests, skipping_the_last_32_outputs_is_a_fault_and_a_hole);
   tcase_add_test(tests, a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode);

@@ -10,13 +10,14 @@ static void number_threads(wp_batch *batch) {
   wp_vector *vectors[3];
   bool varies[3] = {false};
   for (int axis = 0; axis < 3; axis++) vectors[axis] = wp_new_vector(&batch->values, false, all_warps(batch));
-  for (int lane = 0; lane < batch->launch->batch_lanes; lane++) {
-    const uint32_t *dims = wp_block_of(batch, lane)->dims;
-    uint32_t rest = (uint32_t)(lane % batch->launch->stripe_lanes);
-    for (int axis = 0; axis < 3; rest /= dims[axis++]) {
-      vectors[axis]->words[lane] = (int32_t)(rest % dims[axis]);
-      varies[axis] |= dims[axis] > 1;
+  for (const wp_block *block = batch->blocks; block < batch->blocks + batch->launch->batch_blocks; block++) {
+    uint32_t index[3] = {0};
+    const int first = wp_first_lane_of(block);
+    for (int lane = first; lane < first + batch->launch->stripe_lanes; lane++) {
+      for (int axis = 0; axis < 3; axis++) vectors[axis]->words[lane] = (int32_t)index[axis];
+      for (int axis = 0; axis < 3 && ++index[axis] == block->dims[axis]; axis++) index[axis] = 0;
     }
+    for (int axis = 0; axis < 3; axis++) varies[axis] |= block->dims[axis] > 1;
   }
   for (int axis = 0; axis < 3; axis++) {
     wp_assign(&batch->values, &batch->thread_indices[axis], (wp_value){0, vectors[axis]});
