@@ -8,7 +8,7 @@
 #include "emulator/base/job.h"
 #include "emulator/fused/boxes.h"
 
-enum { WP_FUSED_SCRATCH_BYTES = 512 * 1024, WP_FUSED_CONSTANT_BYTES = 512 };
+enum { WP_FUSED_SCRATCH_BYTES = 576 * 1024, WP_FUSED_CONSTANT_BYTES = 512 };
 
 // What a host thread keeps for the length of a job.
 typedef struct {

@@ -6,11 +6,6 @@
 
 typedef uint64_t wp_pairs __attribute__((vector_size(WP_VECTOR_BYTES)));
 
-// Of two NaNs, the host would keep whichever the compiler had put first. This keeps `a` in every build.
-WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
-  return a + wp_select_values(wp_either_nan(a, a), (wp_floats){0}, b);
-}
-
 // Maximum passes a NaN on, and prefers +0 to -0.
 WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
   if (op == WP_DIV) return a / b;

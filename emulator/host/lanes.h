@@ -72,6 +72,14 @@ WP_INLINE wp_floats wp_select_values(wp_mask mask, wp_floats chosen, wp_floats o
   return (wp_floats)wp_select(mask, (wp_words)chosen, (wp_words)other);
 }
 
+#if defined(WP_HOST_AVX512) || defined(WP_HOST_AVX2)
+WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
+  wp_floats sum;
+  __asm__("vaddps %2, %1, %0" : "=v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+#endif
+
 // Holds a vector in a register. Compilers would rather load it again for each use, even across cache lines.
 WP_INLINE wp_floats wp_pin(wp_floats values) {
 #ifdef __x86_64__

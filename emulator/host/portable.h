@@ -23,6 +23,11 @@ WP_INLINE uint32_t wp_mask_bits(wp_mask mask) {
 // The same, for lanes that are each 0 or -1.
 WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return wp_mask_bits(truths); }
 
+// Of two NaNs, this keeps `a`. A plain sum would keep whichever the compiler had put first.
+WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
+  return a + (wp_floats)((wp_words)b & (wp_words)wp_equal(a, a));
+}
+
 // `b` on a tie or a NaN.
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) {
   return (wp_floats)wp_select(a > b, (wp_words)a, (wp_words)b);

@@ -65,7 +65,7 @@ WP_INLINE wp_winners fetch_tap(loop_form form, const char *from, tap self, int64
   return taken;
 }
 
-// A quick scan of the input watches for NaNs. One in the first tap stays in `best`, and is seen there.
+// A quick scan of the input watches for NaNs.
 WP_INLINE wp_winners fold_tap(loop_form form, wp_winners best, wp_winners next, wp_mask *nans) {
   if (!form.from_sheet && !form.careful) *nans = wp_or(*nans, wp_either_nan(best.values, next.values));
   return wp_contest(best, next, form.careful);
@@ -84,8 +84,12 @@ WP_INLINE wp_winners fold_row(loop_form form, const char *from, const row_taps *
   // A lone tap meets itself, to be watched like the others.
   best = fold_tap(form, best, form.tap_count > 1 ? fetch_tap(form, from, taps->second, ahead) : best, nans);
   if (form.tap_count > 2) best = fold_tap(form, best, fetch_tap(form, from, taps->third, ahead), nans);
-  for (int t = 3; t < form.tap_count; t++)
-    best = fold_tap(form, best, fetch_tap(form, from, taps->all[t], ahead), nans);
+  // In pairs, which halves the wait for `best`. An odd one out is taken twice.
+  for (int t = 3; t < form.tap_count; t += 2) {
+    const wp_winners first = fetch_tap(form, from, taps->all[t], ahead);
+    const wp_winners second = fetch_tap(form, from, taps->all[t + (t + 1 < form.tap_count)], ahead);
+    best = wp_contest(best, fold_tap(form, first, second, nans), form.careful);
+  }
   return best;
 }
 

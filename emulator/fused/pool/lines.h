@@ -52,13 +52,6 @@ typedef struct {
   tap taps[MOST_TAPS + 2];  // the loops read three for each stretch
 } line_plan;
 
-// How many outputs from this one on lose the same taps to the padding.
-static inline int64_t count_alike(const wp_axis *axis, int64_t output, wp_taps taps) {
-  const int64_t room = axis->input - 1 - taps.first - (taps.count - 1) * axis->dilation;
-  const int64_t moves = taps.skipped ? wp_min(room, axis->dilation - 1 - taps.first) : room;
-  return wp_min(moves < axis->stride ? 1 : moves / axis->stride + 1, axis->outputs - output);
-}
-
 static void plan_loads(line_plan *self) {
   const line_shape *shape = &self->shape;
   const wp_axis *axis = &shape->axis;
@@ -74,7 +67,7 @@ static void plan_loads(line_plan *self) {
         (stretch){LOAD,
                   (int)taps.count,
                   self->taps,
-                  .steps = count_alike(axis, output, taps),
+                  .steps = wp_count_alike(axis, output, taps),
                   .vectors = wp_ceil_div(shape->inner, WP_LANES),
                   .from = taps.first * shape->pitch,
                   .from_step = axis->stride * shape->pitch,
@@ -184,7 +177,10 @@ static bool plan_picks(line_plan *self, int64_t slabs) {
     group_windows(shape, done, windows, &group);
     const int64_t first = done % axis->outputs;
     tap *taps = &self->taps[self->count * axis->kernel];
-    const int64_t steps = wp_max(count_alike(axis, first, group.taps[0]) / group.count, 1);
+    // A line's last vector needs no stretch of its own just for being partly empty.
+    const int64_t alike = wp_count_alike(axis, first, group.taps[0]);
+    const int64_t steps =
+        done + alike == windows ? wp_ceil_div(alike, group.count) : wp_max(alike / group.count, 1);
     self->stretches[self->count] =
         (stretch){plan_taps(shape, &group, taps),
                   (int)axis->kernel,

@@ -10,9 +10,10 @@ enum {
   SEGMENT_TAPS = 1 << 17,  // of a long window, in all of a block's channels
   NEAR_ROOM = 2048,        // winners that stay in the nearest cache
   ONE_SWEEP_ROOM = 8192,   // for winners that are read only once
-  LONG_RUN = 256,          // outputs in a row that make its ends cheap
-  HALO_SHARE = 6,          // a block should advance this many times as far as it overlaps the next
-  PAGE_BYTES = 4096,       // hardware prefetchers stop at the end of one
+  PREFETCHED_TAPS = 1 << 16,
+  LONG_RUN = 256,     // outputs in a row that make its ends cheap
+  HALO_SHARE = 6,     // a block should advance this many times as far as it overlaps the next
+  PAGE_BYTES = 4096,  // hardware prefetchers stop at the end of one
   LONGEST_BAND = 1 << 16,
   MOST_PIECES = 128,  // of shared windows
 };
@@ -115,6 +116,13 @@ static void lengthen_ring(const wp_fused_job *job, int64_t taps, choice *self) {
   self->tile[WP_D + 1] = even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
 }
 
+// The next block's input is prefetched meanwhile, and must last in the caches.
+static int64_t one_sweep_room(const wp_window_geometry *geometry) {
+  int64_t room = PREFETCHED_TAPS;
+  for (int axis = 0; axis < WP_AXES; axis++) room /= wp_min(taps_on(geometry, axis), geometry->stride[axis]);
+  return wp_min(room, ONE_SWEEP_ROOM);
+}
+
 // False if no block fits.
 static bool fit_block(const wp_fused_job *job, choice *self) {
   const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
@@ -138,7 +146,7 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
   }
   const int64_t least = sheet_size(geometry, self);
   if (least > most) return false;
-  const int64_t near = is_one_sweep(self) ? ONE_SWEEP_ROOM : NEAR_ROOM;
+  const int64_t near = is_one_sweep(self) ? one_sweep_room(geometry) : NEAR_ROOM;
   grow_block(job, wp_min(wp_max(least * wp_min(row, LONG_RUN), near), most), self);
   if (self->ring) lengthen_ring(job, taps, self);
   if (!places_fit(geometry, self)) tile[WP_D + 1] = 1;
@@ -165,7 +173,7 @@ static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, in
     vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
   }
   const double tap = (picks ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
-  return vectors * ((double)rows * ((double)geometry->kernel[axis] * tap + 1) + 2);
+  return vectors * ((double)rows * ((double)geometry->kernel[axis] * tap + 2) + 2);
 }
 
 static double sweep_cycles(const wp_fused_job *job, const choice *self) {
@@ -179,7 +187,7 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   double cycles = BLOCK_CYCLES + rows * slab_cycles(job, WP_W, tile[WP_W + 1], tile[WP_CHANNELS_AXIS],
                                                     rows_at_once(geometry, self), !self->at_once[WP_H]);
   if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
-  if (self->ring) cycles += slices * 2 * SLICE_CYCLES;
+  if (self->ring) cycles += slices * 1 * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, WP_H, tile[WP_H + 1], row, 1, true);
   if (!self->at_once[WP_D])
     cycles += planes * slab_cycles(job, WP_D, tile[WP_D + 1], tile[WP_H + 1] * row, 1, true);
@@ -189,39 +197,45 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
 }
 
 static double window_cycles(const wp_fused_job *job) {
-  enum { WINDOW_CYCLES = 150, OUTPUT_CYCLES = 6 };
+  enum { CLIPPING_CYCLES = 150, REDUCING_CYCLES = 35, OUTPUT_CYCLES = 4 };
   const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
   const wp_window_geometry *geometry = &pooling->geometry;
-  const int64_t columns = taps_on(geometry, WP_W);
   const int64_t lanes = lanes_of[job->isa];
-  const bool along_rows = pooling->channels == 1 && geometry->dilation[WP_W] == 1;
-  const int64_t vectors =
-      along_rows ? wp_ceil_div(columns, lanes) : columns * wp_ceil_div(pooling->channels, lanes);
-  const double rows = (double)(taps_on(geometry, WP_D) * taps_on(geometry, WP_H));
-  return OUTPUT_CYCLES + (WINDOW_CYCLES + rows * ((double)vectors + 3)) / (double)pooling->channels;
+  int64_t columns = taps_on(geometry, WP_W);
+  int64_t rows = taps_on(geometry, WP_D) * taps_on(geometry, WP_H);
+  if (!wp_has_dense_rows(pooling)) {
+    const double vectors = (double)(rows * columns) * (double)wp_ceil_div(pooling->channels, lanes);
+    return OUTPUT_CYCLES + (CLIPPING_CYCLES + 1.2 * vectors) / (double)pooling->channels;
+  }
+  for (int axis = WP_H; axis >= WP_D && taps_on(geometry, axis + 1) == geometry->input[axis + 1]; axis--) {
+    columns *= taps_on(geometry, axis);
+    rows /= taps_on(geometry, axis);
+  }
+  const int64_t run = wp_volume(geometry->output) == 1 ? pooling->planes : geometry->output[WP_W];
+  return OUTPUT_CYCLES + REDUCING_CYCLES + CLIPPING_CYCLES / (double)run +
+         (double)rows * (double)(wp_ceil_div(columns, lanes) + 2);
 }
 
-// Only a dilation beyond the input can leave a window empty.
-static bool can_sweep(const wp_window_geometry *geometry) {
+static bool can_sweep(const wp_window_geometry *geometry, const choice *self) {
   for (int axis = 0; axis < WP_AXES; axis++) {
-    if (geometry->kernel[axis] > WP_SWEEP_KERNEL) return false;
+    if (geometry->kernel[axis] > WP_SWEEP_KERNEL && (axis == WP_W || !self->at_once[axis])) return false;
+    // Only such a dilation can leave a window empty.
     if (geometry->dilation[axis] > geometry->input[axis] && geometry->padding[axis] > 0) return false;
   }
-  return true;
+  // Sweeps must keep the order of the taps.
+  if (self->at_once[WP_D] && !self->at_once[WP_H] && geometry->kernel[WP_D] > 1) return false;
+  return self->ring <= (self->at_once[WP_D] ? 0 : WP_SWEEP_KERNEL) &&
+         rows_at_once(geometry, self) <= WP_SWEEP_ROWS;
 }
 
 // False if one window at a time is quicker.
 static bool set_up_sweeps(wp_pool_setup *setup, wp_fused_job *job) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
-  if (!can_sweep(geometry)) return false;
   choice best = {.cycles = window_cycles(job)};
   for (int option = 0; option < 7; option++) {
     choice next = {{[WP_D] = option & 1, [WP_H] = option & 2}};
     if (option & 4) next.ring = wp_min(reach_on(geometry, WP_D), geometry->input[WP_D]);
-    if (next.ring > (next.at_once[WP_D] ? 0 : WP_SWEEP_KERNEL)) continue;
-    // Sweeps must keep the order of the taps.
-    if (next.at_once[WP_D] && !next.at_once[WP_H] && geometry->kernel[WP_D] > 1) continue;
-    if (rows_at_once(geometry, &next) > WP_SWEEP_ROWS || !fit_block(job, &next)) continue;
+    if (!can_sweep(geometry, &next) || !fit_block(job, &next)) continue;
     next.cycles = sweep_cycles(job, &next);
     if (next.cycles < best.cycles) best = next;
   }
@@ -235,13 +249,22 @@ static bool set_up_sweeps(wp_pool_setup *setup, wp_fused_job *job) {
   return true;
 }
 
+// Windows side by side go over the same band of rows or slices, so the next band is what to prefetch.
+static int64_t distance_ahead(const wp_pool_setup *setup) {
+  for (int axis = WP_D; axis <= WP_H; axis++) {
+    const int64_t band =
+        wp_mul_sat(setup->pitch[axis + 1] * setup->value_bytes, setup->pooling.geometry.stride[axis]);
+    if (band <= LONGEST_BAND) return wp_round_up(PAGE_BYTES, band);
+  }
+  return PAGE_BYTES;
+}
+
 static void set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
   enum { WINDOW_TAPS = 256, LEAST_LANES = 16 };  // what a window and a tap cost at least
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t *tile = job->blocks.tile;
   tile[WP_CHANNELS_AXIS] = wp_min(setup->pooling.channels, WP_WINDOW_CHANNELS);
-  const bool along_rows = setup->pooling.channels == 1 && geometry->dilation[WP_W] == 1;
-  int64_t work = along_rows ? 1 : wp_max(tile[WP_CHANNELS_AXIS], LEAST_LANES);
+  int64_t work = wp_has_dense_rows(&setup->pooling) ? 1 : wp_max(tile[WP_CHANNELS_AXIS], LEAST_LANES);
   int64_t segments = 1;
   for (int64_t axis = WP_W, pitch = 1; axis >= WP_D; pitch *= geometry->input[axis--]) {
     // Places have 31 bits, and a segment that cuts one axis cannot extend along those outside it.
@@ -251,9 +274,7 @@ static void set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
     segments *= wp_ceil_div(taps, setup->segment[axis]);
     work = wp_max(work * setup->segment[axis], LEAST_LANES);
   }
-  // Windows side by side go over the same band of rows, so the next band is what to fetch.
-  const int64_t band = wp_mul_sat(setup->pitch[WP_H + 1] * setup->value_bytes, geometry->stride[WP_H]);
-  setup->ahead = band <= LONGEST_BAND ? wp_round_up(PAGE_BYTES, band) : PAGE_BYTES;
+  setup->ahead = distance_ahead(setup);
   int64_t room = segments > 1 ? 1 : wp_max(SEGMENT_TAPS / (work + WINDOW_TAPS), 1);
   job->piece_work = wp_mul_sat(room * (work + WINDOW_TAPS), segments);
   for (int axis = WP_W + 1; axis >= 0; axis--) {

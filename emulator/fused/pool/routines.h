@@ -7,8 +7,8 @@
 
 enum {
   WP_SWEEP_ROOM = 12288,    // winners that one sweep may leave
-  WP_SWEEP_KERNEL = 128,    // the longest on any axis
-  WP_SWEEP_ROWS = 256,      // that the first sweep may fold for an output
+  WP_SWEEP_KERNEL = 128,    // the longest on an axis that is swept
+  WP_SWEEP_ROWS = 4096,     // that the first sweep may fold for an output
   WP_WINDOW_CHANNELS = 256  // in a block of long windows
 };
 
@@ -26,6 +26,11 @@ typedef struct {
 
 static inline const wp_pool_setup *wp_pool_setup_of(const wp_fused_job *job) {
   return (const wp_pool_setup *)job->constants;
+}
+
+// Whether a long window's lanes lie along its rows, rather than its channels.
+static inline bool wp_has_dense_rows(const wp_pooling *pooling) {
+  return pooling->channels == 1 && pooling->geometry.dilation[WP_W] == 1;
 }
 
 // The room that a slice of winners takes in the ring: whole vectors, and one more for stores to overrun.
@@ -70,6 +75,13 @@ static inline wp_taps wp_taps_of(const wp_axis *axis, int64_t output) {
   const bool cut = start + (axis->kernel - 1) * axis->dilation >= axis->input;
   const int64_t end = cut ? wp_taps_within(axis, axis->input - start) : axis->kernel;
   return (wp_taps){start + skipped * axis->dilation, wp_max(end - skipped, 0), skipped};
+}
+
+// How many outputs from this one on lose the same taps to the padding.
+static inline int64_t wp_count_alike(const wp_axis *axis, int64_t output, wp_taps taps) {
+  const int64_t room = axis->input - 1 - taps.first - (taps.count - 1) * axis->dilation;
+  const int64_t moves = taps.skipped ? wp_min(room, axis->dilation - 1 - taps.first) : room;
+  return wp_min(moves < axis->stride ? 1 : moves / axis->stride + 1, axis->outputs - output);
 }
 
 // Of an element of the outputs.

@@ -142,7 +142,7 @@ static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane
   bool met_nan = false;
   for (int64_t row = 0, count; row < rows->outputs; row += count) {
     const wp_taps taps = wp_taps_of(rows, row);
-    count = count_alike(rows, row, taps);
+    count = wp_count_alike(rows, row, taps);
     list_rows(self, slices.count, taps.count);
     run->row_count = slices.count * taps.count;
     run->from = plane + (slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1]) *

@@ -18,7 +18,9 @@ typedef struct {
   int64_t taps[WP_AXES];
   int64_t step[WP_AXES];  // in places
   int64_t place_bytes;
-  int64_t channels;
+  bool dense_rows;
+  int64_t results;       // one for each channel, or for each of several windows that are clipped alike
+  int64_t result_bytes;  // from one's taps to the next one's
   int64_t ahead;
 } segment;
 
@@ -26,50 +28,58 @@ WP_INLINE wp_winners load_taps(wp_dtype dtype, const char *from, uint32_t place)
   return (wp_winners){wp_pin(wp_load_values(dtype, from)), wp_splat(place)};
 }
 
-// Of WAYS consecutive vectors, with places that count from the first.
-WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, const char *from, wp_mask *nans) {
-  wp_winners ways[WAYS];
-  WP_UNROLL for (int way = 0; way < WAYS; way++) ways[way] =
-      load_taps(dtype, from + way * WP_LANES * wp_value_bytes(dtype), (uint32_t)way * WP_LANES);
-  *nans = wp_or(*nans, wp_or(wp_either_nan(ways[0].values, ways[1].values),
-                             wp_either_nan(ways[2].values, ways[3].values)));
-  return wp_contest(wp_contest(ways[0], ways[1], careful), wp_contest(ways[2], ways[3], careful), careful);
+// Folds vectors that lie at these places of a row. Lanes from `present` on are left out.
+WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const char *row,
+                                  const int64_t at[WAYS], wp_mask present, wp_mask *nans) {
+  wp_winners each[WAYS];
+  WP_UNROLL for (int way = 0; way < ways; way++) each[way] =
+      load_taps(dtype, row + at[way] * wp_value_bytes(dtype), (uint32_t)at[way]);
+  if (ways == 1) each[0].values = wp_select_values(present, each[0].values, wp_lowest());
+  wp_mask met = wp_either_nan(each[0].values, each[ways > 1].values);
+  if (ways == WAYS) met = wp_or(met, wp_either_nan(each[2].values, each[3].values));
+  *nans = wp_or(*nans, met);
+  if (ways == 1) return each[0];
+  const wp_winners first = wp_contest(each[0], each[1], careful);
+  return ways == 2 ? first : wp_contest(first, wp_contest(each[2], each[3], careful), careful);
 }
 
-// A lane's place leaves out its own number. The last vector of a row overlaps the one before.
-WP_INLINE wp_winners fold_row(wp_dtype dtype, bool careful, const segment *self, int64_t start,
-                              wp_winners best, wp_mask *nans) {
-  const int64_t length = self->taps[WP_W];
+WP_INLINE void prefetch_vectors(wp_dtype dtype, int ways, const char *from) {
+  WP_UNROLL for (int64_t line = 0; line < ways * WP_LANES * wp_value_bytes(dtype); line += WP_CACHE_LINE)
+      __builtin_prefetch(from + line, 0, 2);
+}
+
+// A row is groups of WAYS vectors and then `ways` more, which overlap so as to end where it does. Until the
+// end, a lane's place leaves out its own number.
+WP_INLINE wp_mask scan_rows(wp_dtype dtype, bool careful, int ways, const segment *self, int32_t *places) {
   const int64_t bytes = wp_value_bytes(dtype);
-  int64_t place = start;
-  for (; place + WAYS * WP_LANES <= start + length; place += WAYS * WP_LANES) {
-    WP_UNROLL for (int64_t line = 0; line < WAYS * WP_LANES * bytes; line += WP_CACHE_LINE)
-        __builtin_prefetch(self->from + place * bytes + self->ahead + line, 0, 2);
-    wp_winners next = fold_vectors(dtype, careful, self->from + place * bytes, nans);
-    next.places += (uint32_t)place;
-    best = wp_contest(best, next, careful);
-  }
-  for (; place < start + length; place += WP_LANES) {
-    const int64_t at = wp_max(wp_min(place, start + length - WP_LANES), start);
-    __builtin_prefetch(self->from + at * bytes + self->ahead, 0, 2);
-    wp_winners next = load_taps(dtype, self->from + at * bytes, (uint32_t)at);
-    if (length < WP_LANES)
-      next.values = wp_select_values(wp_first_lanes((int)length), next.values, wp_lowest());
-    *nans = wp_or(*nans, wp_either_nan(next.values, next.values));
-    best = wp_contest(best, next, careful);
-  }
-  return best;
-}
-
-WP_INLINE wp_mask scan_rows(wp_dtype dtype, bool careful, const segment *self, int32_t *place) {
-  wp_winners best = {wp_lowest()};
+  const int64_t length = self->taps[WP_W];
+  const int64_t grouped = wp_round_down(length - 1, WAYS * WP_LANES);
+  const int64_t group[WAYS] = {0, WP_LANES, 2 * WP_LANES, 3 * WP_LANES};
+  int64_t rest[WAYS];
+  WP_UNROLL for (int way = 0; way < WAYS; way++) rest[way] =
+      wp_max(wp_min(grouped + group[way], length - WP_LANES), 0);
+  const wp_mask present = wp_first_lanes((int)length);
   wp_mask nans = wp_no_lanes();
-  for (int64_t d = 0; d < self->taps[WP_D]; d++) {
-    for (int64_t h = 0; h < self->taps[WP_H]; h++)
-      best = fold_row(dtype, careful, self, d * self->step[WP_D] + h * self->step[WP_H], best, &nans);
+  for (int64_t result = 0; result < self->results; result++) {
+    const char *from = self->from + result * self->result_bytes;
+    wp_winners best = {wp_lowest()};
+    for (int64_t d = 0; d < self->taps[WP_D]; d++) {
+      for (int64_t h = self->taps[WP_H], row = d * self->step[WP_D]; h > 0; h--, row += self->step[WP_H]) {
+        for (int64_t place = row; place < row + grouped; place += WAYS * WP_LANES) {
+          prefetch_vectors(dtype, WAYS, from + place * bytes + self->ahead);
+          wp_winners next = fold_vectors(dtype, careful, WAYS, from + place * bytes, group, present, &nans);
+          next.places += (uint32_t)place;
+          best = wp_contest(best, next, careful);
+        }
+        prefetch_vectors(dtype, ways, from + (row + grouped) * bytes + self->ahead);
+        wp_winners next = fold_vectors(dtype, careful, ways, from + row * bytes, rest, present, &nans);
+        next.places += (uint32_t)row;
+        best = wp_contest(best, next, careful);
+      }
+    }
+    best.places += wp_lane_numbers();
+    places[result] = wp_winning_place(best, careful);
   }
-  best.places += wp_lane_numbers();
-  *place = wp_winning_place(best, careful);
   return nans;
 }
 
@@ -100,16 +110,20 @@ WP_INLINE wp_mask scan_channels(wp_dtype dtype, bool careful, int ways, const se
   return nans;
 }
 
-// Finds a place for each channel, and returns whether there was a NaN.
+// Finds a place for each result, and returns whether there was a NaN.
 WP_INLINE bool scan(wp_dtype dtype, bool careful, const segment *shared, int32_t *places) {
   const segment self = *shared;
-  if (self.place_bytes == wp_value_bytes(dtype) && self.step[WP_W] <= 1)
-    return wp_mask_bits(scan_rows(dtype, careful, &self, places)) != 0;
+  if (self.dense_rows) {
+    const int64_t last_vectors = (self.taps[WP_W] - 1) % (WAYS * WP_LANES) / WP_LANES + 1;
+    return wp_mask_bits(last_vectors == 1   ? scan_rows(dtype, careful, 1, &self, places)
+                        : last_vectors == 2 ? scan_rows(dtype, careful, 2, &self, places)
+                                            : scan_rows(dtype, careful, WAYS, &self, places)) != 0;
+  }
   wp_mask nans = wp_no_lanes();
   int64_t first = 0;
-  for (; first + (WAYS - 1) * WP_LANES < self.channels; first += WAYS * WP_LANES)
+  for (; first + (WAYS - 1) * WP_LANES < self.results; first += WAYS * WP_LANES)
     nans = wp_or(nans, scan_channels(dtype, careful, WAYS, &self, first, places));
-  for (; first < self.channels; first += WP_LANES)
+  for (; first < self.results; first += WP_LANES)
     nans = wp_or(nans, scan_channels(dtype, careful, 1, &self, first, places));
   return wp_mask_bits(nans) != 0;
 }
@@ -133,16 +147,22 @@ static void follow_with(wp_leaders *self, const wp_leaders *later, int64_t chann
   }
 }
 
+// One window in each of a block's channels, or a run of windows in its only one.
 typedef struct {
   const wp_pool_setup *setup;
-  const char *plane;  // from the block's first channel
-  int64_t channels;
+  const char *plane;  // from the first channel
   int64_t first[WP_AXES], taps[WP_AXES];
   int64_t cuts[WP_AXES];  // segments along each axis
+  int64_t results;
+  int64_t plane_step, index_step;  // from one result's to the next's; the first is in elements
 } window;
 
-static void clip_window(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK], window *self) {
-  const wp_pool_setup *setup = self->setup;
+static void clip_window(const wp_fused_job *job, int64_t channels, const int64_t at[WP_POOLING_RANK],
+                        window *self) {
+  const wp_pool_setup *setup = self->setup = wp_pool_setup_of(job);
+  self->results = channels;
+  self->plane_step = 1;
+  self->index_step = 0;
   self->plane = job->inputs[0] + (at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS]) *
                                      setup->value_bytes;
   for (int axis = 0; axis < WP_AXES; axis++) {
@@ -155,8 +175,25 @@ static void clip_window(const wp_fused_job *job, const int64_t at[WP_POOLING_RAN
   }
 }
 
-static const char *element_at(const window *self, uint64_t index, int64_t channel) {
-  return self->plane + ((int64_t)index * self->setup->pooling.channels + channel) * self->setup->value_bytes;
+// Takes in the windows that follow in the box and are clipped alike, and moves `at` on to the last of them.
+static void lengthen_run(const wp_fused_job *job, const wp_box *box, int64_t at[WP_POOLING_RANK],
+                         window *self) {
+  int axis = WP_W + 1;
+  while (axis > WP_PLANES_AXIS && job->blocks.shape.dims[axis] == 1) axis--;
+  self->results = wp_min(box->first[axis] + box->extent[axis] - at[axis], WP_WINDOW_CHANNELS);
+  self->plane_step = self->setup->pitch[WP_PLANES_AXIS];
+  if (axis > WP_PLANES_AXIS) {
+    const wp_axis own = wp_axis_of(&self->setup->pooling.geometry, axis - 1);
+    self->results = wp_min(self->results, wp_count_alike(&own, at[axis], wp_taps_of(&own, at[axis])));
+    self->plane_step = 0;
+    self->index_step = self->results > 1 ? own.stride * self->setup->pitch[axis] : 0;
+  }
+  at[axis] += self->results - 1;
+}
+
+static const char *element_at(const window *self, uint64_t index, int64_t result) {
+  const int64_t element = (int64_t)index * self->setup->pooling.channels + result * self->plane_step;
+  return self->plane + element * self->setup->value_bytes;
 }
 
 // Returns the index of its first tap.
@@ -183,7 +220,9 @@ static uint64_t cut_segment(const window *self, int64_t number, segment *cut) {
   const uint64_t origin = wp_plane_index(geometry->input, first);
   cut->from = element_at(self, origin, 0);
   cut->place_bytes = setup->pooling.channels * setup->value_bytes;
-  cut->channels = self->channels;
+  cut->dense_rows = wp_has_dense_rows(&setup->pooling);
+  cut->results = self->results;
+  cut->result_bytes = (self->plane_step + self->index_step) * setup->value_bytes;
   cut->ahead = setup->ahead;
   return origin;
 }
@@ -195,28 +234,52 @@ static void find_leaders(const window *self, int64_t number, bool *careful, uint
   int32_t places[WP_WINDOW_CHANNELS];
   if (*careful || scan_by_dtype(dtype, false, &cut, places))
     *careful = scan_by_dtype(dtype, true, &cut, places);
-  for (int64_t channel = 0; channel < self->channels; channel++)
-    indices[channel] = origin + (uint64_t)places[channel];
+  for (int64_t result = 0; result < self->results; result++)
+    indices[result] = origin + (uint64_t)(result * self->index_step + places[result]);
 }
 
 static void read_values(const window *self, wp_leaders *leaders) {
-  for (int64_t channel = 0; channel < self->channels; channel++)
-    leaders->values[channel] =
-        wp_load_values(self->setup->pooling.dtype, element_at(self, leaders->indices[channel], channel))[0];
+  for (int64_t result = 0; result < self->results; result++)
+    leaders->values[result] =
+        wp_load_values(self->setup->pooling.dtype, element_at(self, leaders->indices[result], result))[0];
+}
+
+WP_INLINE void copy_values(const wp_fused_job *job, window self, const uint64_t *indices, int64_t offset,
+                           size_t value_bytes) {
+  char *values = job->outputs[0] + (size_t)offset * value_bytes;
+  const int64_t channels = self.setup->pooling.channels;
+  for (int64_t i = 0; i < self.results; i++, values += value_bytes)
+    memcpy(values, self.plane + ((int64_t)indices[i] * channels + i * self.plane_step) * (int64_t)value_bytes,
+           value_bytes);
+}
+
+static void write_indices(const wp_fused_job *job, const uint64_t *indices, int64_t count, int64_t offset) {
+  char *to = job->outputs[1];
+  if (wp_pool_setup_of(job)->pooling.index_bytes == 8) {
+    memcpy(to + offset * 8, indices, (size_t)count * 8);
+  } else {
+    for (int64_t i = 0; i < count; i++) memcpy(to + (offset + i) * 4, &indices[i], 4);
+  }
+}
+
+static void write_window(const wp_fused_job *job, const window *self, const uint64_t *indices,
+                         int64_t offset) {
+  if (self->setup->value_bytes == 4) {
+    copy_values(job, *self, indices, offset, 4);
+  } else {
+    copy_values(job, *self, indices, offset, 2);
+  }
+  write_indices(job, indices, self->results, offset);
 }
 
 // A window with no tap inside the input gives -inf, and the index at which it would have started.
-static void write_window(const wp_fused_job *job, const window *self, const uint64_t *indices,
-                         int64_t offset) {
-  const wp_pooling *pooling = &self->setup->pooling;
-  const uint32_t lowest = wp_dtypes[pooling->dtype].infinity | 1U << (8 * self->setup->value_bytes - 1);
-  for (int64_t channel = 0; channel < self->channels; channel++, offset++) {
-    const uint64_t index = indices ? indices[channel] : wp_plane_index(pooling->geometry.input, self->first);
-    const void *value = indices ? (const void *)element_at(self, index, channel) : &lowest;
-    pooling->dtype == WP_FLOAT32 ? memcpy(job->outputs[0] + offset * 4, value, 4)
-                                 : memcpy(job->outputs[0] + offset * 2, value, 2);
-    pooling->index_bytes == 8 ? memcpy(job->outputs[1] + offset * 8, &index, 8)
-                              : memcpy(job->outputs[1] + offset * 4, &index, 4);
+static void write_empty_window(const wp_fused_job *job, const window *self, int64_t offset) {
+  const int64_t bytes = self->setup->value_bytes;
+  const uint32_t lowest = wp_dtypes[self->setup->pooling.dtype].infinity | 1U << (8 * bytes - 1);
+  const uint64_t index = wp_plane_index(self->setup->pooling.geometry.input, self->first);
+  for (int64_t i = offset; i < offset + self->results; i++) {
+    memcpy(job->outputs[0] + i * bytes, &lowest, (size_t)bytes);
+    write_indices(job, &index, 1, i);
   }
 }
 
@@ -243,7 +306,7 @@ static int64_t scan_share(const wp_fused_job *job, const wp_fused_step *step, co
   find_leaders(self, step->share * each + step->part, &own->careful, later.indices);
   read_values(self, &later);
   if (step->part == 0) own->leaders = later;
-  if (step->part > 0) follow_with(&own->leaders, &later, self->channels);
+  if (step->part > 0) follow_with(&own->leaders, &later, self->results);
   if (step->part == count - 1 &&
       (job->shares == 1 || join_shares(job, step, wp_ceil_div(segments, each), &own->leaders)))
     write_window(job, self, own->leaders.indices, offset);
@@ -255,17 +318,23 @@ int64_t WP_FOR_HOST(wp_scan_windows)(const wp_fused_job *job, wp_fused_thread *t
   scratch *own = (scratch *)thread->scratch;
   if (!thread->warm) own->careful = false;
   thread->warm = true;
-  window self = {wp_pool_setup_of(job), .channels = step->outputs.extent[WP_CHANNELS_AXIS]};
   int64_t at[WP_POOLING_RANK];
   memcpy(at, step->outputs.first, sizeof at);
   do {
-    clip_window(job, at, &self);
+    window self;
+    clip_window(job, step->outputs.extent[WP_CHANNELS_AXIS], at, &self);
     const int64_t segments = wp_volume(self.cuts);
+    const int64_t offset = wp_output_offset(job, at);
     // Such a window is alone in its block.
-    if (segments > 1) return scan_share(job, step, &self, own, wp_output_offset(job, at));
+    if (segments > 1) return scan_share(job, step, &self, own, offset);
     if (step->share > 0) break;
-    if (segments) find_leaders(&self, 0, &own->careful, own->leaders.indices);
-    write_window(job, &self, segments ? own->leaders.indices : NULL, wp_output_offset(job, at));
+    if (segments == 0) {
+      write_empty_window(job, &self, offset);
+      continue;
+    }
+    if (wp_has_dense_rows(&self.setup->pooling)) lengthen_run(job, &step->outputs, at, &self);
+    find_leaders(&self, 0, &own->careful, own->leaders.indices);
+    write_window(job, &self, own->leaders.indices, offset);
   } while (wp_next_in_box(&step->outputs, WP_CHANNELS_AXIS, at));
   return 1;
 }
