@@ -39,7 +39,7 @@ void wp_boxes_of_tiles(const wp_grid *grid, wp_range tiles, wp_boxes *set) {
 
 void wp_boxes_of_elements(const wp_shape *shape, wp_range elements, wp_boxes *set) {
   wp_grid grid = {*shape};
-  for (int axis = 0; axis < shape->rank; axis++) grid.tile[axis] = 1;
+  for (int axis = 0; axis < WP_MAX_RANK; axis++) grid.tile[axis] = 1;
   wp_boxes_of_tiles(&grid, elements, set);
 }
 

@@ -1,7 +1,7 @@
 // The fused routines for max pooling with argmax.
 //
-// Sweeps (sweeps.vec.c) give each lane an output, and serve planes and channels last. Long windows
-// (windows.vec.c) are taken one at a time, and that routine serves any geometry.
+// Sweeps give each lane an output, in planes or with channels last. Long windows are taken one at a time, and
+// that routine serves any geometry. Both pick winners by winner.h.
 #pragma once
 
 #include "emulator/base/window.h"

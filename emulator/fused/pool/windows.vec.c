@@ -28,7 +28,7 @@ WP_INLINE wp_winners load_taps(wp_dtype dtype, const char *from, uint32_t place)
   return (wp_winners){wp_pin(wp_load_values(dtype, from)), wp_splat(place)};
 }
 
-// Folds vectors that lie at these places of a row. Lanes from `present` on are left out.
+// Folds vectors that lie at these places of a row. A lone one may have lanes that are not `present`.
 WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const char *row,
                                   const int64_t at[WAYS], wp_mask present, wp_mask *nans) {
   wp_winners each[WAYS];

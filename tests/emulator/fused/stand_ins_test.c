@@ -34,7 +34,7 @@ static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp
   const wp_plan *plan = self->plan;
   const wp_run_request request = request_for(self, self->fused, isa, slice);
   finish(wp_fused_launch_start(plan, items, &request), slice);
-  for (int output = 0; output < plan->summary.output_count; output++) {
+  for (int output = 0; output < WP_MAX_OUTPUTS && self->executed[output].data; output++) {
     const int bytes = wp_dtypes[self->fused[output].type.dtype].bytes;
     const int64_t elements = wp_shape_elements(&self->fused[output].type.shape);
     for (int64_t element = 0; element < elements; element++) {

@@ -1,0 +1,215 @@
+// Chooses how sweeps.vec.c groups the axes, and the blocks that it takes.
+#include <string.h>
+
+#include "emulator/fused/pool/set_up.h"
+
+enum {
+  STEP_TAPS = 1 << 20,        // of a block
+  PREFETCHED_TAPS = 1 << 16,  // that last in the caches until their block's turn
+  NEAR_ROOM = 2048,           // winners that stay in the nearest cache
+  ONE_SWEEP_ROOM = 8192,      // for winners that are read only once
+  LONG_RUN = 256,             // outputs in a row that make its ends cheap
+  HALO_SHARE = 6,             // a block should advance this many times as far as it overlaps the next
+  SCATTERED_ROWS = 128,       // of one window, which the prefetchers can no longer follow
+};
+
+static const struct {
+  bool d_at_once, h_at_once, has_ring;
+} groupings[] = {
+    {false, false, false}, {true, false, false}, {false, true, false},
+    {true, true, false},   {false, false, true}, {false, true, true},
+};
+
+typedef struct {
+  bool at_once[WP_W];
+  int64_t ring;
+  int64_t tile[WP_POOLING_RANK];
+  double cycles;  // for each output
+} choice;
+
+static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
+  return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+}
+
+// All of them, for all of the outputs.
+static int64_t inputs_under(const wp_window_geometry *geometry, int axis, int64_t outputs) {
+  if (outputs == geometry->output[axis]) return geometry->input[axis];
+  return wp_min((outputs - 1) * geometry->stride[axis] + reach_on(geometry, axis), geometry->input[axis]);
+}
+
+static bool is_one_sweep(const choice *self) { return self->at_once[WP_D] && self->at_once[WP_H]; }
+
+// Of an axis of the boxes: whether the first sweep keeps all of its inputs.
+static bool is_swept_later(const choice *self, int axis) {
+  return axis > WP_PLANES_AXIS && axis <= WP_W && !self->at_once[axis - 1] &&
+         !(axis == WP_D + 1 && self->ring);
+}
+
+// The extent of a block's largest sheet along one of its axes.
+static int64_t sheet_extent(const wp_window_geometry *geometry, const choice *self, int axis) {
+  const int64_t outputs = self->ring && axis == WP_D + 1 ? 1 : self->tile[axis];
+  return is_swept_later(self, axis) ? wp_max(inputs_under(geometry, axis - 1, outputs), outputs) : outputs;
+}
+
+static int64_t sheet_size(const wp_window_geometry *geometry, const choice *self) {
+  int64_t size = 1;
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++)
+    size = wp_mul_sat(size, sheet_extent(geometry, self, axis));
+  return size;
+}
+
+static int64_t rows_at_once(const wp_window_geometry *geometry, const choice *self) {
+  return (self->at_once[WP_D] ? wp_taps_on(geometry, WP_D) : 1) *
+         (self->at_once[WP_H] ? wp_taps_on(geometry, WP_H) : 1);
+}
+
+// Grows the block from the innermost axis outward, while its sheets stay within `room`.
+static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  for (int axis = WP_CHANNELS_AXIS; axis >= (self->ring ? WP_H + 1 : 0); axis--) {
+    const int64_t whole = job->blocks.shape.dims[axis];
+    int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
+    if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
+      most = wp_min(wp_min(most, whole - 1),
+                    (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
+    const int64_t unit = axis >= WP_W + 1 && most >= 64 ? 16 : 1;  // whole vectors
+    const int64_t extent = wp_round_up(wp_even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
+    self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
+    if (self->tile[axis] < whole) return;
+  }
+}
+
+static int64_t count_blocks(const wp_fused_job *job, const choice *self) {
+  wp_grid blocks = {job->blocks.shape};
+  memcpy(blocks.tile, self->tile, sizeof self->tile);
+  return wp_grid_tiles(&blocks);
+}
+
+static bool places_fit(const wp_window_geometry *geometry, const choice *self) {
+  int64_t last[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++)
+    last[axis] = inputs_under(geometry, axis, self->tile[axis + 1]) - 1;
+  return wp_plane_index(geometry->input, last) <= UINT32_MAX;
+}
+
+// A ring goes through as many slices as a step may, while every thread still has some blocks.
+static void lengthen_ring(const wp_fused_job *job, int64_t taps, choice *self) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t whole = geometry->output[WP_D];
+  const int64_t fresh = wp_min(geometry->stride[WP_D], geometry->kernel[WP_D]);
+  const int64_t most = 2 * STEP_TAPS / (sheet_size(geometry, self) * (fresh * taps + geometry->kernel[WP_D]));
+  const int64_t parts = wp_ceil_div(4 * (job->threads - 1) + 1, count_blocks(job, self) / whole);
+  self->tile[WP_D + 1] = wp_even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
+}
+
+static int64_t one_sweep_room(const wp_window_geometry *geometry) {
+  int64_t room = PREFETCHED_TAPS;
+  for (int axis = 0; axis < WP_AXES; axis++)
+    room /= wp_min(wp_taps_on(geometry, axis), geometry->stride[axis]);
+  return wp_min(room, ONE_SWEEP_ROOM);
+}
+
+// Starts from a block that is deep and tall enough to outweigh its overlap, as far as that leaves room for a
+// long run, and grows that. False if no block fits.
+static bool fit_block(const wp_fused_job *job, choice *self) {
+  const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
+  const wp_window_geometry *geometry = &pooling->geometry;
+  const int64_t row = geometry->output[WP_W] * pooling->channels;
+  const int64_t taps = rows_at_once(geometry, self) * geometry->kernel[WP_W];
+  const int64_t most = wp_min(self->ring ? WP_SWEEP_ROOM / self->ring - wp_ring_pitch(1) : WP_SWEEP_ROOM,
+                              STEP_TAPS / taps / wp_max(self->ring, 1));
+  int64_t *tile = self->tile;
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
+    tile[axis] = 1;
+    if (!is_swept_later(self, axis)) continue;
+    const int64_t halo =
+        wp_clamp(reach_on(geometry, axis - 1) - geometry->stride[axis - 1], 0, WP_SWEEP_ROOM);
+    const int64_t whole = geometry->output[axis - 1];
+    tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
+  }
+  while (sheet_size(geometry, self) > most / wp_min(row, LONG_RUN) && tile[WP_D + 1] * tile[WP_H + 1] > 1) {
+    const int axis = tile[WP_D + 1] > tile[WP_H + 1] ? WP_D + 1 : WP_H + 1;
+    tile[axis] = wp_even_cut(geometry->output[axis - 1], wp_min(tile[axis] * 3 / 4, WP_SWEEP_ROOM));
+  }
+  const int64_t least = sheet_size(geometry, self);
+  if (least > most) return false;
+  const int64_t near = is_one_sweep(self) ? one_sweep_room(geometry) : NEAR_ROOM;
+  grow_block(job, wp_min(wp_max(least * wp_min(row, LONG_RUN), near), most), self);
+  if (self->ring) lengthen_ring(job, taps, self);
+  if (!places_fit(geometry, self)) tile[WP_D + 1] = 1;
+  if (!places_fit(geometry, self)) tile[WP_H + 1] = 1;
+  return places_fit(geometry, self);
+}
+
+// That the first sweep leaves, for one plane of a block.
+static int64_t slices_swept(const wp_window_geometry *geometry, const choice *self) {
+  const int64_t outputs = self->tile[WP_D + 1];
+  return self->ring ? wp_min(inputs_under(geometry, WP_D, outputs), outputs * geometry->kernel[WP_D])
+                    : sheet_extent(geometry, self, WP_D + 1);
+}
+
+// The cycles of a sweep along one axis, for each of its slabs.
+static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, int64_t inner, int64_t rows,
+                          bool packs) {
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t lanes = wp_lanes_of(job->isa);
+  const bool picks = 2 * inner <= lanes;
+  double vectors = (double)(outputs * wp_ceil_div(inner, lanes));
+  if (picks) {
+    const int64_t each = wp_min(lanes / inner, (2 * lanes / inner - 1) / geometry->stride[axis] + 1);
+    vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
+  }
+  const double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
+  return vectors * ((double)rows * ((double)geometry->kernel[axis] * tap + 2) + 2);
+}
+
+static double sweep_cycles(const wp_fused_job *job, const choice *self) {
+  enum { BLOCK_CYCLES = 400, SLICE_CYCLES = 100 };
+  const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
+  const int64_t *tile = self->tile;
+  const double planes = (double)tile[WP_PLANES_AXIS];
+  const double slices = planes * (double)slices_swept(geometry, self);
+  const double rows = slices * (double)sheet_extent(geometry, self, WP_H + 1);
+  const int64_t row = tile[WP_W + 1] * tile[WP_CHANNELS_AXIS];
+  double cycles = BLOCK_CYCLES + rows * slab_cycles(job, WP_W, tile[WP_W + 1], tile[WP_CHANNELS_AXIS],
+                                                    rows_at_once(geometry, self), !self->at_once[WP_H]);
+  if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
+  if (self->ring) cycles += slices * SLICE_CYCLES;
+  if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, WP_H, tile[WP_H + 1], row, 1, true);
+  if (!self->at_once[WP_D])
+    cycles += planes * slab_cycles(job, WP_D, tile[WP_D + 1], tile[WP_H + 1] * row, 1, true);
+  if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * NEAR_ROOM) cycles *= 1.4;
+  const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
+  return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
+}
+
+static bool can_sweep(const wp_window_geometry *geometry, const choice *self) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (geometry->kernel[axis] > WP_SWEEP_KERNEL && (axis == WP_W || !self->at_once[axis])) return false;
+    // Only such a dilation can leave a window empty.
+    if (geometry->dilation[axis] > geometry->input[axis] && geometry->padding[axis] > 0) return false;
+  }
+  // Sweeps must keep the order of the taps.
+  if (self->at_once[WP_D] && !self->at_once[WP_H] && geometry->kernel[WP_D] > 1) return false;
+  return self->ring <= WP_SWEEP_KERNEL && rows_at_once(geometry, self) <= WP_SWEEP_ROWS;
+}
+
+bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  choice best = {.cycles = rival};
+  for (int option = 0; option < WP_COUNT(groupings); option++) {
+    choice next = {{groupings[option].d_at_once, groupings[option].h_at_once}};
+    if (groupings[option].has_ring) next.ring = wp_min(reach_on(geometry, WP_D), geometry->input[WP_D]);
+    if (!can_sweep(geometry, &next) || !fit_block(job, &next)) continue;
+    next.cycles = sweep_cycles(job, &next);
+    if (next.cycles < best.cycles) best = next;
+  }
+  if (!best.tile[0]) return false;
+  memcpy(setup->at_once, best.at_once, sizeof best.at_once);
+  setup->ring = best.ring;
+  memcpy(job->blocks.tile, best.tile, sizeof best.tile);
+  job->routine = WP_ROUTINE_FOR(job->isa, wp_sweep_block);
+  job->piece_work = sheet_size(geometry, &best) * (best.ring ? slices_swept(geometry, &best) : 1) *
+                    (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
+  return true;
+}
