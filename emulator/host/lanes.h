@@ -72,6 +72,14 @@ WP_INLINE wp_floats wp_select_values(wp_mask mask, wp_floats chosen, wp_floats o
   return (wp_floats)wp_select(mask, (wp_words)chosen, (wp_words)other);
 }
 
+#if defined(WP_HOST_AVX512) || defined(WP_HOST_AVX2)
+WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
+  wp_floats sum;
+  __asm__("vaddps %2, %1, %0" : "=v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+#endif
+
 // Holds a vector in a register. Compilers would rather load it again for each use, even across cache lines.
 WP_INLINE wp_floats wp_pin(wp_floats values) {
 #ifdef __x86_64__
@@ -82,42 +90,4 @@ WP_INLINE wp_floats wp_pin(wp_floats values) {
 
 WP_INLINE wp_mask wp_first_lanes(int count) {
   return wp_less((wp_ints)wp_lane_numbers(), (wp_ints)wp_splat((uint32_t)count));
-}
-
-WP_INLINE wp_halves wp_narrow_exact(wp_dtype dtype, wp_floats values) {
-  return dtype == WP_FLOAT16 ? wp_to_float16(values) : wp_upper_halves((wp_words)values);
-}
-
-// The stores below write the first `count` lanes, and nothing after them.
-WP_INLINE void wp_store_values(wp_dtype dtype, void *to, wp_floats values, int count) {
-  if (dtype == WP_FLOAT32) {
-    wp_store_words(to, (wp_words)values, count);
-  } else {
-    wp_store_halves(to, wp_narrow_exact(dtype, values), count);
-  }
-}
-
-WP_INLINE void wp_store_indices(int index_bytes, void *to, wp_words indices, int count) {
-  if (index_bytes == 4) {
-    wp_store_words(to, indices, count);
-    return;
-  }
-  wp_store_words(to, wp_widen_lower(indices), 2 * count);
-  if (2 * count > WP_LANES) {
-    wp_store_words((char *)to + WP_VECTOR_BYTES, wp_widen_upper(indices), 2 * count - WP_LANES);
-  }
-}
-
-// Streaming stores write every lane, at an address that is aligned to what they write.
-WP_INLINE void wp_stream_values(wp_dtype dtype, void *to, wp_floats values) {
-  if (dtype == WP_FLOAT32) {
-    wp_stream(to, (wp_words)values);
-  } else {
-    wp_stream_halves(to, wp_narrow_exact(dtype, values));
-  }
-}
-
-WP_INLINE void wp_stream_indices(int index_bytes, void *to, wp_words indices) {
-  wp_stream(to, index_bytes == 4 ? indices : wp_widen_lower(indices));
-  if (index_bytes == 8) wp_stream((char *)to + WP_VECTOR_BYTES, wp_widen_upper(indices));
 }
