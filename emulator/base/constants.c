@@ -30,6 +30,8 @@ static const wp_job_key keys[WP_CONSTANT_COUNT + 1] = {
     CONSTANT(WP_DIVIDE_CYCLES, "divide_cycles", "for a floating-point divide"),
     CONSTANT(WP_INTEGER_DIVIDE_CYCLES, "integer_divide_cycles",
              "for an integer divide, which is a software sequence"),
+    CONSTANT(WP_DIVIDE_CHAIN_CYCLES, "divide_chain_cycles",
+             "more, where one follows straight on from another"),
     CONSTANT(WP_DIVIDE_WAIT_CYCLES, "divide_wait_cycles",
              "more, where nothing can overlap an integer divide"),
     CONSTANT(WP_TRANSPOSE_CYCLES, "transpose_cycles", "to transpose a register"),

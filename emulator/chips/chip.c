@@ -2,64 +2,59 @@
 
 // A timing constant is published by the vendor, fitted to published times, or assumed. Its range spans the
 // evidence.
-static const wp_chip
-    chips[] =
-        {
-            {
-                .name = "ascend950",
-                .architecture = "3510",
-                .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
-                .banks = {.gather_words = 16, .words = 32},  // fitted to the vendor's simulator; published
-                .cores = 64,                                 // published, for the 958x
-                .ub_bytes = 253952,                          // published
-                .simt_registers = 32768,                     // published
-                .timing =
-                    {
-                        [WP_MHZ] = {WP_PUBLISHED, 1650, 1650, 1650},
-                        [WP_LAUNCH_US] = {WP_FITTED, 1.17, 1, 1.4},                // empty kernels
-                        [WP_LAUNCH_BLOCK_US] = {WP_FITTED, 0.0149, 0.013, 0.017},  // empty kernels
-                        [WP_MIXED_LAUNCH_US] = {WP_FITTED, 3.94, 3, 4.3},  // empty kernels of 2048 threads
-                        [WP_MIXED_BLOCK_US] = {WP_FITTED, 0.0082, 0.007, 0.011},  // the same
-                        [WP_BARRIER_US] = {WP_ASSUMED, 0.5, 0.25,
-                                           2},  // as long as a launch takes to complete
-                        [WP_HBM_BYTES_PER_US] = {WP_PUBLISHED, 1.6e6, 1.45e6,
-                                                 1.6e6},  // short rows reach the lower figure
-                        [WP_WRITE_BACK_BYTES_PER_US] = {WP_FITTED, 1.15e6, 0.9e6,
-                                                        1.6e6},  // element-wise jobs larger than L2
-                        [WP_L2_BYTES_PER_US] = {WP_PUBLISHED, 5.2e6, 5.2e6, 5.2e6},
-                        [WP_L2_BYTES] = {WP_PUBLISHED, 128 << 20, 128 << 20, 128 << 20},
-                        [WP_STEP_CYCLES] = {WP_ASSUMED, 30, 10, 200},
-                        [WP_DMA_ISSUE_CYCLES] = {WP_FITTED, 39, 35, 45},  // loads of one short row
-                        [WP_DMA_ROW_CYCLES] = {WP_FITTED, 8.8, 1.5,
-                                               18},  // rows of 128 bytes; of shorter ones, reports differ
-                        [WP_DMA_BYTES_PER_CYCLE] = {WP_FITTED, 64, 48, 128},  // one core's serial copies
-                        [WP_DMA_LATENCY] = {WP_PUBLISHED, 160, 100, 420},     // NDDMA's is 419
-                        [WP_FUNCTION_CYCLES] = {WP_FITTED,
-                                                46, 20, 52},  // functions of one register; 20 is published
-                        [WP_DUAL_ISSUE_CYCLES] = {WP_PUBLISHED, 0.5, 0.5,
-                                                  1},  // integer additions go at half that rate
-                        [WP_STORE_CYCLES] = {WP_PUBLISHED, 1, 1, 2},      // for aligned ones
-                        [WP_GATHER_CYCLES] = {WP_PUBLISHED, 2, 2, 10},    // one simulation has 10 at 32 bits
-                        [WP_CONFLICT_CYCLES] = {WP_FITTED, 1, 0.5, 1.5},  // simulated 16-bit gathers
-                        [WP_GATHER_OVERLAP_CYCLES] = {WP_ASSUMED, 3.5, 0, 4},  // a tap's seven instructions
-                        [WP_DIVIDE_CYCLES] = {WP_PUBLISHED, 4, 4, 4},
-                        [WP_INTEGER_DIVIDE_CYCLES] = {WP_FITTED,
-                                                      44, 20, 70},  // one loop; a compiler may hoist half
-                        [WP_DIVIDE_WAIT_CYCLES] = {WP_ASSUMED, 66, 30, 110},  // a chain of about 110
-                        [WP_TRANSPOSE_CYCLES] = {WP_PUBLISHED, 1, 1, 4},      // without conflicts
-                        [WP_REDUCTION_CYCLES] = {WP_ASSUMED, 8, 4, 32},
-                        [WP_WARP_SCHEDULERS] = {WP_PUBLISHED, 4, 2.6, 4},  // 2.6 is measured
-                        [WP_WARP_INSTRUCTION_LATENCY] = {WP_ASSUMED, 4, 2, 8},
-                        [WP_HIT_LATENCY] = {WP_ASSUMED, 53, 20, 120},     // a simulated miss, less its fill
-                        [WP_L2_LATENCY] = {WP_ASSUMED, 240, 200, 440},    // inferred from one loop
-                        [WP_FETCH_LATENCY] = {WP_FITTED, 440, 240, 760},  // 240 if L2 is warm
-                        [WP_SECTOR_LATENCY] = {WP_FITTED, 8.2, 3, 13},    // one warp's loads
-                        [WP_SECTOR_CYCLES] = {WP_ASSUMED, 1, 0.5, 2.8},   // no dearer than from L2
-                        [WP_SECTOR_READ_CYCLES] = {WP_FITTED, 2.9, 2.4, 9.5},  // one stream took 9.5
-                        [WP_SECTOR_WRITE_CYCLES] = {WP_FITTED, 3.5, 2.8, 8},   // 8 for single bytes
-                        [WP_SIMT_CALL_CYCLES] = {WP_FITTED, 135, 130, 440},    // a second empty call
-                    },
-            }};
+// clang-format off
+static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
+    [WP_MHZ] = {WP_PUBLISHED, 1650, 1650, 1650},
+    [WP_LAUNCH_US] = {WP_FITTED, 1.17, 1, 1.4},                        // empty kernels
+    [WP_LAUNCH_BLOCK_US] = {WP_FITTED, 0.0149, 0.013, 0.017},          // empty kernels
+    [WP_MIXED_LAUNCH_US] = {WP_FITTED, 3.94, 3, 4.3},                  // empty kernels of 2048 threads
+    [WP_MIXED_BLOCK_US] = {WP_FITTED, 0.0082, 0.007, 0.011},           // the same
+    [WP_BARRIER_US] = {WP_ASSUMED, 0.5, 0.25, 2},                      // as long as a launch takes to complete
+    [WP_HBM_BYTES_PER_US] = {WP_PUBLISHED, 1.6e6, 1.45e6, 1.6e6},      // short rows reach the lower figure
+    [WP_WRITE_BACK_BYTES_PER_US] = {WP_FITTED, 1.15e6, 0.9e6, 1.6e6},  // element-wise jobs larger than L2
+    [WP_L2_BYTES_PER_US] = {WP_PUBLISHED, 5.2e6, 5.2e6, 5.2e6},
+    [WP_L2_BYTES] = {WP_PUBLISHED, 128 << 20, 128 << 20, 128 << 20},
+    [WP_STEP_CYCLES] = {WP_ASSUMED, 30, 10, 200},
+    [WP_DMA_ISSUE_CYCLES] = {WP_FITTED, 39, 35, 45},                   // loads of one short row
+    [WP_DMA_ROW_CYCLES] = {WP_FITTED, 8.8, 1.5, 18},                   // rows of 128 bytes; of shorter ones, reports differ
+    [WP_DMA_BYTES_PER_CYCLE] = {WP_FITTED, 64, 48, 128},               // one core's serial copies
+    [WP_DMA_LATENCY] = {WP_PUBLISHED, 160, 100, 420},                  // NDDMA's is 419
+    [WP_FUNCTION_CYCLES] = {WP_FITTED, 46, 20, 52},                    // functions of one register; 20 is published
+    [WP_DUAL_ISSUE_CYCLES] = {WP_PUBLISHED, 0.5, 0.5, 1},              // integer additions go at half that rate
+    [WP_STORE_CYCLES] = {WP_PUBLISHED, 1, 1, 2},                       // for aligned ones
+    [WP_GATHER_CYCLES] = {WP_PUBLISHED, 2, 2, 10},                     // one simulation has 10 at 32 bits
+    [WP_CONFLICT_CYCLES] = {WP_FITTED, 1, 0.5, 1.5},                   // simulated 16-bit gathers
+    [WP_GATHER_OVERLAP_CYCLES] = {WP_ASSUMED, 3.5, 0, 4},              // a tap's seven instructions
+    [WP_DIVIDE_CYCLES] = {WP_PUBLISHED, 4, 4, 4},
+    [WP_INTEGER_DIVIDE_CYCLES] = {WP_FITTED, 44, 20, 70},              // one loop; a compiler may hoist half
+    [WP_DIVIDE_CHAIN_CYCLES] = {WP_ASSUMED, 16, 0, 40},                // so that gather's register takes 120
+    [WP_DIVIDE_WAIT_CYCLES] = {WP_ASSUMED, 66, 30, 110},               // a chain of about 110
+    [WP_TRANSPOSE_CYCLES] = {WP_PUBLISHED, 1, 1, 4},                   // without conflicts
+    [WP_REDUCTION_CYCLES] = {WP_ASSUMED, 8, 4, 32},
+    [WP_WARP_SCHEDULERS] = {WP_PUBLISHED, 4, 2.6, 4},                  // 2.6 is measured
+    [WP_WARP_INSTRUCTION_LATENCY] = {WP_ASSUMED, 4, 2, 8},
+    [WP_HIT_LATENCY] = {WP_ASSUMED, 53, 20, 120},                      // a simulated miss, less its fill
+    [WP_L2_LATENCY] = {WP_ASSUMED, 240, 200, 440},                     // inferred from one loop
+    [WP_FETCH_LATENCY] = {WP_FITTED, 440, 240, 760},                   // 240 if L2 is warm
+    [WP_SECTOR_LATENCY] = {WP_FITTED, 8.2, 3, 13},                     // one warp's loads
+    [WP_SECTOR_CYCLES] = {WP_ASSUMED, 1, 0.5, 2.8},                    // no dearer than from L2
+    [WP_SECTOR_READ_CYCLES] = {WP_FITTED, 2.9, 2.4, 9.5},              // one stream took 9.5
+    [WP_SECTOR_WRITE_CYCLES] = {WP_FITTED, 3.5, 2.8, 8},               // 8 for single bytes
+    [WP_SIMT_CALL_CYCLES] = {WP_FITTED, 135, 130, 440},                // a second empty call
+    [WP_UNIT_COUNT] = {{"vector_registers", "vector registers"},
+};
+// clang-format on
+
+static const wp_chip chips[] = {{
+    .name = "ascend950",
+    .architecture = "3510",
+    .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
+    .banks = {.gather_words = 16, .words = 32},  // fitted to the vendor's simulator; published
+    .cores = 64,                                 // published, for the 958x
+    .ub_bytes = 253952,                          // published
+    .simt_registers = 32768,                     // published
+    .timing = ascend950_timing,
+}};
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 

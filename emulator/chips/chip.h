@@ -43,9 +43,9 @@ struct wp_chip {
   unsigned units;            // wp_unit bits
   wp_ub_banks banks;
   int64_t cores;
-  int64_t ub_bytes;        // usable by a kernel
-  int64_t simt_registers;  // for all of a block's threads
-  wp_constant_range timing[WP_CONSTANT_COUNT];
+  int64_t ub_bytes;                 // usable by a kernel
+  int64_t simt_registers;           // for all of a block's threads
+  const wp_constant_range *timing;  // for each wp_constant
 };
 
 extern const wp_names wp_chips;

@@ -20,6 +20,7 @@ const char *const wp_counter_names[WP_COUNTER_COUNT] = {
     [WP_VECTOR_CASTS] = "vector_casts",
     [WP_VECTOR_DIVIDES] = "vector_divides",
     [WP_INTEGER_DIVIDES] = "vector_integer_divides",
+    [WP_CHAINED_DIVIDES] = "vector_chained_divides",
     [WP_DIVIDE_WAITS] = "vector_divide_waits",
     [WP_VECTOR_REDUCTIONS] = "vector_reductions",
     [WP_VECTOR_TRANSPOSES] = "vector_transposes",

@@ -28,6 +28,7 @@ static double vector_cycles(const double *chip, const double *count) {
                         count[WP_VECTOR_CASTS];
   const double divides = (count[WP_VECTOR_DIVIDES] - count[WP_INTEGER_DIVIDES]) * chip[WP_DIVIDE_CYCLES] +
                          count[WP_INTEGER_DIVIDES] * chip[WP_INTEGER_DIVIDE_CYCLES] +
+                         count[WP_CHAINED_DIVIDES] * chip[WP_DIVIDE_CHAIN_CYCLES] +
                          count[WP_DIVIDE_WAITS] * chip[WP_DIVIDE_WAIT_CYCLES];
   return count[WP_VECTOR_FUNCTIONS] * chip[WP_FUNCTION_CYCLES] + paired * chip[WP_DUAL_ISSUE_CYCLES] +
          count[WP_VECTOR_STORES] * chip[WP_STORE_CYCLES] + gather_stalls(chip, count) + divides +

@@ -11,18 +11,21 @@ void wp_vfunction(wp_core *core, const char *name) {
   wp_monitor *monitor = core->monitor;
   if (!monitor) return;
   monitor->operation = name;
-  monitor->function = (wp_function_state){monitor->weight, reads_of(monitor)};
+  monitor->function = (wp_function_state){monitor->weight, reads_of(monitor), .reads_at_divide = -1};
   wp_count(monitor, WP_VECTOR_FUNCTIONS, 1);
 }
 
 // An integer divide is a long chain. In a loop the next turn overlaps it, but a function waits once for those
-// that come before its first read, and once for those of its last turn.
+// that come before its first read, and once for those of its last turn. Two with no read between them make a
+// longer chain than a turn can hide.
 static void count_integer_divide(wp_monitor *monitor) {
   wp_function_state *function = &monitor->function;
   bool *has_divided = &function->has_divided[reads_of(monitor) > function->first_reads];
   wp_count(monitor, WP_INTEGER_DIVIDES, 1);
   if (!*has_divided) monitor->counted.of[WP_DIVIDE_WAITS] += function->weight;
   *has_divided = true;
+  if (reads_of(monitor) == function->reads_at_divide) wp_count(monitor, WP_CHAINED_DIVIDES, 1);
+  function->reads_at_divide = reads_of(monitor);
 }
 
 void wp_vbroadcast(wp_vmask mask, wp_vreg *result, const wp_vreg *values) {

@@ -65,21 +65,22 @@ BINARY(divide_32, uint32_t, int32_t, quotient_32(a, b))
 
 // A 16-bit float orders as its magnitude with its sign, and is a NaN if that exceeds infinity's.
 WP_INLINE int16_t order_of(int16_t bits) { return (int16_t)(bits < 0 ? -(bits & INT16_MAX) : bits); }
-WP_INLINE bool is_nan(int16_t bits, int16_t infinity) { return (int16_t)(bits & INT16_MAX) > infinity; }
+WP_INLINE int is_nan(int16_t bits, int16_t infinity) { return (int16_t)(bits & INT16_MAX) > infinity; }
 
-WP_INLINE bool is_equal(int16_t a, int16_t b, int16_t infinity) {
-  return (order_of(a) == order_of(b)) & !is_nan(a, infinity);
+// Truths are joined bitwise, since a branch would keep the loop from being vectorised.
+WP_INLINE int is_equal(int16_t a, int16_t b, int16_t infinity) {
+  return (order_of(a) == order_of(b)) & (is_nan(a, infinity) ^ 1);
 }
 
-WP_INLINE bool is_greater(int16_t a, int16_t b, int16_t infinity) {
-  return (order_of(a) > order_of(b)) & !is_nan(a, infinity) & !is_nan(b, infinity);
+WP_INLINE int is_greater(int16_t a, int16_t b, int16_t infinity) {
+  return (order_of(a) > order_of(b)) & ((is_nan(a, infinity) | is_nan(b, infinity)) ^ 1);
 }
 
 #define HALF_LOOPS(type, infinity)                                       \
   COMPARE(equal_##type, int16_t, int16_t, is_equal(a, b, infinity))      \
   COMPARE(not_equal_##type, int16_t, int16_t, !is_equal(a, b, infinity)) \
   COMPARE(greater_##type, int16_t, int16_t, is_greater(a, b, infinity))  \
-  BINARY(max_keeping_##type, int16_t, int16_t, is_greater(b, a, infinity) | is_nan(b, infinity) ? b : a)
+  BINARY(max_keeping_##type, int16_t, int16_t, (is_greater(b, a, infinity) | is_nan(b, infinity)) ? b : a)
 
 HALF_LOOPS(float16, 0x7c00)
 HALF_LOOPS(bfloat16, 0x7f80)
@@ -87,9 +88,9 @@ HALF_LOOPS(bfloat16, 0x7f80)
 COMPARE(equal_float32, int32_t, float, a == b)
 COMPARE(not_equal_float32, int32_t, float, a != b)
 COMPARE(greater_float32, int32_t, float, a > b)
-BINARY(max_keeping_float32, float, float, (b > a) | (isnan(b) != 0) ? b : a)
+BINARY(max_keeping_float32, float, float, ((b > a) | (isnan(b) != 0)) ? b : a)
 
-BINARY(and_bits, uint32_t, uint32_t, a &b)
+BINARY(and_bits, uint32_t, uint32_t, (a & b))
 BINARY(or_bits, uint32_t, uint32_t, a | b)
 
 CAST(int8_to_int16, int16_t, int8_t, a)
@@ -156,7 +157,7 @@ static void select_bits(wp_vreg *result, const wp_vreg *flags, const wp_vreg *ch
   static uint32_t survey_##bits(wp_vreg *distances, const wp_vreg *offsets, int count) {              \
     const Word first = *(const Word *)offsets;                                                        \
     Word largest = 0;                                                                                 \
-    _Pragma("omp simd reduction(max : largest)") for (Word i = 0; i < LANES(Word); i++) {             \
+    _Pragma("omp simd reduction(max : largest)") for (Word i = 0; i < (Word)LANES(Word); i++) {       \
       const Word stated = LANE(const Word, offsets);                                                  \
       const Word offset = i < (Word)count ? stated : first;                                           \
       LANE(Word, distances) = (Word)(offset - first);                                                 \

@@ -74,8 +74,8 @@ static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_A
     inner = cut == WP_D ? extent[WP_W] : 1;
   int64_t parts = 1;
   for (int axis = cut; axis >= WP_D; axis--) {
-    int64_t length = axis == cut ? most / wp_max(inner, 1) : 1;
-    int64_t count = wp_ceil_div(extent[axis], length);
+    int64_t length = axis == cut ? wp_max(most / wp_max(inner, 1), 1) : 1;
+    int64_t count = wp_max(wp_ceil_div(extent[axis], length), 1);
     int64_t skipped = part % count * length;
     origin[axis] += skipped;
     extent[axis] = wp_min(length, extent[axis] - skipped);

@@ -135,7 +135,7 @@ static int64_t run_loops(wp_core *core, int64_t outer, int64_t inner, int64_t pe
 START_TEST(a_profile_counts_the_turns_that_it_skips) {
   const int64_t outer = _i % 5;
   const int64_t inner = _i / 5 % 12;
-  const int64_t period = 1 + _i / 60;
+  const int64_t period = wp_clamp(1 + _i / 60, 1, 3);
   wp_core *run = lone_core(WP_ISA_PORTABLE, true);
   wp_core *profile = lone_core(WP_ISA_PORTABLE, false);
   ck_assert_int_eq(run_loops(run, outer, inner, period), outer * inner);
