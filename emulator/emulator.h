@@ -18,14 +18,9 @@
 typedef struct wp_plan wp_plan;
 
 // Validates and tiles a job. `inputs` are the types of the tensors that came with it; with none, the job's
-// own shape and dtype stand for them. A job's `source` serves as both programs below. Returns NULL and sets
-// `error` on failure.
+// own shape and dtype stand for them. A job's `source` forces the operator's SIMT strategy; the plan
+// validates that bytecode, and keeps a copy of it. Returns NULL and sets `error` on failure.
 wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error);
-
-// The same for a job whose SIMT kernel is the user's own, unless `source` is NULL. That forces the operator's
-// SIMT strategy. The plan validates the bytecode, and keeps a copy of it.
-wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *source,
-                                    const wp_tensor_type *inputs, int input_count, wp_error *error);
 void wp_plan_destroy(wp_plan *plan);
 int64_t wp_plan_bytes(void);  // of each, beside its source
 
@@ -106,12 +101,17 @@ typedef struct {
 // Needs no data and one thread. The task reports the fields of a `profile` reply. NULL if memory ran out.
 wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options);
 
-// The same for a `tune` reply.
-wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates);
+typedef struct {
+  bool candidates;      // lists them all
+  bool kernel_changes;  // also searches what the vendor's kernel fixes
+} wp_tune_options;
+
+// The same for a `tune` reply. The plan has no source.
+wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options);
 
 // The most that these reports take on the wire. A checked run's is a profile's with `per_core`.
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options);
-int64_t wp_tune_report_bytes(bool with_candidates);
+int64_t wp_tune_report_bytes(wp_tune_options options);
 
 typedef struct {
   int64_t scratch_bytes;

@@ -12,6 +12,8 @@ static const wp_method methods[] = {
     {"profile", wp_method_profile, WP_METHOD_WORKS,
      "count a job's work and estimate its device time, without data"},
     {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},
+    {"tune_rules", wp_method_tune_rules, WP_METHOD_WORKS,
+     "search the planner's rules for a workload's least estimated device time"},
     {"compare", wp_method_compare, WP_METHOD_WORKS,
      "estimate jobs under several variants, and say which differences hold"},
     {"calibrate", wp_method_calibrate, WP_METHOD_WORKS, "fit the timing constants to measured times"},

@@ -12,6 +12,21 @@ typedef struct {
   int64_t report_bytes;  // at most, on the wire
 } wp_workload_needs;
 
+// Jobs for whose planner better rules are sought. What it points to must outlive the task.
+typedef struct {
+  const wp_plan *const *plans;
+  const double *weights;
+  int count;
+  bool kernel_changes;  // also searches rules that the vendor's kernel fixes
+} wp_rule_workload;
+
+// Fails unless the jobs that have rules share one planner.
+bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *needs, wp_error *error);
+
+// For a workload that has passed. The task reports the fields of a `tune_rules` reply. NULL if memory ran
+// out.
+wp_task *wp_tune_rules_start(const wp_rule_workload *workload);
+
 // The same jobs, each planned in several ways. What it points to must outlive the task.
 typedef struct {
   const wp_plan *const *plans;  // all of the first variant's, then all of the second's

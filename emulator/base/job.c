@@ -29,17 +29,17 @@ const wp_names wp_override_keys = {override_keys, sizeof override_keys[0], WP_CO
 
 static const wp_job_key rule_keys[] = {
     RULE(transpose_max_taps, WP_KEY_INTEGER, "nc_transpose takes windows of up to this many taps"),
-    RULE(transpose_min_planes, WP_KEY_INTEGER, "and at least this many planes"),
-    RULE(transpose_min_outputs, WP_KEY_INTEGER, "of at least this many outputs"),
+    RULE(transpose_min_planes, WP_KEY_INTEGER, "nc_transpose takes jobs of at least this many planes"),
+    RULE(transpose_min_outputs, WP_KEY_INTEGER, "nc_transpose takes planes of at least this many outputs"),
     RULE(gather_row_bytes, WP_KEY_INTEGER, "gather takes window rows of fewer bytes than this"),
-    RULE(gather_ub_divisor, WP_KEY_INTEGER, "and one-output tiles within ub_bytes over this"),
-    RULE(gather_tile_target, WP_KEY_INTEGER, "it looks for at least this many tiles; 0 for one per core"),
-    RULE(gather_shape_rules, WP_KEY_FLAG, "it passes over small, short and one-wide windows"),
+    RULE(gather_ub_divisor, WP_KEY_INTEGER, "gather takes one-output tiles within ub_bytes over this"),
+    RULE(gather_tile_target, WP_KEY_INTEGER, "gather looks for at least this many tiles; 0 for one per core"),
+    RULE(gather_shape_rules, WP_KEY_FLAG, "gather passes over small, short and one-wide windows"),
     RULE(big_kernel_row_bytes, WP_KEY_INTEGER, "big_kernel takes window rows of at least this many bytes"),
-    RULE(big_kernel_min_buffer, WP_KEY_INTEGER, "and input buffers of more values than this"),
-    RULE(big_kernel_split, WP_KEY_FLAG, "it splits windows among spare cores"),
+    RULE(big_kernel_min_buffer, WP_KEY_INTEGER, "big_kernel takes input buffers of more values than this"),
+    RULE(big_kernel_split, WP_KEY_FLAG, "big_kernel splits windows among spare cores"),
     RULE(simt_wide_threads, WP_KEY_INTEGER, "simt gives wide jobs this many threads"),
-    RULE(simt_wide_taps, WP_KEY_INTEGER, "a job is wide from this many taps on"),
+    RULE(simt_wide_taps, WP_KEY_INTEGER, "a simt job is wide from this many taps on"),
 };
 
 const wp_names wp_rule_keys = {rule_keys, sizeof rule_keys[0], WP_COUNT(rule_keys)};

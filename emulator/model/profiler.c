@@ -24,8 +24,7 @@ wp_launch_facts wp_facts_of_plan(const wp_plan *plan) {
 
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
   wp_launch_facts launch = wp_facts_of_plan(plan);
-  return wp_profile_bytes(&launch, options) +
-         (plan->has_source ? wp_simt_detail_bytes(&plan->source[true]) : 0);
+  return wp_profile_bytes(&launch, options) + (plan->has_source ? wp_simt_detail_bytes(&plan->source) : 0);
 }
 
 bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {

@@ -10,14 +10,21 @@
 
 enum { STRATEGY_EFFORT = 250 * 1000 * 1000, FIRST_CANDIDATES = 256 };
 
-typedef enum { VENDOR, SEARCH, FINALS, DONE } stage;
+typedef enum { VENDOR, SEARCH, FINALS, ADVISED, DONE } stage;
+
+// One space of one strategy.
+typedef struct {
+  const wp_strategy *strategy;
+  void (*describe)(const wp_plan *plan, wp_space *space);
+} pass;
 
 typedef struct {
   wp_task task;
-  bool with_candidates;
-  const wp_strategy *strategies[WP_MAX_STRATEGIES + 1];  // to search, up to a NULL
+  pass passes[2 * WP_MAX_STRATEGIES + 1];  // up to one without a strategy
+  wp_override pinned;
+  unsigned allowed_changes;  // to the kernel
   stage stage;
-  int position;    // among the strategies, or the finalists
+  int position;    // among the passes, or the finalists
   bool profiling;  // `trial`
   wp_plan trial;
   wp_point *point;  // that `trial` stands for, or NULL
@@ -37,27 +44,40 @@ static void reject(wp_tuning *tuning, const char *rule) {
   tuning->rejected[row].count++;
 }
 
-// The planner's own checks decide what is legal. Nor may a candidate spoil what the vendor's plan does not.
-static void try_tiling(tuner *self, const wp_strategy *strategy, const wp_override *override,
-                       int64_t budget) {
+static void begin_profile(tuner *self, int64_t budget) {
+  self->profiling = true;
+  wp_profiler_begin(&self->profiler, &self->trial, budget);
+}
+
+// The rule that the planner's own checks find broken, or NULL.
+static const char *tile_trial(tuner *self, const wp_strategy *strategy, wp_override override) {
   wp_error error;
-  const char *broken = wp_plan_tile(&self->trial, strategy, override, &error) ? NULL : error.details[0].text;
-  if (!broken && self->stage == SEARCH)
-    broken = wp_plan_added_spoiler(&self->trial, &self->tuning.vendor.plan);
-  self->profiling = !broken;
+  if (!wp_plan_tile(&self->trial, strategy, &override, &error)) return error.details[0].text;
+  if (self->pinned.block_dim.given || self->trial.used_blocks == self->trial.block_dim) return NULL;
+  // Tiling data could not tell of blocks that it leaves idle.
+  override.block_dim.value = self->trial.used_blocks;
+  if (!wp_plan_tile(&self->trial, strategy, &override, &error)) return error.details[0].text;
+  return self->trial.used_blocks == self->trial.block_dim ? NULL : "range";
+}
+
+static void try_candidate(tuner *self, const char *broken) {
+  if (!broken && self->trial.kernel_changes & ~self->allowed_changes) broken = "kernel_changes";
+  if (!broken && wp_plan_spoilers(&self->trial)) broken = wp_first_hazard(wp_plan_spoilers(&self->trial));
   if (broken) {
     reject(&self->tuning, broken);
   } else {
-    wp_profiler_begin(&self->profiler, &self->trial, budget);
+    begin_profile(self, WP_QUICK_BUDGET);
   }
 }
 
-static void keep(wp_contender *contender, const wp_profiler *profiler, double time_us) {
+static void keep(wp_contender *contender, const wp_profiler *profiler) {
   const wp_profile *profile = &profiler->profile;
   contender->plan = *profiler->plan;
   memcpy(contender->cores, profile->cores, (size_t)profile->launch.device.cores * sizeof contender->cores[0]);
-  contender->profile = (wp_profile){wp_facts_of_plan(&contender->plan), contender->cores, profile->exact};
-  contender->time_us = time_us;
+  contender->profile = *profile;
+  contender->profile.cores = contender->cores;
+  contender->profile.launch.buffers = contender->plan.program.buffers;
+  contender->demand = wp_demand_of(profile);
 }
 
 static bool add_candidate(tuner *self, const wp_candidate *candidate) {
@@ -72,83 +92,75 @@ static bool add_candidate(tuner *self, const wp_candidate *candidate) {
   return true;
 }
 
-static bool record(tuner *self) {
-  wp_tuning *tuning = &self->tuning;
+static wp_candidate profiled_candidate(const tuner *self) {
   const wp_profile *profile = &self->profiler.profile;
-  wp_estimate estimate = wp_estimate_of(profile);
-  wp_candidate candidate = {self->trial.strategy, self->trial.job.override, estimate.time_us, estimate.bound};
+  const wp_estimate estimate = wp_estimate_of(profile);
+  return (wp_candidate){self->trial.strategy,
+                        self->trial.job.override,
+                        self->trial.kernel_changes != 0,
+                        estimate.time_us,
+                        wp_profile_total(profile).of[WP_STEPS],
+                        estimate.bound};
+}
+
+static void record_finalist(tuner *self) {
+  wp_finalist *finalist = &self->tuning.finalists[self->position++];
+  *finalist->candidate = profiled_candidate(self);
+  finalist->demand = wp_demand_of(&self->profiler.profile);
+  finalist->comparison = wp_compare_launches(&self->tuning.vendor.demand, &finalist->demand);
+}
+
+// False if memory ran out.
+static bool record(tuner *self) {
   if (self->stage == SEARCH) {
-    if (self->point) self->point->time_us = estimate.time_us;
+    const wp_candidate candidate = profiled_candidate(self);
+    if (self->point) self->point->time_us = candidate.time_us;
     self->effort_left -= self->profiler.core->monitor->effort;
     return add_candidate(self, &candidate);
   }
-  if (self->stage == VENDOR || estimate.time_us < tuning->best.time_us)
-    keep(&tuning->best, &self->profiler, estimate.time_us);
   if (self->stage == FINALS) {
-    tuning->finalists[self->position++] = candidate;
-    return true;
+    record_finalist(self);
+  } else {
+    keep(self->stage == VENDOR ? &self->tuning.vendor : &self->tuning.best, &self->profiler);
+    self->stage++;
   }
-  keep(&tuning->vendor, &self->profiler, estimate.time_us);
-  self->stage = SEARCH;
   return true;
 }
 
-// The first of the fastest candidates slower than `floor_us`, of the strategy if one is given.
-static const wp_candidate *fastest(const wp_tuning *tuning, double floor_us, const wp_strategy *strategy) {
-  const wp_candidate *best = NULL;
-  for (int64_t i = 0; i < tuning->candidate_count; i++) {
-    const wp_candidate *each = &tuning->candidates[i];
-    if (each->time_us <= floor_us || (strategy && each->strategy != strategy)) continue;
-    if (!best || each->time_us < best->time_us) best = each;
-  }
-  return best;
-}
-
-// The fastest few, and the best of each strategy.
-static void choose_finalists(tuner *self) {
-  wp_tuning *tuning = &self->tuning;
-  double floor_us = -1;
-  while (tuning->finalist_count < WP_FINALISTS) {
-    const wp_candidate *next = fastest(tuning, floor_us, NULL);
-    if (!next) break;
-    floor_us = next->time_us;
-    tuning->finalists[tuning->finalist_count++] = *next;
-  }
-  for (const wp_strategy *const *strategy = self->strategies; *strategy; strategy++) {
-    const wp_candidate *best = fastest(tuning, -1, *strategy);
-    if (best && best->time_us > floor_us) tuning->finalists[tuning->finalist_count++] = *best;
-  }
-}
-
-// Each strategy starts with the vendor's tiling for it.
-static bool begin_strategy(tuner *self, const wp_strategy *strategy) {
+// Each strategy starts with the vendor's tiling for it, as far as the job pins nothing.
+static bool begin_pass(tuner *self, const pass *next) {
   self->search = calloc(1, sizeof *self->search);
   if (!self->search) return false;
   self->point = NULL;
   self->effort_left = STRATEGY_EFFORT;
-  try_tiling(self, strategy, &(wp_override){0}, WP_QUICK_BUDGET);
+  const char *broken = tile_trial(self, next->strategy, self->pinned);
+  // The job's own choices may need changes that it has not asked to search.
+  self->allowed_changes = self->tuning.options.kernel_changes ? ~0U : broken ? 0 : self->trial.kernel_changes;
   wp_space *space = &self->search->space;
-  if (strategy->describe_space) strategy->describe_space(&self->trial, space);
+  if (next->describe) next->describe(&self->trial, space);
   wp_knob *blocks = wp_space_add_number(space, offsetof(wp_override, block_dim));
   wp_knob_add(blocks, -1);
   wp_knob_add_divisions(blocks, self->trial.device.cores, self->trial.device.cores);
+  wp_space_pin(space, &self->pinned);
   wp_search_begin(self->search);
+  if (next->describe == next->strategy->describe_space) try_candidate(self, broken);
   return true;
 }
 
 static bool search_on(tuner *self) {
-  const wp_strategy *strategy = self->strategies[self->position];
-  if (!strategy) {
-    choose_finalists(self);
+  const pass *current = &self->passes[self->position];
+  if (!current->strategy) {
+    wp_tuning_choose_finalists(&self->tuning);
     self->stage = FINALS;
     self->position = 0;
     return true;
   }
-  if (!self->search) return begin_strategy(self, strategy);
-  self->point = self->effort_left > 0 ? wp_search_next(self->search) : NULL;
+  if (!self->search) return begin_pass(self, current);
+  const bool goes_on = self->effort_left > 0 && self->search->space.count > 0;
+  self->point = goes_on ? wp_search_next(self->search) : NULL;
   if (self->point) {
-    wp_override override = wp_space_override(&self->search->space, self->point->choices);
-    try_tiling(self, strategy, &override, WP_QUICK_BUDGET);
+    const wp_override override = wp_space_override(&self->search->space, self->point->choices);
+    try_candidate(self, tile_trial(self, current->strategy, override));
   } else {
     free(self->search);
     self->search = NULL;
@@ -157,22 +169,26 @@ static bool search_on(tuner *self) {
   return true;
 }
 
-static int by_time(const void *a, const void *b) {
-  double difference = ((const wp_candidate *)a)->time_us - ((const wp_candidate *)b)->time_us;
-  return (difference > 0) - (difference < 0);
+// It was legal in the search.
+static void tile_finalist(tuner *self, const wp_finalist *finalist) {
+  tile_trial(self, finalist->candidate->strategy, finalist->candidate->override);
 }
 
 // False if memory ran out.
 static bool propose(tuner *self) {
   wp_tuning *tuning = &self->tuning;
   if (self->stage == SEARCH) return search_on(self);
-  if (self->position < tuning->finalist_count) {
-    const wp_candidate *finalist = &tuning->finalists[self->position];
-    try_tiling(self, finalist->strategy, &finalist->override, WP_FULL_BUDGET);
-  } else {
-    qsort(tuning->finalists, (size_t)tuning->finalist_count, sizeof tuning->finalists[0], by_time);
-    self->stage = DONE;
+  const wp_finalist *next = &tuning->finalists[self->position];
+  if (self->position == tuning->finalist_count) {
+    wp_tuning_advise(tuning);
+    if (tuning->finalist_count > 0) tile_finalist(self, &tuning->finalists[0]);
+    tuning->fastest = self->trial;
+    next = tuning->advised;
+    self->stage = next ? ADVISED : DONE;
   }
+  if (!next) return true;
+  tile_finalist(self, next);
+  begin_profile(self, WP_FULL_BUDGET);
   return true;
 }
 
@@ -194,8 +210,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
 }
 
 static void report(const wp_task *task, wp_writer *out) {
-  const tuner *self = (const tuner *)task;
-  wp_tuning_write(&self->tuning, self->with_candidates, out);
+  wp_tuning_write(&((const tuner *)task)->tuning, out);
 }
 
 static void destroy(wp_task *task) {
@@ -207,49 +222,58 @@ static void destroy(wp_task *task) {
 }
 
 // A job that forces a strategy is tuned within it.
-static void list_strategies(tuner *self) {
-  const wp_plan *plan = &self->trial;
+static void list_passes(tuner *self, const wp_plan *given) {
   int count = 0;
-  for (const wp_strategy *const *each = plan->planner->strategies; *each; each++) {
+  for (const wp_strategy *const *each = given->planner->strategies; *each; each++) {
+    const wp_strategy *strategy = *each;
     wp_note reason;
-    if (plan->forced && *each != plan->strategy) continue;
-    if (wp_strategy_can_run(*each, plan, &reason)) {
-      self->strategies[count++] = *each;
-    } else {
+    if (given->forced && strategy != given->strategy) continue;
+    if (!wp_strategy_can_run(strategy, given, &reason) || wp_override_not_taken(strategy, &given->job)) {
       reject(&self->tuning, "strategy");
+      continue;
     }
+    self->passes[count++] = (pass){strategy, strategy->describe_space};
+    if (self->tuning.options.kernel_changes && strategy->describe_wider_space)
+      self->passes[count++] = (pass){strategy, strategy->describe_wider_space};
   }
 }
 
-wp_task *wp_tune_start(const wp_plan *plan, bool with_candidates) {
+static bool has_override(const wp_job *job) {
+  for (int row = 0; row < wp_override_keys.count; row++) {
+    if (wp_job_gives(job, (const wp_job_key *)wp_override_keys.rows + row)) return true;
+  }
+  return false;
+}
+
+wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
   tuner *self = calloc(1, sizeof *self);
   if (!self) return NULL;
   self->task = (wp_task){advance, report, destroy};
-  self->with_candidates = with_candidates;
-  self->trial = *plan;
-  self->trial.job.override = (wp_override){0};
-  self->trial.job.tiling = (wp_fields){0};
-  if (!wp_profiler_init(&self->profiler, &plan->device)) {
+  self->tuning.options = options;
+  self->pinned = plan->job.override;
+  const wp_job job = wp_job_left_to_planner(plan);
+  wp_error error;
+  wp_plan *planned = wp_plan_again(plan, &job, &error);
+  if ((!planned && error.code == WP_OVERLOADED) || !wp_profiler_init(&self->profiler, &plan->device)) {
+    wp_plan_destroy(planned);
     destroy(&self->task);
     return NULL;
   }
-  if (plan->block_dim > 0) {
-    list_strategies(self);
-    try_tiling(self, plan->strategy, &(wp_override){0}, WP_FULL_BUDGET);
-  }
-  // An empty job has no tiling, and a few others have none without their override.
-  if (!self->profiling) {
-    self->trial = *plan;
-    self->profiling = true;
-    wp_profiler_begin(&self->profiler, &self->trial, WP_FULL_BUDGET);
-  }
+  // A few jobs have no plan without their own choices.
+  const wp_plan *vendor = planned ? planned : plan;
+  self->tuning.excludes_vendor = planned && (vendor->strategy != plan->strategy || has_override(&plan->job));
+  if (plan->block_dim > 0) list_passes(self, plan);
+  self->trial = *vendor;
+  self->trial.job.tiling = job.tiling;
+  wp_plan_destroy(planned);
+  begin_profile(self, WP_FULL_BUDGET);
   return &self->task;
 }
 
 int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning) {
   enum { BUILT_IN_SIMT_BYTES = 5 << 20 };  // to profile a built-in kernel with the most threads
   size_t profile = sizeof(wp_monitor) + WP_MAX_CORES * sizeof(wp_counters);
-  size_t search = sizeof(tuner) + sizeof(wp_search) + 2 * WP_SEARCH_POINTS * sizeof(wp_candidate);
+  size_t search = sizeof(tuner) + sizeof(wp_search) + WP_MAX_CANDIDATES * sizeof(wp_candidate);
   return (int64_t)profile + wp_simt_profiler_bytes(plan) +
          (tuning ? (int64_t)search + BUILT_IN_SIMT_BYTES : 0);
 }

@@ -1,32 +1,51 @@
-// The state of a search for a better tiling, for tune.c and its report.
+// The state of a search for a better tiling, for tune.c, its finals and its report.
 #pragma once
 
-#include "emulator/model/estimate.h"
+#include "emulator/model/comparison.h"
 #include "emulator/model/profiler.h"
 #include "emulator/model/search.h"
 
-enum { WP_FINALISTS = 8, WP_MAX_RULES = 16 };
+enum {
+  WP_LEADERS = 6,
+  // The leaders of all strategies and of the vendor's, and each strategy's best with and without kernel
+  // changes.
+  WP_MAX_FINALISTS = 2 * WP_LEADERS + 2 * WP_MAX_STRATEGIES,
+  WP_MAX_RULES = 16,
+  WP_MAX_CANDIDATES = 2 * WP_SEARCH_POINTS,
+};
 
 typedef struct {
   const wp_strategy *strategy;
   wp_override override;
+  bool changes_kernel;
   double time_us;
+  int64_t steps;
   const char *bound;
 } wp_candidate;
 
-// A candidate whose full profile is kept.
+typedef struct {
+  wp_candidate *candidate;
+  wp_demand demand;
+  wp_comparison comparison;  // with the vendor's plan
+} wp_finalist;
+
+// A plan whose full profile is kept.
 typedef struct {
   wp_plan plan;
   wp_profile profile;
   wp_counters cores[WP_MAX_CORES];
-  double time_us;
+  wp_demand demand;
 } wp_contender;
 
 typedef struct {
+  wp_tune_options options;
+  bool excludes_vendor;  // the job asks for another strategy, or pins a choice
   wp_contender vendor, best;
-  wp_candidate finalists[WP_FINALISTS + WP_MAX_STRATEGIES];  // ranked, once the search is done
+  wp_plan fastest;                          // the first finalist's
+  wp_finalist finalists[WP_MAX_FINALISTS];  // ranked, once the search is done
   int finalist_count;
-  wp_candidate *candidates;  // every legal one
+  const wp_finalist *advised;  // NULL for the vendor's plan
+  wp_candidate *candidates;    // every legal one
   int64_t candidate_count;
   struct {
     const char *rule;
@@ -34,4 +53,22 @@ typedef struct {
   } rejected[WP_MAX_RULES];
 } wp_tuning;
 
-void wp_tuning_write(const wp_tuning *tuning, bool with_candidates, wp_writer *out);
+// Picks the candidates that deserve a full profile.
+void wp_tuning_choose_finalists(wp_tuning *tuning);
+
+// Ranks the finalists, once they have been compared with the vendor's plan, and sets `advised`.
+void wp_tuning_advise(wp_tuning *tuning);
+
+void wp_tuning_write(const wp_tuning *tuning, wp_writer *out);
+
+// As wp_comparison_write, with `keep` for what is no better than the vendor's.
+void wp_advice_write(const wp_comparison *comparison, wp_writer *out);
+
+static inline bool wp_gains(const wp_comparison *comparison) {
+  return comparison->speedup > 1 && comparison->verdict != WP_SAME;
+}
+
+// 0 for no gain. One that holds under all plausible constants ranks above a greater one that may not.
+static inline int wp_standing(const wp_comparison *comparison) {
+  return wp_gains(comparison) + (comparison->verdict == WP_BETTER);
+}

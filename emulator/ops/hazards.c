@@ -8,12 +8,18 @@ static const struct {
   const char *code;
   bool spoils;  // memory or results; the others waste time, or only surprise
 } kinds[WP_HAZARD_KINDS] = {
-    [WP_HAZARD_INDEX_WRAP] = {"index_wrap", true},       [WP_HAZARD_EXTENT_WRAP] = {"extent_wrap", true},
-    [WP_HAZARD_DMA_GAP_WRAP] = {"dma_gap_wrap", true},   [WP_HAZARD_DMA_ROWS] = {"dma_rows", true},
-    [WP_HAZARD_SLICE_OVERRUN] = {"slice_overrun", true}, [WP_HAZARD_UB_OVERRUN] = {"ub_overrun", true},
-    [WP_HAZARD_EMPTY_PART] = {"empty_part", true},       [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
-    [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},      [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
+    [WP_HAZARD_INDEX_WRAP] = {"index_wrap", true},
+    [WP_HAZARD_EXTENT_WRAP] = {"extent_wrap", true},
+    [WP_HAZARD_DMA_GAP_WRAP] = {"dma_gap_wrap", true},
+    [WP_HAZARD_DMA_ROWS] = {"dma_rows", true},
+    [WP_HAZARD_SLICE_OVERRUN] = {"slice_overrun", true},
+    [WP_HAZARD_UB_OVERRUN] = {"ub_overrun", true},
+    [WP_HAZARD_EMPTY_PART] = {"empty_part", true},
+    [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
+    [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},
+    [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
     [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
+    [WP_HAZARD_SCATTERED_TILE] = {"scattered_tile", true},
 };
 
 static bool has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
@@ -42,6 +48,7 @@ void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason) {
 void wp_plan_review(wp_plan *plan) {
   plan->hazard_count = plan->job_hazard_count;
   plan->unread_count = 0;
+  plan->kernel_changes = 0;
   // A user's kernel has none of the vendor's defects, and may read any field.
   if (plan->strategy->review && !plan->has_source) plan->strategy->review(plan);
   if (plan->program.ub_bytes > plan->device.ub_bytes) {
@@ -50,13 +57,16 @@ void wp_plan_review(wp_plan *plan) {
   }
 }
 
-const char *wp_plan_added_spoiler(const wp_plan *plan, const wp_plan *other) {
+unsigned wp_plan_spoilers(const wp_plan *plan) {
+  unsigned set = 0;
   for (int i = 0; i < plan->hazard_count; i++) {
     const wp_hazard_kind kind = plan->hazards[i].kind;
-    if (kinds[kind].spoils && !has_hazard(other, kind)) return kinds[kind].code;
+    if (kinds[kind].spoils && kind != WP_HAZARD_SCATTERED_TILE) set |= 1U << kind;
   }
-  return NULL;
+  return set;
 }
+
+const char *wp_first_hazard(unsigned set) { return kinds[__builtin_ctz(set)].code; }
 
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
   out->begin_list(out, "hazards");
@@ -76,4 +86,5 @@ void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
     out->end(out);
   }
   out->end(out);
+  wp_plan_write_kernel_changes(plan, out);
 }

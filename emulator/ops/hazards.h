@@ -12,6 +12,7 @@ typedef enum {
   WP_HAZARD_UB_OVERRUN,
   WP_HAZARD_EMPTY_PART,
   WP_HAZARD_MISSING_WAIT,
+  WP_HAZARD_SCATTERED_TILE,
   WP_HAZARD_IDLE_CORES,
   WP_HAZARD_SERIAL_WINDOW,
   WP_HAZARD_EMPTY_WINDOW,
@@ -38,8 +39,12 @@ void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
 // Judges the plan's final tiling, once its program is prepared. The job's own hazards stay.
 void wp_plan_review(wp_plan *plan);
 
-// The code of a hazard that spoils memory or results, which `plan` has and `other` has not; or NULL.
-const char *wp_plan_added_spoiler(const wp_plan *plan, const wp_plan *other);
+// The set of the plan's hazards that would spoil memory or results even after its kernel changes, with a bit
+// for each kind.
+unsigned wp_plan_spoilers(const wp_plan *plan);
 
-// Adds `hazards` and `unread_fields` to the map that is open.
+// The code of the first hazard in a set that is not empty.
+const char *wp_first_hazard(unsigned set);
+
+// Adds `hazards`, `unread_fields` and `kernel_changes` to the map that is open.
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out);

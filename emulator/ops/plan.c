@@ -116,21 +116,29 @@ bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_
                     low, high);
 }
 
-static bool check_override_keys(const wp_plan *plan, wp_error *error) {
-  const char *const *taken = plan->strategy->overrides;
-  wp_names names = wp_names_until_null(taken, WP_MAX_OVERRIDES);
+static wp_names overrides_of(const wp_strategy *strategy) {
+  return wp_names_until_null(strategy->overrides, WP_MAX_OVERRIDES);
+}
+
+const char *wp_override_not_taken(const wp_strategy *strategy, const wp_job *job) {
   for (int row = 0; row < wp_override_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_override_keys.rows + row;
-    if (!wp_job_gives(&plan->job, key) || strcmp(key->name, "block_dim") == 0 ||
-        wp_name_find(names, key->name) >= 0)
-      continue;
-    (void)wp_illegal(error, "strategy", "override.%s is given, but the strategy is %s, which takes ",
-                     key->name, plan->strategy->name);
-    for (int i = 0; i < names.count; i++) wp_error_append(error, "%s, ", taken[i]);
-    wp_error_append(error, "block_dim; set strategy to choose another");
-    return false;
+    if (wp_job_gives(job, key) && strcmp(key->name, "block_dim") != 0 &&
+        wp_name_find(overrides_of(strategy), key->name) < 0)
+      return key->name;
   }
-  return wp_override_within("block_dim", plan->job.override.block_dim, 1, WP_MAX_BLOCKS, error);
+  return NULL;
+}
+
+static bool check_override_keys(const wp_plan *plan, wp_error *error) {
+  const char *stray = wp_override_not_taken(plan->strategy, &plan->job);
+  if (!stray) return wp_override_within("block_dim", plan->job.override.block_dim, 1, WP_MAX_BLOCKS, error);
+  (void)wp_illegal(error, "strategy", "override.%s is given, but the strategy is %s, which takes ", stray,
+                   plan->strategy->name);
+  const wp_names taken = overrides_of(plan->strategy);
+  for (int i = 0; i < taken.count; i++) wp_error_append(error, "%s, ", wp_name_at(taken, i));
+  wp_error_append(error, "block_dim; set strategy to choose another");
+  return false;
 }
 
 // A profile runs whole windows, many side by side, and visits every block.
@@ -152,6 +160,7 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   if (!check_override_keys(plan, error) || !strategy->tile(plan, override, error)) return false;
   if (plan->job.tiling.given && !wp_plan_impose(plan, error)) return false;
   // Blocks beyond those that the tiling uses are launched all the same, and find nothing to do.
+  plan->used_blocks = plan->block_dim;
   plan->block_dim = wp_number_or(override->block_dim, plan->block_dim);
   plan->program = (wp_program){.blocks = plan->block_dim, .batch = 1};
   strategy->kernel->prepare(plan, &plan->program);
@@ -208,19 +217,19 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   return true;
 }
 
-static wp_plan *create(const wp_operator *op, const wp_chip *chip, const wp_job *job,
-                       const wp_kernel_code *source, const wp_tensor_type *inputs, int input_count,
-                       wp_error *error) {
-  wp_plan *plan = malloc(sizeof *plan + wp_source_bytes(source));
+wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
+                            const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  wp_plan *plan = malloc(sizeof *plan + wp_source_bytes(&job->source));
   if (!plan) {
     wp_error_set(error, WP_OVERLOADED, "out of memory for a plan");
     return NULL;
   }
   memset(plan, 0, offsetof(wp_plan, problem));
   plan->job = *job;
-  plan->job.source = (wp_job_source){source != NULL};  // the bytes were only borrowed
+  plan->job.source = (wp_job_source){job->source.given};  // the bytes were only borrowed
   plan->op = op;
-  if (!wp_device_on(chip, job, &plan->device, error) || !wp_source_copy(plan, source, plan + 1, error) ||
+  if (!wp_device_on(chip, job, &plan->device, error) ||
+      !wp_source_copy(plan, &job->source, plan + 1, error) ||
       !make_plan(plan, job, inputs, input_count, error) || !wp_source_check(plan, error)) {
     free(plan);
     return NULL;
@@ -228,22 +237,23 @@ static wp_plan *create(const wp_operator *op, const wp_chip *chip, const wp_job 
   return plan;
 }
 
-wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
-                            const wp_tensor_type *inputs, int input_count, wp_error *error) {
-  return create(op, chip, job, NULL, inputs, input_count, error);
-}
-
-wp_plan *wp_plan_create_with_source(const wp_job *job, const wp_kernel_code *source,
-                                    const wp_tensor_type *inputs, int input_count, wp_error *error) {
+wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
   const wp_operator *op = wp_operator_for(job, error);
   const wp_chip *chip = op ? wp_chip_for(job, error) : NULL;
-  return chip ? create(op, chip, job, source, inputs, input_count, error) : NULL;
+  return chip ? wp_plan_create_for(op, chip, job, inputs, input_count, error) : NULL;
 }
 
-wp_plan *wp_plan_create(const wp_job *job, const wp_tensor_type *inputs, int input_count, wp_error *error) {
-  const wp_bytecode_bytes program = {job->source.bytes, job->source.size};
-  const wp_kernel_code source = {program, program};
-  return wp_plan_create_with_source(job, job->source.given ? &source : NULL, inputs, input_count, error);
+wp_plan *wp_plan_again(const wp_plan *plan, const wp_job *job, wp_error *error) {
+  return wp_plan_create_for(plan->op, plan->device.chip, job, plan->summary.inputs, plan->summary.input_count,
+                            error);
+}
+
+wp_job wp_job_left_to_planner(const wp_plan *plan) {
+  wp_job job = plan->job;
+  job.strategy[0] = '\0';
+  job.override = (wp_override){0};
+  job.tiling = (wp_fields){0};
+  return job;
 }
 
 void wp_plan_destroy(wp_plan *plan) { free(plan); }

@@ -4,6 +4,7 @@
 #include "emulator/device/kernel.h"
 #include "emulator/emulator.h"
 #include "emulator/ops/hazards.h"
+#include "emulator/ops/kernel_changes.h"
 #include "emulator/ops/space.h"
 #include "emulator/ops/tiling_form.h"
 
@@ -44,15 +45,26 @@ typedef struct {
   bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
   // Sets block_dim for choices that the job imposed. False if control code could not follow them at all.
   bool (*adopt)(wp_plan *plan);
-  // Flags the hazards of the final tiling, planned or adopted, and marks its unread fields. Optional.
+  // Flags the hazards of the final tiling, planned or adopted, its unread fields and its kernel changes.
+  // Optional.
   void (*review)(wp_plan *plan);
   const char *overrides[WP_MAX_OVERRIDES];  // the keys that it takes, beside block_dim
-  // Lists the overrides that `tune` should try, beside block_dim. Optional.
+  // Lists the overrides that `tune` should try, beside block_dim: those that the vendor's kernel can run,
+  // and a wider space that needs changes to it. Both are optional.
   void (*describe_space)(const wp_plan *plan, wp_space *space);
+  void (*describe_wider_space)(const wp_plan *plan, wp_space *space);
   const wp_kernel *kernel;
   wp_stand_in *stand_in;       // optional; a fast run takes it for the kernel
   const wp_simt_kernel *simt;  // if it runs on the SIMT machine; `kernel` then only numbers the items
 } wp_strategy;
+
+// The values of a rule that are worth trying: 0 if `from_zero`, then `least` and its doubles up to `most`.
+typedef struct {
+  const char *name;
+  int64_t least, most;
+  bool from_zero;
+  bool changes_kernel;
+} wp_rule_range;
 
 // One revision of the vendor's planner for an operator, on the chips of one architecture.
 typedef struct {
@@ -60,7 +72,8 @@ typedef struct {
   wp_revision revision;
   const wp_strategy *strategies[WP_MAX_STRATEGIES + 1];  // in order of priority, up to a NULL
   wp_rules rules;
-  const void *traits;  // the operator's own
+  const void *traits;                // the operator's own
+  const wp_rule_range *rule_ranges;  // up to one without a name; NULL if it has no rules
 } wp_planner;
 
 struct wp_operator {
@@ -87,9 +100,11 @@ struct wp_plan {
   wp_device device;
   const wp_strategy *strategy;
   bool forced;
-  bool has_source;        // a user's kernel runs in place of the strategy's, and nothing stands in for it
-  wp_bytecode source[2];  // its fast and its checked program
+  bool has_source;  // a user's kernel runs in place of the strategy's, and nothing stands in for it
+  wp_bytecode source;
   int64_t tiling_key, block_dim, workspace_bytes;
+  int64_t used_blocks;      // by the tiling; an override can launch more
+  unsigned kernel_changes;  // a set of wp_kernel_change
   int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice
   int64_t threads;          // per block; 0 but for SIMT
   wp_number double_buffer;  // given where there is a choice
@@ -113,12 +128,21 @@ struct wp_plan {
 wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
                             const wp_tensor_type *inputs, int input_count, wp_error *error);
 
+// Plans the same operator and inputs on the same chip, for an edited copy of the plan's job.
+wp_plan *wp_plan_again(const wp_plan *plan, const wp_job *job, wp_error *error);
+
+// The plan's job without the choices that it makes for the planner.
+wp_job wp_job_left_to_planner(const wp_plan *plan);
+
 // Whether the chip and the kernel could run the plan's job at all; gives a reason if not.
 bool wp_strategy_can_run(const wp_strategy *strategy, const wp_plan *plan, wp_note *reason);
 
 static inline int wp_operator_input_count(const wp_operator *op) {
   return wp_names_until_null(op->inputs, WP_MAX_INPUTS).count;
 }
+
+// The first key of the job's override that belongs to another strategy, or NULL.
+const char *wp_override_not_taken(const wp_strategy *strategy, const wp_job *job);
 
 // Tiles the plan anew, for a strategy that can run it.
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);

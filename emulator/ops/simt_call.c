@@ -36,10 +36,9 @@ static void add_typed(wp_simt_call *call, wp_tensor_use use, const wp_tensor_typ
 
 void wp_simt_call_init(wp_simt_call *call, const wp_plan *plan, const wp_run_request *run, void *workspace) {
   const wp_plan_summary *summary = &plan->summary;
-  *call = (wp_simt_call){{plan->has_source ? plan->source[run->checked] : built_in_code(plan, run->checked),
-                          plan->device, run->isa, run->checked, .grid = {plan->block_dim, 1, 1},
-                          .block = {1, 1, 1}, .tiling_key = (uint64_t)plan->tiling_key,
-                          .tensors = call->tensors}};
+  *call = (wp_simt_call){{plan->has_source ? plan->source : built_in_code(plan, run->checked), plan->device,
+                          run->isa, run->checked, .grid = {plan->block_dim, 1, 1}, .block = {1, 1, 1},
+                          .tiling_key = (uint64_t)plan->tiling_key, .tensors = call->tensors}};
   const size_t tiling_bytes = (size_t)plan->tiling_fields.count * sizeof plan->tiling[0];
   memcpy(call->tiling, plan->tiling, tiling_bytes);
   for (int i = 0; i < summary->input_count; i++)

@@ -7,30 +7,15 @@
 #include "emulator/device/simt/launch.h"
 #include "emulator/ops/simt_call.h"
 
-static size_t room_for(wp_bytecode_bytes program) { return (size_t)wp_round_up((int64_t)program.size, 8); }
+size_t wp_source_bytes(const wp_job_source *source) { return (size_t)wp_round_up((int64_t)source->size, 8); }
 
-static bool has_two_programs(const wp_kernel_code *source) {
-  return source->checked.bytes != source->fast.bytes;
-}
-
-size_t wp_source_bytes(const wp_kernel_code *source) {
-  return source ? room_for(source->fast) + (has_two_programs(source) ? room_for(source->checked) : 0) : 0;
-}
-
-static bool copy_program(wp_bytecode_bytes program, char *room, wp_bytecode *code, wp_error *error) {
-  if (program.size) memcpy(room, program.bytes, program.size);
-  return wp_bytecode_open(room, program.size, code, error);
-}
-
-bool wp_source_copy(wp_plan *plan, const wp_kernel_code *source, void *room, wp_error *error) {
-  plan->has_source = source != NULL;
+bool wp_source_copy(wp_plan *plan, const wp_job_source *source, void *room, wp_error *error) {
+  plan->has_source = source->given;
   plan->summary.source_bytes = (int64_t)wp_source_bytes(source);
-  plan->summary.awaits_source = source && !source->fast.bytes;
-  if (!source || plan->summary.awaits_source) return true;
-  if (!copy_program(source->fast, room, &plan->source[false], error)) return false;
-  plan->source[true] = plan->source[false];
-  return !has_two_programs(source) ||
-         copy_program(source->checked, (char *)room + room_for(source->fast), &plan->source[true], error);
+  plan->summary.awaits_source = source->given && !source->bytes;
+  if (!source->bytes) return true;
+  memcpy(room, source->bytes, source->size);
+  return wp_bytecode_open(room, source->size, &plan->source, error);
 }
 
 bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *error) {
@@ -73,9 +58,9 @@ static bool check_entry(const wp_plan *plan, const wp_bytecode *code, wp_error *
 
 bool wp_source_check(const wp_plan *plan, wp_error *error) {
   if (!plan->has_source || plan->summary.awaits_source) return true;
+  if (!check_entry(plan, &plan->source, error)) return false;
+  if (!plan->strategy->simt) return true;  // the job is empty
   for (int checked = 0; checked <= 1; checked++) {
-    if (!check_entry(plan, &plan->source[checked], error)) return false;
-    if (!plan->strategy->simt) continue;  // the job is empty
     wp_simt_call call;
     wp_simt_launch launch;
     wp_simt_call_init(&call, plan, &(wp_run_request){.checked = checked}, NULL);
@@ -94,7 +79,7 @@ static void write_macro(const char *tensor, wp_dtype dtype, wp_writer *out) {
 void wp_source_write(const wp_plan *plan, wp_writer *out) {
   if (!plan->has_source) return;
   const wp_plan_summary *summary = &plan->summary;
-  const wp_bytecode *code = &plan->source[false];
+  const wp_bytecode *code = &plan->source;
   const char *const *tensor = plan->op->kernel_tensors;
   out->begin_map(out, "source");
   if (!summary->awaits_source) out->text(out, "entry", wp_bytecode_text(code, code->header->name));

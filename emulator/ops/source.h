@@ -4,10 +4,10 @@
 #include "emulator/ops/plan.h"
 
 // The room that a plan's copy takes.
-size_t wp_source_bytes(const wp_kernel_code *source);
+size_t wp_source_bytes(const wp_job_source *source);
 
 // Copies the bytecode to `room`, which is aligned to 8, and validates it.
-bool wp_source_copy(wp_plan *plan, const wp_kernel_code *source, void *room, wp_error *error);
+bool wp_source_copy(wp_plan *plan, const wp_job_source *source, void *room, wp_error *error);
 
 // Sets *forced to the SIMT strategy of the plan's operator. Fails if it is another.
 bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *error);

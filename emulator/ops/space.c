@@ -16,6 +16,14 @@ wp_knob *wp_space_add_number(wp_space *space, size_t offset) {
   return wp_space_add_element(space, offset, -1);
 }
 
+wp_knob *wp_space_add_run(wp_space *space, size_t offset, int element, const int64_t *extents, int axes) {
+  assert(axes <= WP_RUN_AXES);
+  wp_knob *knob = wp_space_add_element(space, offset, element);
+  knob->axes = axes;
+  memcpy(knob->extents, extents, (size_t)axes * sizeof extents[0]);
+  return knob;
+}
+
 void wp_knob_add(wp_knob *knob, int64_t value) {
   int at = 0;
   while (at < knob->count && knob->values[at] < value) at++;
@@ -50,8 +58,29 @@ void wp_knob_add_divisions(wp_knob *knob, int64_t extent, int64_t most) {
   walk_divisions(extent, most, fineness, knob);
 }
 
+void wp_space_pin(wp_space *space, const wp_override *pinned) {
+  int kept = 0;
+  for (int i = 0; i < space->count; i++) {
+    const wp_knob *knob = &space->knobs[i];
+    const void *field = (const char *)pinned + knob->offset;
+    const bool is_pinned =
+        knob->element < 0 ? ((const wp_number *)field)->given : ((const wp_list *)field)->given;
+    if (!is_pinned && knob->count > 0) space->knobs[kept++] = *knob;
+  }
+  space->count = kept;
+  space->pinned = *pinned;
+}
+
+static void set_elements(const wp_knob *knob, int64_t value, wp_list *list) {
+  list->given = true;
+  list->count = (int)wp_max(list->count, knob->element + wp_max(knob->axes, 1));
+  list->values[knob->element] = value;
+  for (int axis = knob->axes - 1; axis >= 0; value /= knob->extents[axis--])
+    list->values[knob->element + axis] = wp_clamp(value, 1, knob->extents[axis]);
+}
+
 wp_override wp_space_override(const wp_space *space, const uint8_t choices[WP_MAX_KNOBS]) {
-  wp_override override = {0};
+  wp_override override = space->pinned;
   for (int i = 0; i < space->count; i++) {
     const wp_knob *knob = &space->knobs[i];
     void *field = (char *)&override + knob->offset;
@@ -59,10 +88,7 @@ wp_override wp_space_override(const wp_space *space, const uint8_t choices[WP_MA
     if (knob->element < 0) {
       *(wp_number *)field = (wp_number){value >= 0, value};
     } else {
-      wp_list *list = field;
-      list->given = true;
-      list->count = (int)wp_max(list->count, knob->element + 1);
-      list->values[knob->element] = value;
+      set_elements(knob, value, field);
     }
   }
   return override;

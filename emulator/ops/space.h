@@ -3,11 +3,13 @@
 
 #include "emulator/base/job.h"
 
-enum { WP_MAX_KNOBS = 7, WP_KNOB_VALUES = 96 };
+enum { WP_MAX_KNOBS = 7, WP_KNOB_VALUES = 192, WP_RUN_AXES = 4 };
 
 typedef struct {
   size_t offset;  // in wp_override, of a wp_number or a wp_list
   int element;    // of the list; -1 for a number
+  int axes;       // of a run, which sets that many elements; else 0
+  int64_t extents[WP_RUN_AXES];
   int count;
   int64_t values[WP_KNOB_VALUES];  // ascending; a number's -1 leaves the vendor's choice
 } wp_knob;
@@ -15,10 +17,15 @@ typedef struct {
 typedef struct {
   int count;
   wp_knob knobs[WP_MAX_KNOBS];
+  wp_override pinned;
 } wp_space;
 
 wp_knob *wp_space_add_number(wp_space *space, size_t offset);
 wp_knob *wp_space_add_element(wp_space *space, size_t offset, int element);
+
+// A knob whose value is the length of a contiguous run through an array of those extents. It sets the run's
+// own extents, from `element` on.
+wp_knob *wp_space_add_run(wp_space *space, size_t offset, int element, const int64_t *extents, int axes);
 
 // A knob that is false or true.
 void wp_space_add_switch(wp_space *space, size_t offset);
@@ -28,6 +35,9 @@ void wp_knob_add(wp_knob *knob, int64_t value);
 
 // Adds the sizes, up to `most`, that cut `extent` into equal parts: ceil(extent / m), thinned out if many.
 void wp_knob_add_divisions(wp_knob *knob, int64_t extent, int64_t most);
+
+// Drops the knobs that `pinned` gives, and those without values. Every point then has its choices.
+void wp_space_pin(wp_space *space, const wp_override *pinned);
 
 // `choices` index each knob's values.
 wp_override wp_space_override(const wp_space *space, const uint8_t choices[WP_MAX_KNOBS]);

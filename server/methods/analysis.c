@@ -6,9 +6,9 @@
 // Both methods take `inputs` and `deadline_ms`, and then flags of their own.
 enum { INPUTS, DEADLINE, FIRST_FLAG, MOST_KEYS = FIRST_FLAG + 2 };
 enum { PER_CORE = FIRST_FLAG, TIMELINE };
-enum { CANDIDATES = FIRST_FLAG };
+enum { CANDIDATES = FIRST_FLAG, KERNEL_CHANGES };
 static const char *const profile_keys[] = {"inputs", "deadline_ms", "per_core", "timeline"};
-static const char *const tune_keys[] = {"inputs", "deadline_ms", "candidates"};
+static const char *const tune_keys[] = {"inputs", "deadline_ms", "candidates", "kernel_changes"};
 
 typedef struct {
   wp_work work;
@@ -20,6 +20,10 @@ static wp_profile_options profile_options(const analysis *self) {
   return (wp_profile_options){self->flags[PER_CORE], self->flags[TIMELINE]};
 }
 
+static wp_tune_options tune_options(const analysis *self) {
+  return (wp_tune_options){self->flags[CANDIDATES], self->flags[KERNEL_CHANGES]};
+}
+
 static wp_task *start_profile(wp_work *work, int unused) {
   (void)unused;
   const analysis *self = (analysis *)work;
@@ -29,7 +33,7 @@ static wp_task *start_profile(wp_work *work, int unused) {
 static wp_task *start_tune(wp_work *work, int unused) {
   (void)unused;
   const analysis *self = (analysis *)work;
-  return wp_tune_start(self->planned.plan, self->flags[CANDIDATES]);
+  return wp_tune_start(self->planned.plan, tune_options(self));
 }
 
 static bool reply(wp_work *work, wp_error *error) {
@@ -67,7 +71,7 @@ static bool analyse(wp_connection *connection, const wp_request *request, wp_nam
     // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
     self->work.cost = wp_plan_summarize(self->planned.plan)->probe_work;
     self->work.reply_bytes = start == start_tune
-                                 ? wp_tune_report_bytes(self->flags[CANDIDATES])
+                                 ? wp_tune_report_bytes(tune_options(self))
                                  : wp_profile_report_bytes(self->planned.plan, profile_options(self));
   }
   if (!valid || !wp_requests_admit(connection, &self->work, 0, error)) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "clients/cli/view/figures.h"
+#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define LAYER "--shape 1,64,8,28,28 --kernel-size 3 --stride 2 --padding 1 --ceil-mode --cores 56"
@@ -30,6 +31,71 @@ START_TEST(a_revision_and_its_rules_are_searched_and_printed) {
   assert_contains(text, "ksize_one");
   assert_contains(text, "nc_transpose");
   assert_contains(text, " --rules gather_tile_target=2\n");
+}
+
+START_TEST(the_emitted_winner_passes_check_with_the_printed_flags) {
+  const char *text = shell(0, "warpool tune " LAYER " --emit-tiling t.bin | tee advice");
+  assert_contains(text, "verdict: better");
+  assert_contains(text, "revision 2026-02");
+  shell(0, "warpool check $(tail -n 1 advice) --tiling t.bin");
+  assert_contains(shell(1, "warpool check " LAYER " --tiling t.bin"),
+                  "it has no fault, and its outputs equal");
+}
+
+static const struct {
+  const char *choice, *change;
+} uncarried[] = {
+    {"--override double_buffer=false", "one set of buffers"},
+    {"--strategy simt --override threads=512", "start 512 threads"},
+    {"--strategy simt --override index_bits=64", "64-bit"},
+    {"--strategy simt --revision 2026-08 --override threads=1024", "start 1024 threads"},
+};
+
+START_TEST(a_choice_that_the_struct_cannot_carry_is_named_and_not_emitted) {
+  static const char *const commands[] = {"plan", "tune"};
+  for (int i = 0; i < 2; i++) {
+    char line[256];
+    snprintf(line, sizeof line, "warpool %s " LAYER " %s --emit-tiling t.bin", commands[i],
+             uncarried[_i].choice);
+    const char *text = shell(2, line);
+    assert_contains(text, "cannot carry");
+    assert_contains(text, uncarried[_i].change);
+    if (i) assert_contains(text, "the kernel must change");
+    shell(1, "test -e t.bin");
+  }
+}
+
+START_TEST(a_tile_that_the_vendors_kernel_would_scatter_fails_check) {
+  shell(0, "warpool plan " LAYER " --override tile=2,1,5,15 --emit-tiling t.bin");
+  assert_contains(shell(1, "warpool check " LAYER " --override tile=2,1,5,15 --tiling t.bin"),
+                  "scattered_tile");
+}
+
+START_TEST(a_file_of_jobs_gets_rules_whose_flags_give_the_total) {
+  static const char jobs[] =
+      "{\"name\": \"a\\u001b\", \"shape\": [1, 64, 8, 28, 28], \"kernel_size\": 3, \"stride\": 2, "
+      "\"weight\": 3, \"strategy\": \"simt\"}\n"
+      "{\"shape\": [1, 64, 8, 32, 28], \"kernel_size\": 3, \"stride\": 2}\n";
+  write_file("jobs.jsonl", jobs, strlen(jobs));
+  const char *text = shell(0, "warpool tune jobs.jsonl --cores 56 --padding 1 | tee advice");
+  assert_contains(text, "verdict: better");
+  assert_contains(text, "a\\x1b");
+  json_t *tuning = result_of("warpool tune jobs.jsonl --cores 56 --padding 1 --json");
+  double total_us = 0;
+  for (int job = 1; job <= 2; job++) {
+    char line[256];
+    snprintf(line, sizeof line,
+             "sed -n %dp jobs.jsonl | warpool profile - --strategy auto --cores 56 --padding 1 --json $(sed "
+             "-n 's/.*as flags://p' advice | head -1)",
+             job);
+    json_t *profile = result_of(line);
+    total_us += (job == 1 ? 3 : 1) * wp_real_at(json_object_get(profile, "estimate"), "time_us");
+    json_decref(profile);
+  }
+  ck_assert_double_eq_tol(wp_real_at(json_object_get(tuning, "best"), "time_us"), total_us, 1e-6);
+  json_decref(tuning);
+  assert_contains(shell(2, "warpool tune jobs.jsonl --emit-tiling t.bin"), "--emit-tiling is for one job");
+  assert_contains(shell(2, "warpool tune jobs.jsonl jobs.jsonl"), "no other file");
 }
 
 START_TEST(a_report_does_not_change_the_result) {
@@ -79,6 +145,11 @@ void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_printed_flags_give_the_best_time);
   tcase_add_test(tests, a_revision_and_its_rules_are_searched_and_printed);
+  tcase_add_test(tests, the_emitted_winner_passes_check_with_the_printed_flags);
+  tcase_add_loop_test(tests, a_choice_that_the_struct_cannot_carry_is_named_and_not_emitted, 0,
+                      WP_COUNT(uncarried));
+  tcase_add_test(tests, a_tile_that_the_vendors_kernel_would_scatter_fails_check);
+  tcase_add_test(tests, a_file_of_jobs_gets_rules_whose_flags_give_the_total);
   tcase_add_test(tests, a_report_does_not_change_the_result);
   tcase_add_test(tests, candidates_are_listed_on_request);
   tcase_add_test(tests, a_name_reaches_neither_terminal_nor_page_as_code);

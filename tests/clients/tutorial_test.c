@@ -3,7 +3,7 @@
 
 START_TEST(the_tutorial_runs_and_prints_what_it_shows) {
   follow_page(WP_SOURCE_DIR "/docs/tutorial.md", "");
-  shell(0, "test -s tune.html && test -s sweep.html && test -s load.html");
+  shell(0, "test -s tune.html && test -s rules.html && test -s sweep.html && test -s load.html");
 }
 
 void add_tests(TCase *tests) {

@@ -9,19 +9,21 @@
 
 #define TYPES "#define DTYPE_X float\n#define DTYPE_Y float\n#define DTYPE_ARGMAX int64_t\n"
 
-static wp_plan *plan_with(const wp_job *job, const char *source) {
+// As a client does, it gives a profile the checked program.
+static wp_plan *plan_with(const wp_job *job, const char *source, bool checked) {
   wp_compiled kernel = compile_text(source, NULL);
-  const wp_kernel_code code = {{kernel.fast.bytes, kernel.fast.size},
-                               {kernel.checked.bytes, kernel.checked.size}};
+  wp_job own = *job;
+  own.source = checked ? (wp_job_source){true, kernel.checked.bytes, kernel.checked.size}
+                       : (wp_job_source){true, kernel.fast.bytes, kernel.fast.size};
   wp_error error;
-  wp_plan *plan = wp_plan_create_with_source(job, &code, NULL, 0, &error);
+  wp_plan *plan = wp_plan_create(&own, NULL, 0, &error);
   ck_assert_msg(plan, "%s", error.message);
   wp_compiled_release(&kernel);
   return plan;
 }
 
 // The built-in kernel, with one stretch of its text replaced.
-static wp_plan *plan_with_edit(const wp_job *job, const char *old, const char *new) {
+static wp_plan *plan_with_edit(const wp_job *job, const char *old, const char *new, bool checked) {
   static char text[1 << 16];
   FILE *file = fopen(WP_SOURCE_DIR "/emulator/ops/pool/simt/max_pool3d.asc", "r");
   ck_assert(file && fread(text, 1, sizeof text - 1, file) > 0 && fclose(file) == 0);
@@ -29,7 +31,7 @@ static wp_plan *plan_with_edit(const wp_job *job, const char *old, const char *n
   ck_assert_msg(at, "the kernel has no \"%s\"", old);
   char *source = NULL;
   ck_assert_int_gt(asprintf(&source, TYPES "%.*s%s%s", (int)(at - text), text, new, at + strlen(old)), 0);
-  wp_plan *plan = plan_with(job, source);
+  wp_plan *plan = plan_with(job, source, checked);
   free(source);
   return plan;
 }
@@ -57,7 +59,7 @@ enum { LAYER_OUTPUTS = 2 * 5 * 4 * 10 * 10 };
 START_TEST(a_copy_has_the_built_in_kernels_counters_and_estimate) {
   wp_job job = layer;
   job.shape.values[0] = _i ? 50000 : 2;
-  wp_plan *plan = plan_with_edit(&job, "", "");
+  wp_plan *plan = plan_with_edit(&job, "", "", true);
   wp_error error;
   json_t *copy = profile(plan, &error);
   ck_assert_msg(copy, "%s", error.message);
@@ -74,11 +76,13 @@ END_TEST
 START_TEST(skipping_the_last_32_outputs_is_a_fault_and_a_hole) {
   pool_case test = pool_case_create(&layer, 0);
   tensor_fill(&test.input, fill_named("random", 1), one_long_slice);
-  wp_plan *plan = plan_with_edit(&layer, "output < outputs;", "output < outputs - 32;");
+  wp_plan *plan = plan_with_edit(&layer, "output < outputs;", "output < outputs - 32;", true);
   wp_error error;
   ck_assert_ptr_null(run(plan, &test, true, &error));
   ck_assert_str_eq(detail_at(&error, "check").text, "output_unwritten");
   ck_assert_int_eq(detail_at(&error, "element").number, LAYER_OUTPUTS - 32);
+  wp_plan_destroy(plan);
+  plan = plan_with_edit(&layer, "output < outputs;", "output < outputs - 32;", false);
   memset(test.indices.data, 0xa5, LAYER_OUTPUTS * sizeof(int64_t));
   json_decref(run(plan, &test, false, &error));
   pool_case_verify(&test, 0, LAYER_OUTPUTS - 32);
@@ -87,6 +91,8 @@ START_TEST(skipping_the_last_32_outputs_is_a_fault_and_a_hole) {
   pool_case_destroy(&test);
 }
 END_TEST
+
+enum { FAST, CHECKED, PROFILED, MODES };
 
 // Only the first tap lies in the input, so the rest of that need not exist.
 START_TEST(a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode) {
@@ -99,16 +105,15 @@ START_TEST(a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode) {
   wp_plan *plan = plan_with_edit(&job, "const Index row = (d * shape.h.input + h) * shape.w.input;",
                                  "const int32_t step = shape.h.dilation * shape.w.input;"
                                  "const Index row = (d * shape.h.input + rows.first) * shape.w.input +"
-                                 "                  (h - rows.first) / shape.h.dilation * step;");
+                                 "                  (h - rows.first) / shape.h.dilation * step;",
+                                 _i != FAST);
   float first_tap[WP_TENSOR_PADDING] = {0};
   int64_t outputs[2];
   const pool_case test = {.input.data = first_tap, .values.data = &outputs[0], .indices.data = &outputs[1]};
-  for (int way = 0; way < 3; way++) {
-    wp_error error;
-    ck_assert_ptr_null(way == 2 ? profile(plan, &error) : run(plan, &test, way, &error));
-    ck_assert_str_eq(detail_at(&error, "check").text, "global_bounds");
-    assert_mentions(error.message, (const char *[MAX_PHRASES]){"reads element -2147483648 of x"});
-  }
+  wp_error error;
+  ck_assert_ptr_null(_i == PROFILED ? profile(plan, &error) : run(plan, &test, _i == CHECKED, &error));
+  ck_assert_str_eq(detail_at(&error, "check").text, "global_bounds");
+  assert_mentions(error.message, (const char *[MAX_PHRASES]){"reads element -2147483648 of x"});
   wp_plan_destroy(plan);
 }
 END_TEST
@@ -148,7 +153,7 @@ static const struct {
 };
 
 START_TEST(a_profile_counts_the_loads_of_any_form_of_loop) {
-  wp_plan *plan = plan_with(&long_row, loops[_i].source);
+  wp_plan *plan = plan_with(&long_row, loops[_i].source, true);
   wp_error error;
   json_t *report = profile(plan, &error);
   ck_assert_msg(report, "%s", error.message);
@@ -175,7 +180,7 @@ static const struct {
 };
 
 START_TEST(a_profile_that_cannot_be_had_says_why) {
-  wp_plan *plan = plan_with(&long_row, failures[_i].source);
+  wp_plan *plan = plan_with(&long_row, failures[_i].source, true);
   wp_error error;
   ck_assert_ptr_null(profile(plan, &error));
   ck_assert_msg(error.code == failures[_i].code, "%s", error.message);
@@ -187,7 +192,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_copy_has_the_built_in_kernels_counters_and_estimate, 0, 2);
   tcase_add_test(tests, skipping_the_last_32_outputs_is_a_fault_and_a_hole);
-  tcase_add_test(tests, a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode);
+  tcase_add_loop_test(tests, a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode, 0, MODES);
   tcase_add_loop_test(tests, a_profile_counts_the_loads_of_any_form_of_loop, 0, WP_COUNT(loops));
   tcase_add_loop_test(tests, a_profile_that_cannot_be_had_says_why, 0, WP_COUNT(failures));
 }

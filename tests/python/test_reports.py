@@ -35,6 +35,27 @@ def test_the_tuned_job_has_the_promised_estimate(device):
     assert device.profile(tuning.best.job).estimate.time_us == tuning.best.time_us <= tuning.vendor.time_us
 
 
+def test_tuning_says_what_the_kernel_must_change(device):
+    tuning = device.tune(JOB, strategy="simt", override={"threads": 64}, kernel_changes=True)
+    assert [change.code for change in tuning.best.kernel_changes] == ["threads"]
+    assert "start 64 threads" in repr(tuning)
+    assert f"revision 2026-02: {tuning.verdict}" in repr(tuning)
+
+
+def test_tuned_rules_give_the_promised_total(device, tmp_path):
+    stem = {"kernel_size": 3, "stride": 2, "padding": 1, "dtype": np.float32}
+    jobs = [{**stem, "shape": [1, 64, 8, height, 28]} for height in (28, 32, 36)]
+    tuning = device.tune_rules(({**job, "weight": 2, "seed": 1} for job in jobs), cores=56)
+    total = sum(2 * device.profile(job, cores=56, rules=tuning.rules).estimate.time_us for job in jobs)
+    assert (tuning.verdict, tuning.best.time_us) == ("better", pytest.approx(total))
+    assert "gather_tile_target" in repr(tuning)
+    grid = {**stem, "dtype": "float32", "weight": 6, "grid": {"shape": [job["shape"] for job in jobs]}}
+    (tmp_path / "jobs.jsonl").write_text(json.dumps(grid))
+    assert (
+        device.tune_rules([grid], cores=56) == device.tune_rules(tmp_path / "jobs.jsonl", cores=56) == tuning
+    )
+
+
 def test_check_operands(device):
     verdict = device.check_operands(
         "add", count=128, dst={"offset": 0, "bytes": 32}, src0={"offset": 64, "bytes": 512}

@@ -36,7 +36,8 @@ START_TEST(no_report_outgrows_its_estimate) {
     ck_assert_int_le(report_bytes(wp_profile_start(plan, choices[i])),
                      wp_profile_report_bytes(plan, choices[i]));
   for (int listed = 0; listed < 2 && _i < 2; listed++)
-    ck_assert_int_le(report_bytes(wp_tune_start(plan, listed)), wp_tune_report_bytes(listed));
+    ck_assert_int_le(report_bytes(wp_tune_start(plan, (wp_tune_options){listed, true})),
+                     wp_tune_report_bytes((wp_tune_options){listed, true}));
   wp_plan_destroy(plan);
 }
 END_TEST

@@ -10,6 +10,7 @@ typedef struct {
   const char *usage;     // what follows the name
   const wp_flag *flags;  // its own, up to one with no name; may be NULL
   bool takes_job;
+  bool takes_job_files;  // a file of several jobs then gives the option `jobs`
   // Only of a command whose operands are not all files that it reads. They may then be negative numbers, and
   // it adds its files, and then its result, to the session's uses itself.
   const char *operands_help;

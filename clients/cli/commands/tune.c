@@ -1,32 +1,41 @@
 #include "clients/cli/commands/command.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/report/report.h"
+#include "clients/cli/tiling/emit.h"
+#include "clients/cli/view/figures.h"
+#include "clients/cli/view/rules_report.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/tune_report.h"
+#include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
+    {"kernel_changes", WP_FLAG_SWITCH, NULL, "also search what the vendor's kernel fixes at compile time"},
     {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the search has not ended after N milliseconds"},
     {"candidates", WP_FLAG_SWITCH, NULL, "also list every plan that was evaluated"},
+    WP_EMIT_TILING_FLAG("the best tiling"),
     WP_REPORT_FLAG,
     {0},
 };
 
-static json_t *search(wp_session *session, bool list_candidates) {
-  json_t *params = json_copy(session->job);
-  wp_copy_fields(params, session->options, (const char *[]){"deadline_ms", NULL});
-  if (list_candidates) json_object_set_new(params, "candidates", json_true());
-  json_t *tuning = wp_session_ask(session, "tune", params);
+// Takes the parameters.
+static json_t *search(wp_session *session, const char *method, json_t *params) {
+  wp_copy_fields(params, session->options, (const char *[]){"kernel_changes", "deadline_ms", NULL});
+  json_t *tuning = wp_session_ask(session, method, params);
   json_decref(params);
   return tuning;
 }
 
+static json_t *job_of(const json_t *tuning, const char *plan) {
+  return json_object_get(json_object_get(tuning, plan), "job");
+}
+
 static bool add_profile(wp_session *session, json_t *profiles, const json_t *tuning, const char *plan) {
-  json_t *job = json_object_get(json_object_get(tuning, plan), "job");
-  return json_object_set_new(profiles, plan, wp_session_ask(session, "profile", job)) == 0;
+  return json_object_set_new(profiles, plan, wp_session_ask(session, "profile", job_of(tuning, plan))) == 0;
 }
 
 // The page also shows each core's time, which only a profile has.
 static bool save_report(wp_session *session, wp_report *report, json_t *tuning) {
+  if (!report->wanted) return true;
   json_t *page = json_copy(tuning);
   json_t *profiles = json_object();
   json_object_set_new(page, "profiles", profiles);
@@ -37,26 +46,89 @@ static bool save_report(wp_session *session, wp_report *report, json_t *tuning) 
   return saved;
 }
 
-static json_t *execute(wp_session *session) {
-  wp_report report;
-  if (!wp_inputs_describe(session) || !wp_report_prepare(session, &report)) return NULL;
+static bool emit_best(wp_session *session, const json_t *tuning) {
+  if (!json_object_get(session->options, "emit_tiling")) return true;
+  json_t *plan = wp_session_ask(session, "plan", job_of(tuning, "best"));
+  bool emitted = plan && wp_emit_tiling(session, plan);
+  json_decref(plan);
+  return emitted;
+}
+
+// The advice is still printed if it cannot be saved.
+static json_t *tune_job(wp_session *session, wp_report *report) {
+  if (!wp_inputs_describe(session)) return NULL;
   bool list_candidates = json_object_get(session->options, "candidates") != NULL;
-  json_t *tuning = search(session, list_candidates || report.wanted);
-  if (tuning && report.wanted && !save_report(session, &report, tuning)) {
-    json_decref(tuning);
-    return NULL;
-  }
+  json_t *params = json_copy(session->job);
+  if (list_candidates || report->wanted) json_object_set_new(params, "candidates", json_true());
+  json_t *tuning = search(session, "tune", params);
+  if (tuning && save_report(session, report, tuning)) emit_best(session, tuning);
   if (!list_candidates) json_object_del(tuning, "candidates");
   return tuning;
 }
 
+static bool check_suits_several(wp_session *session) {
+  static const char *const names[] = {"candidates", "emit_tiling", "strategy", "override", "source"};
+  wp_error error;
+  for (int i = 0; i < WP_COUNT(names); i++) {
+    if (!json_object_get(session->options, names[i]) && !json_object_get(session->job, names[i])) continue;
+    wp_error_set(&error, WP_INVALID_ARGUMENT,
+                 "--%s is for one job; with a file of several, tune searches the planner's rules",
+                 wp_flag_spell(names[i]).text);
+    return wp_session_fail(session, &error);
+  }
+  wp_error_set(&error, WP_INVALID_ARGUMENT, "tune takes one file of several jobs, and no other file");
+  return json_array_size(session->files) == 0 || wp_session_fail(session, &error);
+}
+
+static void name_moves(const json_t *advice, const json_t *entries) {
+  size_t at;
+  json_t *move;
+  json_array_foreach(json_object_get(advice, "moves"), at, move) {
+    const json_t *entry = json_array_get(entries, (size_t)wp_integer_at(move, "job"));
+    json_object_set(move, "name", json_object_get(entry, "label"));
+  }
+}
+
+static json_t *tune_rules(wp_session *session, wp_report *report, const json_t *entries) {
+  if (!check_suits_several(session)) return NULL;
+  json_t *jobs = json_array();
+  json_t *weights = json_array();
+  size_t at;
+  json_t *entry;
+  json_array_foreach(entries, at, entry) {
+    json_t *job = json_object_get(entry, "job");
+    json_object_del(job, "strategy");
+    json_object_del(job, "override");
+    json_object_del(job, "source");
+    json_array_append(jobs, job);
+    json_array_append(weights, json_object_get(entry, "weight"));
+  }
+  json_t *tuning = search(session, "tune_rules", json_pack("{so so}", "jobs", jobs, "weights", weights));
+  name_moves(tuning, entries);
+  name_moves(json_object_get(tuning, "fastest"), entries);
+  if (tuning) wp_report_save(session, report, "rules", tuning);
+  return tuning;
+}
+
+static json_t *execute(wp_session *session) {
+  wp_report report;
+  if (!wp_report_prepare(session, &report)) return NULL;
+  const json_t *entries = json_object_get(session->options, "jobs");
+  return entries ? tune_rules(session, &report, entries) : tune_job(session, &report);
+}
+
+static void print(FILE *out, json_t *tuning) {
+  (json_object_get(tuning, "rules") ? wp_print_rule_tuning : wp_print_tuning)(out, tuning);
+}
+
 const wp_command wp_tune_command = {
     .name = "tune",
-    .summary = "Search for a tiling with a lower estimated device time than the vendor's",
-    .usage = "[FILE... | --shape N,... | --shapes N,...:N,...] [--report FILE.html] [OPTION...]",
+    .summary = "Search for a faster tiling of one job, or for the planner's best rules for a file of jobs",
+    .usage = "[JOBS | FILE... | --shape N,... | --shapes N,...:N,...] [--report FILE.html] [OPTION...]",
     .flags = flags,
     .takes_job = true,
+    .takes_job_files = true,
     .max_files = WP_MAX_INPUTS,
     .execute = execute,
-    .print = wp_print_tuning,
+    .print = print,
 };

@@ -233,6 +233,6 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
        (!inputs || wp_session_use_result(session, &error));
   if (!ok) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
-  if (command->takes_job && !wp_session_read_job(session)) return false;
+  if (command->takes_job && !wp_session_read_job(session, command->takes_job_files)) return false;
   return check_file_count(command, session->files, &error) || wp_session_fail(session, &error);
 }

@@ -7,6 +7,7 @@
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
+#include "clients/cli/view/verdict.h"
 
 // As a flag takes it: "gather", "3,3,1", "4,5:5" or "false".
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a reply nests
@@ -20,7 +21,7 @@ static void print_value(FILE *out, const json_t *value) {
   }
 }
 
-static void print_choices(FILE *out, const char *prefix, json_t *override) {
+void wp_print_choices(FILE *out, const char *prefix, json_t *override) {
   const char *key;
   json_t *value;
   json_object_foreach(override, key, value) {
@@ -43,8 +44,8 @@ static void print_flags(FILE *out, json_t *job) {
     fputc(' ', out);
     print_value(out, value);
   }
-  print_choices(out, " --override ", json_object_get(job, "override"));
-  print_choices(out, " --rules ", json_object_get(job, "rules"));
+  wp_print_choices(out, " --override ", json_object_get(job, "override"));
+  wp_print_choices(out, " --rules ", json_object_get(job, "rules"));
 }
 
 // "gather tile=1,2,28,28"
@@ -53,14 +54,18 @@ static json_t *describe_plan(const json_t *plan) {
   FILE *out = fmemopen(text, sizeof text, "w");
   if (!out) return json_null();
   print_value(out, json_object_get(plan, "strategy"));
-  print_choices(out, " ", json_object_get(plan, "override"));
+  wp_print_choices(out, " ", json_object_get(plan, "override"));
   fclose(out);
   return wp_json_text(text);
 }
 
-static void add_plan(json_t *rows, const char *label, const json_t *plan) {
-  json_array_append_new(rows, json_pack("[ssso]", label, wp_format_time(wp_real_at(plan, "time_us")).text,
-                                        wp_text_at(plan, "bound"), describe_plan(plan)));
+static void add_plan(json_t *rows, const char *label, const json_t *plan, const json_t *comparison) {
+  const bool changes_kernel = json_is_true(json_object_get(plan, "changes_kernel")) ||
+                              json_array_size(json_object_get(plan, "kernel_changes")) > 0;
+  json_array_append_new(rows,
+                        json_pack("[sss+so]", label, wp_format_time(wp_real_at(plan, "time_us")).text,
+                                  wp_text_at(comparison, "verdict"), changes_kernel ? ", new kernel" : "",
+                                  wp_text_at(plan, "bound"), describe_plan(plan)));
 }
 
 // Takes the rows, the first of which is the heading.
@@ -72,23 +77,36 @@ static void print_rows(FILE *out, const char *title, json_t *rows) {
   json_decref(rows);
 }
 
+static bool keeps_vendor(const json_t *tuning) {
+  return json_equal(json_object_get(tuning, "vendor"), json_object_get(tuning, "best"));
+}
+
 static void print_ranking(FILE *out, const json_t *tuning) {
-  json_t *rows = json_pack("[[ssss]]", "", "estimate", "bound by", "plan");
-  add_plan(rows, "vendor", json_object_get(tuning, "vendor"));
-  add_plan(rows, "best", json_object_get(tuning, "best"));
-  const json_t *runners_up = json_object_get(tuning, "runners_up");
-  for (size_t i = 0; i < json_array_size(runners_up); i++)
-    add_plan(rows, i ? "" : "runners-up", json_array_get(runners_up, i));
+  json_t *rows = json_pack("[[sssss]]", "", "estimate", "verdict", "bound by", "plan");
+  add_plan(rows, "vendor", json_object_get(tuning, "vendor"), NULL);
+  if (!keeps_vendor(tuning)) add_plan(rows, "best", json_object_get(tuning, "best"), tuning);
+  const json_t *fastest = json_object_get(tuning, "fastest");
+  if (fastest) add_plan(rows, "fastest", fastest, fastest);
+  size_t at;
+  json_t *plan;
+  json_array_foreach(json_object_get(tuning, "runners_up"), at, plan) {
+    add_plan(rows, at ? "" : "runners-up", plan, plan);
+  }
   print_rows(out, "\n", rows);
 }
 
+static wp_figure format_difference(const json_t *entry, const char *key) {
+  const json_t *value = json_object_get(entry, key);
+  return json_is_real(value) ? wp_format_time(json_real_value(value)) : wp_format_counter(value);
+}
+
 static void print_differences(FILE *out, const json_t *differences) {
-  json_t *rows = json_pack("[[sss]]", "counter", "vendor", "best");
+  json_t *rows = json_pack("[[sss]]", "", "vendor", "best");
   for (size_t i = 0; i < json_array_size(differences); i++) {
     const json_t *entry = json_array_get(differences, i);
-    json_array_append_new(rows, json_pack("[sss]", wp_text_at(entry, "counter"),
-                                          wp_format_counter(json_object_get(entry, "vendor")).text,
-                                          wp_format_counter(json_object_get(entry, "best")).text));
+    json_array_append_new(
+        rows, json_pack("[sss]", wp_text_at(entry, "counter"), format_difference(entry, "vendor").text,
+                        format_difference(entry, "best").text));
   }
   print_rows(out, "\nwhat changed\n", rows);
 }
@@ -117,22 +135,59 @@ static void print_candidates(FILE *out, const json_t *candidates) {
   print_rows(out, "\n", rows);
 }
 
-void wp_print_tuning(FILE *out, json_t *tuning) {
-  const json_t *best = json_object_get(tuning, "best");
-  double speedup = wp_real_at(tuning, "speedup");
-  fprintf(out, "estimated device time: %s", wp_format_time(wp_real_at(best, "time_us")).text);
-  if (speedup > 1) {
-    fprintf(out, ", %.2f times as fast as the vendor's plan\n", speedup);
-  } else {
-    fputs("; nothing tried beats the vendor's plan\n", out);
+static void print_line(FILE *out, const char *lead, const char *text) {
+  fprintf(out, "  %s", lead);
+  wp_print_text(out, text);
+  fputc('\n', out);
+}
+
+static void print_plan(FILE *out, const char *lead, const json_t *plan) {
+  json_t *name = describe_plan(plan);
+  fputs(lead, out);
+  wp_print_text(out, json_is_string(name) ? json_string_value(name) : "");
+  json_decref(name);
+  fprintf(out, ", with tiling key %lld\n", wp_integer_at(plan, "tiling_key"));
+  print_line(out, "estimated device time: ", wp_format_estimate(plan).text);
+  size_t at;
+  json_t *each;
+  json_array_foreach(json_object_get(plan, "kernel_changes"), at, each) {
+    print_line(out, "the kernel must change: ", wp_text_at(each, "message"));
   }
+  json_array_foreach(json_object_get(plan, "hazards"), at, each) {
+    if (json_is_true(json_object_get(each, "spoils")))
+      print_line(out, "the unchanged kernel SPOILS it: ", wp_text_at(each, "message"));
+  }
+  if (json_object_get(plan, "passed_over")) {
+    print_line(out, "the planner passes over this strategy: ", wp_text_at(plan, "passed_over"));
+    print_line(out, "", "its authors had chips, so time both plans on one before you switch");
+  }
+}
+
+static void print_advice(FILE *out, const json_t *tuning) {
+  const bool keeps = strcmp(wp_text_at(tuning, "verdict"), "keep") == 0;
+  fprintf(out, "verdict: %s\n", wp_format_comparison(tuning).text);
+  if (!keeps) print_plan(out, "use ", json_object_get(tuning, "best"));
+  fprintf(out, "%s the plan of the vendor's revision ", keeps ? "keep" : "in place of");
+  wp_print_text(out, wp_text_at(tuning, "revision"));
+  print_plan(out, ": ", json_object_get(tuning, "vendor"));
+  if (keeps && !keeps_vendor(tuning))
+    print_plan(out, "\nthe best within your choices is ", json_object_get(tuning, "best"));
+  const json_t *fastest = json_object_get(tuning, "fastest");
+  if (!fastest) return;
+  print_plan(out, "\nthe fastest found is ", fastest);
+  print_line(out, "against the vendor's plan: ", wp_format_comparison(fastest).text);
+}
+
+void wp_print_tuning(FILE *out, json_t *tuning) {
+  json_t *job = json_object_get(json_object_get(tuning, "best"), "job");
+  print_advice(out, tuning);
   print_ranking(out, tuning);
   print_differences(out, json_object_get(tuning, "differences"));
   print_search(out, tuning);
   print_candidates(out, json_object_get(tuning, "candidates"));
   fputs("\nthe best plan as a job\n  ", out);
-  json_dumpf(json_object_get(best, "job"), out, JSON_ENSURE_ASCII);
+  json_dumpf(job, out, JSON_ENSURE_ASCII);
   fputs("\n\nthe best plan as flags\n ", out);
-  print_flags(out, json_object_get(best, "job"));
+  print_flags(out, job);
   fputc('\n', out);
 }

@@ -5,3 +5,6 @@
 #include <stdio.h>
 
 void wp_print_tuning(FILE *out, json_t *tuning);
+
+// Each entry of the map as KEY=VALUE, after the prefix.
+void wp_print_choices(FILE *out, const char *prefix, json_t *override);

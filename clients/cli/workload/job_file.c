@@ -250,13 +250,25 @@ bool wp_workload_load(wp_session *session, wp_workload *workload) {
                          &(wp_pipeline){&state, workload->count, WP_PIPELINE_DEPTH, next_plan, take_plan});
 }
 
-static bool read_one_job(wp_session *session, const char *path, wp_error *error) {
+static json_t *list_jobs(const wp_workload *workload, json_t *flags) {
+  json_t *jobs = json_array();
+  for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
+    wp_job_update(entry->job, flags);
+    json_array_append_new(
+        jobs, json_pack("{sO sf sO}", "job", entry->job, "weight", entry->weight, "label", entry->label));
+  }
+  return jobs;
+}
+
+static bool read_jobs(wp_session *session, const char *path, bool takes_several, wp_error *error) {
   wp_workload workload = {0};
   bool ok = wp_workload_read(session, path, NULL, &workload, error) &&
-            (workload.count == 1 ||
+            (workload.count == 1 || takes_several ||
              wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds %zu jobs; give one, or use warpool sweep",
                      path, workload.count));
-  if (ok) {
+  if (ok && workload.count > 1) {
+    json_object_set_new(session->options, "jobs", list_jobs(&workload, session->job));
+  } else if (ok) {
     json_t *job = json_incref(workload.jobs[0].job);
     wp_job_update(job, session->job);
     json_decref(session->job);
@@ -273,7 +285,7 @@ static bool names_job_file(const char *path) {
          wp_path_has_extension(path, ".jsonl");
 }
 
-bool wp_session_read_job(wp_session *session) {
+bool wp_session_read_job(wp_session *session, bool takes_several) {
   for (size_t i = 0; i < json_array_size(session->files) && !json_object_get(session->options, "job"); i++) {
     json_t *file = json_array_get(session->files, i);
     if (!names_job_file(json_string_value(file))) continue;
@@ -282,5 +294,5 @@ bool wp_session_read_job(wp_session *session) {
   }
   const char *path = json_string_value(json_object_get(session->options, "job"));
   wp_error error;
-  return !path || read_one_job(session, path, &error) || wp_session_fail(session, &error);
+  return !path || read_jobs(session, path, takes_several, &error) || wp_session_fail(session, &error);
 }

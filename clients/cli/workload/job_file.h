@@ -47,5 +47,6 @@ void wp_workload_free(wp_workload *workload);
 json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
 // For commands of one job: reads --job, or an argument that ends in .json or is a - that gives JSON,
-// and lays the flags over it.
-bool wp_session_read_job(wp_session *session);
+// and lays the flags over it. With `takes_several`, a file of several jobs gives the option `jobs`: a list of
+// {job, weight, label}.
+bool wp_session_read_job(wp_session *session, bool takes_several);

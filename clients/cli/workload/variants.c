@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/cli/view/table.h"
 #include "clients/cli/workload/constants_file.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
@@ -256,7 +257,7 @@ json_t *wp_variant_apply(const wp_variant *variant, const json_t *job) {
 void wp_job_adopt_best(json_t *job, const json_t *tuning) {
   const json_t *best = json_object_get(tuning, "best");
   json_t *override = json_object_get(best, "override");
-  json_object_set(job, "strategy", json_object_get(best, "strategy"));
+  wp_copy_fields(job, json_object_get(best, "job"), (const char *[]){"strategy", NULL});
   json_object_del(job, "override");
   if (json_object_size(override) > 0) json_object_set(job, "override", override);
 }

@@ -27,7 +27,7 @@ from ._errors import (
 )
 from ._kernel import Kernel, Parameter, compile
 from ._launch import InOut, Out
-from ._reports import Plan, Profile, Report, Result, Tuning
+from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._resident import Resident
 
 __all__ = [
@@ -54,6 +54,7 @@ __all__ = [
     "Report",
     "Resident",
     "Result",
+    "RuleTuning",
     "ShuttingDown",
     "Strategy",
     "TooLarge",

@@ -1,10 +1,9 @@
 """Compares strategies, written as Python functions or named as in a sweep, with the vendor's."""
 
 import copy
-import itertools
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -16,13 +15,13 @@ from ._errors import IllegalTiling, InvalidArgument, TooLarge
 from ._reports import Report
 from ._request import named_dtypes
 from ._sweep import jobs_in, sweep
+from ._workload import FILE_KEYS, grid_points
 
 Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None] | Mapping[str, Any] | str
 
 _VENDOR = "vendor"
 _MAX_BATCHES = 64  # each makes connections
-_FILE_KEYS = ("fill", "seed", "range", "weight", "grid", "measured_us")
-_NOT_SENT = (*_FILE_KEYS, "plan")
+_NOT_SENT = (*FILE_KEYS, "plan")
 _REFUSED = {"strategy": "refused"}  # names none, so a row that failed stays out of the totals
 _OWN_TILING = ("override", "source")
 _COLUMNS = (
@@ -56,7 +55,7 @@ def compare(
     named = _named(strategies)
     if isinstance(jobs, str | os.PathLike):
         jobs = jobs_in(jobs, connection)
-    numbered = list(enumerate(point for job in jobs for point in _grid_points(job)))
+    numbered = list(enumerate(point for job in jobs for point in grid_points(job)))
     if executor is None:
         return _gather([_compare_batch(numbered, named, connection)], named, connection)
     size = max(1, math.ceil(len(numbered) / _MAX_BATCHES))
@@ -69,23 +68,6 @@ def compare(
     finally:
         for future in futures:
             future.cancel()
-
-
-def _grid_points(job: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
-    grid = job.get("grid") or {}
-    for key, axis in grid.items():
-        if (
-            isinstance(axis, str)
-            or not isinstance(axis, Iterable)
-            or (isinstance(axis, Sized) and not len(axis))
-        ):
-            raise InvalidArgument(f"grid.{key} must be a list of one value or more")
-    weight = 1 if job.get("weight") is None else job["weight"]
-    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-    for point in points:
-        label = [job.get("name"), *(f"{key}={value}" for key, value in point.items())]
-        shared = {"name": " ".join(filter(None, label)), "weight": point.get("weight", weight) / len(points)}
-        yield {**job, **point, **shared} if point else {**job, "weight": weight}
 
 
 def _named(strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy) -> dict[str, Strategy]:
@@ -139,7 +121,7 @@ def _compare_batch(
         info = device.info()
         operators = {operator["name"]: operator for operator in info["operators"]}
         for number, given in jobs:
-            job = named_dtypes(_without(given, _FILE_KEYS))
+            job = named_dtypes(_without(given, FILE_KEYS))
             try:
                 plan = dict(device.plan(_without(job, _OWN_TILING)))
             except (InvalidArgument, IllegalTiling, TooLarge) as refusal:

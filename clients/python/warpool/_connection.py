@@ -1,6 +1,7 @@
 """A connection through libwarpool, for one thread at a time."""
 
 import json
+import math
 import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_void_p
@@ -14,6 +15,7 @@ from ._library import CCompileOptions, CError, COptions, CTensor, Owner, checked
 from ._tensors import STORAGE, HostTensor
 
 _sockets: set[int] = set()  # of the open connections
+_MAX_MS = 2**31 - 1
 
 
 def _close_inherited_sockets() -> None:
@@ -144,3 +146,9 @@ class Connection:
         bits = _array_at(owner, self._library.warpool_buffer_data(buffer), tensor.dtype, tensor.bits.shape)
         np.copyto(bits, tensor.bits)
         return HostTensor(tensor.dtype, bits)
+
+
+def milliseconds(field: str, seconds: float | None) -> int:
+    if seconds is not None and not seconds > 0:
+        raise InvalidArgument(f"{field} is {seconds}; it must be a positive number of seconds")
+    return math.ceil(min((seconds or 0) * 1000, _MAX_MS))

@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-import math
 import os
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, TypeAlias
 
 from ._calibration import Calibration, measurements
-from ._connection import Connection, encode
+from ._connection import Connection, encode, milliseconds
 from ._errors import InvalidArgument
 from ._kernel import Kernel
 from ._launch import Arguments
 from ._library import DAEMON, COptions
 from ._operators import Extent, Operators
-from ._reports import Plan, Profile, Report, Result, Tuning
+from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._request import Job, Request
 from ._resident import Resident
+from ._sweep import jobs_in
 from ._tensors import Tensor, from_host, innermost_channels, is_torch, to_host
 from ._worker import Task, Worker
+from ._workload import workload_params
 
-_MAX_MS = 2**31 - 1
-
-
-def milliseconds(field: str, seconds: float | None) -> int:
-    if seconds is not None and not seconds > 0:
-        raise InvalidArgument(f"{field} is {seconds}; it must be a positive number of seconds")
-    return math.ceil(min((seconds or 0) * 1000, _MAX_MS))
+_Path: TypeAlias = str | os.PathLike[str]
 
 
 def connect(
@@ -58,9 +53,8 @@ def connect(
         reply_timeout_ms=milliseconds("reply_timeout", reply_timeout),
         **{field: os.fsencode(text) for field, text in texts.items() if text is not None},
     )
-    return Device(
-        Worker(Connection(options)), address or os.environ.get("WARPOOL_SERVER") or "a private daemon"
-    )
+    place = address or os.environ.get("WARPOOL_SERVER") or "a private daemon"
+    return Device(Worker(Connection(options)), place, lambda path: jobs_in(path, texts))
 
 
 class Device(Operators):
@@ -70,9 +64,12 @@ class Device(Operators):
     PyTorch tensor, a `Resident`, or a mapping such as `{"dtype": "float32", "shape": [4], "fill": "random"}`.
     """
 
-    def __init__(self, worker: Worker, place: str) -> None:
+    def __init__(
+        self, worker: Worker, place: str, read_jobs: Callable[[_Path], list[dict[str, Any]]]
+    ) -> None:
         self._worker = worker
         self._place = place
+        self._read_jobs = read_jobs
         weakref.finalize(self, worker.stop)
 
     def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result:
@@ -121,8 +118,26 @@ class Device(Operators):
         return Profile(self._ask("profile", job, inputs, keys))
 
     def tune(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Tuning:
-        """Searches for the tiling with the least estimated time."""
+        """Searches for a faster tiling that the vendor's kernel can run, or any with `kernel_changes`."""
         return Tuning(self._ask("tune", job, inputs, keys))
+
+    def tune_rules(
+        self,
+        jobs: Iterable[Mapping[str, Any]] | _Path,
+        /,
+        *,
+        kernel_changes: bool = False,
+        deadline_ms: int | None = None,
+        **keys: Any,
+    ) -> RuleTuning:
+        """Searches the planner's `rules` for the least total of the jobs' estimates, each times its `weight`.
+
+        `jobs` may be the path of a job file. Keywords, such as `revision`, add to each job.
+        """
+        if isinstance(jobs, str | os.PathLike):
+            jobs = self._read_jobs(jobs)
+        params = workload_params(jobs, keys) | {"kernel_changes": kernel_changes, "deadline_ms": deadline_ms}
+        return RuleTuning(self._ask("tune_rules", params, (), {}))
 
     def calibrate(self, jobs: Iterable[Mapping[str, Any]], /, **keys: Any) -> Calibration:
         """Fits the timing constants to jobs that each have `measured_us`, starting from any `constants`."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._tables import Table, as_html, as_text, fields, records
-from ._verdict import format_range
+from ._verdict import format_comparison, format_range
 
 _PLAN_SUMMARY = ("name", "inputs", "outputs", "strategy", "override", "tiling_key", "block_dim", "threads")
 _LINE_COLUMNS = (
@@ -95,16 +95,64 @@ class Profile(Report):
         yield records("Unified buffer", self.get("ub_map", ()), ["name", "offset", "bytes"])
 
 
+def _caveats(plan: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
+    yield from (("the kernel must change", change["message"]) for change in plan["kernel_changes"])
+    yield from (
+        ("the unchanged kernel spoils it", hazard["message"])
+        for hazard in plan["hazards"]
+        if hazard["spoils"]
+    )
+    if "passed_over" in plan:
+        yield "the planner passes over this strategy", plan["passed_over"]
+
+
 class Tuning(Report):
-    """The `vendor`'s tiling beside the `best` that was found. `best.job` can be run as it is."""
+    """The `verdict` on the `best` tiling against the `vendor`'s. `best.job` can be run as it is."""
 
     def _tables(self) -> Iterable[Table]:
         yield _summary(self["plan"])
-        ranked = [{**self[who], "tiling": who} for who in ("vendor", "best")]
+        leaders = {who: self[who] for who in ("vendor", "best", "fastest") if who in self}
+        ranked = [{**plan, "tiling": who} for who, plan in leaders.items()]
+        ranked[1]["verdict"] = self["verdict"]
         ranked += [{**other, "tiling": "runner-up"} for other in self["runners_up"]]
-        title = f"Estimated device time: the best is {self['speedup']:.2f}x as fast as the vendor's"
-        yield records(title, ranked, ["tiling", "strategy", "time_us", "bound", "override"])
+        yield records(
+            f"Estimated device time in revision {self['revision']}: {format_comparison(self)}",
+            ranked,
+            ["tiling", "strategy", "time_us", "low_us", "high_us", "verdict", "bound", "override"],
+        )
+        notes = [(who, *caveat) for who, plan in leaders.items() for caveat in _caveats(plan)]
+        if "fastest" in self:
+            notes.append(("fastest", "against the vendor's", format_comparison(self["fastest"])))
+        yield Table("Notes", notes)
         yield records("Differences", self["differences"], ["counter", "vendor", "best"])
+
+
+def _rule_tables(whose: str, advice: Mapping[str, Any]) -> Iterable[Table]:
+    if not advice["changes"]:
+        return
+    yield records(
+        f"The {whose} rules", advice["changes"], ["rule", "vendor", "best", "changes_kernel", "meaning"]
+    )
+    tests = {"on all jobs": advice["best"], "on jobs left out": advice["held_out"]}
+    rows = [(name, total["time_us"], format_comparison(total)) for name, total in tests.items()]
+    yield Table("Their estimated total", rows, ["", "time_us", "verdict"])
+
+
+class RuleTuning(Report):
+    """The `verdict` on the `rules` that suit a workload, which a job takes under the same key."""
+
+    def _tables(self) -> Iterable[Table]:
+        vendor = self["vendor"]
+        yield Table(
+            f"Rules of revision {self['revision']}, for {self['job_count']} jobs",
+            [
+                ("verdict", format_comparison(self)),
+                ("the vendor's estimated total", f"{vendor['time_us']:.2f} us ({format_range(vendor)})"),
+            ],
+        )
+        yield from _rule_tables("advised", self)
+        if "fastest" in self:
+            yield from _rule_tables("fastest", self["fastest"])
 
 
 class Result(Report):

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._connection import encode
-from ._device import milliseconds
+from ._connection import encode, milliseconds
 from ._errors import Error, error_for
 from ._programs import clang_environment, program_path
 

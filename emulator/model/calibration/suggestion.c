@@ -50,10 +50,10 @@ bool wp_suggestion_check(wp_suggestion *suggestion, wp_error *error) {
   return true;
 }
 
-// The vendor's kernel may go wrong on a job that has a hazard.
+// The vendor's kernel may go wrong on a job that has a hazard, and cannot run one that needs it changed.
 static bool can_be_timed(const wp_plan *plan) {
   return plan && wp_plan_input_bytes(plan) <= MOST_BYTES &&
-         wp_analysis_bytes(plan, false) <= PROFILER_BYTES && !wp_plan_added_spoiler(plan, &(wp_plan){0});
+         wp_analysis_bytes(plan, false) <= PROFILER_BYTES && !wp_plan_spoilers(plan) && !plan->kernel_changes;
 }
 
 static void drop_plan(suggesting *self) {

@@ -116,18 +116,30 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   return true;
 }
 
-static void describe_space(const wp_plan *plan, wp_space *space) {
+static void review(wp_plan *plan) {
+  if (!plan->double_buffer.value) plan->kernel_changes |= WP_CHANGE_BUFFERS;
+}
+
+static void add_tiles(const wp_plan *plan, bool double_buffer, wp_space *space) {
   const wp_broadcast *self = wp_broadcast_of(plan);
   wp_knob *tile = wp_space_add_number(space, offsetof(wp_override, tile_elements));
   int64_t share = wp_ceil_div(self->elements, plan->device.cores);
   int64_t unit = elements_per_register(self);
   for (int64_t size =
-           wp_min(largest_tile(plan, live_buffers(self, false)), wp_round_up(self->elements, unit));
+           wp_min(largest_tile(plan, live_buffers(self, double_buffer)), wp_round_up(self->elements, unit));
        size >= unit; size = wp_round_down(size * 7 / 8, unit)) {
     wp_knob_add(tile, size);
     wp_knob_add(tile, wp_ceil_div(share, wp_ceil_div(share, size)));
   }
   wp_knob_add(tile, unit);
+}
+
+static void describe_space(const wp_plan *plan, wp_space *space) {
+  add_tiles(plan, wp_number_or(plan->job.override.double_buffer, true), space);
+}
+
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  add_tiles(plan, false, space);
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
@@ -140,8 +152,10 @@ const wp_strategy wp_broadcast_strategy = {
     .forms = {&form},
     .admits = admits,
     .tile = tile_job,
+    .review = review,
     .overrides = {"tile_elements", "double_buffer"},
     .describe_space = describe_space,
+    .describe_wider_space = describe_wider_space,
     .kernel = &wp_broadcast_kernel,
     .stand_in = wp_broadcast_stand_in,
 };

@@ -14,6 +14,22 @@ static const wp_pool_traits first_traits = {0};
 static const wp_pool_traits later_traits = {
     .lanes_by_value = true, .rounds_strides_up = true, .loads_by_slice = true};
 
+// big_kernel_min_buffer is left out, since it depends on the chip and not on the job's shape.
+static const wp_rule_range rule_ranges[] = {
+    {"transpose_max_taps", 4, 512, .from_zero = true},
+    {"transpose_min_planes", 48, 49152},
+    {"transpose_min_outputs", 1, 4096},
+    {"gather_row_bytes", 8, 1024, .from_zero = true},
+    {"gather_ub_divisor", 1, 256},
+    {"gather_tile_target", 16, 4096, .from_zero = true},
+    {"gather_shape_rules", 1, 1, .from_zero = true},
+    {"big_kernel_row_bytes", 4, 1024},
+    {"big_kernel_split", 1, 1, .from_zero = true},
+    {"simt_wide_threads", 256, WP_MAX_THREADS, .changes_kernel = true},
+    {"simt_wide_taps", 1, 1024},
+    {0},
+};
+
 const wp_planner wp_max_pool_planners[] = {
     {"3510",
      WP_REVISION_2026_02,
@@ -26,7 +42,8 @@ const wp_planner wp_max_pool_planners[] = {
          .big_kernel_row_bytes = IS(128),
          .big_kernel_min_buffer = IS(1024),
      },
-     &first_traits},
+     &first_traits,
+     rule_ranges},
     {"3510",
      WP_REVISION_2026_08,
      {&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt},
@@ -44,7 +61,8 @@ const wp_planner wp_max_pool_planners[] = {
          .simt_wide_threads = IS(512),
          .simt_wide_taps = IS(64),
      },
-     &later_traits},
+     &later_traits,
+     rule_ranges},
     {0},
 };
 

@@ -47,20 +47,38 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
   return known_good > 0;
 }
 
-void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *space) {
+static void add_extents(wp_knob *knob, int64_t whole, int64_t most) {
+  wp_knob_add_divisions(knob, whole, most);
+  // Uneven cuts can still win, by filling registers.
+  for (int64_t size = 2; size <= most && size < wp_min(whole, 8 * WP_REGISTER_BYTES); size *= 2)
+    wp_knob_add(knob, size);
+}
+
+// Each axis is cut in turn, with those after it whole.
+static void add_runs(const wp_plan *plan, const int64_t whole[WP_TILE_AXES], int first, wp_space *space) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t most = plan->device.ub_bytes / (pool->value_bytes + pool->index_bytes);
+  wp_knob *runs =
+      wp_space_add_run(space, offsetof(wp_override, tile), first, whole + first, WP_TILE_AXES - first);
+  int64_t inner = 1;
+  for (int axis = WP_AXES; axis >= first && inner <= most; inner *= whole[axis--]) {
+    wp_knob extents = {0};
+    add_extents(&extents, whole[axis], most / inner);
+    for (int i = 0; i < extents.count; i++) wp_knob_add(runs, extents.values[i] * inner);
+  }
+}
+
+void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, int free_axes, wp_space *space) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t whole[WP_TILE_AXES];
   wp_tile_whole(pool, whole);
   whole[0] = wp_min(whole[0], most_planes);
-  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
-    wp_knob *knob = wp_space_add_element(space, offsetof(wp_override, tile), axis);
+  for (int axis = 0; axis < free_axes; axis++) {
     int64_t least_bytes = axis == WP_AXES ? pool->value_bytes + pool->index_bytes : WP_BLOCK_BYTES;
-    wp_knob_add_divisions(knob, whole[axis], plan->device.ub_bytes / least_bytes);
-    // Uneven cuts can still win, by filling registers.
-    for (int64_t size = 2; size < wp_min(whole[axis], 8 * WP_REGISTER_BYTES); size *= 2) {
-      wp_knob_add(knob, size);
-    }
+    add_extents(wp_space_add_element(space, offsetof(wp_override, tile), axis), whole[axis],
+                plan->device.ub_bytes / least_bytes);
   }
+  if (free_axes < WP_TILE_AXES) add_runs(plan, whole, free_axes, space);
 }
 
 static bool read_tile(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES],
@@ -127,6 +145,20 @@ void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
   if (wp_pool_of(plan)->outputs < cores || grid->blocks * 10 > cores * 9) return;
   wp_plan_flag(plan, WP_HAZARD_IDLE_CORES, "%ld tiles in shares of %ld keep only %ld of %ld cores busy",
                wp_tile_grid_items(grid), grid->tiles_per_block, grid->blocks, cores);
+}
+
+void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_axis) {
+  bool has_several = false;  // on an earlier axis
+  for (int axis = first_axis; axis < WP_TILE_AXES; axis++) {
+    if (has_several && grid->cuts[axis].outer > 1) {
+      plan->kernel_changes |= WP_CHANGE_STORE;
+      wp_plan_flag(plan, WP_HAZARD_SCATTERED_TILE,
+                   "a tile is cut on axis %c and has several outputs on an earlier one; the vendor's kernel "
+                   "stores them as if they were contiguous",
+                   "DHW"[axis - 1]);
+    }
+    has_several |= wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail) > 1;
+  }
 }
 
 bool wp_tile_grid_adopt(wp_plan *plan) {

@@ -45,8 +45,12 @@ bool wp_tile_needs_padding(const wp_pool *pool);
 bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
                     bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
 
-// Adds a knob for each extent of override.tile.
-void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, wp_space *space);
+// Adds a knob for each of the first `free_axes` extents of override.tile, and one for the rest together,
+// which keeps them contiguous in the output.
+void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, int free_axes, wp_space *space);
+
+// For a kernel that stores a tile's outputs, from that axis on, as one row.
+void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_axis);
 
 // Takes override.tile, whose extents must lie within the output's, or else what `search` finds.
 bool wp_tile_choose(const wp_plan *plan, const wp_override *override,

@@ -1,67 +1,81 @@
-#include <math.h>
+#include "emulator/model/tune.h"
 
-#include "emulator/model/estimate.h"
-#include "emulator/model/profiler.h"
+#include <math.h>
+#include <string.h>
+
+#include "tests/support/pooling.h"
 #include "tests/support/random_jobs.h"
 #include "tests/support/reference.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
 
-static json_t *tune(const wp_job *job, wp_slice slice) {
+static json_t *search(const wp_job *job, bool kernel_changes, wp_slice slice) {
   wp_plan *plan = plan_job(job);
   wp_error error = {0};
-  json_t *reply = report_of(wp_tune_start(plan, true), slice, &error);
+  json_t *reply = report_of(wp_tune_start(plan, (wp_tune_options){true, kernel_changes}), slice, &error);
   wp_plan_destroy(plan);
   ck_assert_msg(reply, "%s, for%s", error.message, describe_job(job).text);
   return reply;
+}
+
+static json_t *tune(const wp_job *job, wp_slice slice) { return search(job, false, slice); }
+
+static bool has_verdict(const json_t *reply, const char *verdict) {
+  return strcmp(text_at(reply, "verdict"), verdict) == 0;
 }
 
 static double time_at(const json_t *reply, const char *key) {
   return json_real_value(json_object_get(json_object_get(reply, key), "time_us"));
 }
 
-// Infinite if the tiling is illegal.
-static double time_of(wp_job job, const char *strategy, wp_override override, wp_profiler *profiler) {
+typedef struct {
+  wp_job job;
+  wp_profiler profiler;
+  double least_us[2];  // without kernel changes, and with
+} enumeration;
+
+static void try_tiling(enumeration *all, const char *strategy, wp_override override) {
+  wp_job job = all->job;
+  wp_profiler *profiler = &all->profiler;
   set_word(job.strategy, strategy);
   job.override = override;
   wp_error error;
   wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
-  if (!plan) return INFINITY;
+  if (!plan) return;
   wp_profiler_begin(profiler, plan, WP_FULL_BUDGET);
   ck_assert_int_eq(wp_profiler_advance(profiler, INT64_MAX, &error), WP_TASK_DONE);
   double time_us = wp_estimate_of(&profiler->profile).time_us;
+  for (int changes = plan->kernel_changes != 0; changes < 2; changes++)
+    all->least_us[changes] = fmin(all->least_us[changes], time_us);
   wp_plan_destroy(plan);
-  return time_us;
 }
 
 // Every tile, piece and number of whole warps, on every number of cores.
-static double true_best(const wp_job *job) {
+static enumeration enumerate(const wp_job *job) {
   const reference_pool pool = reference_from_job(job);
   const reference_axis *axes = pool.axes;
   const int64_t extents[] = {pool.channels, axes[0].output, axes[1].output, axes[2].output};
-  wp_profiler profiler;
+  enumeration all = {*job, .least_us = {INFINITY, INFINITY}};
   wp_plan *plan = plan_job(job);
-  ck_assert(wp_profiler_init(&profiler, &plan->device));
+  ck_assert(wp_profiler_init(&all.profiler, &plan->device));
   wp_plan_destroy(plan);
-  double best = INFINITY;
   for (wp_number blocks = NUMBER(1); blocks.value <= job->cores.value; blocks.value++) {
     for (int64_t number = 0; number < 2 * extents[0] * extents[1] * extents[2] * extents[3]; number++) {
       wp_override tiled = {.tile = {true, 4}, .double_buffer = NUMBER(number % 2), .block_dim = blocks};
       for (int64_t axis = 0, rest = number / 2; axis < 4; rest /= extents[axis++])
         tiled.tile.values[axis] = rest % extents[axis] + 1;
-      best = fmin(best, time_of(*job, "gather", tiled, &profiler));
+      try_tiling(&all, "gather", tiled);
     }
     for (int64_t piece = 1; piece <= axes[0].kernel * axes[1].kernel * axes[2].kernel; piece++) {
-      best = fmin(best, time_of(*job, "big_kernel",
-                                (wp_override){.piece = NUMBER(piece), .block_dim = blocks}, &profiler));
+      try_tiling(&all, "big_kernel", (wp_override){.piece = NUMBER(piece), .block_dim = blocks});
     }
   }
   for (int64_t threads = 32; threads <= 2048; threads += 32) {
-    best = fmin(best, time_of(*job, "simt", (wp_override){.threads = NUMBER(threads)}, &profiler));
+    try_tiling(&all, "simt", (wp_override){.threads = NUMBER(threads)});
   }
-  wp_profiler_release(&profiler);
-  return best;
+  wp_profiler_release(&all.profiler);
+  return all;
 }
 
 static const wp_job enumerable[] = {
@@ -96,19 +110,36 @@ static const wp_job enumerable[] = {
     {.shape = LIST(1, 64, 1, 1, 2), .kernel_size = LIST(1, 1, 2), .cores = NUMBER(56)},
 };
 
-START_TEST(the_best_is_within_two_percent_of_the_true_best) {
-  json_t *reply = tune(&enumerable[_i], one_long_slice);
-  ck_assert_double_le(time_at(reply, "best"), 1.02 * true_best(&enumerable[_i]));
-  json_decref(reply);
+START_TEST(the_fastest_is_within_two_percent_of_the_true_best) {
+  const enumeration all = enumerate(&enumerable[_i]);
+  for (int changes = 0; changes < 2; changes++) {
+    json_t *reply = search(&enumerable[_i], changes, one_long_slice);
+    const json_t *runner_up = json_array_get(json_object_get(reply, "runners_up"), 0);
+    const double least_us = fmin(time_at(reply, json_object_get(reply, "fastest") ? "fastest" : "best"),
+                                 json_real_value(json_object_get(runner_up, "time_us")));
+    ck_assert_double_le(least_us, 1.02 * all.least_us[changes]);
+    json_decref(reply);
+  }
 }
 END_TEST
 
-static const job_family layers = {
-    "layers", {1, 40}, {{1, 4}, {1, 9}, {1, 20}}, {{1, 3}, {1, 3}, {1, 9}}, {{1, 2}, {1, 3}, {1, 4}}};
+static void assert_unspoiled(const json_t *plan) {
+  size_t at;
+  json_t *hazard;
+  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
+    ck_assert_msg(json_is_false(json_object_get(hazard, "spoils")), "%s", text_at(hazard, "message"));
+  }
+}
+
+static const job_family families[] = {
+    {"layers", {1, 40}, {{1, 4}, {1, 9}, {1, 20}}, {{1, 3}, {1, 3}, {1, 9}}, {{1, 2}, {1, 3}, {1, 4}}},
+    {"planes", {100, 300}, {{1, 2}, {2, 6}, {2, 12}}, {{1, 2}, {1, 2}, {1, 2}}, {{1, 2}, {1, 2}, {1, 2}}},
+    {"windows", {1, 9}, {{1, 1}, {1, 2}, {1, 2}}, {{1, 6}, {4, 12}, {12, 70}}, {{1, 2}, {1, 3}, {1, 4}}},
+};
 
 START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
   uint64_t random = _i;
-  wp_job job = random_job(&layers, &random);
+  wp_job job = random_job(&families[0], &random);
   json_t *reply = tune(&job, one_long_slice);
   json_t *sliced = tune(&job, (wp_slice){.threads = 1});
   ck_assert(json_equal(reply, sliced));
@@ -119,7 +150,10 @@ START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
   json_t *best = profile_of(&winner);
   ck_assert_double_eq(time_at(reply, "best"), estimate_at(best, "time_us"));
   ck_assert_int_eq(integer_at(reply, "evaluated"), json_array_size(json_object_get(reply, "candidates")));
-  double previous = time_at(reply, "best");
+  ck_assert_int_eq(has_verdict(reply, "keep"), time_at(reply, "vendor") <= 1.03 * time_at(reply, "best"));
+  ck_assert_int_eq(has_verdict(reply, "keep"),
+                   json_equal(json_object_get(reply, "best"), json_object_get(reply, "vendor")));
+  double previous = 0;
   const json_t *runners_up = json_object_get(reply, "runners_up");
   for (size_t i = 0; i < json_array_size(runners_up); i++) {
     double time_us = json_real_value(json_object_get(json_array_get(runners_up, i), "time_us"));
@@ -140,7 +174,9 @@ START_TEST(it_explains_the_gain_and_counts_rejections) {
   reply = tune(&enumerable[4], one_long_slice);
   ck_assert_str_eq(text_at(json_object_get(reply, "vendor"), "strategy"), "simt");
   ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "big_kernel");
-  ck_assert_int_gt(json_array_size(json_object_get(reply, "differences")), 0);
+  assert_mentions(text_at(json_object_get(reply, "best"), "passed_over"),
+                  (const char *[MAX_PHRASES]){"a window row has 64 bytes"});
+  ck_assert_str_eq(text_at(json_array_get(json_object_get(reply, "differences"), 0), "counter"), "launch_us");
   json_decref(reply);
 }
 END_TEST
@@ -155,21 +191,182 @@ START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "slice_overrun"), 0);
   wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
   json_t *plan = plan_fields(&winner);
-  size_t at;
-  json_t *hazard;
-  json_array_foreach(json_object_get(plan, "hazards"), at, hazard)
-      ck_assert(json_is_false(json_object_get(hazard, "spoils")));
+  assert_unspoiled(plan);
   json_decref(plan);
   json_decref(reply);
 }
 END_TEST
 
-START_TEST(a_forced_strategy_limits_the_search) {
-  wp_job job = enumerable[4];
-  set_word(job.strategy, "simt");
+// The job with nothing of its winner but the strategy and the tiling data.
+static wp_job with_tiling_of(wp_job job, const json_t *plan) {
+  set_word(job.strategy, text_at(plan, "strategy"));
+  job.tiling = (wp_fields){true};
+  const char *name;
+  json_t *value;
+  json_object_foreach(json_object_get(plan, "tiling"), name, value) {
+    wp_field *field = &job.tiling.fields[job.tiling.count++];
+    snprintf(field->name, sizeof field->name, "%s", name);
+    field->value = json_integer_value(value);
+  }
+  return job;
+}
+
+// False if the verdict is to keep the vendor's plan.
+static bool check_winner(const wp_job *job) {
+  json_t *reply = tune(job, one_long_slice);
+  const bool advises = !has_verdict(reply, "keep");
+  const wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+  json_t *plan = plan_fields(&winner);
+  const wp_job given = with_tiling_of(*job, plan);
+  json_t *adopted = plan_fields(&given);
+  json_t *profile = profile_of(&given);
+  ck_assert_msg(estimate_at(profile, "time_us") == time_at(reply, "best"), "%s", describe_job(&winner).text);
+  ck_assert_int_eq(integer_at(adopted, "tiling_key"), integer_at(plan, "tiling_key"));
+  ck_assert_int_eq(json_array_size(json_object_get(plan, "kernel_changes")), 0);
+  if (advises) assert_unspoiled(adopted);
+  pool_case test = pool_case_create(&given, 0);
+  tensor_fill(&test.input, fill_named("random", 1), one_long_slice);
+  wp_plan *checked = plan_job(&given);
+  const wp_run_request request = {.threads = 1,
+                                  .inputs = {test.input.data},
+                                  .outputs = {test.values.data, test.indices.data},
+                                  .checked = true};
+  wp_error error;
+  json_t *run = report_of(wp_run_start(checked, &request), one_long_slice, &error);
+  ck_assert_msg(run, "%s, for%s", error.message, describe_job(&winner).text);
+  pool_case_verify(&test, 0, wp_shape_elements(&checked->summary.outputs[0].shape));
+  wp_plan_destroy(checked);
+  pool_case_destroy(&test);
+  json_t *const made[] = {reply, plan, adopted, profile, run};
+  for (int i = 0; i < WP_COUNT(made); i++) json_decref(made[i]);
+  return advises;
+}
+
+START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
+  uint64_t random = _i;
+  int advised = 0;
+  for (int round = 0; round < 4 * WP_COUNT(families); round++) {
+    wp_job job = random_job(&families[round % WP_COUNT(families)], &random);
+    set_word(job.revision, _i ? "2026-08" : "2026-02");
+    advised += check_winner(&job);
+  }
+  ck_assert_int_gt(advised, 0);
+}
+END_TEST
+
+static const wp_job dilated = {.shape = LIST(1, 64, 8, 28, 28),
+                               .kernel_size = LIST(2),
+                               .stride = LIST(1),
+                               .dilation = LIST(2),
+                               .dtype = "float16"};
+
+START_TEST(only_threads_that_a_key_offers_are_searched) {
+  wp_job job = dilated;
+  set_word(job.revision, _i ? "2026-08" : "2026-02");
+  int64_t most[2] = {0};
+  for (int changes = 0; changes < 2; changes++) {
+    json_t *reply = search(&job, changes, one_long_slice);
+    size_t at;
+    json_t *candidate;
+    json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
+      const json_t *threads = json_object_get(json_object_get(candidate, "override"), "threads");
+      most[changes] = wp_max(most[changes], json_integer_value(threads));
+    }
+    json_decref(reply);
+  }
+  ck_assert_int_eq(most[false], _i ? 512 : 0);
+  ck_assert_int_eq(most[true], 2048);
+  job.override.threads = (wp_number)NUMBER(_i ? 512 : 256);
+  json_t *plan = plan_fields(&job);
+  job.override.threads.given = false;
+  const wp_job given = with_tiling_of(job, plan);
+  json_t *adopted = plan_fields(&given);
+  ck_assert_int_eq(integer_at(adopted, "threads"), _i ? 512 : 256);
+  ck_assert_int_eq(integer_at(adopted, "tiling_key"), _i ? 600101 : 600001);
+  json_decref(plan);
+  json_decref(adopted);
+}
+END_TEST
+
+// The vendor's plan is spoiled here, but that excuses no candidate.
+START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
+  const wp_job job = {.shape = LIST(1, 33, 1, 1, 129),
+                      .kernel_size = LIST(1, 1, 129),
+                      .index_dtype = "int64",
+                      .revision = "2026-08"};
   json_t *reply = tune(&job, one_long_slice);
-  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "simt");
+  ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "ub_overrun"), 0);
+  const json_t *unspoiled = json_object_get(reply, has_verdict(reply, "keep") ? "fastest" : "best");
+  ck_assert_ptr_nonnull(unspoiled);
+  assert_unspoiled(unspoiled);
   json_decref(reply);
+}
+END_TEST
+
+START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
+  wp_job job = enumerable[0];
+  json_t *planned = profile_of(&job);
+  set_word(job.strategy, "big_kernel");
+  json_t *reply = tune(&job, one_long_slice);
+  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "big_kernel");
+  ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(planned, "time_us"));
+  ck_assert(has_verdict(reply, "keep"));
+  json_decref(reply);
+  json_decref(planned);
+}
+END_TEST
+
+START_TEST(an_override_pins_its_knob) {
+  wp_job job = enumerable[2];
+  job.override = (wp_override){.double_buffer = NUMBER(false), .block_dim = NUMBER(2)};
+  json_t *reply = tune(&job, one_long_slice);
+  ck_assert_int_gt(integer_at(reply, "evaluated"), 10);
+  size_t at;
+  json_t *candidate;
+  json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
+    ck_assert_int_eq(integer_at(json_object_get(candidate, "override"), "block_dim"), 2);
+    ck_assert(json_is_false(json_object_get(json_object_get(candidate, "override"), "double_buffer")));
+  }
+  const json_t *changes = json_object_get(json_object_get(reply, "best"), "kernel_changes");
+  ck_assert_int_eq(json_array_size(changes), 1);
+  ck_assert_str_eq(text_at(json_array_get(changes, 0), "code"), "double_buffer");
+  ck_assert_int_eq(json_object_size(json_object_get(json_object_get(reply, "vendor"), "override")), 0);
+  json_decref(reply);
+}
+END_TEST
+
+enum { ENTRANTS = 2, VENDORS = -1 };
+static const struct {
+  struct {
+    double time_us;  // the vendor's is 100
+    wp_verdict_kind verdict;
+    int64_t steps;
+    bool changes_kernel;
+  } entrants[ENTRANTS];
+  int advised;
+} finals[] = {
+    {{{98, WP_SAME}, {120, WP_WORSE}}, VENDORS},
+    {{{98, WP_SAME}, {120, WP_UNDECIDED}}, VENDORS},
+    {{{50, WP_UNDECIDED}, {90, WP_BETTER}}, 1},
+    {{{50, WP_UNDECIDED}, {98, WP_SAME}}, 0},
+    {{{50, WP_BETTER, 9}, {50 + 1e-12, WP_BETTER, 8}}, 1},
+    {{{50, WP_BETTER, 1, true}, {51, WP_BETTER}}, 1},
+    {{{50, WP_BETTER, 1, true}, {55, WP_BETTER}}, 0},
+};
+
+START_TEST(the_advice_prefers_a_sure_gain_fewer_steps_and_the_same_kernel) {
+  static wp_tuning tuning;
+  wp_candidate candidates[ENTRANTS];
+  tuning.finalist_count = ENTRANTS;
+  for (int i = 0; i < ENTRANTS; i++) {
+    const __auto_type entrant = finals[_i].entrants[i];
+    candidates[i] = (wp_candidate){
+        .changes_kernel = entrant.changes_kernel, .time_us = entrant.time_us, .steps = entrant.steps};
+    tuning.finalists[i] =
+        (wp_finalist){&candidates[i], .comparison = {entrant.verdict, 100 / entrant.time_us}};
+  }
+  wp_tuning_advise(&tuning);
+  ck_assert_int_eq(tuning.advised ? tuning.advised->candidate - candidates : VENDORS, finals[_i].advised);
 }
 END_TEST
 
@@ -182,10 +379,16 @@ START_TEST(an_empty_batch_has_nothing_to_tune) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, the_best_is_within_two_percent_of_the_true_best, 0, WP_COUNT(enumerable));
+  tcase_add_loop_test(tests, the_fastest_is_within_two_percent_of_the_true_best, 0, WP_COUNT(enumerable));
   tcase_add_loop_test(tests, the_winner_is_never_worse_and_can_be_pasted_back, 0, 8);
   tcase_add_test(tests, it_explains_the_gain_and_counts_rejections);
   tcase_add_test(tests, a_tiling_that_would_overrun_on_the_chip_is_rejected);
-  tcase_add_test(tests, a_forced_strategy_limits_the_search);
+  tcase_add_loop_test(tests, a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost, 0, 2);
+  tcase_add_loop_test(tests, only_threads_that_a_key_offers_are_searched, 0, 2);
+  tcase_add_test(tests, a_hazard_of_the_vendors_plan_is_not_inherited);
+  tcase_add_test(tests, a_forced_strategy_limits_the_search_but_not_the_baseline);
+  tcase_add_test(tests, an_override_pins_its_knob);
+  tcase_add_loop_test(tests, the_advice_prefers_a_sure_gain_fewer_steps_and_the_same_kernel, 0,
+                      WP_COUNT(finals));
   tcase_add_test(tests, an_empty_batch_has_nothing_to_tune);
 }

@@ -49,7 +49,7 @@ START_TEST(a_chip_plans_and_tunes_with_the_units_that_it_has) {
   ck_assert_msg(plan, "%s", error.message);
   ck_assert_str_eq(plan->strategy->name, "simt");
   ck_assert_str_eq(plan->considered[0].text, "chip lesser has no vector registers");
-  wp_task *task = wp_tune_start(plan, false);
+  wp_task *task = wp_tune_start(plan, (wp_tune_options){0});
   ck_assert_int_eq(task->advance(task, (wp_slice){1, INT64_MAX}, &error), WP_TASK_DONE);
   recorder record = recorder_start();
   task->report(task, &record.writer);

@@ -19,20 +19,20 @@ function binsOf(points, axis) {
 
 const binLabel = bin => html('small', {}, bin.length > 1 ? `${bin[0]}–${bin.at(-1)}` : `${bin[0] ?? 'default'}`);
 
+// The advised plan's cell shows that plan, even if a faster one shares the cell.
 function heatCell(points, bestUs) {
   if (!points.length) return html('div');
-  const point = points.reduce((a, b) => b.time_us < a.time_us ? b : a);
+  const point = points.find(each => each.isBest) ?? points.reduce((a, b) => b.time_us < a.time_us ? b : a);
   const ratio = point.time_us / bestUs;
-  const heat = ratio ** -2;
+  const heat = Math.min(ratio ** -2, 1);
   return html('div', {
-    class: `cell ${heat > 0.55 ? 'strong' : ''} ${ratio === 1 ? 'best' : ''}`,
+    class: `cell ${heat > 0.55 ? 'strong' : ''} ${point.isBest ? 'best' : ''}`,
     style: {'--heat': percent(heat, 1)},
     title: `${formatPairs(point.override)}: ${formatTime(point.time_us)} (estimate)`,
   }, ratio.toFixed(ratio < 2 ? 2 : ratio < 10 ? 1 : 0));
 }
 
-function heatGrid(points, down, across) {
-  const bestUs = smallest(points.map(point => point.time_us));
+function heatGrid(points, bestUs, down, across) {
   const within = (list, axis, bin) => list.filter(point => bin.includes(point.choices[axis]));
   const bins = binsOf(points, across);
   const row = bin => {
@@ -44,8 +44,9 @@ function heatGrid(points, down, across) {
 }
 
 // It starts on the two choices that vary most, leaving the number of blocks for last.
-function heatMap(strategy, candidates) {
-  const points = candidates.map(candidate => ({...candidate, choices: choicesOf(candidate)}));
+function heatMap(strategy, candidates, best) {
+  const points = candidates.map(candidate =>
+    ({...candidate, choices: choicesOf(candidate), isBest: planLabel(candidate) === planLabel(best)}));
   const variety = axis => distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined)).length;
   const rank = axis => axis === 'block_dim' ? 0 : variety(axis);
   const axes = [...new Set(points.flatMap(point => Object.keys(point.choices)))].sort((a, b) => rank(b) - rank(a));
@@ -53,11 +54,11 @@ function heatMap(strategy, candidates) {
   const chooser = first => Object.assign(html('select', {}, axes.map(axis => html('option', {}, axis))), {value: first});
   const [down, across] = [chooser(axes[1] ?? axes[0]), chooser(axes[0])];
   const grid = html('div');
-  const draw = () => grid.replaceChildren(heatGrid(points, down.value, across.value));
+  const draw = () => grid.replaceChildren(heatGrid(points, best.time_us, down.value, across.value));
   down.onchange = across.onchange = draw;
   draw();
-  const bestTime = formatTime(smallest(points.map(point => point.time_us)));
   return section(`Heat map of ${strategy} (estimate)`,
-    `Each cell's best sampled time, as a multiple of ${bestTime}. Blank cells were illegal or not tried.`,
+    `Each cell's least time, as a multiple of the best plan's ${formatTime(best.time_us)}. ` +
+    `${points.some(point => point.isBest) ? 'That plan is outlined. ' : ''}Blank cells were illegal or not tried.`,
     html('label', {}, 'Rows ', down), html('label', {}, 'Columns ', across), grid);
 }

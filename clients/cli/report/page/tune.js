@@ -1,6 +1,6 @@
 // The view of `warpool tune`: its reply, with `candidates`, and `profiles` of the vendor's plan and the best.
 
-const planLabel = ({strategy, override}) => `${strategy} ${formatPairs(override)}`;
+const planLabel = ({strategy, override}) => `${strategy} ${formatPairs(override)}`.trim();
 
 function strategySection(vendor, best, runnersUp) {
   const byStrategy = groupBy([best, ...runnersUp], plan => plan.strategy);
@@ -10,8 +10,11 @@ function strategySection(vendor, best, runnersUp) {
     series: strategy === best.strategy ? 1 : 6,
   }));
   bars.sort((a, b) => a.value - b.value);
-  return section('Strategy against strategy (estimate)', 'Device time; shorter is better.',
-    barChart([{label: `vendor's ${vendor.strategy}`, value: vendor.time_us, series: 0}, ...bars], formatTime));
+  const longest = Math.max(vendor.time_us, bars.at(-1).value);
+  const whole = Math.min(longest, 3 * Math.max(vendor.time_us, best.time_us));
+  return section('Strategy against strategy (estimate)',
+    `Device time; shorter is better.${whole < longest ? ` Bars stop at ${formatTime(whole)}.` : ''}`,
+    barChart([{label: `vendor's ${vendor.strategy}`, value: vendor.time_us, series: 0}, ...bars], formatTime, whole));
 }
 
 function coresSection({vendor, best}) {
@@ -21,35 +24,70 @@ function coresSection({vendor, best}) {
     html('h3', {}, `Best: ${busyCores(best)} busy`), coreChart(best.per_core, whole, 1));
 }
 
-function differencesSection(differences) {
-  return differences.length > 0 && section('What changed', 'The most telling counters first.',
-    table(['Counter', 'Vendor', 'Best'],
-      differences.map(({counter, vendor, best}) => [counter, formatNumber(vendor), formatNumber(best)])));
+function differencesSection(differences, comparesPipes) {
+  const format = comparesPipes ? us => us ? formatTime(us) : '–' : formatNumber;
+  const note = comparesPipes ? "The launch, and the busy time of the slowest core's pipes (estimate)." :
+    'The most telling counters first.';
+  return differences.length > 0 && section('What changed', note,
+    table([comparesPipes ? 'Part' : 'Counter', 'Vendor', 'Best'], differences.map(({counter, vendor, best}) =>
+      [counter.replace(/_us$/, ''), format(vendor), format(best)])));
 }
 
 function runnersUpSection(plans) {
-  return plans.length > 0 && section('Runners-up', '', table(['Plan', 'Estimate', 'Bound by'],
-    plans.map(plan => [planLabel(plan), formatTime(plan.time_us), plan.bound])));
+  return plans.length > 0 && section('Runners-up', "Each against the vendor's plan.",
+    table(['Plan', 'Estimate', 'Verdict', 'Bound by'], plans.map(plan => [
+      planLabel(plan) + (plan.changes_kernel ? ' (new kernel)' : ''), formatTime(plan.time_us),
+      verdictLabel(plan, plan.verdict), plan.bound])));
 }
 
-function drawTune({vendor, best, speedup, evaluated, rejected, differences, runners_up, candidates, profiles}) {
+// What someone who takes the plan must know.
+const caveatsOf = ({kernel_changes, hazards, passed_over}) => html('ul', {},
+  kernel_changes.map(({message}) => html('li', {class: 'unsure'}, `The kernel must change: ${message}.`)),
+  hazards.filter(({spoils}) => spoils).map(({message}) => html('li', {class: 'bad'}, `The unchanged kernel spoils it: ${message}.`)),
+  passed_over && html('li', {},
+    `The planner passes over this strategy: ${passed_over}. Its authors had chips, so time both plans on one before you switch.`));
+
+const adviceSection = (title, plan, comparison) => section(`${title}: ${planLabel(plan)}`,
+  [comparison && [verdictLabel(comparison, formatComparison(comparison)), '. '],
+    `Estimated at ${formatEstimate(plan)}, with tiling key ${plan.tiling_key}.`],
+  caveatsOf(plan));
+
+function adviceSections(tuning) {
+  const {verdict, vendor, best, fastest} = tuning;
+  const keeps = verdict === 'keep';
+  return [
+    keeps ? adviceSection("Keep the vendor's plan", vendor) :
+      adviceSection(verdict === 'better' ? 'Use' : 'Try on a chip', best, tuning),
+    !keeps && vendor.hazards.some(({spoils}) => spoils) && adviceSection("The vendor's plan", vendor),
+    keeps && planLabel(best) !== planLabel(vendor) && adviceSection('The best within your choices', best),
+    fastest && adviceSection('The fastest found, which is not advised', fastest, fastest),
+  ];
+}
+
+const verdictFigure = ({verdict, speedup}, over) => ['Verdict', verdictLabel({verdict}, verdict),
+  verdict === 'keep' ? 'nothing tried gains 3%' : `${formatRatio(speedup)} as fast as ${over} (estimate)`];
+
+function drawTune(tuning) {
+  const {vendor, best, fastest, evaluated, rejected, differences, runners_up, candidates, profiles} = tuning;
   const byStrategy = groupBy(candidates, candidate => candidate.strategy);
   const others = [...byStrategy].filter(([strategy]) => strategy !== best.strategy);
   const {strategy, override, name, ...layer} = best.job;
   const refusals = Object.entries(rejected).filter(([, count]) => count).map(([rule, count]) => `${count} by ${rule}`);
   return [
-    html('h1', {}, `Tuning of ${name ?? profiles.best.plan.op}`),
+    html('h1', {}, `Tuning of ${name ?? profiles.best.plan.op}, revision ${tuning.revision}`),
     html('p', {}, formatPairs(layer)),
     figures([
-      ['Estimated speed-up', formatRatio(speedup), "over the vendor's plan"],
-      ["Vendor's plan (estimate)", formatTime(vendor.time_us), `${vendor.strategy}, bound by ${vendor.bound}`],
-      ['Best plan (estimate)', formatTime(best.time_us), planLabel(best)],
+      verdictFigure(tuning, "the vendor's plan"),
+      ["Vendor's plan (estimate)", formatTime(vendor.time_us), `${formatRange(vendor)}; ${vendor.strategy}, bound by ${vendor.bound}`],
+      ['Best plan (estimate)', formatTime(best.time_us), `${formatRange(best)}; ${best.strategy}, bound by ${best.bound}`],
       ['Candidates evaluated', formatNumber(evaluated), `rejected: ${refusals.join(', ') || 'none'}`],
     ]),
+    adviceSections(tuning),
     columns(
-      html('div', {}, strategySection(vendor, best, runners_up), coresSection(profiles)),
-      heatMap(best.strategy, byStrategy.get(best.strategy) ?? [])),
+      html('div', {}, strategySection(vendor, best, [fastest ?? [], runners_up].flat()), coresSection(profiles)),
+      heatMap(best.strategy, byStrategy.get(best.strategy) ?? [], best)),
     section('The best plan as a job', '', html('pre', {}, JSON.stringify(best.job))),
-    columns(differencesSection(differences), runnersUpSection(runners_up), others.map(group => heatMap(...group))),
+    columns(differencesSection(differences, best.strategy !== vendor.strategy), runnersUpSection(runners_up),
+      others.map(group => heatMap(...group, best))),
   ];
 }

@@ -178,6 +178,8 @@ static void review(wp_plan *plan) {
         gap);
   }
   wp_tile_flag_idle_cores(plan, grid);
+  wp_tile_flag_scattering(plan, grid, 0);
+  if (!plan->double_buffer.value) plan->kernel_changes |= WP_CHANGE_BUFFERS;
 }
 
 static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
@@ -216,7 +218,11 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, INT64_MAX, space);
+  wp_tile_describe_space(plan, INT64_MAX, 0, space);
+}
+
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, INT64_MAX, WP_TILE_AXES, space);
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
@@ -232,6 +238,7 @@ const wp_strategy wp_gather = {
     .review = review,
     .overrides = {"tile", "double_buffer"},
     .describe_space = describe_space,
+    .describe_wider_space = describe_wider_space,
     .kernel = &wp_gather_kernel,
     .stand_in = wp_tiles_stand_in,
 };

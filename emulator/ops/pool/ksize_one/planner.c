@@ -103,8 +103,9 @@ static bool adopt(wp_plan *plan) {
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_knob *chunk = wp_space_add_number(space, offsetof(wp_override, tile_elements));
+  // Whole blocks, like the vendor's own.
   for (int64_t size = largest_chunk(plan); size >= WP_BLOCK_BYTES; size = size * 3 / 4)
-    wp_knob_add(chunk, size);
+    wp_knob_add(chunk, wp_round_down(size, WP_BLOCK_BYTES / wp_pool_of(plan)->value_bytes));
 }
 
 const wp_strategy wp_ksize_one = {

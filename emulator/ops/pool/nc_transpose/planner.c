@@ -167,6 +167,7 @@ static bool follows_single_plane(const wp_tile_grid *grid) {
 static void review(wp_plan *plan) {
   const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
   wp_tile_flag_idle_cores(plan, grid);
+  wp_tile_flag_scattering(plan, grid, 1);
   if (wp_pool_of(plan)->index_bytes == 8 && follows_single_plane(grid)) {
     wp_plan_flag(plan, WP_HAZARD_MISSING_WAIT,
                  "tiles of one plane with int64 indices follow each other on a core; the vendor's kernel may "
@@ -175,7 +176,11 @@ static void review(wp_plan *plan) {
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, lanes_of(wp_pool_of(plan)), space);
+  wp_tile_describe_space(plan, lanes_of(wp_pool_of(plan)), 1, space);
+}
+
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, lanes_of(wp_pool_of(plan)), WP_TILE_AXES, space);
 }
 
 const wp_strategy wp_nc_transpose = {
@@ -190,6 +195,7 @@ const wp_strategy wp_nc_transpose = {
     .review = review,
     .overrides = {"tile"},
     .describe_space = describe_space,
+    .describe_wider_space = describe_wider_space,
     .kernel = &wp_nc_transpose_kernel,
     .stand_in = wp_tiles_stand_in,
 };

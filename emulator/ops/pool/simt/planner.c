@@ -1,7 +1,14 @@
 #include "emulator/ops/pool/simt/simt.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { KEY = 600001, THREADS = 256, KEY_64_BITS = 10, KEY_WIDE = 100, SERIAL_WINDOW_TAPS = 256 };
+enum {
+  KEY = 600001,
+  THREADS = 256,
+  WIDE_THREADS = 512,
+  KEY_64_BITS = 10,
+  KEY_WIDE = 100,
+  SERIAL_WINDOW_TAPS = 256
+};
 
 static const char *const fields[] = {"threadNums", "blockNums", "nDim",      "cDim",      "dInDim",  "hInDim",
                                      "wInDim",     "dOutDim",   "hOutDim",   "wOutDim",   "kSizeD",  "kSizeH",
@@ -49,8 +56,17 @@ static int64_t largest_number(const wp_pool *pool) {
 
 static bool has_long_key(const wp_plan *plan) { return (plan->tiling_key - KEY) % KEY_WIDE >= KEY_64_BITS; }
 
+static bool has_wide_key(const wp_plan *plan) { return plan->tiling_key - KEY >= KEY_WIDE; }
+
+static bool offers_wide_key(const wp_plan *plan) {
+  return plan->planner->rules.simt_wide_threads.given && !has_long_key(plan);
+}
+
 static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
+  if (plan->threads != (has_wide_key(plan) ? WIDE_THREADS : THREADS))
+    plan->kernel_changes |= WP_CHANGE_THREADS;
+  if (has_long_key(plan) != (pool->outputs > INT32_MAX)) plan->kernel_changes |= WP_CHANGE_INDEX_BITS;
   wp_plan_mark_unread(plan, "threadNums", "the tiling key fixes how many threads the vendor's kernel starts");
   const int64_t largest = wp_max(pool->outputs, largest_index(pool));
   if (!has_long_key(plan) && largest > INT32_MAX) {
@@ -124,16 +140,37 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   };
   plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
   plan->tiling_key = KEY + pool->channels_last + (long_key ? KEY_64_BITS : wide ? KEY_WIDE : 0);
+  if (override->threads.given && planned == WIDE_THREADS && offers_wide_key(plan))
+    plan->tiling_key += KEY_WIDE;
   plan->block_dim = tiling->blocks;
   return true;
 }
 
+// Tiling data comes without its key, but the vendor's planner sets the key and threadNums together.
 static bool adopt(wp_plan *plan) {
-  plan->block_dim = ((const wp_simt_tiling *)plan->tiling)->blocks;
+  const wp_simt_tiling *tiling = (const wp_simt_tiling *)plan->tiling;
+  plan->block_dim = tiling->blocks;
+  const int64_t outputs = wp_pool_of(plan)->outputs;
+  const bool is_wide_tiling = outputs > THREADS && tiling->threads == wp_min(outputs, WIDE_THREADS);
+  if (offers_wide_key(plan) && !plan->job.override.threads.given &&
+      (is_wide_tiling || tiling->threads == THREADS)) {
+    plan->threads = is_wide_tiling ? WIDE_THREADS : THREADS;
+    plan->tiling_key = KEY + wp_pool_of(plan)->channels_last + (is_wide_tiling ? KEY_WIDE : 0);
+  }
   return true;
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
+  if (!offers_wide_key(plan) || wp_pool_of(plan)->outputs <= THREADS) return;
+  wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
+  wp_knob_add(threads, THREADS);
+  wp_knob_add(threads, WIDE_THREADS);
+}
+
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  // Wider arithmetic is never faster, but the vendor's key can be too narrow.
+  if (largest_index(wp_pool_of(plan)) > INT32_MAX)
+    wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
   wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
   // More than a core's even share would only leave other cores idle.
   int64_t share = wp_round_up(wp_ceil_div(wp_pool_of(plan)->outputs, plan->device.cores), WP_WARP_LANES);
@@ -163,6 +200,7 @@ const wp_strategy wp_simt = {
     .review = review,
     .overrides = {"threads", "index_bits"},
     .describe_space = describe_space,
+    .describe_wider_space = describe_wider_space,
     .kernel = &wp_simt_rounds,
     .stand_in = wp_rounds_stand_in,
     .simt = &built_in,

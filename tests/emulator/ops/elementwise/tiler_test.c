@@ -76,7 +76,7 @@ END_TEST
 START_TEST(tuning_spreads_a_small_broadcast) {
   wp_plan *plan = plan_job(&(wp_job){.op = "div", SHAPES(LIST(300, 100), LIST(100))});
   wp_error error = {0};
-  json_t *reply = report_of(wp_tune_start(plan, false), one_long_slice, &error);
+  json_t *reply = report_of(wp_tune_start(plan, (wp_tune_options){0}), one_long_slice, &error);
   ck_assert_double_gt(json_real_value(json_object_get(reply, "speedup")), 1.5);
   json_decref(reply);
   wp_plan_destroy(plan);

@@ -1,0 +1,34 @@
+#include "clients/cli/tiling/emit.h"
+
+#include "clients/cli/operator.h"
+#include "clients/cli/tiling/tiling_file.h"
+#include "clients/cli/view/figures.h"
+
+static bool check_carried(const json_t *plan, wp_error *error) {
+  if (json_object_size(json_object_get(plan, "tiling")) == 0)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--emit-tiling needs a job that has outputs");
+  size_t at;
+  json_t *change;
+  json_array_foreach(json_object_get(plan, "kernel_changes"), at, change) {
+    if (json_is_true(json_object_get(change, "in_tiling"))) continue;
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "--emit-tiling cannot carry this plan's %.32s, which the vendor's kernel does not take from "
+        "its tiling data; you would have to %.128s",
+        wp_text_at(change, "code"), wp_text_at(change, "message"));
+  }
+  return true;
+}
+
+bool wp_emit_tiling(wp_session *session, const json_t *plan) {
+  const char *path = json_string_value(json_object_get(session->options, "emit_tiling"));
+  if (!path) return true;
+  wp_file_forms forms;
+  json_t *description = wp_operator_forms(session, "--emit-tiling", &forms);
+  if (!description) return false;
+  json_decref(description);
+  wp_error error;
+  return (check_carried(plan, &error) &&
+          wp_tiling_file_write(path, json_object_get(plan, "tiling"), &error)) ||
+         wp_session_fail(session, &error);
+}

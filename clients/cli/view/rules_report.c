@@ -1,0 +1,129 @@
+#include "clients/cli/view/rules_report.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "clients/cli/view/figures.h"
+#include "clients/cli/view/table.h"
+#include "clients/cli/view/text.h"
+#include "clients/cli/view/tune_report.h"
+#include "clients/cli/view/verdict.h"
+
+enum { MOST_MOVES = 8 };
+
+// Takes the rows.
+static void print_rows(FILE *out, json_t *rows) {
+  fputc('\n', out);
+  wp_print_table(out, 2, rows);
+  json_decref(rows);
+}
+
+static void print_changes(FILE *out, const json_t *changes) {
+  json_t *rows = json_pack("[[ssss]]", "rule", "from", "to", "meaning");
+  size_t at;
+  json_t *change;
+  json_array_foreach(changes, at, change) {
+    const bool changes_kernel = json_is_true(json_object_get(change, "changes_kernel"));
+    json_array_append_new(rows,
+                          json_pack("[sIIs+]", wp_text_at(change, "rule"), wp_integer_at(change, "vendor"),
+                                    wp_integer_at(change, "best"), wp_text_at(change, "meaning"),
+                                    changes_kernel ? "; the kernel must be compiled to match" : ""));
+  }
+  print_rows(out, rows);
+}
+
+static void add_total(json_t *rows, const char *label, const json_t *total) {
+  json_array_append_new(
+      rows, json_pack("[sss]", label, wp_format_estimate(total).text, wp_format_comparison(total).text));
+}
+
+static void print_totals(FILE *out, const json_t *vendor, const json_t *advice) {
+  json_t *rows = json_pack("[[sss]]", "", "estimated weighted total", "");
+  add_total(rows, "the vendor's rules", vendor);
+  if (advice) {
+    add_total(rows, "these rules", json_object_get(advice, "best"));
+    add_total(rows, "on jobs left out", json_object_get(advice, "held_out"));
+  }
+  print_rows(out, rows);
+}
+
+static double time_in(const json_t *move, const char *plan) {
+  return wp_real_at(json_object_get(move, plan), "time_us");
+}
+
+static const char *strategy_in(const json_t *move, const char *plan) {
+  return wp_text_at(json_object_get(move, plan), "strategy");
+}
+
+static double saving_of(const json_t *move) {
+  return wp_real_at(move, "weight") * (time_in(move, "vendor") - time_in(move, "best"));
+}
+
+// Those that change the total the most.
+static void print_largest_moves(FILE *out, json_t *moves) {
+  json_t *rows = json_pack("[[ssssss]]", "job", "weight", "vendor", "", "these rules", "");
+  json_t *left = json_copy(moves);
+  while (json_array_size(left) > 0 && json_array_size(rows) <= MOST_MOVES) {
+    size_t most = 0;
+    for (size_t i = 1; i < json_array_size(left); i++) {
+      if (fabs(saving_of(json_array_get(left, i))) > fabs(saving_of(json_array_get(left, most)))) most = i;
+    }
+    const json_t *move = json_array_get(left, most);
+    json_array_append_new(
+        rows, json_pack("[sossss]", wp_text_at(move, "name"), json_sprintf("%g", wp_real_at(move, "weight")),
+                        strategy_in(move, "vendor"), wp_format_time(time_in(move, "vendor")).text,
+                        strategy_in(move, "best"), wp_format_time(time_in(move, "best")).text));
+    json_array_remove(left, most);
+  }
+  print_rows(out, rows);
+  if (json_array_size(left) > 0)
+    fprintf(out, "  and %zu more, which --json and --report list\n", json_array_size(left));
+  json_decref(left);
+}
+
+static void print_moves(FILE *out, json_t *moves) {
+  size_t switched = 0;
+  size_t slowed = 0;
+  size_t at;
+  json_t *move;
+  json_array_foreach(moves, at, move) {
+    switched += strcmp(strategy_in(move, "vendor"), strategy_in(move, "best")) != 0;
+    slowed += saving_of(move) < 0;
+  }
+  fprintf(out, "\n  jobs with another plan: %zu; with another strategy: %zu; slower: %zu\n",
+          json_array_size(moves), switched, slowed);
+  if (switched)
+    fputs("  the planner's authors had chips, so time the jobs that change strategy on one\n", out);
+  print_largest_moves(out, moves);
+}
+
+static void print_advice(FILE *out, const json_t *tuning, const json_t *advice) {
+  print_changes(out, json_object_get(advice, "changes"));
+  print_totals(out, json_object_get(tuning, "vendor"), advice);
+  print_moves(out, json_object_get(advice, "moves"));
+  fputs("\n  as flags: --revision ", out);
+  wp_print_text(out, wp_text_at(tuning, "revision"));
+  wp_print_choices(out, " --rules ", json_object_get(advice, "rules"));
+  fputc('\n', out);
+}
+
+void wp_print_rule_tuning(FILE *out, json_t *tuning) {
+  const bool keeps = json_array_size(json_object_get(tuning, "changes")) == 0;
+  const json_t *fastest = json_object_get(tuning, "fastest");
+  fprintf(out, "verdict: %s%s\n", wp_format_comparison(tuning).text,
+          keeps && fastest ? " on jobs left out of the search" : "");
+  fprintf(out, "%s rules of the vendor's revision ", keeps ? "keep the" : "change these");
+  wp_print_text(out, wp_text_at(tuning, "revision"));
+  fprintf(out, ", for %lld jobs\n", wp_integer_at(tuning, "job_count"));
+  if (!keeps) print_advice(out, tuning, tuning);
+  if (keeps && !fastest) print_totals(out, json_object_get(tuning, "vendor"), NULL);
+  if (fastest) {
+    fputs("\nthe fastest rules found, which are not advised\n", out);
+    print_advice(out, tuning, fastest);
+  }
+  fprintf(
+      out,
+      "\n%s settings were evaluated. The test searched %lld more times, each without a part of the jobs.\n",
+      wp_format_counter(json_object_get(tuning, "evaluated")).text, wp_integer_at(tuning, "folds"));
+}
