@@ -174,7 +174,7 @@ static const struct {
      "\"code\": \"illegal_tiling\""},
     {1, "warpool info > /dev/full", "cannot write the result"},
     {2, "warpool", "Usage"},
-    {2, "warpool walk", "run, plan, profile, tune, check, launch, sweep, load, stats, info"},
+    {2, "warpool walk", "run, plan, profile, tune, check, launch, sweep, load, calibrate, stats, info"},
     {2, "warpool plan --kernel_size=3", "did you mean --kernel-size?"},
     {2, "warpool plan --kernel 3", "did you mean --kernel-size?"},
     {2, "warpool plan -shape 3", "did you mean --shape?"},
