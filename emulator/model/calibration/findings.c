@@ -12,6 +12,7 @@ enum { ADVISED_JOBS = 20, WARNING_BYTES = 400 };
 #define OUTLIER_DEVIATIONS 5.0
 #define OUTLIER_FACTOR 1.5  // at least, between a time and its fitted estimate
 #define LONE_FACTOR 2.0     // between a time and what the other jobs predict
+#define MOST_ERROR 1e15     // JSON has no infinity
 #define POOR_ERROR 0.15
 
 static int ascending(const void *a, const void *b) {
@@ -29,7 +30,7 @@ static double write_errors(const wp_findings *findings, bool is_after, wp_writer
   for (int job = 0; job < count; job++) {
     const wp_prediction *prediction = &findings->predictions[job];
     const double time_us = is_after ? prediction->held_out_us : prediction->before_us;
-    findings->scratch[job] = fabs(time_us / findings->given->measured_us[job] - 1);
+    findings->scratch[job] = fmin(fabs(time_us / findings->given->measured_us[job] - 1), MOST_ERROR);
   }
   const double median = wp_quantile(findings->scratch, count, 0.5);
   out->begin_map(out, is_after ? "after" : "before");

@@ -58,5 +58,8 @@ function formatTime(us) {
 const formatRate = rate => Number.isFinite(rate) ? `${formatNumber(rate)}/s` : '–';
 const formatRatio = ratio => Number.isFinite(ratio) ? `${ratio.toFixed(2)}×` : '–';
 const formatLists = value => Array.isArray(value?.[0]) ? value.join(':') : value;
+// A calibration's constants would fill the page's head.
+const formatMap = (key, map) => key === 'constants' && Object.keys(map).length > 6
+  ? `${Object.keys(map).filter(name => name !== 'ranges').length} given` : formatPairs(map);
 const formatPairs = map => Object.entries(map ?? {}).filter(([, value]) => value !== undefined)
-  .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatPairs(value)}}` : formatLists(value)}`).join(' ');
+  .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatMap(key, value)}}` : formatLists(value)}`).join(' ');
