@@ -41,7 +41,6 @@ static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
     [WP_SECTOR_READ_CYCLES] = {WP_FITTED, 2.9, 2.4, 9.5},              // one stream took 9.5
     [WP_SECTOR_WRITE_CYCLES] = {WP_FITTED, 3.5, 2.8, 8},               // 8 for single bytes
     [WP_SIMT_CALL_CYCLES] = {WP_FITTED, 135, 130, 440},                // a second empty call
-    [WP_UNIT_COUNT] = {{"vector_registers", "vector registers"},
 };
 // clang-format on
 
