@@ -60,10 +60,10 @@ static inline void run_briefly(const wp_simt_request *request) {
 // As the kernel of a max pool, of a size that `choice` picks.
 static inline void profile_bytecode(const void *bytes, size_t size, uint8_t choice) {
   const wp_job job = {.shape = {true, 4, {INT64_C(1) << choice % 50, 2, 2, 2}},
-                      .kernel_size = {true, 1, {2}}};
+                      .kernel_size = {true, 1, {2}},
+                      .source = {true, bytes, size}};
   wp_error error;
-  wp_plan *plan =
-      wp_plan_create_with_source(&job, &(wp_kernel_code){{bytes, size}, {bytes, size}}, NULL, 0, &error);
+  wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
   if (plan && wp_analysis_bytes(plan, false) <= FUZZ_SCRATCH_BYTES)
     advance_briefly(wp_profile_start(plan, (wp_profile_options){.per_core = true}));
   wp_plan_destroy(plan);

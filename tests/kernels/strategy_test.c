@@ -191,7 +191,8 @@ END_TEST
 
 START_TEST(a_profile_finds_that_a_few_blocks_do_all_the_work) {
   const wp_job job = {.shape = LIST(1, 1, 1, 1, N), .kernel_size = LIST(1)};
-  wp_plan *plan = plan_with(&job, KERNEL("if (blockIdx.x < 3) for (int i = t; i < N; i += 32) sum += x[i];"));
+  wp_plan *plan =
+      plan_with(&job, KERNEL("if (blockIdx.x < 3) for (int i = t; i < N; i += 32) sum += x[i];"), true);
   wp_error error;
   json_t *report = profile(plan, &error);
   ck_assert_msg(report, "%s", error.message);
