@@ -96,6 +96,8 @@ START_TEST(a_file_of_jobs_gets_rules_whose_flags_give_the_total) {
   json_decref(tuning);
   assert_contains(shell(2, "warpool tune jobs.jsonl --emit-tiling t.bin"), "--emit-tiling is for one job");
   assert_contains(shell(2, "warpool tune jobs.jsonl jobs.jsonl"), "no other file");
+  assert_contains(shell(1, "yes \"$(cat jobs.jsonl)\" | head -n 8000 | warpool tune -"),
+                  "8000 jobs do not fit");
 }
 
 START_TEST(a_report_does_not_change_the_result) {

@@ -50,6 +50,18 @@ wp_job job_from_json(const json_t *map) {
   return job;
 }
 
+wp_fields fields_from_json(json_t *map) {
+  wp_fields fields = {true};
+  const char *name;
+  json_t *value;
+  json_object_foreach(map, name, value) {
+    wp_field *field = &fields.fields[fields.count++];
+    snprintf(field->name, sizeof field->name, "%s", name);
+    field->value = json_integer_value(value);
+  }
+  return fields;
+}
+
 job_text describe_job(const wp_job *job) {
   job_text described = {" "};
   recorder record = recorder_start();

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "clients/cli/commands/command.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/report/report.h"
@@ -89,6 +91,17 @@ static void name_moves(const json_t *advice, const json_t *entries) {
   }
 }
 
+// The daemon's words for a message with too many values are about tensors.
+static void explain_excess(wp_session *session, size_t count) {
+  if (strcmp(wp_text_at(session->failure, "code"), wp_code_names[WP_TOO_LARGE]) != 0 ||
+      !strstr(wp_text_at(session->failure, "message"), "the message"))
+    return;
+  wp_error error;
+  wp_error_set(&error, WP_TOO_LARGE, "%zu jobs do not fit one request; give fewer, with a weight for each",
+               count);
+  wp_session_fail(session, &error);
+}
+
 static json_t *tune_rules(wp_session *session, wp_report *report, const json_t *entries) {
   if (!check_suits_several(session)) return NULL;
   json_t *jobs = json_array();
@@ -104,6 +117,7 @@ static json_t *tune_rules(wp_session *session, wp_report *report, const json_t *
     json_array_append(weights, json_object_get(entry, "weight"));
   }
   json_t *tuning = search(session, "tune_rules", json_pack("{so so}", "jobs", jobs, "weights", weights));
+  if (!tuning) explain_excess(session, json_array_size(entries));
   name_moves(tuning, entries);
   name_moves(json_object_get(tuning, "fastest"), entries);
   if (tuning) wp_report_save(session, report, "rules", tuning);

@@ -113,7 +113,9 @@ void wp_print_rule_tuning(FILE *out, json_t *tuning) {
   const json_t *fastest = json_object_get(tuning, "fastest");
   fprintf(out, "verdict: %s%s\n", wp_format_comparison(tuning).text,
           keeps && fastest ? " on jobs left out of the search" : "");
-  fprintf(out, "%s rules of the vendor's revision ", keeps ? "keep the" : "change these");
+  const char *action =
+      json_object_get(tuning, "decided_by") ? "time on a chip a change to these" : "change these";
+  fprintf(out, "%s rules of the vendor's revision ", keeps ? "keep the" : action);
   wp_print_text(out, wp_text_at(tuning, "revision"));
   fprintf(out, ", for %lld jobs\n", wp_integer_at(tuning, "job_count"));
   if (!keeps) print_advice(out, tuning, tuning);
@@ -122,8 +124,6 @@ void wp_print_rule_tuning(FILE *out, json_t *tuning) {
     fputs("\nthe fastest rules found, which are not advised\n", out);
     print_advice(out, tuning, fastest);
   }
-  fprintf(
-      out,
-      "\n%s settings were evaluated. The test searched %lld more times, each without a part of the jobs.\n",
-      wp_format_counter(json_object_get(tuning, "evaluated")).text, wp_integer_at(tuning, "folds"));
+  fprintf(out, "\nsettings evaluated: %s; parts of the jobs that were left out in turn: %lld\n",
+          wp_format_counter(json_object_get(tuning, "evaluated")).text, wp_integer_at(tuning, "folds"));
 }

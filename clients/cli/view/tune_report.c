@@ -146,7 +146,9 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
   fputs(lead, out);
   wp_print_text(out, json_is_string(name) ? json_string_value(name) : "");
   json_decref(name);
-  fprintf(out, ", with tiling key %lld\n", wp_integer_at(plan, "tiling_key"));
+  if (wp_integer_at(plan, "tiling_key"))
+    fprintf(out, ", with tiling key %lld", wp_integer_at(plan, "tiling_key"));
+  fputc('\n', out);
   print_line(out, "estimated device time: ", wp_format_estimate(plan).text);
   size_t at;
   json_t *each;
@@ -166,7 +168,8 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
 static void print_advice(FILE *out, const json_t *tuning) {
   const bool keeps = strcmp(wp_text_at(tuning, "verdict"), "keep") == 0;
   fprintf(out, "verdict: %s\n", wp_format_comparison(tuning).text);
-  if (!keeps) print_plan(out, "use ", json_object_get(tuning, "best"));
+  const bool is_sure = !json_object_get(tuning, "decided_by");
+  if (!keeps) print_plan(out, is_sure ? "use " : "time on a chip: ", json_object_get(tuning, "best"));
   fprintf(out, "%s the plan of the vendor's revision ", keeps ? "keep" : "in place of");
   wp_print_text(out, wp_text_at(tuning, "revision"));
   print_plan(out, ": ", json_object_get(tuning, "vendor"));

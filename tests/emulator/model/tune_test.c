@@ -200,14 +200,7 @@ END_TEST
 // The job with nothing of its winner but the strategy and the tiling data.
 static wp_job with_tiling_of(wp_job job, const json_t *plan) {
   set_word(job.strategy, text_at(plan, "strategy"));
-  job.tiling = (wp_fields){true};
-  const char *name;
-  json_t *value;
-  json_object_foreach(json_object_get(plan, "tiling"), name, value) {
-    wp_field *field = &job.tiling.fields[job.tiling.count++];
-    snprintf(field->name, sizeof field->name, "%s", name);
-    field->value = json_integer_value(value);
-  }
+  job.tiling = fields_from_json(json_object_get(plan, "tiling"));
   return job;
 }
 

@@ -34,18 +34,19 @@ function drawRules(tuning) {
     changes.length > 0 && {label: 'the advised rules', value: best.time_us, series: 1},
     fastest && {label: 'the fastest rules', value: fastest.best.time_us, series: 6},
   ];
+  const action = tuning.decided_by ? 'Try these thresholds on a chip' : 'Change these thresholds';
   const verdict = verdictFigure(tuning, "the vendor's rules");
   if (!changes.length && fastest) verdict[2] += ' on jobs left out';
   return [
     html('h1', {}, `Rules for ${formatNumber(job_count)} jobs, revision ${revision}`),
-    html('p', {}, `${formatNumber(evaluated)} settings were evaluated. The test searched ${folds} more times, each without a part of the jobs.`),
+    html('p', {}, `Settings evaluated: ${formatNumber(evaluated)}; parts of the jobs that were left out in turn: ${folds}.`),
     figures([
       verdict,
       ["Vendor's rules (estimate)", formatTime(vendor.time_us), `weighted total; ${formatRange(vendor)}`],
       ['Advised rules (estimate)', formatTime(best.time_us), `weighted total; ${formatRange(best)}`],
       ['On jobs left out (estimate)', formatRatio(vendor.time_us / held_out.time_us), 'each under rules found without it'],
     ]),
-    changes.length ? rulesSection('Change these thresholds', tuning, true) : section("Keep the vendor's rules", ''),
+    changes.length ? rulesSection(action, tuning, true) : section("Keep the vendor's rules", ''),
     section('Weighted total (estimate)', 'Device time; shorter is better.', barChart(bars.filter(Boolean), formatTime)),
     fastest && rulesSection('The fastest rules found, which are not advised', fastest, false),
   ];

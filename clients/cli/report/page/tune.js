@@ -49,7 +49,7 @@ const caveatsOf = ({kernel_changes, hazards, passed_over}) => html('ul', {},
 
 const adviceSection = (title, plan, comparison) => section(`${title}: ${planLabel(plan)}`,
   [comparison && [verdictLabel(comparison, formatComparison(comparison)), '. '],
-    `Estimated at ${formatEstimate(plan)}, with tiling key ${plan.tiling_key}.`],
+    `Estimated at ${formatEstimate(plan)}${plan.tiling_key ? `, with tiling key ${plan.tiling_key}` : ''}.`],
   caveatsOf(plan));
 
 function adviceSections(tuning) {

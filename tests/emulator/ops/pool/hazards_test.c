@@ -137,14 +137,7 @@ END_TEST
 START_TEST(a_plans_own_tiling_has_the_same_hazards_when_it_is_given) {
   wp_job job = hazards[_i].trigger;
   json_t *planned = plan_fields(&job);
-  job.tiling = (wp_fields){true};
-  const char *name;
-  json_t *value;
-  json_object_foreach(json_object_get(planned, "tiling"), name, value) {
-    wp_field *field = &job.tiling.fields[job.tiling.count++];
-    snprintf(field->name, sizeof field->name, "%s", name);
-    field->value = json_integer_value(value);
-  }
+  job.tiling = fields_from_json(json_object_get(planned, "tiling"));
   json_t *given = plan_fields(&job);
   ck_assert(json_equal(json_object_get(given, "hazards"), json_object_get(planned, "hazards")));
   json_decref(given);
