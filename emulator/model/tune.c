@@ -9,6 +9,7 @@
 #include "emulator/device/monitor.h"
 
 enum { STRATEGY_EFFORT = 250 * 1000 * 1000, FIRST_CANDIDATES = 256 };
+enum { CORE_EFFORT = 150 };  // to sum and time one core's counters
 
 typedef enum { VENDOR, SEARCH, FINALS, ADVISED, DONE } stage;
 
@@ -115,7 +116,7 @@ static bool record(tuner *self) {
   if (self->stage == SEARCH) {
     const wp_candidate candidate = profiled_candidate(self);
     if (self->point) self->point->time_us = candidate.time_us;
-    self->effort_left -= self->profiler.core->monitor->effort;
+    self->effort_left -= self->profiler.core->monitor->effort + CORE_EFFORT * self->trial.device.cores;
     return add_candidate(self, &candidate);
   }
   if (self->stage == FINALS) {

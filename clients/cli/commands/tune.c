@@ -93,9 +93,7 @@ static void name_moves(const json_t *advice, const json_t *entries) {
 
 // The daemon's words for a message with too many values are about tensors.
 static void explain_excess(wp_session *session, size_t count) {
-  if (strcmp(wp_text_at(session->failure, "code"), wp_code_names[WP_TOO_LARGE]) != 0 ||
-      !strstr(wp_text_at(session->failure, "message"), "the message"))
-    return;
+  if (!strstr(wp_text_at(session->failure, "message"), "the message declares")) return;
   wp_error error;
   wp_error_set(&error, WP_TOO_LARGE, "%zu jobs do not fit one request; give fewer, with a weight for each",
                count);
