@@ -264,7 +264,7 @@ START_TEST(a_sweep_that_cannot_go_on_shows_its_rows) {
   assert_contains(wp_text_at(json_object_get(result, "error"), "message"), "r.jsonl cannot be written");
   for (size_t i = 0; i < 3; i++) ck_assert_int_eq(wp_integer_at(item(result, "totals", i), "failed"), 0);
   json_decref(result);
-  assert_contains(shell(1, "ulimit -f 3; " SWEEP "--out r.csv"), "The sweep stopped early");
+  assert_contains(shell(1, "ulimit -f 4; " SWEEP "--out r.csv"), "The sweep stopped early");
   assert_contains(shell(0, SWEEP "--out r.csv"), "kept from before");
 }
 
