@@ -1,5 +1,5 @@
 # Prints each dependency that goes the wrong way, and fails if there is one or if it was shown none at all.
-# It reads the lines of `grep -H '#include'`, run at the project's root, and of `nm -A` on the emulator's objects.
+# It reads the lines of `grep -H '#include'`, run at the project's root, and of `nm -AP` on the emulator's objects.
 
 BEGIN {
   # A folder may use those before it. `api` has emulator.h, and only declares.
@@ -45,12 +45,12 @@ function judge(file, used, what) {
 # CMake keeps an object under TARGET.dir, at its source's path.
 /\.dir\// {
   file = $1
-  sub(/:[0-9a-f]*$/, "", file)
+  sub(/:$/, "", file)
   sub(/.*\.dir\/(\.\/)?/, "emulator/", file)
   # What the build generates is the operators' bytecode.
   if (file !~ /\/.*\//) sub(/\//, "/ops/", file)
-  if ($2 == "U") needs[file, $3] = 1
-  else if ($2 ~ /^[BDRT]$/) home[$3] = folder_of(file)
+  if ($3 == "U") needs[file, $2] = 1
+  else if ($3 ~ /^[BDRT]$/) home[$2] = folder_of(file)
 }
 
 END {

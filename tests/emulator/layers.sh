@@ -21,8 +21,8 @@ refuses emulator/api/isa.h 'server/main.c:#include "emulator/api/isa.h"'
 refuses emulator/emulator.h 'emulator/compiler/ir/map.c:#include "emulator/emulator.h"'
 refuses emulator/base/job.h 'emulator/unlisted/new.c:#include "emulator/base/job.h"'
 refuses ../ops/plan.h 'emulator/device/core.c:#include "../ops/plan.h"'
-refuses wp_run 'x.dir/./model/tune.c.o:  U wp_run' 'x.dir/runtime/run.c.o:0010 T wp_run'
+refuses wp_run 'x.dir/./model/tune.c.o: wp_run U' 'x.dir/runtime/run.c.o: wp_run T 10 8'
 
 # The compiler's include folder is for users' kernels.
 grep -rH --include='*.[ch]' --exclude-dir=include '^#include "' emulator protocol server clients | judge
-tr '\n' '\0' <"$2" | xargs -0 "$1" -A | judge
+tr '\n' '\0' <"$2" | xargs -0 "$1" -AP | judge
