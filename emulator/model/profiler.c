@@ -90,24 +90,37 @@ static wp_counters run_item(wp_profiler *self, int64_t item) {
   return counted;
 }
 
+// A given tiling's shares can stop short of its items, or run on past them.
+static int64_t count_owned_items(const wp_plan *plan) {
+  const wp_program *program = &plan->program;
+  if (!plan->job.tiling.given) return program->items;
+  int64_t owned = 0;
+  for (int64_t block = 0; block < program->blocks; block++)
+    owned += wp_share_of(plan->strategy->kernel, program, block).count;
+  return owned;
+}
+
 // One step from the middle of the launch shows what a step costs.
 static void choose_probes(wp_profiler *self) {
   const wp_plan *plan = self->plan;
   const wp_program *program = &plan->program;
   wp_monitor *monitor = self->core->monitor;
-  wp_step middle = wp_step_for(plan->strategy->kernel, program, stratified(0, 1, program->items));
+  self->items = count_owned_items(plan);
+  self->has_classes = program->axis_count && self->items == program->items;
+  wp_step middle = wp_step_for(plan->strategy->kernel, program, stratified(0, 1, self->items));
   monitor->effort = 1;
   int64_t parts = middle.block < 0 ? 1 : run_part(self, middle, 0);
   int64_t step_effort = monitor->effort;
   take_counted(monitor);
   int64_t search_effort = plan->strategy->kernel->share ? program->blocks : 0;
   int64_t item_effort = wp_min(parts, FEWEST_PARTS) * step_effort + search_effort;
-  int64_t class_effort = item_effort + (program->axis_count ? program->blocks * BLOCK_EFFORT : 0);
-  int64_t classes = program->axis_count ? wp_class_count(program) : program->items;
+  int64_t class_effort = item_effort + (self->has_classes ? program->blocks * BLOCK_EFFORT : 0);
+  int64_t classes = self->has_classes ? wp_class_count(program) : self->items;
   int64_t samples = wp_max(self->budget / item_effort, FEWEST_SAMPLES);
-  self->sampling = classes > self->budget / class_effort && program->items > samples;
+  self->sampling = classes > self->budget / class_effort && self->items > samples;
   self->probes = self->sampling ? samples : classes;
-  self->most_parts = wp_max(wp_min(self->budget / self->probes, PROBE_EFFORT) / step_effort, FEWEST_PARTS);
+  self->most_parts =
+      wp_max(wp_min(self->budget / wp_max(self->probes, 1), PROBE_EFFORT) / step_effort, FEWEST_PARTS);
   self->profile.exact = !self->sampling;
 }
 
@@ -132,11 +145,10 @@ static void probe_class(wp_profiler *self, int64_t number) {
 }
 
 static void probe(wp_profiler *self, int64_t number) {
-  const wp_plan *plan = self->plan;
   if (self->sampling) {
-    wp_counters each = run_item(self, stratified(number, self->probes, plan->program.items));
+    wp_counters each = run_item(self, stratified(number, self->probes, self->items));
     wp_counters_add(&self->sampled, &each, 1);
-  } else if (plan->program.axis_count) {
+  } else if (self->has_classes) {
     probe_class(self, number);
   } else {
     wp_counters each = run_item(self, number);
@@ -168,8 +180,8 @@ static void count_second_phase(wp_profiler *self) {
 static void finish(wp_profiler *self) {
   const wp_kernel *kernel = self->plan->strategy->kernel;
   const wp_program *program = &self->plan->program;
-  // Faults gather at the far end, where offsets are greatest.
-  if (self->sampling) run_item(self, program->items - 1);
+  // Faults gather at the far end, where offsets are greatest, and where a given tiling's grid may overhang.
+  if (self->sampling || self->plan->job.tiling.given) run_item(self, self->items - 1);
   wp_counters scaled = {0};
   for (int64_t block = 0, scaled_for = 0; block < program->blocks; block++) {
     wp_share share = wp_share_of(kernel, program, block);

@@ -15,6 +15,8 @@ typedef struct {
   wp_core *core;
   wp_counters *cores;
   int64_t budget;
+  int64_t items;  // that the blocks own
+  bool has_classes;
   int64_t probes;  // classes or sampled items; 0 until they have been chosen
   int64_t next_probe;
   int64_t most_parts;  // run of any one item

@@ -93,8 +93,8 @@ static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *
     bool runs = wp_strategy_can_run(strategy, plan, reason);
     bool admitted = runs && strategy->admits(plan, reason);
     if (strategy == forced && !runs) {
-      return wp_fail(error, WP_ILLEGAL_TILING, "strategy is %s, which cannot run this job: %s",
-                     strategy->name, reason->text);
+      return wp_illegal(error, "unrunnable", "strategy is %s, which cannot run this job: %s", strategy->name,
+                        reason->text);
     }
     if (forced ? strategy == forced : admitted && !plan->strategy) {
       plan->strategy = strategy;

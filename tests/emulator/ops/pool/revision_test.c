@@ -126,6 +126,12 @@ START_TEST(bad_rules_splits_and_tilings_are_refused) {
 }
 END_TEST
 
+START_TEST(a_strategy_that_cannot_run_names_its_rule) {
+  wp_error error = refusal_of(&(wp_job){LAYER, .strategy = "gather", .dilation = LIST(2)});
+  ck_assert_str_eq(detail_at(&error, "rule").text, "unrunnable");
+}
+END_TEST
+
 #define SMALL .shape = LIST(1, 70, 5, 9, 14), .cores = NUMBER(5), .ub_bytes = NUMBER(131072)
 
 static const wp_job imposed_on[] = {
@@ -139,17 +145,32 @@ static const wp_job imposed_on[] = {
     {.shape = LIST(1, 2, 3, 4, 50), .kernel_size = LIST(3, 4, 50), LATER},
 };
 
-// Returns the error, whose code is WP_OK if a checked run of the job ended cleanly.
+static bool leaves_its_tensor(const wp_error *error) {
+  return error->code == WP_DEVICE_FAULT && strcmp(detail_at(error, "check").text, "global_bounds") == 0;
+}
+
+// Returns the error, whose code is WP_OK if a checked run of the job ended cleanly. The profile must agree.
 static wp_error try_checked(pool_case *test) {
   wp_error error = {0};
   wp_plan *plan = wp_plan_create(&test->job, NULL, 0, &error);
   if (!plan) return error;
-  wp_error unused;
-  ck_assert(!wp_plan_runs_fast(plan, &unused));
-  json_decref(report_of(wp_profile_start(plan, (wp_profile_options){true, true}), one_long_slice, &unused));
+  wp_error refusal;
+  ck_assert(!wp_plan_runs_fast(plan, &refusal));
+  json_t *profile =
+      report_of(wp_profile_start(plan, (wp_profile_options){true, true}), one_long_slice, &refusal);
   wp_run_request request = {
       WP_ISA_PORTABLE, 1, {test->input.data}, {test->values.data, test->indices.data}, true};
-  json_decref(report_of(wp_run_start(plan, &request), one_long_slice, &error));
+  json_t *checked = report_of(wp_run_start(plan, &request), one_long_slice, &error);
+  const wp_field *field = &test->job.tiling.fields[0];
+  ck_assert_msg(!profile || !leaves_its_tensor(&error), "the profile passes %s = %ld", field->name,
+                field->value);
+  if (checked && json_is_true(json_object_get(profile, "exact"))) {
+    ck_assert_msg(json_equal(json_object_get(profile, "counters"),
+                             json_object_get(json_object_get(checked, "profile"), "counters")),
+                  "the profile miscounts %s = %ld", field->name, field->value);
+  }
+  json_decref(profile);
+  json_decref(checked);
   wp_plan_destroy(plan);
   return error;
 }
@@ -195,5 +216,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_vendors_defects_are_not_copied, 0, WP_COUNT(triggers));
   tcase_add_loop_test(tests, a_changed_rule_moves_the_plan, 0, WP_COUNT(changed));
   tcase_add_loop_test(tests, bad_rules_splits_and_tilings_are_refused, 0, WP_COUNT(refusals));
+  tcase_add_test(tests, a_strategy_that_cannot_run_names_its_rule);
   tcase_add_loop_test(tests, a_corrupted_field_gives_a_clean_outcome, 0, WP_COUNT(imposed_on));
 }
