@@ -349,9 +349,20 @@ static const char *const slips[][2] = {
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 --emit-tiling t.bin && "
      "warpool check --op div --shapes 4:4 --tiling t.bin",
      "none is modelled for div"},
+    {"warpool plan --shape 1,4,4,4 --kernel-size 2 --emit-tiling t.bin && "
+     "warpool check --shape 0,1,4,4,4 --kernel-size 2 --tiling t.bin",
+     "check needs a job that has outputs"},
 };
 
 START_TEST(a_slip_is_answered_with_what_to_type) { assert_contains(shell(2, slips[_i][0]), slips[_i][1]); }
+
+START_TEST(a_run_ends_at_its_deadline) {
+  assert_contains(shell(1,
+                        "warpool run --shape 1,1,64,64,256 --kernel-size 32,32,128 --stride 1 --checked "
+                        "--deadline-ms 20 --json"),
+                  "deadline_exceeded");
+}
+END_TEST
 
 START_TEST(help_takes_a_command) { assert_contains(shell(0, "warpool help check"), "--tiling"); }
 
@@ -376,6 +387,7 @@ void add_tests(TCase *tests) {
 #endif
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_slip_is_answered_with_what_to_type, 0, WP_COUNT(slips));
+  tcase_add_test(tests, a_run_ends_at_its_deadline);
   tcase_add_test(tests, help_takes_a_command);
   tcase_add_test(tests, a_job_file_may_follow_its_input);
   tcase_add_test(tests, a_dash_reads_jobs_from_standard_input);

@@ -92,6 +92,11 @@ static json_t *device_hints(const checking *check) {
 static bool compare_fields(checking *check) {
   json_t *planned = json_object_get(check->plan, "tiling");
   wp_error error;
+  if (json_object_size(planned) == 0) {
+    wp_error_set(&error, WP_INVALID_ARGUMENT,
+                 "check needs a job that has outputs; an empty one has no tiling");
+    return wp_session_fail(check->session, &error);
+  }
   check->fields = wp_tiling_file_fields(&check->file, planned, &error);
   if (!check->fields) return refuse_file(check, &error);
   json_t *differences = json_array();

@@ -10,6 +10,7 @@
 #include "clients/cli/operator.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/run_report.h"
+#include "clients/cli/view/table.h"
 #include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
@@ -18,6 +19,7 @@ static const wp_flag flags[] = {
     {"expect", WP_FLAG_INPUTS, "FILE",
      "compare an output with this .npy or raw file; repeat in output order"},
     {"checked", WP_FLAG_SWITCH, NULL, "check every device operation, and show the counters and the estimate"},
+    {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the run has not ended after N milliseconds"},
     {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the generated input (default 0)"},
     {"range", WP_FLAG_REALS, "LOW,HIGH", "range of a random input"},
@@ -115,6 +117,7 @@ static warpool_reply *submit(const run_state *run) {
   json_t *params = json_copy(run->session->job);
   json_object_set_new(params, "return", json_string(wanted_outputs(run) ? "tensors" : "digest"));
   if (option(run, "checked")) json_object_set_new(params, "mode", json_string("checked"));
+  wp_copy_fields(params, run->session->options, (const char *[]){"deadline_ms", NULL});
   if (run->generated) json_object_set(params, "inputs", run->generated);
   warpool_reply *reply = wp_session_call(run->session, "run", params, run->inputs.tensors, run->inputs.count);
   json_decref(params);
