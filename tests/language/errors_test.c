@@ -93,7 +93,7 @@ START_TEST(a_faulty_source_is_refused) {
 
 START_TEST(a_path_must_name_a_file) {
   assert_refused((wp_compile_options){"absent.asc"}, "cannot read absent.asc: No such file");
-  assert_refused((wp_compile_options){"."}, ". must be a file of at most 8 MiB");
+  assert_refused((wp_compile_options){"."}, ". must be a regular file of at most 8 MiB");
 }
 
 START_TEST(a_missing_or_old_clang_names_the_package) {

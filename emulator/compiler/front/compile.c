@@ -77,7 +77,8 @@ static bool check_options(const compilation *job) {
     return false;
   }
   if (!S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES) {
-    fprintf(job->problem, "error: %s must be a file of at most %d MiB\n", path, MAX_SOURCE_BYTES >> 20);
+    fprintf(job->problem, "error: %s must be a regular file of at most %d MiB\n", path,
+            MAX_SOURCE_BYTES >> 20);
     return false;
   }
   const char *entry = job->wanted_entry;
