@@ -8,6 +8,7 @@
 #include "clients/cli/files/standard.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
+#include "clients/cli/workload/constants_file.h"
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
@@ -54,7 +55,9 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
   if (result && wants_json(session)) {
     print_json(session->out, result);
   } else if (result) {
-    command->print(session->out, result);
+    json_t *shown = wp_with_constants_named(session, result);
+    command->print(session->out, shown);
+    json_decref(shown);
     json_decref(result);
   }
   if (session->failure) wp_print_failure(stderr, session->failure);

@@ -1,4 +1,5 @@
 // Files of timing constants, wherever one can be named.
+#include <stdio.h>
 #include <string.h>
 
 #include "emulator/base/numbers.h"
@@ -47,6 +48,36 @@ START_TEST(a_file_sets_the_estimate_and_its_range) {
 }
 END_TEST
 
+static const struct {
+  const char *command, *shown;
+} advice[] = {
+    {"warpool tune plain.json --constants in/near.json", "/in/near.json\""},
+    {"warpool tune in/job.json", "/in/near.json\""},
+    {"cp in/near.json \"it's near\" && warpool tune plain.json --constants \"it's near\"", "/it's near\"}"},
+    {"cat in/near.json | warpool tune plain.json --constants /dev/stdin", "\"launch_us\": 7000"},
+    {"warpool tune in/job.json --constants barrier_us=2.598", "\"barrier_us\": 2.598}"},
+};
+
+START_TEST(tunes_job_and_flags_carry_the_constants) {
+  write_files();
+  char line[256];
+  snprintf(line, sizeof line, "%s --strategy gather | tee advice", advice[_i].command);
+  assert_contains(shell(0, line), advice[_i].shown);
+  static const char time[] = "time: 7.00 ms (6.00 ms to 9.00 ms)";
+  assert_contains(shell(0, "eval warpool profile \"$(tail -n 1 advice)\""), time);
+  assert_contains(shell(0, "grep '^  {' advice > in/best.json && warpool profile in/best.json"), time);
+}
+END_TEST
+
+START_TEST(a_summary_and_a_page_name_the_file_but_data_holds_the_map) {
+  write_files();
+  assert_contains(shell(0, "warpool sweep plain.json --no-run --constants slow.json"), "/slow.json\"}");
+  assert_contains(shell(0, "warpool sweep plain.json --no-run --constants slow.json --report r.html --json"),
+                  "\"constants\": {\"launch_us\": 5000}");
+  shell(0, "grep -qF '/slow.json\"' r.html");
+}
+END_TEST
+
 static const char *const sweeps[] = {
     "warpool sweep plain.json --no-run --json --compare constants=slow.json --out r.jsonl",
     "warpool sweep plain.json --no-run --json --constants slow.json --out r.csv",
@@ -91,6 +122,8 @@ END_TEST
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_file_sets_the_estimate_and_its_range, 0, WP_COUNT(uses));
+  tcase_add_loop_test(tests, tunes_job_and_flags_carry_the_constants, 0, WP_COUNT(advice));
+  tcase_add_test(tests, a_summary_and_a_page_name_the_file_but_data_holds_the_map);
   tcase_add_loop_test(tests, a_sweep_runs_again_after_an_edit, 0, WP_COUNT(sweeps));
   tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_cause, 0, WP_COUNT(refusals));
 }

@@ -63,6 +63,8 @@ static json_t *tune_job(wp_session *session, wp_report *report) {
   json_t *params = json_copy(session->job);
   if (list_candidates || report->wanted) json_object_set_new(params, "candidates", json_true());
   json_t *tuning = search(session, "tune", params);
+  // The daemon writes them its own way, in which they would not be known as a file's.
+  if (tuning) wp_copy_fields(job_of(tuning, "best"), session->job, (const char *[]){"constants", NULL});
   if (tuning && save_report(session, report, tuning)) emit_best(session, tuning);
   if (!list_candidates) json_object_del(tuning, "candidates");
   return tuning;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/workload/constants_file.h"
+
 // Made by embed.cmake. It stops inside the element that holds the data.
 extern const unsigned char wp_report_page[];
 static const char page_end[] = "</script>\n</body>\n</html>\n";
@@ -37,8 +39,10 @@ bool wp_report_save(wp_session *session, wp_report *report, const char *kind, js
   char *text = NULL;
   size_t bytes = 0;
   wp_error error;
+  json_t *shown = wp_with_constants_named(session, data);
   bool saved =
-      format_data(kind, data, &text, &bytes) || wp_fail(&error, WP_TOO_LARGE, "no memory for the report");
+      format_data(kind, shown, &text, &bytes) || wp_fail(&error, WP_TOO_LARGE, "no memory for the report");
+  json_decref(shown);
   report->file.parts[0] = (struct iovec){(void *)wp_report_page, strlen((const char *)wp_report_page)};
   report->file.parts[1] = (struct iovec){text, bytes};
   saved = saved && wp_outputs_save(&report->file, 1, &error);

@@ -114,7 +114,7 @@ static void print_winner(FILE *out, const json_t *variants, const json_t *job, j
   json_decref(verdict);
   if (winner) print_gain(out, variants, job, leader);
   const json_t *row = winner ? json_object_get(rows, leader) : json_object_iter_value(json_object_iter(rows));
-  char *text = json_dumps(json_object_get(row, "job"), JSON_COMPACT | JSON_ENSURE_ASCII);
+  char *text = json_dumps(json_object_get(row, "job"), JSON_COMPACT | JSON_ENSURE_ASCII | WP_AS_TYPED);
   print_line(out, 4, json_string(text));
   free(text);
 }

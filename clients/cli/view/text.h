@@ -4,6 +4,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
+// A flag for Jansson, with which 2.598 is not written as 2.5979999999999999.
+#define WP_AS_TYPED JSON_REAL_PRECISION(15)
+
 // Prints `bytes` of text with control characters and broken UTF-8 as \xNN, and returns the columns that it
 // takes. With no `out`, it only measures.
 int wp_print_escaped(FILE *out, const char *text, size_t bytes);

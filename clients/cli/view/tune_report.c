@@ -32,12 +32,39 @@ void wp_print_choices(FILE *out, const char *prefix, json_t *override) {
   }
 }
 
-// The name is left out: it changes nothing, and is the only value that a shell would need quoted.
+// As one word of a shell's.
+static void print_word(FILE *out, const char *text) {
+  const bool is_plain =
+      !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-")];
+  if (is_plain) {
+    fputs(text, out);
+    return;
+  }
+  char *copy = strdup(text), *rest = copy;
+  while (rest) {
+    fputc('\'', out);
+    wp_print_text(out, strsep(&rest, "'"));
+    fputs(rest ? "'\\'" : "'", out);
+  }
+  free(copy);
+}
+
+// They are a file's name or a map.
+static void print_constants(FILE *out, const json_t *constants) {
+  if (!constants) return;
+  char *map = json_dumps(constants, JSON_COMPACT | WP_AS_TYPED);
+  fputs(" --constants ", out);
+  print_word(out, map ? map : json_string_value(constants));
+  free(map);
+}
+
+// The name is left out, since it changes nothing.
 static void print_flags(FILE *out, json_t *job) {
   const char *key;
   json_t *value;
   json_object_foreach(job, key, value) {
-    if (strcmp(key, "name") == 0 || json_is_false(value) || json_is_object(value)) continue;
+    if (strcmp(key, "name") == 0 || strcmp(key, "constants") == 0) continue;
+    if (json_is_false(value) || json_is_object(value)) continue;
     fputs(" --", out);
     wp_print_text(out, wp_flag_spell(key).text);
     if (json_is_true(value)) continue;
@@ -46,6 +73,7 @@ static void print_flags(FILE *out, json_t *job) {
   }
   wp_print_choices(out, " --override ", json_object_get(job, "override"));
   wp_print_choices(out, " --rules ", json_object_get(job, "rules"));
+  print_constants(out, json_object_get(job, "constants"));
 }
 
 // "gather tile=1,2,28,28"
@@ -189,7 +217,7 @@ void wp_print_tuning(FILE *out, json_t *tuning) {
   print_search(out, tuning);
   print_candidates(out, json_object_get(tuning, "candidates"));
   fputs("\nthe best plan as a job\n  ", out);
-  json_dumpf(job, out, JSON_ENSURE_ASCII);
+  json_dumpf(job, out, JSON_ENSURE_ASCII | WP_AS_TYPED);
   fputs("\n\nthe best plan as flags\n ", out);
   print_flags(out, job);
   fputc('\n', out);

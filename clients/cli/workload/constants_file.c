@@ -1,5 +1,9 @@
 #include "clients/cli/workload/constants_file.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
 #include "clients/cli/workload/source_path.h"
@@ -29,6 +33,52 @@ bool wp_job_read_constants(wp_session *session, json_t *job, const char *file, w
   if (!wp_job_locate(job, "constants", file, error)) return false;
   json_t *map = wp_constants_read(session, json_string_value(json_object_get(job, "constants")), error);
   return json_object_set(job, "constants", map) == 0;
+}
+
+// Absolute name -> map. A pipe has no name that a later command could use.
+static json_t *lasting_files(const wp_session *session) {
+  json_t *files = json_object();
+  const char *path;
+  json_t *map;
+  json_object_foreach(session->constants, path, map) {
+    char *absolute = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
+    struct stat file;
+    if (absolute && stat(absolute, &file) == 0 && S_ISREG(file.st_mode))
+      json_object_set(files, absolute, map);
+    free(absolute);
+  }
+  return files;
+}
+
+static json_t *name_of(json_t *files, json_t *constants) {
+  const char *path;
+  json_t *map;
+  json_object_foreach(files, path, map) {
+    if (map == constants || json_equal(map, constants)) return json_string(path);
+  }
+  return json_incref(constants);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a result nests
+static json_t *copy_with_names(json_t *files, json_t *value) {
+  if (!json_is_array(value) && !json_is_object(value)) return json_incref(value);
+  json_t *copy = json_copy(value);
+  size_t at;
+  const char *key;
+  json_t *part;
+  json_array_foreach(value, at, part) json_array_set_new(copy, at, copy_with_names(files, part));
+  json_object_foreach(value, key, part) {
+    json_object_set_new(copy, key,
+                        strcmp(key, "constants") == 0 ? name_of(files, part) : copy_with_names(files, part));
+  }
+  return copy;
+}
+
+json_t *wp_with_constants_named(const wp_session *session, json_t *result) {
+  json_t *files = lasting_files(session);
+  json_t *copy = json_object_size(files) > 0 ? copy_with_names(files, result) : json_incref(result);
+  json_decref(files);
+  return copy;
 }
 
 void wp_job_add_constants(json_t *job, json_t *constants) {
