@@ -96,6 +96,7 @@ START_TEST(totals_are_weighted_and_compared_over_the_same_jobs) {
   assert_contains(text, "3 of 4");
   assert_contains(text, "on the 3 that both ran");
   assert_contains(text, "Least total (estimate): simt, which has no rival");
+  ck_assert_ptr_null(strstr(strstr(text, "Least total") + 1, "Least total"));
   ck_assert(strstr(text, "Weighted total") < strstr(text, "stem"));
 }
 

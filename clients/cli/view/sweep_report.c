@@ -208,23 +208,21 @@ static const struct {
 };
 
 static void print_verdicts(FILE *out, const json_t *result) {
-  fputc('\n', out);
-  wp_print_sweep_winner(out, result);  // again, since the first may have scrolled away
   if (!json_is_true(json_object_get(result, "ran"))) {
-    fputs("No data was run, so outputs were not compared.\n", out);
+    fputs("\nNo data was run, so outputs were not compared.\n", out);
   } else if (json_array_size(json_object_get(result, "variants")) > 1 &&
              json_array_size(json_object_get(result, "mismatches")) == 0) {
-    fputs("Outputs agree by digest wherever variants ran the same computation.\n", out);
+    fputs("\nOutputs agree by digest wherever variants ran the same computation.\n", out);
   }
   if (json_object_get(result, "changes")) {
-    fprintf(out, "Baseline: %d rows compared, %zu changed, %d not in it.\n",
+    fprintf(out, "\nBaseline: %d rows compared, %zu changed, %d not in it.\n",
             (int)json_integer_value(json_object_get(result, "compared")),
             json_array_size(json_object_get(result, "changes")),
             (int)json_integer_value(json_object_get(result, "unmatched")));
   }
   int unfinished = (int)wp_integer_at(result, "unfinished");
   if (unfinished > 0)
-    fprintf(out, "The sweep stopped early. Unfinished rows, which this leaves out: %d.\n", unfinished);
+    fprintf(out, "\nThe sweep stopped early. Unfinished rows, which this leaves out: %d.\n", unfinished);
 }
 
 void wp_print_sweep(FILE *out, json_t *result) {

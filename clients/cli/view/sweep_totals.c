@@ -48,7 +48,7 @@ static json_t *against_first(const json_t *total, const json_t *first) {
                 describe_comparison(against));
 }
 
-void wp_print_sweep_winner(FILE *out, const json_t *result) {
+static void print_winner(FILE *out, const json_t *result) {
   if (!json_object_get(result, "winner")) return;
   json_t *text = wp_describe_winner(json_object_get(result, "winner"));
   fputs("Least total (estimate): ", out);
@@ -90,5 +90,5 @@ void wp_print_sweep_totals(FILE *out, const json_t *result) {
             wp_integer_at(result, "estimated_again"));
   if (json_array_size(json_object_get(result, "mismatches")) > 0)
     fputs("Some outputs DIFFER, as listed below, so a faster variant may be wrong.\n", out);
-  wp_print_sweep_winner(out, result);
+  print_winner(out, result);
 }

@@ -8,6 +8,3 @@ void wp_print_sweep_totals(FILE *out, const json_t *result);
 
 // "tuned against auto: better, 1.42 times as fast", for a job's `winner` or the workload's.
 json_t *wp_describe_winner(const json_t *winner);
-
-// The line that names the workload's winner, if there is one.
-void wp_print_sweep_winner(FILE *out, const json_t *result);
