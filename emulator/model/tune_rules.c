@@ -134,15 +134,15 @@ bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *ne
   for (int i = 0; i < workload->count; i++) {
     const wp_plan *plan = workload->plans[i];
     if (plan->has_source) {
-      return wp_fail(error, WP_INVALID_ARGUMENT,
-                     "jobs[%d] has a source, but rules choose among the vendor's kernels; leave it out", i);
-    }
-    if (plan->planner->rule_ranges && plan->planner != planner) {
       return wp_fail(
           error, WP_INVALID_ARGUMENT,
-          "jobs[%d] is planned by revision %s, and an earlier job by another planner, of %s; rules "
-          "belong to one, so give all jobs the same revision",
-          i, wp_revision_names[plan->planner->revision], wp_revision_names[planner->revision]);
+          "the job has a source, but rules choose among the vendor's kernels; leave it out; in jobs[%d]", i);
+    }
+    if (plan->planner->rule_ranges && plan->planner != planner) {
+      return wp_fail(error, WP_INVALID_ARGUMENT,
+                     "the job is planned by revision %s, and an earlier job by another planner, of %s; rules "
+                     "belong to one, so give all jobs the same revision; in jobs[%d]",
+                     wp_revision_names[plan->planner->revision], wp_revision_names[planner->revision], i);
     }
     profile_bytes = wp_max(profile_bytes, wp_analysis_bytes(plan, true));
   }

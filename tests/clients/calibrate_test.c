@@ -86,10 +86,21 @@ START_TEST(bad_input_is_refused_with_its_cause) {
 }
 END_TEST
 
+START_TEST(a_job_that_the_fit_refuses_is_named_by_its_line) {
+  write_jobs("\"measured_us\": null", 3);
+  shell(
+      0,
+      "echo '{\"shape\": [1, 4, 80, 80, 80], \"kernel_size\": 2, \"override\": {\"tile\": [4, 40, 40, 40]}, "
+      "\"measured_us\": 3}' >> jobs.jsonl");
+  assert_contains(shell(1, FIT), "jobs.jsonl:7: override.tile is");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_saved_file_gives_the_fitted_estimates_and_keeps_open_ranges);
   tcase_add_test(tests, the_text_names_what_needs_a_look);
   tcase_add_test(tests, suggested_jobs_open_before_and_after_they_are_timed);
+  tcase_add_test(tests, a_job_that_the_fit_refuses_is_named_by_its_line);
   tcase_add_loop_test(tests, bad_input_is_refused_with_its_cause, 0, WP_COUNT(refusals));
 }

@@ -100,6 +100,24 @@ START_TEST(a_file_of_jobs_gets_rules_whose_flags_give_the_total) {
                   "8000 jobs do not fit");
 }
 
+static const struct {
+  const char *keys, *message;
+} bad_jobs[] = {
+    {"\"kernel_size\": 0", "jobs.jsonl:3: kernel_size is [0]"},
+    {"\"grid\": {\"kernel_size\": [2, 0]}", "jobs.jsonl:3 (line 3 kernel_size=0): kernel_size is [0]"},
+    {"\"name\": \"b\", \"kernel_size\": 2, \"revision\": \"2026-08\"",
+     "jobs.jsonl:3 (b): the job is planned by revision 2026-08"},
+};
+
+START_TEST(a_bad_job_among_several_is_named_by_its_line) {
+  char jobs[256];
+  snprintf(jobs, sizeof jobs, "{\"kernel_size\": 2}\n\n{%s}\n", bad_jobs[_i].keys);
+  write_file("jobs.jsonl", jobs, strlen(jobs));
+  const char *text = shell(2, "warpool tune jobs.jsonl --shape 1,1,4,4,4");
+  assert_contains(text, bad_jobs[_i].message);
+  ck_assert_ptr_null(strstr(text, "jobs["));
+}
+
 START_TEST(a_report_does_not_change_the_result) {
   shell(0, "warpool tune " LAYER " --json > plain && warpool tune " LAYER
            " --json --report r.html | cmp - plain");
@@ -152,6 +170,7 @@ void add_tests(TCase *tests) {
                       WP_COUNT(uncarried));
   tcase_add_test(tests, a_tile_that_the_vendors_kernel_would_scatter_fails_check);
   tcase_add_test(tests, a_file_of_jobs_gets_rules_whose_flags_give_the_total);
+  tcase_add_loop_test(tests, a_bad_job_among_several_is_named_by_its_line, 0, WP_COUNT(bad_jobs));
   tcase_add_test(tests, a_report_does_not_change_the_result);
   tcase_add_test(tests, candidates_are_listed_on_request);
   tcase_add_test(tests, a_name_reaches_neither_terminal_nor_page_as_code);

@@ -56,6 +56,7 @@ static json_t *fit(wp_session *session) {
   }
   if (params) wp_copy_fields(params, session->options, (const char *[]){"deadline_ms", NULL});
   json_t *result = params ? wp_session_ask(session, "calibrate", params) : NULL;
+  if (params && !result) wp_session_place_failure(session, wp_measurements_places(&workload));
   if (result) wp_measurements_annotate(&workload, result);
   json_decref(params);
   wp_workload_free(&workload);

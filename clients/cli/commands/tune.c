@@ -8,6 +8,7 @@
 #include "clients/cli/view/rules_report.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/tune_report.h"
+#include "clients/cli/workload/job_file.h"
 #include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
@@ -106,6 +107,7 @@ static json_t *tune_rules(wp_session *session, wp_report *report, const json_t *
   if (!check_suits_several(session)) return NULL;
   json_t *jobs = json_array();
   json_t *weights = json_array();
+  json_t *places = json_array();
   size_t at;
   json_t *entry;
   json_array_foreach(entries, at, entry) {
@@ -115,8 +117,10 @@ static json_t *tune_rules(wp_session *session, wp_report *report, const json_t *
     json_object_del(job, "source");
     json_array_append(jobs, job);
     json_array_append(weights, json_object_get(entry, "weight"));
+    json_array_append(places, json_object_get(entry, "place"));
   }
   json_t *tuning = search(session, "tune_rules", json_pack("{so so}", "jobs", jobs, "weights", weights));
+  wp_session_place_failure(session, places);
   if (!tuning) explain_excess(session, json_array_size(entries));
   name_moves(tuning, entries);
   name_moves(json_object_get(tuning, "fastest"), entries);

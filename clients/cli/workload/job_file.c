@@ -6,6 +6,7 @@
 #include "clients/cli/files/formats.h"
 #include "clients/cli/files/tensor_file.h"
 #include "clients/cli/inputs.h"
+#include "clients/cli/view/text.h"
 #include "clients/cli/workload/atk.h"
 #include "clients/cli/workload/job_edit.h"
 #include "clients/cli/workload/json_records.h"
@@ -250,12 +251,32 @@ bool wp_workload_load(wp_session *session, wp_workload *workload) {
                          &(wp_pipeline){&state, workload->count, WP_PIPELINE_DEPTH, next_plan, take_plan});
 }
 
+json_t *wp_place_of(const wp_workload_job *entry) {
+  char text[320];
+  const int length = snprintf(text, sizeof text, "%.200s:%d", entry->path, entry->line);
+  if (json_object_get(entry->job, "name") || json_object_size(entry->point) > 0)
+    snprintf(text + length, sizeof text - (size_t)length, " (%.64s)", json_string_value(entry->label));
+  return wp_json_text(text);
+}
+
+void wp_session_place_failure(wp_session *session, json_t *places) {
+  static const char mark[] = "; in jobs[";
+  const char *message = json_string_value(json_object_get(session->failure, "message"));
+  const char *end = message ? strstr(message, mark) : NULL;
+  const json_t *place = end ? json_array_get(places, strtoul(end + strlen(mark), NULL, 10)) : NULL;
+  if (place) {
+    json_object_set_new(session->failure, "message",
+                        json_sprintf("%s: %.*s", json_string_value(place), (int)(end - message), message));
+  }
+  json_decref(places);
+}
+
 static json_t *list_jobs(const wp_workload *workload, json_t *flags) {
   json_t *jobs = json_array();
   for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
     wp_job_update(entry->job, flags);
-    json_array_append_new(
-        jobs, json_pack("{sO sf sO}", "job", entry->job, "weight", entry->weight, "label", entry->label));
+    json_array_append_new(jobs, json_pack("{sO sf sO so}", "job", entry->job, "weight", entry->weight,
+                                          "label", entry->label, "place", wp_place_of(entry)));
   }
   return jobs;
 }

@@ -46,7 +46,15 @@ void wp_workload_free(wp_workload *workload);
 // types, and digests in return.
 json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
+// The daemon ends a message about one of a request's jobs with "; in jobs[N]". If the session has such a
+// failure, it now starts with the Nth of `places` instead. Takes the list, whose entries are from
+// wp_place_of.
+void wp_session_place_failure(wp_session *session, json_t *places);
+
+// "PATH:LINE", and the job's label if that says more.
+json_t *wp_place_of(const wp_workload_job *entry);
+
 // For commands of one job: reads --job, or an argument that ends in .json or is a - that gives JSON,
 // and lays the flags over it. With `takes_several`, a file of several jobs gives the option `jobs`: a list of
-// {job, weight, label}.
+// {job, weight, label, place}.
 bool wp_session_read_job(wp_session *session, bool takes_several);

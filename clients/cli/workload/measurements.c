@@ -52,6 +52,14 @@ json_t *wp_measurements_of(const wp_workload *workload, wp_error *error) {
   return NULL;
 }
 
+json_t *wp_measurements_places(const wp_workload *workload) {
+  json_t *places = json_array();
+  for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
+    if (entry->measured) json_array_append_new(places, wp_place_of(entry));
+  }
+  return places;
+}
+
 void wp_measurements_annotate(const wp_workload *workload, json_t *calibration) {
   const json_t *rows = json_object_get(calibration, "jobs");
   const wp_workload_job *unmeasured = NULL;
