@@ -22,7 +22,8 @@ static const struct {
     {"warpool profile " LAYER,
      {"Profile of " SHOWN_NAME, "title=\"core 55: ", "UB map", "Hazard: idle_cores"}},
     {"warpool tune " LAYER,
-     {("Tuning of " SHOWN_NAME), "best simt", "Use: gather tile=", "cell strong best", "revision 2026-02"}},
+     {("Tuning of " SHOWN_NAME), "best simt", "Use: gather tile=", "cell strong best", "revision 2026-02",
+      "<small>by "}},
     {"warpool tune " LAYER " --strategy simt --override threads=32",
      {"Keep the vendor's plan", "The kernel must change", "<td>launch"}},
     {"(sed 's/2}/3, \"stride\": 2}/' jobs.json; sed 's/2}/4, \"stride\": 2}/' jobs.json) | warpool tune - "

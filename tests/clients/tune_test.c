@@ -33,6 +33,18 @@ START_TEST(a_revision_and_its_rules_are_searched_and_printed) {
   assert_contains(text, " --rules gather_tile_target=2\n");
 }
 
+START_TEST(each_line_of_the_ranking_has_a_verdict_of_its_own) {
+  shell(0, "warpool tune " LAYER " | grep undecided > lines && ! grep -v 'undecided by [a-z]' lines");
+  assert_contains(shell(0, "warpool tune " LAYER " --override block_dim=1 | grep '^  best'"), "not advised");
+}
+
+START_TEST(a_job_without_elements_runs_as_tuned) {
+  shell(0, "echo '{\"shape\": [0, 2, 4, 4, 4], \"kernel_size\": 2}' > job.json");
+  assert_contains(shell(0, "warpool sweep job.json --compare auto,tuned"), "Outputs agree");
+  assert_contains(shell(0, "warpool load job.json --requests 3 --compare tuned"), "3 requests completed");
+  shell(0, "warpool run $(warpool tune job.json | tail -n 1)");
+}
+
 START_TEST(the_emitted_winner_passes_check_with_the_printed_flags) {
   const char *text = shell(0, "warpool tune " LAYER " --emit-tiling t.bin | tee advice");
   assert_contains(text, "verdict: better");
@@ -165,6 +177,8 @@ void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, the_printed_flags_give_the_best_time);
   tcase_add_test(tests, a_revision_and_its_rules_are_searched_and_printed);
+  tcase_add_test(tests, each_line_of_the_ranking_has_a_verdict_of_its_own);
+  tcase_add_test(tests, a_job_without_elements_runs_as_tuned);
   tcase_add_test(tests, the_emitted_winner_passes_check_with_the_printed_flags);
   tcase_add_loop_test(tests, a_choice_that_the_struct_cannot_carry_is_named_and_not_emitted, 0,
                       WP_COUNT(uncarried));

@@ -90,10 +90,11 @@ static json_t *describe_plan(const json_t *plan) {
 static void add_plan(json_t *rows, const char *label, const json_t *plan, const json_t *comparison) {
   const bool changes_kernel = json_is_true(json_object_get(plan, "changes_kernel")) ||
                               json_array_size(json_object_get(plan, "kernel_changes")) > 0;
-  json_array_append_new(rows,
-                        json_pack("[sss+so]", label, wp_format_time(wp_real_at(plan, "time_us")).text,
-                                  wp_text_at(comparison, "verdict"), changes_kernel ? ", new kernel" : "",
-                                  wp_text_at(plan, "bound"), describe_plan(plan)));
+  const char *constant = wp_text_at(json_object_get(comparison, "decided_by"), "constant");
+  json_array_append_new(
+      rows, json_pack("[sss+++so]", label, wp_format_time(wp_real_at(plan, "time_us")).text,
+                      wp_text_at(comparison, "verdict"), *constant ? " by " : "", constant,
+                      changes_kernel ? ", new kernel" : "", wp_text_at(plan, "bound"), describe_plan(plan)));
 }
 
 // Takes the rows, the first of which is the heading.
@@ -105,6 +106,8 @@ static void print_rows(FILE *out, const char *title, json_t *rows) {
   json_decref(rows);
 }
 
+static bool says_keep(const json_t *tuning) { return strcmp(wp_text_at(tuning, "verdict"), "keep") == 0; }
+
 static bool keeps_vendor(const json_t *tuning) {
   return json_equal(json_object_get(tuning, "vendor"), json_object_get(tuning, "best"));
 }
@@ -112,7 +115,10 @@ static bool keeps_vendor(const json_t *tuning) {
 static void print_ranking(FILE *out, const json_t *tuning) {
   json_t *rows = json_pack("[[sssss]]", "", "estimate", "verdict", "bound by", "plan");
   add_plan(rows, "vendor", json_object_get(tuning, "vendor"), NULL);
-  if (!keeps_vendor(tuning)) add_plan(rows, "best", json_object_get(tuning, "best"), tuning);
+  json_t *unadvised = json_pack("{ss}", "verdict", "not advised");  // "keep" would seem to mean this plan
+  if (!keeps_vendor(tuning))
+    add_plan(rows, "best", json_object_get(tuning, "best"), says_keep(tuning) ? unadvised : tuning);
+  json_decref(unadvised);
   const json_t *fastest = json_object_get(tuning, "fastest");
   if (fastest) add_plan(rows, "fastest", fastest, fastest);
   size_t at;
@@ -194,7 +200,7 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
 }
 
 static void print_advice(FILE *out, const json_t *tuning) {
-  const bool keeps = strcmp(wp_text_at(tuning, "verdict"), "keep") == 0;
+  const bool keeps = says_keep(tuning);
   fprintf(out, "verdict: %s\n", wp_format_comparison(tuning).text);
   const bool is_sure = !json_object_get(tuning, "decided_by");
   if (!keeps) print_plan(out, is_sure ? "use " : "time on a chip: ", json_object_get(tuning, "best"));

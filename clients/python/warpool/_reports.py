@@ -113,8 +113,11 @@ class Tuning(Report):
         yield _summary(self["plan"])
         leaders = {who: self[who] for who in ("vendor", "best", "fastest") if who in self}
         ranked = [{**plan, "tiling": who} for who, plan in leaders.items()]
-        ranked[1]["verdict"] = self["verdict"]
+        ranked[1] |= {"verdict": self["verdict"], "decided_by": self.get("decided_by")}
         ranked += [{**other, "tiling": "runner-up"} for other in self["runners_up"]]
+        for plan in ranked:
+            if plan.get("decided_by"):
+                plan["verdict"] += f" by {plan['decided_by']['constant']}"
         yield records(
             f"Estimated device time in revision {self['revision']}: {format_comparison(self)}",
             ranked,

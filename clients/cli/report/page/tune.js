@@ -37,7 +37,8 @@ function runnersUpSection(plans) {
   return plans.length > 0 && section('Runners-up', "Each against the vendor's plan.",
     table(['Plan', 'Estimate', 'Verdict', 'Bound by'], plans.map(plan => [
       planLabel(plan) + (plan.changes_kernel ? ' (new kernel)' : ''), formatTime(plan.time_us),
-      verdictLabel(plan, plan.verdict), plan.bound])));
+      [verdictLabel(plan, plan.verdict), plan.decided_by && html('div', {}, html('small', {}, `by ${plan.decided_by.constant}`))],
+      plan.bound])));
 }
 
 // What someone who takes the plan must know.
