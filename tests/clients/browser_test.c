@@ -80,6 +80,13 @@ START_TEST(a_page_draws_its_charts_and_keeps_names_as_text) {
     ck_assert_msg(!strstr(page, faults[i]), "the page has %s", faults[i]);
 }
 
+START_TEST(a_heat_map_of_one_choice_is_one_row) {
+  const char *page = draw("warpool tune " LAYER " --strategy simt");
+  assert_contains(page, "class=\"cell");
+  ck_assert_ptr_null(strstr(page, "Rows"));
+  ck_assert_ptr_null(strstr(page, "<div></div>"));  // a blank cell
+}
+
 START_TEST(the_policy_stops_any_other_script) {
   shell(0, "warpool profile " LAYER " --report r.html");
   shell(0, "sed -i 's|</body>|<script>document.body.id = \"ran\"</script>&|' r.html && " DRAW);
@@ -90,5 +97,6 @@ START_TEST(the_policy_stops_any_other_script) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_page_draws_its_charts_and_keeps_names_as_text, 0, WP_COUNT(pages));
+  tcase_add_test(tests, a_heat_map_of_one_choice_is_one_row);
   tcase_add_test(tests, the_policy_stops_any_other_script);
 }

@@ -37,7 +37,7 @@ function heatGrid(points, bestUs, down, across) {
   const bins = binsOf(points, across);
   const row = bin => {
     const members = within(points, down, bin);
-    return [binLabel(bin), bins.map(column => heatCell(within(members, across, column), bestUs))];
+    return [down ? binLabel(bin) : html('span'), bins.map(column => heatCell(within(members, across, column), bestUs))];
   };
   return html('div', {class: 'heat', style: {'grid-template-columns': `max-content repeat(${bins.length}, 1fr)`}},
     html('span'), bins.map(binLabel), binsOf(points, down).map(row));
@@ -52,7 +52,7 @@ function heatMap(strategy, candidates, best) {
   const axes = [...new Set(points.flatMap(point => Object.keys(point.choices)))].sort((a, b) => rank(b) - rank(a));
   if (!axes.length) return null;
   const chooser = first => Object.assign(html('select', {}, axes.map(axis => html('option', {}, axis))), {value: first});
-  const [down, across] = [chooser(axes[1] ?? axes[0]), chooser(axes[0])];
+  const [down, across] = [chooser(axes[1]), chooser(axes[0])];  // with one choice, there is one row
   const grid = html('div');
   const draw = () => grid.replaceChildren(heatGrid(points, best.time_us, down.value, across.value));
   down.onchange = across.onchange = draw;
@@ -60,5 +60,5 @@ function heatMap(strategy, candidates, best) {
   return section(`Heat map of ${strategy} (estimate)`,
     `Each cell's least time, as a multiple of the best plan's ${formatTime(best.time_us)}. ` +
     `${points.some(point => point.isBest) ? 'That plan is outlined. ' : ''}Blank cells were illegal or not tried.`,
-    html('label', {}, 'Rows ', down), html('label', {}, 'Columns ', across), grid);
+    axes.length > 1 && html('label', {}, 'Rows ', down), html('label', {}, 'Columns ', across), grid);
 }
