@@ -41,7 +41,7 @@ static const struct {
     {"warpool sweep jobs.json --compare auto,source=" BUILT_IN, {"<small>user's kernel</small>"}},
     {"warpool load jobs.json --requests 5 --compare source=" BUILT_IN, {"User's kernels"}},
     {"warpool load jobs.json --requests 5 --compare auto,simt",
-     {"1 in flight", "On 1 chip (estimate)", "On this host (measured)", "Host p99.9"}},
+     {"1 in flight", "On 1 chip (estimate)", "On this host (measured)", "Host p99.9", "<td>2026-02"}},
     {"warpool load jobs.json --no-run --ramp --max-p99 1ms --chips 2 --variants variants.json --compare "
      "auto,simt,huge",
      {"On 2 chips (estimate)", "Nothing was run", "target 1&nbsp;ms",

@@ -370,6 +370,13 @@ START_TEST(each_use_has_its_status_and_message) {
   assert_contains(shell(uses[_i].status, command), uses[_i].says);
 }
 
+START_TEST(each_variant_names_its_revision) {
+  shell(0, "echo '{\"shape\": [1, 2, 4, 4, 4], \"kernel_size\": 2}' > job.json");
+  const char *text = shell(0, "warpool load job.json --no-run --compare auto,simt+2026-08 | tr -s ' '");
+  assert_contains(text, " auto 2026-02 ");
+  assert_contains(text, " simt+2026-08 2026-08 ");
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_checked_fixture(tests, write_jobs, forget_result);
@@ -394,4 +401,5 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_mix_too_long_to_compare_is_ranked_by_its_ranges);
   tcase_add_loop_test(tests, no_run_waits_as_the_md1_queue_does, 0, 2);
   tcase_add_loop_test(tests, each_use_has_its_status_and_message, 0, WP_COUNT(uses));
+  tcase_add_test(tests, each_variant_names_its_revision);
 }

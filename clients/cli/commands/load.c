@@ -125,8 +125,9 @@ static json_t *run_variant(load_state *load, int variant, wp_ending *ending) {
   json_t *run =
       load->settings.no_run ? wp_chip_trial_run(forecast, curve) : wp_trial_run(forecast, mix, ending);
   json_object_set(json_object_get(run, "chip"), "curve", curve);
-  json_object_update_new(run, json_pack("{ss sO so}", "variant", mix->name, "fallbacks", mix->fallbacks,
-                                        "sources", keys_of(mix->sources)));
+  json_object_update_new(
+      run, json_pack("{ss sO so so}", "variant", mix->name, "fallbacks", mix->fallbacks, "sources",
+                     keys_of(mix->sources), "revisions", keys_of(mix->revisions)));
   return run;
 }
 

@@ -35,6 +35,9 @@ static bool estimate(wp_session *session, json_t *job, wp_mix *mix, size_t posit
   if (!reply) return false;
   for (int kind = 0; kind < WP_TIME_KINDS; kind++)
     mix->device_us[kind][position] = fmax(warpool_reply_real(reply, paths[kind], 0), least_us);
+  size_t length = 0;
+  const char *revision = warpool_reply_text(reply, "plan.revision", &length);
+  json_object_setn_new(mix->revisions, revision, length, json_null());
   warpool_reply_free(reply);
   return true;
 }
@@ -95,7 +98,8 @@ bool wp_mix_estimate(wp_session *session, const wp_workload *workload, const wp_
                   .jobs = json_array(),
                   .job_count = workload->count,
                   .fallbacks = json_array(),
-                  .sources = json_object()};
+                  .sources = json_object(),
+                  .revisions = json_object()};
   mix->cumulative_weights = calloc(workload->count * (1 + WP_TIME_KINDS), sizeof(double));
   if (!mix->cumulative_weights) return fail(session, WP_TOO_LARGE, "no memory for the estimates");
   for (size_t kind = 0; kind < WP_TIME_KINDS; kind++)
@@ -150,4 +154,5 @@ void wp_mix_free(wp_mix *mix) {
   json_decref(mix->jobs);
   json_decref(mix->fallbacks);
   json_decref(mix->sources);
+  json_decref(mix->revisions);
 }

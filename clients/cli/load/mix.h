@@ -16,6 +16,7 @@ typedef struct {
   double *device_us[WP_TIME_KINDS];
   json_t *fallbacks;  // a sentence for each job that the variant cannot run, and that runs as written instead
   json_t *sources;    // the files of the users' kernels that it runs, as keys
+  json_t *revisions;  // that plan its jobs, as keys
   warpool_request **requests;  // of all lanes
   int lane_count;
   wp_lane lanes[WP_MAX_CONNECTIONS];

@@ -78,13 +78,13 @@ static void print_limits(FILE *out, const json_t *result) {
   const double target_us = wp_real_at(result, "max_p99_us");
   fprintf(out, "\n  Highest chip rate, a second%s\n",
           target_us > 0 ? "" : "; --max-p99 adds that within a target");
-  json_t *rows = json_pack("[[s]]", "variant"), *heads = json_array_get(rows, 0);
+  json_t *rows = json_pack("[[ss]]", "variant", "revision"), *heads = json_array_get(rows, 0);
   if (target_us > 0)
     json_array_append_new(heads, json_sprintf("with p99 within %s", wp_format_time(target_us).text));
   json_array_append_new(heads, json_string("never idle"));
   for (size_t i = 0; i < json_array_size(runs); i++) {
     const json_t *run = json_array_get(runs, i), *chip = json_object_get(run, "chip");
-    json_t *row = json_pack("[O]", json_object_get(run, "variant"));
+    json_t *row = json_pack("[OO]", json_object_get(run, "variant"), json_object_get(run, "revisions"));
     if (target_us > 0) json_array_append_new(row, ranged(chip, "rate_within_p99", format_rate));
     json_array_append_new(row, ranged(chip, "max_rate", format_rate));
     json_array_append_new(rows, row);

@@ -67,14 +67,14 @@ function chipVerdict({passed, chip}) {
 function chipLoadSection({runs, judged}) {
   const isJudged = judged === 'chip';
   const row = (run, index) => [
-    legendKey(run.variant, index + 1), offeredLoad(run), formatNumber(run.chip.requests),
+    legendKey(run.variant, index + 1), run.revisions.join(', '), offeredLoad(run), formatNumber(run.chip.requests),
     withChipRange(run.chip, 'utilization', share => share.toFixed(2)), formatTime(run.chip.mean_wait_us),
     withChipRange(run.chip, 'p99_us', formatTime), ...isJudged ? [chipVerdict(run)] : [],
   ];
   const title = runs[0].steps ? 'Where the ramp ended' : 'Under the load';
   return section(`${isJudged ? title : 'Under the arrivals that the host got'} (estimate)`,
     runs[0].planned_rate ? 'At a utilization of 1 or more, the queue grows for as long as the test lasts.' : '',
-    table(['Variant', 'Load', 'Arrivals', 'Utilization', 'Mean wait', 'Chip p99', ...isJudged ? ['Verdict'] : []],
+    table(['Variant', 'Revision', 'Load', 'Arrivals', 'Utilization', 'Mean wait', 'Chip p99', ...isJudged ? ['Verdict'] : []],
       runs.map(row)));
 }
 
