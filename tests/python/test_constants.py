@@ -40,3 +40,23 @@ def test_a_calibration_serves_as_constants(device, tmp_path):
         assert device.profile(jobs[0], constants=constants).estimate.time_us == fit.jobs[0].fitted_us
     with pytest.raises(warpool.InvalidArgument, match=r"jobs\[0\] has no measured_us"):
         device.calibrate(jobs)
+
+
+def test_a_job_file_is_calibrated_as_its_list_is(device, tmp_path):
+    timed = [{"op": "add", "shapes": [[8 * i], [1]], "measured_us": 3} for i in range(1, 7)]
+    path = tmp_path / "jobs.jsonl"
+    path.write_text("\n".join(map(json.dumps, [JOB, *timed])))
+    known = tmp_path / "known.json"
+    known.write_text('{"launch_us": 2.5}')
+    for constants in (None, {"launch_us": 2.5}, known):
+        fit = device.calibrate(path, constants=constants)
+        assert fit.constants == device.calibrate(timed, constants=constants).constants
+        assert (fit.constants.launch_us == 2.5) == (constants is not None)
+    assert "1 of 7 jobs, starting with line 1" in repr(fit)
+
+
+def test_a_rules_search_names_the_line_that_it_refuses(device, tmp_path):
+    path = tmp_path / "jobs.jsonl"
+    path.write_text("\n\n".join(map(json.dumps, [JOB, JOB | {"revision": "2026-08"}])))
+    with pytest.raises(warpool.InvalidArgument, match=r"same revision; in line 3$"):
+        device.tune_rules(path)

@@ -16,8 +16,8 @@ _FILE_KEYS = ("measured_us", "weight", "fill", "seed", "range")
 
 def measurements(jobs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """The `jobs` and `measured_us` of a request."""
-    if isinstance(jobs, str | bytes | os.PathLike | Mapping):
-        raise InvalidArgument(f"jobs is a {type(jobs).__name__}; give a list of jobs, each a mapping")
+    if isinstance(jobs, bytes | Mapping):
+        raise InvalidArgument(f"jobs is a {type(jobs).__name__}; give a list of jobs or a job file's path")
     params: dict[str, Any] = {"jobs": [], "measured_us": []}
     for i, job in enumerate(jobs):
         if not isinstance(job, Mapping) or job.get("measured_us") is None:

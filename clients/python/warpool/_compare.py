@@ -8,13 +8,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from ._command import jobs_in, sweep
 from ._comparison import Comparison, Row
 from ._defaults import input_keys, with_defaults
 from ._device import connect
 from ._errors import IllegalTiling, InvalidArgument, TooLarge
 from ._reports import Report
 from ._request import named_dtypes
-from ._sweep import jobs_in, sweep
 from ._workload import FILE_KEYS, grid_points
 
 Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None] | Mapping[str, Any] | str

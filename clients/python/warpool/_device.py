@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeAlias
 
 from ._calibration import Calibration, measurements
+from ._command import calibration_of, jobs_in
 from ._connection import Connection, encode, milliseconds
-from ._errors import InvalidArgument
+from ._errors import Error, InvalidArgument
 from ._kernel import Kernel
 from ._launch import Arguments
 from ._library import DAEMON, COptions
@@ -18,10 +19,9 @@ from ._operators import Extent, Operators
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._request import Job, Request
 from ._resident import Resident
-from ._sweep import jobs_in
 from ._tensors import Tensor, from_host, innermost_channels, is_torch, to_host
 from ._worker import Task, Worker
-from ._workload import workload_params
+from ._workload import name_refused_job, workload_params
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -54,7 +54,7 @@ def connect(
         **{field: os.fsencode(text) for field, text in texts.items() if text is not None},
     )
     place = address or os.environ.get("WARPOOL_SERVER") or "a private daemon"
-    return Device(Worker(Connection(options)), place, lambda path: jobs_in(path, texts))
+    return Device(Worker(Connection(options)), place, texts)
 
 
 class Device(Operators):
@@ -64,12 +64,10 @@ class Device(Operators):
     PyTorch tensor, a `Resident`, or a mapping such as `{"dtype": "float32", "shape": [4], "fill": "random"}`.
     """
 
-    def __init__(
-        self, worker: Worker, place: str, read_jobs: Callable[[_Path], list[dict[str, Any]]]
-    ) -> None:
+    def __init__(self, worker: Worker, place: str, connection: Mapping[str, Any]) -> None:
         self._worker = worker
         self._place = place
-        self._read_jobs = read_jobs
+        self._connection = connection  # the keywords of `connect`, for the command that reads job files
         weakref.finalize(self, worker.stop)
 
     def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result:
@@ -135,12 +133,29 @@ class Device(Operators):
         `jobs` may be the path of a job file. Keywords, such as `revision`, add to each job.
         """
         if isinstance(jobs, str | os.PathLike):
-            jobs = self._read_jobs(jobs)
+            jobs = jobs_in(jobs, self._connection)
         params = workload_params(jobs, keys) | {"kernel_changes": kernel_changes, "deadline_ms": deadline_ms}
-        return RuleTuning(self._ask("tune_rules", params, (), {}))
+        try:
+            return RuleTuning(self._ask("tune_rules", params, (), {}))
+        except Error as error:
+            name_refused_job(error, params["jobs"])
+            raise
 
-    def calibrate(self, jobs: Iterable[Mapping[str, Any]], /, **keys: Any) -> Calibration:
-        """Fits the timing constants to jobs that each have `measured_us`, starting from any `constants`."""
+    def calibrate(
+        self,
+        jobs: Iterable[Mapping[str, Any]] | _Path,
+        /,
+        *,
+        constants: Mapping[str, Any] | _Path | None = None,
+        deadline_ms: int | None = None,
+    ) -> Calibration:
+        """Fits the timing constants to jobs that each have `measured_us`, starting from any `constants`.
+
+        `jobs` may be the path of a job file, whose jobs without a time are left out with a warning.
+        """
+        keys = {"constants": constants, "deadline_ms": deadline_ms}
+        if isinstance(jobs, str | os.PathLike):
+            return Calibration(calibration_of(jobs, keys, self._connection))
         return Calibration(self._ask("calibrate", measurements(jobs), (), keys))
 
     def suggest(self, **keys: Any) -> list[dict[str, Any]]:

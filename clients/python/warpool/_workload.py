@@ -1,10 +1,11 @@
 """Jobs as a job file has them, with grids and weights."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sized
+import re
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
-from ._errors import InvalidArgument
+from ._errors import Error, InvalidArgument, printable
 from ._request import named_dtypes
 
 FILE_KEYS = ("fill", "seed", "range", "weight", "grid", "measured_us")
@@ -26,6 +27,13 @@ def grid_points(job: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
         label = [job.get("name"), *(f"{key}={value}" for key, value in point.items())]
         shared = {"name": " ".join(filter(None, label)), "weight": point.get("weight", weight) / len(points)}
         yield {**job, **point, **shared} if point else {**job, "weight": weight}
+
+
+def name_refused_job(error: Error, jobs: Sequence[Mapping[str, Any]]) -> None:
+    """The daemon gives only a position, which grids set apart from the caller's own list or file."""
+    found = re.search(r"; in jobs\[(\d+)\]$", str(error))
+    if found and (name := jobs[int(found[1])].get("name")):
+        error.args = (f"{str(error)[: found.start()]}; in {printable(str(name))}",)
 
 
 def workload_params(jobs: Iterable[Mapping[str, Any]], keys: Mapping[str, Any]) -> dict[str, Any]:

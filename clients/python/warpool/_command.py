@@ -1,4 +1,4 @@
-"""Runs the bundled `warpool sweep`, so that job files, variants and verdicts mean the same in both."""
+"""Runs the bundled `warpool` command, so that job files, variants and verdicts mean the same in both."""
 
 import json
 import os
@@ -25,14 +25,16 @@ def _connection_flags(connection: Mapping[str, Any]) -> list[str]:
     return flags
 
 
-def _run(arguments: Sequence[str], connection: Mapping[str, Any], jobs: bytes = b"") -> dict[str, Any]:
+def _run(
+    name: str, arguments: Sequence[str], connection: Mapping[str, Any], jobs: bytes = b""
+) -> dict[str, Any]:
     environment = os.environ | clang_environment()
     if connection.get("token") is not None:
         environment["WARPOOL_TOKEN"] = os.fsdecode(connection["token"])
-    command = [program_path("warpool"), "sweep", "--no-run", "--json", *_connection_flags(connection)]
+    command = [program_path("warpool"), name, "--json", *_connection_flags(connection)]
     done = subprocess.run([*command, *arguments], input=jobs, capture_output=True, env=environment)
     if not done.stdout.endswith(b"\n"):
-        raise Error(f"warpool sweep ended with status {done.returncode}: {os.fsdecode(done.stderr)}")
+        raise Error(f"warpool {name} ended with status {done.returncode}: {os.fsdecode(done.stderr)}")
     result: dict[str, Any] = json.loads(done.stdout)
     if "error" in result:
         raise error_for(**result["error"])
@@ -41,11 +43,23 @@ def _run(arguments: Sequence[str], connection: Mapping[str, Any], jobs: bytes = 
 
 def jobs_in(path: str | os.PathLike[str], connection: Mapping[str, Any]) -> list[dict[str, Any]]:
     """A job for each of the file's, or for each point of its grid."""
-    result = _run([os.path.abspath(path)], connection)
+    result = _run("sweep", ["--no-run", os.path.abspath(path)], connection)
     return [
         row["job"] | {"name": job["name"], "weight": job["weight"]}
         for row, job in zip(result["rows"], result["jobs"], strict=True)
     ]
+
+
+def calibration_of(
+    path: str | os.PathLike[str], keys: Mapping[str, Any], connection: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What `warpool calibrate --json` prints. Each key is a flag, whose value may be a file's name."""
+    flags = []
+    for key, value in keys.items():
+        if value is not None:
+            text = os.path.abspath(value) if isinstance(value, str | os.PathLike) else encode(value).decode()
+            flags.append(f"--{key.replace('_', '-')}={text}")
+    return _run("calibrate", [os.path.abspath(path), *flags], connection)
 
 
 def sweep(
@@ -60,4 +74,4 @@ def sweep(
         file = Path(folder, "choices.json")
         file.write_bytes(encode(choices))
         flags = [f"--choices={file}", f"--verdicts={verdicts}", *(f"--compare={name}" for name in variants)]
-        return _run(["-", *flags], connection, b"\n".join(map(encode, jobs)))
+        return _run("sweep", ["--no-run", "-", *flags], connection, b"\n".join(map(encode, jobs)))
