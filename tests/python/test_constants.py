@@ -60,3 +60,11 @@ def test_a_rules_search_names_the_line_that_it_refuses(device, tmp_path):
     path.write_text("\n\n".join(map(json.dumps, [JOB, JOB | {"revision": "2026-08"}])))
     with pytest.raises(warpool.InvalidArgument, match=r"same revision; in line 3$"):
         device.tune_rules(path)
+
+
+def test_a_comparison_holds_every_strategy_to_the_constants(tmp_path):
+    path = tmp_path / "chip.json"
+    path.write_text(json.dumps(SLOW))
+    for constants in (SLOW, path):
+        rows = warpool.compare([JOB], ["gather+tuned", lambda job: {"cores": 32}], constants=constants)
+        assert [row["estimate_us"] for row in rows] == pytest.approx([7000] * 3, abs=20)

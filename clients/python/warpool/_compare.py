@@ -42,6 +42,8 @@ def compare(
     jobs: Iterable[Mapping[str, Any]] | str | os.PathLike[str],
     strategies: Mapping[str, Strategy] | Iterable[Strategy] | Strategy,
     executor: Executor | None = None,
+    *,
+    constants: Mapping[str, Any] | str | os.PathLike[str] | None = None,
     **connection: Any,
 ) -> Comparison:
     """Estimates each job, and the weighted total, under the vendor's tiling and under each strategy.
@@ -49,12 +51,15 @@ def compare(
     `jobs` may be the path of a job file. A strategy is a sweep's variant such as "tuned", a mapping of keys,
     or a function. That gets the job with its defaults filled in and the vendor's plan as `job.plan`, and
     returns keys of the job or of its override, or None for the vendor's choice. What the daemon refuses
-    becomes a row with an `error`. With an `executor`, its workers share the jobs. Further keywords are for
-    `connect`.
+    becomes a row with an `error`. With an `executor`, its workers share the jobs. `constants`, a mapping or
+    a file's path, take the place of each job's own. Further keywords are for `connect`.
     """
     named = _named(strategies)
     if isinstance(jobs, str | os.PathLike):
         jobs = jobs_in(jobs, connection)
+    if constants is not None:
+        given = os.path.abspath(constants) if isinstance(constants, str | os.PathLike) else constants
+        jobs = [{**job, "constants": given} for job in jobs]
     numbered = list(enumerate(point for job in jobs for point in grid_points(job)))
     if executor is None:
         return _gather([_compare_batch(numbered, named, connection)], named, connection)
