@@ -17,6 +17,7 @@ from .harness import THREADS, Bench, BenchError
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "pool": pooling.layers,
     "unseen": pooling.unseen,
+    "checked": pooling.checked,
     "strategies": strategies.section,
     "elementwise": elementwise.section,
     "kernels": kernels.section,

@@ -8,12 +8,13 @@ import torch
 from . import jobs, onednn, onnx_runtime
 from .harness import Job, Runner, check
 
-NAMES = ("PyTorch", "ORT", "oneDNN")
+LIBRARIES = ("PyTorch", "ORT", "oneDNN")
+NAMES = (*LIBRARIES, "blocked")
 
 
 def versions() -> dict[str, str]:
     found = (torch.__version__, onnx_runtime.version(), onednn.version())
-    return {name: version or "missing" for name, version in zip(NAMES, found, strict=True)}
+    return {name: version or "missing" for name, version in zip(LIBRARIES, found, strict=True)}
 
 
 def stream(inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> Runner:
@@ -46,6 +47,7 @@ def pool(job: Job, x: torch.Tensor, wanted: Sequence[torch.Tensor]) -> dict[str,
         "PyTorch": pytorch_pool(job, x),
         **checked("ORT", partial(onnx_runtime.pool, job, x), wanted[0]),
         **checked("oneDNN", partial(onednn.pool, job, x), wanted[0]),
+        **checked("blocked", partial(onednn.pool_blocked, job, x), onednn.in_blocks(job, wanted[0])),
         "stream": stream([x], wanted),
     }
 

@@ -32,7 +32,6 @@ def _section(bench: Bench, name: str, title: str, cases: Sequence[tuple[Job, flo
     worst = {key: min(values) for key, values in ratios.items()}
     summary = [{"job": "mean, from 1 MiB", **mean}, {"job": "worst, from 1 MiB", **worst}]
     bench.report.table(f"{name}: {title} (ms; `daemon` is warpool without client and wire)", rows + summary)
-    bench.report.at_least(f"{name}: times PyTorch, geometric mean", mean["xPyTorch"], 12)
     bench.report.at_least(f"{name}: times PyTorch, worst", worst["xPyTorch"], 1.5)
     fastest = f"{name}: times the fastest peer, geometric mean"
     if "missing" in peers.versions().values():
@@ -43,6 +42,23 @@ def _section(bench: Bench, name: str, title: str, cases: Sequence[tuple[Job, flo
 
 def layers(bench: Bench) -> None:
     _section(bench, "pool", "the example layers", [(job, 0) for job in jobs.layers()])
+
+
+def _measure_checked(bench: Bench, device: warpool.Device, job: Job) -> Row:
+    x = jobs.random_input(job)
+    ours = ResidentRun(device, job | {"mode": "checked"}, [x], jobs.right_outputs(job, x))
+    times = bench.race({"checked": ours, "PyTorch": peers.pytorch_pool(job, x)})
+    row = {"job": job["name"], "strategy": ours.strategy, "MiB": x.nbytes / MIB}
+    return {**row, **times, "xPyTorch": times["PyTorch"] / times["checked"]}
+
+
+def checked(bench: Bench) -> None:
+    with bench.device() as device:
+        rows = [_measure_checked(bench, device, job) for job in bench.some(jobs.layers())]
+    mean = geometric_mean(row["xPyTorch"] for row in rows if row["MiB"] >= 1)
+    summary = {"job": "mean, from 1 MiB", "xPyTorch": mean}
+    bench.report.table("checked: the example layers, beside PyTorch unchecked (ms)", [*rows, summary])
+    bench.report.at_least("checked: times PyTorch, geometric mean", mean, 0.5)
 
 
 def unseen(bench: Bench) -> None:

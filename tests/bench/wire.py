@@ -33,7 +33,7 @@ def _tiny_jobs(bench: Bench) -> None:
     ]
     bench.report.table("wire: tiny jobs against a libuv echo (median microseconds per message)", rows)
     bench.report.at_most("wire: tiny round trip over the echo's", ours[0] / echo[0], 2)
-    bench.report.at_least("wire: pipelined rate over the echo's", echo[1] / ours[1], 0.25)
+    bench.report.at_least("wire: pipelined rate over the echo's", echo[1] / ours[1], 0.33)
 
 
 def _listener(bench: Bench, transport: str) -> tuple[str | None, list[str]]:
