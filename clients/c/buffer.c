@@ -79,32 +79,31 @@ static void give_up(warpool_client *client, warpool_buffer *buffer) {
   drop_hold(buffer);
 }
 
-bool wp_segments_disown(warpool_client *client, int kept) {
+void wp_segments_disown(warpool_client *client, int kept) {
   int held = 0;
-  bool disowned = false;
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
     bool is_result = buffer->in_reply && !wp_buffer_is_idle(buffer);
-    if (wp_mapping_is_shared(buffer->mapping) && !(is_result && ++held > kept)) continue;
-    give_up(client, buffer);
-    disowned = true;
+    if (!wp_mapping_is_shared(buffer->mapping) || (is_result && ++held > kept)) give_up(client, buffer);
   }
-  return disowned;
 }
 
-// Returns the idle segments of `least` to `most` bytes to the daemon. False if there were none.
-static bool trim_between(warpool_client *client, int64_t least, int64_t most) {
-  bool trimmed = false;
+bool wp_segments_yield(warpool_client *client) {
+  const bool any = !LIST_EMPTY(&client->segments);
   for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
     next = LIST_NEXT(buffer, link);
-    if (!wp_buffer_is_idle(buffer) || buffer->bytes < least || buffer->bytes > most) continue;
     give_up(client, buffer);
-    trimmed = true;
   }
-  return trimmed;
+  return any;
 }
 
-bool wp_segments_trim(warpool_client *client) { return trim_between(client, 0, INT64_MAX); }
+// Returns the idle segments of `least` to `most` bytes to the daemon.
+static void trim_between(warpool_client *client, int64_t least, int64_t most) {
+  for (warpool_buffer *buffer = LIST_FIRST(&client->segments), *next; buffer; buffer = next) {
+    next = LIST_NEXT(buffer, link);
+    if (wp_buffer_is_idle(buffer) && buffer->bytes >= least && buffer->bytes <= most) give_up(client, buffer);
+  }
+}
 
 static warpool_buffer *tightest_idle(const warpool_client *client, int64_t bytes) {
   warpool_buffer *best = NULL;

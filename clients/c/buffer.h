@@ -43,13 +43,13 @@ const warpool_buffer *wp_segment_holding(const warpool_client *client, const voi
 // After a call: lets the daemon take back the segments that only replies hold.
 void wp_segments_unpin(warpool_client *client);
 
-// Returns the segments that nobody uses to the daemon. False if there were none.
-bool wp_segments_trim(warpool_client *client);
-
 // Leaves all but `kept` of the segments that replies hold to those replies alone, so that they no longer
-// count against the daemon's limits, and gives up those that are no longer shared. Only between calls. False
-// if there were none.
-bool wp_segments_disown(warpool_client *client, int kept);
+// count against the daemon's limits, and gives up those that are no longer shared. Only between calls.
+void wp_segments_disown(warpool_client *client, int kept);
+
+// Makes room in the daemon by giving up every segment. Those in use carry on as ordinary memory. Only between
+// calls. False if there were none.
+bool wp_segments_yield(warpool_client *client);
 
 // For a client that closes. Those in use stay mapped.
 void wp_segments_abandon(warpool_client *client);

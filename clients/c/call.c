@@ -237,8 +237,7 @@ static warpool_status call_with_retry(warpool_client *client, const warpool_requ
   // Segments may have taken the room, or the outputs of a small request may be too big for a message.
   bool too_large = refused_as(*reply, WP_TOO_LARGE);
   if (!too_large && !refused_as(*reply, WP_OVERLOADED)) return status;
-  bool disowned = wp_segments_disown(client, 0);
-  if (!wp_segments_trim(client) && !disowned && !(too_large && !bulk && request->returns_data)) return status;
+  if (!wp_segments_yield(client) && !(too_large && !bulk && request->returns_data)) return status;
   drop_reply(reply);
   int64_t usual = client->shared_bytes;
   client->shared_bytes = INT64_MAX;

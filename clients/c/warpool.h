@@ -180,7 +180,8 @@ void warpool_cancel_on(warpool_client *client, int fd);
 
 // Memory to make inputs in. Where it can be shared with the daemon, warpool_call sends a tensor that lies in
 // it, at a multiple of 128 bytes, without a copy; elsewhere it is ordinary memory. It starts with any
-// contents, and is no longer shared after a fork. Returns NULL on failure.
+// contents, and is no longer shared after a fork, or once a call has been too large for the daemon or found
+// it overloaded. Returns NULL on failure.
 warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool_error *error);
 void *warpool_buffer_data(const warpool_buffer *buffer);
 void warpool_buffer_free(warpool_buffer *buffer);

@@ -139,13 +139,18 @@ class Connection:
             raise error_for(**reply.body)
         return reply
 
+    def allocate(self, dtype: str, shape: Sequence[int]) -> HostTensor:
+        """In shared memory, where there is any to be had."""
+        size = math.prod(shape) * STORAGE[dtype].itemsize
+        buffer = checked(self._library.warpool_buffer_new, self._client, size)
+        owner = Owner(buffer, self._library.warpool_buffer_free)
+        return HostTensor(dtype, _array_at(owner, self._library.warpool_buffer_data(buffer), dtype, shape))
+
     def _pack(self, tensor: HostTensor) -> HostTensor:
         """Reorders straight into shared memory, so that this is the only copy."""
-        buffer = checked(self._library.warpool_buffer_new, self._client, tensor.bits.nbytes)
-        owner = Owner(buffer, self._library.warpool_buffer_free)
-        bits = _array_at(owner, self._library.warpool_buffer_data(buffer), tensor.dtype, tensor.bits.shape)
-        np.copyto(bits, tensor.bits)
-        return HostTensor(tensor.dtype, bits)
+        packed = self.allocate(tensor.dtype, tensor.bits.shape)
+        np.copyto(packed.bits, tensor.bits)
+        return packed
 
 
 def milliseconds(field: str, seconds: float | None) -> int:

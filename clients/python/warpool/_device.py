@@ -19,7 +19,16 @@ from ._operators import Extent, Operators
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._request import Job, Request
 from ._resident import Resident
-from ._tensors import Tensor, from_host, innermost_channels, is_torch, to_host
+from ._tensors import (
+    Tensor,
+    check_addressable,
+    from_host,
+    innermost_channels,
+    is_torch,
+    is_torch_dtype,
+    stated_type,
+    to_host,
+)
 from ._worker import Task, Worker
 from ._workload import name_refused_job, workload_params
 
@@ -177,6 +186,16 @@ class Device(Operators):
     def stats(self) -> Report:
         """The daemon's load, memory and latencies."""
         return Report(self._ask("stats", None, (), {}))
+
+    def empty(self, shape: Any, dtype: Any = "float32") -> Tensor:
+        """An array with any contents, which a local daemon reads without a copy.
+
+        For a PyTorch dtype it is a PyTorch tensor. Where memory cannot be shared, it is copied as any other.
+        """
+        name, extents = stated_type(shape, dtype)
+        check_addressable(name, extents)
+        host = self._worker.call(lambda connection: connection.allocate(name, extents))
+        return from_host(host, is_torch_dtype(dtype))
 
     def put(self, tensor: Tensor) -> Resident:
         """Copies a tensor to the daemon, for use in many jobs."""

@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from ._errors import InvalidArgument
 from ._kernel import Kernel
 from ._numbers import is_number, plain
 from ._resident import Resident
-from ._tensors import STORAGE, Tensor, dtype_name, type_of
+from ._tensors import Tensor, is_torch_dtype, stated_type, type_of
 
 _MOST_NUMBER_BITS = 128  # no float32 is greater
 
@@ -22,14 +21,8 @@ class Out:
     """A tensor for the kernel to write. It starts as zeros, which a checked launch may not read."""
 
     def __init__(self, shape: Any, dtype: Any) -> None:
-        try:
-            self.shape = tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
-        except TypeError:
-            raise InvalidArgument(f"shape is {shape!r}; it must be an integer or a list of them") from None
-        self.dtype = dtype_name(dtype)
-        self._from_torch = type(dtype).__module__ == "torch"
-        if self.dtype not in STORAGE:
-            raise InvalidArgument(f"dtype is {self.dtype}; it must be one of {', '.join(STORAGE)}")
+        self.dtype, self.shape = stated_type(shape, dtype)
+        self._from_torch = is_torch_dtype(dtype)
 
     def __repr__(self) -> str:
         return f"warpool.Out({self.shape}, {self.dtype!r})"

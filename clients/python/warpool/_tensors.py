@@ -1,6 +1,8 @@
 """NumPy arrays and PyTorch tensors, to and from plain arrays of their bits, without a copy."""
 
 import importlib
+import math
+import operator
 import os
 import sys
 from typing import Any, NamedTuple, TypeAlias
@@ -36,11 +38,34 @@ def is_torch(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_torch_dtype(dtype: object) -> bool:
+    return type(dtype).__module__ == "torch"
+
+
 def dtype_name(dtype: Any) -> str:
     """The daemon's name for a NumPy or PyTorch dtype."""
     if isinstance(dtype, type | np.dtype):
         return str(np.dtype(dtype).type.__name__.rstrip("_").replace("longlong", "int64"))
     return str(dtype).removeprefix("torch.")
+
+
+def stated_type(shape: Any, dtype: Any) -> tuple[str, tuple[int, ...]]:
+    """The dtype and shape of a tensor that is yet to be made."""
+    try:
+        extents = tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
+    except TypeError:
+        raise InvalidArgument(f"shape is {shape!r}; it must be an integer or a list of them") from None
+    name = dtype_name(dtype)
+    if name not in STORAGE:
+        raise InvalidArgument(f"dtype is {name}; it must be one of {', '.join(STORAGE)}")
+    return name, extents
+
+
+def check_addressable(dtype: str, shape: tuple[int, ...]) -> None:
+    if len(shape) > MAX_RANK or min(shape, default=0) < 0:
+        raise InvalidArgument(f"shape is {list(shape)}; it must have at most {MAX_RANK} axes, none negative")
+    if math.prod(filter(None, shape)) * STORAGE[dtype].itemsize > sys.maxsize:
+        raise InvalidArgument(f"shape is {list(shape)}, which is too big for any array")
 
 
 def innermost_channels(value: Tensor) -> int | None:
