@@ -1,7 +1,7 @@
 # Compiled once, for the shared library and for the command line, which then needs no library path.
 add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c constants.c copy.c dial.c failure.c forecast.c
                              json.c job_source.c kernel.c kernel_cache.c mapping.c outbox.c payloads.c reply.c request.c
-                             sources.c transport.c)
+                             sources.c splicer.c transport.c)
 target_link_libraries(wp_client PUBLIC wp_protocol wp_compiler PkgConfig::JANSSON PRIVATE PkgConfig::XXHASH)
 
 add_library(libwarpool SHARED)

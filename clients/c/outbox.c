@@ -28,6 +28,22 @@ bool wp_outbox_add(wp_outbox *outbox, const warpool_request *request, uint32_t i
   return !packer->failed;
 }
 
+// The packer's own bytes are overwritten as soon as they have left, so only a tensor's pages can be lent.
+static bool is_lent(const wp_packer *packer, const wp_splicer *splicer, struct iovec piece) {
+  const bool is_own = (uintptr_t)piece.iov_base - (uintptr_t)packer->buffer < packer->used;
+  return !is_own && wp_splicer_takes(splicer, piece.iov_len);
+}
+
+static ssize_t write_some(const wp_outbox *outbox, wp_transport *transport) {
+  struct iovec pieces[PIECES_PER_WRITE];
+  const int count = wp_packer_pieces(&outbox->leaving, outbox->sent, pieces, PIECES_PER_WRITE);
+  int copied = 0;
+  while (copied < count && !is_lent(&outbox->leaving, &transport->splicer, pieces[copied])) copied++;
+  if (copied > 0) return wp_channel_write(&transport->channel, pieces, copied, -1);
+  const ssize_t written = wp_splicer_write(&transport->splicer, transport->channel.fd, pieces[0]);
+  return transport->splicer.is_on ? written : wp_channel_write(&transport->channel, pieces, count, -1);
+}
+
 bool wp_outbox_flush(wp_outbox *outbox, wp_transport *transport) {
   while (!wp_outbox_is_empty(outbox)) {
     if (outbox->leaving.used == 0) {
@@ -35,9 +51,7 @@ bool wp_outbox_flush(wp_outbox *outbox, wp_transport *transport) {
       outbox->leaving = outbox->waiting;
       outbox->waiting = drained;
     }
-    struct iovec pieces[PIECES_PER_WRITE];
-    int count = wp_packer_pieces(&outbox->leaving, outbox->sent, pieces, PIECES_PER_WRITE);
-    ssize_t written = wp_channel_write(&transport->channel, pieces, count, -1);
+    ssize_t written = write_some(outbox, transport);
     if (written < 0) return errno == EAGAIN;
     outbox->sent += (size_t)written;
     if (outbox->sent == wp_packer_bytes(&outbox->leaving)) {

@@ -94,6 +94,7 @@ void wp_transport_close(wp_transport *transport, bool busy) {
     TEMP_FAILURE_RETRY(waitpid(transport->daemon, NULL, 0));
   }
   wp_channel_close(&transport->channel);
+  wp_splicer_stop(&transport->splicer);
   if (transport->received_fd >= 0) close(transport->received_fd);
 }
 

@@ -5,12 +5,14 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
+#include "clients/c/splicer.h"
 #include "clients/c/warpool.h"
 #include "protocol/address.h"
 #include "protocol/channel.h"
 
 typedef struct {
   wp_channel channel;
+  wp_splicer splicer;
   wp_scheme scheme;
   char name[280];   // for messages
   bool drained;     // the last read found nothing
@@ -24,6 +26,12 @@ warpool_status wp_transport_open(wp_transport *transport, const warpool_options 
 
 // A private daemon ends too. One that may be `busy` is killed rather than waited for.
 void wp_transport_close(wp_transport *transport, bool busy);
+
+// From now on, big tensors go to a local daemon as references to their pages. It could keep those, so this is
+// for a program that ends soon, and has no other use for that memory.
+static inline void wp_transport_lend_pages(wp_transport *transport) {
+  transport->splicer.is_on = transport->scheme == WP_UNIX;
+}
 
 // As read.
 ssize_t wp_transport_read(wp_transport *transport, struct iovec space);

@@ -121,6 +121,7 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
       read_timeout(session, "reply_timeout_ms", &options.reply_timeout_ms, error)) {
     session->client = warpool_connect(&options, error);
   }
+  if (session->client) wp_transport_lend_pages(&session->client->transport);
   return session->client != NULL;
 }
 
