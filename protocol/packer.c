@@ -163,6 +163,11 @@ void wp_pack_object(wp_packer *packer, const char *key, const msgpack_object *va
   msgpack_pack_object(&encoder, *value);
 }
 
+void wp_pack_encoded_value(wp_packer *packer, const char *key, const char *bytes, size_t count) {
+  entry(packer, key);
+  append(packer, bytes, count);
+}
+
 static bool add_reference(wp_packer *packer, wp_reference reference) {
   if (packer->reference_count == packer->reference_capacity) {
     size_t capacity = 2 * packer->reference_capacity + 4;

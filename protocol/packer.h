@@ -45,6 +45,7 @@ bool wp_packer_check(const wp_packer *packer, const char *what, wp_error *error)
 void wp_pack_nil(wp_packer *packer, const char *key);
 void wp_pack_unsigned(wp_packer *packer, const char *key, uint64_t value);
 void wp_pack_object(wp_packer *packer, const char *key, const msgpack_object *value);
+void wp_pack_encoded_value(wp_packer *packer, const char *key, const char *bytes, size_t count);
 
 // At most WP_MAX_INLINE_BYTES. A small bin is copied. A payload becomes a reference, and the result is true.
 bool wp_pack_bin(wp_packer *packer, const char *key, const void *data, size_t bytes, void *owner);

@@ -128,6 +128,7 @@ bool wp_server_run(const wp_config *config, wp_error *error) {
   }
   if (opened) wp_log(WP_LOG_INFO, "stopped after %ld requests", server->stats.requests);
   wp_pool_trim(&server->pool);
+  wp_recent_plans_clear(&server->recent_plans);
   wp_access_release(&server->access);
   free(server);
   return opened;

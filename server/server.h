@@ -4,6 +4,7 @@
 #include "server/access.h"
 #include "server/executor.h"
 #include "server/pool.h"
+#include "server/recent_plans.h"
 #include "server/stats.h"
 
 typedef struct wp_listener wp_listener;
@@ -27,6 +28,7 @@ typedef struct {
   uv_timer_t trim_timer, accept_timer, stop_timer;
   uv_prepare_t before_poll;
   wp_stats stats;
+  wp_recent_plans recent_plans;
 } wp_server;
 
 // Serves until SIGINT or SIGTERM, or until the connection on serve_fd closes. False if it could not start.

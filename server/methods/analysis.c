@@ -41,7 +41,10 @@ static bool reply(wp_work *work, wp_error *error) {
   wp_task *task = work->steps[0].task;
   wp_writer *out = wp_result_begin(work->connection, work->msgid);
   const wp_planned_job *planned = &((analysis *)work)->planned;
-  wp_write_named_plan(planned->job.name, planned->plan, out);
+  if (planned->job.name[0]) out->text(out, "name", planned->job.name);
+  out->begin_map(out, "plan");
+  wp_plan_write(planned->plan, out);
+  out->end(out);
   task->report(task, out);
   wp_result_end(work->connection);
   return true;

@@ -126,9 +126,11 @@ static bool add_job(wp_chain *chain, wp_connection *connection, const msgpack_ob
     types[i] = chain->tensors[tensor].operand.wire.type;
   }
   job->operands.input_count = job->operands.count = count;
-  job->plan = wp_plan_create(&stated, types, count, error);
-  if (job->plan) add_outputs(chain, job);
-  return job->plan != NULL;
+  job->shared = wp_recent_plans_get(&connection->server->recent_plans, &stated, types, count, error);
+  if (!job->shared) return false;
+  job->plan = job->shared->plan;
+  add_outputs(chain, job);
+  return true;
 }
 
 static void add_result(wp_chain *chain, int tensor) {
@@ -229,9 +231,7 @@ bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_reques
 
 void wp_chain_release(wp_chain *chain) {
   for (int i = 0; i < chain->tensor_count; i++) wp_buffer_release(chain->tensors[i].operand.buffer);
-  for (int i = 0; i < chain->job_count; i++) {
-    if (chain->jobs[i].plan) wp_plan_destroy(chain->jobs[i].plan);
-  }
+  for (int i = 0; i < chain->job_count; i++) wp_shared_plan_release(chain->jobs[i].shared);
   wp_buffer_release(chain->arena);
   free(chain->jobs);
   free(chain->layout);

@@ -14,7 +14,8 @@ typedef struct {
 } wp_chain_tensor;
 
 typedef struct {
-  wp_plan *plan;
+  wp_shared_plan *shared;
+  const wp_plan *plan;  // that it holds
   wp_job_operands operands;
   char name[WP_LABEL_BYTES];
 } wp_chain_job;

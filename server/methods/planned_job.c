@@ -45,13 +45,6 @@ bool wp_check_compiled(const wp_plan *plan, wp_error *error) {
                  "source is true, which only plan takes; it must be a bin of the kernel's bytecode");
 }
 
-void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out) {
-  if (name[0]) out->text(out, "name", name);
-  out->begin_map(out, "plan");
-  wp_plan_write(plan, out);
-  out->end(out);
-}
-
 bool wp_decode_deadline(const msgpack_object *value, wp_work *work, wp_error *error) {
   return !value ||
          (wp_value_integer(value, "deadline_ms", &work->deadline_ms, error) &&

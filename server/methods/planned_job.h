@@ -23,9 +23,6 @@ void wp_planned_job_release(wp_planned_job *planned);
 // False for a job whose `source` is still to be compiled.
 bool wp_check_compiled(const wp_plan *plan, wp_error *error);
 
-// Adds `name`, if the job has one, and `plan` to the map that is open.
-void wp_write_named_plan(const char *name, const wp_plan *plan, wp_writer *out);
-
 // Accepts an absent list. `items` says what it holds.
 bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
                    wp_error *error);

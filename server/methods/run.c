@@ -42,7 +42,8 @@ static void explain_failure(wp_work *work) {
 
 static void write_lone_plan(const run_work *run, wp_writer *out) {
   const wp_chain_job *job = run->chain.jobs;
-  wp_write_named_plan(job->name, job->plan, out);
+  if (job->name[0]) out->text(out, "name", job->name);
+  wp_shared_plan_pack(job->shared, "plan", &run->execution.work.connection->outbox.replies);
   wp_work_report(&run->execution.work, start_kernel, 0, out);
 }
 
