@@ -22,7 +22,9 @@ static ssize_t receive(int fd, struct iovec space, int *received_fd) {
   struct msghdr message = {
       .msg_iov = &space, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN(sizeof(int))};
   ssize_t bytes = recvmsg(fd, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
-  if (control.header.cmsg_type == SCM_RIGHTS) memcpy(received_fd, CMSG_DATA(&control.header), sizeof(int));
+  if (control.header.cmsg_type != SCM_RIGHTS) return bytes;
+  if (*received_fd >= 0) close(*received_fd);
+  memcpy(received_fd, CMSG_DATA(&control.header), sizeof(int));
   return bytes;
 }
 
@@ -137,7 +139,6 @@ static ssize_t tls_failure(wp_channel *channel, bool reading) {
 }
 
 ssize_t wp_channel_read(wp_channel *channel, struct iovec space, int *received_fd) {
-  if (received_fd) *received_fd = -1;
   if (!channel->tls) return receive(channel->fd, space, received_fd);
   size_t got = 0;
   ERR_clear_error();

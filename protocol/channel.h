@@ -22,8 +22,9 @@ bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server);
 void wp_channel_end_output(wp_channel *channel);
 void wp_channel_close(wp_channel *channel);
 
-// As read and writev. A Unix socket can carry one descriptor with the bytes: `*received_fd` becomes it, or
-// -1. With a NULL `received_fd` the kernel discards any that come. After EAGAIN, write the same bytes again.
+// As read and writev. A Unix socket can carry one descriptor with the bytes: it replaces `*received_fd`,
+// which is closed unless it is -1. With a NULL `received_fd` the kernel discards any that come. After EAGAIN,
+// write the same bytes again.
 ssize_t wp_channel_read(wp_channel *channel, struct iovec space, int *received_fd);
 ssize_t wp_channel_write(wp_channel *channel, struct iovec *pieces, int count, int passed_fd);
 

@@ -22,6 +22,7 @@ void wp_connection_free_if_unused(wp_connection *connection) {
   if (connection->open_handles > 0 || connection->in_flight_count > 0) return;
   wp_reader_destroy(&connection->reader);
   wp_outbox_destroy(&connection->outbox);
+  if (connection->received_fd >= 0) close(connection->received_fd);
   wp_store_clear(&connection->store);
   wp_store_clear(&connection->segments);
   wp_account_charge(&connection->account, -connection->overhead_bytes);
@@ -82,7 +83,8 @@ static ssize_t read_some(wp_connection *connection, bool *filled) {
   struct iovec space = open ? wp_reader_space(&connection->reader) : (struct iovec){dropped, sizeof dropped};
   if (space.iov_len == 0) return -1;
   if (space.iov_len > TURN_BYTES) space.iov_len = TURN_BYTES;
-  ssize_t bytes = wp_channel_read(&connection->channel, space, NULL);
+  ssize_t bytes = wp_channel_read(&connection->channel, space,
+                                  wp_connection_takes_files(connection) ? &connection->received_fd : NULL);
   *filled = bytes > 0 && ((size_t)bytes == space.iov_len || connection->channel.tls);
   if (bytes > 0 && open) wp_reader_commit(&connection->reader, (size_t)bytes);
   if (bytes == 0) end_input(connection);
@@ -245,6 +247,7 @@ wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, c
     *connection = (wp_connection){.server = server,
                                   .account.pool = &server->pool,
                                   .channel.fd = fd,
+                                  .received_fd = -1,
                                   .scheme = scheme,
                                   .poll.data = connection,
                                   .next_turn.data = connection,

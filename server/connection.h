@@ -37,6 +37,7 @@ struct wp_connection {
   wp_scheme scheme;
   wp_reader reader;
   wp_outbox outbox;
+  int received_fd;  // the last that the client passed, or -1
   wp_input_state input;
   uv_poll_t poll;
   int polled;  // events
@@ -63,6 +64,11 @@ struct wp_connection {
   int64_t in_flight_count, in_flight_bytes;
   int64_t scratch_bytes;  // charged for whichever of its work is running
 };
+
+// A file that shrinks can end the daemon, so only a client that has it to itself may pass one.
+static inline bool wp_connection_takes_files(const wp_connection *connection) {
+  return connection->server->config.listen_count == 0;
+}
 
 // Takes the socket over. NULL if memory ran out.
 wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, const char *peer);

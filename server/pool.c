@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "emulator/base/numbers.h"
@@ -135,8 +136,12 @@ static bool fits_in_a_file(int64_t bytes, wp_error *error) {
                  limit.rlim_cur);
 }
 
+static int64_t segment_capacity(int64_t bytes) {
+  return wp_round_up(bytes + WP_TENSOR_PADDING, WP_POOL_LEAST_BYTES);
+}
+
 wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error *error) {
-  int64_t capacity = wp_round_up(bytes + WP_TENSOR_PADDING, WP_POOL_LEAST_BYTES);
+  int64_t capacity = segment_capacity(bytes);
   if (!fits_in_a_file(capacity, error) || !wp_account_fits(account, capacity, "the segment", error))
     return NULL;
   int file = memfd_create("warpool", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -155,6 +160,27 @@ wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error
   madvise(data, (size_t)capacity, MADV_HUGEPAGE);
   *buffer = (wp_buffer){.data = data, .capacity = capacity, .shared = true};
   *fd = file;
+  return issue(buffer, account, &type, error);
+}
+
+wp_buffer *wp_buffer_map_file(wp_account *account, int64_t bytes, int fd, wp_error *error) {
+  struct stat status;
+  if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < bytes) {
+    wp_error_set(error, WP_INVALID_ARGUMENT,
+                 "file is true, so a regular file of at least %ld bytes must come with the request", bytes);
+    return NULL;
+  }
+  const int64_t capacity = segment_capacity(bytes);
+  if (!wp_account_fits(account, capacity, "the segment", error)) return NULL;
+  // The file goes over blank pages, since the padding may lie past its end.
+  wp_buffer *buffer = create(capacity);
+  if (buffer) buffer->shared = true;
+  if (buffer && mmap(buffer->data, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, fd, 0) ==
+                    MAP_FAILED) {
+    destroy(buffer);
+    buffer = NULL;
+  }
+  const wp_tensor_type type = wp_bytes_type(bytes);
   return issue(buffer, account, &type, error);
 }
 

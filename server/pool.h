@@ -60,6 +60,9 @@ wp_buffer *wp_buffer_acquire(wp_account *account, const wp_tensor_type *type, co
 // Zeroed memory behind `*fd`, which no one can shrink or grow. The caller closes the descriptor.
 wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error *error);
 
+// The start of a file, which writes do not reach. If the file shrinks, reading the buffer ends the process.
+wp_buffer *wp_buffer_map_file(wp_account *account, int64_t bytes, int fd, wp_error *error);
+
 // The tensor must lie within the segment.
 wp_buffer *wp_buffer_view(wp_buffer *segment, int64_t offset, const wp_tensor_type *type, wp_error *error);
 

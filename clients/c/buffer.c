@@ -50,13 +50,26 @@ static void return_segment(warpool_client *client, int64_t segment) {
   wp_client_ask(client, "free", json_pack("{sI}", "segment", (json_int_t)segment), NULL, NULL);
 }
 
-static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
+// `kind` is the flag to set. Returns 0 if it is refused.
+static int64_t ask_for_segment(warpool_client *client, int64_t bytes, const char *kind) {
   warpool_reply *reply = NULL;
-  wp_client_ask(client, "segment",
-                json_pack("{sI sb}", "bytes", (json_int_t)wp_mapping_segment_bytes(bytes), "leased", true),
-                &reply, NULL);
+  wp_client_ask(client, "segment", json_pack("{sI sb}", "bytes", (json_int_t)bytes, kind, true), &reply,
+                NULL);
   int64_t segment = reply ? warpool_reply_integer(reply, "segment", 0) : 0;
   warpool_reply_free(reply);
+  return segment;
+}
+
+int64_t wp_segment_of_file(warpool_client *client, int fd, int64_t bytes) {
+  if (!client->transport.daemon) return 0;
+  client->transport.passed_fd = fd;
+  int64_t segment = ask_for_segment(client, bytes, "file");
+  client->transport.passed_fd = -1;
+  return segment;
+}
+
+static warpool_buffer *add_segment(warpool_client *client, int64_t bytes) {
+  int64_t segment = ask_for_segment(client, wp_mapping_segment_bytes(bytes), "leased");
   if (!segment) return NULL;
   int fd = client->transport.received_fd;
   client->transport.received_fd = -1;

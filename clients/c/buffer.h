@@ -34,6 +34,9 @@ warpool_buffer *wp_heap_buffer(int64_t bytes);
 // in cache, serves even if it is far too big; but not for long, so that the daemon can take it back.
 warpool_buffer *wp_segment_stage(warpool_client *client, int64_t bytes);
 
+// Has a private daemon map the start of a file, for as long as the client lasts. Returns the segment, or 0.
+int64_t wp_segment_of_file(warpool_client *client, int fd, int64_t bytes);
+
 // For a buffer whose data the caller's own code will now use.
 void wp_buffer_lend(warpool_buffer *buffer);
 

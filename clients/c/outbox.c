@@ -39,7 +39,7 @@ static ssize_t write_some(const wp_outbox *outbox, wp_transport *transport) {
   const int count = wp_packer_pieces(&outbox->leaving, outbox->sent, pieces, PIECES_PER_WRITE);
   int copied = 0;
   while (copied < count && !is_lent(&outbox->leaving, &transport->splicer, pieces[copied])) copied++;
-  if (copied > 0) return wp_channel_write(&transport->channel, pieces, copied, -1);
+  if (copied > 0) return wp_channel_write(&transport->channel, pieces, copied, transport->passed_fd);
   const ssize_t written = wp_splicer_write(&transport->splicer, transport->channel.fd, pieces[0]);
   return transport->splicer.is_on ? written : wp_channel_write(&transport->channel, pieces, count, -1);
 }
@@ -53,6 +53,7 @@ bool wp_outbox_flush(wp_outbox *outbox, wp_transport *transport) {
     }
     ssize_t written = write_some(outbox, transport);
     if (written < 0) return errno == EAGAIN;
+    transport->passed_fd = -1;
     outbox->sent += (size_t)written;
     if (outbox->sent == wp_packer_bytes(&outbox->leaving)) {
       wp_packer_clear(&outbox->leaving);

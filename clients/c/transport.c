@@ -78,7 +78,8 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
 
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
                                  warpool_error *error) {
-  *transport = (wp_transport){.channel.fd = -1, .name = "the daemon", .received_fd = -1, .opener = getpid()};
+  *transport = (wp_transport){
+      .channel.fd = -1, .name = "the daemon", .received_fd = -1, .passed_fd = -1, .opener = getpid()};
   if (options->address) return wp_dial(transport, options->address, "the server's address", options, error);
   const char *named = wp_option_or_variable(NULL, "WARPOOL_SERVER");
   if (named) return wp_dial(transport, named, "WARPOOL_SERVER", options, error);
@@ -99,10 +100,8 @@ void wp_transport_close(wp_transport *transport, bool busy) {
 }
 
 ssize_t wp_transport_read(wp_transport *transport, struct iovec space) {
-  int fd = -1;
-  ssize_t got = wp_channel_read(&transport->channel, space, transport->scheme == WP_UNIX ? &fd : NULL);
+  ssize_t got = wp_channel_read(&transport->channel, space,
+                                transport->scheme == WP_UNIX ? &transport->received_fd : NULL);
   transport->drained = got <= 0;
-  if (fd >= 0 && transport->received_fd >= 0) close(transport->received_fd);
-  if (fd >= 0) transport->received_fd = fd;
   return got;
 }

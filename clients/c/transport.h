@@ -17,6 +17,7 @@ typedef struct {
   char name[280];   // for messages
   bool drained;     // the last read found nothing
   int received_fd;  // the last that the daemon passed, or -1
+  int passed_fd;    // to go with the next write, or -1; borrowed
   pid_t opener;     // the process that connected
   pid_t daemon;     // 0 unless it is private
 } wp_transport;

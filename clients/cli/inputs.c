@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "clients/c/buffer.h"
 #include "clients/cli/operator.h"
 #include "clients/cli/view/table.h"
+
+enum { LEAST_SHARED_BYTES = 1 << 20 };
 
 static bool shape_from_json(const json_t *list, wp_shape *shape, wp_error *error) {
   if (json_is_integer(list)) {
@@ -188,6 +191,31 @@ void wp_inputs_close(wp_inputs *inputs) {
     wp_tensor_file_close(&inputs->files[i]);
     warpool_reply_free(inputs->fetched[i]);
   }
+}
+
+// NULL if the daemon cannot read the tensor in its file.
+static json_t *share_file(wp_session *session, const wp_tensor_file *file) {
+  const wp_contents *storage = &file->storage;
+  if (!storage->mapped || storage->bytes < LEAST_SHARED_BYTES) return NULL;
+  const json_int_t offset = (const char *)file->tensor.data - storage->data;
+  if (offset % WP_TENSOR_ALIGNMENT != 0) return NULL;
+  const json_int_t segment = wp_segment_of_file(session->client, storage->fd, (int64_t)storage->bytes);
+  if (!segment) return NULL;
+  const wp_tensor_type *type = &file->tensor.type;
+  return json_pack("{ss so sI sI}", "dtype", wp_dtypes[type->dtype].name, "shape",
+                   shape_to_json(&type->shape), "segment", segment, "offset", offset);
+}
+
+json_t *wp_inputs_share(wp_session *session, const wp_inputs *inputs, warpool_tensor *travelling,
+                        size_t *count) {
+  json_t *places = json_array();
+  *count = 0;
+  for (size_t i = 0; i < inputs->count; i++) {
+    json_t *place = share_file(session, &inputs->files[i]);
+    if (!place) travelling[(*count)++] = inputs->tensors[i];
+    json_array_append_new(places, place ? place : json_null());
+  }
+  return places;
 }
 
 static bool fetch_input(wp_session *session, const json_t *generated, warpool_reply **reply,

@@ -16,6 +16,11 @@ typedef struct {
 bool wp_inputs_read(wp_session *session, wp_inputs *inputs);
 void wp_inputs_close(wp_inputs *inputs);
 
+// Lets a private daemon read big files where they lie. Returns a request's `inputs`, with a null for each
+// of the `*count` tensors that must still travel.
+json_t *wp_inputs_share(wp_session *session, const wp_inputs *inputs, warpool_tensor *travelling,
+                        size_t *count);
+
 // For a job without files: brings the daemon's data for `generated`, as wp_inputs_generate gave it, into
 // `files`.
 bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *inputs);

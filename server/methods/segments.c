@@ -1,21 +1,37 @@
 #include "server/methods/segments.h"
 
+#include <unistd.h>
+
 #include "protocol/lease.h"
 #include "server/methods/leases.h"
 
+// A file serves one request, so that no later one takes it for its own. Hence that one cannot wait for room.
+static wp_buffer *map_received_file(wp_connection *connection, int64_t bytes, wp_error *error) {
+  wp_buffer *segment = wp_buffer_map_file(&connection->account, bytes, connection->received_fd, error);
+  if (connection->received_fd >= 0) close(connection->received_fd);
+  connection->received_fd = -1;
+  if (!segment && error->code == WP_OVERLOADED) error->code = WP_TOO_LARGE;
+  return segment;
+}
+
 bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_error *error) {
-  static const char *const keys[] = {"bytes", "leased"};
+  static const char *const keys[] = {"bytes", "leased", "file"};
   const msgpack_object *values[WP_COUNT(keys)];
   int64_t bytes = 0;
   bool leased = false;
+  bool is_file = false;
   if (!wp_map_split(request->params, "segment", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
       !wp_value_integer(values[0], "bytes", &bytes, error) ||
       (values[1] && !wp_value_flag(values[1], "leased", &leased, error)) ||
+      (values[2] && !wp_value_flag(values[2], "file", &is_file, error)) ||
       !wp_check_range("bytes", bytes, 1, WP_MAX_TENSOR_BYTES, WP_INVALID_ARGUMENT, error)) {
     return false;
   }
   if (connection->scheme != WP_UNIX)
     return wp_fail(error, WP_INVALID_ARGUMENT, "segments need a Unix socket");
+  if (is_file && !wp_connection_takes_files(connection))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "file is true, but a daemon that listens takes no files");
+  if (is_file && leased) return wp_fail(error, WP_INVALID_ARGUMENT, "file is true, so leased must be false");
   if (leased && bytes % (int64_t)sizeof(wp_lease)) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "bytes is %ld; for a leased segment it must be a multiple of %zu", bytes,
@@ -27,7 +43,9 @@ bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_
                    WP_MAX_SEGMENTS);
   }
   if (!wp_store_reserve(&connection->segments, 1, error)) return false;
-  wp_buffer *segment = wp_buffer_share(&connection->account, bytes, &connection->outbox.passed_fd, error);
+  wp_buffer *segment =
+      is_file ? map_received_file(connection, bytes, error)
+              : wp_buffer_share(&connection->account, bytes, &connection->outbox.passed_fd, error);
   if (!segment) return false;
   wp_resident *stored = wp_store_add(&connection->segments, ++connection->server->last_id, segment);
   if (leased) wp_lease_begin(connection, stored);

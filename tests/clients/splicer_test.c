@@ -62,7 +62,10 @@ START_TEST(a_command_sends_big_files_and_pipes_intact) {
   shell(0,
         "warpool run --shape 1,3,65,127,129 --kernel-size 1 --out x.npy --out /dev/null && "
         "warpool run --op maximum x.npy x.npy --out y.npy && cmp x.npy y.npy && "
-        "cat x.npy | warpool run --op maximum x.npy - --out z.npy && cmp x.npy z.npy");
+        "cat x.npy | warpool run --op maximum x.npy - --out z.npy && cmp x.npy z.npy && "
+        "warpool run --op add x.npy x.npy --out twice.npy && "
+        "cat x.npy | warpool run --op add - twice.npy --out sent.npy && "
+        "warpool run --op add x.npy twice.npy --out mapped.npy && cmp sent.npy mapped.npy");
 }
 
 void add_tests(TCase *tests) {

@@ -118,8 +118,12 @@ static warpool_reply *submit(const run_state *run) {
   json_object_set_new(params, "return", json_string(wanted_outputs(run) ? "tensors" : "digest"));
   if (option(run, "checked")) json_object_set_new(params, "mode", json_string("checked"));
   wp_copy_fields(params, run->session->options, (const char *[]){"deadline_ms", NULL});
-  if (run->generated) json_object_set(params, "inputs", run->generated);
-  warpool_reply *reply = wp_session_call(run->session, "run", params, run->inputs.tensors, run->inputs.count);
+  warpool_tensor tensors[WP_MAX_INPUTS];
+  size_t count = 0;
+  json_object_set_new(params, "inputs",
+                      run->generated ? json_incref(run->generated)
+                                     : wp_inputs_share(run->session, &run->inputs, tensors, &count));
+  warpool_reply *reply = wp_session_call(run->session, "run", params, tensors, count);
   json_decref(params);
   return reply;
 }

@@ -48,7 +48,7 @@ static bool read_descriptor(int fd, size_t enough, wp_contents *contents) {
     return read_stream(fd, enough, contents);
   void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
   if (data == MAP_FAILED) return false;
-  *contents = (wp_contents){data, (size_t)status.st_size, true};
+  *contents = (wp_contents){data, (size_t)status.st_size, true, .fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)};
   return true;
 }
 
@@ -102,6 +102,7 @@ bool wp_contents_keep(const char *path, char copy[WP_COPY_PATH_BYTES], wp_error 
 void wp_contents_free(wp_contents *contents) {
   if (contents->mapped) {
     munmap(contents->data, contents->bytes);
+    if (contents->fd >= 0) close(contents->fd);
   } else {
     free(contents->data);
   }

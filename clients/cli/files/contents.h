@@ -10,6 +10,7 @@ typedef struct {
   size_t bytes;
   bool mapped;
   bool partial;  // a stream that was not read to its end
+  int fd;        // of the file, if it is mapped; -1 if there was none to spare
 } wp_contents;
 
 // A stream is left once it has given `enough` bytes. "-" is standard input.
