@@ -47,10 +47,16 @@ def _command_ms(bench: Bench, *arguments: object) -> float:
 def _from_python(bench: Bench, device: warpool.Device, job: Job) -> Row:
     x = jobs.random_input(job)
     keys = {key: job[key] for key in (*jobs.WINDOW_KEYS, "data_format", "index_dtype")}
-    ours = partial(device.max_pool3d, x, **keys)
-    check(job, ours(), jobs.right_outputs(job, x))
-    times = bench.race({"warpool": ours, "PyTorch": peers.pytorch_pool(job, x)})
-    return {"job": job["name"], **times, "xPyTorch": times["PyTorch"] / times["warpool"]}
+    inputs = {"warpool": x, "shared": device.empty(x.shape, x.dtype).copy_(x)}
+    ours = {name: partial(device.max_pool3d, tensor, **keys) for name, tensor in inputs.items()}
+    for call in ours.values():
+        check(job, call(), jobs.right_outputs(job, x))
+    times = bench.race({**ours, "PyTorch": peers.pytorch_pool(job, x)})
+    ratios = {
+        "xPyTorch": times["PyTorch"] / times["warpool"],
+        "shared xPyTorch": times["PyTorch"] / times["shared"],
+    }
+    return {"job": job["name"], **times, **ratios}
 
 
 def _from_files(bench: Bench, job: Job, *flags: str) -> float:
@@ -79,7 +85,10 @@ def _every_way(bench: Bench, device: warpool.Device, address: str, job: Job) -> 
 def section(bench: Bench) -> None:
     with bench.daemon() as daemon, warpool.connect(daemon.address) as device:
         rows = [_from_python(bench, device, job) for job in bench.some(jobs.layers())]
-        mean = {"job": "mean", "xPyTorch": geometric_mean(row["xPyTorch"] for row in rows)}
+        mean = {
+            "job": "mean",
+            **{key: geometric_mean(row[key] for row in rows) for key in ("xPyTorch", "shared xPyTorch")},
+        }
         bench.report.table("clients: device.max_pool3d(x), transfer included (ms)", [*rows, mean])
         rows = [_every_way(bench, device, daemon.address, job) for job in bench.some(_STEMS)]
         bench.report.table("clients: one job by each way in, the CLI on .npy files (ms)", rows)
