@@ -5,7 +5,7 @@
 
 #define WP_FOR_HOST(name) name##_avx2
 enum { WP_SPAN = 8 };
-enum { WP_PICK_SPAN = 8 };
+enum { WP_PICK_SPAN = 8, WP_PICKS_WIDE_AT_ONCE = 0 };
 typedef __m128i wp_halves;
 
 #include "emulator/host/vector_masks.h"
@@ -19,6 +19,14 @@ WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) { return _mm256_max_ps(a
 
 WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
   return (wp_words)_mm256_blendv_ps((__m256)other, (__m256)chosen, (__m256)mask);
+}
+
+WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)_mm256_max_epi16((__m256i)a, (__m256i)b);
+}
+
+WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words chosen, wp_words other) {
+  return (wp_words)_mm256_blendv_epi8((__m256i)other, (__m256i)chosen, (__m256i)(a > b));
 }
 
 WP_INLINE float wp_largest(wp_floats values) {

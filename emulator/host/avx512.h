@@ -5,7 +5,7 @@
 
 #define WP_FOR_HOST(name) name##_avx512
 enum { WP_SPAN = 16 };
-enum { WP_PICK_SPAN = 16 };
+enum { WP_PICK_SPAN = 16, WP_PICKS_WIDE_AT_ONCE = 1 };
 typedef __mmask16 wp_mask;
 typedef __m256i wp_halves;
 
@@ -24,6 +24,15 @@ WP_INLINE int32_t wp_least(wp_ints numbers) { return _mm512_reduce_min_epi32((__
 
 WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
   return (wp_words)_mm512_mask_mov_epi32((__m512i)other, mask, (__m512i)chosen);
+}
+
+WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)_mm512_max_epi16((__m512i)a, (__m512i)b);
+}
+
+WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words chosen, wp_words other) {
+  return (wp_words)_mm512_mask_mov_epi16((__m512i)other, _mm512_cmpgt_epi16_mask((__m512i)a, (__m512i)b),
+                                         (__m512i)chosen);
 }
 
 WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {

@@ -38,6 +38,7 @@ enum { WP_PREFETCH_BYTES = 4096 };  // hardware prefetchers stop at the end of a
 typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int32_t wp_ints __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint32_t wp_words __attribute__((vector_size(WP_VECTOR_BYTES)));
+typedef int16_t wp_shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
 
 // Which value each lane takes, in the form that the host's shuffles want.
 typedef struct {

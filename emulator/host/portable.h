@@ -4,6 +4,7 @@
 #define WP_FOR_HOST(name) name##_portable
 enum { WP_SPAN = 1 };  // there is no portable variable shuffle, so each lane loads its own value
 enum { WP_PICK_SPAN = 16 };
+enum { WP_PICKS_WIDE_AT_ONCE = 0 };  // whether a wide pick is one shuffle, which then costs less than a load
 typedef uint16_t wp_halves __attribute__((vector_size(WP_VECTOR_BYTES / 2)));
 
 #include "emulator/host/vector_masks.h"
@@ -31,6 +32,15 @@ WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
 // `b` on a tie or a NaN.
 WP_INLINE wp_floats wp_larger(wp_floats a, wp_floats b) {
   return (wp_floats)wp_select(a > b, (wp_words)a, (wp_words)b);
+}
+
+// Half a lane at a time.
+WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words chosen, wp_words other) {
+  return wp_select((wp_mask)(a > b), chosen, other);
+}
+
+WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)wp_select_where_greater(a, b, (wp_words)a, (wp_words)b);
 }
 
 // Across lanes that hold no NaN.

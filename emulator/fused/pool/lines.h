@@ -16,6 +16,7 @@ typedef struct {
   wp_axis axis;
   int64_t inner;              // outputs for each step along the axis
   int64_t pitch, slab_pitch;  // of the source
+  int64_t to_pitch;           // from one slab's winners to the next's
   int64_t place_pitch;        // what a step along the axis adds to an index
   int64_t most_slabs;         // that a line may hold
   int64_t dtype;              // that is fetched
@@ -73,7 +74,7 @@ static void plan_loads(line_plan *self) {
                   .from_step = axis->stride * shape->pitch,
                   .to = output * shape->inner,
                   .to_step = shape->inner,
-                  .place = (uint32_t)(taps.first * shape->place_pitch),
+                  .place = (uint32_t)taps.first * (uint32_t)shape->place_pitch,
                   .place_step = (uint32_t)axis->stride * (uint32_t)shape->place_pitch};
   }
 }
@@ -135,6 +136,7 @@ static fetch_kind plan_taps(const line_shape *shape, const window_group *group, 
     taps[t].offset = span.first;
     if (span.count > WP_PICK_SPAN) kind = can_share_loads(shape, group) ? PICK_SHARED : PICK_WIDE;
   }
+  if (WP_PICKS_WIDE_AT_ONCE && kernel > 3 && can_share_loads(shape, group)) kind = PICK_SHARED;
   for (int64_t t = 0; t < kernel; t++) {
     if (kind == PICK_SHARED) taps[t].offset = taps[0].offset;
     int32_t numbers[WP_LANES] = {0};
@@ -143,7 +145,7 @@ static fetch_kind plan_taps(const line_shape *shape, const window_group *group, 
       const int64_t at = tap_coordinate(&shape->axis, group->taps[window], t);
       for (int64_t i = 0; i < shape->inner; i++, lane++) {
         numbers[lane] = (int32_t)(group->slab_start[window] + at * shape->pitch + i - taps[t].offset);
-        places[lane] = (uint32_t)(at * shape->place_pitch);
+        places[lane] = (uint32_t)at * (uint32_t)shape->place_pitch;
         if (numbers[lane] != lane && kind == LOAD) kind = PICK;
       }
     }

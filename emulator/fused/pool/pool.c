@@ -8,7 +8,7 @@ wp_shape wp_pooling_shape(const wp_pooling *pooling) {
                     {pooling->planes, output[WP_D], output[WP_H], output[WP_W], pooling->channels}};
 }
 
-void wp_fuse_pooling(const wp_pooling *pooling, wp_fused_job *job) {
+static void describe(const wp_pooling *pooling, wp_fused_job *job) {
   wp_pool_setup *setup = (wp_pool_setup *)job->constants;
   *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes};
   setup->pitch[WP_CHANNELS_AXIS] = 1;
@@ -16,5 +16,70 @@ void wp_fuse_pooling(const wp_pooling *pooling, wp_fused_job *job) {
   for (int axis = WP_W; axis >= WP_D; axis--)
     setup->pitch[axis] = setup->pitch[axis + 1] * pooling->geometry.input[axis];
   job->blocks.shape = wp_pooling_shape(pooling);
-  if (!wp_set_up_sweeps(wp_window_cycles(job), setup, job)) wp_set_up_windows(setup, job);
+}
+
+static bool is_unpooled(const wp_window_geometry *geometry, int axis) {
+  return geometry->kernel[axis] == 1 && geometry->padding[axis] == 0 &&
+         geometry->output[axis] == geometry->input[axis] &&
+         (geometry->stride[axis] == 1 || geometry->input[axis] == 1);
+}
+
+static bool wants_whole(const wp_boxes *wanted, int axis, int64_t extent) {
+  for (int i = 0; i < wanted->count; i++) {
+    if (wanted->boxes[i].extent[axis] != extent) return false;
+  }
+  return true;
+}
+
+// Rows that no window crosses or cuts are one long row, with the same indices. D then takes H's place.
+static void join_rows(wp_window_geometry *geometry, wp_boxes *wanted) {
+  const int64_t width = geometry->input[WP_W];
+  if (!is_unpooled(geometry, WP_H) || !is_unpooled(geometry, WP_W) || !wants_whole(wanted, WP_W + 1, width))
+    return;
+  geometry->input[WP_W] = geometry->output[WP_W] = width * geometry->input[WP_H];
+  geometry->stride[WP_W] = 1;
+  int64_t *const fields[] = {geometry->input,  geometry->output,  geometry->kernel,
+                             geometry->stride, geometry->padding, geometry->dilation};
+  for (int i = 0; i < WP_COUNT(fields); i++) {
+    fields[i][WP_H] = fields[i][WP_D];
+    fields[i][WP_D] = fields[i] == geometry->padding ? 0 : 1;
+  }
+  for (wp_box *box = wanted->boxes; box < wanted->boxes + wanted->count; box++) {
+    *box = (wp_box){{box->first[WP_PLANES_AXIS], 0, box->first[WP_D + 1], box->first[WP_H + 1] * width,
+                     box->first[WP_CHANNELS_AXIS]},
+                    {box->extent[WP_PLANES_AXIS], 1, box->extent[WP_D + 1], box->extent[WP_H + 1] * width,
+                     box->extent[WP_CHANNELS_AXIS]}};
+  }
+}
+
+// Sweeps 16-bit channels two to a lane, if they pair up and that costs less than `rival`.
+static bool sweep_pairs(double rival, wp_pooling pooling, wp_fused_job *job) {
+  const double saving = 1.5;  // a lane then does twice the work, with a few more instructions
+  const wp_dtype dtype = pooling.dtype;
+  if (dtype == WP_FLOAT32 || pooling.channels % 2) return false;
+  wp_fused_job paired = *job;
+  for (wp_box *box = paired.wanted.boxes; box < paired.wanted.boxes + paired.wanted.count; box++) {
+    if (box->first[WP_CHANNELS_AXIS] % 2 || box->extent[WP_CHANNELS_AXIS] % 2) return false;
+    box->first[WP_CHANNELS_AXIS] /= 2;
+    box->extent[WP_CHANNELS_AXIS] /= 2;
+  }
+  pooling.dtype = WP_FLOAT32;
+  pooling.channels /= 2;
+  describe(&pooling, &paired);
+  wp_pool_setup *setup = (wp_pool_setup *)paired.constants;
+  setup->paired_infinity = (int16_t)wp_dtypes[dtype].infinity;
+  rival *= saving;
+  if (wp_set_up_sweeps(rival, setup, &paired) >= rival) return false;
+  *job = paired;
+  return true;
+}
+
+void wp_fuse_pooling(const wp_pooling *given, wp_fused_job *job) {
+  wp_pooling pooling = *given;
+  join_rows(&pooling.geometry, &job->wanted);
+  describe(&pooling, job);
+  wp_pool_setup *setup = (wp_pool_setup *)job->constants;
+  const double windows = wp_window_cycles(job);
+  const double best = wp_set_up_sweeps(windows, setup, job);
+  if (!sweep_pairs(best, pooling, job) && best >= windows) wp_set_up_windows(setup, job);
 }

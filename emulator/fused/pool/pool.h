@@ -21,4 +21,4 @@ enum { WP_PLANES_AXIS = 0, WP_CHANNELS_AXIS = WP_AXES + 1, WP_POOLING_RANK };
 wp_shape wp_pooling_shape(const wp_pooling *pooling);  // of the outputs
 
 // Sets the job up to compute its `wanted` outputs.
-void wp_fuse_pooling(const wp_pooling *pooling, wp_fused_job *job);
+void wp_fuse_pooling(const wp_pooling *given, wp_fused_job *job);

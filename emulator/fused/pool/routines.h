@@ -19,6 +19,9 @@ typedef struct {
   // Sweeps: the first one pools W and these axes. Each of the others gets a sweep of its own.
   bool at_once[WP_W];
   int64_t ring;  // if not 0, D is swept a slice at a time, and this many slices are kept
+  // If not 0, each lane has two 16-bit channels, and `pooling` and the boxes count such a pair as one
+  // float32.
+  int16_t paired_infinity;
   // Long windows: the most taps of a segment, which one step scans.
   int64_t segment[WP_AXES];
   int64_t ahead;  // bytes from the input that they read to what they prefetch
@@ -56,6 +59,11 @@ typedef struct {
 static inline wp_axis wp_axis_of(const wp_window_geometry *geometry, int axis) {
   return (wp_axis){geometry->input[axis],  geometry->output[axis], -geometry->padding[axis],
                    geometry->kernel[axis], geometry->stride[axis], geometry->dilation[axis]};
+}
+
+// Whether a sheet's windows overlap enough for sliding.h, and its `inner` extent fills the lanes.
+static inline bool wp_slides(const wp_axis *axis, int64_t inner, int64_t lanes) {
+  return axis->dilation == 1 && 2 * inner > lanes && wp_min(axis->kernel, axis->input) / 2 > axis->stride + 1;
 }
 
 // The taps of a window that lie inside the input.

@@ -85,11 +85,12 @@ static int64_t count_blocks(const wp_fused_job *job, const choice *self) {
   return wp_grid_tiles(&blocks);
 }
 
-static bool places_fit(const wp_window_geometry *geometry, const choice *self) {
+static bool places_fit(const wp_pool_setup *setup, const choice *self) {
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t last[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++)
     last[axis] = inputs_under(geometry, axis, self->tile[axis + 1]) - 1;
-  return wp_plane_index(geometry->input, last) <= UINT32_MAX;
+  return wp_plane_index(geometry->input, last) <= (setup->paired_infinity ? UINT16_MAX : UINT32_MAX);
 }
 
 // A ring goes through as many slices as a step may, while every thread still has some blocks.
@@ -136,9 +137,13 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
   const int64_t near = is_one_sweep(self) ? one_sweep_room(geometry) : NEAR_ROOM;
   grow_block(job, wp_min(wp_max(least * wp_min(row, LONG_RUN), near), most), self);
   if (self->ring) lengthen_ring(job, taps, self);
-  if (!places_fit(geometry, self)) tile[WP_D + 1] = 1;
-  if (!places_fit(geometry, self)) tile[WP_H + 1] = 1;
-  return places_fit(geometry, self);
+  for (int axis = WP_D; axis <= WP_H; axis++) {
+    while (tile[axis + 1] > 1 && !places_fit(wp_pool_setup_of(job), self)) {
+      tile[axis + 1] = wp_even_cut(geometry->output[axis], tile[axis + 1] * 3 / 4);
+      tile[WP_PLANES_AXIS] = 1;
+    }
+  }
+  return places_fit(wp_pool_setup_of(job), self);
 }
 
 // That the first sweep leaves, for one plane of a block.
@@ -149,10 +154,12 @@ static int64_t slices_swept(const wp_window_geometry *geometry, const choice *se
 }
 
 // The cycles of a sweep along one axis, for each of its slabs.
-static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, int64_t inner, int64_t rows,
-                          bool packs) {
+static double slab_cycles(const wp_fused_job *job, const choice *self, int axis, int64_t inner) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
   const int64_t lanes = wp_lanes_of(job->isa);
+  const int64_t outputs = self->tile[axis + 1];
+  const int64_t rows = axis == WP_W ? rows_at_once(geometry, self) : 1;
+  const bool packs = axis != WP_W || !self->at_once[WP_H];
   const bool picks = 2 * inner <= lanes;
   double vectors = (double)(outputs * wp_ceil_div(inner, lanes));
   if (picks) {
@@ -160,7 +167,10 @@ static double slab_cycles(const wp_fused_job *job, int axis, int64_t outputs, in
     vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
   }
   const double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
-  return vectors * ((double)rows * ((double)geometry->kernel[axis] * tap + 2) + 2);
+  const wp_axis own = wp_axis_of(geometry, axis);
+  const bool slides = axis != WP_W && !(axis == WP_D && self->ring) && wp_slides(&own, inner, lanes);
+  const int64_t taps = slides ? 2 * own.stride + 3 : own.kernel;
+  return vectors * ((double)rows * ((double)taps * tap + 2) + 2);
 }
 
 static double sweep_cycles(const wp_fused_job *job, const choice *self) {
@@ -171,13 +181,11 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   const double slices = planes * (double)slices_swept(geometry, self);
   const double rows = slices * (double)sheet_extent(geometry, self, WP_H + 1);
   const int64_t row = tile[WP_W + 1] * tile[WP_CHANNELS_AXIS];
-  double cycles = BLOCK_CYCLES + rows * slab_cycles(job, WP_W, tile[WP_W + 1], tile[WP_CHANNELS_AXIS],
-                                                    rows_at_once(geometry, self), !self->at_once[WP_H]);
+  double cycles = BLOCK_CYCLES + rows * slab_cycles(job, self, WP_W, tile[WP_CHANNELS_AXIS]);
   if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
   if (self->ring) cycles += slices * SLICE_CYCLES;
-  if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, WP_H, tile[WP_H + 1], row, 1, true);
-  if (!self->at_once[WP_D])
-    cycles += planes * slab_cycles(job, WP_D, tile[WP_D + 1], tile[WP_H + 1] * row, 1, true);
+  if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, self, WP_H, row);
+  if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H + 1] * row);
   if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * NEAR_ROOM) cycles *= 1.4;
   const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
   return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
@@ -194,7 +202,7 @@ static bool can_sweep(const wp_window_geometry *geometry, const choice *self) {
   return self->ring <= WP_SWEEP_KERNEL && rows_at_once(geometry, self) <= WP_SWEEP_ROWS;
 }
 
-bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
+double wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   choice best = {.cycles = rival};
   for (int option = 0; option < WP_COUNT(groupings); option++) {
@@ -204,12 +212,12 @@ bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
     next.cycles = sweep_cycles(job, &next);
     if (next.cycles < best.cycles) best = next;
   }
-  if (!best.tile[0]) return false;
+  if (!best.tile[0]) return rival;
   memcpy(setup->at_once, best.at_once, sizeof best.at_once);
   setup->ring = best.ring;
   memcpy(job->blocks.tile, best.tile, sizeof best.tile);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_sweep_block);
   job->piece_work = sheet_size(geometry, &best) * (best.ring ? slices_swept(geometry, &best) : 1) *
                     (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
-  return true;
+  return best.cycles;
 }

@@ -3,6 +3,7 @@
 // takes the outer axes at once. Large slices pass through a ring, so that the sheets stay in the nearest
 // cache. A place is an index, counted from the block's first input.
 #include "emulator/fused/pool/results.h"
+#include "emulator/fused/pool/sliding.h"
 
 enum { RUN_BYTES = 8192 };  // of source, which each stretch of a line goes over in turn
 
@@ -70,9 +71,11 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
   self->next_input = input_under(job, next);
 }
 
-static int64_t place_pitch(const block *self, int axis) {
+// What a step along the axis adds to a lane's place, or to both of them. Only sums that fit are ever used.
+static uint32_t place_pitch(const block *self, int axis) {
   const int64_t *input = self->setup->pooling.geometry.input;
-  return axis == WP_W ? 1 : axis == WP_H ? input[WP_W] : input[WP_H] * input[WP_W];
+  const int64_t pitch = axis == WP_W ? 1 : axis == WP_H ? input[WP_W] : input[WP_H] * input[WP_W];
+  return (uint32_t)pitch * (self->setup->paired_infinity ? 0x10001 : 1);
 }
 
 // Folds a few lines at a time, so that their source stays in the nearest cache, and moves `to` on.
@@ -87,7 +90,7 @@ static bool fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t sl
     run->slabs = wp_min(slabs, most);
     met_nan |= fold(run);
     run->from += run->slabs * run->from_step * bytes;
-    run->to += run->slabs * plan->shape.axis.outputs * plan->shape.inner;
+    run->to += run->slabs * plan->shape.to_pitch;
     run->place += (uint32_t)run->slabs * run->place_step;
   }
   return met_nan;
@@ -100,9 +103,10 @@ static void list_rows(const block *self, int64_t slices, int64_t rows) {
   own->row_counts[WP_H] = rows;
   for (int64_t i = 0, d = 0; d < slices; d++) {
     for (int64_t h = 0; h < rows; h++) {
-      const int64_t place = d * self->axes[WP_D].dilation * place_pitch(self, WP_D) +
-                            h * self->axes[WP_H].dilation * place_pitch(self, WP_H);
-      own->rows[i++] = (window_row){place * self->setup->pooling.channels, (uint32_t)place};
+      const int64_t row = d * self->axes[WP_D].dilation * self->setup->pooling.geometry.input[WP_H] +
+                          h * self->axes[WP_H].dilation;
+      own->rows[i++] =
+          (window_row){row * self->setup->pitch[WP_H + 1], (uint32_t)row * place_pitch(self, WP_H)};
     }
   }
 }
@@ -113,16 +117,31 @@ static wp_axis first_swept(const block *self, int axis) {
   return self->setup->at_once[axis] ? self->axes[axis] : (wp_axis){input, input, 0, 1, 1, 1};
 }
 
+// Of the first sweep's winners. If H is swept next, rows are whole vectors where that wastes few lanes, so
+// that no load or store straddles two cache lines.
+static int64_t row_pitch(const block *self) {
+  const int64_t row = self->axes[WP_W].outputs * self->channels;
+  const int64_t whole = wp_round_up(row, WP_LANES);
+  if (!has_sheet(self->setup, WP_H) || self->axes[WP_H].input == 1 || 8 * row < 7 * whole) return row;
+  const int64_t slices = self->setup->ring ? 1 : self->planes * first_swept(self, WP_D).outputs;
+  return slices * self->axes[WP_H].input * whole <= WP_SWEEP_ROOM ? whole : row;
+}
+
 static void plan_lines(const block *self) {
   const wp_pool_setup *setup = self->setup;
   line_plan *plans = self->scratch->plans;
-  plan_line(&plans[WP_W], &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels,
-                                        setup->pitch[WP_H + 1], 1, setup->at_once[WP_H] ? 1 : MOST_PACKED,
-                                        fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
   int64_t inner = self->axes[WP_W].outputs * self->channels;
+  const int64_t first_pitch = row_pitch(self);
+  const bool packs = !setup->at_once[WP_H] && first_pitch == inner;
+  plan_line(&plans[WP_W],
+            &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H + 1],
+                          first_pitch, place_pitch(self, WP_W), packs ? MOST_PACKED : 1,
+                          fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
   for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
     if (!has_sheet(setup, axis)) continue;
-    plan_line(&plans[axis], &(line_shape){self->axes[axis], inner, inner, self->axes[axis].input * inner,
+    const wp_axis own = self->axes[axis];
+    const int64_t pitch = axis == WP_H ? first_pitch : inner;
+    plan_line(&plans[axis], &(line_shape){own, inner, pitch, own.input * pitch, own.outputs * inner,
                                           place_pitch(self, axis), MOST_PACKED, WP_FLOAT32});
   }
 }
@@ -132,11 +151,13 @@ static void plan_lines(const block *self) {
 static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
                        line_run *run) {
   const wp_pool_setup *setup = self->setup;
-  line_folder *fold = input_folders[setup->pooling.dtype][self->scratch->careful];
-  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)(slices.first * place_pitch(self, WP_D)) : 0;
-  const uint32_t row_place = setup->at_once[WP_H] ? (uint32_t)place_pitch(self, WP_H) : 0;
+  line_folder *fold =
+      (setup->paired_infinity ? pair_folders : input_folders[setup->pooling.dtype])[self->scratch->careful];
+  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)slices.first * place_pitch(self, WP_D) : 0;
+  const uint32_t row_place = setup->at_once[WP_H] ? place_pitch(self, WP_H) : 0;
   run->plan = &self->scratch->plans[WP_W];
   run->rows = self->scratch->rows;
+  run->infinity = setup->paired_infinity;
   run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
   bool met_nan = false;
@@ -156,8 +177,14 @@ static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane
 
 static void sweep_sheet(const block *self, int axis, int64_t slabs, const float *from, float *to) {
   const line_plan *plan = &self->scratch->plans[axis];
-  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch};
-  fold_run(sheet_folders[self->scratch->careful], &run, slabs, run.from_step * 8);
+  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch,
+                  .infinity = self->setup->paired_infinity};
+  if (wp_slides(&plan->shape.axis, plan->shape.inner, WP_LANES)) {
+    run.slabs = slabs;
+    slide_sheet(&run, self->scratch->careful);
+  } else {
+    fold_run(sheet_folders[run.infinity != 0][self->scratch->careful], &run, slabs, run.from_step * 8);
+  }
 }
 
 static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const float *from) {
@@ -227,7 +254,7 @@ static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
   int64_t held[WP_SWEEP_KERNEL];  // the slice in each slot
   for (int64_t slot = 0; slot < self->setup->ring; slot++) held[slot] = -1;
   line_plan *plan = &own->plans[WP_D];
-  plan->shape = (line_shape){.axis.outputs = 1, .inner = size};
+  plan->shape = (line_shape){.axis.outputs = 1, .inner = size, .to_pitch = size};
   plan->slabs = plan->count = 1;
   plan->stretches[0] =
       (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, WP_LANES)};
@@ -239,7 +266,7 @@ static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
     for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
       const int64_t slot = slice % self->setup->ring;
       plan->taps[t].offset = slot * wp_ring_pitch(size);
-      plan->taps[t].places = wp_splat((uint32_t)(slice * place_pitch(self, WP_D)));
+      plan->taps[t].places = wp_splat((uint32_t)slice * place_pitch(self, WP_D));
       if (held[slot] != slice) met_nan |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
       held[slot] = slice;
     }

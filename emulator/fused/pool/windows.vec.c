@@ -6,7 +6,10 @@
 #include "emulator/fused/pool/routines.h"
 #include "emulator/fused/pool/winner.h"
 
-enum { WAYS = 4 };  // vectors in flight
+enum {
+  WAYS = 4,          // vectors in flight
+  CHANNEL_TAPS = 8,  // that some of the channels take before the others have their turn
+};
 
 typedef struct {
   wp_leaders leaders;
@@ -28,6 +31,11 @@ WP_INLINE wp_winners load_taps(wp_dtype dtype, const char *from, uint32_t place)
   return (wp_winners){wp_pin(wp_load_values(dtype, from)), wp_splat(place)};
 }
 
+WP_INLINE wp_mask any_nan(int ways, const wp_winners each[WAYS]) {
+  const wp_mask met = wp_either_nan(each[0].values, each[ways > 1].values);
+  return ways == WAYS ? wp_or(met, wp_either_nan(each[2].values, each[3].values)) : met;
+}
+
 // Folds vectors that lie at these places of a row. A lone one may have lanes that are not `present`.
 WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const char *row,
                                   const int64_t at[WAYS], wp_mask present, wp_mask *nans) {
@@ -35,9 +43,7 @@ WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const 
   WP_UNROLL for (int way = 0; way < ways; way++) each[way] =
       load_taps(dtype, row + at[way] * wp_value_bytes(dtype), (uint32_t)at[way]);
   if (ways == 1) each[0].values = wp_select_values(present, each[0].values, wp_lowest());
-  wp_mask met = wp_either_nan(each[0].values, each[ways > 1].values);
-  if (ways == WAYS) met = wp_or(met, wp_either_nan(each[2].values, each[3].values));
-  *nans = wp_or(*nans, met);
+  *nans = wp_or(*nans, any_nan(ways, each));
   if (ways == 1) return each[0];
   const wp_winners first = wp_contest(each[0], each[1], careful);
   return ways == 2 ? first : wp_contest(first, wp_contest(each[2], each[3], careful), careful);
@@ -83,30 +89,50 @@ WP_INLINE wp_mask scan_rows(wp_dtype dtype, bool careful, int ways, const segmen
   return nans;
 }
 
-WP_INLINE wp_mask scan_channels(wp_dtype dtype, bool careful, int ways, const segment *self, int64_t first,
-                                int32_t *places) {
+// Folds `count` taps of a row, from `place` on, into `ways` vectors of channels from `first` on.
+WP_INLINE wp_mask fold_channels(wp_dtype dtype, bool careful, int ways, const segment *self, int64_t first,
+                                int64_t place, int64_t count, wp_winners *leaders) {
   const int64_t bytes = wp_value_bytes(dtype);
+  const int64_t step = self->step[WP_W] * self->place_bytes;
+  const int64_t ahead = wp_max(self->ahead, CHANNEL_TAPS * step);
+  const char *from = self->from + place * self->place_bytes + first * bytes;
   wp_winners best[WAYS];
-  WP_UNROLL for (int way = 0; way < ways; way++) best[way] = (wp_winners){wp_lowest()};
+  WP_UNROLL for (int way = 0; way < ways; way++) best[way] = leaders[first / WP_LANES + way];
+  wp_mask nans = wp_no_lanes();
+  for (; count > 0; count--, place += self->step[WP_W], from += step) {
+    prefetch_vectors(dtype, ways, from + ahead);
+    wp_winners next[WAYS];
+    WP_UNROLL for (int way = 0; way < ways; way++) {
+      next[way] = load_taps(dtype, from + way * WP_LANES * bytes, (uint32_t)place);
+      best[way] = wp_contest(best[way], next[way], careful);
+    }
+    nans = wp_or(nans, any_nan(ways, next));
+  }
+  WP_UNROLL for (int way = 0; way < ways; way++) leaders[first / WP_LANES + way] = best[way];
+  return nans;
+}
+
+// Channels that take several passes go a few taps at a time, so that memory is read nearly in order.
+WP_INLINE wp_mask scan_channels(wp_dtype dtype, bool careful, const segment *self, int32_t *places) {
+  const int64_t vectors = wp_ceil_div(self->results, WP_LANES);
+  const int64_t most = vectors == 1 || vectors == WAYS ? self->taps[WP_W] : CHANNEL_TAPS;
+  wp_winners leaders[WP_WINDOW_CHANNELS / WP_LANES];
+  for (int64_t i = 0; i < vectors; i++) leaders[i] = (wp_winners){wp_lowest()};
   wp_mask nans = wp_no_lanes();
   for (int64_t d = 0; d < self->taps[WP_D]; d++) {
     for (int64_t h = 0; h < self->taps[WP_H]; h++) {
-      int64_t place = d * self->step[WP_D] + h * self->step[WP_H];
-      for (int64_t w = 0; w < self->taps[WP_W]; w++, place += self->step[WP_W]) {
-        const char *from = self->from + place * self->place_bytes + first * bytes;
-        wp_mask met = wp_no_lanes();
-        WP_UNROLL for (int way = 0; way < ways; way++) {
-          if (way * WP_LANES * bytes % WP_CACHE_LINE == 0)
-            __builtin_prefetch(from + way * WP_LANES * bytes + self->ahead, 0, 2);
-          const wp_winners next = load_taps(dtype, from + way * WP_LANES * bytes, (uint32_t)place);
-          met = wp_or(met, wp_either_nan(next.values, next.values));
-          best[way] = wp_contest(best[way], next, careful);
-        }
-        nans = wp_or(nans, met);
+      for (int64_t w = 0; w < self->taps[WP_W]; w += most) {
+        const int64_t place = d * self->step[WP_D] + h * self->step[WP_H] + w * self->step[WP_W];
+        const int64_t count = wp_min(most, self->taps[WP_W] - w);
+        int64_t first = 0;
+        for (; first + (WAYS - 1) * WP_LANES < self->results; first += WAYS * WP_LANES)
+          nans = wp_or(nans, fold_channels(dtype, careful, WAYS, self, first, place, count, leaders));
+        for (; first < self->results; first += WP_LANES)
+          nans = wp_or(nans, fold_channels(dtype, careful, 1, self, first, place, count, leaders));
       }
     }
   }
-  WP_UNROLL for (int way = 0; way < ways; way++) wp_store(places + first + way * WP_LANES, best[way].places);
+  for (int64_t i = 0; i < vectors; i++) wp_store(places + i * WP_LANES, leaders[i].places);
   return nans;
 }
 
@@ -119,13 +145,7 @@ WP_INLINE bool scan(wp_dtype dtype, bool careful, const segment *shared, int32_t
                         : last_vectors == 2 ? scan_rows(dtype, careful, 2, &self, places)
                                             : scan_rows(dtype, careful, WAYS, &self, places)) != 0;
   }
-  wp_mask nans = wp_no_lanes();
-  int64_t first = 0;
-  for (; first + (WAYS - 1) * WP_LANES < self.results; first += WAYS * WP_LANES)
-    nans = wp_or(nans, scan_channels(dtype, careful, WAYS, &self, first, places));
-  for (; first < self.results; first += WP_LANES)
-    nans = wp_or(nans, scan_channels(dtype, careful, 1, &self, first, places));
-  return wp_mask_bits(nans) != 0;
+  return wp_mask_bits(scan_channels(dtype, careful, &self, places)) != 0;
 }
 
 WP_INLINE bool scan_by_dtype(wp_dtype dtype, bool careful, const segment *self, int32_t *places) {

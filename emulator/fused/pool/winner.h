@@ -45,3 +45,37 @@ WP_INLINE wp_floats wp_disguise_float16(wp_words upper) {
 WP_INLINE wp_words wp_reveal_float16(wp_floats values) {
   return wp_select(wp_either_nan(values, values), (wp_words)values << 16, (wp_words)values);
 }
+
+// A lane may instead hold a pair of 16-bit values, each with a 16-bit place. A quick scan compares their
+// keys, which are integers in the values' order. The key of a key is the value.
+WP_INLINE wp_shorts wp_keys_of(wp_shorts values) { return values ^ (values >> 15 & INT16_MAX); }
+
+// Keys misplace NaNs, and put -0 below +0. This is at least `infinity` for those, and otherwise only for
+// -inf.
+WP_INLINE wp_shorts wp_doubt_in_keys(wp_shorts values, wp_shorts infinity) {
+  typedef uint16_t wrapping __attribute__((vector_size(WP_VECTOR_BYTES)));
+  const wrapping mirrored = (wrapping)(infinity | INT16_MIN) - (wrapping)values;  // from -0 down to the NaNs
+  return wp_larger_shorts(~wp_keys_of(values), (wp_shorts)mirrored);
+}
+
+// What a careful scan compares. All NaNs share the highest.
+WP_INLINE wp_shorts wp_ranks_of(wp_shorts values, wp_shorts infinity) {
+  const wp_shorts sizes = values & INT16_MAX;
+  const wp_shorts signs = values >> 15;
+  return wp_larger_shorts((sizes ^ signs) - signs, (sizes > infinity) ^ INT16_MIN);
+}
+
+WP_INLINE wp_winners wp_contest_pairs(wp_winners earlier, wp_winners later, bool careful,
+                                      wp_shorts infinity) {
+  wp_shorts first = (wp_shorts)earlier.values;
+  wp_shorts second = (wp_shorts)later.values;
+  if (careful) {
+    first = wp_ranks_of(first, infinity);
+    first += first == INT16_MAX;  // so that a later NaN beats it
+    second = wp_ranks_of(second, infinity);
+  }
+  return (wp_winners){careful ? (wp_floats)wp_select_where_greater(second, first, (wp_words)later.values,
+                                                                   (wp_words)earlier.values)
+                              : (wp_floats)wp_larger_shorts(first, second),
+                      wp_select_where_greater(second, first, later.places, earlier.places)};
+}

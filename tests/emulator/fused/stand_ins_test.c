@@ -59,11 +59,11 @@ static void fill_input(test_tensor *input, bool pools, uint64_t *random) {
   const char *pattern =
       wp_name_at(wp_fill_patterns, (int)random_between(random, 0, wp_fill_patterns.count - 1));
   tensor_fill(input, fill_named(pattern, *random), one_long_slice);
-  // A lone signalling NaN, so that a quick scan meets it late.
   const wp_dtype_info *type = &wp_dtypes[input->type.dtype];
+  // A lone signalling NaN of either sign, so that a quick scan meets it late.
+  const uint32_t nan = (type->infinity + 1) | (uint32_t)random_one_in(random, 2) << (8 * type->bytes - 1);
   const int64_t element = random_between(random, 0, wp_shape_elements(&input->type.shape) - 1);
-  if (random_one_in(random, 2))
-    memcpy((char *)input->data + element * type->bytes, &(uint32_t){type->infinity + 1}, type->bytes);
+  if (random_one_in(random, 2)) memcpy((char *)input->data + element * type->bytes, &nan, type->bytes);
 }
 
 // False if the job is refused, or has no fast run.
@@ -111,6 +111,8 @@ static const job_family families[] = {
   {"many channels",      {14, 70},   {{2, 5}, {2, 5}, {3, 12}},       {{1, 3}, {1, 3}, {1, 4}},        {{1, 2}, {1, 2}, {1, 2}}},
   {"long rows",          {1, 2},     {{1, 2}, {1, 2}, {900, 9000}},   {{1, 2}, {1, 2}, {1, 4}},        {{1, 1}, {1, 2}, {1, 3}}},
   {"overlapping",        {1, 3},     {{2, 6}, {4, 14}, {4, 30}},      {{2, 4}, {3, 7}, {4, 20}},       {{1, 1}, {1, 2}, {1, 2}}},
+  {"sliding",            {1, 12},    {{2, 9}, {3, 12}, {3, 20}},      {{1, 7}, {6, 10}, {1, 2}},       {{1, 1}, {1, 2}, {1, 1}}},
+  {"depth only",         {1, 6},     {{1, 30}, {1, 5}, {1, 9}},       {{2, 9}, {1, 1}, {1, 1}},        {{1, 4}, {1, 1}, {1, 1}}},
   {"large strides",      {1, 9},     {{1, 3}, {1, 4}, {2, 40}},       {{1, 2}, {1, 3}, {1, 4}},        {{1, 4}, {1, 5}, {4, 40}}},
   {"wide windows",       {1, 5},     {{1, 2}, {1, 2}, {1, 4}},        {{1, 3}, {1, 5}, {14, 300}},     {{1, 2}, {1, 5}, {10, 200}}},
   {"shared windows",     {1, 2},     {{1, 1}, {1, 1}, {1, 2}},        {{2, 9}, {20, 60}, {300, 900}},  {{1, 2}, {1, 2}, {1, 99}}},
