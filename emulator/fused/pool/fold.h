@@ -79,7 +79,7 @@ WP_INLINE wp_floats fetch(wp_dtype dtype, fetch_kind kind, const char *from, wp_
 
 WP_INLINE wp_winners fetch_tap(loop_form form, const char *from, tap self, int64_t ahead, watch *seen) {
   if (form.kind != PICK_SHARED) from += self.offset * wp_value_bytes(form.dtype);
-  if (form.kind == LOAD && form.prefetches) __builtin_prefetch(from + ahead, 0, 2);
+  if (form.kind == LOAD && form.prefetches) __builtin_prefetch(from + ahead);
   wp_winners taken = {fetch(fetched_dtype(form.dtype, form.careful), form.kind, from, self.picks),
                       self.places};
   if (form.careful && form.dtype == WP_FLOAT16) taken.values = wp_disguise_float16((wp_words)taken.values);
@@ -104,9 +104,9 @@ WP_INLINE wp_winners fold_row(loop_form form, const char *from, const row_taps *
   const char *start = from + taps->first.offset * wp_value_bytes(form.dtype);
   if (form.kind == PICK_SHARED) from = start;
   if (form.kind != LOAD && form.prefetches) {
-    __builtin_prefetch(start + ahead, 0, 2);
+    __builtin_prefetch(start + ahead);
     if (form.kind != PICK && WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE)
-      __builtin_prefetch(start + ahead + WP_CACHE_LINE, 0, 2);
+      __builtin_prefetch(start + ahead + WP_CACHE_LINE);
   }
   wp_winners best = fetch_tap(form, from, taps->first, ahead, seen);
   // A lone tap meets itself, to be watched like the others.

@@ -166,7 +166,8 @@ static double slab_cycles(const wp_fused_job *job, const choice *self, int axis,
     const int64_t each = wp_min(lanes / inner, (2 * lanes / inner - 1) / geometry->stride[axis] + 1);
     vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
   }
-  const double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
+  double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
+  if (picks && geometry->stride[axis] > 1 && job->isa == WP_ISA_AVX2) tap *= 1.7;  // two shuffles and a blend
   const wp_axis own = wp_axis_of(geometry, axis);
   const bool slides = axis != WP_W && !(axis == WP_D && self->ring) && wp_slides(&own, inner, lanes);
   const int64_t taps = slides ? 2 * own.stride + 3 : own.kernel;

@@ -12,7 +12,7 @@ typedef struct {
   line_plan plans[WP_AXES];
   window_row rows[WP_SWEEP_ROWS];
   int64_t row_counts[WP_W];  // that `rows` is for
-  bool careful;              // the last block had a NaN, so this one probably has too
+  bool careful;              // the last block needed a careful scan, so this one probably does too
 } scratch;
 _Static_assert(sizeof(scratch) <= WP_FUSED_SCRATCH_BYTES, "the tables must fit in the scratch");
 
@@ -85,15 +85,15 @@ static bool fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t sl
                            ? slabs
                            : wp_max(RUN_BYTES / (slab_bytes * plan->slabs), 1) * plan->slabs;
   const int64_t bytes = wp_value_bytes((wp_dtype)plan->shape.dtype);
-  bool met_nan = false;
+  bool doubts = false;
   for (; slabs > 0; slabs -= run->slabs) {
     run->slabs = wp_min(slabs, most);
-    met_nan |= fold(run);
+    doubts |= fold(run);
     run->from += run->slabs * run->from_step * bytes;
     run->to += run->slabs * plan->shape.to_pitch;
     run->place += (uint32_t)run->slabs * run->place_step;
   }
-  return met_nan;
+  return doubts;
 }
 
 static void list_rows(const block *self, int64_t slices, int64_t rows) {
@@ -146,8 +146,8 @@ static void plan_lines(const block *self) {
   }
 }
 
-// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether it met a
-// NaN.
+// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether they
+// need a careful scan.
 static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
                        line_run *run) {
   const wp_pool_setup *setup = self->setup;
@@ -160,7 +160,7 @@ static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane
   run->infinity = setup->paired_infinity;
   run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t row = 0, count; row < rows->outputs; row += count) {
     const wp_taps taps = wp_taps_of(rows, row);
     count = wp_count_alike(rows, row, taps);
@@ -169,10 +169,10 @@ static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane
     run->from = plane + (slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1]) *
                             setup->value_bytes;
     run->place = slice_place + (uint32_t)taps.first * row_place;
-    met_nan |= fold_run(fold, run, count,
-                        run->row_count * self->axes[WP_W].input * self->channels * setup->value_bytes);
+    doubts |= fold_run(fold, run, count,
+                       run->row_count * self->axes[WP_W].input * self->channels * setup->value_bytes);
   }
-  return met_nan;
+  return doubts;
 }
 
 static void sweep_sheet(const block *self, int axis, int64_t slabs, const float *from, float *to) {
@@ -201,7 +201,7 @@ static void write_box(const wp_fused_job *job, const block *self, const wp_box *
   } while (wp_next_in_box(box, outer, at));
 }
 
-// These two return whether the input had a NaN. A quick one gives up there.
+// These two return whether the input needs a careful scan. A quick one gives up there.
 static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {
   const wp_pool_setup *setup = self->setup;
   const int64_t *input = setup->pooling.geometry.input;
@@ -217,13 +217,13 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
   }
   sheet *sheets = self->scratch->sheets;
   line_run run = {.to = sheets[0].values, .ahead = self->next_input - self->input};
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t plane = 0; plane < planes; plane++) {
     const char *start = self->input + plane * setup->pitch[WP_PLANES_AXIS] * setup->value_bytes;
     for (int64_t slice = 0; slice < slices.outputs; slice++)
-      met_nan |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
+      doubts |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
   }
-  if (met_nan && !self->scratch->careful) return true;
+  if (doubts && !self->scratch->careful) return true;
   int newest = 0;
   for (int axis = WP_H; axis >= WP_D; axis--) {
     if (setup->at_once[axis] || self->axes[axis].input * self->axes[axis].outputs == 1) continue;
@@ -231,7 +231,7 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
     newest = !newest;
   }
   write_box(job, self, box, sheets[newest].values);
-  return met_nan;
+  return doubts;
 }
 
 static bool fill_slot(const block *self, int64_t slice, float *slot) {
@@ -241,9 +241,9 @@ static bool fill_slot(const block *self, int64_t slice, float *slot) {
   float *between = self->scratch->sheets[0].values;
   line_run run = {.to = self->setup->at_once[WP_H] ? slot : between,
                   .ahead = last ? self->next_input - self->input - slice * slice_bytes : slice_bytes};
-  const bool met_nan = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
+  const bool doubts = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
   if (!self->setup->at_once[WP_H]) sweep_sheet(self, WP_H, 1, between, slot);
-  return met_nan;
+  return doubts;
 }
 
 // For a block of one plane.
@@ -260,22 +260,22 @@ static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
       (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, WP_LANES)};
   wp_box part = *box;
   part.extent[WP_D + 1] = 1;
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D + 1]++) {
     const wp_taps taps = wp_taps_of(slices, output);
     for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
       const int64_t slot = slice % self->setup->ring;
       plan->taps[t].offset = slot * wp_ring_pitch(size);
       plan->taps[t].places = wp_splat((uint32_t)slice * place_pitch(self, WP_D));
-      if (held[slot] != slice) met_nan |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
+      if (held[slot] != slice) doubts |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
       held[slot] = slice;
     }
-    if (met_nan && !own->careful) return true;
+    if (doubts && !own->careful) return true;
     plan->stretches[0].tap_count = (int)taps.count;
     sweep_sheet(self, WP_D, 1, own->ring.values, own->sheets[0].values);
     write_box(job, self, &part, own->sheets[0].values);
   }
-  return met_nan;
+  return doubts;
 }
 
 static bool sweep(const wp_fused_job *job, const block *self, const wp_box *box) {
@@ -294,11 +294,11 @@ int64_t WP_FOR_HOST(wp_sweep_block)(const wp_fused_job *job, wp_fused_thread *th
   }
   block self = {wp_pool_setup_of(job), own};
   locate(job, &step->outputs, &self);
-  const bool met_nan = sweep(job, &self, &step->outputs);
-  if (met_nan && !own->careful) {
+  const bool doubts = sweep(job, &self, &step->outputs);
+  if (doubts && !own->careful) {
     own->careful = true;
     sweep(job, &self, &step->outputs);
   }
-  own->careful = met_nan;
+  own->careful = doubts;
   return 1;
 }

@@ -51,7 +51,7 @@ WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const 
 
 WP_INLINE void prefetch_vectors(wp_dtype dtype, int ways, const char *from) {
   WP_UNROLL for (int64_t line = 0; line < ways * WP_LANES * wp_value_bytes(dtype); line += WP_CACHE_LINE)
-      __builtin_prefetch(from + line, 0, 2);
+      __builtin_prefetch(from + line);
 }
 
 // A row is groups of WAYS vectors and then `ways` more, which overlap so as to end where it does. Until the
