@@ -73,6 +73,13 @@ typedef struct {
   const tap *all;
 } row_taps;
 
+// A host may drop prefetches that come in a burst, so the input is asked for again shortly before its turn.
+WP_INLINE void prefetch_twice(const char *from, int64_t ahead) {
+  enum { SOON_BYTES = 3072 };
+  __builtin_prefetch(from + ahead);
+  __builtin_prefetch(from + SOON_BYTES);
+}
+
 WP_INLINE wp_floats fetch(wp_dtype dtype, fetch_kind kind, const char *from, wp_picks picks) {
   return wp_pin(kind == LOAD ? wp_load_values(dtype, from) : wp_pick(dtype, kind != PICK, from, picks));
 }
@@ -103,10 +110,10 @@ WP_INLINE wp_winners fold_row(loop_form form, const char *from, const row_taps *
                               watch *seen) {
   const char *start = from + taps->first.offset * wp_value_bytes(form.dtype);
   if (form.kind == PICK_SHARED) from = start;
-  if (form.kind != LOAD && form.prefetches) {
-    __builtin_prefetch(start + ahead);
-    if (form.kind != PICK && WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE)
-      __builtin_prefetch(start + ahead + WP_CACHE_LINE);
+  if (form.kind == PICK && form.prefetches) __builtin_prefetch(start + ahead);
+  if ((form.kind == PICK_WIDE || form.kind == PICK_SHARED) && form.prefetches) {
+    prefetch_twice(start, ahead);
+    if (WP_LANES * wp_value_bytes(form.dtype) >= WP_CACHE_LINE) prefetch_twice(start + WP_CACHE_LINE, ahead);
   }
   wp_winners best = fetch_tap(form, from, taps->first, ahead, seen);
   // A lone tap meets itself, to be watched like the others.

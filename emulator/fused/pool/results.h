@@ -62,8 +62,10 @@ WP_INLINE void write_results(result_form form, char *to, const float *from, int6
                      (int)((count - done) * result_bytes(form)));
     return;
   }
-  for (; done + each < count; done += each)
+  for (; done + each < count; done += each) {
+    __builtin_prefetch(to + (count + done) * result_bytes(form), 1);  // for the next run
     wp_store(to + done * result_bytes(form), make_results(form, from, done, origin));
+  }
   wp_store(to + (count - each) * result_bytes(form), make_results(form, from, count - each, origin));
 }
 
