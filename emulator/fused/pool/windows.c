@@ -18,7 +18,7 @@ double wp_window_cycles(const wp_fused_job *job) {
   int64_t rows = wp_taps_on(geometry, WP_D) * wp_taps_on(geometry, WP_H);
   if (!wp_has_dense_rows(pooling)) {
     const double vectors = (double)(rows * columns) * (double)wp_ceil_div(pooling->channels, lanes);
-    return OUTPUT_CYCLES + (CLIPPING_CYCLES + 1.2 * vectors) / (double)pooling->channels;
+    return OUTPUT_CYCLES + (CLIPPING_CYCLES + 0.9 * vectors) / (double)pooling->channels;
   }
   // Rows that follow on from each other are one long row.
   for (int axis = WP_H; axis >= WP_D && wp_taps_on(geometry, axis + 1) == geometry->input[axis + 1]; axis--) {

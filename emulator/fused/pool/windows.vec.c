@@ -99,6 +99,15 @@ WP_INLINE wp_mask fold_channels(wp_dtype dtype, bool careful, int ways, const se
   wp_winners best[WAYS];
   WP_UNROLL for (int way = 0; way < ways; way++) best[way] = leaders[first / WP_LANES + way];
   wp_mask nans = wp_no_lanes();
+  // A lone vector takes two taps at a time, which halves the wait for `best`.
+  for (; ways == 1 && count > 1; count -= 2, place += 2 * self->step[WP_W], from += 2 * step) {
+    __builtin_prefetch(from + ahead);
+    __builtin_prefetch(from + ahead + step);
+    const wp_winners two[WAYS] = {load_taps(dtype, from, (uint32_t)place),
+                                  load_taps(dtype, from + step, (uint32_t)(place + self->step[WP_W]))};
+    best[0] = wp_contest(best[0], wp_contest(two[0], two[1], careful), careful);
+    nans = wp_or(nans, any_nan(2, two));
+  }
   for (; count > 0; count--, place += self->step[WP_W], from += step) {
     prefetch_vectors(dtype, ways, from + ahead);
     wp_winners next[WAYS];
