@@ -3,6 +3,7 @@
 // takes the outer axes at once. Large slices pass through a ring, so that the sheets stay in the nearest
 // cache. A place is an index, counted from the block's first input.
 #include "emulator/fused/pool/results.h"
+#include "emulator/fused/pool/sliding.h"
 
 enum { RUN_BYTES = 8192 };  // of source, which each stretch of a line goes over in turn
 
@@ -11,7 +12,7 @@ typedef struct {
   line_plan plans[WP_AXES];
   window_row rows[WP_SWEEP_ROWS];
   int64_t row_counts[WP_W];  // that `rows` is for
-  bool careful;              // the last block had a NaN, so this one probably has too
+  bool careful;              // the last block needed a careful scan, so this one probably does too
 } scratch;
 _Static_assert(sizeof(scratch) <= WP_FUSED_SCRATCH_BYTES, "the tables must fit in the scratch");
 
@@ -70,9 +71,11 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
   self->next_input = input_under(job, next);
 }
 
-static int64_t place_pitch(const block *self, int axis) {
+// What a step along the axis adds to a lane's place, or to both of them. Only sums that fit are ever used.
+static uint32_t place_pitch(const block *self, int axis) {
   const int64_t *input = self->setup->pooling.geometry.input;
-  return axis == WP_W ? 1 : axis == WP_H ? input[WP_W] : input[WP_H] * input[WP_W];
+  const int64_t pitch = axis == WP_W ? 1 : axis == WP_H ? input[WP_W] : input[WP_H] * input[WP_W];
+  return (uint32_t)pitch * (self->setup->paired_infinity ? 0x10001 : 1);
 }
 
 // Folds a few lines at a time, so that their source stays in the nearest cache, and moves `to` on.
@@ -82,15 +85,15 @@ static bool fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t sl
                            ? slabs
                            : wp_max(RUN_BYTES / (slab_bytes * plan->slabs), 1) * plan->slabs;
   const int64_t bytes = wp_value_bytes((wp_dtype)plan->shape.dtype);
-  bool met_nan = false;
+  bool doubts = false;
   for (; slabs > 0; slabs -= run->slabs) {
     run->slabs = wp_min(slabs, most);
-    met_nan |= fold(run);
+    doubts |= fold(run);
     run->from += run->slabs * run->from_step * bytes;
-    run->to += run->slabs * plan->shape.axis.outputs * plan->shape.inner;
+    run->to += run->slabs * plan->shape.to_pitch;
     run->place += (uint32_t)run->slabs * run->place_step;
   }
-  return met_nan;
+  return doubts;
 }
 
 static void list_rows(const block *self, int64_t slices, int64_t rows) {
@@ -100,9 +103,10 @@ static void list_rows(const block *self, int64_t slices, int64_t rows) {
   own->row_counts[WP_H] = rows;
   for (int64_t i = 0, d = 0; d < slices; d++) {
     for (int64_t h = 0; h < rows; h++) {
-      const int64_t place = d * self->axes[WP_D].dilation * place_pitch(self, WP_D) +
-                            h * self->axes[WP_H].dilation * place_pitch(self, WP_H);
-      own->rows[i++] = (window_row){place * self->setup->pooling.channels, (uint32_t)place};
+      const int64_t row = d * self->axes[WP_D].dilation * self->setup->pooling.geometry.input[WP_H] +
+                          h * self->axes[WP_H].dilation;
+      own->rows[i++] =
+          (window_row){row * self->setup->pitch[WP_H + 1], (uint32_t)row * place_pitch(self, WP_H)};
     }
   }
 }
@@ -113,33 +117,50 @@ static wp_axis first_swept(const block *self, int axis) {
   return self->setup->at_once[axis] ? self->axes[axis] : (wp_axis){input, input, 0, 1, 1, 1};
 }
 
+// Of the first sweep's winners. If H is swept next, rows are whole vectors where that wastes few lanes, so
+// that no load or store straddles two cache lines.
+static int64_t row_pitch(const block *self) {
+  const int64_t row = self->axes[WP_W].outputs * self->channels;
+  const int64_t whole = wp_round_up(row, WP_LANES);
+  if (!has_sheet(self->setup, WP_H) || self->axes[WP_H].input == 1 || 8 * row < 7 * whole) return row;
+  const int64_t slices = self->setup->ring ? 1 : self->planes * first_swept(self, WP_D).outputs;
+  return slices * self->axes[WP_H].input * whole <= WP_SWEEP_ROOM ? whole : row;
+}
+
 static void plan_lines(const block *self) {
   const wp_pool_setup *setup = self->setup;
   line_plan *plans = self->scratch->plans;
-  plan_line(&plans[WP_W], &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels,
-                                        setup->pitch[WP_H + 1], 1, setup->at_once[WP_H] ? 1 : MOST_PACKED,
-                                        fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
   int64_t inner = self->axes[WP_W].outputs * self->channels;
+  const int64_t first_pitch = row_pitch(self);
+  const bool packs = !setup->at_once[WP_H] && first_pitch == inner;
+  plan_line(&plans[WP_W],
+            &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H + 1],
+                          first_pitch, place_pitch(self, WP_W), packs ? MOST_PACKED : 1,
+                          fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
   for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
     if (!has_sheet(setup, axis)) continue;
-    plan_line(&plans[axis], &(line_shape){self->axes[axis], inner, inner, self->axes[axis].input * inner,
+    const wp_axis own = self->axes[axis];
+    const int64_t pitch = axis == WP_H ? first_pitch : inner;
+    plan_line(&plans[axis], &(line_shape){own, inner, pitch, own.input * pitch, own.outputs * inner,
                                           place_pitch(self, axis), MOST_PACKED, WP_FLOAT32});
   }
 }
 
-// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether it met a
-// NaN.
+// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether they
+// need a careful scan.
 static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
                        line_run *run) {
   const wp_pool_setup *setup = self->setup;
-  line_folder *fold = input_folders[setup->pooling.dtype][self->scratch->careful];
-  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)(slices.first * place_pitch(self, WP_D)) : 0;
-  const uint32_t row_place = setup->at_once[WP_H] ? (uint32_t)place_pitch(self, WP_H) : 0;
+  line_folder *fold =
+      (setup->paired_infinity ? pair_folders : input_folders[setup->pooling.dtype])[self->scratch->careful];
+  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)slices.first * place_pitch(self, WP_D) : 0;
+  const uint32_t row_place = setup->at_once[WP_H] ? place_pitch(self, WP_H) : 0;
   run->plan = &self->scratch->plans[WP_W];
   run->rows = self->scratch->rows;
+  run->infinity = setup->paired_infinity;
   run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t row = 0, count; row < rows->outputs; row += count) {
     const wp_taps taps = wp_taps_of(rows, row);
     count = wp_count_alike(rows, row, taps);
@@ -148,16 +169,22 @@ static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane
     run->from = plane + (slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1]) *
                             setup->value_bytes;
     run->place = slice_place + (uint32_t)taps.first * row_place;
-    met_nan |= fold_run(fold, run, count,
-                        run->row_count * self->axes[WP_W].input * self->channels * setup->value_bytes);
+    doubts |= fold_run(fold, run, count,
+                       run->row_count * self->axes[WP_W].input * self->channels * setup->value_bytes);
   }
-  return met_nan;
+  return doubts;
 }
 
 static void sweep_sheet(const block *self, int axis, int64_t slabs, const float *from, float *to) {
   const line_plan *plan = &self->scratch->plans[axis];
-  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch};
-  fold_run(sheet_folders[self->scratch->careful], &run, slabs, run.from_step * 8);
+  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch,
+                  .infinity = self->setup->paired_infinity};
+  if (wp_slides(&plan->shape.axis, plan->shape.inner, WP_LANES)) {
+    run.slabs = slabs;
+    slide_sheet(&run, self->scratch->careful);
+  } else {
+    fold_run(sheet_folders[run.infinity != 0][self->scratch->careful], &run, slabs, run.from_step * 8);
+  }
 }
 
 static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const float *from) {
@@ -174,7 +201,7 @@ static void write_box(const wp_fused_job *job, const block *self, const wp_box *
   } while (wp_next_in_box(box, outer, at));
 }
 
-// These two return whether the input had a NaN. A quick one gives up there.
+// These two return whether the input needs a careful scan. A quick one gives up there.
 static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {
   const wp_pool_setup *setup = self->setup;
   const int64_t *input = setup->pooling.geometry.input;
@@ -190,13 +217,13 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
   }
   sheet *sheets = self->scratch->sheets;
   line_run run = {.to = sheets[0].values, .ahead = self->next_input - self->input};
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t plane = 0; plane < planes; plane++) {
     const char *start = self->input + plane * setup->pitch[WP_PLANES_AXIS] * setup->value_bytes;
     for (int64_t slice = 0; slice < slices.outputs; slice++)
-      met_nan |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
+      doubts |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
   }
-  if (met_nan && !self->scratch->careful) return true;
+  if (doubts && !self->scratch->careful) return true;
   int newest = 0;
   for (int axis = WP_H; axis >= WP_D; axis--) {
     if (setup->at_once[axis] || self->axes[axis].input * self->axes[axis].outputs == 1) continue;
@@ -204,7 +231,7 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
     newest = !newest;
   }
   write_box(job, self, box, sheets[newest].values);
-  return met_nan;
+  return doubts;
 }
 
 static bool fill_slot(const block *self, int64_t slice, float *slot) {
@@ -214,9 +241,9 @@ static bool fill_slot(const block *self, int64_t slice, float *slot) {
   float *between = self->scratch->sheets[0].values;
   line_run run = {.to = self->setup->at_once[WP_H] ? slot : between,
                   .ahead = last ? self->next_input - self->input - slice * slice_bytes : slice_bytes};
-  const bool met_nan = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
+  const bool doubts = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
   if (!self->setup->at_once[WP_H]) sweep_sheet(self, WP_H, 1, between, slot);
-  return met_nan;
+  return doubts;
 }
 
 // For a block of one plane.
@@ -227,28 +254,28 @@ static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
   int64_t held[WP_SWEEP_KERNEL];  // the slice in each slot
   for (int64_t slot = 0; slot < self->setup->ring; slot++) held[slot] = -1;
   line_plan *plan = &own->plans[WP_D];
-  plan->shape = (line_shape){.axis.outputs = 1, .inner = size};
+  plan->shape = (line_shape){.axis.outputs = 1, .inner = size, .to_pitch = size};
   plan->slabs = plan->count = 1;
   plan->stretches[0] =
       (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, WP_LANES)};
   wp_box part = *box;
   part.extent[WP_D + 1] = 1;
-  bool met_nan = false;
+  bool doubts = false;
   for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D + 1]++) {
     const wp_taps taps = wp_taps_of(slices, output);
     for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
       const int64_t slot = slice % self->setup->ring;
       plan->taps[t].offset = slot * wp_ring_pitch(size);
-      plan->taps[t].places = wp_splat((uint32_t)(slice * place_pitch(self, WP_D)));
-      if (held[slot] != slice) met_nan |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
+      plan->taps[t].places = wp_splat((uint32_t)slice * place_pitch(self, WP_D));
+      if (held[slot] != slice) doubts |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
       held[slot] = slice;
     }
-    if (met_nan && !own->careful) return true;
+    if (doubts && !own->careful) return true;
     plan->stretches[0].tap_count = (int)taps.count;
     sweep_sheet(self, WP_D, 1, own->ring.values, own->sheets[0].values);
     write_box(job, self, &part, own->sheets[0].values);
   }
-  return met_nan;
+  return doubts;
 }
 
 static bool sweep(const wp_fused_job *job, const block *self, const wp_box *box) {
@@ -267,11 +294,11 @@ int64_t WP_FOR_HOST(wp_sweep_block)(const wp_fused_job *job, wp_fused_thread *th
   }
   block self = {wp_pool_setup_of(job), own};
   locate(job, &step->outputs, &self);
-  const bool met_nan = sweep(job, &self, &step->outputs);
-  if (met_nan && !own->careful) {
+  const bool doubts = sweep(job, &self, &step->outputs);
+  if (doubts && !own->careful) {
     own->careful = true;
     sweep(job, &self, &step->outputs);
   }
-  own->careful = met_nan;
+  own->careful = doubts;
   return 1;
 }
