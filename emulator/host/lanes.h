@@ -5,7 +5,7 @@
 //   WP_SPAN           consecutive values that wp_pick2 can choose from in each of its sources
 //   WP_FOR_HOST(name) a symbol that is unique to this build
 //   wp_mask           one truth value per 32-bit lane
-// Values of every floating-point type are held as float32, which is exact.
+// Floating-point values are held as float32, which is exact, except where 16-bit ones go two to a lane.
 #pragma once
 
 #include <math.h>
