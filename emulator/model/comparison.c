@@ -8,17 +8,26 @@
 enum { STARTS = 2 + WP_PARTS, MOST_SWEEPS = 3 };
 static const double places[] = {-1, -0.5, 0, 0.5, 1};
 
+static double weight_of(const wp_workload *workload, int job) {
+  return workload->weights ? workload->weights[job] : 1;
+}
+
 static double total_in(const wp_workload *workload, const wp_scenario *scenario) {
   double total = 0;
   for (int i = 0; i < workload->count; i++)
-    total += (workload->weights ? workload->weights[i] : 1) * wp_time_in(&workload->demands[i], scenario);
+    total += weight_of(workload, i) * wp_time_in(&workload->demands[i], scenario);
   return total;
 }
 
 wp_time_range wp_workload_range(const wp_workload *workload) {
-  const wp_scenario scenarios[] = {wp_scenario_at(0), wp_scenario_at(-1), wp_scenario_at(1)};
-  return (wp_time_range){total_in(workload, &scenarios[0]), total_in(workload, &scenarios[1]),
-                         total_in(workload, &scenarios[2])};
+  wp_time_range total = {0};
+  for (int i = 0; i < workload->count; i++) {
+    const wp_time_range range = wp_time_range_of(&workload->demands[i]);
+    total.time_us += weight_of(workload, i) * range.time_us;
+    total.low_us += weight_of(workload, i) * range.low_us;
+    total.high_us += weight_of(workload, i) * range.high_us;
+  }
+  return total;
 }
 
 static double lead_in(const wp_comparer *self, const wp_scenario *scenario) {
