@@ -69,6 +69,8 @@ typedef struct {
   void *outputs[WP_MAX_OUTPUTS];
   bool checked;   // check every step; the task then reports `profile`
   bool no_fused;  // execute the kernel in a fast run too, although a fused routine could stand in for it
+  // If it is not 0, no other plan of this process ever has it. A run may then reuse the last one's set-up.
+  uint64_t plan_number;
 } wp_run_request;
 
 // The host's effort for a run, in the taps of a fused routine; saturates. The request needs no tensors.

@@ -42,7 +42,8 @@ wp_shared_plan *wp_recent_plans_get(wp_recent_plans *recent, const wp_job *job, 
     wp_error_set(error, WP_OVERLOADED, "memory ran out");
     return NULL;
   }
-  *shared = (wp_shared_plan){.plan = plan, .references = 1};
+  static uint64_t last_number;
+  *shared = (wp_shared_plan){.plan = plan, .number = ++last_number, .references = 1};
   // A job holds only the address of a user's kernel, where the next request may have another.
   if (!job->source.given) remember(recent, shared, job, inputs, input_count);
   return shared;

@@ -9,6 +9,7 @@ enum { WP_RECENT_PLANS = 8 };
 
 typedef struct {
   wp_plan *plan;
+  uint64_t number;  // from 1
   int references;
   bool is_reused;
   char *encoded;  // as a map, once a reuse has needed it

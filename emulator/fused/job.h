@@ -13,7 +13,9 @@ enum { WP_FUSED_SCRATCH_BYTES = 576 * 1024, WP_FUSED_CONSTANT_BYTES = 512 };
 // What a host thread keeps for the length of a job.
 typedef struct {
   int64_t zero_divisor;  // the first output that an integer 0 has divided, or INT64_MAX
-  bool warm;             // `scratch` is as this job left it; a routine that cares sets this
+  // `scratch` is as this job left it, though perhaps in a run on other tensors. A routine that cares sets
+  // this.
+  bool warm;
   _Alignas(64) char scratch[WP_FUSED_SCRATCH_BYTES];
 } wp_fused_thread;
 

@@ -14,8 +14,15 @@ enum {
   CACHED_BYTES = 36 << 20,  // tensors that mostly stay in a host's last cache level
 };
 
+// A thread's memory, which is recycled. Setting a tiny job up takes longer than running it.
 typedef struct {
-  _Alignas(64) wp_fused_thread *thread;
+  uint64_t plan_number;  // of the last job here, if that had this thread alone; else 0
+  wp_fused_job job;
+  wp_fused_thread thread;
+} workplace;
+
+typedef struct {
+  _Alignas(64) workplace *place;
   wp_range pieces;  // claimed and not yet finished
   int64_t part;     // of the first of them
 } worker;
@@ -30,7 +37,9 @@ typedef struct {
   worker workers[];
 } launch;
 
-static wp_recycler threads = {sizeof(wp_fused_thread), PTHREAD_MUTEX_INITIALIZER};
+static wp_recycler workplaces = {sizeof(workplace), PTHREAD_MUTEX_INITIALIZER};
+
+int64_t wp_fused_thread_bytes(void) { return sizeof(workplace); }
 
 static void take_step(const wp_fused_job *job, worker *me) {
   wp_fused_step step = {
@@ -40,7 +49,7 @@ static void take_step(const wp_fused_job *job, worker *me) {
   int64_t parts = 1;
   for (int i = 0; i < job->wanted.count; i++) {
     if (wp_box_intersect(job->blocks.shape.rank, &block, &job->wanted.boxes[i], &step.outputs))
-      parts = job->routine(job, me->thread, &step);
+      parts = job->routine(job, &me->place->thread, &step);
   }
   if (++me->part < parts) return;
   me->part = 0;
@@ -69,7 +78,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   int64_t zero_divisor = INT64_MAX;
   for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
     if (each->pieces.count > 0) return WP_TASK_RUNNING;
-    zero_divisor = wp_min(zero_divisor, each->thread->zero_divisor);
+    zero_divisor = wp_min(zero_divisor, each->place->thread.zero_divisor);
   }
   if (zero_divisor == INT64_MAX) return WP_TASK_DONE;
   wp_blame_element(self->plan, zero_divisor, "integer division by zero", error);
@@ -79,41 +88,56 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
 static void destroy(wp_task *task) {
   launch *self = (launch *)task;
   // In reverse, so that the next launch gives each thread the scratch that is still in its cache.
-  for (int i = self->threads - 1; i >= 0; i--) wp_recycler_return(&threads, self->workers[i].thread);
+  for (int i = self->threads - 1; i >= 0; i--) wp_recycler_return(&workplaces, self->workers[i].place);
   free(self->job.shared);
   free(self);
 }
 
-static bool equip(launch *self) {
-  if (self->job.shared_bytes) {
-    self->job.shared = calloc(1, (size_t)self->job.shared_bytes);
-    if (!self->job.shared) return false;
-  }
-  while (self->threads < self->job.threads) {
-    wp_fused_thread *thread = wp_recycler_take(&threads);
-    if (!thread) return false;
-    thread->zero_divisor = INT64_MAX;
-    thread->warm = false;
-    self->workers[self->threads++] = (worker){thread};
+static bool take_workplaces(launch *self, int threads) {
+  while (self->threads < threads) {
+    workplace *place = wp_recycler_take(&workplaces);
+    if (!place) return false;
+    place->thread.zero_divisor = INT64_MAX;
+    self->workers[self->threads++] = (worker){place};
   }
   return true;
+}
+
+static void set_up(launch *self, wp_range items, const wp_run_request *request) {
+  workplace *first = self->workers->place;
+  const uint64_t number = self->threads == 1 ? request->plan_number : 0;
+  if (number && first->plan_number == number && first->job.isa == request->isa) {
+    self->job = first->job;
+    return;
+  }
+  self->job = (wp_fused_job){request->isa, self->threads, .streams = wp_run_bytes(self->plan) > CACHED_BYTES,
+                             .shares = 1};
+  self->plan->strategy->stand_in(self->plan, items, &self->job);
+  for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
+    each->place->plan_number = number;
+    each->place->thread.warm = false;
+  }
+  if (number) first->job = self->job;
+}
+
+static bool equip(launch *self, wp_range items, const wp_run_request *request) {
+  if (!take_workplaces(self, request->threads)) return false;
+  set_up(self, items, request);
+  wp_fused_job *job = &self->job;
+  memcpy(job->inputs, request->inputs, sizeof job->inputs);
+  memcpy(job->outputs, request->outputs, sizeof job->outputs);
+  self->claims.units = wp_grid_tiles(&job->blocks) * job->shares;
+  self->claims.longest = wp_max(CLAIM_WORK / job->piece_work, 1);
+  job->piece_work = wp_min(job->piece_work, CLOCK_WORK);
+  if (job->shared_bytes) job->shared = calloc(1, (size_t)job->shared_bytes);
+  return job->shared || !job->shared_bytes;
 }
 
 wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request) {
   launch *self = aligned_alloc(_Alignof(launch), sizeof *self + (size_t)request->threads * sizeof(worker));
   if (!self) return NULL;
-  *self =
-      (launch){{advance, NULL, destroy},
-               plan,
-               {request->isa, request->threads, .streams = wp_run_bytes(plan) > CACHED_BYTES, .shares = 1}};
-  wp_fused_job *job = &self->job;
-  memcpy(job->inputs, request->inputs, sizeof job->inputs);
-  memcpy(job->outputs, request->outputs, sizeof job->outputs);
-  plan->strategy->stand_in(plan, items, job);
-  self->claims.units = wp_grid_tiles(&job->blocks) * job->shares;
-  self->claims.longest = wp_max(CLAIM_WORK / job->piece_work, 1);
-  job->piece_work = wp_min(job->piece_work, CLOCK_WORK);
-  if (equip(self)) return &self->task;
+  *self = (launch){{advance, NULL, destroy}, plan};
+  if (equip(self, items, request)) return &self->task;
   destroy(&self->task);
   return NULL;
 }

@@ -13,6 +13,9 @@ int64_t wp_simt_run_bytes(const wp_plan *plan, bool checked, int threads);
 // Has the strategy's stand-in compute the outputs of a run of items. NULL if memory ran out.
 wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request);
 
+// The memory that each of its threads takes.
+int64_t wp_fused_thread_bytes(void);
+
 // Of the inputs and the outputs together.
 int64_t wp_run_bytes(const wp_plan *plan);
 

@@ -1,5 +1,4 @@
 // Chooses between executing a plan's kernel and its stand-in.
-#include "emulator/fused/job.h"
 #include "emulator/runtime/launch.h"
 
 // About how many times longer an executed tap takes than a fused one, and a checked step than an unchecked.
@@ -47,7 +46,7 @@ int64_t wp_run_work(const wp_plan *plan, const wp_run_request *request) {
   return wp_mul_sat(executed, request->checked ? CHECKING_COST : 1);
 }
 
-int64_t wp_thread_bytes(void) { return wp_max(sizeof(wp_core), sizeof(wp_fused_thread)); }
+int64_t wp_thread_bytes(void) { return wp_max(sizeof(wp_core), wp_fused_thread_bytes()); }
 
 void wp_blame_element(const wp_plan *plan, int64_t element, const char *cause, wp_error *error) {
   wp_shape at = plan->summary.outputs[0].shape;

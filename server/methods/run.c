@@ -27,6 +27,7 @@ static wp_task *start_kernel(wp_work *work, int job) {
   const wp_job_operands *operands = &run->chain.jobs[job].operands;
   wp_run_request request = request_of(run);
   request.threads = work->threads;
+  request.plan_number = run->chain.jobs[job].shared->number;
   for (int i = 0; i < operands->count; i++) {
     void *data = run->chain.tensors[operands->tensors[i]].data;
     if (i < operands->input_count) request.inputs[i] = data;

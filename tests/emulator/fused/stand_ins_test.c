@@ -13,12 +13,13 @@ enum { POISON_BYTE = 0xa5 };
 typedef struct {
   const wp_job *job;
   wp_plan *plan;
+  uint64_t plan_number;
   test_tensor inputs[WP_MAX_INPUTS], executed[WP_MAX_OUTPUTS], fused[WP_MAX_OUTPUTS];
 } comparison;
 
 static wp_run_request request_for(const comparison *self, const test_tensor *outputs, wp_isa isa,
                                   wp_slice slice) {
-  wp_run_request request = {isa, slice.threads};
+  wp_run_request request = {isa, slice.threads, .plan_number = self->plan_number};
   for (int i = 0; i < self->plan->summary.input_count; i++) request.inputs[i] = self->inputs[i].data;
   for (int i = 0; i < self->plan->summary.output_count; i++)
     request.outputs[i] = memset(outputs[i].data, POISON_BYTE, wp_tensor_bytes(&outputs[i].type));
@@ -66,6 +67,25 @@ static void fill_input(test_tensor *input, bool pools, uint64_t *random) {
   if (random_one_in(random, 2)) memcpy((char *)input->data + element * type->bytes, &nan, type->bytes);
 }
 
+// The second run reuses the set-up of the first, which had other data at other addresses.
+static void compare_repeat(const comparison *self, wp_isa isa, uint64_t *random) {
+  static uint64_t last_number;
+  const wp_slice alone = {1, INT64_MAX};
+  const wp_range items = {0, self->plan->program.items};
+  const int input_count = self->plan->summary.input_count;
+  comparison repeat = *self;
+  repeat.plan_number = ++last_number;
+  comparison first = repeat;
+  for (int i = 0; i < input_count; i++) {
+    first.inputs[i] = tensor_create(&self->inputs[i].type, 0);
+    fill_input(&first.inputs[i], self->job->shape.given, random);
+  }
+  const wp_run_request request = request_for(&first, self->fused, isa, alone);
+  finish(wp_fused_launch_start(self->plan, items, &request), alone);
+  compare_items(&repeat, items, isa, alone);
+  for (int i = 0; i < input_count; i++) tensor_destroy(&first.inputs[i]);
+}
+
 // False if the job is refused, or has no fast run.
 static bool compare_job(const wp_job *job, uint64_t *random) {
   wp_error error = {0};
@@ -92,6 +112,7 @@ static bool compare_job(const wp_job *job, uint64_t *random) {
     const int64_t first = random_between(random, 0, items - 1);
     compare_items(&self, (wp_range){0, items}, isa, random_slice(random));
     compare_items(&self, (wp_range){first, random_between(random, 1, items - first)}, isa, one_long_slice);
+    compare_repeat(&self, isa, random);
   }
   for (int i = 0; i < summary->input_count; i++) tensor_destroy(&self.inputs[i]);
   for (int i = 0; i < summary->output_count; i++) {
