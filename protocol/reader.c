@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "emulator/base/numbers.h"
+#include "protocol/unpack.h"
 
 enum { FIRST_CAPACITY = 32 << 10, LEAST_SPACE = 4 << 10, ZONE_BYTES = 8 << 10 };
 
@@ -142,12 +143,13 @@ static void attach_payloads(const wp_reader *reader, msgpack_object *value, int 
 
 static bool deliver(wp_reader *reader, msgpack_object *message, wp_error *error) {
   if (!reader->zone) reader->zone = msgpack_zone_new(ZONE_BYTES);
-  const char *envelope = (const char *)reader->buffer + reader->start;
-  if (!reader->zone || msgpack_unpack(envelope, (size_t)reader->scanner.offset, NULL, reader->zone,
-                                      message) != MSGPACK_UNPACK_SUCCESS) {
+  const size_t bytes = (size_t)reader->scanner.items * sizeof(msgpack_object);
+  msgpack_object *room = reader->zone ? msgpack_zone_malloc_no_align(reader->zone, bytes) : NULL;
+  if (!room) {
     return wp_fail(error, WP_TOO_LARGE, "the message has %" PRId64 " items; memory ran out unpacking them",
                    reader->scanner.items);
   }
+  *message = wp_unpack(reader->buffer + reader->start, room);
   int bin = 0;
   if (reader->payload_count > 0 && !reader->skipped_payload) attach_payloads(reader, message, &bin);
   reader->delivered = true;

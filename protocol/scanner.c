@@ -3,36 +3,7 @@
 #include <inttypes.h>
 
 #include "emulator/base/numbers.h"
-
-typedef enum { INVALID, SCALAR, STR, BIN, LIST, MAP } token_kind;
-
-// After its first byte, a token has a count of `count_bytes` bytes. To that is added `fixed`: the sum is
-// the bytes that follow, or the entries of a list or map.
-typedef struct {
-  uint8_t kind, count_bytes, fixed;
-} token_form;
-
-enum { FIRST_TAG = 0xc0 };
-
-static const token_form tagged_forms[32] = {
-    {SCALAR},       {INVALID},      {SCALAR},       {SCALAR},                         // nil, unused, booleans
-    {BIN, 1},       {BIN, 2},       {BIN, 4},                                         // bin
-    {SCALAR, 1, 1}, {SCALAR, 2, 1}, {SCALAR, 4, 1},                                   // ext
-    {SCALAR, 0, 4}, {SCALAR, 0, 8},                                                   // float
-    {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // uint
-    {SCALAR, 0, 1}, {SCALAR, 0, 2}, {SCALAR, 0, 4}, {SCALAR, 0, 8},                   // int
-    {SCALAR, 0, 2}, {SCALAR, 0, 3}, {SCALAR, 0, 5}, {SCALAR, 0, 9}, {SCALAR, 0, 17},  // fixext
-    {STR, 1},       {STR, 2},       {STR, 4},                                         // str
-    {LIST, 2},      {LIST, 4},      {MAP, 2},       {MAP, 4},
-};
-
-static token_form form_of(uint8_t first) {
-  if (first < 0x80 || first >= 0xe0) return (token_form){SCALAR};
-  if (first < 0x90) return (token_form){MAP, 0, first & 0x0f};
-  if (first < 0xa0) return (token_form){LIST, 0, first & 0x0f};
-  if (first < FIRST_TAG) return (token_form){SCALAR, 0, first & 0x1f};
-  return tagged_forms[first - FIRST_TAG];
-}
+#include "protocol/items.h"
 
 static bool within(int64_t declared, int64_t limit, const char *what, wp_error *error) {
   if (declared <= limit) return true;
@@ -42,12 +13,12 @@ static bool within(int64_t declared, int64_t limit, const char *what, wp_error *
   return false;
 }
 
-static bool check_form(const wp_scanner *scanner, token_form form, uint8_t first, wp_error *error) {
-  if (scanner->offset == 0 && form.kind != LIST) {
+static bool check_form(const wp_scanner *scanner, wp_item_form form, uint8_t first, wp_error *error) {
+  if (scanner->offset == 0 && form.kind != WP_ITEM_LIST) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "the message starts with byte 0x%02x; a MessagePack-RPC message must be a list", first);
   }
-  if (form.kind == INVALID) {
+  if (form.kind == WP_ITEM_INVALID) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "byte %" PRId64 " of the message is 0x%02x; no MessagePack value starts with it",
                    scanner->offset, first);
@@ -81,7 +52,7 @@ static void skip_short_scalars(wp_scanner *scanner, const uint8_t *bytes, int64_
     uint8_t first = bytes[offset];
     if (first < 0x80) {
       offset++;
-    } else if (first >= 0xa0 && first < FIRST_TAG && offset + (first & 0x1f) < end) {
+    } else if (first >= 0xa0 && first < WP_FIRST_TAG && offset + (first & 0x1f) < end) {
       offset += 1 + (first & 0x1f);
     } else {
       break;
@@ -102,26 +73,26 @@ wp_scan_state wp_scan(wp_scanner *scanner, const wp_limits *limits, const uint8_
     if (scanner->offset >= available) return WP_SCAN_MORE;
 
     const uint8_t *token = bytes + scanner->offset;
-    token_form form = form_of(*token);
+    wp_item_form form = wp_item_form_of(*token);
     if (!check_form(scanner, form, *token, error)) return WP_SCAN_BROKEN;
     if (scanner->offset + 1 + form.count_bytes > available) return WP_SCAN_MORE;
     int64_t count = wp_big_endian(token + 1, form.count_bytes) + form.fixed;
     scanner->offset += 1 + form.count_bytes;
-    scanner->bin_count += form.kind == BIN;
+    scanner->bin_count += form.kind == WP_ITEM_BIN;
     if (scanner->depth > 0) scanner->unread[scanner->depth - 1]--;
 
-    if (form.kind == BIN && count >= WP_PAYLOAD_BYTES) {
+    if (form.kind == WP_ITEM_BIN && count >= WP_PAYLOAD_BYTES) {
       scanner->count_bytes = form.count_bytes;
       return add_payload(scanner, limits, count, error) ? WP_SCAN_PAYLOAD : WP_SCAN_BROKEN;
     }
-    if (form.kind == LIST || form.kind == MAP) {
-      if (!open_container(scanner, limits, form.kind == MAP ? 2 * count : count, error))
+    if (form.kind == WP_ITEM_LIST || form.kind == WP_ITEM_MAP) {
+      if (!open_container(scanner, limits, form.kind == WP_ITEM_MAP ? 2 * count : count, error))
         return WP_SCAN_BROKEN;
     } else {
       scanner->offset += count;
     }
     if (!within(scanner->offset, limits->envelope_bytes, "bytes besides tensor data", error)) {
-      if (form.kind == STR) wp_error_append(error, "; %" PRId64 " are one str" WP_STR_ADVICE, count);
+      if (form.kind == WP_ITEM_STR) wp_error_append(error, "; %" PRId64 " are one str" WP_STR_ADVICE, count);
       return WP_SCAN_BROKEN;
     }
   }

@@ -91,6 +91,30 @@ START_TEST(any_split_gives_the_same_messages) {
 }
 END_TEST
 
+// The random messages lack some, such as float32, and numbers in more bytes than they need.
+START_TEST(every_first_byte_is_unpacked_as_the_library_does) {
+  enum { LIST_OF_1 = 0x91, UNUSED = 0xc1 };
+  for (int first = 0; first <= UINT8_MAX; first++) {
+    // Counts are 0. Numbers have either sign.
+    const bool is_number = first >= 0xca && first <= 0xd3;
+    char bytes[64] = {(char)LIST_OF_1, (char)first, is_number ? "\x41\xc1"[_i] : 0, is_number ? 5 : 0};
+    msgpack_unpacked wanted = {0};
+    size_t length = 0;
+    if (first == UNUSED) continue;
+    ck_assert_int_eq(msgpack_unpack_next(&wanted, bytes, sizeof bytes, &length), MSGPACK_UNPACK_SUCCESS);
+    wp_reader reader;
+    wp_reader_init(&reader, wp_request_limits, NULL);
+    feed(&reader, bytes, (int64_t)length);
+    msgpack_object message;
+    wp_error error;
+    ck_assert_int_eq(wp_reader_next(&reader, &message, &error), WP_READ_MESSAGE);
+    ck_assert_msg(msgpack_object_equal(message, wanted.data), "an item that starts with %#x differs", first);
+    wp_reader_destroy(&reader);
+    msgpack_unpacked_destroy(&wanted);
+  }
+}
+END_TEST
+
 static const struct {
   const char *bytes;
   wp_code code;
@@ -168,6 +192,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_test(tests, a_packer_tells_deep_nesting_from_a_lack_of_memory);
   tcase_add_loop_test(tests, any_split_gives_the_same_messages, 0, 16);
+  tcase_add_loop_test(tests, every_first_byte_is_unpacked_as_the_library_does, 0, 2);
   tcase_add_loop_test(tests, a_bad_header_is_refused_before_its_body, 0, WP_COUNT(broken));
   tcase_add_test(tests, a_payload_is_read_in_place_and_can_be_kept);
   tcase_add_test(tests, texts_are_always_valid_utf8);
