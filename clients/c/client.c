@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 #include "clients/c/request.h"
 
 enum { DEFAULT_CONNECT_MS = 10000, DEFAULT_SHARED_BYTES = 1 << 20, NS_PER_MS = 1000000 };
+enum { QUICK_REPLY_NS = 70 * 1000 };
 
 static warpool_status open_connection(warpool_client *client, warpool_options options, warpool_error *error) {
   if (options.connect_timeout_ms <= 0) options.connect_timeout_ms = DEFAULT_CONNECT_MS;
@@ -106,6 +108,22 @@ static bool keep_reply(warpool_client *client, const msgpack_object *message, wp
   return true;
 }
 
+// One at a time, so that each takes the memory that the one before gave back, and none takes fresh pages.
+static void decode_reply(warpool_client *client) {
+  msgpack_object message;
+  wp_error error;
+  wp_read_state state;
+  do {
+    state = wp_reader_next(&client->reader, &message, &error);
+    const bool kept = state == WP_READ_MESSAGE && keep_reply(client, &message, &error);
+    client->has_backlog = kept && wp_reader_pending(&client->reader).iov_len > 0;
+    if (!kept && state != WP_READ_MORE) {
+      lose(client, state == WP_READ_STARVED ? "no memory for its reply" : error.message);
+      return;
+    }
+  } while (state == WP_READ_MESSAGE && !client->has_backlog);
+}
+
 // False if there was nothing to read.
 static bool read_replies(warpool_client *client) {
   struct iovec space = wp_reader_space(&client->reader);
@@ -118,27 +136,36 @@ static bool read_replies(warpool_client *client) {
     return true;
   }
   wp_reader_commit(&client->reader, (size_t)got);
-  msgpack_object message;
-  wp_error error;
-  wp_read_state state;
-  do {
-    state = wp_reader_next(&client->reader, &message, &error);
-  } while (state == WP_READ_MESSAGE && keep_reply(client, &message, &error));
-  if (state != WP_READ_MORE)
-    lose(client, state == WP_READ_STARVED ? "no memory for its reply" : error.message);
+  decode_reply(client);
   return true;
+}
+
+static bool has_input(const warpool_client *client) {
+  return client->has_backlog || wp_transport_has_input(&client->transport);
 }
 
 static short socket_events(const warpool_client *client) {
   return wp_channel_events(&client->transport.channel, true, !wp_outbox_is_empty(&client->outbox));
 }
 
+// Being woken can take longer than a tiny job. So while replies come quickly, this looks for the next one a
+// little before it sleeps.
+static int await_events(warpool_client *client, struct pollfd watched[2], int timeout_ms) {
+  const int64_t soon = wp_client_now_ns() + QUICK_REPLY_NS;
+  int ready = 0;
+  while (client->expects_quick_reply && (ready = poll(watched, 2, 0)) == 0 && wp_client_now_ns() < soon)
+    sched_yield();
+  if (ready == 0) ready = poll(watched, 2, timeout_ms);
+  client->expects_quick_reply = ready > 0 && wp_client_now_ns() < soon;
+  return ready;
+}
+
 // Waits for the socket, or for `also` if it is given, then moves bytes both ways. False if none arrived.
 static bool exchange(warpool_client *client, int timeout_ms, struct pollfd *also) {
   struct pollfd watched[] = {{warpool_descriptor(client), socket_events(client)},
                              also ? *also : (struct pollfd){.fd = -1}};
-  bool waits = timeout_ms != 0 && !wp_transport_has_input(&client->transport);
-  int ready = waits ? poll(watched, 2, timeout_ms < 0 ? client->silence_ms : timeout_ms) : 1;
+  bool waits = timeout_ms != 0 && !has_input(client);
+  int ready = waits ? await_events(client, watched, timeout_ms < 0 ? client->silence_ms : timeout_ms) : 1;
   if (also) *also = watched[1];
   if (ready < 0 && errno != EINTR) {
     lose(client, strerror(errno));
@@ -151,7 +178,9 @@ static bool exchange(warpool_client *client, int timeout_ms, struct pollfd *also
     return true;
   }
   warpool_flush(client);
-  return read_replies(client);
+  if (!client->has_backlog) return read_replies(client);
+  decode_reply(client);
+  return true;
 }
 
 static warpool_status hand_over(warpool_client *client, warpool_reply *arrived, warpool_reply **reply,
@@ -262,7 +291,6 @@ int warpool_descriptor(const warpool_client *client) { return client->transport.
 
 // Replies that are already here must wake the caller too, which a writable socket does.
 short warpool_events(const warpool_client *client) {
-  if (TAILQ_EMPTY(&client->arrived) && !wp_transport_has_input(&client->transport))
-    return socket_events(client);
+  if (TAILQ_EMPTY(&client->arrived) && !has_input(client)) return socket_events(client);
   return POLLIN | POLLOUT;
 }

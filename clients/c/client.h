@@ -18,8 +18,10 @@ struct warpool_client {
   struct wp_reply_queue arrived;  // and not yet handed over
   uint32_t next_id;
   size_t in_flight;
-  warpool_error loss;  // its status is WARPOOL_OK while the connection lasts
-  int silence_ms;      // after which a wait without limit gives up, or WARPOOL_FOREVER
+  warpool_error loss;        // its status is WARPOOL_OK while the connection lasts
+  int silence_ms;            // after which a wait without limit gives up, or WARPOOL_FOREVER
+  bool has_backlog;          // the reader may hold more replies
+  bool expects_quick_reply;  // since the last wait was short
   int cancel_fd;
   int64_t inline_bytes, shared_bytes;
   LIST_HEAD(, warpool_buffer) segments;
