@@ -5,8 +5,11 @@
 
 #define WP_FOR_HOST(name) name##_avx2
 enum { WP_SPAN = 8 };
-enum { WP_PICK_SPAN = 8, WP_PICKS_WIDE_AT_ONCE = 0 };
+enum { WP_PICK_BYTES = 32, WP_PICKS_WIDE_AT_ONCE = 0 };
 typedef __m128i wp_halves;
+typedef struct {
+  __m256i controls[4];
+} wp_picks;
 
 #include "emulator/host/vector_masks.h"
 
@@ -21,8 +24,8 @@ WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
   return (wp_words)_mm256_blendv_ps((__m256)other, (__m256)chosen, (__m256)mask);
 }
 
-WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
-  return (wp_shorts)_mm256_max_epi16((__m256i)a, (__m256i)b);
+WP_INLINE wp_shorts wp_smaller_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)_mm256_min_epi16((__m256i)a, (__m256i)b);
 }
 
 WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words chosen, wp_words other) {
@@ -82,36 +85,30 @@ WP_INLINE wp_halves wp_upper_halves(wp_words words) {
   return _mm_packus_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
 }
 
-// 16-bit values are picked by their bytes, from each span in turn; a control byte of 0x80 gives a zero.
-WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
-  if (dtype == WP_FLOAT32) return (wp_picks){(wp_words)numbers, (wp_words)numbers << 28};
-  const wp_words none = wp_splat(0x80808080);
-  const wp_words bytes = ((wp_words)numbers & 7) * 0x02020000 + 0x01008080;
-  const wp_picks picks = {wp_select(numbers < 8, bytes, none), wp_select(numbers < 8, none, bytes)};
-  if (dtype == WP_BFLOAT16) return picks;
-  return (wp_picks){(wp_words)_mm256_zextsi128_si256(wp_upper_halves(picks.first)),
-                    (wp_words)_mm256_zextsi128_si256(wp_upper_halves(picks.second))};
+// 16-bit values are picked by their bytes, from each 16 bytes in turn; a control byte of 0x80 gives a zero.
+WP_INLINE wp_picks wp_prepare_picks(int bytes, wp_words numbers) {
+  if (bytes == 4) return (wp_picks){{(__m256i)numbers, (__m256i)(numbers << 28)}};
+  const wp_shorts shorts = (wp_shorts)numbers;
+  wp_picks picks;
+  for (int16_t part = 0; part < 4; part++)
+    picks.controls[part] = (__m256i)(((shorts & 7) * 0x0202 + 0x0100) | (shorts >> 3 != part));
+  return picks;
 }
 
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
-  const __m256i first = (__m256i)picks.first;
-  const __m256i second = (__m256i)picks.second;
-  if (dtype == WP_FLOAT32) {
-    __m256 low = _mm256_permutevar8x32_ps((__m256)wp_load(from), first);
-    if (!wide) return low;
-    return _mm256_blendv_ps(low, _mm256_permutevar8x32_ps((__m256)wp_load(from + 32), first), (__m256)second);
+WP_INLINE wp_words wp_pick(int bytes, bool wide, const char *from, wp_picks picks) {
+  if (bytes == 4) {
+    const __m256 low = _mm256_permutevar8x32_ps((__m256)wp_load(from), picks.controls[0]);
+    if (!wide) return (wp_words)low;
+    const __m256 high = _mm256_permutevar8x32_ps((__m256)wp_load(from + 32), picks.controls[0]);
+    return (wp_words)_mm256_blendv_ps(low, high, (__m256)picks.controls[1]);
   }
-  const __m128i low = _mm_loadu_si128((const void *)from);
-  const __m128i high = _mm_loadu_si128((const void *)(from + 16));
-  if (dtype == WP_FLOAT16) {
-    __m128i halves = _mm_shuffle_epi8(low, _mm256_castsi256_si128(first));
-    return _mm256_cvtph_ps(wide ? _mm_or_si128(halves, _mm_shuffle_epi8(high, _mm256_castsi256_si128(second)))
-                                : halves);
+  __m256i picked = {0};
+  const int parts = wide ? 4 : 2;
+  WP_UNROLL for (int part = 0; part < parts; part++) {
+    const __m256i both = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)from + part));
+    picked |= _mm256_shuffle_epi8(both, picks.controls[part]);
   }
-  __m256i words = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(low), first);
-  return (
-      wp_floats)(wide ? _mm256_or_si256(words, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(high), second))
-                      : words);
+  return (wp_words)picked;
 }
 
 WP_INLINE wp_words wp_widen_lower(wp_words words) {

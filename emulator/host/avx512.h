@@ -5,9 +5,10 @@
 
 #define WP_FOR_HOST(name) name##_avx512
 enum { WP_SPAN = 16 };
-enum { WP_PICK_SPAN = 16, WP_PICKS_WIDE_AT_ONCE = 1 };
+enum { WP_PICK_BYTES = 64, WP_PICKS_WIDE_AT_ONCE = 1 };
 typedef __mmask16 wp_mask;
 typedef __m256i wp_halves;
+typedef wp_words wp_picks;
 
 static const __mmask32 UPPER_HALVES = 0xaaaaaaaa;
 
@@ -26,8 +27,17 @@ WP_INLINE wp_words wp_select(wp_mask mask, wp_words chosen, wp_words other) {
   return (wp_words)_mm512_mask_mov_epi32((__m512i)other, mask, (__m512i)chosen);
 }
 
-WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
-  return (wp_shorts)_mm512_max_epi16((__m512i)a, (__m512i)b);
+WP_INLINE wp_mask wp_number_not_above(wp_floats a, wp_floats b) {
+  return _mm512_mask_cmp_ps_mask(_mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), a, b, _CMP_NGT_UQ);
+}
+
+WP_INLINE wp_shorts wp_smaller_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)_mm512_min_epi16((__m512i)a, (__m512i)b);
+}
+
+WP_INLINE wp_shorts wp_raise_where_equal(wp_shorts numbers, wp_shorts a, wp_shorts b) {
+  return (wp_shorts)_mm512_mask_add_epi16((__m512i)numbers, _mm512_cmpeq_epi16_mask((__m512i)a, (__m512i)b),
+                                          (__m512i)numbers, _mm512_set1_epi16(1));
 }
 
 WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words chosen, wp_words other) {
@@ -56,24 +66,20 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
                                                     _mm512_castsi256_si512(b));
 }
 
-WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
-  if (dtype == WP_FLOAT16)
-    return (wp_picks){(wp_words)_mm512_zextsi256_si512(_mm512_cvtepi32_epi16((__m512i)numbers))};
-  return (wp_picks){(wp_words)numbers << (dtype == WP_BFLOAT16 ? 16 : 0)};
+WP_INLINE wp_picks wp_prepare_picks(int bytes, wp_words numbers) {
+  (void)bytes;
+  return numbers;
 }
 
-// Picking 16-bit values first leaves one vector to widen, not two.
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
-  const __m512i numbers = (__m512i)picks.first;
-  if (dtype == WP_FLOAT32) {
-    return wide ? _mm512_permutex2var_ps(_mm512_loadu_ps(from), numbers, _mm512_loadu_ps(from + 64))
-                : _mm512_permutexvar_ps(numbers, _mm512_loadu_ps(from));
-  }
-  const __m512i halves =
-      wide ? _mm512_loadu_si512(from) : _mm512_castsi256_si512(_mm256_loadu_si256((const void *)from));
-  if (dtype == WP_FLOAT16)
-    return _mm512_cvtph_ps(_mm512_castsi512_si256(_mm512_permutexvar_epi16(numbers, halves)));
-  return (wp_floats)_mm512_maskz_permutexvar_epi16(UPPER_HALVES, numbers, halves);
+WP_INLINE wp_words wp_pick(int bytes, bool wide, const char *from, wp_picks picks) {
+  const __m512i numbers = (__m512i)picks;
+  const __m512i low = _mm512_loadu_si512(from);
+  if (!wide)
+    return (wp_words)(bytes == 4 ? _mm512_permutexvar_epi32(numbers, low)
+                                 : _mm512_permutexvar_epi16(numbers, low));
+  const __m512i high = _mm512_loadu_si512(from + 64);
+  return (wp_words)(bytes == 4 ? _mm512_permutex2var_epi32(low, numbers, high)
+                               : _mm512_permutex2var_epi16(low, numbers, high));
 }
 
 WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {

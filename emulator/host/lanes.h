@@ -5,7 +5,7 @@
 //   WP_SPAN           consecutive values that wp_pick2 can choose from in each of its sources
 //   WP_FOR_HOST(name) a symbol that is unique to this build
 //   wp_mask           one truth value per 32-bit lane
-// Floating-point values are held as float32, which is exact, except where 16-bit ones go two to a lane.
+// Floating-point values are held as float32, which is exact, unless a vector holds 16-bit lanes.
 #pragma once
 
 #include <math.h>
@@ -20,7 +20,7 @@
 #define WP_UNROLL
 #else
 #define WP_INLINE static inline __attribute__((always_inline))
-#define WP_UNROLL _Pragma("GCC unroll 5")
+#define WP_UNROLL _Pragma("GCC unroll 8")
 #endif
 
 #if defined(WP_HOST_AVX512)
@@ -39,11 +39,7 @@ typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int32_t wp_ints __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint32_t wp_words __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int16_t wp_shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
-
-// Which value each lane takes, in the form that the host's shuffles want.
-typedef struct {
-  wp_words first, second;
-} wp_picks;
+typedef uint16_t wp_unsigned_shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
 
 WP_INLINE wp_words wp_load(const void *from) {
   wp_words words;

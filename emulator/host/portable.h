@@ -2,10 +2,15 @@
 #pragma once
 
 #define WP_FOR_HOST(name) name##_portable
-enum { WP_SPAN = 1 };  // there is no portable variable shuffle, so each lane loads its own value
-enum { WP_PICK_SPAN = 16 };
+enum { WP_SPAN = 1 };         // there is no portable variable shuffle, so each lane loads its own value
+enum { WP_PICK_BYTES = 64 };  // that a pick chooses from; twice as many if it is wide
 enum { WP_PICKS_WIDE_AT_ONCE = 0 };  // whether a wide pick is one shuffle, which then costs less than a load
 typedef uint16_t wp_halves __attribute__((vector_size(WP_VECTOR_BYTES / 2)));
+
+// Which value each lane takes, in the form that the host's shuffles want.
+typedef struct {
+  uint8_t offsets[WP_VECTOR_BYTES / 2];
+} wp_picks;
 
 #include "emulator/host/vector_masks.h"
 
@@ -39,8 +44,8 @@ WP_INLINE wp_words wp_select_where_greater(wp_shorts a, wp_shorts b, wp_words ch
   return wp_select((wp_mask)(a > b), chosen, other);
 }
 
-WP_INLINE wp_shorts wp_larger_shorts(wp_shorts a, wp_shorts b) {
-  return (wp_shorts)wp_select_where_greater(a, b, (wp_words)a, (wp_words)b);
+WP_INLINE wp_shorts wp_smaller_shorts(wp_shorts a, wp_shorts b) {
+  return (wp_shorts)wp_select_where_greater(a, b, (wp_words)b, (wp_words)a);
 }
 
 // Across lanes that hold no NaN.
@@ -82,20 +87,30 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
   return dtype == WP_FLOAT32 ? (wp_floats)bits : wp_widen_values(dtype, bits);
 }
 
-// Lane i will take value numbers[i], which is below 2 * WP_PICK_SPAN.
-WP_INLINE wp_picks wp_prepare_picks(wp_dtype dtype, wp_ints numbers) {
-  return (wp_picks){(wp_words)numbers * (uint32_t)wp_value_bytes(dtype)};
+// Lanes, values and numbers are `bytes` wide: 2 or 4. Lane i will take value numbers[i].
+WP_INLINE wp_picks wp_prepare_picks(int bytes, wp_words numbers) {
+  wp_picks picks = {{0}};
+  for (int lane = 0; lane < WP_VECTOR_BYTES / bytes; lane++)
+    picks.offsets[lane] =
+        (uint8_t)((bytes == 4 ? numbers[lane] : ((wp_unsigned_shorts)numbers)[lane]) * (uint32_t)bytes);
+  return picks;
 }
 
-// Unless `wide`, every number was below WP_PICK_SPAN. There is no portable variable shuffle, so each lane
-// loads its own value.
-WP_INLINE wp_floats wp_pick(wp_dtype dtype, bool wide, const char *from, wp_picks picks) {
+// There is no portable variable shuffle, so each lane loads its own value.
+WP_INLINE wp_words wp_pick(int bytes, bool wide, const char *from, wp_picks picks) {
   (void)wide;
-  uint32_t bits[WP_LANES] = {0};
-  WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++)
-      memcpy(&bits[lane], from + picks.first[lane], (size_t)wp_value_bytes(dtype));
-  wp_words words = {bits[0], bits[1], bits[2], bits[3]};
-  return dtype == WP_FLOAT32 ? (wp_floats)words : wp_widen_values(dtype, words);
+  if (bytes == 4) {
+    uint32_t words[WP_LANES];
+    WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++) memcpy(&words[lane], from + picks.offsets[lane], 4);
+    return (wp_words){words[0], words[1], words[2], words[3]};
+  }
+  wp_unsigned_shorts shorts = {0};
+  WP_UNROLL for (int lane = 0; lane < 2 * WP_LANES; lane++) {
+    uint16_t value;
+    memcpy(&value, from + picks.offsets[lane], sizeof value);
+    shorts[lane] = value;
+  }
+  return (wp_words)shorts;
 }
 
 // Reads twice as many values as it returns.

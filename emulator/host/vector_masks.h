@@ -8,6 +8,14 @@ WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return a == b; }
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return a < b; }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return a | b; }
 
+// Where `a` is no NaN, and `b` is a NaN or at least `a`.
+WP_INLINE wp_mask wp_number_not_above(wp_floats a, wp_floats b) { return wp_equal(a, a) & ~wp_greater(a, b); }
+
+// Adds 1 to `numbers` there.
+WP_INLINE wp_shorts wp_raise_where_equal(wp_shorts numbers, wp_shorts a, wp_shorts b) {
+  return numbers - (a == b);
+}
+
 // Fewer bytes than WP_VECTOR_BYTES, in moves of fixed size: a call would spill every register.
 WP_INLINE void wp_copy_short(char *to, const char *from, int bytes) {
   WP_UNROLL for (int size = WP_VECTOR_BYTES / 2; size >= 1; size /= 2) {

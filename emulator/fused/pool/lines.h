@@ -6,10 +6,10 @@
 // tap lies in the padding picks its nearest real one again, which changes nothing and needs no mask.
 #pragma once
 
+#include "emulator/fused/pool/cells.h"
 #include "emulator/fused/pool/routines.h"
-#include "emulator/host/lanes.h"
 
-enum { MOST_STRETCHES = 2 * WP_SWEEP_KERNEL + 1, MOST_TAPS = 192, MOST_PACKED = 16 };
+enum { MOST_STRETCHES = 2 * WP_SWEEP_KERNEL + 1, MOST_TAPS = 192, MOST_PACKED = CELLS };
 
 // In elements. A slab is what the swept axis and those inside it span.
 typedef struct {
@@ -17,9 +17,8 @@ typedef struct {
   int64_t inner;              // outputs for each step along the axis
   int64_t pitch, slab_pitch;  // of the source
   int64_t to_pitch;           // from one slab's winners to the next's
-  int64_t place_pitch;        // what a step along the axis adds to an index
+  int64_t place_pitch;        // what a step along the axis adds to a place
   int64_t most_slabs;         // that a line may hold
-  int64_t dtype;              // that is fetched
 } line_shape;
 
 typedef enum {
@@ -31,7 +30,7 @@ typedef enum {
 
 typedef struct {
   wp_picks picks;
-  wp_words places;
+  cells places;
   int64_t offset;
 } tap;
 
@@ -58,7 +57,7 @@ static void plan_loads(line_plan *self) {
   const wp_axis *axis = &shape->axis;
   for (int64_t t = 0; t < wp_most_taps(axis->input, axis->kernel, axis->dilation); t++) {
     self->taps[t].offset = t * axis->dilation * shape->pitch;
-    self->taps[t].places = wp_splat((uint32_t)(t * axis->dilation) * (uint32_t)shape->place_pitch);
+    self->taps[t].places = splat((uint32_t)(t * axis->dilation) * (uint32_t)shape->place_pitch);
   }
   self->slabs = 1;
   self->count = 0;
@@ -69,7 +68,7 @@ static void plan_loads(line_plan *self) {
                   (int)taps.count,
                   self->taps,
                   .steps = wp_count_alike(axis, output, taps),
-                  .vectors = wp_ceil_div(shape->inner, WP_LANES),
+                  .vectors = wp_ceil_div(shape->inner, CELLS),
                   .from = taps.first * shape->pitch,
                   .from_step = axis->stride * shape->pitch,
                   .to = output * shape->inner,
@@ -82,8 +81,8 @@ static void plan_loads(line_plan *self) {
 // The windows of one vector.
 typedef struct {
   int count;
-  wp_taps taps[WP_LANES];
-  int64_t slab_start[WP_LANES];
+  wp_taps taps[CELLS];
+  int64_t slab_start[CELLS];
 } window_group;
 
 static inline int64_t tap_coordinate(const wp_axis *axis, wp_taps taps, int64_t t) {
@@ -105,13 +104,13 @@ static wp_range span_of(const line_shape *shape, const window_group *group, int6
 }
 
 static bool can_share_loads(const line_shape *shape, const window_group *group) {
-  return span_of(shape, group, 0, shape->axis.kernel - 1).count <= 2 * WP_PICK_SPAN;
+  return span_of(shape, group, 0, shape->axis.kernel - 1).count <= 2 * PICK_SPAN;
 }
 
 // As many windows as one shuffle can serve, from number `first` of the line's `all`.
 static void group_windows(const line_shape *shape, int64_t first, int64_t all, window_group *group) {
   const wp_axis *axis = &shape->axis;
-  const int64_t most = wp_min(WP_LANES / shape->inner, all - first);
+  const int64_t most = wp_min(CELLS / shape->inner, all - first);
   int64_t output = first % axis->outputs;
   int64_t slab = first / axis->outputs;
   for (group->count = 0; group->count < most; group->count++) {
@@ -120,7 +119,7 @@ static void group_windows(const line_shape *shape, int64_t first, int64_t all, w
     if (++output == axis->outputs) output = 0, slab++;
   }
   for (int64_t t = 0; t < axis->kernel; t++) {
-    while (span_of(shape, group, t, t).count > 2 * WP_PICK_SPAN) group->count--;
+    while (span_of(shape, group, t, t).count > 2 * PICK_SPAN) group->count--;
   }
   // One window fewer may let the taps share their loads, and cost the line no vector more.
   if (group->count == 1 || can_share_loads(shape, group)) return;
@@ -134,32 +133,35 @@ static fetch_kind plan_taps(const line_shape *shape, const window_group *group, 
   for (int64_t t = 0; t < kernel; t++) {
     const wp_range span = span_of(shape, group, t, t);
     taps[t].offset = span.first;
-    if (span.count > WP_PICK_SPAN) kind = can_share_loads(shape, group) ? PICK_SHARED : PICK_WIDE;
+    if (span.count > PICK_SPAN) kind = can_share_loads(shape, group) ? PICK_SHARED : PICK_WIDE;
   }
   if (WP_PICKS_WIDE_AT_ONCE && kernel > 3 && can_share_loads(shape, group)) kind = PICK_SHARED;
   for (int64_t t = 0; t < kernel; t++) {
     if (kind == PICK_SHARED) taps[t].offset = taps[0].offset;
-    int32_t numbers[WP_LANES] = {0};
-    uint32_t places[WP_LANES] = {0};
+    cell numbers[CELLS] = {0};
+    cell places[CELLS] = {0};
     for (int window = 0, lane = 0; window < group->count; window++) {
       const int64_t at = tap_coordinate(&shape->axis, group->taps[window], t);
       for (int64_t i = 0; i < shape->inner; i++, lane++) {
-        numbers[lane] = (int32_t)(group->slab_start[window] + at * shape->pitch + i - taps[t].offset);
-        places[lane] = (uint32_t)at * (uint32_t)shape->place_pitch;
-        if (numbers[lane] != lane && kind == LOAD) kind = PICK;
+        numbers[lane] = (cell)(group->slab_start[window] + at * shape->pitch + i - taps[t].offset);
+        places[lane] = (cell)(at * shape->place_pitch);
+        if (numbers[lane] != (cell)lane && kind == LOAD) kind = PICK;
       }
     }
-    taps[t].picks = wp_prepare_picks((wp_dtype)shape->dtype, (wp_ints)wp_load(numbers));
-    taps[t].places = wp_load(places);
+    taps[t].picks = wp_prepare_picks(CELL_BYTES, wp_load(numbers));
+    taps[t].places = (cells)wp_load(places);
   }
   return kind;
 }
 
 // The fewest short slabs that leave few lanes empty.
 static int64_t slabs_to_pack(const line_shape *shape) {
-  const int64_t each = WP_LANES / shape->inner;  // windows in a vector
+  const int64_t each = CELLS / shape->inner;  // windows in a vector
+  // Where the reach of a shuffle is what leaves them empty, more slabs would not help.
+  const int64_t in_reach = 2 * PICK_SPAN / shape->slab_pitch;
+  if (in_reach > 0 && in_reach * shape->axis.outputs <= each) return wp_min(in_reach, shape->most_slabs);
   int64_t slabs = 1;
-  for (; slabs < wp_min(shape->most_slabs, MOST_PACKED); slabs++) {
+  for (; slabs < shape->most_slabs; slabs++) {
     const int64_t windows = slabs * shape->axis.outputs;
     if (8 * windows >= 7 * wp_round_up(windows, each)) break;
   }
@@ -203,6 +205,6 @@ static inline void plan_line(line_plan *self, const line_shape *shape) {
   if (memcmp(&self->shape, shape, sizeof *shape) == 0) return;
   self->shape = *shape;
   const bool picks =
-      2 * shape->inner <= WP_LANES && (plan_picks(self, slabs_to_pack(shape)) || plan_picks(self, 1));
+      2 * shape->inner <= CELLS && (plan_picks(self, slabs_to_pack(shape)) || plan_picks(self, 1));
   if (!picks) plan_loads(self);
 }

@@ -52,34 +52,10 @@ static void join_rows(wp_window_geometry *geometry, wp_boxes *wanted) {
   }
 }
 
-// Sweeps 16-bit channels two to a lane, if they pair up and that costs less than `rival`.
-static bool sweep_pairs(double rival, wp_pooling pooling, wp_fused_job *job) {
-  const double saving = 1.5;  // a lane then does twice the work, with a few more instructions
-  const wp_dtype dtype = pooling.dtype;
-  if (dtype == WP_FLOAT32 || pooling.channels % 2) return false;
-  wp_fused_job paired = *job;
-  for (wp_box *box = paired.wanted.boxes; box < paired.wanted.boxes + paired.wanted.count; box++) {
-    if (box->first[WP_CHANNELS_AXIS] % 2 || box->extent[WP_CHANNELS_AXIS] % 2) return false;
-    box->first[WP_CHANNELS_AXIS] /= 2;
-    box->extent[WP_CHANNELS_AXIS] /= 2;
-  }
-  pooling.dtype = WP_FLOAT32;
-  pooling.channels /= 2;
-  describe(&pooling, &paired);
-  wp_pool_setup *setup = (wp_pool_setup *)paired.constants;
-  setup->paired_infinity = (int16_t)wp_dtypes[dtype].infinity;
-  rival *= saving;
-  if (wp_set_up_sweeps(rival, setup, &paired) >= rival) return false;
-  *job = paired;
-  return true;
-}
-
 void wp_fuse_pooling(const wp_pooling *given, wp_fused_job *job) {
   wp_pooling pooling = *given;
   join_rows(&pooling.geometry, &job->wanted);
   describe(&pooling, job);
   wp_pool_setup *setup = (wp_pool_setup *)job->constants;
-  const double windows = wp_window_cycles(job);
-  const double best = wp_set_up_sweeps(windows, setup, job);
-  if (!sweep_pairs(best, pooling, job) && best >= windows) wp_set_up_windows(setup, job);
+  if (!wp_set_up_sweeps(wp_window_cycles(job), setup, job)) wp_set_up_windows(setup, job);
 }

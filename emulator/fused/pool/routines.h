@@ -12,16 +12,22 @@ enum {
   WP_WINDOW_CHANNELS = 256  // in a block of long windows
 };
 
+// A place is a difference of indices, unless a block's would not fit in 16 bits. Each coordinate then has a
+// field of bits, and that difference is the place plus each axis's (place >> shift) * correction.
+typedef struct {
+  bool in_use;
+  uint32_t shift[WP_W], correction[WP_W];
+} wp_place_fields;
+
 typedef struct {
   wp_pooling pooling;
   int64_t value_bytes;
   int64_t pitch[WP_POOLING_RANK];  // of the input, in elements
   // Sweeps: the first one pools W and these axes. Each of the others gets a sweep of its own.
   bool at_once[WP_W];
-  int64_t ring;  // if not 0, D is swept a slice at a time, and this many slices are kept
-  // If not 0, each lane has two 16-bit channels, and `pooling` and the boxes count such a pair as one
-  // float32.
-  int16_t paired_infinity;
+  int64_t ring;                   // if not 0, D is swept a slice at a time, and this many slices are kept
+  uint32_t place_pitch[WP_AXES];  // what a step adds to a place. Only sums that fit are ever used.
+  wp_place_fields fields;
   // Long windows: the most taps of a segment, which one step scans.
   int64_t segment[WP_AXES];
   int64_t ahead;  // bytes from the input that they read to what they prefetch
@@ -37,7 +43,7 @@ static inline bool wp_has_dense_rows(const wp_pooling *pooling) {
 }
 
 // The room that a slice of winners takes in the ring: whole vectors, and one more for stores to overrun.
-static inline int64_t wp_ring_pitch(int64_t winners) { return wp_round_up(winners, 16) + 16; }
+static inline int64_t wp_ring_pitch(int64_t count) { return wp_round_up(count, 32) + 32; }
 
 // The best so far of one window, for each channel of a block.
 typedef struct {
@@ -109,5 +115,6 @@ static inline bool wp_next_in_box(const wp_box *box, int axes, int64_t at[WP_POO
   return false;
 }
 
-WP_DECLARE_ROUTINE(wp_sweep_block);
+WP_DECLARE_ROUTINE(wp_sweep_words);
+WP_DECLARE_ROUTINE(wp_sweep_shorts);
 WP_DECLARE_ROUTINE(wp_scan_windows);

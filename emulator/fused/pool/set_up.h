@@ -16,8 +16,8 @@ static inline int64_t wp_even_cut(int64_t extent, int64_t most) {
   return most >= extent ? extent : wp_ceil_div(extent, wp_ceil_div(extent, wp_max(most, 1)));
 }
 
-// Returns the cost. That is `rival`, with the job unchanged, if no way of sweeping costs less.
-double wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job);
+// False, with the job unchanged, if no way of sweeping costs less than `rival`.
+bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job);
 
 double wp_window_cycles(const wp_fused_job *job);
 void wp_set_up_windows(wp_pool_setup *setup, wp_fused_job *job);

@@ -6,18 +6,17 @@
 
 #include "emulator/fused/pool/fold.h"
 
-WP_INLINE wp_winners load_row(const line_shape *shape, const float *from, int64_t row) {
-  wp_winners winners = load_winners(from + row * shape->pitch);
-  winners.places += (uint32_t)row * (uint32_t)shape->place_pitch;
-  return winners;
+WP_INLINE winners load_row(const line_shape *shape, const cell *from, int64_t row) {
+  winners taken = load_winners(from + row * shape->pitch);
+  taken.places += (cell)(row * shape->place_pitch);
+  return taken;
 }
 
 // For one vector of each row.
-WP_INLINE void slide_column(loop_form form, const line_shape *shape, const float *from, float *to,
-                            const watch *seen) {
+WP_INLINE void slide_column(const line_shape *shape, const cell *from, cell *to, const wp_key_marks *marks) {
   const wp_axis *axis = &shape->axis;
-  wp_winners before[WP_SWEEP_KERNEL];  // entry i is of the i + 1 rows before the split
-  wp_winners after = {0};
+  winners before[WP_SWEEP_KERNEL];  // entry i is of the i + 1 rows before the split
+  winners after = {0};
   int64_t split = 0;
   int64_t taken = 0;
   for (int64_t output = 0, start = axis->start; output < axis->outputs; output++, start += axis->stride) {
@@ -25,33 +24,23 @@ WP_INLINE void slide_column(loop_form form, const line_shape *shape, const float
     const int64_t end = wp_min(start + axis->kernel, axis->input);
     if (first >= split) {
       split = taken = end;
-      wp_winners best = after = before[0] = load_row(shape, from, end - 1);  // a row may be met twice
+      winners best = after = before[0] = load_row(shape, from, end - 1);  // a row may be met twice
       for (int64_t i = 1; i < end - first; i++)
-        before[i] = best = contest(form, load_row(shape, from, end - 1 - i), best, seen);
+        before[i] = best = contest(load_row(shape, from, end - 1 - i), best, marks);
     }
-    for (; taken < end; taken++) after = contest(form, after, load_row(shape, from, taken), seen);
-    store_winners(to + output * shape->inner, contest(form, before[split - 1 - first], after, seen));
+    for (; taken < end; taken++) after = contest(after, load_row(shape, from, taken), marks);
+    store_winners(to + output * shape->inner, contest(before[split - 1 - first], after, marks));
   }
 }
 
 // A row's last vector goes first, since it overruns into the next row.
-WP_INLINE void slide_lines(loop_form form, const line_run *run) {
+static void slide_sheet(const line_run *run) {
   const line_shape shape = run->plan->shape;
-  const watch seen = start_watch(run);
+  const wp_key_marks marks = *run->marks;
   for (int64_t slab = 0; slab < run->slabs; slab++) {
-    const float *from = (const float *)run->from + slab * shape.slab_pitch;
-    float *to = run->to + slab * shape.to_pitch;
-    for (int64_t lane = wp_round_down(shape.inner - 1, WP_LANES); lane >= 0; lane -= WP_LANES)
-      slide_column(form, &shape, from + lane, to + lane, &seen);
-  }
-}
-
-static void slide_sheet(const line_run *run, bool careful) {
-  if (careful) {
-    slide_lines((loop_form){.paired = run->infinity != 0, .careful = true}, run);
-  } else if (run->infinity) {
-    slide_lines((loop_form){.paired = true}, run);
-  } else {
-    slide_lines((loop_form){0}, run);
+    const cell *from = run->from + slab * shape.slab_pitch;
+    cell *to = run->to + slab * shape.to_pitch;
+    for (int64_t lane = wp_round_down(shape.inner - 1, CELLS); lane >= 0; lane -= CELLS)
+      slide_column(&shape, from + lane, to + lane, &marks);
   }
 }

@@ -1,4 +1,4 @@
-// Chooses how sweeps.vec.c groups the axes, and the blocks that it takes.
+// Chooses how block_sweep.h groups the axes, and the blocks that it takes.
 #include <string.h>
 
 #include "emulator/fused/pool/set_up.h"
@@ -6,9 +6,10 @@
 enum {
   STEP_TAPS = 1 << 20,        // of a block
   PREFETCHED_TAPS = 1 << 16,  // that last in the caches until their block's turn
-  NEAR_ROOM = 2048,           // winners that stay in the nearest cache
+  NEAR_BYTES = 8192,          // of winners' values, which with their places stay in the nearest cache
   ONE_SWEEP_ROOM = 8192,      // for winners that are read only once
   LONG_RUN = 256,             // outputs in a row that make its ends cheap
+  CHANNELS_RUN = 96,          // the same, where channels fill the lanes
   HALO_SHARE = 6,             // a block should advance this many times as far as it overlaps the next
   SCATTERED_ROWS = 128,       // of one window, which the prefetchers can no longer follow
 };
@@ -26,6 +27,12 @@ typedef struct {
   int64_t tile[WP_POOLING_RANK];
   double cycles;  // for each output
 } choice;
+
+static int64_t near_room(const wp_fused_job *job) { return NEAR_BYTES / wp_pool_setup_of(job)->value_bytes; }
+
+static int64_t cells_of(const wp_fused_job *job) {
+  return wp_lanes_of(job->isa) * 4 / wp_pool_setup_of(job)->value_bytes;
+}
 
 static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
   return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
@@ -72,7 +79,8 @@ static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
     if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
       most = wp_min(wp_min(most, whole - 1),
                     (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
-    const int64_t unit = axis >= WP_W + 1 && most >= 64 ? 16 : 1;  // whole vectors
+    const int64_t unit =
+        axis >= WP_W + 1 && most >= 64 ? 64 / wp_pool_setup_of(job)->value_bytes : 1;  // whole vectors
     const int64_t extent = wp_round_up(wp_even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
     self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
     if (self->tile[axis] < whole) return;
@@ -85,12 +93,45 @@ static int64_t count_blocks(const wp_fused_job *job, const choice *self) {
   return wp_grid_tiles(&blocks);
 }
 
-static bool places_fit(const wp_pool_setup *setup, const choice *self) {
-  const wp_window_geometry *geometry = &setup->pooling.geometry;
+// Of the difference between the indices of a block's last input and its first.
+static uint64_t index_span(const wp_window_geometry *geometry, const choice *self) {
   int64_t last[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++)
     last[axis] = inputs_under(geometry, axis, self->tile[axis + 1]) - 1;
-  return wp_plane_index(geometry->input, last) <= (setup->paired_infinity ? UINT16_MAX : UINT32_MAX);
+  return wp_plane_index(geometry->input, last);
+}
+
+static uint32_t field_bits(const wp_window_geometry *geometry, const choice *self, int axis) {
+  const uint64_t last = (uint64_t)inputs_under(geometry, axis, self->tile[axis + 1]) - 1;
+  return last ? 64 - (uint32_t)__builtin_clzll(last) : 0;
+}
+
+static bool needs_fields(const wp_pool_setup *setup, const choice *self) {
+  return setup->value_bytes == 2 && index_span(&setup->pooling.geometry, self) > UINT16_MAX;
+}
+
+static bool places_fit(const wp_pool_setup *setup, const choice *self) {
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  if (index_span(geometry, self) > UINT32_MAX) return false;
+  return !needs_fields(setup, self) || field_bits(geometry, self, WP_D) + field_bits(geometry, self, WP_H) +
+                                               field_bits(geometry, self, WP_W) <=
+                                           16;
+}
+
+static void lay_out_places(wp_pool_setup *setup, const choice *self) {
+  const wp_window_geometry *geometry = &setup->pooling.geometry;
+  wp_place_fields *fields = &setup->fields;
+  fields->in_use = needs_fields(setup, self);
+  uint32_t index_pitch = setup->place_pitch[WP_W] = 1;
+  for (int axis = WP_H, shift = 0; axis >= WP_D; axis--) {
+    const uint32_t inner_pitch = index_pitch;
+    setup->place_pitch[axis] = index_pitch *= (uint32_t)geometry->input[axis + 1];
+    if (!fields->in_use) continue;
+    const uint32_t bits = field_bits(geometry, self, axis + 1);
+    fields->shift[axis] = (uint32_t)(shift += (int)bits);
+    fields->correction[axis] = index_pitch - (inner_pitch << bits);
+    setup->place_pitch[axis] = 1U << shift;
+  }
 }
 
 // A ring goes through as many slices as a step may, while every thread still has some blocks.
@@ -115,7 +156,8 @@ static int64_t one_sweep_room(const wp_window_geometry *geometry) {
 static bool fit_block(const wp_fused_job *job, choice *self) {
   const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
   const wp_window_geometry *geometry = &pooling->geometry;
-  const int64_t row = geometry->output[WP_W] * pooling->channels;
+  const int64_t run = wp_min(geometry->output[WP_W] * pooling->channels,
+                             2 * pooling->channels > cells_of(job) ? CHANNELS_RUN : LONG_RUN);
   const int64_t taps = rows_at_once(geometry, self) * geometry->kernel[WP_W];
   const int64_t most = wp_min(self->ring ? WP_SWEEP_ROOM / self->ring - wp_ring_pitch(1) : WP_SWEEP_ROOM,
                               STEP_TAPS / taps / wp_max(self->ring, 1));
@@ -128,16 +170,16 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
     const int64_t whole = geometry->output[axis - 1];
     tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
   }
-  while (sheet_size(geometry, self) > most / wp_min(row, LONG_RUN) && tile[WP_D + 1] * tile[WP_H + 1] > 1) {
+  while (sheet_size(geometry, self) > most / run && tile[WP_D + 1] * tile[WP_H + 1] > 1) {
     const int axis = tile[WP_D + 1] > tile[WP_H + 1] ? WP_D + 1 : WP_H + 1;
     tile[axis] = wp_even_cut(geometry->output[axis - 1], wp_min(tile[axis] * 3 / 4, WP_SWEEP_ROOM));
   }
   const int64_t least = sheet_size(geometry, self);
   if (least > most) return false;
-  const int64_t near = is_one_sweep(self) ? one_sweep_room(geometry) : NEAR_ROOM;
-  grow_block(job, wp_min(wp_max(least * wp_min(row, LONG_RUN), near), most), self);
+  const int64_t near = is_one_sweep(self) ? one_sweep_room(geometry) : near_room(job);
+  grow_block(job, wp_min(wp_max(least * run, near), most), self);
   if (self->ring) lengthen_ring(job, taps, self);
-  for (int axis = WP_D; axis <= WP_H; axis++) {
+  for (int axis = WP_D; axis <= WP_W; axis++) {
     while (tile[axis + 1] > 1 && !places_fit(wp_pool_setup_of(job), self)) {
       tile[axis + 1] = wp_even_cut(geometry->output[axis], tile[axis + 1] * 3 / 4);
       tile[WP_PLANES_AXIS] = 1;
@@ -156,7 +198,7 @@ static int64_t slices_swept(const wp_window_geometry *geometry, const choice *se
 // The cycles of a sweep along one axis, for each of its slabs.
 static double slab_cycles(const wp_fused_job *job, const choice *self, int axis, int64_t inner) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
-  const int64_t lanes = wp_lanes_of(job->isa);
+  const int64_t lanes = cells_of(job);
   const int64_t outputs = self->tile[axis + 1];
   const int64_t rows = axis == WP_W ? rows_at_once(geometry, self) : 1;
   const bool packs = axis != WP_W || !self->at_once[WP_H];
@@ -168,6 +210,7 @@ static double slab_cycles(const wp_fused_job *job, const choice *self, int axis,
   }
   double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
   if (picks && geometry->stride[axis] > 1 && job->isa == WP_ISA_AVX2) tap *= 1.7;  // two shuffles and a blend
+  if (wp_pool_setup_of(job)->value_bytes == 2) tap *= 1.4;  // keys take more instructions
   const wp_axis own = wp_axis_of(geometry, axis);
   const bool slides = axis != WP_W && !(axis == WP_D && self->ring) && wp_slides(&own, inner, lanes);
   const int64_t taps = slides ? 2 * own.stride + 3 : own.kernel;
@@ -187,7 +230,9 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   if (self->ring) cycles += slices * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, self, WP_H, row);
   if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H + 1] * row);
-  if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * NEAR_ROOM) cycles *= 1.4;
+  if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * near_room(job)) cycles *= 1.4;
+  if (self->at_once[WP_D] && reach_on(geometry, WP_D) > geometry->stride[WP_D])
+    cycles *= 1.15;  // rereads slices
   const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
   return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
 }
@@ -203,7 +248,7 @@ static bool can_sweep(const wp_window_geometry *geometry, const choice *self) {
   return self->ring <= WP_SWEEP_KERNEL && rows_at_once(geometry, self) <= WP_SWEEP_ROWS;
 }
 
-double wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
+bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   choice best = {.cycles = rival};
   for (int option = 0; option < WP_COUNT(groupings); option++) {
@@ -213,12 +258,14 @@ double wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
     next.cycles = sweep_cycles(job, &next);
     if (next.cycles < best.cycles) best = next;
   }
-  if (!best.tile[0]) return rival;
+  if (!best.tile[0]) return false;
   memcpy(setup->at_once, best.at_once, sizeof best.at_once);
   setup->ring = best.ring;
   memcpy(job->blocks.tile, best.tile, sizeof best.tile);
-  job->routine = WP_ROUTINE_FOR(job->isa, wp_sweep_block);
+  lay_out_places(setup, &best);
+  job->routine = setup->value_bytes == 2 ? WP_ROUTINE_FOR(job->isa, wp_sweep_shorts)
+                                         : WP_ROUTINE_FOR(job->isa, wp_sweep_words);
   job->piece_work = sheet_size(geometry, &best) * (best.ring ? slices_swept(geometry, &best) : 1) *
                     (rows_at_once(geometry, &best) * geometry->kernel[WP_W] + 4);
-  return best.cycles;
+  return true;
 }

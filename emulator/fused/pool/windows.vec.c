@@ -166,9 +166,9 @@ WP_INLINE bool scan_by_dtype(wp_dtype dtype, bool careful, const segment *self, 
 // Folds in a later stretch of the same window.
 static void follow_with(wp_leaders *self, const wp_leaders *later, int64_t channels) {
   for (int64_t first = 0; first < channels; first += WP_LANES) {
-    const wp_mask beaten =
-        wp_beats((wp_floats)wp_load(later->values + first), (wp_floats)wp_load(self->values + first), true);
-    for (uint32_t lanes = wp_mask_bits(beaten); lanes; lanes &= lanes - 1) {
+    const wp_mask held =
+        wp_holds((wp_floats)wp_load(self->values + first), (wp_floats)wp_load(later->values + first));
+    for (uint32_t lanes = ~wp_mask_bits(held) & ((1U << WP_LANES) - 1); lanes; lanes &= lanes - 1) {
       const int64_t channel = first + __builtin_ctz(lanes);
       self->values[channel] = later->values[channel];
       self->indices[channel] = later->indices[channel];

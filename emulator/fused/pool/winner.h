@@ -1,7 +1,8 @@
 // The rule that picks a window's winner: its first greatest tap, or else its last NaN. -0 and +0 tie.
 //
-// The rule is associative, so taps may be grouped in any way that keeps their order. A quick scan leaves out
-// its NaN term and only notes whether it met one; if so, the scan is repeated with `careful`.
+// The rule is associative, so taps may be grouped in any way that keeps their order. A quick scan of a long
+// window leaves out its NaN term and only notes whether it met one; if so, the scan is repeated with
+// `careful`.
 #pragma once
 
 #include "emulator/host/lanes.h"
@@ -12,16 +13,16 @@ typedef struct {
   wp_words places;
 } wp_winners;
 
-WP_INLINE wp_mask wp_beats(wp_floats later, wp_floats earlier, bool careful) {
-  const wp_mask greater = wp_greater(later, earlier);
-  return careful ? wp_or(greater, wp_either_nan(later, later)) : greater;
-}
+WP_INLINE wp_mask wp_holds(wp_floats earlier, wp_floats later) { return wp_number_not_above(later, earlier); }
 
 WP_INLINE wp_winners wp_contest(wp_winners earlier, wp_winners later, bool careful) {
-  const wp_mask beaten = wp_beats(later.values, earlier.values, careful);
-  return (wp_winners){careful ? wp_select_values(beaten, later.values, earlier.values)
-                              : wp_larger(later.values, earlier.values),
-                      wp_select(beaten, later.places, earlier.places)};
+  if (careful) {
+    const wp_mask held = wp_holds(earlier.values, later.values);
+    return (wp_winners){wp_select_values(held, earlier.values, later.values),
+                        wp_select(held, earlier.places, later.places)};
+  }
+  return (wp_winners){wp_larger(later.values, earlier.values),
+                      wp_select(wp_greater(later.values, earlier.values), later.places, earlier.places)};
 }
 
 // The winner among lanes whose taps interleave, so that their places, which are below 2^31, give the order.
@@ -35,47 +36,38 @@ WP_INLINE int32_t wp_winning_place(wp_winners lanes, bool careful) {
 
 WP_INLINE wp_mask wp_no_lanes(void) { return wp_first_lanes(0); }
 
-// Converting a float16 would quiet a signalling NaN. So a careful scan leaves its bits in the upper half of a
-// lane, where they are in the same order, and puts those of a NaN below a float32's.
-WP_INLINE wp_floats wp_disguise_float16(wp_words upper) {
-  const wp_mask nans = wp_less((wp_ints)wp_splat(0x7c000000), (wp_ints)(upper & INT32_MAX));
-  return (wp_floats)wp_select(nans, upper >> 16 | 0xffff0000, upper);
+// A vector may instead hold 16-bit places and keys. A key is an integer in its value's order, with all NaNs
+// at the top, and gives back the value's every bit.
+typedef struct {
+  wp_shorts nans;  // of one sign
+  wp_shorts infinity, minus_zero;
+} wp_key_marks;
+
+WP_INLINE wp_key_marks wp_key_marks_of(wp_dtype dtype) {
+  const int16_t infinity = (int16_t)wp_dtypes[dtype].infinity;
+  const wp_shorts nans = (wp_shorts){0} + (int16_t)(INT16_MAX - infinity);
+  return (wp_key_marks){nans, infinity - nans, -1 - nans};
 }
 
-WP_INLINE wp_words wp_reveal_float16(wp_floats values) {
-  return wp_select(wp_either_nan(values, values), (wp_words)values << 16, (wp_words)values);
+WP_INLINE wp_unsigned_shorts wp_mirror_negatives(wp_unsigned_shorts bits) {
+  return bits ^ (wp_unsigned_shorts)((wp_shorts)bits >> 15 & INT16_MAX);
 }
 
-// A lane may instead hold a pair of 16-bit values, each with a 16-bit place. A quick scan compares their
-// keys, which are integers in the values' order. The key of a key is the value.
-WP_INLINE wp_shorts wp_keys_of(wp_shorts values) { return values ^ (values >> 15 & INT16_MAX); }
-
-// Keys misplace NaNs, and put -0 below +0. This is at least `infinity` for those, and otherwise only for
-// -inf.
-WP_INLINE wp_shorts wp_doubt_in_keys(wp_shorts values, wp_shorts infinity) {
-  typedef uint16_t wrapping __attribute__((vector_size(WP_VECTOR_BYTES)));
-  const wrapping mirrored = (wrapping)(infinity | INT16_MIN) - (wrapping)values;  // from -0 down to the NaNs
-  return wp_larger_shorts(~wp_keys_of(values), (wp_shorts)mirrored);
+// The negative NaNs wrap round to the top.
+WP_INLINE wp_words wp_keys_of(wp_words values, const wp_key_marks *marks) {
+  return (wp_words)(wp_mirror_negatives((wp_unsigned_shorts)values) - (wp_unsigned_shorts)marks->nans);
 }
 
-// What a careful scan compares. All NaNs share the highest.
-WP_INLINE wp_shorts wp_ranks_of(wp_shorts values, wp_shorts infinity) {
-  const wp_shorts sizes = values & INT16_MAX;
-  const wp_shorts signs = values >> 15;
-  return wp_larger_shorts((sizes ^ signs) - signs, (sizes > infinity) ^ INT16_MIN);
+WP_INLINE wp_words wp_values_of(wp_words keys, const wp_key_marks *marks) {
+  return (wp_words)wp_mirror_negatives((wp_unsigned_shorts)keys + (wp_unsigned_shorts)marks->nans);
 }
 
-WP_INLINE wp_winners wp_contest_pairs(wp_winners earlier, wp_winners later, bool careful,
-                                      wp_shorts infinity) {
-  wp_shorts first = (wp_shorts)earlier.values;
-  wp_shorts second = (wp_shorts)later.values;
-  if (careful) {
-    first = wp_ranks_of(first, infinity);
-    first += first == INT16_MAX;  // so that a later NaN beats it
-    second = wp_ranks_of(second, infinity);
-  }
-  return (wp_winners){careful ? (wp_floats)wp_select_where_greater(second, first, (wp_words)later.values,
-                                                                   (wp_words)earlier.values)
-                              : (wp_floats)wp_larger_shorts(first, second),
-                      wp_select_where_greater(second, first, later.places, earlier.places)};
+WP_INLINE wp_winners wp_contest_keys(wp_winners earlier, wp_winners later, const wp_key_marks *marks) {
+  // To beat a NaN, it is enough to pass infinity. To beat -0, a key must pass +0.
+  const wp_shorts held = (wp_shorts)earlier.values;
+  const wp_shorts bar =
+      wp_raise_where_equal(wp_smaller_shorts(held, marks->infinity), held, marks->minus_zero);
+  const wp_shorts rival = (wp_shorts)later.values;
+  return (wp_winners){(wp_floats)wp_select_where_greater(rival, bar, (wp_words)rival, (wp_words)held),
+                      wp_select_where_greater(rival, bar, later.places, earlier.places)};
 }

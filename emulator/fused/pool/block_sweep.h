@@ -1,7 +1,9 @@
 // Pools a block axis by axis, so that overlapping windows share their work: W first, straight from the input,
 // then H, then D, each from one sheet of winners to another. Where nothing is gained by that, the first sweep
 // takes the outer axes at once. Large slices pass through a ring, so that the sheets stay in the nearest
-// cache. A place is an index, counted from the block's first input.
+// cache. A place says where a tap lies, counted from the block's first input.
+#pragma once
+
 #include "emulator/fused/pool/results.h"
 #include "emulator/fused/pool/sliding.h"
 
@@ -12,18 +14,17 @@ typedef struct {
   line_plan plans[WP_AXES];
   window_row rows[WP_SWEEP_ROWS];
   int64_t row_counts[WP_W];  // that `rows` is for
-  bool careful;              // the last block needed a careful scan, so this one probably does too
 } scratch;
 _Static_assert(sizeof(scratch) <= WP_FUSED_SCRATCH_BYTES, "the tables must fit in the scratch");
 
 typedef struct {
   const wp_pool_setup *setup;
   scratch *scratch;
-  const char *input;  // the first that the block reads
-  uint64_t origin;    // its index
+  const cell *input;  // the first that the block reads
   wp_axis axes[WP_AXES];
   int64_t planes, channels;
-  const char *next_input;  // of the block that probably follows
+  const cell *next_input;  // of the block that probably follows
+  decoder decoder;
 } block;
 
 // Whether the block's inputs along this axis are all swept into one sheet. If the block has all of the axis's
@@ -33,14 +34,14 @@ static bool has_sheet(const wp_pool_setup *setup, int axis) {
 }
 
 // The first input under the windows from these outputs on.
-static const char *input_under(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK]) {
+static const cell *input_under(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK]) {
   const wp_pool_setup *setup = wp_pool_setup_of(job);
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t offset = at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS];
   for (int axis = 0; axis < WP_AXES; axis++)
     offset +=
         wp_max(at[axis + 1] * geometry->stride[axis] - geometry->padding[axis], 0) * setup->pitch[axis + 1];
-  return job->inputs[0] + offset * setup->value_bytes;
+  return (const cell *)job->inputs[0] + offset;
 }
 
 static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
@@ -58,7 +59,7 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
     own->input = wp_min(end, own->input) - first[axis];
   }
   self->input = input_under(job, box->first);
-  self->origin = wp_plane_index(geometry->input, first);
+  self->decoder.origin = wp_plane_index(geometry->input, first);
   self->planes = box->extent[WP_PLANES_AXIS];
   self->channels = box->extent[WP_CHANNELS_AXIS];
   int64_t next[WP_POOLING_RANK];
@@ -71,42 +72,34 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
   self->next_input = input_under(job, next);
 }
 
-// What a step along the axis adds to a lane's place, or to both of them. Only sums that fit are ever used.
-static uint32_t place_pitch(const block *self, int axis) {
-  const int64_t *input = self->setup->pooling.geometry.input;
-  const int64_t pitch = axis == WP_W ? 1 : axis == WP_H ? input[WP_W] : input[WP_H] * input[WP_W];
-  return (uint32_t)pitch * (self->setup->paired_infinity ? 0x10001 : 1);
-}
-
 // Folds a few lines at a time, so that their source stays in the nearest cache, and moves `to` on.
-static bool fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t slab_bytes) {
+static void fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t slab_bytes) {
   const line_plan *plan = run->plan;
   const int64_t most = slabs * slab_bytes <= 2 * RUN_BYTES
                            ? slabs
                            : wp_max(RUN_BYTES / (slab_bytes * plan->slabs), 1) * plan->slabs;
-  const int64_t bytes = wp_value_bytes((wp_dtype)plan->shape.dtype);
-  bool doubts = false;
   for (; slabs > 0; slabs -= run->slabs) {
     run->slabs = wp_min(slabs, most);
-    doubts |= fold(run);
-    run->from += run->slabs * run->from_step * bytes;
+    fold(run);
+    run->from += run->slabs * run->from_step;
     run->to += run->slabs * plan->shape.to_pitch;
     run->place += (uint32_t)run->slabs * run->place_step;
   }
-  return doubts;
 }
 
 static void list_rows(const block *self, int64_t slices, int64_t rows) {
+  const wp_pool_setup *setup = self->setup;
   scratch *own = self->scratch;
   if (own->row_counts[WP_D] == slices && own->row_counts[WP_H] == rows) return;
   own->row_counts[WP_D] = slices;
   own->row_counts[WP_H] = rows;
   for (int64_t i = 0, d = 0; d < slices; d++) {
     for (int64_t h = 0; h < rows; h++) {
-      const int64_t row = d * self->axes[WP_D].dilation * self->setup->pooling.geometry.input[WP_H] +
-                          h * self->axes[WP_H].dilation;
+      const int64_t slice = d * self->axes[WP_D].dilation;
+      const int64_t row = h * self->axes[WP_H].dilation;
       own->rows[i++] =
-          (window_row){row * self->setup->pitch[WP_H + 1], (uint32_t)row * place_pitch(self, WP_H)};
+          (window_row){slice * setup->pitch[WP_D + 1] + row * setup->pitch[WP_H + 1],
+                       (uint32_t)slice * setup->place_pitch[WP_D] + (uint32_t)row * setup->place_pitch[WP_H]};
     }
   }
 }
@@ -121,7 +114,7 @@ static wp_axis first_swept(const block *self, int axis) {
 // that no load or store straddles two cache lines.
 static int64_t row_pitch(const block *self) {
   const int64_t row = self->axes[WP_W].outputs * self->channels;
-  const int64_t whole = wp_round_up(row, WP_LANES);
+  const int64_t whole = wp_round_up(row, CELLS);
   if (!has_sheet(self->setup, WP_H) || self->axes[WP_H].input == 1 || 8 * row < 7 * whole) return row;
   const int64_t slices = self->setup->ring ? 1 : self->planes * first_swept(self, WP_D).outputs;
   return slices * self->axes[WP_H].input * whole <= WP_SWEEP_ROOM ? whole : row;
@@ -135,74 +128,63 @@ static void plan_lines(const block *self) {
   const bool packs = !setup->at_once[WP_H] && first_pitch == inner;
   plan_line(&plans[WP_W],
             &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H + 1],
-                          first_pitch, place_pitch(self, WP_W), packs ? MOST_PACKED : 1,
-                          fetched_dtype(setup->pooling.dtype, self->scratch->careful)});
+                          first_pitch, self->setup->place_pitch[WP_W], packs ? MOST_PACKED : 1});
   for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
     if (!has_sheet(setup, axis)) continue;
     const wp_axis own = self->axes[axis];
     const int64_t pitch = axis == WP_H ? first_pitch : inner;
     plan_line(&plans[axis], &(line_shape){own, inner, pitch, own.input * pitch, own.outputs * inner,
-                                          place_pitch(self, axis), MOST_PACKED, WP_FLOAT32});
+                                          self->setup->place_pitch[axis], MOST_PACKED});
   }
 }
 
-// Sweeps the input's rows for one slice of winners, whose windows take `slices`. Returns whether they
-// need a careful scan.
-static bool sweep_rows(const block *self, const wp_axis *rows, const char *plane, wp_taps slices,
+// Sweeps the input's rows for one slice of winners, whose windows take `slices`.
+static void sweep_rows(const block *self, const wp_axis *rows, const cell *plane, wp_taps slices,
                        line_run *run) {
   const wp_pool_setup *setup = self->setup;
-  line_folder *fold =
-      (setup->paired_infinity ? pair_folders : input_folders[setup->pooling.dtype])[self->scratch->careful];
-  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)slices.first * place_pitch(self, WP_D) : 0;
-  const uint32_t row_place = setup->at_once[WP_H] ? place_pitch(self, WP_H) : 0;
+  const uint32_t slice_place =
+      setup->at_once[WP_D] ? (uint32_t)slices.first * self->setup->place_pitch[WP_D] : 0;
+  const uint32_t row_place = setup->at_once[WP_H] ? self->setup->place_pitch[WP_H] : 0;
   run->plan = &self->scratch->plans[WP_W];
   run->rows = self->scratch->rows;
-  run->infinity = setup->paired_infinity;
+  run->marks = &self->decoder.marks;
   run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
-  bool doubts = false;
   for (int64_t row = 0, count; row < rows->outputs; row += count) {
     const wp_taps taps = wp_taps_of(rows, row);
     count = wp_count_alike(rows, row, taps);
     list_rows(self, slices.count, taps.count);
     run->row_count = slices.count * taps.count;
-    run->from = plane + (slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1]) *
-                            setup->value_bytes;
+    run->from = plane + slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1];
     run->place = slice_place + (uint32_t)taps.first * row_place;
-    doubts |= fold_run(fold, run, count,
-                       run->row_count * self->axes[WP_W].input * self->channels * setup->value_bytes);
+    fold_run(fold_input, run, count, run->row_count * self->axes[WP_W].input * self->channels * CELL_BYTES);
   }
-  return doubts;
 }
 
-static void sweep_sheet(const block *self, int axis, int64_t slabs, const float *from, float *to) {
+static void sweep_sheet(const block *self, int axis, int64_t slabs, const cell *from, cell *to) {
   const line_plan *plan = &self->scratch->plans[axis];
-  line_run run = {plan, (const char *)from, to, .from_step = plan->shape.slab_pitch,
-                  .infinity = self->setup->paired_infinity};
-  if (wp_slides(&plan->shape.axis, plan->shape.inner, WP_LANES)) {
+  line_run run = {plan, from, to, .from_step = plan->shape.slab_pitch, .marks = &self->decoder.marks};
+  if (wp_slides(&plan->shape.axis, plan->shape.inner, CELLS)) {
     run.slabs = slabs;
-    slide_sheet(&run, self->scratch->careful);
+    slide_sheet(&run);
   } else {
-    fold_run(sheet_folders[run.infinity != 0][self->scratch->careful], &run, slabs, run.from_step * 8);
+    fold_run(fold_sheet, &run, slabs, run.from_step * 2 * CELL_BYTES);
   }
 }
 
-static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const float *from) {
+static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const cell *from) {
   int outer = WP_CHANNELS_AXIS;  // axes that part one run of consecutive outputs from the next
   int64_t count = box->extent[outer];
   while (outer > 0 && box->extent[outer] == job->blocks.shape.dims[outer]) count *= box->extent[--outer];
   int64_t at[WP_POOLING_RANK];
   memcpy(at, box->first, sizeof at);
   do {
-    const int64_t offset = wp_output_offset(job, at);
-    write_values(job, self->scratch->careful, offset, from, count);
-    write_indices(job, self->origin, offset, from, count);
+    write_winners(job, wp_output_offset(job, at), from, count, &self->decoder);
     from += count;
   } while (wp_next_in_box(box, outer, at));
 }
 
-// These two return whether the input needs a careful scan. A quick one gives up there.
-static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {
+static void sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {
   const wp_pool_setup *setup = self->setup;
   const int64_t *input = setup->pooling.geometry.input;
   int64_t planes = self->planes;
@@ -217,13 +199,11 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
   }
   sheet *sheets = self->scratch->sheets;
   line_run run = {.to = sheets[0].values, .ahead = self->next_input - self->input};
-  bool doubts = false;
   for (int64_t plane = 0; plane < planes; plane++) {
-    const char *start = self->input + plane * setup->pitch[WP_PLANES_AXIS] * setup->value_bytes;
+    const cell *start = self->input + plane * setup->pitch[WP_PLANES_AXIS];
     for (int64_t slice = 0; slice < slices.outputs; slice++)
-      doubts |= sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
+      sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
   }
-  if (doubts && !self->scratch->careful) return true;
   int newest = 0;
   for (int axis = WP_H; axis >= WP_D; axis--) {
     if (setup->at_once[axis] || self->axes[axis].input * self->axes[axis].outputs == 1) continue;
@@ -231,23 +211,21 @@ static bool sweep_whole(const wp_fused_job *job, const block *self, const wp_box
     newest = !newest;
   }
   write_box(job, self, box, sheets[newest].values);
-  return doubts;
 }
 
-static bool fill_slot(const block *self, int64_t slice, float *slot) {
-  const int64_t slice_bytes = self->setup->pitch[WP_D + 1] * self->setup->value_bytes;
+static void fill_slot(const block *self, int64_t slice, cell *slot) {
+  const int64_t pitch = self->setup->pitch[WP_D + 1];
   const bool last = slice == self->axes[WP_D].input - 1;
   const wp_axis rows = first_swept(self, WP_H);
-  float *between = self->scratch->sheets[0].values;
+  cell *between = self->scratch->sheets[0].values;
   line_run run = {.to = self->setup->at_once[WP_H] ? slot : between,
-                  .ahead = last ? self->next_input - self->input - slice * slice_bytes : slice_bytes};
-  const bool doubts = sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
+                  .ahead = last ? self->next_input - self->input - slice * pitch : pitch};
+  sweep_rows(self, &rows, self->input, (wp_taps){slice, 1}, &run);
   if (!self->setup->at_once[WP_H]) sweep_sheet(self, WP_H, 1, between, slot);
-  return doubts;
 }
 
 // For a block of one plane.
-static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_box *box) {
+static void sweep_slices(const wp_fused_job *job, const block *self, const wp_box *box) {
   scratch *own = self->scratch;
   const wp_axis *slices = &self->axes[WP_D];
   const int64_t size = self->axes[WP_H].outputs * self->axes[WP_W].outputs * self->channels;
@@ -256,49 +234,38 @@ static bool sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
   line_plan *plan = &own->plans[WP_D];
   plan->shape = (line_shape){.axis.outputs = 1, .inner = size, .to_pitch = size};
   plan->slabs = plan->count = 1;
-  plan->stretches[0] =
-      (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, WP_LANES)};
+  plan->stretches[0] = (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, CELLS)};
   wp_box part = *box;
   part.extent[WP_D + 1] = 1;
-  bool doubts = false;
   for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D + 1]++) {
     const wp_taps taps = wp_taps_of(slices, output);
     for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
       const int64_t slot = slice % self->setup->ring;
       plan->taps[t].offset = slot * wp_ring_pitch(size);
-      plan->taps[t].places = wp_splat((uint32_t)slice * place_pitch(self, WP_D));
-      if (held[slot] != slice) doubts |= fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
+      plan->taps[t].places = splat((uint32_t)slice * self->setup->place_pitch[WP_D]);
+      if (held[slot] != slice) fill_slot(self, slice, own->ring.values + plan->taps[t].offset);
       held[slot] = slice;
     }
-    if (doubts && !own->careful) return true;
     plan->stretches[0].tap_count = (int)taps.count;
     sweep_sheet(self, WP_D, 1, own->ring.values, own->sheets[0].values);
     write_box(job, self, &part, own->sheets[0].values);
   }
-  return doubts;
 }
 
-static bool sweep(const wp_fused_job *job, const block *self, const wp_box *box) {
-  plan_lines(self);
-  return self->setup->ring ? sweep_slices(job, self, box) : sweep_whole(job, self, box);
-}
-
-int64_t WP_FOR_HOST(wp_sweep_block)(const wp_fused_job *job, wp_fused_thread *thread,
-                                    const wp_fused_step *step) {
+static void sweep_block(const wp_fused_job *job, wp_fused_thread *thread, const wp_box *box) {
   scratch *own = (scratch *)thread->scratch;
   if (!thread->warm) {
     for (int axis = 0; axis < WP_AXES; axis++) own->plans[axis].shape.inner = 0;
     own->row_counts[WP_D] = 0;
-    own->careful = false;
     thread->warm = true;
   }
-  block self = {wp_pool_setup_of(job), own};
-  locate(job, &step->outputs, &self);
-  const bool doubts = sweep(job, &self, &step->outputs);
-  if (doubts && !own->careful) {
-    own->careful = true;
-    sweep(job, &self, &step->outputs);
+  const wp_pool_setup *setup = wp_pool_setup_of(job);
+  block self = {setup, own, .decoder = {wp_key_marks_of(setup->pooling.dtype), setup->fields}};
+  locate(job, box, &self);
+  plan_lines(&self);
+  if (setup->ring) {
+    sweep_slices(job, &self, box);
+  } else {
+    sweep_whole(job, &self, box);
   }
-  own->careful = doubts;
-  return 1;
 }
