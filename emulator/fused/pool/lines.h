@@ -6,6 +6,8 @@
 // tap lies in the padding picks its nearest real one again, which changes nothing and needs no mask.
 #pragma once
 
+#include <assert.h>
+
 #include "emulator/fused/pool/cells.h"
 #include "emulator/fused/pool/routines.h"
 
@@ -121,6 +123,7 @@ static void group_windows(const line_shape *shape, int64_t first, int64_t all, w
   for (int64_t t = 0; t < axis->kernel; t++) {
     while (span_of(shape, group, t, t).count > 2 * PICK_SPAN) group->count--;
   }
+  assert(group->count > 0);  // one window's tap spans half a vector at most
   // One window fewer may let the taps share their loads, and cost the line no vector more.
   if (group->count == 1 || can_share_loads(shape, group)) return;
   const int64_t vectors = wp_ceil_div(all - first, group->count--);
