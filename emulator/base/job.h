@@ -70,7 +70,8 @@ typedef struct {
   wp_lists shapes;
   wp_word dtype;
   wp_list kernel_size, stride, padding, dilation;
-  wp_number ceil_mode;
+  wp_number ceil_mode, count_include_pad, divisor_override;
+  wp_list output_size;
   wp_word data_format, index_dtype;
   wp_word chip;
   wp_number cores, ub_bytes;

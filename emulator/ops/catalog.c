@@ -5,22 +5,24 @@
 #include "emulator/ops/elementwise/elementwise.h"
 #include "emulator/ops/pool/pool.h"
 
-// The first is the default.
-static const wp_operator *const operators[] = {
-    &wp_max_pool3d_operator, &wp_max_pool2d_operator, &wp_div_operator,
-    &wp_select_operator,     &wp_add_operator,        &wp_maximum_operator,
-};
+static const wp_operator *const elementwise[] = {&wp_div_operator, &wp_select_operator, &wp_add_operator,
+                                                 &wp_maximum_operator};
+enum { OPERATORS = WP_POOL_OPERATORS + WP_COUNT(elementwise) };
 
 const char *const wp_revision_names[WP_REVISION_COUNT] = {
     [WP_REVISION_2026_02] = "2026-02", [WP_REVISION_2026_08] = "2026-08"};
 
-const wp_operator *wp_operator_at(int row) { return row < WP_COUNT(operators) ? operators[row] : NULL; }
+// The first is the default.
+const wp_operator *wp_operator_at(int row) {
+  if (row < WP_POOL_OPERATORS) return &wp_pool_operators[row];
+  return row < OPERATORS ? elementwise[row - WP_POOL_OPERATORS] : NULL;
+}
 
 const wp_operator *wp_operator_for(const wp_job *job, wp_error *error) {
-  const char *names[WP_COUNT(operators)];
-  for (int row = 0; row < WP_COUNT(operators); row++) names[row] = operators[row]->name;
+  const char *names[OPERATORS];
+  for (int row = 0; row < OPERATORS; row++) names[row] = wp_operator_at(row)->name;
   int row = wp_word_choose(WP_NAMES(names), "op", job->op, error);
-  return row < 0 ? NULL : operators[row];
+  return row < 0 ? NULL : wp_operator_at(row);
 }
 
 const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip) {

@@ -84,6 +84,7 @@ struct wp_operator {
   const char *kernel_tensors[WP_MAX_INPUTS + WP_MAX_OUTPUTS];
   const char *const *keys;  // the per-operator job keys that it takes, up to a NULL
   const char *shape_key;    // the one that holds its inputs' own shapes, if any does
+  int indices_input;        // which input holds indices into windows; 0 if none does
   bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals
   // Checks the job once, and sets the plan's problem and the summary's tensor types and taps. It gets all
   // of the inputs, or none.

@@ -49,12 +49,14 @@ int64_t wp_run_work(const wp_plan *plan, const wp_run_request *request) {
 int64_t wp_thread_bytes(void) { return wp_max(sizeof(wp_core), wp_fused_thread_bytes()); }
 
 void wp_blame_element(const wp_plan *plan, int64_t element, const char *cause, wp_error *error) {
-  wp_shape at = plan->summary.outputs[0].shape;
+  const int indices = plan->op->indices_input;
+  wp_shape at = indices ? plan->summary.inputs[indices].shape : plan->summary.outputs[0].shape;
   for (int64_t axis = at.rank - 1, rest = element; axis >= 0; axis--) {
     int64_t extent = at.dims[axis];
     at.dims[axis] = rest % extent;
     rest /= extent;
   }
-  wp_error_set(error, WP_INVALID_ARGUMENT, "%s, first at %s of the output", cause, wp_format_shape(&at).text);
+  wp_error_set(error, WP_INVALID_ARGUMENT, "%s, first at %s of the %s", cause, wp_format_shape(&at).text,
+               indices ? "indices" : "output");
   wp_error_add_number(error, "element", element);
 }

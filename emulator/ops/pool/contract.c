@@ -1,4 +1,5 @@
-// The operator's contract. Sizes are checked here, once; planners and kernels rely on it.
+// The pooling operators' contract. Sizes are checked here, once; planners and kernels rely on it.
+#include <stdio.h>
 #include <string.h>
 
 #include "emulator/ops/pool/pool.h"
@@ -104,8 +105,61 @@ static bool size_output(wp_pool *pool, int axis, wp_error *error) {
   return true;
 }
 
-static bool type_outputs(wp_pool *pool, const wp_job *job, int axes, wp_plan_summary *summary,
-                         wp_error *error) {
+// An adaptive window runs from floor(o * I / O) to before ceil((o + 1) * I / O).
+static int64_t longest_adaptive_window(int64_t input, int64_t output) {
+  const int64_t rest = input % output;
+  return input / output + (rest == 0 ? 0 : output % rest == 0 ? 1 : 2);
+}
+
+static bool read_output_size(wp_pool *pool, const wp_job *job, wp_error *error) {
+  if (!job->output_size.given) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "output_size is missing; adaptive pooling needs 1 or %d values", pool->axes);
+  }
+  wp_window_geometry *geometry = &pool->geometry;
+  geometry->output[WP_D] = 1;
+  if (!read_attribute("output_size", &job->output_size, pool->axes, 1, geometry->output, error)) return false;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    const int64_t input = geometry->input[axis];
+    if (wp_mul_sat(input, geometry->output[axis]) > INT64_MAX / 2) {
+      return wp_fail(error, WP_INVALID_ARGUMENT,
+                     "output_size is %ld on axis %c, for %ld inputs; their product must be below 2^62",
+                     geometry->output[axis], axis_letters[axis], input);
+    }
+    geometry->kernel[axis] = wp_min(longest_adaptive_window(input, geometry->output[axis]), input);
+    geometry->stride[axis] = wp_max(input / geometry->output[axis], 1);
+    geometry->dilation[axis] = 1;
+  }
+  return true;
+}
+
+static bool read_average(wp_pool *pool, const wp_job *job, wp_error *error) {
+  pool->count_include_pad = wp_number_or(job->count_include_pad, true);
+  pool->divisor_override = wp_number_or(job->divisor_override, 0);
+  if (pool->divisor_override < INT32_MIN || pool->divisor_override > INT32_MAX) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "divisor_override is %ld; it must fit in an int32",
+                   pool->divisor_override);
+  }
+  for (int axis = 0; pool->axes == 3 && axis < WP_AXES; axis++) {
+    if (pool->geometry.kernel[axis] > pool->geometry.input[axis]) {
+      return wp_fail(error, WP_INVALID_ARGUMENT,
+                     "kernel_size is %ld on axis %c; a 3-D average's may be at most the input's %ld",
+                     pool->geometry.kernel[axis], axis_letters[axis], pool->geometry.input[axis]);
+    }
+  }
+  return true;
+}
+
+static bool read_geometry(wp_pool *pool, const wp_job *job, wp_error *error) {
+  if (pool->is_adaptive) return read_output_size(pool, job, error);
+  if (!read_window(pool, job, pool->axes, error)) return false;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (!size_output(pool, axis, error)) return false;
+  }
+  return !pool->is_average || read_average(pool, job, error);
+}
+
+static bool read_index_type(wp_pool *pool, const wp_job *job, wp_dtype *dtype, wp_error *error) {
   static const char *const index_names[] = {"int32", "int64"};
   int wide = wp_word_choose(WP_NAMES(index_names), "index_dtype", job->index_dtype, error);
   if (wide < 0) return false;
@@ -115,14 +169,59 @@ static bool type_outputs(wp_pool *pool, const wp_job *job, int axes, wp_plan_sum
                    pool->plane);
   }
   pool->index_bytes = wide ? 8 : 4;
-  wp_shape shape = summary->inputs[0].shape;
-  memcpy(shape.dims + shape.rank - axes - pool->channels_last, pool->geometry.output + WP_AXES - axes,
-         (size_t)axes * sizeof shape.dims[0]);
-  summary->output_count = 2;
-  summary->outputs[0] = (wp_tensor_type){pool->dtype, shape};
-  summary->outputs[1] = (wp_tensor_type){wide ? WP_INT64 : WP_INT32, shape};
-  if (!wp_tensor_type_check(&summary->outputs[1], "the shape of the indices", error)) return false;
-  pool->outputs = wp_shape_elements(&shape);
+  *dtype = wide ? WP_INT64 : WP_INT32;
+  return true;
+}
+
+// The forward's outputs are what its backward reads, and the backward's output has the type of x.
+static bool type_tensors(wp_pool *pool, const wp_job *job, wp_plan_summary *summary, wp_error *error) {
+  const wp_tensor_type x = summary->inputs[0];
+  wp_tensor_type *pooled = pool->is_backward ? summary->inputs : summary->outputs;
+  pooled[0] = x;
+  wp_shape *shape = &pooled[0].shape;
+  memcpy(shape->dims + shape->rank - pool->axes - pool->channels_last,
+         pool->geometry.output + WP_AXES - pool->axes, (size_t)pool->axes * sizeof shape->dims[0]);
+  const int count = pool->is_average ? 1 : 2;
+  pooled[count - 1] = pooled[0];
+  if (!pool->is_average && !read_index_type(pool, job, &pooled[1].dtype, error)) return false;
+  if (!wp_tensor_type_check(&pooled[count - 1],
+                            pool->is_average ? "the pooled shape" : "the shape of the indices", error))
+    return false;
+  pool->outputs = wp_shape_elements(shape);
+  summary->input_count = pool->is_backward ? count : 1;
+  summary->output_count = pool->is_backward ? 1 : count;
+  if (pool->is_backward) summary->outputs[0] = x;
+  return true;
+}
+
+// No tensor of a backward has the shape of x, but they give the types that the job leaves out.
+static bool take_forward_input(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error) {
+  wp_job *job = &plan->job;
+  if (!job->shape.given)
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "shape is missing; a backward needs that of x, the forward's input");
+  if (count > 0 && !job->dtype[0])
+    snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[inputs[0].dtype].name);
+  if (count > 1 && !job->index_dtype[0])
+    snprintf(job->index_dtype, sizeof job->index_dtype, "%s", wp_dtypes[inputs[1].dtype].name);
+  return wp_plan_take_input(plan, NULL, error);
+}
+
+static bool check_backward_inputs(const wp_plan *plan, const wp_tensor_type *inputs, int count,
+                                  wp_error *error) {
+  for (int i = 0; i < count; i++) {
+    const wp_tensor_type *wanted = &plan->summary.inputs[i];
+    if (inputs[i].dtype != wanted->dtype) {
+      return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s, but %s is %s; they must agree",
+                     i ? "index_dtype" : "dtype", wp_dtypes[wanted->dtype].name, plan->op->inputs[i],
+                     wp_dtypes[inputs[i].dtype].name);
+    }
+    if (!wp_shape_equal(&inputs[i].shape, &wanted->shape)) {
+      return wp_fail(
+          error, WP_INVALID_ARGUMENT, "the shape of %s is %s; it must be that of the forward's output, %s",
+          plan->op->inputs[i], wp_format_shape(&inputs[i].shape).text, wp_format_shape(&wanted->shape).text);
+    }
+  }
   return true;
 }
 
@@ -144,46 +243,33 @@ static void flag_empty_windows(wp_plan *plan, const wp_pool *pool) {
   }
 }
 
-static bool validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                     wp_error *error) {
-  const spelling *form = &spellings[plan->op->variant];
+bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                      wp_error *error) {
+  const int variant = plan->op->variant;
+  const spelling *form = &spellings[variant & WP_POOL_2D ? 2 : 3];
   int format = wp_word_choose(WP_NAMES(form->formats), "data_format", job->data_format, error);
   if (format < 0) return false;
   wp_pool *pool = (wp_pool *)plan->problem;
-  *pool = (wp_pool){.channels_last = format == 1};
+  *pool = (wp_pool){form->axes, .is_average = variant & WP_POOL_AVERAGE,
+                    .is_adaptive = variant & WP_POOL_ADAPTIVE, .is_backward = variant & WP_POOL_BACKWARD,
+                    .channels_last = format == 1};
+  if (pool->channels_last && (pool->is_average || pool->is_adaptive)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "data_format is %s; %s takes only %s", form->formats[1],
+                   plan->op->name, form->formats[0]);
+  }
   wp_plan_summary *summary = &plan->summary;
-
-  if (!wp_pool_take_rules(plan, pool, error) || !wp_plan_take_input(plan, count ? inputs : NULL, error) ||
-      !read_input(pool, form, &summary->inputs[0], error) || !read_window(pool, job, form->axes, error)) {
+  if (!wp_pool_take_rules(plan, pool, error) ||
+      !(pool->is_backward ? take_forward_input(plan, inputs, count, error)
+                          : wp_plan_take_input(plan, count ? inputs : NULL, error)) ||
+      !read_input(pool, form, &summary->inputs[0], error) || !read_geometry(pool, job, error) ||
+      !type_tensors(pool, &plan->job, summary, error) ||
+      (pool->is_backward && !check_backward_inputs(plan, inputs, count, error))) {
     return false;
   }
-  for (int axis = 0; axis < WP_AXES; axis++) {
-    if (!size_output(pool, axis, error)) return false;
-  }
-  if (!type_outputs(pool, job, form->axes, summary, error)) return false;
   summary->taps = wp_mul_sat(pool->outputs, wp_pool_window_taps(pool));
   if (pool->outputs > 0) flag_empty_windows(plan, pool);
   return true;
 }
-
-static const char *const keys[] = {"shape",       "kernel_size", "stride", "padding", "dilation", "ceil_mode",
-                                   "data_format", "index_dtype", "rules",  "tiling",  NULL};
-
-#define MAX_POOL(axes)                                                                                     \
-  .inputs = {"x"}, .outputs = {"values", "indices"}, .kernel_tensors = {"x", "y", "argmax"}, .keys = keys, \
-  .shape_key = "shape", .validate = validate, .planners = wp_max_pool_planners, .variant = (axes)
-
-const wp_operator wp_max_pool3d_operator = {
-    .name = "max_pool3d",
-    .summary = "3-D max pooling; gives values and argmax indices",
-    MAX_POOL(3),
-};
-
-const wp_operator wp_max_pool2d_operator = {
-    .name = "max_pool2d",
-    .summary = "max_pool3d at depth 1",
-    MAX_POOL(2),
-};
 
 int64_t wp_pool_window_taps(const wp_pool *pool) {
   int64_t taps = 1;

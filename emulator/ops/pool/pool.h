@@ -1,4 +1,5 @@
-// Max pooling with argmax: the validated problem, and what its strategies share.
+// The pooling operators' validated problem, and what their strategies share. It is always stated as the
+// forward's: a backward reads tensors with the `output` extents, and writes one with the `input` extents.
 #pragma once
 
 #include "emulator/base/window.h"
@@ -13,12 +14,19 @@ typedef struct {
   bool loads_by_slice;     // the big kernel fills each slice to a block, and keeps float16 in 16-bit lanes
 } wp_pool_traits;
 
+// An operator's `variant` is a set of these.
+enum { WP_POOL_2D = 1, WP_POOL_AVERAGE = 2, WP_POOL_ADAPTIVE = 4, WP_POOL_BACKWARD = 8 };
+
 typedef struct {
+  int axes;  // that the job spells out: 2 or 3. Two-dimensional jobs have depth 1.
+  bool is_average, is_adaptive, is_backward;
   wp_dtype dtype;
-  int64_t value_bytes, index_bytes;
-  bool channels_last, ceil_mode;
+  int64_t value_bytes, index_bytes;  // an average has no indices, and so 0
+  bool channels_last, ceil_mode, count_include_pad;
+  int64_t divisor_override;  // or 0
   int64_t batch, channels;
-  wp_window_geometry geometry;
+  wp_window_geometry
+      geometry;     // an adaptive kernel is the longest window, and its stride is I / O, at least 1
   int64_t planes;   // batch * channels
   int64_t plane;    // elements in each
   int64_t outputs;  // in all planes
@@ -28,7 +36,11 @@ typedef struct {
 
 static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_pool *)plan->problem; }
 
-extern const wp_operator wp_max_pool3d_operator, wp_max_pool2d_operator;
+enum { WP_POOL_OPERATORS = 16 };
+extern const wp_operator wp_pool_operators[WP_POOL_OPERATORS];  // by variant
+bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                      wp_error *error);
+
 extern const wp_planner wp_max_pool_planners[];
 
 // The revision's, with the job's changes.

@@ -68,7 +68,7 @@ const wp_planner wp_max_pool_planners[] = {
 
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
   pool->rules = plan->planner->rules;
-  pool->traits = *(const wp_pool_traits *)plan->planner->traits;
+  if (plan->planner->traits) pool->traits = *(const wp_pool_traits *)plan->planner->traits;
   for (int row = 0; row < wp_rule_keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + row;
     const wp_number *changed = (const wp_number *)((const char *)&plan->job + key->offset);

@@ -9,7 +9,7 @@ static const struct {
   wp_job job;
   const char *phrases[MAX_PHRASES];
 } refusals[] = {
-    {{VALID, .op = "avg_pool3d"}, {"op", "avg_pool3d", "max_pool3d"}},
+    {{VALID, .op = "min_pool3d"}, {"op", "avg_pool3d", "max_pool3d"}},
     {{VALID, .dtype = "float64"}, {"dtype", "float64", "bfloat16"}},
     {{VALID, .dtype = "int32"}, {"dtype", "int32", "bfloat16"}},
     {{VALID, .index_dtype = "int8"}, {"index_dtype", "int8", "int64"}},

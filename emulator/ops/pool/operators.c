@@ -1,0 +1,64 @@
+// The pooling operators. They share one contract, and differ in their tensors, keys and planners.
+#include "emulator/ops/pool/pool.h"
+
+static const char *const max_keys[] = {"shape",    "kernel_size", "stride",      "padding",
+                                       "dilation", "ceil_mode",   "data_format", "index_dtype",
+                                       "rules",    "tiling",      NULL};
+static const char *const average_keys[] = {
+    "shape",       "kernel_size", "stride", "padding", "ceil_mode", "count_include_pad", "divisor_override",
+    "data_format", "tiling",      NULL};
+static const char *const adaptive_max_keys[] = {"shape", "output_size", "data_format", "index_dtype",
+                                                "rules", "tiling",      NULL};
+static const char *const adaptive_average_keys[] = {"shape", "output_size", "data_format", "tiling", NULL};
+
+static const wp_planner no_planners[] = {{0}};
+
+#define MAX                                                                                  \
+  .inputs = {"x"}, .outputs = {"values", "indices"}, .kernel_tensors = {"x", "y", "argmax"}, \
+  .shape_key = "shape", .validate = wp_pool_validate
+#define AVERAGE                                                                               \
+  .inputs = {"x"}, .outputs = {"values"}, .kernel_tensors = {"x", "y"}, .shape_key = "shape", \
+  .validate = wp_pool_validate
+#define MAX_BACKWARD                                                                               \
+  .inputs = {"grad", "indices"}, .outputs = {"grad_x"}, .kernel_tensors = {"grad", "argmax", "y"}, \
+  .indices_input = 1, .validate = wp_pool_validate
+#define AVERAGE_BACKWARD \
+  .inputs = {"grad"}, .outputs = {"grad_x"}, .kernel_tensors = {"grad", "y"}, .validate = wp_pool_validate
+
+const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
+    {"max_pool3d", "3-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
+     .planners = wp_max_pool_planners, .variant = 0},
+    {"max_pool2d", "2-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
+     .planners = wp_max_pool_planners, .variant = WP_POOL_2D},
+    {"avg_pool3d", "3-D average pooling", AVERAGE, .keys = average_keys, .planners = no_planners,
+     .variant = WP_POOL_AVERAGE},
+    {"avg_pool2d", "2-D average pooling", AVERAGE, .keys = average_keys, .planners = no_planners,
+     .variant = WP_POOL_2D | WP_POOL_AVERAGE},
+    {"adaptive_max_pool3d", "3-D adaptive max pooling; gives values and argmax indices", MAX,
+     .keys = adaptive_max_keys, .planners = no_planners, .variant = WP_POOL_ADAPTIVE},
+    {"adaptive_max_pool2d", "2-D adaptive max pooling; gives values and argmax indices", MAX,
+     .keys = adaptive_max_keys, .planners = no_planners, .variant = WP_POOL_2D | WP_POOL_ADAPTIVE},
+    {"adaptive_avg_pool3d", "3-D adaptive average pooling", AVERAGE, .keys = adaptive_average_keys,
+     .planners = no_planners, .variant = WP_POOL_AVERAGE | WP_POOL_ADAPTIVE},
+    {"adaptive_avg_pool2d", "2-D adaptive average pooling", AVERAGE, .keys = adaptive_average_keys,
+     .planners = no_planners, .variant = WP_POOL_2D | WP_POOL_AVERAGE | WP_POOL_ADAPTIVE},
+    {"max_pool3d_backward", "the gradient of 3-D max pooling", MAX_BACKWARD, .keys = max_keys,
+     .planners = no_planners, .variant = WP_POOL_BACKWARD},
+    {"max_pool2d_backward", "the gradient of 2-D max pooling", MAX_BACKWARD, .keys = max_keys,
+     .planners = no_planners, .variant = WP_POOL_2D | WP_POOL_BACKWARD},
+    {"avg_pool3d_backward", "the gradient of 3-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,
+     .planners = no_planners, .variant = WP_POOL_AVERAGE | WP_POOL_BACKWARD},
+    {"avg_pool2d_backward", "the gradient of 2-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,
+     .planners = no_planners, .variant = WP_POOL_2D | WP_POOL_AVERAGE | WP_POOL_BACKWARD},
+    {"adaptive_max_pool3d_backward", "the gradient of 3-D adaptive max pooling", MAX_BACKWARD,
+     .keys = adaptive_max_keys, .planners = no_planners, .variant = WP_POOL_ADAPTIVE | WP_POOL_BACKWARD},
+    {"adaptive_max_pool2d_backward", "the gradient of 2-D adaptive max pooling", MAX_BACKWARD,
+     .keys = adaptive_max_keys, .planners = no_planners,
+     .variant = WP_POOL_2D | WP_POOL_ADAPTIVE | WP_POOL_BACKWARD},
+    {"adaptive_avg_pool3d_backward", "the gradient of 3-D adaptive average pooling", AVERAGE_BACKWARD,
+     .keys = adaptive_average_keys, .planners = no_planners,
+     .variant = WP_POOL_AVERAGE | WP_POOL_ADAPTIVE | WP_POOL_BACKWARD},
+    {"adaptive_avg_pool2d_backward", "the gradient of 2-D adaptive average pooling", AVERAGE_BACKWARD,
+     .keys = adaptive_average_keys, .planners = no_planners,
+     .variant = WP_POOL_2D | WP_POOL_AVERAGE | WP_POOL_ADAPTIVE | WP_POOL_BACKWARD},
+};
