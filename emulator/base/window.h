@@ -25,3 +25,32 @@ static inline uint64_t wp_plane_index(const int64_t input[WP_AXES], const int64_
   return ((uint64_t)at[WP_D] * (uint64_t)input[WP_H] + (uint64_t)at[WP_H]) * (uint64_t)input[WP_W] +
          (uint64_t)at[WP_W];
 }
+
+// Cuts a window, in scan order, into parts of at most `most` taps: whole slices if one fits, else rows of a
+// slice, else stretches of a row. Narrows `origin` and `extent` to part number `part`, and returns how many
+// there are.
+static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_AXES], int64_t most,
+                                    int64_t part) {
+  int64_t inner = wp_volume(extent);
+  if (inner <= most) return 1;
+  int cut = WP_D;
+  for (inner = extent[WP_H] * extent[WP_W]; cut < WP_W && inner > most; cut++)
+    inner = cut == WP_D ? extent[WP_W] : 1;
+  int64_t parts = 1;
+  for (int axis = cut; axis >= WP_D; axis--) {
+    int64_t length = axis == cut ? wp_max(most / wp_max(inner, 1), 1) : 1;
+    int64_t count = wp_max(wp_ceil_div(extent[axis], length), 1);
+    int64_t skipped = part % count * length;
+    origin[axis] += skipped;
+    extent[axis] = wp_min(length, extent[axis] - skipped);
+    part /= count;
+    parts *= count;
+  }
+  return parts;
+}
+
+// The inputs under an adaptive window. With the extents swapped, this gives the windows over an input.
+static inline wp_range wp_adaptive_window(int64_t input, int64_t output, int64_t number) {
+  const int64_t first = number * input / output;
+  return (wp_range){first, wp_ceil_div((number + 1) * input, output) - first};
+}

@@ -52,3 +52,26 @@ bool wp_box_intersect(int rank, const wp_box *a, const wp_box *b, wp_box *common
   }
   return true;
 }
+
+static int64_t tile_size(int rank, const int64_t *tile) {
+  int64_t size = 1;
+  for (int axis = 0; axis < rank; axis++) size = wp_mul_sat(size, tile[axis]);
+  return size;
+}
+
+void wp_fit_tile(const wp_shape *shape, int64_t room, int64_t *tile) {
+  for (int axis = 0; axis < shape->rank; axis++) tile[axis] = wp_min(tile[axis], shape->dims[axis]);
+  while (tile_size(shape->rank, tile) > room) {
+    int longest = 0;
+    for (int axis = 1; axis < shape->rank; axis++) {
+      if (tile[axis] > tile[longest]) longest = axis;
+    }
+    tile[longest] /= 2;
+  }
+  for (int axis = shape->rank - 1; axis >= 0; axis--) {
+    const int64_t units = wp_ceil_div(shape->dims[axis], tile[axis]);
+    const int64_t parts = wp_ceil_div(units, room / tile_size(shape->rank, tile));
+    tile[axis] = wp_min(tile[axis] * wp_ceil_div(units, parts), shape->dims[axis]);
+    if (parts > 1) return;
+  }
+}

@@ -31,3 +31,31 @@ void wp_boxes_of_elements(const wp_shape *shape, wp_range elements, wp_boxes *se
 
 // False if they have nothing in common.
 bool wp_box_intersect(int rank, const wp_box *a, const wp_box *b, wp_box *common);
+
+static inline int64_t wp_element_number(const wp_shape *shape, const int64_t *at) {
+  int64_t number = 0;
+  for (int axis = 0; axis < shape->rank; axis++) number = number * shape->dims[axis] + at[axis];
+  return number;
+}
+
+// Counts through a box's first `axes` axes. False after the last.
+static inline bool wp_next_in_box(const wp_box *box, int axes, int64_t *at) {
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    if (++at[axis] < box->first[axis] + box->extent[axis]) return true;
+    at[axis] = box->first[axis];
+  }
+  return false;
+}
+
+// A box lies in runs of consecutive elements. Returns their length, and sets how many axes part them.
+static inline int64_t wp_run_length(const wp_shape *shape, const wp_box *box, int *outer_axes) {
+  int axis = shape->rank - 1;
+  int64_t length = box->extent[axis];
+  while (axis > 0 && box->extent[axis] == shape->dims[axis]) length *= box->extent[--axis];
+  *outer_axes = axis;
+  return length;
+}
+
+// Makes a tile of at most `room` elements. It starts from `tile`, halves that until it fits, and then grows
+// it by multiples from the innermost axis outward.
+void wp_fit_tile(const wp_shape *shape, int64_t room, int64_t *tile);

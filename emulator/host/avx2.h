@@ -69,6 +69,23 @@ WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
   return (wp_floats)_mm256_permute4x64_pd((__m256d)evens, 0xd8);
 }
 
+WP_INLINE void wp_transpose(wp_words rows[WP_LANES]) {
+  __m256i pairs[WP_LANES];
+  WP_UNROLL for (int i = 0; i < WP_LANES; i += 2) {
+    pairs[i] = _mm256_unpacklo_epi32((__m256i)rows[i], (__m256i)rows[i + 1]);
+    pairs[i + 1] = _mm256_unpackhi_epi32((__m256i)rows[i], (__m256i)rows[i + 1]);
+  }
+  WP_UNROLL for (int i = 0; i < 4; i++) {
+    __m256i fours[2];
+    WP_UNROLL for (int half = 0; half < 2; half++) {
+      const __m256i *own = pairs + 4 * half + i / 2;
+      fours[half] = i % 2 ? _mm256_unpackhi_epi64(own[0], own[2]) : _mm256_unpacklo_epi64(own[0], own[2]);
+    }
+    rows[i] = (wp_words)_mm256_permute2x128_si256(fours[0], fours[1], 0x20);
+    rows[i + 4] = (wp_words)_mm256_permute2x128_si256(fours[0], fours[1], 0x31);
+  }
+}
+
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   __m256i factor = _mm256_set1_epi32((int)b);
   __m256i even = _mm256_mul_epu32((__m256i)a, factor);

@@ -88,6 +88,30 @@ WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
   return wp_pick2(dtype, from, (const char *)from + WP_VECTOR_BYTES, (wp_ints)wp_lane_numbers() * 2);
 }
 
+WP_INLINE void wp_transpose(wp_words rows[WP_LANES]) {
+  __m512i pairs[WP_LANES];
+  __m512i fours[WP_LANES];
+  WP_UNROLL for (int i = 0; i < WP_LANES; i += 2) {
+    pairs[i] = _mm512_unpacklo_epi32((__m512i)rows[i], (__m512i)rows[i + 1]);
+    pairs[i + 1] = _mm512_unpackhi_epi32((__m512i)rows[i], (__m512i)rows[i + 1]);
+  }
+  WP_UNROLL for (int i = 0; i < WP_LANES; i += 2) {
+    const int first = i / 4 * 4 + i / 2 % 2;
+    fours[i] = _mm512_unpacklo_epi64(pairs[first], pairs[first + 2]);
+    fours[i + 1] = _mm512_unpackhi_epi64(pairs[first], pairs[first + 2]);
+  }
+  WP_UNROLL for (int i = 0; i < 4; i++) {
+    const __m512i evens[2] = {_mm512_shuffle_i32x4(fours[i], fours[i + 4], 0x88),
+                              _mm512_shuffle_i32x4(fours[i + 8], fours[i + 12], 0x88)};
+    const __m512i odds[2] = {_mm512_shuffle_i32x4(fours[i], fours[i + 4], 0xdd),
+                             _mm512_shuffle_i32x4(fours[i + 8], fours[i + 12], 0xdd)};
+    rows[i] = (wp_words)_mm512_shuffle_i32x4(evens[0], evens[1], 0x88);
+    rows[i + 4] = (wp_words)_mm512_shuffle_i32x4(odds[0], odds[1], 0x88);
+    rows[i + 8] = (wp_words)_mm512_shuffle_i32x4(evens[0], evens[1], 0xdd);
+    rows[i + 12] = (wp_words)_mm512_shuffle_i32x4(odds[0], odds[1], 0xdd);
+  }
+}
+
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   __m512i factor = _mm512_set1_epi32((int)b);
   __m512i even = _mm512_mul_epu32((__m512i)a, factor);

@@ -4,8 +4,6 @@
 #include "emulator/base/elementwise_op.h"
 #include "emulator/host/lanes.h"
 
-typedef uint64_t wp_pairs __attribute__((vector_size(WP_VECTOR_BYTES)));
-
 // Maximum passes a NaN on, and prefers +0 to -0.
 WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
   if (op == WP_DIV) return a / b;
@@ -17,6 +15,11 @@ WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floa
 // In the upper half. A NaN's lower half is zero, since it comes from a bfloat16 or is the default one.
 WP_INLINE wp_words wp_round_to_bfloat16(wp_floats values) {
   return (wp_words)values + 0x7fff + ((wp_words)values >> 16 & 1);
+}
+
+// To either 16-bit type.
+WP_INLINE wp_halves wp_round_to_halves(wp_dtype dtype, wp_floats values) {
+  return dtype == WP_FLOAT16 ? wp_to_float16(values) : wp_upper_halves(wp_round_to_bfloat16(values));
 }
 
 WP_INLINE wp_words wp_join_bfloat16(wp_floats even, wp_floats odd) {

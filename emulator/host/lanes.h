@@ -20,7 +20,7 @@
 #define WP_UNROLL
 #else
 #define WP_INLINE static inline __attribute__((always_inline))
-#define WP_UNROLL _Pragma("GCC unroll 8")
+#define WP_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 #if defined(WP_HOST_AVX512)
@@ -38,6 +38,7 @@ enum { WP_PREFETCH_BYTES = 4096 };  // hardware prefetchers stop at the end of a
 typedef float wp_floats __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int32_t wp_ints __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint32_t wp_words __attribute__((vector_size(WP_VECTOR_BYTES)));
+typedef uint64_t wp_pairs __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef int16_t wp_shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
 typedef uint16_t wp_unsigned_shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
 

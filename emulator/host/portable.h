@@ -120,6 +120,17 @@ WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
                                             2, 4, 6);
 }
 
+// Lane j of row i changes places with lane i of row j.
+WP_INLINE void wp_transpose(wp_words rows[WP_LANES]) {
+  WP_UNROLL for (int stage = 0; stage < 2; stage++) {
+    const wp_words old[WP_LANES] = {rows[0], rows[1], rows[2], rows[3]};
+    WP_UNROLL for (int i = 0; i < 2; i++) {
+      rows[2 * i] = __builtin_shufflevector(old[i], old[i + 2], 0, 4, 1, 5);
+      rows[2 * i + 1] = __builtin_shufflevector(old[i], old[i + 2], 2, 6, 3, 7);
+    }
+  }
+}
+
 // The upper word of each 64-bit product.
 WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
   wp_words high = {0};

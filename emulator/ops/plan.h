@@ -54,7 +54,8 @@ typedef struct {
   void (*describe_space)(const wp_plan *plan, wp_space *space);
   void (*describe_wider_space)(const wp_plan *plan, wp_space *space);
   const wp_kernel *kernel;
-  wp_stand_in *stand_in;       // optional; a fast run takes it for the kernel
+  bool (*can_fuse)(const wp_plan *plan);  // NULL if the stand-in takes every plan
+  wp_stand_in *stand_in;                  // optional; a fast run takes it for the kernel
   const wp_simt_kernel *simt;  // if it runs on the SIMT machine; `kernel` then only numbers the items
 } wp_strategy;
 

@@ -75,13 +75,13 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   launch *self = (launch *)task;
   self->until_ns = slice.until_ns;
   wp_on_each_thread(slice, serve, self);
-  int64_t zero_divisor = INT64_MAX;
+  int64_t failed = INT64_MAX;
   for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
     if (each->pieces.count > 0) return WP_TASK_RUNNING;
-    zero_divisor = wp_min(zero_divisor, each->place->thread.zero_divisor);
+    failed = wp_min(failed, each->place->thread.failed_element);
   }
-  if (zero_divisor == INT64_MAX) return WP_TASK_DONE;
-  wp_blame_element(self->plan, zero_divisor, "integer division by zero", error);
+  if (failed == INT64_MAX) return WP_TASK_DONE;
+  wp_blame_element(self->plan, failed, self->job.failure, error);
   return WP_TASK_FAILED;
 }
 
@@ -97,7 +97,7 @@ static bool take_workplaces(launch *self, int threads) {
   while (self->threads < threads) {
     workplace *place = wp_recycler_take(&workplaces);
     if (!place) return false;
-    place->thread.zero_divisor = INT64_MAX;
+    place->thread.failed_element = INT64_MAX;
     self->workers[self->threads++] = (worker){place};
   }
   return true;

@@ -6,8 +6,9 @@ enum { EXECUTING_COST = 20, CHECKING_COST = 4 };
 
 // Stand-ins trust the tiling.
 static bool may_fuse(const wp_plan *plan, const wp_run_request *request) {
-  return plan->strategy->stand_in && !request->checked && !request->no_fused && !plan->fault.name &&
-         !plan->has_source;
+  const wp_strategy *strategy = plan->strategy;
+  return strategy->stand_in && !request->checked && !request->no_fused && !plan->fault.name &&
+         !plan->has_source && (!strategy->can_fuse || strategy->can_fuse(plan));
 }
 
 // The items of all blocks. False unless each block's follow on from those of the one before.

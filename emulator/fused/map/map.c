@@ -5,6 +5,7 @@ _Static_assert(sizeof(wp_map) <= WP_FUSED_CONSTANT_BYTES, "the constants must fi
 // A block is a run of consecutive elements.
 void wp_fuse_map(const wp_map *map, wp_range elements, wp_fused_job *job) {
   *(wp_map *)job->constants = *map;
+  job->failure = "integer division by zero";
   job->routine = WP_ROUTINE_FOR(job->isa, wp_map_block);
   wp_boxes_of_elements(&map->shape, elements, &job->wanted);
   job->blocks.shape = map->shape;

@@ -110,10 +110,10 @@ static void find_zero_divisor(const wp_fused_job *job, wp_fused_thread *thread, 
   static const char zero[sizeof(int32_t)];
   const int64_t first = (self->out - job->outputs[0]) / bytes;
   const int64_t columns = self->row_bytes / bytes;
-  for (int64_t row = 0; row < self->rows && first < thread->zero_divisor; row++) {
+  for (int64_t row = 0; row < self->rows && first < thread->failed_element; row++) {
     for (int64_t column = 0; column < (self->repeats[1] ? 1 : columns); column++) {
       if (memcmp(self->in[1] + row * self->row_step[1] + column * bytes, zero, (size_t)bytes) != 0) continue;
-      thread->zero_divisor = wp_min(thread->zero_divisor, first + row * columns + column);
+      thread->failed_element = wp_min(thread->failed_element, first + row * columns + column);
       return;
     }
   }

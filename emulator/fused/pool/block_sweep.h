@@ -173,13 +173,12 @@ static void sweep_sheet(const block *self, int axis, int64_t slabs, const cell *
 }
 
 static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const cell *from) {
-  int outer = WP_CHANNELS_AXIS;  // axes that part one run of consecutive outputs from the next
-  int64_t count = box->extent[outer];
-  while (outer > 0 && box->extent[outer] == job->blocks.shape.dims[outer]) count *= box->extent[--outer];
+  int outer;
+  const int64_t count = wp_run_length(&job->blocks.shape, box, &outer);
   int64_t at[WP_POOLING_RANK];
   memcpy(at, box->first, sizeof at);
   do {
-    write_winners(job, wp_output_offset(job, at), from, count, &self->decoder);
+    write_winners(job, wp_element_number(&job->blocks.shape, at), from, count, &self->decoder);
     from += count;
   } while (wp_next_in_box(box, outer, at));
 }

@@ -98,23 +98,6 @@ static inline int64_t wp_count_alike(const wp_axis *axis, int64_t output, wp_tap
   return wp_min(moves < axis->stride ? 1 : moves / axis->stride + 1, axis->outputs - output);
 }
 
-// Of an element of the outputs.
-static inline int64_t wp_output_offset(const wp_fused_job *job, const int64_t at[WP_POOLING_RANK]) {
-  int64_t offset = 0;
-  for (int axis = 0; axis < WP_POOLING_RANK; axis++)
-    offset = offset * job->blocks.shape.dims[axis] + at[axis];
-  return offset;
-}
-
-// Counts through a box's first `axes` axes. False after the last.
-static inline bool wp_next_in_box(const wp_box *box, int axes, int64_t at[WP_POOLING_RANK]) {
-  for (int axis = axes - 1; axis >= 0; axis--) {
-    if (++at[axis] < box->first[axis] + box->extent[axis]) return true;
-    at[axis] = box->first[axis];
-  }
-  return false;
-}
-
 WP_DECLARE_ROUTINE(wp_sweep_words);
 WP_DECLARE_ROUTINE(wp_sweep_shorts);
 WP_DECLARE_ROUTINE(wp_scan_windows);

@@ -353,7 +353,7 @@ int64_t WP_FOR_HOST(wp_scan_windows)(const wp_fused_job *job, wp_fused_thread *t
     window self;
     clip_window(job, step->outputs.extent[WP_CHANNELS_AXIS], at, &self);
     const int64_t segments = wp_volume(self.cuts);
-    const int64_t offset = wp_output_offset(job, at);
+    const int64_t offset = wp_element_number(&job->blocks.shape, at);
     // Such a window is alone in its block.
     if (segments > 1) return scan_share(job, step, &self, own, offset);
     if (step->share > 0) break;

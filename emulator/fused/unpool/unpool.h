@@ -11,12 +11,15 @@ typedef void wp_order_of_tile(const void *plan, const wp_box *tile, const int64_
 typedef struct {
   wp_pooling pooling;  // the forward's
   bool is_adaptive;
-  bool copies;  // each element's one term is copied, and so keeps its sign of zero and its NaN
+  bool copies;  // each element's one term is copied, and so keeps its sign of zero
   // Without `order_of`, the terms of every element are added in the order of their windows.
   wp_order_of_tile *order_of;
   const void *plan;
   int64_t tile[WP_POOLING_RANK];  // that `order_of` speaks of
 } wp_unpooling;
+
+// False for planes past 2^31 - 1 elements, and for windows that overlap by the thousand.
+bool wp_can_fuse_unpooling(const wp_unpooling *unpooling);
 
 // Sets the job up to compute its `wanted` elements of the result, which is [planes, D, H, W, channels].
 void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job);

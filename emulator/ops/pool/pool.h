@@ -74,29 +74,6 @@ static inline wp_item_axis wp_edge_items(int64_t items, int64_t step, int64_t sp
   return (wp_item_axis){items, wp_ceil_div(padding, step), wp_max(items - inside, 0)};
 }
 
-// Cuts a window, in scan order, into parts of at most `most` taps: whole slices if one fits, else rows of a
-// slice, else stretches of a row. Narrows `origin` and `extent` to part number `part`, and returns how many
-// there are.
-static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_AXES], int64_t most,
-                                    int64_t part) {
-  int64_t inner = wp_volume(extent);
-  if (inner <= most) return 1;
-  int cut = WP_D;
-  for (inner = extent[WP_H] * extent[WP_W]; cut < WP_W && inner > most; cut++)
-    inner = cut == WP_D ? extent[WP_W] : 1;
-  int64_t parts = 1;
-  for (int axis = cut; axis >= WP_D; axis--) {
-    int64_t length = axis == cut ? wp_max(most / wp_max(inner, 1), 1) : 1;
-    int64_t count = wp_max(wp_ceil_div(extent[axis], length), 1);
-    int64_t skipped = part % count * length;
-    origin[axis] += skipped;
-    extent[axis] = wp_min(length, extent[axis] - skipped);
-    part /= count;
-    parts *= count;
-  }
-  return parts;
-}
-
 // The bits of -inf, repeated to fill 32.
 static inline uint32_t wp_lowest_bits(wp_dtype dtype) {
   uint32_t infinity = wp_dtypes[dtype].infinity;

@@ -1,0 +1,223 @@
+// Stages the source under a block, a slab at a time in scan order, and lets each result take its taps from
+// there. An average's backward is a sum too: its source is the gradients, each divided as its window was.
+#include "emulator/base/scatter_order.h"
+#include "emulator/fused/pool/winner.h"
+#include "emulator/fused/stack/routine.h"
+#include "emulator/fused/stack/turning.h"
+
+enum { STEP_SLABS = WP_STACK_STEP / WP_STACK_SLAB };
+
+// Those of one result along one axis, counted from the slab's start.
+typedef struct {
+  int32_t first, end;
+} slab_taps;
+
+typedef struct {
+  wp_words slab[WP_STACK_SLAB + WP_LANES];
+  wp_words values[WP_STACK_RESULTS + WP_LANES], places[WP_STACK_RESULTS + WP_LANES];
+  wp_range sources[WP_AXES][WP_STACK_RESULTS];  // of each of the block's results
+  slab_taps taps[WP_AXES][WP_STACK_RESULTS];
+  int64_t factors[WP_AXES][WP_STACK_SLAB];  // of each window's divisor
+  float divisors[WP_STACK_SLAB];
+  wp_box divided;  // the windows that `divisors` is for
+} scratch;
+_Static_assert(sizeof(scratch) <= WP_FUSED_SCRATCH_BYTES, "the tables must fit in the scratch");
+_Static_assert(WP_STACK_RESULTS <= (int)WP_STACK_SLAB, "a block's divisors must fit");
+
+// Boxes here lie within a plane.
+typedef struct {
+  const wp_stacking *stacking;
+  scratch *scratch;
+  wp_box results, source;
+  wp_words *values, *places;
+} block;
+
+static wp_range inputs_of(const wp_stacking *stacking, int axis, int64_t window) {
+  const wp_window_geometry *geometry = &stacking->geometry;
+  if (stacking->is_adaptive) return wp_adaptive_window(geometry->input[axis], geometry->output[axis], window);
+  const int64_t start = window * geometry->stride[axis] - geometry->padding[axis];
+  const int64_t first = wp_max(start, 0);
+  return (wp_range){first, wp_min(start + geometry->kernel[axis], geometry->input[axis]) - first};
+}
+
+static wp_range sources_of(const wp_stacking *stacking, int axis, int64_t result) {
+  const wp_window_geometry *geometry = &stacking->geometry;
+  if (stacking->op != WP_AVERAGE_BACKWARD) return inputs_of(stacking, axis, result);
+  if (stacking->is_adaptive) return wp_adaptive_window(geometry->output[axis], geometry->input[axis], result);
+  return wp_windows_over(geometry, axis, (wp_range){result, 1});
+}
+
+static int64_t divisor_factor(const wp_stacking *stacking, int axis, int64_t window) {
+  const wp_window_geometry *geometry = &stacking->geometry;
+  if (stacking->divisor_override) return axis == WP_W ? stacking->divisor_override : 1;
+  if (stacking->is_adaptive || !stacking->count_include_pad) return inputs_of(stacking, axis, window).count;
+  return wp_min(geometry->kernel[axis],
+                geometry->input[axis] + 2 * geometry->padding[axis] - window * geometry->stride[axis]);
+}
+
+static void list_divisors(const block *self, const wp_box *windows) {
+  scratch *own = self->scratch;
+  own->divided = *windows;
+  const int64_t *extent = windows->extent;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    for (int64_t i = 0; i < extent[axis]; i++)
+      own->factors[axis][i] = divisor_factor(self->stacking, axis, windows->first[axis] + i);
+  }
+  float *to = own->divisors;
+  for (int64_t d = 0; d < extent[WP_D]; d++) {
+    for (int64_t h = 0; h < extent[WP_H]; h++) {
+      for (int64_t w = 0; w < extent[WP_W]; w++)
+        *to++ = (float)(own->factors[WP_D][d] * own->factors[WP_H][h] * own->factors[WP_W][w]);
+    }
+  }
+}
+
+static void divide(const block *self, const wp_box *windows, wp_words *values) {
+  if (memcmp(&self->scratch->divided, windows, sizeof *windows) != 0) list_divisors(self, windows);
+  const float *divisors = self->scratch->divisors;
+  for (int64_t i = 0, count = wp_volume(windows->extent); i < count; i++)
+    values[i] = (wp_words)((wp_floats)values[i] / divisors[i]);
+}
+
+static void find_source(block *self) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    wp_range *sources = self->scratch->sources[axis];
+    int64_t end = 0;
+    for (int64_t i = 0; i < self->results.extent[axis]; i++) {
+      sources[i] = sources_of(self->stacking, axis, self->results.first[axis] + i);
+      if (sources[i].count) end = sources[i].first + sources[i].count;
+    }
+    self->source.first[axis] = sources[0].first;
+    self->source.extent[axis] = wp_max(end - sources[0].first, 0);
+  }
+}
+
+// Sets the part of the block's results that has any taps in the slab.
+static void clip_taps(const block *self, const wp_box *slab, wp_box *reached) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    reached->first[axis] = reached->extent[axis] = 0;
+    for (int64_t i = 0; i < self->results.extent[axis]; i++) {
+      const wp_range sources = self->scratch->sources[axis][i];
+      const int64_t first = sources.first - slab->first[axis];
+      const slab_taps taps = {(int32_t)wp_clamp(first, 0, slab->extent[axis]),
+                              (int32_t)wp_clamp(first + sources.count, 0, slab->extent[axis])};
+      self->scratch->taps[axis][i] = taps;
+      if (taps.first == taps.end) continue;
+      if (!reached->extent[axis]) reached->first[axis] = i;
+      reached->extent[axis] = i + 1 - reached->first[axis];
+    }
+  }
+}
+
+// One of the slab's rows, whose first element has this index, goes to a row of results.
+WP_INLINE void take_row(bool finds_maximum, const wp_words *row, uint32_t index, const slab_taps *taps,
+                        int64_t count, wp_words *values, wp_words *places) {
+  for (int64_t i = 0; i < count; i++) {
+    wp_winners best = {(wp_floats)values[i], places[i]};
+    for (int32_t w = taps[i].first, end = taps[i].end; w < end; w++) {
+      if (finds_maximum) {
+        best = wp_contest(best, (wp_winners){(wp_floats)row[w], wp_splat(index + (uint32_t)w)}, true);
+      } else {
+        best.values += (wp_floats)row[w];
+      }
+    }
+    values[i] = (wp_words)best.values;
+    if (finds_maximum) places[i] = best.places;
+  }
+}
+
+WP_INLINE void take_slab(bool finds_maximum, const block *self, const wp_box *slab) {
+  const scratch *own = self->scratch;
+  wp_box reached = {0};
+  clip_taps(self, slab, &reached);
+  if (wp_volume(reached.extent) == 0) return;
+  int64_t at[WP_AXES] = {reached.first[WP_D], reached.first[WP_H], reached.first[WP_W]};
+  do {
+    const int64_t result = (int64_t)wp_plane_index(self->results.extent, at);
+    const slab_taps slices = own->taps[WP_D][at[WP_D]];
+    const slab_taps rows = own->taps[WP_H][at[WP_H]];
+    for (int64_t d = slices.first; d < slices.end; d++) {
+      for (int64_t h = rows.first; h < rows.end; h++) {
+        const int64_t start[WP_AXES] = {slab->first[WP_D] + d, slab->first[WP_H] + h, slab->first[WP_W]};
+        take_row(finds_maximum, own->slab + (d * slab->extent[WP_H] + h) * slab->extent[WP_W],
+                 (uint32_t)wp_plane_index(self->stacking->geometry.input, start), own->taps[WP_W] + at[WP_W],
+                 reached.extent[WP_W], self->values + result, self->places + result);
+      }
+    }
+  } while (wp_next_in_box(&reached, WP_W, at));
+}
+
+// A maximum starts below every tap, at the first of them.
+static void start_results(const block *self) {
+  const int64_t count = wp_volume(self->results.extent);
+  if (self->stacking->op != WP_MAXIMUM_WITH_INDEX) {
+    memset(self->values, 0, (size_t)count * sizeof *self->values);
+    return;
+  }
+  const wp_box all = {
+      .extent = {self->results.extent[WP_D], self->results.extent[WP_H], self->results.extent[WP_W]}};
+  int64_t at[WP_AXES] = {0};
+  for (int64_t i = 0; i < count; i++, wp_next_in_box(&all, WP_AXES, at)) {
+    int64_t first[WP_AXES];
+    for (int axis = 0; axis < WP_AXES; axis++) first[axis] = self->scratch->sources[axis][at[axis]].first;
+    self->values[i] = (wp_words)wp_lowest();
+    self->places[i] = wp_splat((uint32_t)wp_plane_index(self->stacking->geometry.input, first));
+  }
+}
+
+static stack stack_of(const int64_t extents[WP_AXES], wp_range planes) {
+  return (stack){{WP_AXES, {extents[WP_D], extents[WP_H], extents[WP_W]}}, planes.first, planes.count};
+}
+
+static void take_slabs(const wp_fused_job *job, const block *self, wp_range planes, wp_range slabs) {
+  const wp_stacking *stacking = self->stacking;
+  const stack source = stack_of(wp_source_extents(stacking), planes);
+  for (int64_t number = slabs.first; number < slabs.first + slabs.count; number++) {
+    wp_box slab = self->source;
+    wp_cut_window(slab.first, slab.extent, WP_STACK_SLAB, number);
+    load_box(stacking->dtype, job->inputs[0], &source, &slab, self->scratch->slab);
+    if (stacking->op == WP_AVERAGE_BACKWARD) divide(self, &slab, self->scratch->slab);
+    if (stacking->op == WP_MAXIMUM_WITH_INDEX) {
+      take_slab(true, self, &slab);
+    } else {
+      take_slab(false, self, &slab);
+    }
+  }
+}
+
+static void finish_results(const wp_fused_job *job, const block *self, wp_range planes) {
+  const wp_stacking *stacking = self->stacking;
+  const stack results = stack_of(wp_result_extents(stacking), planes);
+  if (stacking->op == WP_AVERAGE) divide(self, &self->results, self->values);
+  store_box(stacking->dtype, job->outputs[0], &results, &self->results, self->values);
+  if (stacking->op == WP_MAXIMUM_WITH_INDEX)
+    store_box(stacking->index_bytes == 8 ? WP_INT64 : WP_INT32, job->outputs[1], &results, &self->results,
+              self->places);
+}
+
+int64_t WP_FOR_HOST(wp_pool_stack)(const wp_fused_job *job, wp_fused_thread *thread,
+                                   const wp_fused_step *step) {
+  scratch *own = (scratch *)thread->scratch;
+  if (!thread->warm) own->divided = (wp_box){0};
+  thread->warm = true;
+  const wp_box *box = &step->outputs;
+  block self = {wp_stacking_of(job), own, .values = own->values, .places = own->places};
+  memcpy(self.results.first, box->first + 1, WP_AXES * sizeof(int64_t));
+  memcpy(self.results.extent, box->extent + 1, WP_AXES * sizeof(int64_t));
+  find_source(&self);
+  wp_box any = self.source;
+  const int64_t slabs = wp_volume(any.extent) ? wp_cut_window(any.first, any.extent, WP_STACK_SLAB, 0) : 0;
+  // Only a block of one position takes several steps. Its results then wait in a place of each stack's own.
+  const bool waits = wp_volume(job->blocks.tile + 1) == 1 && slabs > STEP_SLABS;
+  const int64_t first_slab = step->part * STEP_SLABS;
+  const wp_range taken = {first_slab, waits ? wp_min(slabs - first_slab, STEP_SLABS) : slabs};
+  for (int64_t plane = box->first[0], end = plane + box->extent[0]; plane < end; plane += WP_LANES) {
+    const wp_range planes = {plane, wp_min(end - plane, WP_LANES)};
+    self.values = own->values + (waits ? plane % job->blocks.tile[0] : 0);
+    self.places = own->places + (self.values - own->values);
+    if (step->part == 0) start_results(&self);
+    take_slabs(job, &self, planes, taken);
+    if (taken.first + taken.count == slabs) finish_results(job, &self, planes);
+  }
+  return waits ? wp_ceil_div(slabs, STEP_SLABS) : 1;
+}
