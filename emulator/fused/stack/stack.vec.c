@@ -9,14 +9,20 @@ enum { STEP_SLABS = WP_STACK_STEP / WP_STACK_SLAB };
 
 // Those of one result along one axis, counted from the slab's start.
 typedef struct {
-  int32_t first, end;
+  int32_t first, count;
 } slab_taps;
+
+typedef struct {
+  const wp_words *values;
+  uint32_t index;  // of the first
+} slab_row;
 
 typedef struct {
   wp_words slab[WP_STACK_SLAB + WP_LANES];
   wp_words values[WP_STACK_RESULTS + WP_LANES], places[WP_STACK_RESULTS + WP_LANES];
   wp_range sources[WP_AXES][WP_STACK_RESULTS];  // of each of the block's results
   slab_taps taps[WP_AXES][WP_STACK_RESULTS];
+  slab_row rows[WP_STACK_SLAB];
   int64_t factors[WP_AXES][WP_STACK_SLAB];  // of each window's divisor
   float divisors[WP_STACK_SLAB];
   wp_box divided;  // the windows that `divisors` is for
@@ -98,32 +104,72 @@ static void clip_taps(const block *self, const wp_box *slab, wp_box *reached) {
     reached->first[axis] = reached->extent[axis] = 0;
     for (int64_t i = 0; i < self->results.extent[axis]; i++) {
       const wp_range sources = self->scratch->sources[axis][i];
-      const int64_t first = sources.first - slab->first[axis];
-      const slab_taps taps = {(int32_t)wp_clamp(first, 0, slab->extent[axis]),
-                              (int32_t)wp_clamp(first + sources.count, 0, slab->extent[axis])};
+      const int64_t start = sources.first - slab->first[axis];
+      const int64_t first = wp_clamp(start, 0, slab->extent[axis]);
+      const slab_taps taps = {(int32_t)first,
+                              (int32_t)(wp_clamp(start + sources.count, 0, slab->extent[axis]) - first)};
       self->scratch->taps[axis][i] = taps;
-      if (taps.first == taps.end) continue;
+      if (taps.count == 0) continue;
       if (!reached->extent[axis]) reached->first[axis] = i;
       reached->extent[axis] = i + 1 - reached->first[axis];
     }
   }
 }
 
-// One of the slab's rows, whose first element has this index, goes to a row of results.
-WP_INLINE void take_row(bool finds_maximum, const wp_words *row, uint32_t index, const slab_taps *taps,
-                        int64_t count, wp_words *values, wp_words *places) {
-  for (int64_t i = 0; i < count; i++) {
-    wp_winners best = {(wp_floats)values[i], places[i]};
-    for (int32_t w = taps[i].first, end = taps[i].end; w < end; w++) {
-      if (finds_maximum) {
-        best = wp_contest(best, (wp_winners){(wp_floats)row[w], wp_splat(index + (uint32_t)w)}, true);
-      } else {
-        best.values += (wp_floats)row[w];
-      }
+// What a row of results takes of the slab.
+typedef struct {
+  const slab_row *rows, *rows_end;
+  const slab_taps *taps;
+  wp_words *values, *places;
+} line;
+
+WP_INLINE wp_winners take_tap(bool finds_maximum, wp_winners best, const slab_row *row, int64_t column) {
+  const wp_floats value = (wp_floats)row->values[column];
+  if (!finds_maximum) return (wp_winners){best.values + value};
+  return wp_contest(best, (wp_winners){value, wp_splat(row->index + (uint32_t)column)}, true);
+}
+
+// Takes the results from `first` on that have this many taps in each row. Returns the one after them.
+WP_INLINE int64_t take_alike(bool finds_maximum, int64_t columns, line self, int64_t first, int64_t end) {
+  int64_t i = first;
+  for (; i < end && self.taps[i].count == columns; i++) {
+    wp_winners best = {(wp_floats)self.values[i], self.places[i]};
+    const int64_t start = self.taps[i].first;
+    for (const slab_row *row = self.rows; row < self.rows_end; row++) {
+#pragma GCC unroll 4
+      for (int64_t tap = 0; tap < columns; tap++) best = take_tap(finds_maximum, best, row, start + tap);
     }
-    values[i] = (wp_words)best.values;
-    if (finds_maximum) places[i] = best.places;
+    self.values[i] = (wp_words)best.values;
+    if (finds_maximum) self.places[i] = best.places;
   }
+  return i;
+}
+
+WP_INLINE void take_line(bool finds_maximum, line self, int64_t end) {
+  for (int64_t i = 0; i < end;) {
+    switch (self.taps[i].count) {
+      case 1: i = take_alike(finds_maximum, 1, self, i, end); break;
+      case 2: i = take_alike(finds_maximum, 2, self, i, end); break;
+      case 3: i = take_alike(finds_maximum, 3, self, i, end); break;
+      default: i = take_alike(finds_maximum, self.taps[i].count, self, i, end);
+    }
+  }
+}
+
+// Lists the slab's rows that the results from `at` on take, and returns the end of that list.
+static inline const slab_row *list_rows(const block *self, const wp_box *slab, const int64_t at[WP_AXES]) {
+  scratch *own = self->scratch;
+  const slab_taps slices = own->taps[WP_D][at[WP_D]];
+  const slab_taps rows = own->taps[WP_H][at[WP_H]];
+  slab_row *next = own->rows;
+  for (int64_t d = slices.first; d < slices.first + slices.count; d++) {
+    for (int64_t h = rows.first; h < rows.first + rows.count; h++) {
+      const int64_t start[WP_AXES] = {slab->first[WP_D] + d, slab->first[WP_H] + h, slab->first[WP_W]};
+      *next++ = (slab_row){own->slab + (d * slab->extent[WP_H] + h) * slab->extent[WP_W],
+                           (uint32_t)wp_plane_index(self->stacking->geometry.input, start)};
+    }
+  }
+  return next;
 }
 
 WP_INLINE void take_slab(bool finds_maximum, const block *self, const wp_box *slab) {
@@ -133,17 +179,10 @@ WP_INLINE void take_slab(bool finds_maximum, const block *self, const wp_box *sl
   if (wp_volume(reached.extent) == 0) return;
   int64_t at[WP_AXES] = {reached.first[WP_D], reached.first[WP_H], reached.first[WP_W]};
   do {
-    const int64_t result = (int64_t)wp_plane_index(self->results.extent, at);
-    const slab_taps slices = own->taps[WP_D][at[WP_D]];
-    const slab_taps rows = own->taps[WP_H][at[WP_H]];
-    for (int64_t d = slices.first; d < slices.end; d++) {
-      for (int64_t h = rows.first; h < rows.end; h++) {
-        const int64_t start[WP_AXES] = {slab->first[WP_D] + d, slab->first[WP_H] + h, slab->first[WP_W]};
-        take_row(finds_maximum, own->slab + (d * slab->extent[WP_H] + h) * slab->extent[WP_W],
-                 (uint32_t)wp_plane_index(self->stacking->geometry.input, start), own->taps[WP_W] + at[WP_W],
-                 reached.extent[WP_W], self->values + result, self->places + result);
-      }
-    }
+    const uint64_t result = wp_plane_index(self->results.extent, at);
+    const line next = {own->rows, list_rows(self, slab, at), own->taps[WP_W] + at[WP_W],
+                       self->values + result, self->places + result};
+    take_line(finds_maximum, next, reached.extent[WP_W]);
   } while (wp_next_in_box(&reached, WP_W, at));
 }
 
