@@ -59,6 +59,7 @@ void warpool_close(warpool_client *client) {
   }
   wp_segments_abandon(client);
   wp_kernel_cache_destroy(&client->kernels);
+  json_decref(client->last_forecast.params);
   wp_outbox_destroy(&client->outbox);
   wp_reader_destroy(&client->reader);
   wp_payloads_destroy(&client->payloads);

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "clients/c/forecast.h"
 #include "clients/c/kernel_cache.h"
 #include "clients/c/outbox.h"
 #include "clients/c/payloads.h"
@@ -28,6 +29,7 @@ struct warpool_client {
   warpool_buffer *stage;    // the one of them that inputs were last copied to, or NULL
   int64_t stage_filled_ns;  // when they last filled half of it
   wp_kernel_cache kernels;
+  wp_last_forecast last_forecast;
 };
 
 int64_t wp_client_now_ns(void);

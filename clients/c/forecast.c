@@ -98,6 +98,24 @@ static void add_outputs(warpool_client *client, const warpool_request *request, 
   }
 }
 
+static bool is_repeat(const wp_last_forecast *last, const warpool_request *request) {
+  if (!wp_request_is(request, "run") || request->tensor_count != last->tensor_count) return false;
+  for (size_t i = 0; i < last->tensor_count; i++) {
+    const wp_tensor_type *type = &request->tensors[i].type;
+    if (type->dtype != last->types[i].dtype || !wp_shape_equal(&type->shape, &last->types[i].shape))
+      return false;
+  }
+  return json_equal(last->params, request->params);
+}
+
+static void remember(wp_last_forecast *last, const warpool_request *request, const wp_forecast *forecast) {
+  if (!wp_request_is(request, "run") || request->tensor_count > WP_MAX_INPUTS) return;
+  json_decref(last->params);
+  *last = (wp_last_forecast){json_deep_copy(request->params), request->tensor_count, .forecast = *forecast};
+  last->forecast.reply = NULL;
+  for (size_t i = 0; i < last->tensor_count; i++) last->types[i] = request->tensors[i].type;
+}
+
 void wp_forecast_outputs(warpool_client *client, const warpool_request *request, wp_forecast *forecast) {
   forecast->count = 0;
   forecast->reply = NULL;
@@ -105,11 +123,16 @@ void wp_forecast_outputs(warpool_client *client, const warpool_request *request,
     add_outputs(client, request, json_object_get(request->params, "arguments"), forecast);
     return;
   }
+  if (is_repeat(&client->last_forecast, request)) {
+    *forecast = client->last_forecast.forecast;
+    return;
+  }
   forecast->reply = probe(client, request);
   if (!forecast->reply) return;
   msgpack_object_array outputs = wp_reply_tensors(forecast->reply);
   forecast->count = (uint32_t)wp_min(outputs.size, WP_MAX_PAYLOADS);
   for (uint32_t i = 0; i < forecast->count; i++) forecast->bytes[i] = wp_described_bytes(&outputs.ptr[i]);
+  remember(&client->last_forecast, request, forecast);
 }
 
 int64_t wp_guess_output_bytes(const warpool_request *request) {

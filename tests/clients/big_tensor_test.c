@@ -128,6 +128,30 @@ START_TEST(put_and_get_keep_every_byte) {
   warpool_close(client);
 }
 
+// The requests that a job on the ramp's first `width` values takes.
+static int64_t requests_to_pool(int width, int kernel) {
+  char params[40];
+  snprintf(params, sizeof params, "{\"kernel_size\": [1, 1, %d]}", kernel);
+  warpool_tensor tensor = {"float32", 5, {1, 1, 1, 1, width}, ramp, (size_t)width * sizeof(float)};
+  warpool_request *request = warpool_request_new("run", params, &tensor, 1, &error);
+  warpool_reply *reply = NULL;
+  const int64_t before = statistic("requests");
+  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
+  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &tensor, NULL) && tensor.shape[4] == width / kernel);
+  warpool_reply_free(reply);
+  warpool_request_free(request);
+  return statistic("requests") - before - 1;
+}
+
+START_TEST(only_a_repeated_job_is_not_planned_first) {
+  start(ways[0]);
+  requests_to_pool(WIDTH, 2);  // makes the segments
+  ck_assert_int_eq(requests_to_pool(WIDTH - 2, 2), 2);
+  ck_assert_int_eq(requests_to_pool(WIDTH - 2, 2), 1);
+  ck_assert_int_eq(requests_to_pool(WIDTH - 2, 3), 2);
+  warpool_close(client);
+}
+
 START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
   start(ways[_i]);
   check_pooled(pool_from(ramp, 0), 0);
@@ -237,6 +261,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, put_and_get_keep_every_byte, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, repeated_and_refused_calls_leave_nothing_behind, 0, WP_COUNT(ways));
   tcase_add_loop_test(tests, a_chain_takes_the_tensors_beside_it, 0, WP_COUNT(ways));
+  tcase_add_test(tests, only_a_repeated_job_is_not_planned_first);
   tcase_add_test(tests, a_refused_segment_is_no_failure);
   tcase_add_test(tests, held_replies_do_not_use_up_the_segments);
   tcase_add_test(tests, a_fork_gives_each_side_its_own_buffers_and_replies);
