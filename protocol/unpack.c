@@ -1,5 +1,6 @@
 #include "protocol/unpack.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "protocol/items.h"
@@ -14,6 +15,7 @@ static uint64_t bits_at(const uint8_t *bytes, uint32_t count) {
 }
 
 static msgpack_object integer_of(uint64_t bits, uint32_t bytes) {
+  assert(bytes >= 1 && bytes <= sizeof bits);
   const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
   return (msgpack_object){bits & sign ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER,
                           .via.u64 = (bits ^ sign) - sign};

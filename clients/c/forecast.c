@@ -139,8 +139,8 @@ int64_t wp_guess_output_bytes(const warpool_request *request) {
   // An operator's inputs hint at it, even if they do not travel.
   if (!wp_request_is(request, "launch"))
     return shape_bytes(json_array_get(json_object_get(request->params, "inputs"), 0), sizeof(float));
-  wp_forecast outputs;
-  wp_forecast_outputs(NULL, request, &outputs);
+  wp_forecast outputs = {0};
+  add_outputs(NULL, request, json_object_get(request->params, "arguments"), &outputs);
   int64_t total = 0;
   for (uint32_t i = 0; i < outputs.count; i++) total = wp_add_sat(total, outputs.bytes[i]);
   return total;

@@ -97,7 +97,8 @@ START_TEST(every_first_byte_is_unpacked_as_the_library_does) {
   for (int first = 0; first <= UINT8_MAX; first++) {
     // Counts are 0. Numbers have either sign.
     const bool is_number = first >= 0xca && first <= 0xd3;
-    char bytes[64] = {(char)LIST_OF_1, (char)first, is_number ? "\x41\xc1"[_i] : 0, is_number ? 5 : 0};
+    char bytes[64] = {(char)LIST_OF_1, (char)first};
+    if (is_number) memcpy(bytes + 2, _i ? "\xc1\x05" : "\x41\x05", 3);
     msgpack_unpacked wanted = {0};
     size_t length = 0;
     if (first == UNUSED) continue;
