@@ -11,12 +11,13 @@ from pathlib import Path
 
 import torch
 
-from . import clients, elementwise, kernels, peers, pooling, scaling, strategies, wire
+from . import clients, elementwise, family, kernels, peers, pooling, scaling, strategies, wire
 from .harness import THREADS, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "pool": pooling.layers,
     "unseen": pooling.unseen,
+    "family": family.section,
     "checked": pooling.checked,
     "strategies": strategies.section,
     "elementwise": elementwise.section,

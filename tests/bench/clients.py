@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Mapping, Sequence
 from functools import partial
 from statistics import geometric_mean, median
 
@@ -15,6 +16,7 @@ from .harness import BUILD, Bench, Job, check
 from .programs import output_of, pool_from_c
 from .report import Row
 
+_WARPOOL = BUILD / "bin/warpool"
 _STEMS = [
     jobs.pool_job(name, shape, 3, 2, 1)
     for name, shape in (
@@ -34,14 +36,17 @@ _COMMANDS = {
 _MOST_STARTS, _STARTS_S = 25, 1
 
 
-def _command_ms(bench: Bench, *arguments: object) -> float:
-    """The median from start to exit."""
-    times: list[float] = []
-    while len(times) < (1 if bench.quick else _MOST_STARTS) and sum(times) < _STARTS_S:
-        start = time.perf_counter()
-        output_of(bench, BUILD / "bin/warpool", *arguments)
-        times.append(time.perf_counter() - start)
-    return median(times) * 1e3
+def _commands_ms(bench: Bench, commands: Mapping[str, Sequence[object]]) -> dict[str, float]:
+    """Each one's median from start to exit. They take turns, so that a disturbance hits them alike."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(1 if bench.quick else _MOST_STARTS):
+        for name, command in commands.items():
+            start = time.perf_counter()
+            output_of(bench, *command)
+            times[name].append(time.perf_counter() - start)
+        if max(map(sum, times.values())) > _STARTS_S:
+            break
+    return {name: median(seconds) * 1e3 for name, seconds in times.items()}
 
 
 def _from_python(bench: Bench, device: warpool.Device, job: Job) -> Row:
@@ -59,16 +64,23 @@ def _from_python(bench: Bench, device: warpool.Device, job: Job) -> Row:
     return {"job": job["name"], **times, **ratios}
 
 
-def _from_files(bench: Bench, job: Job, *flags: str) -> float:
+def _from_files(bench: Bench, job: Job, address: str) -> dict[str, float]:
+    """`cp` copies a file as large as the input and the outputs together."""
     x = jobs.random_input(job)
+    wanted = jobs.right_outputs(job, x)
     np.save(bench.folder / "x.npy", x.numpy())
     (bench.folder / "job.json").write_text(json.dumps(job))
-    outputs = ("values.npy", "indices.npy")
-    ms = _command_ms(bench, "run", "x.npy", "--job=job.json", *(f"--out={name}" for name in outputs), *flags)
-    check(
-        job, [torch.from_numpy(np.load(bench.folder / name)) for name in outputs], jobs.right_outputs(job, x)
-    )
-    return ms
+    (bench.folder / "all.bin").write_bytes(b"".join(tensor.numpy().tobytes() for tensor in (x, *wanted)))
+    run = (_WARPOOL, "run", "x.npy", "--job=job.json")
+    commands = {
+        "CLI": (*run, "--out=a0.npy", "--out=a1.npy", f"--server={address}"),
+        "CLI, private daemon": (*run, "--out=b0.npy", "--out=b1.npy"),
+        "cp": ("cp", "all.bin", "copy.bin"),
+    }
+    times = _commands_ms(bench, commands)
+    for way in "ab":
+        check(job, [torch.from_numpy(np.load(bench.folder / f"{way}{i}.npy")) for i in range(2)], wanted)
+    return times
 
 
 def _every_way(bench: Bench, device: warpool.Device, address: str, job: Job) -> Row:
@@ -77,8 +89,7 @@ def _every_way(bench: Bench, device: warpool.Device, address: str, job: Job) -> 
         "PyTorch": python["PyTorch"],
         "Python": python["warpool"],
         "C": pool_from_c(bench, address, "run", job)[0] / 1e3,
-        "CLI": _from_files(bench, job, f"--server={address}"),
-        "CLI, private daemon": _from_files(bench, job),
+        **_from_files(bench, job, address),
     }
 
 
@@ -92,7 +103,9 @@ def section(bench: Bench) -> None:
         bench.report.table("clients: device.max_pool3d(x), transfer included (ms)", [*rows, mean])
         rows = [_every_way(bench, device, daemon.address, job) for job in bench.some(_STEMS)]
         bench.report.table("clients: one job by each way in, the CLI on .npy files (ms)", rows)
-    times = {name: _command_ms(bench, *_COMMANDS[name]) for name in bench.some(list(_COMMANDS))}
+    times = {}
+    for name in bench.some(list(_COMMANDS)):
+        times |= _commands_ms(bench, {name: (_WARPOOL, *_COMMANDS[name])})
     rows = [{"command": name, "ms": ms} for name, ms in times.items()]
     bench.report.table("clients: commands with a private daemon, start to exit (median)", rows)
     bench.report.at_most("clients: warpool plan, start to exit, ms", times["plan"], 20)

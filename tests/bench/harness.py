@@ -99,14 +99,20 @@ def _await_answer(process: subprocess.Popen[bytes], address: str) -> None:
     raise BenchError("the daemon did not start")
 
 
-def same(found: torch.Tensor, wanted: torch.Tensor) -> bool:
+def same(found: torch.Tensor, wanted: torch.Tensor, rounding: float) -> bool:
     if found.dtype != wanted.dtype or found.shape != wanted.shape:
         return False
+    if rounding:
+        return torch.allclose(found.float(), wanted.float(), rtol=rounding, atol=1e-4)
     return torch.equal(found, wanted) or bool(((found == wanted) | (found.isnan() & wanted.isnan())).all())
 
 
-def check(what: object, found: Sequence[torch.Tensor], wanted: Sequence[torch.Tensor]) -> None:
-    if len(found) != len(wanted) or not all(map(same, found, wanted)):
+def check(
+    what: object, found: Sequence[torch.Tensor], wanted: Sequence[torch.Tensor], rounding: float = 0
+) -> None:
+    if len(found) != len(wanted) or not all(
+        same(*pair, rounding) for pair in zip(found, wanted, strict=True)
+    ):
         raise BenchError(f"the outputs of {what} differ from PyTorch's")
 
 
@@ -114,13 +120,18 @@ class ResidentRun:
     """A job on resident inputs, checked once. Each call writes the outputs in the daemon and drops them."""
 
     def __init__(
-        self, device: warpool.Device, job: Job, inputs: Sequence[torch.Tensor], wanted: Sequence[torch.Tensor]
+        self,
+        device: warpool.Device,
+        job: Job,
+        inputs: Sequence[torch.Tensor],
+        wanted: Sequence[torch.Tensor],
+        rounding: float = 0,
     ) -> None:
         self._device = device
         self._inputs = [device.put(tensor) for tensor in inputs]
         self._job = job | {"return": "none"}
         result = device.run(job, *self._inputs)
-        check(job, result["outputs"], wanted)
+        check(job, result["outputs"], wanted, rounding)
         self.strategy: str = result["plan"]["strategy"]
         self.daemon_ms = math.inf  # the best call, without the client and the wire
         self()  # the first such call pays for fresh pages

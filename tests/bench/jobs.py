@@ -38,7 +38,7 @@ def layers() -> list[Job]:
 
 
 def channels_last(job: Job) -> bool:
-    return bool(job["data_format"] == "NDHWC")
+    return bool(job["data_format"].endswith("C"))
 
 
 def window(job: Job) -> list[Any]:

@@ -17,6 +17,7 @@ _library = ctypes.CDLL(str(_PATH)) if _PATH.exists() else None
 
 # From dnnl_types.h.
 _UNIMPLEMENTED, _CPU, _IN_ORDER, _FORWARD_TRAINING, _POOLING_MAX, _QUERY_WORKSPACE = 3, 1, 1, 64, 0x1FF, 135
+_FORWARD_INFERENCE, _AVERAGE_WITH_PADDING, _AVERAGE = 96, 0x2FF, 0x3FF
 _SOURCE, _SECOND_SOURCE, _DESTINATION, _WORKSPACE = 1, 2, 17, 64
 _BLOCK, _BLOCKED_TAG = (16, 121) if torch.backends.cpu.get_cpu_capability() == "AVX512" else (8, 142)
 _DATA_TYPES = {torch.float16: 1, torch.bfloat16: 2, torch.float32: 3}
@@ -93,14 +94,18 @@ def version() -> str | None:
 def _pool(
     job: Job, source: torch.Tensor, target: torch.Tensor, layout_of: Callable[[torch.Tensor], c_void_p]
 ) -> Runner | None:
-    """Training mode, which also records each maximum's offset in its window: less than a real index."""
+    """A max pool also records each maximum's offset in its window: less than a real index."""
     kernel, stride, before, dilation, _ = jobs.window(job)
     reach = [(target.shape[2 + i] - 1) * stride[i] + (kernel[i] - 1) * dilation[i] + 1 for i in range(3)]
     after = [max(before[i], reach[i] - before[i] - source.shape[2 + i]) for i in range(3)]
     window = [_dims(extents) for extents in (stride, kernel, [step - 1 for step in dilation], before, after)]
 
+    algorithm = (_FORWARD_TRAINING, _POOLING_MAX)
+    if "count_include_pad" in job:
+        algorithm = (_FORWARD_INFERENCE, _AVERAGE_WITH_PADDING if job["count_include_pad"] else _AVERAGE)
+
     def describe(engine: c_void_p) -> c_void_p:
-        arguments = (_FORWARD_TRAINING, _POOLING_MAX, layout_of(source), layout_of(target), *window)
+        arguments = (*algorithm, layout_of(source), layout_of(target), *window)
         return _new("pooling_forward_primitive_desc_create", engine, *arguments, None)
 
     return _runner(describe, {_SOURCE: source, _DESTINATION: target}, layout_of)
