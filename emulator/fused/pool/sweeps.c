@@ -218,7 +218,7 @@ static double slab_cycles(const wp_fused_job *job, const choice *self, int axis,
 }
 
 static double sweep_cycles(const wp_fused_job *job, const choice *self) {
-  enum { BLOCK_CYCLES = 400, SLICE_CYCLES = 100 };
+  enum { BLOCK_CYCLES = 400, SLICE_CYCLES = 100, PLAN_CYCLES = 3000 };
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
   const int64_t *tile = self->tile;
   const double planes = (double)tile[WP_PLANES_AXIS];
@@ -229,6 +229,9 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
   if (self->ring) cycles += slices * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, self, WP_H, row);
+  // Neighbouring blocks then differ in their rows, so each plans its picks anew.
+  if (!self->at_once[WP_H] && tile[WP_H + 1] < geometry->output[WP_H] && 2 * row <= cells_of(job))
+    cycles += PLAN_CYCLES;
   if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H + 1] * row);
   if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * near_room(job)) cycles *= 1.4;
   if (self->at_once[WP_D] && reach_on(geometry, WP_D) > geometry->stride[WP_D])
