@@ -29,7 +29,8 @@ typedef struct {
   // For a profile: tensors without data read as zeros and forget what is written, and no accesses are
   // compared.
   bool is_blank;
-  int launch_bound;  // unless 0, it replaces that of each SIMT function, as compiling them anew would
+  int launch_bound;         // unless 0, it replaces that of each SIMT function, as compiling them anew would
+  bool fills_launch_bound;  // each SIMT call then starts that many threads, whatever it asks for
   int64_t grid[3];
   int64_t block[3];  // ones in the mixed form
   int64_t dynamic_ub_bytes;

@@ -126,6 +126,10 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
     threads = wp_mul_sat(threads, dims[axis]);
   }
   const int replaced = batch->launch->request.launch_bound;
+  if (batch->launch->request.fills_launch_bound) {
+    threads = replaced;
+    memcpy(dims, (uint32_t[]){(uint32_t)replaced, 1, 1}, sizeof dims);
+  }
   const int64_t stated = replaced ? replaced : wp_fork_bound(instruction);
   const int64_t bound = wp_min(stated, batch->launch->stripe_lanes);
   if (threads < 1 || threads > bound) {

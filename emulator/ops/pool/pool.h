@@ -60,6 +60,11 @@ static inline int wp_disjoint_axes(const wp_window_geometry *geometry) {
 
 int64_t wp_pool_window_taps(const wp_pool *pool);
 
+// The elements of the first tensor that the operator writes.
+static inline int64_t wp_pool_results(const wp_pool *pool) {
+  return pool->is_backward ? pool->planes * pool->plane : pool->outputs;
+}
+
 // The coordinate of a window's last tap, which may lie past the input.
 static inline int64_t wp_window_end(const wp_window_geometry *geometry, int axis, int64_t output) {
   return output * geometry->stride[axis] - geometry->padding[axis] +

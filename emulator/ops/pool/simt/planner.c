@@ -92,9 +92,7 @@ static void review(wp_plan *plan) {
   }
 }
 
-static bool choose_index_bits(wp_plan *plan, wp_number chosen, wp_error *error) {
-  const wp_pool *pool = wp_pool_of(plan);
-  int64_t largest = largest_number(pool);
+bool wp_simt_choose_index_bits(wp_plan *plan, wp_number chosen, int64_t largest, wp_error *error) {
   plan->index_bits = wp_number_or(chosen, largest > INT32_MAX ? 64 : 32);
   if (plan->index_bits != 32 && plan->index_bits != 64) {
     return wp_illegal(error, "range", "override.index_bits is %ld; it must be 32 or 64", plan->index_bits);
@@ -118,7 +116,7 @@ static bool is_wide(const wp_plan *plan) {
 
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
   if (!wp_override_within("threads", override->threads, 1, WP_MAX_THREADS, error) ||
-      !choose_index_bits(plan, override->index_bits, error)) {
+      !wp_simt_choose_index_bits(plan, override->index_bits, largest_number(wp_pool_of(plan)), error)) {
     return false;
   }
   const wp_pool *pool = wp_pool_of(plan);
@@ -167,17 +165,22 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_knob_add(threads, WIDE_THREADS);
 }
 
-static void describe_wider_space(const wp_plan *plan, wp_space *space) {
-  // Wider arithmetic is never faster, but the vendor's key can be too narrow.
-  if (largest_index(wp_pool_of(plan)) > INT32_MAX)
-    wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
+void wp_simt_describe_threads(const wp_plan *plan, wp_space *space) {
   wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
   // More than a core's even share would only leave other cores idle.
-  int64_t share = wp_round_up(wp_ceil_div(wp_pool_of(plan)->outputs, plan->device.cores), WP_WARP_LANES);
+  int64_t share =
+      wp_round_up(wp_ceil_div(wp_pool_results(wp_pool_of(plan)), plan->device.cores), WP_WARP_LANES);
   for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
     wp_knob_add(threads, count);
     wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
   }
+}
+
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  // Wider arithmetic is never faster, but the vendor's key can be too narrow.
+  if (largest_index(wp_pool_of(plan)) > INT32_MAX)
+    wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
+  wp_simt_describe_threads(plan, space);
 }
 
 // The vendor's kernel has its threads in its key and never reads threadNums, and its key can be too narrow.

@@ -15,3 +15,9 @@ typedef struct {
   wp_window_geometry geometry;
   int64_t ceil_mode;
 } wp_simt_tiling;
+
+// Sets the plan's index_bits, for a kernel whose arithmetic reaches `largest`.
+bool wp_simt_choose_index_bits(wp_plan *plan, wp_number chosen, int64_t largest, wp_error *error);
+
+// Adds the numbers of threads that are worth trying.
+void wp_simt_describe_threads(const wp_plan *plan, wp_space *space);

@@ -1,0 +1,111 @@
+// The vendor's SIMT strategies for a max pool's backward. Their tiling data only describes the job, and their
+// kernel is max_pool_backward.asc.
+#include "emulator/ops/pool/simt/threads.h"
+
+enum { KEY_3D = 257, KEY_CHANNELS_LAST = 512, KEY_2D = 900, KEY_64_BITS = 1, SMALL_2D = 256 };
+
+static const char *const fields_3d[] = {"nDim",    "cDim",    "dInDim",    "hInDim",    "wInDim",
+                                        "dOutDim", "hOutDim", "wOutDim",   "kSizeD",    "kSizeH",
+                                        "kSizeW",  "strideD", "strideH",   "strideW",   "padD",
+                                        "padH",    "padW",    "dilationD", "dilationH", "dilationW"};
+static const char *const fields_2d[] = {"nDim",    "cDim",   "hInDim",    "wInDim",    "hOutDim",
+                                        "wOutDim", "kSizeH", "kSizeW",    "stridesH",  "stridesW",
+                                        "padH",    "padW",   "dilationH", "dilationW", "ceilMode"};
+
+static const wp_tiling_form form_3d = {.fields = fields_3d, .field_count = WP_COUNT(fields_3d)};
+static const wp_tiling_form form_2d = {.fields = fields_2d, .field_count = WP_COUNT(fields_2d)};
+
+static bool admits_3d(const wp_plan *plan, wp_note *reason) {
+  (void)plan;
+  return wp_verdict(true, reason, "it runs every job");
+}
+
+static bool can_run_2d(const wp_plan *plan, wp_note *reason) {
+  return !wp_pool_of(plan)->channels_last ||
+         wp_verdict(false, reason, "data_format is NHWC (channels last); it needs NCHW");
+}
+
+static bool admits_2d(const wp_plan *plan, wp_note *reason) {
+  const wp_window_geometry *geometry = &wp_pool_of(plan)->geometry;
+  const int64_t taps = wp_volume(geometry->kernel), windows = wp_volume(geometry->output);
+  const bool is_small = taps < SMALL_2D && windows < SMALL_2D;
+  return wp_verdict(is_small, reason, "a plane has %ld windows of %ld taps; both %s under %d", windows, taps,
+                    is_small ? "are" : "must be", SMALL_2D);
+}
+
+static int64_t short_key(const wp_pool *pool) {
+  return pool->axes == 2 ? KEY_2D : KEY_3D + (pool->channels_last ? KEY_CHANNELS_LAST : 0);
+}
+
+static void describe_job(const wp_pool *pool, int64_t *field) {
+  const wp_window_geometry *geometry = &pool->geometry;
+  const int64_t *const lists[] = {geometry->input,  geometry->output,  geometry->kernel,
+                                  geometry->stride, geometry->padding, geometry->dilation};
+  *field++ = pool->batch;
+  *field++ = pool->channels;
+  for (int list = 0; list < WP_COUNT(lists); list++) {
+    for (int axis = WP_AXES - pool->axes; axis < WP_AXES; axis++) *field++ = lists[list][axis];
+  }
+  if (pool->axes == 2) *field = pool->ceil_mode;
+}
+
+static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t elements = wp_pool_results(pool);
+  if (!wp_threads_choose_bits(plan, override, false, error)) return false;
+  const bool is_long = override->index_bits.given ? plan->index_bits == 64 : elements > INT32_MAX;
+  plan->tiling_key = short_key(pool) + (is_long ? KEY_64_BITS : 0);
+  plan->threads = wp_number_or(override->threads, WP_POOL_THREADS);
+  const int64_t cores = plan->device.cores;
+  plan->block_dim = wp_number_or(
+      override->block_dim, pool->axes == 2 ? cores : wp_min(wp_ceil_div(elements, plan->threads), cores));
+  plan->choices = (wp_range){0};
+  describe_job(pool, plan->tiling);
+  return true;
+}
+
+// The tiling holds no choice.
+static bool adopt(wp_plan *plan) {
+  (void)plan;
+  return true;
+}
+
+static void review(wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  const int64_t elements = wp_pool_results(pool);
+  const bool is_long = plan->tiling_key != short_key(pool);
+  if (plan->threads != WP_POOL_THREADS) plan->kernel_changes |= WP_CHANGE_THREADS;
+  if (is_long != (elements > INT32_MAX)) plan->kernel_changes |= WP_CHANGE_INDEX_BITS;
+  if (is_long) return;
+  if (pool->outputs - 1 > UINT32_MAX) {
+    wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
+                 "the key picks 32-bit arithmetic for the result's %ld elements, but grad has %ld; the "
+                 "vendor's kernel wraps and reads the wrong ones",
+                 elements, pool->outputs);
+  }
+  const int64_t past_last = elements - 1 + plan->threads * plan->block_dim;
+  if (pool->axes == 2 && past_last > INT32_MAX) {
+    wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
+                 "the vendor's kernel numbers the result's %ld elements in a signed 32-bit word, which its "
+                 "last stride takes to %ld; it wraps and writes out of bounds",
+                 elements, past_last);
+  }
+}
+
+// The vendor's kernel has its threads compiled in, and its key can be too narrow.
+static void say_what_runs(const wp_plan *plan, wp_simt_call *call) {
+  call->request.fills_launch_bound = true;
+  if (plan->index_bits == 64) call->request.tiling_key = (uint64_t)short_key(wp_pool_of(plan)) + KEY_64_BITS;
+}
+
+static const wp_simt_kernel built_in = {wp_max_pool_backward_builds, .adjust = say_what_runs};
+
+#define BACKWARD_SIMT                                                                               \
+  .name = "simt", .summary = "one thread per element of the gradient, straight from global memory", \
+  .units = WP_UNIT_SIMT, .tile = tile_job, .adopt = adopt, .review = review,                        \
+  .overrides = {"threads", "index_bits"}, .describe_wider_space = wp_threads_describe_space,        \
+  .kernel = &wp_simt_rounds, .simt = &built_in
+
+const wp_strategy wp_backward_simt = {BACKWARD_SIMT, .forms = {&form_3d}, .admits = admits_3d};
+const wp_strategy wp_backward_simt_2d = {BACKWARD_SIMT, .forms = {&form_2d}, .can_run = can_run_2d,
+                                         .admits = admits_2d};

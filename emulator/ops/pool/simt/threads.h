@@ -1,0 +1,19 @@
+// What the strategies share whose kernels include windows.asc.h. Each has one thread for each element of its
+// result.
+#pragma once
+
+#include "emulator/ops/pool/simt/simt.h"
+
+enum { WP_POOL_THREADS = 1024 };
+
+// The max pools' backwards, as the vendor has them.
+extern const wp_strategy wp_backward_simt, wp_backward_simt_2d;
+
+extern const wp_kernel_build wp_max_pool_backward_builds[];
+
+// Sets index_bits: 64 if the arithmetic needs it or `is_long` asks for it, unless the override says
+// otherwise. Also checks the override's threads.
+bool wp_threads_choose_bits(wp_plan *plan, const wp_override *override, bool is_long, wp_error *error);
+
+// What `tune` may try.
+void wp_threads_describe_space(const wp_plan *plan, wp_space *space);
