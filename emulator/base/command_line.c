@@ -23,11 +23,16 @@ static int refuse_unknown(const wp_command_line *line, const char *word, wp_erro
   char name[64];
   const char *start = word + strspn(word, "-");
   snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-  const char *nearest =
-      wp_name_nearest((wp_names){line->options, sizeof(wp_option), line->option_count}, name);
+  wp_names names = {line->options, sizeof(wp_option), line->option_count};
+  const char *nearest = wp_name_nearest(names, name);
   wp_error_set(error, WP_INVALID_ARGUMENT, "%.64s: unknown option; ", word);
   if (nearest) {
-    wp_error_append(error, "did you mean %s%s?", wp_option_dashes(nearest), nearest);
+    // A command's own options come first, and one of those may be meant although a job's key is nearer.
+    names.count = wp_name_find(names, nearest);
+    const char *earlier = wp_name_nearest(names, name);
+    wp_error_append(error, "did you mean ");
+    if (earlier) wp_error_append(error, "%s%s or ", wp_option_dashes(earlier), earlier);
+    wp_error_append(error, "%s%s?", wp_option_dashes(nearest), nearest);
   } else {
     wp_error_append(error, "--help lists the options");
   }

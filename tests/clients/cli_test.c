@@ -178,7 +178,7 @@ static const struct {
     {2, "warpool plan --kernel_size=3", "did you mean --kernel-size?"},
     {2, "warpool plan --kernel 3", "did you mean --kernel-size?"},
     {2, "warpool plan -shape 3", "did you mean --shape?"},
-    {2, "warpool run --output y.npy", "did you mean --out?"},
+    {2, "warpool run --output y.npy", "did you mean --out or --output-size?"},
     {2, "warpool plan --verbose", "--verbose: unknown option; --help lists"},
     {2, "warpool plan x.npy --override banana=1", "no key \"banana\"; it takes tile, double_buffer, "},
     {2, "warpool plan --ceil-mode=no", "takes no value"},
