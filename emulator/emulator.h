@@ -40,6 +40,9 @@ const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
 // Adds the fields of a `plan` reply to the map that is open.
 void wp_plan_write(const wp_plan *plan, wp_writer *out);
 
+// Adds `job`, which is the plan's with every default stated, and a value for each axis in a window's keys.
+void wp_plan_write_job(const wp_plan *plan, wp_writer *out);
+
 // The virtual core that writes this element of the outputs, counted row-major; -1 if there is none, or if a
 // user's kernel decides.
 int64_t wp_plan_owner(const wp_plan *plan, int64_t element);

@@ -1,6 +1,8 @@
 #include "clients/cli/compare.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "clients/cli/flush.h"
@@ -8,15 +10,21 @@
 #include "emulator/base/numbers.h"
 
 // In order of gravity.
-typedef enum { SAME, ZERO_SIGN, NAN_PAYLOAD, FLUSHED, REAL, KIND_COUNT } difference;
+typedef enum { SAME, ZERO_SIGN, NAN_PAYLOAD, FLUSHED, TOLERATED, REAL, KIND_COUNT } difference;
 
-static const char *const kind_names[KIND_COUNT] = {"same", "zero_sign", "nan_payload", "flushed_subnormal",
-                                                   "real"};
+static const char *const kind_names[KIND_COUNT] = {
+    "same", "zero_sign", "nan_payload", "flushed_subnormal", "within_tolerance", "real"};
 
 enum { BLOCK_ELEMENTS = 1024 };
 
 typedef struct {
+  int64_t ulps;  // steps from one value of the type to the other; 0 unless both are finite real numbers
+  double absolute, relative;
+} distance;
+
+typedef struct {
   int64_t count[KIND_COUNT];
+  distance largest;  // by each measure
   json_t *real, *harmless;
 } findings;
 
@@ -84,25 +92,50 @@ static json_t *coordinate_of(const wp_shape *shape, int64_t element) {
   return coordinate;
 }
 
-static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected,
-                            const wp_tensor_view *divided, int64_t element, findings *found) {
-  const wp_dtype_info *dtype = &wp_dtypes[output->type.dtype];
-  difference kind = classify(dtype, load(output, element), load(expected, element));
-  uint32_t flushed = 0;
-  if (kind == REAL && divided && wp_flushed_quotient(divided, &output->type.shape, element, &flushed) &&
-      classify(dtype, flushed, load(expected, element)) != REAL) {
-    kind = FLUSHED;
-  }
-  if (kind == SAME || found->count[kind]++ >= WP_LISTED_DIFFERENCES) return;
-  json_array_append_new(
-      kind == REAL ? found->real : found->harmless,
-      json_pack("{sI so ss so so}", "element", (json_int_t)element, "coordinate",
-                coordinate_of(&output->type.shape, element), "kind", kind_names[kind], "got",
-                describe_value(output, element), "expected", describe_value(expected, element)));
+// A number's place among the values of its type, counted from zero.
+static int64_t place_of(const wp_dtype_info *dtype, uint32_t bits) {
+  const uint32_t sign = 1U << (8 * dtype->float_bytes - 1);
+  return bits & sign ? -(int64_t)(bits ^ sign) : bits;
 }
 
-json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
-                   const wp_tensor_view *divided) {
+static distance measure(const wp_dtype_info *dtype, uint32_t got, uint32_t expected) {
+  if (dtype->float_bytes != dtype->bytes) return (distance){0};
+  const double wanted = float_value(dtype, expected);
+  const double absolute = fabs(float_value(dtype, got) - wanted);
+  if (!isfinite(absolute)) return (distance){0};
+  return (distance){llabs(place_of(dtype, got) - place_of(dtype, expected)), absolute,
+                    wanted == 0 ? 0 : absolute / fabs(wanted)};
+}
+
+static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected,
+                            wp_allowance allowance, int64_t element, findings *found) {
+  const wp_dtype_info *dtype = &wp_dtypes[output->type.dtype];
+  const uint64_t got = load(output, element), wanted = load(expected, element);
+  difference kind = classify(dtype, got, wanted);
+  if (kind == SAME) return;
+  uint32_t flushed = 0;
+  if (kind == REAL && allowance.divided &&
+      wp_flushed_quotient(allowance.divided, &output->type.shape, element, &flushed) &&
+      classify(dtype, flushed, wanted) != REAL) {
+    kind = FLUSHED;
+  }
+  const distance apart = kind == REAL ? measure(dtype, (uint32_t)got, (uint32_t)wanted) : (distance){0};
+  if (apart.ulps > 0 &&
+      apart.absolute <= allowance.atol + allowance.rtol * fabs(float_value(dtype, (uint32_t)wanted)))
+    kind = TOLERATED;
+  found->largest =
+      (distance){wp_max(found->largest.ulps, apart.ulps), fmax(found->largest.absolute, apart.absolute),
+                 fmax(found->largest.relative, apart.relative)};
+  if (found->count[kind]++ >= WP_LISTED_DIFFERENCES) return;
+  json_array_append_new(
+      kind == REAL ? found->real : found->harmless,
+      json_pack("{sI so ss so so so*}", "element", (json_int_t)element, "coordinate",
+                coordinate_of(&output->type.shape, element), "kind", kind_names[kind], "got",
+                describe_value(output, element), "expected", describe_value(expected, element), "ulps",
+                apart.ulps ? json_integer(apart.ulps) : NULL));
+}
+
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected, wp_allowance allowance) {
   findings found = {.real = json_array(), .harmless = json_array()};
   int64_t elements = wp_shape_elements(&output->type.shape);
   for (int64_t first = 0; first < elements; first += BLOCK_ELEMENTS) {
@@ -110,7 +143,7 @@ json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
     size_t bytes = (size_t)(element_at(output, end) - element_at(output, first));
     bool same = output->type.dtype == expected->type.dtype &&
                 memcmp(element_at(output, first), element_at(expected, first), bytes) == 0;
-    for (int64_t i = first; !same && i < end; i++) compare_element(output, expected, divided, i, &found);
+    for (int64_t i = first; !same && i < end; i++) compare_element(output, expected, allowance, i, &found);
   }
   json_t *listed = found.real;
   json_array_extend(listed, found.harmless);
@@ -122,6 +155,11 @@ json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
     json_object_set_new(report, kind_names[kind], json_integer(found.count[kind]));
   }
   json_object_set_new(report, "differences", listed);
+  if (found.largest.ulps > 0) {
+    json_object_set_new(report, "largest",
+                        json_pack("{sf sf sI}", "absolute", found.largest.absolute, "relative",
+                                  found.largest.relative, "ulps", (json_int_t)found.largest.ulps));
+  }
   return report;
 }
 

@@ -12,8 +12,14 @@ enum { WP_LISTED_DIFFERENCES = 10 };
 bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
                       wp_error *error);
 
-// Returns {elements, real, flushed_subnormal, nan_payload, zero_sign, differences: [{element, coordinate,
-// kind, got, expected}]}. The list has the first real differences, then harmless ones where there is room.
-// `divided` is NULL, or the two operands of a division that the chip flushes.
-json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected,
-                   const wp_tensor_view *divided);
+// What may excuse a difference.
+typedef struct {
+  const wp_tensor_view *divided;  // NULL, or the two operands of a division that the chip flushes
+  double atol, rtol;              // real numbers may differ by atol + rtol * |expected|
+} wp_allowance;
+
+// Returns {elements, real, within_tolerance, flushed_subnormal, nan_payload, zero_sign, differences:
+// [{element, coordinate, kind, got, expected, ulps}], largest: {absolute, relative, ulps}}. The list has the
+// first real differences, then harmless ones where there is room. Only finite real numbers have `ulps`, and
+// count in `largest`.
+json_t *wp_compare(const wp_tensor_view *output, const wp_tensor_view *expected, wp_allowance allowance);

@@ -4,6 +4,7 @@
 
 #include "clients/c/buffer.h"
 #include "clients/cli/operator.h"
+#include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 
 enum { LEAST_SHARED_BYTES = 1 << 20 };
@@ -96,36 +97,38 @@ static const char *path_at(const wp_session *session, size_t position) {
   return json_string_value(json_array_get(session->files, position));
 }
 
-// `stated` is the input's type by the job's own shapes, if it has any.
-static bool read_one_of_several(const wp_session *session, size_t position, const json_t *stated,
-                                bool with_data, wp_tensor_file *file, wp_error *error) {
-  wp_tensor_type type;
-  if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
-  const wp_dtype *dtype = json_object_get(session->job, "dtype") ? &type.dtype : NULL;
-  return read_operand(path_at(session, position), with_data, stated ? &type.shape : NULL, dtype, file, error);
+static bool holds_indices(const json_t *plan, size_t position) {
+  const char *role = json_string_value(json_array_get(json_object_get(plan, "roles"), position));
+  return role && strcmp(role, "indices") == 0;
 }
 
-// The daemon judges whether the files suit the operator and one another.
-static bool adopt_types(wp_session *session, const wp_inputs *inputs, bool takes_shapes) {
+// `plan` is that of the job's own shapes, if it has any.
+static bool read_one_of_several(const wp_session *session, size_t position, const json_t *plan,
+                                bool with_data, wp_tensor_file *file, wp_error *error) {
+  const json_t *stated = json_array_get(json_object_get(plan, "inputs"), position);
+  wp_tensor_type type;
+  if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
+  const bool is_typed = json_object_get(session->job, "dtype") || holds_indices(plan, position);
+  return read_operand(path_at(session, position), with_data, stated ? &type.shape : NULL,
+                      is_typed ? &type.dtype : NULL, file, error);
+}
+
+// The daemon judges whether the files suit the operator and one another, and says what they make of the job.
+static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
   json_t *types = json_array();
-  json_t *shapes = json_array();
   for (size_t i = 0; i < inputs->count; i++) {
     const wp_tensor_type *type = &inputs->files[i].tensor.type;
-    const char *dtype = wp_dtypes[type->dtype].name;
-    json_array_append_new(shapes, shape_to_json(&type->shape));
-    json_array_append_new(types, json_pack("{ss sO}", "dtype", dtype, "shape", json_array_get(shapes, i)));
+    json_array_append_new(types, json_pack("{ss so}", "dtype", wp_dtypes[type->dtype].name, "shape",
+                                           shape_to_json(&type->shape)));
   }
   json_t *params = json_copy(session->job);
-  json_object_set_new(params, "inputs", wp_inputs_generate(types, NULL));
+  json_object_update_new(params, json_pack("{so sb}", "inputs", types, "defaults", true));
   json_t *plan = wp_session_ask(session, "plan", params);
   bool suited = plan != NULL;
-  if (takes_shapes) json_object_set(session->job, "shapes", shapes);
-  const json_t *output = json_array_get(json_object_get(plan, "outputs"), 0);
-  json_object_set(session->job, "dtype", json_object_get(output, "dtype"));
+  wp_copy_fields(session->job, json_object_get(plan, "job"),
+                 (const char *[]){"shapes", "dtype", "index_dtype", NULL});
   json_decref(plan);
   json_decref(params);
-  json_decref(types);
-  json_decref(shapes);
   return suited;
 }
 
@@ -139,10 +142,8 @@ static bool read_several(wp_session *session, bool with_data, wp_inputs *inputs)
   if (has_shapes && !plan) return false;
   wp_error error;
   bool ok = true;
-  for (size_t i = 0; ok && i < inputs->count; i++) {
-    const json_t *stated = json_array_get(json_object_get(plan, "inputs"), i);
-    ok = read_one_of_several(session, i, stated, with_data, &inputs->files[i], &error);
-  }
+  for (size_t i = 0; ok && i < inputs->count; i++)
+    ok = read_one_of_several(session, i, plan, with_data, &inputs->files[i], &error);
   json_decref(plan);
   return ok || wp_session_fail(session, &error);
 }
@@ -159,8 +160,7 @@ static bool read_files(wp_session *session, bool with_data, wp_inputs *inputs) {
   bool ok = inputs->count == 1 && strcmp(key, "shape") == 0
                 ? read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error) ||
                       wp_session_fail(session, &error)
-                : read_several(session, with_data, inputs) &&
-                      adopt_types(session, inputs, strcmp(key, "shapes") == 0);
+                : read_several(session, with_data, inputs) && adopt_types(session, inputs);
   json_decref(row);
   return ok;
 }
@@ -237,11 +237,10 @@ bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *in
   return true;
 }
 
-static json_t *generate(const json_t *type, size_t position, const json_t *generator) {
-  json_t *tensor = json_deep_copy(type);
-  const char *dtype = json_string_value(json_object_get(type, "dtype"));
+static json_t *generate(const json_t *plan, size_t position, const json_t *generator) {
+  json_t *tensor = json_deep_copy(json_array_get(json_object_get(plan, "inputs"), position));
   json_object_set_new(tensor, "fill", json_string("random"));
-  if (dtype && strcmp(dtype, wp_dtypes[WP_BOOL].name) != 0)
+  if (strcmp(wp_text_at(tensor, "dtype"), wp_dtypes[WP_BOOL].name) != 0 && !holds_indices(plan, position))
     wp_copy_fields(tensor, generator, (const char *[]){"fill", "range", NULL});
   json_t *seed = json_object_get(generator, "seed");
   uint64_t next = ((uint64_t)json_integer_value(seed) + position) & INT64_MAX;
@@ -250,9 +249,15 @@ static json_t *generate(const json_t *type, size_t position, const json_t *gener
   return tensor;
 }
 
-json_t *wp_inputs_generate(const json_t *types, const json_t *generator) {
+json_t *wp_inputs_of_plan(const json_t *plan) {
+  json_t *part = json_object();
+  wp_copy_fields(part, plan, (const char *[]){"inputs", "roles", NULL});
+  return part;
+}
+
+json_t *wp_inputs_generate(const json_t *plan, const json_t *generator) {
   json_t *tensors = json_array();
-  for (size_t i = 0; i < json_array_size(types); i++)
-    json_array_append_new(tensors, generate(json_array_get(types, i), i, generator));
+  for (size_t i = 0; i < json_array_size(json_object_get(plan, "inputs")); i++)
+    json_array_append_new(tensors, generate(plan, i, generator));
   return tensors;
 }

@@ -36,6 +36,9 @@ warpool_tensor wp_tensor_for_library(const wp_tensor_view *view);
 // Points a view that has its type to the data of the reply's output, which must be of that size.
 bool wp_reply_output(const warpool_reply *reply, int position, wp_tensor_view *view, wp_error *error);
 
-// Generated tensors of these types, which are a plan's `inputs`. `generator` may have fill, seed and range.
-// Each input takes the next seed, and a bool is always random over both values.
-json_t *wp_inputs_generate(const json_t *types, const json_t *generator);
+// As much of a plan as wp_inputs_generate reads.
+json_t *wp_inputs_of_plan(const json_t *plan);
+
+// Generated tensors for a plan's `inputs`. `generator` may have fill, seed and range. Each input takes the
+// next seed, and conditions and indices are always random over their valid values.
+json_t *wp_inputs_generate(const json_t *plan, const json_t *generator);

@@ -1,6 +1,7 @@
 #include "emulator/ops/catalog.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "emulator/ops/elementwise/elementwise.h"
 #include "emulator/ops/pool/pool.h"
@@ -49,7 +50,19 @@ const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, con
                chip->name);
   for (const wp_planner *each = first; each; each = wp_next_planner(each + 1, chip))
     wp_error_append(error, "%s %s", each == first ? "" : ",", wp_revision_names[each->revision]);
+  wp_mark_unavailable(error, "revision");
   return NULL;
+}
+
+bool wp_is_strategy_name(const char *name) {
+  for (int row = 0; row < OPERATORS; row++) {
+    for (const wp_planner *planner = wp_operator_at(row)->planners; planner->architecture; planner++) {
+      for (const wp_strategy *const *each = planner->strategies; *each; each++) {
+        if (strcasecmp((*each)->name, name) == 0) return true;
+      }
+    }
+  }
+  return false;
 }
 
 const wp_tiling_form *wp_strategy_form(const wp_strategy *strategy, const wp_planner *planner) {

@@ -22,5 +22,11 @@ const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip
 const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,
                                  wp_error *error);
 
+// Of any operator, in any revision.
+bool wp_is_strategy_name(const char *name);
+
+// Adds `roles` to the map that is open, if the operator's inputs are not all plain data.
+void wp_operator_write_roles(const wp_operator *op, wp_writer *out);
+
 // NULL if the strategy has no tiling data.
 const wp_tiling_form *wp_strategy_form(const wp_strategy *strategy, const wp_planner *planner);

@@ -23,9 +23,17 @@ static void write_chips(wp_writer *out) {
   out->end(out);
 }
 
+void wp_operator_write_roles(const wp_operator *op, wp_writer *out) {
+  if (!op->takes_gradient) return;
+  const char *roles[WP_MAX_INPUTS] = {"gradient"};
+  if (op->indices_input) roles[op->indices_input] = "indices";
+  wp_write_names(out, "roles", wp_names_until_null(roles, WP_MAX_INPUTS));
+}
+
 static void write_operator(const wp_operator *op, wp_writer *out) {
   out->text(out, "name", op->name);
   wp_write_names(out, "inputs", wp_names_until_null(op->inputs, WP_MAX_INPUTS));
+  wp_operator_write_roles(op, out);
   wp_write_names(out, "outputs", wp_names_until_null(op->outputs, WP_MAX_OUTPUTS));
   wp_write_names(out, "keys", wp_operator_keys(op));
   out->text(out, "shape_key", op->shape_key ? op->shape_key : "");

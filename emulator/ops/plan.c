@@ -67,6 +67,7 @@ static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strateg
     wp_error_append(error, " for %s in revision %s", plan->op->name,
                     wp_revision_names[plan->planner->revision]);
     name_revisions_with_strategy(plan, error);
+    if (wp_is_strategy_name(job->strategy)) wp_mark_unavailable(error, "strategy");
     return false;
   }
   *forced = row > 0 ? strategies[row - 1] : NULL;
@@ -184,6 +185,7 @@ static bool check_job_keys(const wp_plan *plan, wp_error *error) {
                  op->name);
     if (op->shape_key && strcmp(key->name, "shape") == 0)
       wp_error_append(error, "; give %s, one for each input", op->shape_key);
+    wp_mark_unavailable(error, key->name);
     return false;
   }
   return true;

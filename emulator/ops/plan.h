@@ -86,11 +86,16 @@ struct wp_operator {
   const char *const *keys;  // the per-operator job keys that it takes, up to a NULL
   const char *shape_key;    // the one that holds its inputs' own shapes, if any does
   int indices_input;        // which input holds indices into windows; 0 if none does
+  bool takes_gradient;      // its first input is a gradient, whose elements it sums
   bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals
   // Checks the job once, and sets the plan's problem and the summary's tensor types and taps. It gets all
   // of the inputs, or none.
   bool (*validate)(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                    wp_error *error);
+  // Gives a copy of the plan's job the operator's own keys that it left out. Optional.
+  void (*state_defaults)(const wp_plan *plan, wp_job *job);
+  // With `indices_input`: turns the noise that `picks` has for each of these elements into a valid index.
+  void (*pick_indices)(const wp_plan *plan, wp_range elements, uint64_t *picks);
   const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
   int variant;                 // tells apart operators that share their functions
 };
@@ -162,6 +167,12 @@ static inline bool wp_is_offset(int64_t elements) { return elements <= 2 * WP_MA
 // Sets an illegal_tiling that says which rule was broken, and yields false. `rule` is a static string.
 #define wp_illegal(error, rule, ...) \
   (wp_error_set(error, WP_ILLEGAL_TILING, __VA_ARGS__), wp_error_add_text(error, "rule", rule), false)
+
+// Marks a refusal as one of a key or a name that other operators or revisions have, which a comparison over a
+// mixed workload must expect. `key` is a static string.
+static inline void wp_mark_unavailable(wp_error *error, const char *key) {
+  wp_error_add_text(error, "unavailable", key);
+}
 
 // True also if the choice was not given.
 bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_t high, wp_error *error);

@@ -1,4 +1,6 @@
 // A plan as a reply.
+#include <stdio.h>
+
 #include "emulator/ops/catalog.h"
 #include "emulator/ops/source.h"
 
@@ -41,6 +43,7 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   out->integer(out, "ub_bytes", plan->device.ub_bytes);
   wp_write_integers(out, "out_shape", out_shape->dims, out_shape->rank);
   write_types("inputs", plan->summary.inputs, plan->summary.input_count, out);
+  wp_operator_write_roles(plan->op, out);
   write_types("outputs", plan->summary.outputs, plan->summary.output_count, out);
   out->text(out, "strategy", plan->strategy->name);
   wp_source_write(plan, out);
@@ -59,4 +62,24 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   out->end(out);
   write_considered(plan, out);
   wp_plan_write_review(plan, out);
+}
+
+void wp_plan_write_job(const wp_plan *plan, wp_writer *out) {
+  const wp_operator *op = plan->op;
+  wp_job job = plan->job;
+  snprintf(job.op, sizeof job.op, "%s", op->name);
+  snprintf(job.dtype, sizeof job.dtype, "%s", wp_dtypes[plan->summary.outputs[0].dtype].name);
+  snprintf(job.chip, sizeof job.chip, "%s", plan->device.chip->name);
+  snprintf(job.revision, sizeof job.revision, "%s", wp_revision_names[plan->planner->revision]);
+  snprintf(job.strategy, sizeof job.strategy, "%s", job.strategy[0] ? plan->job.strategy : "auto");
+  job.cores = (wp_number){true, plan->device.cores};
+  job.ub_bytes = (wp_number){true, plan->device.ub_bytes};
+  if (op->state_defaults) op->state_defaults(plan, &job);
+  out->begin_map(out, "job");
+  for (int row = 0; row < wp_job_keys.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
+    if (!key->per_operator || wp_name_find(wp_operator_keys(op), key->name) >= 0)
+      wp_job_write_keys(&job, (wp_names){key, sizeof *key, 1}, out);
+  }
+  out->end(out);
 }

@@ -23,8 +23,10 @@ bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *
   const wp_strategy *const *strategies = plan->planner->strategies;
   while (*strategies && !(*strategies)->simt) strategies++;
   if (!*strategies) {
-    return wp_fail(error, WP_INVALID_ARGUMENT,
-                   "source is given, but op is %s, which has no SIMT kernel to replace", plan->op->name);
+    wp_error_set(error, WP_INVALID_ARGUMENT,
+                 "source is given, but op is %s, which has no SIMT kernel to replace", plan->op->name);
+    wp_mark_unavailable(error, "source");
+    return false;
   }
   if (*forced && *forced != *strategies) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "source is given, but strategy is %s; it must be %s or auto",

@@ -6,10 +6,14 @@
 #include <stdlib.h>
 
 #include "emulator/base/half.h"
+#include "emulator/ops/plan.h"
 #include "emulator/runtime/chunks.h"
 
 // Values are made a block at a time: loops of a fixed length vectorise at -O2.
 enum { BLOCK = 256 };
+
+// A gradient's range holds at least this many steps. Without one, it is the whole numbers from -4 to 4.
+enum { GRADIENT_STEPS = 8 };
 
 typedef struct {
   double least, most;  // that a range may name
@@ -76,6 +80,21 @@ static void make_random(float_block *block) {
     uint32_t raised = wp_select_bits(value < low, wp_float_bits(low), wp_float_bits(value));
     block->bits[i] = wp_select_bits(value > high, wp_float_bits(high), raised);
   }
+  narrow(block);
+}
+
+// Multiples of one power of two add up without rounding.
+static void make_gradient(float_block *block) {
+  if (block->low == block->high) {
+    make_random(block);
+    return;
+  }
+  const double step = ldexp(1, ilogb(((double)block->high - block->low) / GRADIENT_STEPS));
+  const double first = ceil(block->low / step);
+  const uint32_t choices = (uint32_t)(floor(block->high / step) - first) + 1;
+  for (int i = 0; i < BLOCK; i++)
+    block->bits[i] =
+        wp_float_bits((float)((first + (int32_t)((block->noise[i] >> 8) * choices >> 24)) * step));
   narrow(block);
 }
 
@@ -159,7 +178,7 @@ static void fill_floats(const fill_task *fill, int64_t offset, int64_t bytes) {
     block.first = offset / dtype->float_bytes;
     uint64_t key = mix64(fill->key, block.first);
     for (uint32_t i = 0; i < BLOCK; i++) block.noise[i] = mix32((uint32_t)key + i) ^ (uint32_t)(key >> 32);
-    patterns[fill->fill.pattern].make(&block);
+    (fill->fill.is_gradient ? make_gradient : patterns[fill->fill.pattern].make)(&block);
     uint16_t halves[BLOCK];
     const void *made = block.bits;
     if (dtype->float_bytes == 2) {
@@ -182,12 +201,27 @@ static inline void fill_integers(const fill_task *fill, int64_t offset, int64_t 
   }
 }
 
+static inline void fill_indices(const fill_task *fill, int64_t offset, int64_t bytes, int width) {
+  const wp_plan *plan = fill->fill.indices_of;
+  for (int64_t first = offset / width, end = (offset + bytes) / width; first < end; first += BLOCK) {
+    const int64_t count = wp_min(BLOCK, end - first);
+    uint64_t picks[BLOCK];
+    for (int64_t i = 0; i < count; i++) picks[i] = mix64(fill->key, first + i);
+    plan->op->pick_indices(plan, (wp_range){first, count}, picks);
+    for (int64_t i = 0; i < count; i++) memcpy(fill->data + (first + i) * width, &picks[i], (size_t)width);
+  }
+}
+
 static void fill_chunk(wp_task *task, int64_t offset, int64_t bytes) {
   const fill_task *fill = (const fill_task *)task;
   const wp_dtype_info *dtype = &wp_dtypes[fill->dtype];
   // Constant widths turn the copy of each integer into one store.
   if (dtype->float_bytes) {
     fill_floats(fill, offset, bytes);
+  } else if (fill->fill.indices_of && dtype->bytes == 4) {
+    fill_indices(fill, offset, bytes, 4);
+  } else if (fill->fill.indices_of) {
+    fill_indices(fill, offset, bytes, 8);
   } else if (dtype->bytes == 1) {
     fill_integers(fill, offset, bytes, 1);
   } else if (dtype->bytes == 2) {
@@ -225,13 +259,19 @@ bool wp_fill_check(const wp_fill *fill, wp_dtype dtype, wp_error *error) {
   return true;
 }
 
+void wp_fill_suit(wp_fill *fill, const wp_plan *plan, int input) {
+  if (fill->pattern != RANDOM || !plan->op->takes_gradient) return;
+  if (input == 0) fill->is_gradient = true;
+  if (input > 0 && input == plan->op->indices_input && !fill->has_range) fill->indices_of = plan;
+}
+
 wp_task *wp_fill_start(const wp_fill *fill, const wp_tensor_type *type, void *data) {
   fill_task *task = malloc(sizeof *task);
   if (!task) return NULL;
   *task = (fill_task){.fill = *fill, .dtype = type->dtype, .key = mix64(fill->seed, 0), .data = data};
   if (!fill->has_range) {
-    task->fill.low = limits[type->dtype].low;
-    task->fill.high = limits[type->dtype].high;
+    task->fill.low = fill->is_gradient ? -GRADIENT_STEPS / 2.0 : limits[type->dtype].low;
+    task->fill.high = fill->is_gradient ? GRADIENT_STEPS / 2.0 : limits[type->dtype].high;
   }
   return wp_chunks_start(&task->chunks, wp_tensor_bytes(type), fill_chunk);
 }

@@ -129,6 +129,8 @@ static bool add_job(wp_chain *chain, wp_connection *connection, const msgpack_ob
   job->shared = wp_recent_plans_get(&connection->server->recent_plans, &stated, types, count, error);
   if (!job->shared) return false;
   job->plan = job->shared->plan;
+  for (int i = 0; i < count; i++)
+    wp_fill_suit(&chain->tensors[job->operands.tensors[i]].operand.fill, job->plan, i);
   add_outputs(chain, job);
   return true;
 }

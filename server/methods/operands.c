@@ -5,7 +5,7 @@
 
 #include "server/methods/segments.h"
 
-enum { FILL_COST_PER_ELEMENT = 2 };
+enum { FILL_COST_PER_ELEMENT = 2, PICK_COST_PER_INDEX = 32 };
 
 static bool find_resident(wp_operand *operand, wp_connection *connection, wp_error *error) {
   wp_wire_tensor *wire = &operand->wire;
@@ -57,8 +57,9 @@ bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msg
 int64_t wp_operand_estimate(const wp_operand *operand, wp_work *work) {
   const wp_wire_tensor *wire = &operand->wire;
   int64_t bytes = wp_tensor_bytes(&wire->type);
+  int64_t each = operand->fill.indices_of ? PICK_COST_PER_INDEX : FILL_COST_PER_ELEMENT;
   if (wire->form == WP_TENSOR_GENERATED)
-    work->cost = wp_add_sat(work->cost, FILL_COST_PER_ELEMENT * wp_shape_elements(&wire->type.shape));
+    work->cost = wp_add_sat(work->cost, each * wp_shape_elements(&wire->type.shape));
   if (wire->form == WP_TENSOR_GENERATED || wire->form == WP_TENSOR_INLINE) work->bytes += bytes;
   if (operand->buffer)
     work->held_bytes =

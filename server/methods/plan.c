@@ -2,8 +2,8 @@
 
 #include "server/methods/chain.h"
 
-enum { INPUTS, LOCATE, PLAN_KEY_COUNT };
-static const char *const plan_keys[PLAN_KEY_COUNT] = {"inputs", "locate"};
+enum { INPUTS, LOCATE, DEFAULTS, PLAN_KEY_COUNT };
+static const char *const plan_keys[PLAN_KEY_COUNT] = {"inputs", "locate", "defaults"};
 
 static bool check_locate(const msgpack_object *locate, const wp_plan *plan, wp_error *error) {
   if (!wp_check_list(locate, "locate", WP_MAX_LOCATE, "element numbers", error)) return false;
@@ -49,14 +49,17 @@ bool wp_method_plan(wp_connection *connection, const wp_request *request, wp_err
   wp_key_set keys = {WP_NAMES(plan_keys), values};
   if (wp_request_has_chain(request)) keys.names.count = LOCATE;
   wp_chain chain = {0};
+  bool defaults = false;
   bool valid =
       wp_chain_decode(&chain, connection, request, keys, error) &&
+      (!values[DEFAULTS] || wp_value_flag(values[DEFAULTS], "defaults", &defaults, error)) &&
       check_locate(values[LOCATE], chain.jobs->plan, error) &&
       (!chain.layout || wp_account_fits(&connection->account, chain.state_bytes, "the reply", error));
   if (valid) {
     wp_writer *out = wp_result_begin(connection, request->msgid);
     if (chain.layout) write_chain(&chain, out);
     if (!chain.layout) wp_plan_write(chain.jobs->plan, out);
+    if (defaults) wp_plan_write_job(chain.jobs->plan, out);
     if (values[LOCATE]) write_owners(&values[LOCATE]->via.array, chain.jobs->plan, out);
     wp_result_end(connection);
   }

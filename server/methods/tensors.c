@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/emulator.h"
+#include "protocol/job_codec.h"
 #include "server/methods/operands.h"
 #include "server/methods/segments.h"
 
@@ -10,8 +11,9 @@
 typedef struct {
   wp_work work;
   wp_operand tensor;
-  wp_buffer *copy;  // or NULL
-  int64_t segment;  // that holds the copy, or 0
+  wp_buffer *copy;       // or NULL
+  int64_t segment;       // that holds the copy, or 0
+  wp_shared_plan *plan;  // of the job that the tensor is generated for, or NULL
 } transfer;
 
 static wp_task *start_fill(wp_work *work, int index) {
@@ -43,12 +45,46 @@ static bool reply(wp_work *work, wp_error *error) {
 static void destroy(wp_work *work) {
   wp_buffer_release(((transfer *)work)->tensor.buffer);
   wp_buffer_release(((transfer *)work)->copy);
+  wp_shared_plan_release(((transfer *)work)->plan);
   free(work);
+}
+
+// The tensor is generated as a run of the job would generate that input.
+static bool decode_input_of_job(transfer *self, wp_connection *connection, const msgpack_object *params,
+                                wp_error *error) {
+  enum { TENSOR, JOB, INPUT, KEY_COUNT };
+  static const char *const keys[KEY_COUNT] = {"tensor", "job", "input"};
+  const msgpack_object *values[KEY_COUNT];
+  int64_t input = 0;
+  wp_job job;
+  if (!wp_map_split(params, "an input of a job", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+      !wp_operand_decode(&self->tensor, connection, values[TENSOR], "tensor", error) ||
+      !wp_value_integer(values[INPUT], "input", &input, error) ||
+      !wp_job_decode(values[JOB], NULL, &job, error)) {
+    return false;
+  }
+  if (self->tensor.wire.form != WP_TENSOR_GENERATED)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "tensor has no fill; only a generated tensor takes a job");
+  self->plan = wp_recent_plans_get(&connection->server->recent_plans, &job, NULL, 0, error);
+  if (!self->plan) return false;
+  const wp_plan_summary *summary = wp_plan_summarize(self->plan->plan);
+  if (!wp_check_range("input", input, 0, summary->input_count - 1, WP_INVALID_ARGUMENT, error)) return false;
+  const wp_tensor_type *own = &self->tensor.wire.type, *wanted = &summary->inputs[input];
+  if (own->dtype != wanted->dtype || !wp_shape_equal(&own->shape, &wanted->shape)) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "tensor is %s %s, but that input of the job is %s %s",
+                   wp_dtypes[own->dtype].name, wp_format_shape(&own->shape).text,
+                   wp_dtypes[wanted->dtype].name, wp_format_shape(&wanted->shape).text);
+  }
+  wp_fill_suit(&self->tensor.fill, self->plan->plan, (int)input);
+  return true;
 }
 
 static bool prepare_put(transfer *self, wp_connection *connection, const msgpack_object *params,
                         wp_error *error) {
-  if (!wp_operand_decode(&self->tensor, connection, params, "tensor", error)) return false;
+  bool decoded = wp_map_find(params, "job")
+                     ? decode_input_of_job(self, connection, params, error)
+                     : wp_operand_decode(&self->tensor, connection, params, "tensor", error);
+  if (!decoded) return false;
   const wp_tensor_type *type = &self->tensor.wire.type;
   bool copies = self->tensor.wire.form == WP_TENSOR_SHARED;
   self->work.cost = copies ? wp_tensor_bytes(type) / 4 : 0;

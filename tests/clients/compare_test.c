@@ -1,5 +1,7 @@
 #include "clients/cli/compare.h"
 
+#include <math.h>
+
 #include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
@@ -30,8 +32,8 @@ static const json_t *listed(const json_t *report, size_t position, const char *k
 
 START_TEST(a_difference_is_real_or_harmless) {
   wp_tensor_type type = {pairs[_i].dtype, {1, {1}}};
-  json_t *report =
-      wp_compare(&(wp_tensor_view){type, &pairs[_i].got}, &(wp_tensor_view){type, &pairs[_i].expected}, NULL);
+  json_t *report = wp_compare(&(wp_tensor_view){type, &pairs[_i].got},
+                              &(wp_tensor_view){type, &pairs[_i].expected}, (wp_allowance){0});
   ck_assert_int_eq(count(report, pairs[_i].kind), 1);
   ck_assert_str_eq(json_string_value(listed(report, 0, "got")), pairs[_i].shown);
   json_decref(report);
@@ -61,7 +63,7 @@ START_TEST(a_flush_explains_only_the_value_that_it_gives) {
   wp_tensor_type type = {divisions[_i].dtype, {1, {1}}};
   const wp_tensor_view operands[] = {{type, &divisions[_i].dividend}, {type, &divisions[_i].divisor}};
   json_t *report = wp_compare(&(wp_tensor_view){type, &divisions[_i].quotient},
-                              &(wp_tensor_view){type, &divisions[_i].chip}, operands);
+                              &(wp_tensor_view){type, &divisions[_i].chip}, (wp_allowance){operands});
   ck_assert_int_eq(count(report, divisions[_i].kind), 1);
   json_decref(report);
 }
@@ -72,7 +74,8 @@ START_TEST(real_differences_are_listed_first) {
   for (int i = 0; i < 500; i++) expected[0][i] = -0.0F;
   expected[2][999] = 1;
   wp_tensor_type type = {WP_FLOAT32, {2, {3, 1000}}};
-  json_t *report = wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected}, NULL);
+  json_t *report =
+      wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected}, (wp_allowance){0});
   ck_assert(count(report, "real") == 1 && count(report, "zero_sign") == 500);
   ck_assert_uint_eq(json_array_size(json_object_get(report, "differences")), WP_LISTED_DIFFERENCES);
   json_t *last = json_pack("[ii]", 2, 999);
@@ -86,7 +89,7 @@ START_TEST(indices_compare_by_value_across_widths) {
   wp_tensor_view wide = {{WP_INT64, {1, {3}}}, (int64_t[]){-1, 5, 7 + (INT64_C(1) << 32)}};
   wp_error error;
   ck_assert(wp_compare_check(&narrow.type, &wide.type, "f", &error));
-  json_t *report = wp_compare(&narrow, &wide, NULL);
+  json_t *report = wp_compare(&narrow, &wide, (wp_allowance){0});
   ck_assert(count(report, "real") == 1 && json_integer_value(listed(report, 0, "element")) == 2);
   json_decref(report);
   ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_FLOAT32, {2, {1, 3}}}, "f", &error));
@@ -94,7 +97,29 @@ START_TEST(indices_compare_by_value_across_widths) {
   assert_contains(error.message, "f holds int32 [3, 1]");
 }
 
+START_TEST(a_tolerance_excuses_only_near_numbers) {
+  const wp_tensor_type type = {WP_FLOAT32, {1, {5}}};
+  const wp_tensor_view got = {type, (float[]){1 + 0x1p-22F, -0x1p-149F, 104, INFINITY, NAN}};
+  const wp_tensor_view expected = {type, (float[]){1, 0x1p-149F, 100, 1, 1}};
+  json_t *report = wp_compare(&got, &expected, (wp_allowance){0});
+  ck_assert_int_eq(count(report, "real"), 5);
+  ck_assert(json_integer_value(listed(report, 0, "ulps")) == 2 &&
+            json_integer_value(listed(report, 1, "ulps")) == 2);
+  ck_assert(!listed(report, 3, "ulps") && !listed(report, 4, "ulps"));
+  json_t *largest = json_pack("{sf sf si}", "absolute", 4.0, "relative", 2.0, "ulps", 4 << 17);
+  ck_assert(json_equal(json_object_get(report, "largest"), largest));
+  json_decref(largest);
+  json_decref(report);
+  const wp_allowance allowances[] = {{.rtol = 1e-6}, {.atol = 1e-6}, {.atol = 1e30}};
+  for (int i = 0; i < WP_COUNT(allowances); i++) {
+    report = wp_compare(&got, &expected, allowances[i]);
+    ck_assert(count(report, "within_tolerance") == i + 1 && count(report, "real") == 4 - i);
+    json_decref(report);
+  }
+}
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, a_tolerance_excuses_only_near_numbers);
   tcase_add_loop_test(tests, a_difference_is_real_or_harmless, 0, WP_COUNT(pairs));
   tcase_add_loop_test(tests, a_flush_explains_only_the_value_that_it_gives, 0, WP_COUNT(divisions));
   tcase_add_test(tests, real_differences_are_listed_first);

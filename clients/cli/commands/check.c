@@ -120,8 +120,7 @@ static json_t *run(const checking *check, json_t *tiling) {
   json_object_set_new(params, "return", json_string("digest"));
   if (tiling) json_object_update_new(params, json_pack("{sO ss}", "tiling", tiling, "mode", "checked"));
   if (check->inputs.count == 0) {
-    json_object_set_new(params, "inputs",
-                        wp_inputs_generate(json_object_get(check->plan, "inputs"), session->options));
+    json_object_set_new(params, "inputs", wp_inputs_generate(check->plan, session->options));
   }
   warpool_reply *reply = wp_session_call(session, "run", params, check->inputs.tensors, check->inputs.count);
   json_t *result = wp_session_result(session, reply);

@@ -6,7 +6,7 @@ static json_t *execute(wp_session *session) { return wp_session_ask(session, "in
 
 // What is there for programs would make the table of operators too wide to read.
 static void print(FILE *out, json_t *info) {
-  static const char *const hidden[] = {"keys", "shape_key", "divides"};
+  static const char *const hidden[] = {"roles", "keys", "shape_key", "divides"};
   size_t at;
   json_t *row;
   json_array_foreach(json_object_get(info, "operators"), at, row) {

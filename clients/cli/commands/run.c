@@ -18,6 +18,9 @@ static const wp_flag flags[] = {
      "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
     {"expect", WP_FLAG_INPUTS, "FILE",
      "compare an output with this .npy or raw file; repeat in output order"},
+    {"atol", WP_FLAG_REAL, "X",
+     "with --expect, accept a difference of up to X plus --rtol's share (default 0)"},
+    {"rtol", WP_FLAG_REAL, "X", "with --expect, accept a difference of up to X times the expected value"},
     {"checked", WP_FLAG_SWITCH, NULL, "check every device operation, and show the counters and the estimate"},
     {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the run has not ended after N milliseconds"},
     {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
@@ -54,6 +57,13 @@ static bool check_generator_flags(const run_state *run, wp_error *error) {
     }
   }
   return true;
+}
+
+static bool check_tolerance(const run_state *run, const char *flag, wp_error *error) {
+  if (option(run, flag) && !option(run, "expect"))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is for a comparison; name a file with --expect", flag);
+  const double value = json_number_value(option(run, flag));
+  return value >= 0 || wp_fail(error, WP_INVALID_ARGUMENT, "--%s is %g; it must be 0 or more", flag, value);
 }
 
 static bool read_output_types(run_state *run, const json_t *plan, wp_error *error) {
@@ -103,10 +113,10 @@ static bool prepare(run_state *run) {
   json_t *plan = wp_session_ask(run->session, "plan", run->session->job);
   if (!plan) return false;
   wp_error error;
-  bool ok = check_generator_flags(run, &error) && read_output_types(run, plan, &error) &&
+  bool ok = check_generator_flags(run, &error) && check_tolerance(run, "atol", &error) &&
+            check_tolerance(run, "rtol", &error) && read_output_types(run, plan, &error) &&
             prepare_saving(run, &error) && read_expected(run, &error);
-  if (run->inputs.count == 0)
-    run->generated = wp_inputs_generate(json_object_get(plan, "inputs"), run->session->options);
+  if (run->inputs.count == 0) run->generated = wp_inputs_generate(plan, run->session->options);
   json_decref(plan);
   return ok || wp_session_fail(run->session, &error);
 }
@@ -176,15 +186,17 @@ static bool divides(wp_session *session) {
 static json_t *compare_output(run_state *run, int position) {
   const wp_tensor_view *output = &run->outputs[position];
   const wp_tensor_view *expected = &run->expected[position].tensor;
-  json_t *comparison = wp_compare(output, expected, NULL);
+  wp_allowance allowance = {.atol = json_number_value(option(run, "atol")),
+                            .rtol = json_number_value(option(run, "rtol"))};
+  json_t *comparison = wp_compare(output, expected, allowance);
   if (wp_integer_at(comparison, "real") == 0 || !wp_division_flushes(output->type.dtype) ||
       !divides(run->session) ||
       (run->generated && !wp_inputs_fetch(run->session, run->generated, &run->inputs))) {
     return comparison;
   }
   json_decref(comparison);
-  return wp_compare(output, expected,
-                    (wp_tensor_view[]){run->inputs.files[0].tensor, run->inputs.files[1].tensor});
+  allowance.divided = (wp_tensor_view[]){run->inputs.files[0].tensor, run->inputs.files[1].tensor};
+  return wp_compare(output, expected, allowance);
 }
 
 static void compare_outputs(run_state *run, json_t *described) {

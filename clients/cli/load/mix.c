@@ -4,18 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/inputs.h"
-
 static const char *failure_text(const wp_session *session, const char *key) {
   return json_string_value(json_object_get(session->failure, key));
 }
 
 bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_connections *connections) {
   json_t *inputs = json_array();
-  for (size_t i = 0; i < workload->count; i++) {
-    const wp_workload_job *entry = &workload->jobs[i];
-    json_array_append_new(inputs, wp_inputs_generate(entry->inputs, entry->generator));
-  }
+  for (size_t i = 0; i < workload->count; i++)
+    json_array_append_new(inputs, wp_workload_put_params(&workload->jobs[i]));
   bool ok = wp_connections_put(session, inputs, connections);
   json_decref(inputs);
   if (!ok && strcmp(failure_text(session, "code"), wp_code_names[WP_TOO_LARGE]) == 0) {
@@ -48,7 +44,7 @@ static json_t *choose_job(wp_session *session, const wp_workload_job *entry, con
   json_t *job = wp_variant_resolve(session, variant, entry->job);
   if (job && estimate(session, job, mix, position)) return job;
   json_decref(job);
-  if (strcmp(failure_text(session, "code"), wp_code_names[WP_ILLEGAL_TILING]) != 0) return NULL;
+  if (!wp_refuses_variant(session->failure)) return NULL;
   json_array_append_new(mix->fallbacks, json_sprintf("%s: %s", json_string_value(entry->label),
                                                      failure_text(session, "message")));
   wp_session_forget_failure(session);

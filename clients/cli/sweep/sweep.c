@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/cli/inputs.h"
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/progress.h"
 #include "clients/cli/view/table.h"
@@ -186,8 +187,8 @@ static void note_refusal(json_t *row, const json_t *reply) {
   const char *line = wp_text_at(reply, "source");
   json_t *message =
       json_sprintf("%s%s%s", wp_text_at(reply, "message"), *line ? "; the line is: " : "", line);
-  json_object_set_new(row, "error",
-                      json_pack("{ss so}", "code", wp_text_at(reply, "code"), "message", message));
+  const char *code = wp_refuses_variant(reply) ? wp_code_names[WP_ILLEGAL_TILING] : wp_text_at(reply, "code");
+  json_object_set_new(row, "error", json_pack("{ss so}", "code", code, "message", message));
 }
 
 static const warpool_kernel *kernel_of(void *context, size_t task) {
@@ -212,9 +213,7 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
     cell->stage++;
   }
   json_decref(cell->inputs);
-  cell->inputs = cell->stage == WP_CELL_RUN
-                     ? json_incref(json_object_get(json_object_get(reply, "plan"), "inputs"))
-                     : NULL;
+  cell->inputs = cell->stage == WP_CELL_RUN ? wp_inputs_of_plan(json_object_get(reply, "plan")) : NULL;
   if (!last) return true;
   wp_progress_step(&state->progress);
   wp_error error;

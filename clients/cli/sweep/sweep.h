@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   json_t *row;
   enum { WP_CELL_TUNE, WP_CELL_PROFILE, WP_CELL_RUN, WP_CELL_DONE } stage;  // what it needs next
-  json_t *inputs;          // their types, from its profile until its run
+  json_t *inputs;          // as wp_inputs_of_plan gives them, from its profile until its run
   warpool_kernel *kernel;  // its job's `source`, unless the daemon refuses that job
   int stored_line;         // of a row that was resumed
   bool has_estimate;       // its row is finished, has no error, and is known to be of this daemon's model

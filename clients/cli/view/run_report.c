@@ -1,5 +1,6 @@
 #include "clients/cli/view/run_report.h"
 
+#include "clients/cli/view/figures.h"
 #include "clients/cli/view/hot_lines.h"
 #include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
@@ -14,23 +15,36 @@ static json_t *verdict(const json_t *comparison) {
   json_int_t zeros = number(comparison, "zero_sign");
   json_int_t nans = number(comparison, "nan_payload");
   json_int_t flushed = number(comparison, "flushed_subnormal");
-  if (real + zeros + nans + flushed == 0) return json_sprintf("all %lld elements are identical", elements);
+  json_int_t tolerated = number(comparison, "within_tolerance");
+  if (real + zeros + nans + flushed + tolerated == 0)
+    return json_sprintf("all %lld elements are identical", elements);
   char flushes[64] = "";
   if (flushed) snprintf(flushes, sizeof flushes, ", %lld where the chip flushes a subnormal", flushed);
+  char tolerance[64] = "";
+  if (tolerated) snprintf(tolerance, sizeof tolerance, ", %lld within the tolerance", tolerated);
   return json_sprintf(
-      "%s: %lld of %lld elements differ; harmless: %lld in a zero's sign, %lld in a NaN's payload%s",
-      real ? "DIFFERENT" : "equivalent", real, elements, zeros, nans, flushes);
+      "%s: %lld of %lld elements differ; harmless: %lld in a zero's sign, %lld in a NaN's payload%s%s",
+      real ? "DIFFERENT" : "equivalent", real, elements, zeros, nans, flushes, tolerance);
+}
+
+static json_t *describe_largest(const json_t *largest) {
+  json_int_t ulps = number(largest, "ulps");
+  return json_sprintf(
+      "%.3g absolute, %.3g relative, %lld ulp%s; --atol and --rtol allow for a sum's rounding",
+      wp_real_at(largest, "absolute"), wp_real_at(largest, "relative"), ulps, ulps == 1 ? "" : "s");
 }
 
 static json_t *describe_comparison(const json_t *comparison) {
   json_t *section =
       json_pack("{sO so}", "expected", json_object_get(comparison, "file"), "result", verdict(comparison));
+  const json_t *largest = json_object_get(comparison, "largest");
+  if (largest) json_object_set_new(section, "largest", describe_largest(largest));
   const json_t *differences = json_object_get(comparison, "differences");
   json_t *rows = json_array();
   for (size_t i = 0; i < json_array_size(differences); i++) {
     json_t *row = json_object();
     wp_copy_fields(row, json_array_get(differences, i),
-                   (const char *[]){"coordinate", "core", "got", "expected", "kind", NULL});
+                   (const char *[]){"coordinate", "core", "got", "expected", "ulps", "kind", NULL});
     json_array_append_new(rows, row);
   }
   if (json_array_size(rows) > 0) json_object_set(section, "first differences", rows);

@@ -185,6 +185,28 @@ json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const 
   return params;
 }
 
+static json_t *without_choices(json_t *job) {
+  json_t *plain = json_copy(job);
+  json_object_del(plain, "strategy");
+  json_object_del(plain, "override");
+  json_object_del(plain, "source");
+  return plain;
+}
+
+json_t *wp_workload_put_params(const wp_workload_job *entry) {
+  json_t *tensors = wp_inputs_generate(entry->inputs, entry->generator);
+  if (!json_object_get(entry->inputs, "roles")) return tensors;
+  json_t *job = without_choices(entry->job);
+  json_object_del(job, "name");
+  for (size_t i = 0; i < json_array_size(tensors); i++) {
+    json_array_set_new(
+        tensors, i,
+        json_pack("{sO sO si}", "tensor", json_array_get(tensors, i), "job", job, "input", (int)i));
+  }
+  json_decref(job);
+  return tensors;
+}
+
 typedef struct {
   wp_session *session;
   const wp_workload *workload;
@@ -194,13 +216,7 @@ typedef struct {
 static json_t *next_plan(void *context, size_t task, const char **method) {
   wp_workload_job *entry = &((planning *)context)->workload->jobs[task];
   *method = "plan";
-  if (entry->plans_asked++ == 0) {
-    json_t *plain = json_copy(entry->job);
-    json_object_del(plain, "strategy");
-    json_object_del(plain, "override");
-    json_object_del(plain, "source");
-    return plain;
-  }
+  if (entry->plans_asked++ == 0) return without_choices(entry->job);
   bool has_more = json_object_size(entry->generator) || json_object_get(entry->job, "strategy") ||
                   json_object_get(entry->job, "override") || entry->source;
   return has_more && entry->plans_asked == 2 ? with_inputs(entry, entry->job, entry->inputs) : NULL;
@@ -209,7 +225,7 @@ static json_t *next_plan(void *context, size_t task, const char **method) {
 static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
   const planning *state = context;
   wp_workload_job *entry = &state->workload->jobs[task];
-  if (!entry->inputs) entry->inputs = json_incref(json_object_get(reply, "inputs"));
+  if (!entry->inputs && !refused) entry->inputs = wp_inputs_of_plan(reply);
   if (!entry->revision) entry->revision = json_incref(json_object_get(reply, "revision"));
   const char *code = json_string_value(json_object_get(reply, "code"));
   if (!refused || (code && strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0)) return true;

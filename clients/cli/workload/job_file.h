@@ -10,7 +10,7 @@ typedef struct {
   json_t *job;        // job keys only
   json_t *source;     // the job's, as it was written; in `job` it is absolute
   json_t *generator;  // whichever of fill, seed and range it gives
-  json_t *inputs;     // their types, once the daemon has planned the job
+  json_t *inputs;     // from wp_inputs_of_plan, once the daemon has planned the job
   json_t *revision;   // that it was then planned under
   json_t *grid;       // key -> list of values; the last key changes fastest
   json_t *point;      // its grid's key -> value; empty without a grid
@@ -41,6 +41,9 @@ bool wp_workload_read(wp_session *session, const char *path, json_t *grid, wp_wo
 // result and passes. Free the workload even on failure.
 bool wp_workload_load(wp_session *session, wp_workload *workload);
 void wp_workload_free(wp_workload *workload);
+
+// For each of the job's inputs, the parameters of a `put` that generates it as a run would.
+json_t *wp_workload_put_params(const wp_workload_job *entry);
 
 // The parameters of a `run` of `job`, which is the entry's or a variant of it: generated inputs of these
 // types, and digests in return.

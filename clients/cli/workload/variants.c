@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/constants_file.h"
 #include "clients/cli/workload/job_edit.h"
@@ -252,6 +253,11 @@ json_t *wp_variant_apply(const wp_variant *variant, const json_t *job) {
   }
   wp_job_update(changed, variant->changes);
   return changed;
+}
+
+bool wp_refuses_variant(const json_t *refusal) {
+  return strcmp(wp_text_at(refusal, "code"), wp_code_names[WP_ILLEGAL_TILING]) == 0 ||
+         json_object_get(refusal, "unavailable");
 }
 
 void wp_job_adopt_best(json_t *job, const json_t *tuning) {

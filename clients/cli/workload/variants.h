@@ -43,3 +43,7 @@ void wp_job_adopt_best(json_t *job, const json_t *tuning);
 
 // Both of the above, waiting for `tune` if need be. NULL with the failure recorded in the session.
 json_t *wp_variant_resolve(wp_session *session, const wp_variant *variant, const json_t *job);
+
+// Whether an error only says that a variant does not suit this job: its tiling is illegal, or the job's
+// operator lacks its strategy, revision or key.
+bool wp_refuses_variant(const json_t *refusal);

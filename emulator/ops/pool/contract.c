@@ -243,8 +243,8 @@ static void flag_empty_windows(wp_plan *plan, const wp_pool *pool) {
   }
 }
 
-bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                      wp_error *error) {
+static bool read_job(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                     wp_error *error) {
   const int variant = plan->op->variant;
   const spelling *form = &spellings[variant & WP_POOL_2D ? 2 : 3];
   int format = wp_word_choose(WP_NAMES(form->formats), "data_format", job->data_format, error);
@@ -269,6 +269,49 @@ bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   summary->taps = wp_mul_sat(pool->outputs, wp_pool_window_taps(pool));
   if (pool->outputs > 0) flag_empty_windows(plan, pool);
   return true;
+}
+
+// One rank suits both a batch of images and a lone volume, so a list or a layout may be all that tells.
+static bool suits_other_axes(const wp_job *job, int axes) {
+  const spelling *other = &spellings[axes == 2 ? 3 : 2];
+  const int rank = job->shape.count;
+  if (rank != other->axes + 1 && rank != other->axes + 2) return false;
+  return (rank != axes + 1 && rank != axes + 2) || job->kernel_size.count == other->axes ||
+         job->output_size.count == other->axes ||
+         wp_name_find(WP_NAMES(other->formats), job->data_format) >= 0;
+}
+
+bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
+                      wp_error *error) {
+  if (read_job(plan, job, inputs, count, error)) return true;
+  const int axes = plan->op->variant & WP_POOL_2D ? 2 : 3;
+  if (suits_other_axes(&plan->job, axes)) {
+    wp_error_append(error, "; op is %s, but the job looks like one of %s", plan->op->name,
+                    wp_pool_operators[plan->op->variant ^ WP_POOL_2D].name);
+  }
+  return false;
+}
+
+static wp_list per_axis(const wp_pool *pool, const int64_t values[WP_AXES]) {
+  wp_list list = {true, pool->axes};
+  memcpy(list.values, values + WP_AXES - pool->axes, (size_t)pool->axes * sizeof values[0]);
+  return list;
+}
+
+// Whatever the operator does not take is left out when the job is written.
+void wp_pool_state_defaults(const wp_plan *plan, wp_job *job) {
+  const wp_pool *pool = wp_pool_of(plan);
+  job->kernel_size = per_axis(pool, pool->geometry.kernel);
+  job->stride = per_axis(pool, pool->geometry.stride);
+  job->padding = per_axis(pool, pool->geometry.padding);
+  job->dilation = per_axis(pool, pool->geometry.dilation);
+  job->output_size = per_axis(pool, pool->geometry.output);
+  job->ceil_mode = (wp_number){true, pool->ceil_mode};
+  job->count_include_pad = (wp_number){true, pool->count_include_pad};
+  job->divisor_override = (wp_number){true, pool->divisor_override};
+  snprintf(job->data_format, sizeof job->data_format, "%s",
+           spellings[pool->axes].formats[pool->channels_last]);
+  snprintf(job->index_dtype, sizeof job->index_dtype, "int%ld", 8 * pool->index_bytes);
 }
 
 int64_t wp_pool_window_taps(const wp_pool *pool) {

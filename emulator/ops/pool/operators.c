@@ -13,17 +13,15 @@ static const char *const adaptive_average_keys[] = {"shape", "output_size", "dat
 
 static const wp_planner no_planners[] = {{0}};
 
-#define MAX                                                                                  \
-  .inputs = {"x"}, .outputs = {"values", "indices"}, .kernel_tensors = {"x", "y", "argmax"}, \
-  .shape_key = "shape", .validate = wp_pool_validate
-#define AVERAGE                                                                               \
-  .inputs = {"x"}, .outputs = {"values"}, .kernel_tensors = {"x", "y"}, .shape_key = "shape", \
-  .validate = wp_pool_validate
-#define MAX_BACKWARD                                                                               \
-  .inputs = {"grad", "indices"}, .outputs = {"grad_x"}, .kernel_tensors = {"grad", "argmax", "y"}, \
-  .indices_input = 1, .validate = wp_pool_validate
-#define AVERAGE_BACKWARD \
-  .inputs = {"grad"}, .outputs = {"grad_x"}, .kernel_tensors = {"grad", "y"}, .validate = wp_pool_validate
+#define POOLING .validate = wp_pool_validate, .state_defaults = wp_pool_state_defaults
+#define FORWARD .inputs = {"x"}, .shape_key = "shape", POOLING
+#define BACKWARD .outputs = {"grad_x"}, .takes_gradient = true, POOLING
+#define MAX FORWARD, .outputs = {"values", "indices"}, .kernel_tensors = {"x", "y", "argmax"}
+#define AVERAGE FORWARD, .outputs = {"values"}, .kernel_tensors = {"x", "y"}
+#define MAX_BACKWARD                                                                                      \
+  BACKWARD, .inputs = {"grad", "indices"}, .kernel_tensors = {"grad", "argmax", "y"}, .indices_input = 1, \
+            .pick_indices = wp_pool_pick_indices
+#define AVERAGE_BACKWARD BACKWARD, .inputs = {"grad"}, .kernel_tensors = {"grad", "y"}
 
 const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
     {"max_pool3d", "3-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,

@@ -41,6 +41,9 @@ extern const wp_operator wp_pool_operators[WP_POOL_OPERATORS];  // by variant
 bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
                       wp_error *error);
 
+void wp_pool_state_defaults(const wp_plan *plan, wp_job *job);
+void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *picks);
+
 extern const wp_planner wp_max_pool_planners[];
 
 // The revision's, with the job's changes.
