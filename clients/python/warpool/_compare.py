@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 from ._command import jobs_in, sweep
 from ._comparison import Comparison, Row
-from ._defaults import input_keys, with_defaults
 from ._device import connect
 from ._errors import IllegalTiling, InvalidArgument, TooLarge
 from ._reports import Report
@@ -24,6 +23,7 @@ _MAX_BATCHES = 64  # each makes connections
 _NOT_SENT = (*FILE_KEYS, "plan")
 _REFUSED = {"strategy": "refused"}  # names none, so a row that failed stays out of the totals
 _OWN_TILING = ("override", "source")
+_INPUT_KEYS = ("shape", "shapes", "dtype", "index_dtype")
 _COLUMNS = (
     *("job", "name", "strategy", "kernel", "override", "estimate_us", "speedup", "bound", "error", "source"),
     *("low_us", "high_us", "verdict", "decided_by", "weight", "revision", "keys"),
@@ -123,21 +123,20 @@ def _compare_batch(
     variants = _variants(strategies)
     choices: dict[str, list[Row]] = {}
     with connect(**connection) as device:
-        info = device.info()
-        operators = {operator["name"]: operator for operator in info["operators"]}
+        job_keys = device.info()["job_keys"]
         for number, given in jobs:
             job = named_dtypes(_without(given, FILE_KEYS))
             try:
-                plan = dict(device.plan(_without(job, _OWN_TILING)))
+                plan = dict(device.plan(_without(job, _OWN_TILING), defaults=True))
             except (InvalidArgument, IllegalTiling, TooLarge) as refusal:
                 error = f"{refusal.code}: {refusal}"
                 batch.refused.append({"job": number, "name": job.get("name"), "error": error})
                 continue
-            operator = operators[plan["op"]]
+            stated = plan.pop("job")
             if "inputs" in job:
-                job |= input_keys(plan, operator)
-            job = {key: job[key] for key in job if key in info["job_keys"]} | {"weight": given["weight"]}
-            filled = with_defaults(job, plan, operator) | {"plan": plan}
+                job |= {key: stated[key] for key in _INPUT_KEYS if key in stated}
+            job = {key: job[key] for key in job if key in job_keys} | {"weight": given["weight"]}
+            filled = {"name": None, **job, **stated, "plan": plan}
             for variant, (name, strategy) in zip(variants, strategies.items(), strict=True):
                 if not isinstance(strategy, str):
                     choices.setdefault(variant, []).append(_choice(name, strategy, filled))

@@ -15,7 +15,8 @@ from ._errors import Error, InvalidArgument
 from ._kernel import Kernel
 from ._launch import Arguments
 from ._library import DAEMON, COptions
-from ._operators import Extent, Operators
+from ._operators import Operators
+from ._pooling import Extent
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._request import Job, Request
 from ._resident import Resident

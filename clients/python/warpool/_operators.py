@@ -1,60 +1,16 @@
 """The operators, under PyTorch's names for them and their arguments."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from ._division import BY_DTYPE, division_operands
 from ._errors import InvalidArgument
 from ._numbers import is_number, paired
-from ._reports import Result
-from ._request import Job
+from ._pooling import Pooling
 from ._tensors import Tensor
 
-Extent: TypeAlias = int | Sequence[int]
 
-
-class Operators(ABC):
+class Operators(Pooling):
     """Each operator takes any further key of a job, such as `strategy`, `source` or `mode`, and `keep`."""
-
-    @abstractmethod
-    def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result: ...
-
-    def max_pool3d(
-        self,
-        input: Tensor,
-        kernel_size: Extent,
-        stride: Extent | None = None,
-        padding: Extent = 0,
-        dilation: Extent = 1,
-        ceil_mode: bool = False,
-        return_indices: bool = True,
-        **keys: Any,
-    ) -> Any:
-        """Returns `(values, indices)`, or the values alone without `return_indices`."""
-        keys.update(
-            kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
-        )
-        values, indices = self.run("max_pool3d", input, **keys).outputs
-        return (values, indices) if return_indices else values
-
-    def max_pool2d(
-        self,
-        input: Tensor,
-        kernel_size: Extent,
-        stride: Extent | None = None,
-        padding: Extent = 0,
-        dilation: Extent = 1,
-        ceil_mode: bool = False,
-        return_indices: bool = True,
-        **keys: Any,
-    ) -> Any:
-        """Returns `(values, indices)`, or the values alone without `return_indices`."""
-        keys.update(
-            kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
-        )
-        values, indices = self.run("max_pool2d", input, **keys).outputs
-        return (values, indices) if return_indices else values
 
     def div(
         self, input: Tensor, other: Tensor, *, rounding_mode: str | None = BY_DTYPE, **keys: Any
