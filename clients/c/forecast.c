@@ -136,9 +136,13 @@ void wp_forecast_outputs(warpool_client *client, const warpool_request *request,
 }
 
 int64_t wp_guess_output_bytes(const warpool_request *request) {
-  // An operator's inputs hint at it, even if they do not travel.
-  if (!wp_request_is(request, "launch"))
-    return shape_bytes(json_array_get(json_object_get(request->params, "inputs"), 0), sizeof(float));
+  // An operator's inputs hint at it, even if they do not travel, and a backward's `shape` is its output's.
+  if (!wp_request_is(request, "launch")) {
+    int64_t most = shape_bytes(json_array_get(json_object_get(request->params, "inputs"), 0), sizeof(float));
+    for (size_t i = 0; i < wp_params_job_count(request->params); i++)
+      most = wp_max(most, shape_bytes(wp_params_job(request->params, i), sizeof(float)));
+    return most;
+  }
   wp_forecast outputs = {0};
   add_outputs(NULL, request, json_object_get(request->params, "arguments"), &outputs);
   int64_t total = 0;

@@ -15,20 +15,22 @@ enum { MOST_VALUES = 16 };
 static const int leaps[] = {-MOST_VALUES, -2, 2, MOST_VALUES};
 enum { LEAPS = WP_COUNT(leaps) };
 
-static bool is_pinned(const wp_job_key *key, const wp_rule_workload *workload) {
+static bool is_pinned(const wp_job_key *key, const wp_planner *planner, const wp_rule_workload *workload) {
   for (int i = 0; i < workload->count; i++) {
-    if (wp_job_gives(&workload->plans[i]->job, key)) return true;
+    if (workload->plans[i]->planner == planner && wp_job_gives(&workload->plans[i]->job, key)) return true;
   }
   return false;
 }
 
 void wp_rule_space_describe(wp_rule_space *space, const wp_planner *planner,
                             const wp_rule_workload *workload) {
+  space->planner = planner;
   for (const wp_rule_range *range = planner->rule_ranges; range->name; range++) {
     const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + wp_name_find(wp_rule_keys, range->name);
     const wp_number *own =
         (const wp_number *)((const char *)&planner->rules + key->offset - offsetof(wp_job, rules));
-    if (!own->given || range->changes_kernel > workload->kernel_changes || is_pinned(key, workload)) continue;
+    if (!own->given || range->changes_kernel > workload->kernel_changes || is_pinned(key, planner, workload))
+      continue;
     wp_knob *knob = &space->knobs[space->count];
     wp_knob_add(knob, own->value);
     if (range->from_zero) wp_knob_add(knob, 0);

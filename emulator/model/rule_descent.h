@@ -12,6 +12,7 @@ typedef struct {
 } wp_rule_choices;
 
 typedef struct {
+  const wp_planner *planner;
   int count;
   const wp_job_key *keys[WP_MAX_RULE_KNOBS];
   const wp_rule_range *ranges[WP_MAX_RULE_KNOBS];
@@ -19,7 +20,7 @@ typedef struct {
   wp_rule_choices vendor;
 } wp_rule_space;
 
-// The rules of the planner that none of the jobs gives. `space` starts zeroed.
+// The rules of the planner that none of its jobs gives. `space` starts zeroed.
 void wp_rule_space_describe(wp_rule_space *space, const wp_planner *planner,
                             const wp_rule_workload *workload);
 

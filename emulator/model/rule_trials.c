@@ -37,7 +37,7 @@ wp_plan *wp_rule_trials_plan(const wp_rule_trials *trials, int job, const wp_rul
                              wp_error *error) {
   const wp_plan *given = trials->workload.plans[job];
   wp_job changed = wp_job_left_to_planner(given);
-  if (given->planner->rule_ranges) wp_rule_space_apply(&trials->space, choices, &changed);
+  if (given->planner == trials->space.planner) wp_rule_space_apply(&trials->space, choices, &changed);
   return wp_plan_again(given, &changed, error);
 }
 

@@ -117,17 +117,17 @@ static void destroy(wp_task *task) {
   free(self);
 }
 
-// The first that has rules, or NULL.
-static const wp_planner *planner_of(const wp_rule_workload *workload) {
+// The first whose planner has rules, or NULL. Those are searched, and other operators only add to the total.
+static const wp_plan *leading_plan(const wp_rule_workload *workload) {
   for (int i = 0; i < workload->count; i++) {
-    if (workload->plans[i]->planner->rule_ranges) return workload->plans[i]->planner;
+    if (workload->plans[i]->planner->rule_ranges) return workload->plans[i];
   }
   return NULL;
 }
 
 bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *needs, wp_error *error) {
-  const wp_planner *planner = planner_of(workload);
-  if (!planner)
+  const wp_plan *leader = leading_plan(workload);
+  if (!leader)
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "no job's planner has rules to search; tune each job on its own");
   int64_t profile_bytes = 0;
@@ -138,11 +138,12 @@ bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *ne
           error, WP_INVALID_ARGUMENT,
           "the job has a source, but rules choose among the vendor's kernels; leave it out; in jobs[%d]", i);
     }
-    if (plan->planner->rule_ranges && plan->planner != planner) {
+    if (plan->op == leader->op && plan->planner->rule_ranges && plan->planner != leader->planner) {
       return wp_fail(error, WP_INVALID_ARGUMENT,
                      "the job is planned by revision %s, and an earlier job by another planner, of %s; rules "
                      "belong to one, so give all jobs the same revision; in jobs[%d]",
-                     wp_revision_names[plan->planner->revision], wp_revision_names[planner->revision], i);
+                     wp_revision_names[plan->planner->revision], wp_revision_names[leader->planner->revision],
+                     i);
     }
     profile_bytes = wp_max(profile_bytes, wp_analysis_bytes(plan, true));
   }
@@ -159,8 +160,8 @@ wp_task *wp_tune_rules_start(const wp_rule_workload *workload) {
   if (!self) return NULL;
   self->task = (wp_task){advance, report, destroy};
   wp_rule_tuning *tuning = &self->tuning;
-  tuning->planner = planner_of(workload);
-  bool has_memory = wp_rule_trials_init(&tuning->trials, workload, tuning->planner);
+  tuning->leader = leading_plan(workload);
+  bool has_memory = wp_rule_trials_init(&tuning->trials, workload, tuning->leader->planner);
   for (wp_rule_outcome *each = tuning->outcomes; each < tuning->outcomes + OUTCOMES; each++) {
     each->demands = calloc((size_t)workload->count, sizeof *each->demands);
     each->plans = calloc((size_t)workload->count, sizeof *each->plans);

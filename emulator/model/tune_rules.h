@@ -21,7 +21,7 @@ typedef enum { WP_BOLD, WP_CAUTIOUS, WP_TEMPERS } wp_temper;
 enum { WP_ON_ALL, WP_HELD_OUT, WP_TESTS };
 
 typedef struct {
-  const wp_planner *planner;
+  const wp_plan *leader;  // whose planner's rules are searched
   wp_rule_trials trials;
   wp_rule_choices found[WP_TEMPERS][WP_FOLDS + 1];      // without each fold, and last with all
   wp_rule_outcome outcomes[1 + WP_TEMPERS * WP_TESTS];  // the vendor's first

@@ -104,7 +104,8 @@ void wp_rule_tuning_write(const wp_rule_tuning *tuning, wp_writer *out) {
   advice advised = standing(other) > standing(fastest) ? other : fastest;
   if (standing(advised) == 0)
     advised = (advice){&tuning->trials.space.vendor, tuning->outcomes, tuning->outcomes};
-  out->text(out, "revision", wp_revision_names[tuning->planner->revision]);
+  out->text(out, "op", tuning->leader->op->name);
+  out->text(out, "revision", wp_revision_names[tuning->leader->planner->revision]);
   write_total(tuning, "vendor", tuning->outcomes, out);
   write_advice(tuning, advised, out);
   if (fastest.fitted->comparison.speedup > advised.fitted->comparison.speedup &&

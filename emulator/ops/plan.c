@@ -145,7 +145,9 @@ static bool check_override_keys(const wp_plan *plan, wp_error *error) {
 // A profile runs whole windows, many side by side, and visits every block.
 static int64_t probe_work(const wp_plan *plan) {
   enum { WORK_PER_TAP = 256, WORK_PER_BLOCK = 64 };
-  int64_t window_taps = plan->summary.taps / wp_shape_elements(&plan->summary.outputs[0].shape);
+  int64_t windows = wp_shape_elements(&plan->summary.outputs[0].shape);
+  if (plan->op->takes_gradient) windows = wp_min(windows, wp_shape_elements(&plan->summary.inputs[0].shape));
+  int64_t window_taps = plan->summary.taps / windows;
   return wp_add_sat(wp_mul_sat(window_taps, WORK_PER_TAP), plan->program.blocks * WORK_PER_BLOCK);
 }
 

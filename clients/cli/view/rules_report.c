@@ -117,6 +117,8 @@ void wp_print_rule_tuning(FILE *out, json_t *tuning) {
       json_object_get(tuning, "decided_by") ? "time on a chip a change to these" : "change these";
   fprintf(out, "%s rules of the vendor's revision ", keeps ? "keep the" : action);
   wp_print_text(out, wp_text_at(tuning, "revision"));
+  fputs(" of ", out);
+  wp_print_text(out, wp_text_at(tuning, "op"));
   fprintf(out, ", for %lld jobs\n", wp_integer_at(tuning, "job_count"));
   if (!keeps) print_advice(out, tuning, tuning);
   if (keeps && !fastest) print_totals(out, json_object_get(tuning, "vendor"), NULL);

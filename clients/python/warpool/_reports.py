@@ -147,7 +147,7 @@ class RuleTuning(Report):
     def _tables(self) -> Iterable[Table]:
         vendor = self["vendor"]
         yield Table(
-            f"Rules of revision {self['revision']}, for {self['job_count']} jobs",
+            f"Rules of revision {self['revision']} of {self['op']}, for {self['job_count']} jobs",
             [
                 ("verdict", format_comparison(self)),
                 ("the vendor's estimated total", f"{vendor['time_us']:.2f} us ({format_range(vendor)})"),

@@ -28,7 +28,7 @@ function rulesSection(title, {changes, best, held_out, moves}, isOpen) {
 }
 
 function drawRules(tuning) {
-  const {revision, job_count, vendor, best, held_out, changes, fastest, evaluated, folds} = tuning;
+  const {op, revision, job_count, vendor, best, held_out, changes, fastest, evaluated, folds} = tuning;
   const bars = [
     {label: "the vendor's rules", value: vendor.time_us, series: 0},
     changes.length > 0 && {label: 'the advised rules', value: best.time_us, series: 1},
@@ -38,7 +38,7 @@ function drawRules(tuning) {
   const verdict = verdictFigure(tuning, "the vendor's rules");
   if (!changes.length && fastest) verdict[2] += ' on jobs left out';
   return [
-    html('h1', {}, `Rules for ${formatNumber(job_count)} jobs, revision ${revision}`),
+    html('h1', {}, `Rules for ${formatNumber(job_count)} jobs, revision ${revision} of ${op}`),
     html('p', {}, `Settings evaluated: ${formatNumber(evaluated)}; parts of the jobs that were left out in turn: ${folds}.`),
     figures([
       verdict,
