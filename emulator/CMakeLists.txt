@@ -18,6 +18,9 @@ target_link_libraries(wp_emulator PUBLIC wp_base PRIVATE OpenMP::OpenMP_C PkgCon
 include(BuiltInKernels)
 add_built_in_kernel(ops/pool/simt/max_pool3d.asc INDICES)
 add_built_in_kernel(ops/pool/simt/max_pool_backward.asc INDICES)
+add_built_in_kernel(ops/pool/simt/adaptive_max_pool.asc INDICES)
+add_built_in_kernel(ops/pool/simt/avg_pool.asc)
+add_built_in_kernel(ops/pool/simt/avg_pool_backward.asc)
 
 # Each *.vec.c is compiled once per host instruction set; host/lanes.h picks the primitives.
 function(add_vector_build isa)

@@ -16,6 +16,7 @@ static const struct {
     [WP_HAZARD_UB_OVERRUN] = {"ub_overrun", true},
     [WP_HAZARD_EMPTY_PART] = {"empty_part", true},
     [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
+    [WP_HAZARD_DROPPED_PADDING] = {"dropped_padding", true},
     [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},
     [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
     [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
@@ -68,7 +69,17 @@ unsigned wp_plan_spoilers(const wp_plan *plan) {
 
 const char *wp_first_hazard(unsigned set) { return kinds[__builtin_ctz(set)].code; }
 
+static void write_origin(const wp_plan *plan, wp_writer *out) {
+  out->boolean(out, "vendor_modelled", !plan->planner->is_own);
+  if (plan->planner->is_own) {
+    out->text(out, "note",
+              "warpool's own plan; the vendor's planner and vector strategies for this job are not modelled");
+  }
+  if (plan->planned_as) out->text(out, "planned_as", plan->planned_as->name);
+}
+
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
+  write_origin(plan, out);
   out->begin_list(out, "hazards");
   for (const wp_hazard *hazard = plan->hazards; hazard < plan->hazards + plan->hazard_count; hazard++) {
     out->begin_map(out, NULL);

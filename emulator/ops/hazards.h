@@ -13,6 +13,7 @@ typedef enum {
   WP_HAZARD_EMPTY_PART,
   WP_HAZARD_MISSING_WAIT,
   WP_HAZARD_SCATTERED_TILE,
+  WP_HAZARD_DROPPED_PADDING,
   WP_HAZARD_IDLE_CORES,
   WP_HAZARD_SERIAL_WINDOW,
   WP_HAZARD_EMPTY_WINDOW,
@@ -46,5 +47,5 @@ unsigned wp_plan_spoilers(const wp_plan *plan);
 // The code of the first hazard in a set that is not empty.
 const char *wp_first_hazard(unsigned set);
 
-// Adds `hazards`, `unread_fields` and `kernel_changes` to the map that is open.
+// Adds whose the plan is, and its `hazards`, `unread_fields` and `kernel_changes` to the map that is open.
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out);

@@ -11,9 +11,9 @@ static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) 
     if (nearest) wp_error_append(error, "; did you mean %s?", nearest);
     return false;
   }
+  if (field->value == plan->tiling[at]) return true;
   const char *name = wp_name_at(plan->tiling_fields, at);
-  if ((at < plan->choices.first || at >= plan->choices.first + plan->choices.count) &&
-      field->value != plan->tiling[at]) {
+  if (at < plan->choices.first || at >= plan->choices.first + plan->choices.count) {
     return wp_illegal(error, "other_job",
                       "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name,
                       field->value, plan->tiling[at]);

@@ -66,7 +66,10 @@ static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strateg
   if (row < 0) {
     wp_error_append(error, " for %s in revision %s", plan->op->name,
                     wp_revision_names[plan->planner->revision]);
-    name_revisions_with_strategy(plan, error);
+    if (plan->planner->is_own)
+      wp_error_append(error, "; no other is modelled for this job");
+    else
+      name_revisions_with_strategy(plan, error);
     if (wp_is_strategy_name(job->strategy)) wp_mark_unavailable(error, "strategy");
     return false;
   }
@@ -204,9 +207,9 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
                       wp_error *error) {
   plan->planner = wp_planner_for(plan->op, plan->device.chip, job->revision, error);
   const wp_strategy *forced = NULL;
-  if (!plan->planner || !check_job_keys(plan, error) || !find_forced(plan, job, &forced, error) ||
-      !wp_source_force(plan, &forced, error) || !check_input_count(plan->op, input_count, error) ||
-      !plan->op->validate(plan, job, inputs, input_count, error)) {
+  if (!plan->planner || !check_job_keys(plan, error) || !check_input_count(plan->op, input_count, error) ||
+      !plan->op->validate(plan, job, inputs, input_count, error) || !find_forced(plan, job, &forced, error) ||
+      !wp_source_force(plan, &forced, error)) {
     return false;
   }
   plan->forced = forced != NULL;

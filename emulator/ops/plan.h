@@ -75,6 +75,7 @@ typedef struct {
   wp_rules rules;
   const void *traits;                // the operator's own
   const wp_rule_range *rule_ranges;  // up to one without a name; NULL if it has no rules
+  bool is_own;                       // warpool's, where the vendor's is not modelled
 } wp_planner;
 
 struct wp_operator {
@@ -89,7 +90,7 @@ struct wp_operator {
   bool takes_gradient;      // its first input is a gradient, whose elements it sums
   bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals
   // Checks the job once, and sets the plan's problem and the summary's tensor types and taps. It gets all
-  // of the inputs, or none.
+  // of the inputs, or none. It may hand the job to another planner of the same revision.
   bool (*validate)(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
                    wp_error *error);
   // Gives a copy of the plan's job the operator's own keys that it left out. Optional.
@@ -104,6 +105,7 @@ struct wp_plan {
   wp_plan_summary summary;
   const wp_operator *op;
   const wp_planner *planner;
+  const wp_operator *planned_as;  // the operator that the chip runs in place of `op`, or NULL
   wp_device device;
   const wp_strategy *strategy;
   bool forced;

@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "emulator/ops/catalog.h"
 #include "emulator/ops/pool/pool.h"
+#include "emulator/ops/pool/simt/threads.h"
 
 _Static_assert(sizeof(wp_pool) <= WP_PROBLEM_BYTES, "the problem must fit in a plan");
 
@@ -243,6 +245,29 @@ static void flag_empty_windows(wp_plan *plan, const wp_pool *pool) {
   }
 }
 
+static bool has_equal_windows(const wp_window_geometry *geometry) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (geometry->input[axis] % geometry->output[axis] != 0 || geometry->kernel[axis] > INT32_MAX)
+      return false;
+  }
+  return true;
+}
+
+// Where the output's sizes divide the input's, the chip runs the 3-D max pool, whose planners the operator
+// has.
+static bool route_adaptive_max(wp_plan *plan, wp_pool *pool, wp_error *error) {
+  if (has_equal_windows(&pool->geometry)) {
+    plan->planned_as = &wp_pool_operators[0];
+    pool->is_adaptive = false;
+    pool->axes = 3;
+    return true;
+  }
+  const char *revision = wp_revision_names[plan->planner->revision];
+  plan->planner = wp_planner_for(&(wp_operator){plan->op->name, .planners = wp_adaptive_max_planners},
+                                 plan->device.chip, revision, error);
+  return plan->planner != NULL;
+}
+
 static bool read_job(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
                      wp_error *error) {
   const int variant = plan->op->variant;
@@ -268,7 +293,7 @@ static bool read_job(wp_plan *plan, const wp_job *job, const wp_tensor_type *inp
   }
   summary->taps = wp_mul_sat(pool->outputs, wp_pool_window_taps(pool));
   if (pool->outputs > 0) flag_empty_windows(plan, pool);
-  return true;
+  return (variant & ~WP_POOL_2D) != WP_POOL_ADAPTIVE || route_adaptive_max(plan, pool, error);
 }
 
 // One rank suits both a batch of images and a lone volume, so a list or a layout may be all that tells.
@@ -292,25 +317,25 @@ bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   return false;
 }
 
-static wp_list per_axis(const wp_pool *pool, const int64_t values[WP_AXES]) {
-  wp_list list = {true, pool->axes};
-  memcpy(list.values, values + WP_AXES - pool->axes, (size_t)pool->axes * sizeof values[0]);
+static wp_list per_axis(int axes, const int64_t values[WP_AXES]) {
+  wp_list list = {true, axes};
+  memcpy(list.values, values + WP_AXES - axes, (size_t)axes * sizeof values[0]);
   return list;
 }
 
 // Whatever the operator does not take is left out when the job is written.
 void wp_pool_state_defaults(const wp_plan *plan, wp_job *job) {
   const wp_pool *pool = wp_pool_of(plan);
-  job->kernel_size = per_axis(pool, pool->geometry.kernel);
-  job->stride = per_axis(pool, pool->geometry.stride);
-  job->padding = per_axis(pool, pool->geometry.padding);
-  job->dilation = per_axis(pool, pool->geometry.dilation);
-  job->output_size = per_axis(pool, pool->geometry.output);
+  const int axes = plan->op->variant & WP_POOL_2D ? 2 : 3;
+  job->kernel_size = per_axis(axes, pool->geometry.kernel);
+  job->stride = per_axis(axes, pool->geometry.stride);
+  job->padding = per_axis(axes, pool->geometry.padding);
+  job->dilation = per_axis(axes, pool->geometry.dilation);
+  job->output_size = per_axis(axes, pool->geometry.output);
   job->ceil_mode = (wp_number){true, pool->ceil_mode};
   job->count_include_pad = (wp_number){true, pool->count_include_pad};
   job->divisor_override = (wp_number){true, pool->divisor_override};
-  snprintf(job->data_format, sizeof job->data_format, "%s",
-           spellings[pool->axes].formats[pool->channels_last]);
+  snprintf(job->data_format, sizeof job->data_format, "%s", spellings[axes].formats[pool->channels_last]);
   snprintf(job->index_dtype, sizeof job->index_dtype, "int%ld", 8 * pool->index_bytes);
 }
 

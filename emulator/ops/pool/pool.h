@@ -18,7 +18,7 @@ typedef struct {
 enum { WP_POOL_2D = 1, WP_POOL_AVERAGE = 2, WP_POOL_ADAPTIVE = 4, WP_POOL_BACKWARD = 8 };
 
 typedef struct {
-  int axes;  // that the job spells out: 2 or 3. Two-dimensional jobs have depth 1.
+  int axes;  // of the operator that is planned: 2 or 3. Two-dimensional jobs have depth 1.
   bool is_average, is_adaptive, is_backward;
   wp_dtype dtype;
   int64_t value_bytes, index_bytes;  // an average has no indices, and so 0

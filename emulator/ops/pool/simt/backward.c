@@ -92,6 +92,13 @@ static void review(wp_plan *plan) {
   }
 }
 
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  // Wider arithmetic is never faster, but the vendor's key can be too narrow.
+  if (wp_threads_largest_number(wp_pool_of(plan)) > INT32_MAX / 2)
+    wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
+  wp_simt_describe_threads(plan, space);
+}
+
 // The vendor's kernel has its threads compiled in, and its key can be too narrow.
 static void say_what_runs(const wp_plan *plan, wp_simt_call *call) {
   call->request.fills_launch_bound = true;
@@ -103,7 +110,7 @@ static const wp_simt_kernel built_in = {wp_max_pool_backward_builds, .adjust = s
 #define BACKWARD_SIMT                                                                               \
   .name = "simt", .summary = "one thread per element of the gradient, straight from global memory", \
   .units = WP_UNIT_SIMT, .tile = tile_job, .adopt = adopt, .review = review,                        \
-  .overrides = {"threads", "index_bits"}, .describe_wider_space = wp_threads_describe_space,        \
+  .overrides = {"threads", "index_bits"}, .describe_wider_space = describe_wider_space,             \
   .kernel = &wp_simt_rounds, .simt = &built_in
 
 const wp_strategy wp_backward_simt = {BACKWARD_SIMT, .forms = {&form_3d}, .admits = admits_3d};

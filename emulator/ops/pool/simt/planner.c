@@ -10,10 +10,7 @@ enum {
   SERIAL_WINDOW_TAPS = 256
 };
 
-static const char *const fields[] = {"threadNums", "blockNums", "nDim",      "cDim",      "dInDim",  "hInDim",
-                                     "wInDim",     "dOutDim",   "hOutDim",   "wOutDim",   "kSizeD",  "kSizeH",
-                                     "kSizeW",     "stridesD",  "stridesH",  "stridesW",  "padD",    "padH",
-                                     "padW",       "dilationD", "dilationH", "dilationW", "ceilMode"};
+static const char *const fields[] = {WP_SIMT_FIELDS};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_simt_tiling), "one name per field");
 
 static const wp_tiling_form form = {

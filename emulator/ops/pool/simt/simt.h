@@ -16,6 +16,11 @@ typedef struct {
   int64_t ceil_mode;
 } wp_simt_tiling;
 
+#define WP_SIMT_FIELDS                                                                                       \
+  "threadNums", "blockNums", "nDim", "cDim", "dInDim", "hInDim", "wInDim", "dOutDim", "hOutDim", "wOutDim",  \
+      "kSizeD", "kSizeH", "kSizeW", "stridesD", "stridesH", "stridesW", "padD", "padH", "padW", "dilationD", \
+      "dilationH", "dilationW", "ceilMode"
+
 // Sets the plan's index_bits, for a kernel whose arithmetic reaches `largest`.
 bool wp_simt_choose_index_bits(wp_plan *plan, wp_number chosen, int64_t largest, wp_error *error);
 

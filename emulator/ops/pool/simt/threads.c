@@ -1,7 +1,6 @@
 #include "emulator/ops/pool/simt/threads.h"
 
-// A bound on the numbers that windows.asc.h forms.
-static int64_t largest_number(const wp_pool *pool) {
+int64_t wp_threads_largest_number(const wp_pool *pool) {
   const wp_window_geometry *geometry = &pool->geometry;
   int64_t largest = wp_max(pool->outputs, pool->planes * pool->plane);
   if (pool->is_average) largest = wp_max(largest, wp_volume(geometry->kernel));
@@ -15,18 +14,11 @@ static int64_t largest_number(const wp_pool *pool) {
 }
 
 bool wp_threads_choose_bits(wp_plan *plan, const wp_override *override, bool is_long, wp_error *error) {
-  const int64_t largest = largest_number(wp_pool_of(plan));
+  const int64_t largest = wp_threads_largest_number(wp_pool_of(plan));
   if (!wp_override_within("threads", override->threads, 1, WP_MAX_THREADS, error) ||
       !wp_simt_choose_index_bits(plan, override->index_bits, largest, error)) {
     return false;
   }
   if (is_long && !override->index_bits.given) plan->index_bits = 64;
   return true;
-}
-
-void wp_threads_describe_space(const wp_plan *plan, wp_space *space) {
-  // Wider arithmetic is never faster, but the vendor's can be too narrow.
-  if (largest_number(wp_pool_of(plan)) > INT32_MAX / 2)
-    wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
-  wp_simt_describe_threads(plan, space);
 }

@@ -173,15 +173,9 @@ struct Shape {
   }
 };
 
-__aicore__ inline bool is_flat(const Geometry &of) {
-  return of.input[D] == 1 && of.output[D] == 1 && of.kernel[D] == 1;
-}
-
 // What an average divides a window's sum by.
-template <class Shape>
+template <class Index>
 struct Divisors {
-  using Index = typename Shape::Index;
-
   bool counts_padding;
   Index fixed;  // or 0
 
@@ -190,13 +184,33 @@ struct Divisors {
     return counts_padding ? axis.padded_length(window) : axis.taps(window).length();
   }
 
+  template <class Shape>
   __simt_callee__ float of(const Shape &shape, Index d, Index h, Index w) const {
     const Index taps = along(shape.d, d) * along(shape.h, h) * along(shape.w, w);
     return float(fixed ? fixed : taps);
   }
 };
 
-// The grid-stride loop counts without a sign, so that its last stride cannot overflow.
+template <class Index, template <class> class Axis, class Launch>
+__aicore__ inline void start_in_rank(const Launch &launch, const Geometry &geometry) {
+  if (geometry.input[D] == 1 && geometry.output[D] == 1) {
+    launch.start(Shape<Index, Axis, true>(geometry));
+  } else {
+    launch.start(Shape<Index, Axis, false>(geometry));
+  }
+}
+
+// Calls `launch.start` with the job's shape, if the tiling key is KEY in either width.
+template <int KEY, template <class> class Axis, class Launch>
+__aicore__ inline void start_if_key(const Launch &launch, const Geometry &geometry) {
+  if (TILING_KEY_IS(KEY)) {
+    start_in_rank<int32_t, Axis>(launch, geometry);
+  } else if (TILING_KEY_IS(KEY + LONG)) {
+    start_in_rank<int64_t, Axis>(launch, geometry);
+  }
+}
+
+// A grid-stride loop counts without a sign, so that its last stride cannot overflow.
 __simt_callee__ inline uint32_t first_element() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 __simt_callee__ inline uint32_t all_threads() { return gridDim.x * blockDim.x; }
