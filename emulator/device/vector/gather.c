@@ -1,4 +1,6 @@
-// Gathers. Each check first tests all lanes at once, and goes lane by lane only if that leaves a doubt.
+// Gathers and scatters. A gather's checks first test all lanes at once, and go lane by lane only in doubt.
+#include <string.h>
+
 #include "emulator/device/checks/checks.h"
 #include "emulator/device/vector/instructions.h"
 
@@ -62,6 +64,23 @@ void wp_vgather(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, wp_d
   if (!monitor || !monitor->has_data) return;
   if (monitor->wrote_odd_bytes || all->holds(result, mask.count * mask.bytes / 2, WP_UNWRITTEN_HALF))
     check_each_value(mask, buffer, offset_type, offsets);
+}
+
+void wp_vscatter(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype offset_type, const wp_vreg *offsets,
+                 const wp_vreg *values) {
+  wp_monitor *monitor = mask.core->monitor;
+  if (monitor) {
+    monitor->effort += GATHER_EFFORT;
+    if (!wp_check_aligned(monitor, buffer, 0) || !wp_check_ub_bounds(monitor, WP_WRITES, buffer, 0, 0) ||
+        !check_each_offset(mask, buffer, offset_type, offsets, INT32_MAX))
+      return;
+  }
+  wp_vcount(mask, WP_VECTOR_STORES, 1);
+  for (int lane = 0; lane < mask.count; lane++) {
+    const int64_t offset = offset_of(offset_type, offsets, lane) * mask.bytes;
+    memcpy(mask.core->ub + buffer->offset + offset, values->bytes + lane * mask.bytes, mask.bytes);
+    if (monitor && monitor->has_data) wp_mark_ub_written(monitor, buffer, offset, mask.bytes);
+  }
 }
 
 void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, const wp_ub_buffer *buffer) {

@@ -26,6 +26,11 @@ void wp_vload_broadcast(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buff
 void wp_vgather(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, wp_dtype offset_type,
                 const wp_vreg *offsets);
 
+// `offsets` count values, and are int32, or uint16 for 2-byte values. Of lanes with one offset, the last
+// stays. It counts as a store.
+void wp_vscatter(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype offset_type, const wp_vreg *offsets,
+                 const wp_vreg *values);
+
 // Packs 32-bit offsets into unsigned 16-bit ones, which they must fit, for a gather from `buffer`.
 void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, const wp_ub_buffer *buffer);
 
