@@ -94,7 +94,7 @@ static json_t *coordinate_of(const wp_shape *shape, int64_t element) {
 
 // A number's place among the values of its type, counted from zero.
 static int64_t place_of(const wp_dtype_info *dtype, uint32_t bits) {
-  const uint32_t sign = 1U << (8 * dtype->float_bytes - 1);
+  const uint32_t sign = dtype->float_bytes == 2 ? 1U << 15 : 1U << 31;
   return bits & sign ? -(int64_t)(bits ^ sign) : bits;
 }
 

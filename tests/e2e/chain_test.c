@@ -48,6 +48,38 @@ START_TEST(a_chain_equals_its_jobs_run_singly) {
 }
 END_TEST
 
+#define BACKWARD "'op': 'adaptive_max_pool2d_backward', 'shape': [2, 3, 9, 20], 'output_size': [4, 7]"
+#define GRAD "{'dtype': 'float32', 'shape': [2, 3, 4, 7], 'fill': 'random'}"
+#define INDICES "{'dtype': 'int32', 'shape': [2, 3, 4, 7], 'fill': 'random', 'seed': 1}"
+#define PUT_INPUT(tensor, number) "{'tensor': " tensor ", 'job': {" BACKWARD "}, 'input': " #number "}"
+
+START_TEST(a_backwards_inputs_are_generated_alike_for_a_job_a_chain_and_a_put) {
+  int64_t grad = integer_at(client_call(&client, "put", PUT_INPUT(GRAD, 0)), "id");
+  int64_t indices = integer_at(client_call(&client, "put", PUT_INPUT(INDICES, 1)), "id");
+  int64_t expected = run_alone(BACKWARD ", 'inputs': [%s, %s]", GRAD, INDICES);
+  assert_same(run_alone(BACKWARD ", 'inputs': [{'id': %ld}, {'id': %ld}]", grad, indices), expected);
+  assert_same(
+      run_alone("'chain': [{" BACKWARD ", 'inputs': [%s, {'input': 0}]}], 'inputs': [%s]", GRAD, INDICES),
+      expected);
+  // Stored sweeps rely on this being the same on every host.
+  assert_value(
+      client_call(&client, "run", "{" BACKWARD ", 'inputs': [" GRAD ", " INDICES "], 'return': 'digest'}"),
+      "outputs.0.digest", "'eab403605c554521a2e17e5175a10456'");
+  static const char *const refused[][2] = {
+      {PUT_INPUT(GRAD, 1), "that input of the job is int32"},
+      {PUT_INPUT(GRAD, 2), "input is 2"},
+      {PUT_INPUT("{'dtype': 'int32', 'shape': [2, 3, 4, 7]}", 1), "only a generated tensor"},
+      {"{'job': {" BACKWARD "}, 'input': 0}", "tensor"},
+      {"{'tensor': " GRAD ", 'job': {" BACKWARD "}}", "input"},
+      {"{'tensor': " GRAD ", 'job': null, 'input': 0}", "job"},
+  };
+  for (int i = 0; i < WP_COUNT(refused); i++) {
+    client_queue(&client, "put", "%s", refused[i][0]);
+    client_expect_error(&client, WP_INVALID_ARGUMENT, refused[i][1]);
+  }
+}
+END_TEST
+
 static const char *sums(int count, int elements) {
   static char text[4096];
   int used = snprintf(text, sizeof text,
@@ -134,6 +166,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);
   tcase_add_loop_test(tests, a_chain_equals_its_jobs_run_singly, 0, 2);
+  tcase_add_test(tests, a_backwards_inputs_are_generated_alike_for_a_job_a_chain_and_a_put);
   tcase_add_test(tests, a_chain_is_charged_its_peak_and_not_its_sum);
   tcase_add_test(tests, a_job_that_cannot_run_is_named);
   tcase_add_test(tests, plan_shows_the_map_from_types_alone);

@@ -76,7 +76,7 @@ static bool read_npy(wp_tensor_file *file, bool with_data, const wp_dtype *dtype
 static bool read_raw(wp_tensor_file *file, const wp_shape *shape, const wp_dtype *dtype, wp_error *error) {
   if (!shape || !dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
-                   "not a .npy file; raw data needs --shape and --dtype (--shapes for several files)");
+                   "not a .npy file; raw data needs --shape and --dtype (element-wise: --shapes)");
   }
   file->tensor = (wp_tensor_view){{*dtype, *shape}, file->storage.data};
   if (!wp_tensor_type_check(&file->tensor.type, "shape", error)) return false;

@@ -29,9 +29,9 @@ static json_t *verdict(const json_t *comparison) {
 
 static json_t *describe_largest(const json_t *largest) {
   json_int_t ulps = number(largest, "ulps");
-  return json_sprintf(
-      "%.3g absolute, %.3g relative, %lld ulp%s; --atol and --rtol allow for a sum's rounding",
-      wp_real_at(largest, "absolute"), wp_real_at(largest, "relative"), ulps, ulps == 1 ? "" : "s");
+  return json_sprintf("%.3g absolute, %.3g relative, %lld ulp%s; --atol and --rtol set a tolerance",
+                      wp_real_at(largest, "absolute"), wp_real_at(largest, "relative"), ulps,
+                      ulps == 1 ? "" : "s");
 }
 
 static json_t *describe_comparison(const json_t *comparison) {

@@ -202,6 +202,10 @@ static bool take_forward_input(wp_plan *plan, const wp_tensor_type *inputs, int 
   if (!job->shape.given)
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "shape is missing; a backward needs that of x, the forward's input");
+  if (count > 1 && inputs[1].dtype != WP_INT32 && inputs[1].dtype != WP_INT64) {
+    return wp_fail(error, WP_INVALID_ARGUMENT, "indices is %s; it must be int32 or int64, and follow grad",
+                   wp_dtypes[inputs[1].dtype].name);
+  }
   if (count > 0 && !job->dtype[0])
     snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[inputs[0].dtype].name);
   if (count > 1 && !job->index_dtype[0])
