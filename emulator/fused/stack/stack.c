@@ -8,11 +8,6 @@ enum {
   BLOCK_SOURCE = 2048  // positions that outweigh a block's set-up
 };
 
-wp_shape wp_stacking_shape(const wp_stacking *stacking) {
-  const int64_t *extents = wp_result_extents(stacking);
-  return (wp_shape){1 + WP_AXES, {stacking->planes, extents[WP_D], extents[WP_H], extents[WP_W]}};
-}
-
 void wp_fuse_stacking(const wp_stacking *stacking, wp_fused_job *job) {
   *(wp_stacking *)job->constants = *stacking;
   const wp_window_geometry *geometry = &stacking->geometry;
@@ -41,7 +36,8 @@ void wp_fuse_stacking(const wp_stacking *stacking, wp_fused_job *job) {
   const int64_t work = wp_mul_sat(positions, wp_add_sat(wp_max(taps, spread), 1));
   const int64_t share = wp_ceil_div(stacking->planes, PLANES * 4 * job->threads);
   tile[0] = PLANES * wp_clamp(BLOCK_SOURCE / work, 1, share);
-  job->blocks.shape = wp_stacking_shape(stacking);
+  job->blocks.shape =
+      (wp_shape){1 + WP_AXES, {stacking->planes, results[WP_D], results[WP_H], results[WP_W]}};
   job->piece_work = wp_mul_sat(work, tile[0]);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_pool_stack);
 }

@@ -18,8 +18,6 @@ typedef struct {
   int64_t divisor_override;  // or 0
 } wp_stacking;
 
-// The result is [planes, D, H, W].
-wp_shape wp_stacking_shape(const wp_stacking *stacking);
-
-// Sets the job up to compute its `wanted` elements of the result. Indices must fit in 32 bits.
+// Sets the job up to compute its `wanted` elements of the result, which is [planes, D, H, W]. Indices must
+// fit in 32 bits.
 void wp_fuse_stacking(const wp_stacking *stacking, wp_fused_job *job);

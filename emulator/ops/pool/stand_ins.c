@@ -1,6 +1,8 @@
 #include "emulator/ops/pool/stand_ins.h"
 
 #include "emulator/fused/pool/pool.h"
+#include "emulator/fused/stack/stack.h"
+#include "emulator/fused/unpool/unpool.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
 #include "emulator/ops/pool/tiles.h"
@@ -46,4 +48,43 @@ void wp_chunks_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) 
 
 void wp_rounds_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   fuse_outputs(plan, items.first * plan->threads, (items.first + items.count) * plan->threads, job);
+}
+
+static wp_unpooling unpooling_of(const wp_plan *plan) {
+  return (wp_unpooling){pooling_of(plan), wp_pool_of(plan)->is_adaptive};
+}
+
+static wp_stacking stacking_of(const wp_pool *pool) {
+  const wp_stack_op op = !pool->is_average   ? WP_MAXIMUM_WITH_INDEX
+                         : pool->is_backward ? WP_AVERAGE_BACKWARD
+                                             : WP_AVERAGE;
+  return (wp_stacking){op,
+                       pool->dtype,
+                       pool->index_bytes,
+                       pool->planes,
+                       pool->geometry,
+                       pool->is_adaptive,
+                       pool->count_include_pad,
+                       pool->divisor_override};
+}
+
+bool wp_can_fuse_results(const wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  if (!plan->op->indices_input) return pool->is_average || pool->plane <= UINT32_MAX;
+  const wp_unpooling unpooling = unpooling_of(plan);
+  return wp_can_fuse_unpooling(&unpooling);
+}
+
+void wp_results_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
+  const wp_pool *pool = wp_pool_of(plan);
+  if (plan->op->indices_input) {
+    const wp_unpooling unpooling = unpooling_of(plan);
+    wp_fuse_unpooling(&unpooling, job);
+  } else {
+    const wp_stacking stacking = stacking_of(pool);
+    wp_fuse_stacking(&stacking, job);
+  }
+  const int64_t first = items.first * plan->threads;
+  const int64_t count = wp_min(items.count * plan->threads, wp_pool_results(pool) - first);
+  wp_boxes_of_elements(&job->blocks.shape, (wp_range){first, count}, &job->wanted);
 }

@@ -1,7 +1,10 @@
 // A stand-in leaves the very bits that its kernel does, in the outputs of the items that it is given and
 // nowhere else. A test's loop number is its seed.
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "emulator/ops/pool/pool.h"
 #include "emulator/runtime/launch.h"
 #include "tests/support/pooling.h"
 #include "tests/support/random.h"
@@ -31,6 +34,14 @@ static void finish(wp_task *task, wp_slice slice) {
   task->destroy(task);
 }
 
+// Only a max pool with fixed windows keeps the payload of a NaN.
+static bool are_loose_nans(const comparison *self, int output, int64_t element) {
+  const wp_dtype dtype = self->fused[output].type.dtype;
+  return self->job->shape.given && self->plan->op->variant > WP_POOL_2D &&
+         isnan(element_at(dtype, self->fused[output].data, element)) &&
+         isnan(element_at(dtype, self->executed[output].data, element));
+}
+
 static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp_slice slice) {
   const wp_plan *plan = self->plan;
   const wp_run_request request = request_for(self, self->fused, isa, slice);
@@ -44,7 +55,7 @@ static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp
       memcpy(&found, (char *)self->fused[output].data + element * bytes, bytes);
       memcpy(&wanted, (char *)self->executed[output].data + element * bytes, bytes);
       if (item < items.first || item >= items.first + items.count) memset(&wanted, POISON_BYTE, bytes);
-      if (found == wanted) continue;
+      if (found == wanted || are_loose_nans(self, output, element)) continue;
       ck_abort_msg("element %ld of output %d is %#lx, not %#lx, with %ld items from %ld on %s, for%s",
                    element, output, found, wanted, items.count, items.first, wp_isa_names[isa],
                    describe_job(self->job).text);
@@ -52,8 +63,15 @@ static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp
   }
 }
 
-static void fill_input(test_tensor *input, bool pools, uint64_t *random) {
-  if (!pools || random_one_in(random, 4)) {
+static void fill_input(comparison *self, int number, uint64_t *random) {
+  test_tensor *input = &self->inputs[number];
+  if (number > 0 && number == self->plan->op->indices_input) {
+    wp_fill indices = fill_named("random", *random);
+    wp_fill_suit(&indices, self->plan, number);
+    tensor_fill(input, indices, one_long_slice);
+    return;
+  }
+  if (!self->job->shape.given || random_one_in(random, 4)) {
     tensor_scramble(input, random);
     return;
   }
@@ -78,7 +96,7 @@ static void compare_repeat(const comparison *self, wp_isa isa, uint64_t *random)
   comparison first = repeat;
   for (int i = 0; i < input_count; i++) {
     first.inputs[i] = tensor_create(&self->inputs[i].type, 0);
-    fill_input(&first.inputs[i], self->job->shape.given, random);
+    fill_input(&first, i, random);
   }
   const wp_run_request request = request_for(&first, self->fused, isa, alone);
   finish(wp_fused_launch_start(self->plan, items, &request), alone);
@@ -97,7 +115,7 @@ static bool compare_job(const wp_job *job, uint64_t *random) {
   const wp_plan_summary *summary = &self.plan->summary;
   for (int i = 0; i < summary->input_count; i++) {
     self.inputs[i] = tensor_create(&summary->inputs[i], (int)random_between(random, 0, 3));
-    fill_input(&self.inputs[i], job->shape.given, random);
+    fill_input(&self, i, random);
   }
   for (int i = 0; i < summary->output_count; i++) {
     self.executed[i] = tensor_create(&summary->outputs[i], 0);
@@ -179,6 +197,66 @@ START_TEST(pooling_stand_ins_equal_their_kernels) {
 }
 END_TEST
 
+// Turns a max pool's job into one of another operator, which may refuse it.
+static void change_operator(wp_job *job, const char *kind, const char *way, uint64_t *random) {
+  const reference_pool pool = reference_from_job(job);
+  snprintf(job->op, sizeof job->op, "%s_pool%dd%s", kind, strcmp(job->op, "max_pool2d") == 0 ? 2 : 3, way);
+  const int axes = strstr(job->op, "2d") ? 2 : 3;
+  if (strcmp(kind, "max") == 0) return;
+  job->dilation = (wp_list){0};
+  if (strstr(kind, "avg")) job->index_dtype[0] = '\0';
+  if (strcmp(kind, "avg") == 0) {
+    job->count_include_pad = (wp_number){true, random_one_in(random, 2)};
+    job->divisor_override = (wp_number){random_one_in(random, 4), random_between(random, -3, 7)};
+    return;
+  }
+  job->kernel_size = job->stride = job->padding = (wp_list){0};
+  job->ceil_mode = (wp_number){0};
+  job->output_size = (wp_list){true, axes};
+  for (int axis = 0; axis < axes; axis++)
+    job->output_size.values[axis] = pool.axes[3 - axes + axis].output + random_between(random, 0, 2);
+}
+
+// The SIMT machine is slow to take long windows.
+static bool is_quick(const wp_job *job) {
+  wp_plan *plan = wp_plan_create(job, NULL, 0, &(wp_error){0});
+  const bool quick = plan && plan->summary.taps < 400000 && wp_pool_window_taps(wp_pool_of(plan)) < 2000;
+  wp_plan_destroy(plan);
+  return quick;
+}
+
+static const wp_job long_jobs[] = {
+    {.op = "adaptive_avg_pool2d",
+     .shape = LIST(1, 19, 270, 530),
+     .output_size = LIST(1, 2),
+     .override.threads = NUMBER(5)},
+    {.op = "adaptive_max_pool2d",
+     .shape = LIST(1, 3, 1, 140001),
+     .output_size = LIST(1, 2),
+     .dtype = "float16"},
+    {.op = "adaptive_avg_pool2d_backward", .shape = LIST(1, 2, 1, 1), .output_size = LIST(270, 270)},
+};
+
+START_TEST(a_sum_of_several_steps_equals_its_kernel) {
+  uint64_t random = _i;
+  ck_assert(compare_job(&long_jobs[_i], &random));
+}
+END_TEST
+
+START_TEST(the_other_pools_stand_ins_equal_their_simt_kernels) {
+  static const char *const kinds[] = {"avg", "adaptive_avg", "adaptive_max", "max"};
+  uint64_t random = _i;
+  int compared = 0;
+  for (int round = 0; round < 3 * WP_COUNT(families); round++) {
+    wp_job job = random_job(&families[round % WP_COUNT(families)], &random);
+    change_operator(&job, kinds[_i / 2], _i % 2 ? "" : "_backward", &random);
+    set_word(job.strategy, "simt");
+    if (is_quick(&job)) compared += compare_job(&job, &random);
+  }
+  ck_assert_int_ge(compared, WP_COUNT(families) / 2);
+}
+END_TEST
+
 START_TEST(elementwise_stand_ins_equal_their_kernels) {
   uint64_t random = _i;
   for (int round = 0; round < 10; round++) {
@@ -190,5 +268,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
+  tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, 7);
+  tcase_add_loop_test(tests, a_sum_of_several_steps_equals_its_kernel, 0, WP_COUNT(long_jobs));
   tcase_add_loop_test(tests, elementwise_stand_ins_equal_their_kernels, 0, elementwise_kind_count);
 }

@@ -1,6 +1,7 @@
 // The vendor's SIMT strategies for a max pool's backward. Their tiling data only describes the job, and their
 // kernel is max_pool_backward.asc.
 #include "emulator/ops/pool/simt/threads.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY_3D = 257, KEY_CHANNELS_LAST = 512, KEY_2D = 900, KEY_64_BITS = 1, SMALL_2D = 256 };
 
@@ -111,7 +112,8 @@ static const wp_simt_kernel built_in = {wp_max_pool_backward_builds, .adjust = s
   .name = "simt", .summary = "one thread per element of the gradient, straight from global memory", \
   .units = WP_UNIT_SIMT, .tile = tile_job, .adopt = adopt, .review = review,                        \
   .overrides = {"threads", "index_bits"}, .describe_wider_space = describe_wider_space,             \
-  .kernel = &wp_simt_rounds, .simt = &built_in
+  .kernel = &wp_simt_rounds, .can_fuse = wp_can_fuse_results, .stand_in = wp_results_stand_in,      \
+  .simt = &built_in
 
 const wp_strategy wp_backward_simt = {BACKWARD_SIMT, .forms = {&form_3d}, .admits = admits_3d};
 const wp_strategy wp_backward_simt_2d = {BACKWARD_SIMT, .forms = {&form_2d}, .can_run = can_run_2d,

@@ -2,6 +2,7 @@
 // strategy whose tiling data is warpool's own. A forward is launched as the vendor's SIMT kernel is, and a
 // backward as the 3-D max pool's.
 #include "emulator/ops/pool/simt/threads.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY_SLIDING = 911100, KEY_ADAPTIVE = 100, KEY_64_BITS = 10, FEWER_THREADS = WP_POOL_THREADS / 2 };
 
@@ -126,7 +127,8 @@ static void review_adaptive_max(wp_plan *plan) {
   .name = "simt", .summary = "one thread per element of the result, straight from global memory", \
   .units = WP_UNIT_SIMT, .admits = admits, .tile = tile_job, .adopt = adopt,                      \
   .overrides = {"threads", "index_bits"}, .describe_space = wp_simt_describe_threads,             \
-  .kernel = &wp_simt_rounds, .simt = &(const wp_simt_kernel) {                                    \
+  .kernel = &wp_simt_rounds, .can_fuse = wp_can_fuse_results, .stand_in = wp_results_stand_in,    \
+  .simt = &(const wp_simt_kernel) {                                                               \
     builds, .is_oblivious = (oblivious)                                                           \
   }
 
