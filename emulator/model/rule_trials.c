@@ -10,8 +10,8 @@ uint64_t wp_plan_identity(const wp_plan *plan) {
   if (plan->block_dim == 0) return 0;
   const int64_t launch[] = {plan->tiling_key, plan->block_dim, plan->threads, wp_plan_input_bytes(plan),
                             wp_tensor_bytes(&plan->summary.outputs[plan->summary.output_count - 1])};
-  return XXH3_64bits_withSeed(plan->tiling, (size_t)plan->tiling_fields.count * sizeof plan->tiling[0],
-                              XXH3_64bits(launch, sizeof launch));
+  int64_t tiling[WP_MAX_FIELDS];
+  return XXH3_64bits_withSeed(tiling, wp_plan_pack_tiling(plan, tiling), XXH3_64bits(launch, sizeof launch));
 }
 
 bool wp_rule_trials_init(wp_rule_trials *trials, const wp_rule_workload *workload,

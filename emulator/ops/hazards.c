@@ -21,6 +21,14 @@ static const struct {
     [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
     [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
     [WP_HAZARD_SCATTERED_TILE] = {"scattered_tile", true},
+    [WP_HAZARD_SHIFTED_WINDOW] = {"shifted_window", true},
+    [WP_HAZARD_UNCLIPPED_WINDOW] = {"unclipped_window", true},
+    [WP_HAZARD_UNSET_INDEX] = {"unset_index", true},
+    [WP_HAZARD_RESULT_OVERRUN] = {"result_overrun", true},
+    [WP_HAZARD_SCRATCH_OVERRUN] = {"scratch_overrun", true},
+    [WP_HAZARD_SLOT_OVERRUN] = {"slot_overrun", true},
+    [WP_HAZARD_NAN_OVERRUN] = {"nan_overrun", true},
+    [WP_HAZARD_COUNT_WRAP] = {"count_wrap", true},
 };
 
 static bool has_hazard(const wp_plan *plan, wp_hazard_kind kind) {

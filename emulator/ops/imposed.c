@@ -3,16 +3,17 @@
 
 // Kernels trust the fields that describe the job, so only the planner's choices may differ.
 static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) {
-  int at = wp_name_find(plan->tiling_fields, field->name);
-  if (at < 0) {
+  const int number = wp_name_find(plan->tiling_fields, field->name);
+  if (number < 0) {
     wp_error_set(error, WP_INVALID_ARGUMENT, "tiling has %s, which is no field of %s", field->name,
                  plan->strategy->name);
     const char *nearest = wp_name_nearest(plan->tiling_fields, field->name);
     if (nearest) wp_error_append(error, "; did you mean %s?", nearest);
     return false;
   }
+  const int at = wp_field_word(plan, number);
   if (field->value == plan->tiling[at]) return true;
-  const char *name = wp_name_at(plan->tiling_fields, at);
+  const char *name = wp_name_at(plan->tiling_fields, number);
   if (at < plan->choices.first || at >= plan->choices.first + plan->choices.count) {
     return wp_illegal(error, "other_job",
                       "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name,

@@ -27,5 +27,9 @@ void wp_plan_write_kernel_changes(const wp_plan *plan, wp_writer *out) {
     wp_note_set(&message, "have the kernel store a tile row by row, since its outputs are not contiguous");
     write_change("tile", true, &message, out);
   }
+  if (plan->kernel_changes & WP_CHANGE_SPLIT) {
+    wp_note_set(&message, "have the kernel share each window's columns among cores, as max_pool3d's does");
+    write_change("cores_per_window", false, &message, out);
+  }
   out->end(out);
 }

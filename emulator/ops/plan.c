@@ -159,6 +159,7 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   plan->strategy = strategy;
   const wp_tiling_form *form = wp_strategy_form(strategy, plan->planner);
   plan->tiling_fields = form ? wp_tiling_form_fields(form) : (wp_names){0};
+  plan->placed_fields = form ? form->placed : NULL;
   plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   plan->index_bits = plan->threads = 0;
   plan->double_buffer = (wp_number){0};
@@ -177,6 +178,34 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
   // Nothing bounds what a user's kernel does.
   if (plan->has_source) plan->summary.work = plan->summary.probe_work = INT64_MAX;
   return true;
+}
+
+size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]) {
+  for (int field = 0; field < plan->tiling_fields.count; field++)
+    words[field] = plan->tiling[wp_field_word(plan, field)];
+  return (size_t)plan->tiling_fields.count * sizeof words[0];
+}
+
+static bool choose_and_tile(wp_plan *plan, const wp_strategy *forced, const wp_override *override,
+                            wp_error *error) {
+  plan->forced = forced != NULL;
+  plan->strategy = NULL;
+  plan->considered_count = 0;
+  return choose_strategy(plan, forced, error) && wp_plan_tile(plan, plan->strategy, override, error);
+}
+
+// A tile that is illegal for the strategy that takes it says more than a strategy that takes no tile.
+static bool follow_override(wp_plan *plan, const wp_override *override, wp_error *error) {
+  if (plan->forced || !plan->planner->follows_override || plan->job.tiling.given) return false;
+  bool has_taker = plan->strategy && !wp_override_not_taken(plan->strategy, &plan->job);
+  for (const wp_strategy *const *each = plan->planner->strategies; *each; each++) {
+    wp_note unused;
+    wp_error later;
+    if (wp_override_not_taken(*each, &plan->job) || !wp_strategy_can_run(*each, plan, &unused)) continue;
+    if (choose_and_tile(plan, *each, override, has_taker ? &later : error)) return true;
+    has_taker = true;
+  }
+  return false;
 }
 
 static bool check_job_keys(const wp_plan *plan, wp_error *error) {
@@ -207,7 +236,9 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
                       wp_error *error) {
   plan->planner = wp_planner_for(plan->op, plan->device.chip, job->revision, error);
   const wp_strategy *forced = NULL;
-  if (!plan->planner || !check_job_keys(plan, error) || !check_input_count(plan->op, input_count, error) ||
+  if (!plan->planner || !check_job_keys(plan, error) ||
+      (plan->planner->screen && !plan->planner->screen(plan, error)) ||
+      !check_input_count(plan->op, input_count, error) ||
       !plan->op->validate(plan, job, inputs, input_count, error) || !find_forced(plan, job, &forced, error) ||
       !wp_source_force(plan, &forced, error)) {
     return false;
@@ -215,7 +246,8 @@ static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
   plan->forced = forced != NULL;
   plan->job_hazard_count = plan->hazard_count;
   if (wp_shape_elements(&plan->summary.outputs[0].shape) > 0) {
-    return choose_strategy(plan, forced, error) && wp_plan_tile(plan, plan->strategy, &job->override, error);
+    return choose_and_tile(plan, forced, &job->override, error) ||
+           follow_override(plan, &job->override, error);
   }
   plan->program = (wp_program){0};
   plan->strategy = &no_strategy;

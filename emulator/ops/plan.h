@@ -13,6 +13,7 @@ enum {
   WP_MAX_OVERRIDES = 4,
   WP_VENDOR_WORKSPACE_BYTES = 16 << 20,  // that every launch asks for, and none uses
   WP_PROBLEM_BYTES = 640,
+  WP_TILING_WORDS = 48,
   WP_NOTE_BYTES = 256,
 };
 
@@ -35,7 +36,8 @@ typedef struct wp_simt_kernel wp_simt_kernel;
 typedef struct {
   const char *name;
   const char *summary;
-  unsigned units;                                  // that its kernel needs of a chip
+  int64_t key;     // its first tiling key, where strategies share their functions
+  unsigned units;  // that its kernel needs of a chip
   const wp_tiling_form *forms[WP_REVISION_COUNT];  // oldest first; a revision has the last that it reaches
   // Whether the kernel could run this job at all; gives a reason if not. NULL if it runs everything.
   bool (*can_run)(const wp_plan *plan, wp_note *reason);
@@ -75,7 +77,10 @@ typedef struct {
   wp_rules rules;
   const void *traits;                // the operator's own
   const wp_rule_range *rule_ranges;  // up to one without a name; NULL if it has no rules
-  bool is_own;                       // warpool's, where the vendor's is not modelled
+  // Refuses a job that is meant for another operator. Optional.
+  bool (*screen)(const wp_plan *plan, wp_error *error);
+  bool follows_override;  // one that does not suit the admitted strategy picks the first that it suits
+  bool is_own;            // warpool's, where the vendor's is not modelled
 } wp_planner;
 
 struct wp_operator {
@@ -118,13 +123,14 @@ struct wp_plan {
   int64_t threads;          // per block; 0 but for SIMT
   wp_number double_buffer;  // given where there is a choice
   wp_names tiling_fields;
-  wp_range choices;  // the fields that the planner chose; the others describe the job
+  const wp_placed_field *placed_fields;  // NULL if they lie in `tiling` in the vendor's order
+  wp_range choices;  // the words of `tiling` that the planner chose; the others describe the job
   int considered_count;
   int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
   int unread_count;
   // Each of the rest is written before it is read, and is too large to clear for every job.
   _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
-  int64_t tiling[WP_MAX_FIELDS];               // the strategy's own, in the vendor's order
+  int64_t tiling[WP_TILING_WORDS];             // the strategy's own
   wp_program program;
   wp_job job;
   wp_note fault;  // why the plan is known to fault, if it has a name
@@ -155,6 +161,14 @@ const char *wp_override_not_taken(const wp_strategy *strategy, const wp_job *job
 
 // Tiles the plan anew, for a strategy that can run it.
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);
+
+// Which word of the plan's `tiling` holds a field of the vendor's struct.
+static inline int wp_field_word(const wp_plan *plan, int field) {
+  return plan->placed_fields ? (int)(plan->placed_fields[field].offset / sizeof plan->tiling[0]) : field;
+}
+
+// Writes the vendor's struct, and returns its bytes.
+size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]);
 
 // Replaces fields of the tiling by those of the job's `tiling`.
 bool wp_plan_impose(wp_plan *plan, wp_error *error);

@@ -57,7 +57,7 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   write_key(plan, "rules", out);
   out->begin_map(out, "tiling");
   for (int field = 0; field < plan->tiling_fields.count; field++) {
-    out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[field]);
+    out->integer(out, wp_name_at(plan->tiling_fields, field), plan->tiling[wp_field_word(plan, field)]);
   }
   out->end(out);
   write_considered(plan, out);

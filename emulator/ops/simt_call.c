@@ -1,7 +1,6 @@
 #include "emulator/ops/simt_call.h"
 
 #include <assert.h>
-#include <string.h>
 
 static wp_dtype index_type(const wp_plan_summary *summary) {
   for (int i = 0; i < summary->input_count; i++) {
@@ -39,8 +38,7 @@ void wp_simt_call_init(wp_simt_call *call, const wp_plan *plan, const wp_run_req
   *call = (wp_simt_call){{plan->has_source ? plan->source : built_in_code(plan, run->checked), plan->device,
                           run->isa, run->checked, .grid = {plan->block_dim, 1, 1}, .block = {1, 1, 1},
                           .tiling_key = (uint64_t)plan->tiling_key, .tensors = call->tensors}};
-  const size_t tiling_bytes = (size_t)plan->tiling_fields.count * sizeof plan->tiling[0];
-  memcpy(call->tiling, plan->tiling, tiling_bytes);
+  const size_t tiling_bytes = wp_plan_pack_tiling(plan, call->tiling);
   for (int i = 0; i < summary->input_count; i++)
     add_typed(call, WP_USE_READ, &summary->inputs[i], run->inputs[i]);
   for (int i = 0; i < summary->output_count; i++)

@@ -33,15 +33,23 @@ typedef struct {
   const char *cores, *ub_bytes;  // the names under which it logs the device
 } wp_log_form;
 
+// A field of the vendor's struct, and its offset in the strategy's own.
+typedef struct {
+  const char *name;
+  size_t offset;
+} wp_placed_field;
+
 typedef struct {
   wp_revision since;
-  const char *const *fields;  // each a 64-bit integer, in the struct's order
+  const char *const *fields;      // each a 64-bit integer, in the struct's order
+  const wp_placed_field *placed;  // in place of `fields`, where the strategy's own struct is another
   int field_count;
   const char *const *ones;  // fields that are always 1, which tell it from another struct of its size
   wp_log_form log;
 } wp_tiling_form;
 
 static inline wp_names wp_tiling_form_fields(const wp_tiling_form *form) {
+  if (form->placed) return (wp_names){form->placed, sizeof form->placed[0], form->field_count};
   return (wp_names){form->fields, sizeof form->fields[0], form->field_count};
 }
 

@@ -93,9 +93,21 @@ void pool_case_verify(const pool_case *test, int64_t first, int64_t count) {
   }
 }
 
-static bool can_stage_windows(const reference_pool *pool) {
+static bool is_undilated(const reference_pool *pool) {
   const reference_axis *axes = pool->axes;
-  return !pool->channels_last && axes[0].dilation == 1 && axes[1].dilation == 1 && axes[2].dilation == 1;
+  return axes[0].dilation == 1 && axes[1].dilation == 1 && axes[2].dilation == 1;
+}
+
+static bool can_stage_windows(const reference_pool *pool) {
+  return !pool->channels_last && is_undilated(pool);
+}
+
+static bool is_2d(const pool_case *test) { return strcmp(test->job.op, "max_pool2d") == 0; }
+
+static bool can_share_windows(const pool_case *test) {
+  const reference_axis *axes = test->pool.axes;
+  return is_2d(test) && can_stage_windows(&test->pool) && axes[1].padding == 0 && axes[2].padding == 0 &&
+         wp_shape_elements(&test->pool.out_shape) <= wp_number_or(test->job.cores, 64);
 }
 
 // Gather also needs room for one window: three copies at most, and the buffers for its results.
@@ -134,6 +146,9 @@ static void check_job(const wp_job *job, const char *fill, uint64_t seed, bool e
   if (every_strategy) {
     check_strategy(&test, "simt", expected, &random);
     if (can_stage_windows(&test.pool)) check_strategy(&test, "big_kernel", expected, &random);
+    if (can_share_windows(&test)) check_strategy(&test, "multi_core", expected, &random);
+    if (is_2d(&test) && test.pool.channels_last && is_undilated(&test.pool))
+      check_strategy(&test, "nhwc", expected, &random);
     check_strategy(&test, can_gather(&test) ? "gather" : "auto", expected, &random);
   } else {
     check_strategy(&test, job->strategy, expected, &random);

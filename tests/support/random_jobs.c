@@ -38,9 +38,8 @@ static void add_axis(wp_job *job, const job_family *family, int position, bool p
   append(&job->dilation, axis.dilation);
 }
 
-wp_job random_job(const job_family *family, uint64_t *random) {
-  bool flat = random_one_in(random, 6), channels_last = random_one_in(random, 3);
-  bool padded = random_one_in(random, 2), dilated = random_one_in(random, 5);
+static wp_job draw_job(const job_family *family, bool flat, bool channels_last, bool padded, bool dilated,
+                       uint64_t *random) {
   wp_job job = {.ceil_mode = NUMBER(random_one_in(random, 3))};
   job.cores = (wp_number)NUMBER(RANDOM_ROW(random, core_counts));
   job.ub_bytes = (wp_number)NUMBER(family->ub_bytes ? family->ub_bytes : RANDOM_ROW(random, ub_sizes));
@@ -55,6 +54,16 @@ wp_job random_job(const job_family *family, uint64_t *random) {
     add_axis(&job, family, position, padded, dilated, random);
   if (channels_last) append(&job.shape, channels);
   return job;
+}
+
+wp_job random_job(const job_family *family, uint64_t *random) {
+  bool flat = random_one_in(random, 6), channels_last = random_one_in(random, 3);
+  bool padded = random_one_in(random, 2), dilated = random_one_in(random, 5);
+  return draw_job(family, flat, channels_last, padded, dilated, random);
+}
+
+wp_job random_2d_job(const job_family *family, bool channels_last, bool padded, uint64_t *random) {
+  return draw_job(family, true, channels_last, padded, false, random);
 }
 
 static void draw_shapes(wp_job *job, uint64_t *random) {

@@ -18,6 +18,9 @@ typedef struct {
 // A pooling job. Also draws the types, layout, rank, padding, dilation, ceil_mode and cores.
 wp_job random_job(const job_family *family, uint64_t *random);
 
+// The same, of max_pool2d, and without dilation.
+wp_job random_2d_job(const job_family *family, bool channels_last, bool padded, uint64_t *random);
+
 // A kind is an operator and a type. Draws the shapes, cores and overrides.
 extern const int elementwise_kind_count;
 wp_job random_elementwise_job(int kind, uint64_t *random);

@@ -353,14 +353,19 @@ int64_t wp_pool_window_taps(const wp_pool *pool) {
 }
 
 bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason) {
-  return !wp_pool_of(plan)->channels_last ||
-         wp_verdict(false, reason, "data_format is NDHWC (channels last); it needs NCDHW");
+  const wp_pool *pool = wp_pool_of(plan);
+  const char *const *formats = spellings[pool->axes].formats;
+  return !pool->channels_last ||
+         wp_verdict(false, reason, "data_format is %s (channels last); it needs %s", formats[1], formats[0]);
+}
+
+bool wp_pool_is_undilated(const wp_plan *plan, wp_note *reason) {
+  const wp_pool *pool = wp_pool_of(plan);
+  if (wp_volume(pool->geometry.dilation) == 1) return true;
+  return wp_verdict(false, reason, "dilation is %s; it needs 1 on every axis",
+                    wp_format_list(pool->geometry.dilation + WP_AXES - pool->axes, pool->axes).text);
 }
 
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason) {
-  const wp_pool *pool = wp_pool_of(plan);
-  if (!wp_pool_is_planar(plan, reason)) return false;
-  if (wp_volume(pool->geometry.dilation) == 1) return true;
-  return wp_verdict(false, reason, "dilation is %s; it needs 1 on every axis",
-                    wp_format_list(pool->geometry.dilation, WP_AXES).text);
+  return wp_pool_is_planar(plan, reason) && wp_pool_is_undilated(plan, reason);
 }

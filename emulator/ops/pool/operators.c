@@ -28,7 +28,7 @@ const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
     {"max_pool3d", "3-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
      .planners = wp_max_pool_planners, .variant = 0},
     {"max_pool2d", "2-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
-     .planners = wp_max_pool_planners, .variant = WP_POOL_2D},
+     .planners = wp_max_pool2d_planners, .variant = WP_POOL_2D},
     {"avg_pool3d", "3-D average pooling", AVERAGE, .keys = average_keys, .planners = wp_average_planners,
      .variant = WP_POOL_AVERAGE},
     {"avg_pool2d", "2-D average pooling", AVERAGE, .keys = average_keys, .planners = wp_average_planners,

@@ -7,8 +7,9 @@
 
 enum { WP_VALUES = WP_OUTPUT, WP_INDICES = WP_OUTPUT + 1 };  // tensor slots
 
-// How a revision's kernels differ from the first.
+// How a planner's kernels differ from those of the first 3-D one.
 typedef struct {
+  bool is_flat;         // they are the 2-D operator's, and have no code for D
   bool lanes_by_value;  // gather fills a register with values rather than indices, and narrows its arithmetic
   bool rounds_strides_up;  // when gather's planner weighs the input that strides skip
   bool loads_by_slice;     // the big kernel fills each slice to a block, and keeps float16 in 16-bit lanes
@@ -44,15 +45,23 @@ bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
 void wp_pool_state_defaults(const wp_plan *plan, wp_job *job);
 void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *picks);
 
-extern const wp_planner wp_max_pool_planners[];
+extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[];
+
+// A wp_planner's `screen`, for what only the 3-D operator has.
+bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error);
 
 // The revision's, with the job's changes.
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error);
 
 bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason);  // NCDHW
 
+bool wp_pool_is_undilated(const wp_plan *plan, wp_note *reason);
+
 // The layout that kernels which stage windows in the UB need: NCDHW, and no dilation.
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason);
+
+// The first axis that its kernels have code for.
+static inline int wp_first_axis(const wp_pool *pool) { return pool->traits.is_flat ? WP_H : WP_D; }
 
 // The axes on which no windows overlap.
 static inline int wp_disjoint_axes(const wp_window_geometry *geometry) {

@@ -5,6 +5,7 @@
 #include "emulator/ops/pool/gather/gather.h"
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
 #include "emulator/ops/pool/nc_transpose/nc_transpose.h"
+#include "emulator/ops/pool/nhwc/nhwc.h"
 #include "emulator/ops/pool/simt/simt.h"
 
 #define IS(value) \
@@ -65,6 +66,23 @@ const wp_planner wp_max_pool_planners[] = {
      rule_ranges},
     {0},
 };
+
+static const wp_pool_traits flat_traits = {.is_flat = true};
+
+// The 2-D operator's planner is the same in both.
+#define MAX_POOL_2D(revision)                                                                 \
+  {                                                                                           \
+    "3510", revision, {&wp_gather2d, &wp_multi_core, &wp_big_kernel2d, &wp_nhwc, &wp_simt2d}, \
+        {.gather_row_bytes = IS(128),                                                         \
+         .gather_ub_divisor = IS(32),                                                         \
+         .gather_tile_target = IS(0),                                                         \
+         .big_kernel_row_bytes = IS(129),                                                     \
+         .big_kernel_min_buffer = IS(1024)},                                                  \
+        &flat_traits, rule_ranges, wp_max_pool2d_screen, .follows_override = true             \
+  }
+
+const wp_planner wp_max_pool2d_planners[] = {
+    MAX_POOL_2D(WP_REVISION_2026_02), MAX_POOL_2D(WP_REVISION_2026_08), {0}};
 
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
   pool->rules = plan->planner->rules;

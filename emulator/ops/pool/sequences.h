@@ -30,11 +30,40 @@ static inline wp_vreg *wp_widened(wp_vmask mask, wp_vreg *spare, wp_dtype from, 
   return spare;
 }
 
-// (d * height + h) * width + w
+// (d * height + h) * width + w, of the axes from `first` on.
 static inline void wp_form_index(wp_vmask mask, wp_vreg *index, wp_vreg *const at[WP_AXES],
-                                 const int64_t input[WP_AXES]) {
-  wp_vmultiply_scalar(mask, index, at[WP_D], input[WP_H]);
-  wp_vadd(mask, index, index, at[WP_H]);
-  wp_vmultiply_scalar(mask, index, index, input[WP_W]);
-  wp_vadd(mask, index, index, at[WP_W]);
+                                 const int64_t input[WP_AXES], int first) {
+  for (int axis = first + 1; axis < WP_AXES; axis++) {
+    wp_vmultiply_scalar(mask, index, axis == first + 1 ? at[first] : index, input[axis]);
+    wp_vadd(mask, index, index, at[axis]);
+  }
+}
+
+// A window of nothing but -inf keeps its first tap, which must move out of the padding.
+static inline void wp_leave_padding(wp_vmask mask, wp_vreg *coordinate) {
+  static const wp_vreg zero;
+  wp_vflags is_padding;
+  wp_vcompare(mask, &is_padding, &zero, WP_V_GREATER, coordinate);
+  wp_vselect(mask, coordinate, &is_padding, &zero, coordinate);
+}
+
+// Offsets as wide as the values are used as they are. 32-bit ones for 2-byte values are narrowed first.
+static inline void wp_gather_values(wp_vmask values, wp_vreg *result, const wp_ub_buffer *buffer,
+                                    wp_vmask offsets, const wp_vreg *at) {
+  wp_vreg narrowed;
+  if (offsets.bytes == values.bytes) {
+    wp_vgather(values, result, buffer, offsets.type, at);
+  } else {
+    wp_vnarrow_offsets(offsets, &narrowed, at, buffer);
+    wp_vgather(values, result, buffer, WP_UINT16, &narrowed);
+  }
+}
+
+// Fills a run of a buffer that starts on a block with a register's values.
+static inline void wp_fill_run(wp_vmask all, const wp_ub_buffer *buffer, wp_range run,
+                               const wp_vreg *values) {
+  for (wp_turns part = wp_alike(all.core, wp_ceil_div(run.count, all.lanes)); wp_next(&part);) {
+    const int64_t done = part.turn * all.lanes;
+    wp_vstore(wp_vmask_of(all.core, all.type, run.count - done), buffer, run.first + done, values);
+  }
 }

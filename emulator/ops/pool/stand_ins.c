@@ -25,7 +25,11 @@ void wp_tiles_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   const wp_tile_grid *tiling = (const wp_tile_grid *)plan->tiling;
   const wp_pooling pooling = pooling_of(plan);
   wp_grid tiles = {wp_pooling_shape(&pooling), .tile[WP_CHANNELS_AXIS] = 1};
-  for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles.tile[axis] = tiling->cuts[axis].inner;
+  // A grid with channels last has no depth.
+  const bool skips_depth = wp_pool_of(plan)->channels_last;
+  tiles.tile[WP_D + 1] = 1;
+  for (int axis = 0; axis < WP_TILE_AXES; axis++)
+    tiles.tile[axis + (skips_depth && axis > 0)] = tiling->cuts[axis].inner;
   wp_boxes_of_tiles(&tiles, items, &job->wanted);
   wp_fuse_pooling(&pooling, job);
 }

@@ -4,6 +4,27 @@
 
 const int64_t wp_one_output[WP_TILE_AXES] = {1, 1, 1, 1};
 
+static void put_last(int64_t values[WP_AXES], int64_t value) {
+  values[WP_D] = values[WP_H];
+  values[WP_H] = values[WP_W];
+  values[WP_W] = value;
+}
+
+wp_pool wp_tiled_pool(const wp_plan *plan) {
+  wp_pool pool = *wp_pool_of(plan);
+  if (!pool.channels_last) return pool;
+  wp_window_geometry *geometry = &pool.geometry;
+  put_last(geometry->input, pool.channels);
+  put_last(geometry->output, pool.channels);
+  put_last(geometry->kernel, 1);
+  put_last(geometry->stride, 1);
+  put_last(geometry->padding, 0);
+  put_last(geometry->dilation, 1);
+  pool.planes = pool.batch;
+  pool.plane *= pool.channels;
+  return pool;
+}
+
 void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]) {
   tile[0] = pool->planes;
   memcpy(tile + 1, pool->geometry.output, sizeof pool->geometry.output);
@@ -47,6 +68,20 @@ bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
   return known_good > 0;
 }
 
+bool wp_tile_search(const wp_plan *plan, int64_t target, int axes,
+                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]),
+                    int64_t tile[WP_TILE_AXES]) {
+  const wp_pool pool = wp_tiled_pool(plan);
+  wp_tile_whole(&pool, tile);
+  tile[0] = wp_ceil_div(pool.planes, target);
+  if (good(plan, tile)) return true;
+  tile[0] = pool.planes;
+  for (int axis = 0; axis < axes; axis++) {
+    if (wp_tile_shrink(plan, tile, axis, good)) return true;
+  }
+  return false;
+}
+
 static void add_extents(wp_knob *knob, int64_t whole, int64_t most) {
   wp_knob_add_divisions(knob, whole, most);
   // Uneven cuts can still win, by filling registers.
@@ -69,38 +104,44 @@ static void add_runs(const wp_plan *plan, const int64_t whole[WP_TILE_AXES], int
 }
 
 void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, int free_axes, wp_space *space) {
-  const wp_pool *pool = wp_pool_of(plan);
+  const wp_pool pool = wp_tiled_pool(plan);
   int64_t whole[WP_TILE_AXES];
-  wp_tile_whole(pool, whole);
+  wp_tile_whole(&pool, whole);
   whole[0] = wp_min(whole[0], most_planes);
   for (int axis = 0; axis < free_axes; axis++) {
-    int64_t least_bytes = axis == WP_AXES ? pool->value_bytes + pool->index_bytes : WP_BLOCK_BYTES;
+    int64_t least_bytes = axis == WP_AXES ? pool.value_bytes + pool.index_bytes : WP_BLOCK_BYTES;
     add_extents(wp_space_add_element(space, offsetof(wp_override, tile), axis), whole[axis],
                 plan->device.ub_bytes / least_bytes);
   }
   if (free_axes < WP_TILE_AXES) add_runs(plan, whole, free_axes, space);
 }
 
-static bool read_tile(const wp_pool *pool, const wp_list *given, int64_t tile[WP_TILE_AXES],
+// Planes of two axes may leave out the depth.
+static bool read_tile(const wp_plan *plan, const wp_list *given, int64_t tile[WP_TILE_AXES],
                       wp_error *error) {
-  wp_tile_whole(pool, tile);
-  bool within = given->count == WP_TILE_AXES;
-  for (int axis = 0; within && axis < WP_TILE_AXES; axis++) {
-    within = given->values[axis] >= 1 && given->values[axis] <= tile[axis];
-  }
+  const wp_pool pool = wp_tiled_pool(plan);
+  const int64_t *values = given->values;
+  const bool lacks_depth = pool.axes == 2 && !pool.channels_last && given->count == WP_AXES;
+  const int64_t with_depth[WP_TILE_AXES] = {values[0], 1, values[1], values[2]};
+  if (lacks_depth) values = with_depth;
+  wp_tile_whole(&pool, tile);
+  bool within = lacks_depth || given->count == WP_TILE_AXES;
+  for (int axis = 0; within && axis < WP_TILE_AXES; axis++)
+    within = values[axis] >= 1 && values[axis] <= tile[axis];
   if (!within) {
-    return wp_illegal(
-        error, "range", "override.tile is %s; it must be [planes, d, h, w] from [1, 1, 1, 1] to %s",
-        wp_format_list(given->values, given->count).text, wp_format_list(tile, WP_TILE_AXES).text);
+    return wp_illegal(error, "range", "override.tile is %s; it must be %s from [1, 1, 1, 1] to %s",
+                      wp_format_list(given->values, given->count).text,
+                      pool.channels_last ? "[images, h, w, channels]" : "[planes, d, h, w]",
+                      wp_format_list(tile, WP_TILE_AXES).text);
   }
-  memcpy(tile, given->values, WP_TILE_AXES * sizeof tile[0]);
+  memcpy(tile, values, WP_TILE_AXES * sizeof tile[0]);
   return true;
 }
 
 bool wp_tile_choose(const wp_plan *plan, const wp_override *override,
                     void (*search)(const wp_plan *plan, int64_t tile[WP_TILE_AXES]),
                     int64_t tile[WP_TILE_AXES], wp_error *error) {
-  if (override->tile.given) return read_tile(wp_pool_of(plan), &override->tile, tile, error);
+  if (override->tile.given) return read_tile(plan, &override->tile, tile, error);
   search(plan, tile);
   return true;
 }
@@ -155,19 +196,23 @@ void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_
       wp_plan_flag(plan, WP_HAZARD_SCATTERED_TILE,
                    "a tile is cut on axis %c and has several outputs on an earlier one; the vendor's kernel "
                    "stores them as if they were contiguous",
-                   "DHW"[axis - 1]);
+                   (wp_pool_of(plan)->channels_last ? "HWC" : "DHW")[axis - 1]);
     }
     has_several |= wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail) > 1;
   }
 }
 
-bool wp_tile_grid_adopt(wp_plan *plan) {
-  const wp_pool *pool = wp_pool_of(plan);
+static void largest_tile(const wp_tile_grid *grid, int64_t tile[WP_TILE_AXES]) {
+  for (int axis = 0; axis < WP_TILE_AXES; axis++)
+    tile[axis] = wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail);
+}
+
+bool wp_tile_grid_adopt_cuts(wp_plan *plan) {
   const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
   int64_t tile[WP_TILE_AXES];
   int64_t reach[WP_TILE_AXES];  // in outputs, with any tiles that the shares run on into
+  largest_tile(grid, tile);
   for (int axis = 0; axis < WP_TILE_AXES; axis++) {
-    tile[axis] = wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail);
     reach[axis] = wp_mul_sat(tile[axis], grid->cuts[axis].outer);
     if (reach[axis] == 0 || wp_min(grid->cuts[axis].inner, grid->cuts[axis].tail) == 0 ||
         tile[axis] > WP_MAX_UB_BYTES)
@@ -180,8 +225,14 @@ bool wp_tile_grid_adopt(wp_plan *plan) {
   reach[0] =
       wp_max(reach[0], wp_mul_sat(shared / (wp_tile_grid_items(grid) / grid->cuts[0].outer) + 1, tile[0]));
   plan->block_dim = grid->blocks;
-  return wp_is_offset(wp_mul_sat(reach[0], wp_max(wp_volume(reach + 1), pool->plane))) &&
-         wp_mul_sat(wp_tile_box_values(pool, tile), tile[0]) <= INT32_MAX;
+  return wp_is_offset(wp_mul_sat(reach[0], wp_max(wp_volume(reach + 1), wp_volume(grid->input))));
+}
+
+bool wp_tile_grid_adopt(wp_plan *plan) {
+  const wp_pool pool = wp_tiled_pool(plan);
+  int64_t tile[WP_TILE_AXES];
+  largest_tile((const wp_tile_grid *)plan->tiling, tile);
+  return wp_tile_grid_adopt_cuts(plan) && wp_mul_sat(wp_tile_box_values(&pool, tile), tile[0]) <= INT32_MAX;
 }
 
 int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
@@ -243,8 +294,8 @@ void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_
   }
   tile->pitch[2] = value_bytes == 4 ? wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 4)
                                     : wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 2);
-  tile->pitch[1] = tile->span[WP_H] * tile->pitch[2];
-  tile->pitch[0] = tile->span[WP_D] * tile->pitch[1];
+  tile->pitch[1] = wp_mul_sat(tile->span[WP_H], tile->pitch[2]);
+  tile->pitch[0] = wp_mul_sat(tile->span[WP_D], tile->pitch[1]);
 }
 
 wp_dma wp_tile_load(const wp_tile_grid *grid, const wp_tile *tile, int64_t value_bytes, wp_ub_buffer buffer) {

@@ -24,12 +24,31 @@ typedef struct {
       "dOutputTail", "dOutputOuter", "hOutputInner", "hOutputTail", "hOutputOuter", "wOutputInner", \
       "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum", "usedCoreNum"
 
+// Rows of wp_placed_field, for a 2-D struct whose H and W are the grid's axes `h` and `h + 1`.
+#define WP_GRID_FIELD(name, member) \
+  { name, offsetof(wp_tile_grid, member) }
+#define WP_GRID_PAIR(name, member, h) \
+  WP_GRID_FIELD("h" name, member[h]), WP_GRID_FIELD("w" name, member[(h) + 1])
+#define WP_GRID_WINDOW(h)                                                                                \
+  WP_GRID_PAIR("Input", input, h), WP_GRID_PAIR("Output", output, h), WP_GRID_PAIR("Kernel", kernel, h), \
+      WP_GRID_PAIR("Stride", stride, h)
+#define WP_GRID_CUT(name, axis)                                                               \
+  WP_GRID_FIELD(name "Inner", cuts[axis].inner), WP_GRID_FIELD(name "Tail", cuts[axis].tail), \
+      WP_GRID_FIELD(name "Outer", cuts[axis].outer)
+#define WP_GRID_SHARES                                    \
+  WP_GRID_FIELD("normalCoreProcessNum", tiles_per_block), \
+      WP_GRID_FIELD("tailCoreProcessNum", tiles_in_last_block), WP_GRID_FIELD("usedCoreNum", blocks)
+
 // The input that `outputs` neighbouring windows cover.
 static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {
   return (outputs - 1) * stride + kernel;
 }
 
 extern const int64_t wp_one_output[WP_TILE_AXES];
+
+// The problem as tiles see it. NHWC is pooled as if each image were one plane of H x W x C, with a window of
+// 1 on its last axis.
+wp_pool wp_tiled_pool(const wp_plan *plan);
 
 // The whole output as one tile.
 void wp_tile_whole(const wp_pool *pool, int64_t tile[WP_TILE_AXES]);
@@ -64,10 +83,19 @@ void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int 
                      bool (*fits)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]), int64_t ub_needed,
                      wp_error *error);
 
+// The vendor's search, which settles for one output if no tile is `good`. Returns whether one was. It tries a
+// `target`-th of the planes, and then cuts each of the first `axes` in turn.
+bool wp_tile_search(const wp_plan *plan, int64_t target, int axes,
+                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]),
+                    int64_t tile[WP_TILE_AXES]);
+
 void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid);
 
 // A wp_strategy's `adopt`, for a tiling that starts with its grid.
 bool wp_tile_grid_adopt(wp_plan *plan);
+
+// The same, for a kernel that loads no tile's box whole.
+bool wp_tile_grid_adopt_cuts(wp_plan *plan);
 
 // The rest is for kernels, and reads nothing but the grid.
 
@@ -90,6 +118,12 @@ void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_
 
 static inline int64_t wp_tile_taps(const wp_tile_grid *grid, const wp_tile *tile) {
   return wp_mul_sat(wp_mul_sat(tile->extent[0], wp_volume(tile->extent + 1)), wp_volume(grid->kernel));
+}
+
+// The distance in the box between the windows of neighbouring outputs, along an axis of the tile.
+static inline int64_t wp_window_step(const wp_tile_grid *grid, const wp_tile *tile, int axis) {
+  if (axis == 0) return tile->pitch[0];
+  return grid->stride[axis - 1] * (axis == WP_AXES ? 1 : tile->pitch[axis]);
 }
 
 // Loads the part of the tile's box that lies inside the input.

@@ -93,6 +93,21 @@ static void narrow_long_offsets(wp_core *core, int error) {
   wp_vnarrow_offsets(words(core, 8), &narrowed, &offsets, &wide);
 }
 
+static void scatter_a_column(wp_core *core, int rows, int column) {
+  wp_vreg offsets;
+  wp_vramp(words(core, rows), &offsets, 0);
+  wp_vmultiply_scalar(words(core, rows), &offsets, &offsets, PITCH);
+  wp_vadd_scalar(words(core, rows), &offsets, &offsets, column);
+  wp_vscatter(words(core, rows), &box, WP_INT32, &offsets, &offsets);
+}
+
+static void scatter_past_the_end(wp_core *core, int error) { scatter_a_column(core, ROWS, ROW - 1 + error); }
+
+static void gather_beside_a_scatter(wp_core *core, int error) {
+  scatter_a_column(core, 2, ROW);
+  gather_a_column(core, 2, ROW + error);
+}
+
 static void transpose_too_wide(wp_core *core, int error) {
   wp_vtranspose(core, WP_INT32, (wp_ub_matrix){&wide, 0, 16}, (wp_ub_matrix){&box, 0, PITCH}, 2, ROW + error);
 }
@@ -135,6 +150,8 @@ static const struct {
     {gather_part_of_a_value, "uninitialized_read", ROW * 4 + 3, 0},
     {wrap_signed_offsets, "gather_range", INT16_MIN * 2, 7},
     {narrow_long_offsets, "gather_range", (UINT16_MAX + 1) * 2, 7},
+    {scatter_past_the_end, "gather_bounds", VALUES * 4, ROWS - 1},
+    {gather_beside_a_scatter, "uninitialized_read", (ROW + 1) * 4, 0},
     {transpose_too_wide, "uninitialized_read", ROW * 4, ROW},
     {read_a_scalar_between_rows, "uninitialized_read", ROW * 4, WP_NO_LANE},
     {write_a_scalar_past_the_end, "ub_bounds", VALUES * 4 + 3, WP_NO_LANE},

@@ -159,7 +159,8 @@ static const job_family families[] = {
 };
 // clang-format on
 
-static const char *const strategies[] = {"gather", "nc_transpose", "big_kernel", "ksize_one", "simt"};
+static const char *const strategies[] = {"gather", "nc_transpose", "big_kernel", "ksize_one",
+                                         "simt",   "nhwc",         "multi_core"};
 
 static wp_override random_override(const wp_job *job, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
@@ -169,7 +170,12 @@ static wp_override random_override(const wp_job *job, uint64_t *random) {
     for (int axis = 0; axis < 3; axis++)
       override.tile.values[axis + 1] = random_between(random, 1, wp_min(pool.axes[axis].output, 40));
   }
-  if (strcmp(job->strategy, "big_kernel") == 0)
+  if (strcmp(job->strategy, "nhwc") == 0) {
+    override.tile = (wp_list)LIST(1, random_between(random, 1, pool.axes[1].output),
+                                  random_between(random, 1, wp_min(pool.axes[2].output, 9)),
+                                  random_between(random, 1, pool.channels));
+  }
+  if (strcmp(job->strategy, "big_kernel") == 0 || strcmp(job->strategy, "multi_core") == 0)
     override.piece = (wp_number){true, random_between(random, 60, 900)};
   if (strcmp(job->strategy, "ksize_one") == 0)
     override.tile_elements = (wp_number){true, random_between(random, 1, 500)};
@@ -184,7 +190,10 @@ START_TEST(pooling_stand_ins_equal_their_kernels) {
   for (int round = 0; round < 4 * WP_COUNT(families); round++) {
     const job_family *family = &families[round % WP_COUNT(families)];
     for (int i = 0; i < WP_COUNT(strategies); i++) {
-      wp_job job = random_job(family, &random);
+      const bool is_nhwc = strcmp(strategies[i], "nhwc") == 0;
+      wp_job job = is_nhwc || strcmp(strategies[i], "multi_core") == 0
+                       ? random_2d_job(family, is_nhwc, is_nhwc && round % 2, &random)
+                       : random_job(family, &random);
       set_word(job.name, family->name);
       set_word(job.strategy, strategies[i]);
       if (i % 2 || random_one_in(&random, 2)) set_word(job.revision, "2026-08");

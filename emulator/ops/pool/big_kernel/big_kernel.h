@@ -4,8 +4,8 @@
 #include "emulator/device/dma.h"
 #include "emulator/ops/pool/pool.h"
 
-extern const wp_strategy wp_big_kernel;
-extern const wp_kernel wp_big_kernel_kernel;
+extern const wp_strategy wp_big_kernel, wp_big_kernel2d, wp_multi_core;
+extern const wp_kernel wp_big_kernel_kernel, wp_multi_core_kernel;
 
 enum { WP_RESULT_SLOTS = 1024 };
 
@@ -16,6 +16,31 @@ typedef struct {
   int64_t single_output;
   int64_t cores_per_window;  // 1, and not a field, in a revision that never splits
 } wp_big_kernel_shares;
+
+// How multi_core cuts a window among its cores: into bands of rows, or each row into stretches.
+typedef struct {
+  int64_t by_columns;
+  int64_t rows, last_rows;
+  int64_t columns, last_columns, parts_per_row;
+} wp_window_parts;
+
+// What lies behind the 2-D structs. Only multi_core's has fields after the shares.
+typedef struct {
+  wp_window_geometry geometry;
+  wp_big_kernel_shares shares;
+  wp_window_parts parts;
+  int64_t value_cell_bytes, index_cell_bytes;
+} wp_windows2d_tiling;
+
+#define WP_WINDOWS2D_FIELD(name, member) \
+  { name, offsetof(wp_windows2d_tiling, member) }
+#define WP_WINDOWS2D_PAIR(name, member) \
+  WP_WINDOWS2D_FIELD(name "W", geometry.member[WP_W]), WP_WINDOWS2D_FIELD(name "H", geometry.member[WP_H])
+#define WP_WINDOWS2D_GEOMETRY                                                                             \
+  WP_WINDOWS2D_FIELD("hInDim", geometry.input[WP_H]), WP_WINDOWS2D_FIELD("wInDim", geometry.input[WP_W]), \
+      WP_WINDOWS2D_FIELD("hOutDim", geometry.output[WP_H]),                                               \
+      WP_WINDOWS2D_FIELD("wOutDim", geometry.output[WP_W]), WP_WINDOWS2D_PAIR("k", kernel),               \
+      WP_WINDOWS2D_PAIR("s", stride), WP_WINDOWS2D_PAIR("p", padding), WP_WINDOWS2D_PAIR("d", dilation)
 
 static inline const wp_big_kernel_shares *wp_big_kernel_shares_of(const wp_plan *plan) {
   return (const wp_big_kernel_shares *)(plan->tiling + plan->choices.first);
@@ -36,3 +61,6 @@ static inline wp_workspace_layout wp_split_workspace(const wp_pool *pool, int64_
 }
 
 void wp_big_kernel_review(wp_plan *plan);
+
+// For the 2-D strategies that come after multi_core, whose planner may take their job by mistake.
+void wp_multi_core_flag_miscount(wp_plan *plan);

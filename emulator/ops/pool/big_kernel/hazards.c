@@ -89,6 +89,18 @@ static void flag_cells(wp_plan *plan, const wp_big_kernel_shares *shares) {
   }
 }
 
+static void review_2d(wp_plan *plan, const wp_big_kernel_shares *shares) {
+  const int64_t taps = wp_volume(wp_pool_of(plan)->geometry.kernel);
+  if (shares->cores_per_window > 1) plan->kernel_changes |= WP_CHANGE_SPLIT;
+  if (taps > shares->piece_values) {
+    wp_plan_flag(plan, WP_HAZARD_UNSET_INDEX,
+                 "a window of %ld taps is cut into pieces of %ld; if it holds only -inf, the vendor's kernel "
+                 "gives a stale index",
+                 taps, shares->piece_values);
+  }
+  wp_multi_core_flag_miscount(plan);
+}
+
 void wp_big_kernel_review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
@@ -106,4 +118,5 @@ void wp_big_kernel_review(wp_plan *plan) {
   }
   flag_loads(plan, shares);
   if (pool->traits.loads_by_slice) flag_cells(plan, shares);
+  if (pool->traits.is_flat) review_2d(plan, shares);
 }

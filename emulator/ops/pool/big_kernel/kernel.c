@@ -1,13 +1,12 @@
 // An item is one output, or one core's part of its window, and each step takes one piece of that. A batch
 // fills the result buffers.
 #include "emulator/device/turns.h"
+#include "emulator/device/vector/mask.h"
 #include "emulator/ops/pool/big_kernel/constants.h"
 
 enum { PIECE_OVERHEAD_TAPS = 100 };
 
 typedef wp_big_kernel_constants constants;
-
-static bool splits(const constants *self) { return self->shares.cores_per_window > 1; }
 
 static void describe_windows(const wp_window_geometry *geometry, wp_program *program) {
   program->axis_count = WP_AXES + 1;
@@ -19,10 +18,11 @@ static void describe_windows(const wp_window_geometry *geometry, wp_program *pro
   }
 }
 
-static void prepare(const wp_plan *plan, wp_program *program) {
+static constants *begin_program(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
   *self = (constants){.geometry = pool->geometry,
+                      .first_axis = wp_first_axis(pool),
                       .shares = *wp_big_kernel_shares_of(plan),
                       .dtype = pool->dtype,
                       .value_bytes = pool->value_bytes,
@@ -30,31 +30,62 @@ static void prepare(const wp_plan *plan, wp_program *program) {
                       .lane_type = wp_has_half_lanes(pool) ? WP_FLOAT16 : WP_FLOAT32,
                       .loads_by_slice = pool->traits.loads_by_slice,
                       .has_two_accumulators = pool->traits.loads_by_slice};
-  const wp_big_kernel_shares *shares = &self->shares;
-  int64_t input_bytes = wp_round_up(shares->piece_values * self->value_bytes, WP_REGISTER_BYTES);
-  for (int set = 0; set < 2; set++) self->input[set] = wp_program_allocate(program, "input", input_bytes);
-  self->values = wp_program_allocate(program, "values", WP_RESULT_SLOTS * self->value_bytes);
-  self->indices = wp_program_allocate(program, "indices", WP_RESULT_SLOTS * self->index_bytes);
-  program->items = splits(self) ? shares->blocks * shares->cores_per_window : shares->outputs;
   program->batch = WP_RESULT_SLOTS;
   program->item_name = "window";
-  program->overlap = WP_ALL_AT_ONCE;
-  int64_t taps = wp_ceil_div(wp_pool_window_taps(pool), shares->cores_per_window);
+  int64_t taps = wp_ceil_div(wp_pool_window_taps(pool), self->shares.cores_per_window);
   program->item_work =
-      wp_add_sat(taps, wp_mul_sat(wp_ceil_div(taps, shares->piece_values), PIECE_OVERHEAD_TAPS));
-  if (splits(self)) {
-    self->workspace = wp_split_workspace(pool, program->items);
-    program->workspace_bytes = self->workspace.bytes;
-    program->after_barrier = &wp_merge_parts_kernel;
+      wp_add_sat(taps, wp_mul_sat(wp_ceil_div(taps, self->shares.piece_values), PIECE_OVERHEAD_TAPS));
+  return self;
+}
+
+static void split_windows(const wp_plan *plan, constants *self, wp_program *program) {
+  self->splits = true;
+  program->items = self->shares.blocks * self->shares.cores_per_window;
+  self->workspace = wp_split_workspace(wp_pool_of(plan), program->items);
+  program->workspace_bytes = self->workspace.bytes;
+  program->after_barrier = &wp_merge_parts_kernel;
+}
+
+static void prepare(const wp_plan *plan, wp_program *program) {
+  constants *self = begin_program(plan, program);
+  int64_t input_bytes = wp_round_up(self->shares.piece_values * self->value_bytes, WP_REGISTER_BYTES);
+  for (int set = 0; set < 2; set++) self->input[set] = wp_program_allocate(program, "input", input_bytes);
+  self->results.values = wp_program_allocate(program, "values", WP_RESULT_SLOTS * self->value_bytes);
+  self->results.indices = wp_program_allocate(program, "indices", WP_RESULT_SLOTS * self->index_bytes);
+  self->gathered = self->results;
+  program->overlap = WP_ALL_AT_ONCE;
+  if (self->shares.cores_per_window > 1) {
+    split_windows(plan, self, program);
   } else {
+    program->items = self->shares.outputs;
     describe_windows(&self->geometry, program);
   }
+}
+
+// The vendor's ramp and mask serve its library reduction. Ours has no use for them, but leaves their room.
+// After the barrier the UB is free, and the parts' results come to its start, however many they are.
+static void prepare_multi_core(const wp_plan *plan, wp_program *program) {
+  const wp_windows2d_tiling *tiling = (const wp_windows2d_tiling *)plan->tiling;
+  constants *self = begin_program(plan, program);
+  const int64_t room = wp_round_up(self->shares.piece_values, wp_vlanes(WP_FLOAT32));
+  self->parts = tiling->parts;
+  if (self->dtype == WP_FLOAT16) self->lane_type = WP_FLOAT16;
+  self->input[0] = self->input[1] = wp_program_allocate(program, "input", room * 4);
+  wp_program_allocate(program, "ramp and mask", room * 4 + room / 8);
+  self->results.values = wp_program_allocate(program, "values", tiling->value_cell_bytes);
+  self->results.indices = wp_program_allocate(program, "indices", tiling->index_cell_bytes);
+  const wp_workspace_layout parts = wp_split_workspace(wp_pool_of(plan), self->shares.cores_per_window);
+  self->gathered = (wp_result_buffers){{"values", 0, parts.indices},
+                                       {"indices", parts.indices, parts.bytes - parts.indices}};
+  program->ub_bytes = wp_max(program->ub_bytes, parts.bytes);
+  program->overlap = WP_IN_TURN;
+  split_windows(plan, self, program);
 }
 
 static wp_range share(const wp_program *program, int64_t block) {
   const constants *self = wp_big_kernel_constants_of(program);
   const wp_big_kernel_shares *shares = &self->shares;
-  if (splits(self)) return (wp_range){block, block < program->items};
+  if (self->splits) return (wp_range){block, block < program->items};
   return (wp_range){block * shares->outputs_per_block + wp_min(block, shares->blocks_with_one_more),
                     shares->outputs_per_block + (block < shares->blocks_with_one_more)};
 }
@@ -76,11 +107,11 @@ static int64_t clip_window(const constants *self, int64_t output, wp_piece *piec
   return output;
 }
 
-static void keep_columns(int64_t part, int64_t parts, wp_piece *piece) {
-  const int64_t width = wp_ceil_div(piece->extent[WP_W], parts);
-  const int64_t skipped = wp_min(part * width, piece->extent[WP_W]);
-  piece->origin[WP_W] += skipped;
-  piece->extent[WP_W] = wp_min(width, piece->extent[WP_W] - skipped);
+// Narrows the piece to a stretch of one axis, as far as it has that.
+static void keep_stretch(wp_piece *piece, int axis, int64_t first, int64_t count) {
+  const int64_t skipped = wp_min(first, piece->extent[axis]);
+  piece->origin[axis] += skipped;
+  piece->extent[axis] = wp_min(count, piece->extent[axis] - skipped);
 }
 
 typedef struct {
@@ -99,7 +130,7 @@ static cut choose_cut(const constants *self, wp_piece *window) {
   const int64_t slice = window->extent[WP_H] * window->extent[WP_W];
   const int64_t room = filled_slice(self, window);
   const bool fits = window->extent[WP_D] * room <= most;
-  const bool is_uncut = !splits(self) && wp_volume(self->geometry.kernel) <= most && fits;
+  const bool is_uncut = !self->splits && wp_volume(self->geometry.kernel) <= most && fits;
   if (self->loads_by_slice && !is_uncut && window->extent[WP_H] == input[WP_H] &&
       window->extent[WP_W] == input[WP_W]) {
     window->origin[WP_W] = window->origin[WP_D] * slice;
@@ -115,22 +146,30 @@ static cut choose_cut(const constants *self, wp_piece *window) {
   return (cut){fits ? most : most / room * slice, true};
 }
 
-static void load_piece(wp_core *core, const constants *self, int64_t plane, const wp_piece *piece,
-                       bool fills_slices) {
+// Of the piece's first slice.
+static wp_dma slice_load(const constants *self, int64_t plane, const wp_piece *piece) {
   const int64_t *input = self->geometry.input;
   const int64_t bytes = self->value_bytes;
   const int64_t start = plane * wp_volume(input) + (int64_t)wp_plane_index(input, piece->origin);
-  const wp_dma_loop slices = {piece->extent[WP_D], input[WP_H] * input[WP_W] * bytes,
-                              piece->slice_pitch * bytes};
   wp_dma load = wp_dma_row(WP_INPUT, start * bytes, *piece->buffer, piece->extent[WP_W] * bytes);
-  load.loops[0] = (wp_dma_loop){piece->extent[WP_H], input[WP_W] * bytes, load.row_bytes};
+  load.loops[0] = (wp_dma_loop){piece->extent[WP_H], input[WP_W] * bytes, piece->row_pitch * bytes};
+  return load;
+}
+
+static void load_piece(wp_core *core, const constants *self, int64_t plane, const wp_piece *piece,
+                       bool fills_slices) {
+  const int64_t *input = self->geometry.input;
+  const wp_dma_loop slices = {piece->extent[WP_D], input[WP_H] * input[WP_W] * self->value_bytes,
+                              piece->slice_pitch * self->value_bytes};
+  wp_dma load = slice_load(self, plane, piece);
+  const int64_t start = load.global_offset;
   if (!fills_slices) {
     load.loops[1] = slices;
     wp_dma_load(core, &load);
     return;
   }
   for (wp_turns slice = wp_alike(core, slices.count); wp_next(&slice);) {
-    load.global_offset = start * bytes + slice.turn * slices.global_stride;
+    load.global_offset = start + slice.turn * slices.global_stride;
     load.ub_offset = slice.turn * slices.ub_stride;
     wp_dma_load_filled(core, &load, wp_lowest_bits(self->dtype));
   }
@@ -141,9 +180,11 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   const int64_t parts = wp_max(self->shares.cores_per_window, 1);
   wp_piece piece = {.slot = at->ordinal % WP_RESULT_SLOTS, .is_first = at->part == 0};
   const int64_t plane = clip_window(self, at->item / parts, &piece);
-  keep_columns(at->item % parts, parts, &piece);
+  const int64_t width = wp_ceil_div(piece.extent[WP_W], parts);
+  keep_stretch(&piece, WP_W, at->item % parts * width, width);
   const cut how = choose_cut(self, &piece);
   const int64_t pieces = wp_cut_window(piece.origin, piece.extent, how.most_taps, at->part);
+  piece.row_pitch = piece.extent[WP_W];
   piece.slice_pitch = how.fills_slices ? filled_slice(self, &piece) : piece.extent[WP_H] * piece.extent[WP_W];
   piece.buffer = &self->input[(at->ordinal % 2 * (pieces % 2) + at->part) % 2];
   if (piece.extent[WP_W] > 0) load_piece(core, self, plane, &piece, how.fills_slices);
@@ -151,22 +192,61 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   return pieces;
 }
 
-void wp_move_results(wp_core *core, const constants *self, void (*move)(wp_core *core, const wp_dma *dma),
-                     bool in_workspace, wp_range results) {
+static void keep_part(const constants *self, int64_t part, wp_piece *piece) {
+  const wp_window_parts *parts = &self->parts;
+  if (parts->by_columns) {
+    const int64_t stretch = part % parts->parts_per_row;
+    keep_stretch(piece, WP_H, part / parts->parts_per_row, 1);
+    keep_stretch(piece, WP_W, stretch * parts->columns,
+                 stretch == parts->parts_per_row - 1 ? parts->last_columns : parts->columns);
+  } else {
+    keep_stretch(piece, WP_H, part * parts->rows,
+                 part == self->shares.cores_per_window - 1 ? parts->last_rows : parts->rows);
+  }
+}
+
+// Each row is filled with -inf to a block.
+static int64_t step_multi_core(wp_core *core, const wp_program *program, const wp_step *at) {
+  const constants *self = wp_big_kernel_constants_of(program);
+  const int64_t parts = wp_max(self->shares.cores_per_window, 1);
+  const int64_t block_values = WP_BLOCK_BYTES / self->value_bytes;
+  wp_piece piece = {.buffer = self->input, .is_first = at->part == 0};
+  const int64_t plane = clip_window(self, at->item / parts, &piece);
+  keep_part(self, at->item % parts, &piece);
+  const int64_t width = wp_max(piece.extent[WP_W], 1);
+  const int64_t rows = self->shares.piece_values / wp_round_up(width, block_values);
+  const int64_t pieces = wp_cut_window(
+      piece.origin, piece.extent, rows ? rows * width : wp_min(width, self->shares.piece_values), at->part);
+  piece.row_pitch = wp_round_up(piece.extent[WP_W], block_values);
+  piece.slice_pitch = piece.extent[WP_H] * piece.row_pitch;
+  const wp_dma load = slice_load(self, plane, &piece);
+  if (piece.slice_pitch > 0) wp_dma_load_filled(core, &load, wp_lowest_bits(self->dtype));
+  wp_reduce_piece(core, self, &piece);
+  return pieces;
+}
+
+void wp_move_results(wp_core *core, const constants *self, const wp_result_buffers *buffers,
+                     void (*move)(wp_core *core, const wp_dma *dma), bool in_workspace, wp_range results) {
   wp_dma values = wp_dma_row(in_workspace ? WP_WORKSPACE : WP_VALUES, results.first * self->value_bytes,
-                             self->values, results.count * self->value_bytes);
+                             buffers->values, results.count * self->value_bytes);
   move(core, &values);
   wp_dma indices =
       wp_dma_row(in_workspace ? WP_WORKSPACE : WP_INDICES,
                  (in_workspace ? self->workspace.indices : 0) + results.first * self->index_bytes,
-                 self->indices, results.count * self->index_bytes);
+                 buffers->indices, results.count * self->index_bytes);
   move(core, &indices);
 }
 
 static void store_results(wp_core *core, const wp_program *program, wp_range items) {
   const constants *self = wp_big_kernel_constants_of(program);
-  wp_move_results(core, self, wp_dma_store, splits(self), items);
+  wp_move_results(core, self, &self->results, wp_dma_store, self->splits, items);
 }
 
 const wp_kernel wp_big_kernel_kernel = {
     .prepare = prepare, .share = share, .step = step, .finish_batch = store_results, .item_of = item_of};
+
+const wp_kernel wp_multi_core_kernel = {.prepare = prepare_multi_core,
+                                        .share = share,
+                                        .step = step_multi_core,
+                                        .finish_batch = store_results,
+                                        .item_of = item_of};

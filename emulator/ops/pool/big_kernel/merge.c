@@ -11,8 +11,8 @@ typedef struct {
 } result;
 
 static result read_result(wp_core *core, const wp_big_kernel_constants *self, int64_t slot) {
-  const uint64_t value = wp_scalar_load(core, &self->values, slot, self->value_bytes);
-  return (result){value, wp_scalar_load(core, &self->indices, slot, self->index_bytes)};
+  const uint64_t value = wp_scalar_load(core, &self->gathered.values, slot, self->value_bytes);
+  return (result){value, wp_scalar_load(core, &self->gathered.indices, slot, self->index_bytes)};
 }
 
 static float value_of(wp_dtype dtype, result of) {
@@ -36,8 +36,8 @@ static void fold_parts(wp_core *core, const wp_big_kernel_constants *self) {
     const result part = read_result(core, self, other.turn + 1);
     if (wins_over(self->dtype, part, best)) best = part;
   }
-  wp_scalar_store(core, &self->values, 0, self->value_bytes, best.value);
-  wp_scalar_store(core, &self->indices, 0, self->index_bytes, best.index);
+  wp_scalar_store(core, &self->gathered.values, 0, self->value_bytes, best.value);
+  wp_scalar_store(core, &self->gathered.indices, 0, self->index_bytes, best.index);
 }
 
 static wp_range share(const wp_program *program, int64_t block) {
@@ -48,9 +48,9 @@ static wp_range share(const wp_program *program, int64_t block) {
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
   const wp_big_kernel_constants *self = wp_big_kernel_constants_of(program);
   const int64_t parts = self->shares.cores_per_window;
-  wp_move_results(core, self, wp_dma_load, true, (wp_range){at->item, parts});
+  wp_move_results(core, self, &self->gathered, wp_dma_load, true, (wp_range){at->item, parts});
   fold_parts(core, self);
-  wp_move_results(core, self, wp_dma_store, false, (wp_range){at->item / parts, 1});
+  wp_move_results(core, self, &self->gathered, wp_dma_store, false, (wp_range){at->item / parts, 1});
   return 1;
 }
 

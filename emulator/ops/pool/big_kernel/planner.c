@@ -3,7 +3,7 @@
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { KEY = 611110, RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
+enum { RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
 
 #define WINDOW_FIELDS                                                                                      \
   "dInDim", "hInDim", "wInDim", "dOutDim", "hOutDim", "wOutDim", "kD", "kH", "kW", "sD", "sH", "sW", "pD", \
@@ -28,7 +28,26 @@ static const wp_tiling_form split_form = {
     .log.marks = {"multiCoreNum:"},
 };
 
-static bool can_split(const wp_pool *pool) { return pool->rules.big_kernel_split.given; }
+static const wp_placed_field fields2d[] = {
+    WP_WINDOWS2D_GEOMETRY,
+    WP_WINDOWS2D_FIELD("blockFactor", shares.outputs_per_block),
+    WP_WINDOWS2D_FIELD("blockTail", shares.blocks_with_one_more),
+    WP_WINDOWS2D_FIELD("totalIdx", shares.outputs),
+    WP_WINDOWS2D_FIELD("coreNums", shares.blocks),
+    WP_WINDOWS2D_FIELD("maxCount", shares.piece_values),
+    WP_WINDOWS2D_FIELD("isSigOut", shares.single_output),
+};
+
+static const wp_tiling_form form2d = {
+    .placed = fields2d,
+    .field_count = WP_COUNT(fields2d),
+    .log = {.marks = {"isSigOut:"}, .unless = "dInDim:", .unlogged = dilations + 1},
+};
+
+static bool has_split_form(const wp_pool *pool) { return pool->rules.big_kernel_split.given; }
+
+// In 2-D only an override splits, and that is a change to the vendor's kernel.
+static bool can_split(const wp_pool *pool) { return has_split_form(pool) || pool->traits.is_flat; }
 
 static int64_t largest_piece(const wp_plan *plan, int64_t result_bytes) {
   const wp_pool *pool = wp_pool_of(plan);
@@ -105,8 +124,10 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   int64_t parts = 1;
   if (!check_piece(plan, override->piece, error) || !choose_split(plan, override, &parts, error))
     return false;
-  plan->choices.first = wp_name_find(plan->tiling_fields, "blockFactor");
-  plan->choices.count = plan->tiling_fields.count - plan->choices.first;
+  const size_t described =
+      has_split_form(pool) ? offsetof(wp_window_geometry, dilation) : sizeof pool->geometry;
+  plan->choices =
+      (wp_range){(int64_t)(described / sizeof(int64_t)), sizeof(wp_big_kernel_shares) / sizeof(int64_t)};
   memcpy(plan->tiling, &pool->geometry, sizeof pool->geometry);
   *(wp_big_kernel_shares *)(plan->tiling + plan->choices.first) = (wp_big_kernel_shares){
       .outputs_per_block = pool->outputs / blocks,
@@ -117,7 +138,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
       .single_output = wp_volume(pool->geometry.output) == 1,
       .cores_per_window = parts,
   };
-  plan->tiling_key = KEY;
+  plan->tiling_key = plan->strategy->key;
   size_launch(plan);
   return true;
 }
@@ -149,23 +170,16 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
     wp_knob_add(piece, wp_min(wp_round_up(wp_ceil_div(taps, wp_ceil_div(taps, size)), unit), fitting));
   }
   int64_t most = most_cores_per_window(plan, plan->device.cores);
-  if (most > 1)
+  if (has_split_form(pool) && most > 1)
     wp_knob_add_divisions(wp_space_add_number(space, offsetof(wp_override, cores_per_window)),
                           pool->geometry.kernel[WP_W], most);
 }
 
-const wp_strategy wp_big_kernel = {
-    .name = "big_kernel",
-    .summary = "reduces one window at a time across the vector lanes; for wide windows",
-    .units = WP_UNIT_VECTOR_REGISTERS,
-    .forms = {&whole_form, &split_form},
-    .can_run = wp_pool_is_dense,
-    .admits = admits,
-    .tile = tile_job,
-    .adopt = adopt,
-    .review = wp_big_kernel_review,
-    .overrides = {"piece", "cores_per_window"},
-    .describe_space = describe_space,
-    .kernel = &wp_big_kernel_kernel,
-    .stand_in = wp_windows_stand_in,
-};
+#define BIG_KERNEL                                                                                           \
+  .name = "big_kernel", .summary = "reduces one window at a time across the vector lanes; for wide windows", \
+  .units = WP_UNIT_VECTOR_REGISTERS, .can_run = wp_pool_is_dense, .admits = admits, .tile = tile_job,        \
+  .adopt = adopt, .review = wp_big_kernel_review, .overrides = {"piece", "cores_per_window"},                \
+  .describe_space = describe_space, .kernel = &wp_big_kernel_kernel, .stand_in = wp_windows_stand_in
+
+const wp_strategy wp_big_kernel = {BIG_KERNEL, .key = 611110, .forms = {&whole_form, &split_form}};
+const wp_strategy wp_big_kernel2d = {BIG_KERNEL, .key = 311110, .forms = {&form2d}};

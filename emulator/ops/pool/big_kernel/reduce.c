@@ -89,33 +89,20 @@ static void find_position(masks lanes, wp_vreg *position, const accumulator *win
   wp_vbinary_scalar(one, WP_V_MAX, position, position, 0);
 }
 
-// The winner's own bits, which widening and narrowing a NaN would not keep.
-static void fetch_value(wp_vmask one, wp_vreg *value, const wp_big_kernel_constants *self,
-                        const wp_ub_buffer *buffer, const wp_vreg *position) {
-  const wp_vmask stored = wp_vmask_as(one, self->dtype);
-  wp_vreg narrowed;
-  if (one.bytes == stored.bytes) {
-    wp_vgather(stored, value, buffer, one.type, position);
-  } else {
-    wp_vnarrow_offsets(one, &narrowed, position, buffer);
-    wp_vgather(stored, value, buffer, WP_UINT16, &narrowed);
-  }
-}
-
 // Uses up `position`.
 static void find_index(wp_vmask one, wp_vreg *index, const wp_big_kernel_constants *self,
                        const wp_piece *piece, wp_vreg *position) {
   const wp_vmask wide = wp_vmask_as(one, wp_integer_type(self->index_bytes));
-  const int64_t pitches[] = {piece->slice_pitch, piece->extent[WP_W]};
+  const int64_t pitches[] = {piece->slice_pitch, piece->row_pitch};
   wp_vreg divisor, quotients[WP_W], spare[WP_AXES];
   wp_vreg *at[WP_AXES];
-  for (int axis = WP_D; axis < WP_W; axis++) {
+  for (int axis = self->first_axis; axis < WP_W; axis++) {
     wp_vfill(one, &divisor, pitches[axis]);
     wp_split_number(one, &quotients[axis], position, &divisor);
     at[axis] = wp_widened(wide, &spare[axis], one.type, &quotients[axis], 0);
   }
   at[WP_W] = wp_widened(wide, &spare[WP_W], one.type, position, 0);
-  wp_form_index(wide, index, at, self->geometry.input);
+  wp_form_index(wide, index, at, self->geometry.input, self->first_axis);
   wp_vadd_scalar(wide, index, index, (int64_t)wp_plane_index(self->geometry.input, piece->origin));
 }
 
@@ -126,14 +113,14 @@ static void merge_result(wp_core *core, const wp_big_kernel_constants *self, con
   if (!piece->is_first) {
     wp_vreg best, at;
     wp_vflags wins, spread;
-    wp_vload_unaligned(values, &best, &self->values, piece->slot);
-    wp_vload_unaligned(indices, &at, &self->indices, piece->slot);
+    wp_vload_unaligned(values, &best, &self->results.values, piece->slot);
+    wp_vload_unaligned(indices, &at, &self->results.indices, piece->slot);
     wp_compare_tap(values, &wins, value, &best);
     wp_vselect(values, value, &wins, value, &best);
     wp_vselect(indices, index, wp_vflags_widen(indices, &spread, values, &wins), index, &at);
   }
-  wp_vstore_unaligned(values, &self->values, piece->slot, value, true);
-  wp_vstore_unaligned(indices, &self->indices, piece->slot, index, true);
+  wp_vstore_unaligned(values, &self->results.values, piece->slot, value, true);
+  wp_vstore_unaligned(indices, &self->results.indices, piece->slot, index, true);
 }
 
 void wp_reduce_piece(wp_core *core, const wp_big_kernel_constants *self, const wp_piece *piece) {
@@ -153,7 +140,8 @@ void wp_reduce_piece(wp_core *core, const wp_big_kernel_constants *self, const w
                        (wp_range){loaded, registers * values.lanes - loaded});
     scan_piece(lanes, self, piece->buffer, registers, winners);
     find_position(lanes, &position, winners);
-    fetch_value(one, &value, self, piece->buffer, &position);
+    // The winner's own bits, which widening and narrowing a NaN would not keep.
+    wp_gather_values(wp_vmask_as(one, self->dtype), &value, piece->buffer, one, &position);
     find_index(one, &index, self, piece, &position);
   }
   merge_result(core, self, piece, &value, &index);

@@ -3,7 +3,7 @@
 
 #include "emulator/ops/pool/tiles.h"
 
-extern const wp_strategy wp_gather;
+extern const wp_strategy wp_gather, wp_gather2d;
 extern const wp_kernel wp_gather_kernel;
 
 typedef struct {

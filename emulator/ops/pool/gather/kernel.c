@@ -11,6 +11,7 @@ typedef struct {
   wp_scan_types types;
   int64_t value_bytes, index_bytes;
   int64_t lanes;
+  int first_axis;
   bool corrects_quotients;
   int sets;  // of buffers, which tiles use in turn
   wp_ub_buffer input[2], values[2], indices[2], staging;
@@ -41,6 +42,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
       .value_bytes = pool->value_bytes,
       .index_bytes = pool->index_bytes,
       .lanes = WP_REGISTER_BYTES / (pool->traits.lanes_by_value ? pool->value_bytes : pool->index_bytes),
+      .first_axis = wp_first_axis(pool),
       .corrects_quotients = pool->traits.lanes_by_value,
       .sets = plan->double_buffer.value ? 2 : 1};
   const wp_gather_tiling *tiling = &self->tiling;
@@ -75,6 +77,7 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   wp_tile_scan scan = {
       .grid = &self->tiling.grid,
       .types = self->types,
+      .first_axis = self->first_axis,
       .padded = self->tiling.padded,
       .corrects_quotients = self->corrects_quotients,
       .box = self->tiling.padded ? &self->staging : &self->input[set],

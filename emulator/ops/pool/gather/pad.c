@@ -20,10 +20,7 @@ void wp_pad_box(wp_core *core, const wp_tile_scan *scan, const wp_dma *load) {
   wp_vreg lowest;
   wp_vfunction(core, "pad_box");
   wp_vfill(all, &lowest, wp_lowest_bits(scan->types.values));
-  for (wp_turns part = wp_alike(core, wp_ceil_div(box_values, all.lanes)); wp_next(&part);) {
-    const int64_t done = part.turn * all.lanes;
-    wp_vstore(wp_vmask_of(core, all.type, box_values - done), scan->box, done, &lowest);
-  }
+  wp_fill_run(all, scan->box, (wp_range){0, box_values}, &lowest);
   const int64_t shift = wp_max(-tile->corner[WP_D], 0) * tile->pitch[1] +
                         wp_max(-tile->corner[WP_H], 0) * tile->pitch[2] + wp_max(-tile->corner[WP_W], 0);
   for (wp_turns plane = wp_alike(core, load->loops[2].count); wp_next(&plane);) {

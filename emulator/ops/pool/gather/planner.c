@@ -4,7 +4,6 @@
 #include "emulator/ops/pool/stand_ins.h"
 
 enum {
-  KEY = 400001,
   KEY_16_BITS = 10,
   KEY_64_BITS = 20,
   SPARE_BYTES = 2048,  // the vendor budgets them, and its kernel leaves them unused
@@ -27,6 +26,36 @@ static const wp_tiling_form form = {
     .field_count = WP_COUNT(fields),
     .ones = dilations,
     .log = {.marks = {"3DWithArgmaxV2GatherBaseInfo", "dOutputInner"},
+            .cores = "totalCoreNum",
+            .ub_bytes = "availableUb"},
+};
+
+#define FIELD(name, member) \
+  { name, offsetof(wp_gather_tiling, member) }
+
+static const wp_placed_field fields2d[] = {
+    WP_GRID_WINDOW(WP_H),
+    FIELD("padLeft", grid.pad_left),
+    FIELD("padTop", grid.pad_top),
+    WP_GRID_CUT("highAxis", 0),
+    WP_GRID_CUT("hOutput", 2),
+    WP_GRID_CUT("wOutput", 3),
+    WP_GRID_SHARES,
+    FIELD("inputBufferSize", input_bytes),
+    FIELD("maxValueBufferSize", value_bytes),
+    FIELD("argmaxBufferSize", index_bytes),
+    FIELD("isPad", padded),
+    FIELD("hDilation", dilation[WP_H]),
+    FIELD("wDilation", dilation[WP_W]),
+};
+
+// Its second line has the same heading as nhwc's.
+static const wp_tiling_form form2d = {
+    .placed = fields2d,
+    .field_count = WP_COUNT(fields2d),
+    .log = {.marks = {"WithArgmaxV3GatherBaseInfo", "highAxisInner"},
+            .unless = "dOutputInner",
+            .unlogged = dilations + 1,
             .cores = "totalCoreNum",
             .ub_bytes = "availableUb"},
 };
@@ -111,9 +140,9 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
     return wp_verdict(false, reason, "a window row has %ld bytes, not below %ld", row_bytes,
                       pool->rules.gather_row_bytes.value);
   }
-  // Strides beyond the kernel fill the box with values that no window reads.
+  // Strides beyond the kernel fill the box with values that no window reads. The 2-D planner ignores that.
   int64_t divisor = pool->rules.gather_ub_divisor.value;
-  for (int axis = 0; axis < WP_AXES; axis++) {
+  for (int axis = 0; axis < WP_AXES && !pool->traits.is_flat; axis++) {
     int64_t stride =
         pool->geometry.stride[axis] + (pool->traits.rounds_strides_up ? pool->geometry.kernel[axis] - 1 : 0);
     if (pool->geometry.output[axis] > 1)
@@ -132,8 +161,10 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
 }
 
 static int64_t tile_target(const wp_plan *plan) {
-  int64_t target = wp_pool_of(plan)->rules.gather_tile_target.value;
-  return target ? target : plan->device.cores;
+  const wp_pool *pool = wp_pool_of(plan);
+  if (pool->rules.gather_tile_target.value) return pool->rules.gather_tile_target.value;
+  return pool->traits.is_flat && pool->value_bytes == 4 ? wp_max(plan->device.cores / 2, 1)
+                                                        : plan->device.cores;
 }
 
 static bool is_good(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
@@ -142,14 +173,7 @@ static bool is_good(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
 }
 
 static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
-  const wp_pool *pool = wp_pool_of(plan);
-  wp_tile_whole(pool, tile);
-  tile[0] = wp_ceil_div(pool->planes, tile_target(plan));
-  if (is_good(plan, tile)) return;
-  tile[0] = pool->planes;
-  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
-    if (wp_tile_shrink(plan, tile, axis, is_good)) return;
-  }
+  wp_tile_search(plan, tile_target(plan), WP_TILE_AXES, is_good, tile);
 }
 
 // Of the tiles along a row, the first or the last loads the fewest columns.
@@ -208,7 +232,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
     plan->index_bits = pool->plane > INT32_MAX                              ? 64
                        : pool->value_bytes == 2 && pool->plane <= INT16_MAX ? 16
                                                                             : 32;
-  plan->tiling_key = KEY + tiling->padded +
+  plan->tiling_key = plan->strategy->key + tiling->padded +
                      (plan->index_bits == 64   ? KEY_64_BITS
                       : plan->index_bits == 16 ? KEY_16_BITS
                                                : 0);
@@ -226,19 +250,13 @@ static void describe_wider_space(const wp_plan *plan, wp_space *space) {
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
-const wp_strategy wp_gather = {
-    .name = "gather",
-    .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows",
-    .units = WP_UNIT_VECTOR_REGISTERS,
-    .forms = {&form},
-    .can_run = can_run,
-    .admits = admits,
-    .tile = tile_job,
-    .adopt = wp_tile_grid_adopt,
-    .review = review,
-    .overrides = {"tile", "double_buffer"},
-    .describe_space = describe_space,
-    .describe_wider_space = describe_wider_space,
-    .kernel = &wp_gather_kernel,
-    .stand_in = wp_tiles_stand_in,
-};
+#define GATHER                                                                                    \
+  .name = "gather",                                                                               \
+  .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows", \
+  .units = WP_UNIT_VECTOR_REGISTERS, .can_run = can_run, .admits = admits, .tile = tile_job,      \
+  .adopt = wp_tile_grid_adopt, .review = review, .overrides = {"tile", "double_buffer"},          \
+  .describe_space = describe_space, .describe_wider_space = describe_wider_space,                 \
+  .kernel = &wp_gather_kernel, .stand_in = wp_tiles_stand_in
+
+const wp_strategy wp_gather = {GATHER, .key = 400001, .forms = {&form}};
+const wp_strategy wp_gather2d = {GATHER, .key = 300001, .forms = {&form2d}};

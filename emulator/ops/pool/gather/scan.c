@@ -3,12 +3,6 @@
 
 #include "emulator/ops/pool/sequences.h"
 
-// The distance in the box between the windows of neighbouring outputs.
-static int64_t window_step(const wp_tile_scan *scan, int axis) {
-  if (axis == 0) return scan->tile.pitch[0];
-  return scan->grid->stride[axis - 1] * (axis == WP_AXES ? 1 : scan->tile.pitch[axis]);
-}
-
 // Each lane's distance from the first lane's window.
 static void place_lanes(wp_vmask mask, wp_vreg *places, const wp_tile_scan *scan) {
   wp_vreg rest, divisor, coordinate;
@@ -17,13 +11,14 @@ static void place_lanes(wp_vmask mask, wp_vreg *places, const wp_tile_scan *scan
   for (int axis = scan->pattern.axis; axis < WP_TILE_AXES; axis++) {
     const bool is_innermost = axis == WP_TILE_AXES - 1;
     const bool is_first = axis == scan->pattern.axis;
+    if (!is_first) inner /= scan->tile.extent[axis];
+    if (axis > 0 && axis <= scan->first_axis) continue;
     if (!is_innermost) {
       wp_vfill(mask, &divisor, inner);
       wp_split_number(mask, &coordinate, &rest, &divisor);
-      inner /= scan->tile.extent[axis + 1];
     }
     wp_vmultiply_scalar(mask, is_first ? places : &coordinate, is_innermost ? &rest : &coordinate,
-                        window_step(scan, axis));
+                        wp_window_step(scan->grid, &scan->tile, axis));
     if (!is_first) wp_vadd(mask, places, places, &coordinate);
   }
 }
@@ -34,15 +29,10 @@ typedef struct {
 } winners;
 
 static void take_tap(winners *won, const wp_ub_buffer *box, const wp_vreg *places, int64_t distance) {
-  wp_vreg at, narrowed, tap;
+  wp_vreg at, tap;
   wp_vflags wins, spread;
   wp_vadd_scalar(won->offsets, &at, places, distance);
-  if (won->offsets.bytes == won->values.bytes) {
-    wp_vgather(won->values, &tap, box, won->offsets.type, &at);
-  } else {
-    wp_vnarrow_offsets(won->offsets, &narrowed, &at, box);
-    wp_vgather(won->values, &tap, box, WP_UINT16, &narrowed);
-  }
+  wp_gather_values(won->values, &tap, box, won->offsets, &at);
   wp_compare_tap(won->values, &wins, &tap, &won->best);
   wp_vselect(won->offsets, &won->arg, wp_vflags_widen(won->offsets, &spread, won->values, &wins), &at,
              &won->arg);
@@ -90,7 +80,7 @@ static void find_coordinates(const winners *won, const wp_tile_scan *scan, const
   wp_vreg *rest = &at[WP_W];
   wp_vadd_scalar(mask, rest, &won->arg, -plane_start);
   if (scan->pattern.axis == 0) wp_vsubtract(mask, rest, rest, &fixed->plane_starts);
-  for (int axis = WP_D; axis < WP_W; axis++) {
+  for (int axis = scan->first_axis; axis < WP_W; axis++) {
     wp_split_number(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
     if (scan->corrects_quotients) correct_quotient(mask, &at[axis], rest, &fixed->pitches[axis + 1]);
   }
@@ -105,27 +95,19 @@ static void store_indices(wp_vmask mask, const wp_tile_scan *scan, wp_vreg *indi
   }
 }
 
-// A window of nothing but -inf keeps its first tap, which must move out of the padding.
-static void leave_padding(wp_vmask mask, wp_vreg *coordinate, const wp_vreg *zero) {
-  wp_vflags is_padding;
-  wp_vcompare(mask, &is_padding, zero, WP_V_GREATER, coordinate);
-  wp_vselect(mask, coordinate, &is_padding, zero, coordinate);
-}
-
 // Wider arithmetic than the offsets' takes a register's lanes in several parts.
 static void form_indices(wp_vmask offsets, const wp_tile_scan *scan, wp_vreg in_box[WP_AXES],
                          int64_t result) {
-  static const wp_vreg zero;
   for (int first = 0; first < offsets.count; first += wp_vlanes(scan->types.arithmetic)) {
     const wp_vmask mask = wp_vmask_of(offsets.core, scan->types.arithmetic, offsets.count - first);
     wp_vreg spare[WP_AXES], indices;
     wp_vreg *at[WP_AXES];
-    for (int axis = 0; axis < WP_AXES; axis++) {
+    for (int axis = scan->first_axis; axis < WP_AXES; axis++) {
       at[axis] = wp_widened(mask, &spare[axis], offsets.type, &in_box[axis], first);
       wp_vadd_scalar(mask, at[axis], at[axis], scan->tile.corner[axis]);
-      if (scan->padded) leave_padding(mask, at[axis], &zero);
+      if (scan->padded) wp_leave_padding(mask, at[axis]);
     }
-    wp_form_index(mask, &indices, at, scan->grid->input);
+    wp_form_index(mask, &indices, at, scan->grid->input, scan->first_axis);
     store_indices(mask, scan, &indices, result + first);
   }
 }
@@ -136,20 +118,21 @@ void wp_scan_run(wp_core *core, const wp_tile_scan *scan, int64_t run, wp_range 
   const wp_vmask all = wp_vmask_of(core, scan->types.offsets, pattern->group * pattern->inner);
   int64_t start = 0;
   for (int64_t axis = pattern->axis - 1, rest = run; axis >= 0; rest /= scan->tile.extent[axis--])
-    start += rest % scan->tile.extent[axis] * window_step(scan, (int)axis);
+    start += rest % scan->tile.extent[axis] * wp_window_step(scan->grid, &scan->tile, (int)axis);
   run_constants fixed;
   wp_vfunction(core, "scan_windows");
   place_lanes(all, &fixed.places, scan);
-  for (int axis = pattern->axis == 0 ? 0 : 1; axis < WP_AXES; axis++)
+  for (int axis = scan->first_axis + 1; axis < WP_AXES; axis++)
     wp_vfill(all, &fixed.pitches[axis], scan->tile.pitch[axis]);
   if (pattern->axis == 0) {
+    wp_vfill(all, &fixed.pitches[0], scan->tile.pitch[0]);
     wp_vdivide(all, &fixed.plane_starts, &fixed.places, &fixed.pitches[0]);
     wp_vmultiply(all, &fixed.plane_starts, &fixed.plane_starts, &fixed.pitches[0]);
   }
   for (wp_turns each = wp_alike(core, registers.count); wp_next(&each);) {
     const int64_t first = (registers.first + each.turn) * pattern->group;
     const int64_t lanes = wp_min(extent - first, pattern->group) * pattern->inner;
-    const int64_t base = start + first * window_step(scan, pattern->axis);
+    const int64_t base = start + first * wp_window_step(scan->grid, &scan->tile, pattern->axis);
     const int64_t result = (run * extent + first) * pattern->inner;
     winners won;
     wp_vreg at[WP_AXES];

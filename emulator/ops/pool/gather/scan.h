@@ -35,6 +35,7 @@ typedef struct {
   wp_tile tile;
   wp_lane_pattern pattern;
   wp_scan_types types;
+  int first_axis;  // of the windows, that it has code for
   bool padded;
   bool corrects_quotients;
   const wp_ub_buffer *box, *values, *indices;  // the results are packed

@@ -1,20 +1,36 @@
+#include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/simt/simt.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum {
-  KEY = 600001,
-  THREADS = 256,
-  WIDE_THREADS = 512,
-  KEY_64_BITS = 10,
-  KEY_WIDE = 100,
-  SERIAL_WINDOW_TAPS = 256
-};
+enum { THREADS = 256, WIDE_THREADS = 512, KEY_64_BITS = 10, KEY_WIDE = 100, SERIAL_WINDOW_TAPS = 256 };
 
 static const char *const fields[] = {WP_SIMT_FIELDS};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_simt_tiling), "one name per field");
 
 static const wp_tiling_form form = {
     .fields = fields, .field_count = WP_COUNT(fields), .log.marks = {"threadNums:"}};
+
+#define FIELD(name, member) \
+  { name, offsetof(wp_simt_tiling, member) }
+#define PAIR(h, w, member) FIELD(h, geometry.member[WP_H]), FIELD(w, geometry.member[WP_W])
+
+static const wp_placed_field fields2d[] = {
+    FIELD("threadNums", threads),
+    FIELD("blockNums", blocks),
+    FIELD("nDim", batch),
+    FIELD("cDim", channels),
+    PAIR("hInDim", "wInDim", input),
+    PAIR("hOutDim", "wOutDim", output),
+    PAIR("kSizeH", "kSizeW", kernel),
+    PAIR("stridesH", "stridesW", stride),
+    PAIR("padH", "padW", padding),
+    PAIR("dilationH", "dilationW", dilation),
+    FIELD("ceilMode", ceil_mode),
+};
+
+static const wp_tiling_form form2d = {.placed = fields2d,
+                                      .field_count = WP_COUNT(fields2d),
+                                      .log = {.marks = {"threadNums:"}, .unless = "dInDim:"}};
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   (void)plan;
@@ -51,12 +67,24 @@ static int64_t largest_number(const wp_pool *pool) {
   return wp_max(largest, index);
 }
 
-static bool has_long_key(const wp_plan *plan) { return (plan->tiling_key - KEY) % KEY_WIDE >= KEY_64_BITS; }
+static bool has_long_key(const wp_plan *plan) {
+  return (plan->tiling_key - plan->strategy->key) % KEY_WIDE >= KEY_64_BITS;
+}
 
-static bool has_wide_key(const wp_plan *plan) { return plan->tiling_key - KEY >= KEY_WIDE; }
+static bool has_wide_key(const wp_plan *plan) { return plan->tiling_key - plan->strategy->key >= KEY_WIDE; }
 
 static bool offers_wide_key(const wp_plan *plan) {
   return plan->planner->rules.simt_wide_threads.given && !has_long_key(plan);
+}
+
+// The 2-D kernel's output number is signed, and takes one stride past the last output.
+static void flag_last_stride(wp_plan *plan) {
+  const int64_t reached = wp_pool_of(plan)->outputs - 1 + plan->threads * plan->block_dim;
+  if (has_long_key(plan) || reached <= INT32_MAX) return;
+  wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
+               "a thread's last stride takes its 32-bit output number to %ld; the vendor's kernel wraps, and "
+               "writes out of bounds",
+               reached);
 }
 
 static void review(wp_plan *plan) {
@@ -71,6 +99,10 @@ static void review(wp_plan *plan) {
                  "the key picks 32-bit arithmetic for the %ld outputs, but indices reach %ld; the vendor's "
                  "kernel wraps and reads out of bounds",
                  pool->outputs, largest);
+  }
+  if (pool->traits.is_flat) {
+    flag_last_stride(plan);
+    wp_multi_core_flag_miscount(plan);
   }
   int64_t longest =
       wp_max(wp_max(pool->geometry.output[WP_D], pool->geometry.output[WP_H]), pool->geometry.output[WP_W]);
@@ -134,7 +166,10 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
       .ceil_mode = pool->ceil_mode,
   };
   plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
-  plan->tiling_key = KEY + pool->channels_last + (long_key ? KEY_64_BITS : wide ? KEY_WIDE : 0);
+  plan->tiling_key = plan->strategy->key + pool->channels_last +
+                     (long_key ? KEY_64_BITS
+                      : wide   ? KEY_WIDE
+                               : 0);
   if (override->threads.given && planned == WIDE_THREADS && offers_wide_key(plan))
     plan->tiling_key += KEY_WIDE;
   plan->block_dim = tiling->blocks;
@@ -150,7 +185,8 @@ static bool adopt(wp_plan *plan) {
   if (offers_wide_key(plan) && !plan->job.override.threads.given &&
       (is_wide_tiling || tiling->threads == THREADS)) {
     plan->threads = is_wide_tiling ? WIDE_THREADS : THREADS;
-    plan->tiling_key = KEY + wp_pool_of(plan)->channels_last + (is_wide_tiling ? KEY_WIDE : 0);
+    plan->tiling_key =
+        plan->strategy->key + wp_pool_of(plan)->channels_last + (is_wide_tiling ? KEY_WIDE : 0);
   }
   return true;
 }
@@ -184,24 +220,17 @@ static void describe_wider_space(const wp_plan *plan, wp_space *space) {
 static void say_what_runs(const wp_plan *plan, wp_simt_call *call) {
   const wp_pool *pool = wp_pool_of(plan);
   ((wp_simt_tiling *)call->tiling)->threads = wp_min(plan->threads, pool->outputs);
-  if (plan->index_bits == 64) call->request.tiling_key = KEY + pool->channels_last + KEY_64_BITS;
+  if (plan->index_bits == 64)
+    call->request.tiling_key = plan->strategy->key + pool->channels_last + KEY_64_BITS;
 }
 
 static const wp_simt_kernel built_in = {wp_max_pool3d_builds, .is_oblivious = true, .adjust = say_what_runs};
 
-const wp_strategy wp_simt = {
-    .name = "simt",
-    .summary = "one thread per output, straight from global memory; runs every job",
-    .units = WP_UNIT_SIMT,
-    .forms = {&form},
-    .admits = admits,
-    .tile = tile_job,
-    .adopt = adopt,
-    .review = review,
-    .overrides = {"threads", "index_bits"},
-    .describe_space = describe_space,
-    .describe_wider_space = describe_wider_space,
-    .kernel = &wp_simt_rounds,
-    .stand_in = wp_rounds_stand_in,
-    .simt = &built_in,
-};
+#define SIMT                                                                                       \
+  .name = "simt", .summary = "one thread per output, straight from global memory; runs every job", \
+  .units = WP_UNIT_SIMT, .admits = admits, .tile = tile_job, .adopt = adopt, .review = review,     \
+  .overrides = {"threads", "index_bits"}, .describe_space = describe_space,                        \
+  .describe_wider_space = describe_wider_space, .kernel = &wp_simt_rounds, .stand_in = wp_rounds_stand_in
+
+const wp_strategy wp_simt = {SIMT, .key = 600001, .forms = {&form}, .simt = &built_in};
+const wp_strategy wp_simt2d = {SIMT, .key = 500001, .forms = {&form2d}, .simt = &built_in};

@@ -5,7 +5,7 @@
 #include "emulator/ops/pool/pool.h"
 #include "emulator/ops/simt_call.h"
 
-extern const wp_strategy wp_simt;
+extern const wp_strategy wp_simt, wp_simt2d;
 extern const wp_kernel wp_simt_rounds;
 extern const wp_kernel_build wp_max_pool3d_builds[];
 

@@ -29,6 +29,19 @@
 #define SPLIT(width) LATER, .shape = LIST(1, 1, 1, 1, width), .kernel_size = LIST(1, 1, 32)
 #define TRANSPOSED LATER, .shape = LIST(1, 3074, 4, 32, 32), .kernel_size = LIST(2), .index_dtype = "int64"
 
+#define FLAT .op = "max_pool2d", .ub_bytes = NUMBER(245760)
+#define PIXELS FLAT, .data_format = "NHWC"
+#define SPPF(step) \
+  PIXELS, .shape = LIST(16, 20, 20, 256), .kernel_size = LIST(5), .stride = LIST(step), .padding = LIST(2)
+#define OVERHANG(height, width) FLAT, .shape = LIST(1, 2, height, width), .ceil_mode = NUMBER(1)
+#define ONE_WINDOW(planes, height, width) \
+  .shape = LIST(1, planes, height, width), .kernel_size = LIST(height, width)
+#define CUT_PIXELS(channels) PIXELS, .shape = LIST(64, 64, 64, channels), .kernel_size = LIST(64)
+#define SLIDING(width)                                                                     \
+  FLAT, .shape = LIST(1, 1, 65567, width), .kernel_size = LIST(32, 33), .stride = LIST(1), \
+        .index_dtype = "int64"
+#define DILATED_ROW(width) FLAT, .shape = LIST(1, 1, 1, width), .kernel_size = LIST(1), .dilation = LIST(2)
+
 static const struct {
   const char *code;
   wp_job trigger, neighbour;
@@ -79,6 +92,44 @@ static const struct {
      {FAR_TAPS(1 << 30), .override.index_bits = NUMBER(32)},
      {FAR_TAPS(1 << 30), .override.index_bits = NUMBER(64)},
      {"32-bit"}},
+    // The 2-D operator's
+    {"shifted_window", {SPPF(1)}, {SPPF(2), .cores = NUMBER(16)}, {"axis W", "padding 2"}},
+    {"unclipped_window",
+     {OVERHANG(33, 32), .kernel_size = LIST(32)},
+     {OVERHANG(32, 33), .kernel_size = LIST(32)},
+     {"axis H", "by 31"}},
+    {"unclipped_window",
+     {OVERHANG(4, 257), .kernel_size = LIST(4, 256)},
+     {OVERHANG(4, 512), .kernel_size = LIST(4, 256)},
+     {"axis W", "by 255"}},
+    {"unset_index", {FLAT, ONE_WINDOW(64, 171, 171)}, {FLAT, ONE_WINDOW(64, 170, 170)}, {"29241", "29184"}},
+    {"unset_index",
+     {PIXELS, .shape = LIST(1, 64, 32, 64), .kernel_size = LIST(32), .cores = NUMBER(2)},
+     {PIXELS, .shape = LIST(2, 32, 32, 64), .kernel_size = LIST(32), .cores = NUMBER(2)},
+     {"index 0"}},
+    {"result_overrun", {CUT_PIXELS(1)}, {CUT_PIXELS(64)}, {"256 bytes", "of 32"}},
+    {"scratch_overrun",
+     {CUT_PIXELS(128), .dtype = "float16", .override.tile = LIST(1, 1, 1, 64),
+      GIVEN({"maxValueBufferSize", 256})},
+     {CUT_PIXELS(128)},
+     {"byte 1024"}},
+    {"slot_overrun",
+     {FLAT, ONE_WINDOW(1, 72, 32), .cores = NUMBER(72)},
+     {FLAT, ONE_WINDOW(1, 64, 32), .cores = NUMBER(72)},
+     {"72 cores", "for 64"}},
+    {"nan_overrun",
+     {FLAT, ONE_WINDOW(1, 64, 30016)},
+     {FLAT, ONE_WINDOW(1, 64, 30016), .dtype = "float16"},
+     {"30208", "30016"}},
+    {"count_wrap", {SLIDING(65568)}, {SLIDING(65567)}, {"4294967296", "one of 0"}},
+    {"index_wrap",
+     {DILATED_ROW(INT32_MAX - 256 * 64 + 2)},
+     {DILATED_ROW(INT32_MAX - 256 * 64 + 1)},
+     {"last stride", "2147483648"}},
+    {"serial_window",
+     {FLAT, .shape = LIST(8, 64, 32, 32), .kernel_size = LIST(32)},
+     {FLAT, .shape = LIST(8, 64, 33, 33), .kernel_size = LIST(33)},
+     {"1024 taps"}},
     // Given numbers cause a hazard that the plan lacks, or avoid one that it has.
     {"slice_overrun",
      {SLICES(1000), GIVEN({"maxCount", 20480})},

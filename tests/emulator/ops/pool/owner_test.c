@@ -11,7 +11,7 @@ static int64_t gather_owner(const json_t *tiling, int64_t element) {
                                          {"hOutput", "hOutputInner", "hOutputOuter"},
                                          {"dOutput", "dOutputInner", "dOutputOuter"}};
   int64_t tile = 0, tiles_inside = 1;
-  for (int axis = 0; axis < 3; axis++) {
+  for (int axis = 0; axis < 3 && json_object_get(tiling, axes[axis][0]); axis++) {
     int64_t extent = integer_at(tiling, axes[axis][0]);
     tile += element % extent / integer_at(tiling, axes[axis][1]) * tiles_inside;
     tiles_inside *= integer_at(tiling, axes[axis][2]);

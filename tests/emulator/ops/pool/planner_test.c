@@ -18,11 +18,16 @@ static void assert_plan_matches(const json_t *measured) {
   json_decref(plan);
 }
 
+static const struct {
+  const char *path;
+  int count;
+} plan_files[] = {{WP_SOURCE_DIR "/tests/data/plans-950.jsonl", 400},
+                  {WP_SOURCE_DIR "/tests/data/plans-950-2026-08.jsonl", 400},
+                  {WP_SOURCE_DIR "/tests/data/plans-max_pool2d.jsonl", 300}};
+
 // Each line is a job and, under `expect`, what the vendor's tiling code (hicann/ops-nn) gave for it.
 START_TEST(every_field_equals_the_vendors) {
-  FILE *file = fopen(
-      _i ? WP_SOURCE_DIR "/tests/data/plans-950-2026-08.jsonl" : WP_SOURCE_DIR "/tests/data/plans-950.jsonl",
-      "r");
+  FILE *file = fopen(plan_files[_i].path, "r");
   ck_assert_ptr_nonnull(file);
   int count = 0;
   for (json_t *measured; (measured = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); count++) {
@@ -30,7 +35,7 @@ START_TEST(every_field_equals_the_vendors) {
     json_decref(measured);
   }
   fclose(file);
-  ck_assert_int_eq(count, 400);
+  ck_assert_int_eq(count, plan_files[_i].count);
 }
 END_TEST
 
@@ -150,7 +155,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, considered_explains_the_choice, 0, WP_COUNT(choices));
   tcase_add_loop_test(tests, a_strategy_cannot_be_forced_past_its_kernel, 0, WP_COUNT(illegal));
-  tcase_add_loop_test(tests, every_field_equals_the_vendors, 0, 2);
+  tcase_add_loop_test(tests, every_field_equals_the_vendors, 0, WP_COUNT(plan_files));
   tcase_add_test(tests, a_plan_states_the_device_that_it_assumed);
   tcase_add_test(tests, extreme_numbers_give_a_sound_plan_or_a_refusal);
 }

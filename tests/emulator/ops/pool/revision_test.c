@@ -27,6 +27,7 @@ static const struct {
 static wp_job draw(int row, uint64_t *random) {
   for (;;) {
     wp_job job = random_job(&forced[row].family, random);
+    if (strcmp(job.op, "max_pool2d") == 0) continue;
     set_word(job.revision, "2026-08");
     set_word(job.strategy, forced[row].strategy);
     if (strcmp(job.strategy, "big_kernel") == 0) {

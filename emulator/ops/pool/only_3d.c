@@ -1,0 +1,63 @@
+// Any 2-D job can be written in 3-D, at depth 1. One that names what only that operator has is told how.
+#include "emulator/ops/pool/pool.h"
+
+static bool has_strategy(const wp_planner *planner, const char *wanted) {
+  for (; planner->architecture; planner++) {
+    for (const wp_strategy *const *each = planner->strategies; *each; each++) {
+      if (wp_name_find((wp_names){&(*each)->name, sizeof(char *), 1}, wanted) >= 0) return true;
+    }
+  }
+  return false;
+}
+
+static bool has_rule(const wp_planner *planner, const wp_job_key *key) {
+  for (; planner->architecture; planner++) {
+    if (((const wp_number *)((const char *)&planner->rules + key->offset - offsetof(wp_job, rules)))->given)
+      return true;
+  }
+  return false;
+}
+
+static bool has_depth_field(const wp_fields *tiling) {
+  static const char *const depths[] = {"dInput", "dInDim"};
+  for (int i = 0; i < tiling->count; i++) {
+    if (wp_name_find(WP_NAMES(depths), tiling->fields[i].name) >= 0) return true;
+  }
+  return false;
+}
+
+static bool find_3d_name(const wp_job *job, wp_note *name) {
+  if (job->strategy[0] && has_strategy(wp_max_pool_planners, job->strategy) &&
+      !has_strategy(wp_max_pool2d_planners, job->strategy))
+    return wp_verdict(true, name, "the strategy %s", job->strategy);
+  for (int row = 0; row < wp_rule_keys.count; row++) {
+    const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + row;
+    if (wp_job_gives(job, key) && has_rule(wp_max_pool_planners, key) &&
+        !has_rule(wp_max_pool2d_planners, key))
+      return wp_verdict(true, name, "rules.%s", key->name);
+  }
+  if (job->override.tile_elements.given) return wp_verdict(true, name, "override.tile_elements");
+  return has_depth_field(&job->tiling) && wp_verdict(true, name, "tiling data with a depth");
+}
+
+static void append_with_depth(wp_error *error, const char *key, const wp_list *list, int64_t depth) {
+  if (!list->given || list->count == 0) return;
+  const int64_t values[WP_AXES] = {depth, list->values[0], list->values[list->count - 1]};
+  wp_error_append(error, ", %s %s", key, wp_format_list(values, WP_AXES).text);
+}
+
+bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error) {
+  const wp_job *job = &plan->job;
+  wp_note name;
+  if (!find_3d_name(job, &name)) return true;
+  wp_error_set(error, WP_INVALID_ARGUMENT,
+               "op is max_pool2d, but only max_pool3d has %s; write the job with op max_pool3d, a depth of 1 "
+               "before H in the shape",
+               name.text);
+  append_with_depth(error, "kernel_size", &job->kernel_size, 1);
+  append_with_depth(error, "stride", &job->stride, 1);
+  append_with_depth(error, "padding", &job->padding, 0);
+  append_with_depth(error, "dilation", &job->dilation, 1);
+  if (job->data_format[0]) wp_error_append(error, ", and data_format NCDHW for NCHW, or NDHWC for NHWC");
+  return false;
+}
