@@ -78,6 +78,7 @@ void wp_catalog_write(wp_writer *out) {
 static void write_planner(const wp_planner *planner, wp_writer *out) {
   out->begin_map(out, NULL);
   out->text(out, "revision", wp_revision_names[planner->revision]);
+  out->boolean(out, "vendor_modelled", !planner->is_own);
   out->begin_map(out, "rules");
   wp_job_write_keys(&(wp_job){.rules = planner->rules}, wp_rule_keys, out);
   out->end(out);

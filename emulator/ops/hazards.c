@@ -67,6 +67,7 @@ void wp_plan_review(wp_plan *plan) {
 }
 
 unsigned wp_plan_spoilers(const wp_plan *plan) {
+  if (plan->planner->is_own) return 0;
   unsigned set = 0;
   for (int i = 0; i < plan->hazard_count; i++) {
     const wp_hazard_kind kind = plan->hazards[i].kind;

@@ -49,7 +49,7 @@ void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
 void wp_plan_review(wp_plan *plan);
 
 // The set of the plan's hazards that would spoil memory or results even after its kernel changes, with a bit
-// for each kind.
+// for each kind. It is empty for a plan of warpool's own, whose tiling the vendor's kernel never gets.
 unsigned wp_plan_spoilers(const wp_plan *plan);
 
 // The code of the first hazard in a set that is not empty.

@@ -38,3 +38,6 @@ endforeach()
 warpool_suites(SOURCES calibrate_test.c constants_test.c LIBRARIES wp_cli wp_test_scratch)
 add_dependencies(test_clients_calibrate warpool warpoold)
 add_dependencies(test_clients_constants warpool warpoold)
+
+warpool_suites(SOURCES own_plans_test.c LIBRARIES wp_test_scratch)
+add_dependencies(test_clients_own_plans warpool warpoold)

@@ -23,6 +23,6 @@ refuses emulator/base/job.h 'emulator/unlisted/new.c:#include "emulator/base/job
 refuses ../ops/plan.h 'emulator/device/core.c:#include "../ops/plan.h"'
 refuses wp_run 'x.dir/./model/tune.c.o: wp_run U' 'x.dir/runtime/run.c.o: wp_run T 10 8'
 
-# The compiler's include folder is for users' kernels.
-grep -rH --include='*.[ch]' --exclude-dir=include '^#include "' emulator protocol server clients | judge
+# The compiler's include folder is for users' kernels, and the built-in ones' headers use it too.
+grep -rH --include='*.[ch]' --exclude='*.asc.h' --exclude-dir=include '^#include "' emulator protocol server clients | judge
 tr '\n' '\0' <"$2" | xargs -0 "$1" -AP | judge

@@ -12,7 +12,9 @@ static wp_tensor_type bytes_type(int64_t bytes) { return (wp_tensor_type){WP_UIN
 void custom_plan_init(custom_plan *custom, const wp_kernel *kernel, int64_t blocks,
                       const int64_t input_bytes[WP_MAX_INPUTS], int64_t output_bytes) {
   *custom = (custom_plan){.strategy = {.name = "custom", .tile = keep_tiling, .kernel = kernel}};
+  static const wp_operator op = {.name = "custom"};
   wp_plan *plan = &custom->plan;
+  plan->op = &op;
   wp_plan_summary *summary = &plan->summary;
   for (int i = 0; i < WP_MAX_INPUTS && input_bytes[i]; i++)
     summary->inputs[summary->input_count++] = bytes_type(input_bytes[i]);

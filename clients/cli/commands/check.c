@@ -66,6 +66,7 @@ static bool make_plan(checking *check) {
   const char *planned = wp_text_at(check->plan, "strategy");
   check->result = json_pack("{ss ss ss}", "revision", wp_text_at(check->plan, "revision"), "strategy",
                             check->file.form->strategy, "planned_strategy", planned);
+  wp_copy_fields(check->result, check->plan, (const char *[]){"vendor_modelled", "note", "planned_as", NULL});
   if (strcmp(planned, check->file.form->strategy) == 0) return true;
   json_object_set_new(job, "strategy", json_string(check->file.form->strategy));
   json_object_del(job, "override");

@@ -1,15 +1,12 @@
-// --emit-tiling: a plan's tiling as the struct that the vendor's kernel takes.
+// --emit-tiling: a plan's tiling as the struct that its kernel takes.
 #pragma once
 
 #include "clients/cli/options/flag.h"
 #include "clients/cli/session.h"
 
 // The row for a command's table of flags.
-#define WP_EMIT_TILING_FLAG(whose)                                                 \
-  {                                                                                \
-    "emit_tiling", WP_FLAG_OUTPUT, "FILE",                                         \
-        "save " whose " as the binary struct that the vendor's kernel takes", NULL \
-  }
+#define WP_EMIT_TILING_FLAG(whose) \
+  { "emit_tiling", WP_FLAG_OUTPUT, "FILE", "save " whose " as the binary struct that its kernel takes", NULL }
 
 // Does nothing without the flag. It refuses a plan with choices that the struct cannot carry, with the
 // failure recorded.

@@ -57,6 +57,11 @@ void wp_print_check(FILE *out, json_t *result) {
   fputs(strcmp(strategy, planned) == 0 ? " also plans " : " plans ANOTHER strategy, ", out);
   wp_print_text(out, planned);
   fputs(".\n", out);
+  if (json_object_get(result, "note")) {
+    fputs("That is ", out);
+    wp_print_text(out, wp_text_at(result, "note"));
+    fputs(".\n", out);
+  }
   print_differences(out, result);
   print_list(out, "Fields that the vendor's kernel never reads", json_object_get(result, "unread_fields"));
   print_list(out,

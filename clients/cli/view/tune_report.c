@@ -108,13 +108,20 @@ static void print_rows(FILE *out, const char *title, json_t *rows) {
 
 static bool says_keep(const json_t *tuning) { return strcmp(wp_text_at(tuning, "verdict"), "keep") == 0; }
 
+// The plan under `vendor` is warpool's own where the vendor's is not modelled.
+static const char *own_note(const json_t *tuning) {
+  return wp_text_at(json_object_get(tuning, "vendor"), "note");
+}
+
+static const char *baseline_label(const json_t *tuning) { return *own_note(tuning) ? "default" : "vendor"; }
+
 static bool keeps_vendor(const json_t *tuning) {
   return json_equal(json_object_get(tuning, "vendor"), json_object_get(tuning, "best"));
 }
 
 static void print_ranking(FILE *out, const json_t *tuning) {
   json_t *rows = json_pack("[[sssss]]", "", "estimate", "verdict", "bound by", "plan");
-  add_plan(rows, "vendor", json_object_get(tuning, "vendor"), NULL);
+  add_plan(rows, baseline_label(tuning), json_object_get(tuning, "vendor"), NULL);
   json_t *unadvised = json_pack("{ss}", "verdict", "not advised");  // "keep" would seem to mean this plan
   if (!keeps_vendor(tuning))
     add_plan(rows, "best", json_object_get(tuning, "best"), says_keep(tuning) ? unadvised : tuning);
@@ -134,8 +141,9 @@ static wp_figure format_difference(const json_t *entry, const char *key) {
   return json_is_real(value) ? wp_format_time(json_real_value(value)) : wp_format_counter(value);
 }
 
-static void print_differences(FILE *out, const json_t *differences) {
-  json_t *rows = json_pack("[[sss]]", "", "vendor", "best");
+static void print_differences(FILE *out, const json_t *tuning) {
+  const json_t *differences = json_object_get(tuning, "differences");
+  json_t *rows = json_pack("[[sss]]", "", baseline_label(tuning), "best");
   for (size_t i = 0; i < json_array_size(differences); i++) {
     const json_t *entry = json_array_get(differences, i);
     json_array_append_new(
@@ -191,7 +199,10 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
   }
   json_array_foreach(json_object_get(plan, "hazards"), at, each) {
     if (json_is_true(json_object_get(each, "spoils")))
-      print_line(out, "the unchanged kernel SPOILS it: ", wp_text_at(each, "message"));
+      print_line(out,
+                 json_object_get(plan, "note") ? "the vendor's kernel SPOILS this job: "
+                                               : "the unchanged kernel SPOILS it: ",
+                 wp_text_at(each, "message"));
   }
   if (json_object_get(plan, "passed_over")) {
     print_line(out, "the planner passes over this strategy: ", wp_text_at(plan, "passed_over"));
@@ -204,22 +215,26 @@ static void print_advice(FILE *out, const json_t *tuning) {
   fprintf(out, "verdict: %s\n", wp_format_comparison(tuning).text);
   const bool is_sure = !json_object_get(tuning, "decided_by");
   if (!keeps) print_plan(out, is_sure ? "use " : "time on a chip: ", json_object_get(tuning, "best"));
-  fprintf(out, "%s the plan of the vendor's revision ", keeps ? "keep" : "in place of");
+  const bool is_own = *own_note(tuning);
+  fprintf(out, "%s the %s revision ", keeps ? "keep" : "in place of",
+          is_own ? "default plan of" : "plan of the vendor's");
   wp_print_text(out, wp_text_at(tuning, "revision"));
   print_plan(out, ": ", json_object_get(tuning, "vendor"));
+  if (is_own) print_line(out, "it is ", own_note(tuning));
   if (keeps && !keeps_vendor(tuning))
     print_plan(out, "\nthe best within your choices is ", json_object_get(tuning, "best"));
   const json_t *fastest = json_object_get(tuning, "fastest");
   if (!fastest) return;
   print_plan(out, "\nthe fastest found is ", fastest);
-  print_line(out, "against the vendor's plan: ", wp_format_comparison(fastest).text);
+  print_line(out, is_own ? "against the default plan: " : "against the vendor's plan: ",
+             wp_format_comparison(fastest).text);
 }
 
 void wp_print_tuning(FILE *out, json_t *tuning) {
   json_t *job = json_object_get(json_object_get(tuning, "best"), "job");
   print_advice(out, tuning);
   print_ranking(out, tuning);
-  print_differences(out, json_object_get(tuning, "differences"));
+  print_differences(out, tuning);
   print_search(out, tuning);
   print_candidates(out, json_object_get(tuning, "candidates"));
   fputs("\nthe best plan as a job\n  ", out);

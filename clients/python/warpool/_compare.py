@@ -19,6 +19,7 @@ from ._workload import FILE_KEYS, grid_points
 Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None] | Mapping[str, Any] | str
 
 _VENDOR = "vendor"
+_DEFAULT = "default"  # its name where some job's plan is warpool's own
 _MAX_BATCHES = 64  # each makes connections
 _NOT_SENT = (*FILE_KEYS, "plan")
 _REFUSED = {"strategy": "refused"}  # names none, so a row that failed stays out of the totals
@@ -32,10 +33,11 @@ _COLUMNS = (
 
 @dataclass
 class _Batch:
-    jobs: list[Row] = field(default_factory=list)  # those that the vendor's planner took
+    jobs: list[Row] = field(default_factory=list)  # those that the planner took
     numbers: list[int] = field(default_factory=list)  # of those
     refused: list[Row] = field(default_factory=list)  # what each of the others' rows has
     result: Row = field(default_factory=dict)  # of the sweep of `jobs`
+    vendor_modelled: bool = True  # for all of them
 
 
 def compare(
@@ -53,6 +55,8 @@ def compare(
     returns keys of the job or of its override, or None for the vendor's choice. What the daemon refuses
     becomes a row with an `error`. With an `executor`, its workers share the jobs. `constants`, a mapping or
     a file's path, take the place of each job's own. Further keywords are for `connect`.
+
+    The first strategy is named "vendor", or "default" if the vendor's plan of any job is not modelled.
     """
     named = _named(strategies)
     if isinstance(jobs, str | os.PathLike):
@@ -142,6 +146,7 @@ def _compare_batch(
                     choices.setdefault(variant, []).append(_choice(name, strategy, filled))
             batch.jobs.append(job)
             batch.numbers.append(number)
+            batch.vendor_modelled &= plan["vendor_modelled"]
     if batch.jobs:
         batch.result = sweep(batch.jobs, variants, choices, "all", connection)
     return batch
@@ -207,6 +212,8 @@ def _gather(
     if swept:  # a text with commas is several variants
         name_of = dict(zip(_variants(strategies), names, strict=True))
         names = [name_of.get(variant, variant) for variant in swept[0].result["variants"]]
+    if not all(batch.vendor_modelled for batch in batches):
+        names[0] = _DEFAULT if _DEFAULT not in names else f"warpool's {_DEFAULT}"
     rows = [row | {"strategy": name} for batch in batches for row in batch.refused for name in names]
     winners: list[Row | None] = [None] * sum(len(batch.numbers) + len(batch.refused) for batch in batches)
     for batch in swept:

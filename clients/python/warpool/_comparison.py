@@ -57,5 +57,6 @@ class Comparison(list[Row]):
             )
             for total in self.totals
         ]
-        header = ("strategy", "revision", "jobs", "total_us", "range", "against vendor")
+        first = self.totals[0]["strategy"] if self.totals else "the first"
+        header = ("strategy", "revision", "jobs", "total_us", "range", f"against {first}")
         yield Table("Weighted total of device time (estimate), over the jobs that each ran", lines, header)

@@ -6,7 +6,10 @@ from typing import Any
 from ._tables import Table, as_html, as_text, fields, records
 from ._verdict import format_comparison, format_range
 
-_PLAN_SUMMARY = ("name", "inputs", "outputs", "strategy", "override", "tiling_key", "block_dim", "threads")
+_PLAN_SUMMARY = (
+    *("name", "inputs", "outputs", "strategy", "planned_as", "note"),
+    *("override", "tiling_key", "block_dim", "threads"),
+)
 _LINE_COLUMNS = (
     "line",
     "warp_instructions",
@@ -97,21 +100,25 @@ class Profile(Report):
 
 def _caveats(plan: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
     yield from (("the kernel must change", change["message"]) for change in plan["kernel_changes"])
-    yield from (
-        ("the unchanged kernel spoils it", hazard["message"])
-        for hazard in plan["hazards"]
-        if hazard["spoils"]
+    spoils = (
+        "the unchanged kernel spoils it" if plan["vendor_modelled"] else "the vendor's kernel spoils this job"
     )
+    yield from ((spoils, hazard["message"]) for hazard in plan["hazards"] if hazard["spoils"])
     if "passed_over" in plan:
         yield "the planner passes over this strategy", plan["passed_over"]
 
 
 class Tuning(Report):
-    """The `verdict` on the `best` tiling against the `vendor`'s. `best.job` can be run as it is."""
+    """The `verdict` on the `best` tiling against the `vendor`'s. `best.job` can be run as it is.
+
+    Where `vendor.vendor_modelled` is false, that plan is warpool's own default.
+    """
 
     def _tables(self) -> Iterable[Table]:
         yield _summary(self["plan"])
-        leaders = {who: self[who] for who in ("vendor", "best", "fastest") if who in self}
+        is_vendors = self["vendor"]["vendor_modelled"]
+        baseline = "vendor" if is_vendors else "default"
+        leaders = {baseline: self["vendor"]} | {who: self[who] for who in ("best", "fastest") if who in self}
         ranked = [{**plan, "tiling": who} for who, plan in leaders.items()]
         ranked[1] |= {"verdict": self["verdict"], "decided_by": self.get("decided_by")}
         ranked += [{**other, "tiling": "runner-up"} for other in self["runners_up"]]
@@ -125,9 +132,11 @@ class Tuning(Report):
         )
         notes = [(who, *caveat) for who, plan in leaders.items() for caveat in _caveats(plan)]
         if "fastest" in self:
-            notes.append(("fastest", "against the vendor's", format_comparison(self["fastest"])))
+            against = "against the vendor's" if is_vendors else "against the default"
+            notes.append(("fastest", against, format_comparison(self["fastest"])))
         yield Table("Notes", notes)
-        yield records("Differences", self["differences"], ["counter", "vendor", "best"])
+        differences = [{**row, baseline: row["vendor"]} for row in self["differences"]]
+        yield records("Differences", differences, ["counter", baseline, "best"])
 
 
 def _rule_tables(whose: str, advice: Mapping[str, Any]) -> Iterable[Table]:
@@ -150,7 +159,10 @@ class RuleTuning(Report):
             f"Rules of revision {self['revision']} of {self['op']}, for {self['job_count']} jobs",
             [
                 ("verdict", format_comparison(self)),
-                ("the vendor's estimated total", f"{vendor['time_us']:.2f} us ({format_range(vendor)})"),
+                (
+                    "estimated total, with the vendor's rules",
+                    f"{vendor['time_us']:.2f} us ({format_range(vendor)})",
+                ),
             ],
         )
         yield from _rule_tables("advised", self)

@@ -2,6 +2,11 @@
 
 const planLabel = ({strategy, override}) => `${strategy} ${formatPairs(override)}`.trim();
 
+// The plan under `vendor` is warpool's own where the vendor's is not modelled.
+const baselineOf = ({vendor_modelled}) => vendor_modelled === false ?
+  {title: 'Default', whose: 'default', plan: 'the default plan', heading: 'Default plan'} :
+  {title: 'Vendor', whose: "vendor's", plan: "the vendor's plan", heading: "Vendor's plan"};
+
 function strategySection(vendor, best, runnersUp) {
   const byStrategy = groupBy([best, ...runnersUp], plan => plan.strategy);
   const bars = [...byStrategy].map(([strategy, candidates]) => ({
@@ -14,27 +19,27 @@ function strategySection(vendor, best, runnersUp) {
   const whole = Math.min(longest, 3 * Math.max(vendor.time_us, best.time_us));
   return section('Strategy against strategy (estimate)',
     `Device time; shorter is better.${whole < longest ? ` Bars stop at ${formatTime(whole)}.` : ''}`,
-    barChart([{label: `vendor's ${vendor.strategy}`, value: vendor.time_us, series: 0}, ...bars], formatTime, whole));
+    barChart([{label: `${baselineOf(vendor).whose} ${vendor.strategy}`, value: vendor.time_us, series: 0}, ...bars], formatTime, whole));
 }
 
 function coresSection({vendor, best}) {
   const whole = Math.max(slowestCore(vendor), slowestCore(best));
   return section('Time per core (estimate)', '',
-    html('h3', {}, `Vendor: ${busyCores(vendor)} busy`), coreChart(vendor.per_core, whole, 0),
+    html('h3', {}, `${baselineOf(vendor.plan).title}: ${busyCores(vendor)} busy`), coreChart(vendor.per_core, whole, 0),
     html('h3', {}, `Best: ${busyCores(best)} busy`), coreChart(best.per_core, whole, 1));
 }
 
-function differencesSection(differences, comparesPipes) {
+function differencesSection(differences, comparesPipes, baseline) {
   const format = comparesPipes ? us => us ? formatTime(us) : '–' : formatNumber;
   const note = comparesPipes ? "The launch, and the busy time of the slowest core's pipes (estimate)." :
     'The most telling counters first.';
   return differences.length > 0 && section('What changed', note,
-    table([comparesPipes ? 'Part' : 'Counter', 'Vendor', 'Best'], differences.map(({counter, vendor, best}) =>
+    table([comparesPipes ? 'Part' : 'Counter', baseline.title, 'Best'], differences.map(({counter, vendor, best}) =>
       [counter.replace(/_us$/, ''), format(vendor), format(best)])));
 }
 
-function runnersUpSection(plans) {
-  return plans.length > 0 && section('Runners-up', "Each against the vendor's plan.",
+function runnersUpSection(plans, baseline) {
+  return plans.length > 0 && section('Runners-up', `Each against ${baseline.plan}.`,
     table(['Plan', 'Estimate', 'Verdict', 'Bound by'], plans.map(plan => [
       planLabel(plan) + (plan.changes_kernel ? ' (new kernel)' : ''), formatTime(plan.time_us),
       [verdictLabel(plan, plan.verdict), plan.decided_by && html('div', {}, html('small', {}, `by ${plan.decided_by.constant}`))],
@@ -42,9 +47,10 @@ function runnersUpSection(plans) {
 }
 
 // What someone who takes the plan must know.
-const caveatsOf = ({kernel_changes, hazards, passed_over}) => html('ul', {},
+const caveatsOf = ({kernel_changes, hazards, passed_over, note}) => html('ul', {},
   kernel_changes.map(({message}) => html('li', {class: 'unsure'}, `The kernel must change: ${message}.`)),
-  hazards.filter(({spoils}) => spoils).map(({message}) => html('li', {class: 'bad'}, `The unchanged kernel spoils it: ${message}.`)),
+  hazards.filter(({spoils}) => spoils).map(({message}) => html('li', {class: 'bad'},
+    `${note ? "The vendor's kernel spoils this job" : 'The unchanged kernel spoils it'}: ${message}.`)),
   passed_over && html('li', {},
     `The planner passes over this strategy: ${passed_over}. Its authors had chips, so time both plans on one before you switch.`));
 
@@ -56,10 +62,11 @@ const adviceSection = (title, plan, comparison) => section(`${title}: ${planLabe
 function adviceSections(tuning) {
   const {verdict, vendor, best, fastest} = tuning;
   const keeps = verdict === 'keep';
+  const baseline = baselineOf(vendor);
   return [
-    keeps ? adviceSection("Keep the vendor's plan", vendor) :
+    keeps ? adviceSection(`Keep ${baseline.plan}`, vendor) :
       adviceSection(verdict === 'better' ? 'Use' : 'Try on a chip', best, tuning),
-    !keeps && vendor.hazards.some(({spoils}) => spoils) && adviceSection("The vendor's plan", vendor),
+    !keeps && vendor.hazards.some(({spoils}) => spoils) && adviceSection(`The ${baseline.whose} plan`, vendor),
     keeps && planLabel(best) !== planLabel(vendor) && adviceSection('The best within your choices', best),
     fastest && adviceSection('The fastest found, which is not advised', fastest, fastest),
   ];
@@ -70,6 +77,7 @@ const verdictFigure = ({verdict, speedup}, over) => ['Verdict', verdictLabel({ve
 
 function drawTune(tuning) {
   const {vendor, best, fastest, evaluated, rejected, differences, runners_up, candidates, profiles} = tuning;
+  const baseline = baselineOf(vendor);
   const byStrategy = groupBy(candidates, candidate => candidate.strategy);
   const others = [...byStrategy].filter(([strategy]) => strategy !== best.strategy);
   const {strategy, override, name, ...layer} = best.job;
@@ -77,9 +85,10 @@ function drawTune(tuning) {
   return [
     html('h1', {}, `Tuning of ${name ?? profiles.best.plan.op}, revision ${tuning.revision}`),
     html('p', {}, formatPairs(layer)),
+    vendor.note && html('p', {}, `The default is ${vendor.note}.`),
     figures([
-      verdictFigure(tuning, "the vendor's plan"),
-      ["Vendor's plan (estimate)", formatTime(vendor.time_us), `${formatRange(vendor)}; ${vendor.strategy}, bound by ${vendor.bound}`],
+      verdictFigure(tuning, baseline.plan),
+      [`${baseline.heading} (estimate)`, formatTime(vendor.time_us), `${formatRange(vendor)}; ${vendor.strategy}, bound by ${vendor.bound}`],
       ['Best plan (estimate)', formatTime(best.time_us), `${formatRange(best)}; ${best.strategy}, bound by ${best.bound}`],
       ['Candidates evaluated', formatNumber(evaluated), `rejected: ${refusals.join(', ') || 'none'}`],
     ]),
@@ -88,7 +97,7 @@ function drawTune(tuning) {
       html('div', {}, strategySection(vendor, best, [fastest ?? [], runners_up].flat()), coresSection(profiles)),
       heatMap(best.strategy, byStrategy.get(best.strategy) ?? [], best)),
     section('The best plan as a job', '', html('pre', {}, JSON.stringify(best.job))),
-    columns(differencesSection(differences, best.strategy !== vendor.strategy), runnersUpSection(runners_up),
-      others.map(group => heatMap(...group, best))),
+    columns(differencesSection(differences, best.strategy !== vendor.strategy, baseline),
+      runnersUpSection(runners_up, baseline), others.map(group => heatMap(...group, best))),
   ];
 }

@@ -1,0 +1,36 @@
+// No command calls a plan of warpool's own the vendor's.
+#include <stdio.h>
+#include <string.h>
+
+#include "emulator/base/numbers.h"
+#include "tests/clients/scratch.h"
+
+static const struct {
+  const char *command;
+  bool has_note;
+} commands[] = {
+    {"plan job.json", true},
+    {"run job.json", true},
+    {"profile job.json", true},
+    {"tune job.json", true},
+    {"tune job.json --override threads=32", true},
+    {"plan job.json --emit-tiling t.bin > planned && warpool check job.json --tiling t.bin", true},
+    {"sweep job.json --compare auto,tuned", false},
+    {"load job.json --requests 5", false},
+};
+
+START_TEST(only_the_note_speaks_of_the_vendor) {
+  static const char job[] = "{\"op\": \"avg_pool2d\", \"shape\": [8, 64, 28, 28], \"kernel_size\": 2}";
+  write_file("job.json", job, strlen(job));
+  char line[256];
+  snprintf(line, sizeof line, "warpool %s > printed && cat printed", commands[_i].command);
+  const char *text = shell(0, line);
+  if (commands[_i].has_note) assert_contains(text, "warpool's own plan");
+  ck_assert_str_eq(
+      shell(0, "sed '/not modelled/d; /^vendor_modelled  *no/d' printed | sed -n '/[Vv]endor/p'"), "");
+}
+
+void add_tests(TCase *tests) {
+  use_scratch_folder(tests);
+  tcase_add_loop_test(tests, only_the_note_speaks_of_the_vendor, 0, WP_COUNT(commands));
+}
