@@ -27,7 +27,7 @@ typedef struct {
   wp_list lists[WP_MAX_INPUTS];
 } wp_lists;
 
-enum { WP_MAX_FIELDS = 40 };
+enum { WP_MAX_FIELDS = 48 };
 
 typedef struct {
   char name[24];

@@ -27,7 +27,7 @@ typedef struct {
 
 // The windows whose reach covers any of these inputs.
 static inline wp_range wp_windows_over(const wp_window_geometry *geometry, int axis, wp_range inputs) {
-  const int64_t reach = (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+  const int64_t reach = wp_window_reach(geometry, axis);
   const int64_t stride = geometry->stride[axis];
   const int64_t start = inputs.first + geometry->padding[axis];
   const int64_t first = start < reach ? 0 : (start - reach) / stride + 1;

@@ -15,6 +15,11 @@ static inline int64_t wp_volume(const int64_t extents[WP_AXES]) {
   return wp_mul_sat(wp_mul_sat(extents[WP_D], extents[WP_H]), extents[WP_W]);
 }
 
+// From a window's first tap to its last.
+static inline int64_t wp_window_reach(const wp_window_geometry *geometry, int axis) {
+  return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+}
+
 // The most taps that a window can have inside the input, along one axis.
 static inline int64_t wp_most_taps(int64_t input, int64_t kernel, int64_t dilation) {
   return wp_min(kernel, wp_ceil_div(input, dilation));
@@ -54,3 +59,14 @@ static inline wp_range wp_adaptive_window(int64_t input, int64_t output, int64_t
   const int64_t first = number * input / output;
   return (wp_range){first, wp_ceil_div((number + 1) * input, output) - first};
 }
+
+// The inputs from a window's first tap to its last, which its index may name.
+static inline wp_range wp_reached_inputs(const wp_window_geometry *geometry, bool is_adaptive, int axis,
+                                         int64_t window) {
+  if (is_adaptive) return wp_adaptive_window(geometry->input[axis], geometry->output[axis], window);
+  const int64_t start = window * geometry->stride[axis] - geometry->padding[axis];
+  const int64_t end = wp_min(start + wp_window_reach(geometry, axis), geometry->input[axis]);
+  return (wp_range){wp_max(start, 0), end - wp_max(start, 0)};
+}
+
+#define WP_STRAY_INDEX "an index lies outside its window"

@@ -29,3 +29,7 @@ void wp_scalar_store(wp_core *core, const wp_ub_buffer *buffer, int64_t at, int6
   char *to = reach(core, WP_WRITES, buffer, at, bytes);
   if (to) memcpy(to, &bits, (size_t)bytes);
 }
+
+void wp_scalar_compute(wp_core *core, int64_t instructions) {
+  if (core->monitor) wp_count(core->monitor, WP_SCALAR_INSTRUCTIONS, instructions);
+}

@@ -17,6 +17,14 @@ static const struct {
     [WP_HAZARD_EMPTY_PART] = {"empty_part", true},
     [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
     [WP_HAZARD_DROPPED_PADDING] = {"dropped_padding", true},
+    [WP_HAZARD_STRAY_INDEX] = {"stray_index", true},
+    [WP_HAZARD_MISSING_KERNEL] = {"missing_kernel", true},
+    [WP_HAZARD_LANE_COLLISION] = {"lane_collision", true},
+    [WP_HAZARD_BOX_OVERRUN] = {"box_overrun", true},
+    [WP_HAZARD_MISSED_WINDOWS] = {"missed_windows", true},
+    [WP_HAZARD_STRAY_STORE] = {"stray_store", true},
+    [WP_HAZARD_WRONG_BURST] = {"wrong_burst", true},
+    [WP_HAZARD_BOX_OVERREAD] = {"box_overread", true},
     [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},
     [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
     [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
@@ -31,7 +39,7 @@ static const struct {
     [WP_HAZARD_COUNT_WRAP] = {"count_wrap", true},
 };
 
-static bool has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
+bool wp_plan_has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
   for (int i = 0; i < plan->hazard_count; i++) {
     if (plan->hazards[i].kind == kind) return true;
   }
@@ -39,7 +47,7 @@ static bool has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
 }
 
 void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...) {
-  if (has_hazard(plan, kind)) return;
+  if (wp_plan_has_hazard(plan, kind)) return;
   assert(plan->hazard_count < WP_MAX_HAZARDS);
   wp_hazard *hazard = &plan->hazards[plan->hazard_count++];
   hazard->kind = kind;

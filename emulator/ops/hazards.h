@@ -22,6 +22,14 @@ typedef enum {
   WP_HAZARD_SLOT_OVERRUN,
   WP_HAZARD_NAN_OVERRUN,
   WP_HAZARD_COUNT_WRAP,
+  WP_HAZARD_STRAY_INDEX,
+  WP_HAZARD_MISSING_KERNEL,
+  WP_HAZARD_LANE_COLLISION,
+  WP_HAZARD_BOX_OVERRUN,
+  WP_HAZARD_MISSED_WINDOWS,
+  WP_HAZARD_STRAY_STORE,
+  WP_HAZARD_WRONG_BURST,
+  WP_HAZARD_BOX_OVERREAD,
   WP_HAZARD_IDLE_CORES,
   WP_HAZARD_SERIAL_WINDOW,
   WP_HAZARD_EMPTY_WINDOW,
@@ -42,6 +50,8 @@ typedef struct {
 // Of the hazards of one kind, the plan keeps the first.
 void wp_plan_flag(wp_plan *plan, wp_hazard_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+bool wp_plan_has_hazard(const wp_plan *plan, wp_hazard_kind kind);
 
 void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
 

@@ -102,6 +102,8 @@ struct wp_operator {
   void (*state_defaults)(const wp_plan *plan, wp_job *job);
   // With `indices_input`: turns the noise that `picks` has for each of these elements into a valid index.
   void (*pick_indices)(const wp_plan *plan, wp_range elements, uint64_t *picks);
+  // With `indices_input`: the first of these elements whose index is not valid, or INT64_MAX.
+  int64_t (*first_stray_index)(const wp_plan *plan, const void *indices, wp_range elements);
   const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
   int variant;                 // tells apart operators that share their functions
 };

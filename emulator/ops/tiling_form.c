@@ -17,6 +17,7 @@ static void write_log(const wp_log_form *log, int field_count, wp_writer *out) {
   wp_write_names(out, "marks", wp_names_until_null(log->marks, WP_COUNT(log->marks)));
   if (log->unless) out->text(out, "unless", log->unless);
   out->boolean(out, "line_per_field", log->line_per_field);
+  if (log->restates) out->boolean(out, "restates", true);
   out->begin_map(out, "aliases");
   for (const wp_log_alias *alias = log->aliases; alias && alias->name; alias++)
     wp_write_names(out, alias->name, wp_names_until_null(alias->fields, WP_COUNT(alias->fields)));

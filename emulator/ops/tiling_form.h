@@ -27,6 +27,7 @@ typedef struct {
   const char *marks[3];  // a line with one of these is one of its messages,
   const char *unless;    // if it does not have this
   bool line_per_field;   // then its other lines have no mark
+  bool restates;         // it logs each tile that it tries, so the last value of a field counts
   const wp_log_alias *aliases;
   const char *const *unlogged;  // fields that follow from the job
   wp_derived_size derived;

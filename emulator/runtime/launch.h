@@ -10,6 +10,10 @@ wp_task *wp_launch_start(const wp_plan *plan, const wp_run_request *request);
 wp_task *wp_simt_run_start(const wp_plan *plan, const wp_run_request *request);
 int64_t wp_simt_run_bytes(const wp_plan *plan, bool checked, int threads);
 
+// Takes a run over, and starts it only if every index of the plan's `indices_input` is valid. NULL if memory
+// ran out.
+wp_task *wp_check_indices_before(wp_task *run, const wp_plan *plan, const wp_run_request *request);
+
 // Has the strategy's stand-in compute the outputs of a run of items. NULL if memory ran out.
 wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request);
 

@@ -27,7 +27,8 @@ wp_task *wp_run_start(const wp_plan *plan, const wp_run_request *request) {
   wp_range items;
   if (may_fuse(plan, request) && join_shares(plan, &items))
     return wp_fused_launch_start(plan, items, request);
-  return plan->strategy->simt ? wp_simt_run_start(plan, request) : wp_launch_start(plan, request);
+  wp_task *run = plan->strategy->simt ? wp_simt_run_start(plan, request) : wp_launch_start(plan, request);
+  return run && plan->op->indices_input ? wp_check_indices_before(run, plan, request) : run;
 }
 
 int64_t wp_fast_bytes(const wp_plan *plan, const wp_run_request *request, int threads) {

@@ -75,9 +75,10 @@ static int read_numbers(const char *text, int64_t numbers[TRIPLE]) {
 
 static void note_value(wp_tiling_file *file, const char *name, int64_t value, int line) {
   const json_t *earlier = json_object_get(file->logged, name);
-  if (!earlier && json_object_size(file->logged) < MOST_NAMES)
+  const bool replaces = earlier && json_is_true(json_object_get(file->form->log, "restates"));
+  if (replaces || (!earlier && json_object_size(file->logged) < MOST_NAMES))
     json_object_set_new(file->logged, name, json_integer(value));
-  if (earlier && json_integer_value(earlier) != value && !json_object_get(file->conflicts, name))
+  if (earlier && !replaces && json_integer_value(earlier) != value && !json_object_get(file->conflicts, name))
     json_object_set_new(file->conflicts, name, json_integer(line));
 }
 

@@ -34,6 +34,14 @@ void wp_vscatter(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype offset_type
 // Packs 32-bit offsets into unsigned 16-bit ones, which they must fit, for a gather from `buffer`.
 void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, const wp_ub_buffer *buffer);
 
+// Lanes of 32 bits whose offsets come from a job's data. Only those that `kept` flags touch memory, or all if
+// it is NULL, and no two of a scatter's may share an offset. A profile has no such data: it only counts
+// these, so their bank conflicts are counted nowhere.
+void wp_vgather_by_data(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, const wp_vreg *offsets,
+                        const wp_vflags *kept);
+void wp_vscatter_by_data(wp_vmask mask, const wp_ub_buffer *buffer, const wp_vreg *offsets,
+                         const wp_vreg *values, const wp_vflags *kept);
+
 enum { WP_TRANSPOSE_EDGE = 16 };  // a transpose moves squares of this many values a side
 
 // Rows of values in the UB, each starting on a block.

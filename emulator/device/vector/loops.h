@@ -13,6 +13,8 @@ typedef enum {
   WP_V_ADD,
   WP_V_SUBTRACT,
   WP_V_MULTIPLY,
+  WP_V_MULTIPLY_HIGH,  // this and the shift are unsigned
+  WP_V_SHIFT_RIGHT,
   WP_V_DIVIDE,
   WP_V_MIN,
   WP_V_MAX,

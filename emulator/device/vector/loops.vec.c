@@ -62,6 +62,9 @@ WP_INLINE uint32_t quotient_32(int32_t a, int32_t b) {
 
 BINARY(divide_16, uint16_t, int16_t, quotient_16(a, b))
 BINARY(divide_32, uint32_t, int32_t, quotient_32(a, b))
+BINARY(divide_64, uint64_t, int64_t, b == -1 ? -(uint64_t)a : (uint64_t)(a / (b ? b : 1)))
+BINARY(multiply_high_32, uint32_t, uint32_t, ((uint64_t)a * b) >> 32)
+BINARY(shift_right_32, uint32_t, uint32_t, a >> (b & 31))
 
 // A 16-bit float orders as its magnitude with its sign, and is a NaN if that exceeds infinity's.
 WP_INLINE int16_t order_of(int16_t bits) { return (int16_t)(bits < 0 ? -(bits & INT16_MAX) : bits); }
@@ -104,6 +107,7 @@ CAST(int16_to_int32, int32_t, int16_t, a)
 CAST(int16_to_int64, int64_t, int16_t, a)
 CAST(int32_to_int64, int64_t, int32_t, a)
 CAST(int32_to_uint16, uint16_t, int32_t, a)
+CAST(int64_to_int32, uint32_t, int64_t, a)
 CAST(bfloat16_to_float32, float, uint16_t, wp_bfloat16_to_float(a))
 CAST(float32_to_bfloat16, uint16_t, float, wp_float_to_bfloat16(a))
 
@@ -187,7 +191,10 @@ const wp_vector_loops WP_FOR_HOST(wp_vector_loops) = {
     [WP_V_ADD] = {INTEGERS(add), FLOATS(add)},
     [WP_V_SUBTRACT] = {INTEGERS(subtract)},
     [WP_V_MULTIPLY] = {INTEGERS(multiply)},
-    [WP_V_DIVIDE] = {[WP_INT16] = divide_16, [WP_INT32] = divide_32, [WP_FLOAT32] = divide_float32,
+    [WP_V_MULTIPLY_HIGH] = {[WP_INT32] = multiply_high_32},
+    [WP_V_SHIFT_RIGHT] = {[WP_INT32] = shift_right_32},
+    [WP_V_DIVIDE] = {[WP_INT16] = divide_16, [WP_INT32] = divide_32, [WP_INT64] = divide_64,
+                     [WP_FLOAT32] = divide_float32,
                      [WP_COMPLEX32] = divide_complex32, [WP_COMPLEX64] = divide_complex64},
     [WP_V_MIN] = {INTEGERS(min)},
     [WP_V_MAX] = {INTEGERS(max), FLOATS(max)},
@@ -204,6 +211,7 @@ const wp_vector_loops WP_FOR_HOST(wp_vector_loops) = {
     [WP_INT16] = {[WP_UINT8] = int16_to_uint8, [WP_INT32] = int16_to_int32, [WP_INT64] = int16_to_int64,
                   [WP_FLOAT16] = int16_to_float16},
     [WP_INT32] = {[WP_UINT16] = int32_to_uint16, [WP_INT64] = int32_to_int64},
+    [WP_INT64] = {[WP_INT32] = int64_to_int32},
     [WP_FLOAT32] = {[WP_FLOAT16] = float32_to_float16, [WP_BFLOAT16] = float32_to_bfloat16},
     [WP_FLOAT16] = {[WP_INT8] = float16_to_int8, [WP_FLOAT32] = float16_to_float32},
     [WP_BFLOAT16] = {[WP_FLOAT32] = bfloat16_to_float32},

@@ -1,5 +1,5 @@
 // The pooling operators. They share one contract, and differ in their tensors, keys and planners.
-#include "emulator/ops/pool/pool.h"
+#include "emulator/ops/pool/backward/backward.h"
 #include "emulator/ops/pool/simt/threads.h"
 
 static const char *const max_keys[] = {"shape",    "kernel_size", "stride",      "padding",
@@ -12,8 +12,6 @@ static const char *const adaptive_max_keys[] = {"shape", "output_size", "data_fo
                                                 "rules", "tiling",      NULL};
 static const char *const adaptive_average_keys[] = {"shape", "output_size", "data_format", "tiling", NULL};
 
-static const wp_planner no_planners[] = {{0}};
-
 #define POOLING .validate = wp_pool_validate, .state_defaults = wp_pool_state_defaults
 #define FORWARD .inputs = {"x"}, .shape_key = "shape", POOLING
 #define BACKWARD .outputs = {"grad_x"}, .takes_gradient = true, POOLING
@@ -21,7 +19,7 @@ static const wp_planner no_planners[] = {{0}};
 #define AVERAGE FORWARD, .outputs = {"values"}, .kernel_tensors = {"x", "y"}
 #define MAX_BACKWARD                                                                                      \
   BACKWARD, .inputs = {"grad", "indices"}, .kernel_tensors = {"grad", "argmax", "y"}, .indices_input = 1, \
-            .pick_indices = wp_pool_pick_indices
+            .pick_indices = wp_pool_pick_indices, .first_stray_index = wp_pool_first_stray_index
 #define AVERAGE_BACKWARD BACKWARD, .inputs = {"grad"}, .kernel_tensors = {"grad", "y"}
 
 const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
@@ -42,9 +40,9 @@ const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
     {"adaptive_avg_pool2d", "2-D adaptive average pooling", AVERAGE, .keys = adaptive_average_keys,
      .planners = wp_average_planners, .variant = WP_POOL_2D | WP_POOL_AVERAGE | WP_POOL_ADAPTIVE},
     {"max_pool3d_backward", "the gradient of 3-D max pooling", MAX_BACKWARD, .keys = max_keys,
-     .planners = no_planners, .variant = WP_POOL_BACKWARD},
+     .planners = wp_max_pool3d_backward_planners, .variant = WP_POOL_BACKWARD},
     {"max_pool2d_backward", "the gradient of 2-D max pooling", MAX_BACKWARD, .keys = max_keys,
-     .planners = no_planners, .variant = WP_POOL_2D | WP_POOL_BACKWARD},
+     .planners = wp_max_pool2d_backward_planners, .variant = WP_POOL_2D | WP_POOL_BACKWARD},
     {"avg_pool3d_backward", "the gradient of 3-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,
      .planners = wp_average_backward_planners, .variant = WP_POOL_AVERAGE | WP_POOL_BACKWARD},
     {"avg_pool2d_backward", "the gradient of 2-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,

@@ -44,6 +44,7 @@ bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
 
 void wp_pool_state_defaults(const wp_plan *plan, wp_job *job);
 void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *picks);
+int64_t wp_pool_first_stray_index(const wp_plan *plan, const void *indices, wp_range elements);
 
 extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[];
 

@@ -40,14 +40,9 @@ void wp_windows_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job)
   fuse_outputs(plan, wp_ceil_div(items.first, parts), wp_ceil_div(items.first + items.count, parts), job);
 }
 
-static int64_t chunk_start(const wp_ksize_one_tiling *tiling, int64_t item) {
-  return item / tiling->chunks_per_block * tiling->outputs_per_block +
-         item % tiling->chunks_per_block * tiling->chunk;
-}
-
 void wp_chunks_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
-  const wp_ksize_one_tiling *tiling = (const wp_ksize_one_tiling *)plan->tiling;
-  fuse_outputs(plan, chunk_start(tiling, items.first), chunk_start(tiling, items.first + items.count), job);
+  fuse_outputs(plan, wp_copy_program_start(&plan->program, items.first),
+               wp_copy_program_start(&plan->program, items.first + items.count), job);
 }
 
 void wp_rounds_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/device/dma.h"
+#include "emulator/ops/pool/ksize_one/copy_grid.h"
 #include "emulator/ops/pool/pool.h"
 
 extern const wp_strategy wp_ksize_one;
@@ -10,8 +11,6 @@ extern const wp_kernel wp_ksize_one_kernel;
 typedef struct {
   int64_t input[WP_AXES], output[WP_AXES], padding[WP_AXES];
   int64_t planes;
-  int64_t blocks, outputs_per_block, outputs_in_last_block;
-  int64_t chunks_per_block, chunks_in_last_block;
-  int64_t chunk, last_chunk, last_block_last_chunk;
+  wp_copy_grid grid;
   int64_t value_bytes, index_bytes;  // of one buffer each
 } wp_ksize_one_tiling;

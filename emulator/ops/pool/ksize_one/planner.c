@@ -3,28 +3,11 @@
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { KEY = 700001, SPARE_BYTES = 1024, SHARE_ALIGNMENT = 512, LEAST_SHARE = 1024 };
+enum { KEY = 700001 };
 
-static const char *const fields[] = {"dInput",
-                                     "hInput",
-                                     "wInput",
-                                     "dOutput",
-                                     "hOutput",
-                                     "wOutput",
-                                     "padD",
-                                     "padH",
-                                     "padW",
-                                     "ncTotal",
-                                     "usedCoreNum",
-                                     "blockFactor",
-                                     "tailBlockFactor",
-                                     "coreLoop",
-                                     "tailCoreLoop",
-                                     "ubFactor",
-                                     "tailUbFactor",
-                                     "tailCoreTailUbFactor",
-                                     "inputBufferSize",
-                                     "argmaxBufferSize"};
+static const char *const fields[] = {
+    "dInput", "hInput", "wInput",  "dOutput",           "hOutput",         "wOutput",         "padD",
+    "padH",   "padW",   "ncTotal", WP_COPY_GRID_FIELDS, "inputBufferSize", "argmaxBufferSize"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_ksize_one_tiling), "one name per field");
 
 static const wp_log_alias aliases[] = {
@@ -45,23 +28,14 @@ static const wp_tiling_form form = {
 };
 
 static bool can_run(const wp_plan *plan, wp_note *reason) {
-  const wp_pool *pool = wp_pool_of(plan);
-  if (!wp_pool_is_planar(plan, reason)) return false;
-  return (wp_volume(pool->geometry.kernel) == 1 && wp_volume(pool->geometry.stride) == 1) ||
-         wp_verdict(false, reason, "kernel_size is %s and stride is %s; it needs 1 for both",
-                    wp_format_list(pool->geometry.kernel, WP_AXES).text,
-                    wp_format_list(pool->geometry.stride, WP_AXES).text);
-}
-
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "kernel_size and stride are 1");
+  return wp_pool_is_planar(plan, reason) && wp_is_copy(plan, reason);
 }
 
 static int64_t largest_chunk(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  return wp_round_down((plan->device.ub_bytes - SPARE_BYTES) / (2 * (pool->value_bytes + pool->index_bytes)),
-                       WP_BLOCK_BYTES / pool->value_bytes);
+  return wp_round_down(
+      (plan->device.ub_bytes - WP_COPY_SPARE_BYTES) / (2 * (pool->value_bytes + pool->index_bytes)),
+      WP_BLOCK_BYTES / pool->value_bytes);
 }
 
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
@@ -70,42 +44,24 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   const wp_pool *pool = wp_pool_of(plan);
   const int64_t most = wp_number_or(override->tile_elements, largest_chunk(plan));
   const int64_t unit = pool->plane <= most ? pool->plane : 1;
-  const int64_t even_share = wp_round_up(wp_ceil_div(pool->outputs, wp_blocks_for(plan, override)),
-                                         SHARE_ALIGNMENT / pool->value_bytes);
   wp_ksize_one_tiling *self = (wp_ksize_one_tiling *)plan->tiling;
-  *self = (wp_ksize_one_tiling){.planes = pool->planes,
-                                .chunk = wp_round_down(most, unit),
-                                .outputs_per_block = wp_round_up(wp_max(even_share, LEAST_SHARE), unit)};
+  *self = (wp_ksize_one_tiling){.planes = pool->planes, .grid = wp_copy_grid_for(plan, override, most, unit)};
   memcpy(self->input, pool->geometry.input, sizeof self->input);
   memcpy(self->output, pool->geometry.output, sizeof self->output);
-  self->blocks = wp_ceil_div(pool->outputs, self->outputs_per_block);
-  self->outputs_in_last_block = pool->outputs - (self->blocks - 1) * self->outputs_per_block;
-  self->chunks_per_block = wp_ceil_div(self->outputs_per_block, self->chunk);
-  self->last_chunk = self->outputs_per_block - (self->chunks_per_block - 1) * self->chunk;
-  self->chunks_in_last_block = wp_ceil_div(self->outputs_in_last_block, self->chunk);
-  self->last_block_last_chunk = self->outputs_in_last_block - (self->chunks_in_last_block - 1) * self->chunk;
-  self->value_bytes = wp_round_up(self->chunk * pool->value_bytes, WP_BLOCK_BYTES);
-  self->index_bytes = wp_round_up(self->chunk * pool->index_bytes, WP_BLOCK_BYTES);
-  plan->choices = WP_FIELDS_FROM(wp_ksize_one_tiling, blocks, WP_COUNT(fields));
+  self->value_bytes = wp_round_up(self->grid.chunk * pool->value_bytes, WP_BLOCK_BYTES);
+  self->index_bytes = wp_round_up(self->grid.chunk * pool->index_bytes, WP_BLOCK_BYTES);
+  plan->choices = WP_FIELDS_FROM(wp_ksize_one_tiling, grid, WP_COUNT(fields));
   plan->tiling_key = KEY;
-  plan->block_dim = self->blocks;
+  plan->block_dim = self->grid.blocks;
   return true;
 }
 
 static bool adopt(wp_plan *plan) {
-  const wp_ksize_one_tiling *self = (const wp_ksize_one_tiling *)plan->tiling;
-  int64_t chunks = wp_max(self->chunks_per_block, self->chunks_in_last_block);
-  plan->block_dim = self->blocks;
-  return wp_min(self->chunk, wp_min(self->outputs_per_block, self->chunks_per_block)) >= 1 &&
-         wp_is_offset(wp_mul_sat(self->blocks, self->outputs_per_block)) &&
-         wp_is_offset(wp_mul_sat(chunks, wp_max(self->chunk, self->blocks)));
+  return wp_copy_grid_adopt(&((const wp_ksize_one_tiling *)plan->tiling)->grid, plan);
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_knob *chunk = wp_space_add_number(space, offsetof(wp_override, tile_elements));
-  // Whole blocks, like the vendor's own.
-  for (int64_t size = largest_chunk(plan); size >= WP_BLOCK_BYTES; size = size * 3 / 4)
-    wp_knob_add(chunk, wp_round_down(size, WP_BLOCK_BYTES / wp_pool_of(plan)->value_bytes));
+  wp_copy_describe_space(plan, largest_chunk(plan), space);
 }
 
 const wp_strategy wp_ksize_one = {
@@ -114,7 +70,7 @@ const wp_strategy wp_ksize_one = {
     .units = WP_UNIT_VECTOR_REGISTERS,
     .forms = {&form},
     .can_run = can_run,
-    .admits = admits,
+    .admits = wp_is_copy,
     .tile = tile_job,
     .adopt = adopt,
     .overrides = {"tile_elements"},
