@@ -11,11 +11,12 @@
 
 static const wp_job_key override_keys[] = {
     OVERRIDE(tile, WP_KEY_LIST,
-             "gather and nc_transpose: planes, slices, rows and columns of outputs in a tile"),
+             "a tile's planes, slices, rows and columns; for nhwc, images, rows, columns and channels"),
     OVERRIDE(double_buffer, WP_KEY_FLAG,
              "gather and element-wise: two sets of buffers, so that the pipes overlap"),
-    OVERRIDE(piece, WP_KEY_INTEGER, "big_kernel: most values of a window that are loaded at once"),
-    OVERRIDE(cores_per_window, WP_KEY_INTEGER, "big_kernel from 2026-08 on: cores that share each window"),
+    OVERRIDE(piece, WP_KEY_INTEGER,
+             "big_kernel, multi_core: most values of a window that are loaded at once"),
+    OVERRIDE(cores_per_window, WP_KEY_INTEGER, "big_kernel, multi_core: cores that share each window"),
     OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
     OVERRIDE(index_bits, WP_KEY_INTEGER, "simt: width of the index arithmetic, 32 or 64"),
     OVERRIDE(tile_elements, WP_KEY_INTEGER, "element-wise and ksize_one: most outputs in a tile"),

@@ -15,9 +15,13 @@
 
 static const struct {
   const char *revision, *strategy;
+  bool is_2d;
 } kinds[] = {
-    {"2026-02", "gather"}, {"2026-02", "big_kernel"}, {"2026-02", "simt"},         {"2026-08", "gather"},
-    {"2026-08", "simt"},   {"2026-08", "big_kernel"}, {"2026-08", "nc_transpose"}, {"2026-08", "ksize_one"},
+    {"2026-02", "gather"},           {"2026-02", "big_kernel"}, {"2026-02", "simt"},
+    {"2026-08", "gather"},           {"2026-08", "simt"},       {"2026-08", "big_kernel"},
+    {"2026-08", "nc_transpose"},     {"2026-08", "ksize_one"},  {"2026-02", "gather", true},
+    {"2026-08", "big_kernel", true}, {"2026-02", "simt", true}, {"2026-02", "multi_core", true},
+    {"2026-08", "nhwc", true},
 };
 
 __attribute__((format(printf, 2, 3))) static json_t *reply_of(int status, const char *format, ...) {
@@ -35,15 +39,19 @@ __attribute__((format(printf, 2, 3))) static json_t *reply_of(int status, const 
 // Saves job.json and its tiling, and returns the plan.
 static json_t *emit_random_job(int kind, uint64_t *random) {
   static const char *const dtypes[] = {"float32", "float16", "bfloat16"};
-  json_t *shape = json_pack("[iI]", 1, (json_int_t)random_between(random, 1, 70));
-  for (int axis = 0; axis < 3; axis++)
+  const bool shares_windows = strcmp(kinds[kind].strategy, "multi_core") == 0;
+  json_t *shape = json_pack(
+      "[iI]", 1, (json_int_t)random_between(random, shares_windows ? 1 : 3, shares_windows ? 2 : 70));
+  for (int axis = kinds[kind].is_2d; axis < 3; axis++)
     json_array_append_new(shape, json_integer(random_between(random, 3, 7)));
   int kernel = strcmp(kinds[kind].strategy, "ksize_one") == 0 ? 1 : (int)random_between(random, 2, 3);
   json_t *job = json_pack("{so si ss ss}", "shape", shape, "kernel_size", kernel, "revision",
                           kinds[kind].revision, "strategy", kinds[kind].strategy);
   json_object_set_new(job, "dtype", json_string(RANDOM_ROW(random, dtypes)));
   json_object_set_new(job, "index_dtype", json_string(random_one_in(random, 2) ? "int64" : "int32"));
-  json_object_set_new(job, "cores", json_integer(random_between(random, 1, 64)));
+  json_object_set_new(job, "cores", json_integer(random_between(random, shares_windows ? 18 : 1, 64)));
+  if (kinds[kind].is_2d) json_object_set_new(job, "op", json_string("max_pool2d"));
+  if (strcmp(kinds[kind].strategy, "nhwc") == 0) json_object_set_new(job, "data_format", json_string("NHWC"));
   ck_assert_int_eq(json_dump_file(job, "job.json", 0), 0);
   json_decref(job);
   return reply_of(0, "warpool plan job.json --emit-tiling t.bin --json");
@@ -125,23 +133,29 @@ static void log_transpose(FILE *log, const json_t *tiling) {
 static void log_fields(FILE *log, const char *strategy, json_t *tiling) {
   static const char *const dilations[] = {"dD", "dH", "dW"};
   static const char *const triples[] = {"inputShape", "outShape", "pad"};
-  bool gather = strcmp(strategy, "gather") == 0;
+  bool nhwc = strcmp(strategy, "nhwc") == 0;
+  bool tiled = nhwc || strcmp(strategy, "gather") == 0;
+  bool is_2d = !json_object_get(tiling, "dInput");
   bool ksize_one = strcmp(strategy, "ksize_one") == 0;
-  if (gather) fputs("MaxPool3DWithArgmaxV2GatherBaseInfo {", log);
+  bool logs_dilation = strcmp(strategy, "multi_core") == 0;
+  if (tiled)
+    fprintf(log, "%s%sBaseInfo {", is_2d ? "MaxPoolWithArgmaxV3" : "MaxPool3DWithArgmaxV2",
+            nhwc ? "Nhwc" : "Gather");
   int position = 0;
   const char *name;
   json_t *value;
   json_object_foreach(tiling, name, value) {
     json_int_t number = json_integer_value(value);
-    if (strcmp(name, "highAxisInner") == 0)
-      fputs(" }\r\n" PREFIX "MaxPool3DWithArgmaxV2GatherSplitInfo { ", log);
+    if (strcmp(name, "highAxisInner") == 0 || strcmp(name, "nOutputInner") == 0)
+      fprintf(log, " }\r\n" PREFIX "%sSplitInfo { ",
+              is_2d ? "MaxPoolWithArgmaxV3Nhwc" : "MaxPool3DWithArgmaxV2Gather");
     if (ksize_one && position < 9) {
       if (position % 3 == 0) fprintf(log, "%s: [", triples[position / 3]);
       fprintf(log, "%lld%s", number, position % 3 == 2 ? "]\r\n" : ", ");
     } else if (ksize_one) {
       fprintf(log, "%s: %lld\r\n", name, number);
-    } else if (wp_name_find(WP_NAMES(dilations), name) < 0) {
-      fprintf(log, " %s:%lld%s", name, number, gather ? "," : "");
+    } else if (logs_dilation || wp_name_find(WP_NAMES(dilations), name) < 0) {
+      fprintf(log, " %s:%lld%s", name, number, tiled ? "," : "");
     }
     position++;
   }

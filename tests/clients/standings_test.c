@@ -195,6 +195,18 @@ START_TEST(rows_of_the_first_release_are_kept_but_estimated_again_for_the_totals
   json_decref(resumed);
 }
 
+// That release planned them as 3-D jobs.
+START_TEST(kept_2d_rows_are_summed_up_under_their_new_strategies) {
+  static const char resume[] = "warpool sweep jobs.jsonl --compare auto,2026-08 --no-run --out results.jsonl";
+  shell(0, "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0-2d/* .");
+  const char *summary = shell(0, resume);
+  assert_contains(summary, "rows kept from before: 4");
+  assert_contains(summary, " nhwc");
+  ck_assert_ptr_null(strstr(summary, "nc_transpose"));
+  shell(0, "grep -q nc_transpose results.jsonl && cmp results.jsonl '" WP_SOURCE_DIR
+           "'/tests/data/sweep-0.1.0-2d/results.jsonl");
+}
+
 START_TEST(a_total_too_large_for_a_request_is_judged_on_a_sample) {
   shell(0,
         "for n in $(seq 2100); do echo \"{\\\"shape\\\": [1, $n, 2, 8, 8], \\\"kernel_size\\\": 2}\"; done > "
@@ -277,6 +289,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_resumed_sweep_gives_the_same_verdicts, 0, 2);
   tcase_add_test(tests, a_users_kernel_is_judged_as_the_built_in_one_is);
   tcase_add_loop_test(tests, rows_of_the_first_release_are_kept_but_estimated_again_for_the_totals, 0, 2);
+  tcase_add_test(tests, kept_2d_rows_are_summed_up_under_their_new_strategies);
   tcase_add_test(tests, a_total_too_large_for_a_request_is_judged_on_a_sample);
   tcase_add_test(tests, a_sample_keeps_the_ratio_of_the_totals_and_every_heavy_job);
   tcase_add_test(tests, a_verdict_that_was_not_sought_is_never_a_win);

@@ -11,9 +11,15 @@ static double estimate(const wp_sweep *sweep, size_t job, int variant) {
 }
 
 // With the estimate that the findings rest on, which a kept row may not have.
+static const char *strategy_of(const wp_sweep *sweep, size_t job, int variant) {
+  return wp_cell_strategy(wp_sweep_cell_at(sweep, job, variant));
+}
+
 static json_t *describe(const wp_sweep *sweep, size_t job, int variant) {
   json_t *side = wp_row_describe(wp_sweep_row(sweep, job, variant));
   json_object_set_new(side, "estimate_us", json_real(estimate(sweep, job, variant)));
+  if (wp_sweep_cell_at(sweep, job, variant)->replanned[0])
+    json_object_set_new(side, "strategy", json_string(strategy_of(sweep, job, variant)));
   return side;
 }
 
@@ -147,11 +153,9 @@ static void add_crossover(const wp_standings *standings, const char *key, size_t
   if (!is_finished(sweep, from) || !is_finished(sweep, to)) return;
   int before = fastest(sweep, from);
   int after = fastest(sweep, to);
-  const json_t *old = wp_sweep_row(sweep, from, before);
-  const json_t *new = wp_sweep_row(sweep, to, after);
   if (estimate(sweep, from, before) == 0 || estimate(sweep, to, after) == 0) return;
   bool overtaken = beats(sweep, from, before, after) && beats(sweep, to, after, before);
-  if (!overtaken && strcmp(wp_text_at(old, "strategy"), wp_text_at(new, "strategy")) == 0) return;
+  if (!overtaken && strcmp(strategy_of(sweep, from, before), strategy_of(sweep, to, after)) == 0) return;
   json_t *sides[] = {describe(sweep, from, before), describe(sweep, to, after)};
   json_object_set_new(sides[0], "winner", wp_standings_job_winner(standings, from));
   json_object_set_new(sides[1], "winner", wp_standings_job_winner(standings, to));
@@ -188,9 +192,9 @@ json_t *wp_sweep_moves(const wp_standings *standings) {
   const wp_sweep *sweep = standings->sweep;
   json_t *moves = json_array();
   for (size_t job = 0; job < sweep->workload.count; job++) {
-    const char *before = wp_text_at(wp_sweep_row(sweep, job, 0), "strategy");
+    const char *before = strategy_of(sweep, job, 0);
     for (int i = 1; i < sweep->variants.count && was_planners_choice(sweep, job, 0); i++) {
-      const char *after = wp_text_at(wp_sweep_row(sweep, job, i), "strategy");
+      const char *after = strategy_of(sweep, job, i);
       if (!was_planners_choice(sweep, job, i) || strcmp(before, after) == 0) continue;
       json_t *move = json_pack("{so so}", "from", describe(sweep, job, 0), "to", describe(sweep, job, i));
       json_object_update_new(move, wp_standings_against_first(standings, job, i));

@@ -1,5 +1,8 @@
 #include "clients/cli/sweep/resume.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
@@ -89,7 +92,11 @@ static json_t *next_profile(void *context, size_t task, const char **method) {
 static bool take_profile(void *context, size_t task, json_t *reply, bool refused) {
   wp_sweep *sweep = ((refreshing *)context)->sweep;
   if (refused) return !wp_refusal_ends_work(sweep->session, reply);
-  wp_cell_take_estimate(&sweep->cells[task], json_object_get(reply, "estimate"), "time_us");
+  wp_sweep_cell *cell = &sweep->cells[task];
+  const char *strategy = wp_text_at(json_object_get(reply, "plan"), "strategy");
+  wp_cell_take_estimate(cell, json_object_get(reply, "estimate"), "time_us");
+  if (strcmp(strategy, wp_cell_strategy(cell)) != 0)
+    snprintf(cell->replanned, sizeof cell->replanned, "%s", strategy);
   sweep->estimated_again++;
   return true;
 }

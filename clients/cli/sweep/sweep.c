@@ -132,6 +132,10 @@ void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *
                        !wp_estimate_exceeds(found.time_us, found.high_us);
 }
 
+const char *wp_cell_strategy(const wp_sweep_cell *cell) {
+  return cell->replanned[0] ? cell->replanned : wp_text_at(cell->row, "strategy");
+}
+
 json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell) {
   json_t *job = json_copy(json_object_get(cell->row, "job"));
   const char *key;

@@ -4,6 +4,7 @@
 #include "clients/cli/sweep/result_file.h"
 #include "clients/cli/workload/job_file.h"
 #include "clients/cli/workload/variants.h"
+#include "emulator/base/job.h"
 
 enum { WP_SWEEP_MAX_ROWS = 200000, WP_PROFILES_IN_FLIGHT = 32 };
 
@@ -19,6 +20,7 @@ typedef struct {
   int stored_line;         // of a row that was resumed
   bool has_estimate;       // its row is finished, has no error, and is known to be of this daemon's model
   wp_sweep_estimate estimate;
+  wp_word replanned;  // the strategy of a kept row's new estimate, if that is not the stored one
 } wp_sweep_cell;
 
 typedef struct {
@@ -46,6 +48,9 @@ void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell);
 
 // From a map that has a range, and the time under `time_key`.
 void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *time_key);
+
+// The strategy that its estimate is of.
+const char *wp_cell_strategy(const wp_sweep_cell *cell);
 
 // A copy of a finished cell's job, as the daemon takes it.
 json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell);

@@ -33,20 +33,21 @@ static void print_section(FILE *out, const char *title, json_t *table) {
   json_decref(table);
 }
 
-static json_t *outcome_in(const json_t *row, double time_us) {
+static json_t *outcome_in(const json_t *row, double time_us, const char *replanned) {
   if (!row) return json_string("unfinished");
   if (*wp_row_error(row)) return json_string(wp_row_error(row));
-  const char *strategy = json_object_get(row, "source") ? "user's kernel" : wp_text_at(row, "strategy");
+  const char *strategy = *replanned ? replanned : wp_text_at(row, "strategy");
+  if (json_object_get(row, "source")) strategy = "user's kernel";
   bool implied = strcmp(strategy, wp_text_at(row, "variant")) == 0;
   return json_sprintf("%.2f%s%s", time_us, implied ? "" : " ", implied ? "" : strategy);
 }
 
-static json_t *outcome(const json_t *row) { return outcome_in(row, wp_row_estimate(row)); }
+static json_t *outcome(const json_t *row) { return outcome_in(row, wp_row_estimate(row), ""); }
 
 // `standing` is the row's entry in its job's `variants`.
 static json_t *judged_outcome(const json_t *row, const json_t *standing) {
   if (row && !*wp_row_error(row) && json_is_null(standing)) return json_string("not estimated again");
-  return outcome_in(row, wp_real_at(standing, "time_us"));
+  return outcome_in(row, wp_real_at(standing, "time_us"), wp_text_at(standing, "strategy"));
 }
 
 // For each job that has a row, a map of its rows by variant.

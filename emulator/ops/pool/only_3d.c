@@ -50,10 +50,12 @@ bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error) {
   const wp_job *job = &plan->job;
   wp_note name;
   if (!find_3d_name(job, &name)) return true;
-  wp_error_set(error, WP_INVALID_ARGUMENT,
-               "op is max_pool2d, but only max_pool3d has %s; write the job with op max_pool3d, a depth of 1 "
-               "before H in the shape",
-               name.text);
+  // Not an invalid argument, which would keep a sweep from the rest of its file.
+  (void)wp_illegal(
+      error, "strategy",
+      "op is max_pool2d, but only max_pool3d has %s; write the job with op max_pool3d, a depth of 1 "
+      "before H in the shape",
+      name.text);
   append_with_depth(error, "kernel_size", &job->kernel_size, 1);
   append_with_depth(error, "stride", &job->stride, 1);
   append_with_depth(error, "padding", &job->padding, 0);

@@ -247,6 +247,28 @@ START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
 }
 END_TEST
 
+#define FLAT .op = "max_pool2d"
+
+static const wp_job flat_jobs[] = {
+    {FLAT, .strategy = "gather", .shape = LIST(2, 64, 14, 14), .kernel_size = LIST(2)},
+    {FLAT, .strategy = "multi_core", .shape = LIST(1, 2, 6, 900), .kernel_size = LIST(6, 900)},
+    {FLAT, .strategy = "big_kernel", .shape = LIST(1, 70, 40, 40), .kernel_size = LIST(40)},
+    {FLAT, .strategy = "nhwc", .shape = LIST(2, 30, 30, 3), .data_format = "NHWC", .kernel_size = LIST(3),
+     .padding = LIST(1)},
+    {FLAT, .strategy = "nhwc", .shape = LIST(2, 20, 20, 64), .data_format = "NHWC", .kernel_size = LIST(5),
+     .stride = LIST(1), .padding = LIST(2)},
+    {FLAT, .strategy = "simt", .shape = LIST(1, 8, 30, 30), .kernel_size = LIST(2), .dilation = LIST(2)},
+};
+
+START_TEST(each_2d_strategy_is_searched_and_its_winner_runs) {
+  json_t *reply = tune(&flat_jobs[_i], one_long_slice);
+  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), flat_jobs[_i].strategy);
+  ck_assert_int_gt(integer_at(reply, "evaluated"), 2);
+  json_decref(reply);
+  check_winner(&flat_jobs[_i]);
+}
+END_TEST
+
 static const wp_job dilated = {.shape = LIST(1, 64, 8, 28, 28),
                                .kernel_size = LIST(2),
                                .stride = LIST(1),
@@ -379,6 +401,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost, 0, 2);
   tcase_add_loop_test(tests, only_threads_that_a_key_offers_are_searched, 0, 2);
   tcase_add_test(tests, a_hazard_of_the_vendors_plan_is_not_inherited);
+  tcase_add_loop_test(tests, each_2d_strategy_is_searched_and_its_winner_runs, 0, WP_COUNT(flat_jobs));
   tcase_add_test(tests, a_forced_strategy_limits_the_search_but_not_the_baseline);
   tcase_add_test(tests, an_override_pins_its_knob);
   tcase_add_loop_test(tests, the_advice_prefers_a_sure_gain_fewer_steps_and_the_same_kernel, 0,

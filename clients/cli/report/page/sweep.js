@@ -67,8 +67,9 @@ function sweepCell(row, standing, whole, series) {
       html('small', {}, row.error?.message));
   }
   const host = row.host_us > 0 ? `; host time ${formatTime(row.host_us)}` : '';
+  const kernel = standing.strategy ?? kernelOf(row);
   return html('div', {title: `revision ${row.revision}; bound by ${row.bound}${host}`},
-    formatTime(standing.time_us), ' ', html('small', {}, kernelOf(row) !== row.variant && kernelOf(row)),
+    formatTime(standing.time_us), ' ', html('small', {}, kernel !== row.variant && kernel),
     rangeTrack(standing, whole, series),
     html('div', {class: 'notes'}, html('small', {}, formatRange(standing)),
       standing.verdict && html('small', {}, verdictLabel(standing)),
