@@ -105,3 +105,25 @@ def test_compare_takes_a_kernel_as_a_sweep_names_it():
     _, simt, own = warpool.compare([{"shape": X.shape, "kernel_size": 2}], ["simt", f"source={BUILT_IN}"])
     assert own["source"] == str(BUILT_IN)
     assert own["verdict"] == simt["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("op", "file", "keys"),
+    [
+        ("avg_pool3d", "avg_pool.asc", {"kernel_size": 3, "padding": 1}),
+        ("adaptive_avg_pool3d", "avg_pool.asc", {"output_size": 4}),
+        ("adaptive_max_pool3d", "adaptive_max_pool.asc", {"output_size": 4}),
+        ("avg_pool3d_backward", "avg_pool_backward.asc", {"kernel_size": 3, "stride": 2}),
+        ("adaptive_max_pool3d_backward", "max_pool_backward.asc", {"output_size": 4}),
+        ("max_pool3d_backward", "max_pool_backward.asc", {"kernel_size": 3, "stride": 2}),
+    ],
+)
+def test_each_operator_takes_its_own_kernel_as_a_source(device, op, file, keys):
+    keys = {**keys, "shape": X.shape, "dtype": "float16", "strategy": "simt"}
+    inputs = [X.astype(np.float16)]
+    if op.endswith("_backward"):
+        inputs = device.submit(op.removesuffix("_backward"), *inputs, **keys).result().outputs
+    own = device.submit(op, *inputs, source=BUILT_IN.with_name(file), mode="checked", **keys).result()
+    assert ("DTYPE_GRAD" in own.plan.source.defines) == op.endswith("_backward")
+    for got, wanted in zip(own.outputs, device.submit(op, *inputs, **keys).result().outputs, strict=True):
+        assert_array_equal(got, wanted, strict=True)

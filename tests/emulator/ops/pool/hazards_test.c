@@ -28,6 +28,15 @@
 #define CUBES .shape = LIST(1, 64, 8, 8, 8), .kernel_size = LIST(2)
 #define SPLIT(width) LATER, .shape = LIST(1, 1, 1, 1, width), .kernel_size = LIST(1, 1, 32)
 #define TRANSPOSED LATER, .shape = LIST(1, 3074, 4, 32, 32), .kernel_size = LIST(2), .index_dtype = "int64"
+#define AVERAGE(side) \
+  .op = "avg_pool3d", .shape = LIST(1, 64, side, side, side), .kernel_size = LIST(3), .padding = LIST(1)
+#define ADAPTIVE_MAX(planes) \
+  .op = "adaptive_max_pool2d", .shape = LIST(planes, 32, 32), .output_size = LIST(3)
+#define PADDED_BACKWARD(channels)                                                           \
+  .op = "max_pool3d_backward", .shape = LIST(1, 1, 1, 1, channels), .data_format = "NDHWC", \
+  .kernel_size = LIST(2), .stride = LIST(1), .padding = LIST(1)
+#define SMALL_BACKWARD(planes) \
+  .op = "max_pool2d_backward", .shape = LIST(1, planes, 2, 2), .kernel_size = LIST(2)
 
 #define FLAT .op = "max_pool2d", .ub_bytes = NUMBER(245760)
 #define PIXELS FLAT, .data_format = "NHWC"
@@ -48,6 +57,15 @@ static const struct {
   const char *phrases[MAX_PHRASES];
 } hazards[] = {
     {"index_wrap", {FAR_TAPS(1 << 30)}, {FAR_TAPS(1 << 29)}, {"32-bit", "2147483648"}},
+    {"index_wrap", {ADAPTIVE_MAX(1 << 21)}, {ADAPTIVE_MAX((1 << 21) - 1)}, {"32-bit", "2147483648"}},
+    {"index_wrap", {PADDED_BACKWARD(1 << 30)}, {PADDED_BACKWARD(1 << 29)}, {"grad has 8589934592"}},
+    {"index_wrap", {SMALL_BACKWARD((1 << 29) - 1)}, {SMALL_BACKWARD((1 << 29) - 16384)}, {"last stride"}},
+    {"dropped_padding", {AVERAGE(3)}, {AVERAGE(4)}, {"axis D", "2 taps there in place of 3"}},
+    {"dropped_padding",
+     {AVERAGE(3)},
+     {AVERAGE(3), .count_include_pad = NUMBER(false)},
+     {"count_include_pad"}},
+    {"dropped_padding", {AVERAGE(3)}, {AVERAGE(3), .divisor_override = NUMBER(5)}, {"divisors"}},
     {"dma_gap_wrap", {FAR_ROWS((1 << 30) + 1)}, {FAR_ROWS(1 << 30)}, {"4294967296"}},
     {"extent_wrap", {LONG_ROW(INT64_C(1) << 31)}, {LONG_ROW(INT32_MAX)}, {"2147483648"}},
     {"empty_window", {DILATED_PAIR(1)}, {DILATED_PAIR(2)}, {"axis W", "-inf"}},
