@@ -69,6 +69,10 @@ static const struct {
     {"\"measured_us\": 0", 3, FIT, "jobs.jsonl:1: measured_us must be"},
     {"\"measured_us\": -2", 3, FIT, "jobs.jsonl:1: measured_us must be"},
     {"\"measured_us\": \"3 us\"", 3, FIT, "jobs.jsonl:1: measured_us must be"},
+    {"\"measured_us\": 3", 3,
+     "echo '{\"op\": \"avg_pool2d\", \"shape\": [1, 4, 4], \"kernel_size\": 2, \"measured_us\": 3}' >> "
+     "jobs.jsonl; " FIT,
+     "avg_pool2d is not modelled"},
     {"\"measured_us\": 3000", 3000, FIT, "in microseconds"},
     {"\"measured_us\": 3, \"grid\": {\"cores\": [1, 2]}", 3, FIT, "a grid makes this several"},
     {"\"measured_us\": 3, \"constants\": {\"mhz\": 900}", 3, FIT, "jobs.jsonl:2: constants differ"},

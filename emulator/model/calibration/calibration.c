@@ -31,6 +31,12 @@ static bool check_job(const wp_measurements *given, int job, wp_error *error) {
   if (wp_job_gives(&plan->job, constants))
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "a job has constants of its own; give them once, for all jobs");
+  if (plan->planner->is_own && !plan->has_source) {
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "the vendor's plan of this %s is not modelled, so the chip's time is another kernel's; leave it out",
+        plan->op->name);
+  }
   return plan->summary.taps > 0 ||
          wp_fail(error, WP_INVALID_ARGUMENT, "the job is empty, so it launches nothing that could be timed");
 }
