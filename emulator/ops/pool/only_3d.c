@@ -61,5 +61,6 @@ bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error) {
   append_with_depth(error, "padding", &job->padding, 0);
   append_with_depth(error, "dilation", &job->dilation, 1);
   if (job->data_format[0]) wp_error_append(error, ", and data_format NCDHW for NCHW, or NDHWC for NHWC");
+  wp_mark_unavailable(error, "op");
   return false;
 }

@@ -93,8 +93,10 @@ bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
     wp_number *rule = (wp_number *)((char *)&pool->rules + key->offset - offsetof(wp_job, rules));
     if (!changed->given) continue;
     if (!rule->given) {
-      return wp_fail(error, WP_INVALID_ARGUMENT, "rules.%s is given, but revision %s has no such rule",
-                     key->name, wp_revision_names[plan->planner->revision]);
+      wp_error_set(error, WP_INVALID_ARGUMENT, "rules.%s is given, but revision %s has no such rule for %s",
+                   key->name, wp_revision_names[plan->planner->revision], plan->op->name);
+      wp_mark_unavailable(error, "rules");
+      return false;
     }
     int64_t least = rule == &pool->rules.gather_ub_divisor || rule == &pool->rules.simt_wide_threads;
     int64_t most = rule == &pool->rules.simt_wide_threads ? WP_MAX_THREADS : INT32_MAX;
