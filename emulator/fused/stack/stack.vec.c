@@ -211,10 +211,12 @@ static stack stack_of(const int64_t extents[WP_AXES], wp_range planes) {
 static void take_slabs(const wp_fused_job *job, const block *self, wp_range planes, wp_range slabs) {
   const wp_stacking *stacking = self->stacking;
   const stack source = stack_of(wp_source_extents(stacking), planes);
+  const bool is_one_sum = stacking->op == WP_AVERAGE && wp_volume(self->results.extent) == 1;  // which needs no staging
   for (int64_t number = slabs.first; number < slabs.first + slabs.count; number++) {
     wp_box slab = self->source;
     wp_cut_window(slab.first, slab.extent, WP_STACK_SLAB, number);
-    load_box(stacking->dtype, job->inputs[0], &source, &slab, self->scratch->slab);
+    read_box(stacking->dtype, is_one_sum, job->inputs[0], &source, &slab, is_one_sum ? self->values : self->scratch->slab);
+    if (is_one_sum) continue;
     if (stacking->op == WP_AVERAGE_BACKWARD) divide(self, &slab, self->scratch->slab);
     if (stacking->op == WP_MAXIMUM_WITH_INDEX) {
       take_slab(true, self, &slab);

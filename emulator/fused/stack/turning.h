@@ -1,6 +1,7 @@
 // Moves boxes of a stack of planes between memory and vectors that hold one position of every plane.
 #pragma once
 
+#include "emulator/base/window.h"
 #include "emulator/fused/boxes.h"
 #include "emulator/host/floats.h"
 
@@ -10,41 +11,72 @@ typedef struct {
   int64_t first, count;
 } stack;
 
-WP_INLINE void load_run(wp_dtype dtype, const char *const from[WP_LANES], int64_t first, int64_t count,
-                        int64_t ahead, wp_words *to) {
+// Where a run of positions lies in each plane.
+typedef struct {
+  const char *first, *last;  // plane's
+  int64_t pitch;
+  int64_t ahead;  // bytes, to what is fetched meanwhile
+} run_source;
+
+// Spare lanes repeat the last plane.
+WP_INLINE void load_square(wp_dtype dtype, run_source from, int64_t first, wp_words rows[WP_LANES]) {
+  const char *row = from.first;
+  WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++) {
+    const char *values = row + first * wp_value_bytes(dtype);
+    __builtin_prefetch(values + from.ahead);
+    rows[lane] = (wp_words)wp_pin(wp_load_values(dtype, values));
+    row = row < from.last ? row + from.pitch : row;
+  }
+  wp_transpose(rows);
+}
+
+WP_INLINE void load_run(wp_dtype dtype, run_source from, int64_t count, wp_words *to) {
   for (int64_t done = 0; done < count; done += WP_LANES) {
-    const int64_t offset = (first + done) * wp_value_bytes(dtype);
     wp_words rows[WP_LANES];
-    WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++) {
-      __builtin_prefetch(from[lane] + offset + ahead);
-      rows[lane] = (wp_words)wp_load_values(dtype, from[lane] + offset);
-    }
-    wp_transpose(rows);
+    load_square(dtype, from, done, rows);
     WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++) to[done + lane] = rows[lane];
   }
 }
 
-// Leaves float32 values, and may overrun `to` by WP_LANES vectors. Spare lanes repeat the last plane.
-static void load_box(wp_dtype dtype, const char *tensor, const stack *planes, const wp_box *box,
-                     wp_words *to) {
+WP_INLINE void add_run(wp_dtype dtype, run_source from, int64_t count, wp_words *to) {
+  wp_floats sum = (wp_floats)*to;
+  for (int64_t done = 0; done < count; done += WP_LANES) {
+    wp_words rows[WP_LANES];
+    load_square(dtype, from, done, rows);
+    WP_UNROLL for (int lane = 0; lane < WP_LANES; lane++) {
+      if (done + lane == count) break;
+      sum += (wp_floats)rows[lane];
+    }
+  }
+  *to = (wp_words)sum;
+}
+
+WP_INLINE void read_run(wp_dtype dtype, bool adds, run_source from, int64_t count, wp_words *to) {
+  if (adds) {
+    add_run(dtype, from, count, to);
+  } else {
+    load_run(dtype, from, count, to);
+  }
+}
+
+// Leaves the box's values at `to` as float32, which may overrun by WP_LANES vectors. Or else `adds` them all to the vector
+// there, in scan order.
+static void read_box(wp_dtype dtype, bool adds, const char *tensor, const stack *planes, const wp_box *box, wp_words *to) {
   enum { NEAR_BYTES = 4096, AHEAD_BYTES = 384 };
-  const int64_t plane_bytes = wp_shape_elements(&planes->plane) * wp_value_bytes(dtype);
-  const int64_t ahead = plane_bytes <= NEAR_BYTES ? WP_LANES * plane_bytes : AHEAD_BYTES;
-  const char *from[WP_LANES];
-  for (int lane = 0; lane < WP_LANES; lane++)
-    from[lane] = tensor + (planes->first + wp_min(lane, planes->count - 1)) * plane_bytes;
+  const int64_t pitch = wp_volume(planes->plane.dims) * wp_value_bytes(dtype);
   int outer;
   const int64_t count = wp_run_length(&planes->plane, box, &outer);
   int64_t at[WP_MAX_RANK];
   memcpy(at, box->first, sizeof at);
   do {
-    const int64_t first = wp_element_number(&planes->plane, at);
+    const char *first = tensor + planes->first * pitch + wp_element_number(&planes->plane, at) * wp_value_bytes(dtype);
+    const run_source from = {first, first + (planes->count - 1) * pitch, pitch, pitch <= NEAR_BYTES ? WP_LANES * pitch : AHEAD_BYTES};
     switch (dtype) {
-      case WP_FLOAT32: load_run(WP_FLOAT32, from, first, count, ahead, to); break;
-      case WP_FLOAT16: load_run(WP_FLOAT16, from, first, count, ahead, to); break;
-      default: load_run(WP_BFLOAT16, from, first, count, ahead, to);
+      case WP_FLOAT32: read_run(WP_FLOAT32, adds, from, count, to); break;
+      case WP_FLOAT16: read_run(WP_FLOAT16, adds, from, count, to); break;
+      default: read_run(WP_BFLOAT16, adds, from, count, to);
     }
-    to += count;
+    if (!adds) to += count;
   } while (wp_next_in_box(box, outer, at));
 }
 
@@ -84,7 +116,7 @@ WP_INLINE void store_run(wp_dtype dtype, int64_t bytes, char *to, int64_t plane,
 // May overrun `from` by WP_LANES vectors.
 static void store_box(wp_dtype dtype, char *tensor, const stack *planes, const wp_box *box,
                       const wp_words *from) {
-  const int64_t plane = wp_shape_elements(&planes->plane);
+  const int64_t plane = wp_volume(planes->plane.dims);
   int outer;
   const int64_t count = wp_run_length(&planes->plane, box, &outer);
   int64_t at[WP_MAX_RANK];
