@@ -35,7 +35,7 @@ void wp_fuse_stacking(const wp_stacking *stacking, wp_fused_job *job) {
   const int64_t positions = wp_volume(tile + 1);
   const int64_t work = wp_mul_sat(positions, wp_add_sat(wp_max(taps, spread), 1));
   const int64_t share = wp_ceil_div(stacking->planes, PLANES * 4 * job->threads);
-  tile[0] = PLANES * wp_clamp(BLOCK_SOURCE / work, 1, share);
+  tile[0] = PLANES * wp_clamp(2 * BLOCK_SOURCE / work, 1, share);
   job->blocks.shape =
       (wp_shape){1 + WP_AXES, {stacking->planes, results[WP_D], results[WP_H], results[WP_W]}};
   job->piece_work = wp_mul_sat(work, tile[0]);

@@ -5,7 +5,7 @@
 #include "emulator/fused/stack/routine.h"
 #include "emulator/fused/stack/turning.h"
 
-enum { STEP_SLABS = WP_STACK_STEP / WP_STACK_SLAB };
+enum { STEP_SLABS = WP_STACK_STEP / WP_STACK_SLAB, NEAR_VECTORS = 256 };
 
 // Those of one result along one axis, counted from the slab's start.
 typedef struct {
@@ -13,8 +13,7 @@ typedef struct {
 } slab_taps;
 
 typedef struct {
-  const wp_words *values;
-  uint32_t index;  // of the first
+  uint32_t offset, index;  // of its first element, in the slab and in the plane
 } slab_row;
 
 typedef struct {
@@ -35,6 +34,7 @@ typedef struct {
   const wp_stacking *stacking;
   scratch *scratch;
   wp_box results, source;
+  int64_t stack_count;  // that are taken together
   wp_words *values, *places;
 } block;
 
@@ -81,8 +81,10 @@ static void list_divisors(const block *self, const wp_box *windows) {
 static void divide(const block *self, const wp_box *windows, wp_words *values) {
   if (memcmp(&self->scratch->divided, windows, sizeof *windows) != 0) list_divisors(self, windows);
   const float *divisors = self->scratch->divisors;
-  for (int64_t i = 0, count = wp_volume(windows->extent); i < count; i++)
-    values[i] = (wp_words)((wp_floats)values[i] / divisors[i]);
+  const int64_t count = wp_volume(windows->extent);
+  for (const wp_words *end = values + self->stack_count * count; values < end; values += count) {
+    for (int64_t i = 0; i < count; i++) values[i] = (wp_words)((wp_floats)values[i] / divisors[i]);
+  }
 }
 
 static void find_source(block *self) {
@@ -120,11 +122,13 @@ static void clip_taps(const block *self, const wp_box *slab, wp_box *reached) {
 typedef struct {
   const slab_row *rows, *rows_end;
   const slab_taps *taps;
+  const wp_words *slab;  // of one stack
   wp_words *values, *places;
 } line;
 
-WP_INLINE wp_winners take_tap(bool finds_maximum, wp_winners best, const slab_row *row, int64_t column) {
-  const wp_floats value = (wp_floats)row->values[column];
+WP_INLINE wp_winners take_tap(bool finds_maximum, wp_winners best, const wp_words *slab, const slab_row *row,
+                              int64_t column) {
+  const wp_floats value = (wp_floats)(slab + row->offset)[column];
   if (!finds_maximum) return (wp_winners){best.values + value};
   return wp_contest(best, (wp_winners){value, wp_splat(row->index + (uint32_t)column)}, true);
 }
@@ -137,7 +141,8 @@ WP_INLINE int64_t take_alike(bool finds_maximum, int64_t columns, line self, int
     const int64_t start = self.taps[i].first;
     for (const slab_row *row = self.rows; row < self.rows_end; row++) {
 #pragma GCC unroll 4
-      for (int64_t tap = 0; tap < columns; tap++) best = take_tap(finds_maximum, best, row, start + tap);
+      for (int64_t tap = 0; tap < columns; tap++)
+        best = take_tap(finds_maximum, best, self.slab, row, start + tap);
     }
     self.values[i] = (wp_words)best.values;
     if (finds_maximum) self.places[i] = best.places;
@@ -165,7 +170,7 @@ static inline const slab_row *list_rows(const block *self, const wp_box *slab, c
   for (int64_t d = slices.first; d < slices.first + slices.count; d++) {
     for (int64_t h = rows.first; h < rows.first + rows.count; h++) {
       const int64_t start[WP_AXES] = {slab->first[WP_D] + d, slab->first[WP_H] + h, slab->first[WP_W]};
-      *next++ = (slab_row){own->slab + (d * slab->extent[WP_H] + h) * slab->extent[WP_W],
+      *next++ = (slab_row){(uint32_t)((d * slab->extent[WP_H] + h) * slab->extent[WP_W]),
                            (uint32_t)wp_plane_index(self->stacking->geometry.input, start)};
     }
   }
@@ -180,9 +185,14 @@ WP_INLINE void take_slab(bool finds_maximum, const block *self, const wp_box *sl
   int64_t at[WP_AXES] = {reached.first[WP_D], reached.first[WP_H], reached.first[WP_W]};
   do {
     const uint64_t result = wp_plane_index(self->results.extent, at);
-    const line next = {own->rows, list_rows(self, slab, at), own->taps[WP_W] + at[WP_W],
-                       self->values + result, self->places + result};
-    take_line(finds_maximum, next, reached.extent[WP_W]);
+    line next = {own->rows, list_rows(self, slab, at), own->taps[WP_W] + at[WP_W],
+                 own->slab, self->values + result,     self->places + result};
+    for (int64_t stack = 0; stack < self->stack_count; stack++) {
+      take_line(finds_maximum, next, reached.extent[WP_W]);
+      next.slab += wp_volume(slab->extent);
+      next.values += wp_volume(self->results.extent);
+      next.places += wp_volume(self->results.extent);
+    }
   } while (wp_next_in_box(&reached, WP_W, at));
 }
 
@@ -190,13 +200,13 @@ WP_INLINE void take_slab(bool finds_maximum, const block *self, const wp_box *sl
 static void start_results(const block *self) {
   const int64_t count = wp_volume(self->results.extent);
   if (self->stacking->op != WP_MAXIMUM_WITH_INDEX) {
-    memset(self->values, 0, (size_t)count * sizeof *self->values);
+    memset(self->values, 0, (size_t)(self->stack_count * count) * sizeof *self->values);
     return;
   }
   const wp_box all = {
       .extent = {self->results.extent[WP_D], self->results.extent[WP_H], self->results.extent[WP_W]}};
   int64_t at[WP_AXES] = {0};
-  for (int64_t i = 0; i < count; i++, wp_next_in_box(&all, WP_AXES, at)) {
+  for (int64_t i = 0; i < self->stack_count * count; i++, wp_next_in_box(&all, WP_AXES, at)) {
     int64_t first[WP_AXES];
     for (int axis = 0; axis < WP_AXES; axis++) first[axis] = self->scratch->sources[axis][at[axis]].first;
     self->values[i] = (wp_words)wp_lowest();
@@ -204,19 +214,33 @@ static void start_results(const block *self) {
   }
 }
 
-static stack stack_of(const int64_t extents[WP_AXES], wp_range planes) {
-  return (stack){{WP_AXES, {extents[WP_D], extents[WP_H], extents[WP_W]}}, planes.first, planes.count};
+static stacks stacks_of(const int64_t extents[WP_AXES], wp_range planes) {
+  return (stacks){{WP_AXES, {extents[WP_D], extents[WP_H], extents[WP_W]}}, planes.first, planes.count};
+}
+
+// Such a block needs no staging.
+static bool is_one_sum(const block *self) {
+  return self->stacking->op == WP_AVERAGE && wp_volume(self->results.extent) == 1;
+}
+
+// Small planes go several stacks at a time, which share the set-up.
+static int64_t stacks_at_once(const block *self) {
+  const int64_t source = wp_volume(self->source.extent);
+  if (source > WP_STACK_SLAB || source < wp_volume(wp_source_extents(self->stacking))) return 1;
+  const int64_t staged = is_one_sum(self) ? 1 : wp_max(source, wp_volume(self->results.extent));
+  return wp_max(NEAR_VECTORS / staged, 1);
 }
 
 static void take_slabs(const wp_fused_job *job, const block *self, wp_range planes, wp_range slabs) {
   const wp_stacking *stacking = self->stacking;
-  const stack source = stack_of(wp_source_extents(stacking), planes);
-  const bool is_one_sum = stacking->op == WP_AVERAGE && wp_volume(self->results.extent) == 1;  // which needs no staging
+  const stacks source = stacks_of(wp_source_extents(stacking), planes);
+  const bool adds = is_one_sum(self);
   for (int64_t number = slabs.first; number < slabs.first + slabs.count; number++) {
     wp_box slab = self->source;
     wp_cut_window(slab.first, slab.extent, WP_STACK_SLAB, number);
-    read_box(stacking->dtype, is_one_sum, job->inputs[0], &source, &slab, is_one_sum ? self->values : self->scratch->slab);
-    if (is_one_sum) continue;
+    read_box(stacking->dtype, adds, job->inputs[0], &source, &slab,
+             adds ? self->values : self->scratch->slab);
+    if (adds) continue;
     if (stacking->op == WP_AVERAGE_BACKWARD) divide(self, &slab, self->scratch->slab);
     if (stacking->op == WP_MAXIMUM_WITH_INDEX) {
       take_slab(true, self, &slab);
@@ -228,11 +252,11 @@ static void take_slabs(const wp_fused_job *job, const block *self, wp_range plan
 
 static void finish_results(const wp_fused_job *job, const block *self, wp_range planes) {
   const wp_stacking *stacking = self->stacking;
-  const stack results = stack_of(wp_result_extents(stacking), planes);
+  const stacks results = stacks_of(wp_result_extents(stacking), planes);
   if (stacking->op == WP_AVERAGE) divide(self, &self->results, self->values);
-  store_box(stacking->dtype, job->outputs[0], &results, &self->results, self->values);
+  write_box(stacking->dtype, job->outputs[0], &results, &self->results, self->values);
   if (stacking->op == WP_MAXIMUM_WITH_INDEX)
-    store_box(stacking->index_bytes == 8 ? WP_INT64 : WP_INT32, job->outputs[1], &results, &self->results,
+    write_box(stacking->index_bytes == 8 ? WP_INT64 : WP_INT32, job->outputs[1], &results, &self->results,
               self->places);
 }
 
@@ -252,8 +276,10 @@ int64_t WP_FOR_HOST(wp_pool_stack)(const wp_fused_job *job, wp_fused_thread *thr
   const bool waits = wp_volume(job->blocks.tile + 1) == 1 && slabs > STEP_SLABS;
   const int64_t first_slab = step->part * STEP_SLABS;
   const wp_range taken = {first_slab, waits ? wp_min(slabs - first_slab, STEP_SLABS) : slabs};
-  for (int64_t plane = box->first[0], end = plane + box->extent[0]; plane < end; plane += WP_LANES) {
-    const wp_range planes = {plane, wp_min(end - plane, WP_LANES)};
+  const int64_t most = WP_LANES * stacks_at_once(&self);
+  for (int64_t plane = box->first[0], end = plane + box->extent[0]; plane < end; plane += most) {
+    const wp_range planes = {plane, wp_min(end - plane, most)};
+    self.stack_count = wp_ceil_div(planes.count, WP_LANES);
     self.values = own->values + (waits ? plane % job->blocks.tile[0] : 0);
     self.places = own->places + (self.values - own->values);
     if (step->part == 0) start_results(&self);

@@ -5,11 +5,16 @@
 #include "emulator/fused/boxes.h"
 #include "emulator/host/floats.h"
 
-// Up to a vector's worth of planes, one after the other.
+// Consecutive planes, of which each vector's worth is a stack. Each stack's vectors follow those of the one
+// before.
 typedef struct {
   wp_shape plane;
   int64_t first, count;
-} stack;
+} stacks;
+
+static inline int64_t first_element(const stacks *planes, const int64_t *at) {
+  return planes->first * wp_volume(planes->plane.dims) + wp_element_number(&planes->plane, at);
+}
 
 // Where a run of positions lies in each plane.
 typedef struct {
@@ -51,30 +56,36 @@ WP_INLINE void add_run(wp_dtype dtype, run_source from, int64_t count, wp_words 
   *to = (wp_words)sum;
 }
 
-WP_INLINE void read_run(wp_dtype dtype, bool adds, run_source from, int64_t count, wp_words *to) {
-  if (adds) {
-    add_run(dtype, from, count, to);
-  } else {
-    load_run(dtype, from, count, to);
+WP_INLINE void read_run(wp_dtype dtype, bool adds, const char *first, const stacks *planes, int64_t count,
+                        wp_words *to, int64_t each) {
+  enum { NEAR_BYTES = 4096, AHEAD_BYTES = 384 };
+  const int64_t pitch = wp_volume(planes->plane.dims) * wp_value_bytes(dtype);
+  const int64_t ahead = pitch <= NEAR_BYTES ? WP_LANES * pitch : AHEAD_BYTES;
+  for (int64_t left = planes->count; left > 0; left -= WP_LANES, first += WP_LANES * pitch, to += each) {
+    const run_source from = {first, first + (wp_min(left, WP_LANES) - 1) * pitch, pitch, ahead};
+    if (adds) {
+      add_run(dtype, from, count, to);
+    } else {
+      load_run(dtype, from, count, to);
+    }
   }
 }
 
-// Leaves the box's values at `to` as float32, which may overrun by WP_LANES vectors. Or else `adds` them all to the vector
-// there, in scan order.
-static void read_box(wp_dtype dtype, bool adds, const char *tensor, const stack *planes, const wp_box *box, wp_words *to) {
-  enum { NEAR_BYTES = 4096, AHEAD_BYTES = 384 };
-  const int64_t pitch = wp_volume(planes->plane.dims) * wp_value_bytes(dtype);
+// Leaves the box's values at `to` as float32, or else `adds` them, in scan order, to one vector for each
+// stack. Loads overrun by up to WP_LANES vectors, so several stacks must lie in one run each.
+static void read_box(wp_dtype dtype, bool adds, const char *tensor, const stacks *planes, const wp_box *box,
+                     wp_words *to) {
+  const int64_t each = adds ? 1 : wp_volume(box->extent);
   int outer;
   const int64_t count = wp_run_length(&planes->plane, box, &outer);
   int64_t at[WP_MAX_RANK];
   memcpy(at, box->first, sizeof at);
   do {
-    const char *first = tensor + planes->first * pitch + wp_element_number(&planes->plane, at) * wp_value_bytes(dtype);
-    const run_source from = {first, first + (planes->count - 1) * pitch, pitch, pitch <= NEAR_BYTES ? WP_LANES * pitch : AHEAD_BYTES};
+    const char *first = tensor + first_element(planes, at) * wp_value_bytes(dtype);
     switch (dtype) {
-      case WP_FLOAT32: read_run(WP_FLOAT32, adds, from, count, to); break;
-      case WP_FLOAT16: read_run(WP_FLOAT16, adds, from, count, to); break;
-      default: read_run(WP_BFLOAT16, adds, from, count, to);
+      case WP_FLOAT32: read_run(WP_FLOAT32, adds, first, planes, count, to, each); break;
+      case WP_FLOAT16: read_run(WP_FLOAT16, adds, first, planes, count, to, each); break;
+      default: read_run(WP_BFLOAT16, adds, first, planes, count, to, each);
     }
     if (!adds) to += count;
   } while (wp_next_in_box(box, outer, at));
@@ -113,22 +124,28 @@ WP_INLINE void store_run(wp_dtype dtype, int64_t bytes, char *to, int64_t plane,
   }
 }
 
-// May overrun `from` by WP_LANES vectors.
-static void store_box(wp_dtype dtype, char *tensor, const stack *planes, const wp_box *box,
-                      const wp_words *from) {
+WP_INLINE void write_run(wp_dtype dtype, int64_t bytes, char *to, const stacks *planes, int64_t count,
+                         const wp_words *from, int64_t each) {
   const int64_t plane = wp_volume(planes->plane.dims);
+  for (int64_t left = planes->count; left > 0; left -= WP_LANES, to += WP_LANES * plane * bytes, from += each)
+    store_run(dtype, bytes, to, plane, wp_min(left, WP_LANES), from, count);
+}
+
+// May overrun `from` by WP_LANES vectors.
+static void write_box(wp_dtype dtype, char *tensor, const stacks *planes, const wp_box *box,
+                      const wp_words *from) {
+  const int64_t each = wp_volume(box->extent);
   int outer;
   const int64_t count = wp_run_length(&planes->plane, box, &outer);
   int64_t at[WP_MAX_RANK];
   memcpy(at, box->first, sizeof at);
   do {
-    char *to =
-        tensor + (planes->first * plane + wp_element_number(&planes->plane, at)) * wp_dtypes[dtype].bytes;
+    char *to = tensor + first_element(planes, at) * wp_dtypes[dtype].bytes;
     switch (dtype) {
-      case WP_FLOAT16: store_run(WP_FLOAT16, 2, to, plane, planes->count, from, count); break;
-      case WP_BFLOAT16: store_run(WP_BFLOAT16, 2, to, plane, planes->count, from, count); break;
-      case WP_INT64: store_run(WP_INT64, 8, to, plane, planes->count, from, count); break;
-      default: store_run(WP_INT32, 4, to, plane, planes->count, from, count);
+      case WP_FLOAT16: write_run(WP_FLOAT16, 2, to, planes, count, from, each); break;
+      case WP_BFLOAT16: write_run(WP_BFLOAT16, 2, to, planes, count, from, each); break;
+      case WP_INT64: write_run(WP_INT64, 8, to, planes, count, from, each); break;
+      default: write_run(WP_INT32, 4, to, planes, count, from, each);
     }
     from += count;
   } while (wp_next_in_box(box, outer, at));
