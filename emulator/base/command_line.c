@@ -58,8 +58,9 @@ int wp_command_line_next(wp_command_line *line, const char **text, wp_error *err
   int row = find_option(line, strcmp(word, "-h") == 0 ? "--help" : word, &attached);
   if (row < 0) return refuse_unknown(line, word, error);
   if (!line->options[row].placeholder) {
-    if (attached) return refuse_use(word, "this option takes no value", error);
-    *text = NULL;
+    if (attached && !line->options[row].may_attach)
+      return refuse_use(word, "this option takes no value", error);
+    *text = attached;
   } else {
     if (!attached && !*line->words) return refuse_use(word, "missing argument", error);
     *text = attached ? attached : *line->words++;

@@ -11,6 +11,7 @@ typedef struct {
   const char *name;         // without its dashes
   const char *placeholder;  // NULL if it takes no value
   const char *help;
+  bool may_attach;  // although it has no placeholder, it takes "--name=VALUE"
 } wp_option;
 
 typedef struct {

@@ -79,6 +79,16 @@ START_TEST(a_sum_is_compared_within_a_tolerance) {
   assert_contains(shell_with(2, "%s --rtol 1", run), "name a file with --expect");
 }
 
+START_TEST(a_switch_that_is_on_by_default_can_be_turned_off) {
+  write_file("x.bin", (float[]){8}, sizeof(float));
+  write_file("quarter.bin", (float[]){2}, sizeof(float));
+  static const char job[] = "x.bin --op avg_pool2d --shape 1,1,1 --dtype float32 --kernel-size 2 --padding 1";
+  shell_with(0, "warpool run %s --count-include-pad --expect quarter.bin", job);
+  shell_with(0, "warpool run %s --count-include-pad=false --expect x.bin", job);
+  assert_contains(shell_with(0, "warpool tune %s --count-include-pad=false", job),
+                  " --count-include-pad=false ");
+}
+
 START_TEST(a_mixed_workload_sweeps_under_variants_that_some_operators_lack) {
   write_workload();
   shell(0,
@@ -114,6 +124,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_backwards_tiling_is_checked_on_generated_inputs, 0, 2);
   tcase_add_test(tests, a_sum_is_compared_within_a_tolerance);
   tcase_add_test(tests, a_mixed_workload_sweeps_under_variants_that_some_operators_lack);
+  tcase_add_test(tests, a_switch_that_is_on_by_default_can_be_turned_off);
   tcase_add_test(tests, a_mixed_workload_takes_a_load);
   tcase_add_test(tests, a_mixed_workload_tunes_the_rules_of_its_first_planner);
 }

@@ -49,7 +49,8 @@ static void add_flag(flag_set *set, wp_flag flag, json_t *values) {
   assert(set->count < MAX_FLAGS);
   known_flag *known = &set->known[set->count];
   *known = (known_flag){wp_flag_spell(flag.name), flag, values};
-  set->options[set->count++] = (wp_option){known->spelling.text, flag.placeholder, flag.help};
+  set->options[set->count++] =
+      (wp_option){known->spelling.text, flag.placeholder, flag.help, flag.kind == WP_FLAG_BOOLEAN};
 }
 
 static void add_flags(flag_set *set, const wp_flag *flags, json_t *values) {
@@ -166,9 +167,10 @@ static bool check_no_strays(const json_t *files, wp_error *error) {
   for (size_t i = 0; i < json_array_size(files); i++) {
     const char *file = json_string_value(json_array_get(files, i));
     if (is_stray_value(file)) {
-      return wp_fail(
-          error, WP_INVALID_ARGUMENT,
-          "\"%.64s\" is no file; write a list without spaces, as 3,3,1, and a switch without a value", file);
+      return wp_fail(error, WP_INVALID_ARGUMENT,
+                     "\"%.64s\" is no file; write a list without spaces, as 3,3,1, and a switch without a "
+                     "value or with =false",
+                     file);
     }
   }
   return true;

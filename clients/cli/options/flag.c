@@ -13,7 +13,7 @@ static const wp_flag job_flag_by_kind[] = {
     [WP_KEY_WORD] = {.kind = WP_FLAG_TEXT, .placeholder = "NAME"},
     [WP_KEY_INTEGER] = {.kind = WP_FLAG_INTEGER, .placeholder = "N"},
     [WP_KEY_REAL] = {.kind = WP_FLAG_REAL, .placeholder = "X"},
-    [WP_KEY_FLAG] = {.kind = WP_FLAG_SWITCH},
+    [WP_KEY_FLAG] = {.kind = WP_FLAG_BOOLEAN},
     [WP_KEY_LISTS] = {.kind = WP_FLAG_SHAPES, .placeholder = "N,...:N,..."},
     [WP_KEY_LIST] = {.kind = WP_FLAG_INTEGERS, .placeholder = "N,..."},
     [WP_KEY_CODE] = {.kind = WP_FLAG_TEXT, .placeholder = "FILE"},
@@ -116,7 +116,7 @@ static json_t *parse_bytes(const char *text) { return *text ? json_string_nochec
 
 static json_t *parse_boolean(const char *text) {
   static const char *const pairs[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-  int found = wp_name_find(WP_NAMES(pairs), text);
+  int found = wp_name_find(WP_NAMES(pairs), text ? text : "true");
   return found < 0 ? NULL : json_boolean(found % 2);
 }
 
@@ -185,10 +185,9 @@ static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error
 static json_t *parse_entry(const wp_flag *map, const char *text, wp_error *error) {
   const wp_job_key *key = find_key(map, text, error);
   if (!key) return NULL;
-  bool is_switch = key->kind == WP_KEY_FLAG;
-  wp_flag_kind kind = is_switch ? WP_FLAG_BOOLEAN : wp_flag_of_key(key).kind;
+  wp_flag_kind kind = wp_flag_of_key(key).kind;
   const char *equals = strchr(text, '=');
-  const char *implied = is_switch ? "true" : "";
+  const char *implied = kind == WP_FLAG_BOOLEAN ? "true" : "";
   const char *stated = equals ? equals + 1 : implied;
   json_t *value = kinds[kind].parse(stated);
   if (value) return json_pack("{so}", key->name, value);

@@ -22,7 +22,7 @@ typedef enum {
   WP_FLAG_SHAPES,    // "4,5:5", or a JSON list of lists
   WP_FLAG_REAL,
   WP_FLAG_REALS,    // "-1,0.5"
-  WP_FLAG_BOOLEAN,  // "true", "no", "1"
+  WP_FLAG_BOOLEAN,  // "true", "no", "1"; true without a value
   WP_FLAG_MAP,      // "KEY=VALUE" or a JSON object; each use of the flag adds to it
 } wp_flag_kind;
 

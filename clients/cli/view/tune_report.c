@@ -64,11 +64,11 @@ static void print_flags(FILE *out, json_t *job) {
   json_t *value;
   json_object_foreach(job, key, value) {
     if (strcmp(key, "name") == 0 || strcmp(key, "constants") == 0) continue;
-    if (json_is_false(value) || json_is_object(value)) continue;
+    if (json_is_object(value)) continue;
     fputs(" --", out);
     wp_print_text(out, wp_flag_spell(key).text);
     if (json_is_true(value)) continue;
-    fputc(' ', out);
+    fputc(json_is_false(value) ? '=' : ' ', out);
     print_value(out, value);
   }
   wp_print_choices(out, " --override ", json_object_get(job, "override"));
