@@ -30,13 +30,15 @@ static inline wp_vreg *wp_widened(wp_vmask mask, wp_vreg *spare, wp_dtype from, 
   return spare;
 }
 
-// (d * height + h) * width + w, of the axes from `first` on.
+// (d * height + h) * width + w, where `first` is the first axis that there is.
 static inline void wp_form_index(wp_vmask mask, wp_vreg *index, wp_vreg *const at[WP_AXES],
                                  const int64_t input[WP_AXES], int first) {
-  for (int axis = first + 1; axis < WP_AXES; axis++) {
-    wp_vmultiply_scalar(mask, index, axis == first + 1 ? at[first] : index, input[axis]);
-    wp_vadd(mask, index, index, at[axis]);
+  if (first == WP_D) {
+    wp_vmultiply_scalar(mask, index, at[WP_D], input[WP_H]);
+    wp_vadd(mask, index, index, at[WP_H]);
   }
+  wp_vmultiply_scalar(mask, index, first == WP_D ? index : at[WP_H], input[WP_W]);
+  wp_vadd(mask, index, index, at[WP_W]);
 }
 
 // A window of nothing but -inf keeps its first tap, which must move out of the padding.

@@ -196,7 +196,7 @@ void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_
       wp_plan_flag(plan, WP_HAZARD_SCATTERED_TILE,
                    "a tile is cut on axis %c and has several outputs on an earlier one; the vendor's kernel "
                    "stores them as if they were contiguous",
-                   (wp_pool_of(plan)->channels_last ? "HWC" : "DHW")[axis - 1]);
+                   "DHWC"[axis - 1 + wp_pool_of(plan)->channels_last]);
     }
     has_several |= wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail) > 1;
   }

@@ -27,11 +27,11 @@ typedef struct {
 // Rows of wp_placed_field, for a 2-D struct whose H and W are the grid's axes `h` and `h + 1`.
 #define WP_GRID_FIELD(name, member) \
   { name, offsetof(wp_tile_grid, member) }
-#define WP_GRID_PAIR(name, member, h) \
-  WP_GRID_FIELD("h" name, member[h]), WP_GRID_FIELD("w" name, member[(h) + 1])
-#define WP_GRID_WINDOW(h)                                                                                \
-  WP_GRID_PAIR("Input", input, h), WP_GRID_PAIR("Output", output, h), WP_GRID_PAIR("Kernel", kernel, h), \
-      WP_GRID_PAIR("Stride", stride, h)
+#define WP_GRID_WINDOW(h)                                                             \
+  WP_GRID_FIELD("hInput", input[h]), WP_GRID_FIELD("wInput", input[(h) + 1]),         \
+      WP_GRID_FIELD("hOutput", output[h]), WP_GRID_FIELD("wOutput", output[(h) + 1]), \
+      WP_GRID_FIELD("hKernel", kernel[h]), WP_GRID_FIELD("wKernel", kernel[(h) + 1]), \
+      WP_GRID_FIELD("hStride", stride[h]), WP_GRID_FIELD("wStride", stride[(h) + 1])
 #define WP_GRID_CUT(name, axis)                                                               \
   WP_GRID_FIELD(name "Inner", cuts[axis].inner), WP_GRID_FIELD(name "Tail", cuts[axis].tail), \
       WP_GRID_FIELD(name "Outer", cuts[axis].outer)

@@ -95,7 +95,7 @@ static void find_index(wp_vmask one, wp_vreg *index, const wp_big_kernel_constan
   const wp_vmask wide = wp_vmask_as(one, wp_integer_type(self->index_bytes));
   const int64_t pitches[] = {piece->slice_pitch, piece->row_pitch};
   wp_vreg divisor, quotients[WP_W], spare[WP_AXES];
-  wp_vreg *at[WP_AXES];
+  wp_vreg *at[WP_AXES] = {0};
   for (int axis = self->first_axis; axis < WP_W; axis++) {
     wp_vfill(one, &divisor, pitches[axis]);
     wp_split_number(one, &quotients[axis], position, &divisor);

@@ -101,7 +101,7 @@ static void form_indices(wp_vmask offsets, const wp_tile_scan *scan, wp_vreg in_
   for (int first = 0; first < offsets.count; first += wp_vlanes(scan->types.arithmetic)) {
     const wp_vmask mask = wp_vmask_of(offsets.core, scan->types.arithmetic, offsets.count - first);
     wp_vreg spare[WP_AXES], indices;
-    wp_vreg *at[WP_AXES];
+    wp_vreg *at[WP_AXES] = {0};
     for (int axis = scan->first_axis; axis < WP_AXES; axis++) {
       at[axis] = wp_widened(mask, &spare[axis], offsets.type, &in_box[axis], first);
       wp_vadd_scalar(mask, at[axis], at[axis], scan->tile.corner[axis]);

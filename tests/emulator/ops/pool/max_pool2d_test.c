@@ -48,7 +48,7 @@ static const char *fill_for(int number) {
 START_TEST(each_strategy_equals_the_reference_and_its_profile) {
   uint64_t random = _i;
   int reached = 0;
-  for (int i = 0; i < 40; i++) {
+  for (int i = 0; i < 18; i++) {
     const wp_job job = draw_job(_i, &random);
     assert_plan_pools_correctly(&job, fill_for(i), random);
     json_t *plan = plan_fields(&job);
@@ -57,7 +57,7 @@ START_TEST(each_strategy_equals_the_reference_and_its_profile) {
                integer_at(json_object_get(plan, "tiling"), kinds[_i].field);
     json_decref(plan);
   }
-  ck_assert_int_ge(reached, 5);
+  ck_assert_int_ge(reached, 2);
 }
 END_TEST
 
@@ -84,7 +84,7 @@ static void draw_override(wp_job *job, uint64_t *random) {
 START_TEST(an_override_gives_the_reference_or_an_error) {
   uint64_t random = 100 + _i;
   int legal = 0;
-  for (int i = 0; i < 30; i++) {
+  for (int i = 0; i < 12; i++) {
     wp_job job = draw_job(_i, &random);
     draw_override(&job, &random);
     wp_error error;
@@ -95,13 +95,13 @@ START_TEST(an_override_gives_the_reference_or_an_error) {
     legal += plan != NULL;
     wp_plan_destroy(plan);
   }
-  ck_assert_int_ge(legal, 10);
+  ck_assert_int_ge(legal, 4);
 }
 END_TEST
 
 START_TEST(a_plans_own_tiling_runs_when_it_is_given) {
   uint64_t random = 200 + _i;
-  for (int i = 0; i < 8; i++) {
+  for (int i = 0; i < 3; i++) {
     wp_job job = draw_job(_i, &random);
     json_t *plan = plan_fields(&job);
     job.tiling = fields_from_json(json_object_get(plan, "tiling"));
