@@ -18,7 +18,7 @@ static const wp_job_key override_keys[] = {
              "big_kernel, multi_core: most values of a window that are loaded at once"),
     OVERRIDE(cores_per_window, WP_KEY_INTEGER, "big_kernel, multi_core: cores that share each window"),
     OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
-    OVERRIDE(index_bits, WP_KEY_INTEGER, "simt: width of the index arithmetic, 32 or 64"),
+    OVERRIDE(index_bits, WP_KEY_INTEGER, "simt, and 2-D backwards: width of the index arithmetic, 32 or 64"),
     OVERRIDE(tile_elements, WP_KEY_INTEGER, "element-wise and ksize_one: most outputs in a tile"),
     OVERRIDE(block_dim, WP_KEY_INTEGER, "blocks to launch, 1 to 65535; block b runs on core b mod cores"),
 };

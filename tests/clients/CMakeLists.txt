@@ -12,10 +12,11 @@ warpool_suites(SOURCES library_test.c LIBRARIES libwarpool wp_test_scratch)
 add_dependencies(test_clients_cli warpool warpoold)
 add_dependencies(test_clients_library warpoold)
 
-warpool_suites(SOURCES check_test.c family_test.c files_test.c launch_test.c source_test.c splicer_test.c tune_test.c tutorial_test.c
+warpool_suites(SOURCES check_test.c check_backward_test.c family_test.c files_test.c launch_test.c source_test.c
+                       splicer_test.c tune_test.c tutorial_test.c
                LIBRARIES wp_cli wp_test_scratch)
 warpool_suites(SOURCES browser_test.c LIBRARIES wp_test_scratch LABELS browser)
-foreach(suite check family files launch source splicer tensor_file tune tutorial browser)
+foreach(suite check check_backward family files launch source splicer tensor_file tune tutorial browser)
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
 

@@ -1,6 +1,6 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-set(support custom_kernel.c jobs.c planning.c pooling.c random_jobs.c recorder.c reference.c tensors.c
+set(support backward.c custom_kernel.c jobs.c planning.c pooling.c random_jobs.c recorder.c reference.c tensors.c
             reports.c)
 list(TRANSFORM support PREPEND ../support/)
 add_library(wp_test_emulator STATIC ${support})

@@ -34,14 +34,11 @@ static int64_t cells_of(const wp_fused_job *job) {
   return wp_lanes_of(job->isa) * 4 / wp_pool_setup_of(job)->value_bytes;
 }
 
-static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
-  return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
-}
-
 // All of them, for all of the outputs.
 static int64_t inputs_under(const wp_window_geometry *geometry, int axis, int64_t outputs) {
   if (outputs == geometry->output[axis]) return geometry->input[axis];
-  return wp_min((outputs - 1) * geometry->stride[axis] + reach_on(geometry, axis), geometry->input[axis]);
+  return wp_min((outputs - 1) * geometry->stride[axis] + wp_window_reach(geometry, axis),
+                geometry->input[axis]);
 }
 
 static bool is_one_sweep(const choice *self) { return self->at_once[WP_D] && self->at_once[WP_H]; }
@@ -78,7 +75,7 @@ static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
     int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
     if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
       most = wp_min(wp_min(most, whole - 1),
-                    (most - reach_on(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
+                    (most - wp_window_reach(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
     const int64_t unit =
         axis >= WP_W + 1 && most >= 64 ? 64 / wp_pool_setup_of(job)->value_bytes : 1;  // whole vectors
     const int64_t extent = wp_round_up(wp_even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
@@ -166,7 +163,7 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
     tile[axis] = 1;
     if (!is_swept_later(self, axis)) continue;
     const int64_t halo =
-        wp_clamp(reach_on(geometry, axis - 1) - geometry->stride[axis - 1], 0, WP_SWEEP_ROOM);
+        wp_clamp(wp_window_reach(geometry, axis - 1) - geometry->stride[axis - 1], 0, WP_SWEEP_ROOM);
     const int64_t whole = geometry->output[axis - 1];
     tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
   }
@@ -234,7 +231,7 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
     cycles += PLAN_CYCLES;
   if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H + 1] * row);
   if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * near_room(job)) cycles *= 1.4;
-  if (self->at_once[WP_D] && reach_on(geometry, WP_D) > geometry->stride[WP_D])
+  if (self->at_once[WP_D] && wp_window_reach(geometry, WP_D) > geometry->stride[WP_D])
     cycles *= 1.15;  // rereads slices
   const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
   return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
@@ -256,7 +253,8 @@ bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
   choice best = {.cycles = rival};
   for (int option = 0; option < WP_COUNT(groupings); option++) {
     choice next = {{groupings[option].d_at_once, groupings[option].h_at_once}};
-    if (groupings[option].has_ring) next.ring = wp_min(reach_on(geometry, WP_D), geometry->input[WP_D]);
+    if (groupings[option].has_ring)
+      next.ring = wp_min(wp_window_reach(geometry, WP_D), geometry->input[WP_D]);
     if (!can_sweep(geometry, &next) || !fit_block(job, &next)) continue;
     next.cycles = sweep_cycles(job, &next);
     if (next.cycles < best.cycles) best = next;

@@ -10,16 +10,12 @@ enum {
   STEP_WINDOWS = 1 << 20,  // over a block
 };
 
-static int64_t reach_on(const wp_window_geometry *geometry, int axis) {
-  return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
-}
-
 // That can cover so many elements, wherever those lie.
 static int64_t most_windows(const wp_unpooling *self, int axis, int64_t elements) {
   const wp_window_geometry *geometry = &self->pooling.geometry;
-  const int64_t count = self->is_adaptive
-                            ? wp_ceil_div(elements * geometry->output[axis], geometry->input[axis]) + 1
-                            : wp_ceil_div(elements + reach_on(geometry, axis) - 1, geometry->stride[axis]);
+  const int64_t count =
+      self->is_adaptive ? wp_ceil_div(elements * geometry->output[axis], geometry->input[axis]) + 1
+                        : wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]);
   return wp_min(count, geometry->output[axis]);
 }
 
@@ -69,7 +65,7 @@ static bool choose_blocks(const wp_unpooling *self, wp_grid *blocks) {
     tile[WP_PLANES_AXIS] = 1;
     tile[WP_CHANNELS_AXIS] = wp_min(self->pooling.channels, 256);
     for (int axis = 0; axis < WP_AXES; axis++) {
-      const int64_t overlap = wp_ceil_div(reach_on(geometry, axis), geometry->stride[axis]);
+      const int64_t overlap = wp_ceil_div(wp_window_reach(geometry, axis), geometry->stride[axis]);
       const bool is_cut_evenly = overlap == 1 && geometry->padding[axis] == 0;
       // So that blocks share few of their windows.
       tile[axis + 1] =
@@ -98,6 +94,6 @@ void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job) {
   assert(fitted);
   (void)fitted;
   job->piece_work = sums_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
-  job->failure = "an index lies outside its window";
+  job->failure = WP_STRAY_INDEX;
   job->routine = WP_ROUTINE_FOR(job->isa, wp_unpool_block);
 }

@@ -32,14 +32,8 @@ typedef struct {
   bool ascends;            // along W
 } block;
 
-// The elements that an index may name.
 WP_INLINE wp_range reach_of(const wp_unpooling *unpooling, int axis, int64_t window) {
-  const wp_window_geometry *geometry = &unpooling->pooling.geometry;
-  if (unpooling->is_adaptive)
-    return wp_adaptive_window(geometry->input[axis], geometry->output[axis], window);
-  const int64_t start = window * geometry->stride[axis] - geometry->padding[axis];
-  const int64_t end = start + (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
-  return (wp_range){wp_max(start, 0), wp_min(end, geometry->input[axis]) - wp_max(start, 0)};
+  return wp_reached_inputs(&unpooling->pooling.geometry, unpooling->is_adaptive, axis, window);
 }
 
 static void list_columns(const block *self) {

@@ -2,7 +2,6 @@
 
 #include "emulator/fused/pool/pool.h"
 #include "emulator/fused/stack/stack.h"
-#include "emulator/fused/unpool/unpool.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
 #include "emulator/ops/pool/tiles.h"
@@ -49,7 +48,7 @@ void wp_rounds_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) 
   fuse_outputs(plan, items.first * plan->threads, (items.first + items.count) * plan->threads, job);
 }
 
-static wp_unpooling unpooling_of(const wp_plan *plan) {
+wp_unpooling wp_unpooling_of(const wp_plan *plan) {
   return (wp_unpooling){pooling_of(plan), wp_pool_of(plan)->is_adaptive};
 }
 
@@ -70,14 +69,14 @@ static wp_stacking stacking_of(const wp_pool *pool) {
 bool wp_can_fuse_results(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   if (!plan->op->indices_input) return pool->is_average || pool->plane <= UINT32_MAX;
-  const wp_unpooling unpooling = unpooling_of(plan);
+  const wp_unpooling unpooling = wp_unpooling_of(plan);
   return wp_can_fuse_unpooling(&unpooling);
 }
 
 void wp_results_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   const wp_pool *pool = wp_pool_of(plan);
   if (plan->op->indices_input) {
-    const wp_unpooling unpooling = unpooling_of(plan);
+    const wp_unpooling unpooling = wp_unpooling_of(plan);
     wp_fuse_unpooling(&unpooling, job);
   } else {
     const wp_stacking stacking = stacking_of(pool);

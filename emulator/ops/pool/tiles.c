@@ -181,11 +181,15 @@ void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int 
   wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
 }
 
-void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
+void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, int64_t tiles_per_block, int64_t blocks) {
   int64_t cores = plan->device.cores;
-  if (wp_pool_of(plan)->outputs < cores || grid->blocks * 10 > cores * 9) return;
+  if (wp_pool_results(wp_pool_of(plan)) < cores || blocks * 10 > cores * 9) return;
   wp_plan_flag(plan, WP_HAZARD_IDLE_CORES, "%ld tiles in shares of %ld keep only %ld of %ld cores busy",
-               wp_tile_grid_items(grid), grid->tiles_per_block, grid->blocks, cores);
+               tiles, tiles_per_block, blocks, cores);
+}
+
+void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
+  wp_flag_idle_cores(plan, wp_tile_grid_items(grid), grid->tiles_per_block, grid->blocks);
 }
 
 void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_axis) {

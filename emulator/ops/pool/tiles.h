@@ -89,6 +89,7 @@ bool wp_tile_search(const wp_plan *plan, int64_t target, int axes,
                     bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]),
                     int64_t tile[WP_TILE_AXES]);
 
+void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, int64_t tiles_per_block, int64_t blocks);
 void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid);
 
 // A wp_strategy's `adopt`, for a tiling that starts with its grid.

@@ -125,6 +125,20 @@ static void expand_past_the_input(wp_core *core, int error) {
   wp_nddma_load(core, &(wp_nddma){WP_INPUT, error, 0, box, 4, 3, {{2, 3}, {5, 0}, {3, 1}}});
 }
 
+// Three lanes add to values 0, 1 and `third`. A fourth would leave the buffer, but is not kept.
+static void add_by_data(wp_core *core, int32_t third) {
+  wp_vreg offsets = {0}, values;
+  wp_vflags kept = {0};
+  memcpy(&offsets, (int32_t[]){0, 1, third, -5}, 4 * sizeof third);
+  memset(&kept, -1, 3 * sizeof third);
+  wp_vgather_by_data(words(core, 4), &values, &box, &offsets, &kept);
+  wp_vscatter_by_data(words(core, 4), &box, &offsets, &values, &kept);
+}
+
+static void collide_by_data(wp_core *core, int error) { add_by_data(core, 2 - error); }
+static void pass_the_end_by_data(wp_core *core, int error) { add_by_data(core, VALUES - 1 + error); }
+static void read_between_rows_by_data(wp_core *core, int error) { add_by_data(core, ROW - 1 + error); }
+
 // A profile skips turns, but never the last.
 static void overrun_in_the_last_turn(wp_core *core, int error) {
   for (wp_turns each = wp_alike(core, VALUES + error); wp_next(&each);)
@@ -135,6 +149,7 @@ static const struct {
   void (*function)(wp_core *core, int error);
   const char *check;
   int64_t address, lane;
+  bool needs_data;
 } faults[] = {
     {load_past_the_end, "ub_bounds", VALUES * 4 + 3, ROW},
     {store_past_the_end, "ub_bounds", VALUES * 4 + 3, 4},
@@ -152,6 +167,9 @@ static const struct {
     {narrow_long_offsets, "gather_range", (UINT16_MAX + 1) * 2, 7},
     {scatter_past_the_end, "gather_bounds", VALUES * 4, ROWS - 1},
     {gather_beside_a_scatter, "uninitialized_read", (ROW + 1) * 4, 0},
+    {collide_by_data, "scatter_collision", 4, 1, true},
+    {pass_the_end_by_data, "gather_bounds", VALUES * 4, 2, true},
+    {read_between_rows_by_data, "uninitialized_read", ROW * 4, 2},
     {transpose_too_wide, "uninitialized_read", ROW * 4, ROW},
     {read_a_scalar_between_rows, "uninitialized_read", ROW * 4, WP_NO_LANE},
     {write_a_scalar_past_the_end, "ub_bounds", VALUES * 4 + 3, WP_NO_LANE},
@@ -175,7 +193,7 @@ START_TEST(a_faulty_function_is_caught_and_a_sound_one_is_not) {
     wp_error fault = outcome_of(_i, pass / 2, has_data, 0);
     ck_assert_msg(fault.code == WP_OK, "%s", fault.message);
     fault = outcome_of(_i, pass / 2, has_data, 1);
-    if (!has_data && strcmp(faults[_i].check, "uninitialized_read") == 0) {
+    if (!has_data && (faults[_i].needs_data || strcmp(faults[_i].check, "uninitialized_read") == 0)) {
       ck_assert_int_eq(fault.code, WP_OK);
       continue;
     }

@@ -6,6 +6,7 @@
 
 #include "emulator/ops/pool/pool.h"
 #include "emulator/runtime/launch.h"
+#include "tests/support/backward.h"
 #include "tests/support/pooling.h"
 #include "tests/support/random.h"
 #include "tests/support/random_jobs.h"
@@ -206,6 +207,17 @@ START_TEST(pooling_stand_ins_equal_their_kernels) {
 }
 END_TEST
 
+START_TEST(backward_stand_ins_equal_their_kernels) {
+  static const char *const names[] = {"scatter", "nhwc", "scalar", "ksize_one"};
+  uint64_t random = _i;
+  for (int compared = 0; compared < 12;) {
+    wp_job job = random_backward_job(names[_i], &random);
+    job.dilation = (wp_list){0};  // which could leave a window empty
+    compared += compare_job(&job, &random);
+  }
+}
+END_TEST
+
 // Turns a max pool's job into one of another operator, which may refuse it.
 static void change_operator(wp_job *job, const char *kind, const char *way, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
@@ -276,6 +288,7 @@ START_TEST(elementwise_stand_ins_equal_their_kernels) {
 END_TEST
 
 void add_tests(TCase *tests) {
+  tcase_add_loop_test(tests, backward_stand_ins_equal_their_kernels, 0, 4);
   tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
   tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, 7);
   tcase_add_loop_test(tests, a_sum_of_several_steps_equals_its_kernel, 0, WP_COUNT(long_jobs));

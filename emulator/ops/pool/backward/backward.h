@@ -9,7 +9,6 @@ extern const wp_strategy wp_backward_scatter, wp_backward_scatter_2d, wp_backwar
 
 extern const wp_planner wp_max_pool3d_backward_planners[], wp_max_pool2d_backward_planners[];
 
-// Their `can_fuse` and `stand_in`: for ksize_one, and for the others.
-bool wp_backward_chunks_can_fuse(const wp_plan *plan);
+wp_stand_in wp_backward_chunks_stand_in;  // ksize_one
+wp_stand_in wp_backward_tiles_stand_in;   // the others
 bool wp_backward_tiles_can_fuse(const wp_plan *plan);
-wp_stand_in wp_backward_chunks_stand_in, wp_backward_tiles_stand_in;

@@ -1,5 +1,7 @@
 #include "emulator/ops/pool/backward/hazards.h"
 
+#include "emulator/ops/pool/tiles.h"
+
 enum { SURVEYED_RUN = 32 };
 
 // The windows over the tiles of one axis.
@@ -25,23 +27,30 @@ static survey survey_axis(const wp_backward_tiling *tiling, int axis) {
 }
 
 static void flag_idle_cores(wp_plan *plan, const wp_backward_tiling *tiling) {
-  const wp_pool *pool = wp_pool_of(plan);
-  const int64_t cores = plan->device.cores;
-  if (pool->planes * pool->plane < cores || tiling->blocks * 10 > cores * 9) return;
-  wp_plan_flag(plan, WP_HAZARD_IDLE_CORES, "%ld tiles in shares of %ld keep only %ld of %ld cores busy",
-               wp_backward_items(tiling), tiling->tiles_per_block, tiling->blocks, cores);
+  wp_flag_idle_cores(plan, wp_backward_items(tiling), tiling->tiles_per_block, tiling->blocks);
+}
+
+int wp_colliding_axis(const wp_backward_launch *launch) {
+  const wp_backward_tiling *tiling = &launch->tiling;
+  for (int axis = 0; axis < WP_AXES && launch->variant != WP_NHWC_WIDE; axis++) {
+    const int64_t phases = tiling->phases[axis];
+    if (phases < wp_most_windows(&tiling->geometry, axis, 1) &&
+        wp_windows_over_a_tile(tiling, axis) >= 2 * phases)
+      return axis;
+  }
+  return WP_NO_AXIS;
 }
 
 static void flag_axis(wp_plan *plan, const wp_backward_launch *vendors, int axis, survey windows) {
   const wp_backward_tiling *tiling = &vendors->tiling;
-  const int64_t overlap = wp_most_windows(&tiling->geometry, axis, 1), phases = tiling->phases[axis];
+  const int64_t overlap = wp_most_windows(&tiling->geometry, axis, 1);
   const char letter = "DHW"[axis];
-  if (vendors->variant != WP_NHWC_WIDE && phases < overlap && windows.most >= 2 * phases) {
+  if (axis == wp_colliding_axis(vendors)) {
     wp_plan_flag(
         plan, WP_HAZARD_LANE_COLLISION,
         "a pass takes windows %ld apart on axis %c, but %ld can cover one element; the vendor's lanes "
         "collide and lose terms. This run's are %ld apart",
-        phases, letter, overlap, overlap);
+        tiling->phases[axis], letter, overlap, overlap);
   }
   if (wp_pool_of(plan)->channels_last && windows.needs_dilation) {
     wp_plan_flag(

@@ -71,11 +71,9 @@ void wp_backward_prepare(const wp_backward_launch *launch, wp_program *program) 
   int64_t work = WINDOW_TAPS;
   for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
     program->axes[axis] = alike_tiles(tiling, wp_backward_numbering[axis]);
-    int64_t windows = wp_longest_cut(tiling->cuts[axis]);
-    if (axis > 0 && axis <= WP_AXES)
-      windows =
-          wp_min(wp_most_windows(&tiling->geometry, axis - 1, windows), tiling->geometry.output[axis - 1]);
-    work = wp_mul_sat(work, windows);
+    const bool is_spatial = axis > 0 && axis <= WP_AXES;
+    work = wp_mul_sat(
+        work, is_spatial ? wp_windows_over_a_tile(tiling, axis - 1) : wp_longest_cut(tiling->cuts[axis]));
   }
   program->item_work = wp_add_sat(work, bytes->sums / WP_SUM_BYTES + TILE_OVERHEAD_TAPS);
 }

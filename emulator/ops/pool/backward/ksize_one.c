@@ -2,6 +2,7 @@
 #include "emulator/device/dma.h"
 #include "emulator/ops/pool/backward/backward.h"
 #include "emulator/ops/pool/ksize_one/copy_grid.h"
+#include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY = 800, BUFFERS = 2 };
 
@@ -82,6 +83,6 @@ const wp_strategy wp_backward_ksize_one = {
     .overrides = {"tile_elements"},
     .describe_space = describe_space,
     .kernel = &kernel,
-    .can_fuse = wp_backward_chunks_can_fuse,
+    .can_fuse = wp_can_fuse_results,
     .stand_in = wp_backward_chunks_stand_in,
 };

@@ -1,6 +1,4 @@
 // The strategies scatter, in both ranks, and nhwc. They share their search and their kernel.
-#include <string.h>
-
 #include "emulator/ops/pool/backward/hazards.h"
 #include "emulator/ops/pool/backward/search.h"
 
@@ -226,24 +224,20 @@ static wp_backward_launch vendors_launch(const wp_plan *plan) {
 // Sizes the buffers for the windows that truly reach a tile, or else for pieces that fill the UB.
 static void refit_buffers(const wp_plan *plan, wp_backward_launch *launch) {
   wp_backward_tiling *tiling = &launch->tiling;
-  const wp_window_geometry *geometry = &tiling->geometry;
   const int64_t block_values = WP_BLOCK_BYTES / launch->value_bytes;
   const bool is_nhwc = launch->variant != WP_SCATTER_2D;
   const int64_t window_values =
       is_nhwc ? wp_round_up(wp_longest_cut(tiling->cuts[WP_CHANNELS_AXIS]), block_values) : 1;
-  int64_t needed = wp_longest_cut(tiling->cuts[WP_PLANES_AXIS]);
-  for (int axis = WP_H; axis < WP_AXES; axis++) {
-    const int64_t windows = wp_min(wp_most_windows(geometry, axis, wp_longest_cut(tiling->cuts[axis + 1])),
-                                   geometry->output[axis]);
-    needed = wp_mul_sat(needed, axis == WP_W ? wp_padded_row(launch, windows) : windows);
-  }
+  const int64_t box[WP_AXES] = {wp_longest_cut(tiling->cuts[WP_PLANES_AXIS]),
+                                wp_windows_over_a_tile(tiling, WP_H),
+                                wp_padded_row(launch, wp_windows_over_a_tile(tiling, WP_W))};
   const int64_t sum_bytes = wp_round_up(tiling->buffers.sums, WP_BLOCK_BYTES);
   const int64_t free_bytes =
       (plan->device.ub_bytes - scratch_bytes(wp_pool_of(plan))) / WP_BUFFER_SETS - sum_bytes;
   const int64_t values =
       wp_round_down(free_bytes / (launch->value_bytes + launch->index_bytes), block_values);
   if (values < window_values) return;
-  launch->piece_room = wp_min(values / window_values, needed);
+  launch->piece_room = wp_min(values / window_values, wp_volume(box));
   tiling->buffers.grads = launch->piece_room * window_values * launch->value_bytes;
   tiling->buffers.indices = launch->piece_room * window_values * launch->index_bytes;
 }
@@ -254,10 +248,14 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   wp_backward_launch launch = vendors_launch(plan);
   wp_backward_tiling *tiling = &launch.tiling;
   launch.is_checked |= cuts_windows(tiling);
-  for (int axis = 0; axis < WP_AXES; axis++)
-    tiling->phases[axis] = wp_max(tiling->phases[axis], wp_most_windows(&pool->geometry, axis, 1));
-  const bool overflows = !plan->job.tiling.given && ub_needed(pool, tiling->buffers) > plan->device.ub_bytes;
-  if (pool->axes == 2 && (overflows || wp_volume(pool->geometry.dilation) > 1)) refit_buffers(plan, &launch);
+  const bool collides = wp_colliding_axis(&launch) != WP_NO_AXIS;
+  bool may_not_fit = !plan->job.tiling.given && ub_needed(pool, tiling->buffers) > plan->device.ub_bytes;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (collides) tiling->phases[axis] = wp_most_windows(&pool->geometry, axis, 1);
+    may_not_fit |= tiling->cuts[axis + 1].outer > 1 &&
+                   wp_window_reach(&pool->geometry, axis) > pool->geometry.kernel[axis];
+  }
+  if (pool->axes == 2 && may_not_fit) refit_buffers(plan, &launch);
   wp_backward_prepare(&launch, program);
   if (scratch_bytes(pool)) wp_program_allocate(program, "scratch", scratch_bytes(pool));
 }

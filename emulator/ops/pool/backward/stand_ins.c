@@ -1,5 +1,5 @@
 // Which elements each strategy's items own, and in which order it sums them, for the fused routine.
-#include "emulator/fused/unpool/unpool.h"
+#include "emulator/ops/pool/stand_ins.h"
 #include "emulator/ops/pool/backward/kernel.h"
 #include "emulator/ops/pool/ksize_one/copy_grid.h"
 
@@ -9,26 +9,9 @@ static wp_shape result_shape(const wp_plan *plan) {
   return shape;
 }
 
-static wp_unpooling unpooling_of(const wp_plan *plan) {
-  const wp_pool *pool = wp_pool_of(plan);
-  const wp_shape shape = result_shape(plan);
-  return (wp_unpooling){{pool->dtype, pool->index_bytes, shape.dims[WP_PLANES_AXIS],
-                         shape.dims[WP_CHANNELS_AXIS], pool->geometry}};
-}
-
-static wp_unpooling unpooling_of_chunks(const wp_plan *plan) {
-  wp_unpooling unpooling = unpooling_of(plan);
-  unpooling.copies = true;
-  return unpooling;
-}
-
-bool wp_backward_chunks_can_fuse(const wp_plan *plan) {
-  const wp_unpooling unpooling = unpooling_of_chunks(plan);
-  return wp_can_fuse_unpooling(&unpooling);
-}
-
 void wp_backward_chunks_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
-  const wp_unpooling unpooling = unpooling_of_chunks(plan);
+  wp_unpooling unpooling = wp_unpooling_of(plan);
+  unpooling.copies = true;
   const wp_shape shape = result_shape(plan);
   const int64_t first = wp_copy_program_start(&plan->program, items.first);
   const int64_t end =
@@ -45,7 +28,7 @@ static void order_of_tile(const void *launch, const wp_box *tile, const int64_t 
 
 static wp_unpooling unpooling_of_tiles(const wp_plan *plan) {
   const wp_backward_launch *launch = wp_backward_launch_of(plan);
-  wp_unpooling unpooling = unpooling_of(plan);
+  wp_unpooling unpooling = wp_unpooling_of(plan);
   if (launch->variant == WP_NHWC_WIDE || launch->variant == WP_SCALAR_ADDS) return unpooling;
   unpooling.order_of = order_of_tile;
   unpooling.plan = launch;

@@ -67,16 +67,19 @@ typedef struct {
   int axes[4];
 } spelling;
 
+static const spelling volumes = {"[planes, d, h, w]", 4, {0, 1, 2, 3}};
+static const spelling planes = {"[planes, h, w]", 3, {0, 2, 3}};
+static const spelling images = {"[n, h, w, c]", 4, {0, 2, 3, 4}};
+
 static const spelling *spelling_of(const wp_pool *pool) {
-  static const spelling volumes = {"[planes, d, h, w]", 4, {0, 1, 2, 3}};
-  static const spelling planes = {"[planes, h, w]", 3, {0, 2, 3}};
-  static const spelling images = {"[n, h, w, c]", 4, {0, 2, 3, 4}};
   return pool->axes == 3 ? &volumes : pool->channels_last ? &images : &planes;
 }
 
 bool wp_backward_read_tile(const wp_plan *plan, int64_t tile[WP_POOLING_RANK], wp_error *error) {
   const wp_list *given = &plan->job.override.tile;
   const spelling *written = spelling_of(wp_pool_of(plan));
+  // As in the forward, a 2-D tile may state its depth.
+  if (written == &planes && given->count == volumes.count) written = &volumes;
   wp_backward_whole(wp_pool_of(plan), tile);
   int64_t most[WP_COUNT(written->axes)];
   bool is_within = given->count == written->count;
@@ -136,9 +139,9 @@ bool wp_backward_adopt(wp_plan *plan) {
   const int64_t shared =
       wp_add_sat(wp_mul_sat(tiling.blocks, tiling.tiles_per_block), tiling.tiles_in_last_block);
   if (!wp_is_offset(shared) || !wp_is_offset(items)) return false;
-  const wp_cut planes = tiling.cuts[WP_PLANES_AXIS];
-  reach[0] =
-      wp_max(reach[0], wp_mul_sat(shared / (items / planes.outer) + 1, wp_max(planes.inner, planes.tail)));
+  const wp_cut outermost = tiling.cuts[WP_PLANES_AXIS];
+  reach[0] = wp_max(
+      reach[0], wp_mul_sat(shared / (items / outermost.outer) + 1, wp_max(outermost.inner, outermost.tail)));
   plan->block_dim = tiling.blocks;
   const int64_t plane = wp_max(wp_volume(reach + 1), wp_volume(tiling.geometry.output));
   return elements <= INT32_MAX && wp_volume(tiling.phases) > 0 &&

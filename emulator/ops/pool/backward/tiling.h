@@ -109,6 +109,13 @@ static inline int64_t wp_most_windows(const wp_window_geometry *geometry, int ax
   return wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]);
 }
 
+// At most.
+static inline int64_t wp_windows_over_a_tile(const wp_backward_tiling *tiling, int axis) {
+  const wp_window_geometry *geometry = &tiling->geometry;
+  return wp_min(wp_most_windows(geometry, axis, wp_longest_cut(tiling->cuts[axis + 1])),
+                geometry->output[axis]);
+}
+
 // The geometry as the 2-D planners see it.
 static inline wp_window_geometry wp_without_dilation(wp_window_geometry geometry) {
   for (int axis = 0; axis < WP_AXES; axis++) geometry.dilation[axis] = 1;

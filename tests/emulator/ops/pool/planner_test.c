@@ -23,7 +23,9 @@ static const struct {
   int count;
 } plan_files[] = {{WP_SOURCE_DIR "/tests/data/plans-950.jsonl", 400},
                   {WP_SOURCE_DIR "/tests/data/plans-950-2026-08.jsonl", 400},
-                  {WP_SOURCE_DIR "/tests/data/plans-max_pool2d.jsonl", 300}};
+                  {WP_SOURCE_DIR "/tests/data/plans-max_pool2d.jsonl", 300},
+                  {WP_SOURCE_DIR "/tests/data/plans-max_pool2d_backward.jsonl", 300},
+                  {WP_SOURCE_DIR "/tests/data/plans-max_pool3d_backward.jsonl", 300}};
 
 // Each line is a job and, under `expect`, what the vendor's tiling code (hicann/ops-nn) gave for it.
 START_TEST(every_field_equals_the_vendors) {
