@@ -175,6 +175,39 @@ START_TEST(every_mode_sums_in_the_vendors_order) {
 }
 END_TEST
 
+#define SLIDING .kernel_size = LIST(3), .stride = LIST(1), .cores = NUMBER(1)
+
+// Schedules of several rounds that few random jobs have.
+static const struct {
+  wp_job job;
+  int64_t key;
+} rare_schedules[] = {
+    {{.op = "max_pool3d_backward",
+      SLIDING,
+      .shape = LIST(1, 20, 7, 7, 12),
+      .override.tile = LIST(3, 7, 7, 6)},
+     1025},
+    {{.op = "max_pool2d_backward",
+      SLIDING,
+      .shape = LIST(20, 70, 7, 2),
+      .data_format = "NHWC",
+      .index_dtype = "int64",
+      .override.index_bits = NUMBER(64)},
+     511},
+};
+
+START_TEST(rounds_come_in_the_vendors_order) {
+  uint64_t random = _i;
+  backward_case test = case_whose_order_matters(rare_schedules[_i].job, &random);
+  ck_assert_int_eq(test.plan->tiling_key, rare_schedules[_i].key);
+  test_tensor expected = tensor_create(&test.result.type, 0);
+  sum_by_schedule(&test, expected.data);
+  assert_backward_gives(&test, expected.data, &random);
+  tensor_destroy(&expected);
+  backward_case_destroy(&test);
+}
+END_TEST
+
 // A pass has one gather each for its gradients, its indices and its sums.
 START_TEST(heavy_overlap_leaves_a_pass_one_lane) {
   json_t *profile = profile_of(&(wp_job){.op = "max_pool3d_backward",
@@ -201,6 +234,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, whole_gradients_sum_as_in_the_reference, 0, WP_COUNT(strategies));
   tcase_add_loop_test(tests, every_mode_sums_in_the_vendors_order, 0, WP_COUNT(strategies) - 1);
+  tcase_add_loop_test(tests, rounds_come_in_the_vendors_order, 0, WP_COUNT(rare_schedules));
   tcase_add_test(tests, heavy_overlap_leaves_a_pass_one_lane);
   tcase_add_loop_test(tests, only_a_copy_keeps_a_negative_zero, 0, 2);
 }
