@@ -303,6 +303,26 @@ START_TEST(only_threads_that_a_key_offers_are_searched) {
 }
 END_TEST
 
+START_TEST(no_warp_without_a_result_is_advised) {
+  const int64_t planes = _i ? 100 : 6;
+  const wp_job job = {.op = "adaptive_avg_pool2d",
+                      .shape = LIST(1, planes, 8, 8),
+                      .output_size = LIST(1),
+                      .cores = NUMBER(1)};
+  json_t *reply = tune(&job, one_long_slice);
+  int64_t most = 0;
+  size_t at;
+  json_t *candidate;
+  json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
+    const json_t *threads = json_object_get(json_object_get(candidate, "override"), "threads");
+    most = wp_max(most, json_integer_value(threads));
+  }
+  ck_assert_int_eq(most, _i ? 128 : 32);
+  ck_assert(has_verdict(reply, "keep"));
+  json_decref(reply);
+}
+END_TEST
+
 // The vendor's plan is spoiled here, but that excuses no candidate.
 START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
   const wp_job job = {.shape = LIST(1, 33, 1, 1, 129),
@@ -400,6 +420,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_tiling_that_would_overrun_on_the_chip_is_rejected);
   tcase_add_loop_test(tests, a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost, 0, 2);
   tcase_add_loop_test(tests, only_threads_that_a_key_offers_are_searched, 0, 2);
+  tcase_add_loop_test(tests, no_warp_without_a_result_is_advised, 0, 2);
   tcase_add_test(tests, a_hazard_of_the_vendors_plan_is_not_inherited);
   tcase_add_loop_test(tests, each_2d_strategy_is_searched_and_its_winner_runs, 0, WP_COUNT(flat_jobs));
   tcase_add_test(tests, a_forced_strategy_limits_the_search_but_not_the_baseline);

@@ -200,11 +200,13 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
 
 void wp_simt_describe_threads(const wp_plan *plan, wp_space *space) {
   wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
+  const int64_t results = wp_pool_results(wp_pool_of(plan));
   // More than a core's even share would only leave other cores idle.
-  int64_t share =
-      wp_round_up(wp_ceil_div(wp_pool_results(wp_pool_of(plan)), plan->device.cores), WP_WARP_LANES);
+  const int64_t share = wp_round_up(wp_ceil_div(results, plan->device.cores), WP_WARP_LANES);
+  // The estimate shares a block's waits among all its warps, so one without a result would seem to help.
+  const int64_t busy = wp_round_up(results, WP_WARP_LANES);
   for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
-    wp_knob_add(threads, count);
+    wp_knob_add(threads, wp_min(count, busy));
     wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
   }
 }
