@@ -68,5 +68,3 @@ static inline wp_range wp_reached_inputs(const wp_window_geometry *geometry, boo
   const int64_t end = wp_min(start + wp_window_reach(geometry, axis), geometry->input[axis]);
   return (wp_range){wp_max(start, 0), end - wp_max(start, 0)};
 }
-
-#define WP_STRAY_INDEX "an index lies outside its window"

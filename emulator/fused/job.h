@@ -12,7 +12,7 @@ enum { WP_FUSED_SCRATCH_BYTES = 576 * 1024, WP_FUSED_CONSTANT_BYTES = 512 };
 
 // What a host thread keeps for the length of a job.
 typedef struct {
-  int64_t failed_element;  // the first whose data has the job's `failure`, or INT64_MAX
+  int64_t failed_element;  // the first with the job's `failure` or a stray index, or INT64_MAX
   // `scratch` is as this job left it, though perhaps in a run on other tensors. A routine that cares sets
   // this.
   bool warm;
@@ -39,7 +39,7 @@ struct wp_fused_job {
   char *outputs[WP_MAX_OUTPUTS];
   // The routine's own set-up sets these.
   wp_fused_routine *routine;
-  const char *failure;  // what bad data does to the job, if anything can
+  const char *failure;  // what bad values do to the job, if any can
   wp_boxes wanted;
   wp_grid blocks;
   int64_t shares;        // of each block

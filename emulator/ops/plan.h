@@ -104,6 +104,8 @@ struct wp_operator {
   void (*pick_indices)(const wp_plan *plan, wp_range elements, uint64_t *picks);
   // With `indices_input`: the first of these elements whose index is not valid, or INT64_MAX.
   int64_t (*first_stray_index)(const wp_plan *plan, const void *indices, wp_range elements);
+  // With `indices_input`: adds to the error what that element's index is, and why it is not valid.
+  void (*explain_stray_index)(const wp_plan *plan, const void *indices, int64_t element, wp_error *error);
   const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
   int variant;                 // tells apart operators that share their functions
 };

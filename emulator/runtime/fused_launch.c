@@ -81,7 +81,12 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
     failed = wp_min(failed, each->place->thread.failed_element);
   }
   if (failed == INT64_MAX) return WP_TASK_DONE;
-  wp_blame_element(self->plan, failed, self->job.failure, error);
+  const int indices = self->plan->op->indices_input;
+  if (indices) {
+    wp_blame_index(self->plan, self->job.inputs[indices], failed, error);
+  } else {
+    wp_blame_element(self->plan, failed, self->job.failure, error);
+  }
   return WP_TASK_FAILED;
 }
 

@@ -1,7 +1,6 @@
 // Kernels trust their indices, so a run that executes one looks at them all first.
 #include <stdlib.h>
 
-#include "emulator/base/window.h"
 #include "emulator/runtime/chunks.h"
 #include "emulator/runtime/launch.h"
 
@@ -19,6 +18,11 @@ typedef struct {
   wp_task *run;
 } guarded_run;
 
+void wp_blame_index(const wp_plan *plan, const void *indices, int64_t element, wp_error *error) {
+  wp_blame_element(plan, element, "an index lies outside its window", error);
+  plan->op->explain_stray_index(plan, indices, element, error);
+}
+
 static void scan_chunk(wp_task *task, int64_t offset, int64_t bytes) {
   index_scan *self = (index_scan *)task;
   const wp_range elements = {offset / self->index_bytes, bytes / self->index_bytes};
@@ -35,7 +39,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
     const wp_task_state state = scan->advance(scan, slice, error);
     // Chunks are taken in order, so every earlier one has been seen.
     if (self->scan->first_stray != INT64_MAX) {
-      wp_blame_element(self->scan->plan, self->scan->first_stray, WP_STRAY_INDEX, error);
+      wp_blame_index(self->scan->plan, self->scan->indices, self->scan->first_stray, error);
       return WP_TASK_FAILED;
     }
     if (state != WP_TASK_DONE) return state;

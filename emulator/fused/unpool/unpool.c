@@ -94,6 +94,5 @@ void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job) {
   assert(fitted);
   (void)fitted;
   job->piece_work = sums_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
-  job->failure = WP_STRAY_INDEX;
   job->routine = WP_ROUTINE_FOR(job->isa, wp_unpool_block);
 }

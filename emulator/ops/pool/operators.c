@@ -19,7 +19,8 @@ static const char *const adaptive_average_keys[] = {"shape", "output_size", "dat
 #define AVERAGE FORWARD, .outputs = {"values"}, .kernel_tensors = {"x", "y"}
 #define MAX_BACKWARD                                                                                      \
   BACKWARD, .inputs = {"grad", "indices"}, .kernel_tensors = {"grad", "argmax", "y"}, .indices_input = 1, \
-            .pick_indices = wp_pool_pick_indices, .first_stray_index = wp_pool_first_stray_index
+            .pick_indices = wp_pool_pick_indices, .first_stray_index = wp_pool_first_stray_index,         \
+            .explain_stray_index = wp_pool_explain_stray_index
 #define AVERAGE_BACKWARD BACKWARD, .inputs = {"grad"}, .kernel_tensors = {"grad", "y"}
 
 const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {

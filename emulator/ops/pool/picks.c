@@ -3,8 +3,7 @@
 
 enum { NOISE_BITS = 21 };  // for each axis
 
-// The first tap at or past the input's start, and how many lie inside.
-static wp_range taps_inside(const wp_pool *pool, int axis, int64_t output) {
+wp_range wp_pool_taps_inside(const wp_pool *pool, int axis, int64_t output) {
   const wp_window_geometry *geometry = &pool->geometry;
   if (pool->is_adaptive) return wp_adaptive_window(geometry->input[axis], geometry->output[axis], output);
   const int64_t dilation = geometry->dilation[axis];
@@ -34,7 +33,7 @@ void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *pick
   wp_range taps[WP_AXES];
   for (int64_t axis = WP_W, rest = elements.first / sharing; axis >= WP_D; rest /= extents[axis--]) {
     output[axis] = rest % extents[axis];
-    taps[axis] = taps_inside(pool, (int)axis, output[axis]);
+    taps[axis] = wp_pool_taps_inside(pool, (int)axis, output[axis]);
   }
   int64_t channel = elements.first % sharing;
   for (int64_t i = 0; i < elements.count; i++) {
@@ -43,7 +42,7 @@ void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *pick
     channel = 0;
     for (int axis = WP_W; axis >= WP_D; axis--) {
       if (++output[axis] == extents[axis]) output[axis] = 0;
-      taps[axis] = taps_inside(pool, axis, output[axis]);
+      taps[axis] = wp_pool_taps_inside(pool, axis, output[axis]);
       if (output[axis] > 0) break;
     }
   }

@@ -45,6 +45,10 @@ bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *in
 void wp_pool_state_defaults(const wp_plan *plan, wp_job *job);
 void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *picks);
 int64_t wp_pool_first_stray_index(const wp_plan *plan, const void *indices, wp_range elements);
+void wp_pool_explain_stray_index(const wp_plan *plan, const void *indices, int64_t element, wp_error *error);
+
+// A window's first tap at or past the input's start, and how many of its taps lie inside.
+wp_range wp_pool_taps_inside(const wp_pool *pool, int axis, int64_t output);
 
 extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[];
 

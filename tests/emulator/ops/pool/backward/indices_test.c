@@ -64,6 +64,50 @@ START_TEST(the_first_stray_index_is_named) {
 }
 END_TEST
 
+#define GAPPED \
+  .op = "max_pool2d_backward", .kernel_size = LIST(1, 2), .padding = LIST(0, 1), .dilation = LIST(1, 2)
+
+static const struct {
+  wp_job job;
+  int64_t element, index;
+  const char *why;
+} strays[] = {
+    {{FLAT, .shape = LIST(2, 3, 8, 8)},
+     26,
+     -1,
+     "[0, 1, 2, 2] of the indices: it is -1; a plane's indices are 0 to 63"},
+    {{FLAT, .shape = LIST(2, 3, 8, 8), .index_dtype = "int64"},
+     26,
+     64,
+     "it is 64; a plane's indices are 0 to 63"},
+    {{FLAT, .shape = LIST(2, 3, 8, 8)}, 27, 5, "it is 5; on axis H that is 0, and the window reaches 3 to 5"},
+    {{FLAT, .shape = LIST(2, 8, 8, 3), .data_format = "NHWC"},
+     34,
+     28,
+     "it is 28; on axis W that is 4, and the window reaches 5 to 7"},
+    {{DEEP, .shape = LIST(1, 1, 4, 3, 2)},
+     1,
+     0,
+     "it is 0; on axis D that is 0, and the window reaches 2 to 3"},
+    {{GAPPED, .shape = LIST(1, 1, 1, 1)},
+     0,
+     1,
+     "0 to 0; on axis W, dilation leaves the window no tap inside the input"},
+};
+
+START_TEST(the_error_says_what_is_wrong_with_the_index) {
+  uint64_t random = _i;
+  backward_case test = backward_case_create(&strays[_i].job, random);
+  set_element(test.pool.index_dtype, test.indices.data, strays[_i].element, (double)strays[_i].index);
+  for (run_mode mode = 0; mode < RUN_MODES; mode++) {
+    wp_error error;
+    ck_assert(!backward_case_run(&test, mode, &random, &error));
+    assert_mentions(error.message, (const char *[MAX_PHRASES]){strays[_i].why});
+  }
+  backward_case_destroy(&test);
+}
+END_TEST
+
 START_TEST(the_check_is_sliced) {
   backward_case test = backward_case_create(&(wp_job){FLAT, .shape = LIST(1, 16, 256, 256)}, 0);
   const int64_t last = wp_shape_elements(&test.indices.type.shape) - 1;
@@ -82,5 +126,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_first_stray_index_is_named, 0, WP_COUNT(jobs));
+  tcase_add_loop_test(tests, the_error_says_what_is_wrong_with_the_index, 0, WP_COUNT(strays));
   tcase_add_test(tests, the_check_is_sliced);
 }
