@@ -173,7 +173,18 @@ START_TEST(a_report_never_replaces_an_input) {
   ck_assert_str_eq(shell(0, "cat x.bin"), "data");
 }
 
+START_TEST(a_spoiled_plan_is_not_advised_as_it_is) {
+  const char *text =
+      shell(0,
+            "warpool tune --op max_pool2d --shape 16,20,20,256 --data-format NHWC --kernel-size 5 "
+            "--stride 1 --padding 2");
+  assert_contains(text, "only with a repaired kernel, keep the plan of the vendor's");
+  assert_contains(text, "otherwise use the fastest sound plan, nhwc tile=");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, a_spoiled_plan_is_not_advised_as_it_is);
   use_scratch_folder(tests);
   tcase_add_test(tests, the_printed_flags_give_the_best_time);
   tcase_add_test(tests, a_revision_and_its_rules_are_searched_and_printed);

@@ -210,22 +210,34 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
   }
 }
 
+static bool is_spoiled(const json_t *plan) {
+  size_t at;
+  json_t *each;
+  json_array_foreach(json_object_get(plan, "hazards"), at, each) {
+    if (json_is_true(json_object_get(each, "spoils"))) return true;
+  }
+  return false;
+}
+
 static void print_advice(FILE *out, const json_t *tuning) {
   const bool keeps = says_keep(tuning);
   fprintf(out, "verdict: %s\n", wp_format_comparison(tuning).text);
   const bool is_sure = !json_object_get(tuning, "decided_by");
   if (!keeps) print_plan(out, is_sure ? "use " : "time on a chip: ", json_object_get(tuning, "best"));
   const bool is_own = *own_note(tuning);
-  fprintf(out, "%s the %s revision ", keeps ? "keep" : "in place of",
+  const json_t *fastest = json_object_get(tuning, "fastest");
+  const bool needs_repair = keeps && fastest && is_spoiled(json_object_get(tuning, "vendor"));
+  const char *keep = needs_repair ? "only with a repaired kernel, keep" : "keep";
+  fprintf(out, "%s the %s revision ", keeps ? keep : "in place of",
           is_own ? "default plan of" : "plan of the vendor's");
   wp_print_text(out, wp_text_at(tuning, "revision"));
   print_plan(out, ": ", json_object_get(tuning, "vendor"));
   if (is_own) print_line(out, "it is ", own_note(tuning));
   if (keeps && !keeps_vendor(tuning))
     print_plan(out, "\nthe best within your choices is ", json_object_get(tuning, "best"));
-  const json_t *fastest = json_object_get(tuning, "fastest");
   if (!fastest) return;
-  print_plan(out, "\nthe fastest found is ", fastest);
+  print_plan(out, needs_repair ? "\notherwise use the fastest sound plan, " : "\nthe fastest found is ",
+             fastest);
   print_line(out, is_own ? "against the default plan: " : "against the vendor's plan: ",
              wp_format_comparison(fastest).text);
 }

@@ -63,12 +63,15 @@ function adviceSections(tuning) {
   const {verdict, vendor, best, fastest} = tuning;
   const keeps = verdict === 'keep';
   const baseline = baselineOf(vendor);
+  const spoiled = vendor.hazards.some(({spoils}) => spoils);
+  const needsRepair = keeps && fastest && spoiled;
   return [
-    keeps ? adviceSection(`Keep ${baseline.plan}`, vendor) :
+    keeps ? adviceSection(`${needsRepair ? 'Only with a repaired kernel, keep' : 'Keep'} ${baseline.plan}`, vendor) :
       adviceSection(verdict === 'better' ? 'Use' : 'Try on a chip', best, tuning),
-    !keeps && vendor.hazards.some(({spoils}) => spoils) && adviceSection(`The ${baseline.whose} plan`, vendor),
+    !keeps && spoiled && adviceSection(`The ${baseline.whose} plan`, vendor),
     keeps && planLabel(best) !== planLabel(vendor) && adviceSection('The best within your choices', best),
-    fastest && adviceSection('The fastest found, which is not advised', fastest, fastest),
+    fastest && adviceSection(
+      needsRepair ? 'Otherwise use the fastest sound plan' : 'The fastest found, which is not advised', fastest, fastest),
   ];
 }
 
