@@ -16,6 +16,9 @@ WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return _mm512_cmp_ps_ma
 WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 WP_INLINE wp_mask wp_either_nan(wp_floats a, wp_floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+WP_INLINE wp_mask wp_at_least(wp_words a, wp_words b) {
+  return _mm512_cmpge_epu32_mask((__m512i)a, (__m512i)b);
+}
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return _kor_mask16(a, b); }
 WP_INLINE uint32_t wp_mask_bits(wp_mask mask) { return mask; }
 WP_INLINE uint32_t wp_sign_bits(wp_ints truths) { return _mm512_movepi32_mask((__m512i)truths); }

@@ -6,6 +6,7 @@ typedef wp_ints wp_mask;
 WP_INLINE wp_mask wp_greater(wp_floats a, wp_floats b) { return a > b; }
 WP_INLINE wp_mask wp_equal(wp_floats a, wp_floats b) { return a == b; }
 WP_INLINE wp_mask wp_less(wp_ints a, wp_ints b) { return a < b; }
+WP_INLINE wp_mask wp_at_least(wp_words a, wp_words b) { return a >= b; }
 WP_INLINE wp_mask wp_or(wp_mask a, wp_mask b) { return a | b; }
 
 // Where `a` is no NaN, and `b` is a NaN or at least `a`.

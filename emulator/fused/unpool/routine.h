@@ -6,7 +6,7 @@
 
 enum {
   WP_UNPOOL_SUMS = 32768,  // in a block
-  WP_UNPOOL_ROW = 16384    // windows over a block along an axis; along W, times its channels
+  WP_UNPOOL_SLICE = 16384  // windows over a block in one slice, times its channels; and such slices
 };
 
 typedef struct {

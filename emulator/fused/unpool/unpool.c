@@ -38,12 +38,10 @@ static int64_t sums_in(const int64_t tile[WP_POOLING_RANK]) {
 }
 
 static bool fits(const wp_unpooling *self, const int64_t tile[WP_POOLING_RANK]) {
-  for (int axis = 0; axis < WP_AXES; axis++) {
-    if (most_windows(self, axis, tile[axis + 1]) * (axis == WP_W ? tile[WP_CHANNELS_AXIS] : 1) >
-        WP_UNPOOL_ROW)
-      return false;
-  }
-  return sums_in(tile) <= WP_UNPOOL_SUMS && windows_over(self, tile) <= STEP_WINDOWS;
+  const int64_t rows = most_windows(self, WP_H, tile[WP_H + 1]);
+  const int64_t slice = wp_mul_sat(rows, most_windows(self, WP_W, tile[WP_W + 1]) * tile[WP_CHANNELS_AXIS]);
+  return wp_max(slice, most_windows(self, WP_D, tile[WP_D + 1])) <= WP_UNPOOL_SLICE &&
+         sums_in(tile) <= WP_UNPOOL_SUMS && windows_over(self, tile) <= STEP_WINDOWS;
 }
 
 // Where the order is the plan's, a block is one of its tiles in a few planes. False if no block fits.

@@ -1,0 +1,144 @@
+// Stages a block's windows in one slice. The lanes check each index, and turn it into a place among the sums.
+#pragma once
+
+#include "emulator/fused/unpool/routine.h"
+#include "emulator/host/lanes.h"
+
+enum {
+  SPARE = WP_UNPOOL_SUMS + 2 * WP_LANES,  // sums for the terms of other blocks
+  SLICE_LANES = WP_UNPOOL_SLICE + WP_LANES,
+  RUN_LANES = 512,  // to which short rows are joined
+};
+
+// Staging goes by runs of consecutive windows and channels: a few rows, or one, or one window's channels.
+typedef struct {
+  wp_range windows;  // along W
+  int64_t channels, rows;
+} run_shape;
+
+typedef struct {
+  // For each lane of the rows in a run.
+  run_shape listed;
+  uint32_t first_column[SLICE_LANES], columns[SLICE_LANES], channel[SLICE_LANES];
+  uint32_t row_shift[RUN_LANES + WP_LANES];  // from the first row's start to this one's
+  // For each lane of the slice.
+  uint32_t targets[SLICE_LANES];
+  float terms[SLICE_LANES];
+} stage;
+
+// What is the same for all the lanes of a run.
+typedef struct {
+  uint32_t width, height, plane, magic[2], shift[2];
+  uint32_t first[WP_AXES], extent[WP_AXES], channels;  // of the block
+  uint32_t first_slice, slices, first_row, rows;       // that the first window reaches
+  uint32_t plane_start;                                // among the sums
+  bool is_cut;
+} run_frame;
+
+// What is fixed in one build of the loop.
+typedef struct {
+  bool is_wide, has_depth;
+} loop_form;
+
+static void list_lanes(const wp_unpooling *unpooling, run_shape shape, stage *own) {
+  if (memcmp(&own->listed, &shape, sizeof shape) == 0) return;
+  own->listed = shape;
+  const wp_window_geometry *geometry = &unpooling->pooling.geometry;
+  const int64_t row_lanes = shape.windows.count * shape.channels;
+  for (int64_t window = 0, i = 0; window < shape.windows.count; window++) {
+    const wp_range reach =
+        wp_reached_inputs(geometry, unpooling->is_adaptive, WP_W, shape.windows.first + window);
+    for (int64_t channel = 0; channel < shape.channels; channel++, i++) {
+      own->first_column[i] = (uint32_t)reach.first;
+      own->columns[i] = (uint32_t)reach.count;
+      own->channel[i] = (uint32_t)channel;
+    }
+  }
+  memset(own->row_shift, 0, sizeof own->row_shift);
+  for (int64_t i = row_lanes; i < shape.rows * row_lanes; i++) {
+    own->first_column[i] = own->first_column[i - row_lanes];
+    own->columns[i] = own->columns[i - row_lanes];
+    own->channel[i] = own->channel[i - row_lanes];
+    own->row_shift[i] = own->row_shift[i - row_lanes] + (uint32_t)geometry->stride[WP_H];
+  }
+}
+
+WP_INLINE wp_words divide(const run_frame *frame, int which, wp_words numbers) {
+  return (wp_multiply_high(numbers, frame->magic[which]) + numbers) >> frame->shift[which];
+}
+
+// Sets the targets of a vector, from this lane of the tables on. Returns the lanes whose indices are wrong.
+WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, const stage *own, int64_t lane,
+                             const char *index, uint32_t *targets) {
+  const wp_words indices = form.is_wide ? (wp_words)wp_load_every_second(WP_FLOAT32, index) : wp_load(index);
+  const wp_words row = divide(frame, 0, indices);
+  const wp_words w = indices - row * frame->width;
+  const wp_words d = form.has_depth ? divide(frame, 1, row) : wp_splat(0);
+  const wp_words h = row - d * frame->height;
+  const wp_words row_shift = wp_load(own->row_shift + wp_min(lane, RUN_LANES));
+  wp_mask wrong = wp_or(wp_at_least(indices, wp_splat(frame->plane)),
+                        wp_at_least(h - frame->first_row - row_shift, wp_splat(frame->rows)));
+  wrong = wp_or(wrong, wp_at_least(w - wp_load(own->first_column + lane), wp_load(own->columns + lane)));
+  if (form.has_depth) wrong = wp_or(wrong, wp_at_least(d - frame->first_slice, wp_splat(frame->slices)));
+  if (form.is_wide)
+    wrong = wp_or(wrong, wp_at_least((wp_words)wp_load_every_second(WP_FLOAT32, index + 4), wp_splat(1)));
+  wp_mask elsewhere = wrong;
+  wp_words place = indices;
+  if (frame->is_cut) {
+    const wp_words at[WP_AXES] = {d - frame->first[WP_D], h - frame->first[WP_H], w - frame->first[WP_W]};
+    WP_UNROLL for (int axis = form.has_depth ? WP_D : WP_H; axis < WP_AXES; axis++) elsewhere =
+        wp_or(elsewhere, wp_at_least(at[axis], wp_splat(frame->extent[axis])));
+    place =
+        ((form.has_depth ? at[WP_D] * frame->extent[WP_H] : d) + at[WP_H]) * frame->extent[WP_W] + at[WP_W];
+  }
+  if (frame->channels > 1) place = place * frame->channels + wp_load(own->channel + lane);
+  wp_store(targets, wp_select(elsewhere, SPARE + wp_lane_numbers(), place + frame->plane_start));
+  return wp_mask_bits(wrong);
+}
+
+// A run: `count` consecutive elements of the inputs, and where they lie in the tables and in the slice.
+typedef struct {
+  int64_t element, count;
+  int64_t lane, place;
+} run;
+
+// Returns the first element whose index is wrong, or INT64_MAX.
+WP_INLINE int64_t aim_run(loop_form form, run_frame frame, stage *own, const char *indices, run self) {
+  const int64_t bytes = form.is_wide ? 8 : 4;
+  int64_t failed = INT64_MAX;
+  for (int64_t done = 0; done < self.count; done += WP_LANES) {
+    const char *index = indices + (self.element + done) * bytes;
+    __builtin_prefetch(index + WP_PREFETCH_BYTES);
+    if (WP_LANES * bytes > WP_CACHE_LINE) __builtin_prefetch(index + WP_PREFETCH_BYTES + WP_CACHE_LINE);
+    const uint32_t wrong =
+        aim_lanes(form, &frame, own, self.lane + done, index, own->targets + self.place + done);
+    const int64_t first = done + __builtin_ctz(wrong | 1U << WP_LANES);
+    if (__builtin_expect(first < wp_min(done + WP_LANES, self.count), 0))
+      failed = wp_min(failed, self.element + first);
+  }
+  return failed;
+}
+
+WP_INLINE void widen_terms(wp_dtype dtype, stage *own, const char *grads, run self) {
+  for (int64_t done = 0; done < self.count; done += WP_LANES) {
+    const char *grad = grads + (self.element + done) * wp_value_bytes(dtype);
+    __builtin_prefetch(grad + WP_PREFETCH_BYTES);
+    wp_store(own->terms + self.place + done, (wp_words)wp_load_values(dtype, grad));
+  }
+}
+
+WP_INLINE int64_t stage_run(const wp_fused_job *job, const wp_pooling *pooling, const run_frame *frame,
+                            stage *own, run self) {
+  switch (pooling->dtype) {
+    case WP_FLOAT32: widen_terms(WP_FLOAT32, own, job->inputs[0], self); break;
+    case WP_FLOAT16: widen_terms(WP_FLOAT16, own, job->inputs[0], self); break;
+    default: widen_terms(WP_BFLOAT16, own, job->inputs[0], self);
+  }
+  const bool has_depth = pooling->geometry.input[WP_D] > 1;
+  if (pooling->index_bytes == 8) {
+    return has_depth ? aim_run((loop_form){true, true}, *frame, own, job->inputs[1], self)
+                     : aim_run((loop_form){true, false}, *frame, own, job->inputs[1], self);
+  }
+  return has_depth ? aim_run((loop_form){false, true}, *frame, own, job->inputs[1], self)
+                   : aim_run((loop_form){false, false}, *frame, own, job->inputs[1], self);
+}
