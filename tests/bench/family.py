@@ -104,7 +104,7 @@ def _draw(rng: random.Random, op: str) -> Job:
     """A layer of 4 to 24 MiB."""
     side = rng.choice((rng.randint(6, 20), rng.randint(21, 120)))
     plane = [rng.randint(3, 16)] * ("3d" in op) + [side, side + rng.randint(0, 9)]
-    dtype = rng.choice(jobs.DTYPES)
+    dtype = "float32" if op.startswith("avg_pool3d") else rng.choice(jobs.DTYPES)  # PyTorch has no other
     planes = math.ceil(rng.uniform(4, 24) * MIB / math.prod(plane) / getattr(torch, dtype).itemsize)
     channels = min(planes, rng.randint(16, 512))
     batch, layout = math.ceil(planes / channels), "DHW"[-len(plane) :]
