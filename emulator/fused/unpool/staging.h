@@ -1,11 +1,10 @@
-// Stages a block's windows in one slice. The lanes check each index, and turn it into a place among the sums.
+// Stages rows of a block's windows. The lanes check each index, and turn it into a place among the sums.
 #pragma once
 
 #include "emulator/fused/unpool/routine.h"
 #include "emulator/host/lanes.h"
 
 enum {
-  SPARE = WP_UNPOOL_SUMS + 2 * WP_LANES,  // sums for the terms of other blocks
   SLICE_LANES = WP_UNPOOL_SLICE + WP_LANES,
   RUN_LANES = 512,  // to which short rows are joined
 };
@@ -21,17 +20,23 @@ typedef struct {
   run_shape listed;
   uint32_t first_column[SLICE_LANES], columns[SLICE_LANES], channel[SLICE_LANES];
   uint32_t row_shift[RUN_LANES + WP_LANES];  // from the first row's start to this one's
-  // For each lane of the slice.
+  // For each lane of the staged rows.
   uint32_t targets[SLICE_LANES];
-  float terms[SLICE_LANES];
+  union {
+    float values[SLICE_LANES];
+    uint32_t bits[SLICE_LANES];
+  } terms;
 } stage;
 
 // What is the same for all the lanes of a run.
 typedef struct {
   uint32_t width, height, plane, magic[2], shift[2];
-  uint32_t first[WP_AXES], extent[WP_AXES], channels;  // of the block
-  uint32_t first_slice, slices, first_row, rows;       // that the first window reaches
-  uint32_t plane_start;                                // among the sums
+  uint32_t first[WP_AXES], extent[WP_AXES];       // of the block
+  uint32_t first_slice, slices, first_row, rows;  // that the first window reaches
+  struct {
+    uint32_t height, width, channels;
+  } held;            // of the tensor that holds the sums
+  uint32_t nothing;  // the bits of a term that changes no sum
   bool is_cut;
 } run_frame;
 
@@ -68,8 +73,8 @@ WP_INLINE wp_words divide(const run_frame *frame, int which, wp_words numbers) {
 }
 
 // Sets the targets of a vector, from this lane of the tables on. Returns the lanes whose indices are wrong.
-WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, const stage *own, int64_t lane,
-                             const char *index, uint32_t *targets) {
+WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, stage *own, int64_t lane,
+                             const char *index, int64_t staged) {
   const wp_words indices = form.is_wide ? (wp_words)wp_load_every_second(WP_FLOAT32, index) : wp_load(index);
   const wp_words row = divide(frame, 0, indices);
   const wp_words w = indices - row * frame->width;
@@ -82,21 +87,23 @@ WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, const stage
   if (form.has_depth) wrong = wp_or(wrong, wp_at_least(d - frame->first_slice, wp_splat(frame->slices)));
   if (form.is_wide)
     wrong = wp_or(wrong, wp_at_least((wp_words)wp_load_every_second(WP_FLOAT32, index + 4), wp_splat(1)));
+  // A term for another block, or for nowhere, goes to this one's first sum.
   wp_mask elsewhere = wrong;
   wp_words place = indices;
   if (frame->is_cut) {
     const wp_words at[WP_AXES] = {d - frame->first[WP_D], h - frame->first[WP_H], w - frame->first[WP_W]};
     WP_UNROLL for (int axis = form.has_depth ? WP_D : WP_H; axis < WP_AXES; axis++) elsewhere =
         wp_or(elsewhere, wp_at_least(at[axis], wp_splat(frame->extent[axis])));
-    place =
-        ((form.has_depth ? at[WP_D] * frame->extent[WP_H] : d) + at[WP_H]) * frame->extent[WP_W] + at[WP_W];
+    place = ((form.has_depth ? at[WP_D] * frame->held.height : d) + at[WP_H]) * frame->held.width + at[WP_W];
+    uint32_t *terms = own->terms.bits + staged;
+    wp_store(terms, wp_select(elsewhere, wp_splat(frame->nothing), wp_load(terms)));
   }
-  if (frame->channels > 1) place = place * frame->channels + wp_load(own->channel + lane);
-  wp_store(targets, wp_select(elsewhere, SPARE + wp_lane_numbers(), place + frame->plane_start));
+  if (frame->held.channels > 1) place = place * frame->held.channels + wp_load(own->channel + lane);
+  wp_store(own->targets + staged, wp_select(elsewhere, wp_splat(0), place));
   return wp_mask_bits(wrong);
 }
 
-// A run: `count` consecutive elements of the inputs, and where they lie in the tables and in the slice.
+// A run: `count` consecutive elements of the inputs, and where they lie in the tables and among the staged.
 typedef struct {
   int64_t element, count;
   int64_t lane, place;
@@ -110,8 +117,7 @@ WP_INLINE int64_t aim_run(loop_form form, run_frame frame, stage *own, const cha
     const char *index = indices + (self.element + done) * bytes;
     __builtin_prefetch(index + WP_PREFETCH_BYTES);
     if (WP_LANES * bytes > WP_CACHE_LINE) __builtin_prefetch(index + WP_PREFETCH_BYTES + WP_CACHE_LINE);
-    const uint32_t wrong =
-        aim_lanes(form, &frame, own, self.lane + done, index, own->targets + self.place + done);
+    const uint32_t wrong = aim_lanes(form, &frame, own, self.lane + done, index, self.place + done);
     const int64_t first = done + __builtin_ctz(wrong | 1U << WP_LANES);
     if (__builtin_expect(first < wp_min(done + WP_LANES, self.count), 0))
       failed = wp_min(failed, self.element + first);
@@ -119,20 +125,25 @@ WP_INLINE int64_t aim_run(loop_form form, run_frame frame, stage *own, const cha
   return failed;
 }
 
-WP_INLINE void widen_terms(wp_dtype dtype, stage *own, const char *grads, run self) {
+// A sum starts at +0, so a lone -0 must lose its sign, unless it is only copied.
+WP_INLINE void widen_terms(wp_dtype dtype, bool copies, stage *own, const char *grads, run self) {
+  const wp_floats zero = (wp_floats)wp_splat(copies ? 0x80000000 : 0);
   for (int64_t done = 0; done < self.count; done += WP_LANES) {
     const char *grad = grads + (self.element + done) * wp_value_bytes(dtype);
     __builtin_prefetch(grad + WP_PREFETCH_BYTES);
-    wp_store(own->terms + self.place + done, (wp_words)wp_load_values(dtype, grad));
+    wp_store(own->terms.bits + self.place + done, (wp_words)(zero + wp_load_values(dtype, grad)));
   }
 }
 
-WP_INLINE int64_t stage_run(const wp_fused_job *job, const wp_pooling *pooling, const run_frame *frame,
+WP_INLINE int64_t stage_run(const wp_fused_job *job, const wp_unpool_setup *setup, const run_frame *frame,
                             stage *own, run self) {
-  switch (pooling->dtype) {
-    case WP_FLOAT32: widen_terms(WP_FLOAT32, own, job->inputs[0], self); break;
-    case WP_FLOAT16: widen_terms(WP_FLOAT16, own, job->inputs[0], self); break;
-    default: widen_terms(WP_BFLOAT16, own, job->inputs[0], self);
+  const wp_pooling *pooling = &setup->unpooling.pooling;
+  const bool copies = setup->unpooling.copies;
+  // A float16 that is only set keeps its bits, as if it were a bfloat16.
+  switch (setup->adding == WP_SETS_HALVES ? WP_BFLOAT16 : pooling->dtype) {
+    case WP_FLOAT32: widen_terms(WP_FLOAT32, copies, own, job->inputs[0], self); break;
+    case WP_FLOAT16: widen_terms(WP_FLOAT16, copies, own, job->inputs[0], self); break;
+    default: widen_terms(WP_BFLOAT16, copies, own, job->inputs[0], self);
   }
   const bool has_depth = pooling->geometry.input[WP_D] > 1;
   if (pooling->index_bytes == 8) {

@@ -6,24 +6,25 @@
 _Static_assert(sizeof(wp_unpool_setup) <= WP_FUSED_CONSTANT_BYTES, "the constants must fit in a job");
 
 enum {
-  NEAR_SUMS = 4096,        // that stay in the nearest cache
-  STEP_WINDOWS = 1 << 20,  // over a block
+  LEAST_BLOCKS = 16,    // for the threads to share
+  NEAR_SUMS = 6144,     // that stay in the nearest cache
+  STEP_WORK = 1 << 20,  // windows over a block, or sums in it
 };
 
 // That can cover so many elements, wherever those lie.
 static int64_t most_windows(const wp_unpooling *self, int axis, int64_t elements) {
   const wp_window_geometry *geometry = &self->pooling.geometry;
   const int64_t count =
-      self->is_adaptive ? wp_ceil_div(elements * geometry->output[axis], geometry->input[axis]) + 1
+      self->is_adaptive ? wp_ceil_div(elements * geometry->output[axis], geometry->input[axis]) +
+                              (elements > 1 || geometry->input[axis] % geometry->output[axis])
                         : wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]);
   return wp_min(count, geometry->output[axis]);
 }
 
-// Two terms give the same sum either way.
-static bool follows_plan(const wp_unpooling *self) {
+static int64_t most_terms(const wp_unpooling *self) {
   int64_t terms = 1;
   for (int axis = 0; axis < WP_AXES; axis++) terms = wp_mul_sat(terms, most_windows(self, axis, 1));
-  return self->order_of && terms > 2;
+  return terms;
 }
 
 static int64_t windows_over(const wp_unpooling *self, const int64_t tile[WP_POOLING_RANK]) {
@@ -33,64 +34,81 @@ static int64_t windows_over(const wp_unpooling *self, const int64_t tile[WP_POOL
   return count;
 }
 
-static int64_t sums_in(const int64_t tile[WP_POOLING_RANK]) {
-  return wp_mul_sat(wp_volume(tile + 1), tile[WP_PLANES_AXIS] * tile[WP_CHANNELS_AXIS]);
+static int64_t most_sums(const wp_unpool_setup *setup) {
+  return setup->is_in_place ? STEP_WORK : WP_UNPOOL_SUMS;
 }
 
-static bool fits(const wp_unpooling *self, const int64_t tile[WP_POOLING_RANK]) {
+static bool fits(const wp_unpool_setup *setup, const int64_t tile[WP_POOLING_RANK]) {
+  const wp_unpooling *self = &setup->unpooling;
   const int64_t rows = most_windows(self, WP_H, tile[WP_H + 1]);
-  const int64_t slice = wp_mul_sat(rows, most_windows(self, WP_W, tile[WP_W + 1]) * tile[WP_CHANNELS_AXIS]);
-  return wp_max(slice, most_windows(self, WP_D, tile[WP_D + 1])) <= WP_UNPOOL_SLICE &&
-         sums_in(tile) <= WP_UNPOOL_SUMS && windows_over(self, tile) <= STEP_WINDOWS;
+  const int64_t staged = wp_mul_sat(self->order_of ? rows : 1,
+                                    most_windows(self, WP_W, tile[WP_W + 1]) * tile[WP_CHANNELS_AXIS]);
+  return wp_max(wp_max(staged, rows), most_windows(self, WP_D, tile[WP_D + 1])) <= WP_UNPOOL_SLICE &&
+         wp_elements_in(tile) <= most_sums(setup) && windows_over(self, tile) <= STEP_WORK;
+}
+
+// One that shares few of its windows with the next, and has long rows.
+static void start_tile(const wp_pooling *pooling, int64_t tile[WP_POOLING_RANK]) {
+  enum { LONG_ROW = 512 };
+  const wp_window_geometry *geometry = &pooling->geometry;
+  tile[WP_PLANES_AXIS] = 1;
+  tile[WP_CHANNELS_AXIS] = wp_min(pooling->channels, LONG_ROW);
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    const int64_t overlap = wp_ceil_div(wp_window_reach(geometry, axis), geometry->stride[axis]);
+    int64_t windows = overlap == 1 && geometry->padding[axis] == 0 ? 1 : 4 * overlap;
+    if (axis == WP_W) windows = wp_max(windows, LONG_ROW / tile[WP_CHANNELS_AXIS]);
+    tile[axis + 1] = wp_min(wp_mul_sat(geometry->stride[axis], windows), geometry->input[axis]);
+  }
 }
 
 // Where the order is the plan's, a block is one of its tiles in a few planes. False if no block fits.
-static bool choose_blocks(const wp_unpooling *self, wp_grid *blocks) {
-  const wp_window_geometry *geometry = &self->pooling.geometry;
-  const int64_t *input = geometry->input;
+static bool choose_blocks(const wp_unpool_setup *setup, wp_grid *blocks) {
+  const wp_unpooling *self = &setup->unpooling;
+  const int64_t *input = self->pooling.geometry.input;
   blocks->shape = (wp_shape){
       WP_POOLING_RANK, {self->pooling.planes, input[WP_D], input[WP_H], input[WP_W], self->pooling.channels}};
   int64_t *tile = blocks->tile;
-  tile[WP_PLANES_AXIS] = 1;
-  if (follows_plan(self)) {
+  if (self->order_of) {
+    tile[WP_PLANES_AXIS] = 1;
     for (int axis = 1; axis < WP_POOLING_RANK; axis++)
       tile[axis] = wp_min(self->tile[axis], blocks->shape.dims[axis]);
-    const int64_t planes = wp_max(NEAR_SUMS / wp_max(sums_in(tile), windows_over(self, tile)), 1);
-    tile[WP_PLANES_AXIS] = planes;
-    return fits(self, tile);
+    tile[WP_PLANES_AXIS] = wp_max(NEAR_SUMS / wp_max(wp_elements_in(tile), windows_over(self, tile)), 1);
+    return fits(setup, tile);
   }
-  for (int64_t room = WP_UNPOOL_SUMS; room > 0; room /= 2) {
-    tile[WP_PLANES_AXIS] = 1;
-    tile[WP_CHANNELS_AXIS] = wp_min(self->pooling.channels, 256);
-    for (int axis = 0; axis < WP_AXES; axis++) {
-      const int64_t overlap = wp_ceil_div(wp_window_reach(geometry, axis), geometry->stride[axis]);
-      const bool is_cut_evenly = overlap == 1 && geometry->padding[axis] == 0;
-      // So that blocks share few of their windows.
-      tile[axis + 1] =
-          wp_min(wp_mul_sat(geometry->stride[axis], is_cut_evenly ? 1 : 4 * overlap), input[axis]);
-    }
-    tile[WP_W + 1] =
-        wp_max(tile[WP_W + 1], wp_min(input[WP_W], 256 / tile[WP_CHANNELS_AXIS] * geometry->stride[WP_W]));
-    wp_fit_tile(&blocks->shape, wp_min(wp_max(sums_in(tile), NEAR_SUMS), room), tile);
-    if (fits(self, tile)) return true;
+  const int64_t share = wp_max(wp_elements_in(blocks->shape.dims) / LEAST_BLOCKS, NEAR_SUMS);
+  for (int64_t room = wp_min(most_sums(setup), share); room > 0; room /= 2) {
+    start_tile(&self->pooling, tile);
+    wp_fit_tile(&blocks->shape, wp_min(wp_max(wp_elements_in(tile), NEAR_SUMS), room), tile);
+    if (fits(setup, tile)) return true;
   }
   return false;
 }
 
+static wp_unpool_setup set_up(const wp_unpooling *unpooling) {
+  const wp_pooling *pooling = &unpooling->pooling;
+  const int64_t *input = pooling->geometry.input;
+  wp_unpool_setup setup = {*unpooling, wp_divider_for((uint64_t)input[WP_W], 32),
+                           wp_divider_for((uint64_t)input[WP_H], 32)};
+  const int64_t terms = most_terms(unpooling);
+  if (terms <= 2) setup.unpooling.order_of = NULL;  // two give the same sum either way
+  if (terms == 1) setup.adding = pooling->dtype == WP_FLOAT32 ? WP_SETS_WORDS : WP_SETS_HALVES;
+  setup.is_in_place = terms == 1 || pooling->dtype == WP_FLOAT32;
+  return setup;
+}
+
 bool wp_can_fuse_unpooling(const wp_unpooling *unpooling) {
-  wp_grid blocks;
-  return wp_volume(unpooling->pooling.geometry.input) <= INT32_MAX && choose_blocks(unpooling, &blocks);
+  if (wp_mul_sat(wp_volume(unpooling->pooling.geometry.input), unpooling->pooling.channels) > INT32_MAX)
+    return false;
+  const wp_unpool_setup setup = set_up(unpooling);
+  return choose_blocks(&setup, &(wp_grid){0});
 }
 
 void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job) {
-  const int64_t *input = unpooling->pooling.geometry.input;
   wp_unpool_setup *setup = (wp_unpool_setup *)job->constants;
-  *setup = (wp_unpool_setup){*unpooling, wp_divider_for((uint64_t)input[WP_W], 32),
-                             wp_divider_for((uint64_t)input[WP_H], 32)};
-  if (!follows_plan(unpooling)) setup->unpooling.order_of = NULL;
-  const bool fitted = choose_blocks(unpooling, &job->blocks);
+  *setup = set_up(unpooling);
+  const bool fitted = choose_blocks(setup, &job->blocks);
   assert(fitted);
   (void)fitted;
-  job->piece_work = sums_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
+  job->piece_work = wp_elements_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_unpool_block);
 }

@@ -18,7 +18,8 @@ typedef struct {
   int64_t tile[WP_POOLING_RANK];  // that `order_of` speaks of
 } wp_unpooling;
 
-// False for planes past 2^31 - 1 elements, and for windows that overlap by the ten thousand.
+// False for planes past 2^31 - 1 elements, with their channels, and for windows that overlap by the ten
+// thousand.
 bool wp_can_fuse_unpooling(const wp_unpooling *unpooling);
 
 // Sets the job up to compute its `wanted` elements of the result, which is [planes, D, H, W, channels].

@@ -1,11 +1,11 @@
-// Takes a slice of windows at a time: stages it, and then adds its gradients to the block's sums, in the
-// plan's order.
+// Stages a few rows of windows at a time, and then adds their gradients to the block's sums, in the plan's
+// order.
 #include "emulator/fused/runs.h"
 #include "emulator/fused/unpool/staging.h"
 #include "emulator/host/floats.h"
 
 typedef struct {
-  float sums[SPARE + WP_LANES];
+  float sums[WP_UNPOOL_SUMS + 2 * WP_LANES];
   stage stage;
   uint16_t sequence[WP_AXES][WP_UNPOOL_SLICE];  // of the windows in a round
 } scratch;
@@ -19,7 +19,7 @@ typedef struct {
   wp_box box;
   wp_range windows[WP_AXES];
   int64_t steps[WP_AXES];  // in the round's sequence
-  bool ascends[WP_AXES];
+  bool ascends;            // along H and W
 } block;
 
 // Returns how many windows these parts of the walk hold.
@@ -51,13 +51,13 @@ static int64_t rows_in_a_run(const block *self) {
 }
 
 // `slice` is counted through all the planes.
-static void stage_slice(const block *self, run_frame *frame, int64_t slice) {
+static void stage_rows(const block *self, run_frame *frame, int64_t slice, wp_range rows) {
   const wp_unpooling *unpooling = &self->setup->unpooling;
   const wp_pooling *pooling = &unpooling->pooling;
   const wp_window_geometry *geometry = &pooling->geometry;
   stage *own = &self->scratch->stage;
-  const int64_t lanes = self->windows[WP_W].count * frame->channels;
-  const wp_range rows = self->windows[WP_H];
+  const int64_t channels = self->box.extent[WP_CHANNELS_AXIS];
+  const int64_t lanes = self->windows[WP_W].count * channels;
   for (int64_t row = 0; row < rows.count; row += own->listed.rows) {
     const int64_t h = rows.first + row;
     const wp_range reach = own->listed.rows == 1
@@ -70,26 +70,40 @@ static void stage_slice(const block *self, run_frame *frame, int64_t slice) {
         (slice * geometry->output[WP_H] + h) * geometry->output[WP_W] + self->windows[WP_W].first;
     const int64_t all = lanes * wp_min(own->listed.rows, rows.count - row);
     run next = {window * pooling->channels + self->box.first[WP_CHANNELS_AXIS],
-                frame->channels == pooling->channels ? all : frame->channels};
+                channels == pooling->channels ? all : channels};
     for (; next.lane < all; next.lane += next.count, next.element += pooling->channels) {
       next.place = row * lanes + next.lane;
       self->thread->failed_element =
-          wp_min(self->thread->failed_element, stage_run(self->job, pooling, frame, own, next));
+          wp_min(self->thread->failed_element, stage_run(self->job, self->setup, frame, own, next));
     }
   }
 }
 
-WP_INLINE void add_terms(scratch *own, int64_t first, int64_t count) {
+WP_INLINE void add_terms(wp_adding adding, const stage *own, void *sums, int64_t first, int64_t count) {
 #pragma GCC unroll 4
-  for (int64_t i = first; i < first + count; i++) own->sums[own->stage.targets[i]] += own->stage.terms[i];
+  for (int64_t i = first; i < first + count; i++) {
+    const uint32_t target = own->targets[i];
+    if (adding == WP_SETS_HALVES) {
+      ((uint16_t *)sums)[target] |= (uint16_t)(own->terms.bits[i] >> 16);
+    } else if (adding == WP_SETS_WORDS) {
+      ((uint32_t *)sums)[target] |= own->terms.bits[i];
+    } else {
+      ((float *)sums)[target] += own->terms.values[i];
+    }
+  }
 }
 
-static void add_slice(const block *self) {
-  scratch *own = self->scratch;
+// The staged rows, which are all of the slice's unless they ascend.
+static void add_rows(const block *self, void *sums, int64_t rows) {
+  const scratch *own = self->scratch;
   const int64_t channels = self->box.extent[WP_CHANNELS_AXIS];
   const int64_t lanes = self->windows[WP_W].count * channels;
-  if (self->ascends[WP_H] && self->ascends[WP_W]) {
-    add_terms(own, 0, self->steps[WP_H] * lanes);
+  if (self->ascends) {
+    switch (self->setup->adding) {
+      case WP_SETS_HALVES: add_terms(WP_SETS_HALVES, &own->stage, sums, 0, rows * lanes); break;
+      case WP_SETS_WORDS: add_terms(WP_SETS_WORDS, &own->stage, sums, 0, rows * lanes); break;
+      default: add_terms(WP_ADDS, &own->stage, sums, 0, rows * lanes);
+    }
     return;
   }
   const uint16_t *columns = own->sequence[WP_W];
@@ -98,24 +112,32 @@ static void add_slice(const block *self) {
     const int64_t row = own->sequence[WP_H][step] * lanes;
     if (channels == 1) {
 #pragma GCC unroll 4
-      for (int64_t i = 0; i < count; i++) add_terms(own, row + columns[i], 1);
+      for (int64_t i = 0; i < count; i++) add_terms(WP_ADDS, &own->stage, sums, row + columns[i], 1);
     } else {
-      for (int64_t i = 0; i < count; i++) add_terms(own, row + columns[i] * channels, channels);
+      for (int64_t i = 0; i < count; i++)
+        add_terms(WP_ADDS, &own->stage, sums, row + columns[i] * channels, channels);
     }
   }
+}
+
+// Those of the tensor that holds the sums.
+static const int64_t *extents_of_sums(const block *self) {
+  return self->setup->is_in_place ? self->job->blocks.shape.dims : self->box.extent;
 }
 
 static run_frame frame_of(const block *self) {
   const wp_unpool_setup *setup = self->setup;
   const int64_t *input = setup->unpooling.pooling.geometry.input;
-  run_frame frame = {(uint32_t)input[WP_W],
-                     (uint32_t)input[WP_H],
-                     (uint32_t)wp_volume(input),
-                     {(uint32_t)setup->by_width.magic, (uint32_t)setup->by_height.magic},
-                     {(uint32_t)setup->by_width.shift, (uint32_t)setup->by_height.shift},
-                     .channels = (uint32_t)self->box.extent[WP_CHANNELS_AXIS],
-
-                     .is_cut = wp_volume(self->box.extent + 1) < wp_volume(input)};
+  const int64_t *held = extents_of_sums(self);
+  run_frame frame = {
+      (uint32_t)input[WP_W],
+      (uint32_t)input[WP_H],
+      (uint32_t)wp_volume(input),
+      {(uint32_t)setup->by_width.magic, (uint32_t)setup->by_height.magic},
+      {(uint32_t)setup->by_width.shift, (uint32_t)setup->by_height.shift},
+      .held = {(uint32_t)held[WP_H + 1], (uint32_t)held[WP_W + 1], (uint32_t)held[WP_CHANNELS_AXIS]},
+      .nothing = setup->adding == WP_ADDS ? 0x80000000 : 0,
+      .is_cut = wp_volume(self->box.extent + 1) < wp_volume(input)};
   for (int axis = 0; axis < WP_AXES; axis++) {
     frame.first[axis] = (uint32_t)self->box.first[axis + 1];
     frame.extent[axis] = (uint32_t)self->box.extent[axis + 1];
@@ -126,17 +148,29 @@ static run_frame frame_of(const block *self) {
 static void add_round(const block *self) {
   const wp_unpooling *unpooling = &self->setup->unpooling;
   const wp_window_geometry *geometry = &unpooling->pooling.geometry;
+  const int64_t *held = extents_of_sums(self);
+  const int64_t bytes = self->setup->adding == WP_SETS_HALVES ? 2 : 4;
+  char *sums =
+      self->setup->is_in_place
+          ? self->job->outputs[0] + wp_element_number(&self->job->blocks.shape, self->box.first) * bytes
+          : (char *)self->scratch->sums;
+  const wp_range rows = self->windows[WP_H];
+  const int64_t band = self->ascends ? self->scratch->stage.listed.rows : rows.count;
   run_frame frame = frame_of(self);
   for (int64_t plane = 0; plane < self->box.extent[WP_PLANES_AXIS]; plane++) {
-    frame.plane_start = (uint32_t)(plane * wp_volume(self->box.extent + 1)) * frame.channels;
     for (int64_t step = 0; step < self->steps[WP_D]; step++) {
       const int64_t d = self->windows[WP_D].first + self->scratch->sequence[WP_D][step];
       const wp_range slices = wp_reached_inputs(geometry, unpooling->is_adaptive, WP_D, d);
       frame.first_slice = (uint32_t)slices.first;
       frame.slices = (uint32_t)slices.count;
-      stage_slice(self, &frame, (self->box.first[WP_PLANES_AXIS] + plane) * geometry->output[WP_D] + d);
-      add_slice(self);
+      const int64_t slice = (self->box.first[WP_PLANES_AXIS] + plane) * geometry->output[WP_D] + d;
+      for (int64_t row = 0; row < rows.count; row += band) {
+        const wp_range staged = {rows.first + row, wp_min(band, rows.count - row)};
+        stage_rows(self, &frame, slice, staged);
+        add_rows(self, sums, staged.count);
+      }
     }
+    sums += wp_volume(held + 1) * held[WP_CHANNELS_AXIS] * bytes;
   }
 }
 
@@ -156,10 +190,11 @@ static void add_windows(block *self) {
              (run_shape){self->windows[WP_W], self->box.extent[WP_CHANNELS_AXIS], rows_in_a_run(self)},
              &self->scratch->stage);
   for (int round = 0; round < order.round_count; round++) {
+    self->ascends = true;
     for (int axis = 0; axis < WP_AXES; axis++) {
       self->steps[axis] =
           list_walk(order.walks[axis], order.rounds[round][axis], self->scratch->sequence[axis]);
-      self->ascends[axis] = order.walks[axis].phases == 1 && self->steps[axis] == counts[axis];
+      if (axis != WP_D) self->ascends &= order.walks[axis].phases == 1 && self->steps[axis] == counts[axis];
     }
     if (wp_volume(self->steps)) add_round(self);
   }
@@ -200,21 +235,31 @@ static void write_sums(const block *self) {
   } while (wp_next_in_box(&self->box, outer, at));
 }
 
+static void clear_results(const block *self) {
+  const wp_shape *shape = &self->job->blocks.shape;
+  const int64_t bytes = wp_value_bytes(self->setup->unpooling.pooling.dtype);
+  int outer;
+  const int64_t count = wp_run_length(shape, &self->box, &outer);
+  int64_t at[WP_POOLING_RANK];
+  memcpy(at, self->box.first, sizeof at);
+  do {
+    memset(self->job->outputs[0] + wp_element_number(shape, at) * bytes, 0, (size_t)(count * bytes));
+  } while (wp_next_in_box(&self->box, outer, at));
+}
+
 int64_t WP_FOR_HOST(wp_unpool_block)(const wp_fused_job *job, wp_fused_thread *thread,
                                      const wp_fused_step *step) {
   block self = {job, (const wp_unpool_setup *)job->constants, thread, (scratch *)thread->scratch,
                 step->outputs};
-  if (!thread->warm) {
-    self.scratch->stage.listed.channels = 0;
-    memset(self.scratch->sums + SPARE, 0, WP_VECTOR_BYTES);
-    thread->warm = true;
+  if (!thread->warm) self.scratch->stage.listed.channels = 0;
+  thread->warm = true;
+  if (self.setup->is_in_place) {
+    clear_results(&self);
+    add_windows(&self);
+  } else {
+    memset(self.scratch->sums, 0, (size_t)wp_elements_in(self.box.extent) * sizeof(float));
+    add_windows(&self);
+    write_sums(&self);
   }
-  // A term that is added to -0 keeps its bits.
-  const wp_words zeros = wp_splat(self.setup->unpooling.copies ? 0x80000000 : 0);
-  const int64_t count =
-      self.box.extent[WP_PLANES_AXIS] * wp_volume(self.box.extent + 1) * self.box.extent[WP_CHANNELS_AXIS];
-  for (int64_t i = 0; i < count; i += WP_LANES) wp_store(self.scratch->sums + i, zeros);
-  add_windows(&self);
-  write_sums(&self);
   return 1;
 }
