@@ -60,11 +60,14 @@ static int64_t tile_size(int rank, const int64_t *tile) {
 }
 
 void wp_fit_tile(const wp_shape *shape, int64_t room, int64_t *tile) {
+  enum { RUN_WORTH = 16 };  // the innermost axis fills lanes and cache lines, so it is cut later
   for (int axis = 0; axis < shape->rank; axis++) tile[axis] = wp_min(tile[axis], shape->dims[axis]);
   while (tile_size(shape->rank, tile) > room) {
     int longest = 0;
     for (int axis = 1; axis < shape->rank; axis++) {
-      if (tile[axis] > tile[longest]) longest = axis;
+      const int64_t length =
+          axis < shape->rank - 1 || tile[longest] == 1 ? tile[axis] : tile[axis] / RUN_WORTH;
+      if (length > tile[longest]) longest = axis;
     }
     tile[longest] /= 2;
   }

@@ -19,7 +19,8 @@ typedef struct {
   // For each lane of the rows in a run.
   run_shape listed;
   uint32_t first_column[SLICE_LANES], columns[SLICE_LANES], channel[SLICE_LANES];
-  uint32_t row_shift[RUN_LANES + WP_LANES];  // from the first row's start to this one's
+  uint32_t row_shift[RUN_LANES + WP_LANES],
+      row_growth[RUN_LANES + WP_LANES];  // what they add to reach_of_run
   // For each lane of the staged rows.
   uint32_t targets[SLICE_LANES];
   union {
@@ -45,6 +46,15 @@ typedef struct {
   bool is_wide, has_depth;
 } loop_form;
 
+// The rows that a run's windows reach, before the tables adjust that for each lane.
+WP_INLINE wp_range reach_of_run(const wp_unpooling *unpooling, int64_t rows, int64_t first) {
+  const wp_window_geometry *geometry = &unpooling->pooling.geometry;
+  if (rows == 1) return wp_reached_inputs(geometry, unpooling->is_adaptive, WP_H, first);
+  if (unpooling->is_adaptive) return (wp_range){0};
+  return (wp_range){first * geometry->stride[WP_H] - geometry->padding[WP_H],
+                    wp_window_reach(geometry, WP_H)};
+}
+
 static void list_lanes(const wp_unpooling *unpooling, run_shape shape, stage *own) {
   if (memcmp(&own->listed, &shape, sizeof shape) == 0) return;
   own->listed = shape;
@@ -60,11 +70,17 @@ static void list_lanes(const wp_unpooling *unpooling, run_shape shape, stage *ow
     }
   }
   memset(own->row_shift, 0, sizeof own->row_shift);
-  for (int64_t i = row_lanes; i < shape.rows * row_lanes; i++) {
-    own->first_column[i] = own->first_column[i - row_lanes];
-    own->columns[i] = own->columns[i - row_lanes];
-    own->channel[i] = own->channel[i - row_lanes];
-    own->row_shift[i] = own->row_shift[i - row_lanes] + (uint32_t)geometry->stride[WP_H];
+  memset(own->row_growth, 0, sizeof own->row_growth);
+  for (int64_t row = 0, i = 0; shape.rows > 1 && row < shape.rows; row++) {
+    const wp_range change = unpooling->is_adaptive ? wp_reached_inputs(geometry, true, WP_H, row)
+                                                   : (wp_range){row * geometry->stride[WP_H]};
+    for (int64_t lane = 0; lane < row_lanes; lane++, i++) {
+      own->first_column[i] = own->first_column[lane];
+      own->columns[i] = own->columns[lane];
+      own->channel[i] = own->channel[lane];
+      own->row_shift[i] = (uint32_t)change.first;
+      own->row_growth[i] = (uint32_t)change.count;
+    }
   }
 }
 
@@ -81,8 +97,9 @@ WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, stage *own,
   const wp_words d = form.has_depth ? divide(frame, 1, row) : wp_splat(0);
   const wp_words h = row - d * frame->height;
   const wp_words row_shift = wp_load(own->row_shift + wp_min(lane, RUN_LANES));
+  const wp_words row_growth = wp_load(own->row_growth + wp_min(lane, RUN_LANES));
   wp_mask wrong = wp_or(wp_at_least(indices, wp_splat(frame->plane)),
-                        wp_at_least(h - frame->first_row - row_shift, wp_splat(frame->rows)));
+                        wp_at_least(h - frame->first_row - row_shift, frame->rows + row_growth));
   wrong = wp_or(wrong, wp_at_least(w - wp_load(own->first_column + lane), wp_load(own->columns + lane)));
   if (form.has_depth) wrong = wp_or(wrong, wp_at_least(d - frame->first_slice, wp_splat(frame->slices)));
   if (form.is_wide)

@@ -39,15 +39,17 @@ static int64_t list_walk(wp_walk walk, unsigned parts, uint16_t *sequence) {
   return count;
 }
 
-// Rows are joined where they follow on from each other, and their windows' starts are evenly spaced in 32
-// bits.
+// Rows are joined where they follow on from each other, and one table serves every run: sliding windows are
+// evenly spaced, unless that takes more than 32 bits, and adaptive ones must all be in one run.
 static int64_t rows_in_a_run(const block *self) {
   const wp_pooling *pooling = &self->setup->unpooling.pooling;
+  const int64_t *output = pooling->geometry.output;
   const int64_t lanes = self->windows[WP_W].count * self->box.extent[WP_CHANNELS_AXIS];
-  const bool joins = lanes == pooling->geometry.output[WP_W] * pooling->channels &&
-                     !self->setup->unpooling.is_adaptive &&
-                     wp_window_reach(&pooling->geometry, WP_H) < INT32_MAX / 2;
-  return joins ? wp_clamp(RUN_LANES / lanes, 1, pooling->geometry.output[WP_H]) : 1;
+  const int64_t rows = wp_clamp(RUN_LANES / lanes, 1, output[WP_H]);
+  const bool has_table = self->setup->unpooling.is_adaptive
+                             ? rows == output[WP_H] && rows == self->windows[WP_H].count
+                             : wp_window_reach(&pooling->geometry, WP_H) < INT32_MAX / 2;
+  return has_table && lanes == output[WP_W] * pooling->channels ? rows : 1;
 }
 
 // `slice` is counted through all the planes.
@@ -60,10 +62,7 @@ static void stage_rows(const block *self, run_frame *frame, int64_t slice, wp_ra
   const int64_t lanes = self->windows[WP_W].count * channels;
   for (int64_t row = 0; row < rows.count; row += own->listed.rows) {
     const int64_t h = rows.first + row;
-    const wp_range reach = own->listed.rows == 1
-                               ? wp_reached_inputs(geometry, unpooling->is_adaptive, WP_H, h)
-                               : (wp_range){h * geometry->stride[WP_H] - geometry->padding[WP_H],
-                                            wp_window_reach(geometry, WP_H)};
+    const wp_range reach = reach_of_run(unpooling, own->listed.rows, h);
     frame->first_row = (uint32_t)reach.first;
     frame->rows = (uint32_t)reach.count;
     const int64_t window =
