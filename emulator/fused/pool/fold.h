@@ -106,7 +106,8 @@ WP_INLINE void fold_windows(loop_form form, int ways, const line_run *run, const
     form.prefetches = !form.from_sheet && way * WP_VECTOR_BYTES % WP_CACHE_LINE == 0;
     best[way] = fold_row(form, run, from + way * CELLS, taps);
   }
-  for (const window_row *row = run->rows + 1; form.many_rows && row < run->rows + run->row_count; row++) {
+  for (int64_t number = 1; form.many_rows && number < run->row_count; number++) {
+    const window_row *row = &run->rows[number];
     WP_UNROLL for (int way = 0; way < ways; way++) {
       form.prefetches = way * WP_VECTOR_BYTES % WP_CACHE_LINE == 0;
       winners next = fold_row(form, run, from + row->offset + way * CELLS, taps);

@@ -48,15 +48,16 @@ static bool fits(const wp_unpool_setup *setup, const int64_t tile[WP_POOLING_RAN
 }
 
 // One that shares few of its windows with the next, and has long rows.
-static void start_tile(const wp_pooling *pooling, int64_t tile[WP_POOLING_RANK]) {
-  enum { LONG_ROW = 512 };
+static void start_tile(const wp_unpool_setup *setup, int64_t tile[WP_POOLING_RANK]) {
+  const wp_pooling *pooling = &setup->unpooling.pooling;
+  const int64_t long_row = setup->is_in_place ? 4096 : 512;
   const wp_window_geometry *geometry = &pooling->geometry;
   tile[WP_PLANES_AXIS] = 1;
-  tile[WP_CHANNELS_AXIS] = wp_min(pooling->channels, LONG_ROW);
+  tile[WP_CHANNELS_AXIS] = wp_min(pooling->channels, long_row);
   for (int axis = 0; axis < WP_AXES; axis++) {
     const int64_t overlap = wp_ceil_div(wp_window_reach(geometry, axis), geometry->stride[axis]);
     int64_t windows = overlap == 1 && geometry->padding[axis] == 0 ? 1 : 4 * overlap;
-    if (axis == WP_W) windows = wp_max(windows, LONG_ROW / tile[WP_CHANNELS_AXIS]);
+    if (axis == WP_W) windows = wp_max(windows, long_row / tile[WP_CHANNELS_AXIS]);
     tile[axis + 1] = wp_min(wp_mul_sat(geometry->stride[axis], windows), geometry->input[axis]);
   }
 }
@@ -77,7 +78,7 @@ static bool choose_blocks(const wp_unpool_setup *setup, wp_grid *blocks) {
   }
   const int64_t share = wp_max(wp_elements_in(blocks->shape.dims) / LEAST_BLOCKS, NEAR_SUMS);
   for (int64_t room = wp_min(most_sums(setup), share); room > 0; room /= 2) {
-    start_tile(&self->pooling, tile);
+    start_tile(setup, tile);
     wp_fit_tile(&blocks->shape, wp_min(wp_max(wp_elements_in(tile), NEAR_SUMS), room), tile);
     if (fits(setup, tile)) return true;
   }
