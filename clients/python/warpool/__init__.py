@@ -27,6 +27,7 @@ from ._errors import (
 )
 from ._kernel import Kernel, Parameter, compile
 from ._launch import InOut, Out
+from ._models import jobs_of
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._resident import Resident
 
@@ -64,4 +65,5 @@ __all__ = [
     "compare",
     "compile",
     "connect",
+    "jobs_of",
 ]

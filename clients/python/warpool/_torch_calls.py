@@ -1,0 +1,171 @@
+"""Records a PyTorch module's pooling calls, while a copy of it runs on meta tensors."""
+
+import copy
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_flatten, tree_map
+
+from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job
+from ._errors import InvalidArgument
+
+_POOL = re.compile(r"_?((?:adaptive_)?(?:max|avg)_pool([23])d)(?:_with_indices)?(_backward)?")
+_PER_AXIS = ("kernel_size", "stride", "padding", "dilation", "output_size")
+_FLAGS = ("ceil_mode", "count_include_pad")
+
+
+def _tensors_in(tree: Any) -> list[Any]:
+    return [leaf for leaf in tree_flatten(tree)[0] if isinstance(leaf, torch.Tensor)]
+
+
+def _on_meta(value: Any) -> Any:
+    return value.to("meta") if isinstance(value, torch.Tensor) else value
+
+
+def _blank(value: Any) -> Any:
+    """Scalars keep their values, since modules count and branch with them."""
+    if not isinstance(value, torch.Tensor):
+        return value
+    blank = value.detach().clone() if value.ndim == 0 else value.detach().to("meta")
+    if isinstance(value, torch.nn.Parameter):
+        return torch.nn.Parameter(blank.to("meta"), value.requires_grad)
+    return blank.to("meta").requires_grad_() if value.requires_grad else blank
+
+
+def _blank_copy(model: Any) -> Any:
+    """A module may change itself as it runs, so the caller's own never does."""
+    held = _tensors_in([vars(module) for module in model.modules()])
+    twin = copy.deepcopy(
+        model, {id(each): _blank(each) for each in held if not torch.nn.parameter.is_lazy(each)}
+    )
+    return twin if all(each.is_meta for each in twin.parameters()) else twin.to("meta")
+
+
+def _named_arguments(operator: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    parameters = operator._schema.arguments
+    defaults = {each.name: each.default_value for each in parameters}
+    return defaults | dict(zip(defaults, args, strict=False)) | dict(kwargs)
+
+
+def _dtype_name(tensor: Any) -> str:
+    return str(tensor.dtype).removeprefix("torch.")
+
+
+def _pool_job(op: str, axes: int, given: dict[str, Any]) -> dict[str, Any]:
+    x = given["self"]
+    if op.startswith("adaptive") and "grad_output" in given:
+        given["output_size"] = given["grad_output"].shape[-axes:]
+    if "stride" in given and not given["stride"]:
+        given["stride"] = given["kernel_size"]
+    keys: dict[str, Any] = {}
+    for key in filter(given.__contains__, _PER_AXIS):
+        values = [given[key]] if isinstance(given[key], int) else list(given[key])
+        keys[key] = values * (axes // len(values))
+    keys |= {key: bool(given[key]) for key in _FLAGS if key in given}
+    if given.get("divisor_override"):
+        keys["divisor_override"] = given["divisor_override"]
+    # The chip's API passes channels last on to these operators only.
+    if (
+        op.startswith("max_pool2d")
+        and x.is_contiguous(memory_format=torch.channels_last)
+        and not x.is_contiguous()
+    ):
+        return pooling_job(
+            op, [x.shape[axis] for axis in (0, 2, 3, 1)], _dtype_name(x), data_format="NHWC", **keys
+        )
+    return pooling_job(op, x.shape, _dtype_name(x), **keys)
+
+
+def _mean_job(given: Mapping[str, Any]) -> dict[str, Any] | None:
+    x, axes = given["self"], given.get("dim") or []
+    # This is how an adaptive average to one output arrives, even without a batch.
+    from_pool = given.get("keepdim") and axes in ([-1, -2], [-1, -2, -3]) and x.ndim == len(axes) + 1
+    return (
+        global_job("avg", x.shape, _dtype_name(x), len(axes))
+        if from_pool or is_spatial(axes, x.ndim)
+        else None
+    )
+
+
+class _Recorder(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.calls = Calls()
+        self._modules = [type(model).__name__]  # that are running
+        self._forwards: list[tuple[Any, str, dict[str, Any]]] = []  # result, name and job
+        for name, module in model.named_modules():
+            if name and not isinstance(module, torch.jit.ScriptModule):
+                module.register_forward_pre_hook(partial(self._enter, name))
+                module.register_forward_hook(self._leave, always_call=True)
+
+    def _enter(self, name: str, *_: Any) -> None:
+        self._modules.append(name)
+
+    def _leave(self, *_: Any) -> None:
+        self._modules.pop()
+
+    def __torch_dispatch__(
+        self, operator: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if any(tensor.is_meta for tensor in _tensors_in((args, kwargs))):
+            args, kwargs = tree_map(_on_meta, (args, kwargs))
+        result = operator(*args, **kwargs)
+        call = operator.overloadpacket.__name__
+        if "pool" in call or call == "mean":
+            try:
+                self._record(call, _named_arguments(operator, args, kwargs), _tensors_in(result)[0])
+            except Inexpressible as reason:
+                self.calls.leave_out(self._modules[-1], call, reason)
+        return result
+
+    def _record(self, call: str, given: dict[str, Any], result: Any) -> None:
+        match = _POOL.fullmatch(call)
+        if not match and call != "mean":
+            raise Inexpressible("warpool has no such operator")
+        job = _pool_job(match[1] + (match[3] or ""), int(match[2]), given) if match else _mean_job(given)
+        if job and "backward" in call:
+            self._add_backward(job | {"op": job["op"].removesuffix("_backward")})
+        elif job:
+            self.calls.add(self._modules[-1], job)
+            self._forwards.append((None if match else result, self._modules[-1], job))
+
+    def _add_backward(self, forward: dict[str, Any], *_: Any) -> None:
+        name = next((name for _, name, job in self._forwards if job == forward), self._modules[-1])
+        self.calls.add(f"{name} backward", forward | {"op": forward["op"] + "_backward"})
+
+    def watch_means(self) -> None:
+        """A mean's backward is no call of its own."""
+        for mean, _, job in self._forwards:
+            if mean is not None and mean.requires_grad:
+                mean.register_hook(partial(self._add_backward, job))
+
+
+def _step(run: Callable[[], Any], recorder: _Recorder, backward: bool) -> None:
+    with torch.random.fork_rng([]), torch.set_grad_enabled(backward), recorder:
+        outputs = [each for each in _tensors_in(run()) if each.requires_grad]
+        if backward and not outputs:
+            raise InvalidArgument("backward is True, but none of the model's outputs has a gradient")
+        if backward:
+            recorder.watch_means()
+            torch.autograd.backward(outputs, list(map(torch.ones_like, outputs)))
+
+
+def module_calls(model: Any, inputs: Sequence[Any], backward: bool) -> Calls:
+    with torch.inference_mode(False):
+        twin, blanks = _blank_copy(model), tree_map(_blank, list(inputs))
+        if backward and not any(each.requires_grad for each in twin.parameters()):
+            for each in _tensors_in(blanks):
+                each.requires_grad_(each.is_floating_point())
+        recorder = _Recorder(twin)
+        try:
+            _step(partial(twin, *blanks), recorder, backward)
+        except RuntimeError as problem:
+            raise InvalidArgument(
+                f"the model does not run on meta tensors, which have shapes but no values: {problem}"
+            ) from problem
+    return recorder.calls

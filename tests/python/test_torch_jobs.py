@@ -1,0 +1,131 @@
+import pytest
+
+import warpool
+
+torch = pytest.importorskip("torch")
+nn = torch.nn
+
+
+class Calling(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.forward = function
+
+
+def brief(jobs):
+    return [(job["name"], job["op"], job["shape"], job["weight"]) for job in jobs]
+
+
+def network():
+    same = nn.MaxPool2d(3, 1, 1)
+    return nn.Sequential(
+        nn.AvgPool2d(2),
+        nn.Conv2d(3, 8, 1),
+        nn.BatchNorm2d(8, momentum=None),
+        same,
+        nn.ReLU(True),
+        same,
+        nn.AdaptiveAvgPool2d(1),
+    )
+
+
+def test_a_forward_pass_gives_weighted_jobs_in_order():
+    jobs = warpool.jobs_of(network(), torch.empty(2, 3, 16, 12))
+    assert brief(jobs) == [
+        ("0", "avg_pool2d", [2, 3, 16, 12], 1),
+        ("3", "max_pool2d", [2, 8, 8, 6], 2),
+        ("6", "adaptive_avg_pool2d", [2, 8, 8, 6], 1),
+    ]
+    window = {
+        "kernel_size": [3, 3],
+        "stride": [1, 1],
+        "padding": [1, 1],
+        "dilation": [1, 1],
+        "ceil_mode": False,
+    }
+    assert jobs[1].items() >= (window | {"dtype": "float32", "index_dtype": "int64"}).items()
+
+
+def test_a_training_step_adds_the_backwards_that_it_needs():
+    jobs = warpool.jobs_of(network(), torch.empty(2, 3, 16, 12), backward=True)
+    assert brief(jobs[3:]) == [
+        ("6 backward", "adaptive_avg_pool2d_backward", [2, 8, 8, 6], 1),
+        ("3 backward", "max_pool2d_backward", [2, 8, 8, 6], 2),
+    ]
+
+
+def test_the_model_is_left_as_it_was():
+    model = network()
+    before = {name: value.clone() for name, value in model.state_dict().items()}
+    warpool.jobs_of(model, torch.randn(2, 3, 16, 12), backward=True)
+    torch.testing.assert_close(model.state_dict(), before, rtol=0, atol=0)
+    assert all(each.grad is None for each in model.parameters())
+    assert not model[3]._forward_hooks
+
+
+def test_a_huge_input_costs_no_memory():
+    x = torch.empty(1, 3, 2**20, 2**20, device="meta")
+    with torch.inference_mode():
+        assert warpool.jobs_of(network(), x, backward=True)[-1]["shape"] == [1, 8, 2**19, 2**19]
+
+
+@pytest.mark.parametrize(
+    ("layer", "shape"),
+    [
+        (nn.MaxPool1d(3, 2), (2, 3, 9)),
+        (nn.MaxPool2d((3, 2), ceil_mode=True, dilation=2), (3, 9, 9)),
+        (nn.MaxPool3d(2), (1, 2, 4, 5, 6)),
+        (nn.AvgPool2d(3, 2, 1, count_include_pad=False), (1, 2, 9, 9)),
+        (nn.AvgPool3d(2, divisor_override=3), (1, 2, 4, 5, 6)),
+        (nn.AdaptiveAvgPool2d((None, 2)), (1, 2, 5, 7)),
+        (nn.AdaptiveAvgPool2d(1), (2, 5, 7)),
+        (nn.AdaptiveAvgPool3d(1), (1, 2, 3, 5, 7)),
+        (nn.AdaptiveAvgPool3d(2), (1, 2, 3, 5, 7)),
+        (nn.AdaptiveMaxPool2d(3), (1, 2, 5, 7)),
+        (nn.AdaptiveMaxPool3d(2), (1, 2, 3, 5, 7)),
+        (Calling(lambda x: x.mean((2, 3))), (2, 3, 5, 7)),
+    ],
+    ids=str,
+)
+def test_the_jobs_compute_what_the_layer_does(device, layer, shape):
+    x = torch.randn(shape, requires_grad=True)
+    y = layer(x)
+    y.backward(y.detach())
+    forward, backward = (
+        {key: job[key] for key in job.keys() - {"weight"}} for job in warpool.jobs_of(layer, x, backward=True)
+    )
+    outputs = device.run(forward, x.detach().view(forward["shape"])).outputs
+    torch.testing.assert_close(outputs[0].view(y.shape), y)
+    torch.testing.assert_close(device.run(backward, *outputs).outputs[0].view(shape), x.grad)
+
+
+def test_channels_last_reaches_the_max_pool():
+    x = torch.empty(2, 8, 5, 7, dtype=torch.float16).to(memory_format=torch.channels_last)
+    for job in warpool.jobs_of(nn.MaxPool2d(2), x, backward=True):
+        assert (job["data_format"], job["shape"], job["dtype"]) == ("NHWC", [2, 5, 7, 8], "float16")
+
+
+def test_other_means_are_no_pools():
+    assert (
+        warpool.jobs_of(Calling(lambda x: x.mean(1) + x.mean() + x.mean(-1).sum()), torch.empty(2, 3, 5, 7))
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("layer", "dtype", "words"),
+    [
+        (nn.FractionalMaxPool2d(2, 3), torch.float32, "fractional_max_pool2d"),
+        (nn.MaxPool2d(2), torch.float64, "float64"),
+    ],
+)
+def test_a_call_that_no_job_expresses_is_named(layer, dtype, words):
+    model = nn.Sequential()
+    model.add_module("odd", layer)
+    with pytest.warns(UserWarning, match=f"odd .*{words}"):
+        assert warpool.jobs_of(model, torch.empty(1, 2, 8, 8, dtype=dtype)) == []
+
+
+def test_a_model_that_reads_its_values_is_refused():
+    with pytest.raises(warpool.InvalidArgument, match="meta tensors"):
+        warpool.jobs_of(Calling(lambda x: x if x.sum() > 0 else -x), torch.empty(2, 2))
