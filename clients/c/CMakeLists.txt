@@ -1,8 +1,12 @@
+# libcsv has no pkg-config file.
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
 # Compiled once, for the shared library and for the command line, which then needs no library path.
-add_library(wp_client OBJECT auth.c buffer.c call.c chunks.c client.c constants.c copy.c dial.c failure.c forecast.c
-                             json.c job_source.c kernel.c kernel_cache.c mapping.c outbox.c payloads.c reply.c request.c
-                             sources.c splicer.c transport.c)
-target_link_libraries(wp_client PUBLIC wp_protocol wp_compiler PkgConfig::JANSSON PRIVATE PkgConfig::XXHASH)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(wp_client OBJECT ${sources})
+target_link_libraries(wp_client PUBLIC wp_protocol wp_compiler PkgConfig::JANSSON PRIVATE PkgConfig::XXHASH ${CSV_LIBRARY} m)
+target_include_directories(wp_client SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 
 add_library(libwarpool SHARED)
 target_link_libraries(libwarpool PRIVATE wp_client)

@@ -152,3 +152,20 @@ const char **wp_json_words(const json_t *list) {
     words[i] = json_string_value(json_array_get(list, i));
   return words;
 }
+
+double wp_real_at(const json_t *map, const char *key) { return json_number_value(json_object_get(map, key)); }
+
+json_int_t wp_integer_at(const json_t *map, const char *key) {
+  return json_integer_value(json_object_get(map, key));
+}
+
+const char *wp_text_at(const json_t *map, const char *key) {
+  const char *text = json_string_value(json_object_get(map, key));
+  return text ? text : "";
+}
+
+void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys) {
+  for (; *keys; keys++) {
+    if (json_object_get(from, *keys)) json_object_set(to, *keys, json_object_get(from, *keys));
+  }
+}

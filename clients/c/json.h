@@ -14,3 +14,11 @@ char *wp_json_text_of(const msgpack_object *value);
 
 // The texts of a list, up to NULL. The caller frees the array, which is NULL if memory ran out.
 const char **wp_json_words(const json_t *list);
+
+// Zero or empty where the map has no such value.
+double wp_real_at(const json_t *map, const char *key);
+json_int_t wp_integer_at(const json_t *map, const char *key);
+const char *wp_text_at(const json_t *map, const char *key);
+
+// Copies those of the keys, up to NULL, that `from` has.
+void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys);

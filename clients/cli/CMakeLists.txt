@@ -1,7 +1,3 @@
-# libcsv has no pkg-config file.
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
-
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
 add_custom_command(OUTPUT report_page.c DEPENDS report/embed.cmake ${page_files}
                    COMMAND ${CMAKE_COMMAND} -DOUTPUT=report_page.c -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed.cmake)
@@ -10,8 +6,7 @@ add_custom_command(OUTPUT report_page.c DEPENDS report/embed.cmake ${page_files}
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(wp_cli STATIC ${sources} report_page.c)
-target_link_libraries(wp_cli PUBLIC wp_client PRIVATE PkgConfig::XXHASH ${CSV_LIBRARY} m)
-target_include_directories(wp_cli SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+target_link_libraries(wp_cli PUBLIC wp_client PRIVATE PkgConfig::XXHASH m)
 
 add_executable(warpool main.c)
 target_link_libraries(warpool PRIVATE wp_cli)

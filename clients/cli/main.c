@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
+#include "clients/c/workload/constants_file.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
-#include "clients/cli/workload/constants_file.h"
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
@@ -55,7 +55,7 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
   if (result && wants_json(session)) {
     print_json(session->out, result);
   } else if (result) {
-    json_t *shown = wp_with_constants_named(session, result);
+    json_t *shown = wp_with_constants_named(&session->constants, result);
     command->print(session->out, shown);
     json_decref(shown);
     json_decref(result);

@@ -7,17 +7,21 @@
 #include "clients/c/client.h"
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
-#include "clients/cli/files/contents.h"
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/contents.h"
+#include "clients/c/files/standard.h"
+#include "clients/c/text.h"
 #include "clients/cli/options/flag.h"
-#include "clients/cli/view/text.h"
+
+static bool use_constants(void *session, const char *path, wp_error *error) {
+  return wp_session_use_file(session, path, WP_READ, "the constants", error);
+}
 
 void wp_session_init(wp_session *session) {
   *session = (wp_session){.job = json_object(),
                           .options = json_object(),
                           .files = json_array(),
                           .sources = json_object(),
-                          .constants = json_object(),
+                          .constants = {.may_read = use_constants, .context = session},
                           .out = stdout};
 }
 
@@ -27,7 +31,7 @@ void wp_session_free(wp_session *session) {
   json_decref(session->options);
   json_decref(session->files);
   json_decref(session->sources);
-  json_decref(session->constants);
+  json_decref(session->constants.maps);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
 }

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "clients/c/warpool.h"
+#include "clients/c/workload/constants_file.h"
 #include "clients/cli/files/uses.h"
 #include "emulator/base/error.h"
 
@@ -15,8 +16,8 @@ typedef struct {
   json_t *files;      // the other arguments
   wp_file_uses uses;  // has every file that an argument names; a command adds any others before it writes
   json_t *sources;    // the kernels' files that are among them, as keys
-  json_t *constants;  // the files of constants that are among them: name -> map
-  FILE *out;          // for the result: standard output, unless an output has taken that
+  wp_constants_files constants;  // the files of constants that are among them
+  FILE *out;                     // for the result: standard output, unless an output has taken that
   warpool_client *client;
   wp_exit_status status;
   json_t *failure;  // {code, message, ...}, once something has failed

@@ -1,4 +1,4 @@
-#include "clients/cli/workload/job_file.h"
+#include "clients/c/workload/job_file.h"
 
 #include <string.h>
 
@@ -11,10 +11,9 @@
 static bool read_text(const char *text, wp_workload *workload, wp_error *error) {
   write_file("jobs", text, strlen(text));
   *workload = (wp_workload){0};
-  wp_session session;
-  wp_session_init(&session);
-  const bool ok = wp_workload_read(&session, "jobs", NULL, workload, error);
-  wp_session_free(&session);
+  wp_constants_files constants = {0};
+  const bool ok = wp_job_file_read(&(wp_job_file){workload, "jobs", &constants}, error);
+  json_decref(constants.maps);
   return ok;
 }
 

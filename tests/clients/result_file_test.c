@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
 #include "clients/cli/sweep/csv_cell.h"
 #include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"

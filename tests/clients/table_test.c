@@ -1,6 +1,6 @@
 #include "clients/cli/view/table.h"
 
-#include "clients/cli/view/text.h"
+#include "clients/c/text.h"
 #include "tests/clients/scratch.h"
 
 // Takes the map.

@@ -1,6 +1,7 @@
 // Job files: any text gives jobs that can be sent, or an error.
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 
+#include "clients/c/workload/job_file.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -8,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   wp_error error = {.code = WP_OK};
   wp_session session;
   wp_session_init(&session);
-  if (wp_workload_read(&session, file_holding(data, size), NULL, &workload, &error)) {
+  if (wp_job_file_read(&(wp_job_file){&workload, file_holding(data, size), &session.constants}, &error)) {
     assert(workload.count > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
     const wp_workload_job *last = &workload.jobs[workload.count - 1];
     json_t *types = json_pack("[{ss}{ss}]", "dtype", "bool", "dtype", "float32");

@@ -1,12 +1,12 @@
 #include <stdlib.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/files/output.h"
 #include "clients/cli/view/calibration_report.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
-#include "clients/cli/workload/job_file.h"
 #include "clients/cli/workload/measurements.h"
+#include "clients/cli/workload/session_jobs.h"
 
 static const wp_flag flags[] = {
     {"out", WP_FLAG_OUTPUT, "FILE", "save the fitted constants, for --constants; or the suggested jobs"},

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/c/workload/json_records.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/operator.h"
@@ -8,7 +9,6 @@
 #include "clients/cli/view/check_report.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/workload/json_records.h"
 
 static const wp_flag flags[] = {
     {"tiling", WP_FLAG_INPUT, "FILE", "what a real build produced: its log, or the binary struct"},

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "clients/c/json.h"
+#include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/files/tensor_output.h"
 #include "clients/cli/inputs.h"
@@ -9,8 +10,7 @@
 #include "clients/cli/report/report.h"
 #include "clients/cli/view/launch_report.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
-#include "clients/cli/workload/constants_file.h"
+#include "clients/cli/workload/session_jobs.h"
 
 static const wp_flag flags[] = {
     {"entry", WP_FLAG_TEXT, "NAME", "the kernel, with any template arguments (default: the file's only one)"},

@@ -1,13 +1,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/files/output.h"
 #include "clients/cli/files/trace.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/report/report.h"
 #include "clients/cli/view/profile_report.h"
-#include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
     {"trace", WP_FLAG_OUTPUT, "FILE", "save the estimated timeline as Chrome trace events, for Perfetto"},

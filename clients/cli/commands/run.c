@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/compare.h"
 #include "clients/cli/files/tensor_output.h"
@@ -11,7 +12,6 @@
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/run_report.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 
 static const wp_flag flags[] = {
     {"out", WP_FLAG_OUTPUTS, "FILE",

@@ -8,7 +8,7 @@
 #include "clients/cli/view/rules_report.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/tune_report.h"
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 #include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {

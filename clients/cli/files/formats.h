@@ -1,7 +1,7 @@
 // Tells the files that get mistaken for tensors.
 #pragma once
 
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
 
 // Fails, saying what the file is and what to do, if it is of a known format that holds no plain tensor. Raw
 // data can start with any bytes, so where `fits_as_raw` the file's name and its bytes must both say so.

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
 
 enum { MOST_LINKS = 40 };
 

@@ -1,7 +1,7 @@
 // Tensors read from .npy files and raw dumps.
 #pragma once
 
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
 #include "emulator/base/tensor.h"
 
 // Borrowed data: little-endian, row-major, at any alignment.

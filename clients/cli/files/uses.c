@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "clients/c/files/standard.h"
 #include "clients/cli/files/output.h"
-#include "clients/cli/files/standard.h"
 
 typedef struct wp_file_use {
   // Of the file, or of the folder in which `new_name` is still to be made.

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-#include "clients/cli/view/text.h"
+#include "clients/c/text.h"
 #include "emulator/base/numbers.h"
 
 // A signal that comes just before a sleep is noticed after this long at most.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/cli/load/connections.h"
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 #include "clients/cli/workload/variants.h"
 
 // A job's estimated device time, and the two ends of its range.

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "clients/c/workload/constants_file.h"
+#include "clients/c/workload/job_edit.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/workload/constants_file.h"
-#include "clients/cli/workload/job_edit.h"
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 #include "emulator/base/command_line.h"
 
 static const wp_flag common_flags[] = {
@@ -122,9 +122,9 @@ static bool names_file(const char *text) {
 
 static bool store_constants(wp_session *session, const known_flag *known, const char *text, wp_error *error) {
   json_t *given = json_object();
-  bool ok = names_file(text)
-                ? json_object_set(given, "constants", wp_constants_read(session, text, error)) == 0
-                : wp_flag_store(&known->flag, text, given, error);
+  bool ok = names_file(text) ? json_object_set(given, "constants",
+                                               wp_constants_read(&session->constants, text, error)) == 0
+                             : wp_flag_store(&known->flag, text, given, error);
   wp_job_add_constants(known->values, json_object_get(given, "constants"));
   json_decref(given);
   return ok;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/workload/job_edit.h"
+#include "clients/c/workload/job_edit.h"
 #include "emulator/base/command_line.h"
 
 static const wp_flag job_flag_by_kind[] = {
@@ -152,14 +152,6 @@ wp_flag_spelling wp_flag_spell(const char *name) {
     spelling.text[i] = (char)(name[i] == '_' ? '-' : name[i]);
   }
   return spelling;
-}
-
-const wp_job_key *wp_job_map_holding(const char *name) {
-  const wp_job_key *keys = wp_job_keys.rows;
-  for (int i = 0; i < wp_job_keys.count; i++) {
-    if (keys[i].keys && wp_name_find(*keys[i].keys, name) >= 0) return &keys[i];
-  }
-  return NULL;
 }
 
 static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error *error) {

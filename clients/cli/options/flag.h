@@ -51,6 +51,3 @@ json_t *wp_parse_shape(const char *text);
 
 // Whether it is a number as C reads them: "-3", "1e-5", "0xff" or "inf".
 bool wp_is_number(const char *text);
-
-// The job's map, such as `override`, that has a key of this name; or NULL.
-const wp_job_key *wp_job_map_holding(const char *name);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/workload/constants_file.h"
+#include "clients/c/workload/constants_file.h"
 
 // Made by embed.cmake. It stops inside the element that holds the data.
 extern const unsigned char wp_report_page[];
@@ -39,7 +39,7 @@ bool wp_report_save(wp_session *session, wp_report *report, const char *kind, js
   char *text = NULL;
   size_t bytes = 0;
   wp_error error;
-  json_t *shown = wp_with_constants_named(session, data);
+  json_t *shown = wp_with_constants_named(&session->constants, data);
   bool saved =
       format_data(kind, shown, &text, &bytes) || wp_fail(&error, WP_TOO_LARGE, "no memory for the report");
   json_decref(shown);

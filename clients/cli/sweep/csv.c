@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/workload/csv_records.h"
 #include "clients/cli/sweep/csv_cell.h"
-#include "clients/cli/workload/csv_records.h"
 #include "emulator/base/names.h"
 
 static bool make_columns(wp_csv_layout *layout, size_t count) {

@@ -1,7 +1,7 @@
 // The ids of jobs and rows. Stored results depend on how they are made, so that never changes.
 #pragma once
 
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 #include "clients/cli/workload/variants.h"
 
 // Equal jobs are told apart by how many came before, which `seen` counts. It starts as an empty map.

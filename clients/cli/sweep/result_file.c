@@ -9,11 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
+#include "clients/c/files/standard.h"
+#include "clients/c/workload/json_records.h"
 #include "clients/cli/files/output.h"
-#include "clients/cli/files/standard.h"
 #include "clients/cli/files/tensor_file.h"
-#include "clients/cli/workload/json_records.h"
 
 static wp_result_file new_file(const char *path) {
   bool is_csv = wp_path_has_extension(path, ".csv");

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "clients/cli/workload/json_records.h"
+#include "clients/c/workload/json_records.h"
 #include "emulator/base/names.h"
 
 bool wp_row_reading_take(const wp_row_reading *reading, const wp_stored_row *stored, wp_error *error) {

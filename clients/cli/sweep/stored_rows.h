@@ -1,8 +1,8 @@
 // What the readers of both forms of a result file take and give.
 #pragma once
 
+#include "clients/c/workload/text_cursor.h"
 #include "clients/cli/sweep/row.h"
-#include "clients/cli/workload/text_cursor.h"
 
 typedef struct {
   json_t *row;     // lent, and has passed wp_row_check

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/cli/sweep/result_file.h"
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 #include "clients/cli/workload/variants.h"
 #include "emulator/base/job.h"
 

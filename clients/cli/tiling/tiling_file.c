@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
 #include "clients/cli/files/output.h"
 #include "clients/cli/tiling/log.h"
 #include "clients/cli/view/figures.h"

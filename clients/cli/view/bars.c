@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
 enum { GAP = 2, USUAL_LINE = 80, SHORTEST = 4, LONGEST = 60 };

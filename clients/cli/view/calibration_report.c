@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
 enum {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 
 bool wp_check_is_spoiled(const json_t *result) {
   const json_t *hazards = json_object_get(result, "hazards");

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "emulator/base/error.h"
 
 static void print_details(FILE *out, json_t *failure) {

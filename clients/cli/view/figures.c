@@ -4,17 +4,6 @@
 
 #include "emulator/base/numbers.h"
 
-double wp_real_at(const json_t *map, const char *key) { return json_number_value(json_object_get(map, key)); }
-
-json_int_t wp_integer_at(const json_t *map, const char *key) {
-  return json_integer_value(json_object_get(map, key));
-}
-
-const char *wp_text_at(const json_t *map, const char *key) {
-  const char *text = json_string_value(json_object_get(map, key));
-  return text ? text : "";
-}
-
 wp_figure wp_format_time(double us) {
   static const char *const units[] = {"us", "ms", "s"};
   int unit = 0;

@@ -1,12 +1,7 @@
 // A reply's numbers, as people read them.
 #pragma once
 
-#include <jansson.h>
-
-// Zero or empty where the map has no such value.
-double wp_real_at(const json_t *map, const char *key);
-json_int_t wp_integer_at(const json_t *map, const char *key);
-const char *wp_text_at(const json_t *map, const char *key);
+#include "clients/c/json.h"
 
 typedef struct {
   char text[32];

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/load_chip_report.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "emulator/base/numbers.h"
 
 static json_t *figure(const json_t *map, const char *key) {

@@ -4,10 +4,10 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/bars.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "clients/cli/view/verdict.h"
 #include "emulator/base/numbers.h"
 

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "clients/cli/view/tune_report.h"
 #include "clients/cli/view/verdict.h"
 

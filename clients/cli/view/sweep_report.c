@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/sweep/row.h"
 #include "clients/cli/view/sweep_totals.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "clients/cli/view/verdict.h"
 
 enum { MOST_ON_A_TERMINAL = 100, VARIANTS_PER_TABLE = 6 };

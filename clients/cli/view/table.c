@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "clients/cli/view/text.h"
+#include "clients/c/text.h"
 #include "emulator/base/numbers.h"
 
 enum { GAP = 2, INDENT = 2, MAX_COLUMNS = 16, NARROWEST_WRAPPED = 30 };
@@ -137,10 +137,4 @@ void wp_print_fields(FILE *out, json_t *map) { print_map(out, 0, map); }
 void wp_print_section(FILE *out, const char *title, json_t *map) {
   fprintf(out, "\n%s\n", title);
   print_map(out, INDENT, map);
-}
-
-void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys) {
-  for (; *keys; keys++) {
-    if (json_object_get(from, *keys)) json_object_set(to, *keys, json_object_get(from, *keys));
-  }
 }

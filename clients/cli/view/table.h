@@ -1,8 +1,8 @@
 // Aligned columns for people to read.
 #pragma once
 
-#include <jansson.h>
 #include <stdio.h>
+#include "clients/c/json.h"
 
 // `rows` is a list of lists of any JSON values. The last column wraps at the edge of a terminal.
 void wp_print_table(FILE *out, int indent, const json_t *rows);
@@ -13,9 +13,6 @@ void wp_print_fields(FILE *out, json_t *map);
 
 // The same, indented under a title.
 void wp_print_section(FILE *out, const char *title, json_t *map);
-
-// Copies those of `keys`, which end with NULL, that `from` has.
-void wp_copy_fields(json_t *to, const json_t *from, const char *const *keys);
 
 // 0 unless `out` is a terminal.
 int wp_terminal_width(FILE *out);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "clients/cli/options/flag.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/text.h"
 #include "clients/cli/view/verdict.h"
 
 // As a flag takes it: "gather", "3,3,1", "4,5:5" or "false".

@@ -1,6 +1,6 @@
 #include "clients/cli/workload/measurements.h"
 
-#include "clients/cli/workload/json_records.h"
+#include "clients/c/workload/json_records.h"
 
 static bool same_constants(const json_t *job, const json_t *other) {
   const json_t *constants = json_object_get(job, "constants");

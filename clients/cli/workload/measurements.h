@@ -1,7 +1,7 @@
 // The jobs of a workload that have been timed on a chip.
 #pragma once
 
-#include "clients/cli/workload/job_file.h"
+#include "clients/cli/workload/session_jobs.h"
 
 // The parameters of a `calibrate`, or NULL. Jobs without `measured_us` are left out.
 json_t *wp_measurements_of(const wp_workload *workload, wp_error *error);

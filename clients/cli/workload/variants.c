@@ -4,12 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clients/c/workload/constants_file.h"
+#include "clients/c/workload/job_edit.h"
+#include "clients/c/workload/json_records.h"
+#include "clients/c/workload/source_path.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/workload/constants_file.h"
-#include "clients/cli/workload/job_edit.h"
-#include "clients/cli/workload/json_records.h"
-#include "clients/cli/workload/source_path.h"
 #include "emulator/base/job.h"
 
 static bool check_changes(json_t *changes, wp_error *error) {
@@ -36,7 +36,8 @@ static bool add_definitions(void *context, json_t *record, int line, wp_error *e
   const char *name;
   json_t *changes;
   json_object_foreach(record, name, changes) {
-    if (!wp_job_read_constants(file->session, changes, file->path, error) || !check_changes(changes, error))
+    if (!wp_job_read_constants(&file->session->constants, changes, file->path, error) ||
+        !check_changes(changes, error))
       return wp_fail_at(name, 0, error);
     if (json_object_get(defined, name))
       return wp_fail(error, WP_INVALID_ARGUMENT, "the variant \"%.64s\" is defined twice", name);
@@ -63,7 +64,7 @@ static bool read_choice(const definitions *file, json_t *choice, json_t *changes
   if (source && json_string_length(source) == 0)
     return wp_fail(error, WP_INVALID_ARGUMENT, "source must be the name of a kernel's file");
   return wp_job_locate_source(changes, file->path, error) &&
-         wp_job_read_constants(file->session, changes, file->path, error);
+         wp_job_read_constants(&file->session->constants, changes, file->path, error);
 }
 
 static bool add_choices(void *context, json_t *record, int line, wp_error *error) {
@@ -158,7 +159,7 @@ static bool add_setting(wp_session *session, wp_variant *variant, const char *te
   void *entry = json_object_iter(setting);
   json_t *value = json_array_get(json_object_iter_value(entry), 0);
   bool ok = wp_job_set(variant->changes, json_object_iter_key(entry), value, error) &&
-            wp_job_read_constants(session, variant->changes, NULL, error);
+            wp_job_read_constants(&session->constants, variant->changes, NULL, error);
   json_decref(setting);
   return ok;
 }

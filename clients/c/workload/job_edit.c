@@ -1,4 +1,4 @@
-#include "clients/cli/workload/job_edit.h"
+#include "clients/c/workload/job_edit.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "clients/c/json.h"
-#include "clients/cli/options/flag.h"
-#include "clients/cli/workload/constants_file.h"
 #include "protocol/job_codec.h"
 
 // To the daemon's decoder, true stands for a kernel that is still to be compiled.
@@ -90,6 +88,14 @@ bool wp_job_normalize(json_t *job, wp_error *error) {
     }
   }
   return true;
+}
+
+const wp_job_key *wp_job_map_holding(const char *name) {
+  const wp_job_key *keys = wp_job_keys.rows;
+  for (int i = 0; i < wp_job_keys.count; i++) {
+    if (keys[i].keys && wp_name_find(*keys[i].keys, name) >= 0) return &keys[i];
+  }
+  return NULL;
 }
 
 // The map under the job key `prefix`, which is made if need be; or the job itself.
@@ -179,4 +185,19 @@ json_t *wp_parse_setting(const char *text, wp_error *error) {
   json_t *setting = values ? json_pack("{s%o}", text, (size_t)(equals - text), values) : NULL;
   if (!setting) wp_error_set(error, WP_INVALID_ARGUMENT, "\"%.64s\" must be KEY=VALUE", text);
   return setting;
+}
+
+void wp_job_add_constants(json_t *job, json_t *constants) {
+  json_t *own = json_object_get(job, "constants");
+  if (!constants) return;
+  if (!json_is_object(own) || !json_is_object(constants)) {
+    json_object_set(job, "constants", constants);
+    return;
+  }
+  json_t *merged = json_deep_copy(own);
+  const char *name;
+  json_t *value;
+  json_object_foreach(constants, name, value) json_object_del(json_object_get(merged, "ranges"), name);
+  json_object_update_recursive(merged, constants);
+  json_object_set_new(job, "constants", merged);
 }

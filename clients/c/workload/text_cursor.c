@@ -1,4 +1,4 @@
-#include "clients/cli/workload/text_cursor.h"
+#include "clients/c/workload/text_cursor.h"
 
 #include <string.h>
 

@@ -4,10 +4,14 @@
 #include <jansson.h>
 
 #include "emulator/base/error.h"
+#include "emulator/base/job.h"
 
 // Decodes a job as the daemon would; it may also have the keys that only job files have.
 // Drops nulls, reads 56.0 as 56 and puts names in lower case, so that equal jobs are equal JSON.
 bool wp_job_normalize(json_t *job, wp_error *error);
+
+// The job's map, such as `override`, that has a key of this name; or NULL.
+const wp_job_key *wp_job_map_holding(const char *name);
 
 // `key` is a job's ("cores"), an override's or a rule's ("threads", "override.threads") or one axis of a list
 // ("shape.1").
@@ -15,6 +19,9 @@ bool wp_job_set(json_t *job, const char *key, json_t *value, wp_error *error);
 
 // Lays `changes` over the job. Overrides merge, but a new strategy drops the job's own.
 void wp_job_update(json_t *job, json_t *changes);
+
+// Lays these constants, which may be NULL, over the job's. A value without a range drops the job's range.
+void wp_job_add_constants(json_t *job, json_t *constants);
 
 // The parts of `text` between separators that stand outside brackets, trimmed. NULL unless it is UTF-8.
 json_t *wp_split_list(const char *text, char separator);

@@ -1,16 +1,4 @@
-#include "clients/cli/workload/json_records.h"
-
-#include <string.h>
-
-#include "clients/cli/files/contents.h"
-
-bool wp_fail_at(const char *path, int line, wp_error *error) {
-  wp_error cause = *error;
-  wp_error_set(error, WP_INVALID_ARGUMENT, "%.200s", path);
-  if (line > 0) wp_error_append(error, ":%d", line);
-  wp_error_append(error, ": %s", cause.message);
-  return false;
-}
+#include "clients/c/workload/json_records.h"
 
 bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_error *error) {
   wp_cursor *text = &reader->text;
@@ -39,11 +27,10 @@ bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_
   return true;
 }
 
-// Leaves `place` at the failure.
-static bool read_records(wp_cursor *place, wp_record_visitor *visit, void *context, wp_error *error) {
+bool wp_json_visit(wp_cursor *place, wp_record_visitor *visit, void *context, wp_error *error) {
   wp_json_reader reader = {*place};
   json_t *record = NULL;
-  bool ok = wp_cursor_check_text(place, error);
+  bool ok = true;
   while (ok && (ok = wp_json_next(&reader, &record, place, error)) && record) {
     ok = visit(context, record, place->line, error);
     json_decref(record);
@@ -51,13 +38,16 @@ static bool read_records(wp_cursor *place, wp_record_visitor *visit, void *conte
   return ok;
 }
 
+typedef struct {
+  wp_record_visitor *visit;
+  void *context;
+} visitor;
+
+static bool visit_text(void *context, wp_cursor *text, wp_error *error) {
+  const visitor *given = context;
+  return wp_json_visit(text, given->visit, given->context, error);
+}
+
 bool wp_records_read(const char *path, wp_record_visitor *visit, void *context, wp_error *error) {
-  wp_contents file;
-  if (!wp_contents_read(path, WP_RECORDS_MAX_BYTES + 1, &file, error)) return wp_fail_at(path, 0, error);
-  bool fits = file.bytes <= WP_RECORDS_MAX_BYTES;
-  wp_cursor text = {file.data, file.data + file.bytes, fits ? 1 : 0};
-  bool ok = fits ? read_records(&text, visit, context, error)
-                 : wp_fail(error, WP_INVALID_ARGUMENT, "the file is over %d MiB", WP_RECORDS_MAX_BYTES >> 20);
-  wp_contents_free(&file);
-  return ok || wp_fail_at(path, text.line, error);
+  return wp_text_file_read(path, visit_text, &(visitor){visit, context}, error);
 }

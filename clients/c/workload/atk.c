@@ -1,10 +1,10 @@
-#include "clients/cli/workload/atk.h"
+#include "clients/c/workload/atk.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "clients/cli/view/figures.h"
-#include "clients/cli/workload/json_records.h"
+#include "clients/c/json.h"
+#include "clients/c/workload/json_records.h"
 #include "emulator/base/names.h"
 #include "emulator/base/numbers.h"
 

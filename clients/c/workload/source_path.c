@@ -1,4 +1,4 @@
-#include "clients/cli/workload/source_path.h"
+#include "clients/c/workload/source_path.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
 
 static bool has_folder(const char *file) {
   struct stat status;

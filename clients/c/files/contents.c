@@ -1,4 +1,4 @@
-#include "clients/cli/files/contents.h"
+#include "clients/c/files/contents.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
 #include "emulator/base/numbers.h"
 
 enum { FIRST_CAPACITY = 64 << 10, MOST_KEPT_BYTES = 16 << 20 };

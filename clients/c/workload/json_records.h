@@ -3,9 +3,7 @@
 
 #include <jansson.h>
 
-#include "clients/cli/workload/text_cursor.h"
-
-enum { WP_RECORDS_MAX_BYTES = 64 << 20 };
+#include "clients/c/workload/text_file.h"
 
 typedef struct {
   wp_cursor text;
@@ -19,8 +17,8 @@ bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_
 // `record` is lent, and may be changed.
 typedef bool wp_record_visitor(void *context, json_t *record, int line, wp_error *error);
 
+// Visits the records that are left. Leaves `place` at the failure.
+bool wp_json_visit(wp_cursor *place, wp_record_visitor *visit, void *context, wp_error *error);
+
 // Errors, the visitor's included, start with the file and the line.
 bool wp_records_read(const char *path, wp_record_visitor *visit, void *context, wp_error *error);
-
-// Puts "PATH:LINE: " before the message, or "PATH: " for line 0. Returns false.
-bool wp_fail_at(const char *path, int line, wp_error *error);

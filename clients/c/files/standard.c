@@ -1,4 +1,4 @@
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
 
 #include <errno.h>
 #include <poll.h>

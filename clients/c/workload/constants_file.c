@@ -1,12 +1,12 @@
-#include "clients/cli/workload/constants_file.h"
+#include "clients/c/workload/constants_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "clients/cli/workload/job_edit.h"
-#include "clients/cli/workload/json_records.h"
-#include "clients/cli/workload/source_path.h"
+#include "clients/c/workload/job_edit.h"
+#include "clients/c/workload/json_records.h"
+#include "clients/c/workload/source_path.h"
 
 static bool take_map(void *job, json_t *record, int line, wp_error *error) {
   (void)line;
@@ -16,31 +16,32 @@ static bool take_map(void *job, json_t *record, int line, wp_error *error) {
   return wp_job_normalize(job, error);
 }
 
-json_t *wp_constants_read(wp_session *session, const char *path, wp_error *error) {
-  if (json_object_get(session->constants, path)) return json_object_get(session->constants, path);
+json_t *wp_constants_read(wp_constants_files *known, const char *path, wp_error *error) {
+  if (json_object_get(known->maps, path)) return json_object_get(known->maps, path);
+  if (!known->maps) known->maps = json_object();
   json_t *job = json_object();
-  if (wp_session_use_file(session, path, WP_READ, "the constants", error) &&
+  if ((!known->may_read || known->may_read(known->context, path, error)) &&
       wp_records_read(path, take_map, job, error) &&
-      json_object_set_nocheck(session->constants, path, json_object_get(job, "constants")) != 0) {
+      json_object_set_nocheck(known->maps, path, json_object_get(job, "constants")) != 0) {
     wp_error_set(error, WP_INVALID_ARGUMENT, "%.200s holds no constants; it must be a JSON object", path);
   }
   json_decref(job);
-  return json_object_get(session->constants, path);
+  return json_object_get(known->maps, path);
 }
 
-bool wp_job_read_constants(wp_session *session, json_t *job, const char *file, wp_error *error) {
+bool wp_job_read_constants(wp_constants_files *known, json_t *job, const char *file, wp_error *error) {
   if (json_string_length(json_object_get(job, "constants")) == 0) return true;
   if (!wp_job_locate(job, "constants", file, error)) return false;
-  json_t *map = wp_constants_read(session, json_string_value(json_object_get(job, "constants")), error);
+  json_t *map = wp_constants_read(known, json_string_value(json_object_get(job, "constants")), error);
   return json_object_set(job, "constants", map) == 0;
 }
 
 // Absolute name -> map. A pipe has no name that a later command could use.
-static json_t *lasting_files(const wp_session *session) {
+static json_t *lasting_files(const wp_constants_files *known) {
   json_t *files = json_object();
   const char *path;
   json_t *map;
-  json_object_foreach(session->constants, path, map) {
+  json_object_foreach(known->maps, path, map) {
     char *absolute = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
     struct stat file;
     if (absolute && stat(absolute, &file) == 0 && S_ISREG(file.st_mode))
@@ -74,24 +75,9 @@ static json_t *copy_with_names(json_t *files, json_t *value) {
   return copy;
 }
 
-json_t *wp_with_constants_named(const wp_session *session, json_t *result) {
-  json_t *files = lasting_files(session);
+json_t *wp_with_constants_named(const wp_constants_files *known, json_t *result) {
+  json_t *files = lasting_files(known);
   json_t *copy = json_object_size(files) > 0 ? copy_with_names(files, result) : json_incref(result);
   json_decref(files);
   return copy;
-}
-
-void wp_job_add_constants(json_t *job, json_t *constants) {
-  json_t *own = json_object_get(job, "constants");
-  if (!constants) return;
-  if (!json_is_object(own) || !json_is_object(constants)) {
-    json_object_set(job, "constants", constants);
-    return;
-  }
-  json_t *merged = json_deep_copy(own);
-  const char *name;
-  json_t *value;
-  json_object_foreach(constants, name, value) json_object_del(json_object_get(merged, "ranges"), name);
-  json_object_update_recursive(merged, constants);
-  json_object_set_new(job, "constants", merged);
 }

@@ -1,4 +1,4 @@
-#include "clients/cli/view/text.h"
+#include "clients/c/text.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

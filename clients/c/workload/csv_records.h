@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "clients/cli/workload/text_cursor.h"
+#include "clients/c/workload/text_cursor.h"
 
 typedef struct {
   json_t *cells;       // texts, whose encoding is not checked

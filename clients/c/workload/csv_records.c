@@ -1,4 +1,4 @@
-#include "clients/cli/workload/csv_records.h"
+#include "clients/c/workload/csv_records.h"
 
 #include <csv.h>
 

@@ -1,0 +1,15 @@
+// A text file that people write or save, read whole.
+#pragma once
+
+#include "clients/c/workload/text_cursor.h"
+
+enum { WP_RECORDS_MAX_BYTES = 64 << 20 };
+
+// On failure it leaves `text` on the line at fault, or on line 0.
+typedef bool wp_text_reader(void *context, wp_cursor *text, wp_error *error);
+
+// Errors, the reader's included, start with the file and the line.
+bool wp_text_file_read(const char *path, wp_text_reader *read, void *context, wp_error *error);
+
+// Puts "PATH:LINE: " before the message, or "PATH: " for line 0. Returns false.
+bool wp_fail_at(const char *path, int line, wp_error *error);

@@ -1,0 +1,153 @@
+#include "clients/c/workload/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/c/workload/job_edit.h"
+#include "clients/c/workload/source_path.h"
+#include "emulator/base/numbers.h"
+
+static void move_key(json_t *from, json_t *to, const char *key) {
+  if (json_object_get(from, key)) json_object_set(to, key, json_object_get(from, key));
+  json_object_del(from, key);
+}
+
+static json_t *make_label(const wp_workload_job *entry) {
+  const char *name = json_string_value(json_object_get(entry->job, "name"));
+  json_t *label = name && *name ? json_string(name) : json_sprintf("line %d", entry->line);
+  const char *key;
+  json_t *value;
+  json_object_foreach(entry->point, key, value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    json_t *longer = json_sprintf("%s %s=%s", json_string_value(label), key,
+                                  json_is_string(value) ? json_string_value(value) : text);
+    free(text);
+    json_decref(label);
+    label = longer;
+  }
+  return label;
+}
+
+// A grid's constants are laid over the job's, as a variant's are.
+static bool set_constants(const wp_job_file *file, json_t *job, json_t *value, wp_error *error) {
+  json_t *changes = json_pack("{sO}", "constants", value);
+  const char *written_in = json_object_get(file->grid, "constants") ? NULL : file->path;
+  bool ok = wp_job_read_constants(file->constants_files, changes, written_in, error);
+  wp_job_add_constants(job, json_object_get(changes, "constants"));
+  json_decref(changes);
+  return ok;
+}
+
+static bool apply_point(const wp_job_file *file, wp_workload_job *entry, size_t point, size_t points,
+                        wp_error *error) {
+  const char *key;
+  json_t *values;
+  json_object_foreach(entry->grid, key, values) {
+    points /= json_array_size(values);
+    json_t *value = json_array_get(values, point / points % json_array_size(values));
+    json_object_set(entry->point, key, value);
+    bool is_set = strcmp(key, "constants") == 0 ? set_constants(file, entry->job, value, error)
+                                                : wp_job_set(entry->job, key, value, error);
+    if (!is_set) return false;
+  }
+  return true;
+}
+
+static bool finish_entry(wp_workload_job *entry, size_t points, wp_error *error) {
+  static const char *const generator_keys[] = {"fill", "seed", "range"};
+  if (!wp_job_normalize(entry->job, error)) return false;
+  const json_t *weight = json_object_get(entry->job, "weight");
+  entry->weight = (weight ? json_number_value(weight) : 1) / (double)points;
+  if (entry->weight <= 0 || entry->weight > 1e15)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "weight must be a number above 0, up to 1e15");
+  json_object_del(entry->job, "weight");
+  entry->measured = json_incref(json_object_get(entry->job, "measured_us"));
+  json_object_del(entry->job, "measured_us");
+  for (int i = 0; i < WP_COUNT(generator_keys); i++)
+    move_key(entry->job, entry->generator, generator_keys[i]);
+  entry->label = make_label(entry);
+  entry->source = json_incref(json_object_get(entry->job, "source"));
+  return true;
+}
+
+static bool count_points(json_t *grid, size_t room, size_t *points, wp_error *error) {
+  const char *key;
+  json_t *values;
+  *points = 1;
+  json_object_foreach(grid, key, values) {
+    if (json_array_size(values) == 0)
+      return wp_fail(error, WP_INVALID_ARGUMENT, "grid.%.64s must be a list of one value or more", key);
+    if (*points <= room) *points *= json_array_size(values);
+  }
+  return *points <= room ||
+         wp_fail(error, WP_TOO_LARGE, "there are over %d jobs, counting grid points", WP_WORKLOAD_MAX_JOBS);
+}
+
+static bool reserve(wp_workload *workload, size_t more, wp_error *error) {
+  if (workload->count + more <= workload->capacity) return true;
+  size_t capacity = 2 * workload->count + more;
+  wp_workload_job *jobs = realloc(workload->jobs, capacity * sizeof *jobs);
+  if (!jobs) return wp_fail(error, WP_TOO_LARGE, "no memory for the jobs");
+  workload->capacity = capacity;
+  workload->jobs = jobs;
+  return true;
+}
+
+// Every job of a file may have the same constants, so those are shared.
+static json_t *copy_record(json_t *record) {
+  json_t *copy = json_copy(record);
+  const char *key;
+  json_t *value;
+  json_object_foreach(record, key, value) {
+    if (strcmp(key, "constants") != 0) json_object_set_new(copy, key, json_deep_copy(value));
+  }
+  return copy;
+}
+
+bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error *error) {
+  wp_workload *workload = file->workload;
+  if (!wp_job_read_constants(file->constants_files, record, file->path, error)) return false;
+  wp_job_add_constants(record, file->constants);
+  json_t *own = json_object_get(record, "grid");
+  if (own && !json_is_object(own) && !json_is_null(own))
+    return wp_fail(error, WP_INVALID_ARGUMENT, "grid must be a map of keys to lists of values");
+  json_t *grid = json_object();
+  json_object_update(grid, own);
+  json_object_update(grid, file->grid);
+  json_object_del(record, "grid");
+  size_t first = workload->count;
+  size_t points = 0;
+  bool ok =
+      count_points(grid, WP_WORKLOAD_MAX_JOBS - first, &points, error) && reserve(workload, points, error);
+  for (size_t point = 0; ok && point < points; point++) {
+    wp_workload_job *entry = &workload->jobs[workload->count++];
+    *entry = (wp_workload_job){.job = copy_record(record),
+                               .generator = json_object(),
+                               .grid = json_incref(grid),
+                               .point = json_object(),
+                               .path = file->path,
+                               .line = line,
+                               .first = first};
+    ok = apply_point(file, entry, point, points, error) && finish_entry(entry, points, error) &&
+         wp_job_locate_source(entry->job, json_object_get(file->grid, "source") ? NULL : file->path, error);
+  }
+  json_decref(grid);
+  return ok;
+}
+
+void wp_workload_truncate(wp_workload *workload, size_t count) {
+  while (workload->count > count) {
+    const wp_workload_job *entry = &workload->jobs[--workload->count];
+    json_t *owned[] = {entry->job,  entry->source, entry->generator, entry->inputs,   entry->revision,
+                       entry->grid, entry->point,  entry->label,     entry->measured, entry->origin};
+    for (int i = 0; i < WP_COUNT(owned); i++) json_decref(owned[i]);
+  }
+}
+
+void wp_workload_free(wp_workload *workload) {
+  wp_workload_truncate(workload, 0);
+  free(workload->jobs);
+  json_decref(workload->skipped);
+  json_decref(workload->notes);
+  *workload = (wp_workload){0};
+}
