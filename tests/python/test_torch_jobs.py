@@ -1,3 +1,8 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
 import pytest
 
 import warpool
@@ -101,8 +106,17 @@ def test_the_jobs_compute_what_the_layer_does(device, layer, shape):
 
 def test_channels_last_reaches_the_max_pool():
     x = torch.empty(2, 8, 5, 7, dtype=torch.float16).to(memory_format=torch.channels_last)
-    for job in warpool.jobs_of(nn.MaxPool2d(2), x, backward=True):
+    model = nn.Sequential(nn.Conv2d(8, 8, 1), nn.BatchNorm2d(8), nn.ReLU(), nn.MaxPool2d(2)).half()
+    forward, backward = warpool.jobs_of(model, x, backward=True)
+    for job in (forward, backward):
         assert (job["data_format"], job["shape"], job["dtype"]) == ("NHWC", [2, 5, 7, 8], "float16")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_scripted_model_gives_the_same_jobs():
+    model, x = nn.Sequential(nn.Conv2d(3, 8, 1), nn.BatchNorm2d(8), nn.MaxPool2d(2)), torch.empty(2, 3, 8, 8)
+    plain, scripted = (warpool.jobs_of(each, x, backward=True) for each in (model, torch.jit.script(model)))
+    assert [job | {"name": ""} for job in scripted] == [job | {"name": ""} for job in plain]
 
 
 def test_other_means_are_no_pools():
@@ -126,6 +140,24 @@ def test_a_call_that_no_job_expresses_is_named(layer, dtype, words):
         assert warpool.jobs_of(model, torch.empty(1, 2, 8, 8, dtype=dtype)) == []
 
 
+def test_a_model_without_shapes_is_refused():
+    with pytest.raises(warpool.InvalidArgument, match="lazy"):
+        warpool.jobs_of(nn.LazyConv2d(8, 1), torch.empty(1, 2, 4, 4))
+
+
 def test_a_model_that_reads_its_values_is_refused():
     with pytest.raises(warpool.InvalidArgument, match="meta tensors"):
         warpool.jobs_of(Calling(lambda x: x if x.sum() > 0 else -x), torch.empty(2, 2))
+
+
+def test_the_readme_goes_from_a_model_to_a_report(tmp_path, monkeypatch):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    program, command = (re.search(f"```{kind}\n(.*?)```", readme, re.DOTALL)[1] for kind in ("py", "bash"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(warpool.__file__).parent / "bin"), prepend=os.pathsep)
+    exec(program, {})
+    subprocess.run(command, shell=True, check=True)
+    report = Path("model.html").read_text()
+    assert all(
+        f'"{op}{way}"' in report for op in ("max_pool2d", "adaptive_avg_pool2d") for way in ("", "_backward")
+    )

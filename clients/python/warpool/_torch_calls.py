@@ -36,13 +36,18 @@ def _blank(value: Any) -> Any:
     return blank.to("meta").requires_grad_() if value.requires_grad else blank
 
 
+@torch.no_grad()  # type: ignore[misc]
 def _blank_copy(model: Any) -> Any:
     """A module may change itself as it runs, so the caller's own never does."""
     held = _tensors_in([vars(module) for module in model.modules()])
-    twin = copy.deepcopy(
-        model, {id(each): _blank(each) for each in held if not torch.nn.parameter.is_lazy(each)}
-    )
-    return twin if all(each.is_meta for each in twin.parameters()) else twin.to("meta")
+    if any(map(torch.nn.parameter.is_lazy, held)):
+        raise InvalidArgument("the model has lazy parameters that have no shape yet; run it once first")
+    twin = copy.deepcopy(model, {id(each): _blank(each) for each in held})
+    for module in twin.modules():
+        if isinstance(module, torch.jit.ScriptModule):  # it has copied its parameters by itself
+            for name, each in list(module.named_parameters(recurse=False)):
+                setattr(module, name, torch.nn.Parameter(each.to("meta"), each.is_floating_point()))
+    return twin
 
 
 def _named_arguments(operator: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,6 +58,10 @@ def _named_arguments(operator: Any, args: Sequence[Any], kwargs: Mapping[str, An
 
 def _dtype_name(tensor: Any) -> str:
     return str(tensor.dtype).removeprefix("torch.")
+
+
+def _is_channels_last(tensor: Any) -> bool:
+    return bool(tensor.is_contiguous(memory_format=torch.channels_last) and not tensor.is_contiguous())
 
 
 def _pool_job(op: str, axes: int, given: dict[str, Any]) -> dict[str, Any]:
@@ -69,11 +78,7 @@ def _pool_job(op: str, axes: int, given: dict[str, Any]) -> dict[str, Any]:
     if given.get("divisor_override"):
         keys["divisor_override"] = given["divisor_override"]
     # The chip's API passes channels last on to these operators only.
-    if (
-        op.startswith("max_pool2d")
-        and x.is_contiguous(memory_format=torch.channels_last)
-        and not x.is_contiguous()
-    ):
+    if op.startswith("max_pool2d") and _is_channels_last(x):
         return pooling_job(
             op, [x.shape[axis] for axis in (0, 2, 3, 1)], _dtype_name(x), data_format="NHWC", **keys
         )
@@ -116,6 +121,8 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             args, kwargs = tree_map(_on_meta, (args, kwargs))
         result = operator(*args, **kwargs)
         call = operator.overloadpacket.__name__
+        if call == "convolution" and any(map(_is_channels_last, args[:2])):  # meta tensors forget this
+            return result.contiguous(memory_format=torch.channels_last)
         if "pool" in call or call == "mean":
             try:
                 self._record(call, _named_arguments(operator, args, kwargs), _tensors_in(result)[0])
