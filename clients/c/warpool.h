@@ -4,11 +4,11 @@
 // send it as often as you like: with warpool_call, which waits, or with warpool_send and warpool_receive,
 // which keep many in flight.
 //
-// Ownership: the caller frees each client, request, reply, buffer and kernel, in any order once no request is
-// in flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may always be
-// NULL. Threads: a client or a reply serves one thread at a time. A kernel never changes, and a request only
-// in warpool_request_compile, so either may be shared. Forks: parent and child each have their own copy of
-// every reply and buffer, as of any other memory.
+// Ownership: the caller frees each client, request, reply, buffer, kernel and workload, in any order once no
+// request is in flight. Every other pointer is borrowed. Functions that free accept NULL, and `error` may
+// always be NULL. Threads: a client, a reply or a workload serves one thread at a time. A kernel never
+// changes, and a request only in warpool_request_compile, so either may be shared. Forks: parent and child
+// each have their own copy of every reply and buffer, as of any other memory.
 #pragma once
 
 #include <stdbool.h>
@@ -25,6 +25,7 @@ typedef struct warpool_request warpool_request;
 typedef struct warpool_reply warpool_reply;
 typedef struct warpool_buffer warpool_buffer;
 typedef struct warpool_kernel warpool_kernel;
+typedef struct warpool_workload warpool_workload;
 
 typedef enum {
   WARPOOL_OK,
@@ -163,6 +164,37 @@ const warpool_kernel *warpool_request_kernel(const warpool_request *request, siz
 void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel);
 
 void warpool_kernel_free(warpool_kernel *kernel);
+
+// ---- Workloads
+
+// The jobs of a job file in any form that `warpool sweep` takes, with one for each point of a grid. It needs
+// no daemon. Returns NULL on failure.
+warpool_workload *warpool_workload_read(const char *path, warpool_error *error);
+
+// The same for one JSON object with a job file's keys.
+warpool_workload *warpool_workload_of(const char *job, warpool_error *error);
+
+// Has the daemon plan every job. A test table's case that it refuses, or whose outputs differ in shape from
+// the table's, is skipped. Any other job that it refuses gives WARPOOL_REFUSED, unless for an illegal tiling.
+warpool_status warpool_workload_check(warpool_client *client, warpool_workload *workload,
+                                      warpool_error *error);
+
+size_t warpool_workload_count(const warpool_workload *workload);
+
+// How often a job counts in a total; 0 past the last.
+double warpool_workload_weight(const warpool_workload *workload, size_t job);
+
+// A "run", "plan", "profile" or "tune" of a job. A run has generated inputs, so check the workload first.
+// Returns NULL on failure.
+warpool_request *warpool_workload_request(const warpool_workload *workload, size_t job, const char *method,
+                                          warpool_error *error);
+
+// A JSON object of lists: `jobs` as a job file has them, their `labels` and generated `inputs` (null until
+// checked), the cases that are `skipped`, and `notes` on what was changed. The caller frees it. NULL if
+// memory ran out.
+char *warpool_workload_json(const warpool_workload *workload);
+
+void warpool_workload_free(warpool_workload *workload);
 
 // ---- Blocking calls
 

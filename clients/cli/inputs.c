@@ -97,18 +97,13 @@ static const char *path_at(const wp_session *session, size_t position) {
   return json_string_value(json_array_get(session->files, position));
 }
 
-static bool holds_indices(const json_t *plan, size_t position) {
-  const char *role = json_string_value(json_array_get(json_object_get(plan, "roles"), position));
-  return role && strcmp(role, "indices") == 0;
-}
-
 // `plan` is that of the job's own shapes, if it has any.
 static bool read_one_of_several(const wp_session *session, size_t position, const json_t *plan,
                                 bool with_data, wp_tensor_file *file, wp_error *error) {
   const json_t *stated = json_array_get(json_object_get(plan, "inputs"), position);
   wp_tensor_type type;
   if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
-  const bool is_typed = json_object_get(session->job, "dtype") || holds_indices(plan, position);
+  const bool is_typed = json_object_get(session->job, "dtype") || wp_input_holds_indices(plan, position);
   return read_operand(path_at(session, position), with_data, stated ? &type.shape : NULL,
                       is_typed ? &type.dtype : NULL, file, error);
 }
@@ -235,29 +230,4 @@ bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *in
       return false;
   }
   return true;
-}
-
-static json_t *generate(const json_t *plan, size_t position, const json_t *generator) {
-  json_t *tensor = json_deep_copy(json_array_get(json_object_get(plan, "inputs"), position));
-  json_object_set_new(tensor, "fill", json_string("random"));
-  if (strcmp(wp_text_at(tensor, "dtype"), wp_dtypes[WP_BOOL].name) != 0 && !holds_indices(plan, position))
-    wp_copy_fields(tensor, generator, (const char *[]){"fill", "range", NULL});
-  json_t *seed = json_object_get(generator, "seed");
-  uint64_t next = ((uint64_t)json_integer_value(seed) + position) & INT64_MAX;
-  json_object_set_new(tensor, "seed",
-                      seed && position == 0 ? json_incref(seed) : json_integer((json_int_t)next));
-  return tensor;
-}
-
-json_t *wp_inputs_of_plan(const json_t *plan) {
-  json_t *part = json_object();
-  wp_copy_fields(part, plan, (const char *[]){"inputs", "roles", NULL});
-  return part;
-}
-
-json_t *wp_inputs_generate(const json_t *plan, const json_t *generator) {
-  json_t *tensors = json_array();
-  for (size_t i = 0; i < json_array_size(json_object_get(plan, "inputs")); i++)
-    json_array_append_new(tensors, generate(plan, i, generator));
-  return tensors;
 }

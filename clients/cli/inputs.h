@@ -1,6 +1,7 @@
 // A job's inputs: the tensor files named on the command line, or tensors for the daemon to generate.
 #pragma once
 
+#include "clients/c/workload/generated.h"
 #include "clients/cli/files/tensor_file.h"
 #include "clients/cli/session.h"
 #include "emulator/base/job.h"
@@ -35,10 +36,3 @@ warpool_tensor wp_tensor_for_library(const wp_tensor_view *view);
 
 // Points a view that has its type to the data of the reply's output, which must be of that size.
 bool wp_reply_output(const warpool_reply *reply, int position, wp_tensor_view *view, wp_error *error);
-
-// As much of a plan as wp_inputs_generate reads.
-json_t *wp_inputs_of_plan(const json_t *plan);
-
-// Generated tensors for a plan's `inputs`. `generator` may have fill, seed and range. Each input takes the
-// next seed, and conditions and indices are always random over their valid values.
-json_t *wp_inputs_generate(const json_t *plan, const json_t *generator);

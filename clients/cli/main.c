@@ -9,6 +9,7 @@
 #include "clients/c/workload/constants_file.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
+#include "clients/cli/view/omissions.h"
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
@@ -53,6 +54,7 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
     json_object_set(result, "error", session->failure);
   }
   if (result && wants_json(session)) {
+    wp_session_add_omissions(session, result);
     print_json(session->out, result);
   } else if (result) {
     json_t *shown = wp_with_constants_named(&session->constants, result);
@@ -60,6 +62,7 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
     json_decref(shown);
     json_decref(result);
   }
+  if (!wants_json(session)) wp_print_omissions(result ? session->out : stderr, session->omissions);
   if (session->failure) wp_print_failure(stderr, session->failure);
 }
 

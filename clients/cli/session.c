@@ -31,6 +31,7 @@ void wp_session_free(wp_session *session) {
   json_decref(session->options);
   json_decref(session->files);
   json_decref(session->sources);
+  json_decref(session->omissions);
   json_decref(session->constants.maps);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
@@ -48,6 +49,17 @@ bool wp_session_use_result(wp_session *session, wp_error *error) {
     return true;
   session->out = stderr;
   return false;
+}
+
+void wp_session_add_omissions(const wp_session *session, json_t *result) {
+  const char *key;
+  json_t *list;
+  json_object_foreach(session->omissions, key, list) {
+    json_t *whole = json_array();
+    json_array_extend(whole, json_object_get(result, key));
+    json_array_extend(whole, list);
+    json_object_set_new(result, key, whole);
+  }
 }
 
 static void record(wp_session *session, const char *code, const char *message) {

@@ -18,6 +18,7 @@ typedef struct {
   json_t *sources;    // the kernels' files that are among them, as keys
   wp_constants_files constants;  // the files of constants that are among them
   FILE *out;                     // for the result: standard output, unless an output has taken that
+  json_t *omissions;             // {skipped, notes} of the job files, which go with any result; or NULL
   warpool_client *client;
   wp_exit_status status;
   json_t *failure;  // {code, message, ...}, once something has failed
@@ -32,6 +33,9 @@ bool wp_session_use_file(wp_session *session, const char *path, wp_access access
 
 // After all the files: the result is an output too, as in `warpool plan job.json >> job.json`.
 bool wp_session_use_result(wp_session *session, wp_error *error);
+
+// Adds the lists of `omissions` to a result, after any of its own by those names.
+void wp_session_add_omissions(const wp_session *session, json_t *result);
 
 // Records the failure and returns false.
 bool wp_session_fail(wp_session *session, const wp_error *error);

@@ -1,26 +1,28 @@
 // Job files: any text gives jobs that can be sent, or an error.
-#include "clients/cli/workload/session_jobs.h"
-
 #include "clients/c/workload/job_file.h"
+
+#include "clients/c/workload/generated.h"
 #include "tests/fuzz/target.h"
+
+static void check_sendable(const wp_workload_job *entry) {
+  json_t *types = json_pack("[{ss}{ss}]", "dtype", "bool", "dtype", "float32");
+  json_t *params = wp_workload_run_params(entry, entry->job, types);
+  json_decref(types);
+  assert(json_is_object(params) && json_is_string(entry->label));
+  json_decref(params);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   wp_workload workload = {0};
   wp_error error = {.code = WP_OK};
-  wp_session session;
-  wp_session_init(&session);
-  if (wp_job_file_read(&(wp_job_file){&workload, file_holding(data, size), &session.constants}, &error)) {
-    assert(workload.count > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
-    const wp_workload_job *last = &workload.jobs[workload.count - 1];
-    json_t *types = json_pack("[{ss}{ss}]", "dtype", "bool", "dtype", "float32");
-    json_t *params = wp_workload_run_params(last, last->job, types);
-    json_decref(types);
-    assert(json_is_object(params) && json_is_string(last->label));
-    json_decref(params);
+  wp_constants_files constants = {0};
+  if (wp_job_file_read(&(wp_job_file){&workload, file_holding(data, size), &constants}, &error)) {
+    assert(workload.count + json_array_size(workload.skipped) > 0 && workload.count <= WP_WORKLOAD_MAX_JOBS);
+    if (workload.count > 0) check_sendable(&workload.jobs[workload.count - 1]);
   } else {
     assert(error.code != WP_OK && error.message[0]);
   }
   wp_workload_free(&workload);
-  wp_session_free(&session);
+  json_decref(constants.maps);
   return 0;
 }

@@ -108,3 +108,8 @@ void wp_contents_free(wp_contents *contents) {
   }
   *contents = (wp_contents){0};
 }
+
+bool wp_path_has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot, extension) == 0;
+}

@@ -27,3 +27,6 @@ bool wp_contents_keep(const char *path, char copy[WP_COPY_PATH_BYTES], wp_error 
 
 // Safe on zeroed contents.
 void wp_contents_free(wp_contents *contents);
+
+// Whether the name ends in `extension` (".npy"), in any letter case.
+bool wp_path_has_extension(const char *path, const char *extension);

@@ -21,8 +21,13 @@ static json_t *without_source_file(json_t *job, wp_error *error) {
   return copy;
 }
 
+static const wp_job_key file_keys[] = {{"weight", WP_KEY_REAL},  {"fill", WP_KEY_WORD},
+                                       {"seed", WP_KEY_INTEGER}, {"range", WP_KEY_LIST},
+                                       {"grid", WP_KEY_MAP},     {"measured_us", WP_KEY_REAL}};
+
+const wp_names wp_job_file_keys = {file_keys, sizeof file_keys[0], WP_COUNT(file_keys)};
+
 static bool decode(json_t *job, wp_error *error) {
-  static const char *const file_keys[] = {"weight", "fill", "seed", "range", "grid", "measured_us"};
   const msgpack_object *unused[WP_COUNT(file_keys)];
   wp_packer packer;
   wp_packer_init(&packer);
@@ -33,7 +38,7 @@ static bool decode(json_t *job, wp_error *error) {
   if (ok && msgpack_unpack_next(&message, packer.buffer, packer.used, NULL) != MSGPACK_UNPACK_SUCCESS)
     ok = wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the job");
   wp_job decoded;
-  ok = ok && wp_job_decode(&message.data, &(wp_key_set){WP_NAMES(file_keys), unused}, &decoded, error);
+  ok = ok && wp_job_decode(&message.data, &(wp_key_set){wp_job_file_keys, unused}, &decoded, error);
   msgpack_unpacked_destroy(&message);
   wp_packer_destroy(&packer);
   return ok;

@@ -6,6 +6,9 @@
 #include "emulator/base/error.h"
 #include "emulator/base/job.h"
 
+// The keys that only job files have, as rows of wp_job_key.
+extern const wp_names wp_job_file_keys;
+
 // Decodes a job as the daemon would; it may also have the keys that only job files have.
 // Drops nulls, reads 56.0 as 56 and puts names in lower case, so that equal jobs are equal JSON.
 bool wp_job_normalize(json_t *job, wp_error *error);

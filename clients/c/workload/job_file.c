@@ -1,7 +1,9 @@
 #include "clients/c/workload/job_file.h"
 
+#include "clients/c/files/contents.h"
 #include "clients/c/workload/atk.h"
 #include "clients/c/workload/json_records.h"
+#include "clients/c/workload/table_cases.h"
 
 static bool add_record(void *file, json_t *record, int line, wp_error *error) {
   if (wp_is_atk_case(record) && !wp_atk_to_job(record, error)) return false;
@@ -13,14 +15,29 @@ static bool read_text(void *file, wp_cursor *text, wp_error *error) {
   return wp_json_visit(text, add_record, file, error);
 }
 
-static size_t count_cases(const wp_workload *workload) {
-  return workload->count + json_array_size(workload->skipped);
+static bool check_not_model(const char *path, wp_error *error) {
+  if (wp_path_has_extension(path, ".onnx")) {
+    return wp_fail(
+        error, WP_INVALID_ARGUMENT,
+        "%.200s is a model, not a job file; make one with: python -m warpool jobs %.200s > jobs.jsonl", path,
+        path);
+  }
+  return !(wp_path_has_extension(path, ".pt") || wp_path_has_extension(path, ".pth")) ||
+         wp_fail(error, WP_INVALID_ARGUMENT,
+                 "%.200s is from PyTorch, not a job file; load the model in Python, and "
+                 "warpool.jobs_of(model, example_input) gives its jobs",
+                 path);
 }
 
 bool wp_job_file_read(const wp_job_file *file, wp_error *error) {
   wp_job_file context = *file;
-  const size_t before = count_cases(file->workload);
-  return wp_text_file_read(file->path, read_text, &context, error) &&
-         (count_cases(file->workload) > before ||
-          wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no job", file->path));
+  const wp_workload *workload = file->workload;
+  const size_t jobs_before = workload->count, skipped_before = json_array_size(workload->skipped);
+  if (!check_not_model(file->path, error) || !wp_text_file_read(file->path, read_text, &context, error))
+    return false;
+  if (workload->count > jobs_before) return true;
+  if (json_array_size(workload->skipped) == skipped_before)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no job", file->path);
+  wp_table_note_all_skipped(file);
+  return true;
 }

@@ -14,13 +14,15 @@ static void move_key(json_t *from, json_t *to, const char *key) {
 
 static json_t *make_label(const wp_workload_job *entry) {
   const char *name = json_string_value(json_object_get(entry->job, "name"));
-  json_t *label = name && *name ? json_string(name) : json_sprintf("line %d", entry->line);
+  json_t *label = name && *name ? json_string(name)
+                  : entry->path ? json_sprintf("line %d", entry->line)
+                                : json_string("");
   const char *key;
   json_t *value;
   json_object_foreach(entry->point, key, value) {
     char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
-    json_t *longer = json_sprintf("%s %s=%s", json_string_value(label), key,
-                                  json_is_string(value) ? json_string_value(value) : text);
+    json_t *longer = json_sprintf("%s%s%s=%s", json_string_value(label), json_string_length(label) ? " " : "",
+                                  key, json_is_string(value) ? json_string_value(value) : text);
     free(text);
     json_decref(label);
     label = longer;
@@ -60,6 +62,7 @@ static bool finish_entry(wp_workload_job *entry, size_t points, wp_error *error)
   entry->weight = (weight ? json_number_value(weight) : 1) / (double)points;
   if (entry->weight <= 0 || entry->weight > 1e15)
     return wp_fail(error, WP_INVALID_ARGUMENT, "weight must be a number above 0, up to 1e15");
+  entry->is_weighted = weight || points > 1;
   json_object_del(entry->job, "weight");
   entry->measured = json_incref(json_object_get(entry->job, "measured_us"));
   json_object_del(entry->job, "measured_us");
@@ -135,11 +138,21 @@ bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error
   return ok;
 }
 
+json_t *wp_workload_omissions(const wp_workload *workload) {
+  json_t *notes = json_array();
+  const char *note;
+  json_t *unused;
+  json_object_foreach(workload->notes, note, unused) json_array_append_new(notes, json_string(note));
+  return json_pack("{so so}", "skipped", workload->skipped ? json_copy(workload->skipped) : json_array(),
+                   "notes", notes);
+}
+
 void wp_workload_truncate(wp_workload *workload, size_t count) {
   while (workload->count > count) {
     const wp_workload_job *entry = &workload->jobs[--workload->count];
-    json_t *owned[] = {entry->job,  entry->source, entry->generator, entry->inputs,   entry->revision,
-                       entry->grid, entry->point,  entry->label,     entry->measured, entry->origin};
+    json_t *owned[] = {entry->job,      entry->source, entry->generator, entry->inputs,
+                       entry->revision, entry->grid,   entry->point,     entry->label,
+                       entry->measured, entry->origin, entry->fault};
     for (int i = 0; i < WP_COUNT(owned); i++) json_decref(owned[i]);
   }
 }

@@ -17,8 +17,10 @@ typedef struct {
   double weight;      // its share of a load or a total; the points of a grid divide their job's
   json_t *measured;   // its `measured_us`, unchecked, or NULL
   json_t *origin;     // of a table's case: {id, job, output_shapes}, as the table gave them; or NULL
-  const char *path;
+  json_t *fault;      // text: why that case is to be skipped; or NULL
+  const char *path;   // NULL if it is from no file
   int line;
+  bool is_weighted;  // by its own key, or by a grid
   int plans_asked;
   size_t first;  // the position of its grid's first point
 } wp_workload_job;
@@ -34,7 +36,7 @@ typedef struct {
 // A file that is being read into a workload.
 typedef struct {
   wp_workload *workload;
-  const char *path;  // must outlive the workload
+  const char *path;  // must outlive the workload; NULL for jobs from no file
   wp_constants_files *constants_files;
   json_t *grid;       // key -> list of values, laid over each job's grid; or NULL
   json_t *constants;  // laid over each job's own, and under its grid point; or NULL
@@ -42,6 +44,9 @@ typedef struct {
 
 // Adds a job for each point of the record's grid. The record is lent, and may be changed.
 bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error *error);
+
+// {skipped, notes}, both lists.
+json_t *wp_workload_omissions(const wp_workload *workload);
 
 // Drops the jobs from this position on.
 void wp_workload_truncate(wp_workload *workload, size_t count);

@@ -7,6 +7,7 @@
 #include "clients/cli/load/trial.h"
 #include "clients/cli/report/report.h"
 #include "clients/cli/view/load_report.h"
+#include "clients/cli/view/omissions.h"
 #include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
@@ -94,6 +95,13 @@ static bool forecast_variants(load_state *load) {
                                                  wp_rank_mixes(load->session, load->mixes, load->count)) == 0;
 }
 
+// A load test's `skipped` is a list of sentences, which also tell of variants.
+static void describe_skipped_cases(const wp_session *session) {
+  json_t *cases = json_object_get(session->omissions, "skipped");
+  for (size_t i = 0; i < json_array_size(cases); i++)
+    json_array_set_new(cases, i, wp_describe_skipped(json_array_get(cases, i)));
+}
+
 static bool prepare(load_state *load) {
   wp_session *session = load->session;
   wp_error error;
@@ -104,6 +112,7 @@ static bool prepare(load_state *load) {
             wp_connections_open(session, load->settings.phase.lane_count, &load->connections) &&
             wp_workload_load(session, &load->workload);
   load->connections.clients[0] = session->client;  // planning the jobs may have closed or replaced it
+  describe_skipped_cases(session);
   ok = ok && wp_variants_load(session, &load->variants) &&
        (!runs || wp_mix_put_inputs(session, &load->workload, &load->connections)) && estimate_variants(load);
   for (int i = 0; ok && runs && i < load->count; i++)

@@ -102,7 +102,7 @@ static json_t *run(wp_sweep *sweep, const wp_baseline *baseline, wp_report *repo
       wp_standings_make(&standings, sweep, finished ? judging_of(session, &(wp_error){0}) : WP_JUDGE_NONE);
   json_t *result = standings.duels ? collect(&standings, baseline) : NULL;
   wp_standings_free(&standings);
-  if (json_array_size(json_object_get(result, "rows")) == 0) {
+  if (json_array_size(json_object_get(result, "rows")) == 0 && (!result || sweep->cell_count > 0)) {
     json_decref(result);
     return NULL;
   }

@@ -140,8 +140,3 @@ bool wp_tensor_file_peek(const char *path, const wp_shape *shape, const wp_dtype
 }
 
 void wp_tensor_file_close(wp_tensor_file *file) { wp_contents_free(&file->storage); }
-
-bool wp_path_has_extension(const char *path, const char *extension) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcasecmp(dot, extension) == 0;
-}

@@ -29,6 +29,3 @@ bool wp_tensor_file_read_any(const char *path, wp_dtype expected, wp_tensor_file
 
 // Safe on a zeroed file.
 void wp_tensor_file_close(wp_tensor_file *file);
-
-// Whether the name ends in `extension` (".npy"), in any letter case.
-bool wp_path_has_extension(const char *path, const char *extension);

@@ -39,7 +39,10 @@ bool wp_report_save(wp_session *session, wp_report *report, const char *kind, js
   char *text = NULL;
   size_t bytes = 0;
   wp_error error;
-  json_t *shown = wp_with_constants_named(&session->constants, data);
+  json_t *whole = json_copy(data);
+  wp_session_add_omissions(session, whole);
+  json_t *shown = wp_with_constants_named(&session->constants, whole);
+  json_decref(whole);
   bool saved =
       format_data(kind, shown, &text, &bytes) || wp_fail(&error, WP_TOO_LARGE, "no memory for the report");
   json_decref(shown);

@@ -63,7 +63,7 @@ static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
 
 bool wp_sweep_prepare(wp_sweep *sweep) {
   wp_session *session = sweep->session;
-  if (!wp_workload_load(session, &sweep->workload) || !wp_variants_load(session, &sweep->variants))
+  if (!wp_workload_open(session, &sweep->workload) || !wp_variants_load(session, &sweep->variants))
     return false;
   wp_error error;
   if (!check_choices(sweep, &error)) return wp_session_fail(session, &error);

@@ -235,6 +235,10 @@ void wp_print_sweep(FILE *out, json_t *result) {
   int foreign = (int)wp_integer_at(result, "resumed_from_other_releases");
   if (foreign > 0) fprintf(out, " (%d from another release, whose estimates may differ)", foreign);
   fputc('\n', out);
+  if (json_object_size(jobs) == 0) {
+    json_decref(jobs);
+    return;
+  }
   wp_print_sweep_totals(out, result);
   for (size_t first = 0; first < json_array_size(variants); first += VARIANTS_PER_TABLE)
     print_section(out, "Device time in us (estimate)", estimates(result, jobs, first));

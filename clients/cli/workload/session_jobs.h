@@ -1,7 +1,7 @@
 // The job files that a command names: reading them, and checking every job before any is run.
 #pragma once
 
-#include "clients/c/workload/workload.h"
+#include "clients/c/workload/generated.h"
 #include "clients/cli/session.h"
 
 // Rows for a command's flags.
@@ -11,15 +11,11 @@
   { "constants", WP_FLAG_MAP, "FILE", "timing constants: a file, or KEY=VALUE", &wp_constants_map_keys }
 
 // Reads the session's files under its --grid, and has the daemon plan every job. An illegal tiling is a
-// result and passes. Free the workload even on failure.
+// result and passes. What tables leave out goes to the session. Free the workload even on failure.
+bool wp_workload_open(wp_session *session, wp_workload *workload);
+
+// The same, but it fails if every case is skipped.
 bool wp_workload_load(wp_session *session, wp_workload *workload);
-
-// For each of the job's inputs, the parameters of a `put` that generates it as a run would.
-json_t *wp_workload_put_params(const wp_workload_job *entry);
-
-// The parameters of a `run` of `job`, which is the entry's or a variant of it: generated inputs of these
-// types, and digests in return.
-json_t *wp_workload_run_params(const wp_workload_job *entry, json_t *job, const json_t *types);
 
 // The daemon ends a message about one of a request's jobs with "; in jobs[N]". If the session has such a
 // failure, it now starts with the Nth of `places` instead. Takes the list, whose entries are from
@@ -29,7 +25,7 @@ void wp_session_place_failure(wp_session *session, json_t *places);
 // "PATH:LINE", and the job's label if that says more.
 json_t *wp_place_of(const wp_workload_job *entry);
 
-// For commands of one job: reads --job, or an argument that ends in .json or is a - that gives JSON,
+// For commands of one job: reads --job, or an argument that ends in .json or .csv or is a - that gives JSON,
 // and lays the flags over it. With `takes_several`, a file of several jobs gives the option `jobs`: a list of
 // {job, weight, label, place}.
 bool wp_session_read_job(wp_session *session, bool takes_several);

@@ -79,7 +79,7 @@ function chipLoadSection({runs, judged}) {
 }
 
 function chipPart(result) {
-  const {runs, judged, skipped} = result;
+  const {runs, judged} = result;
   const {chips} = runs[0].chip;
   return [
     partHeading(`On ${chips} chip${chips === 1 ? '' : 's'} (estimate)`, judged === 'chip'
@@ -92,7 +92,6 @@ function chipPart(result) {
     judged === 'chip' && listSection('Failed on the estimate', 'bad', labelled(runs, run => run.violations)),
     listSection("User's kernels", '', labelled(runs, run => run.sources)),
     listSection('Jobs that a variant cannot run, kept as written', 'bad', labelled(runs, run => run.fallbacks)),
-    listSection('Skipped', 'bad', skipped),
   ];
 }
 

@@ -135,6 +135,7 @@ function findingSections({mismatches, crossovers, moves, changes = []}) {
 }
 
 function drawSweep(sweep) {
+  if (sweep.jobs.length === 0) return html('h1', {}, 'Sweep of no jobs: every case is skipped');
   return [
     html('h1', {}, `Sweep of ${countOf(sweep.jobs.length, 'job')}`),
     html('p', {}, sweep.ran ? 'Outputs were compared by digest.' : 'No data was run, so outputs were not compared.'),

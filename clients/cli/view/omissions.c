@@ -1,0 +1,26 @@
+#include "clients/cli/view/omissions.h"
+
+#include "clients/c/json.h"
+#include "clients/c/text.h"
+
+json_t *wp_describe_skipped(json_t *entry) {
+  if (json_is_string(entry)) return json_incref(entry);
+  return json_sprintf("%s: case %s: %s", wp_text_at(entry, "place"), wp_text_at(entry, "id"),
+                      wp_text_at(entry, "reason"));
+}
+
+static void print_list(FILE *out, const char *title, const json_t *list) {
+  if (json_array_size(list) > 0) fprintf(out, "\n%s (%zu)\n", title, json_array_size(list));
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    json_t *line = wp_describe_skipped(json_array_get(list, i));
+    fputs("  ", out);
+    wp_print_text(out, json_string_value(line));
+    fputc('\n', out);
+    json_decref(line);
+  }
+}
+
+void wp_print_omissions(FILE *out, const json_t *omissions) {
+  print_list(out, "Skipped cases", json_object_get(omissions, "skipped"));
+  print_list(out, "Notes", json_object_get(omissions, "notes"));
+}
