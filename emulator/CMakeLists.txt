@@ -1,5 +1,5 @@
 # Types and names that clients share with the daemon. It holds no kernel.
-add_library(wp_base STATIC base/binding.c base/bytecode.c base/command_line.c base/constants.c base/error.c base/histogram.c base/job.c base/names.c base/tensor.c)
+add_library(wp_base STATIC base/binding.c base/bytecode.c base/command_line.c base/constants.c base/error.c base/histogram.c base/job.c base/names.c base/tensor.c base/value_limits.c)
 
 target_link_libraries(wp_base PUBLIC m)
 

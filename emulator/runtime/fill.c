@@ -1,11 +1,11 @@
 // Every value is a function of the seed and its own position, so chunks can be filled in any order.
 #include "emulator/api/tensors.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "emulator/base/half.h"
+#include "emulator/base/value_limits.h"
 #include "emulator/ops/plan.h"
 #include "emulator/runtime/chunks.h"
 
@@ -14,22 +14,6 @@ enum { BLOCK = 256 };
 
 // A gradient's range holds at least this many steps. Without one, it is the whole numbers from -4 to 4.
 enum { GRADIENT_STEPS = 8 };
-
-typedef struct {
-  double least, most;  // that a range may name
-  double low, high;    // without a range
-} value_limits;
-
-// A range travels as two doubles, which hold integers exactly up to 2^53.
-static const value_limits limits[WP_DTYPE_COUNT] = {
-    [WP_FLOAT32] = {-FLT_MAX, FLT_MAX, -1, 1},        [WP_FLOAT16] = {-65504, 65504, -1, 1},
-    [WP_BFLOAT16] = {-0x1.fep127, 0x1.fep127, -1, 1}, [WP_INT8] = {INT8_MIN, INT8_MAX, -INT8_MAX, INT8_MAX},
-    [WP_UINT8] = {0, UINT8_MAX, 1, UINT8_MAX},        [WP_INT32] = {INT32_MIN, INT32_MAX, -1000, 1000},
-    [WP_INT64] = {-0x1p53, 0x1p53, -1000, 1000},      [WP_BOOL] = {0, 1, 0, 1},
-    [WP_COMPLEX32] = {-65504, 65504, -1, 1},          [WP_COMPLEX64] = {-FLT_MAX, FLT_MAX, -1, 1},
-    [WP_INT16] = {INT16_MIN, INT16_MAX, -1000, 1000}, [WP_UINT16] = {0, UINT16_MAX, 1, 1000},
-    [WP_UINT32] = {0, UINT32_MAX, 1, 1000},           [WP_UINT64] = {0, 0x1p53, 1, 1000},
-};
 
 typedef struct {
   wp_chunks chunks;
@@ -234,7 +218,7 @@ static void fill_chunk(wp_task *task, int64_t offset, int64_t bytes) {
 }
 
 static bool check_range(const wp_fill *fill, wp_dtype dtype, wp_error *error) {
-  const value_limits *limit = &limits[dtype];
+  const wp_value_limits *limit = &wp_dtype_limits[dtype];
   bool integral = !wp_dtypes[dtype].float_bytes;
   bool ordered = limit->least <= fill->low && fill->low <= fill->high && fill->high <= limit->most;
   bool whole = fill->low == trunc(fill->low) && fill->high == trunc(fill->high);
@@ -270,8 +254,8 @@ wp_task *wp_fill_start(const wp_fill *fill, const wp_tensor_type *type, void *da
   if (!task) return NULL;
   *task = (fill_task){.fill = *fill, .dtype = type->dtype, .key = mix64(fill->seed, 0), .data = data};
   if (!fill->has_range) {
-    task->fill.low = fill->is_gradient ? -GRADIENT_STEPS / 2.0 : limits[type->dtype].low;
-    task->fill.high = fill->is_gradient ? GRADIENT_STEPS / 2.0 : limits[type->dtype].high;
+    task->fill.low = fill->is_gradient ? -GRADIENT_STEPS / 2.0 : wp_dtype_limits[type->dtype].low;
+    task->fill.high = fill->is_gradient ? GRADIENT_STEPS / 2.0 : wp_dtype_limits[type->dtype].high;
   }
   return wp_chunks_start(&task->chunks, wp_tensor_bytes(type), fill_chunk);
 }

@@ -65,10 +65,6 @@ START_TEST(an_atk_table_is_a_job_file) {
       "\"kernel_size\": [1, 2, 3], \"ceil_mode\": true}");
   assert_json(workload.jobs[0].generator, "{\"range\": [-2, 3]}");
   wp_workload_free(&workload);
-  ck_assert(!read_text(ATK_TABLE("torch.nn.MaxPool3D", "fp64"), &workload, &error));
-  assert_contains(error.message, "jobs:1: case 7: dtype");
-  ck_assert(!read_text(ATK_TABLE("torch.nn.AvgPool3d", "fp32"), &workload, &error));
-  assert_contains(error.message, "AvgPool3d");
 }
 
 #define TEN "[1,2,3,4,5,6,7,8,9,10]"

@@ -1,17 +1,19 @@
 #include "clients/c/workload/job_file.h"
 
 #include "clients/c/files/contents.h"
-#include "clients/c/workload/atk.h"
 #include "clients/c/workload/json_records.h"
 #include "clients/c/workload/table_cases.h"
+#include "clients/c/workload/tables/atk.h"
+#include "clients/c/workload/tables/ttk.h"
 
 static bool add_record(void *file, json_t *record, int line, wp_error *error) {
-  if (wp_is_atk_case(record) && !wp_atk_to_job(record, error)) return false;
+  if (wp_is_atk_case(record)) return wp_atk_add_case(file, record, line, error);
   return wp_workload_add(file, record, line, error);
 }
 
 // Leaves `text` at the failure.
 static bool read_text(void *file, wp_cursor *text, wp_error *error) {
+  if (wp_is_ttk_table(text)) return wp_ttk_read(file, text, error);
   return wp_json_visit(text, add_record, file, error);
 }
 

@@ -1,0 +1,68 @@
+#include "clients/c/workload/tables/translate.h"
+
+#include <string.h>
+
+#include "clients/c/json.h"
+#include "clients/c/text.h"
+#include "clients/c/workload/tables/elementwise.h"
+#include "clients/c/workload/tables/pool.h"
+#include "clients/c/workload/tables/python_literal.h"
+
+static void add_defaults(wp_table_call *call, const wp_vendor_operator *vendor) {
+  json_t *defaults = vendor->defaults ? wp_python_literal(vendor->defaults) : NULL;
+  json_object_update_missing(call->attributes, defaults);
+  json_decref(defaults);
+}
+
+static bool check_formats(const wp_call_operands *operands, wp_error *reason) {
+  wp_vendor_layout unused;
+  for (int i = 0; i < operands->count; i++) {
+    if (!wp_vendor_layout_of(operands->at[i].format, &unused, reason)) return false;
+  }
+  return true;
+}
+
+static bool check_output_dtype(const wp_table_call *call, wp_error *reason) {
+  const char *ours = wp_text_at(call->job, "dtype");
+  wp_dtype stated;
+  if (!call->outputs.at[0].dtype) return true;
+  return wp_vendor_dtype(call->outputs.at[0].dtype, &stated, reason) &&
+         (strcmp(wp_dtypes[stated].name, ours) == 0 ||
+          wp_skip(reason, "its output is %s, but warpool's is %s, as the input", wp_dtypes[stated].name,
+                  ours));
+}
+
+static bool translate(wp_table_call *call, const wp_vendor_operator *vendor, wp_error *reason) {
+  add_defaults(call, vendor);
+  const bool is_pool = strstr(vendor->op, "pool") != NULL;
+  if (!check_formats(&call->inputs, reason) || !check_formats(&call->outputs, reason) ||
+      !(is_pool ? wp_pool_call_to_job : wp_elementwise_call_to_job)(call, vendor, reason) ||
+      !check_output_dtype(call, reason))
+    return false;
+  const char *op = wp_text_at(call->job, "op");
+  if (json_object_size(call->attributes) > 0)
+    return wp_skip(reason, "%s has no %s", op, json_object_iter_key(json_object_iter(call->attributes)));
+  if (vendor->traits & WP_STANDS_IN)
+    wp_call_note(call, "%s runs as %s, whose plan and any indices are another operator's", vendor->name, op);
+  if (wp_names_in_place_api(call->name)) wp_call_note(call, WP_IN_PLACE_NOTE);
+  return true;
+}
+
+bool wp_table_add_call(const wp_job_file *file, wp_table_case which, const char *name, wp_table_call *call,
+                       const wp_error *fault, wp_error *error) {
+  const wp_vendor_operator *vendor = wp_vendor_operator_named(call->name, call->form);
+  json_object_set_new(call->job, "name", wp_json_text(name));
+  wp_error reason;
+  bool ok = true;
+  if (!vendor && (*call->name || !fault)) {
+    wp_error_set(&reason, WP_INVALID_ARGUMENT, "warpool has no operator for \"%.64s\"", call->name);
+    wp_table_skip(file, which, reason.message);
+  } else if (fault || !translate(call, vendor, &reason)) {
+    wp_table_skip(file, which, fault ? fault->message : reason.message);
+  } else {
+    for (size_t i = 0; i < json_array_size(call->notes); i++)
+      wp_table_note(file, "%s", json_string_value(json_array_get(call->notes, i)));
+    ok = wp_table_add_job(file, which, call->job, call->output_shapes, error);
+  }
+  return ok;
+}
