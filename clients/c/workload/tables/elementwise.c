@@ -17,7 +17,6 @@ static bool check_number(wp_table_call *call, const wp_call_operand *number, wp_
     return wp_skip(reason, "a number of %.32s would promote %s, which warpool does not", name,
                    wp_dtypes[dtype].name);
   wp_call_note(call, "a number is replaced by a generated tensor of shape [] and the other operand's dtype");
-  json_object_del(call->attributes, "other");
   return true;
 }
 

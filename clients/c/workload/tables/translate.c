@@ -43,13 +43,16 @@ static bool translate(wp_table_call *call, const wp_vendor_operator *vendor, wp_
   if (json_object_size(call->attributes) > 0)
     return wp_skip(reason, "%s has no %s", op, json_object_iter_key(json_object_iter(call->attributes)));
   if (vendor->traits & WP_STANDS_IN)
-    wp_call_note(call, "%s runs as %s, whose plan and any indices are another operator's", vendor->name, op);
+    wp_call_note(call, "%s runs as %s, and so with the plan and outputs of another of the vendor's operators",
+                 vendor->name, op);
   if (wp_names_in_place_api(call->name)) wp_call_note(call, WP_IN_PLACE_NOTE);
   return true;
 }
 
 bool wp_table_add_call(const wp_job_file *file, wp_table_case which, const char *name, wp_table_call *call,
                        const wp_error *fault, wp_error *error) {
+  if (json_array_size(file->workload->skipped) >= WP_WORKLOAD_MAX_JOBS)
+    return wp_fail(error, WP_TOO_LARGE, "over %d cases are skipped", WP_WORKLOAD_MAX_JOBS);
   const wp_vendor_operator *vendor = wp_vendor_operator_named(call->name, call->form);
   json_object_set_new(call->job, "name", wp_json_text(name));
   wp_error reason;

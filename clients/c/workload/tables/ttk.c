@@ -190,6 +190,21 @@ static bool is_output(const wp_table_call *call, const json_t *row, int position
   return false;
 }
 
+// An API's scalars follow its tensors. The first may have its value among the attributes.
+static bool read_numbers(wp_table_call *call, const json_t *row, wp_error *reason) {
+  json_t *value = json_object_get(call->attributes, "number");  // the row keeps it
+  json_object_del(call->attributes, "number");
+  const size_t typed = json_array_size(json_object_get(row, "scalar_dtypes"));
+  for (size_t i = 0; i < typed || (i == 0 && value); i++) {
+    wp_call_operand number = {.dtype = json_string_value(entry_at(row, "scalar_dtypes", i)),
+                              .values = i == 0 && value ? value : range_at(row, "scalar_data_ranges", i),
+                              .is_number = true};
+    if (!number.dtype && json_is_integer(number.values)) number.dtype = "int64";
+    if (!wp_call_add_operand(&call->inputs, number, reason)) return false;
+  }
+  return true;
+}
+
 static bool read_api_operands(wp_table_call *call, const json_t *row, wp_error *reason) {
   static const tensor_columns names = {"tensor_view_shapes", "tensor_dtypes", "tensor_formats"};
   wp_call_operands tensors = {0};
@@ -203,16 +218,7 @@ static bool read_api_operands(wp_table_call *call, const json_t *row, wp_error *
     if (!is_written || wp_names_in_place_api(call->name))
       call->inputs.at[call->inputs.count++] = tensors.at[i];
   }
-  // A number's value may be among the attributes.
-  json_t *other = json_object_get(json_object_get(row, "attributes"), "other");
-  for (size_t i = 0; i < json_array_size(json_object_get(row, "scalar_dtypes")); i++) {
-    const wp_call_operand number = {
-        .dtype = json_string_value(entry_at(row, "scalar_dtypes", i)),
-        .values = other && i == 0 ? other : range_at(row, "scalar_data_ranges", i),
-        .is_number = true};
-    if (!wp_call_add_operand(&call->inputs, number, reason)) return false;
-  }
-  return true;
+  return read_numbers(call, row, reason);
 }
 
 static bool read_call(wp_table_call *call, const json_t *row, wp_error *reason) {

@@ -37,20 +37,19 @@ static wanted read_wanted(json_t *values, wp_dtype dtype) {
                   json_array_size(only) > 2};
 }
 
-static bool are_alike(wanted a, wanted b) { return a.kind == b.kind && a.low == b.low && a.high == b.high; }
-
-// A divisor's range is kept as it is, since a wider one might hold 0.
-static wanted combine(wp_table_call *call, wanted first, wanted second, bool divides) {
+static wanted combine(wp_table_call *call, wanted first, wanted second, wp_dtype dtype) {
   if (first.kind == NEGATIVE_INFINITY && second.kind != first.kind) first.kind = NOT_FINITE;
   if (second.kind == NEGATIVE_INFINITY && second.kind != first.kind) second.kind = NOT_FINITE;
+  // Where one input is left to the default, that must not shrink to the other's range.
+  const wanted usual = {RANGE, wp_dtype_limits[dtype].low, wp_dtype_limits[dtype].high};
+  if (first.kind == UNSTATED && second.kind == RANGE) first = usual;
+  if (second.kind == UNSTATED && first.kind == RANGE) second = usual;
   wanted both = first.kind > second.kind ? first : second;
-  if (first.kind == RANGE && second.kind == RANGE && !divides)
+  if (first.kind == RANGE && second.kind == RANGE)
     both = (wanted){RANGE, fmin(first.low, second.low), fmax(first.high, second.high)};
   both.has_extras = first.has_extras || second.has_extras;
-  if (!are_alike(first, second)) {
-    wp_call_note(call, "inputs with different values get the same: those of %s",
-                 divides ? "the divisor's range" : "a range that spans both");
-  }
+  if (both.kind == RANGE && (first.low != second.low || first.high != second.high))
+    wp_call_note(call, "inputs with different ranges get one that spans both");
   return both;
 }
 
@@ -63,7 +62,7 @@ static void set_range(wp_table_call *call, wanted range, wp_dtype dtype, bool di
   const double low = fit(range.low, dtype);
   const double high = fit(range.high, dtype);
   if (divides && !wp_dtypes[dtype].float_bytes && low <= 0 && high >= 0) {
-    wp_call_note(call, "an integer divisor's range that holds 0 is replaced by the default, which does not");
+    wp_call_note(call, "an integer division's range that holds 0 is replaced by the default, which does not");
     return;
   }
   if (low != range.low || high != range.high) wp_call_note(call, "a range is cut to what its dtype holds");
@@ -80,8 +79,7 @@ static bool is_plain_range(const json_t *values) {
 void wp_call_choose_values(wp_table_call *call, const wp_call_operand *inputs, int count, wp_dtype dtype,
                            bool divides) {
   wanted values = read_wanted(inputs[0].values, dtype);
-  for (int i = 1; i < count; i++)
-    values = combine(call, values, read_wanted(inputs[i].values, dtype), divides);
+  for (int i = 1; i < count; i++) values = combine(call, values, read_wanted(inputs[i].values, dtype), dtype);
   if (call->takes_only_ranges && values.kind != UNSTATED && !is_plain_range(inputs[0].values))
     values.kind = DISTRIBUTION;
   switch (values.kind) {
