@@ -4,6 +4,7 @@
 
 #include "emulator/api/calibration.h"
 #include "emulator/api/chain.h"
+#include "emulator/api/check.h"
 #include "emulator/api/device.h"
 #include "emulator/api/isa.h"
 #include "emulator/api/operands.h"
@@ -40,7 +41,8 @@ const wp_plan_summary *wp_plan_summarize(const wp_plan *plan);
 // Adds the fields of a `plan` reply to the map that is open.
 void wp_plan_write(const wp_plan *plan, wp_writer *out);
 
-// Adds `job`, which is the plan's with every default stated, and a value for each axis in a window's keys.
+// Adds `job`, which is the plan's with every default stated, and a value for each axis in a window's keys;
+// and `job_fields`, the names of the tiling's fields that only describe that job.
 void wp_plan_write_job(const wp_plan *plan, wp_writer *out);
 
 // The virtual core that writes this element of the outputs, counted row-major; -1 if there is none, or if a

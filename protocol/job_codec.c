@@ -18,8 +18,7 @@ static bool decode_lists(const msgpack_object *value, const char *field, wp_list
   return lists->given;
 }
 
-static bool decode_fields(const msgpack_object *value, const char *field, wp_fields *fields,
-                          wp_error *error) {
+bool wp_value_fields(const msgpack_object *value, const char *field, wp_fields *fields, wp_error *error) {
   fields->given = value->type == MSGPACK_OBJECT_MAP && value->via.map.size <= WP_MAX_FIELDS;
   if (!fields->given) wp_value_refuse(value, field, "a map of a tiling's fields", error);
   for (; fields->given && fields->count < (int)value->via.map.size; fields->count++) {
@@ -94,7 +93,7 @@ static bool decode_key(const msgpack_object *value, const char *field, const wp_
     case WP_KEY_LABEL: return wp_value_string(value, field, slot, WP_LABEL_BYTES, error);
     case WP_KEY_WORD: return decode_word(value, field, slot, error);
     case WP_KEY_LISTS: return decode_lists(value, field, slot, error);
-    case WP_KEY_FIELDS: return decode_fields(value, field, slot, error);
+    case WP_KEY_FIELDS: return wp_value_fields(value, field, slot, error);
     case WP_KEY_RANGES: return decode_ranges(value, field, slot, error);
     case WP_KEY_CODE: return decode_code(value, field, slot, error);
     case WP_KEY_REAL: real->given = wp_value_real(value, field, &real->value, error); return real->given;

@@ -9,5 +9,8 @@ bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *
 // Checks only that it is a bin within the limit, and borrows its bytes. `value` may be NULL.
 bool wp_value_bytecode(const msgpack_object *value, const char *field, wp_job_source *code, wp_error *error);
 
+// A map of integers under any names. `fields` starts zeroed.
+bool wp_value_fields(const msgpack_object *value, const char *field, wp_fields *fields, wp_error *error);
+
 // For a request that has `constants` but is no job. `map` may be NULL.
 bool wp_job_decode_constants(const msgpack_object *map, wp_job *job, wp_error *error);

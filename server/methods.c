@@ -14,6 +14,8 @@ static const wp_method methods[] = {
     {"tune", wp_method_tune, WP_METHOD_WORKS, "search for the tiling with the least estimated device time"},
     {"tune_rules", wp_method_tune_rules, WP_METHOD_WORKS,
      "search the planner's rules for a workload's least estimated device time"},
+    {"check", wp_method_check, WP_METHOD_WORKS,
+     "compare a real build's tiling with the plan, find its hazards, and run it checked"},
     {"compare", wp_method_compare, WP_METHOD_WORKS,
      "estimate jobs under several variants, and say which differences hold"},
     {"calibrate", wp_method_calibrate, WP_METHOD_WORKS, "fit the timing constants to measured times"},

@@ -25,8 +25,8 @@ extern const wp_names wp_methods;
 
 wp_handler wp_method_auth, wp_method_stats, wp_method_segment, wp_method_info, wp_method_describe,
     wp_method_plan, wp_method_run, wp_method_launch, wp_method_profile, wp_method_tune, wp_method_tune_rules,
-    wp_method_compare, wp_method_calibrate, wp_method_suggest, wp_method_check_operands, wp_method_cancel,
-    wp_method_put, wp_method_get, wp_method_free;
+    wp_method_check, wp_method_compare, wp_method_calibrate, wp_method_suggest, wp_method_check_operands,
+    wp_method_cancel, wp_method_put, wp_method_get, wp_method_free;
 
 const wp_method *wp_method_named(const msgpack_object *name, wp_error *error);
 bool wp_message_works(const msgpack_object *message);

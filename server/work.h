@@ -20,8 +20,10 @@ typedef struct {
 
 struct wp_work {
   // Set by the method. `reply` and `destroy` run on the loop's thread.
-  bool (*reply)(wp_work *work, wp_error *error);  // called only if every step succeeded
-  void (*explain)(wp_work *work);                 // may add to the error of the step that failed; optional
+  bool (*reply)(wp_work *work, wp_error *error);  // called only if the work has no error
+  // Optional. It may add to the error of the step that failed, or set its code to WP_OK to reply all the
+  // same.
+  void (*explain)(wp_work *work);
   void (*destroy)(wp_work *work);
   int64_t cost;           // in taps, or what takes as long
   int64_t bytes;          // of the tensors that it holds

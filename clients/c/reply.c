@@ -125,30 +125,45 @@ void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, 
   }
 }
 
-void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
-                              msgpack_object_str text) {
+static void *allocate_addition(warpool_reply *reply, size_t bytes) {
+  if (!reply->additions) reply->additions = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+  return reply->additions ? msgpack_zone_malloc(reply->additions, aligned(bytes)) : NULL;
+}
+
+static void add_entry(warpool_reply *reply, const msgpack_object *map, const char *key,
+                      msgpack_object value) {
   msgpack_object_map *entries = (msgpack_object_map *)&map->via.map;
   size_t bytes = entries->size * sizeof(msgpack_object_kv);
-  if (!reply->additions) reply->additions = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-  if (!reply->additions) return;
-  msgpack_object_kv *grown =
-      msgpack_zone_malloc(reply->additions, aligned(bytes + sizeof *grown + text.size));
+  msgpack_object_kv *grown = allocate_addition(reply, bytes + sizeof *grown);
   if (!grown) return;
   memcpy(grown, entries->ptr, bytes);
-  text.ptr = memcpy(grown + entries->size + 1, text.ptr, text.size);
-  grown[entries->size] = (msgpack_object_kv){{MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(key), key}}},
-                                             {MSGPACK_OBJECT_STR, {.str = text}}};
+  grown[entries->size] =
+      (msgpack_object_kv){{MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(key), key}}}, value};
   *entries = (msgpack_object_map){entries->size + 1, grown};
 }
 
+void wp_client_reply_add(warpool_reply *reply, const char *key, msgpack_object scalar) {
+  if (reply->body.type == MSGPACK_OBJECT_MAP) add_entry(reply, &reply->body, key, scalar);
+}
+
+void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
+                              msgpack_object_str text) {
+  char *copy = allocate_addition(reply, text.size + 1);
+  if (!copy) return;
+  text.ptr = memcpy(copy, text.ptr, text.size);
+  add_entry(reply, map, key, (msgpack_object){MSGPACK_OBJECT_STR, {.str = text}});
+}
+
 warpool_reply *wp_client_refusal(const char *code, const char *message) {
+  return wp_client_refusal_of(json_pack("{ss so}", "code", code, "message", json_string_nocheck(message)));
+}
+
+warpool_reply *wp_client_refusal_of(json_t *error) {
+  if (!error) return NULL;
   wp_packer packer;
   wp_packer_init(&packer);
-  wp_writer *out = &packer.writer;
-  out->begin_map(out, NULL);
-  out->text(out, "code", code);
-  out->text(out, "message", message);
-  out->end(out);
+  wp_pack_json(&packer, NULL, error);
+  json_decref(error);
   warpool_reply *reply = packer.failed ? NULL : malloc(sizeof *reply + packer.used);
   msgpack_unpacked body = {0};
   if (reply && msgpack_unpack_next(&body, memcpy(reply + 1, packer.buffer, packer.used), packer.used, NULL) ==

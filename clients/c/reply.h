@@ -1,5 +1,6 @@
 #pragma once
 
+#include <jansson.h>
 #include <sys/queue.h>
 
 #include "clients/c/warpool.h"
@@ -37,8 +38,12 @@ void wp_client_reply_attach(warpool_reply *reply, msgpack_object_array tensors, 
 void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, const char *key,
                               msgpack_object_str text);
 
+// The same for a number or a bool, in the result itself.
+void wp_client_reply_add(warpool_reply *reply, const char *key, msgpack_object scalar);
+
 // A refusal of the client's own, in the form of the daemon's. NULL if memory ran out.
 warpool_reply *wp_client_refusal(const char *code, const char *message);
+warpool_reply *wp_client_refusal_of(json_t *error);  // with any facts; it takes the map
 
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

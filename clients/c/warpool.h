@@ -218,6 +218,25 @@ warpool_buffer *warpool_buffer_new(warpool_client *client, size_t bytes, warpool
 void *warpool_buffer_data(const warpool_buffer *buffer);
 void warpool_buffer_free(warpool_buffer *buffer);
 
+// ---- Real tilings
+
+enum { WARPOOL_MAX_TILING_BYTES = 256 << 20 };
+
+// What a real build left: a log, a fault report, the binary struct, its words as text, or JSON of a plan or
+// of the fields.
+typedef struct {
+  const void *data;
+  size_t bytes;
+  const char *name;  // for messages, such as the file's; may be NULL
+  int line;          // of the launch to take from a log, or 0 for the job's own
+} warpool_tiling;
+
+// As warpool_call for a "check" request, with the job's `tiling` from there. Only the fields travel. Where it
+// cannot be read, the result is WARPOOL_INVALID, and `*reply` may have the whole `message`, and the
+// `candidates` from which to pick a line.
+warpool_status warpool_check(warpool_client *client, const warpool_request *request,
+                             const warpool_tiling *tiling, warpool_reply **reply, warpool_error *error);
+
 // ---- Pipelined calls
 //
 // Their tensors travel within the messages, so each must be under 4 GiB.

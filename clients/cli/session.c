@@ -211,6 +211,20 @@ warpool_reply *wp_session_call(wp_session *session, const char *method, const js
   return wp_session_call_kernel(session, NULL, method, params, tensors, tensor_count);
 }
 
+warpool_reply *wp_session_check(wp_session *session, const warpool_tiling *tiling,
+                                const warpool_tensor *tensors, size_t tensor_count) {
+  warpool_error error;
+  warpool_reply *reply = NULL;
+  char *text = json_dumps(session->job, JSON_COMPACT);
+  warpool_request *request = warpool_request_new("check", text, tensors, tensor_count, &error);
+  free(text);
+  if (!request || !wp_session_connect(session, &error) ||
+      warpool_check(session->client, request, tiling, &reply, &error) != WARPOOL_OK)
+    fail_with_reply(session, &error, &reply);
+  warpool_request_free(request);
+  return reply;
+}
+
 json_t *wp_session_result(wp_session *session, warpool_reply *reply) {
   json_t *result = parse_reply(reply);
   if (reply && !result) record(session, "bad_reply", "the daemon's result is not a map that can be shown");

@@ -72,6 +72,10 @@ warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel 
                                       const json_t *params, const warpool_tensor *tensors,
                                       size_t tensor_count);
 
+// The same, for `check` of the session's job.
+warpool_reply *wp_session_check(wp_session *session, const warpool_tiling *tiling,
+                                const warpool_tensor *tensors, size_t tensor_count);
+
 // The reply as JSON; NULL, with the failure recorded, if there is none.
 json_t *wp_session_result(wp_session *session, warpool_reply *reply);
 

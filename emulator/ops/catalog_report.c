@@ -109,6 +109,13 @@ void wp_description_write(const wp_description *description, wp_writer *out) {
   write_operator(description->op, out);
   out->text(out, "chip", chip->name);
   wp_constant_ranges_write(chip, out);
+  const wp_logged_names *names = &description->op->logged_as;
+  if (names->own) {
+    out->begin_map(out, "logged_as");
+    out->text(out, "own", names->own);
+    wp_write_names(out, "others", wp_names_until_null(names->others, WP_COUNT(names->others)));
+    out->end(out);
+  }
   out->begin_list(out, "planners");
   for (const wp_planner *each = wp_next_planner(description->op->planners, chip); each;
        each = wp_next_planner(each + 1, chip))

@@ -84,9 +84,16 @@ unsigned wp_plan_spoilers(const wp_plan *plan) {
   return set;
 }
 
+bool wp_plan_is_spoiled(const wp_plan *plan) {
+  for (int i = 0; i < plan->hazard_count; i++) {
+    if (kinds[plan->hazards[i].kind].spoils) return true;
+  }
+  return false;
+}
+
 const char *wp_first_hazard(unsigned set) { return kinds[__builtin_ctz(set)].code; }
 
-static void write_origin(const wp_plan *plan, wp_writer *out) {
+void wp_plan_write_origin(const wp_plan *plan, wp_writer *out) {
   out->boolean(out, "vendor_modelled", !plan->planner->is_own);
   if (plan->planner->is_own) {
     out->text(out, "note",
@@ -95,8 +102,7 @@ static void write_origin(const wp_plan *plan, wp_writer *out) {
   if (plan->planned_as) out->text(out, "planned_as", plan->planned_as->name);
 }
 
-void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
-  write_origin(plan, out);
+void wp_plan_write_hazards(const wp_plan *plan, wp_writer *out) {
   out->begin_list(out, "hazards");
   for (const wp_hazard *hazard = plan->hazards; hazard < plan->hazards + plan->hazard_count; hazard++) {
     out->begin_map(out, NULL);
@@ -114,5 +120,10 @@ void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
     out->end(out);
   }
   out->end(out);
+}
+
+void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
+  wp_plan_write_origin(plan, out);
+  wp_plan_write_hazards(plan, out);
   wp_plan_write_kernel_changes(plan, out);
 }

@@ -62,8 +62,14 @@ void wp_plan_review(wp_plan *plan);
 // for each kind. It is empty for a plan of warpool's own, whose tiling the vendor's kernel never gets.
 unsigned wp_plan_spoilers(const wp_plan *plan);
 
+// Whether any of its hazards spoils memory or results, as the vendor's kernel stands.
+bool wp_plan_is_spoiled(const wp_plan *plan);
+
 // The code of the first hazard in a set that is not empty.
 const char *wp_first_hazard(unsigned set);
 
-// Adds whose the plan is, and its `hazards`, `unread_fields` and `kernel_changes` to the map that is open.
+// These add to the map that is open: whose the plan is; its `hazards` and `unread_fields`; and all that with
+// its `kernel_changes`.
+void wp_plan_write_origin(const wp_plan *plan, wp_writer *out);
+void wp_plan_write_hazards(const wp_plan *plan, wp_writer *out);
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out);

@@ -14,7 +14,7 @@ static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) 
   const int at = wp_field_word(plan, number);
   if (field->value == plan->tiling[at]) return true;
   const char *name = wp_name_at(plan->tiling_fields, number);
-  if (at < plan->choices.first || at >= plan->choices.first + plan->choices.count) {
+  if (!wp_field_is_chosen(plan, number)) {
     return wp_illegal(error, "other_job",
                       "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name,
                       field->value, plan->tiling[at]);

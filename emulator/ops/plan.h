@@ -105,6 +105,7 @@ struct wp_operator {
   // With `indices_input`: the first of these elements whose index is not valid, or INT64_MAX.
   int64_t (*first_stray_index)(const wp_plan *plan, const void *indices, wp_range elements);
   const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
+  wp_logged_names logged_as;   // if the vendor logs its tilings
   int variant;                 // tells apart operators that share their functions
 };
 
@@ -167,6 +168,12 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
 // Which word of the plan's `tiling` holds a field of the vendor's struct.
 static inline int wp_field_word(const wp_plan *plan, int field) {
   return plan->placed_fields ? (int)(plan->placed_fields[field].offset / sizeof plan->tiling[0]) : field;
+}
+
+// Whether the planner chose that field's value. The other fields describe the job.
+static inline bool wp_field_is_chosen(const wp_plan *plan, int field) {
+  const int word = wp_field_word(plan, field);
+  return word >= plan->choices.first && word < plan->choices.first + plan->choices.count;
 }
 
 // Writes the vendor's struct, and returns its bytes.

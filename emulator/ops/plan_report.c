@@ -82,4 +82,9 @@ void wp_plan_write_job(const wp_plan *plan, wp_writer *out) {
       wp_job_write_keys(&job, (wp_names){key, sizeof *key, 1}, out);
   }
   out->end(out);
+  out->begin_list(out, "job_fields");
+  for (int field = 0; field < plan->tiling_fields.count; field++) {
+    if (!wp_field_is_chosen(plan, field)) out->text(out, NULL, wp_name_at(plan->tiling_fields, field));
+  }
+  out->end(out);
 }

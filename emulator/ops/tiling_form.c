@@ -18,12 +18,19 @@ static void write_log(const wp_log_form *log, int field_count, wp_writer *out) {
   if (log->unless) out->text(out, "unless", log->unless);
   out->boolean(out, "line_per_field", log->line_per_field);
   if (log->restates) out->boolean(out, "restates", true);
+  wp_write_names(out, "qualifiers", wp_names_until_null(log->qualifiers, WP_COUNT(log->qualifiers)));
   out->begin_map(out, "aliases");
   for (const wp_log_alias *alias = log->aliases; alias && alias->name; alias++)
     wp_write_names(out, alias->name, wp_names_until_null(alias->fields, WP_COUNT(alias->fields)));
   out->end(out);
   wp_write_names(out, "unlogged", wp_names_until_null(log->unlogged, field_count));
   write_derived(&log->derived, out);
+  out->begin_map(out, "cuts");
+  for (const wp_logged_cut *cut = log->cuts; cut < log->cuts + WP_COUNT(log->cuts) && cut->name; cut++)
+    wp_write_names(out, cut->name, WP_NAMES(cut->fields));
+  out->end(out);
+  if (log->value_bytes) out->text(out, "value_bytes", log->value_bytes);
+  if (log->index_bytes) out->text(out, "index_bytes", log->index_bytes);
   out->begin_map(out, "device");
   if (log->cores) out->text(out, "cores", log->cores);
   if (log->ub_bytes) out->text(out, "ub_bytes", log->ub_bytes);

@@ -22,17 +22,41 @@ typedef struct {
   int64_t multiple, element_bytes;
 } wp_derived_size;
 
+// An extent of the job that the tiling cuts into pieces. It tells one job's launch from another's, where the
+// fields have no such extent or the log leaves it out.
+typedef struct {
+  const char *name;       // under which the extent itself may be logged
+  const char *fields[3];  // the size of a piece, that of the last, and their number
+} wp_logged_cut;
+
+#define WP_LOGGED_CUT(name, axis)                     \
+  {                                                   \
+    name, { axis "Inner", axis "Tail", axis "Outer" } \
+  }
+#define WP_LOGGED_AXIS(axis) WP_LOGGED_CUT(axis, axis)
+
 // Lists end with a NULL name, and may be NULL themselves.
 typedef struct {
-  const char *marks[3];  // a line with one of these is one of its messages,
-  const char *unless;    // if it does not have this
-  bool line_per_field;   // then its other lines have no mark
-  bool restates;         // it logs each tile that it tries, so the last value of a field counts
+  const char *marks[3];       // a line with one of these is one of its messages, and the first opens a launch
+  const char *unless;         // marks another form that has the same marks
+  bool line_per_field;        // then its other lines have no mark, and the mark is a field's name
+  const char *qualifiers[3];  // if it has any, one precedes each name outside the marked lines
+  bool restates;              // it logs each tile that it tries, so the last value of a field counts
   const wp_log_alias *aliases;
   const char *const *unlogged;  // fields that follow from the job
   wp_derived_size derived;
-  const char *cores, *ub_bytes;  // the names under which it logs the device
+  wp_logged_cut cuts[4];
+  const char *cores, *ub_bytes;           // the names under which it logs the device,
+  const char *value_bytes, *index_bytes;  // and the sizes of the job's elements
 } wp_log_form;
+
+#define WP_LOGGED_TYPES .value_bytes = "inputBytes", .index_bytes = "indexBytes"
+
+// A log gives the name of the operator's type, or that of a graph's node, which may be anything.
+typedef struct {
+  const char *own;        // part of the first
+  const char *others[6];  // words that show a name to be another operator's
+} wp_logged_names;
 
 // A field of the vendor's struct, and its offset in the strategy's own.
 typedef struct {

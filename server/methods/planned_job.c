@@ -15,22 +15,28 @@ bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most,
   return false;
 }
 
-bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
-                           wp_key_set keys, wp_error *error) {
+bool wp_planned_job_read(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
+                         wp_key_set keys, wp_tensor_type types[WP_MAX_INPUTS], wp_error *error) {
   if (!wp_job_decode(request->params, &keys, &planned->job, error)) return false;
   const msgpack_object *inputs = keys.values[0];
   if (!wp_check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
   int count = inputs ? (int)inputs->via.array.size : 0;
   assert(count <= WP_MAX_INPUTS);
   planned->input_count = count;
-  wp_tensor_type types[WP_MAX_INPUTS];
   for (int i = 0; i < count; i++) {
     wp_operand *input = &planned->inputs[i];
     if (!wp_operand_decode(input, connection, &inputs->via.array.ptr[i], wp_input_fields[i], error))
       return false;
     types[i] = input->wire.type;
   }
-  planned->plan = wp_plan_create(&planned->job, types, count, error);
+  return true;
+}
+
+bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
+                           wp_key_set keys, wp_error *error) {
+  wp_tensor_type types[WP_MAX_INPUTS];
+  if (!wp_planned_job_read(planned, connection, request, keys, types, error)) return false;
+  planned->plan = wp_plan_create(&planned->job, types, planned->input_count, error);
   return planned->plan != NULL;
 }
 
@@ -43,6 +49,15 @@ bool wp_check_compiled(const wp_plan *plan, wp_error *error) {
   return !wp_plan_summarize(plan)->awaits_source ||
          wp_fail(error, WP_INVALID_ARGUMENT,
                  "source is true, which only plan takes; it must be a bin of the kernel's bytecode");
+}
+
+bool wp_check_taps(const wp_config *config, const char *what, int64_t taps, wp_error *error) {
+  if (taps <= config->max_taps) return true;
+  wp_error_set(error, WP_TOO_LARGE,
+               "the %s has %" PRId64 " taps; the limit is %" PRId64 " (warpoold --max-taps)", what, taps,
+               config->max_taps);
+  wp_error_add_number(error, "limit", config->max_taps);
+  return false;
 }
 
 bool wp_decode_deadline(const msgpack_object *value, wp_work *work, wp_error *error) {

@@ -20,6 +20,13 @@ bool wp_planned_job_decode(wp_planned_job *planned, wp_connection *connection, c
                            wp_key_set keys, wp_error *error);
 void wp_planned_job_release(wp_planned_job *planned);
 
+// The same without the plan, which would take the inputs' `types`.
+bool wp_planned_job_read(wp_planned_job *planned, wp_connection *connection, const wp_request *request,
+                         wp_key_set keys, wp_tensor_type types[WP_MAX_INPUTS], wp_error *error);
+
+// Refuses to run more than the daemon's limit. `what` is "job" or "chain".
+bool wp_check_taps(const wp_config *config, const char *what, int64_t taps, wp_error *error);
+
 // False for a job whose `source` is still to be compiled.
 bool wp_check_compiled(const wp_plan *plan, wp_error *error);
 

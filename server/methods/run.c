@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "server/methods/chain.h"
@@ -90,12 +89,7 @@ static bool admit_jobs(const run_work *run, const wp_config *config, wp_error *e
       return wp_chain_blame(chain, job, error);
     taps = wp_add_sat(taps, wp_plan_summarize(plan)->taps);
   }
-  if (taps <= config->max_taps) return true;
-  wp_error_set(error, WP_TOO_LARGE,
-               "the %s has %" PRId64 " taps; the limit is %" PRId64 " (warpoold --max-taps)",
-               chain->layout ? "chain" : "job", taps, config->max_taps);
-  wp_error_add_number(error, "limit", config->max_taps);
-  return false;
+  return wp_check_taps(config, chain->layout ? "chain" : "job", taps, error);
 }
 
 static bool place_results(run_work *run, wp_connection *connection, const msgpack_object *into,

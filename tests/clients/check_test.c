@@ -197,7 +197,7 @@ START_TEST(a_log_is_run_as_given_or_refused) {
   assert_contains(text, "device_fault");
   assert_contains(shell(1, "warpool check " SMALL "--stride 1 --tiling t.log"), "for another job");
   assert_contains(shell(2, "cat t.log few.log > two.log; warpool check " SMALL "--tiling two.log"),
-                  "second value");
+                  "2 different tilings fit the job: line 2 (gather of MaxPool3D, as planned), line 5 (");
   assert_contains(shell(2, "head -2 t.log > cut.log; warpool check " SMALL "--tiling cut.log"),
                   "highAxisInner");
   assert_contains(shell(2, "warpool check " SMALL "--tiling /dev/null"), "no line logs a tiling");

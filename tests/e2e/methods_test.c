@@ -16,7 +16,7 @@ START_TEST(info_describes_the_daemon) {
   assert_value(info, "limits.taps", "2000000000");
   assert_value(info, "methods",
                "['auth', 'info', 'describe', 'stats', 'plan', 'run', 'launch', 'profile', 'tune', "
-               "'tune_rules', 'compare', 'calibrate', 'suggest', 'check_operands', 'cancel', "
+               "'tune_rules', 'check', 'compare', 'calibrate', 'suggest', 'check_operands', 'cancel', "
                "'put', 'get', 'free', "
                "'segment']");
 }

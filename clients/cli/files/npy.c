@@ -125,9 +125,10 @@ static bool parse_descr(const char *descr, const wp_dtype *stated, wp_npy_header
     header->type.dtype = *stated;
     return true;
   }
+  // NumPy takes a type's name in place of its code, and with ml_dtypes that may be bfloat16.
   for (wp_dtype dtype = 0; dtype < WP_DTYPE_COUNT; dtype++) {
     header->type.dtype = dtype;
-    if (strcmp(code, type_codes[dtype]) == 0) return true;
+    if (strcmp(code, type_codes[dtype]) == 0 || strcmp(code, wp_dtypes[dtype].name) == 0) return true;
   }
   wp_error_set(error, WP_INVALID_ARGUMENT, "dtype is '%s'%s; it must be one of", descr,
                strcmp(code, "f8") == 0 ? " (float64)" : "");

@@ -1,6 +1,6 @@
 #include "clients/cli/tiling/emit.h"
 
-#include "clients/cli/operator.h"
+#include "clients/c/tiling/forms.h"
 #include "clients/cli/tiling/tiling_file.h"
 #include "clients/cli/view/figures.h"
 
@@ -23,12 +23,16 @@ static bool check_carried(const json_t *plan, wp_error *error) {
 bool wp_emit_tiling(wp_session *session, const json_t *plan) {
   const char *path = json_string_value(json_object_get(session->options, "emit_tiling"));
   if (!path) return true;
-  wp_file_forms forms;
-  json_t *description = wp_operator_forms(session, "--emit-tiling", &forms);
+  json_t *params = json_object();
+  wp_copy_fields(params, session->job, (const char *[]){"op", "chip", NULL});
+  json_t *description = wp_session_ask(session, "describe", params);
+  json_decref(params);
   if (!description) return false;
-  json_decref(description);
+  wp_file_forms forms;
   wp_error error;
-  return (check_carried(plan, &error) &&
-          wp_tiling_file_write(path, json_object_get(plan, "tiling"), &error)) ||
-         wp_session_fail(session, &error);
+  const bool saved = wp_file_forms_list(description, "", "--emit-tiling", &forms, &error) &&
+                     check_carried(plan, &error) &&
+                     wp_tiling_file_write(path, json_object_get(plan, "tiling"), &error);
+  json_decref(description);
+  return saved || wp_session_fail(session, &error);
 }

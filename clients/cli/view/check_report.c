@@ -6,7 +6,7 @@
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 
-bool wp_check_is_spoiled(const json_t *result) {
+static bool is_spoiled(const json_t *result) {
   const json_t *hazards = json_object_get(result, "hazards");
   for (size_t i = 0; i < json_array_size(hazards); i++) {
     if (json_is_true(json_object_get(json_array_get(hazards, i), "spoils"))) return true;
@@ -24,8 +24,7 @@ static void print_list(FILE *out, const char *title, json_t *records) {
 static void print_run(FILE *out, const json_t *result) {
   json_t *fault = json_object_get(result, "fault");
   json_t *not_run = json_object_get(result, "not_run");
-  const char *run =
-      wp_check_is_spoiled(result) ? "Run as given, but without the vendor's defects" : "Run as given";
+  const char *run = is_spoiled(result) ? "Run as given, but without the vendor's defects" : "Run as given";
   if (fault) {
     wp_print_section(out, "Run as given, it FAILS", fault);
   } else if (not_run) {
@@ -49,9 +48,19 @@ static void print_differences(FILE *out, const json_t *result) {
     fprintf(out, "  Note: %s.\n", json_string_value(json_array_get(hints, i)));
 }
 
+static void print_origin(FILE *out, const json_t *result) {
+  const json_int_t line = wp_integer_at(result, "line"), others = wp_integer_at(result, "other_launches");
+  if (json_is_false(json_object_get(result, "fits_job"))) {
+    fprintf(out, "The launch on line %lld of the log seems to be ANOTHER job's.\n", line);
+  } else if (others > 0) {
+    fprintf(out, "The launch is on line %lld of the log, which has %lld more.\n", line, others);
+  }
+}
+
 void wp_print_check(FILE *out, json_t *result) {
   const char *strategy = wp_text_at(result, "strategy");
   const char *planned = wp_text_at(result, "planned_strategy");
+  print_origin(out, result);
   fprintf(out, "The tiling is of %s; revision ", strategy);
   wp_print_text(out, wp_text_at(result, "revision"));
   fputs(strcmp(strategy, planned) == 0 ? " also plans " : " plans ANOTHER strategy, ", out);
@@ -65,8 +74,8 @@ void wp_print_check(FILE *out, json_t *result) {
   print_differences(out, result);
   print_list(out, "Fields that the vendor's kernel never reads", json_object_get(result, "unread_fields"));
   print_list(out,
-             wp_check_is_spoiled(result) ? "Hazards: the vendor's kernel SPOILS memory or results"
-                                         : "Hazards, of which none spoils memory or results",
+             is_spoiled(result) ? "Hazards: the vendor's kernel SPOILS memory or results"
+                                : "Hazards, of which none spoils memory or results",
              json_object_get(result, "hazards"));
   print_run(out, result);
 }

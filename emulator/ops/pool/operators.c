@@ -22,27 +22,39 @@ static const char *const adaptive_average_keys[] = {"shape", "output_size", "dat
             .pick_indices = wp_pool_pick_indices, .first_stray_index = wp_pool_first_stray_index
 #define AVERAGE_BACKWARD BACKWARD, .inputs = {"grad"}, .kernel_tensors = {"grad", "y"}
 
+#define AVERAGES "Avg", "Average"
+#define BACKWARDS "Grad", "Backward"
+#define LOGGED_AS(own, ...) .logged_as = {own, {__VA_ARGS__}}
+
 const wp_operator wp_pool_operators[WP_POOL_OPERATORS] = {
     {"max_pool3d", "3-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
-     .planners = wp_max_pool_planners, .variant = 0},
+     .planners = wp_max_pool_planners, LOGGED_AS("MaxPool3DWithArgmaxV2", AVERAGES, BACKWARDS, "Adaptive"),
+     .variant = 0},
     {"max_pool2d", "2-D max pooling; gives values and argmax indices", MAX, .keys = max_keys,
-     .planners = wp_max_pool2d_planners, .variant = WP_POOL_2D},
+     .planners = wp_max_pool2d_planners, LOGGED_AS("MaxPoolWithArgmaxV3", AVERAGES, BACKWARDS, "Adaptive"),
+     .variant = WP_POOL_2D},
     {"avg_pool3d", "3-D average pooling", AVERAGE, .keys = average_keys, .planners = wp_average_planners,
      .variant = WP_POOL_AVERAGE},
     {"avg_pool2d", "2-D average pooling", AVERAGE, .keys = average_keys, .planners = wp_average_planners,
      .variant = WP_POOL_2D | WP_POOL_AVERAGE},
     {"adaptive_max_pool3d", "3-D adaptive max pooling; gives values and argmax indices", MAX,
-     .keys = adaptive_max_keys, .planners = wp_max_pool_planners, .variant = WP_POOL_ADAPTIVE},
+     .keys = adaptive_max_keys, .planners = wp_max_pool_planners,
+     LOGGED_AS("MaxPool3DWithArgmaxV2", AVERAGES, BACKWARDS), .variant = WP_POOL_ADAPTIVE},
     {"adaptive_max_pool2d", "2-D adaptive max pooling; gives values and argmax indices", MAX,
-     .keys = adaptive_max_keys, .planners = wp_max_pool_planners, .variant = WP_POOL_2D | WP_POOL_ADAPTIVE},
+     .keys = adaptive_max_keys, .planners = wp_max_pool_planners,
+     LOGGED_AS("MaxPool3DWithArgmaxV2", AVERAGES, BACKWARDS), .variant = WP_POOL_2D | WP_POOL_ADAPTIVE},
     {"adaptive_avg_pool3d", "3-D adaptive average pooling", AVERAGE, .keys = adaptive_average_keys,
      .planners = wp_average_planners, .variant = WP_POOL_AVERAGE | WP_POOL_ADAPTIVE},
     {"adaptive_avg_pool2d", "2-D adaptive average pooling", AVERAGE, .keys = adaptive_average_keys,
      .planners = wp_average_planners, .variant = WP_POOL_2D | WP_POOL_AVERAGE | WP_POOL_ADAPTIVE},
     {"max_pool3d_backward", "the gradient of 3-D max pooling", MAX_BACKWARD, .keys = max_keys,
-     .planners = wp_max_pool3d_backward_planners, .variant = WP_POOL_BACKWARD},
+     .planners = wp_max_pool3d_backward_planners,
+     LOGGED_AS("MaxPool3DGradWithArgmax", AVERAGES, "Adaptive", "MaxPoolGradWithArgmax"),
+     .variant = WP_POOL_BACKWARD},
     {"max_pool2d_backward", "the gradient of 2-D max pooling", MAX_BACKWARD, .keys = max_keys,
-     .planners = wp_max_pool2d_backward_planners, .variant = WP_POOL_2D | WP_POOL_BACKWARD},
+     .planners = wp_max_pool2d_backward_planners,
+     LOGGED_AS("MaxPoolGradWithArgmaxV3", AVERAGES, "Adaptive", "Pool3D"),
+     .variant = WP_POOL_2D | WP_POOL_BACKWARD},
     {"avg_pool3d_backward", "the gradient of 3-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,
      .planners = wp_average_backward_planners, .variant = WP_POOL_AVERAGE | WP_POOL_BACKWARD},
     {"avg_pool2d_backward", "the gradient of 2-D average pooling", AVERAGE_BACKWARD, .keys = average_keys,

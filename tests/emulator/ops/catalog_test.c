@@ -123,6 +123,8 @@ static void assert_consistent(const wp_strategy *strategy, const wp_planner *pla
   assert_among(fields, form->log.derived.factors, WP_LOGGED_NUMBERS);
   for (const wp_log_alias *alias = form->log.aliases; alias && alias->name; alias++)
     assert_among(fields, alias->fields, WP_LOGGED_NUMBERS);
+  for (int i = 0; i < WP_COUNT(form->log.cuts); i++)
+    assert_among(fields, form->log.cuts[i].fields, WP_COUNT(form->log.cuts[i].fields));
 }
 
 START_TEST(every_name_in_the_tables_exists) {

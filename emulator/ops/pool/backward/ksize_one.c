@@ -18,7 +18,11 @@ static const char *const unlogged[] = {"tilingKey", NULL};
 static const wp_tiling_form form = {
     .fields = fields,
     .field_count = WP_COUNT(fields),
-    .log = {.marks = {"tailCoreTailUbFactor:"}, .line_per_field = true, .unlogged = unlogged},
+    .log = {.marks = {"tailCoreTailUbFactor:"},
+            .unless = "inputShape",
+            .line_per_field = true,
+            .unlogged = unlogged,
+            .cuts = {{"elements", {"blockFactor", "tailBlockFactor", "usedCoreNum"}}}},
 };
 
 static int64_t largest_chunk(const wp_plan *plan) {

@@ -19,7 +19,11 @@ static const char *const unlogged[] = {WP_GEOMETRY_2D_FIELDS, NULL};
 static const wp_backward_form form = {
     {.fields = fields,
      .field_count = WP_COUNT(fields),
-     .log = {.marks = {"MaxPoolGradWithArgmaxV3ScalarTilingInfo"}, .unlogged = unlogged}},
+     .log = {.marks = {"MaxPoolGradWithArgmaxV3ScalarTilingInfo"},
+             .qualifiers = {"inputData."},
+             .aliases = wp_backward_aliases_2d,
+             .unlogged = unlogged,
+             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}}},
     {WP_RUN_OF(geometry.output[WP_H], 2), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS, WP_RUN_OF(tiles_per_block, 3),
      WP_RUN_OF(buffers, 3), WP_RUN_OF(pieces, 20)},
     .choices = {12, 35},

@@ -39,13 +39,18 @@ static const char *const unlogged_2d[] = {WP_GEOMETRY_2D_FIELDS, "inputBufferSiz
                                           NULL};
 static const char *const unlogged_nhwc[] = {WP_GEOMETRY_2D_FIELDS, "cOutput", "tilingKey", NULL};
 
-static const wp_log_alias aliases_2d[] = {
-    {"hX", {"hOutput"}}, {"wX", {"wOutput"}}, {"hGrad", {"hArgmax"}}, {"wGrad", {"wArgmax"}}, {0}};
+#define SPLIT_DATA .line_per_field = true, WP_LOGGED_TYPES
+#define SPLIT_DATA_2D \
+  SPLIT_DATA, .qualifiers = {"splitData.", "baseData.", "inputData."}, .aliases = wp_backward_aliases_2d
 
 static const wp_backward_form form_3d = {
     {.fields = fields_3d,
      .field_count = WP_COUNT(fields_3d),
-     .log = {.marks = {"splitData.highAxisInner"}, .line_per_field = true, .unlogged = unlogged_3d}},
+     .log = {.marks = {"splitData.highAxisInner"},
+             SPLIT_DATA,
+             .qualifiers = {"splitData.", "baseData."},
+             .unlogged = unlogged_3d,
+             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_AXIS("dOutput"), WP_LOGGED_PLANE}}},
     {WP_RUN_OF(geometry.output, 3), WP_RUN_OF(geometry.input, 3), WP_RUN_OF(geometry.kernel, 12),
      WP_RUN_OF(cuts, 12), WP_RUN_OF(tiles_per_block, 3), WP_RUN_OF(buffers, 3), WP_RUN_OF(phases, 3)},
     .choices = {18, 21},
@@ -55,9 +60,10 @@ static const wp_backward_form form_2d = {
     {.fields = fields_2d,
      .field_count = WP_COUNT(fields_2d),
      .log = {.marks = {"splitData.highAxisInner"},
-             .line_per_field = true,
-             .aliases = aliases_2d,
-             .unlogged = unlogged_2d}},
+             .unless = "dOutputInner",
+             SPLIT_DATA_2D,
+             .unlogged = unlogged_2d,
+             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}}},
     {WP_RUN_OF(geometry.output[WP_H], 2), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS, WP_RUN_OF(tiles_per_block, 3),
      WP_RUN_OF(unused_bytes, 1), WP_RUN_OF(buffers, 3), WP_RUN_OF(phases[WP_H], 2), WP_RUN_OF(key, 2)},
     .choices = {12, 18},
@@ -67,10 +73,11 @@ static const wp_backward_form form_nhwc = {
     {.fields = fields_nhwc,
      .field_count = WP_COUNT(fields_nhwc),
      .log = {.marks = {"splitData.nOutputInner"},
-             .line_per_field = true,
+
+             SPLIT_DATA_2D,
              .restates = true,
-             .aliases = aliases_2d,
-             .unlogged = unlogged_nhwc}},
+             .unlogged = unlogged_nhwc,
+             .cuts = {WP_LOGGED_AXIS("nOutput"), WP_LOGGED_PLANE, WP_LOGGED_AXIS("cOutput")}}},
     {WP_RUN_OF(geometry.output[WP_H], 2), WP_RUN_OF(channels, 1), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS,
      WP_RUN_OF(cuts[WP_CHANNELS_AXIS], 3), WP_RUN_OF(tiles_per_block, 3), WP_RUN_OF(buffers, 3),
      WP_RUN_OF(phases[WP_H], 2), WP_RUN_OF(key, 1)},

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+const wp_log_alias wp_backward_aliases_2d[] = {
+    {"hX", {"hOutput"}}, {"wX", {"wOutput"}}, {"hGrad", {"hArgmax"}}, {"wGrad", {"wArgmax"}}, {0}};
+
 const int wp_backward_numbering[WP_POOLING_RANK] = {WP_PLANES_AXIS, WP_CHANNELS_AXIS, WP_D + 1, WP_ROWS_AXIS,
                                                     WP_COLUMNS_AXIS};
 

@@ -56,6 +56,10 @@ typedef struct {
 #define WP_SHARE_FIELDS "normalCoreProcessNum", "tailCoreProcessNum", "usedCoreNum"
 #define WP_BUFFER_FIELDS "outputBufferSize", "gradBufferSize", "argmaxBufferSize"
 
+// The 2-D planners log the job under names of their own.
+extern const wp_log_alias wp_backward_aliases_2d[];
+#define WP_LOGGED_PLANE WP_LOGGED_AXIS("hOutput"), WP_LOGGED_AXIS("wOutput")
+
 // What such a strategy's `forms` point into.
 typedef struct {
   wp_tiling_form form;

@@ -26,6 +26,8 @@ static const wp_tiling_form form = {
     .field_count = WP_COUNT(fields),
     .ones = dilations,
     .log = {.marks = {"3DWithArgmaxV2GatherBaseInfo", "dOutputInner"},
+            .cuts = {WP_LOGGED_CUT("highAxisTotal", "highAxis")},
+            WP_LOGGED_TYPES,
             .cores = "totalCoreNum",
             .ub_bytes = "availableUb"},
 };
@@ -56,6 +58,8 @@ static const wp_tiling_form form2d = {
     .log = {.marks = {"WithArgmaxV3GatherBaseInfo", "highAxisInner"},
             .unless = "dOutputInner",
             .unlogged = dilations + 1,
+            .cuts = {WP_LOGGED_CUT("nInput", "highAxis")},
+            WP_LOGGED_TYPES,
             .cores = "totalCoreNum",
             .ub_bytes = "availableUb"},
 };

@@ -35,6 +35,8 @@ static const wp_tiling_form form = {
                         {"dOutputInner", "hOutputInner", "wOutputInner"},
                         WP_TRANSPOSE_EDGE,
                         sizeof(int64_t)},
+            .cuts = {WP_LOGGED_AXIS("nc"), WP_LOGGED_AXIS("dOutput"), WP_LOGGED_AXIS("hOutput"),
+                     WP_LOGGED_AXIS("wOutput")},
             .ub_bytes = "availableUb"},
 };
 

@@ -42,6 +42,8 @@ static const wp_tiling_form form = {
     .field_count = WP_COUNT(fields),
     .log = {.marks = {"WithArgmaxV3NhwcBaseInfo", "cOutputInner"},
             .unlogged = unlogged,
+            .cuts = {WP_LOGGED_CUT("nInput", "nOutput")},
+            WP_LOGGED_TYPES,
             .cores = "totalCoreNum",
             .ub_bytes = "availableUb"},
 };

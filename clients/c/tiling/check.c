@@ -1,0 +1,278 @@
+// warpool_check: finds the job's tiling in what a real build left, and has the daemon check it.
+#include <stdlib.h>
+#include <strings.h>
+
+#include "clients/c/client.h"
+#include "clients/c/failure.h"
+#include "clients/c/json.h"
+#include "clients/c/text.h"
+#include "clients/c/tiling/choice.h"
+#include "clients/c/tiling/log.h"
+#include "clients/c/tiling/structs.h"
+
+enum { MOST_SHORT_BYTES = 1 << 20 };  // of JSON or a bare list
+
+typedef struct {
+  warpool_client *client;
+  warpool_request request;  // the caller's, with parameters of its own
+  const warpool_tiling *tiling;
+  warpool_reply **reply;
+  warpool_error *error;
+  warpool_status status;
+  json_t *description;
+  wp_file_forms forms;
+  json_t *plans[WP_MAX_FORMS];
+  wp_choice choice;
+} checking;
+
+// Takes the facts, which have a message.
+static bool refuse_with(checking *check, json_t *facts) {
+  json_t *name = wp_json_text(check->tiling->name ? check->tiling->name : "the tiling");
+  json_t *message = json_sprintf("%s: %s", json_string_value(name), wp_text_at(facts, "message"));
+  json_t *refusal = json_pack("{ss}", "code", wp_code_names[WP_INVALID_ARGUMENT]);
+  json_object_update_new(refusal, facts);
+  json_object_set_new(refusal, "message", message);
+  check->status = wp_client_fail(check->error, WARPOOL_INVALID, "%s", wp_text_at(refusal, "message"));
+  *check->reply = wp_client_refusal_of(refusal);
+  json_decref(name);
+  return false;
+}
+
+static bool refuse(checking *check, const wp_error *cause) {
+  return refuse_with(check, json_pack("{so}", "message", wp_json_text(cause->message)));
+}
+
+// The last reply as JSON, unless it is a refusal, which is kept.
+static json_t *take_result(checking *check) {
+  if (check->status != WARPOOL_OK) return NULL;
+  const char *text = warpool_reply_json(*check->reply);
+  json_t *result = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+  warpool_reply_free(*check->reply);
+  *check->reply = NULL;
+  if (!result) check->status = wp_client_fail(check->error, WARPOOL_NO_MEMORY, "no memory for a reply");
+  return result;
+}
+
+static bool list_forms(checking *check) {
+  json_t *params = json_object();
+  wp_copy_fields(params, check->request.params, (const char *[]){"op", "chip", NULL});
+  check->status = wp_client_ask(check->client, "describe", params, check->reply, check->error);
+  check->description = take_result(check);
+  if (!check->description) return false;
+  wp_error cause;
+  if (wp_file_forms_list(check->description, wp_text_at(check->request.params, "revision"), "check",
+                         &check->forms, &cause))
+    return true;
+  check->status = wp_client_fail(check->error, WARPOOL_INVALID, "%s", cause.message);
+  return false;
+}
+
+// Plans the job with these changes, which it takes. A null removes a key.
+static json_t *plan_with(checking *check, json_t *changes) {
+  warpool_reply_free(*check->reply);
+  *check->reply = NULL;
+  warpool_request changed = check->request;
+  changed.params = json_copy(changed.params);
+  json_object_update_new(changed.params, changes);
+  json_object_update_new(changed.params, json_pack("{sb sn sn}", "defaults", true, "tiling", "source"));
+  json_object_del(changed.params, "logged");
+  check->status = wp_ask_types(check->client, &changed, check->reply, check->error);
+  json_decref(changed.params);
+  return take_result(check);
+}
+
+static bool suits_revision(const checking *check, const wp_file_form *form) {
+  const char *stated = wp_text_at(check->request.params, "revision");
+  return !*stated || strcasecmp(stated, form->revision) == 0;
+}
+
+// A fault of the job itself is its own error, and no reason why a launch does not fit.
+static bool plan_forms(checking *check) {
+  json_decref(plan_with(check, json_pack("{sn sn sn}", "strategy", "override", "rules")));
+  if (check->status != WARPOOL_OK) return false;
+  for (int i = 0; i < check->forms.count; i++) {
+    const wp_file_form *form = &check->forms.forms[i];
+    if (!suits_revision(check, form)) continue;
+    json_t *forced = json_pack("{ss ss}", "strategy", form->strategy, "revision", form->revision);
+    check->plans[i] = plan_with(check, json_incref(forced));
+    json_object_update_new(forced, json_pack("{sn sn}", "override", "rules"));
+    if (check->status == WARPOOL_REFUSED) check->plans[i] = plan_with(check, json_incref(forced));
+    json_decref(forced);
+    if (check->status != WARPOOL_OK && check->status != WARPOOL_REFUSED) return false;
+  }
+  warpool_reply_free(*check->reply);
+  *check->reply = NULL;
+  return true;
+}
+
+// Takes the fields.
+static bool use_fields(checking *check, const wp_file_form *form, json_t *fields) {
+  json_t *params = check->request.params;
+  json_object_set_new(params, "tiling", fields);
+  if (suits_revision(check, form)) {
+    json_object_set_new(params, "revision", json_string(form->revision));
+    return true;
+  }
+  wp_error cause;
+  wp_error_set(&cause, WP_INVALID_ARGUMENT, "this tiling of %s is of revision %s, but the job's is %.32s",
+               form->strategy, form->revision, wp_text_at(params, "revision"));
+  return refuse(check, &cause);
+}
+
+static bool refuse_words(checking *check, size_t count) {
+  wp_error cause;
+  wp_error_set(&cause, WP_INVALID_ARGUMENT, "the list has %zu numbers", count);
+  wp_error_append_structs(&cause, &check->forms, sizeof(int64_t));
+  return refuse(check, &cause);
+}
+
+static bool explain_no_winner(checking *check, size_t stray_words) {
+  wp_choice *choice = &check->choice;
+  const bool is_cut_short =
+      choice->fragment_line && (choice->launches == 0 || choice->fragment_line == choice->picked_line);
+  if (is_cut_short) return refuse(check, &choice->fragment);
+  if (choice->count > 0) return refuse_with(check, wp_choice_explain(choice));
+  if (stray_words) return refuse_words(check, stray_words);
+  wp_error cause;
+  if (memchr(check->tiling->data, 0, check->tiling->bytes)) {
+    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file has %zu bytes", check->tiling->bytes);
+    wp_error_append_structs(&cause, &check->forms, 1);
+  } else {
+    wp_error_set(&cause, WP_INVALID_ARGUMENT, "no line logs a tiling of %s; it is logged at info level",
+                 check->forms.op);
+  }
+  return refuse(check, &cause);
+}
+
+static bool read_log(checking *check) {
+  if (!plan_forms(check)) return false;
+  const warpool_tiling *log = check->tiling;
+  wp_choice *choice = &check->choice;
+  *choice = (wp_choice){&check->forms, check->plans, log->line};
+  size_t stray_words = 0;
+  wp_error cause;
+  if (!wp_tiling_log_read(log->data, log->bytes, &check->forms,
+                          (wp_launch_visitor){wp_choice_consider, choice}, &stray_words, &cause))
+    return refuse(check, &cause);
+  const wp_candidate *winner = wp_choice_winner(choice);
+  if (!winner) return explain_no_winner(check, stray_words);
+  json_object_set(check->request.params, "logged", winner->logged);
+  return use_fields(check, winner->form, json_incref(winner->fields));
+}
+
+static json_t *plan_in(json_t *reply) {
+  return json_object_get(reply, "tiling") ? reply : json_object_get(reply, "plan");
+}
+
+// The fields themselves, or a reply that has them. NULL for other JSON, such as a log's one line.
+static json_t *fields_in(json_t *root) {
+  if (plan_in(root)) return json_object_get(plan_in(root), "tiling");
+  return json_is_number(json_object_iter_value(json_object_iter(root))) ? root : NULL;
+}
+
+// Anything else could pass the wire's limits, which would cost the connection.
+static bool is_flat(json_t *fields) {
+  const char *name;
+  json_t *value;
+  json_object_foreach(fields, name, value) {
+    if (strlen(name) >= WP_WORD_BYTES || !json_is_integer(value)) return false;
+  }
+  return json_is_object(fields) && json_object_size(fields) <= WP_MAX_FIELDS;
+}
+
+// A short text that is no log. Sets `*is_read` if it is one.
+static bool read_short_text(checking *check, const char *text, bool *is_read) {
+  json_t *params = check->request.params;
+  json_t *root = json_loads(text, 0, NULL), *fields = fields_in(root), *words = wp_words_of_text(text);
+  *is_read = fields || words;
+  bool ok = true;
+  if (fields && !is_flat(fields)) {
+    ok = refuse_with(check,
+                     json_pack("{ss}", "message", "a tiling must be a map of its fields' names to integers"));
+  } else if (fields) {
+    json_object_set(params, "tiling", fields);
+    const char *revision = wp_text_at(plan_in(root), "revision");
+    if (!*wp_text_at(params, "revision") && *revision)
+      json_object_set_new(params, "revision", json_sprintf("%.31s", revision));
+  } else if (words) {
+    const wp_file_form *form = NULL;
+    fields = wp_struct_of_words(words, &check->forms, &form);
+    ok = fields ? use_fields(check, form, fields) : refuse_words(check, json_array_size(words));
+  }
+  json_decref(root);
+  json_decref(words);
+  return ok;
+}
+
+static bool is_utf16(const char *data, size_t bytes) {
+  return bytes >= 4 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0) &&
+         !memmem(data, bytes, "\0\0\0", 4);
+}
+
+static bool read_tiling(checking *check) {
+  const char *data = check->tiling->data;
+  const size_t bytes = check->tiling->bytes;
+  wp_error cause;
+  if (bytes > WARPOOL_MAX_TILING_BYTES) {
+    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is over %d MiB", WARPOOL_MAX_TILING_BYTES >> 20);
+    return refuse(check, &cause);
+  }
+  const bool is_binary = memchr(data, 0, bytes) != NULL;
+  if (is_binary && is_utf16(data, bytes)) {
+    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is UTF-16; save it as UTF-8");
+    return refuse(check, &cause);
+  }
+  const wp_file_form *form = NULL;
+  json_t *fields = is_binary ? wp_struct_of_bytes(data, bytes, &check->forms, &form) : NULL;
+  bool is_read = fields != NULL, ok = fields && use_fields(check, form, fields);
+  if (!is_binary && bytes <= MOST_SHORT_BYTES) {
+    const size_t mark = bytes >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    char *text = strndup(data + mark, bytes - mark);
+    ok = text && read_short_text(check, text, &is_read);
+    free(text);
+  }
+  if (!is_read) return read_log(check);
+  if (!ok || check->tiling->line == 0) return ok;
+  wp_error_set(&cause, WP_INVALID_ARGUMENT, "line %d is picked, but this is one tiling, and no log",
+               check->tiling->line);
+  return refuse(check, &cause);
+}
+
+static void add_origin(const checking *check, warpool_reply *reply) {
+  const wp_candidate *winner = wp_choice_winner(&check->choice);
+  if (!winner) return;
+  const int others = check->choice.launches - (winner->rank == WP_RANK_OTHER_OPERATOR ? 0 : winner->launches);
+  wp_client_reply_add(reply, "line",
+                      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)winner->line}});
+  wp_client_reply_add(reply, "other_launches",
+                      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)others}});
+  wp_client_reply_add(
+      reply, "fits_job",
+      (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = winner->rank > WP_RANK_OTHER_JOB}});
+}
+
+warpool_status warpool_check(warpool_client *client, const warpool_request *request,
+                             const warpool_tiling *tiling, warpool_reply **reply, warpool_error *error) {
+  *reply = NULL;
+  if (!wp_request_is(request, "check"))
+    return wp_client_fail(error, WARPOOL_INVALID, "the method is %.32s; it must be check", request->method);
+  if (tiling->line < 0)
+    return wp_client_fail(error, WARPOOL_INVALID, "the tiling's line is %d; lines count from 1",
+                          tiling->line);
+  warpool_tiling given = *tiling;
+  if (given.bytes == 0) given.data = "";
+  checking check = {client, *request, &given, reply, error};
+  json_t *params = check.request.params = json_copy(request->params);
+  if (!params) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  check.request.encoded = NULL;
+  // The daemon refuses a source, so none is compiled for it.
+  if (json_is_string(json_object_get(params, "source"))) json_object_set_new(params, "source", json_true());
+  if (list_forms(&check) && read_tiling(&check))
+    check.status = warpool_call(client, &check.request, reply, error);
+  if (check.status == WARPOOL_OK) add_origin(&check, *reply);
+  wp_choice_free(&check.choice);
+  for (int i = 0; i < WP_MAX_FORMS; i++) json_decref(check.plans[i]);
+  json_decref(check.description);
+  json_decref(params);
+  return check.status;
+}

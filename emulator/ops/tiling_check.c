@@ -1,0 +1,160 @@
+// Compares a given tiling with the plan for its strategy, and finds its hazards.
+#include <stdio.h>
+#include <strings.h>
+
+#include "emulator/ops/catalog.h"
+
+typedef struct {
+  const wp_planner *planner;
+  const wp_strategy *strategy;
+  int known;  // of the tiling's names
+} owner;
+
+static const wp_field *find_field(const wp_fields *fields, const char *name) {
+  for (int i = 0; name && i < fields->count; i++) {
+    if (strcasecmp(fields->fields[i].name, name) == 0) return &fields->fields[i];
+  }
+  return NULL;
+}
+
+static int count_known(wp_names names, const wp_fields *tiling) {
+  int known = 0;
+  for (int i = 0; i < tiling->count; i++) known += wp_name_find(names, tiling->fields[i].name) >= 0;
+  return known;
+}
+
+static void find_better_owner(const wp_planner *planner, const wp_fields *tiling, owner *best) {
+  for (const wp_strategy *const *each = planner->strategies; *each; each++) {
+    if (!(*each)->adopt) continue;
+    const int known = count_known(wp_tiling_form_fields(wp_strategy_form(*each, planner)), tiling);
+    if (!best->strategy || known > best->known) *best = (owner){planner, *each, known};
+  }
+}
+
+// The first strategy that has the most of the tiling's names, with the job's revision before the others.
+static bool find_owner(const wp_job *job, owner *best, wp_error *error) {
+  wp_description subject;
+  if (!wp_description_for(job, &subject, error)) return false;
+  const wp_planner *stated = wp_planner_for(subject.op, subject.chip, job->revision, error);
+  if (!stated) return false;
+  find_better_owner(stated, &job->tiling, best);
+  for (const wp_planner *each = wp_next_planner(subject.op->planners, subject.chip); each;
+       each = wp_next_planner(each + 1, subject.chip))
+    find_better_owner(each, &job->tiling, best);
+  if (!best->strategy) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "check needs the vendor's tiling struct, and none is modelled for %s", subject.op->name);
+  }
+  return !job->revision[0] || best->planner == stated ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "this tiling of %s is of revision %s, but the job's is %s",
+                 best->strategy->name, wp_revision_names[best->planner->revision], job->revision);
+}
+
+static bool check_job(const wp_job *job, wp_error *error) {
+  if (job->source.given) {
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "check does not take source, since it speaks for the vendor's kernel; use a checked run");
+  }
+  return job->tiling.count > 0 ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "tiling is missing or empty; check needs a map of its fields");
+}
+
+static int64_t planned_value(const wp_tiling_check *check, int field) {
+  return check->planned->tiling[wp_field_word(check->planned, field)];
+}
+
+static void compare_fields(wp_tiling_check *check, const wp_fields *stated) {
+  const wp_names names = check->planned->tiling_fields;
+  check->tiling = (wp_fields){.given = true, .count = names.count};
+  for (int i = 0; i < names.count; i++) {
+    wp_field *field = &check->tiling.fields[i];
+    snprintf(field->name, sizeof field->name, "%s", wp_name_at(names, i));
+    const wp_field *given = find_field(stated, field->name);
+    field->value = given ? given->value : planned_value(check, i);
+    check->difference_count += field->value != planned_value(check, i);
+  }
+}
+
+bool wp_tiling_check_plan(wp_tiling_check *check, const wp_job *job, const wp_tensor_type *inputs,
+                          int input_count, wp_error *error) {
+  owner found = {0};
+  if (!check_job(job, error) || !find_owner(job, &found, error)) return false;
+  wp_job edited = *job;
+  edited.tiling = (wp_fields){0};
+  snprintf(edited.revision, sizeof edited.revision, "%s", wp_revision_names[found.planner->revision]);
+  check->planned = check->usual = wp_plan_create(&edited, inputs, input_count, error);
+  if (!check->usual) return false;
+  if (wp_shape_elements(&check->usual->summary.outputs[0].shape) == 0)
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "check needs a job that has outputs; an empty one has no tiling");
+  if (!check->usual->strategy->adopt ||
+      count_known(check->usual->tiling_fields, &job->tiling) < found.known) {
+    snprintf(edited.strategy, sizeof edited.strategy, "%s", found.strategy->name);
+    edited.override = (wp_override){0};
+    check->planned = wp_plan_create(&edited, inputs, input_count, error);
+    if (!check->planned) return false;
+  }
+  compare_fields(check, &job->tiling);
+  // A run executes the kernel without its defects, so only the plan of the given tiling shows those.
+  edited.tiling = job->tiling;
+  check->given = wp_plan_create(&edited, inputs, input_count, error);
+  check->is_spoiled = check->given && wp_plan_is_spoiled(check->given);
+  if (check->given) return true;
+  check->refusal = *error;
+  return error->code == WP_ILLEGAL_TILING;
+}
+
+void wp_tiling_check_release(wp_tiling_check *check) {
+  if (check->planned != check->usual) wp_plan_destroy(check->planned);
+  wp_plan_destroy(check->usual);
+  wp_plan_destroy(check->given);
+}
+
+bool wp_tiling_check_agrees(const wp_tiling_check *check) {
+  return check->planned == check->usual && check->difference_count == 0 && !check->is_spoiled;
+}
+
+static void write_fields(const wp_tiling_check *check, wp_writer *out) {
+  const wp_field *fields = check->tiling.fields;
+  out->begin_map(out, "tiling");
+  for (int i = 0; i < check->tiling.count; i++) out->integer(out, fields[i].name, fields[i].value);
+  out->end(out);
+  out->begin_list(out, "differences");
+  for (int i = 0; i < check->tiling.count; i++) {
+    if (fields[i].value == planned_value(check, i)) continue;
+    out->begin_map(out, NULL);
+    out->text(out, "field", fields[i].name);
+    out->integer(out, "given", fields[i].value);
+    out->integer(out, "planned", planned_value(check, i));
+    out->end(out);
+  }
+  out->end(out);
+}
+
+// A plan for another device is the likeliest cause of differences.
+static void write_hint(const wp_field *logged, const char *key, int64_t own, wp_writer *out) {
+  if (!logged || logged->value == 0 || logged->value == own) return;
+  wp_note hint;
+  wp_note_set(&hint, "the log's %s is %ld, but the job's %s is %ld", logged->name, logged->value, key, own);
+  out->text(out, NULL, hint.text);
+}
+
+void wp_tiling_check_write(const wp_tiling_check *check, const wp_fields *logged, wp_writer *out) {
+  const wp_plan *planned = check->planned;
+  out->text(out, "revision", wp_revision_names[planned->planner->revision]);
+  out->text(out, "strategy", planned->strategy->name);
+  out->text(out, "planned_strategy", check->usual->strategy->name);
+  wp_plan_write_origin(check->usual, out);
+  write_fields(check, out);
+  const wp_log_form *log = &wp_strategy_form(planned->strategy, planned->planner)->log;
+  out->begin_list(out, "hints");
+  write_hint(find_field(logged, log->cores), "cores", planned->device.cores, out);
+  write_hint(find_field(logged, log->ub_bytes), "ub_bytes", planned->device.ub_bytes, out);
+  out->end(out);
+  if (check->given) {
+    wp_plan_write_hazards(check->given, out);
+  } else {
+    wp_write_names(out, "hazards", (wp_names){0});
+    wp_write_names(out, "unread_fields", (wp_names){0});
+  }
+}
