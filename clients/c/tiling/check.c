@@ -167,7 +167,8 @@ static json_t *plan_in(json_t *reply) {
 // The fields themselves, or a reply that has them. NULL for other JSON, such as a log's one line.
 static json_t *fields_in(json_t *root) {
   if (plan_in(root)) return json_object_get(plan_in(root), "tiling");
-  return json_is_number(json_object_iter_value(json_object_iter(root))) ? root : NULL;
+  const json_t *first = json_object_iter_value(json_object_iter(root));
+  return json_is_object(root) && (!first || json_is_number(first)) ? root : NULL;
 }
 
 // Anything else could pass the wire's limits, which would cost the connection.
@@ -241,11 +242,11 @@ static bool read_tiling(checking *check) {
 static void add_origin(const checking *check, warpool_reply *reply) {
   const wp_candidate *winner = wp_choice_winner(&check->choice);
   if (!winner) return;
-  const int others = check->choice.launches - (winner->rank == WP_RANK_OTHER_OPERATOR ? 0 : winner->launches);
   wp_client_reply_add(reply, "line",
                       (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)winner->line}});
-  wp_client_reply_add(reply, "other_launches",
-                      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)others}});
+  wp_client_reply_add(
+      reply, "launches",
+      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)check->choice.launches}});
   wp_client_reply_add(
       reply, "fits_job",
       (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = winner->rank > WP_RANK_OTHER_JOB}});

@@ -49,11 +49,11 @@ static void print_differences(FILE *out, const json_t *result) {
 }
 
 static void print_origin(FILE *out, const json_t *result) {
-  const json_int_t line = wp_integer_at(result, "line"), others = wp_integer_at(result, "other_launches");
+  const json_int_t line = wp_integer_at(result, "line"), launches = wp_integer_at(result, "launches");
   if (json_is_false(json_object_get(result, "fits_job"))) {
     fprintf(out, "The launch on line %lld of the log seems to be ANOTHER job's.\n", line);
-  } else if (others > 0) {
-    fprintf(out, "The launch is on line %lld of the log, which has %lld more.\n", line, others);
+  } else if (launches > 1) {
+    fprintf(out, "Of the log's %lld launches, this is the one on line %lld.\n", launches, line);
   }
 }
 

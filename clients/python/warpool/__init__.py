@@ -5,6 +5,7 @@ with warpool.connect() as device:
 """
 
 from ._calibration import Calibration
+from ._check import Check
 from ._compare import Strategy, compare
 from ._comparison import Comparison
 from ._device import Device, connect
@@ -34,6 +35,7 @@ from ._resident import Resident
 __all__ = [
     "Calibration",
     "Cancelled",
+    "Check",
     "Comparison",
     "CompileError",
     "DeadlineExceeded",

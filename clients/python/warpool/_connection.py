@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InvalidArgument, NoMemory, error_for
-from ._library import CCompileOptions, CError, COptions, CTensor, Owner, checked, library
+from ._library import CCompileOptions, CError, COptions, CTensor, CTiling, Owner, checked, library
 from ._tensors import STORAGE, HostTensor
 
 _sockets: set[int] = set()  # of the open connections
@@ -63,7 +63,7 @@ def _plain(value: Any) -> Any:
 _ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
 
 
-def encode(params: Mapping[str, Any]) -> bytes:
+def encode(params: object) -> bytes:
     try:
         return _ENCODER.encode(params).encode()
     except (TypeError, ValueError) as problem:
@@ -114,8 +114,9 @@ class Connection:
         tensors: Sequence[HostTensor] = (),
         kernel: Owner | None = None,
         compiling: CCompileOptions | None = None,
+        tiling: CTiling | None = None,
     ) -> Reply:
-        """`compiling` is for jobs whose `source` names a file."""
+        """`compiling` is for jobs whose `source` names a file, and `tiling` for `check`."""
         packed = [tensor if tensor.is_packed else self._pack(tensor) for tensor in tensors]
         described = (CTensor * len(packed))(*map(_described, packed))
         request = checked(
@@ -130,7 +131,10 @@ class Connection:
         failed = compiling and self._library.warpool_request_compile(
             self._client, request, compiling, byref(pointer), error
         )
-        failed = failed or self._library.warpool_call(self._client, request, byref(pointer), error)
+        if not failed and tiling:
+            failed = self._library.warpool_check(self._client, request, tiling, byref(pointer), error)
+        elif not failed:
+            failed = self._library.warpool_call(self._client, request, byref(pointer), error)
         self._library.warpool_request_free(request)
         if not pointer.value:
             raise error.exception()

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any, TypeAlias
 
 from ._calibration import Calibration, measurements
+from ._check import Check, Tiling, described_tiling
 from ._command import calibration_of, jobs_in
 from ._connection import Connection, encode, milliseconds
 from ._errors import Error, InvalidArgument
@@ -128,6 +129,21 @@ class Device(Operators):
     def tune(self, job: Job = None, /, *inputs: Tensor, **keys: Any) -> Tuning:
         """Searches for a faster tiling that the vendor's kernel can run, or any with `kernel_changes`."""
         return Tuning(self._ask("tune", job, inputs, keys))
+
+    def check(self, job: Job, /, tiling: Tiling, *inputs: Tensor, line: int | None = None, **keys: Any) -> Check:
+        """Compares a real build's tiling with the plan, finds its hazards, and runs it checked.
+
+        `tiling` is a path, a log's text, the struct's bytes, a dict of fields or a `Plan`. Where several of a
+        log's launches fit the job, the error lists them, and `line` picks one. Without inputs, some are generated.
+        """
+        described = described_tiling(tiling, line)
+        request = Request(self._worker, "check", job, inputs, keys)
+        try:
+            return Check(self._worker.call(lambda connection: request.send(connection, described)).body)
+        except InvalidArgument as error:
+            if "candidates" in error.facts:
+                error.args = (f"{error}; pick one with line=",)
+            raise
 
     def tune_rules(
         self,

@@ -12,6 +12,7 @@ from ._errors import Error, error_for
 LIBRARY = Path(__file__).parent / "lib" / "libwarpool.so"
 DAEMON = Path(__file__).parent / "bin" / "warpoold"
 MAX_RANK = 8
+MAX_TILING_BYTES = 256 << 20
 
 
 class CError(ctypes.Structure):
@@ -53,6 +54,10 @@ class CCompileOptions(ctypes.Structure):
         ("defines", POINTER(c_char_p)),
         ("clang", POINTER(c_char_p)),
     )
+
+
+class CTiling(ctypes.Structure):
+    _fields_ = (("data", c_char_p), ("bytes", c_size_t), ("name", c_char_p), ("line", c_int))
 
 
 class CParameter(ctypes.Structure):
@@ -111,6 +116,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     ),
     "warpool_request_free": (None, c_void_p),
     "warpool_call": (c_int, c_void_p, c_void_p, POINTER(c_void_p), _ERROR),
+    "warpool_check": (c_int, c_void_p, c_void_p, POINTER(CTiling), POINTER(c_void_p), _ERROR),
     "warpool_buffer_new": (c_void_p, c_void_p, c_size_t, _ERROR),
     "warpool_buffer_data": (c_void_p, c_void_p),
     "warpool_buffer_free": (None, c_void_p),

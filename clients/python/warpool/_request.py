@@ -8,6 +8,7 @@ import numpy as np
 from ._connection import Connection, Reply, encode
 from ._errors import InvalidArgument
 from ._kernel import Kernel, source_options
+from ._library import CTiling
 from ._resident import Resident
 from ._tensors import HostTensor, Tensor, dtype_name, innermost_channels, is_torch, to_host, type_of
 from ._worker import Worker
@@ -106,8 +107,8 @@ class Request:
         self.returns_data = str(params.get("return") or "tensors").lower() == "tensors"
         self._params = encode(named_dtypes(params))
 
-    def send(self, connection: Connection) -> Reply:
-        return connection.call(self._method, self._params, self._tensors, self._kernel, self._compiling)
+    def send(self, connection: Connection, tiling: CTiling | None = None) -> Reply:
+        return connection.call(self._method, self._params, self._tensors, self._kernel, self._compiling, tiling)
 
     def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
         """What stands for a tensor among the inputs. The library puts those that travel in place of None."""
@@ -119,7 +120,7 @@ class Request:
             _check_not_archive(value, field)
             return named_dtypes(dict(value))
         self.has_torch |= is_torch(value)
-        if self._method not in ("run", "launch"):
+        if self._method not in ("run", "launch", "check"):
             dtype, shape = type_of(value, field)
             return {"dtype": dtype, "shape": shape}
         self._tensors.append(to_host(value, field))
