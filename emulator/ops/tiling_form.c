@@ -27,7 +27,7 @@ static void write_log(const wp_log_form *log, int field_count, wp_writer *out) {
   write_derived(&log->derived, out);
   out->begin_map(out, "cuts");
   for (const wp_logged_cut *cut = log->cuts; cut < log->cuts + WP_COUNT(log->cuts) && cut->name; cut++)
-    wp_write_names(out, cut->name, WP_NAMES(cut->fields));
+    wp_write_names(out, cut->name, wp_names_until_null(cut->fields, WP_COUNT(cut->fields)));
   out->end(out);
   if (log->value_bytes) out->text(out, "value_bytes", log->value_bytes);
   if (log->index_bytes) out->text(out, "index_bytes", log->index_bytes);

@@ -25,8 +25,9 @@ typedef struct {
 // An extent of the job that the tiling cuts into pieces. It tells one job's launch from another's, where the
 // fields have no such extent or the log leaves it out.
 typedef struct {
-  const char *name;       // under which the extent itself may be logged
-  const char *fields[3];  // the size of a piece, that of the last, and their number
+  const char *name;  // under which the extent itself may be logged
+  const char
+      *fields[3];  // the size of a piece, that of the last, and their number; or none, if `name` is a field
 } wp_logged_cut;
 
 #define WP_LOGGED_CUT(name, axis)                     \

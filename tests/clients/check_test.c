@@ -198,11 +198,23 @@ START_TEST(a_log_is_run_as_given_or_refused) {
   assert_contains(shell(1, "warpool check " SMALL "--stride 1 --tiling t.log"), "for another job");
   assert_contains(shell(2, "cat t.log few.log > two.log; warpool check " SMALL "--tiling two.log"),
                   "2 different tilings fit the job: line 2 (gather of MaxPool3D, as planned), line 5 (");
+  assert_contains(shell(0, "warpool check " SMALL "--tiling two.log --tiling-line 2"), "2 launches");
+  assert_contains(shell(1, "warpool check " SMALL "--tiling two.log --tiling-line 5"), "usedCoreNum  1");
+  assert_contains(shell(2, "warpool check " SMALL "--tiling two.log --tiling-line 1"), "with --tiling-line");
   assert_contains(shell(2, "head -2 t.log > cut.log; warpool check " SMALL "--tiling cut.log"),
                   "highAxisInner");
   assert_contains(shell(2, "warpool check " SMALL "--tiling /dev/null"), "no line logs a tiling");
   assert_contains(shell(2, "head -c 99 /dev/zero > z; warpool check " SMALL "--tiling z"), "has 99 bytes");
   assert_contains(shell(2, "warpool check " SMALL), "--tiling is missing");
+}
+
+START_TEST(a_struct_or_a_plan_may_be_text) {
+  shell(0, "warpool plan " SMALL
+           "--emit-tiling t.bin --json > plan.json; od -An -v -td8 t.bin > words;"
+           "echo \"tiling data in int64: [$(xargs < words | sed 's/ /, /g')]\" > info.txt");
+  shell(0, "for file in plan.json words info.txt; do warpool check " SMALL "--tiling $file || exit; done");
+  assert_contains(shell(2, "warpool check " SMALL "--tiling words --tiling-line 1"),
+                  "words: line 1 is picked");
 }
 
 START_TEST(the_file_says_its_strategy_and_revision) {
@@ -281,5 +293,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_tiling_that_avoids_the_hazard_is_clean);
   tcase_add_test(tests, harmless_hazards_and_unread_fields_are_shown);
   tcase_add_test(tests, a_log_is_run_as_given_or_refused);
+  tcase_add_test(tests, a_struct_or_a_plan_may_be_text);
   tcase_add_test(tests, the_file_says_its_strategy_and_revision);
 }

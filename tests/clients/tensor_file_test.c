@@ -15,8 +15,9 @@ static const struct {
   const char *code;
   wp_dtype dtype;
   int swapped_bytes;
-} types[] = {{"f4", WP_FLOAT32, 4},   {"f2", WP_FLOAT16, 2}, {"V2", WP_BFLOAT16, 2}, {"i8", WP_INT64, 8},
-             {"c8", WP_COMPLEX64, 4}, {"u1", WP_UINT8, 1},   {"u4", WP_UINT32, 4}};
+} types[] = {{"f4", WP_FLOAT32, 4},        {"f2", WP_FLOAT16, 2},   {"V2", WP_BFLOAT16, 2},
+             {"i8", WP_INT64, 8},          {"c8", WP_COMPLEX64, 4}, {"u1", WP_UINT8, 1},
+             {"bfloat16", WP_BFLOAT16, 2}, {"u4", WP_UINT32, 4}};
 
 static int64_t column_major(const wp_shape *shape, int64_t element) {
   int64_t position = 0;

@@ -144,20 +144,25 @@ static bool is_beside_mark(const wp_file_form *form, const wp_log_pair *pair) {
 }
 
 // No line ends a launch, so it ends where the next begins: with the job, or with a name that comes again.
-static bool begins_another(const wp_draft *draft, const wp_log_grammar *grammar, const wp_log_pair *pair) {
+static void end_if_another_begins(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_pair *pair) {
   const wp_file_form *form = grammar->form;
   const char *name = json_string_value(json_array_get(json_object_get(grammar->meanings, pair->name), 0));
-  if (!name) return true;
-  if (is_beside_mark(form, pair) && form->restates) return false;
-  if (!is_beside_mark(form, pair) && is_unlogged(form, name)) return true;
-  return json_object_get(draft->values, name) && !json_object_get(draft->doubtful, name);
+  const bool is_beside = is_beside_mark(form, pair);
+  if (!is_beside && is_unlogged(form, name)) {
+    start_anew(draft, grammar, draft->line == 0);
+    return;
+  }
+  if (draft->line == 0 || (is_beside && form->restates) || json_object_get(draft->doubtful, name)) return;
+  const json_t *earlier = json_object_get(draft->values, name);
+  if (name && !earlier) return;
+  const bool contradicts = earlier && json_integer_value(earlier) != pair->numbers[0];
+  if (contradicts || is_complete(draft, grammar)) start_anew(draft, grammar, false);
 }
 
 static void follow_launch(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_line *line,
                           const wp_log_pair *pair) {
   const wp_file_form *form = grammar->form;
-  if (draft->line && begins_another(draft, grammar, pair) && is_complete(draft, grammar))
-    start_anew(draft, grammar, false);
+  end_if_another_begins(draft, grammar, pair);
   draft->is_other_form |= marks_other_form(form, pair);
   if (draft->line) {
     json_object_del(draft->doubtful, pair->name);

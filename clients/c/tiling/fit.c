@@ -29,7 +29,8 @@ bool wp_launch_fits_geometry(const wp_launch *launch, const json_t *plan) {
     // A cut may be the very thing that is wrong, so a stated extent comes first.
     const json_t *stated = json_object_get(launch->values, name);
     const uint64_t extent = stated ? (uint64_t)json_integer_value(stated) : extent_of(cut, launch->values);
-    if (extent != extent_of(cut, planned)) return false;
+    const json_t *own = json_object_get(planned, name);
+    if (extent != (own ? (uint64_t)json_integer_value(own) : extent_of(cut, planned))) return false;
   }
   return true;
 }

@@ -12,14 +12,16 @@ from ._library import MAX_TILING_BYTES, CTiling
 from ._reports import Report
 from ._tables import Table, fields, records
 
-Tiling: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Mapping[str, Any] | Sequence[int]
+Tiling: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | Mapping[str, Any] | Sequence[int]
+)
 
 _LAST_LINE = 2**31 - 1
 
 
 def _is_text(tiling: str) -> bool:
     """A log of one line has a number after a name, where a mistyped path has none."""
-    return not os.path.exists(tiling) and re.search(r"\n|[:=\[,]\s*-?\d", tiling) is not None  # noqa: PTH110
+    return not os.path.exists(tiling) and re.search(r"\n|[:=\[,]\s*-?\d", tiling) is not None
 
 
 def _contents(tiling: Tiling) -> tuple[bytes, bytes | None]:
@@ -36,7 +38,7 @@ def _contents(tiling: Tiling) -> tuple[bytes, bytes | None]:
     if isinstance(tiling, Mapping | Sequence) or hasattr(tiling, "tolist"):
         return encode(tiling), None
     raise InvalidArgument(
-        f"the tiling is a {type(tiling).__name__}; give a path, a log's text, a struct's bytes or a dict of fields"
+        f"the tiling is a {type(tiling).__name__}; give a path, a log's text, a struct's bytes or a dict"
     )
 
 
@@ -48,13 +50,22 @@ def described_tiling(tiling: Tiling, line: int | None) -> CTiling:
 
 
 class Check(Report):
-    """Whether a tiling is `clean`; its `differences` from the plan and its `hazards`; its run's `fault` or `outputs_equal`."""
+    """Whether a tiling is `clean`: its `differences` and `hazards`, and a `fault` or `outputs_equal`."""
 
     def _tables(self) -> Iterable[Table]:
         yield fields(
             f"The tiling is {'clean' if self['clean'] else 'NOT clean'}",
             self,
-            ["line", "launches", "fits_job", "revision", "strategy", "planned_strategy", "note", "outputs_equal"],
+            [
+                "line",
+                "launches",
+                "fits_job",
+                "revision",
+                "strategy",
+                "planned_strategy",
+                "note",
+                "outputs_equal",
+            ],
         )
         yield records("Fields that differ", self["differences"], ["field", "given", "planned"])
         yield Table("Hints", [[hint] for hint in self["hints"]])

@@ -130,11 +130,13 @@ class Device(Operators):
         """Searches for a faster tiling that the vendor's kernel can run, or any with `kernel_changes`."""
         return Tuning(self._ask("tune", job, inputs, keys))
 
-    def check(self, job: Job, /, tiling: Tiling, *inputs: Tensor, line: int | None = None, **keys: Any) -> Check:
+    def check(
+        self, job: Job, /, tiling: Tiling, *inputs: Tensor, line: int | None = None, **keys: Any
+    ) -> Check:
         """Compares a real build's tiling with the plan, finds its hazards, and runs it checked.
 
         `tiling` is a path, a log's text, the struct's bytes, a dict of fields or a `Plan`. Where several of a
-        log's launches fit the job, the error lists them, and `line` picks one. Without inputs, some are generated.
+        log's launches fit the job, the error lists them, and `line` picks one. Inputs are optional.
         """
         described = described_tiling(tiling, line)
         request = Request(self._worker, "check", job, inputs, keys)

@@ -108,7 +108,9 @@ class Request:
         self._params = encode(named_dtypes(params))
 
     def send(self, connection: Connection, tiling: CTiling | None = None) -> Reply:
-        return connection.call(self._method, self._params, self._tensors, self._kernel, self._compiling, tiling)
+        return connection.call(
+            self._method, self._params, self._tensors, self._kernel, self._compiling, tiling
+        )
 
     def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
         """What stands for a tensor among the inputs. The library puts those that travel in place of None."""

@@ -18,14 +18,14 @@ static const char *const dilations[] = {"dD", "dH", "dW", NULL};
 static const wp_tiling_form whole_form = {
     .fields = whole_fields,
     .field_count = WP_COUNT(whole_fields),
-    .log = {.marks = {"isSigOut:"}, .unless = "multiCoreNum:", .unlogged = dilations},
+    .log = {.marks = {"isSigOut:"}, .unless = "multiCoreNum:", .unlogged = dilations, .cuts = {{"totalIdx"}}},
 };
 
 static const wp_tiling_form split_form = {
     .since = WP_REVISION_2026_08,
     .fields = split_fields,
     .field_count = WP_COUNT(split_fields),
-    .log.marks = {"multiCoreNum:"},
+    .log = {.marks = {"multiCoreNum:"}, .cuts = {{"totalIdx"}}},
 };
 
 static const wp_placed_field fields2d[] = {
@@ -41,7 +41,7 @@ static const wp_placed_field fields2d[] = {
 static const wp_tiling_form form2d = {
     .placed = fields2d,
     .field_count = WP_COUNT(fields2d),
-    .log = {.marks = {"isSigOut:"}, .unless = "dInDim:", .unlogged = dilations + 1},
+    .log = {.marks = {"isSigOut:"}, .unless = "dInDim:", .unlogged = dilations + 1, .cuts = {{"totalIdx"}}},
 };
 
 static bool has_split_form(const wp_pool *pool) { return pool->rules.big_kernel_split.given; }
