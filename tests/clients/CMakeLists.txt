@@ -19,7 +19,7 @@ foreach(suite check family files launch source splicer tensor_file tune tutorial
   add_dependencies(test_clients_${suite} warpool warpoold)
 endforeach()
 
-warpool_suites(SOURCES job_file_test.c result_file_test.c LIBRARIES wp_cli wp_test_scratch)
+warpool_suites(SOURCES csv_jobs_test.c job_file_test.c result_file_test.c LIBRARIES wp_cli wp_test_scratch)
 warpool_suites(SOURCES sweep_test.c LIBRARIES wp_cli wp_test_scratch wp_test_daemon)
 add_dependencies(test_clients_sweep warpool warpoold)
 warpool_suites(SOURCES vendor_table_test.c LIBRARIES wp_cli wp_test_scratch)

@@ -81,6 +81,7 @@ static const struct {
     {"{\"cores\": 4.5}", "jobs:1: cores is"},
     {"[1]", "jobs:1: expected a JSON object"},
     {"\xff\xfe{", "UTF-16"},
+    {"// layers\n" FIRST, "jobs:1: expected a JSON object"},
     {"{\"weight\": -1}", "jobs:1: weight"},
     {"{\"grid\": {\"cores\": []}}", "grid.cores"},
     {"{\"shape\": [1], \"grid\": {\"shape.1\": [2]}}", "shape.1 names no axis"},

@@ -1,6 +1,8 @@
 #include "clients/c/workload/csv_records.h"
 
 #include <csv.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   json_t *cells;
@@ -43,4 +45,29 @@ bool wp_csv_next(wp_cursor *text, char delimiter, wp_csv_record *record) {
 const char *wp_csv_cell(const wp_csv_record *record, size_t column) {
   const char *text = json_string_value(json_array_get(record->cells, column));
   return text ? text : "";
+}
+
+// Of the white space that starts at `text`, or 0.
+static size_t space_bytes(const char *text) {
+  static const char *const spaces[] = {
+      " ", "\t", "\r", "\n", "\xc2\xa0", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xef\xbb\xbf", NULL};
+  for (const char *const *space = spaces; *space; space++) {
+    if (*text == **space && strncmp(text, *space, strlen(*space)) == 0) return strlen(*space);
+  }
+  return 0;
+}
+
+void wp_csv_trim(wp_csv_record *record) {
+  for (size_t i = 0; i < json_array_size(record->cells); i++) {
+    char *cell = strdup(wp_csv_cell(record, i));
+    size_t length = 0, trimmed = 0;
+    for (const char *at = cell; at && *at;) {
+      const size_t space = space_bytes(at);
+      if (!space || length > 0) cell[length++] = (char)(space ? ' ' : *at);
+      if (!space) trimmed = length;
+      at += space ? space : 1;
+    }
+    json_array_set_new(record->cells, i, json_stringn_nocheck(cell, trimmed));
+    free(cell);
+  }
 }

@@ -18,3 +18,6 @@ bool wp_csv_next(wp_cursor *text, char delimiter, wp_csv_record *record);
 
 // "" past the record's end.
 const char *wp_csv_cell(const wp_csv_record *record, size_t column);
+
+// Makes line breaks, no-break spaces and the like plain spaces, and takes them off the ends of each cell.
+void wp_csv_trim(wp_csv_record *record);

@@ -1,6 +1,7 @@
 #include "clients/c/workload/job_file.h"
 
 #include "clients/c/files/contents.h"
+#include "clients/c/workload/csv_jobs.h"
 #include "clients/c/workload/json_records.h"
 #include "clients/c/workload/table_cases.h"
 #include "clients/c/workload/tables/atk.h"
@@ -11,10 +12,28 @@ static bool add_record(void *file, json_t *record, int line, wp_error *error) {
   return wp_workload_add(file, record, line, error);
 }
 
+static bool read_csv(void *file, wp_cursor *text, wp_error *error) {
+  return wp_csv_jobs_read(file, text, error);
+}
+
+static bool is_json(wp_cursor text) {
+  wp_cursor_skip(&text, " \t\r\n,");
+  return text.at == text.end || *text.at == '{' || *text.at == '[';
+}
+
+static bool is_utf8(const wp_cursor *text) {
+  json_t *string = json_stringn(text->at, wp_cursor_left(text));
+  json_decref(string);
+  return string != NULL;
+}
+
 // Leaves `text` at the failure.
 static bool read_text(void *file, wp_cursor *text, wp_error *error) {
   if (wp_is_ttk_table(text)) return wp_ttk_read(file, text, error);
-  return wp_json_visit(text, add_record, file, error);
+  if (is_json(*text)) return wp_json_visit(text, add_record, file, error);
+  if (is_utf8(text)) return read_csv(file, text, error);
+  wp_table_note(file, "it is not UTF-8, and is read as Windows-1252");
+  return wp_text_read_as("WINDOWS-1252", text, read_csv, file, error);
 }
 
 static bool check_not_model(const char *path, wp_error *error) {

@@ -8,7 +8,7 @@ from ._calibration import Calibration
 from ._check import Check
 from ._compare import Strategy, compare
 from ._comparison import Comparison
-from ._device import Device, connect
+from ._device import Device, connect, read_jobs
 from ._errors import (
     Cancelled,
     CompileError,
@@ -68,4 +68,5 @@ __all__ = [
     "compile",
     "connect",
     "jobs_of",
+    "read_jobs",
 ]

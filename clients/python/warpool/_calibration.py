@@ -9,9 +9,8 @@ from typing import Any
 from ._errors import InvalidArgument
 from ._reports import Report
 from ._tables import Table, records
-from ._tensors import dtype_name
-
-_FILE_KEYS = ("measured_us", "weight", "fill", "seed", "range")
+from ._tensors import named_dtypes
+from ._workload import JOB_FILE_KEYS
 
 
 def measurements(jobs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -22,9 +21,7 @@ def measurements(jobs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     for i, job in enumerate(jobs):
         if not isinstance(job, Mapping) or job.get("measured_us") is None:
             raise InvalidArgument(f"jobs[{i}] has no measured_us; give its time on the chip, or leave it out")
-        keys = {key: value for key, value in job.items() if key not in _FILE_KEYS}
-        keys |= {key: dtype_name(keys[key]) for key in ("dtype", "index_dtype") if keys.get(key) is not None}
-        params["jobs"].append(keys)
+        params["jobs"].append(named_dtypes({key: job[key] for key in job if key not in JOB_FILE_KEYS}))
         params["measured_us"].append(job["measured_us"])
     return params
 

@@ -1,4 +1,4 @@
-"""Runs the bundled `warpool` command, so that job files, variants and verdicts mean the same in both."""
+"""Runs the bundled `warpool` command, so that variants and verdicts mean the same in both."""
 
 import json
 import os
@@ -39,15 +39,6 @@ def _run(
     if "error" in result:
         raise error_for(**result["error"])
     return result
-
-
-def jobs_in(path: str | os.PathLike[str], connection: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """A job for each of the file's, or for each point of its grid."""
-    result = _run("sweep", ["--no-run", os.path.abspath(path)], connection)
-    return [
-        row["job"] | {"name": job["name"], "weight": job["weight"]}
-        for row, job in zip(result["rows"], result["jobs"], strict=True)
-    ]
 
 
 def calibration_of(

@@ -8,13 +8,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ._command import jobs_in, sweep
+from ._command import sweep
 from ._comparison import Comparison, Row
 from ._device import connect
 from ._errors import IllegalTiling, InvalidArgument, TooLarge
 from ._reports import Report
-from ._request import named_dtypes
-from ._workload import FILE_KEYS, grid_points
+from ._tensors import named_dtypes
+from ._workload import FILE_KEYS, weighted_points
 
 Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None] | Mapping[str, Any] | str
 
@@ -60,11 +60,12 @@ def compare(
     """
     named = _named(strategies)
     if isinstance(jobs, str | os.PathLike):
-        jobs = jobs_in(jobs, connection)
+        with connect(**connection) as device:
+            jobs = device._read_jobs(jobs, labelled=True)
     if constants is not None:
         given = os.path.abspath(constants) if isinstance(constants, str | os.PathLike) else constants
         jobs = [{**job, "constants": given} for job in jobs]
-    numbered = list(enumerate(point for job in jobs for point in grid_points(job)))
+    numbered = list(enumerate(weighted_points(jobs)))
     if executor is None:
         return _gather([_compare_batch(numbered, named, connection)], named, connection)
     size = max(1, math.ceil(len(numbered) / _MAX_BATCHES))

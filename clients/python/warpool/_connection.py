@@ -143,6 +143,11 @@ class Connection:
             raise error_for(**reply.body)
         return reply
 
+    def check_workload(self, workload: Owner) -> None:
+        error = CError()
+        if self._library.warpool_workload_check(self._client, workload.pointer, error):
+            raise error.exception()
+
     def allocate(self, dtype: str, shape: Sequence[int]) -> HostTensor:
         """In shared memory, where there is any to be had."""
         size = math.prod(shape) * STORAGE[dtype].itemsize

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from ._calibration import Calibration, measurements
 from ._check import Check, Tiling, described_tiling
-from ._command import calibration_of, jobs_in
+from ._command import calibration_of
 from ._connection import Connection, encode, milliseconds
 from ._errors import Error, InvalidArgument
 from ._kernel import Kernel
@@ -32,7 +32,7 @@ from ._tensors import (
     to_host,
 )
 from ._worker import Task, Worker
-from ._workload import name_refused_job, workload_params
+from ._workload import Workload, name_refused_job, warn_of_omissions, workload_params
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -68,6 +68,16 @@ def connect(
     return Device(Worker(Connection(options)), place, texts)
 
 
+def read_jobs(path: _Path, **connection: Any) -> list[dict[str, Any]]:
+    """The jobs of any file that `warpool sweep` reads, with one for each point of a grid.
+
+    A daemon plans each first. A test table's case that cannot run is left out with a warning. Keywords are
+    for `connect`.
+    """
+    with connect(**connection) as device:
+        return device._read_jobs(path, labelled=False)
+
+
 class Device(Operators):
     """An emulated device, from `connect`. Threads may share it; its requests are served in order.
 
@@ -78,11 +88,14 @@ class Device(Operators):
     def __init__(self, worker: Worker, place: str, connection: Mapping[str, Any]) -> None:
         self._worker = worker
         self._place = place
-        self._connection = connection  # the keywords of `connect`, for the command that reads job files
+        self._connection = connection  # the keywords of `connect`, for the command that calibrates
         weakref.finalize(self, worker.stop)
 
     def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result:
-        """Runs a job or a chain. With `keep`, its outputs stay in the daemon."""
+        """Runs a job or a chain. With `keep`, its outputs stay in the daemon.
+
+        A job with a shape and no inputs runs on generated ones, as in a sweep.
+        """
         return self._worker.call(self._run_task(job, inputs, keep, keys))
 
     def launch(
@@ -161,7 +174,7 @@ class Device(Operators):
         `jobs` may be the path of a job file. Keywords, such as `revision`, add to each job.
         """
         if isinstance(jobs, str | os.PathLike):
-            jobs = jobs_in(jobs, self._connection)
+            jobs = self._read_jobs(jobs, labelled=True)
         params = workload_params(jobs, keys) | {"kernel_changes": kernel_changes, "deadline_ms": deadline_ms}
         try:
             return RuleTuning(self._ask("tune_rules", params, (), {}))
@@ -183,8 +196,10 @@ class Device(Operators):
         """
         keys = {"constants": constants, "deadline_ms": deadline_ms}
         if isinstance(jobs, str | os.PathLike):
-            return Calibration(calibration_of(jobs, keys, self._connection))
-        return Calibration(self._ask("calibrate", measurements(jobs), (), keys))
+            fit = calibration_of(jobs, keys, self._connection)
+            warn_of_omissions(fit, stacklevel=2)
+            return Calibration(fit)
+        return Calibration(self._ask("calibrate", None, (), measurements(jobs) | keys))
 
     def suggest(self, **keys: Any) -> list[dict[str, Any]]:
         """Jobs to time for `calibrate`. Keys are `count`, `chip`, `cores`, `revision` and `constants`."""
@@ -239,6 +254,13 @@ class Device(Operators):
 
     def __repr__(self) -> str:
         return f"<warpool.Device on {self._place!r}{', closed' if self._worker.closed else ''}>"
+
+    def _read_jobs(self, path: _Path, labelled: bool) -> list[dict[str, Any]]:
+        """`labelled` names every job as a sweep does."""
+        contents = self._worker.call(Workload.read(path).check)
+        warn_of_omissions(contents, stacklevel=3)
+        pairs = zip(contents["jobs"], contents["labels"], strict=True)
+        return [job | {"name": label} if labelled else job for job, label in pairs]
 
     def _ask(self, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]) -> Any:
         return self._worker.call(Request(self._worker, method, job, inputs, keys).send).body

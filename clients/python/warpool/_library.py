@@ -124,6 +124,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_reply_take": (c_void_p, c_void_p, POINTER(CTensor)),
     "warpool_reply_json": (c_char_p, c_void_p),
     "warpool_reply_free": (None, c_void_p),
+    "warpool_workload_read": (c_void_p, c_char_p, _ERROR),
+    "warpool_workload_of": (c_void_p, c_char_p, _ERROR),
+    "warpool_workload_check": (c_int, c_void_p, c_void_p, _ERROR),
+    "warpool_workload_json": (c_void_p, c_void_p),
+    "warpool_workload_free": (None, c_void_p),
     "free": (None, c_void_p),
 }
 

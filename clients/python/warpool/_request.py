@@ -1,5 +1,6 @@
 """Turns a job with tensors in it into parameters, and the tensors that travel beside them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -10,8 +11,9 @@ from ._errors import InvalidArgument
 from ._kernel import Kernel, source_options
 from ._library import CTiling
 from ._resident import Resident
-from ._tensors import HostTensor, Tensor, dtype_name, innermost_channels, is_torch, to_host, type_of
+from ._tensors import HostTensor, Tensor, innermost_channels, is_torch, named_dtypes, to_host, type_of
 from ._worker import Worker
+from ._workload import GENERATOR_KEYS, JOB_FILE_KEYS, generated_inputs
 
 Job: TypeAlias = Mapping[str, Any] | str | None  # its keys, or only its `op`
 
@@ -20,20 +22,14 @@ _SPATIAL_AXES = {"NHWC": 2, "NDHWC": 3}
 
 
 def _keys_of(job: Job) -> dict[str, Any]:
+    """Without those that only a job file has."""
     if isinstance(job, str):
         return {"op": job}
     if job is None or isinstance(job, Mapping):
-        return dict(job or {})
+        return {key: value for key, value in (job or {}).items() if key not in JOB_FILE_KEYS}
     raise InvalidArgument(
         f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs"
     )
-
-
-def named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
-    for key in ("dtype", "index_dtype"):
-        if keys.get(key) is not None:
-            keys[key] = dtype_name(keys[key])
-    return keys
 
 
 def _check_axes(value: Tensor, data_format: object, field: str) -> None:
@@ -105,12 +101,18 @@ class Request:
         if self._inputs:
             params["inputs"] = self._inputs
         self.returns_data = str(params.get("return") or "tensors").lower() == "tensors"
-        self._params = encode(named_dtypes(params))
+        given = {**job, **keys} if isinstance(job, Mapping) else keys
+        self._generator = {key: given[key] for key in GENERATOR_KEYS if key in given}
+        wants_inputs = method == "run" or (method == "check" and self._generator)
+        self._generates = wants_inputs and not self._inputs and params.keys() & {"shape", "shapes"}
+        self._params = encode(named_dtypes(_keys_of(params) if self._generates else params))
 
     def send(self, connection: Connection, tiling: CTiling | None = None) -> Reply:
-        return connection.call(
-            self._method, self._params, self._tensors, self._kernel, self._compiling, tiling
-        )
+        params = self._params
+        if self._generates:
+            job = json.loads(params)
+            params = encode(job | {"inputs": generated_inputs(connection, job | self._generator)})
+        return connection.call(self._method, params, self._tensors, self._kernel, self._compiling, tiling)
 
     def _place(self, value: Tensor, field: str) -> Mapping[str, Any] | None:
         """What stands for a tensor among the inputs. The library puts those that travel in place of None."""

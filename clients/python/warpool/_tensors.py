@@ -135,3 +135,10 @@ def from_host(tensor: HostTensor, as_torch: bool) -> Tensor:
         raise InvalidArgument(
             f"NumPy has no {tensor.dtype}; install an ml_dtypes that has it, or pass PyTorch tensors"
         ) from missing
+
+
+def named_dtypes(keys: dict[str, Any]) -> dict[str, Any]:
+    for key in ("dtype", "index_dtype"):
+        if keys.get(key) is not None:
+            keys[key] = dtype_name(keys[key])
+    return keys
