@@ -90,6 +90,17 @@ START_TEST(a_heat_map_of_one_choice_is_one_row) {
   ck_assert_ptr_null(strstr(page, "<div></div>"));  // a blank cell
 }
 
+START_TEST(a_page_lists_skipped_cases_and_notes) {
+  static const char table[] =
+      "{\"id\": 7, \"name\": \"torch.nn.Conv2d\", \"api_type\": \"function\", \"inputs\": []}";
+  write_file("table.json", table, strlen(table));
+  static const char *const commands[] = {"warpool sweep table.json", "warpool sweep jobs.json table.json",
+                                         "warpool load jobs.json table.json --no-run"};
+  const char *page = draw(commands[_i]);
+  assert_contains(page, "<li>table.json:1: case 7: ");
+  assert_contains(page, "<li>table.json: every case is skipped");
+}
+
 START_TEST(the_policy_stops_any_other_script) {
   shell(0, "warpool profile " LAYER " --report r.html");
   shell(0, "sed -i 's|</body>|<script>document.body.id = \"ran\"</script>&|' r.html && " DRAW);
@@ -101,5 +112,6 @@ void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_page_draws_its_charts_and_keeps_names_as_text, 0, WP_COUNT(pages));
   tcase_add_test(tests, a_heat_map_of_one_choice_is_one_row);
+  tcase_add_loop_test(tests, a_page_lists_skipped_cases_and_notes, 0, 3);
   tcase_add_test(tests, the_policy_stops_any_other_script);
 }

@@ -35,6 +35,30 @@ static warpool_reply *call(warpool_status status, const char *method, const char
   return reply;
 }
 
+START_TEST(a_workload_gives_weighted_requests) {
+  warpool_workload *workload = warpool_workload_of(
+      "{\"shape\": [1, 1, 4, 4, 4], \"weight\": 3, \"grid\": {\"kernel_size\": [2, 4]}}", &error);
+  ck_assert_uint_eq(warpool_workload_count(workload), 2);
+  ck_assert_double_eq(warpool_workload_weight(workload, 1), 1.5);
+  ck_assert(!warpool_workload_request(workload, 2, "plan", NULL));
+  ck_assert(!warpool_workload_request(workload, 1, "run", &error));
+  assert_contains(error.message, "warpool_workload_check");
+  ck_assert_int_eq(warpool_workload_check(client, workload, NULL), WARPOOL_OK);
+  warpool_request *request = warpool_workload_request(workload, 1, "run", &error);
+  warpool_workload_free(workload);
+  warpool_reply *reply;
+  ck_assert_msg(warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
+  ck_assert_int_eq(warpool_reply_integer(reply, "outputs.0.shape.4", 0), 1);
+  warpool_reply_free(reply);
+  warpool_request_free(request);
+
+  workload = warpool_workload_of("{\"shape\": [1, 1, 4, 4, 4]}", &error);
+  ck_assert_int_eq(warpool_workload_check(client, workload, &error), WARPOOL_REFUSED);
+  assert_contains(error.message, "kernel_size");
+  warpool_workload_free(workload);
+  ck_assert(!warpool_workload_of("[]", NULL) && !warpool_workload_read("absent.csv", NULL));
+}
+
 START_TEST(sending_far_ahead_of_reading_does_not_deadlock) {
   enum { REQUESTS = 400 };  // 100 MiB each way
   warpool_request *request = warpool_request_new("run", "{\"kernel_size\": [1, 1, 2]}", &input, 1, &error);
@@ -160,6 +184,7 @@ START_TEST(only_public_symbols_are_exported) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_checked_fixture(tests, start, stop);
+  tcase_add_test(tests, a_workload_gives_weighted_requests);
   tcase_add_test(tests, sending_far_ahead_of_reading_does_not_deadlock);
   tcase_add_test(tests, a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls);
   tcase_add_test(tests, a_readable_descriptor_cancels_calls);
