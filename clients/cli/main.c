@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/standard.h"
+#include "clients/c/workload/constants_file.h"
 #include "clients/cli/options/arguments.h"
 #include "clients/cli/view/failure.h"
-#include "clients/cli/workload/constants_file.h"
+#include "clients/cli/view/omissions.h"
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
@@ -53,13 +54,15 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
     json_object_set(result, "error", session->failure);
   }
   if (result && wants_json(session)) {
+    wp_session_add_omissions(session, result);
     print_json(session->out, result);
   } else if (result) {
-    json_t *shown = wp_with_constants_named(session, result);
+    json_t *shown = wp_with_constants_named(&session->constants, result);
     command->print(session->out, shown);
     json_decref(shown);
     json_decref(result);
   }
+  if (!wants_json(session)) wp_print_omissions(result ? session->out : stderr, session->omissions);
   if (session->failure) wp_print_failure(stderr, session->failure);
 }
 

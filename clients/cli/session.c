@@ -7,17 +7,21 @@
 #include "clients/c/client.h"
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
-#include "clients/cli/files/contents.h"
-#include "clients/cli/files/standard.h"
+#include "clients/c/files/contents.h"
+#include "clients/c/files/standard.h"
+#include "clients/c/text.h"
 #include "clients/cli/options/flag.h"
-#include "clients/cli/view/text.h"
+
+static bool use_constants(void *session, const char *path, wp_error *error) {
+  return wp_session_use_file(session, path, WP_READ, "the constants", error);
+}
 
 void wp_session_init(wp_session *session) {
   *session = (wp_session){.job = json_object(),
                           .options = json_object(),
                           .files = json_array(),
                           .sources = json_object(),
-                          .constants = json_object(),
+                          .constants = {.may_read = use_constants, .context = session},
                           .out = stdout};
 }
 
@@ -27,7 +31,8 @@ void wp_session_free(wp_session *session) {
   json_decref(session->options);
   json_decref(session->files);
   json_decref(session->sources);
-  json_decref(session->constants);
+  json_decref(session->omissions);
+  json_decref(session->constants.maps);
   json_decref(session->failure);
   wp_file_uses_free(&session->uses);
 }
@@ -44,6 +49,17 @@ bool wp_session_use_result(wp_session *session, wp_error *error) {
     return true;
   session->out = stderr;
   return false;
+}
+
+void wp_session_add_omissions(const wp_session *session, json_t *result) {
+  const char *key;
+  json_t *list;
+  json_object_foreach(session->omissions, key, list) {
+    json_t *whole = json_array();
+    json_array_extend(whole, json_object_get(result, key));
+    json_array_extend(whole, list);
+    json_object_set_new(result, key, whole);
+  }
 }
 
 static void record(wp_session *session, const char *code, const char *message) {
@@ -193,6 +209,20 @@ warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel 
 warpool_reply *wp_session_call(wp_session *session, const char *method, const json_t *params,
                                const warpool_tensor *tensors, size_t tensor_count) {
   return wp_session_call_kernel(session, NULL, method, params, tensors, tensor_count);
+}
+
+warpool_reply *wp_session_check(wp_session *session, const warpool_tiling *tiling,
+                                const warpool_tensor *tensors, size_t tensor_count) {
+  warpool_error error;
+  warpool_reply *reply = NULL;
+  char *text = json_dumps(session->job, JSON_COMPACT);
+  warpool_request *request = warpool_request_new("check", text, tensors, tensor_count, &error);
+  free(text);
+  if (!request || !wp_session_connect(session, &error) ||
+      warpool_check(session->client, request, tiling, &reply, &error) != WARPOOL_OK)
+    fail_with_reply(session, &error, &reply);
+  warpool_request_free(request);
+  return reply;
 }
 
 json_t *wp_session_result(wp_session *session, warpool_reply *reply) {

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "clients/c/warpool.h"
+#include "clients/c/workload/constants_file.h"
 #include "clients/cli/files/uses.h"
 #include "emulator/base/error.h"
 
@@ -15,8 +16,9 @@ typedef struct {
   json_t *files;      // the other arguments
   wp_file_uses uses;  // has every file that an argument names; a command adds any others before it writes
   json_t *sources;    // the kernels' files that are among them, as keys
-  json_t *constants;  // the files of constants that are among them: name -> map
-  FILE *out;          // for the result: standard output, unless an output has taken that
+  wp_constants_files constants;  // the files of constants that are among them
+  FILE *out;                     // for the result: standard output, unless an output has taken that
+  json_t *omissions;             // {skipped, notes} of the job files, which go with any result; or NULL
   warpool_client *client;
   wp_exit_status status;
   json_t *failure;  // {code, message, ...}, once something has failed
@@ -31,6 +33,9 @@ bool wp_session_use_file(wp_session *session, const char *path, wp_access access
 
 // After all the files: the result is an output too, as in `warpool plan job.json >> job.json`.
 bool wp_session_use_result(wp_session *session, wp_error *error);
+
+// Adds the lists of `omissions` to a result, after any of its own by those names.
+void wp_session_add_omissions(const wp_session *session, json_t *result);
 
 // Records the failure and returns false.
 bool wp_session_fail(wp_session *session, const wp_error *error);
@@ -66,6 +71,10 @@ warpool_reply *wp_session_call(wp_session *session, const char *method, const js
 warpool_reply *wp_session_call_kernel(wp_session *session, const warpool_kernel *kernel, const char *method,
                                       const json_t *params, const warpool_tensor *tensors,
                                       size_t tensor_count);
+
+// The same, for `check` of the session's job.
+warpool_reply *wp_session_check(wp_session *session, const warpool_tiling *tiling,
+                                const warpool_tensor *tensors, size_t tensor_count);
 
 // The reply as JSON; NULL, with the failure recorded, if there is none.
 json_t *wp_session_result(wp_session *session, warpool_reply *reply);

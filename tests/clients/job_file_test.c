@@ -1,4 +1,4 @@
-#include "clients/cli/workload/job_file.h"
+#include "clients/c/workload/job_file.h"
 
 #include <string.h>
 
@@ -11,10 +11,9 @@
 static bool read_text(const char *text, wp_workload *workload, wp_error *error) {
   write_file("jobs", text, strlen(text));
   *workload = (wp_workload){0};
-  wp_session session;
-  wp_session_init(&session);
-  const bool ok = wp_workload_read(&session, "jobs", NULL, workload, error);
-  wp_session_free(&session);
+  wp_constants_files constants = {0};
+  const bool ok = wp_job_file_read(&(wp_job_file){workload, "jobs", &constants}, error);
+  json_decref(constants.maps);
   return ok;
 }
 
@@ -66,10 +65,6 @@ START_TEST(an_atk_table_is_a_job_file) {
       "\"kernel_size\": [1, 2, 3], \"ceil_mode\": true}");
   assert_json(workload.jobs[0].generator, "{\"range\": [-2, 3]}");
   wp_workload_free(&workload);
-  ck_assert(!read_text(ATK_TABLE("torch.nn.MaxPool3D", "fp64"), &workload, &error));
-  assert_contains(error.message, "jobs:1: case 7: dtype");
-  ck_assert(!read_text(ATK_TABLE("torch.nn.AvgPool3d", "fp32"), &workload, &error));
-  assert_contains(error.message, "AvgPool3d");
 }
 
 #define TEN "[1,2,3,4,5,6,7,8,9,10]"
@@ -86,6 +81,7 @@ static const struct {
     {"{\"cores\": 4.5}", "jobs:1: cores is"},
     {"[1]", "jobs:1: expected a JSON object"},
     {"\xff\xfe{", "UTF-16"},
+    {"// layers\n" FIRST, "jobs:1: expected a JSON object"},
     {"{\"weight\": -1}", "jobs:1: weight"},
     {"{\"grid\": {\"cores\": []}}", "grid.cores"},
     {"{\"shape\": [1], \"grid\": {\"shape.1\": [2]}}", "shape.1 names no axis"},

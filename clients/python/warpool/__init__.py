@@ -5,9 +5,10 @@ with warpool.connect() as device:
 """
 
 from ._calibration import Calibration
+from ._check import Check
 from ._compare import Strategy, compare
 from ._comparison import Comparison
-from ._device import Device, connect
+from ._device import Device, connect, read_jobs
 from ._errors import (
     Cancelled,
     CompileError,
@@ -27,12 +28,14 @@ from ._errors import (
 )
 from ._kernel import Kernel, Parameter, compile
 from ._launch import InOut, Out
+from ._models import jobs_of
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._resident import Resident
 
 __all__ = [
     "Calibration",
     "Cancelled",
+    "Check",
     "Comparison",
     "CompileError",
     "DeadlineExceeded",
@@ -64,4 +67,6 @@ __all__ = [
     "compare",
     "compile",
     "connect",
+    "jobs_of",
+    "read_jobs",
 ]
