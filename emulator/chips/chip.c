@@ -4,7 +4,6 @@
 // evidence.
 // clang-format off
 static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
-    [WP_MHZ] = {WP_PUBLISHED, 1650, 1650, 1650},
     [WP_LAUNCH_US] = {WP_FITTED, 1.17, 1, 1.4},                        // empty kernels
     [WP_LAUNCH_BLOCK_US] = {WP_FITTED, 0.0149, 0.013, 0.017},          // empty kernels
     [WP_MIXED_LAUNCH_US] = {WP_FITTED, 3.94, 3, 4.3},                  // empty kernels of 2048 threads
@@ -13,7 +12,6 @@ static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
     [WP_HBM_BYTES_PER_US] = {WP_PUBLISHED, 1.6e6, 1.45e6, 1.6e6},      // short rows reach the lower figure
     [WP_WRITE_BACK_BYTES_PER_US] = {WP_FITTED, 1.15e6, 0.9e6, 1.6e6},  // element-wise jobs larger than L2
     [WP_L2_BYTES_PER_US] = {WP_PUBLISHED, 5.2e6, 5.2e6, 5.2e6},
-    [WP_L2_BYTES] = {WP_PUBLISHED, 128 << 20, 128 << 20, 128 << 20},
     [WP_STEP_CYCLES] = {WP_ASSUMED, 30, 10, 200},
     [WP_DMA_ISSUE_CYCLES] = {WP_FITTED, 39, 35, 45},                   // loads of one short row
     [WP_DMA_ROW_CYCLES] = {WP_FITTED, 8.8, 1.5, 18},                   // rows of 128 bytes; of shorter ones, reports differ
@@ -44,16 +42,31 @@ static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
 };
 // clang-format on
 
-static const wp_chip chips[] = {{
-    .name = "ascend950",
-    .architecture = "3510",
-    .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,
-    .banks = {.gather_words = 16, .words = 32},  // fitted to the vendor's simulator; published
-    .cores = 64,                                 // published, for the 958x
-    .ub_bytes = 253952,                          // published
-    .simt_registers = 32768,                     // published
-    .timing = ascend950_timing,
-}};
+// The figures are published, but for the gather's banks, which are fitted to the vendor's simulator.
+#define ASCEND950                                                                          \
+  .architecture = "3510", .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,                \
+  .banks = {.gather_words = 16, .words = 32}, .ub_bytes = 253952, .simt_registers = 32768, \
+  .timing = ascend950_timing
+#define ASCEND910B .architecture = "2201", .ub_bytes = 196608, .timing = ascend950_timing
+#define PART(core_count, clock_mhz, l2_mib) \
+  .cores = (core_count), .mhz = (clock_mhz), .l2_bytes = (l2_mib) << 20
+
+// A family's own name stands for one of its parts. The first row is the default.
+static const wp_chip chips[] = {
+    {"ascend950", ASCEND950, PART(64, 1650, 128)},
+    {"ascend910b", ASCEND910B, PART(48, 1800, 192)},
+    {"Ascend950PR_9579", ASCEND950, PART(56, 1650, 128)},
+    {"Ascend950PR_9589", ASCEND950, PART(64, 1650, 128)},
+    {"Ascend950PR_9599", ASCEND950, PART(72, 1800, 128)},
+    {"Ascend910B1", ASCEND910B, PART(48, 1850, 192)},
+    {"Ascend910B2", ASCEND910B, PART(48, 1800, 192)},
+    {"Ascend910B3", ASCEND910B, PART(40, 1800, 192)},
+    {"Ascend910B4", ASCEND910B, PART(40, 1500, 96)},
+    {"Ascend910_9392", ASCEND910B, PART(48, 1850, 192)},
+    {"Ascend910_9382", ASCEND910B, PART(48, 1800, 192)},
+    {"Ascend910_9372", ASCEND910B, PART(40, 1800, 192)},
+    {"Ascend910_9362", ASCEND910B, PART(40, 1500, 168)},
+};
 
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 

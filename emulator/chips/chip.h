@@ -45,7 +45,8 @@ struct wp_chip {
   int64_t cores;
   int64_t ub_bytes;                 // usable by a kernel
   int64_t simt_registers;           // for all of a block's threads
-  const wp_constant_range *timing;  // for each wp_constant
+  const wp_constant_range *timing;  // for each wp_constant; the family's, but for the next two
+  double mhz, l2_bytes;
 };
 
 extern const wp_names wp_chips;

@@ -47,10 +47,16 @@ const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
     [WP_SIMT_CALL_CYCLES] = {WP_OF_SIMT},
 };
 
+static wp_constant_range chip_range(const wp_chip *chip, wp_constant constant) {
+  if (constant != WP_MHZ && constant != WP_L2_BYTES) return chip->timing[constant];
+  const double value = constant == WP_MHZ ? chip->mhz : chip->l2_bytes;
+  return (wp_constant_range){WP_PUBLISHED, value, value, value};
+}
+
 wp_constant_range wp_range_of(const wp_device *device, wp_constant constant) {
   const wp_real *given = &device->constants.of[constant];
   const wp_interval *ends = &device->constants.ranges.of[constant];
-  wp_constant_range range = device->chip->timing[constant];
+  wp_constant_range range = chip_range(device->chip, constant);
   if (given->given) range = (wp_constant_range){WP_FITTED, given->value, given->value, given->value};
   if (ends->high > 0) {
     range.low = fmin(ends->low, range.value);
@@ -110,11 +116,12 @@ void wp_constant_ranges_write(const wp_chip *chip, wp_writer *out) {
       [WP_PUBLISHED] = "published", [WP_FITTED] = "fitted", [WP_ASSUMED] = "assumed"};
   out->begin_map(out, "constants");
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    const wp_constant_range range = chip_range(chip, i);
     out->begin_map(out, wp_name_at(wp_constant_keys, i));
-    out->real(out, "value", chip->timing[i].value);
-    out->real(out, "low", chip->timing[i].low);
-    out->real(out, "high", chip->timing[i].high);
-    out->text(out, "evidence", evidence_names[chip->timing[i].evidence]);
+    out->real(out, "value", range.value);
+    out->real(out, "low", range.low);
+    out->real(out, "high", range.high);
+    out->text(out, "evidence", evidence_names[range.evidence]);
     out->end(out);
   }
   out->end(out);

@@ -100,6 +100,7 @@ void wp_plan_write_origin(const wp_plan *plan, wp_writer *out) {
               "warpool's own plan; the vendor's planner and vector strategies for this job are not modelled");
   }
   if (plan->planned_as) out->text(out, "planned_as", plan->planned_as->name);
+  if (plan->notes[0]) wp_write_names(out, "notes", wp_names_until_null(plan->notes, WP_MAX_NOTES));
 }
 
 void wp_plan_write_hazards(const wp_plan *plan, wp_writer *out) {

@@ -19,6 +19,12 @@ void wp_note_set(wp_note *note, const char *format, ...) {
   va_end(arguments);
 }
 
+void wp_plan_add_note(wp_plan *plan, const char *note) {
+  const int count = wp_names_until_null(plan->notes, WP_MAX_NOTES).count;
+  assert(count < WP_MAX_NOTES);
+  plan->notes[count] = note;
+}
+
 bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error) {
   wp_job *job = &plan->job;
   wp_tensor_type *type = &plan->summary.inputs[plan->summary.input_count++];

@@ -13,7 +13,8 @@ enum {
   WP_MAX_OVERRIDES = 4,
   WP_VENDOR_WORKSPACE_BYTES = 16 << 20,  // that every launch asks for, and none uses
   WP_PROBLEM_BYTES = 640,
-  WP_TILING_WORDS = 48,
+  WP_TILING_WORDS = 480,
+  WP_MAX_NOTES = 2,
   WP_NOTE_BYTES = 256,
 };
 
@@ -133,6 +134,7 @@ struct wp_plan {
   int considered_count;
   int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
   int unread_count;
+  const char *notes[WP_MAX_NOTES];  // static, up to a NULL
   // Each of the rest is written before it is read, and is too large to clear for every job.
   _Alignas(8) char problem[WP_PROBLEM_BYTES];  // the operator's own
   int64_t tiling[WP_TILING_WORDS];             // the strategy's own
@@ -143,6 +145,9 @@ struct wp_plan {
   wp_hazard hazards[WP_MAX_HAZARDS];
   wp_unread_field unread[WP_MAX_UNREAD_FIELDS];
 };
+
+// Tells users something of the job that is no hazard. `note` is a static string.
+void wp_plan_add_note(wp_plan *plan, const char *note);
 
 // As wp_plan_create, whichever operator and chip the job names.
 wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp_job *job,
@@ -177,6 +182,8 @@ static inline bool wp_field_is_chosen(const wp_plan *plan, int field) {
   const int word = wp_field_word(plan, field);
   return word >= plan->choices.first && word < plan->choices.first + plan->choices.count;
 }
+
+void wp_plan_write_field(const wp_plan *plan, int field, const char *key, wp_writer *out);
 
 // Writes the vendor's struct, and returns its bytes.
 size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]);

@@ -59,10 +59,15 @@ typedef struct {
   const char *others[6];  // words that show a name to be another operator's
 } wp_logged_names;
 
+// How a field's 64 bits are shown. A float's are those of a float32, and it is shown as text.
+typedef enum { WP_FIELD_SIGNED, WP_FIELD_UNSIGNED, WP_FIELD_FLOAT } wp_field_type;
+
 // A field of the vendor's struct, and its offset in the strategy's own.
 typedef struct {
   const char *name;
   size_t offset;
+  int length;  // of an array; else 0
+  wp_field_type type;
 } wp_placed_field;
 
 typedef struct {

@@ -290,12 +290,14 @@ static bool read_job(wp_plan *plan, const wp_job *job, const wp_tensor_type *inp
   if (!wp_pool_take_rules(plan, pool, error) ||
       !(pool->is_backward ? take_forward_input(plan, inputs, count, error)
                           : wp_plan_take_input(plan, count ? inputs : NULL, error)) ||
-      !read_input(pool, form, &summary->inputs[0], error) || !read_geometry(pool, job, error) ||
+      !read_input(pool, form, &summary->inputs[0], error) ||
+      (pool->traits.accept && !pool->traits.accept(plan, pool, error)) || !read_geometry(pool, job, error) ||
       !type_tensors(pool, &plan->job, summary, error) ||
       (pool->is_backward && !check_backward_inputs(plan, inputs, count, error))) {
     return false;
   }
   summary->taps = wp_mul_sat(pool->outputs, wp_pool_window_taps(pool));
+  if (pool->traits.add_notes) pool->traits.add_notes(plan, pool);
   if (pool->outputs > 0) flag_empty_windows(plan, pool);
   return (variant & ~WP_POOL_2D) != WP_POOL_ADAPTIVE || route_adaptive_max(plan, pool, error);
 }

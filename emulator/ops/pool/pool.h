@@ -7,18 +7,23 @@
 
 enum { WP_VALUES = WP_OUTPUT, WP_INDICES = WP_OUTPUT + 1 };  // tensor slots
 
+typedef struct wp_pool wp_pool;
+
 // How a planner's kernels differ from those of the first 3-D one.
 typedef struct {
   bool is_flat;         // they are the 2-D operator's, and have no code for D
   bool lanes_by_value;  // gather fills a register with values rather than indices, and narrows its arithmetic
   bool rounds_strides_up;  // when gather's planner weighs the input that strides skip
   bool loads_by_slice;     // the big kernel fills each slice to a block, and keeps float16 in 16-bit lanes
+  // For a chip with a contract of its own: refuses an input, and adds what users should know of a valid job.
+  bool (*accept)(wp_plan *plan, const wp_pool *pool, wp_error *error);
+  void (*add_notes)(wp_plan *plan, const wp_pool *pool);
 } wp_pool_traits;
 
 // An operator's `variant` is a set of these.
 enum { WP_POOL_2D = 1, WP_POOL_AVERAGE = 2, WP_POOL_ADAPTIVE = 4, WP_POOL_BACKWARD = 8 };
 
-typedef struct {
+struct wp_pool {
   int axes;  // of the operator that is planned: 2 or 3. Two-dimensional jobs have depth 1.
   bool is_average, is_adaptive, is_backward;
   wp_dtype dtype;
@@ -33,7 +38,7 @@ typedef struct {
   int64_t outputs;  // in all planes
   wp_rules rules;   // given where the revision has them
   wp_pool_traits traits;
-} wp_pool;
+};
 
 static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_pool *)plan->problem; }
 
@@ -50,7 +55,7 @@ void wp_pool_explain_stray_index(const wp_plan *plan, const void *indices, int64
 // A window's first tap at or past the input's start, and how many of its taps lie inside.
 wp_range wp_pool_taps_inside(const wp_pool *pool, int axis, int64_t output);
 
-extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[];
+extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[], wp_equal_window_planners[];
 
 // A wp_planner's `screen`, for what only the 3-D operator has.
 bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error);

@@ -1,6 +1,7 @@
 // A revision of the vendor's planner is an order of strategies, a set of thresholds, and a few traits of its
 // kernels.
 #include "emulator/ops/catalog.h"
+#include "emulator/ops/pool/a2/a2.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/gather/gather.h"
 #include "emulator/ops/pool/ksize_one/ksize_one.h"
@@ -31,41 +32,52 @@ static const wp_rule_range rule_ranges[] = {
     {0},
 };
 
-const wp_planner wp_max_pool_planners[] = {
-    {"3510",
-     WP_REVISION_2026_02,
-     {&wp_gather, &wp_big_kernel, &wp_simt},
-     {
-         .gather_row_bytes = IS(128),
-         .gather_ub_divisor = IS(16),
-         .gather_tile_target = IS(64),
-         .gather_shape_rules = IS(false),
-         .big_kernel_row_bytes = IS(128),
-         .big_kernel_min_buffer = IS(1024),
-     },
-     &first_traits,
-     rule_ranges},
-    {"3510",
-     WP_REVISION_2026_08,
-     {&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt},
-     {
-         .transpose_max_taps = IS(128),
-         .transpose_min_planes = IS(3072),
-         .transpose_min_outputs = IS(32),
-         .gather_row_bytes = IS(128),
-         .gather_ub_divisor = IS(4),
-         .gather_tile_target = IS(0),
-         .gather_shape_rules = IS(true),
-         .big_kernel_row_bytes = IS(64),
-         .big_kernel_min_buffer = IS(1024),
-         .big_kernel_split = IS(true),
-         .simt_wide_threads = IS(512),
-         .simt_wide_taps = IS(64),
-     },
-     &later_traits,
-     rule_ranges},
-    {0},
-};
+#define MAX_POOL_3D_PLANNERS                                                                              \
+  {"3510",                                                                                                \
+   WP_REVISION_2026_02,                                                                                   \
+   {&wp_gather, &wp_big_kernel, &wp_simt},                                                                \
+   {                                                                                                      \
+       .gather_row_bytes = IS(128),                                                                       \
+       .gather_ub_divisor = IS(16),                                                                       \
+       .gather_tile_target = IS(64),                                                                      \
+       .gather_shape_rules = IS(false),                                                                   \
+       .big_kernel_row_bytes = IS(128),                                                                   \
+       .big_kernel_min_buffer = IS(1024),                                                                 \
+   },                                                                                                     \
+   &first_traits,                                                                                         \
+   rule_ranges},                                                                                          \
+  {                                                                                                       \
+    "3510", WP_REVISION_2026_08, {&wp_ksize_one, &wp_nc_transpose, &wp_gather, &wp_big_kernel, &wp_simt}, \
+        {                                                                                                 \
+            .transpose_max_taps = IS(128),                                                                \
+            .transpose_min_planes = IS(3072),                                                             \
+            .transpose_min_outputs = IS(32),                                                              \
+            .gather_row_bytes = IS(128),                                                                  \
+            .gather_ub_divisor = IS(4),                                                                   \
+            .gather_tile_target = IS(0),                                                                  \
+            .gather_shape_rules = IS(true),                                                               \
+            .big_kernel_row_bytes = IS(64),                                                               \
+            .big_kernel_min_buffer = IS(1024),                                                            \
+            .big_kernel_split = IS(true),                                                                 \
+            .simt_wide_threads = IS(512),                                                                 \
+            .simt_wide_taps = IS(64),                                                                     \
+        },                                                                                                \
+        &later_traits, rule_ranges                                                                        \
+  }
+
+// On the 910B one operator serves two and three dimensions, and its revisions differ only in defects.
+#define A2_PLANNER(revision)                                                          \
+  {                                                                                   \
+    "2201", revision, {&wp_no_expand, &wp_a2_big_kernel, &wp_no_split,   &wp_split_d, \
+                       &wp_split_h,   &wp_split_w,       &wp_huge_kernel},            \
+        .traits = &wp_a2_traits                                                       \
+  }
+#define A2_PLANNERS A2_PLANNER(WP_REVISION_2026_02), A2_PLANNER(WP_REVISION_2026_08)
+
+const wp_planner wp_max_pool_planners[] = {MAX_POOL_3D_PLANNERS, A2_PLANNERS, {0}};
+
+// For an adaptive max pool, where the 950 runs the 3-D one.
+const wp_planner wp_equal_window_planners[] = {MAX_POOL_3D_PLANNERS, {0}};
 
 static const wp_pool_traits flat_traits = {.is_flat = true};
 
@@ -82,7 +94,7 @@ static const wp_pool_traits flat_traits = {.is_flat = true};
   }
 
 const wp_planner wp_max_pool2d_planners[] = {
-    MAX_POOL_2D(WP_REVISION_2026_02), MAX_POOL_2D(WP_REVISION_2026_08), {0}};
+    MAX_POOL_2D(WP_REVISION_2026_02), MAX_POOL_2D(WP_REVISION_2026_08), A2_PLANNERS, {0}};
 
 bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
   pool->rules = plan->planner->rules;

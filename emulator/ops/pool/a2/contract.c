@@ -1,0 +1,36 @@
+// What the 910B's operator asks of a job, beyond what every max pool does.
+#include "emulator/ops/pool/a2/a2.h"
+
+static bool accept(wp_plan *plan, const wp_pool *pool, wp_error *error) {
+  const char *chip = plan->device.chip->name;
+  wp_note reason;
+  if (!wp_pool_is_planar(plan, &reason)) {
+    wp_error_set(error, WP_INVALID_ARGUMENT,
+                 "%s on chip %s, whose operator would pool it as if the channels came first", reason.text,
+                 chip);
+    wp_mark_unavailable(error, "data_format");
+    return false;
+  }
+  if (pool->plane > INT32_MAX) {
+    wp_error_set(
+        error, WP_INVALID_ARGUMENT,
+        "shape has planes of %ld elements; on chip %s they must have at most %d, since its indices are int32",
+        pool->plane, chip, INT32_MAX);
+    wp_mark_unavailable(error, "shape");
+    return false;
+  }
+  if (pool->axes == 2) plan->planned_as = &wp_pool_operators[0];
+  return true;
+}
+
+static void add_notes(wp_plan *plan, const wp_pool *pool) {
+  if (pool->index_bytes == 8) {
+    wp_plan_add_note(plan, "planned with int32 indices, which an extra cast widens to int64");
+  }
+  if (wp_volume(pool->geometry.dilation) > 1) {
+    wp_plan_add_note(plan,
+                     "the chip's API refuses dilation; only a graph or a direct launch can reach this plan");
+  }
+}
+
+const wp_pool_traits wp_a2_traits = {.accept = accept, .add_notes = add_notes};
