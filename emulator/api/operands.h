@@ -4,7 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WP_REPEAT_BLOCKS = 8 };  // that one repeat covers
+enum {
+  WP_REPEAT_BLOCKS = 8,  // that one repeat covers
+  WP_MOST_REPEATS = 255,
+  WP_MOST_STRIDE = 255,
+  WP_MOST_WIDE_STRIDE = 65535,
+};
 
 typedef enum { WP_BINARY, WP_COMPARE, WP_SELECT } wp_instruction_kind;
 
@@ -17,6 +22,11 @@ typedef enum { WP_VECIN, WP_VECOUT, WP_VECCALC, WP_GLOBAL_MEMORY, WP_OTHER_POSIT
 typedef enum { WP_DST, WP_SRC0, WP_SRC1, WP_SELECT_MASK, WP_OPERAND_ROLES } wp_operand_role;
 
 extern const char *const wp_operand_names[WP_OPERAND_ROLES];
+
+// Compare's destination and select's mask hold a bit for each element.
+static inline bool wp_holds_bits(wp_instruction_kind kind, int role) {
+  return role == WP_SELECT_MASK || (role == WP_DST && kind == WP_COMPARE);
+}
 
 typedef struct {
   bool given;  // a scalar src1 and a compare into a register have no operand
@@ -35,6 +45,7 @@ typedef struct {
   int select_mode;
   bool accumulates;  // add, sub, mul, max or min on float16, float32 or int32
   wp_vector_operand operands[WP_OPERAND_ROLES];
+  bool has_wide_strides;  // a copy, fill, cast or transposition
 } wp_vector_instruction;
 
 typedef struct {

@@ -122,16 +122,19 @@ void wp_dma_load(wp_core *core, const wp_dma *dma) {
 }
 
 void wp_dma_load_filled(wp_core *core, const wp_dma *dma, uint32_t filler) {
-  const rows ub = rows_of(dma, IN_UB);
+  rows ub = rows_of(dma, IN_UB);
   const rows global = rows_of(dma, IN_GLOBAL_MEMORY);
   rows filled = ub;
-  filled.bytes = wp_round_down(wp_add_sat(ub.bytes, WP_BLOCK_BYTES - 1), WP_BLOCK_BYTES);
+  filled.bytes = wp_round_down(wp_add_sat(ub.bytes, dma->left_padding + WP_BLOCK_BYTES - 1), WP_BLOCK_BYTES);
+  ub.offset += dma->left_padding;
   if (!begin(core, dma, WP_READS, &filled, &global)) return;
   char *buffer = core->ub + dma->buffer.offset;
   cursor row = {filled.offset};
   do {
-    for (int64_t at = filled.bytes - WP_BLOCK_BYTES; at < filled.bytes; at += sizeof filler)
+    for (int64_t at = 0; at < WP_BLOCK_BYTES; at += sizeof filler) {
       memcpy(buffer + row.offset + at, &filler, sizeof filler);
+      memcpy(buffer + row.offset + filled.bytes - WP_BLOCK_BYTES + at, &filler, sizeof filler);
+    }
   } while (next_row(&filled, &row));
   copy_rows(buffer, &ub, core->global[dma->slot].data, &global);
 }

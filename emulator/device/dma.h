@@ -19,12 +19,13 @@ typedef struct {
   int64_t ub_offset;  // bytes into the buffer
   int64_t row_bytes;
   wp_dma_loop loops[WP_DMA_LOOPS];  // rows first
+  int64_t left_padding;             // bytes before each row of a filled load; less than a block
 } wp_dma;
 
 // Leaves the bytes between rows undefined.
 void wp_dma_load(wp_core *core, const wp_dma *dma);
 
-// Fills each row, or each run of packed rows, to the end of its block. A 16-bit filler is given twice.
+// Fills each row, or each run of packed rows, to the ends of its blocks. A 16-bit filler is given twice.
 void wp_dma_load_filled(wp_core *core, const wp_dma *dma, uint32_t filler);
 
 void wp_dma_store(wp_core *core, const wp_dma *dma);

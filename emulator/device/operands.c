@@ -3,8 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-
-enum { MOST_REPEATS = 255, MOST_STRIDE = 255 };
+#include <string.h>
 
 const char *const wp_operand_names[WP_OPERAND_ROLES] = {"dst", "src0", "src1", "select_mask"};
 
@@ -21,15 +20,11 @@ static void refuse(wp_operand_verdict *verdict, const char *rule, int role, cons
   va_end(arguments);
 }
 
-// Compare's destination and select's mask hold a bit for each element.
-static bool holds_bits(const wp_vector_instruction *self, int role) {
-  return role == WP_SELECT_MASK || (role == WP_DST && self->kind == WP_COMPARE);
-}
-
 static void check_fields(const wp_vector_instruction *self, wp_operand_verdict *verdict) {
+  const int most_stride = self->has_wide_strides ? WP_MOST_WIDE_STRIDE : WP_MOST_STRIDE;
   bool repeats = self->form == WP_SCALAR_MASK || self->form == WP_MASK_ARRAY;
-  if (repeats && (self->repeats < 0 || self->repeats > MOST_REPEATS)) {
-    refuse(verdict, "range", WP_DST, "repeats is %ld; it must be from 0 to %d", self->repeats, MOST_REPEATS);
+  if (repeats && (self->repeats < 0 || self->repeats > WP_MOST_REPEATS)) {
+    refuse(verdict, "range", WP_DST, "repeats is %ld; it must be from 0 to %d", self->repeats, WP_MOST_REPEATS);
   }
   if (self->count < 0 || self->count > WP_MAX_TENSOR_BYTES)
     refuse(verdict, "range", WP_DST, "count is %ld; it must be from 0 to 2^56", self->count);
@@ -44,9 +39,9 @@ static void check_fields(const wp_vector_instruction *self, wp_operand_verdict *
              wp_operand_names[role], bytes);
     }
     if (wp_min(operand->block_stride, operand->repeat_stride) < 0 ||
-        wp_max(operand->block_stride, operand->repeat_stride) > MOST_STRIDE) {
+        wp_max(operand->block_stride, operand->repeat_stride) > most_stride) {
       refuse(verdict, "range", role, "%s has strides of %ld and %ld blocks; each must be from 0 to %d",
-             wp_operand_names[role], operand->block_stride, operand->repeat_stride, MOST_STRIDE);
+             wp_operand_names[role], operand->block_stride, operand->repeat_stride, most_stride);
     }
   }
 }
@@ -75,7 +70,7 @@ typedef struct {
 static extent extent_of(const wp_vector_instruction *self) {
   int64_t widest = 1;
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
-    if (self->operands[role].given && !holds_bits(self, role))
+    if (self->operands[role].given && !wp_holds_bits(self->kind, role))
       widest = wp_max(widest, self->operands[role].element_bytes);
   }
   int64_t n = WP_REGISTER_BYTES / widest;
@@ -106,7 +101,7 @@ static int64_t reach_of_bits(const wp_vector_instruction *self, int role, extent
 
 static int64_t reach_of(const wp_vector_instruction *self, int role, extent work) {
   const wp_vector_operand *operand = &self->operands[role];
-  if (holds_bits(self, role)) return reach_of_bits(self, role, work);
+  if (wp_holds_bits(self->kind, role)) return reach_of_bits(self, role, work);
   if (self->form == WP_COUNT_FORM) return self->count * operand->element_bytes;
   return wp_max(reach_of_repeat(operand, work.whole - 1, work.active),
                 reach_of_repeat(operand, work.whole, work.rest));
@@ -124,7 +119,10 @@ static void check_repeats_overlap(const wp_vector_instruction *self, int role, e
   const bool accumulates = self->accumulates && role == WP_SRC1 && dst->offset == src->offset &&
                            (!dst->repeat_stride || !src->repeat_stride);
   // Of each block, 1 + a repeat that wrote it: the first, or the latest where earlier ones may be read.
-  int16_t writer[WP_MAX_UB_BYTES / WP_BLOCK_BYTES] = {0};
+  int16_t writer[WP_MAX_UB_BYTES / WP_BLOCK_BYTES];
+  const int64_t lowest = wp_min(dst->offset, src->offset) / WP_BLOCK_BYTES;
+  const int64_t end = wp_max(dst->offset + verdict->reach[WP_DST], src->offset + verdict->reach[role]);
+  memset(writer + lowest, 0, (size_t)(wp_ceil_div(end, WP_BLOCK_BYTES) - lowest) * sizeof writer[0]);
   for (int64_t repeat = 0; repeat < wp_min(work.whole + (work.rest > 0), WP_COUNT(writer)) && !verdict->rule;
        repeat++) {
     int64_t elements = wp_min(repeat < work.whole ? work.active : work.rest, work.per_repeat);
@@ -151,27 +149,34 @@ static void check_repeats_overlap(const wp_vector_instruction *self, int role, e
   }
 }
 
+// The common case: each repeat works in place, on blocks of its own.
+static bool is_in_place(const wp_vector_operand *dst, const wp_vector_operand *src, extent work) {
+  return dst->offset == src->offset && dst->element_bytes == src->element_bytes &&
+         dst->block_stride == src->block_stride && dst->repeat_stride == src->repeat_stride &&
+         dst->repeat_stride * WP_BLOCK_BYTES >= reach_of_repeat(dst, 0, work.active);
+}
+
 static void check_overlap(const wp_vector_instruction *self, int role, extent work,
                           wp_operand_verdict *verdict) {
-  wp_vector_instruction strided = *self;
-  wp_vector_operand *dst = &strided.operands[WP_DST];
-  wp_vector_operand *src = &strided.operands[role];
+  const wp_vector_operand *dst = &self->operands[WP_DST];
+  const wp_vector_operand *src = &self->operands[role];
   if (wp_max(src->offset, dst->offset) >=
       wp_min(dst->offset + verdict->reach[WP_DST], src->offset + verdict->reach[role]))
     return;
-  if (holds_bits(self, WP_DST) || holds_bits(self, role)) {
-    if (holds_bits(self, role) || dst->offset != src->offset)
+  if (wp_holds_bits(self->kind, WP_DST) || wp_holds_bits(self->kind, role)) {
+    if (wp_holds_bits(self->kind, role) || dst->offset != src->offset)
       refuse(verdict, "overlap", role, "%s and dst overlap, and one of them holds bits",
              wp_operand_names[role]);
     return;
   }
-  if (self->form == WP_COUNT_FORM) {
-    if (dst->offset == src->offset && dst->element_bytes == src->element_bytes) return;
-    dst->block_stride = src->block_stride = 1;
-    dst->repeat_stride = work.per_repeat * dst->element_bytes / WP_BLOCK_BYTES;
-    src->repeat_stride = work.per_repeat * src->element_bytes / WP_BLOCK_BYTES;
+  wp_vector_instruction strided = *self;
+  for (int i = 0; i < WP_OPERAND_ROLES && self->form == WP_COUNT_FORM; i++) {
+    if (!self->operands[i].given) continue;
+    strided.operands[i].block_stride = 1;
+    strided.operands[i].repeat_stride = work.per_repeat * self->operands[i].element_bytes / WP_BLOCK_BYTES;
   }
-  check_repeats_overlap(&strided, role, work, verdict);
+  if (!is_in_place(&strided.operands[WP_DST], &strided.operands[role], work))
+    check_repeats_overlap(&strided, role, work, verdict);
 }
 
 bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_bytes,

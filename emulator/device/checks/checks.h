@@ -20,6 +20,10 @@ bool wp_check_dma_aligned(wp_monitor *monitor, const wp_dma *dma);
 // dma_limits.c
 bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma);
 
+// vector_operands.c. An operand that is not given has no buffer.
+bool wp_check_vector_operands(wp_monitor *monitor, const wp_vector_instruction *instruction,
+                              const wp_ub_buffer *const buffers[WP_OPERAND_ROLES]);
+
 // gather_offsets.c. `offset` counts values of `value_bytes`, and must be from 0 to below `limit`.
 bool wp_check_gather_offset(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset,
                             int64_t value_bytes, int64_t limit);
@@ -29,6 +33,7 @@ bool wp_check_gather_offset(wp_monitor *monitor, const wp_ub_buffer *buffer, int
 enum { WP_UNWRITTEN_HALF = 0xfdfd };
 void wp_mark_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
 bool wp_check_ub_written(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
+bool wp_is_ub_written(const wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset, int64_t bytes);
 void wp_forget_ub(wp_monitor *monitor);
 
 // outputs.c

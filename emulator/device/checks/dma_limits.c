@@ -13,8 +13,9 @@ bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
       !check_field(monitor, dma, "the number of rows", dma->loops[0].count, 0, WP_DMA_MAX_ROWS)) {
     return false;
   }
+  if (!check_field(monitor, dma, "the left padding", dma->left_padding, 0, WP_BLOCK_BYTES - 1)) return false;
   // Rows may not overlap in the UB.
-  int64_t covered = dma->row_bytes;
+  int64_t covered = dma->left_padding + dma->row_bytes;
   for (const wp_dma_loop *loop = dma->loops; loop < dma->loops + WP_DMA_LOOPS; loop++) {
     if (!check_field(monitor, dma, "a loop's count", loop->count, 0, WP_DMA_MAX_ROW_BYTES)) return false;
     if (loop->count <= 1) continue;

@@ -39,6 +39,19 @@ typedef struct {
   uint32_t (*survey)(wp_vreg *distances, const wp_vreg *offsets, int count);
 } wp_gather_loops;
 
+// A bit for each lane, lowest first.
+typedef struct {
+  uint64_t words[2];
+} wp_lane_bits;
+
+// For a repeat of an instruction that works on the UB, with lanes of one width.
+typedef struct {
+  wp_lane_bits (*pack)(const wp_vreg *flags);
+  void (*select)(wp_vreg *result, const char *bits, const wp_vreg *chosen, const wp_vreg *other);
+  int (*first_maximum)(const wp_vreg *floats, int count);  // a NaN is the greatest
+  void (*transpose)(char *ub, const int64_t *to_blocks, const int64_t *from_blocks);  // one square
+} wp_repeat_loops;
+
 // An entry is NULL where no kernel has a use for it.
 typedef struct {
   wp_binary_loop *binary[WP_V_OPERATIONS][WP_DTYPE_COUNT];
@@ -50,6 +63,7 @@ typedef struct {
   void (*load)(wp_vreg *result, const char *from);
   void (*select)(wp_vreg *result, const wp_vreg *flags, const wp_vreg *chosen, const wp_vreg *other);
   wp_gather_loops gather16, gather32;
+  wp_repeat_loops repeat16, repeat32;
   bool (*holds)(const wp_vreg *halves, int count, uint16_t bits);  // in any of the first 16-bit lanes
 } wp_vector_loops;
 
