@@ -20,6 +20,11 @@ static inline int64_t wp_window_reach(const wp_window_geometry *geometry, int ax
   return (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
 }
 
+// The first tap at or past the input's start, of a window that begins at `start`.
+static inline int64_t wp_first_tap(int64_t start, int64_t dilation) {
+  return start < 0 ? start + wp_round_up(-start, dilation) : start;
+}
+
 // The most taps that a window can have inside the input, along one axis.
 static inline int64_t wp_most_taps(int64_t input, int64_t kernel, int64_t dilation) {
   return wp_min(kernel, wp_ceil_div(input, dilation));

@@ -5,6 +5,7 @@
 #include "emulator/device/core.h"
 
 enum { WP_DMA_LOOPS = 3, WP_DMA_MAX_ROWS = 4095, WP_DMA_MAX_ROW_BYTES = (1 << 21) - 1, WP_NDDMA_AXES = 5 };
+#define WP_DMA_MAX_GAP INT64_C(0xffffffff)  // between rows in global memory, on a chip whose DMA has one loop
 
 typedef struct {
   int64_t count;

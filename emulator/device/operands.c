@@ -24,7 +24,8 @@ static void check_fields(const wp_vector_instruction *self, wp_operand_verdict *
   const int most_stride = self->has_wide_strides ? WP_MOST_WIDE_STRIDE : WP_MOST_STRIDE;
   bool repeats = self->form == WP_SCALAR_MASK || self->form == WP_MASK_ARRAY;
   if (repeats && (self->repeats < 0 || self->repeats > WP_MOST_REPEATS)) {
-    refuse(verdict, "range", WP_DST, "repeats is %ld; it must be from 0 to %d", self->repeats, WP_MOST_REPEATS);
+    refuse(verdict, "range", WP_DST, "repeats is %ld; it must be from 0 to %d", self->repeats,
+           WP_MOST_REPEATS);
   }
   if (self->count < 0 || self->count > WP_MAX_TENSOR_BYTES)
     refuse(verdict, "range", WP_DST, "count is %ld; it must be from 0 to 2^56", self->count);

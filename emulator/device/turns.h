@@ -34,3 +34,24 @@ static inline bool wp_next(wp_turns *loop) {
   }
   return loop->turn < loop->count;
 }
+
+static inline bool wp_has_faulted(const wp_core *core) {
+  return core->monitor && wp_monitor_faulted(core->monitor);
+}
+
+// False in a profile and after a fault, where what a kernel reads means nothing.
+static inline bool wp_has_data(const wp_core *core) {
+  return !core->monitor || (core->monitor->has_data && !wp_monitor_faulted(core->monitor));
+}
+
+// Code that only some data reaches is checked but not counted, so that counters follow from the plan alone.
+static inline int64_t wp_begin_uncounted(wp_core *core) {
+  if (!core->monitor) return 0;
+  const int64_t weight = core->monitor->weight;
+  core->monitor->weight = 0;
+  return weight;
+}
+
+static inline void wp_end_uncounted(wp_core *core, int64_t weight) {
+  if (core->monitor) core->monitor->weight = weight;
+}

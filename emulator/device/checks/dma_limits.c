@@ -8,6 +8,16 @@ static bool check_field(wp_monitor *monitor, const wp_dma *dma, const char *fiel
                   "%s is %ld; it must be from %ld to %ld", field, value, low, high);
 }
 
+// The chips without vector registers also lack the outer loops, and rows that are packed in the UB.
+static bool check_one_loop(wp_monitor *monitor, const wp_dma *dma) {
+  const wp_dma_loop *rows = dma->loops;
+  return check_field(monitor, dma, "the outer loops' count", wp_mul_sat(rows[1].count, rows[2].count), 1,
+                     1) &&
+         (rows->count <= 1 || (check_field(monitor, dma, "the gap between rows",
+                                           rows->global_stride - dma->row_bytes, 0, WP_DMA_MAX_GAP) &&
+                               wp_check_aligned(monitor, &dma->buffer, dma->ub_offset + rows->ub_stride)));
+}
+
 bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
   if (!check_field(monitor, dma, "a row's length in bytes", dma->row_bytes, 0, WP_DMA_MAX_ROW_BYTES) ||
       !check_field(monitor, dma, "the number of rows", dma->loops[0].count, 0, WP_DMA_MAX_ROWS)) {
@@ -25,5 +35,5 @@ bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
     }
     covered += (loop->count - 1) * loop->ub_stride;
   }
-  return true;
+  return monitor->device.chip->units & WP_UNIT_VECTOR_REGISTERS || check_one_loop(monitor, dma);
 }

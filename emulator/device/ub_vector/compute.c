@@ -47,7 +47,8 @@ static inline const wp_vreg *read_repeat(port *self, int64_t repeat, int64_t lan
 // Where to compute a repeat, which write_repeat then puts in its place.
 static inline wp_vreg *result_of(port *self, int64_t repeat, int64_t lanes) {
   char *to = self->first + repeat * self->repeat_step;
-  return is_register(self, to) && lanes * self->element_bytes == WP_REGISTER_BYTES ? (wp_vreg *)to : &self->spare;
+  return is_register(self, to) && lanes * self->element_bytes == WP_REGISTER_BYTES ? (wp_vreg *)to
+                                                                                   : &self->spare;
 }
 
 static inline void write_repeat(const port *self, int64_t repeat, int64_t lanes, const wp_vreg *result) {
@@ -101,10 +102,13 @@ static void combine(const char *name, wp_binary_loop *loop, const wp_repeats *wo
   }
 }
 
-void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperation operation, wp_operand src1) {
+void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperation operation,
+                  wp_operand src1) {
   static const char *const names[WP_V_OPERATIONS] = {
-      [WP_V_ADD] = "add", [WP_V_SUBTRACT] = "sub", [WP_V_MULTIPLY] = "mul", [WP_V_SHIFT_RIGHT] = "shift_right",
-      [WP_V_MIN] = "min", [WP_V_MAX] = "max", [WP_V_MAX_KEEPING] = "max"};
+      [WP_V_ADD] = "add",        [WP_V_SUBTRACT] = "sub",
+      [WP_V_MULTIPLY] = "mul",   [WP_V_SHIFT_RIGHT] = "shift_right",
+      [WP_V_MIN] = "min",        [WP_V_MAX] = "max",
+      [WP_V_MAX_KEEPING] = "max"};
   combine(names[operation], work.core->loops->binary[operation][work.type], &work, &dst, &src0, &src1);
 }
 

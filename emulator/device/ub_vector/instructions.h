@@ -1,5 +1,6 @@
 // The vector instructions of a chip without vector registers. Each function executes one instruction, which
-// reads and writes the UB in repeats of 8 blocks, checks its operands and its active lanes, and counts itself.
+// reads and writes the UB in repeats of 8 blocks, checks its operands and its active lanes, and counts
+// itself.
 #pragma once
 
 #include "emulator/api/operands.h"
@@ -72,6 +73,6 @@ typedef struct {
   int64_t half_stride;
 } wp_block_list;
 
-// Each repeat transposes 16 x 16 elements of 2 bytes, or twice 8 x 8 of 4. It may move elements that were never
-// written, and they stay so.
+// Each repeat transposes 16 x 16 elements of 2 bytes, or twice 8 x 8 of 4. It may move elements that were
+// never written, and they stay so.
 void wp_ub_transpose(wp_core *core, wp_dtype type, int64_t repeats, wp_block_list dst, wp_block_list src);

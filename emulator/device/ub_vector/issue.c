@@ -103,8 +103,10 @@ static bool touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int 
   if (operand->block_stride == 1 && operand->repeat_stride * WP_BLOCK_BYTES == work->lanes * bytes)
     return touch(monitor, operand, role, operand->at, active_lanes(work) * bytes);
   // Mostly, even the gaps between the lanes have been written.
-  const int64_t end = wp_block_place(operand, last, (work->lanes * bytes - 1) / WP_BLOCK_BYTES) + WP_BLOCK_BYTES;
-  if (end <= operand->buffer->bytes && wp_is_ub_written(monitor, operand->buffer, operand->at, end - operand->at))
+  const int64_t end =
+      wp_block_place(operand, last, (work->lanes * bytes - 1) / WP_BLOCK_BYTES) + WP_BLOCK_BYTES;
+  if (end <= operand->buffer->bytes &&
+      wp_is_ub_written(monitor, operand->buffer, operand->at, end - operand->at))
     return true;
   for (int64_t repeat = 0; repeat <= last; repeat++) {
     if (!touch_repeat(monitor, operand, role, repeat, wp_lanes_in(work, repeat) * bytes)) return false;
@@ -119,8 +121,8 @@ bool wp_ub_check_source(wp_monitor *monitor, const wp_ub_instruction *instructio
 bool wp_ub_issue(const wp_ub_instruction *instruction) {
   wp_monitor *monitor = instruction->work.core->monitor;
   if (!monitor) return true;
-  if (!wp_ub_begin(monitor, instruction->name, WP_UB_VECTOR_REPEATS, instruction->work.repeats) || !wp_ub_admit(monitor, instruction) ||
-      !monitor->has_data) {
+  if (!wp_ub_begin(monitor, instruction->name, WP_UB_VECTOR_REPEATS, instruction->work.repeats) ||
+      !wp_ub_admit(monitor, instruction) || !monitor->has_data) {
     return false;
   }
   for (int role = WP_OPERAND_ROLES - 1; role >= WP_DST; role--) {

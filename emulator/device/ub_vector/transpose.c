@@ -23,7 +23,8 @@ static uint32_t written_in(const wp_monitor *monitor, int64_t block) {
 }
 
 static void set_written(wp_monitor *monitor, int64_t block, uint32_t bytes) {
-  monitor->ub_written[block / 2] ^= (uint64_t)(written_in(monitor, block) ^ bytes) << (block % 2 * WP_BLOCK_BYTES);
+  monitor->ub_written[block / 2] ^= (uint64_t)(written_in(monitor, block) ^ bytes)
+                                    << (block % 2 * WP_BLOCK_BYTES);
   monitor->ub_written_end = wp_max(monitor->ub_written_end, (block + 1) * WP_BLOCK_BYTES);
 }
 
@@ -47,9 +48,11 @@ static bool check(wp_monitor *monitor, wp_dtype type, int64_t repeats, const wp_
                   const wp_block_list *src) {
   if (!wp_ub_begin(monitor, "transpose", WP_UB_TRANSPOSE_REPEATS, repeats)) return false;
   for (int half = 0; half < 2; half++) {
-    const wp_ub_instruction move = {monitor->operation, WP_BINARY,
+    const wp_ub_instruction move = {monitor->operation,
+                                    WP_BINARY,
                                     wp_repeated(monitor->core, type, repeats, wp_vlanes(type)),
-                                    {half_of(dst, half), half_of(src, half)}, .has_wide_strides = true};
+                                    {half_of(dst, half), half_of(src, half)},
+                                    .has_wide_strides = true};
     if (!wp_ub_admit(monitor, &move)) return false;
   }
   return monitor->has_data;

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
   wp_lane_bits (*pack)(const wp_vreg *flags);
   void (*select)(wp_vreg *result, const char *bits, const wp_vreg *chosen, const wp_vreg *other);
-  int (*first_maximum)(const wp_vreg *floats, int count);  // a NaN is the greatest
+  int (*first_maximum)(const wp_vreg *floats, int count);                             // a NaN is the greatest
   void (*transpose)(char *ub, const int64_t *to_blocks, const int64_t *from_blocks);  // one square
 } wp_repeat_loops;
 

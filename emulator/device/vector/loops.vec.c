@@ -173,59 +173,60 @@ static void select_bits(wp_vreg *result, const wp_vreg *flags, const wp_vreg *ch
 GATHER_LOOPS(16, uint16_t)
 GATHER_LOOPS(32, uint32_t)
 
-static const uint16_t lane_weights[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+static const uint16_t lane_weights[16] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 
 // A square is transposed by interleaving its halves, once for each bit of a row's number.
-#define REPEAT_LOOPS(bits, Word, Signed, infinity)                                                       \
-  static wp_lane_bits pack_##bits(const wp_vreg *flags) {                                                \
-    typedef Signed some __attribute__((vector_size(WP_LANES * sizeof(Word))));                           \
-    wp_lane_bits packed = {0};                                                                           \
-    WP_UNROLL for (int lane = 0; lane < LANES(Word); lane += WP_LANES) {                                 \
-      some truths;                                                                                       \
-      memcpy(&truths, (const Word *)flags + lane, sizeof truths);                                        \
-      packed.words[lane / 64] |= (uint64_t)wp_sign_bits(__builtin_convertvector(truths, wp_ints))        \
-                                 << lane % 64;                                                           \
-    }                                                                                                    \
-    return packed;                                                                                       \
-  }                                                                                                      \
-  static void select_##bits(wp_vreg *result, const char *flags, const wp_vreg *a, const wp_vreg *b) {    \
-    for (int first = 0; first < LANES(Word); first += 16) {                                              \
-      uint16_t truths;                                                                                   \
-      memcpy(&truths, flags + first / 8, sizeof truths);                                                 \
-      EACH_LANE(16) {                                                                                    \
-        const Word chosen = ((const Word *)a)[first + i], other = ((const Word *)b)[first + i];          \
-        ((Word *)result)[first + i] = (Word)(truths & lane_weights[i]) ? chosen : other;                 \
-      }                                                                                                  \
-    }                                                                                                    \
-  }                                                                                                      \
-  static int first_maximum_##bits(const wp_vreg *floats, int count) {                                    \
-    Signed keys[LANES(Word)], greatest = INT##bits##_MIN, first = LANES(Word);                           \
-    _Pragma("omp simd reduction(max : greatest)") for (Signed i = 0; i < (Signed)LANES(Word); i++) {     \
-      const Signed value = LANE(const Signed, floats), size = value & INT##bits##_MAX;                   \
-      const Signed key = (Signed)(size > (infinity) ? INT##bits##_MAX : value < 0 ? -size : size);       \
-      keys[i] = i < (Signed)count ? key : INT##bits##_MIN;                                               \
-      greatest = keys[i] > greatest ? keys[i] : greatest;                                                \
-    }                                                                                                    \
-    _Pragma("omp simd reduction(min : first)") for (Signed i = 0; i < (Signed)LANES(Word); i++) {        \
-      const Signed place = keys[i] == greatest ? i : (Signed)LANES(Word);                                \
-      first = place < first ? place : first;                                                             \
-    }                                                                                                    \
-    return first;                                                                                        \
-  }                                                                                                      \
-  static void transpose_##bits(char *ub, const int64_t *to, const int64_t *from) {                       \
-    enum { EDGE = WP_BLOCK_BYTES / sizeof(Word), HALF = EDGE * EDGE / 2 };                               \
-    Word square[2][EDGE * EDGE];                                                                         \
-    for (int row = 0; row < EDGE; row++)                                                                 \
-      memcpy(&square[0][row * EDGE], ub + from[row] * WP_BLOCK_BYTES, WP_BLOCK_BYTES);                   \
-    int side = 0;                                                                                        \
-    WP_UNROLL for (int moved = 1; moved < EDGE; moved *= 2, side ^= 1) {                                 \
-      EACH_LANE(HALF) {                                                                                  \
-        square[!side][2 * i] = square[side][i];                                                          \
-        square[!side][2 * i + 1] = square[side][HALF + i];                                               \
-      }                                                                                                  \
-    }                                                                                                    \
-    for (int row = 0; row < EDGE; row++)                                                                 \
-      memcpy(ub + to[row] * WP_BLOCK_BYTES, &square[side][row * EDGE], WP_BLOCK_BYTES);                  \
+#define REPEAT_LOOPS(bits, Word, Signed, infinity)                                                    \
+  static wp_lane_bits pack_##bits(const wp_vreg *flags) {                                             \
+    typedef Signed some __attribute__((vector_size(WP_LANES * sizeof(Word))));                        \
+    wp_lane_bits packed = {0};                                                                        \
+    WP_UNROLL for (int lane = 0; lane < LANES(Word); lane += WP_LANES) {                              \
+      some truths;                                                                                    \
+      memcpy(&truths, (const Word *)flags + lane, sizeof truths);                                     \
+      packed.words[lane / 64] |= (uint64_t)wp_sign_bits(__builtin_convertvector(truths, wp_ints))     \
+                                 << lane % 64;                                                        \
+    }                                                                                                 \
+    return packed;                                                                                    \
+  }                                                                                                   \
+  static void select_##bits(wp_vreg *result, const char *flags, const wp_vreg *a, const wp_vreg *b) { \
+    for (int first = 0; first < LANES(Word); first += 16) {                                           \
+      uint16_t truths;                                                                                \
+      memcpy(&truths, flags + first / 8, sizeof truths);                                              \
+      EACH_LANE(16) {                                                                                 \
+        const Word chosen = ((const Word *)a)[first + i], other = ((const Word *)b)[first + i];       \
+        ((Word *)result)[first + i] = (Word)(truths & lane_weights[i]) ? chosen : other;              \
+      }                                                                                               \
+    }                                                                                                 \
+  }                                                                                                   \
+  static int first_maximum_##bits(const wp_vreg *floats, int count) {                                 \
+    Signed keys[LANES(Word)], greatest = INT##bits##_MIN, first = LANES(Word);                        \
+    _Pragma("omp simd reduction(max : greatest)") for (Signed i = 0; i < (Signed)LANES(Word); i++) {  \
+      const Signed value = LANE(const Signed, floats), size = value & INT##bits##_MAX;                \
+      const Signed key = (Signed)(size > (infinity) ? INT##bits##_MAX : value < 0 ? -size : size);    \
+      keys[i] = i < (Signed)count ? key : INT##bits##_MIN;                                            \
+      greatest = keys[i] > greatest ? keys[i] : greatest;                                             \
+    }                                                                                                 \
+    _Pragma("omp simd reduction(min : first)") for (Signed i = 0; i < (Signed)LANES(Word); i++) {     \
+      const Signed place = keys[i] == greatest ? i : (Signed)LANES(Word);                             \
+      first = place < first ? place : first;                                                          \
+    }                                                                                                 \
+    return first;                                                                                     \
+  }                                                                                                   \
+  static void transpose_##bits(char *ub, const int64_t *to, const int64_t *from) {                    \
+    enum { EDGE = WP_BLOCK_BYTES / sizeof(Word), HALF = EDGE * EDGE / 2 };                            \
+    Word square[2][EDGE * EDGE];                                                                      \
+    for (int row = 0; row < EDGE; row++)                                                              \
+      memcpy(&square[0][row * EDGE], ub + from[row] * WP_BLOCK_BYTES, WP_BLOCK_BYTES);                \
+    int side = 0;                                                                                     \
+    WP_UNROLL for (int moved = 1; moved < EDGE; moved *= 2, side ^= 1) {                              \
+      EACH_LANE(HALF) {                                                                               \
+        square[!side][2 * i] = square[side][i];                                                       \
+        square[!side][2 * i + 1] = square[side][HALF + i];                                            \
+      }                                                                                               \
+    }                                                                                                 \
+    for (int row = 0; row < EDGE; row++)                                                              \
+      memcpy(ub + to[row] * WP_BLOCK_BYTES, &square[side][row * EDGE], WP_BLOCK_BYTES);               \
   }
 
 REPEAT_LOOPS(16, uint16_t, int16_t, 0x7c00)

@@ -8,7 +8,7 @@ wp_range wp_pool_taps_inside(const wp_pool *pool, int axis, int64_t output) {
   if (pool->is_adaptive) return wp_adaptive_window(geometry->input[axis], geometry->output[axis], output);
   const int64_t dilation = geometry->dilation[axis];
   const int64_t start = output * geometry->stride[axis] - geometry->padding[axis];
-  const int64_t first = start < 0 ? start + wp_round_up(-start, dilation) : start;
+  const int64_t first = wp_first_tap(start, dilation);
   const int64_t span = wp_min(wp_window_end(geometry, axis, output) + 1, geometry->input[axis]) - first;
   return (wp_range){first, dilation == 1 ? span : wp_ceil_div(wp_max(span, 0), dilation)};
 }

@@ -46,6 +46,18 @@ static inline const wp_big_kernel_shares *wp_big_kernel_shares_of(const wp_plan 
   return (const wp_big_kernel_shares *)(plan->tiling + plan->choices.first);
 }
 
+static inline wp_range wp_windows_share(const wp_big_kernel_shares *shares, int64_t block) {
+  return (wp_range){block * shares->outputs_per_block + wp_min(block, shares->blocks_with_one_more),
+                    shares->outputs_per_block + (block < shares->blocks_with_one_more)};
+}
+
+// Sorts a program's items, which are windows, into classes.
+void wp_describe_windows(const wp_window_geometry *geometry, wp_program *program);
+
+// Gives an output's window, clipped to the input, and returns its plane.
+int64_t wp_clip_window(const wp_window_geometry *geometry, bool single_output, int64_t output,
+                       int64_t origin[WP_AXES], int64_t extent[WP_AXES]);
+
 static inline bool wp_has_half_lanes(const wp_pool *pool) {
   return pool->traits.loads_by_slice && pool->dtype == WP_FLOAT16;
 }

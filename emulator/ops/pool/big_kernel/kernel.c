@@ -8,7 +8,7 @@ enum { PIECE_OVERHEAD_TAPS = 100 };
 
 typedef wp_big_kernel_constants constants;
 
-static void describe_windows(const wp_window_geometry *geometry, wp_program *program) {
+void wp_describe_windows(const wp_window_geometry *geometry, wp_program *program) {
   program->axis_count = WP_AXES + 1;
   program->axes[0] = (wp_item_axis){wp_ceil_div(program->items, wp_volume(geometry->output))};
   for (int axis = 0; axis < WP_AXES; axis++) {
@@ -58,7 +58,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
     split_windows(plan, self, program);
   } else {
     program->items = self->shares.outputs;
-    describe_windows(&self->geometry, program);
+    wp_describe_windows(&self->geometry, program);
   }
 }
 
@@ -84,27 +84,28 @@ static void prepare_multi_core(const wp_plan *plan, wp_program *program) {
 
 static wp_range share(const wp_program *program, int64_t block) {
   const constants *self = wp_big_kernel_constants_of(program);
-  const wp_big_kernel_shares *shares = &self->shares;
   if (self->splits) return (wp_range){block, block < program->items};
-  return (wp_range){block * shares->outputs_per_block + wp_min(block, shares->blocks_with_one_more),
-                    shares->outputs_per_block + (block < shares->blocks_with_one_more)};
+  return wp_windows_share(&self->shares, block);
 }
 
 static int64_t item_of(const wp_program *program, int64_t element) {
   return element * wp_big_kernel_constants_of(program)->shares.cores_per_window;
 }
 
-// Sets the piece to the output's whole window, clipped to the input, and returns its plane.
-static int64_t clip_window(const constants *self, int64_t output, wp_piece *piece) {
-  const wp_window_geometry *geometry = &self->geometry;
+int64_t wp_clip_window(const wp_window_geometry *geometry, bool single_output, int64_t output,
+                       int64_t origin[WP_AXES], int64_t extent[WP_AXES]) {
   for (int axis = WP_W; axis >= WP_D; axis--) {
-    const int64_t extent = self->shares.single_output ? 1 : geometry->output[axis];
-    const int64_t start = output % extent * geometry->stride[axis] - geometry->padding[axis];
-    piece->origin[axis] = wp_max(start, 0);
-    piece->extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - piece->origin[axis];
-    output /= extent;
+    const int64_t outputs = single_output ? 1 : geometry->output[axis];
+    const int64_t start = output % outputs * geometry->stride[axis] - geometry->padding[axis];
+    origin[axis] = wp_max(start, 0);
+    extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - origin[axis];
+    output /= outputs;
   }
   return output;
+}
+
+static int64_t clip_window(const constants *self, int64_t output, wp_piece *piece) {
+  return wp_clip_window(&self->geometry, self->shares.single_output, output, piece->origin, piece->extent);
 }
 
 // Narrows the piece to a stretch of one axis, as far as it has that.
