@@ -18,14 +18,43 @@ static bool decode_lists(const msgpack_object *value, const char *field, wp_list
   return lists->given;
 }
 
+// JSON clients have a number from 2^63 on as text.
+static bool decode_field_word(const msgpack_object *value, const char *field, int64_t *word,
+                              wp_error *error) {
+  wp_word text;
+  if (value->type == MSGPACK_OBJECT_STR && wp_value_string(value, field, text, sizeof text, error) &&
+      wp_field_word_of_text(text, word))
+    return true;
+  if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER) return wp_value_integer(value, field, word, error);
+  *word = (int64_t)value->via.u64;
+  return true;
+}
+
+// `used` counts the elements of the arrays so far.
+static bool decode_field(const msgpack_object *value, wp_fields *fields, wp_field *field, int *used,
+                         wp_error *error) {
+  if (value->type != MSGPACK_OBJECT_ARRAY) return decode_field_word(value, field->name, &field->value, error);
+  if (value->via.array.size == 0 || value->via.array.size > (uint32_t)(WP_MAX_FIELD_ELEMENTS - *used)) {
+    wp_value_refuse(value, field->name, "an integer, or a list as long as the tiling's array", error);
+    return false;
+  }
+  field->value = *used;
+  field->length = (int)value->via.array.size;
+  for (int i = 0; i < field->length; i++) {
+    if (!decode_field_word(&value->via.array.ptr[i], field->name, &fields->elements[(*used)++], error))
+      return false;
+  }
+  return true;
+}
+
 bool wp_value_fields(const msgpack_object *value, const char *field, wp_fields *fields, wp_error *error) {
   fields->given = value->type == MSGPACK_OBJECT_MAP && value->via.map.size <= WP_MAX_FIELDS;
   if (!fields->given) wp_value_refuse(value, field, "a map of a tiling's fields", error);
-  for (; fields->given && fields->count < (int)value->via.map.size; fields->count++) {
+  for (int used = 0; fields->given && fields->count < (int)value->via.map.size; fields->count++) {
     const msgpack_object_kv *entry = &value->via.map.ptr[fields->count];
     wp_field *next = &fields->fields[fields->count];
     fields->given = wp_value_string(&entry->key, "a field's name", next->name, sizeof next->name, error) &&
-                    wp_value_integer(&entry->val, next->name, &next->value, error);
+                    decode_field(&entry->val, fields, next, &used, error);
   }
   return fields->given;
 }

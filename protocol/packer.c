@@ -131,6 +131,11 @@ static void write_integer(wp_writer *out, const char *key, int64_t value) {
   }
 }
 
+static void write_unsigned(wp_writer *out, const char *key, uint64_t value) {
+  msgpack_packer encoder = entry((wp_packer *)out, key);
+  msgpack_pack_uint64(&encoder, value);
+}
+
 static void write_real(wp_writer *out, const char *key, double value) {
   msgpack_packer encoder = entry((wp_packer *)out, key);
   msgpack_pack_double(&encoder, value);
@@ -194,8 +199,8 @@ bool wp_pack_bin(wp_packer *packer, const char *key, const void *data, size_t by
 }
 
 void wp_packer_init(wp_packer *packer) {
-  *packer = (wp_packer){
-      .writer = {write_map, write_list, write_end, write_integer, write_real, write_boolean, write_text}};
+  *packer = (wp_packer){.writer = {write_map, write_list, write_end, write_integer, write_real, write_boolean,
+                                   write_text, write_unsigned}};
 }
 
 void wp_packer_destroy(wp_packer *packer) {

@@ -10,7 +10,7 @@ typedef struct {
   wp_plan *planned;  // the same for the tiling's strategy, which may be that very plan
   wp_plan *given;    // with the tiling; NULL if it is refused
   wp_error refusal;
-  wp_fields tiling;  // as planned, where the job leaves a field out
+  wp_fields tiling;  // as the job gives it
   int difference_count;
   bool is_spoiled;  // by a hazard
 } wp_tiling_check;

@@ -1,5 +1,9 @@
 #include "emulator/base/job.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define KEY(field, kind, help) \
   { #field, kind, offsetof(wp_job, field), help }
 
@@ -15,7 +19,7 @@ static const wp_job_key override_keys[] = {
     OVERRIDE(double_buffer, WP_KEY_FLAG,
              "gather and element-wise: two sets of buffers, so that the pipes overlap"),
     OVERRIDE(piece, WP_KEY_INTEGER,
-             "big_kernel, multi_core: most values of a window that are loaded at once"),
+             "big_kernel, multi_core, huge_kernel: most values of a window that are loaded at once"),
     OVERRIDE(cores_per_window, WP_KEY_INTEGER, "big_kernel, multi_core: cores that share each window"),
     OVERRIDE(threads, WP_KEY_INTEGER, "simt: threads per block, 1 to 2048"),
     OVERRIDE(index_bits, WP_KEY_INTEGER, "simt, and 2-D backwards: width of the index arithmetic, 32 or 64"),
@@ -65,7 +69,7 @@ static const wp_job_key keys[] = {
     OPERATOR_KEY(output_size, WP_KEY_LIST, "adaptive pooling's output extents: one value, or one per axis"),
     OPERATOR_KEY(data_format, WP_KEY_WORD, "NCDHW (default) or NDHWC; in two dimensions NCHW or NHWC"),
     OPERATOR_KEY(index_dtype, WP_KEY_WORD, "int32 (default) or int64"),
-    KEY(chip, WP_KEY_WORD, "virtual chip (default ascend950)"),
+    KEY(chip, WP_KEY_WORD, "ascend950 (default), ascend910b, or a part such as Ascend910B3"),
     KEY(cores, WP_KEY_INTEGER, "vector cores, 1 to 1024 (default: the chip's)"),
     KEY(ub_bytes, WP_KEY_INTEGER, "unified buffer per core, 16384 to 262144 (default: the chip's)"),
     KEY(revision, WP_KEY_WORD,
@@ -106,6 +110,24 @@ static void write_ranges(const char *key, const wp_intervals *ranges, wp_writer 
   out->end(out);
 }
 
+bool wp_field_word_of_text(const char *text, int64_t *word) {
+  if (strcmp(text, WP_LOWEST_TEXT) == 0) {
+    *word = WP_LOWEST_WORD;
+    return true;
+  }
+  errno = 0;
+  *word = (int64_t)strtoull(text, NULL, 10);
+  return errno == 0 && *word < 0 && !text[strspn(text, "0123456789")];
+}
+
+static void write_field(const wp_fields *fields, const wp_field *field, wp_writer *out) {
+  if (field->length) {
+    wp_write_integers(out, field->name, wp_field_words(fields, field), field->length);
+  } else {
+    out->integer(out, field->name, field->value);
+  }
+}
+
 void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
   for (int row = 0; row < chosen.count; row++) {
     const wp_job_key *key = (const wp_job_key *)chosen.rows + row;
@@ -132,8 +154,7 @@ void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
         break;
       case WP_KEY_FIELDS:
         out->begin_map(out, key->name);
-        for (int i = 0; i < fields->count; i++)
-          out->integer(out, fields->fields[i].name, fields->fields[i].value);
+        for (int i = 0; i < fields->count; i++) write_field(fields, &fields->fields[i], out);
         out->end(out);
         break;
       case WP_KEY_MAP:

@@ -27,18 +27,32 @@ typedef struct {
   wp_list lists[WP_MAX_INPUTS];
 } wp_lists;
 
-enum { WP_MAX_FIELDS = 48 };
+enum { WP_MAX_FIELDS = 48, WP_MAX_FIELD_ELEMENTS = 408 };  // the second, in all of a tiling's arrays
+
+// The only float that a tiling holds is -inf.
+#define WP_LOWEST_TEXT "-inf"
+#define WP_LOWEST_WORD INT64_C(0xff800000)
 
 typedef struct {
   char name[24];
-  int64_t value;
+  int64_t value;  // of an array, the place of its first element
+  int length;     // of an array; else 0
 } wp_field;
 
 typedef struct {
   bool given;
   int count;
   wp_field fields[WP_MAX_FIELDS];
+  int64_t elements[WP_MAX_FIELD_ELEMENTS];
 } wp_fields;
+
+// Its value, or its elements.
+static inline const int64_t *wp_field_words(const wp_fields *fields, const wp_field *field) {
+  return field->length ? fields->elements + field->value : &field->value;
+}
+
+// A field's word from the text that stands for it: -inf, or the digits of a number from 2^63 on.
+bool wp_field_word_of_text(const char *text, int64_t *word);
 
 // A user's kernel. The job only borrows its bytecode, which is NULL while it is still to be compiled.
 typedef struct {

@@ -18,6 +18,7 @@ struct wp_writer {
   void (*real)(wp_writer *out, const char *key, double value);
   void (*boolean)(wp_writer *out, const char *key, bool value);
   void (*text)(wp_writer *out, const char *key, const char *value);
+  void (*unsigned_integer)(wp_writer *out, const char *key, uint64_t value);
 };
 
 static inline void wp_write_integers(wp_writer *out, const char *key, const int64_t *values, int count) {

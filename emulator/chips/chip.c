@@ -40,14 +40,34 @@ static const wp_constant_range ascend950_timing[WP_CONSTANT_COUNT] = {
     [WP_SECTOR_WRITE_CYCLES] = {WP_FITTED, 3.5, 2.8, 8},               // 8 for single bytes
     [WP_SIMT_CALL_CYCLES] = {WP_FITTED, 135, 130, 440},                // a second empty call
 };
+
+static const wp_constant_range ascend910b_timing[WP_CONSTANT_COUNT] = {
+    [WP_LAUNCH_US] = {WP_FITTED, 1.3, 1, 3},                           // small element-wise jobs
+    [WP_LAUNCH_BLOCK_US] = {WP_ASSUMED, 0.0149, 0.01, 0.03},           // the 950's
+    [WP_BARRIER_US] = {WP_ASSUMED, 0.5, 0.25, 2},                      // the 950's
+    [WP_HBM_BYTES_PER_US] = {WP_FITTED, 1.4e6, 1.1e6, 1.8e6},          // misaligned rows; the rated figure
+    [WP_WRITE_BACK_BYTES_PER_US] = {WP_FITTED, 1.15e6, 0.8e6, 1.8e6},  // additions larger than L2
+    [WP_L2_BYTES_PER_US] = {WP_PUBLISHED, 5.2e6, 5.2e6, 5.2e6},
+    [WP_STEP_CYCLES] = {WP_ASSUMED, 30, 10, 200},
+    [WP_DMA_ISSUE_CYCLES] = {WP_FITTED, 21, 18, 30},                   // loads of one short row
+    [WP_DMA_ROW_CYCLES] = {WP_FITTED, 8.6, 1.5, 18},                   // rows of 128 bytes
+    [WP_DMA_BYTES_PER_CYCLE] = {WP_PUBLISHED, 86, 32, 110},            // written to L2; from HBM; read from L2
+    [WP_DMA_LATENCY] = {WP_FITTED, 130, 100, 420},                     // one core's serial copies
+    [WP_UB_INSTRUCTION_CYCLES] = {WP_FITTED, 22, 10, 30},              // additions; some may overlap
+    [WP_UB_REPEAT_CYCLES] = {WP_PUBLISHED, 1, 1, 2},                   // 2 where two operands share banks
+    [WP_CONFLICT_CYCLES] = {WP_FITTED, 1, 0.5, 1.5},                   // one copy with and without them
+    [WP_TRANSPOSE_CYCLES] = {WP_PUBLISHED, 1, 1, 4},                   // without conflicts
+    [WP_REDUCTION_CYCLES] = {WP_PUBLISHED, 7, 7, 14},
+};
 // clang-format on
 
 // The figures are published, but for the gather's banks, which are fitted to the vendor's simulator.
-#define ASCEND950                                                                          \
-  .architecture = "3510", .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT,                \
-  .banks = {.gather_words = 16, .words = 32}, .ub_bytes = 253952, .simt_registers = 32768, \
+#define ASCEND950                                                                                    \
+  .architecture = "3510", .family = WP_FAMILY_950, .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT, \
+  .banks = {.gather_words = 16, .words = 32}, .ub_bytes = 253952, .simt_registers = 32768,           \
   .timing = ascend950_timing
-#define ASCEND910B .architecture = "2201", .ub_bytes = 196608, .timing = ascend950_timing
+#define ASCEND910B \
+  .architecture = "2201", .family = WP_FAMILY_910B, .ub_bytes = 196608, .timing = ascend910b_timing
 #define PART(core_count, clock_mhz, l2_mib) \
   .cores = (core_count), .mhz = (clock_mhz), .l2_bytes = (l2_mib) << 20
 

@@ -40,7 +40,8 @@ typedef struct {
 struct wp_chip {
   const char *name;
   const char *architecture;  // chips that share one run the same planners and kernels
-  unsigned units;            // wp_unit bits
+  wp_family family;
+  unsigned units;  // wp_unit bits
   wp_ub_banks banks;
   int64_t cores;
   int64_t ub_bytes;                 // usable by a kernel

@@ -35,6 +35,8 @@ const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
     [WP_DIVIDE_WAIT_CYCLES] = {WP_OF_VECTOR},
     [WP_TRANSPOSE_CYCLES] = {WP_OF_VECTOR},
     [WP_REDUCTION_CYCLES] = {WP_OF_VECTOR},
+    [WP_UB_INSTRUCTION_CYCLES] = {WP_OF_VECTOR},
+    [WP_UB_REPEAT_CYCLES] = {WP_OF_VECTOR},
     [WP_WARP_SCHEDULERS] = {WP_OF_SIMT, true},
     [WP_WARP_INSTRUCTION_LATENCY] = {WP_OF_SIMT},
     [WP_HIT_LATENCY] = {WP_OF_SIMT},
@@ -117,6 +119,7 @@ void wp_constant_ranges_write(const wp_chip *chip, wp_writer *out) {
   out->begin_map(out, "constants");
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     const wp_constant_range range = chip_range(chip, i);
+    if (range.evidence == WP_ABSENT) continue;
     out->begin_map(out, wp_name_at(wp_constant_keys, i));
     out->real(out, "value", range.value);
     out->real(out, "low", range.low);

@@ -3,7 +3,8 @@
 
 #include "emulator/api/device.h"
 
-typedef enum { WP_PUBLISHED, WP_FITTED, WP_ASSUMED } wp_evidence;
+// A constant is absent where the chip lacks its unit.
+typedef enum { WP_ABSENT, WP_PUBLISHED, WP_FITTED, WP_ASSUMED } wp_evidence;
 
 typedef struct {
   wp_evidence evidence;
@@ -39,6 +40,9 @@ typedef struct {
 typedef struct {
   double of[WP_CONSTANT_COUNT];
 } wp_scenario;
+
+// Chips of one family share their uncertain constants, and those of two have nothing in common.
+typedef enum { WP_FAMILY_950, WP_FAMILY_910B, WP_FAMILIES } wp_family;
 
 // A constant that the job gives counts as known, unless it also gives a range, which is stretched to hold the
 // value.

@@ -1,6 +1,7 @@
 #include "emulator/model/comparison.h"
 
 #include "emulator/base/comparing.h"
+#include "emulator/chips/chip.h"
 
 // A core takes as long as its busiest pipe, so a part of the chip may matter only once the others are quick.
 // Hence a start for each part, after the usual constants and the worst. A ratio can be least where the
@@ -12,10 +13,13 @@ static double weight_of(const wp_workload *workload, int job) {
   return workload->weights ? workload->weights[job] : 1;
 }
 
-static double total_in(const wp_workload *workload, const wp_scenario *scenario) {
+static wp_family family_of(const wp_demand *demand) { return demand->launch.device.chip->family; }
+
+static double total_in(const wp_workload *workload, const wp_scenarios *scenario) {
   double total = 0;
   for (int i = 0; i < workload->count; i++)
-    total += weight_of(workload, i) * wp_time_in(&workload->demands[i], scenario);
+    total += weight_of(workload, i) *
+             wp_time_in(&workload->demands[i], &scenario->of[family_of(&workload->demands[i])]);
   return total;
 }
 
@@ -30,7 +34,7 @@ wp_time_range wp_workload_range(const wp_workload *workload) {
   return total;
 }
 
-static double lead_in(const wp_comparer *self, const wp_scenario *scenario) {
+static double lead_in(const wp_comparer *self, const wp_scenarios *scenario) {
   return total_in(&self->slower, scenario) / total_in(&self->faster, scenario);
 }
 
@@ -45,17 +49,27 @@ void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload 
       .faster = gains ? candidate : baseline,
       .slower = gains ? baseline : candidate,
       .lead = 1};
+  for (int i = 0; i < baseline.count; i++) comparer->has_family[family_of(&baseline.demands[i])] = true;
+  for (int i = 0; i < candidate.count; i++) comparer->has_family[family_of(&candidate.demands[i])] = true;
+  int families = 0;
+  for (int family = 0; family < WP_FAMILIES; family++) families += comparer->has_family[family];
+  comparer->has_two_families = families > 1;
   if (slower->time_us <= WP_LEAST_GAIN * faster->time_us) comparer->result.verdict = WP_SAME;
   if (comparer->result.verdict == WP_SAME || faster->high_us <= slower->low_us) comparer->stage = WP_COMPARED;
 }
 
+// Of the constant whose turn it is.
+static double *place_in(const wp_comparer *self, wp_scenarios *scenario) {
+  return &scenario->of[self->family].of[self->constant];
+}
+
 // Moves the constant to where the lead is least, if that is below the least so far.
-static bool move_constant(wp_comparer *self, wp_scenario *scenario) {
-  wp_scenario trial = *scenario;
+static bool move_constant(wp_comparer *self, wp_scenarios *scenario) {
+  wp_scenarios trial = *scenario;
   bool has_moved = false;
   for (int i = 0; i < WP_COUNT(places); i++) {
-    trial.of[self->constant] = places[i];
-    const double lead = places[i] == scenario->of[self->constant] ? self->lead : lead_in(self, &trial);
+    *place_in(self, &trial) = places[i];
+    const double lead = places[i] == *place_in(self, scenario) ? self->lead : lead_in(self, &trial);
     if (lead >= self->lead) continue;
     self->lead = lead;
     *scenario = trial;
@@ -65,29 +79,47 @@ static bool move_constant(wp_comparer *self, wp_scenario *scenario) {
 }
 
 // Its values are those of the first job for which it is uncertain.
-static void blame(wp_comparer *self, const wp_scenario *reversal) {
+static void blame(wp_comparer *self, const wp_scenarios *reversal) {
   wp_comparison *result = &self->result;
   result->verdict = WP_UNDECIDED;
   result->constant = self->constant;
   result->reversal = *reversal;
   for (int i = 0; i < 2 * self->faster.count; i++) {
     const wp_device *device = &(i % 2 ? &self->slower : &self->faster)->demands[i / 2].launch.device;
+    if ((int)device->chip->family != self->family) continue;
+    result->chip = self->has_two_families ? wp_device_name(device) : NULL;
     result->usual_value = wp_range_of(device, self->constant).value;
-    result->reversing_value = wp_timing_in(device, reversal).of[self->constant];
+    result->reversing_value = wp_timing_in(device, &reversal->of[self->family]).of[self->constant];
     if (result->reversing_value != result->usual_value) return;
   }
+}
+
+static double time_on(const wp_workload *workload, int family) {
+  double total = 0;
+  for (int i = 0; i < workload->count; i++) {
+    if ((int)family_of(&workload->demands[i]) == family)
+      total += weight_of(workload, i) * wp_time_in(&workload->demands[i], &(wp_scenario){0});
+  }
+  return total;
+}
+
+// Of two families, the second start slows only that on which the faster workload spends more than the slower.
+static wp_scenario start_of(const wp_comparer *self, int family) {
+  if (self->start >= 2) return wp_scenario_slowing(self->start - 2);
+  if (self->start == 0 || !self->has_two_families) return wp_scenario_at(self->start);
+  return wp_scenario_at(time_on(&self->faster, family) > time_on(&self->slower, family) ? 1 : -1);
 }
 
 static void begin_start(wp_comparer *self) {
   self->stage = self->start < STARTS ? WP_DESCENDING : WP_COMPARED;
   if (self->start == STARTS) return;
-  self->scenario = self->start < 2 ? wp_scenario_at(self->start) : wp_scenario_slowing(self->start - 2);
+  for (int family = 0; family < WP_FAMILIES; family++) self->scenario.of[family] = start_of(self, family);
   self->lead = lead_in(self, &self->scenario);
   self->sweep = 0;
 }
 
 static void try_alone(wp_comparer *self) {
-  wp_scenario scenario = {0};
+  wp_scenarios scenario = {0};
   if (!move_constant(self, &scenario)) return;
   blame(self, &scenario);
   self->result.reverses_alone = true;
@@ -95,9 +127,9 @@ static void try_alone(wp_comparer *self) {
 
 // The constant whose usual value would restore the most of the lead.
 static void try_without(wp_comparer *self) {
-  wp_scenario without = self->scenario;
-  if (without.of[self->constant] == 0) return;
-  without.of[self->constant] = 0;
+  wp_scenarios without = self->scenario;
+  if (*place_in(self, &without) == 0) return;
+  *place_in(self, &without) = 0;
   const double lead = lead_in(self, &without);
   if (lead <= self->lead) return;
   self->lead = lead;
@@ -116,16 +148,23 @@ static void end_sweep(wp_comparer *self) {
     self->start++;
     begin_start(self);
   }
-  self->constant = 0;
+  self->family = 0;
   self->has_moved = false;
+}
+
+static void try_constant(wp_comparer *self) {
+  if (self->stage == WP_TRYING_EACH_ALONE) try_alone(self);
+  if (self->stage == WP_DESCENDING) self->has_moved |= move_constant(self, &self->scenario);
+  if (self->stage == WP_BLAMING) try_without(self);
 }
 
 bool wp_comparer_advance(wp_comparer *comparer, int64_t until_ns) {
   while (comparer->stage != WP_COMPARED) {
-    if (comparer->stage == WP_TRYING_EACH_ALONE) try_alone(comparer);
-    if (comparer->stage == WP_DESCENDING) comparer->has_moved |= move_constant(comparer, &comparer->scenario);
-    if (comparer->stage == WP_BLAMING) try_without(comparer);
-    if (++comparer->constant == WP_CONSTANT_COUNT) end_sweep(comparer);
+    if (comparer->has_family[comparer->family]) try_constant(comparer);
+    if (++comparer->constant == WP_CONSTANT_COUNT) {
+      comparer->constant = 0;
+      if (++comparer->family == WP_FAMILIES) end_sweep(comparer);
+    }
     if (wp_now_ns() >= until_ns) break;
   }
   return comparer->stage == WP_COMPARED;
@@ -146,6 +185,7 @@ void wp_comparison_write(const wp_comparison *comparison, wp_writer *out) {
   if (comparison->verdict != WP_UNDECIDED) return;
   out->begin_map(out, "decided_by");
   out->text(out, "constant", wp_name_at(wp_constant_keys, comparison->constant));
+  if (comparison->chip) out->text(out, "chip", comparison->chip);
   out->real(out, "usual", comparison->usual_value);
   out->real(out, "reversing", comparison->reversing_value);
   out->boolean(out, "alone", comparison->reverses_alone);

@@ -12,6 +12,11 @@ typedef struct {
 
 wp_time_range wp_workload_range(const wp_workload *workload);
 
+// Each family of chips has constants of its own.
+typedef struct {
+  wp_scenario of[WP_FAMILIES];
+} wp_scenarios;
+
 typedef enum {
   WP_SAME,  // within 3%
   WP_BETTER,
@@ -26,7 +31,8 @@ typedef struct {
   wp_constant constant;
   double usual_value, reversing_value;
   bool reverses_alone;
-  wp_scenario reversal;
+  const char *chip;  // whose constant it is, if the workloads have two families
+  wp_scenarios reversal;
 } wp_comparison;
 
 // Looks for a reversal, by moving one constant at a time from several starts. It owns nothing.
@@ -34,9 +40,10 @@ typedef struct {
   wp_comparison result;
   wp_workload faster, slower;
   enum { WP_TRYING_EACH_ALONE, WP_DESCENDING, WP_BLAMING, WP_COMPARED } stage;
-  int start, sweep, constant;
+  bool has_family[WP_FAMILIES], has_two_families;
+  int start, sweep, family, constant;
   bool has_moved;  // in this sweep
-  wp_scenario scenario;
+  wp_scenarios scenario;
   double lead;  // of the faster, as a ratio, in the best scenario so far
 } wp_comparer;
 
@@ -51,4 +58,4 @@ wp_comparison wp_compare_launches(const wp_demand *baseline, const wp_demand *ca
 
 // Adds `speedup` and `verdict` to the map that is open, and `decided_by` if it is undecided.
 void wp_comparison_write(const wp_comparison *comparison, wp_writer *out);
-enum { WP_COMPARISON_ENTRIES = 8 };
+enum { WP_COMPARISON_ENTRIES = 9 };

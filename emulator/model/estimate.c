@@ -58,7 +58,8 @@ static double combine_pipes(const conditions *given, const double *count,
   const double loads_us = pipe_us[WP_PIPE_LOAD] + count[WP_DMA_LOADS] * latency_us;
   const double rest_us = sum_of(pipe_us) - pipe_us[WP_PIPE_LOAD] + count[WP_DMA_STORES] * latency_us;
   if (given->launch->overlap == WP_IN_TURN) return loads_us + rest_us;
-  return fmax(loads_us + count[WP_VECTOR_TRANSPOSES] * chip[WP_TRANSPOSE_CYCLES] / chip[WP_MHZ], rest_us);
+  const double transposes = count[WP_VECTOR_TRANSPOSES] + 2 * count[WP_UB_TRANSPOSE_REPEATS];
+  return fmax(loads_us + transposes * chip[WP_TRANSPOSE_CYCLES] / chip[WP_MHZ], rest_us);
 }
 
 static wp_core_time time_core(const conditions *given, const wp_core_demand *core) {

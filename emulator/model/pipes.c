@@ -36,6 +36,15 @@ static double vector_cycles(const double *chip, const double *count) {
          count[WP_VECTOR_REDUCTIONS] * chip[WP_REDUCTION_CYCLES];
 }
 
+// A transposition's repeat moves twice 256 bytes.
+static double ub_vector_cycles(const double *chip, const double *count) {
+  return count[WP_UB_VECTOR_INSTRUCTIONS] * chip[WP_UB_INSTRUCTION_CYCLES] +
+         count[WP_UB_VECTOR_REPEATS] * chip[WP_UB_REPEAT_CYCLES] +
+         count[WP_UB_REDUCTION_REPEATS] * chip[WP_REDUCTION_CYCLES] +
+         2 * count[WP_UB_TRANSPOSE_REPEATS] * chip[WP_TRANSPOSE_CYCLES] +
+         count[WP_UB_VECTOR_CONFLICTS] * chip[WP_CONFLICT_CYCLES];
+}
+
 // Of the busiest unit that a core's warps share: the schedulers, the data cache and UB, or the port to L2.
 static double shared_unit_cycles(const double *chip, const double *count) {
   const double issue = (count[WP_WARP_INSTRUCTIONS] + count[WP_WARP_SPILLS]) / chip[WP_WARP_SCHEDULERS];
@@ -73,7 +82,7 @@ void wp_time_pipes(const wp_core_demand *core, const wp_timing *timing, double c
       [WP_PIPE_SCALAR] = count[WP_STEPS] * chip[WP_STEP_CYCLES] + count[WP_SCALAR_INSTRUCTIONS],
       [WP_PIPE_LOAD] =
           dma_cycles(chip, count[WP_DMA_LOADS], count[WP_DMA_LOAD_ROWS], count[WP_GM_READ_BYTES]),
-      [WP_PIPE_VECTOR] = vector_cycles(chip, count),
+      [WP_PIPE_VECTOR] = vector_cycles(chip, count) + ub_vector_cycles(chip, count),
       [WP_PIPE_SIMT] = simt_cycles(chip, count, cold_share),
       [WP_PIPE_STORE] =
           dma_cycles(chip, count[WP_DMA_STORES], count[WP_DMA_STORE_ROWS], count[WP_GM_WRITE_BYTES]),

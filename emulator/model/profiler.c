@@ -47,6 +47,7 @@ void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budge
   wp_run_request blank = {0};
   wp_isa_choose(NULL, &blank.isa, NULL);  // the fastest; a profile is the same on any
   wp_plan_bind(plan, &blank, profiler->core);
+  profiler->core->monitor->device.ub_bytes = wp_plan_run_device(plan).ub_bytes;
   profiler->core->monitor->item_name = plan->program.item_name;
   profiler->core->monitor->fault.code = WP_OK;
 }

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   uint64_t identity;  // of the vendor's plan
   const wp_strategy *strategy;
-  unsigned spoilers;
+  uint64_t spoilers;
   int fold;  // equal jobs share one
   int64_t profiled;
   struct {

@@ -39,6 +39,7 @@ const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, con
   if (!first) {
     wp_error_set(error, WP_INVALID_ARGUMENT, "op is %s, which has no planner for chip %s", op->name,
                  chip->name);
+    wp_mark_unavailable(error, "chip");
   }
   if (!first || !revision[0]) return first;
   int wanted = wp_name_choose(WP_NAMES(wp_revision_names), "revision", revision, error);

@@ -37,6 +37,11 @@ static const struct {
     [WP_HAZARD_SLOT_OVERRUN] = {"slot_overrun", true},
     [WP_HAZARD_NAN_OVERRUN] = {"nan_overrun", true},
     [WP_HAZARD_COUNT_WRAP] = {"count_wrap", true},
+    [WP_HAZARD_PADDING_INDEX] = {"padding_index", true},
+    [WP_HAZARD_SKIPPED_DILATION] = {"skipped_dilation", true},
+    [WP_HAZARD_INDEX_ROUNDING] = {"index_rounding", true},
+    [WP_HAZARD_ADDRESS_WRAP] = {"address_wrap", true},
+    [WP_HAZARD_MISSING_BARRIER] = {"missing_barrier", false},
 };
 
 bool wp_plan_has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
@@ -66,6 +71,7 @@ void wp_plan_review(wp_plan *plan) {
   plan->hazard_count = plan->job_hazard_count;
   plan->unread_count = 0;
   plan->kernel_changes = 0;
+  plan->borrows_ub = false;
   // A user's kernel has none of the vendor's defects, and may read any field.
   if (plan->strategy->review && !plan->has_source) plan->strategy->review(plan);
   if (plan->program.ub_bytes > plan->device.ub_bytes) {
@@ -74,12 +80,12 @@ void wp_plan_review(wp_plan *plan) {
   }
 }
 
-unsigned wp_plan_spoilers(const wp_plan *plan) {
+uint64_t wp_plan_spoilers(const wp_plan *plan) {
   if (plan->planner->is_own) return 0;
-  unsigned set = 0;
+  uint64_t set = 0;
   for (int i = 0; i < plan->hazard_count; i++) {
     const wp_hazard_kind kind = plan->hazards[i].kind;
-    if (kinds[kind].spoils && kind != WP_HAZARD_SCATTERED_TILE) set |= 1U << kind;
+    if (kinds[kind].spoils && kind != WP_HAZARD_SCATTERED_TILE) set |= UINT64_C(1) << kind;
   }
   return set;
 }
@@ -91,7 +97,7 @@ bool wp_plan_is_spoiled(const wp_plan *plan) {
   return false;
 }
 
-const char *wp_first_hazard(unsigned set) { return kinds[__builtin_ctz(set)].code; }
+const char *wp_first_hazard(uint64_t set) { return kinds[__builtin_ctzll(set)].code; }
 
 void wp_plan_write_origin(const wp_plan *plan, wp_writer *out) {
   out->boolean(out, "vendor_modelled", !plan->planner->is_own);

@@ -30,13 +30,18 @@ typedef enum {
   WP_HAZARD_STRAY_STORE,
   WP_HAZARD_WRONG_BURST,
   WP_HAZARD_BOX_OVERREAD,
+  WP_HAZARD_PADDING_INDEX,
+  WP_HAZARD_SKIPPED_DILATION,
+  WP_HAZARD_INDEX_ROUNDING,
+  WP_HAZARD_ADDRESS_WRAP,
+  WP_HAZARD_MISSING_BARRIER,
   WP_HAZARD_IDLE_CORES,
   WP_HAZARD_SERIAL_WINDOW,
   WP_HAZARD_EMPTY_WINDOW,
   WP_HAZARD_KINDS
 } wp_hazard_kind;
 
-enum { WP_MAX_HAZARDS = 8, WP_MAX_UNREAD_FIELDS = 4, WP_HAZARD_BYTES = 256 };
+enum { WP_MAX_HAZARDS = 10, WP_MAX_UNREAD_FIELDS = 10, WP_HAZARD_BYTES = 256 };
 
 typedef struct {
   wp_hazard_kind kind;
@@ -60,13 +65,13 @@ void wp_plan_review(wp_plan *plan);
 
 // The set of the plan's hazards that would spoil memory or results even after its kernel changes, with a bit
 // for each kind. It is empty for a plan of warpool's own, whose tiling the vendor's kernel never gets.
-unsigned wp_plan_spoilers(const wp_plan *plan);
+uint64_t wp_plan_spoilers(const wp_plan *plan);
 
 // Whether any of its hazards spoils memory or results, as the vendor's kernel stands.
 bool wp_plan_is_spoiled(const wp_plan *plan);
 
 // The code of the first hazard in a set that is not empty.
-const char *wp_first_hazard(unsigned set);
+const char *wp_first_hazard(uint64_t set);
 
 // These add to the map that is open: whose the plan is; its `hazards` and `unread_fields`; and all that with
 // its `kernel_changes`.

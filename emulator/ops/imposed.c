@@ -2,6 +2,23 @@
 #include "emulator/ops/plan.h"
 
 // Kernels trust the fields that describe the job, so only the planner's choices may differ.
+static bool impose_word(wp_plan *plan, int field, int element, int64_t value, wp_error *error) {
+  int64_t *word = &plan->tiling[wp_field_word(plan, field) + element];
+  if (value == *word) return true;
+  const wp_placed_field form = wp_field_form(plan, field);
+  wp_note name;
+  wp_note_set(&name, form.length ? "%s[%d]" : "%s", wp_name_at(plan->tiling_fields, field), element);
+  if (!wp_field_is_chosen(plan, field)) {
+    return wp_illegal(error, "other_job",
+                      "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name.text,
+                      value, *word);
+  }
+  if (form.type != WP_FIELD_UNSIGNED && (value < 0 || value > WP_MAX_TENSOR_BYTES))
+    return wp_illegal(error, "unrunnable", "tiling.%s is %ld; it must be from 0 to 2^56", name.text, value);
+  *word = value;
+  return true;
+}
+
 static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) {
   const int number = wp_name_find(plan->tiling_fields, field->name);
   if (number < 0) {
@@ -11,18 +28,17 @@ static bool impose_field(wp_plan *plan, const wp_field *field, wp_error *error) 
     if (nearest) wp_error_append(error, "; did you mean %s?", nearest);
     return false;
   }
-  const int at = wp_field_word(plan, number);
-  if (field->value == plan->tiling[at]) return true;
-  const char *name = wp_name_at(plan->tiling_fields, number);
-  if (!wp_field_is_chosen(plan, number)) {
-    return wp_illegal(error, "other_job",
-                      "tiling.%s is %ld, but this job's is %ld; the tiling is for another job", name,
-                      field->value, plan->tiling[at]);
+  const int length = wp_field_form(plan, number).length;
+  if (field->length != length) {
+    return length ? wp_fail(error, WP_INVALID_ARGUMENT, "tiling.%s must be a list of %d integers",
+                            field->name, length)
+                  : wp_fail(error, WP_INVALID_ARGUMENT, "tiling.%s is a list; it must be an integer",
+                            field->name);
   }
-  if (field->value < 0 || field->value > WP_MAX_TENSOR_BYTES) {
-    return wp_illegal(error, "unrunnable", "tiling.%s is %ld; it must be from 0 to 2^56", name, field->value);
+  const int64_t *words = wp_field_words(&plan->job.tiling, field);
+  for (int element = 0; element < wp_max(length, 1); element++) {
+    if (!impose_word(plan, number, element, words[element], error)) return false;
   }
-  plan->tiling[at] = field->value;
   return true;
 }
 

@@ -320,6 +320,12 @@ bool wp_plan_runs_fast(const wp_plan *plan, wp_error *error) {
                                          "%s; only a checked run or a profile takes it", plan->fault.text);
 }
 
+wp_device wp_plan_run_device(const wp_plan *plan) {
+  wp_device device = plan->device;
+  if (plan->borrows_ub) device.ub_bytes = wp_max(device.ub_bytes, device.chip->ub_bytes);
+  return device;
+}
+
 int64_t wp_plan_input_bytes(const wp_plan *plan) {
   int64_t bytes = 0;
   for (int i = 0; i < plan->summary.input_count; i++) bytes += wp_tensor_bytes(&plan->summary.inputs[i]);

@@ -120,6 +120,7 @@ struct wp_plan {
   wp_device device;
   const wp_strategy *strategy;
   bool forced;
+  bool borrows_ub;  // its planner ignores a smaller `ub_bytes`, so runs have the chip's whole UB
   bool has_source;  // a user's kernel runs in place of the strategy's, and nothing stands in for it
   wp_bytecode source;
   int64_t tiling_key, block_dim, workspace_bytes;
@@ -183,9 +184,12 @@ static inline bool wp_field_is_chosen(const wp_plan *plan, int field) {
   return word >= plan->choices.first && word < plan->choices.first + plan->choices.count;
 }
 
-void wp_plan_write_field(const wp_plan *plan, int field, const char *key, wp_writer *out);
+// That field's length and type.
+static inline wp_placed_field wp_field_form(const wp_plan *plan, int field) {
+  return plan->placed_fields ? plan->placed_fields[field] : (wp_placed_field){0};
+}
 
-// Writes the vendor's struct, and returns its bytes.
+// Writes the vendor's struct, with only the first element of an array, and returns its bytes.
 size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]);
 
 // Replaces fields of the tiling by those of the job's `tiling`.
@@ -215,6 +219,9 @@ bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_
 static inline int64_t wp_blocks_for(const wp_plan *plan, const wp_override *override) {
   return wp_number_or(override->block_dim, plan->device.cores);
 }
+
+// The device that the plan's runs are checked against.
+wp_device wp_plan_run_device(const wp_plan *plan);
 
 int64_t wp_plan_input_bytes(const wp_plan *plan);
 

@@ -33,18 +33,6 @@ static void write_key(const wp_plan *plan, const char *name, wp_writer *out) {
   wp_job_write_keys(&plan->job, (wp_names){key, sizeof *key, 1}, out);
 }
 
-void wp_plan_write_field(const wp_plan *plan, int field, const char *key, wp_writer *out) {
-  const int64_t *words = &plan->tiling[wp_field_word(plan, field)];
-  const wp_placed_field placed = plan->placed_fields ? plan->placed_fields[field] : (wp_placed_field){0};
-  if (placed.length) {
-    wp_write_integers(out, key, words, placed.length);
-  } else if (placed.type == WP_FIELD_FLOAT) {
-    out->text(out, key, "-inf");
-  } else {
-    out->integer(out, key, words[0]);
-  }
-}
-
 void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   const wp_shape *out_shape = &plan->summary.outputs[0].shape;
   if (plan->job.name[0]) out->text(out, "name", plan->job.name);
@@ -68,8 +56,10 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   write_key(plan, "override", out);
   write_key(plan, "rules", out);
   out->begin_map(out, "tiling");
-  for (int field = 0; field < plan->tiling_fields.count; field++)
-    wp_plan_write_field(plan, field, wp_name_at(plan->tiling_fields, field), out);
+  for (int field = 0; field < plan->tiling_fields.count; field++) {
+    wp_field_write(wp_field_form(plan, field), wp_name_at(plan->tiling_fields, field),
+                   &plan->tiling[wp_field_word(plan, field)], out);
+  }
   out->end(out);
   write_considered(plan, out);
   wp_plan_write_review(plan, out);

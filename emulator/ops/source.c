@@ -23,8 +23,15 @@ bool wp_source_force(const wp_plan *plan, const wp_strategy **forced, wp_error *
   const wp_strategy *const *strategies = plan->planner->strategies;
   while (*strategies && !(*strategies)->simt) strategies++;
   if (!*strategies) {
-    wp_error_set(error, WP_INVALID_ARGUMENT,
-                 "source is given, but op is %s, which has no SIMT kernel to replace", plan->op->name);
+    const char *lacking = wp_chip_lacks(plan->device.chip, WP_UNIT_SIMT);
+    if (lacking) {
+      wp_error_set(error, WP_INVALID_ARGUMENT,
+                   "source is given, but chip is %s, which has no %s to run it on", plan->device.chip->name,
+                   lacking);
+    } else {
+      wp_error_set(error, WP_INVALID_ARGUMENT,
+                   "source is given, but op is %s, which has no SIMT kernel to replace", plan->op->name);
+    }
     wp_mark_unavailable(error, "source");
     return false;
   }

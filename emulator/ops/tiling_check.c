@@ -1,5 +1,6 @@
 // Compares a given tiling with the plan for its strategy, and finds its hazards.
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "emulator/ops/catalog.h"
@@ -59,20 +60,39 @@ static bool check_job(const wp_job *job, wp_error *error) {
          wp_fail(error, WP_INVALID_ARGUMENT, "tiling is missing or empty; check needs a map of its fields");
 }
 
-static int64_t planned_value(const wp_tiling_check *check, int field) {
-  return check->planned->tiling[wp_field_word(check->planned, field)];
+static const int64_t *planned_words(const wp_tiling_check *check, int field) {
+  return &check->planned->tiling[wp_field_word(check->planned, field)];
 }
 
-static void compare_fields(wp_tiling_check *check, const wp_fields *stated) {
-  const wp_names names = check->planned->tiling_fields;
-  check->tiling = (wp_fields){.given = true, .count = names.count};
-  for (int i = 0; i < names.count; i++) {
-    wp_field *field = &check->tiling.fields[i];
-    snprintf(field->name, sizeof field->name, "%s", wp_name_at(names, i));
-    const wp_field *given = find_field(stated, field->name);
-    field->value = given ? given->value : planned_value(check, i);
-    check->difference_count += field->value != planned_value(check, i);
+// As planned, where the job leaves the field out.
+static const int64_t *given_words(const wp_tiling_check *check, int field) {
+  const wp_field *given = find_field(&check->tiling, wp_name_at(check->planned->tiling_fields, field));
+  if (!given || given->length != wp_field_form(check->planned, field).length)
+    return planned_words(check, field);
+  return wp_field_words(&check->tiling, given);
+}
+
+static bool differs(const wp_tiling_check *check, int field) {
+  const size_t words = (size_t)wp_max(wp_field_form(check->planned, field).length, 1);
+  return memcmp(given_words(check, field), planned_words(check, field), words * sizeof(int64_t)) != 0;
+}
+
+// One struct's names may be all of another's, or a part of them.
+static bool is_tiling_of(const wp_plan *plan, const owner *found, const wp_fields *tiling) {
+  const bool is_whole = found->known == wp_strategy_form(found->strategy, found->planner)->field_count;
+  return plan->strategy->adopt && count_known(plan->tiling_fields, tiling) >= found->known &&
+         !(is_whole && plan->tiling_fields.count > found->known);
+}
+
+// Of the strategies that have the owner's struct, the first that can run the job.
+static const wp_strategy *runner_for(const wp_plan *plan, const owner *found) {
+  const void *fields = wp_tiling_form_fields(wp_strategy_form(found->strategy, found->planner)).rows;
+  for (const wp_strategy *const *each = found->planner->strategies; *each; each++) {
+    const wp_tiling_form *form = wp_strategy_form(*each, found->planner);
+    wp_note unused;
+    if (form && form->placed == fields && wp_strategy_can_run(*each, plan, &unused)) return *each;
   }
+  return found->strategy;
 }
 
 bool wp_tiling_check_plan(wp_tiling_check *check, const wp_job *job, const wp_tensor_type *inputs,
@@ -87,14 +107,15 @@ bool wp_tiling_check_plan(wp_tiling_check *check, const wp_job *job, const wp_te
   if (wp_shape_elements(&check->usual->summary.outputs[0].shape) == 0)
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "check needs a job that has outputs; an empty one has no tiling");
-  if (!check->usual->strategy->adopt ||
-      count_known(check->usual->tiling_fields, &job->tiling) < found.known) {
-    snprintf(edited.strategy, sizeof edited.strategy, "%s", found.strategy->name);
+  if (!is_tiling_of(check->usual, &found, &job->tiling)) {
+    snprintf(edited.strategy, sizeof edited.strategy, "%s", runner_for(check->usual, &found)->name);
     edited.override = (wp_override){0};
     check->planned = wp_plan_create(&edited, inputs, input_count, error);
     if (!check->planned) return false;
   }
-  compare_fields(check, &job->tiling);
+  check->tiling = job->tiling;
+  for (int field = 0; field < check->planned->tiling_fields.count; field++)
+    check->difference_count += differs(check, field);
   // A run executes the kernel without its defects, so only the plan of the given tiling shows those.
   edited.tiling = job->tiling;
   check->given = wp_plan_create(&edited, inputs, input_count, error);
@@ -115,17 +136,19 @@ bool wp_tiling_check_agrees(const wp_tiling_check *check) {
 }
 
 static void write_fields(const wp_tiling_check *check, wp_writer *out) {
-  const wp_field *fields = check->tiling.fields;
+  const wp_plan *planned = check->planned;
+  const wp_names names = planned->tiling_fields;
   out->begin_map(out, "tiling");
-  for (int i = 0; i < check->tiling.count; i++) out->integer(out, fields[i].name, fields[i].value);
+  for (int i = 0; i < names.count; i++)
+    wp_field_write(wp_field_form(planned, i), wp_name_at(names, i), given_words(check, i), out);
   out->end(out);
   out->begin_list(out, "differences");
-  for (int i = 0; i < check->tiling.count; i++) {
-    if (fields[i].value == planned_value(check, i)) continue;
+  for (int i = 0; i < names.count; i++) {
+    if (!differs(check, i)) continue;
     out->begin_map(out, NULL);
-    out->text(out, "field", fields[i].name);
-    out->integer(out, "given", fields[i].value);
-    out->integer(out, "planned", planned_value(check, i));
+    out->text(out, "field", wp_name_at(names, i));
+    wp_field_write(wp_field_form(planned, i), "given", given_words(check, i), out);
+    wp_field_write(wp_field_form(planned, i), "planned", planned_words(check, i), out);
     out->end(out);
   }
   out->end(out);

@@ -59,7 +59,7 @@ typedef struct {
   const char *others[6];  // words that show a name to be another operator's
 } wp_logged_names;
 
-// How a field's 64 bits are shown. A float's are those of a float32, and it is shown as text.
+// How a field's 64 bits are shown. A float's are those of a float32, and -inf is shown as text.
 typedef enum { WP_FIELD_SIGNED, WP_FIELD_UNSIGNED, WP_FIELD_FLOAT } wp_field_type;
 
 // A field of the vendor's struct, and its offset in the strategy's own.
@@ -83,6 +83,8 @@ static inline wp_names wp_tiling_form_fields(const wp_tiling_form *form) {
   if (form->placed) return (wp_names){form->placed, sizeof form->placed[0], form->field_count};
   return (wp_names){form->fields, sizeof form->fields[0], form->field_count};
 }
+
+void wp_field_write(wp_placed_field form, const char *key, const int64_t *words, wp_writer *out);
 
 // Adds the form's entries to the map that is open.
 void wp_tiling_form_write(const wp_tiling_form *form, wp_writer *out);

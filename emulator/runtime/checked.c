@@ -55,7 +55,8 @@ void wp_checked_destroy(wp_checked_run *run) {
 }
 
 bool wp_checked_attach(wp_checked_run *run, wp_core *core) {
-  wp_monitor *monitor = wp_monitor_attach(core, &run->plan->device, run->plan->program.item_name, true);
+  const wp_device device = wp_plan_run_device(run->plan);
+  wp_monitor *monitor = wp_monitor_attach(core, &device, run->plan->program.item_name, true);
   if (!monitor) return false;
   for (int slot = 0; slot < WP_SLOT_COUNT; slot++) monitor->outputs[slot] = run->outputs[slot];
   run->monitors[run->threads++] = monitor;

@@ -10,7 +10,7 @@
 enum { INPUTS, LOGGED, DEADLINE, KEY_COUNT };
 static const char *const keys[KEY_COUNT] = {"inputs", "logged", "deadline_ms"};
 
-enum { GIVEN, PLANNED, RUNS, PLANS = 3, REPLY_BYTES = 16 << 10, DIGEST_BYTES = 64 };
+enum { GIVEN, PLANNED, RUNS, PLANS = 3, REPLY_BYTES = 32 << 10, DIGEST_BYTES = 64 };
 
 typedef struct {
   wp_work work;

@@ -274,6 +274,45 @@ START_TEST(a_tiling_that_avoids_the_hazard_is_clean) {
   json_decref(result);
 }
 
+// Their tilings have arrays, a float, and in the first a number past 2^63.
+static const struct {
+  const char *strategy, *job;
+} a2_jobs[] = {
+    {"no_expand_indices", "--shape 1,3,1,4,3 --kernel-size 1 --stride 1,1,5 --ceil-mode"},
+    {"big_kernel", "--shape 1,2,12,12,12 --kernel-size 12"},
+    {"no_split", "--shape 1,9,4,6,6 --kernel-size 2 --dilation 2"},
+    {"split_d", "--shape 1,1,10,20,20 --kernel-size 2 --stride 1,2,2 --dilation 2,1,1"},
+    {"split_w", "--shape 1,2,1,2,9000 --kernel-size 1,1,2 --dilation 1,1,2"},
+    {"huge_kernel", "--shape 1,2,1,1,4001 --kernel-size 1,1,2001 --dilation 1,2,1"},
+};
+
+START_TEST(a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log) {
+  static const char *const files[] = {"t.bin", "plan.json", "t.log"};
+  char command[512];
+  snprintf(command, sizeof command,
+           "job='--chip ascend910b %s'; warpool plan $job --emit-tiling t.bin --json > plan.json &&"
+           "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' plan.json > t.log",
+           a2_jobs[_i].job);
+  shell(0, command);
+  // A log is read as signed numbers.
+  for (int i = 0; i < WP_COUNT(files) - (_i == 0); i++) {
+    json_t *result =
+        reply_of(0, "warpool check --chip ascend910b %s --tiling %s --json", a2_jobs[_i].job, files[i]);
+    ck_assert_str_eq(json_string_value(json_object_get(result, "strategy")), a2_jobs[_i].strategy);
+    ck_assert(json_is_true(json_object_get(result, "clean")));
+    json_decref(result);
+  }
+}
+
+START_TEST(a_910b_array_that_differs_is_shown) {
+  const char *text =
+      shell(1,
+            "job='--chip ascend910b --shape 1,9,4,6,6 --kernel-size 2 --dilation 2';"
+            "echo '{\"inputShapes\": [4, 6, 7], \"sizeUb1\": 8}' > t; warpool check $job --tiling t");
+  assert_contains(text, "[4, 6, 7]");
+  assert_contains(text, "inputShapes[2] is 7");
+}
+
 START_TEST(harmless_hazards_and_unread_fields_are_shown) {
   const char *text =
       shell(0,
@@ -291,6 +330,8 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_log_gives_the_same_tiling_as_the_struct, 0, WP_COUNT(kinds));
   tcase_add_loop_test(tests, the_vendors_own_tiling_fails_on_a_spoiling_hazard, 0, WP_COUNT(spoilers));
   tcase_add_test(tests, a_tiling_that_avoids_the_hazard_is_clean);
+  tcase_add_loop_test(tests, a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log, 0, WP_COUNT(a2_jobs));
+  tcase_add_test(tests, a_910b_array_that_differs_is_shown);
   tcase_add_test(tests, harmless_hazards_and_unread_fields_are_shown);
   tcase_add_test(tests, a_log_is_run_as_given_or_refused);
   tcase_add_test(tests, a_struct_or_a_plan_may_be_text);

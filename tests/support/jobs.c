@@ -54,10 +54,15 @@ wp_fields fields_from_json(json_t *map) {
   wp_fields fields = {true};
   const char *name;
   json_t *value;
+  int elements = 0;
   json_object_foreach(map, name, value) {
     wp_field *field = &fields.fields[fields.count++];
     snprintf(field->name, sizeof field->name, "%s", name);
-    field->value = json_integer_value(value);
+    field->length = (int)json_array_size(value);
+    field->value = field->length ? elements : json_integer_value(value);
+    for (int i = 0; i < field->length; i++)
+      fields.elements[elements++] = json_integer_value(json_array_get(value, (size_t)i));
+    if (json_is_string(value)) wp_field_word_of_text(json_string_value(value), &field->value);
   }
   return fields;
 }

@@ -18,7 +18,7 @@ void set_word(wp_word word, const char *text);
 // Reads the job keys of a map, and ignores its other entries.
 wp_job job_from_json(const json_t *map);
 
-// Of a map of integers, such as a plan's tiling.
+// Of a map such as a plan's tiling.
 wp_fields fields_from_json(json_t *map);
 
 typedef struct {

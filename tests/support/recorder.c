@@ -28,8 +28,13 @@ static void real(wp_writer *out, const char *key, double value) { add(out, key, 
 static void boolean(wp_writer *out, const char *key, bool value) { add(out, key, json_boolean(value)); }
 static void text(wp_writer *out, const char *key, const char *value) { add(out, key, json_string(value)); }
 
+// As the clients show it.
+static void unsigned_integer(wp_writer *out, const char *key, uint64_t value) {
+  add(out, key, value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%lu", value));
+}
+
 recorder recorder_start(void) {
-  return (recorder){.writer = {begin_map, begin_list, end, integer, real, boolean, text},
+  return (recorder){.writer = {begin_map, begin_list, end, integer, real, boolean, text, unsigned_integer},
                     .open = {json_object()}};
 }
 

@@ -168,17 +168,32 @@ static json_t *plan_in(json_t *reply) {
 static json_t *fields_in(json_t *root) {
   if (plan_in(root)) return json_object_get(plan_in(root), "tiling");
   const json_t *first = json_object_iter_value(json_object_iter(root));
-  return json_is_object(root) && (!first || json_is_number(first)) ? root : NULL;
+  return json_is_object(root) && (!first || json_is_number(first) || json_is_number(json_array_get(first, 0)))
+             ? root
+             : NULL;
+}
+
+static bool is_field_value(const json_t *value) {
+  int64_t word = 0;
+  if (json_is_string(value)) return wp_field_word_of_text(json_string_value(value), &word);
+  if (!json_is_array(value)) return json_is_integer(value);
+  for (size_t i = 0; i < json_array_size(value); i++) {
+    if (!json_is_integer(json_array_get(value, i))) return false;
+  }
+  return true;
 }
 
 // Anything else could pass the wire's limits, which would cost the connection.
 static bool is_flat(json_t *fields) {
   const char *name;
   json_t *value;
+  size_t elements = 0;
   json_object_foreach(fields, name, value) {
-    if (strlen(name) >= WP_WORD_BYTES || !json_is_integer(value)) return false;
+    if (strlen(name) >= WP_WORD_BYTES || !is_field_value(value)) return false;
+    elements += json_array_size(value);
   }
-  return json_is_object(fields) && json_object_size(fields) <= WP_MAX_FIELDS;
+  return json_is_object(fields) && elements <= WP_MAX_FIELD_ELEMENTS &&
+         json_object_size(fields) <= WP_MAX_FIELDS;
 }
 
 // A short text that is no log. Sets `*is_read` if it is one.

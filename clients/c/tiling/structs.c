@@ -5,9 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/json.h"
 #include "emulator/base/job.h"
 
 #define SEPARATORS " \t\r\n,[]"
+
+// Of an array; else 0.
+static size_t length_of(const wp_file_form *form, const json_t *field) {
+  return (size_t)wp_integer_at(json_object_get(form->tiling, "lengths"), json_string_value(field));
+}
+
+static size_t words_in(const wp_file_form *form) {
+  size_t words = 0;
+  for (size_t i = 0; i < json_array_size(form->fields); i++) {
+    const size_t length = length_of(form, json_array_get(form->fields, i));
+    words += length ? length : 1;
+  }
+  return words;
+}
 
 // Of the form's fields that are always 1, how many more are so than not. Any one field may be wrong.
 static int likeness(const wp_file_form *form, const json_t *words) {
@@ -24,19 +39,27 @@ static int likeness(const wp_file_form *form, const json_t *words) {
 json_t *wp_struct_of_words(const json_t *words, const wp_file_forms *forms, const wp_file_form **form) {
   *form = NULL;
   for (const wp_file_form *each = forms->forms; each < forms->forms + forms->count; each++) {
-    if (json_array_size(each->fields) != json_array_size(words)) continue;
+    if (words_in(each) != json_array_size(words)) continue;
     if (!*form || likeness(each, words) > likeness(*form, words)) *form = each;
   }
   if (!*form) return NULL;
   json_t *fields = json_object();
-  for (size_t i = 0; i < json_array_size(words); i++)
-    json_object_set(fields, json_string_value(json_array_get((*form)->fields, i)), json_array_get(words, i));
+  size_t next = 0;
+  for (size_t i = 0; i < json_array_size((*form)->fields); i++) {
+    const json_t *field = json_array_get((*form)->fields, i);
+    const size_t length = length_of(*form, field);
+    json_t *value = length ? json_array() : json_incref(json_array_get(words, next++));
+    for (size_t element = 0; element < length; element++)
+      json_array_append(value, json_array_get(words, next++));
+    json_object_set_new(fields, json_string_value(field), value);
+  }
   return fields;
 }
 
 json_t *wp_struct_of_bytes(const char *data, size_t bytes, const wp_file_forms *forms,
                            const wp_file_form **form) {
-  if (bytes % sizeof(uint64_t) != 0 || bytes > WP_MAX_FIELDS * sizeof(uint64_t)) return NULL;
+  if (bytes % sizeof(uint64_t) != 0 || bytes > (WP_MAX_FIELDS + WP_MAX_FIELD_ELEMENTS) * sizeof(uint64_t))
+    return NULL;
   json_t *words = json_array();
   for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
     uint64_t word = 0;
@@ -53,7 +76,7 @@ void wp_error_append_structs(wp_error *error, const wp_file_forms *forms, size_t
   for (int i = 0; i < forms->count; i++) {
     const wp_file_form *form = &forms->forms[i];
     wp_error_append(error, "%s %s %zu", i ? "," : "", form->strategy,
-                    json_array_size(form->fields) * sizeof(int64_t) / unit);
+                    words_in(form) * sizeof(int64_t) / unit);
   }
 }
 

@@ -162,8 +162,8 @@ void wp_name_users_kernel(json_t *shown, const json_t *plan) {
 static void print_plan(FILE *out, const json_t *plan) {
   json_t *shown = json_object();
   wp_copy_fields(shown, plan,
-                 (const char *[]){"name", "op", "strategy", "planned_as", "note", "tiling_key", "block_dim",
-                                  "double_buffer", "threads", "index_bits", "override", NULL});
+                 (const char *[]){"name", "op", "strategy", "planned_as", "note", "notes", "tiling_key",
+                                  "block_dim", "double_buffer", "threads", "index_bits", "override", NULL});
   if (json_array_size(json_object_get(plan, "hazards")) > 0)
     wp_copy_fields(shown, plan, (const char *[]){"hazards", NULL});
   wp_name_users_kernel(shown, plan);

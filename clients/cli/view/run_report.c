@@ -85,9 +85,9 @@ void wp_print_execution(FILE *out, json_t *report, const json_t *result) {
 void wp_print_run(FILE *out, json_t *result) {
   const json_t *plan = json_object_get(result, "plan");
   json_t *report = json_object();
-  wp_copy_fields(
-      report, plan,
-      (const char *[]){"name", "op", "strategy", "planned_as", "note", "tiling_key", "block_dim", NULL});
+  wp_copy_fields(report, plan,
+                 (const char *[]){"name", "op", "strategy", "planned_as", "note", "notes", "tiling_key",
+                                  "block_dim", NULL});
   wp_name_users_kernel(report, plan);
   add_outputs(report, json_object_get(result, "outputs"));
   if (json_array_size(json_object_get(plan, "hazards")) > 0)

@@ -41,8 +41,9 @@ wp_phrase wp_format_verdict(const json_t *comparison) {
 wp_phrase wp_format_reversal(const json_t *comparison) {
   const json_t *cause = json_object_get(comparison, "decided_by");
   if (!json_is_object(cause)) return (wp_phrase){""};
-  return phrase("reversed if %s is %.4g rather than %.4g%s", wp_text_at(cause, "constant"),
-                wp_real_at(cause, "reversing"), wp_real_at(cause, "usual"),
+  const char *chip = wp_text_at(cause, "chip");
+  return phrase("reversed if %s%s%s is %.4g rather than %.4g%s", wp_text_at(cause, "constant"),
+                *chip ? " on " : "", chip, wp_real_at(cause, "reversing"), wp_real_at(cause, "usual"),
                 json_is_true(json_object_get(cause, "alone")) ? "" : " and other constants move too");
 }
 

@@ -7,7 +7,7 @@ from ._tables import Table, as_html, as_text, fields, records
 from ._verdict import format_comparison, format_range
 
 _PLAN_SUMMARY = (
-    *("name", "inputs", "outputs", "strategy", "planned_as", "note"),
+    *("name", "inputs", "outputs", "strategy", "planned_as", "note", "notes"),
     *("override", "tiling_key", "block_dim", "threads"),
 )
 _LINE_COLUMNS = (

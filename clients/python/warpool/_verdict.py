@@ -29,7 +29,8 @@ def format_reversal(comparison: Mapping[str, Any]) -> str:
         return ""
     others = "" if cause["alone"] else " and other constants move too"
     values = f"{cause['reversing']:.4g} rather than {cause['usual']:.4g}"
-    return f"reversed if {cause['constant']} is {values}{others}"
+    where = f" on {cause['chip']}" if "chip" in cause else ""
+    return f"reversed if {cause['constant']}{where} is {values}{others}"
 
 
 def format_comparison(comparison: Mapping[str, Any]) -> str:

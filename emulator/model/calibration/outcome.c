@@ -88,17 +88,21 @@ static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
   out->end(out);
 }
 
+static bool chip_has(const wp_leeway *leeway, int i) {
+  return prior_of(leeway)->ranges[i].evidence != WP_ABSENT;
+}
+
 void wp_outcome_write(const wp_leeway *leeway, wp_writer *out) {
   const wp_timing timing = wp_outcome_timing(leeway);
   out->begin_map(out, "constants");
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-    // A chip has no rate for a unit that it lacks.
-    if (timing.of[i] >= wp_constant_limits(i).low)
-      out->real(out, wp_name_at(wp_constant_keys, i), timing.of[i]);
+    if (chip_has(leeway, i)) out->real(out, wp_name_at(wp_constant_keys, i), timing.of[i]);
   }
   write_ranges(leeway, out);
   out->end(out);
   out->begin_list(out, "fitted");
-  for (int i = 0; i < WP_CONSTANT_COUNT; i++) write_row(leeway, i, out);
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    if (chip_has(leeway, i)) write_row(leeway, i, out);
+  }
   out->end(out);
 }

@@ -62,8 +62,8 @@ static wp_verdict_kind check_pair(uint64_t *random) {
   const int faster = found.speedup > 1;
   ck_assert_int_eq(found.verdict == WP_SAME, fmax(found.speedup, 1 / found.speedup) <= 1.03);
   if (found.verdict == WP_UNDECIDED) {
-    wp_job reversed[] = {job_in(jobs[0], demands, &found.reversal),
-                         job_in(jobs[1], demands, &found.reversal)};
+    wp_job reversed[] = {job_in(jobs[0], demands, &found.reversal.of[WP_FAMILY_950]),
+                         job_in(jobs[1], demands, &found.reversal.of[WP_FAMILY_950])};
     ck_assert_double_gt(time_of(&reversed[faster], "time_us"), time_of(&reversed[!faster], "time_us"));
     ck_assert_double_eq(reversed->constants.of[found.constant].value, found.reversing_value);
     ck_assert_double_ne(found.reversing_value, found.usual_value);
@@ -106,7 +106,12 @@ END_TEST
 START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
   for (int row = 0; row < wp_chips.count; row++) {
     for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-      const wp_constant_range *range = &((const wp_chip *)wp_chips.rows)[row].timing[i];
+      const wp_chip *chip = (const wp_chip *)wp_chips.rows + row;
+      const wp_constant_range given = wp_range_of(&(wp_device){chip}, i), *range = &given;
+      const wp_part part = wp_constant_roles[i].part;
+      const bool is_optional = part == WP_OF_VECTOR || (!(chip->units & WP_UNIT_SIMT) &&
+                                                        (part == WP_OF_SIMT || part == WP_OF_LAUNCH));
+      if (is_optional && range->evidence == WP_ABSENT) continue;
       ck_assert_msg(range->low <= range->value && range->value <= range->high && range->high > 0 &&
                         (range->evidence != WP_ASSUMED || range->low < range->high),
                     "%s", wp_name_at(wp_constant_keys, i));
@@ -115,7 +120,27 @@ START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
 }
 END_TEST
 
+// Memory bounds both, so with one scenario for the two chips, no constant would reverse the result.
+START_TEST(two_families_constants_move_apart) {
+  const wp_demand usual =
+      demand_of(&(wp_job){.op = "add", .shapes = {true, 2, {LIST(1 << 28), LIST(1 << 28)}}});
+  wp_demand same_family = usual, other_family = usual;
+  wp_chip twin = *usual.launch.device.chip;
+  twin.family = WP_FAMILY_910B;
+  other_family.launch.device.chip = &twin;
+  same_family.traffic.read *= 1.4;
+  other_family.traffic.read *= 1.4;
+  ck_assert_int_eq(wp_compare_launches(&usual, &same_family).verdict, WP_WORSE);
+  const wp_comparison found = wp_compare_launches(&usual, &other_family);
+  ck_assert_int_eq(found.verdict, WP_UNDECIDED);
+  ck_assert_ptr_nonnull(found.chip);
+  ck_assert_double_gt(wp_time_in(&usual, &found.reversal.of[WP_FAMILY_950]),
+                      wp_time_in(&other_family, &found.reversal.of[WP_FAMILY_910B]));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, two_families_constants_move_apart);
   tcase_add_test(tests, no_plausible_constants_reverse_a_verdict_and_some_reverse_the_undecided);
   tcase_add_test(tests, a_range_ends_where_the_constants_do_and_given_ones_are_certain);
   tcase_add_test(tests, each_constant_lies_in_its_range_and_has_one_if_it_is_assumed);

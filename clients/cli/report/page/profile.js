@@ -33,10 +33,11 @@ function countersSection({counters, exact}) {
     table(['Counter', 'Value'], counted.map(([name, value]) => [name, formatNumber(value)])));
 }
 
-function planSection({considered = [], hazards = [], override, note, planned_as}) {
+function planSection({considered = [], hazards = [], override, note, notes = [], planned_as}) {
   return section('Plan', formatPairs(override),
     note && html('p', {}, `This is ${note}.`),
     planned_as && html('p', {}, `Planned as ${planned_as}, as on the chip.`),
+    notes.map(text => html('p', {}, `Note: ${text}.`)),
     considered.map(({strategy, taken, reason}) => [html('h3', {}, strategy, taken && ' (taken)'), html('p', {}, reason)]),
     hazards.map(({code, spoils, message}) => [
       html('h3', {class: 'bad'}, `Hazard: ${code}`, spoils && ' (spoils memory or results)'), html('p', {}, message)]));

@@ -15,9 +15,9 @@ function formatVerdict({verdict, speedup}) {
 
 function formatReversal({decided_by}) {
   if (!decided_by) return '';
-  const {constant, usual, reversing, alone} = decided_by;
+  const {constant, chip, usual, reversing, alone} = decided_by;
   const [from, to] = [usual, reversing].map(value => Number(value.toPrecision(4)));
-  return `reversed if ${constant} is ${to} rather than ${from}${alone ? '' : ' and other constants move too'}`;
+  return `reversed if ${constant}${chip ? ` on ${chip}` : ''} is ${to} rather than ${from}${alone ? '' : ' and other constants move too'}`;
 }
 
 const formatComparison = comparison =>

@@ -38,8 +38,8 @@ typedef struct {
   wp_tile_grid grid;
   int64_t tiles;
   int64_t input_bytes, value_bytes, index_bytes, template_bytes, mask_bytes;
-  int64_t planes;
   int64_t pad_back[WP_AXES];  // unsigned, and never read by the kernel
+  int64_t planes;
 } wp_no_expand_tiling;
 
 // big_kernel. Revision 2026-02 may miscount in the tiling data, so the kernel runs on `shares`.

@@ -10,7 +10,8 @@ static const wp_placed_field fields[] = {
     {"coreNums", offsetof(wp_a2_windows_tiling, stated.blocks)},
 };
 
-static const wp_tiling_form form = {.placed = fields, .field_count = WP_COUNT(fields)};
+static const wp_tiling_form form = {
+    .placed = fields, .field_count = WP_COUNT(fields), .log = WP_A2_LOG("blockFactor")};
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   (void)plan;

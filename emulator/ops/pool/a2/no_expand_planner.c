@@ -46,7 +46,9 @@ static const wp_placed_field fields[] = {
     FIELD("maskBufferSize", mask_bytes),
 };
 
-static const wp_tiling_form form = {.placed = fields, .field_count = WP_COUNT(fields)};
+static const wp_tiling_form form = {.placed = fields,
+                                    .field_count = WP_COUNT(fields),
+                                    .log = {.marks = {"ncFactor"}, .line_per_field = true}};
 
 static int64_t lanes_of(const wp_pool *pool) { return WP_REGISTER_BYTES / wp_a2_compute_bytes(pool); }
 

@@ -16,14 +16,20 @@
       WP_A2_DWH("p", (at) + offsetof(wp_window_geometry, padding)),        \
       WP_A2_DWH("d", (at) + offsetof(wp_window_geometry, dilation))
 
+// The vendor's log messages are not known, so a log is searched for the fields' own names. Arrays are not
+// read.
+extern const wp_log_alias wp_a2_arrays[];
+extern const char *const wp_a2_unlogged[];
+#define WP_A2_LOG(mark) \
+  { .marks = {mark}, .line_per_field = true, .aliases = wp_a2_arrays, .unlogged = wp_a2_unlogged }
+
 static inline int64_t wp_a2_usable_bytes(const wp_plan *plan) {
   return plan->device.ub_bytes - WP_A2_SELECT_BYTES;
 }
 
-// The axis that a split strategy cuts, and the first that it leaves whole, follow from its row.
 typedef enum { WP_NO_SPLIT, WP_SPLIT_D, WP_SPLIT_H, WP_SPLIT_W, WP_SPLIT_KINDS } wp_split_kind;
 
-extern const wp_tiling_form wp_split_forms[WP_SPLIT_KINDS];  // huge_kernel has no_split's
+extern const wp_tiling_form wp_split_forms[WP_SPLIT_KINDS], wp_huge_form;
 
 static inline wp_split_layout *wp_split_layout_of(wp_plan *plan) { return (wp_split_layout *)plan->tiling; }
 

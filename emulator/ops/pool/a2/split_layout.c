@@ -1,6 +1,4 @@
 // What the split strategies and huge_kernel have in common: a box in the UB, and groups of planes on cores.
-#include <string.h>
-
 #include "emulator/ops/pool/a2/planning.h"
 
 enum { EDGE = 16 };  // of a transposition
@@ -55,7 +53,7 @@ wp_split_layout *wp_split_begin(wp_plan *plan, int64_t lanes, const int64_t tile
       .grid = wp_tile_grid_for(pool, (int64_t[]){lanes, tile[WP_D], tile[WP_H], tile[WP_W]}, blocks),
       .geometry = *geometry,
       .lanes = lanes,
-      .lowest = wp_lowest_bits(WP_FLOAT32),
+      .lowest = WP_LOWEST_WORD,
       .planes_per_core = pool->planes / lanes / blocks * lanes,
   };
   layout->planes_left = pool->planes - blocks * layout->planes_per_core;

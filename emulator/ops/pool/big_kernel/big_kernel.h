@@ -72,6 +72,9 @@ static inline wp_workspace_layout wp_split_workspace(const wp_pool *pool, int64_
   return (wp_workspace_layout){values, values + wp_round_up(parts * pool->index_bytes, WP_BLOCK_BYTES)};
 }
 
+// The most inputs that an undilated window has on that axis.
+int64_t wp_widest_window(const wp_window_geometry *geometry, int axis);
+
 void wp_big_kernel_review(wp_plan *plan);
 
 // For the 2-D strategies that come after multi_core, whose planner may take their job by mistake.

@@ -9,7 +9,7 @@ static int64_t clipped_extent(const wp_window_geometry *geometry, int axis, int6
 }
 
 // Windows grow until they leave the front padding, and never after that.
-static int64_t widest_extent(const wp_window_geometry *geometry, int axis) {
+int64_t wp_widest_window(const wp_window_geometry *geometry, int axis) {
   int64_t inside =
       wp_min(wp_ceil_div(geometry->padding[axis], geometry->stride[axis]), geometry->output[axis] - 1);
   return wp_max(clipped_extent(geometry, axis, inside),
@@ -41,12 +41,12 @@ typedef struct {
 static window_load largest_load(const wp_pool *pool, const wp_big_kernel_shares *shares) {
   const wp_window_geometry *geometry = &pool->geometry;
   window_load load = {
-      .rows = widest_extent(geometry, WP_H),
-      .columns = wp_ceil_div(widest_extent(geometry, WP_W), shares->cores_per_window),
+      .rows = wp_widest_window(geometry, WP_H),
+      .columns = wp_ceil_div(wp_widest_window(geometry, WP_W), shares->cores_per_window),
       .whole = wp_volume(geometry->kernel) <= shares->piece_values && shares->cores_per_window == 1,
   };
   const int64_t unit = pool->traits.loads_by_slice ? WP_BLOCK_BYTES / pool->value_bytes : 1;
-  load.values = widest_extent(geometry, WP_D) * wp_round_up(load.rows * load.columns, unit);
+  load.values = wp_widest_window(geometry, WP_D) * wp_round_up(load.rows * load.columns, unit);
   return load;
 }
 

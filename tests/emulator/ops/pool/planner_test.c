@@ -23,6 +23,7 @@ static const struct {
   int count;
 } plan_files[] = {{WP_SOURCE_DIR "/tests/data/plans-950.jsonl", 400},
                   {WP_SOURCE_DIR "/tests/data/plans-950-2026-08.jsonl", 400},
+                  {WP_SOURCE_DIR "/tests/data/plans-910b.jsonl", 150},
                   {WP_SOURCE_DIR "/tests/data/plans-max_pool2d.jsonl", 300},
                   {WP_SOURCE_DIR "/tests/data/plans-max_pool2d_backward.jsonl", 300},
                   {WP_SOURCE_DIR "/tests/data/plans-max_pool3d_backward.jsonl", 300}};
