@@ -89,7 +89,8 @@ static wp_core_time time_core(const conditions *given, const wp_core_demand *cor
   // Each block fills and drains the pipes once: one of its steps overlaps with nothing.
   const double serial =
       sum_of(time.pipe_us) + fmin(transfers, 2 * count[WP_STEPS]) * chip[WP_DMA_LATENCY] / chip[WP_MHZ];
-  time.time_us = steady + fmax(serial - steady, 0) * fmin(core->blocks / count[WP_STEPS], 1);
+  const double serial_share = fmin(core->blocks / count[WP_STEPS], 1);
+  time.time_us = (1 - serial_share) * steady + serial_share * fmax(serial, steady);
   return time;
 }
 

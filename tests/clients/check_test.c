@@ -283,7 +283,7 @@ static const struct {
     {"no_split", "--shape 1,9,4,6,6 --kernel-size 2 --dilation 2"},
     {"split_d", "--shape 1,1,10,20,20 --kernel-size 2 --stride 1,2,2 --dilation 2,1,1"},
     {"split_w", "--shape 1,2,1,2,9000 --kernel-size 1,1,2 --dilation 1,1,2"},
-    {"huge_kernel", "--shape 1,2,1,1,4001 --kernel-size 1,1,2001 --dilation 1,2,1"},
+    {"huge_kernel", "--shape 1,2,1,1,700 --kernel-size 1,1,600 --dilation 1,2,1 --ub-bytes 32768"},
 };
 
 START_TEST(a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log) {

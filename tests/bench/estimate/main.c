@@ -1,4 +1,4 @@
-// Prints the estimate beside published times of the Ascend 950. docs/estimate.md gives the records' format.
+// Prints the estimate beside published times of real chips. docs/estimate.md gives the records' format.
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,6 +16,7 @@ static const struct {
 } kinds[] = {{"empty kernels", run_empty},
              {"DMA reads", run_dma_reads},
              {"add and maximum jobs", run_vector_job},
+             {"add and maximum kernels", run_ub_vector_kernel},
              {"SIMT copies", run_copy, true},
              {"SIMT adds", run_add, true},
              {"SIMT gathers", run_gather, true},

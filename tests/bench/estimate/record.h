@@ -32,6 +32,15 @@ static inline int64_t extent_of(const json_t *record, size_t tensor, size_t axis
   return item_of(json_array_get(json_object_get(record, "shapes"), tensor), axis);
 }
 
+// Atlas A2 is the 910B's product line. A record without a part has the clock of the 910B1.
+static inline const char *chip_of(const json_t *record) {
+  const char *chip = text_of(record, "chip");
+  if (strstr(chip, "910B2")) return "Ascend910B2";
+  return strstr(chip, "Atlas A2") ? "Ascend910B1" : "ascend950";
+}
+
+static inline bool is_of_950(const json_t *record) { return strcmp(chip_of(record), "ascend950") == 0; }
+
 static inline bool is_op(const json_t *record, const char *op) {
   return strcmp(text_of(record, "op"), op) == 0;
 }

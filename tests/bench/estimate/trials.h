@@ -18,7 +18,7 @@ typedef struct {
 // Sets the demands. False if the record is of another kind; any other failure ends the program.
 typedef bool trial_runner(const json_t *record, trial *run);
 
-trial_runner run_dma_reads, run_vector_job;
+trial_runner run_dma_reads, run_vector_job, run_ub_vector_kernel;
 trial_runner run_empty, run_copy, run_add, run_gather, run_sparse_matvec, run_warp_loads, run_transpose;
 
 static inline double estimate_of(const trial *run, const wp_timing *timing) {
