@@ -76,13 +76,16 @@ void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_
   const wp_ub_instruction cast = {
       "cast", WP_BINARY, work, {dst, src}, {wp_dtypes[to].bytes, wp_dtypes[from].bytes}, true};
   if (!wp_ub_issue(&cast)) return;
+  const wp_vector_loops *loops = work.core->loops;
+  wp_cast_loop *loop =
+      loops->cast_keeping_nans[from][to] ? loops->cast_keeping_nans[from][to] : loops->cast[from][to];
   port out, in;
   open_port(&out, work.core, to, &dst);
   open_port(&in, work.core, from, &src);
   for (int64_t repeat = 0; repeat < work.repeats; repeat++) {
     const int64_t lanes = wp_lanes_in(&work, repeat);
     wp_vreg *result = result_of(&out, repeat, lanes);
-    work.core->loops->cast[from][to](result, read_repeat(&in, repeat, lanes));
+    loop(result, read_repeat(&in, repeat, lanes));
     write_repeat(&out, repeat, lanes, result);
   }
 }

@@ -46,7 +46,8 @@ static inline wp_operand wp_scalar(int64_t bits) { return (wp_operand){.at = bit
 // With a scalar source, a fill.
 void wp_ub_copy(wp_repeats work, wp_operand dst, wp_operand src);
 
-// The work's type is the wider of the two, and the narrower operand has half as many blocks in a repeat.
+// The work's type is the wider of the two, and the narrower operand has half as many blocks in a repeat. A
+// NaN keeps its bits.
 void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_operand src);
 
 // Any operation of the register unit but a comparison.

@@ -56,7 +56,8 @@ typedef struct {
 typedef struct {
   wp_binary_loop *binary[WP_V_OPERATIONS][WP_DTYPE_COUNT];
   wp_binary_loop *and_bits, *or_bits;
-  wp_cast_loop *cast[WP_DTYPE_COUNT][WP_DTYPE_COUNT];  // from, to
+  wp_cast_loop *cast[WP_DTYPE_COUNT][WP_DTYPE_COUNT];               // from, to
+  wp_cast_loop *cast_keeping_nans[WP_DTYPE_COUNT][WP_DTYPE_COUNT];  // where that one would quieten them
   void (*ramp[WP_DTYPE_COUNT])(wp_vreg *result, int64_t first);
   void (*add_scalar[WP_DTYPE_COUNT])(wp_vreg *result, const wp_vreg *a, int64_t b);
   void (*fill)(wp_vreg *result, uint64_t bits);

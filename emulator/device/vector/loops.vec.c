@@ -111,6 +111,22 @@ CAST(int64_to_int32, uint32_t, int64_t, a)
 CAST(bfloat16_to_float32, float, uint16_t, wp_bfloat16_to_float(a))
 CAST(float32_to_bfloat16, uint16_t, float, wp_float_to_bfloat16(a))
 
+// A NaN that was widened gets its very bits back.
+WP_INLINE uint16_t narrowed_to_bfloat16(uint32_t bits) {
+  return (uint16_t)wp_select_bits((bits & 0xffff) == 0, bits >> 16,
+                                  wp_float_to_bfloat16(wp_float_from_bits(bits)));
+}
+
+WP_INLINE uint16_t narrowed_to_float16(uint32_t bits) {
+  const uint32_t nan = (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff);
+  return (uint16_t)wp_select_bits((bits & 0x7f801fff) == 0x7f800000, nan,
+                                  wp_float_to_float16(wp_float_from_bits(bits)));
+}
+
+CAST(back_to_bfloat16, uint16_t, uint32_t, narrowed_to_bfloat16(a))
+CAST(back_to_float16, uint16_t, uint32_t, narrowed_to_float16(a))
+CAST(from_float16, float, uint16_t, wp_float16_to_float(a))
+
 static void float16_to_float32(wp_vreg *result, const void *values) {
   for (int lane = 0; lane < LANES(float); lane += WP_LANES)
     wp_store((float *)result + lane, (wp_words)wp_load_values(WP_FLOAT16, (const uint16_t *)values + lane));
@@ -274,6 +290,10 @@ const wp_vector_loops WP_FOR_HOST(wp_vector_loops) = {
     [WP_FLOAT32] = {[WP_FLOAT16] = float32_to_float16, [WP_BFLOAT16] = float32_to_bfloat16},
     [WP_FLOAT16] = {[WP_INT8] = float16_to_int8, [WP_FLOAT32] = float16_to_float32},
     [WP_BFLOAT16] = {[WP_FLOAT32] = bfloat16_to_float32},
+  },
+  .cast_keeping_nans = {
+    [WP_FLOAT32] = {[WP_FLOAT16] = back_to_float16, [WP_BFLOAT16] = back_to_bfloat16},
+    [WP_FLOAT16] = {[WP_FLOAT32] = from_float16},
   },
   .ramp = {INTEGERS(ramp)},
   .add_scalar = {INTEGERS(add_scalar)},

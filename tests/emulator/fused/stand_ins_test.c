@@ -278,6 +278,25 @@ START_TEST(the_other_pools_stand_ins_equal_their_simt_kernels) {
 }
 END_TEST
 
+static const char *const strategies_of_the_910b[] = {
+    "no_expand_indices", "big_kernel", "no_split", "split_d", "split_h", "split_w", "huge_kernel"};
+
+START_TEST(the_910bs_stand_ins_equal_their_kernels) {
+  enum { JOBS = 12, MOST_OUTPUTS = 3000 };
+  uint64_t random = _i;
+  for (int compared = 0, drawn = 0; compared < JOBS; drawn++) {
+    ck_assert_int_lt(drawn, 5000);
+    wp_job job = random_job(&families[drawn % WP_COUNT(families)], &random);
+    const reference_pool pool = reference_from_job(&job);
+    set_word(job.chip, "ascend910b");
+    set_word(job.strategy, strategies_of_the_910b[_i]);
+    job.ub_bytes.given = false;
+    if (wp_shape_elements(&pool.out_shape) <= MOST_OUTPUTS && is_quick(&job))
+      compared += compare_job(&job, &random);
+  }
+}
+END_TEST
+
 START_TEST(elementwise_stand_ins_equal_their_kernels) {
   uint64_t random = _i;
   for (int round = 0; round < 10; round++) {
@@ -290,6 +309,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, backward_stand_ins_equal_their_kernels, 0, 4);
   tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
+  tcase_add_loop_test(tests, the_910bs_stand_ins_equal_their_kernels, 0, WP_COUNT(strategies_of_the_910b));
   tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, 7);
   tcase_add_loop_test(tests, a_sum_of_several_steps_equals_its_kernel, 0, WP_COUNT(long_jobs));
   tcase_add_loop_test(tests, elementwise_stand_ins_equal_their_kernels, 0, elementwise_kind_count);
