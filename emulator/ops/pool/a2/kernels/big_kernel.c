@@ -53,8 +53,10 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   wp_describe_windows(&self->geometry, program);
 }
 
+// An override can launch more blocks than there are windows.
 static wp_range share(const wp_program *program, int64_t block) {
-  return wp_windows_share(&constants_of(program)->shares, block);
+  const wp_big_kernel_shares *shares = &constants_of(program)->shares;
+  return block < shares->blocks ? wp_windows_share(shares, block) : (wp_range){INT64_MAX, 0};
 }
 
 static int64_t item_of(const wp_program *program, int64_t element) {

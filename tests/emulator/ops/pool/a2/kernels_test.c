@@ -53,7 +53,7 @@ static wp_job draw_job(const job_family *family, int strategy, uint64_t *random)
   set_word(job.name, family->name);
   set_word(job.chip, "ascend910b");
   set_word(job.strategy, strategies[strategy].name);
-  job.cores.value = wp_min(job.cores.value, 48);
+  job.override.block_dim = (wp_number){random_one_in(random, 4), random_between(random, 1, 200)};
   job.ub_bytes.value =
       strategies[strategy].fits_small_ub && random_one_in(random, 3) ? SMALL_UB_BYTES : UB_BYTES;
   return job;
