@@ -160,13 +160,9 @@ static bool read_log(checking *check) {
   return use_fields(check, winner->form, json_incref(winner->fields));
 }
 
-static json_t *plan_in(json_t *reply) {
-  return json_object_get(reply, "tiling") ? reply : json_object_get(reply, "plan");
-}
-
-// The fields themselves, or a reply that has them. NULL for other JSON, such as a log's one line.
+// The fields themselves, or a plan's. NULL for other JSON, such as a log's one line.
 static json_t *fields_in(json_t *root) {
-  if (plan_in(root)) return json_object_get(plan_in(root), "tiling");
+  if (json_object_get(root, "tiling")) return json_object_get(root, "tiling");
   const json_t *first = json_object_iter_value(json_object_iter(root));
   return json_is_object(root) && (!first || json_is_number(first)) ? root : NULL;
 }
@@ -192,7 +188,7 @@ static bool read_short_text(checking *check, const char *text, bool *is_read) {
                      json_pack("{ss}", "message", "a tiling must be a map of its fields' names to integers"));
   } else if (fields) {
     json_object_set(params, "tiling", fields);
-    const char *revision = wp_text_at(plan_in(root), "revision");
+    const char *revision = wp_text_at(root, "revision");
     if (!*wp_text_at(params, "revision") && *revision)
       json_object_set_new(params, "revision", json_sprintf("%.31s", revision));
   } else if (words) {
