@@ -55,7 +55,8 @@ static bool begin_survey(rule_tuner *self, int outcome, int job, wp_error *error
   wp_rule_outcome *outcomes = self->tuning.outcomes;
   self->plan = wp_rule_trials_plan(&self->tuning.trials, job, rules_in(&self->tuning, outcome, job), error);
   if (!self->plan) return false;
-  outcomes[outcome].plans[job] = (struct wp_ruled_plan){wp_plan_identity(self->plan), self->plan->strategy};
+  outcomes[outcome].plans[job] =
+      (struct wp_ruled_plan){wp_plan_identity(self->plan), self->plan->strategy, self->plan->planner->is_own};
   int first = 0;
   while (outcomes[first].plans[job].identity != outcomes[outcome].plans[job].identity) first++;
   if (first < outcome) outcomes[outcome].demands[job] = outcomes[first].demands[job];

@@ -10,6 +10,7 @@ typedef struct {
   struct wp_ruled_plan {
     uint64_t identity;
     const wp_strategy *strategy;
+    bool is_own;  // warpool's, where the vendor's is not modelled
   } * plans;
   wp_comparison comparison;  // with the vendor's rules
 } wp_rule_outcome;

@@ -89,6 +89,13 @@ static void write_advice(const wp_rule_tuning *tuning, advice given, wp_writer *
   write_moves(tuning, given.fitted, out);
 }
 
+static int count_own_plans(const wp_rule_tuning *tuning) {
+  int count = 0;
+  for (int job = 0; job < tuning->trials.workload.count; job++)
+    count += tuning->outcomes[0].plans[job].is_own;
+  return count;
+}
+
 int64_t wp_rule_tuning_report_bytes(int job_count) {
   enum { FIXED_ENTRIES = 512, MOVE_ENTRIES = 8 };
   return (FIXED_ENTRIES + 2 * (int64_t)job_count * MOVE_ENTRIES) * WP_ENTRY_BYTES;
@@ -115,6 +122,7 @@ void wp_rule_tuning_write(const wp_rule_tuning *tuning, wp_writer *out) {
     out->end(out);
   }
   out->integer(out, "job_count", tuning->trials.workload.count);
+  out->integer(out, "own_plan_jobs", count_own_plans(tuning));
   out->integer(out, "folds", tuning->trials.fold_count);
   out->integer(out, "evaluated", tuning->trials.evaluated);
   out->text(out, "note", WP_ESTIMATE_NOTE);

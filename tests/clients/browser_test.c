@@ -38,6 +38,13 @@ static const struct {
       "\"kernel_size\":2"}},
     {"warpool sweep jobs.json --no-run --compare gather,big_kernel --grid kernel_size=1,16",
      {"Sweep of 2 jobs", "<li>from " SHOWN_NAME}},
+    {"warpool sweep jobs.json --no-run --grid op=max_pool3d,avg_pool3d", {"is not modelled: 1."}},
+    {"warpool load jobs.json --no-run --grid op=max_pool3d,avg_pool3d", {"is not modelled: 1."}},
+    {"(cat jobs.json; sed 's/2}/2, \"op\": \"avg_pool3d\"}/' jobs.json) | warpool tune -",
+     {"is not modelled: 1.", "Default plans (estimate)"}},
+    {"warpool sweep jobs.json --no-run --compare op=max_pool2d+data_format=NHWC+shape=[16,20,20,256]"
+     "+kernel_size=5+stride=1+padding=2",
+     {"so a winner may be wrong", "padding 2 exceeds stride 1"}},
     {"warpool launch k.asc --grid 3,2 --block 32 out:/dev/null:int32:32",
      {"Launch of ramp", SHOWN_NAME, "<code>y[threadIdx.x] = threadIdx.x;", "k.asc:2", "3 × 2", "6 of "}},
     {"warpool profile jobs.json --source " BUILT_IN, {"user's kernel max_pool3d"}},

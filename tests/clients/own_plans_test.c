@@ -30,7 +30,31 @@ START_TEST(only_the_note_speaks_of_the_vendor) {
       shell(0, "sed '/not modelled/d; /^vendor_modelled  *no/d' printed | sed -n '/[Vv]endor/p'"), "");
 }
 
+static const char *const summaries[] = {
+    "sweep jobs.json --no-run --compare auto,simt",
+    "sweep jobs.json --no-run --out rows.csv > first && warpool sweep jobs.json --no-run --out rows.csv",
+    "load jobs.json --no-run --requests 5 --compare auto,simt",
+    "tune jobs.json",
+};
+
+START_TEST(a_summary_counts_them) {
+  static const char jobs[] =
+      "{\"op\": \"max_pool2d\", \"shape\": [1, 4, 8, 8], \"kernel_size\": 2}\n"
+      "{\"op\": \"avg_pool2d\", \"shape\": [1, 4, 8, 8], \"grid\": {\"kernel_size\": [2, 3]}}\n";
+  write_file("jobs.json", jobs, strlen(jobs));
+  char line[256];
+  snprintf(line, sizeof line, "warpool %s", summaries[_i]);
+  const char *text = shell(0, line);
+  assert_contains(text, "Jobs with warpool's own plan, since the vendor's is not modelled: 2.");
+  ck_assert_ptr_null(strstr(text, "the vendor's rules"));
+  snprintf(line, sizeof line, "warpool %s --json | tr -d ' '", summaries[_i]);
+  assert_contains(shell(0, line), "\"own_plan_jobs\":2");
+  snprintf(line, sizeof line, "rm -f rows.csv; sed -i s/avg/max/ jobs.json && warpool %s", summaries[_i]);
+  ck_assert_ptr_null(strstr(shell(0, line), "own plan"));
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, only_the_note_speaks_of_the_vendor, 0, WP_COUNT(commands));
+  tcase_add_loop_test(tests, a_summary_counts_them, 0, WP_COUNT(summaries));
 }

@@ -340,6 +340,25 @@ START_TEST(the_examples_are_valid) {
   assert_contains(shell(0, "warpool sweep '" WP_SOURCE_DIR "'/examples/*.jsonl --no-run"), "resnet50-stem");
 }
 
+// The second sweep keeps the rows of the first, and the third has to estimate them again.
+START_TEST(a_plan_that_spoils_results_is_listed) {
+  static const char job[] =
+      "{\"name\": \"sppf\", \"op\": \"max_pool2d\", \"data_format\": \"NHWC\", \"shape\": [16, 20, 20, 256],"
+      " \"kernel_size\": 5, \"stride\": 1, \"padding\": 2}";
+  write_file("sppf.json", job, strlen(job));
+  for (int round = 0; round < 3; round++) {
+    if (round == 2) shell(0, "sed -i s/low_us/mine/ rows.jsonl");
+    assert_contains(
+        shell(0, "warpool sweep sppf.json --no-run --compare auto,simt --out rows.jsonl | tee printed"),
+        "so a winner may be wrong");
+    const char *listed = shell(0, "sed -n '/^Plans that SPOIL/,$p' printed");
+    assert_contains(listed, "sppf  auto");
+    assert_contains(listed, "padding 2 exceeds stride 1");
+    ck_assert_ptr_null(strstr(listed, "simt"));
+  }
+  ck_assert_ptr_null(strstr(shell(0, "warpool sweep sppf.json --no-run --compare simt"), "SPOIL"));
+}
+
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, rows_agree_with_profiles_and_explain_illegal_variants);
@@ -362,4 +381,5 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, variants_combine_names_settings_and_tuning);
   tcase_add_test(tests, revisions_and_rules_show_which_jobs_move);
   tcase_add_test(tests, the_examples_are_valid);
+  tcase_add_test(tests, a_plan_that_spoils_results_is_listed);
 }

@@ -20,3 +20,10 @@ def test_a_comparison_calls_it_the_default():
     comparison = warpool.compare([JOB, {"shape": [1, 4, 8, 8, 8], "kernel_size": 2}], ["simt"])
     assert [row["strategy"] for row in comparison] == ["default", "simt"] * 2
     assert "vendor" not in repr(comparison)
+
+
+def test_a_total_that_holds_it_is_not_called_the_vendors(device):
+    tuning = device.tune_rules([JOB, {"shape": [1, 4, 8, 8, 8], "kernel_size": 2}])
+    assert tuning.own_plan_jobs == 1
+    assert "warpool's own plan" in repr(tuning)
+    assert "the vendor's rules" not in repr(tuning)

@@ -157,6 +157,13 @@ static bool run_variants(load_state *load, json_t *runs) {
   return true;
 }
 
+// Variants differ in it only if they set the operator.
+static json_int_t most_own_plans(const load_state *load) {
+  int64_t most = 0;
+  for (int i = 0; i < load->count; i++) most = wp_max(most, (int64_t)load->mixes[i].own_plan_jobs);
+  return most;
+}
+
 static bool measure(load_state *load) {
   const wp_load_settings *settings = &load->settings;
   json_t *result = load->result, *runs = json_object_get(result, "runs");
@@ -165,6 +172,7 @@ static bool measure(load_state *load) {
   json_object_update_new(result, json_pack("{ss sb sI}", "judged", settings->no_run ? "chip" : "host",
                                            "passed", load->session->status == WP_EXIT_OK, "seed",
                                            (json_int_t)settings->phase.traffic.seed));
+  json_object_set_new(result, "own_plan_jobs", json_integer(most_own_plans(load)));
   if (settings->max_p99_us > 0) json_object_set_new(result, "max_p99_us", json_real(settings->max_p99_us));
   wp_report_save(load->session, &load->report, "load", result);  // the figures are shown even if this fails
   return true;

@@ -76,6 +76,8 @@ static json_t *collect(const wp_standings *standings, const wp_baseline *baselin
   json_object_update_new(result,
                          json_pack("{so so so}", "mismatches", wp_sweep_mismatches(sweep), "crossovers",
                                    wp_sweep_crossovers(standings), "moves", wp_sweep_moves(standings)));
+  json_object_set_new(result, "spoiled", wp_sweep_spoiled(sweep));
+  json_object_set_new(result, "own_plan_jobs", json_integer(wp_sweep_own_plan_jobs(sweep)));
   if (baseline->cells)
     json_object_update_new(result, wp_baseline_compare(baseline, sweep, tolerance_of(sweep->session)));
   return result;
@@ -96,7 +98,7 @@ static json_t *run(wp_sweep *sweep, const wp_baseline *baseline, wp_report *repo
   wp_interruption_defer();
   bool finished = wp_sweep_run(sweep);
   wp_sweep_drop_superseded(sweep);
-  finished = finished && wp_sweep_estimate_kept_rows(sweep);
+  finished = finished && wp_sweep_review_kept_rows(sweep);
   wp_standings standings;
   finished &=
       wp_standings_make(&standings, sweep, finished ? judging_of(session, &(wp_error){0}) : WP_JUDGE_NONE);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/json.h"
+
 static const char *failure_text(const wp_session *session, const char *key) {
   return json_string_value(json_object_get(session->failure, key));
 }
@@ -22,19 +24,20 @@ bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_conn
 }
 
 static bool estimate(wp_session *session, json_t *job, wp_mix *mix, size_t position) {
-  static const char *const paths[WP_TIME_KINDS] = {"estimate.time_us", "estimate.low_us", "estimate.high_us"};
+  static const char *const keys[WP_TIME_KINDS] = {"time_us", "low_us", "high_us"};
   static const double least_us = 1e-3;  // so that rates stay finite
   json_t *params = json_copy(job);
   json_object_set_new(params, "per_core", json_false());
-  warpool_reply *reply = wp_session_call(session, "profile", params, NULL, 0);
+  json_t *reply = wp_session_ask(session, "profile", params);
   json_decref(params);
   if (!reply) return false;
   for (int kind = 0; kind < WP_TIME_KINDS; kind++)
-    mix->device_us[kind][position] = fmax(warpool_reply_real(reply, paths[kind], 0), least_us);
-  size_t length = 0;
-  const char *revision = warpool_reply_text(reply, "plan.revision", &length);
-  json_object_setn_new(mix->revisions, revision, length, json_null());
-  warpool_reply_free(reply);
+    mix->device_us[kind][position] =
+        fmax(wp_real_at(json_object_get(reply, "estimate"), keys[kind]), least_us);
+  const json_t *plan = json_object_get(reply, "plan");
+  mix->own_plan_jobs += json_is_false(json_object_get(plan, "vendor_modelled"));
+  json_object_set_new(mix->revisions, wp_text_at(plan, "revision"), json_null());
+  json_decref(reply);
   return true;
 }
 

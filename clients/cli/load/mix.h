@@ -12,6 +12,7 @@ typedef struct {
   const char *name;  // the variant's
   json_t *jobs;
   size_t job_count;
+  size_t own_plan_jobs;  // whose plan is warpool's own
   double *cumulative_weights;
   double *device_us[WP_TIME_KINDS];
   json_t *fallbacks;  // a sentence for each job that the variant cannot run, and that runs as written instead

@@ -147,6 +147,30 @@ json_t *wp_sweep_mismatches(const wp_sweep *sweep) {
   return mismatches;
 }
 
+json_t *wp_sweep_spoiled(const wp_sweep *sweep) {
+  json_t *spoiled = json_array();
+  for (size_t i = 0; i < sweep->cell_count; i++) {
+    const wp_sweep_cell *cell = &sweep->cells[i];
+    for (size_t at = 0; wp_cell_result(cell) && at < json_array_size(cell->spoilers); at++) {
+      json_t *entry = json_object();
+      wp_copy_fields(entry, cell->row, (const char *[]){"job_id", "name", "variant", NULL});
+      wp_copy_fields(entry, json_array_get(cell->spoilers, at), (const char *[]){"code", "message", NULL});
+      json_array_append_new(spoiled, entry);
+    }
+  }
+  return spoiled;
+}
+
+int wp_sweep_own_plan_jobs(const wp_sweep *sweep) {
+  int count = 0;
+  for (size_t job = 0; job < sweep->workload.count; job++) {
+    bool is_own = false;
+    for (int i = 0; i < sweep->variants.count; i++) is_own |= wp_sweep_cell_at(sweep, job, i)->has_own_plan;
+    count += is_own;
+  }
+  return count;
+}
+
 static void add_crossover(const wp_standings *standings, const char *key, size_t from, size_t to,
                           json_t *found) {
   const wp_sweep *sweep = standings->sweep;

@@ -70,8 +70,8 @@ bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
   return wp_result_file_open(&sweep->out, path, &reading, &error) || wp_session_fail(sweep->session, &error);
 }
 
-static bool lacks_estimate(const wp_sweep_cell *cell) {
-  return cell->stage == WP_CELL_DONE && !*wp_row_error(cell->row) && !cell->has_estimate;
+static bool is_kept_result(const wp_sweep_cell *cell) {
+  return cell->stored_line && !*wp_row_error(cell->row);
 }
 
 typedef struct {
@@ -79,20 +79,23 @@ typedef struct {
   size_t asked;  // the cells before this one have had their turn
 } refreshing;
 
-static json_t *next_profile(void *context, size_t task, const char **method) {
+static json_t *next_review(void *context, size_t task, const char **method) {
   refreshing *state = context;
-  if (task < state->asked || !lacks_estimate(&state->sweep->cells[task])) return NULL;
+  const wp_sweep_cell *cell = &state->sweep->cells[task];
+  if (task < state->asked || !is_kept_result(cell)) return NULL;
   state->asked = task + 1;
-  *method = "profile";
-  json_t *params = wp_cell_job(state->sweep, &state->sweep->cells[task]);
-  json_object_set_new(params, "per_core", json_false());
+  *method = cell->has_estimate ? "plan" : "profile";
+  json_t *params = wp_cell_job(state->sweep, cell);
+  if (!cell->has_estimate) json_object_set_new(params, "per_core", json_false());
   return params;
 }
 
-static bool take_profile(void *context, size_t task, json_t *reply, bool refused) {
+static bool take_review(void *context, size_t task, json_t *reply, bool refused) {
   wp_sweep *sweep = ((refreshing *)context)->sweep;
   if (refused) return !wp_refusal_ends_work(sweep->session, reply);
   wp_sweep_cell *cell = &sweep->cells[task];
+  wp_cell_take_plan(cell, cell->has_estimate ? reply : json_object_get(reply, "plan"));
+  if (cell->has_estimate) return true;
   const char *strategy = wp_text_at(json_object_get(reply, "plan"), "strategy");
   wp_cell_take_estimate(cell, json_object_get(reply, "estimate"), "time_us");
   if (strcmp(strategy, wp_cell_strategy(cell)) != 0)
@@ -102,13 +105,14 @@ static bool take_profile(void *context, size_t task, json_t *reply, bool refused
 }
 
 static const warpool_kernel *kernel_of(void *context, size_t task) {
-  return ((refreshing *)context)->sweep->cells[task].kernel;
+  const wp_sweep_cell *cell = &((refreshing *)context)->sweep->cells[task];
+  return cell->has_estimate ? NULL : cell->kernel;  // a plan needs none
 }
 
-bool wp_sweep_estimate_kept_rows(wp_sweep *sweep) {
+bool wp_sweep_review_kept_rows(wp_sweep *sweep) {
   return wp_pipeline_run(sweep->session,
                          &(wp_pipeline){&(refreshing){sweep}, sweep->cell_count, WP_PROFILES_IN_FLIGHT,
-                                        next_profile, take_profile, kernel_of});
+                                        next_review, take_review, kernel_of});
 }
 
 static bool is_superseded(void *sweep, const json_t *row) {

@@ -132,6 +132,17 @@ void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *
                        !wp_estimate_exceeds(found.time_us, found.high_us);
 }
 
+void wp_cell_take_plan(wp_sweep_cell *cell, const json_t *plan) {
+  cell->has_own_plan = json_is_false(json_object_get(plan, "vendor_modelled"));
+  size_t at;
+  json_t *hazard;
+  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
+    if (!json_is_true(json_object_get(hazard, "spoils"))) continue;
+    if (!cell->spoilers) cell->spoilers = json_array();
+    json_array_append(cell->spoilers, hazard);
+  }
+}
+
 const char *wp_cell_strategy(const wp_sweep_cell *cell) {
   return cell->replanned[0] ? cell->replanned : wp_text_at(cell->row, "strategy");
 }
@@ -209,6 +220,7 @@ static bool take_reply(void *context, size_t task, json_t *reply, bool refused) 
     note_refusal(cell->row, reply);
   } else {
     note[cell->stage](cell->row, reply);
+    if (cell->stage == WP_CELL_PROFILE) wp_cell_take_plan(cell, json_object_get(reply, "plan"));
   }
   bool last = refused || cell->stage == (sweep->runs ? WP_CELL_RUN : WP_CELL_PROFILE);
   if (last) {
@@ -240,6 +252,7 @@ void wp_sweep_free(wp_sweep *sweep) {
   for (size_t i = 0; i < sweep->cell_count; i++) {
     json_decref(sweep->cells[i].row);
     json_decref(sweep->cells[i].inputs);
+    json_decref(sweep->cells[i].spoilers);
     warpool_kernel_free(sweep->cells[i].kernel);
   }
   free(sweep->cells);

@@ -21,6 +21,8 @@ typedef struct {
   bool has_estimate;       // its row is finished, has no error, and is known to be of this daemon's model
   wp_sweep_estimate estimate;
   wp_word replanned;  // the strategy of a kept row's new estimate, if that is not the stored one
+  bool has_own_plan;  // warpool's, where the vendor's is not modelled
+  json_t *spoilers;   // its plan's hazards that spoil memory or results, or NULL
 } wp_sweep_cell;
 
 typedef struct {
@@ -48,6 +50,9 @@ void wp_sweep_finish(wp_sweep *sweep, wp_sweep_cell *cell);
 
 // From a map that has a range, and the time under `time_key`.
 void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *time_key);
+
+// Notes what a row does not store of its plan.
+void wp_cell_take_plan(wp_sweep_cell *cell, const json_t *plan);
 
 // The strategy that its estimate is of.
 const char *wp_cell_strategy(const wp_sweep_cell *cell);

@@ -5,6 +5,7 @@
 #include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/load_chip_report.h"
+#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
 #include "emulator/base/numbers.h"
 
@@ -120,6 +121,7 @@ static void print_mix_notes(FILE *out, const json_t *run, const char *key, const
 void wp_print_load(FILE *out, json_t *result) {
   const json_t *runs = json_object_get(result, "runs");
   wp_print_load_on_chips(out, result);
+  wp_print_own_plans(out, result);
   for (size_t i = 0; i < json_array_size(runs); i++) {
     print_mix_notes(out, json_array_get(runs, i), "sources", "has the user's kernel");
     print_mix_notes(out, json_array_get(runs, i), "fallbacks", "keeps a job as written");

@@ -9,6 +9,12 @@ json_t *wp_describe_skipped(json_t *entry) {
                       wp_text_at(entry, "reason"));
 }
 
+void wp_print_own_plans(FILE *out, const json_t *result) {
+  const json_int_t count = wp_integer_at(result, "own_plan_jobs");
+  if (count > 0)
+    fprintf(out, "Jobs with warpool's own plan, since the vendor's is not modelled: %lld.\n", count);
+}
+
 static void print_list(FILE *out, const char *title, const json_t *list) {
   if (json_array_size(list) > 0) fprintf(out, "\n%s (%zu)\n", title, json_array_size(list));
   for (size_t i = 0; i < json_array_size(list); i++) {

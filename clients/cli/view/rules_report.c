@@ -6,6 +6,7 @@
 
 #include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
+#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/tune_report.h"
 #include "clients/cli/view/verdict.h"
@@ -38,9 +39,10 @@ static void add_total(json_t *rows, const char *label, const json_t *total) {
       rows, json_pack("[sss]", label, wp_format_estimate(total).text, wp_format_comparison(total).text));
 }
 
-static void print_totals(FILE *out, const json_t *vendor, const json_t *advice) {
+static void print_totals(FILE *out, const json_t *tuning, const json_t *advice) {
   json_t *rows = json_pack("[[sss]]", "", "estimated weighted total", "");
-  add_total(rows, "the vendor's rules", vendor);
+  const bool is_mixed = wp_integer_at(tuning, "own_plan_jobs") > 0;
+  add_total(rows, is_mixed ? "the default plans" : "the vendor's rules", json_object_get(tuning, "vendor"));
   if (advice) {
     add_total(rows, "these rules", json_object_get(advice, "best"));
     add_total(rows, "on jobs left out", json_object_get(advice, "held_out"));
@@ -100,7 +102,7 @@ static void print_moves(FILE *out, json_t *moves) {
 
 static void print_advice(FILE *out, const json_t *tuning, const json_t *advice) {
   print_changes(out, json_object_get(advice, "changes"));
-  print_totals(out, json_object_get(tuning, "vendor"), advice);
+  print_totals(out, tuning, advice);
   print_moves(out, json_object_get(advice, "moves"));
   fputs("\n  as flags: --revision ", out);
   wp_print_text(out, wp_text_at(tuning, "revision"));
@@ -120,8 +122,9 @@ void wp_print_rule_tuning(FILE *out, json_t *tuning) {
   fputs(" of ", out);
   wp_print_text(out, wp_text_at(tuning, "op"));
   fprintf(out, ", for %lld jobs\n", wp_integer_at(tuning, "job_count"));
+  wp_print_own_plans(out, tuning);
   if (!keeps) print_advice(out, tuning, tuning);
-  if (keeps && !fastest) print_totals(out, json_object_get(tuning, "vendor"), NULL);
+  if (keeps && !fastest) print_totals(out, tuning, NULL);
   if (fastest) {
     fputs("\nthe fastest rules found, which are not advised\n", out);
     print_advice(out, tuning, fastest);

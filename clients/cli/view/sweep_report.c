@@ -156,6 +156,11 @@ static json_t *mismatch_line(const json_t *item) {
                    wp_text_at(item, "differs_from"));
 }
 
+static json_t *spoiled_line(const json_t *item) {
+  return json_pack("[ssss]", wp_text_at(item, "name"), wp_text_at(item, "variant"), wp_text_at(item, "code"),
+                   wp_text_at(item, "message"));
+}
+
 static json_t *leader(const json_t *side) {
   const char *verdict = wp_text_at(json_object_get(side, "winner"), "verdict");
   if (!*verdict || strcmp(verdict, "better") == 0) return json_string(wp_text_at(side, "variant"));
@@ -204,6 +209,10 @@ static const struct {
      "changes",
      change_line,
      {"job", "variant", "change", "was", "is"}},
+    {"Plans that SPOIL memory or results on the chip (warpool's run lacks these defects)",
+     "spoiled",
+     spoiled_line,
+     {"job", "variant", "hazard", "reason"}},
     {"Failures", "rows", failure_line, {"job", "variant", "reason"}},
     {"Outputs that DIFFER", "mismatches", mismatch_line, {"job", "variant", "differs from"}},
 };

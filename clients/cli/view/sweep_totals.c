@@ -5,6 +5,7 @@
 
 #include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
+#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/verdict.h"
 
@@ -90,5 +91,9 @@ void wp_print_sweep_totals(FILE *out, const json_t *result) {
             wp_integer_at(result, "estimated_again"));
   if (json_array_size(json_object_get(result, "mismatches")) > 0)
     fputs("Some outputs DIFFER, as listed below, so a faster variant may be wrong.\n", out);
+  if (json_array_size(json_object_get(result, "spoiled")) > 0)
+    fputs("Some plans SPOIL memory or results on the chip, as listed below, so a winner may be wrong.\n",
+          out);
+  wp_print_own_plans(out, result);
   print_winner(out, result);
 }

@@ -154,16 +154,16 @@ class RuleTuning(Report):
     """The `verdict` on the `rules` that suit a workload, which a job takes under the same key."""
 
     def _tables(self) -> Iterable[Table]:
-        vendor = self["vendor"]
+        vendor, own = self["vendor"], self["own_plan_jobs"]
+        baseline = "the default plans" if own else "the vendor's rules"
+        rows = [
+            ("verdict", format_comparison(self)),
+            (f"estimated total, with {baseline}", f"{vendor['time_us']:.2f} us ({format_range(vendor)})"),
+        ]
+        if own:
+            rows.append(("jobs with warpool's own plan", f"{own}, since the vendor's is not modelled"))
         yield Table(
-            f"Rules of revision {self['revision']} of {self['op']}, for {self['job_count']} jobs",
-            [
-                ("verdict", format_comparison(self)),
-                (
-                    "estimated total, with the vendor's rules",
-                    f"{vendor['time_us']:.2f} us ({format_range(vendor)})",
-                ),
-            ],
+            f"Rules of revision {self['revision']} of {self['op']}, for {self['job_count']} jobs", rows
         )
         yield from _rule_tables("advised", self)
         if "fastest" in self:

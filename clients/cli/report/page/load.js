@@ -85,6 +85,7 @@ function chipPart(result) {
     partHeading(`On ${chips} chip${chips === 1 ? '' : 's'} (estimate)`, judged === 'chip'
       ? 'Nothing was run. The arrivals were queued for their estimated device times.'
       : 'Arrivals queued for their estimated device times. Compare variants by this part.'),
+    ownPlansNote(result),
     chipCurveSection(result),
     chipRateSection(result),
     rankingSection(result),

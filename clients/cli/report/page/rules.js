@@ -29,20 +29,23 @@ function rulesSection(title, {changes, best, held_out, moves}, isOpen) {
 
 function drawRules(tuning) {
   const {op, revision, job_count, vendor, best, held_out, changes, fastest, evaluated, folds} = tuning;
+  const [baseline, heading] = tuning.own_plan_jobs > 0 ?
+    ['the default plans', 'Default plans'] : ["the vendor's rules", "Vendor's rules"];
   const bars = [
-    {label: "the vendor's rules", value: vendor.time_us, series: 0},
+    {label: baseline, value: vendor.time_us, series: 0},
     changes.length > 0 && {label: 'the advised rules', value: best.time_us, series: 1},
     fastest && {label: 'the fastest rules', value: fastest.best.time_us, series: 6},
   ];
   const action = tuning.decided_by ? 'Try these thresholds on a chip' : 'Change these thresholds';
-  const verdict = verdictFigure(tuning, "the vendor's rules");
+  const verdict = verdictFigure(tuning, baseline);
   if (!changes.length && fastest) verdict[2] += ' on jobs left out';
   return [
     html('h1', {}, `Rules for ${formatNumber(job_count)} jobs, revision ${revision} of ${op}`),
     html('p', {}, `Settings evaluated: ${formatNumber(evaluated)}; parts of the jobs that were left out in turn: ${folds}.`),
+    ownPlansNote(tuning),
     figures([
       verdict,
-      ["Vendor's rules (estimate)", formatTime(vendor.time_us), `weighted total; ${formatRange(vendor)}`],
+      [`${heading} (estimate)`, formatTime(vendor.time_us), `weighted total; ${formatRange(vendor)}`],
       ['Advised rules (estimate)', formatTime(best.time_us), `weighted total; ${formatRange(best)}`],
       ['On jobs left out (estimate)', formatRatio(vendor.time_us / held_out.time_us), 'each under rules found without it'],
     ]),

@@ -40,7 +40,7 @@ function totalAgainstFirst(total, first) {
 }
 
 // A sum over fewer jobs gets no bar, which would make it look fast.
-function totalsSection({totals, jobs, winner, estimated_again, mismatches}) {
+function totalsSection({totals, jobs, winner, estimated_again, mismatches, spoiled}) {
   const most = largest(totals.map(total => total.jobs));
   const isWhole = total => total.jobs > 0 && total.jobs === most;
   const whole = scaleOf(totals.filter(isWhole));
@@ -54,6 +54,8 @@ function totalsSection({totals, jobs, winner, estimated_again, mismatches}) {
   return section('Weighted total of device time (estimate)',
     'Each job counts by its weight. A line spans what plausible timing constants give; a verdict holds both sides to the same constants.',
     mismatches.length > 0 && html('p', {class: 'bad'}, 'Some outputs disagree, as listed below, so a faster variant may be wrong.'),
+    spoiled.length > 0 &&
+      html('p', {class: 'bad'}, 'Some plans spoil memory or results on the chip, as listed below, so a winner may be wrong.'),
     winner && html('div', {class: 'winner'}, 'Least total: ', winnerLines(winner)),
     table(['Variant', 'Jobs', 'Total', '', totals.length > 1 && `Against ${totals[0].variant}`], rows, {class: 'totals'}),
     estimated_again > 0 && html('p', {},
@@ -118,12 +120,14 @@ function jobsSection({variants, jobs, rows}) {
     filter, order, matrix);
 }
 
-function findingSections({mismatches, crossovers, moves, changes = []}) {
+function findingSections({mismatches, spoiled, crossovers, moves, changes = []}) {
   const rowLabel = row => `${row.name} under ${row.variant}`;
   const outcome = row => `${kernelOf(row) ?? 'no plan'}, ${formatTime(row.estimate_us)}`;
   const lead = side => outcome(side) + (side.winner?.verdict ? `; against ${side.winner.against}: ${formatComparison(side.winner)}` : '');
   return [
     listSection('Outputs that disagree', 'bad', mismatches.map(row => `${rowLabel(row)} differs from ${row.differs_from}`)),
+    listSection('Plans that spoil memory or results on the chip', 'bad',
+      spoiled.map(hazard => `${rowLabel(hazard)}: ${hazard.code}: ${hazard.message}`)),
     listSection('Changes since the baseline (estimate)', 'bad',
       changes.map(({from, to}) => `${rowLabel(to)}: from ${outcome(from)} to ${outcome(to)}`)),
     listSection('Jobs that move to another strategy (estimate)', '',
@@ -140,6 +144,7 @@ function drawSweep(sweep) {
     html('h1', {}, `Sweep of ${countOf(sweep.jobs.length, 'job')}`),
     html('p', {}, sweep.ran ? 'Outputs were compared by digest.' : 'No data was run, so outputs were not compared.'),
     sweep.unfinished > 0 && html('p', {class: 'bad'}, `The sweep stopped early. Unfinished rows: ${formatNumber(sweep.unfinished)}.`),
+    ownPlansNote(sweep),
     totalsSection(sweep),
     section('Jobs of each variant', 'Fastest: within 3% of the best estimate. Won: better than every other variant.',
       table(['Variant', 'Ran', 'Illegal', 'Failed', 'Fastest', 'Won'],

@@ -27,3 +27,6 @@ const formatComparison = comparison =>
 const verdictLabel = (comparison, text = formatVerdict(comparison)) => html('span',
   {class: {better: 'good', worse: 'bad', undecided: 'unsure'}[comparison.verdict] ?? '', title: formatComparison(comparison)},
   text);
+
+const ownPlansNote = ({own_plan_jobs}) => own_plan_jobs > 0 &&
+  html('p', {}, `Jobs with warpool's own plan, since the vendor's is not modelled: ${formatNumber(own_plan_jobs)}.`);
