@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -17,9 +18,15 @@ def save(tmp_path):
     """A model whose nodes each feed the next. Each is its type and attributes."""
 
     def save(shape, *steps, dtype=onnx.TensorProto.FLOAT):
-        nodes = [make_node("Constant", [], ["axes"], value_ints=[-1, -2])]
+        nodes = []
         for i, (op, attributes) in enumerate(steps):
-            inputs = [f"t{i}", "axes"] if op == "ReduceMean" else [f"t{i}"]
+            inputs = [f"t{i}"]
+            if op == "ReduceMean":
+                inputs.append(f"axes{i}")
+                nodes.append(
+                    make_node("Constant", [], inputs[1:], value_ints=attributes.get("axes", [-1, -2]))
+                )
+                attributes = {key: attributes[key] for key in attributes.keys() - {"axes"}}
             nodes.append(make_node(op, inputs, [f"t{i + 1}"], name=f"node{i}", **attributes))
         ends = [
             [onnx.helper.make_tensor_value_info(f"t{i}", dtype, dims)]
@@ -76,6 +83,7 @@ def test_the_job_computes_what_the_node_does(device, save, shape, op, attributes
         ("MaxPool", {"kernel_shape": [3, 3], "pads": [2] * 4}, "half"),
         ("AveragePool", {"kernel_shape": [2, 2], "dilations": [2, 2]}, "dilated"),
         ("LpPool", {"kernel_shape": [2, 2]}, "no such operator"),
+        ("ReduceMean", {"axes": [1, 2]}, "channels last"),
     ],
 )
 def test_a_node_that_no_job_expresses_is_named(save, op, attributes, words):
@@ -92,6 +100,27 @@ def test_open_shapes_are_filled_in(save):
         assert warpool.jobs_of(path) == []
     assert "batch size" in str(caught[0].message)
     assert "unknown" in str(caught[1].message)
+
+
+@pytest.mark.parametrize("example", [5, [2, 3, -1, 8], [2, 3, "h", 8], [2, 3, 8]], ids=str)
+def test_a_shape_that_the_input_cannot_have_is_refused(save, example):
+    with pytest.raises(warpool.InvalidArgument, match="input t0"):
+        warpool.jobs_of(save([2, 3, 8, 8], ("GlobalMaxPool", {})), example)
+
+
+def test_another_shape_than_the_model_fixes_gets_a_warning(save):
+    with pytest.warns(UserWarning, match="fixes other extents"):
+        (job,) = warpool.jobs_of(save([2, 3, 8, 8], ("GlobalMaxPool", {})), [4, 3, 8, 8])
+    assert job["shape"] == [4, 3, 8, 8]
+
+
+def test_a_pool_with_ceil_mode_hands_on_its_jobs_output(device, save):
+    for kernel, stride, pad, dilation in itertools.product((2, 3), (1, 2, 3, 4), (0, 1), (1, 2)):
+        window = {"kernel_shape": [kernel] * 2, "strides": [stride] * 2, "dilations": [dilation] * 2}
+        pool = ("MaxPool", window | {"pads": [pad] * 4, "ceil_mode": 1})
+        first, second = warpool.jobs_of(save([1, 1, 5, 8], pool, ("GlobalMaxPool", {})))
+        assert (first["ceil_mode"], first["padding"]) == (True, [pad, pad])
+        assert second["shape"] == list(device.plan(first).outputs[0].shape)
 
 
 def run_module(*arguments):

@@ -1,6 +1,8 @@
+import dataclasses
 import os
 import re
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -89,6 +91,8 @@ def test_a_huge_input_costs_no_memory():
         (nn.AdaptiveMaxPool2d(3), (1, 2, 5, 7)),
         (nn.AdaptiveMaxPool3d(2), (1, 2, 3, 5, 7)),
         (Calling(lambda x: x.mean((2, 3))), (2, 3, 5, 7)),
+        (Calling(lambda x: x.flatten(2).mean(-1)), (2, 3, 5, 7)),
+        (Calling(lambda x: x.mean(3).mean(2)), (2, 3, 5, 7)),
     ],
     ids=str,
 )
@@ -112,10 +116,11 @@ def test_channels_last_reaches_the_max_pool():
         assert (job["data_format"], job["shape"], job["dtype"]) == ("NHWC", [2, 5, 7, 8], "float16")
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_a_scripted_model_gives_the_same_jobs():
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:Converting a tensor")
+@pytest.mark.parametrize("convert", [lambda model, _: torch.jit.script(model), torch.jit.trace])
+def test_a_scripted_model_gives_the_same_jobs(convert):
     model, x = nn.Sequential(nn.Conv2d(3, 8, 1), nn.BatchNorm2d(8), nn.MaxPool2d(2)), torch.empty(2, 3, 8, 8)
-    plain, scripted = (warpool.jobs_of(each, x, backward=True) for each in (model, torch.jit.script(model)))
+    plain, scripted = (warpool.jobs_of(each, x, backward=True) for each in (model, convert(model, x)))
     assert [job | {"name": ""} for job in scripted] == [job | {"name": ""} for job in plain]
 
 
@@ -131,6 +136,7 @@ def test_other_means_are_no_pools():
     [
         (nn.FractionalMaxPool2d(2, 3), torch.float32, "fractional_max_pool2d"),
         (nn.MaxPool2d(2), torch.float64, "float64"),
+        (Calling(lambda x: x.permute(0, 2, 3, 1).mean((1, 2))), torch.float32, "channels last"),
     ],
 )
 def test_a_call_that_no_job_expresses_is_named(layer, dtype, words):
@@ -148,6 +154,29 @@ def test_a_model_without_shapes_is_refused():
 def test_a_model_that_reads_its_values_is_refused():
     with pytest.raises(warpool.InvalidArgument, match="meta tensors"):
         warpool.jobs_of(Calling(lambda x: x if x.sum() > 0 else -x), torch.empty(2, 2))
+
+
+def test_outputs_in_a_dataclass_have_gradients():
+    output = dataclasses.make_dataclass("Output", ["maps"])
+    model = Calling(lambda x: (x.sum(), output([nn.functional.max_pool2d(x, 2)])))
+    jobs = warpool.jobs_of(model, torch.empty(1, 2, 4, 4), backward=True)
+    assert [job["op"] for job in jobs] == ["max_pool2d", "max_pool2d_backward"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "words"),
+    [([torch.empty(1, 5, 8, 8)], "^1 fails: .*channel"), ([(1, 3, 8, 8)], r"inputs \(tuple\)"), ([], "none")],
+)
+def test_inputs_that_do_not_suit_the_model_are_named(inputs, words):
+    with pytest.raises(warpool.InvalidArgument, match=words):
+        warpool.jobs_of(network(), *inputs)
+
+
+def test_a_model_that_cannot_be_copied_is_refused():
+    model = network()
+    model.lock = threading.Lock()
+    with pytest.raises(warpool.InvalidArgument, match=r"cannot be copied: .*lock"):
+        warpool.jobs_of(model, torch.empty(1, 3, 8, 8))
 
 
 def test_the_readme_goes_from_a_model_to_a_report(tmp_path, monkeypatch):

@@ -44,3 +44,8 @@ def global_job(kind: str, shape: Sequence[int], dtype: str, axes: int) -> dict[s
 def is_spatial(axes: Sequence[int], rank: int) -> bool:
     """Whether these are all the axes of a batch of planes or volumes, but the first two."""
     return rank in (4, 5) and sorted(axis % rank for axis in axes) == list(range(2, rank))
+
+
+def refuse_channels_last_mean(axes: Sequence[int], rank: int) -> None:
+    if rank in (4, 5) and sorted(axis % rank for axis in axes) == list(range(1, rank - 1)):
+        raise Inexpressible("it may be an average with channels last, and averages take them first")

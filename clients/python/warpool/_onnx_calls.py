@@ -1,14 +1,16 @@
 """Reads the pooling calls of an ONNX model, with shapes from the `onnx` package's inference."""
 
+import copy
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 import onnx
 import onnx.inliner
 from google.protobuf.message import DecodeError
 
-from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job
+from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job, refuse_channels_last_mean
 from ._errors import InvalidArgument
 
 _KINDS = {
@@ -29,6 +31,28 @@ def _graphs(graph: Any) -> Iterator[Any]:
                 yield from _graphs(attribute.g)
 
 
+def _attributes(node: Any) -> dict[str, Any]:
+    return {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+
+
+def _shape_for(value: Any, example: Any, calls: Calls) -> list[int]:
+    shape = getattr(example, "shape", example)
+    if not isinstance(shape, Iterable) or not all(isinstance(n, Integral) and int(n) > 0 for n in shape):
+        raise InvalidArgument(
+            f"input {value.name} is given {shape!r}; give a tensor, or its positive extents"
+        )
+    shape, declared = list(map(int, shape)), value.type.tensor_type
+    fixed = [each.dim_value for each in declared.shape.dim]
+    if declared.HasField("shape") and len(shape) != len(fixed):
+        raise InvalidArgument(f"input {value.name} has {len(fixed)} axes, but is given the shape {shape}")
+    if any(0 < theirs != ours for theirs, ours in zip(fixed, shape, strict=False)):
+        calls.warnings.append(
+            f"input {value.name} is given the shape {shape}, but the model fixes other extents; "
+            "jobs after a Reshape or Resize to a constant shape may be wrong"
+        )
+    return shape
+
+
 def _fix_inputs(graph: Any, examples: Sequence[Any], calls: Calls) -> None:
     weights = {each.name for each in graph.initializer}
     inputs = [each for each in graph.input if each.name not in weights]
@@ -38,7 +62,7 @@ def _fix_inputs(graph: Any, examples: Sequence[Any], calls: Calls) -> None:
         declared = value.type.tensor_type
         declared.CopyFrom(
             onnx.helper.make_tensor_type_proto(
-                declared.elem_type, list(getattr(example, "shape", example))
+                declared.elem_type, _shape_for(value, example, calls)
             ).tensor_type
         )
     for value in inputs[len(examples) :]:
@@ -51,6 +75,24 @@ def _fix_inputs(graph: Any, examples: Sequence[Any], calls: Calls) -> None:
         del graph.value_info[:]
         for value in graph.output:
             value.type.tensor_type.ClearField("shape")
+
+
+def _floor_windows(node: Any) -> None:
+    """Before opset 22, inference with ceil_mode counts a last window that starts in the padding.
+
+    Runtimes drop that window. More padding at the end, without ceil_mode, gives their extents.
+    """
+    given = _attributes(node)
+    if not given.get("ceil_mode") or given.get("auto_pad", b"NOTSET") != b"NOTSET":
+        return
+    kernel = given.get("kernel_shape", [])
+    ones, pads = [1] * len(kernel), given.get("pads", [0] * 2 * len(kernel))
+    windows = (pads[len(kernel) :], kernel, given.get("strides", ones), given.get("dilations", ones))
+    ends = [min(pad + s - 1, (k - 1) * d) for pad, k, s, d in zip(*windows, strict=False)]
+    for attribute in [each for each in node.attribute if each.name in ("ceil_mode", "pads")]:
+        node.attribute.remove(attribute)
+    if ends:
+        node.attribute.append(onnx.helper.make_attribute("pads", pads[: len(kernel)] + ends))
 
 
 def _padding(given: Mapping[str, Any], extents: Sequence[int], keys: Mapping[str, Any]) -> list[int]:
@@ -120,11 +162,12 @@ class _Reader:
         if node.op_type not in _KINDS or node.domain not in ("", "ai.onnx"):
             raise Inexpressible("warpool has no such operator")
         kind = _KINDS[node.op_type]
-        given = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+        given = _attributes(node)
         x = self._types.get(node.input[0], onnx.TypeProto.Tensor())
         shape = [each.dim_value for each in x.shape.dim]
         if node.op_type == "ReduceMean":
             axes = self._mean_axes(node, given)
+            refuse_channels_last_mean(axes, len(shape))
             if not is_spatial(axes, len(shape) or len(axes) + 2):
                 return None
         if not shape or min(shape) < 1:
@@ -143,6 +186,10 @@ class _Reader:
         )
 
 
+def _may_pool(node: Any) -> bool:
+    return "pool" in node.op_type.lower() or node.op_type == "ReduceMean"
+
+
 def file_calls(path: str | os.PathLike[str], examples: Sequence[Any]) -> Calls:
     calls = Calls()
     try:
@@ -152,16 +199,19 @@ def file_calls(path: str | os.PathLike[str], examples: Sequence[Any]) -> Calls:
         _fix_inputs(model.graph, examples, calls)
         if model.functions:
             model = onnx.inliner.inline_local_functions(model)
+        candidates = [node for graph in _graphs(model.graph) for node in graph.node if _may_pool(node)]
+        nodes = copy.deepcopy(candidates)
+        for node in candidates:
+            _floor_windows(node)
         graphs = list(_graphs(onnx.shape_inference.infer_shapes(model, data_prop=True).graph))
     except (OSError, DecodeError, onnx.shape_inference.InferenceError) as problem:
         raise InvalidArgument(f"cannot read {os.fspath(path)} as an ONNX model: {problem}") from problem
     reader = _Reader(graphs)
-    for node in (node for graph in graphs for node in graph.node):
-        if "pool" in node.op_type.lower() or node.op_type == "ReduceMean":
-            name = node.name or node.output[0]
-            try:
-                if job := reader.job_of(node):
-                    calls.add(name, job)
-            except Inexpressible as reason:
-                calls.leave_out(name, node.op_type, reason)
+    for node in nodes:
+        name = node.name or node.output[0]
+        try:
+            if job := reader.job_of(node):
+                calls.add(name, job)
+        except Inexpressible as reason:
+            calls.leave_out(name, node.op_type, reason)
     return calls

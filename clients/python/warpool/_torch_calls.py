@@ -1,6 +1,7 @@
 """Records a PyTorch module's pooling calls, while a copy of it runs on meta tensors."""
 
 import copy
+import dataclasses
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,7 +11,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_flatten, tree_map
 
-from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job
+from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job, refuse_channels_last_mean
 from ._errors import InvalidArgument
 
 _POOL = re.compile(r"_?((?:adaptive_)?(?:max|avg)_pool([23])d)(?:_with_indices)?(_backward)?")
@@ -20,6 +21,13 @@ _FLAGS = ("ceil_mode", "count_include_pad")
 
 def _tensors_in(tree: Any) -> list[Any]:
     return [leaf for leaf in tree_flatten(tree)[0] if isinstance(leaf, torch.Tensor)]
+
+
+def _outputs_in(tree: Any) -> list[Any]:
+    """Models also return dataclasses, which PyTorch's trees do not open."""
+    records = [leaf for leaf in tree_flatten(tree)[0] if dataclasses.is_dataclass(leaf)]
+    fields = [getattr(record, field.name) for record in records for field in dataclasses.fields(record)]
+    return _tensors_in(tree) + (_outputs_in(fields) if fields else [])
 
 
 def _on_meta(value: Any) -> Any:
@@ -42,7 +50,12 @@ def _blank_copy(model: Any) -> Any:
     held = _tensors_in([vars(module) for module in model.modules()])
     if any(map(torch.nn.parameter.is_lazy, held)):
         raise InvalidArgument("the model has lazy parameters that have no shape yet; run it once first")
-    twin = copy.deepcopy(model, {id(each): _blank(each) for each in held})
+    try:
+        twin = copy.deepcopy(model, {id(each): _blank(each) for each in held})
+    except (TypeError, RuntimeError) as problem:
+        raise InvalidArgument(
+            f"a copy of the model must run, but it cannot be copied: {problem}"
+        ) from problem
     for module in twin.modules():
         if isinstance(module, torch.jit.ScriptModule):  # it has copied its parameters by itself
             for name, each in list(module.named_parameters(recurse=False)):
@@ -85,22 +98,13 @@ def _pool_job(op: str, axes: int, given: dict[str, Any]) -> dict[str, Any]:
     return pooling_job(op, x.shape, _dtype_name(x), **keys)
 
 
-def _mean_job(given: Mapping[str, Any]) -> dict[str, Any] | None:
-    x, axes = given["self"], given.get("dim") or []
-    # This is how an adaptive average to one output arrives, even without a batch.
-    from_pool = given.get("keepdim") and axes in ([-1, -2], [-1, -2, -3]) and x.ndim == len(axes) + 1
-    return (
-        global_job("avg", x.shape, _dtype_name(x), len(axes))
-        if from_pool or is_spatial(axes, x.ndim)
-        else None
-    )
-
-
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.calls = Calls()
         self._modules = [type(model).__name__]  # that are running
+        self.failed_in = ""  # the module of the last call that raised
+        self._planes: dict[int, tuple[Any, Any]] = {}  # id -> a tensor, and the batch of planes behind it
         self._forwards: list[tuple[Any, str, dict[str, Any]]] = []  # result, name and job
         for name, module in model.named_modules():
             if name and not isinstance(module, torch.jit.ScriptModule):
@@ -119,8 +123,16 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         kwargs = kwargs or {}
         if any(tensor.is_meta for tensor in _tensors_in((args, kwargs))):
             args, kwargs = tree_map(_on_meta, (args, kwargs))
-        result = operator(*args, **kwargs)
+        if operator is torch.ops.aten._convolution.default:  # a traced model's, which has no meta kernel
+            operator, args = torch.ops.aten.convolution.default, args[:9]
+        try:
+            result = operator(*args, **kwargs)
+        except RuntimeError:
+            self.failed_in = self._modules[-1]
+            raise
         call = operator.overloadpacket.__name__
+        if call in ("view", "_unsafe_view"):
+            self._follow_planes(args[0], result)
         if call == "convolution" and any(map(_is_channels_last, args[:2])):  # meta tensors forget this
             return result.contiguous(memory_format=torch.channels_last)
         if "pool" in call or call == "mean":
@@ -130,11 +142,38 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
                 self.calls.leave_out(self._modules[-1], call, reason)
         return result
 
+    def _follow_planes(self, x: Any, result: Any) -> Any:
+        """The batch of planes that has become `result`, by views and means that keep its first two axes."""
+        _, planes = self._planes.get(id(x), (x, x))
+        if planes.ndim not in (4, 5) or result.shape[:2] != planes.shape[:2]:
+            return None
+        self._planes[id(result)] = result, planes
+        return planes
+
+    def _mean_job(self, given: Mapping[str, Any], result: Any) -> dict[str, Any] | None:
+        x, axes = given["self"], given.get("dim") or []
+        # This is how an adaptive average to one output arrives, even without a batch.
+        from_pool = given.get("keepdim") and axes in ([-1, -2], [-1, -2, -3]) and x.ndim == len(axes) + 1
+        if from_pool or is_spatial(axes, x.ndim):
+            return global_job("avg", x.shape, _dtype_name(x), len(axes))
+        refuse_channels_last_mean(axes, x.ndim)
+        if x.ndim < 3 or not axes or min(axis % x.ndim for axis in axes) < 2:
+            return None
+        planes = self._follow_planes(x, result)
+        if planes is None or result.shape[2:].numel() > 1:
+            return None
+        del self._planes[id(result)]
+        return global_job("avg", planes.shape, _dtype_name(x), planes.ndim - 2)
+
     def _record(self, call: str, given: dict[str, Any], result: Any) -> None:
         match = _POOL.fullmatch(call)
         if not match and call != "mean":
             raise Inexpressible("warpool has no such operator")
-        job = _pool_job(match[1] + (match[3] or ""), int(match[2]), given) if match else _mean_job(given)
+        job = (
+            _pool_job(match[1] + (match[3] or ""), int(match[2]), given)
+            if match
+            else self._mean_job(given, result)
+        )
         if job and "backward" in call:
             self._add_backward(job | {"op": job["op"].removesuffix("_backward")})
         elif job:
@@ -154,7 +193,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
 
 def _step(run: Callable[[], Any], recorder: _Recorder, backward: bool) -> None:
     with torch.random.fork_rng([]), torch.set_grad_enabled(backward), recorder:
-        outputs = [each for each in _tensors_in(run()) if each.requires_grad]
+        outputs = [each for each in _outputs_in(run()) if each.requires_grad]
         if backward and not outputs:
             raise InvalidArgument("backward is True, but none of the model's outputs has a gradient")
         if backward:
@@ -171,8 +210,10 @@ def module_calls(model: Any, inputs: Sequence[Any], backward: bool) -> Calls:
         recorder = _Recorder(twin)
         try:
             _step(partial(twin, *blanks), recorder, backward)
-        except RuntimeError as problem:
+        except (RuntimeError, TypeError) as problem:
+            kinds = ", ".join(type(each).__name__ for each in inputs) or "none"
             raise InvalidArgument(
-                f"the model does not run on meta tensors, which have shapes but no values: {problem}"
+                f"{recorder.failed_in or 'the model'} fails: {str(problem).strip()}; either the example "
+                f"inputs ({kinds}) do not suit the model, or it needs values, which meta tensors lack"
             ) from problem
     return recorder.calls
