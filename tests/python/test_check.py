@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import struct
@@ -210,3 +211,9 @@ def test_a_long_list_of_candidates_is_cut(device):
     with pytest.raises(warpool.InvalidArgument, match=r"over 32 different .* and more"):
         device.check(GATHER, log)
     assert device.check(GATHER, log, line=199).tiling.usedCoreNum == 99
+
+
+def test_a_compressed_log_is_named(device):
+    job = {"shape": [1, 2, 4, 8, 8], "kernel_size": 2}
+    with pytest.raises(warpool.InvalidArgument, match="compressed"):
+        device.check(job, gzip.compress(b"a line of a log\n"))

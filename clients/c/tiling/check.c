@@ -221,6 +221,10 @@ static bool read_tiling(checking *check) {
   }
   const wp_file_form *form = NULL;
   json_t *fields = is_binary ? wp_struct_of_bytes(data, bytes, &check->forms, &form) : NULL;
+  if (!fields && bytes >= 3 && memcmp(data, "\x1f\x8b\x08", 3) == 0) {
+    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is compressed; unpack it with gunzip");
+    return refuse(check, &cause);
+  }
   bool is_read = fields != NULL, ok = fields && use_fields(check, form, fields);
   if (!is_binary && bytes <= MOST_SHORT_BYTES) {
     const size_t mark = bytes >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
