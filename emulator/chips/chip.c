@@ -66,8 +66,9 @@ static const wp_constant_range ascend910b_timing[WP_CONSTANT_COUNT] = {
   .architecture = "3510", .family = WP_FAMILY_950, .units = WP_UNIT_VECTOR_REGISTERS | WP_UNIT_SIMT, \
   .banks = {.gather_words = 16, .words = 32}, .ub_bytes = 253952, .simt_registers = 32768,           \
   .timing = ascend950_timing
-#define ASCEND910B \
-  .architecture = "2201", .family = WP_FAMILY_910B, .ub_bytes = 196608, .timing = ascend910b_timing
+#define ASCEND910B                                                                                  \
+  .architecture = "2201", .family = WP_FAMILY_910B, .units = WP_UNIT_UB_VECTOR, .ub_bytes = 196608, \
+  .timing = ascend910b_timing
 #define PART(core_count, clock_mhz, l2_mib) \
   .cores = (core_count), .mhz = (clock_mhz), .l2_bytes = (l2_mib) << 20
 
@@ -91,7 +92,8 @@ static const wp_chip chips[] = {
 const wp_names wp_chips = {chips, sizeof chips[0], WP_COUNT(chips)};
 
 const wp_unit_info wp_units[WP_UNIT_COUNT] = {{"vector_registers", "vector registers"},
-                                              {"simt", "SIMT unit"}};
+                                              {"simt", "SIMT unit"},
+                                              {"ub_vector", "vector unit that works on the UB"}};
 
 const char *wp_chip_lacks(const wp_chip *chip, unsigned units) {
   for (int unit = 0; unit < WP_UNIT_COUNT; unit++) {

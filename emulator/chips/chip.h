@@ -20,8 +20,8 @@ enum {
 typedef enum { WP_LAUNCH_PLAIN, WP_LAUNCH_MIXED, WP_LAUNCH_KINDS } wp_launch_kind;
 
 // What a vector core may have, beside its scalar unit and its DMA.
-typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1 } wp_unit;
-enum { WP_UNIT_COUNT = 2 };
+typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1, WP_UNIT_UB_VECTOR = 1 << 2 } wp_unit;
+enum { WP_UNIT_COUNT = 3 };
 
 typedef struct {
   const char *name, *title;  // for programs, and for sentences

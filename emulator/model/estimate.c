@@ -12,12 +12,20 @@ typedef struct {
   wp_memory_time memory;
 } conditions;
 
+// Our kernels widen indices as they store them, and count that. The chip's cast is a kernel of its own, to
+// which they pass through L2.
+static double time_cast(const wp_launch_facts *launch, const double *chip) {
+  if (launch->cast_bytes == 0) return 0;
+  return chip[WP_LAUNCH_US] + (double)launch->device.cores * chip[WP_LAUNCH_BLOCK_US] +
+         2 * (double)launch->cast_bytes / chip[WP_L2_BYTES_PER_US];
+}
+
 static double time_launch(const wp_launch_facts *launch, const wp_timing *timing) {
   const double *chip = timing->of;
   const bool is_mixed = launch->kind == WP_LAUNCH_MIXED;
   return chip[is_mixed ? WP_MIXED_LAUNCH_US : WP_LAUNCH_US] +
          (double)launch->blocks * chip[is_mixed ? WP_MIXED_BLOCK_US : WP_LAUNCH_BLOCK_US] +
-         (double)launch->barriers * chip[WP_BARRIER_US];
+         (double)launch->barriers * chip[WP_BARRIER_US] + time_cast(launch, chip);
 }
 
 // Each input byte comes from HBM once and from L2 after that. Writes stay in L2 as far as it has room.

@@ -16,6 +16,7 @@ typedef struct {
   int64_t ub_bytes;  // up to the end of the last buffer
   const wp_ub_buffer *buffers;
   int buffer_count;
+  int64_t cast_bytes;  // that a second kernel reads
 } wp_launch_facts;
 
 typedef struct {

@@ -17,9 +17,9 @@ enum {
 wp_launch_facts wp_facts_of_plan(const wp_plan *plan) {
   const wp_program *program = &plan->program;
   return (wp_launch_facts){
-      plan->device,         plan->block_dim,           program->launch_kind, program->after_barrier != NULL,
-      program->overlap,     wp_plan_input_bytes(plan), program->ub_bytes,    program->buffers,
-      program->buffer_count};
+      plan->device,          plan->block_dim,           program->launch_kind, program->after_barrier != NULL,
+      program->overlap,      wp_plan_input_bytes(plan), program->ub_bytes,    program->buffers,
+      program->buffer_count, plan->cast_bytes};
 }
 
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {

@@ -83,7 +83,7 @@ void wp_plan_review(wp_plan *plan) {
 uint64_t wp_plan_spoilers(const wp_plan *plan) {
   if (plan->planner->is_own) return 0;
   uint64_t set = 0;
-  for (int i = 0; i < plan->hazard_count; i++) {
+  for (int i = plan->job_hazard_count; i < plan->hazard_count; i++) {
     const wp_hazard_kind kind = plan->hazards[i].kind;
     if (kinds[kind].spoils && kind != WP_HAZARD_SCATTERED_TILE) set |= UINT64_C(1) << kind;
   }

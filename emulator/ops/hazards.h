@@ -63,8 +63,9 @@ void wp_plan_mark_unread(wp_plan *plan, const char *field, const char *reason);
 // Judges the plan's final tiling, once its program is prepared. The job's own hazards stay.
 void wp_plan_review(wp_plan *plan);
 
-// The set of the plan's hazards that would spoil memory or results even after its kernel changes, with a bit
-// for each kind. It is empty for a plan of warpool's own, whose tiling the vendor's kernel never gets.
+// The set of the tiling's hazards that would spoil memory or results even after its kernel changes, with a
+// bit for each kind. It leaves out those of the job, which no tiling avoids. It is empty for a plan of
+// warpool's own, whose tiling the vendor's kernel never gets.
 uint64_t wp_plan_spoilers(const wp_plan *plan);
 
 // Whether any of its hazards spoils memory or results, as the vendor's kernel stands.

@@ -31,5 +31,9 @@ void wp_plan_write_kernel_changes(const wp_plan *plan, wp_writer *out) {
     wp_note_set(&message, "have the kernel share each window's columns among cores, as max_pool3d's does");
     write_change("cores_per_window", false, &message, out);
   }
+  if (plan->kernel_changes & WP_CHANGE_PIECE) {
+    wp_note_set(&message, "compile the kernel with buffers of %ld values", plan->job.override.piece.value);
+    write_change("piece", false, &message, out);
+  }
   out->end(out);
 }

@@ -10,6 +10,7 @@ typedef enum {
   WP_CHANGE_INDEX_BITS = 1 << 2,
   WP_CHANGE_STORE = 1 << 3,
   WP_CHANGE_SPLIT = 1 << 4,
+  WP_CHANGE_PIECE = 1 << 5,
 } wp_kernel_change;
 
 // Adds `kernel_changes` to the map that is open.

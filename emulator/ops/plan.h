@@ -124,6 +124,7 @@ struct wp_plan {
   bool has_source;  // a user's kernel runs in place of the strategy's, and nothing stands in for it
   wp_bytecode source;
   int64_t tiling_key, block_dim, workspace_bytes;
+  int64_t cast_bytes;       // of an output that a second kernel reads, and widens
   int64_t used_blocks;      // by the tiling; an override can launch more
   unsigned kernel_changes;  // a set of wp_kernel_change
   int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice

@@ -111,6 +111,14 @@ START_TEST(a_job_that_a_variant_cannot_run_stays_in_the_mix) {
   ck_assert_str_eq(text("error.code"), "illegal_tiling");
 }
 
+START_TEST(a_job_never_falls_back_to_another_chip) {
+  shell(0, "echo '{\"shape\": [1, 8, 4, 8, 8], \"kernel_size\": 2}' >jobs.jsonl");
+  load(0, "--no-run --rate 1k --requests 50 --compare chip=ascend910b");
+  shell(0, "echo '{\"op\": \"add\", \"shapes\": [[4], [4]]}' >>jobs.jsonl");
+  load(1, "--no-run --rate 1k --requests 50 --compare chip=ascend910b");
+  assert_contains(text("error.message"), "no planner for chip ascend910b");
+}
+
 // Only 4 requests can be in flight during the stall, so counting from the actual send would hide it.
 START_TEST(a_stall_shows_in_the_open_loop_percentiles) {
   test_daemon daemon = use_daemon(NULL);
@@ -383,6 +391,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, an_open_loop_sends_its_plan_and_leaves_no_socket);
   tcase_add_test(tests, the_chip_figures_follow_the_variant_and_repeat);
   tcase_add_test(tests, a_job_that_a_variant_cannot_run_stays_in_the_mix);
+  tcase_add_test(tests, a_job_never_falls_back_to_another_chip);
   tcase_add_test(tests, a_stall_shows_in_the_open_loop_percentiles);
   tcase_add_loop_test(tests, an_early_end_keeps_what_was_measured, 0, 3);
   tcase_add_test(tests, errors_are_counted_by_code_and_held_to_a_threshold);

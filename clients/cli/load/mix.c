@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "clients/c/json.h"
 
@@ -46,8 +47,10 @@ static json_t *choose_job(wp_session *session, const wp_workload_job *entry, con
                           wp_mix *mix, size_t position) {
   json_t *job = wp_variant_resolve(session, variant, entry->job);
   if (job && estimate(session, job, mix, position)) return job;
+  // As it was written, it would put another chip's time into this one's figures.
+  const bool changes_chip = job && strcasecmp(wp_text_at(job, "chip"), wp_text_at(entry->job, "chip")) != 0;
   json_decref(job);
-  if (!wp_refuses_variant(session->failure)) return NULL;
+  if (changes_chip || !wp_refuses_variant(session->failure)) return NULL;
   json_array_append_new(mix->fallbacks, json_sprintf("%s: %s", json_string_value(entry->label),
                                                      failure_text(session, "message")));
   wp_session_forget_failure(session);

@@ -2,6 +2,8 @@
 #include "emulator/ops/pool/a2/planning.h"
 #include "emulator/ops/pool/stand_ins.h"
 
+enum { PIECE_UNIT = WP_REGISTER_BYTES / 2 };  // whole repeats, of any type
+
 static const wp_placed_field fields[] = {
     WP_A2_GEOMETRY(offsetof(wp_a2_windows_tiling, geometry)),
     {"blockFactor", offsetof(wp_a2_windows_tiling, stated.outputs_per_block)},
@@ -19,7 +21,11 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
 }
 
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  (void)error;
+  const int64_t piece = wp_number_or(override->piece, WP_A2_PIECE_VALUES);
+  if (piece < PIECE_UNIT || piece > WP_A2_PIECE_VALUES || piece % PIECE_UNIT != 0) {
+    return wp_illegal(error, "range", "override.piece is %ld; it must be a multiple of %d, up to %d", piece,
+                      PIECE_UNIT, WP_A2_PIECE_VALUES);
+  }
   const wp_pool *pool = wp_pool_of(plan);
   wp_a2_windows_tiling *tiling = (wp_a2_windows_tiling *)plan->tiling;
   const int64_t most_blocks = wp_blocks_for(plan, override);
@@ -36,7 +42,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
       .blocks_with_one_more = pool->outputs % blocks,
       .outputs = pool->outputs,
       .blocks = blocks,
-      .piece_values = WP_A2_PIECE_VALUES,
+      .piece_values = piece,
       .cores_per_window = 1,
   };
   plan->choices = WP_FIELDS_FROM(wp_a2_windows_tiling, shares, sizeof *tiling / sizeof(int64_t));
@@ -59,16 +65,25 @@ static bool adopt(wp_plan *plan) {
          wp_is_offset(wp_mul_sat(items / wp_volume(pool->geometry.output) + 1, pool->plane));
 }
 
+static void describe_wider_space(const wp_plan *plan, wp_space *space) {
+  (void)plan;
+  wp_knob *pieces = wp_space_add_number(space, offsetof(wp_override, piece));
+  for (int64_t piece = WP_A2_PIECE_VALUES; piece % PIECE_UNIT == 0; piece /= 2) wp_knob_add(pieces, piece);
+}
+
 const wp_strategy wp_a2_big_kernel = {
     .name = "big_kernel",
     .summary = "reduces one window at a time across the vector lanes; for wide windows",
     .key = 311110,
+    .units = WP_UNIT_UB_VECTOR,
     .forms = {&form},
     .can_run = wp_pool_is_undilated,
     .admits = admits,
     .tile = tile_job,
     .adopt = adopt,
     .review = wp_a2_big_kernel_review,
+    .overrides = {"piece"},
+    .describe_wider_space = describe_wider_space,
     .kernel = &wp_a2_big_kernel_kernel,
     .stand_in = wp_windows_stand_in,
 };

@@ -1,5 +1,5 @@
 // What the 910B's operator asks of a job, beyond what every max pool does.
-#include "emulator/ops/pool/a2/a2.h"
+#include "emulator/ops/pool/a2/planning.h"
 
 static bool accept(wp_plan *plan, const wp_pool *pool, wp_error *error) {
   const char *chip = plan->device.chip->name;
@@ -25,11 +25,14 @@ static bool accept(wp_plan *plan, const wp_pool *pool, wp_error *error) {
 
 static void add_notes(wp_plan *plan, const wp_pool *pool) {
   if (pool->index_bytes == 8) {
-    wp_plan_add_note(plan, "planned with int32 indices, which an extra cast widens to int64");
+    plan->cast_bytes = pool->outputs * (int64_t)sizeof(int32_t);
+    wp_plan_add_note(plan,
+                     "planned with int32 indices; an extra cast widens them, and the estimate includes it");
   }
   if (wp_volume(pool->geometry.dilation) > 1) {
     wp_plan_add_note(plan,
                      "the chip's API refuses dilation; only a graph or a direct launch can reach this plan");
+    if (pool->outputs > 0) wp_a2_flag_padding_index(plan, &pool->geometry);
   }
 }
 

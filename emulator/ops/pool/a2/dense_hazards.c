@@ -4,18 +4,16 @@
 enum {
   PADDING_SCRATCH_BYTES = 256,
   MOST_STRIDE = 255,  // in blocks, of an instruction with two sources
-  BIG_KERNEL_FIXED_BYTES = 87552,
+  BIG_KERNEL_SCRATCH_BYTES = 5632,
   NAN_MASK_VALUES = 2560,
 };
 
-// Neither planner reads ub_bytes. A given tiling is run as it is.
-static void flag_small_ub(wp_plan *plan, int64_t needed) {
+// Neither planner reads ub_bytes.
+static void flag_small_ub(wp_plan *plan, int64_t needed, const char *repair) {
   if (needed <= wp_a2_usable_bytes(plan)) return;
-  plan->borrows_ub = !plan->job.tiling.given;
   wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN,
                "the vendor's kernel uses %ld bytes of UB and %d for its selects, and ub_bytes is %ld%s",
-               needed, WP_A2_SELECT_BYTES, plan->device.ub_bytes,
-               plan->borrows_ub ? "; a run has the chip's whole UB" : "");
+               needed, WP_A2_SELECT_BYTES, plan->device.ub_bytes, repair);
 }
 
 // An output that starts in the left padding has a select forced at its first real tap.
@@ -32,7 +30,10 @@ void wp_no_expand_review(wp_plan *plan) {
   const wp_no_expand_tiling *tiling = (const wp_no_expand_tiling *)plan->tiling;
   for (int i = 0; i < WP_COUNT(back_pads); i++)
     wp_plan_mark_unread(plan, back_pads[i], "it only decides the tiling key");
-  flag_small_ub(plan, wp_no_expand_footprint(tiling) + PADDING_SCRATCH_BYTES);
+  // No tile would fit the smallest UBs. A given tiling is run as it is.
+  plan->borrows_ub = !plan->job.tiling.given;
+  flag_small_ub(plan, wp_no_expand_footprint(tiling) + PADDING_SCRATCH_BYTES,
+                plan->borrows_ub ? "; a run has the chip's whole UB" : "");
   if (misses_forced_select(wp_pool_of(plan), &tiling->grid)) {
     wp_plan_flag(
         plan, WP_HAZARD_PADDING_INDEX,
@@ -68,13 +69,16 @@ static int64_t loaded_values(const wp_pool *pool) {
 void wp_a2_big_kernel_review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_a2_windows_tiling *tiling = (const wp_a2_windows_tiling *)plan->tiling;
-  flag_small_ub(plan, BIG_KERNEL_FIXED_BYTES + WP_A2_PIECE_VALUES * pool->value_bytes);
+  const int64_t piece = tiling->shares.piece_values;
+  if (piece != WP_A2_PIECE_VALUES) plan->kernel_changes |= WP_CHANGE_PIECE;
+  flag_small_ub(plan, BIG_KERNEL_SCRATCH_BYTES + piece * (pool->value_bytes + 2 * (int64_t)sizeof(float)),
+                "; a run takes shorter pieces");
   if (pool->outputs > UINT32_MAX && tiling->stated.outputs != pool->outputs) {
     wp_plan_flag(plan, WP_HAZARD_COUNT_WRAP,
                  "the planner counts %ld outputs as %ld, and the vendor's kernel leaves the rest unwritten",
                  pool->outputs, tiling->stated.outputs);
   }
-  if (loaded_values(pool) > NAN_MASK_VALUES) {
+  if (wp_min(loaded_values(pool), piece) > NAN_MASK_VALUES) {
     wp_plan_flag(
         plan, WP_HAZARD_NAN_OVERRUN,
         "if a piece of over %d values holds a NaN, the vendor's kernel overruns its mask buffer; its "

@@ -9,7 +9,7 @@ static int64_t working_cores(const wp_plan *plan, const wp_split_layout *layout)
 }
 
 // If the dilation divides what the first two windows skip, it does so for all.
-static void flag_padding_index(wp_plan *plan, const wp_window_geometry *geometry) {
+void wp_a2_flag_padding_index(wp_plan *plan, const wp_window_geometry *geometry) {
   for (int axis = 0; axis < WP_AXES; axis++) {
     for (int64_t output = 0; output < wp_min(geometry->output[axis], 2); output++) {
       const int64_t skipped = geometry->padding[axis] - output * geometry->stride[axis];
@@ -43,7 +43,6 @@ static void flag_wraps(wp_plan *plan, const wp_split_layout *layout, int first_a
 }
 
 static void review_layout(wp_plan *plan, const wp_split_layout *layout, int first_axis) {
-  flag_padding_index(plan, &layout->geometry);
   flag_wraps(plan, layout, first_axis);
   const int64_t working = working_cores(plan, layout);
   if (working * 10 <= plan->device.cores * 9) {

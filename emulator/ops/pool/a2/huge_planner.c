@@ -127,6 +127,7 @@ const wp_strategy wp_huge_kernel = {
     .name = "huge_kernel",
     .summary = "910B, dilated: as split_w, on pieces of one window at a time",
     .key = 111110,
+    .units = WP_UNIT_UB_VECTOR,
     .forms = {&wp_huge_form},
     .can_run = wp_a2_is_dilated,
     .admits = admits,

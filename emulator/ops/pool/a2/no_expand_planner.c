@@ -190,6 +190,7 @@ const wp_strategy wp_no_expand = {
     .name = "no_expand_indices",
     .summary = "910B: transposes tiles so that a lane is a plane, and a repeat an output",
     .key = KEY,
+    .units = WP_UNIT_UB_VECTOR,
     .forms = {&form},
     .can_run = can_run,
     .admits = admits,

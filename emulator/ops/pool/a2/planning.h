@@ -52,6 +52,9 @@ wp_split_layout *wp_split_begin(wp_plan *plan, int64_t lanes, const int64_t tile
 // Whether control code could follow the given shares and sizes.
 bool wp_split_can_launch(wp_plan *plan);
 
+// A hazard of the job itself, whatever its tiling.
+void wp_a2_flag_padding_index(wp_plan *plan, const wp_window_geometry *geometry);
+
 void wp_no_expand_review(wp_plan *plan);
 void wp_a2_big_kernel_review(wp_plan *plan);
 void wp_split_review(wp_plan *plan, wp_split_kind kind);

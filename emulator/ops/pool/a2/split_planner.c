@@ -207,9 +207,10 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   }
 }
 
-#define SPLIT(kind, takes_job)                                                                       \
-  .forms = {&wp_split_forms[kind]}, .can_run = (takes_job), .admits = (takes_job), .tile = tile_job, \
-  .adopt = adopt, .review = review, .kernel = &wp_split_kernel, .stand_in = wp_tiles_stand_in
+#define SPLIT(kind, takes_job)                                                                           \
+  .units = WP_UNIT_UB_VECTOR, .forms = {&wp_split_forms[kind]}, .can_run = (takes_job),                  \
+  .admits = (takes_job), .tile = tile_job, .adopt = adopt, .review = review, .kernel = &wp_split_kernel, \
+  .stand_in = wp_tiles_stand_in
 #define TUNABLE .overrides = {"tile"}, .describe_space = describe_space
 
 const wp_strategy wp_no_split = {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tests/support/pooling.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
 #define A2 .chip = "ascend910b"
@@ -43,6 +44,15 @@ static const struct {
      {A2, .shape = LIST(1, 48, 1, 1, 200), .kernel_size = LIST(1, 1, 66), .stride = LIST(32),
       .padding = LIST(0, 0, 33)}},
     {"nan_overrun", "big_kernel", {A2, ROW(3000, 3000)}, {A2, ROW(2560, 2560)}},
+    {"nan_overrun",
+     "big_kernel",
+     {A2, ROW(3000, 3000), .override.piece = NUMBER(2688)},
+     {A2, ROW(3000, 3000), .override.piece = NUMBER(2560)}},
+    {"dma_gap_wrap",
+     "split_d",
+     {A2, .shape = LIST(1, 2, 1 << 21, 32, 17), .kernel_size = LIST(1, 1, 2), DILATED_W},
+     {A2, .shape = LIST(1, 2, 1 << 21, 32, 16), .kernel_size = LIST(1, 1, 2), DILATED_W},
+     true},
     {"idle_cores", "no_expand_indices", {A2, CUBES}, {A2, CUBES, .cores = NUMBER(4)}},
     {"ub_overrun", "no_expand_indices", {A2, CUBES, .ub_bytes = NUMBER(65536)}, {A2, CUBES}},
     {"ub_overrun",
@@ -133,6 +143,15 @@ START_TEST(int64_and_two_dimensions_keep_the_tiling_of_the_3d_int32_job) {
 }
 END_TEST
 
+START_TEST(the_estimate_includes_the_cast) {
+  json_t *narrow = profile_of(&(wp_job){A2, CUBES});
+  json_t *wide = profile_of(&(wp_job){A2, CUBES, .index_dtype = "int64"});
+  ck_assert_double_gt(estimate_at(wide, "launch_us"), 2 * estimate_at(narrow, "launch_us"));
+  json_decref(narrow);
+  json_decref(wide);
+}
+END_TEST
+
 START_TEST(a_back_pad_that_wraps_is_unsigned_and_sets_the_key) {
   json_t *plan = plan_fields(&(wp_job){A2, ROW(3, 1), .stride = LIST(1, 1, 5), .ceil_mode = NUMBER(true)});
   ck_assert_str_eq(text_at(json_object_get(plan, "tiling"), "pr"), "18446744073709551610");
@@ -155,6 +174,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_defect_is_flagged_and_results_stay_right, 0, WP_COUNT(hazards));
   tcase_add_loop_test(tests, a_refusal_gives_its_reason, 0, WP_COUNT(refusals));
   tcase_add_test(tests, int64_and_two_dimensions_keep_the_tiling_of_the_3d_int32_job);
+  tcase_add_test(tests, the_estimate_includes_the_cast);
   tcase_add_test(tests, a_back_pad_that_wraps_is_unsigned_and_sets_the_key);
   tcase_add_test(tests, a_part_has_its_own_cores);
 }
