@@ -115,7 +115,7 @@ START_TEST(a_job_never_falls_back_to_another_chip) {
   shell(0, "echo '{\"shape\": [1, 8, 4, 8, 8], \"kernel_size\": 2}' >jobs.jsonl");
   load(0, "--no-run --rate 1k --requests 50 --compare chip=ascend910b");
   shell(0, "echo '{\"op\": \"add\", \"shapes\": [[4], [4]]}' >>jobs.jsonl");
-  load(1, "--no-run --rate 1k --requests 50 --compare chip=ascend910b");
+  load(2, "--no-run --rate 1k --requests 50 --compare chip=ascend910b");
   assert_contains(text("error.message"), "no planner for chip ascend910b");
 }
 

@@ -48,7 +48,7 @@ void write_npy(const char *path, int version, const char *dictionary, const void
 }
 
 const char *shell(int status, const char *command) {
-  static char output[1 << 16];
+  static char output[1 << 18];
   char line[2048];
   snprintf(line, sizeof line, "exec 2>&1; %s", command);
   FILE *pipe = popen(line, "r");  // NOLINT(cert-env33-c): commands are run as a user types them

@@ -98,12 +98,26 @@ static json_t *calibrate_in(const job_set *set, const wp_constants *known, int64
 
 static json_t *calibrate(const job_set *set) { return calibrate_in(set, &(wp_constants){0}, INT64_MAX); }
 
+// NULL for a constant that the chip lacks.
+static const json_t *row_of(const json_t *report, wp_constant constant) {
+  const json_t *rows = json_object_get(report, "fitted");
+  for (size_t i = 0; i < json_array_size(rows); i++) {
+    const json_t *row = json_array_get(rows, i);
+    if (strcmp(text_at(row, "constant"), wp_name_at(wp_constant_keys, (int)constant)) == 0) return row;
+  }
+  return NULL;
+}
+
+static double fitted_at(const json_t *report, wp_constant constant, const char *key) {
+  return json_number_value(json_object_get(row_of(report, constant), key));
+}
+
 static double real_in(const json_t *report, const char *list, int row, const char *key) {
   return json_number_value(json_object_get(json_array_get(json_object_get(report, list), (size_t)row), key));
 }
 
 static const char *status_of(const json_t *report, wp_constant constant) {
-  return text_at(json_array_get(json_object_get(report, "fitted"), constant), "status");
+  return text_at(row_of(report, constant), "status");
 }
 
 // `subject` is a part of the message, and `job` is -1 for a warning of none.
@@ -120,7 +134,7 @@ static bool warns(const json_t *report, const char *code, const char *subject, i
 
 static wp_timing fitted_timing(const json_t *report) {
   wp_timing timing;
-  for (int i = 0; i < WP_CONSTANT_COUNT; i++) timing.of[i] = real_in(report, "fitted", i, "value");
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) timing.of[i] = fitted_at(report, i, "value");
   return timing;
 }
 
@@ -138,7 +152,7 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
   add_suggested(&timed, revisions[_i]);
   add_others(&unseen, revisions[_i], UNSEEN);
   const wp_timing usual = usual_timing(&timed);
-  int within_range = 0;
+  int within_range = 0, planted_count = 0;
   for (int seed = 0; seed < SEEDS; seed++) {
     uint64_t random = (uint64_t)seed;
     const wp_timing planted = plant(&timed, seed % 2 * 3, &random);
@@ -149,12 +163,14 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
     const double after = error_on(&unseen, &fitted, &planted);
     ck_assert_msg(before > 0.1 && after < 0.1, "seed %d: the error goes from %g to %g", seed, before, after);
     for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-      within_range += real_in(report, "fitted", i, "low") <= planted.of[i] &&
-                      planted.of[i] <= real_in(report, "fitted", i, "high");
+      if (!row_of(report, i)) continue;
+      planted_count++;
+      within_range +=
+          fitted_at(report, i, "low") <= planted.of[i] && planted.of[i] <= fitted_at(report, i, "high");
     }
     json_decref(report);
   }
-  ck_assert_int_gt(within_range, SEEDS * WP_CONSTANT_COUNT * 85 / 100);
+  ck_assert_int_gt(within_range, planted_count * 85 / 100);
   release(&timed);
   release(&unseen);
 }
@@ -172,8 +188,8 @@ START_TEST(a_stray_constant_and_a_wrong_unit_are_named) {
   ck_assert(warns(report, "outlier", "another unit", 3));
   ck_assert(warns(report, "outlier", "check the job", 8));
   ck_assert(warns(report, "out_of_range", "launch_us is 4.", -1));
-  ck_assert_double_le(real_in(report, "fitted", WP_LAUNCH_US, "low"), planted.of[WP_LAUNCH_US]);
-  ck_assert_double_ge(real_in(report, "fitted", WP_LAUNCH_US, "high"), planted.of[WP_LAUNCH_US]);
+  ck_assert_double_le(fitted_at(report, WP_LAUNCH_US, "low"), planted.of[WP_LAUNCH_US]);
+  ck_assert_double_ge(fitted_at(report, WP_LAUNCH_US, "high"), planted.of[WP_LAUNCH_US]);
   const wp_timing fitted = fitted_timing(report);
   ck_assert_double_lt(error_on(&timed, &fitted, &planted), 0.05);
   json_decref(report);
@@ -198,12 +214,11 @@ START_TEST(what_the_times_leave_open_keeps_its_range) {
       .ranges = {true, {[WP_LAUNCH_US] = {0.5, 2}, [WP_LAUNCH_BLOCK_US] = {0.001, 0.03}}}};
   json_t *report = calibrate_in(&timed, &known, INT64_MAX);
   ck_assert_str_eq(status_of(report, WP_LAUNCH_US), "tied");
-  ck_assert_double_gt(real_in(report, "fitted", WP_LAUNCH_US, "high"),
-                      2 * real_in(report, "fitted", WP_LAUNCH_US, "low"));
+  ck_assert_double_gt(fitted_at(report, WP_LAUNCH_US, "high"), 2 * fitted_at(report, WP_LAUNCH_US, "low"));
   ck_assert_str_eq(status_of(report, WP_FETCH_LATENCY), "unseen");
   const wp_constant_range range = wp_range_of(&timed.plans[0]->device, WP_FETCH_LATENCY);
-  ck_assert_double_eq(real_in(report, "fitted", WP_FETCH_LATENCY, "low"), range.low);
-  ck_assert_double_eq(real_in(report, "fitted", WP_FETCH_LATENCY, "high"), range.high);
+  ck_assert_double_eq(fitted_at(report, WP_FETCH_LATENCY, "low"), range.low);
+  ck_assert_double_eq(fitted_at(report, WP_FETCH_LATENCY, "high"), range.high);
   ck_assert_str_eq(status_of(report, WP_DMA_LATENCY), "fixed");
   ck_assert_double_eq(fitted_timing(report).of[WP_DMA_LATENCY], 170);
   ck_assert(warns(report, "few_jobs", "12 jobs", -1));

@@ -13,7 +13,7 @@ static const wp_placed_field fields[] = {
 };
 
 static const wp_tiling_form form = {
-    .placed = fields, .field_count = WP_COUNT(fields), .log = WP_A2_LOG("blockFactor")};
+    .placed = fields, .field_count = WP_COUNT(fields), .log = WP_A2_LOG("blockFactor", NULL)};
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   (void)plan;

@@ -19,9 +19,12 @@
 // The vendor's log messages are not known, so a log is searched for the fields' own names. Arrays are not
 // read.
 extern const wp_log_alias wp_a2_arrays[];
-extern const char *const wp_a2_unlogged[];
-#define WP_A2_LOG(mark) \
-  { .marks = {mark}, .line_per_field = true, .aliases = wp_a2_arrays, .unlogged = wp_a2_unlogged }
+#define WP_A2_LOG(mark, ...)                                                                              \
+  {                                                                                                       \
+    .marks = {mark}, .line_per_field = true, .aliases = wp_a2_arrays, .unlogged = (const char *const[]) { \
+      "inputShapes", "outShapes", __VA_ARGS__                                                             \
+    }                                                                                                     \
+  }
 
 static inline int64_t wp_a2_usable_bytes(const wp_plan *plan) {
   return plan->device.ub_bytes - WP_A2_SELECT_BYTES;

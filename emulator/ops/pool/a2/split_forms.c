@@ -70,9 +70,9 @@ const wp_tiling_form wp_split_forms[WP_SPLIT_KINDS] = {
 };
 
 const wp_log_alias wp_a2_arrays[] = {{"inputShapes"}, {"outShapes"}, {0}};
-const char *const wp_a2_unlogged[] = {"inputShapes", "outShapes", "minFloat", NULL};
 
 // Without their arrays, the five structs are alike. This one stands for them all in a log, since huge_kernel
 // can run any of their jobs.
-const wp_tiling_form wp_huge_form = {
-    .placed = no_split, .field_count = WP_COUNT(no_split), .log = WP_A2_LOG("batchesPerCore")};
+const wp_tiling_form wp_huge_form = {.placed = no_split,
+                                     .field_count = WP_COUNT(no_split),
+                                     .log = WP_A2_LOG("batchesPerCore", "minFloat", NULL)};
