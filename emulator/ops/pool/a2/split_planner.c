@@ -155,9 +155,9 @@ static bool check_tile(const wp_plan *plan, const int64_t wanted[WP_TILE_AXES], 
   if (tile->bytes <= wp_a2_usable_bytes(plan)) return true;
   return wp_illegal(error, "ub_capacity",
                     "override.tile is %s, which needs more than the %ld bytes of UB that there are; at most "
-                    "%ld outputs fit on axis %c",
+                    "%ld outputs fit on the axis that it cuts",
                     wp_format_list(wanted, WP_TILE_AXES).text, wp_a2_usable_bytes(plan),
-                    planned_length(plan, cut), "DHW"[cut]);
+                    planned_length(plan, cut));
 }
 
 static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {

@@ -118,7 +118,7 @@ static const struct {
     {{A2, CUBES, .source = {true}}, {"source", "SIMT unit"}},
     {{A2, CUBES, .strategy = "split_d"}, {"dilation"}},
     {{A2, SLICES(11), .override.tile = LIST(1, 2, 5, 10)}, {"whole slices", "[1, 2, 10, 10]"}},
-    {{A2, SLICES(11), .override.tile = LIST(1, 9, 10, 10)}, {"188416", "axis D"}},
+    {{A2, SLICES(11), .override.tile = LIST(1, 9, 10, 10)}, {"188416", "at most 4 outputs"}},
     {{A2, LONG_WINDOW(1), .override.piece = NUMBER(2001)}, {"188416", "largest piece"}},
     {{A2, .shape = LIST(1, 65, 8, 8, 8), .kernel_size = LIST(2), .override.tile = LIST(65, 1, 1, 1)},
      {"65", "64"}},
