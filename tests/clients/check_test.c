@@ -287,15 +287,14 @@ static const struct {
 };
 
 START_TEST(a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log) {
-  static const char *const files[] = {"t.bin", "plan.json", "t.log"};
+  static const char *const files[] = {"t.bin", "plan.json", "t.log", "t.txt"};
   char command[512];
   snprintf(command, sizeof command,
            "job='--chip ascend910b %s'; warpool plan $job --emit-tiling t.bin --json > plan.json &&"
-           "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' plan.json > t.log",
+           "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' plan.json > t.log && od -v -An -tu8 t.bin > t.txt",
            a2_jobs[_i].job);
   shell(0, command);
-  // A log is read as signed numbers.
-  for (int i = 0; i < WP_COUNT(files) - (_i == 0); i++) {
+  for (int i = 0; i < WP_COUNT(files); i++) {
     json_t *result =
         reply_of(0, "warpool check --chip ascend910b %s --tiling %s --json", a2_jobs[_i].job, files[i]);
     ck_assert_str_eq(json_string_value(json_object_get(result, "strategy")), a2_jobs[_i].strategy);
@@ -303,6 +302,16 @@ START_TEST(a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log) {
     json_decref(result);
   }
 }
+
+START_TEST(a_logged_number_past_int64_is_as_planned) {
+  const char *text =
+      shell(2,
+            "job='--chip ascend910b --shape 1,3,1,4,3 --kernel-size 1 --stride 1,1,5 --ceil-mode';"
+            "for planes in 3 2; do warpool plan $job --override tile=$planes,1,4,1 --json; done |"
+            "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' > t.log; warpool check $job --tiling t.log");
+  assert_contains(text, "line 1 (no_expand_indices, as planned)");
+}
+END_TEST
 
 START_TEST(a_910b_array_that_differs_is_shown) {
   const char *text =
@@ -331,6 +340,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_vendors_own_tiling_fails_on_a_spoiling_hazard, 0, WP_COUNT(spoilers));
   tcase_add_test(tests, a_tiling_that_avoids_the_hazard_is_clean);
   tcase_add_loop_test(tests, a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log, 0, WP_COUNT(a2_jobs));
+  tcase_add_test(tests, a_logged_number_past_int64_is_as_planned);
   tcase_add_test(tests, a_910b_array_that_differs_is_shown);
   tcase_add_test(tests, harmless_hazards_and_unread_fields_are_shown);
   tcase_add_test(tests, a_log_is_run_as_given_or_refused);

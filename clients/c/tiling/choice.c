@@ -6,6 +6,7 @@
 #include "clients/c/json.h"
 #include "clients/c/text.h"
 #include "clients/c/tiling/fit.h"
+#include "clients/c/tiling/structs.h"
 
 static const json_t *plan_for(const wp_choice *choice, const wp_file_form *form) {
   return choice->plans[form - choice->forms->forms];
@@ -92,12 +93,18 @@ static int by_line(const void *a, const void *b) {
   return ((const wp_candidate *)a)->line - ((const wp_candidate *)b)->line;
 }
 
+// A plan has a number from 2^63 on as text.
+static bool is_as_planned(const json_t *logged, const json_t *planned) {
+  if (!json_is_string(planned)) return json_equal(logged, planned);
+  return json_integer_value(logged) == wp_word_of_text(json_string_value(planned), NULL);
+}
+
 static int count_differences(const wp_candidate *candidate, const json_t *plan) {
   int count = 0;
   const char *name;
   json_t *value;
   json_object_foreach(candidate->fields, name, value) count +=
-      !json_equal(value, json_object_get(json_object_get(plan, "tiling"), name));
+      !is_as_planned(value, json_object_get(json_object_get(plan, "tiling"), name));
   return count;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/tiling/structs.h"
 #include "emulator/base/numbers.h"
 
 #define DIGITS "0123456789"
@@ -100,7 +101,7 @@ static int read_numbers(const char *text, int64_t numbers[WP_PAIR_NUMBERS]) {
   int count = 0;
   for (char *end = NULL; count < (listed ? WP_PAIR_NUMBERS : 1); text = end + strspn(end, ",/ ")) {
     errno = 0;
-    numbers[count] = strtoll(text, &end, 10);
+    numbers[count] = wp_word_of_text(text, &end);
     if (errno || end == text || is_letter(*end) || (*end == '.' && is_digit(end[1]))) break;
     count++;
   }

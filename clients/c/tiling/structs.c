@@ -80,12 +80,17 @@ void wp_error_append_structs(wp_error *error, const wp_file_forms *forms, size_t
   }
 }
 
+int64_t wp_word_of_text(const char *text, char **end) {
+  const bool is_negative = text[strspn(text, " \t")] == '-';
+  return is_negative ? strtoll(text, end, 10) : (int64_t)strtoull(text, end, 10);
+}
+
 // Reads up to `end`, before which there must be nothing else.
 static json_t *read_words(const char *text, const char *end) {
   json_t *words = json_array();
   for (char *next = NULL; (text += strspn(text, SEPARATORS)) < end; text = next) {
     errno = 0;
-    json_array_append_new(words, json_integer(strtoll(text, &next, 10)));
+    json_array_append_new(words, json_integer(wp_word_of_text(text, &next)));
     if (errno == 0 && next > text && strchr(SEPARATORS, *next)) continue;
     json_array_clear(words);
     break;

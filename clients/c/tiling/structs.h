@@ -11,6 +11,9 @@ json_t *wp_struct_of_words(const json_t *words, const wp_file_forms *forms, cons
 // Appends each struct's size, in units of so many bytes.
 void wp_error_append_structs(wp_error *error, const wp_file_forms *forms, size_t unit);
 
+// As strtoll, but a number from 2^63 on gives its bits, as the struct would have them.
+int64_t wp_word_of_text(const char *text, char **end);
+
 // The integers of a text that has nothing else, beside commas and brackets; or NULL.
 json_t *wp_words_of_text(const char *text);
 
