@@ -137,16 +137,20 @@ static wp_bar buffer_bar(const char *name, json_int_t offset, json_int_t bytes, 
 static void print_ub_map(FILE *out, const json_t *buffers, json_int_t ub_bytes) {
   int count = (int)wp_min((int64_t)json_array_size(buffers), MOST_BARS);
   if (count == 0 || ub_bytes <= 0) return;
-  wp_bar bars[MOST_BARS + 1];
   json_int_t used = 0;
   for (size_t i = 0; i < json_array_size(buffers); i++) {
     const json_t *buffer = json_array_get(buffers, i);
-    json_int_t offset = wp_integer_at(buffer, "offset");
-    json_int_t bytes = wp_integer_at(buffer, "bytes");
-    if (i < MOST_BARS) bars[i] = buffer_bar(wp_text_at(buffer, "name"), offset, bytes, ub_bytes);
-    used = wp_max(used, offset + bytes);
+    used = wp_max(used, wp_integer_at(buffer, "offset") + wp_integer_at(buffer, "bytes"));
   }
-  bars[count++] = buffer_bar("(free)", used, ub_bytes - used, ub_bytes);
+  // A planner that ignores ub_bytes may use more.
+  const json_int_t whole = wp_max(used, ub_bytes), lesser = wp_min(used, ub_bytes);
+  wp_bar bars[MOST_BARS + 1];
+  for (int i = 0; i < count; i++) {
+    const json_t *buffer = json_array_get(buffers, (size_t)i);
+    bars[i] = buffer_bar(wp_text_at(buffer, "name"), wp_integer_at(buffer, "offset"),
+                         wp_integer_at(buffer, "bytes"), whole);
+  }
+  bars[count++] = buffer_bar(used > ub_bytes ? "(overrun)" : "(free)", lesser, whole - lesser, whole);
   fprintf(out, "\nUB map (%s of %s bytes)\n", wp_format_count(used).text, wp_format_count(ub_bytes).text);
   wp_print_bars(out, bars, count);
 }

@@ -19,8 +19,10 @@ static int print_value(FILE *out, const json_t *value) {
   if (json_is_array(value) && json_array_size(value) == 0) return wp_print_text(out, "none");
   int columns = 0;
   if (json_is_string(json_array_get(value, 0))) {
+    // Sentences may have commas of their own.
+    const char *separator = strchr(json_string_value(json_array_get(value, 0)), ',') ? "; " : ", ";
     for (size_t i = 0; i < json_array_size(value); i++) {
-      columns += wp_print_text(out, i ? ", " : "");
+      columns += wp_print_text(out, i ? separator : "");
       columns += print_value(out, json_array_get(value, i));
     }
     return columns;

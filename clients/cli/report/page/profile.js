@@ -18,8 +18,10 @@ function timeParts(estimate, whole, series) {
 
 function ubSection(ub_map, whole, within) {
   const bars = ub_map.map(({name, offset, bytes}) => ({label: name, value: bytes, offset, series: 3}));
-  return bars.length > 0 && section('UB map', `Each buffer's place in ${within}.`,
-    barChart(bars, bytes => `${formatNumber(bytes)} B`, whole));
+  const used = largest(ub_map.map(({offset, bytes}) => offset + bytes));
+  const overrun = used > whole ? ` They overrun it by ${formatNumber(used - whole)} bytes.` : '';
+  return bars.length > 0 && section('UB map', `Each buffer's place in ${within}.${overrun}`,
+    barChart(bars, bytes => `${formatNumber(bytes)} B`, Math.max(whole, used)));
 }
 
 const coreTimeSection = profile =>
