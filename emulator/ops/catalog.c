@@ -33,12 +33,23 @@ const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip
   return NULL;
 }
 
+static void name_operators_on(const wp_chip *chip, wp_error *error) {
+  const char *lead = "; that chip runs";
+  for (int row = 0; row < OPERATORS; row++) {
+    const wp_operator *op = wp_operator_at(row);
+    if (!wp_next_planner(op->planners, chip)) continue;
+    wp_error_append(error, "%s %s", lead, op->name);
+    lead = ",";
+  }
+}
+
 const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,
                                  wp_error *error) {
   const wp_planner *first = wp_next_planner(op->planners, chip);
   if (!first) {
     wp_error_set(error, WP_INVALID_ARGUMENT, "op is %s, which has no planner for chip %s", op->name,
                  chip->name);
+    name_operators_on(chip, error);
     wp_mark_unavailable(error, "chip");
   }
   if (!first || !revision[0]) return first;

@@ -70,8 +70,8 @@ static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strateg
   for (; strategies[count - 1]; count++) names[count] = strategies[count - 1]->name;
   int row = wp_word_choose((wp_names){names, sizeof names[0], count}, "strategy", job->strategy, error);
   if (row < 0) {
-    wp_error_append(error, " for %s in revision %s", plan->op->name,
-                    wp_revision_names[plan->planner->revision]);
+    wp_error_append(error, " for %s in revision %s on chip %s", plan->op->name,
+                    wp_revision_names[plan->planner->revision], plan->device.chip->name);
     if (plan->planner->is_own)
       wp_error_append(error, "; no other is modelled for this job");
     else

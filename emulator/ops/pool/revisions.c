@@ -105,8 +105,9 @@ bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error) {
     wp_number *rule = (wp_number *)((char *)&pool->rules + key->offset - offsetof(wp_job, rules));
     if (!changed->given) continue;
     if (!rule->given) {
-      wp_error_set(error, WP_INVALID_ARGUMENT, "rules.%s is given, but revision %s has no such rule for %s",
-                   key->name, wp_revision_names[plan->planner->revision], plan->op->name);
+      wp_error_set(error, WP_INVALID_ARGUMENT,
+                   "rules.%s is given, but revision %s has no such rule for %s on chip %s", key->name,
+                   wp_revision_names[plan->planner->revision], plan->op->name, plan->device.chip->name);
       wp_mark_unavailable(error, "rules");
       return false;
     }

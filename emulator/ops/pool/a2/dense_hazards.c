@@ -73,7 +73,8 @@ void wp_a2_big_kernel_review(wp_plan *plan) {
   if (piece != WP_A2_PIECE_VALUES) plan->kernel_changes |= WP_CHANGE_PIECE;
   flag_small_ub(plan, BIG_KERNEL_SCRATCH_BYTES + piece * (pool->value_bytes + 2 * (int64_t)sizeof(float)),
                 "; a run takes shorter pieces");
-  if (pool->outputs > UINT32_MAX && tiling->stated.outputs != pool->outputs) {
+  const bool count_wraps = pool->outputs > UINT32_MAX && tiling->stated.outputs != pool->outputs;
+  if (count_wraps) {
     wp_plan_flag(plan, WP_HAZARD_COUNT_WRAP,
                  "the planner counts %ld outputs as %ld, and the vendor's kernel leaves the rest unwritten",
                  pool->outputs, tiling->stated.outputs);
@@ -85,7 +86,7 @@ void wp_a2_big_kernel_review(wp_plan *plan) {
         "results stay right",
         NAN_MASK_VALUES);
   }
-  if (tiling->shares.blocks < plan->device.cores) {
+  if (tiling->shares.blocks < plan->device.cores && !count_wraps) {
     wp_plan_flag(plan, WP_HAZARD_IDLE_CORES,
                  "no window is split, so %ld outputs keep only %ld of %ld cores busy", pool->outputs,
                  tiling->shares.blocks, plan->device.cores);

@@ -113,7 +113,10 @@ static const struct {
     {{A2, CUBES, .data_format = "NDHWC"}, {"NDHWC", "ascend910b"}},
     {{A2, ROW(INT64_C(1) << 31, 2)}, {"2147483648", "int32"}},
     {{A2, ROW(INT64_C(1) << 31, 2), .index_dtype = "int64"}, {"2147483648", "int32"}},
-    {{A2, CUBES, .op = "avg_pool3d"}, {"avg_pool3d", "no planner", "ascend910b"}},
+    {{A2, CUBES, .op = "avg_pool3d"},
+     {"avg_pool3d", "no planner", "ascend910b; that chip runs max_pool3d, max_pool2d"}},
+    {{A2, CUBES, .strategy = "simt"}, {"no_expand_indices", "on chip ascend910b"}},
+    {{A2, CUBES, .rules.gather_row_bytes = NUMBER(256)}, {"no such rule", "on chip ascend910b"}},
     {{A2, .shape = LIST(1, 4, 8, 8), .op = "adaptive_max_pool2d", .output_size = LIST(2)}, {"no planner"}},
     {{A2, CUBES, .source = {true}}, {"source", "SIMT unit"}},
     {{A2, CUBES, .strategy = "split_d"}, {"dilation"}},
@@ -160,6 +163,13 @@ START_TEST(a_back_pad_that_wraps_is_unsigned_and_sets_the_key) {
 }
 END_TEST
 
+START_TEST(a_count_that_wraps_is_not_taken_for_too_few_outputs) {
+  json_t *plan = plan_fields(&(wp_job){A2, MANY_OUTPUTS});
+  ck_assert(!has_hazard(plan, "idle_cores"));
+  json_decref(plan);
+}
+END_TEST
+
 START_TEST(a_part_has_its_own_cores) {
   json_t *plan = plan_fields(&(wp_job){.chip = "ascend910b3", SLICES(11)});
   ck_assert_str_eq(text_at(plan, "chip"), "Ascend910B3");
@@ -176,5 +186,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, int64_and_two_dimensions_keep_the_tiling_of_the_3d_int32_job);
   tcase_add_test(tests, the_estimate_includes_the_cast);
   tcase_add_test(tests, a_back_pad_that_wraps_is_unsigned_and_sets_the_key);
+  tcase_add_test(tests, a_count_that_wraps_is_not_taken_for_too_few_outputs);
   tcase_add_test(tests, a_part_has_its_own_cores);
 }
