@@ -27,6 +27,3 @@ bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_ac
 static inline int64_t wp_offset_of(const wp_access *access, int lane) {
   return access->offset + access->vector->words[lane];
 }
-static inline char *wp_address_of(const wp_access *access, int lane) {
-  return access->host.base + access->host.offsets[lane];
-}
