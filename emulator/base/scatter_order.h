@@ -34,3 +34,13 @@ static inline wp_range wp_windows_over(const wp_window_geometry *geometry, int a
   const int64_t end = wp_min(geometry->output[axis], (start + inputs.count - 1) / stride + 1);
   return (wp_range){first, wp_max(end - first, 0)};
 }
+
+// The same, for windows of either kind.
+static inline wp_range wp_reaching_windows(const wp_window_geometry *geometry, bool is_adaptive, int axis,
+                                           wp_range inputs) {
+  if (!is_adaptive) return wp_windows_over(geometry, axis, inputs);
+  const int64_t input = geometry->input[axis];
+  const int64_t output = geometry->output[axis];
+  const int64_t first = inputs.first * output / input;
+  return (wp_range){first, wp_ceil_div((inputs.first + inputs.count) * output, input) - first};
+}

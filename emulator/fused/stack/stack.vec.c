@@ -39,18 +39,12 @@ typedef struct {
 } block;
 
 static wp_range inputs_of(const wp_stacking *stacking, int axis, int64_t window) {
-  const wp_window_geometry *geometry = &stacking->geometry;
-  if (stacking->is_adaptive) return wp_adaptive_window(geometry->input[axis], geometry->output[axis], window);
-  const int64_t start = window * geometry->stride[axis] - geometry->padding[axis];
-  const int64_t first = wp_max(start, 0);
-  return (wp_range){first, wp_min(start + geometry->kernel[axis], geometry->input[axis]) - first};
+  return wp_reached_inputs(&stacking->geometry, stacking->is_adaptive, axis, window);
 }
 
 static wp_range sources_of(const wp_stacking *stacking, int axis, int64_t result) {
-  const wp_window_geometry *geometry = &stacking->geometry;
   if (stacking->op != WP_AVERAGE_BACKWARD) return inputs_of(stacking, axis, result);
-  if (stacking->is_adaptive) return wp_adaptive_window(geometry->output[axis], geometry->input[axis], result);
-  return wp_windows_over(geometry, axis, (wp_range){result, 1});
+  return wp_reaching_windows(&stacking->geometry, stacking->is_adaptive, axis, (wp_range){result, 1});
 }
 
 static int64_t divisor_factor(const wp_stacking *stacking, int axis, int64_t window) {

@@ -16,21 +16,12 @@ typedef struct {
   wp_unpooling unpooling;  // without `order_of` if no order could change a sum
   wp_divider by_width, by_height;
   wp_adding adding;
-  bool
-      is_in_place;  // the sums are the results; otherwise they lie in the scratch, and are rounded at the end
+  // The sums are the results. Otherwise they lie in the scratch, and are rounded at the end.
+  bool is_in_place;
 } wp_unpool_setup;
 
 static inline int64_t wp_elements_in(const int64_t extents[WP_POOLING_RANK]) {
   return wp_mul_sat(wp_volume(extents + 1), extents[WP_PLANES_AXIS] * extents[WP_CHANNELS_AXIS]);
-}
-
-static inline wp_range wp_unpool_windows(const wp_unpooling *self, int axis, wp_range elements) {
-  const wp_window_geometry *geometry = &self->pooling.geometry;
-  if (!self->is_adaptive) return wp_windows_over(geometry, axis, elements);
-  const wp_range first = wp_adaptive_window(geometry->output[axis], geometry->input[axis], elements.first);
-  const wp_range last =
-      wp_adaptive_window(geometry->output[axis], geometry->input[axis], elements.first + elements.count - 1);
-  return (wp_range){first.first, last.first + last.count - first.first};
 }
 
 WP_DECLARE_ROUTINE(wp_unpool_block);

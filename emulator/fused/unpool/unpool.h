@@ -4,9 +4,8 @@
 #include "emulator/base/scatter_order.h"
 #include "emulator/fused/pool/pool.h"
 
-// Says how the plan orders a tile that so many windows reach. `tile` has its real extents.
-typedef void wp_order_of_tile(const void *plan, const wp_box *tile, const int64_t windows[WP_AXES],
-                              wp_scatter_order *order);
+// Says how the plan orders a tile that so many windows reach.
+typedef void wp_order_of_tile(const void *plan, const int64_t windows[WP_AXES], wp_scatter_order *order);
 
 typedef struct {
   wp_pooling pooling;  // the forward's

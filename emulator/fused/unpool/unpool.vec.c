@@ -179,12 +179,13 @@ static void add_windows(block *self) {
   int64_t counts[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
     self->windows[axis] =
-        wp_unpool_windows(unpooling, axis, (wp_range){self->box.first[axis + 1], self->box.extent[axis + 1]});
+        wp_reaching_windows(&unpooling->pooling.geometry, unpooling->is_adaptive, axis,
+                            (wp_range){self->box.first[axis + 1], self->box.extent[axis + 1]});
     counts[axis] = self->windows[axis].count;
     order.walks[axis] = (wp_walk){counts[axis], 1, counts[axis]};
   }
   if (wp_volume(counts) == 0) return;
-  if (unpooling->order_of) unpooling->order_of(unpooling->plan, &self->box, counts, &order);
+  if (unpooling->order_of) unpooling->order_of(unpooling->plan, counts, &order);
   list_lanes(unpooling,
              (run_shape){self->windows[WP_W], self->box.extent[WP_CHANNELS_AXIS], rows_in_a_run(self)},
              &self->scratch->stage);

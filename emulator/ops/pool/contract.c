@@ -93,7 +93,7 @@ static bool size_output(wp_pool *pool, int axis, wp_error *error) {
                    "padding is %ld on axis %c; it may be at most half of kernel_size %ld", padding,
                    axis_letters[axis], kernel);
   }
-  int64_t reach = pool->geometry.dilation[axis] * (kernel - 1) + 1;
+  int64_t reach = wp_window_reach(&pool->geometry, axis);
   int64_t slack = input + 2 * padding - reach + (pool->ceil_mode ? stride - 1 : 0);
   if (slack < 0) {
     return wp_fail(

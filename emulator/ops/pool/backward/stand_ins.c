@@ -3,26 +3,17 @@
 #include "emulator/ops/pool/backward/kernel.h"
 #include "emulator/ops/pool/ksize_one/copy_grid.h"
 
-static wp_shape result_shape(const wp_plan *plan) {
-  wp_shape shape = {WP_POOLING_RANK};
-  wp_backward_whole(wp_pool_of(plan), shape.dims);
-  return shape;
-}
-
 void wp_backward_chunks_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   wp_unpooling unpooling = wp_unpooling_of(plan);
   unpooling.copies = true;
-  const wp_shape shape = result_shape(plan);
+  wp_fuse_unpooling(&unpooling, job);
   const int64_t first = wp_copy_program_start(&plan->program, items.first);
   const int64_t end =
       wp_min(wp_copy_program_start(&plan->program, items.first + items.count), wp_pool_of(plan)->outputs);
-  wp_boxes_of_elements(&shape, (wp_range){first, end - first}, &job->wanted);
-  wp_fuse_unpooling(&unpooling, job);
+  wp_boxes_of_elements(&job->blocks.shape, (wp_range){first, end - first}, &job->wanted);
 }
 
-static void order_of_tile(const void *launch, const wp_box *tile, const int64_t windows[WP_AXES],
-                          wp_scatter_order *order) {
-  (void)tile;
+static void order_of_tile(const void *launch, const int64_t windows[WP_AXES], wp_scatter_order *order) {
   *order = wp_pass_schedule_for(launch, windows, windows).order;
 }
 
@@ -43,7 +34,8 @@ bool wp_backward_tiles_can_fuse(const wp_plan *plan) {
 
 void wp_backward_tiles_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   const wp_unpooling unpooling = unpooling_of_tiles(plan);
-  const wp_shape shape = result_shape(plan);
+  wp_fuse_unpooling(&unpooling, job);
+  const wp_shape shape = job->blocks.shape;
   const int *axes = wp_backward_numbering;
   wp_grid numbered = {{WP_POOLING_RANK}};
   for (int i = 0; i < WP_POOLING_RANK; i++) {
@@ -58,5 +50,4 @@ void wp_backward_tiles_stand_in(const wp_plan *plan, wp_range items, wp_fused_jo
       box->extent[axes[i]] = found.extent[i];
     }
   }
-  wp_fuse_unpooling(&unpooling, job);
 }

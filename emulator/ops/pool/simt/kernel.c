@@ -13,7 +13,7 @@ static int64_t visits(const wp_pool *pool) {
   const wp_window_geometry *geometry = &pool->geometry;
   int64_t windows[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
-    const int64_t reach = (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+    const int64_t reach = wp_window_reach(geometry, axis);
     const int64_t output = geometry->output[axis];
     windows[axis] = wp_min(output, pool->is_adaptive ? wp_ceil_div(output, geometry->input[axis]) + 1
                                                      : wp_ceil_div(reach, geometry->stride[axis]));

@@ -6,7 +6,7 @@ int64_t wp_threads_largest_number(const wp_pool *pool) {
   if (pool->is_average) largest = wp_max(largest, wp_volume(geometry->kernel));
   for (int axis = 0; axis < WP_AXES; axis++) {
     const int64_t input = geometry->input[axis];
-    const int64_t reach = (geometry->kernel[axis] - 1) * geometry->dilation[axis] + 1;
+    const int64_t reach = wp_window_reach(geometry, axis);
     largest = wp_max(largest, pool->is_adaptive ? input * geometry->output[axis]
                                                 : input + 2 * geometry->padding[axis] + reach - 1);
   }
