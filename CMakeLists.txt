@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpool VERSION 0.1.0 LANGUAGES C
+project(warpool VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Emulator service for Ascend NPU pooling kernels and their tilings")
 
 option(WARPOOL_EMULATOR_ONLY "Build the emulator and its suites, without the daemon and clients" OFF)
