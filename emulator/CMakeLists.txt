@@ -1,6 +1,6 @@
 # Types and names that clients share with the daemon. It holds no kernel.
-add_library(wp_base STATIC base/binding.c base/bytecode.c base/command_line.c base/constants.c base/error.c base/histogram.c base/job.c base/names.c base/tensor.c base/value_limits.c)
-
+add_library(wp_base STATIC base/binding.c base/bytecode.c base/command_line.c base/constants.c base/error.c
+                           base/histogram.c base/job.c base/names.c base/tensor.c)
 target_link_libraries(wp_base PUBLIC m)
 
 add_subdirectory(compiler)
@@ -24,12 +24,10 @@ add_built_in_kernel(ops/pool/simt/avg_pool_backward.asc)
 
 # Each *.vec.c is compiled once per host instruction set; host/lanes.h picks the primitives.
 function(add_vector_build isa)
-  if(vector_sources)
-    add_library(wp_vector_${isa} OBJECT ${vector_sources})
-    target_compile_options(wp_vector_${isa} PRIVATE ${ARGN})
-    target_compile_definitions(wp_vector_${isa} PRIVATE WP_HOST_${isa})
-    target_sources(wp_emulator PRIVATE $<TARGET_OBJECTS:wp_vector_${isa}>)
-  endif()
+  add_library(wp_vector_${isa} OBJECT ${vector_sources})
+  target_compile_options(wp_vector_${isa} PRIVATE ${ARGN})
+  target_compile_definitions(wp_vector_${isa} PRIVATE WP_HOST_${isa})
+  target_sources(wp_emulator PRIVATE $<TARGET_OBJECTS:wp_vector_${isa}>)
 endfunction()
 
 # The device's lane loops are plain C for the compiler to vectorise. These options change no result.

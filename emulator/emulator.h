@@ -67,7 +67,6 @@ void wp_description_write(const wp_description *description, wp_writer *out);
 
 typedef struct {
   wp_isa isa;
-
   int threads;  // the most that a slice will have; none has fewer than the one before
   // Aligned to their element at least, and followed by WP_TENSOR_PADDING readable bytes.
   const void *inputs[WP_MAX_INPUTS];
@@ -120,13 +119,8 @@ wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options);
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options);
 int64_t wp_tune_report_bytes(wp_tune_options options);
 
-typedef struct {
-  int64_t scratch_bytes;
-  int64_t report_bytes;  // at most, on the wire
-} wp_simt_needs;
-
 // Checks a launch of a user's kernel, whose tensors need no data yet.
-bool wp_simt_check(const wp_simt_request *request, int threads, wp_simt_needs *needs, wp_error *error);
+bool wp_simt_check(const wp_simt_request *request, int threads, wp_task_needs *needs, wp_error *error);
 
 // For a request that has passed that check. A checked task reports `profile`. NULL if memory ran out.
 wp_task *wp_simt_start(const wp_simt_request *request, int threads);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "emulator/api/device.h"
-#include "emulator/api/workloads.h"
+#include "emulator/base/task.h"
+
+typedef struct wp_plan wp_plan;
 
 // What it points to must outlive the task.
 typedef struct {
@@ -15,7 +17,7 @@ typedef struct {
 
 // `constants` are what is known already.
 bool wp_measurements_check(wp_measurements *measurements, const wp_constants *constants, wp_error *error);
-wp_workload_needs wp_calibrate_needs(const wp_measurements *measurements);
+wp_task_needs wp_calibrate_needs(const wp_measurements *measurements);
 
 // The task reports the fields of a `calibrate` reply. NULL if memory ran out.
 wp_task *wp_calibrate_start(const wp_measurements *measurements);
@@ -27,7 +29,7 @@ typedef struct {
 } wp_suggestion;
 
 bool wp_suggestion_check(wp_suggestion *suggestion, wp_error *error);
-wp_workload_needs wp_suggest_needs(const wp_suggestion *suggestion);
+wp_task_needs wp_suggest_needs(const wp_suggestion *suggestion);
 
 // The task reports the fields of a `suggest` reply. NULL if memory ran out.
 wp_task *wp_suggest_start(const wp_suggestion *suggestion);

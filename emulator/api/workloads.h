@@ -6,12 +6,6 @@
 
 typedef struct wp_plan wp_plan;
 
-// What such a task takes.
-typedef struct {
-  int64_t scratch_bytes;
-  int64_t report_bytes;  // at most, on the wire
-} wp_workload_needs;
-
 // Jobs for whose planner better rules are sought. What it points to must outlive the task.
 typedef struct {
   const wp_plan *const *plans;
@@ -21,7 +15,7 @@ typedef struct {
 } wp_rule_workload;
 
 // Fails unless the jobs that have rules share one planner.
-bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *needs, wp_error *error);
+bool wp_tune_rules_check(const wp_rule_workload *workload, wp_task_needs *needs, wp_error *error);
 
 // For a workload that has passed. The task reports the fields of a `tune_rules` reply. NULL if memory ran
 // out.
@@ -35,7 +29,7 @@ typedef struct {
   bool total_only;  // no row for each job, and no winner
 } wp_variants;
 
-wp_workload_needs wp_compare_needs(const wp_variants *variants);
+wp_task_needs wp_compare_needs(const wp_variants *variants);
 
 // The task reports the fields of a `compare` reply. NULL if memory ran out.
 wp_task *wp_compare_start(const wp_variants *variants);

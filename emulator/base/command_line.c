@@ -6,17 +6,24 @@
 
 enum { HELP_COLUMN = 29, HELP_WIDTH = 80 - HELP_COLUMN };
 
-// `word` is "--name", "--name=VALUE", "-N" or "-NVALUE". `attached` gets that value, or NULL.
-static int find_option(const wp_command_line *line, const char *word, const char **attached) {
-  const bool is_long = word[1] == '-';
-  const char *typed = word + 1 + is_long;
-  size_t length = is_long ? strcspn(typed, "=") : 1;
-  *attached = typed[length] ? typed + length + is_long : NULL;
+static int row_named(const wp_command_line *line, const char *typed, size_t length) {
   for (int row = 0; row < line->option_count; row++) {
     const char *name = line->options[row].name;
-    if (strlen(name) == length && strncmp(name, typed, length) == 0 && is_long == (length > 1)) return row;
+    if (strlen(name) == length && strncmp(name, typed, length) == 0) return row;
   }
   return -1;
+}
+
+// `word` is "--name", "--name=VALUE", "-N" or "-NVALUE". `attached` gets that value, or NULL.
+static int find_option(const wp_command_line *line, const char *word, const char **attached) {
+  const char *rest = word + 2;
+  if (word[1] != '-') {
+    *attached = *rest ? rest : NULL;
+    return row_named(line, word + 1, 1);
+  }
+  const size_t length = strcspn(rest, "=");
+  *attached = rest[length] ? rest + length + 1 : NULL;
+  return length > 1 ? row_named(line, rest, length) : -1;
 }
 
 static int refuse_unknown(const wp_command_line *line, const char *word, wp_error *error) {
@@ -49,7 +56,8 @@ int wp_command_line_next(wp_command_line *line, const char **text, wp_error *err
     line->past_options = true;
     line->words++;
   }
-  const char *word = *text = *line->words;
+  const char *word = *line->words;
+  *text = word;
   if (!word) return WP_LINE_END;
   line->words++;
   if (line->past_options || word[0] != '-' || !word[1]) return WP_OPERAND;

@@ -47,5 +47,9 @@ void wp_error_add_text(wp_error *error, const char *key, const char *text);
 // Sets the error and yields false, for `return wp_fail(...)`. A macro, so that analysers see the false.
 #define wp_fail(...) (wp_error_set(__VA_ARGS__), false)
 
+static inline bool wp_fail_for_memory(wp_error *error) {
+  return wp_fail(error, WP_OVERLOADED, "memory ran out");
+}
+
 bool wp_check_range(const char *field, int64_t value, int64_t low, int64_t high, wp_code code,
                     wp_error *error);

@@ -4,8 +4,10 @@
 
 #include "emulator/base/numbers.h"
 
+// A duration keeps its highest set bit and the WP_HISTOGRAM_BITS after it. The rest are shifted out.
 static int bucket_of(int64_t ns) {
-  int shift = (int)wp_max(63 - __builtin_clzll((uint64_t)ns | 1) - WP_HISTOGRAM_BITS, 0);
+  const int highest_bit = 63 - __builtin_clzll((uint64_t)ns | 1);
+  const int shift = (int)wp_max(highest_bit - WP_HISTOGRAM_BITS, 0);
   return (shift << WP_HISTOGRAM_BITS) + (int)(ns >> shift);
 }
 

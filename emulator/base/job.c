@@ -93,7 +93,7 @@ bool wp_job_gives(const wp_job *job, const wp_job_key *key) {
   if (key->kind == WP_KEY_LABEL || key->kind == WP_KEY_WORD) return field[0] != 0;
   if (key->kind != WP_KEY_MAP) return *(const bool *)field;  // every other kind starts with `given`
   for (int row = 0; row < key->keys->count; row++) {
-    if (wp_job_gives(job, (const wp_job_key *)key->keys->rows + row)) return true;
+    if (wp_job_gives(job, wp_key_at(*key->keys, row))) return true;
   }
   return false;
 }
@@ -117,7 +117,8 @@ bool wp_field_word_of_text(const char *text, int64_t *word) {
   }
   errno = 0;
   *word = (int64_t)strtoull(text, NULL, 10);
-  return errno == 0 && *word < 0 && !text[strspn(text, "0123456789")];
+  const bool is_all_digits = text[strspn(text, "0123456789")] == '\0';
+  return errno == 0 && is_all_digits && *word < 0;
 }
 
 static void write_field(const wp_fields *fields, const wp_field *field, wp_writer *out) {
@@ -130,7 +131,7 @@ static void write_field(const wp_fields *fields, const wp_field *field, wp_write
 
 void wp_job_write_keys(const wp_job *job, wp_names chosen, wp_writer *out) {
   for (int row = 0; row < chosen.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)chosen.rows + row;
+    const wp_job_key *key = wp_key_at(chosen, row);
     const void *field = (const char *)job + key->offset;
     const wp_number *number = field;
     const wp_list *list = field;

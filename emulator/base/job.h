@@ -27,7 +27,8 @@ typedef struct {
   wp_list lists[WP_MAX_INPUTS];
 } wp_lists;
 
-enum { WP_MAX_FIELDS = 48, WP_MAX_FIELD_ELEMENTS = 408 };  // the second, in all of a tiling's arrays
+enum { WP_MAX_FIELDS = 48 };
+enum { WP_MAX_FIELD_ELEMENTS = 408 };  // in all of a tiling's arrays together
 
 // The only float that a tiling holds is -inf.
 #define WP_LOWEST_TEXT "-inf"
@@ -107,7 +108,7 @@ typedef enum {
   WP_KEY_LISTS,    // wp_lists
   WP_KEY_FIELDS,   // wp_fields: integers under any names
   WP_KEY_RANGES,   // wp_intervals: [low, high] under the names of constants
-  WP_KEY_CODE,     // wp_code; clients take a file's name, and send its bytecode
+  WP_KEY_CODE,     // wp_job_source; clients take a file's name, and send its bytecode
   WP_KEY_MAP,      // further keys
 } wp_key_kind;
 
@@ -125,6 +126,15 @@ extern const wp_names wp_job_keys;
 extern const wp_names wp_override_keys, wp_rule_keys;
 extern const wp_names wp_constant_keys;       // in the order of wp_constant
 extern const wp_names wp_constants_map_keys;  // the same, and then `ranges`
+
+static inline const wp_job_key *wp_key_at(wp_names keys, int row) {
+  return (const wp_job_key *)keys.rows + row;
+}
+
+// For a name that the table is known to have.
+static inline const wp_job_key *wp_key_named(wp_names keys, const char *name) {
+  return wp_key_at(keys, wp_name_find(keys, name));
+}
 
 bool wp_job_gives(const wp_job *job, const wp_job_key *key);
 

@@ -52,18 +52,22 @@ static bool has_words(const char *name, const char *part) {
 }
 
 // Lower is nearer. A slip of one letter comes before an abbreviation, and that before a slip of two.
+enum { EDIT_COST = 2, ABBREVIATION_COST = 3, SHARED_PART_COST = 5 };
+enum { LETTERS_PER_EDIT = 3, ABBREVIATED_LETTERS_PER_EDIT = 6 };  // at least
+
 static int64_t unlikeness(const char *known, const char *typed) {
   int64_t known_length = (int64_t)strlen(known);
   int64_t typed_length = (int64_t)strlen(typed);
   edits count = count_edits(known, typed);
   int64_t least = INT64_MAX;
-  if (3 * count.to_whole <= wp_min(known_length, typed_length)) least = 2 * count.to_whole;
-  if (typed_length >= SHORTEST_PART && 6 * count.to_start <= typed_length)
-    least = wp_min(least, 2 * count.to_start + 3);
+  if (LETTERS_PER_EDIT * count.to_whole <= wp_min(known_length, typed_length))
+    least = EDIT_COST * count.to_whole;
+  if (typed_length >= SHORTEST_PART && ABBREVIATED_LETTERS_PER_EDIT * count.to_start <= typed_length)
+    least = wp_min(least, EDIT_COST * count.to_start + ABBREVIATION_COST);
   bool lengthened = known_length >= SHORTEST_PART && typed_length <= 2 * known_length &&
                     strncasecmp(known, typed, (size_t)known_length) == 0;
   bool qualified = typed_length <= 3 * known_length && has_words(typed, known);
-  if (lengthened || qualified || has_words(known, typed)) least = wp_min(least, 5);
+  if (lengthened || qualified || has_words(known, typed)) least = wp_min(least, SHARED_PART_COST);
   return least;
 }
 

@@ -99,14 +99,14 @@ typedef enum {
   X(TRAP_IF, "-:m")     /* mode: wp_trap */
 
 // All have one edge, but for RETURN with none and BRANCH with two.
-#define WP_TERMINATOR_OPCODES(X)                                                                            \
-  X(JUMP, "-:")                                                                                             \
-  X(BRANCH, "-:m")                                                                                          \
-  X(RETURN, "-:")                                                                                           \
-  X(BARRIER, "-:")                                                                                          \
-  X(SYNC_ALL, "-:")                                                                                         \
-  X(FORK, "-:www") /* starts x * y * z threads, up to wp_fork_bound.            They see only constants, */ \
-                   /* and what its edge's moves copy from the scalar code to all of them. */                \
+#define WP_TERMINATOR_OPCODES(X)                                                                 \
+  X(JUMP, "-:")                                                                                  \
+  X(BRANCH, "-:m")                                                                               \
+  X(RETURN, "-:")                                                                                \
+  X(BARRIER, "-:")                                                                               \
+  X(SYNC_ALL, "-:")                                                                              \
+  X(FORK, "-:www") /* starts x * y * z threads, up to wp_fork_bound. They see only constants, */ \
+                   /* and what its edge's moves copy from the scalar code to all of them. */     \
   X(JOIN, "-:")    /* waits for those threads, and goes on as scalar code */
 
 #define WP_OPCODES(X) WP_LANE_OPCODES(X) WP_COMPARE_OPCODES(X) WP_OTHER_OPCODES(X) WP_TERMINATOR_OPCODES(X)

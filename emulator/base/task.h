@@ -23,6 +23,12 @@ struct wp_task {
   void (*destroy)(wp_task *task);
 };
 
+// What a task will take, as far as that is known before it starts.
+typedef struct {
+  int64_t scratch_bytes;
+  int64_t report_bytes;  // at most, on the wire
+} wp_task_needs;
+
 static inline int64_t wp_now_ns(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

@@ -34,6 +34,14 @@ typedef struct {
 
 extern const wp_dtype_info wp_dtypes[WP_DTYPE_COUNT];
 
+// The values that generated tensors of a type may have.
+typedef struct {
+  double least, most;  // that a range may name
+  double low, high;    // without a range
+} wp_value_limits;
+
+extern const wp_value_limits wp_dtype_limits[WP_DTYPE_COUNT];
+
 enum {
   WP_MAX_RANK = 8,
   WP_TENSOR_ALIGNMENT = 128,
@@ -65,7 +73,7 @@ static inline int64_t wp_tensor_bytes(const wp_tensor_type *type) {
 
 // "[1, 2, 3]", by value so that a call can stand among printf's arguments.
 typedef struct {
-  char text[WP_MAX_RANK * 22 + 3];
+  char text[WP_MAX_RANK * (sizeof "-9223372036854775808, " - 1) + sizeof "[]"];
 } wp_list_text;
 
 wp_list_text wp_format_list(const int64_t *values, int count);

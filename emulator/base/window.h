@@ -41,14 +41,13 @@ static inline uint64_t wp_plane_index(const int64_t input[WP_AXES], const int64_
 // there are.
 static inline int64_t wp_cut_window(int64_t origin[WP_AXES], int64_t extent[WP_AXES], int64_t most,
                                     int64_t part) {
-  int64_t inner = wp_volume(extent);
-  if (inner <= most) return 1;
+  if (wp_volume(extent) <= most) return 1;
+  const int64_t step_taps[WP_AXES] = {extent[WP_H] * extent[WP_W], extent[WP_W], 1};
   int cut = WP_D;
-  for (inner = extent[WP_H] * extent[WP_W]; cut < WP_W && inner > most; cut++)
-    inner = cut == WP_D ? extent[WP_W] : 1;
+  while (cut < WP_W && step_taps[cut] > most) cut++;
   int64_t parts = 1;
   for (int axis = cut; axis >= WP_D; axis--) {
-    int64_t length = axis == cut ? wp_max(most / wp_max(inner, 1), 1) : 1;
+    int64_t length = axis == cut ? wp_max(most / wp_max(step_taps[cut], 1), 1) : 1;
     int64_t count = wp_max(wp_ceil_div(extent[axis], length), 1);
     int64_t skipped = part % count * length;
     origin[axis] += skipped;
@@ -72,4 +71,24 @@ static inline wp_range wp_reached_inputs(const wp_window_geometry *geometry, boo
   const int64_t start = window * geometry->stride[axis] - geometry->padding[axis];
   const int64_t end = wp_min(start + wp_window_reach(geometry, axis), geometry->input[axis]);
   return (wp_range){wp_max(start, 0), end - wp_max(start, 0)};
+}
+
+// The windows whose reach covers any of these inputs.
+static inline wp_range wp_windows_over(const wp_window_geometry *geometry, int axis, wp_range inputs) {
+  const int64_t reach = wp_window_reach(geometry, axis);
+  const int64_t stride = geometry->stride[axis];
+  const int64_t start = inputs.first + geometry->padding[axis];
+  const int64_t first = start < reach ? 0 : (start - reach) / stride + 1;
+  const int64_t end = wp_min(geometry->output[axis], (start + inputs.count - 1) / stride + 1);
+  return (wp_range){first, wp_max(end - first, 0)};
+}
+
+// The same, for windows of either kind.
+static inline wp_range wp_reaching_windows(const wp_window_geometry *geometry, bool is_adaptive, int axis,
+                                           wp_range inputs) {
+  if (!is_adaptive) return wp_windows_over(geometry, axis, inputs);
+  const int64_t input = geometry->input[axis];
+  const int64_t output = geometry->output[axis];
+  const int64_t first = inputs.first * output / input;
+  return (wp_range){first, wp_ceil_div((inputs.first + inputs.count) * output, input) - first};
 }

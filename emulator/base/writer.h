@@ -23,12 +23,12 @@ struct wp_writer {
 
 static inline void wp_write_integers(wp_writer *out, const char *key, const int64_t *values, int count) {
   out->begin_list(out, key);
-  for (int i = 0; i < count; i++) out->integer(out, 0, values[i]);
+  for (int i = 0; i < count; i++) out->integer(out, NULL, values[i]);
   out->end(out);
 }
 
 static inline void wp_write_names(wp_writer *out, const char *key, wp_names names) {
   out->begin_list(out, key);
-  for (int row = 0; row < names.count; row++) out->text(out, 0, wp_name_at(names, row));
+  for (int row = 0; row < names.count; row++) out->text(out, NULL, wp_name_at(names, row));
   out->end(out);
 }

@@ -97,7 +97,7 @@ const wp_unit_info wp_units[WP_UNIT_COUNT] = {{"vector_registers", "vector regis
 
 const char *wp_chip_lacks(const wp_chip *chip, unsigned units) {
   for (int unit = 0; unit < WP_UNIT_COUNT; unit++) {
-    if ((units & ~chip->units) >> unit & 1) return wp_units[unit].title;
+    if (units & ~chip->units & (1U << unit)) return wp_units[unit].title;
   }
   return NULL;
 }

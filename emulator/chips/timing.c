@@ -49,17 +49,21 @@ const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
     [WP_SIMT_CALL_CYCLES] = {WP_OF_SIMT},
 };
 
+static wp_constant_range certain(wp_evidence evidence, double value) {
+  return (wp_constant_range){evidence, value, value, value};
+}
+
 static wp_constant_range chip_range(const wp_chip *chip, wp_constant constant) {
-  if (constant != WP_MHZ && constant != WP_L2_BYTES) return chip->timing[constant];
-  const double value = constant == WP_MHZ ? chip->mhz : chip->l2_bytes;
-  return (wp_constant_range){WP_PUBLISHED, value, value, value};
+  if (constant == WP_MHZ) return certain(WP_PUBLISHED, chip->mhz);
+  if (constant == WP_L2_BYTES) return certain(WP_PUBLISHED, chip->l2_bytes);
+  return chip->timing[constant];
 }
 
 wp_constant_range wp_range_of(const wp_device *device, wp_constant constant) {
   const wp_real *given = &device->constants.of[constant];
   const wp_interval *ends = &device->constants.ranges.of[constant];
-  wp_constant_range range = chip_range(device->chip, constant);
-  if (given->given) range = (wp_constant_range){WP_FITTED, given->value, given->value, given->value};
+  wp_constant_range range =
+      given->given ? certain(WP_FITTED, given->value) : chip_range(device->chip, constant);
   if (ends->high > 0) {
     range.low = fmin(ends->low, range.value);
     range.high = fmax(ends->high, range.value);
@@ -106,9 +110,8 @@ bool wp_constants_check(const wp_constants *constants, wp_error *error) {
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     const wp_interval *ends = &constants->ranges.of[i];
     if (constants->of[i].given && !check_value("constants", i, constants->of[i].value, error)) return false;
-    if (ends->high > 0 && !(check_value("constants.ranges", i, ends->low, error) &&
-                            check_value("constants.ranges", i, ends->high, error)))
-      return false;
+    if (ends->high > 0 && !check_value("constants.ranges", i, ends->low, error)) return false;
+    if (ends->high > 0 && !check_value("constants.ranges", i, ends->high, error)) return false;
   }
   return true;
 }

@@ -150,10 +150,13 @@ WP_INLINE wp_ints wp_divide_ints(wp_ints a, wp_ints b) {
 
 WP_INLINE wp_words wp_select_where_true(int bytes, const void *conditions, wp_words chosen, wp_words other) {
   __m128i zeros = _mm_cmpeq_epi8(_mm_loadu_si128(conditions), _mm_setzero_si128());
-  __m256i mask = bytes == 1   ? _mm256_cmpeq_epi8(_mm256_loadu_si256(conditions), _mm256_setzero_si256())
-                 : bytes == 2 ? _mm256_cvtepi8_epi16(zeros)
-                 : bytes == 4 ? _mm256_cvtepi8_epi32(zeros)
-                              : _mm256_cvtepi8_epi64(zeros);
+  __m256i mask;
+  switch (bytes) {
+    case 1: mask = _mm256_cmpeq_epi8(_mm256_loadu_si256(conditions), _mm256_setzero_si256()); break;
+    case 2: mask = _mm256_cvtepi8_epi16(zeros); break;
+    case 4: mask = _mm256_cvtepi8_epi32(zeros); break;
+    default: mask = _mm256_cvtepi8_epi64(zeros);
+  }
   return (wp_words)_mm256_blendv_epi8((__m256i)chosen, (__m256i)other, mask);
 }
 

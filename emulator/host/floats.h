@@ -8,6 +8,7 @@
 WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
   if (op == WP_DIV) return a / b;
   if (op == WP_ADD) return wp_add_floats(a, b);
+  // The two orders differ only on a tie, where a zero keeps its sign only if both have it.
   wp_floats larger = (wp_floats)((wp_words)wp_larger(a, b) & (wp_words)wp_larger(b, a));
   return wp_select_values(wp_either_nan(a, b), wp_add_floats(a, b), larger);
 }
@@ -32,6 +33,7 @@ WP_INLINE wp_words wp_combine_bfloat16(wp_elementwise_op op, wp_words a, wp_word
   return op == WP_MAXIMUM ? (wp_words)even >> 16 | (wp_words)odd : wp_join_bfloat16(even, odd);
 }
 
+// To the type of a complex number's parts.
 WP_INLINE wp_floats wp_rounded(wp_dtype dtype, wp_floats values) {
   if (dtype == WP_COMPLEX64) return values;
   wp_halves halves = wp_to_float16(values);
@@ -48,7 +50,8 @@ WP_INLINE wp_floats wp_swapped_parts(wp_floats z) {
   return (wp_floats)((wp_pairs)z << 32 | (wp_pairs)z >> 32);
 }
 
-// Smith's method, with every operation rounded in the component type. Parts alternate, real first.
+// (a + bi) / (c + di) by Smith's method, with every operation rounded in the component type. Parts alternate,
+// real first.
 WP_INLINE wp_floats wp_divide_complex(wp_dtype dtype, wp_floats top, wp_floats bottom) {
   const wp_floats c = wp_real_parts(bottom);
   const wp_floats d = wp_imaginary_parts(bottom);
@@ -60,7 +63,8 @@ WP_INLINE wp_floats wp_divide_complex(wp_dtype dtype, wp_floats top, wp_floats b
   const wp_floats ratio = wp_rounded(dtype, other / leading);
   const wp_floats scale =
       wp_rounded(dtype, 1 / wp_rounded(dtype, leading + wp_rounded(dtype, other * ratio)));
-  const wp_floats turned = (wp_floats)((wp_words)wp_swapped_parts(top) ^ wp_lane_numbers() << 31);  // (b, -a)
+  const wp_words odd_signs = wp_lane_numbers() << 31;
+  const wp_floats turned = (wp_floats)((wp_words)wp_swapped_parts(top) ^ odd_signs);  // (b, -a)
   const wp_floats scaled = wp_rounded(dtype, wp_select_values(real_leads, turned, top) * ratio);
   const wp_floats quotient = wp_rounded(dtype, wp_select_values(real_leads, top, turned) + scaled) * scale;
   const wp_floats parts =
@@ -76,7 +80,7 @@ WP_INLINE wp_halves wp_combine_half(wp_elementwise_op op, wp_dtype dtype, const 
 }
 
 // `op` is WP_ADD, WP_MAXIMUM or WP_DIV; complex numbers only divide.
-WP_INLINE wp_words wp_combine(wp_elementwise_op op, wp_dtype dtype, const char *a, const char *b) {
+WP_INLINE wp_words wp_combine_values(wp_elementwise_op op, wp_dtype dtype, const char *a, const char *b) {
   enum { HALF = WP_VECTOR_BYTES / 2 };
   switch (dtype) {
     case WP_FLOAT32: return (wp_words)wp_combine_floats(op, (wp_floats)wp_load(a), (wp_floats)wp_load(b));

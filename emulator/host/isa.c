@@ -17,13 +17,16 @@ bool wp_isa_available(wp_isa isa) {
   return isa == WP_ISA_PORTABLE;
 }
 
+wp_isa wp_isa_fastest(void) {
+  wp_isa isa = WP_ISA_COUNT - 1;
+  while (!wp_isa_available(isa)) isa--;
+  return isa;
+}
+
 bool wp_isa_choose(const char *name, wp_isa *isa, wp_error *error) {
-  int row = name ? wp_name_choose(WP_NAMES(wp_isa_names), "isa", name, error) : WP_ISA_COUNT - 1;
+  const int row = name ? wp_name_choose(WP_NAMES(wp_isa_names), "isa", name, error) : (int)wp_isa_fastest();
   if (row < 0) return false;
-  if (name && !wp_isa_available(row)) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "isa is \"%s\", which this processor lacks", name);
-  }
-  while (!wp_isa_available(row)) row--;
   *isa = row;
-  return true;
+  return wp_isa_available(row) ||
+         wp_fail(error, WP_INVALID_ARGUMENT, "isa is \"%s\", which this processor lacks", name);
 }

@@ -71,6 +71,7 @@ WP_INLINE wp_floats wp_select_values(wp_mask mask, wp_floats chosen, wp_floats o
 }
 
 #if defined(WP_HOST_AVX512) || defined(WP_HOST_AVX2)
+// In assembly, so that the compiler cannot swap the operands, and of two NaNs `a` is kept.
 WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
   wp_floats sum;
   __asm__("vaddps %2, %1, %0" : "=v"(sum) : "v"(a), "v"(b));

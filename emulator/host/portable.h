@@ -2,8 +2,8 @@
 #pragma once
 
 #define WP_FOR_HOST(name) name##_portable
-enum { WP_SPAN = 1 };         // there is no portable variable shuffle, so each lane loads its own value
-enum { WP_PICK_BYTES = 64 };  // that a pick chooses from; twice as many if it is wide
+enum { WP_SPAN = 1 };                // wp_pick2 can only blend
+enum { WP_PICK_BYTES = 64 };         // that a pick chooses from; twice as many if it is wide
 enum { WP_PICKS_WIDE_AT_ONCE = 0 };  // whether a wide pick is one shuffle, which then costs less than a load
 typedef uint16_t wp_halves __attribute__((vector_size(WP_VECTOR_BYTES / 2)));
 
@@ -58,12 +58,15 @@ WP_INLINE int32_t wp_least(wp_ints numbers) {
   return (int32_t)wp_min(wp_min(numbers[0], numbers[1]), wp_min(numbers[2], numbers[3]));
 }
 
-// Each lane holds a 16-bit value in its lower half.
+// The difference between the biases of float32's exponent and float16's, in its place in a float32.
+#define WP_REBIAS ((127U - 15) << 23)
+
+// Each lane holds a 16-bit value in its lower half. base/half.h has the same conversions for one value.
 WP_INLINE wp_floats wp_widen_values(wp_dtype dtype, wp_words halves) {
   if (dtype == WP_BFLOAT16) return (wp_floats)(halves << 16);
   wp_ints magnitude = (wp_ints)(halves & 0x7fff);
-  wp_words normal = ((wp_words)magnitude << 13) + (112U << 23);
-  wp_words special = normal + (112U << 23);
+  wp_words normal = ((wp_words)magnitude << 13) + WP_REBIAS;
+  wp_words special = normal + WP_REBIAS;
   wp_words subnormal = (wp_words)(__builtin_convertvector(magnitude, wp_floats) * 0x1p-24F);
   wp_words bits = wp_select(magnitude < 0x400, subnormal, wp_select(magnitude < 0x7c00, normal, special));
   return (wp_floats)(bits | (halves & 0x8000) << 16);
@@ -141,12 +144,12 @@ WP_INLINE wp_words wp_multiply_high(wp_words a, uint32_t b) {
 // Rounds to nearest even and keeps subnormals.
 WP_INLINE wp_halves wp_to_float16(wp_floats values) {
   wp_words magnitude = (wp_words)values & 0x7fffffff;
-  wp_words normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+  wp_words normal = (magnitude - WP_REBIAS + 0xfff + (magnitude >> 13 & 1)) >> 13;
   // Adding a half lets the adder round to a multiple of 2^-24.
   wp_words subnormal = (wp_words)((wp_floats)magnitude + 0.5F) - 0x3f000000;
   wp_words special = wp_select(magnitude > 0x7f800000, wp_splat(0x7e00), wp_splat(0x7c00));
-  wp_words bits =
-      wp_select(magnitude < (113U << 23), subnormal, wp_select(magnitude < (143U << 23), normal, special));
+  wp_words large = wp_select(magnitude < WP_REBIAS + (31U << 23), normal, special);
+  wp_words bits = wp_select(magnitude < WP_REBIAS + (1U << 23), subnormal, large);
   return __builtin_convertvector(bits | ((wp_words)values >> 16 & 0x8000), wp_halves);
 }
 

@@ -126,7 +126,7 @@ static const wp_plan *leading_plan(const wp_rule_workload *workload) {
   return NULL;
 }
 
-bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *needs, wp_error *error) {
+bool wp_tune_rules_check(const wp_rule_workload *workload, wp_task_needs *needs, wp_error *error) {
   const wp_plan *leader = leading_plan(workload);
   if (!leader)
     return wp_fail(error, WP_INVALID_ARGUMENT,
@@ -151,8 +151,8 @@ bool wp_tune_rules_check(const wp_rule_workload *workload, wp_workload_needs *ne
   const size_t job_bytes =
       sizeof(wp_rule_job) + OUTCOMES * (sizeof(wp_demand) + sizeof(struct wp_ruled_plan));
   *needs =
-      (wp_workload_needs){(int64_t)(sizeof(rule_tuner) + (size_t)workload->count * job_bytes) + profile_bytes,
-                          wp_rule_tuning_report_bytes(workload->count)};
+      (wp_task_needs){(int64_t)(sizeof(rule_tuner) + (size_t)workload->count * job_bytes) + profile_bytes,
+                      wp_rule_tuning_report_bytes(workload->count)};
   return true;
 }
 

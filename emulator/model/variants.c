@@ -115,13 +115,12 @@ static size_t task_bytes(const wp_variants *variants) {
   return sizeof(comparing) + (size_t)result_count(variants) * sizeof(wp_comparison);
 }
 
-wp_workload_needs wp_compare_needs(const wp_variants *variants) {
+wp_task_needs wp_compare_needs(const wp_variants *variants) {
   const int64_t entries =
       (result_count(variants) + variants->job_count + 2) * (int64_t)(WP_COMPARISON_ENTRIES + 4);
-  return (wp_workload_needs){
-      (int64_t)task_bytes(variants) +
-          wp_survey_bytes(variants->plans, variants->variant_count * variants->job_count),
-      entries * WP_ENTRY_BYTES};
+  return (wp_task_needs){(int64_t)task_bytes(variants) +
+                             wp_survey_bytes(variants->plans, variants->variant_count * variants->job_count),
+                         entries * WP_ENTRY_BYTES};
 }
 
 wp_task *wp_compare_start(const wp_variants *variants) {

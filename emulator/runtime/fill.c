@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "emulator/base/half.h"
-#include "emulator/base/value_limits.h"
 #include "emulator/ops/plan.h"
 #include "emulator/runtime/chunks.h"
 

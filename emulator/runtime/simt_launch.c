@@ -208,7 +208,7 @@ static void destroy(wp_task *task) {
 
 static size_t launcher_bytes(int threads) { return sizeof(launcher) + (size_t)threads * sizeof(worker); }
 
-bool wp_simt_check(const wp_simt_request *request, int threads, wp_simt_needs *needs, wp_error *error) {
+bool wp_simt_check(const wp_simt_request *request, int threads, wp_task_needs *needs, wp_error *error) {
   const char *lacking = wp_chip_lacks(request->device.chip, WP_UNIT_SIMT);
   if (lacking) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "chip is %s, which has no %s to run the kernel on",
@@ -218,7 +218,7 @@ bool wp_simt_check(const wp_simt_request *request, int threads, wp_simt_needs *n
   if (!wp_simt_launch_plan(&launch, request, threads, error)) return false;
   int64_t own = (int64_t)launcher_bytes(threads) + most_batches(&launch, threads) * wp_batch_bytes(&launch) +
                 (request->checked ? threads * wp_tally_bytes(&launch) : 0);
-  *needs = (wp_simt_needs){wp_add_sat(wp_simt_launch_bytes(&launch), own),
+  *needs = (wp_task_needs){wp_add_sat(wp_simt_launch_bytes(&launch), own),
                            request->checked ? wp_simt_profile_bytes(request) : 0};
   return true;
 }

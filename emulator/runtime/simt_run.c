@@ -72,7 +72,7 @@ wp_task *wp_simt_run_start(const wp_plan *plan, const wp_run_request *request) {
 int64_t wp_simt_run_bytes(const wp_plan *plan, bool checked, int threads) {
   wp_simt_call call;
   wp_simt_call_init(&call, plan, &(wp_run_request){.checked = checked}, NULL);
-  wp_simt_needs needs = {0};
+  wp_task_needs needs = {0};
   wp_error checked_by_the_plan;
   wp_simt_check(&call.request, threads, &needs, &checked_by_the_plan);
   return wp_add_sat(needs.scratch_bytes, (int64_t)sizeof(simt_run) + workspace_bytes(plan));

@@ -75,7 +75,7 @@ static bool reply(wp_work *work, wp_error *error) {
 }
 
 bool wp_job_list_submit(wp_connection *connection, const wp_request *request, wp_work *work,
-                        const wp_job_list *list, wp_workload_needs needs,
+                        const wp_job_list *list, wp_task_needs needs,
                         wp_task *(*start)(wp_work *work, int operand), wp_error *error) {
   work->reply = reply;
   work->cost = INT32_MAX;  // never on the loop

@@ -20,5 +20,5 @@ double *wp_decode_positives(const msgpack_object *value, const char *field, int 
 
 // Admits and submits work of one task on these jobs, or destroys it. Its reply is the task's report.
 bool wp_job_list_submit(wp_connection *connection, const wp_request *request, wp_work *work,
-                        const wp_job_list *list, wp_workload_needs needs,
+                        const wp_job_list *list, wp_task_needs needs,
                         wp_task *(*start)(wp_work *work, int operand), wp_error *error);

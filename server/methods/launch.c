@@ -127,7 +127,7 @@ static bool admit(launch_work *self, wp_connection *connection, const msgpack_ob
   wp_work *work = &execution->work;
   execution->results = arguments->results;
   execution->result_count = arguments->result_count;
-  wp_simt_needs needs;
+  wp_task_needs needs;
   if (!wp_simt_check(&self->request, (int)connection->server->config.threads, &needs, error) ||
       !wp_results_place(execution, connection, into, error)) {
     return false;

@@ -45,7 +45,7 @@ bool wp_method_tune_rules(wp_connection *connection, const wp_request *request, 
   rule_tuning *self = malloc(sizeof *self);
   if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   *self = (rule_tuning){.work.destroy = destroy};
-  wp_workload_needs needs;
+  wp_task_needs needs;
   if (!decode(self, request, error) || !wp_tune_rules_check(&self->workload, &needs, error)) {
     destroy(&self->work);
     return false;

@@ -51,7 +51,7 @@ static inline void advance_briefly(wp_task *task) {
 }
 
 static inline void run_briefly(const wp_simt_request *request) {
-  wp_simt_needs needs;
+  wp_task_needs needs;
   wp_error error;
   if (wp_simt_check(request, 1, &needs, &error) && needs.scratch_bytes <= FUZZ_SCRATCH_BYTES)
     advance_briefly(wp_simt_start(request, 1));

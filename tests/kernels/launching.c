@@ -57,7 +57,7 @@ wp_error launch_on(const wp_compiled *kernel, const test_launch *launch, wp_isa 
   request.isa = isa;
   request.checked = checked;
   wp_error error = {.code = WP_OK};
-  wp_simt_needs needs;
+  wp_task_needs needs;
   const int threads = launch->threads ? launch->threads : THREADS;
   if (wp_simt_check(&request, threads, &needs, &error)) run(&request, threads, profile, &error);
   for (const wp_simt_tensor *tensor = tensors; tensor < tensors + request.tensor_count; tensor++) {

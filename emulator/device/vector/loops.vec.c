@@ -139,10 +139,10 @@ static void float32_to_float16(wp_vreg *result, const void *values) {
 }
 
 // These share their arithmetic with the fused routines, and so their every bit.
-#define FLOAT_LOOP(name, op, dtype)                                                      \
-  static void name(wp_vreg *result, const wp_vreg *a, const wp_vreg *b) {                \
-    for (int at = 0; at < WP_REGISTER_BYTES; at += WP_VECTOR_BYTES)                      \
-      wp_store(result->bytes + at, wp_combine(op, dtype, a->bytes + at, b->bytes + at)); \
+#define FLOAT_LOOP(name, op, dtype)                                                             \
+  static void name(wp_vreg *result, const wp_vreg *a, const wp_vreg *b) {                       \
+    for (int at = 0; at < WP_REGISTER_BYTES; at += WP_VECTOR_BYTES)                             \
+      wp_store(result->bytes + at, wp_combine_values(op, dtype, a->bytes + at, b->bytes + at)); \
   }
 
 FLOAT_LOOP(add_float32, WP_ADD, WP_FLOAT32)

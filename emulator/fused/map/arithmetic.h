@@ -105,6 +105,6 @@ WP_INLINE wp_words apply(wp_elementwise_op op, wp_dtype dtype, const char *const
     case WP_INT32:
     case WP_INT64:
       return op == WP_DIV ? divide_integers(dtype, a, b, zeros) : combine_integers(op, dtype, a, b);
-    default: return wp_combine(op, dtype, in[0], in[1]);
+    default: return wp_combine_values(op, dtype, in[0], in[1]);
   }
 }

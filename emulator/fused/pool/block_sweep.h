@@ -98,7 +98,7 @@ static void list_rows(const block *self, int64_t slices, int64_t rows) {
       const int64_t slice = d * self->axes[WP_D].dilation;
       const int64_t row = h * self->axes[WP_H].dilation;
       own->rows[i++] =
-          (window_row){slice * setup->pitch[WP_D + 1] + row * setup->pitch[WP_H + 1],
+          (window_row){slice * setup->pitch[WP_D_AXIS] + row * setup->pitch[WP_H_AXIS],
                        (uint32_t)slice * setup->place_pitch[WP_D] + (uint32_t)row * setup->place_pitch[WP_H]};
     }
   }
@@ -127,7 +127,7 @@ static void plan_lines(const block *self) {
   const int64_t first_pitch = row_pitch(self);
   const bool packs = !setup->at_once[WP_H] && first_pitch == inner;
   plan_line(&plans[WP_W],
-            &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H + 1],
+            &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H_AXIS],
                           first_pitch, self->setup->place_pitch[WP_W], packs ? MOST_PACKED : 1});
   for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
     if (!has_sheet(setup, axis)) continue;
@@ -148,14 +148,14 @@ static void sweep_rows(const block *self, const wp_axis *rows, const cell *plane
   run->plan = &self->scratch->plans[WP_W];
   run->rows = self->scratch->rows;
   run->marks = &self->decoder.marks;
-  run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H + 1] : 0;
+  run->from_step = rows->outputs > 1 ? rows->stride * setup->pitch[WP_H_AXIS] : 0;
   run->place_step = (uint32_t)rows->stride * row_place;
   for (int64_t row = 0, count; row < rows->outputs; row += count) {
     const wp_taps taps = wp_taps_of(rows, row);
     count = wp_count_alike(rows, row, taps);
     list_rows(self, slices.count, taps.count);
     run->row_count = slices.count * taps.count;
-    run->from = plane + slices.first * setup->pitch[WP_D + 1] + taps.first * setup->pitch[WP_H + 1];
+    run->from = plane + slices.first * setup->pitch[WP_D_AXIS] + taps.first * setup->pitch[WP_H_AXIS];
     run->place = slice_place + (uint32_t)taps.first * row_place;
     fold_run(fold_input, run, count, run->row_count * self->axes[WP_W].input * self->channels * CELL_BYTES);
   }
@@ -213,7 +213,7 @@ static void sweep_whole(const wp_fused_job *job, const block *self, const wp_box
 }
 
 static void fill_slot(const block *self, int64_t slice, cell *slot) {
-  const int64_t pitch = self->setup->pitch[WP_D + 1];
+  const int64_t pitch = self->setup->pitch[WP_D_AXIS];
   const bool last = slice == self->axes[WP_D].input - 1;
   const wp_axis rows = first_swept(self, WP_H);
   cell *between = self->scratch->sheets[0].values;
@@ -235,8 +235,8 @@ static void sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
   plan->slabs = plan->count = 1;
   plan->stretches[0] = (stretch){LOAD, .taps = plan->taps, .steps = 1, .vectors = wp_ceil_div(size, CELLS)};
   wp_box part = *box;
-  part.extent[WP_D + 1] = 1;
-  for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D + 1]++) {
+  part.extent[WP_D_AXIS] = 1;
+  for (int64_t output = 0; output < slices->outputs; output++, part.first[WP_D_AXIS]++) {
     const wp_taps taps = wp_taps_of(slices, output);
     for (int64_t t = 0, slice = taps.first; t < taps.count; t++, slice += slices->dilation) {
       const int64_t slot = slice % self->setup->ring;

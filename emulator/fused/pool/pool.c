@@ -12,7 +12,7 @@ static void describe(const wp_pooling *pooling, wp_fused_job *job) {
   wp_pool_setup *setup = (wp_pool_setup *)job->constants;
   *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes};
   setup->pitch[WP_CHANNELS_AXIS] = 1;
-  setup->pitch[WP_W + 1] = pooling->channels;
+  setup->pitch[WP_W_AXIS] = pooling->channels;
   for (int axis = WP_W; axis >= WP_D; axis--)
     setup->pitch[axis] = setup->pitch[axis + 1] * pooling->geometry.input[axis];
   job->blocks.shape = wp_pooling_shape(pooling);
@@ -34,7 +34,7 @@ static bool wants_whole(const wp_boxes *wanted, int axis, int64_t extent) {
 // Rows that no window crosses or cuts are one long row, with the same indices. D then takes H's place.
 static void join_rows(wp_window_geometry *geometry, wp_boxes *wanted) {
   const int64_t width = geometry->input[WP_W];
-  if (!is_unpooled(geometry, WP_H) || !is_unpooled(geometry, WP_W) || !wants_whole(wanted, WP_W + 1, width))
+  if (!is_unpooled(geometry, WP_H) || !is_unpooled(geometry, WP_W) || !wants_whole(wanted, WP_W_AXIS, width))
     return;
   geometry->input[WP_W] = geometry->output[WP_W] = width * geometry->input[WP_H];
   geometry->stride[WP_W] = 1;
@@ -45,9 +45,9 @@ static void join_rows(wp_window_geometry *geometry, wp_boxes *wanted) {
     fields[i][WP_D] = fields[i] == geometry->padding ? 0 : 1;
   }
   for (wp_box *box = wanted->boxes; box < wanted->boxes + wanted->count; box++) {
-    *box = (wp_box){{box->first[WP_PLANES_AXIS], 0, box->first[WP_D + 1], box->first[WP_H + 1] * width,
+    *box = (wp_box){{box->first[WP_PLANES_AXIS], 0, box->first[WP_D_AXIS], box->first[WP_H_AXIS] * width,
                      box->first[WP_CHANNELS_AXIS]},
-                    {box->extent[WP_PLANES_AXIS], 1, box->extent[WP_D + 1], box->extent[WP_H + 1] * width,
+                    {box->extent[WP_PLANES_AXIS], 1, box->extent[WP_D_AXIS], box->extent[WP_H_AXIS] * width,
                      box->extent[WP_CHANNELS_AXIS]}};
   }
 }

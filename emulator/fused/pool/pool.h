@@ -16,7 +16,7 @@ typedef struct {
 } wp_pooling;
 
 // The axes of its boxes. Window axis `a` is axis `a + 1`.
-enum { WP_PLANES_AXIS = 0, WP_CHANNELS_AXIS = WP_AXES + 1, WP_POOLING_RANK };
+enum { WP_PLANES_AXIS, WP_D_AXIS, WP_H_AXIS, WP_W_AXIS, WP_CHANNELS_AXIS, WP_POOLING_RANK };
 
 wp_shape wp_pooling_shape(const wp_pooling *pooling);  // of the outputs
 

@@ -46,12 +46,12 @@ static bool is_one_sweep(const choice *self) { return self->at_once[WP_D] && sel
 // Of an axis of the boxes: whether the first sweep keeps all of its inputs.
 static bool is_swept_later(const choice *self, int axis) {
   return axis > WP_PLANES_AXIS && axis <= WP_W && !self->at_once[axis - 1] &&
-         !(axis == WP_D + 1 && self->ring);
+         !(axis == WP_D_AXIS && self->ring);
 }
 
 // The extent of a block's largest sheet along one of its axes.
 static int64_t sheet_extent(const wp_window_geometry *geometry, const choice *self, int axis) {
-  const int64_t outputs = self->ring && axis == WP_D + 1 ? 1 : self->tile[axis];
+  const int64_t outputs = self->ring && axis == WP_D_AXIS ? 1 : self->tile[axis];
   return is_swept_later(self, axis) ? wp_max(inputs_under(geometry, axis - 1, outputs), outputs) : outputs;
 }
 
@@ -70,14 +70,14 @@ static int64_t rows_at_once(const wp_window_geometry *geometry, const choice *se
 // Grows the block from the innermost axis outward, while its sheets stay within `room`.
 static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
-  for (int axis = WP_CHANNELS_AXIS; axis >= (self->ring ? WP_H + 1 : 0); axis--) {
+  for (int axis = WP_CHANNELS_AXIS; axis >= (self->ring ? WP_H_AXIS : 0); axis--) {
     const int64_t whole = job->blocks.shape.dims[axis];
     int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
     if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
       most = wp_min(wp_min(most, whole - 1),
                     (most - wp_window_reach(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
     const int64_t unit =
-        axis >= WP_W + 1 && most >= 64 ? 64 / wp_pool_setup_of(job)->value_bytes : 1;  // whole vectors
+        axis >= WP_W_AXIS && most >= 64 ? 64 / wp_pool_setup_of(job)->value_bytes : 1;  // whole vectors
     const int64_t extent = wp_round_up(wp_even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
     self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
     if (self->tile[axis] < whole) return;
@@ -138,7 +138,7 @@ static void lengthen_ring(const wp_fused_job *job, int64_t taps, choice *self) {
   const int64_t fresh = wp_min(geometry->stride[WP_D], geometry->kernel[WP_D]);
   const int64_t most = 2 * STEP_TAPS / (sheet_size(geometry, self) * (fresh * taps + geometry->kernel[WP_D]));
   const int64_t parts = wp_ceil_div(4 * (job->threads - 1) + 1, count_blocks(job, self) / whole);
-  self->tile[WP_D + 1] = wp_even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
+  self->tile[WP_D_AXIS] = wp_even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
 }
 
 static int64_t one_sweep_room(const wp_window_geometry *geometry) {
@@ -167,8 +167,8 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
     const int64_t whole = geometry->output[axis - 1];
     tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
   }
-  while (sheet_size(geometry, self) > most / run && tile[WP_D + 1] * tile[WP_H + 1] > 1) {
-    const int axis = tile[WP_D + 1] > tile[WP_H + 1] ? WP_D + 1 : WP_H + 1;
+  while (sheet_size(geometry, self) > most / run && tile[WP_D_AXIS] * tile[WP_H_AXIS] > 1) {
+    const int axis = tile[WP_D_AXIS] > tile[WP_H_AXIS] ? WP_D_AXIS : WP_H_AXIS;
     tile[axis] = wp_even_cut(geometry->output[axis - 1], wp_min(tile[axis] * 3 / 4, WP_SWEEP_ROOM));
   }
   const int64_t least = sheet_size(geometry, self);
@@ -187,9 +187,9 @@ static bool fit_block(const wp_fused_job *job, choice *self) {
 
 // That the first sweep leaves, for one plane of a block.
 static int64_t slices_swept(const wp_window_geometry *geometry, const choice *self) {
-  const int64_t outputs = self->tile[WP_D + 1];
+  const int64_t outputs = self->tile[WP_D_AXIS];
   return self->ring ? wp_min(inputs_under(geometry, WP_D, outputs), outputs * geometry->kernel[WP_D])
-                    : sheet_extent(geometry, self, WP_D + 1);
+                    : sheet_extent(geometry, self, WP_D_AXIS);
 }
 
 // The cycles of a sweep along one axis, for each of its slabs.
@@ -220,21 +220,21 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   const int64_t *tile = self->tile;
   const double planes = (double)tile[WP_PLANES_AXIS];
   const double slices = planes * (double)slices_swept(geometry, self);
-  const double rows = slices * (double)sheet_extent(geometry, self, WP_H + 1);
-  const int64_t row = tile[WP_W + 1] * tile[WP_CHANNELS_AXIS];
+  const double rows = slices * (double)sheet_extent(geometry, self, WP_H_AXIS);
+  const int64_t row = tile[WP_W_AXIS] * tile[WP_CHANNELS_AXIS];
   double cycles = BLOCK_CYCLES + rows * slab_cycles(job, self, WP_W, tile[WP_CHANNELS_AXIS]);
   if (self->at_once[WP_D] || self->at_once[WP_H]) cycles += slices * SLICE_CYCLES;
   if (self->ring) cycles += slices * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, self, WP_H, row);
   // Neighbouring blocks then differ in their rows, so each plans its picks anew.
-  if (!self->at_once[WP_H] && tile[WP_H + 1] < geometry->output[WP_H] && 2 * row <= cells_of(job))
+  if (!self->at_once[WP_H] && tile[WP_H_AXIS] < geometry->output[WP_H] && 2 * row <= cells_of(job))
     cycles += PLAN_CYCLES;
-  if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H + 1] * row);
+  if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H_AXIS] * row);
   if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * near_room(job)) cycles *= 1.4;
   if (self->at_once[WP_D] && wp_window_reach(geometry, WP_D) > geometry->stride[WP_D])
     cycles *= 1.15;  // rereads slices
   const double idling = (double)job->threads / (double)wp_min(count_blocks(job, self), job->threads);
-  return idling * cycles / (planes * (double)(tile[WP_D + 1] * tile[WP_H + 1] * row));
+  return idling * cycles / (planes * (double)(tile[WP_D_AXIS] * tile[WP_H_AXIS] * row));
 }
 
 static bool can_sweep(const wp_window_geometry *geometry, const choice *self) {

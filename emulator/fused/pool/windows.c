@@ -58,7 +58,7 @@ void wp_set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
   setup->ahead = distance_ahead(setup);
   int64_t room = segments > 1 ? 1 : wp_max(SEGMENT_TAPS / (work + WINDOW_TAPS), 1);
   job->piece_work = wp_mul_sat(room * (work + WINDOW_TAPS), segments);
-  for (int axis = WP_W + 1; axis >= 0; axis--) {
+  for (int axis = WP_W_AXIS; axis >= 0; axis--) {
     tile[axis] = wp_even_cut(job->blocks.shape.dims[axis], room);
     room /= tile[axis];
   }

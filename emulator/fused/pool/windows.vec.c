@@ -207,7 +207,7 @@ static void clip_window(const wp_fused_job *job, int64_t channels, const int64_t
 // Takes in the windows that follow in the box and are clipped alike, and moves `at` on to the last of them.
 static void lengthen_run(const wp_fused_job *job, const wp_box *box, int64_t at[WP_POOLING_RANK],
                          window *self) {
-  int axis = WP_W + 1;
+  int axis = WP_W_AXIS;
   while (axis > WP_PLANES_AXIS && job->blocks.shape.dims[axis] == 1) axis--;
   self->results = wp_min(box->first[axis] + box->extent[axis] - at[axis], WP_WINDOW_CHANNELS);
   self->plane_step = self->setup->pitch[WP_PLANES_AXIS];

@@ -40,10 +40,10 @@ static int64_t most_sums(const wp_unpool_setup *setup) {
 
 static bool fits(const wp_unpool_setup *setup, const int64_t tile[WP_POOLING_RANK]) {
   const wp_unpooling *self = &setup->unpooling;
-  const int64_t rows = most_windows(self, WP_H, tile[WP_H + 1]);
+  const int64_t rows = most_windows(self, WP_H, tile[WP_H_AXIS]);
   const int64_t staged = wp_mul_sat(self->order_of ? rows : 1,
-                                    most_windows(self, WP_W, tile[WP_W + 1]) * tile[WP_CHANNELS_AXIS]);
-  return wp_max(wp_max(staged, rows), most_windows(self, WP_D, tile[WP_D + 1])) <= WP_UNPOOL_SLICE &&
+                                    most_windows(self, WP_W, tile[WP_W_AXIS]) * tile[WP_CHANNELS_AXIS]);
+  return wp_max(wp_max(staged, rows), most_windows(self, WP_D, tile[WP_D_AXIS])) <= WP_UNPOOL_SLICE &&
          wp_elements_in(tile) <= most_sums(setup) && windows_over(self, tile) <= STEP_WORK;
 }
 

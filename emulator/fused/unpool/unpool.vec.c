@@ -23,7 +23,7 @@ typedef struct {
 } block;
 
 // Returns how many windows these parts of the walk hold.
-static int64_t list_walk(wp_walk walk, unsigned parts, uint16_t *sequence) {
+static int64_t list_walk(wp_axis_walk walk, unsigned parts, uint16_t *sequence) {
   const int64_t groups = walk.windows / walk.phases;
   int64_t count = 0;
   for (int64_t first = 0; first < groups; first += walk.chunk) {
@@ -134,7 +134,7 @@ static run_frame frame_of(const block *self) {
       (uint32_t)wp_volume(input),
       {(uint32_t)setup->by_width.magic, (uint32_t)setup->by_height.magic},
       {(uint32_t)setup->by_width.shift, (uint32_t)setup->by_height.shift},
-      .held = {(uint32_t)held[WP_H + 1], (uint32_t)held[WP_W + 1], (uint32_t)held[WP_CHANNELS_AXIS]},
+      .held = {(uint32_t)held[WP_H_AXIS], (uint32_t)held[WP_W_AXIS], (uint32_t)held[WP_CHANNELS_AXIS]},
       .nothing = setup->adding == WP_ADDS ? 0x80000000 : 0,
       .is_cut = wp_volume(self->box.extent + 1) < wp_volume(input)};
   for (int axis = 0; axis < WP_AXES; axis++) {
@@ -182,7 +182,7 @@ static void add_windows(block *self) {
         wp_reaching_windows(&unpooling->pooling.geometry, unpooling->is_adaptive, axis,
                             (wp_range){self->box.first[axis + 1], self->box.extent[axis + 1]});
     counts[axis] = self->windows[axis].count;
-    order.walks[axis] = (wp_walk){counts[axis], 1, counts[axis]};
+    order.walks[axis] = (wp_axis_walk){counts[axis], 1, counts[axis]};
   }
   if (wp_volume(counts) == 0) return;
   if (unpooling->order_of) unpooling->order_of(unpooling->plan, counts, &order);

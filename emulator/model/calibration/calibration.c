@@ -123,11 +123,11 @@ static void destroy(wp_task *task) {
   free(self);
 }
 
-wp_workload_needs wp_calibrate_needs(const wp_measurements *measurements) {
+wp_task_needs wp_calibrate_needs(const wp_measurements *measurements) {
   const size_t own =
       sizeof(calibrating) + (size_t)measurements->count * (sizeof(wp_prediction) + sizeof(double));
-  return (wp_workload_needs){(int64_t)own + wp_survey_bytes(measurements->plans, measurements->count),
-                             wp_findings_bytes(measurements->count)};
+  return (wp_task_needs){(int64_t)own + wp_survey_bytes(measurements->plans, measurements->count),
+                         wp_findings_bytes(measurements->count)};
 }
 
 wp_task *wp_calibrate_start(const wp_measurements *measurements) {

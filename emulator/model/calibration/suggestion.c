@@ -147,9 +147,9 @@ static void destroy(wp_task *task) {
   free(task);
 }
 
-wp_workload_needs wp_suggest_needs(const wp_suggestion *suggestion) {
-  return (wp_workload_needs){(int64_t)sizeof(suggesting) + wp_plan_bytes() + PROFILER_BYTES,
-                             suggestion->count * JOB_ENTRIES * WP_ENTRY_BYTES};
+wp_task_needs wp_suggest_needs(const wp_suggestion *suggestion) {
+  return (wp_task_needs){(int64_t)sizeof(suggesting) + wp_plan_bytes() + PROFILER_BYTES,
+                         suggestion->count * JOB_ENTRIES * WP_ENTRY_BYTES};
 }
 
 // The first scenario has the usual constants.

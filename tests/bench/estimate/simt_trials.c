@@ -39,7 +39,7 @@ static argument word_list(int64_t count) {
 
 static wp_demand run_request(const wp_simt_request *request, int64_t input_bytes) {
   wp_error error = {.message = "memory ran out"};
-  wp_simt_needs needs;
+  wp_task_needs needs;
   wp_task *task = wp_simt_check(request, 1, &needs, &error) ? wp_simt_start(request, 1) : NULL;
   if (!task || task->advance(task, (wp_slice){1, INT64_MAX}, &error) != WP_TASK_DONE)
     errx(EXIT_FAILURE, "%s", error.message);

@@ -21,7 +21,7 @@ static json_t *tune(const job_set *set, wp_slice slice) {
   for (int i = 0; i < set->count; i++) plans[i] = plan_job(&set->jobs[i]);
   const wp_rule_workload workload = {(const wp_plan *const *)plans, set->weights, set->count};
   wp_error error;
-  wp_workload_needs needs;
+  wp_task_needs needs;
   ck_assert(wp_tune_rules_check(&workload, &needs, &error));
   json_t *reply = report_of(wp_tune_rules_start(&workload), slice, &error);
   ck_assert_msg(reply, "%s", error.message);

@@ -65,7 +65,7 @@ END_TEST
 START_TEST(a_chip_without_simt_refuses_a_users_kernel) {
   wp_chip chip = chip_without(WP_UNIT_SIMT);
   wp_simt_request request = {0};
-  wp_simt_needs needs;
+  wp_task_needs needs;
   wp_error error;
   ck_assert(wp_device_on(&chip, &(wp_job){0}, &request.device, &error));
   ck_assert(!wp_simt_check(&request, 1, &needs, &error));

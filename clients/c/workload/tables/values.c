@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "emulator/base/value_limits.h"
-
 typedef struct {
   enum { UNSTATED, RANGE, NEGATIVE_INFINITY, DISTRIBUTION, NOT_FINITE } kind;
   double low, high;  // of a range

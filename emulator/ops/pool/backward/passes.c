@@ -10,7 +10,7 @@ typedef struct {
   wp_core *core;
   const wp_backward_piece *piece;
   const wp_backward_launch *launch;
-  wp_walk walks[WALKED_AXES];
+  wp_axis_walk walks[WALKED_AXES];
   int chunked_axis;
   const unsigned char *parts;  // of the round under way, on D, H and W
   // A leftover is alone on its axis. On these, that moves the lanes of the axes outside it.
@@ -73,7 +73,7 @@ static void set_up(function *self) {
   bool has_outer_lanes = false;
   self->shaping_axes = 0;
   for (int axis = 0; axis < WALKED_AXES; axis++) {
-    const wp_walk *walk = &self->walks[axis];
+    const wp_axis_walk *walk = &self->walks[axis];
     if (has_outer_lanes && walk->chunk > 1 && walk->windows % walk->phases)
       self->shaping_axes |= 1U << axis >> 1;
     has_outer_lanes |= walk->chunk > 1;
@@ -259,7 +259,7 @@ static void walk_axis(const function *self, int axis, pass at) {
     take_pass(self, at);
     return;
   }
-  const wp_walk walk = self->walks[axis];
+  const wp_axis_walk walk = self->walks[axis];
   const unsigned parts = axis == WP_PLANES_AXIS ? WP_WHOLE_WALK : self->parts[axis - 1];
   const int64_t groups = walk.windows / walk.phases, full = groups / walk.chunk,
                 span = walk.chunk * walk.phases;
@@ -281,7 +281,7 @@ void wp_add_by_passes(const wp_backward_piece *piece) {
   self.piece = piece;
   self.launch = piece->launch;
   self.chunked_axis = schedule.chunked_axis;
-  self.walks[WP_PLANES_AXIS] = (wp_walk){box->extent[WP_PLANES_AXIS], 1, schedule.planes};
+  self.walks[WP_PLANES_AXIS] = (wp_axis_walk){box->extent[WP_PLANES_AXIS], 1, schedule.planes};
   for (int axis = 0; axis < WP_AXES; axis++) self.walks[axis + 1] = schedule.order.walks[axis];
   wp_vfunction(self.core, "scatter_grads");
   set_up(&self);

@@ -54,8 +54,8 @@ wp_pass_schedule wp_pass_schedule_for(const wp_backward_launch *launch, const in
   const int first_axis = first_axis_in_lanes(launch, all_windows);
   const int64_t room = WP_REGISTER_BYTES / launch->index_bytes / launch->tiling.channels;  // in windows
   wp_pass_schedule schedule = {.planes = 1, .chunked_axis = WP_NO_AXIS};
-  wp_walk *walks = schedule.order.walks;
-  for (int axis = 0; axis < WP_AXES; axis++) walks[axis] = (wp_walk){windows[axis], 1, 1};
+  wp_axis_walk *walks = schedule.order.walks;
+  for (int axis = 0; axis < WP_AXES; axis++) walks[axis] = (wp_axis_walk){windows[axis], 1, 1};
   // Axes go into a pass at once, from the inside out, until one would fill over half of it.
   int64_t taken = 1;
   for (int axis = WP_W; axis >= first_axis && schedule.chunked_axis == WP_NO_AXIS; axis--) {
