@@ -135,7 +135,7 @@ START_TEST(a_table_of_the_first_release_takes_a_kernels_rows) {
            "/emulator/ops/pool/simt/max_pool3d.asc' .");
   static const char resume[] =
       "warpool sweep jobs.jsonl --compare gather,tuned,source=max_pool3d.asc --json --out results.csv";
-  ck_assert_int_gt(integer_in(0, resume, "resumed"), 0);
+  ck_assert_int_eq(integer_in(0, resume, "rows_of_other_releases"), 6);
   ck_assert_int_eq(integer_in(0, resume, "resumed"), 9);
   shell(0, "echo >> max_pool3d.asc");
   ck_assert_int_eq(integer_in(0, resume, "resumed"), 6);

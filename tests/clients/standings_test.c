@@ -179,32 +179,16 @@ START_TEST(a_users_kernel_is_judged_as_the_built_in_one_is) {
   json_decref(result);
 }
 
-// Those rows have no range, and estimates of another model.
-START_TEST(rows_of_the_first_release_are_kept_but_estimated_again_for_the_totals) {
-  setenv("FILE", _i ? "results.csv" : "results.jsonl", 1);
-  shell(0, "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0/* .");
-  json_t *resumed = result_of("warpool sweep jobs.jsonl --compare gather,tuned --json --out $FILE");
-  json_t *fresh = result_of(SWEEP "--compare gather --json");
-  ck_assert_int_ge(wp_integer_at(resumed, "estimated_again"), 3);
+START_TEST(kept_rows_without_a_range_are_estimated_again_for_the_totals) {
+  write_jobs();
+  json_t *fresh = result_of(SWEEP "--compare simt --json --out r.jsonl");
+  json_t *resumed = result_of("sed -i s/low_us/mine/ r.jsonl; " SWEEP "--compare simt --json --out r.jsonl");
+  ck_assert_int_eq(wp_integer_at(resumed, "estimated_again"), 4);
   ck_assert_ptr_null(json_object_get(item(resumed, "rows", 0), "low_us"));
   ck_assert_str_eq(wp_text_at(item(resumed, "rows", 0), "revision"), "2026-02");
-  ck_assert_double_eq(wp_real_at(item(resumed, "totals", 0), "time_us"),
-                      wp_real_at(item(fresh, "totals", 0), "time_us"));
-  ck_assert_double_gt(wp_real_at(item(resumed, "totals", 1), "high_us"), 0);
+  ck_assert(json_equal(json_object_get(fresh, "totals"), json_object_get(resumed, "totals")));
   json_decref(fresh);
   json_decref(resumed);
-}
-
-// That release planned them as 3-D jobs.
-START_TEST(kept_2d_rows_are_summed_up_under_their_new_strategies) {
-  static const char resume[] = "warpool sweep jobs.jsonl --compare auto,2026-08 --no-run --out results.jsonl";
-  shell(0, "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0-2d/* .");
-  const char *summary = shell(0, resume);
-  assert_contains(summary, "rows kept from before: 4");
-  assert_contains(summary, " nhwc");
-  ck_assert_ptr_null(strstr(summary, "nc_transpose"));
-  shell(0, "grep -q nc_transpose results.jsonl && cmp results.jsonl '" WP_SOURCE_DIR
-           "'/tests/data/sweep-0.1.0-2d/results.jsonl");
 }
 
 START_TEST(a_total_too_large_for_a_request_is_judged_on_a_sample) {
@@ -288,8 +272,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_summary_gives_each_winning_job_in_full);
   tcase_add_loop_test(tests, a_resumed_sweep_gives_the_same_verdicts, 0, 2);
   tcase_add_test(tests, a_users_kernel_is_judged_as_the_built_in_one_is);
-  tcase_add_loop_test(tests, rows_of_the_first_release_are_kept_but_estimated_again_for_the_totals, 0, 2);
-  tcase_add_test(tests, kept_2d_rows_are_summed_up_under_their_new_strategies);
+  tcase_add_test(tests, kept_rows_without_a_range_are_estimated_again_for_the_totals);
   tcase_add_test(tests, a_total_too_large_for_a_request_is_judged_on_a_sample);
   tcase_add_test(tests, a_sample_keeps_the_ratio_of_the_totals_and_every_heavy_job);
   tcase_add_test(tests, a_verdict_that_was_not_sought_is_never_a_win);

@@ -157,28 +157,59 @@ START_TEST(a_stored_baseline_shows_what_got_worse) {
 #define COPY_RELEASED "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0/* . && "
 #define RELEASED_SWEEP "warpool sweep jobs.jsonl --compare gather,tuned --json "
 
+static const char *const released_files[] = {"results.jsonl", "results.csv"};
+
 static void assert_replays(const json_t *row) {
   ck_assert_int_eq(json_dump_file(json_object_get(row, "job"), "row.json", 0), 0);
   assert_contains(shell(0, "warpool run --job row.json"), json_string_value(item(row, "digests", 0)));
 }
 
-START_TEST(files_of_the_first_release_resume_and_serve_as_baselines) {
-  setenv("FILE", _i ? "results.csv" : "results.jsonl", 1);
+// Whether anything has changed since that release is not the point, so any status passes.
+START_TEST(files_of_the_first_release_serve_as_baselines) {
+  setenv("FILE", released_files[_i], 1);
   json_t *result = result_of(0, COPY_RELEASED RELEASED_SWEEP "--baseline $FILE | cat");
   ck_assert_int_eq(wp_integer_at(result, "compared"), 4);
   ck_assert_int_eq(wp_integer_at(result, "unmatched"), 2);
   json_decref(result);
+}
 
-  result = result_of(0, "grep -v too_large $FILE > kept; " RELEASED_SWEEP "--out $FILE");
-  ck_assert_int_eq(wp_integer_at(result, "resumed"), 4);
-  ck_assert_double_eq(wp_row_estimate(item(result, "rows", 0)), 2.4563272727272727);
-  ck_assert_str_eq(wp_text_at(item(result, "rows", 0), "name"), "池化, \"a\"");
-  ck_assert_int_eq(wp_integer_at(json_object_get(item(result, "rows", 0), "counters"), "steps"), 64);
-  ck_assert_ptr_nonnull(json_object_get(json_object_get(item(result, "rows", 1), "job"), "override"));
-  for (size_t i = 3; i < 6; i++) assert_replays(item(result, "rows", i));
-  json_decref(result);
-  shell(0, "head -n -2 $FILE | cmp - kept");
-  assert_contains(shell(0, RELEASED_SWEEP "--out $FILE"), "\"resumed\": 6");
+static void assert_same_summary(const json_t *one, const json_t *other) {
+  static const char *const keys[] = {"totals", "winner", "jobs", "moves", "mismatches"};
+  for (int i = 0; i < WP_COUNT(keys); i++)
+    ck_assert_msg(json_equal(json_object_get(one, keys[i]), json_object_get(other, keys[i])), "%s", keys[i]);
+}
+
+START_TEST(rows_of_the_first_release_stay_are_done_again_and_do_not_count) {
+  const bool is_cut = _i >= WP_COUNT(released_files);
+  setenv("FILE", released_files[_i % WP_COUNT(released_files)], 1);
+  json_t *fresh = result_of(0, COPY_RELEASED RELEASED_SWEEP);
+  shell(0, is_cut ? "head -n -1 $FILE > before; truncate -s -20 $FILE" : "cp $FILE before");
+  for (int round = 0; round < 2; round++) {
+    json_t *result = result_of(0, RELEASED_SWEEP "--out $FILE");
+    ck_assert_int_eq(wp_integer_at(result, "rows_of_other_releases"), is_cut ? 5 : 6);
+    ck_assert_int_eq(wp_integer_at(result, "resumed"), round == 0 ? 0 : 6);
+    assert_same_summary(result, fresh);
+    ck_assert_str_eq(wp_text_at(item(result, "rows", 0), "name"), "池化, \"a\"");
+    ck_assert(json_equal(json_object_get(item(result, "rows", 0), "counters"),
+                         json_object_get(item(fresh, "rows", 0), "counters")));
+    for (size_t i = 3; i < 6; i++) assert_replays(item(result, "rows", i));
+    json_decref(result);
+    shell(0, "head -n -6 $FILE | cmp - before");
+  }
+  json_decref(fresh);
+}
+
+// That release planned these 2-D jobs as 3-D ones, so each of its rows would count as a change.
+START_TEST(a_baseline_of_two_releases_is_that_of_the_later) {
+  shell(0, "cp '" WP_SOURCE_DIR "'/tests/data/sweep-0.1.0-2d/* .");
+  setenv("SWEEP", "warpool sweep jobs.jsonl --compare auto,2026-08 --no-run", 1);
+  assert_contains(shell(1, "$SWEEP --baseline results.jsonl"), "nc_transpose");
+  const char *summary = shell(0, "$SWEEP --out results.jsonl");
+  assert_contains(summary, "rows of another release left out: 4");
+  assert_contains(summary, " nhwc");
+  ck_assert_ptr_null(strstr(summary, "nc_transpose"));
+  assert_contains(shell(0, "$SWEEP --baseline results.jsonl"), "4 rows compared, 0 changed");
+  assert_contains(shell(0, "tac results.jsonl | $SWEEP --baseline -"), "4 rows compared, 0 changed");
 }
 
 START_TEST(a_later_release_knows_the_rows_of_the_first) {
@@ -223,10 +254,19 @@ START_TEST(a_refusal_of_the_moment_is_tried_again_and_replaced) {
 }
 
 START_TEST(a_superseded_row_with_a_note_stays_and_does_not_count) {
-  shell(0, COPY_RELEASED "sed -i '/too_large/s/}$/,\"note\":\"ask\"}/' results.jsonl && " RELEASED_SWEEP
-                         "--out results.jsonl");
-  ck_assert_str_eq(shell(0, "grep -c '\"ask\"' results.jsonl"), "2\n");
-  assert_contains(shell(0, "tac results.jsonl > sorted && " RELEASED_SWEEP "--out sorted"), "\"resumed\": 6");
+  write_jobs();
+  shell(0,
+        SWEEP "--out r.jsonl && sed -i '/illegal_tiling/{s//too_large/; s/}$/,\"note\":\"ask\"}/}' r.jsonl");
+  assert_contains(shell(0, SWEEP "--out r.jsonl"), "kept from before: 5");
+  ck_assert_str_eq(shell(0, "grep -c '\"ask\"' r.jsonl"), "1\n");
+  assert_contains(shell(0, "tac r.jsonl > sorted && " SWEEP "--out sorted"), "kept from before: 6");
+}
+
+START_TEST(a_provisional_row_of_another_release_stays) {
+  shell(0, COPY_RELEASED RELEASED_SWEEP "--out results.jsonl");
+  shell(0, "sed -i '$s/}$/,\"error\":{\"code\":\"too_large\"}}/' results.jsonl && " RELEASED_SWEEP
+           "--out results.jsonl");
+  ck_assert_str_eq(shell(0, "grep -c too_large results.jsonl; wc -l < results.jsonl"), "2\n12\n");
 }
 
 START_TEST(a_baseline_survives_rounding_and_names_made_into_dates) {
@@ -367,11 +407,15 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, bad_input_is_refused_and_harms_no_file, 0, WP_COUNT(refusals));
   tcase_add_test(tests, differing_digests_fail_the_sweep);
   tcase_add_test(tests, a_stored_baseline_shows_what_got_worse);
-  tcase_add_loop_test(tests, files_of_the_first_release_resume_and_serve_as_baselines, 0, 2);
+  tcase_add_loop_test(tests, files_of_the_first_release_serve_as_baselines, 0, WP_COUNT(released_files));
+  tcase_add_loop_test(tests, rows_of_the_first_release_stay_are_done_again_and_do_not_count, 0,
+                      2 * WP_COUNT(released_files));
+  tcase_add_test(tests, a_baseline_of_two_releases_is_that_of_the_later);
   tcase_add_test(tests, a_later_release_knows_the_rows_of_the_first);
   tcase_add_test(tests, a_stored_job_replays_on_the_same_data);
   tcase_add_loop_test(tests, a_refusal_of_the_moment_is_tried_again_and_replaced, 0, WP_COUNT(result_files));
   tcase_add_test(tests, a_superseded_row_with_a_note_stays_and_does_not_count);
+  tcase_add_test(tests, a_provisional_row_of_another_release_stays);
   tcase_add_test(tests, a_baseline_survives_rounding_and_names_made_into_dates);
   tcase_add_test(tests, rows_pass_through_a_pipe);
   tcase_add_test(tests, a_job_without_elements_is_no_failure);

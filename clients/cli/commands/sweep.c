@@ -71,7 +71,7 @@ static json_t *collect(const wp_standings *standings, const wp_baseline *baselin
   json_object_update_new(
       result,
       json_pack("{sb si si si si}", "ran", sweep->runs, "resumed", (int)sweep->resumed,
-                "resumed_from_other_releases", (int)sweep->resumed_from_other_releases, "estimated_again",
+                "rows_of_other_releases", (int)sweep->rows_of_other_releases, "estimated_again",
                 (int)sweep->estimated_again, "unfinished", (int)(sweep->cell_count - json_array_size(rows))));
   json_object_update_new(result,
                          json_pack("{so so so}", "mismatches", wp_sweep_mismatches(sweep), "crossovers",

@@ -29,17 +29,19 @@ static bool index_row(void *context, const wp_stored_row *stored, wp_error *erro
     state->decimals++;
   const wp_sweep_cell *cell = wp_sweep_find(state->sweep, row);
   if (!cell || wp_row_is_provisional(row)) return true;
-  size_t at = (size_t)(cell - state->sweep->cells);
-  json_t *earlier = state->baseline->cells[at].row;
-  if (earlier && wp_rows_share_kernel(row, earlier))
-    return wp_row_check_repeat(row, earlier, state->baseline->cells[at].line, error);
-  json_decref(earlier);  // of a kernel that was edited afterwards
+  wp_baseline_cell *earlier = &state->baseline->cells[cell - state->sweep->cells];
+  const wp_variant variant = wp_cell_variant(state->sweep, cell);
+  const char *release = wp_row_release_in_any_mode(row, &variant, state->sweep->release);
+  const int order = release && earlier->release ? strverscmp(release, earlier->release) : 0;
+  if (order < 0) return true;
+  if (order == 0 && earlier->row && wp_rows_share_kernel(row, earlier->row))
+    return wp_row_check_repeat(row, earlier->row, earlier->line, error);
   json_t *kept = json_object();
   if (cell->kernel) wp_copy_fields(kept, row, (const char *[]){"id", NULL});
   wp_copy_fields(kept, cell->row, (const char *[]){"name", "point", "variant", "source", NULL});
   wp_copy_fields(kept, row, (const char *[]){"strategy", "estimate_us", "error", NULL});
-  state->baseline->cells[at].row = kept;
-  state->baseline->cells[at].line = stored->text.line;
+  json_decref(earlier->row);  // of an earlier release, or of a kernel that was edited afterwards
+  *earlier = (wp_baseline_cell){kept, stored->text.line, release};
   state->matches++;
   return true;
 }

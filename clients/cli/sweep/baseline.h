@@ -4,15 +4,19 @@
 #include "clients/cli/sweep/sweep.h"
 
 typedef struct {
-  struct {
-    json_t *row;  // NULL where it has none
-    int line;
-  } * cells;  // as the sweep's
+  json_t *row;  // NULL where the file has none
+  int line;
+  const char *release;  // NULL where its id does not tell
+} wp_baseline_cell;
+
+typedef struct {
+  wp_baseline_cell *cells;  // as the sweep's
   size_t count;
   double rounding_us;  // by how much its estimates may be off, if they were saved with few decimals
 } wp_baseline;
 
-// Refuses a file that has none of the sweep's rows. Free the baseline even on failure.
+// Of rows from several releases, which a resumed file has, it takes the latest. Refuses a file that has none
+// of the sweep's rows. Free the baseline even on failure.
 bool wp_baseline_read(const wp_sweep *sweep, const char *path, wp_baseline *baseline, wp_error *error);
 
 // {compared, unmatched, changes}. An estimate may grow by `tolerance_percent`.

@@ -10,16 +10,14 @@ static double estimate(const wp_sweep *sweep, size_t job, int variant) {
   return cell->has_estimate ? cell->estimate.time_us : 0;
 }
 
-// With the estimate that the findings rest on, which a kept row may not have.
 static const char *strategy_of(const wp_sweep *sweep, size_t job, int variant) {
-  return wp_cell_strategy(wp_sweep_cell_at(sweep, job, variant));
+  return wp_text_at(wp_sweep_cell_at(sweep, job, variant)->row, "strategy");
 }
 
+// With the estimate that the findings rest on, which a kept row may not have.
 static json_t *describe(const wp_sweep *sweep, size_t job, int variant) {
   json_t *side = wp_row_describe(wp_sweep_row(sweep, job, variant));
   json_object_set_new(side, "estimate_us", json_real(estimate(sweep, job, variant)));
-  if (wp_sweep_cell_at(sweep, job, variant)->replanned[0])
-    json_object_set_new(side, "strategy", json_string(strategy_of(sweep, job, variant)));
   return side;
 }
 

@@ -77,3 +77,8 @@ const char *wp_row_release(const json_t *row, const wp_variant *variant, bool ru
   }
   return NULL;
 }
+
+const char *wp_row_release_in_any_mode(const json_t *row, const wp_variant *variant, const char *release) {
+  const char *found = wp_row_release(row, variant, true, release);
+  return found ? found : wp_row_release(row, variant, false, release);
+}

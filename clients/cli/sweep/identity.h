@@ -20,6 +20,9 @@ void wp_row_name_kernel(json_t *row, const warpool_kernel *kernel);
 // Whether their ids end in the same digests, or in none.
 bool wp_rows_share_kernel(const json_t *one, const json_t *other);
 
-// The release under which the stored row got its id for this variant: `release` itself, an earlier one, or
-// NULL if the row is not the variant's.
+// The release under which the stored row got its id for this variant: `release` itself, another published
+// one, or NULL if the row is not the variant's.
 const char *wp_row_release(const json_t *row, const wp_variant *variant, bool runs, const char *release);
+
+// The same for a row that may have been made with or without --no-run.
+const char *wp_row_release_in_any_mode(const json_t *row, const wp_variant *variant, const char *release);

@@ -1,17 +1,8 @@
 #include "clients/cli/sweep/resume.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
-
-static wp_variant variant_of(const wp_sweep *sweep, const wp_sweep_cell *cell) {
-  size_t at = (size_t)(cell - sweep->cells);
-  size_t count = (size_t)sweep->variants.count;
-  return wp_variant_for_job(&sweep->variants.items[at % count], at / count);
-}
 
 // The sweep knows better what the row is of: "line N" may have moved, and a spreadsheet may have changed a
 // name.
@@ -38,13 +29,17 @@ static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *erro
                    "this row is of another sweep: its job or its variant, \"%.64s\", is not in this one",
                    wp_text_at(row, "variant"));
   }
-  const wp_variant variant = variant_of(sweep, cell);
+  const wp_variant variant = wp_cell_variant(sweep, cell);
   const char *release = wp_row_release(row, &variant, sweep->runs, sweep->release);
   if (!release) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "this row is of another sweep: %s",
                    wp_row_release(row, &variant, !sweep->runs, sweep->release)
                        ? "only one of the two has --no-run"
                        : "its variant was defined differently, or a later release made it");
+  }
+  if (release != sweep->release) {
+    sweep->rows_of_other_releases++;
+    return true;
   }
   if (is_stale(row, cell)) {
     sweep->has_stale_rows = true;
@@ -55,10 +50,8 @@ static bool adopt_row(void *context, const wp_stored_row *stored, wp_error *erro
   if (cell->stage == WP_CELL_DONE) return wp_row_check_repeat(row, cell->row, cell->stored_line, error);
   take_result(cell, row, variant.tuned);
   wp_sweep_finish(sweep, cell);
-  if (release != sweep->release) cell->has_estimate = false;
   cell->stored_line = stored->text.line;
   sweep->resumed++;
-  sweep->resumed_from_other_releases += release != sweep->release;
   return true;
 }
 
@@ -70,54 +63,48 @@ bool wp_sweep_resume(wp_sweep *sweep, const char *path) {
   return wp_result_file_open(&sweep->out, path, &reading, &error) || wp_session_fail(sweep->session, &error);
 }
 
-static bool is_kept_result(const wp_sweep_cell *cell) {
-  return cell->stored_line && !*wp_row_error(cell->row);
-}
-
-typedef struct {
-  wp_sweep *sweep;
-  size_t asked;  // the cells before this one have had their turn
-} refreshing;
-
 static json_t *next_review(void *context, size_t task, const char **method) {
-  refreshing *state = context;
-  const wp_sweep_cell *cell = &state->sweep->cells[task];
-  if (task < state->asked || !is_kept_result(cell)) return NULL;
-  state->asked = task + 1;
+  const wp_sweep *sweep = context;
+  const wp_sweep_cell *cell = &sweep->cells[task];
+  if (!cell->stored_line || *wp_row_error(cell->row)) return NULL;
   *method = cell->has_estimate ? "plan" : "profile";
-  json_t *params = wp_cell_job(state->sweep, cell);
+  json_t *params = wp_cell_job(sweep, cell);
   if (!cell->has_estimate) json_object_set_new(params, "per_core", json_false());
   return params;
 }
 
 static bool take_review(void *context, size_t task, json_t *reply, bool refused) {
-  wp_sweep *sweep = ((refreshing *)context)->sweep;
+  wp_sweep *sweep = context;
   if (refused) return !wp_refusal_ends_work(sweep->session, reply);
   wp_sweep_cell *cell = &sweep->cells[task];
-  wp_cell_take_plan(cell, cell->has_estimate ? reply : json_object_get(reply, "plan"));
-  if (cell->has_estimate) return true;
-  const char *strategy = wp_text_at(json_object_get(reply, "plan"), "strategy");
+  if (cell->has_estimate) {
+    wp_cell_take_plan(cell, reply);
+    return true;
+  }
+  wp_cell_take_plan(cell, json_object_get(reply, "plan"));
   wp_cell_take_estimate(cell, json_object_get(reply, "estimate"), "time_us");
-  if (strcmp(strategy, wp_cell_strategy(cell)) != 0)
-    snprintf(cell->replanned, sizeof cell->replanned, "%s", strategy);
   sweep->estimated_again++;
   return true;
 }
 
 static const warpool_kernel *kernel_of(void *context, size_t task) {
-  const wp_sweep_cell *cell = &((refreshing *)context)->sweep->cells[task];
+  const wp_sweep *sweep = context;
+  const wp_sweep_cell *cell = &sweep->cells[task];
   return cell->has_estimate ? NULL : cell->kernel;  // a plan needs none
 }
 
 bool wp_sweep_review_kept_rows(wp_sweep *sweep) {
   return wp_pipeline_run(sweep->session,
-                         &(wp_pipeline){&(refreshing){sweep}, sweep->cell_count, WP_PROFILES_IN_FLIGHT,
-                                        next_review, take_review, kernel_of});
+                         &(wp_pipeline){sweep, sweep->cell_count, WP_PROFILES_IN_FLIGHT, next_review,
+                                        take_review, kernel_of, .one_call_each = true});
 }
 
-static bool is_superseded(void *sweep, const json_t *row) {
+static bool is_superseded(void *context, const json_t *row) {
+  const wp_sweep *sweep = context;
   const wp_sweep_cell *cell = wp_sweep_find(sweep, row);
-  return cell && cell->stage == WP_CELL_DONE && is_stale(row, cell);
+  if (!cell || cell->stage != WP_CELL_DONE || !is_stale(row, cell)) return false;
+  const wp_variant variant = wp_cell_variant(sweep, cell);
+  return wp_row_release(row, &variant, sweep->runs, sweep->release) == sweep->release;
 }
 
 // A failure does no harm, since every reader passes over such rows.

@@ -161,7 +161,6 @@ static json_t *describe_job(const wp_standings *standings, size_t job) {
     const wp_sweep_cell *cell = wp_sweep_cell_at(sweep, job, i);
     if (!row) row = wp_cell_result(cell);
     json_t *entry = cell->has_estimate ? describe_estimate(&cell->estimate) : json_null();
-    if (cell->replanned[0]) json_object_set_new(entry, "strategy", json_string(cell->replanned));
     json_object_update_new(entry, wp_standings_against_first(standings, job, i));
     json_array_append_new(variants, entry);
   }

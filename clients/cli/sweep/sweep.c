@@ -36,24 +36,17 @@ static bool check_choices(const wp_sweep *sweep, wp_error *error) {
   return true;
 }
 
-typedef struct {
-  wp_sweep *sweep;
-  size_t asked;  // the cells before this one have had their turn
-} compiling;
-
 // A plan gives the types that a cell's source is compiled for.
 static json_t *next_plan(void *context, size_t task, const char **method) {
-  compiling *state = context;
-  if (task < state->asked) return NULL;
-  state->asked = task + 1;
-  json_t *job = json_object_get(state->sweep->cells[task].row, "job");
+  const wp_sweep *sweep = context;
+  json_t *job = json_object_get(sweep->cells[task].row, "job");
   *method = "plan";
   return json_object_get(job, "source") ? json_copy(job) : NULL;
 }
 
 // A job that is refused here is refused again in its turn, and that is its row's result.
 static bool take_plan(void *context, size_t task, json_t *reply, bool refused) {
-  wp_sweep *sweep = ((compiling *)context)->sweep;
+  wp_sweep *sweep = context;
   if (refused) return !wp_refusal_ends_work(sweep->session, reply);
   wp_sweep_cell *cell = &sweep->cells[task];
   cell->kernel = wp_session_compile(sweep->session, json_object_get(cell->row, "job"), reply);
@@ -92,8 +85,8 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
     json_decref(job_id);
   }
   json_decref(seen);
-  return wp_pipeline_run(session, &(wp_pipeline){&(compiling){sweep}, sweep->cell_count, WP_PIPELINE_DEPTH,
-                                                 next_plan, take_plan});
+  return wp_pipeline_run(session, &(wp_pipeline){sweep, sweep->cell_count, WP_PIPELINE_DEPTH, next_plan,
+                                                 take_plan, .one_call_each = true});
 }
 
 wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row) {
@@ -106,9 +99,7 @@ wp_sweep_cell *wp_sweep_find(const wp_sweep *sweep, const json_t *row) {
   }
   // A spreadsheet may have made a date of 2026-02, but the row's id still stands for that name.
   for (int i = 0; i < sweep->variants.count; i++) {
-    if (wp_row_release(row, &variants[i], true, sweep->release) ||
-        wp_row_release(row, &variants[i], false, sweep->release))
-      return &cells[i];
+    if (wp_row_release_in_any_mode(row, &variants[i], sweep->release)) return &cells[i];
   }
   return NULL;
 }
@@ -143,8 +134,10 @@ void wp_cell_take_plan(wp_sweep_cell *cell, const json_t *plan) {
   }
 }
 
-const char *wp_cell_strategy(const wp_sweep_cell *cell) {
-  return cell->replanned[0] ? cell->replanned : wp_text_at(cell->row, "strategy");
+wp_variant wp_cell_variant(const wp_sweep *sweep, const wp_sweep_cell *cell) {
+  size_t at = (size_t)(cell - sweep->cells);
+  size_t count = (size_t)sweep->variants.count;
+  return wp_variant_for_job(&sweep->variants.items[at % count], at / count);
 }
 
 json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell) {

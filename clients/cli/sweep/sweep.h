@@ -18,9 +18,8 @@ typedef struct {
   json_t *inputs;          // as wp_inputs_of_plan gives them, from its profile until its run
   warpool_kernel *kernel;  // its job's `source`, unless the daemon refuses that job
   int stored_line;         // of a row that was resumed
-  bool has_estimate;       // its row is finished, has no error, and is known to be of this daemon's model
+  bool has_estimate;       // its row is finished and has no error, and the range is known
   wp_sweep_estimate estimate;
-  wp_word replanned;  // the strategy of a kept row's new estimate, if that is not the stored one
   bool has_own_plan;  // warpool's, where the vendor's is not modelled
   json_t *spoilers;   // its plan's hazards that spoil memory or results, or NULL
 } wp_sweep_cell;
@@ -31,10 +30,11 @@ typedef struct {
   wp_variants variants;
   bool runs;         // on data, besides profiling
   char release[64];  // the daemon's
-  size_t cell_count, resumed, resumed_from_other_releases, estimated_again;
-  wp_sweep_cell *cells;  // job by job
-  json_t *first_cells;   // job_id -> position
-  bool has_stale_rows;   // in `out`, from before: provisional, or of a kernel that was edited since
+  size_t cell_count, resumed, estimated_again;
+  size_t rows_of_other_releases;  // in `out`, where they stay without counting
+  wp_sweep_cell *cells;           // job by job
+  json_t *first_cells;            // job_id -> position
+  bool has_stale_rows;            // in `out`, from before: provisional, or of a kernel that was edited since
   wp_result_file out;
 } wp_sweep;
 
@@ -54,8 +54,8 @@ void wp_cell_take_estimate(wp_sweep_cell *cell, const json_t *from, const char *
 // Notes what a row does not store of its plan.
 void wp_cell_take_plan(wp_sweep_cell *cell, const json_t *plan);
 
-// The strategy that its estimate is of.
-const char *wp_cell_strategy(const wp_sweep_cell *cell);
+// The cell's variant, as it is for the cell's job.
+wp_variant wp_cell_variant(const wp_sweep *sweep, const wp_sweep_cell *cell);
 
 // A copy of a finished cell's job, as the daemon takes it.
 json_t *wp_cell_job(const wp_sweep *sweep, const wp_sweep_cell *cell);

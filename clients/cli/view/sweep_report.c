@@ -33,21 +33,20 @@ static void print_section(FILE *out, const char *title, json_t *table) {
   json_decref(table);
 }
 
-static json_t *outcome_in(const json_t *row, double time_us, const char *replanned) {
+static json_t *outcome_in(const json_t *row, double time_us) {
   if (!row) return json_string("unfinished");
   if (*wp_row_error(row)) return json_string(wp_row_error(row));
-  const char *strategy = *replanned ? replanned : wp_text_at(row, "strategy");
-  if (json_object_get(row, "source")) strategy = "user's kernel";
+  const char *strategy = json_object_get(row, "source") ? "user's kernel" : wp_text_at(row, "strategy");
   bool implied = strcmp(strategy, wp_text_at(row, "variant")) == 0;
   return json_sprintf("%.2f%s%s", time_us, implied ? "" : " ", implied ? "" : strategy);
 }
 
-static json_t *outcome(const json_t *row) { return outcome_in(row, wp_row_estimate(row), ""); }
+static json_t *outcome(const json_t *row) { return outcome_in(row, wp_row_estimate(row)); }
 
 // `standing` is the row's entry in its job's `variants`.
 static json_t *judged_outcome(const json_t *row, const json_t *standing) {
   if (row && !*wp_row_error(row) && json_is_null(standing)) return json_string("not estimated again");
-  return outcome_in(row, wp_real_at(standing, "time_us"), wp_text_at(standing, "strategy"));
+  return outcome_in(row, wp_real_at(standing, "time_us"));
 }
 
 // For each job that has a row, a map of its rows by variant.
@@ -241,8 +240,8 @@ void wp_print_sweep(FILE *out, json_t *result) {
   int resumed = (int)json_integer_value(json_object_get(result, "resumed"));
   fprintf(out, "jobs: %zu, variants: %zu", json_object_size(jobs), json_array_size(variants));
   if (resumed > 0) fprintf(out, ", rows kept from before: %d", resumed);
-  int foreign = (int)wp_integer_at(result, "resumed_from_other_releases");
-  if (foreign > 0) fprintf(out, " (%d from another release, whose estimates may differ)", foreign);
+  int others = (int)wp_integer_at(result, "rows_of_other_releases");
+  if (others > 0) fprintf(out, ", rows of another release left out: %d", others);
   fputc('\n', out);
   if (json_object_size(jobs) == 0) {
     json_decref(jobs);

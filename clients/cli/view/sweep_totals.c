@@ -86,8 +86,7 @@ void wp_print_sweep_totals(FILE *out, const json_t *result) {
         "win.\n",
         out);
   if (wp_integer_at(result, "estimated_again") > 0)
-    fprintf(out,
-            "Kept rows without a range or from another release, estimated again for this summary: %lld.\n",
+    fprintf(out, "Kept rows without a range, estimated again for this summary: %lld.\n",
             wp_integer_at(result, "estimated_again"));
   if (json_array_size(json_object_get(result, "mismatches")) > 0)
     fputs("Some outputs DIFFER, as listed below, so a faster variant may be wrong.\n", out);

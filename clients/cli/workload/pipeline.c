@@ -162,7 +162,7 @@ static bool settle(progress *state, call *slot, json_t *result, bool refused) {
   slot->request = NULL;
   state->open_calls--;
   return state->pipeline->take(state->pipeline->context, slot->task, result, refused) &&
-         refill(state, slot, true);
+         refill(state, slot, !state->pipeline->one_call_each);
 }
 
 static call *find_call(progress *state, uint32_t id) {

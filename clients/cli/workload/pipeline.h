@@ -15,6 +15,7 @@ typedef struct {
   const warpool_kernel *(*kernel)(void *context, size_t task);
   // The same for each job of a `compare`, numbered variant by variant. Optional.
   const warpool_kernel *(*kernel_of_job)(void *context, size_t task, size_t job);
+  bool one_call_each;  // a task is done once its first call is taken
 } wp_pipeline;
 
 enum { WP_PIPELINE_DEPTH = 64 };

@@ -59,7 +59,7 @@ function totalsSection({totals, jobs, winner, estimated_again, mismatches, spoil
     winner && html('div', {class: 'winner'}, 'Least total: ', winnerLines(winner)),
     table(['Variant', 'Jobs', 'Total', '', totals.length > 1 && `Against ${totals[0].variant}`], rows, {class: 'totals'}),
     estimated_again > 0 && html('p', {},
-      `Kept rows without a range or from another release, estimated again for this page: ${formatNumber(estimated_again)}.`));
+      `Kept rows without a range, estimated again for this page: ${formatNumber(estimated_again)}.`));
 }
 
 function sweepCell(row, standing, whole, series) {
@@ -69,7 +69,7 @@ function sweepCell(row, standing, whole, series) {
       html('small', {}, row.error?.message));
   }
   const host = row.host_us > 0 ? `; host time ${formatTime(row.host_us)}` : '';
-  const kernel = standing.strategy ?? kernelOf(row);
+  const kernel = kernelOf(row);
   return html('div', {title: `revision ${row.revision}; bound by ${row.bound}${host}`},
     formatTime(standing.time_us), ' ', html('small', {}, kernel !== row.variant && kernel),
     rangeTrack(standing, whole, series),
