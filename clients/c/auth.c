@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "clients/c/client.h"
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
 #include "protocol/token.h"
@@ -31,21 +30,20 @@ static const char *advice(const wp_transport *transport) {
   if (transport->scheme == WP_TCP) return "; if the daemon has a certificate, write tls: in place of tcp:";
   if (!transport->channel.failure) return "; is it a warpoold with --tls-cert?";
   return "; the daemon needs --tls-cert, with a certificate for this host name that the system trusts, or "
-         "that "
-         "WARPOOL_CA_FILE or --ca-file holds";
+         "that WARPOOL_CA_FILE or --ca-file holds";
 }
 
-warpool_status wp_authenticate(warpool_client *client, const warpool_options *options, warpool_error *error) {
+warpool_status wp_authenticate(wp_exchange *exchange, const warpool_options *options, warpool_error *error) {
   wp_error problem = {WP_TOO_LARGE, "no memory for the token"};
   json_t *token = find_token(options, &problem);
   if (!token) return wp_client_fail(error, WARPOOL_INVALID, "%s", problem.message);
   warpool_error cause;
-  int usual_ms = client->silence_ms;
-  client->silence_ms = options->connect_timeout_ms;
-  warpool_status status = wp_client_ask(client, "auth", json_pack("{so}", "token", token), NULL, &cause);
-  client->silence_ms = usual_ms;
+  int usual_ms = exchange->silence_ms;
+  exchange->silence_ms = options->connect_timeout_ms;
+  warpool_status status = wp_exchange_ask(exchange, "auth", json_pack("{so}", "token", token), NULL, &cause);
+  exchange->silence_ms = usual_ms;
   if (status == WARPOOL_OK) return status;
-  const wp_transport *transport = &client->transport;
+  const wp_transport *transport = &exchange->transport;
   if (status != WARPOOL_REFUSED) {
     return wp_client_fail(error, WARPOOL_DISCONNECTED, "%s%s", cause.message, advice(transport));
   }

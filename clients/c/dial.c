@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,16 +30,16 @@ static int connect_within(wp_channel *channel, const struct sockaddr *address, s
 }
 
 // The addresses share the time, so that a silent one leaves some for the next.
-static int connect_to_any(wp_transport *transport, const struct addrinfo *places, int timeout_ms) {
+static int connect_to_any(wp_channel *channel, const struct addrinfo *places, int timeout_ms,
+                          wp_scheme *scheme) {
   int count = 0;
   for (const struct addrinfo *place = places; place; place = place->ai_next) count++;
   int problem = EADDRNOTAVAIL;
   for (const struct addrinfo *place = places; place && problem; place = place->ai_next) {
-    problem = connect_within(&transport->channel, place->ai_addr, place->ai_addrlen,
-                             wp_ceil_div(timeout_ms, count));
-    if (!problem && !wp_is_loopback(place->ai_addr)) transport->scheme = WP_TLS;
+    problem = connect_within(channel, place->ai_addr, place->ai_addrlen, wp_ceil_div(timeout_ms, count));
+    if (!problem && !wp_is_loopback(place->ai_addr)) *scheme = WP_TLS;
   }
-  if (!problem) wp_tune_tcp(transport->channel.fd);
+  if (!problem) wp_tune_tcp(channel->fd);
   return problem;
 }
 
@@ -66,29 +65,22 @@ static warpool_status start_tls(wp_channel *channel, const char *host, const cha
   return status;
 }
 
-warpool_status wp_dial(wp_transport *transport, const char *text, const char *field,
+warpool_status wp_dial(wp_channel *channel, wp_address *address, const char *text,
                        const warpool_options *options, warpool_error *error) {
-  wp_address address;
-  wp_error cause;
-  if (!wp_address_parse(text, field, &address, &cause)) {
-    return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
-  }
-  snprintf(transport->name, sizeof transport->name, "%s", text);
-  transport->scheme = address.scheme;
   int problem;
-  if (address.scheme == WP_UNIX) {
-    problem = connect_within(&transport->channel, &address.any, address.length, options->connect_timeout_ms);
+  if (address->scheme == WP_UNIX) {
+    problem = connect_within(channel, &address->any, address->length, options->connect_timeout_ms);
   } else {
-    struct addrinfo *places = wp_address_resolve(&address, &cause);
+    wp_error cause;
+    struct addrinfo *places = wp_address_resolve(address, &cause);
     if (!places) return wp_client_fail(error, WARPOOL_DISCONNECTED, "%s", cause.message);
-    problem = connect_to_any(transport, places, options->connect_timeout_ms);
+    problem = connect_to_any(channel, places, options->connect_timeout_ms, &address->scheme);
     freeaddrinfo(places);
   }
   if (problem) {
     return wp_client_fail(error, WARPOOL_DISCONNECTED,
                           "cannot connect to %s: %s; is warpoold listening there?", text, strerror(problem));
   }
-  if (transport->scheme != WP_TLS) return WARPOOL_OK;
-  return start_tls(&transport->channel, address.host,
-                   wp_option_or_variable(options->ca_file, "WARPOOL_CA_FILE"), error);
+  if (address->scheme != WP_TLS) return WARPOOL_OK;
+  return start_tls(channel, address->host, wp_option_or_variable(options->ca_file, "WARPOOL_CA_FILE"), error);
 }

@@ -3,7 +3,6 @@
 
 #include "clients/c/client.h"
 #include "clients/c/failure.h"
-#include "clients/c/forecast.h"
 
 static warpool_status compile_jobs(warpool_client *client, const warpool_request *request,
                                    const json_t *planned, const warpool_compile_options *options,
@@ -17,7 +16,9 @@ static warpool_status compile_jobs(warpool_client *client, const warpool_request
     char *diagnostics = NULL;
     kernels[i] = wp_kernel_cache_compile(&client->kernels, path, plans ? json_array_get(plans, i) : planned,
                                          options, &diagnostics, error);
-    if (diagnostics) *refusal = wp_client_refusal(error->code, diagnostics);
+    if (diagnostics)
+      *refusal = wp_client_refusal(
+          json_pack("{ss so}", "code", error->code, "message", json_string_nocheck(diagnostics)));
     free(diagnostics);
     if (!kernels[i]) return error->status;
   }
@@ -27,16 +28,13 @@ static warpool_status compile_jobs(warpool_client *client, const warpool_request
 static warpool_status compile_request(warpool_client *client, warpool_request *request,
                                       const warpool_compile_options *options, warpool_reply **refusal,
                                       warpool_error *error) {
-  warpool_status status = wp_ask_types(client, request, refusal, error);
+  warpool_status status = wp_ask_types(&client->exchange, request, refusal, error);
   if (status != WARPOOL_OK) return status;
-  const char *text = warpool_reply_json(*refusal);
-  json_t *planned = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
-  warpool_reply_free(*refusal);
-  *refusal = NULL;
+  json_t *planned = wp_client_reply_to_json(refusal);
   warpool_kernel **kernels =
       (warpool_kernel **)calloc(wp_params_job_count(request->params), sizeof(warpool_kernel *));
   status = planned && kernels ? compile_jobs(client, request, planned, options, kernels, refusal, error)
-                              : wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+                              : wp_client_lack_memory(error, "a request");
   json_decref(planned);
   if (status != WARPOOL_OK) {
     wp_request_free_kernels(request, kernels);

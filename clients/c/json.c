@@ -4,19 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void pack_entries(wp_packer *packer, json_t *object) {
-  const char *key;
-  json_t *value;
-  json_object_foreach(object, key, value) wp_pack_json(packer, key, value);
-}
-
 void wp_pack_json(wp_packer *packer, const char *key, json_t *value) {
   wp_writer *out = &packer->writer;
+  const char *name;
+  json_t *entry;
   if (packer->failed) return;
   switch (json_typeof(value)) {
     case JSON_OBJECT:
       out->begin_map(out, key);
-      pack_entries(packer, value);
+      json_object_foreach(value, name, entry) wp_pack_json(packer, name, entry);
       out->end(out);
       break;
     case JSON_ARRAY:
@@ -34,116 +30,59 @@ void wp_pack_json(wp_packer *packer, const char *key, json_t *value) {
   }
 }
 
-// Building a tree for Jansson to print would take longer than a small job does. So the structure, counts and
-// plain words are written here, and Jansson gets what needs escaping or rounding.
-static void put(wp_packer *text, const char *word) { wp_pack_encoded(text, word, strlen(word)); }
-
-static int put_piece(const char *piece, size_t bytes, void *text) {
-  wp_pack_encoded(text, piece, bytes);
-  return 0;
-}
-
-// Takes the value, which is NULL for what JSON cannot hold.
-static void put_json(wp_packer *text, json_t *value) {
-  if (json_dump_callback(value ? value : json_null(), put_piece, text, JSON_ENCODE_ANY) != 0)
-    text->failed = true;
-  json_decref(value);
-}
-
-static void put_count(wp_packer *text, uint64_t count) {
-  char digits[20];
-  char *end = digits + sizeof digits;
-  char *first = end;
-  do {
-    *--first = (char)('0' + count % 10);
-    count /= 10;
-  } while (count > 0);
-  wp_pack_encoded(text, first, (size_t)(end - first));
-}
-
-static bool is_plain(msgpack_object_str string) {
-  bool plain = true;
-  for (uint32_t i = 0; i < string.size; i++) {
-    uint8_t byte = (uint8_t)string.ptr[i];
-    plain &= byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-  }
-  return plain;
-}
-
-// False, with nothing written, if it is not UTF-8.
-static bool put_string(wp_packer *text, const char *before, msgpack_object_str string) {
-  bool plain = is_plain(string);
-  json_t *escaped = plain ? NULL : json_stringn(string.ptr, string.size);
-  if (!plain && !escaped) return false;
-  put(text, before);
-  if (plain) {
-    put(text, "\"");
-    wp_pack_encoded(text, string.ptr, string.size);
-    put(text, "\"");
-  } else {
-    put_json(text, escaped);
-  }
-  return true;
-}
-
-static void put_value(wp_packer *text, const msgpack_object *value);
-
-static void put_list(wp_packer *text, msgpack_object_array list) {
-  put(text, "[");
+static json_t *json_of_list(msgpack_object_array list) {
+  json_t *array = json_array();
   for (uint32_t i = 0; i < list.size; i++) {
-    if (i > 0) put(text, ",");
-    put_value(text, &list.ptr[i]);
+    if (json_array_append_new(array, wp_json_of(&list.ptr[i])) == 0) continue;
+    json_decref(array);
+    return NULL;
   }
-  put(text, "]");
+  return array;
 }
 
-static void put_map(wp_packer *text, msgpack_object_map map) {
-  const char *separator = "";
-  put(text, "{");
+static bool add_entry(json_t *object, const msgpack_object_kv *entry) {
+  if (entry->key.type != MSGPACK_OBJECT_STR || entry->val.type == MSGPACK_OBJECT_BIN) return true;
+  json_t *key = json_stringn(entry->key.via.str.ptr, entry->key.via.str.size);
+  if (!key) return true;  // it is not UTF-8
+  const bool ok = json_object_set_new_nocheck(object, json_string_value(key), wp_json_of(&entry->val)) == 0;
+  json_decref(key);
+  return ok;
+}
+
+static json_t *json_of_map(msgpack_object_map map) {
+  json_t *object = json_object();
   for (uint32_t i = 0; i < map.size; i++) {
-    const msgpack_object_kv *entry = &map.ptr[i];
-    if (entry->key.type != MSGPACK_OBJECT_STR || entry->val.type == MSGPACK_OBJECT_BIN ||
-        !put_string(text, separator, entry->key.via.str))
-      continue;
-    put(text, ":");
-    put_value(text, &entry->val);
-    separator = ",";
+    if (add_entry(object, &map.ptr[i])) continue;
+    json_decref(object);
+    return NULL;
   }
-  put(text, "}");
+  return object;
 }
 
-// Jansson's integers are signed, so a greater one keeps its digits as text.
-static void put_unsigned(wp_packer *text, uint64_t value) {
-  if (value <= INT64_MAX) {
-    put_count(text, value);
-  } else {
-    put_json(text, json_sprintf("%" PRIu64, value));
-  }
-}
+static json_t *or_null(json_t *value) { return value ? value : json_null(); }
 
-static void put_value(wp_packer *text, const msgpack_object *value) {
+json_t *wp_json_of(const msgpack_object *value) {
+  const msgpack_object_union *via = &value->via;
   switch (value->type) {
-    case MSGPACK_OBJECT_MAP: put_map(text, value->via.map); break;
-    case MSGPACK_OBJECT_ARRAY: put_list(text, value->via.array); break;
-    case MSGPACK_OBJECT_STR:
-      if (!put_string(text, "", value->via.str)) put(text, "null");
-      break;
-    case MSGPACK_OBJECT_POSITIVE_INTEGER: put_unsigned(text, value->via.u64); break;
-    case MSGPACK_OBJECT_NEGATIVE_INTEGER: put_json(text, json_integer(value->via.i64)); break;
+    case MSGPACK_OBJECT_MAP: return json_of_map(via->map);
+    case MSGPACK_OBJECT_ARRAY: return json_of_list(via->array);
+    case MSGPACK_OBJECT_STR: return or_null(json_stringn(via->str.ptr, via->str.size));
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+      return via->u64 <= INT64_MAX ? json_integer(via->i64) : json_sprintf("%" PRIu64, via->u64);
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER: return json_integer(via->i64);
     case MSGPACK_OBJECT_FLOAT32:
-    case MSGPACK_OBJECT_FLOAT64: put_json(text, json_real(value->via.f64)); break;
-    case MSGPACK_OBJECT_BOOLEAN: put(text, value->via.boolean ? "true" : "false"); break;
-    default: put(text, "null");
+    case MSGPACK_OBJECT_FLOAT64: return or_null(json_real(via->f64));
+    case MSGPACK_OBJECT_BOOLEAN: return json_boolean(via->boolean);
+    default: return json_null();
   }
 }
 
-char *wp_json_text_of(const msgpack_object *value) {
-  wp_packer text;  // only as a buffer that grows
-  wp_packer_init(&text);
-  put_value(&text, value);
-  wp_pack_encoded(&text, "", 1);
-  if (text.failed) wp_packer_destroy(&text);
-  return text.buffer;
+bool wp_json_lists(const json_t *list, const char *text) {
+  for (size_t i = 0; text && i < json_array_size(list); i++) {
+    const char *listed = json_string_value(json_array_get(list, i));
+    if (listed && strcmp(listed, text) == 0) return true;
+  }
+  return false;
 }
 
 const char **wp_json_words(const json_t *list) {

@@ -1,4 +1,4 @@
-// Between JSON and MessagePack.
+// Jansson's values: to and from MessagePack, and short ways to read them.
 #pragma once
 
 #include <jansson.h>
@@ -8,9 +8,12 @@
 // `key` is NULL outside a map.
 void wp_pack_json(wp_packer *packer, const char *key, json_t *value);
 
-// What JSON cannot hold is left out of a map if it is binary, and is null otherwise.
-// The caller frees the text, which is NULL if memory ran out.
-char *wp_json_text_of(const msgpack_object *value);
+// What JSON cannot hold, such as NaN, is null; but a map's binary values are left out, and a number from 2^63
+// on keeps its digits as text. NULL if memory ran out.
+json_t *wp_json_of(const msgpack_object *value);
+
+// Whether a list has that text, which may be NULL.
+bool wp_json_lists(const json_t *list, const char *text);
 
 // The texts of a list, up to NULL. The caller frees the array, which is NULL if memory ran out.
 const char **wp_json_words(const json_t *list);

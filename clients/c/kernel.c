@@ -82,7 +82,7 @@ static warpool_kernel *adopt_image(void *image, size_t bytes, warpool_error *err
   warpool_kernel *kernel = image ? calloc(1, sizeof *kernel) : NULL;
   if (!kernel) {
     free(image);
-    wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a kernel");
+    wp_client_lack_memory(error, "a kernel");
     return NULL;
   }
   kernel->image = image;
@@ -95,7 +95,7 @@ static warpool_kernel *adopt_image(void *image, size_t bytes, warpool_error *err
 }
 
 warpool_kernel *warpool_kernel_load(const void *image, size_t bytes, warpool_error *error) {
-  void *copy = malloc(bytes + 1);
+  void *copy = malloc(bytes + 1);  // malloc(0) may give NULL
   if (copy && bytes > 0) memcpy(copy, image, bytes);
   return adopt_image(copy, bytes, error);
 }
@@ -149,6 +149,10 @@ warpool_kernel *warpool_compile(const char *path, const warpool_compile_options 
 }
 
 const warpool_kernel_info *warpool_kernel_describe(const warpool_kernel *kernel) { return &kernel->info; }
+
+void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel) {
+  if (kernel) wp_sources_quote(&kernel->sources.data, reply);
+}
 
 warpool_kernel *wp_kernel_retain(const warpool_kernel *kernel) {
   warpool_kernel *held = (warpool_kernel *)kernel;

@@ -144,7 +144,7 @@ warpool_kernel *wp_kernel_cache_compile(wp_kernel_cache *cache, const char *path
   const char **defines = recipe ? wp_json_words(json_object_get(recipe, "defines")) : NULL;
   warpool_kernel *kernel = defines ? find(cache, recipe) : NULL;
   if (!defines) {
-    wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a kernel");
+    wp_client_lack_memory(error, "a kernel");
   } else if (!kernel) {
     given.defines = defines;
     kernel = compile_and_digest(path, &given, diagnostics, error);

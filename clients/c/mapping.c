@@ -63,8 +63,11 @@ static void after_fork_in_parent(void) { pthread_mutex_unlock(&lock); }
 static void after_fork_in_child(void) {
   wp_mapping *mapping = NULL;
   LIST_FOREACH(mapping, &mappings, link) {
-    if (mapping->lent) blank((void *)lease_of(mapping), sizeof(wp_lease));
-    if (!mapping->lent) detach(mapping);
+    if (mapping->lent) {
+      blank((void *)lease_of(mapping), sizeof(wp_lease));
+    } else {
+      detach(mapping);
+    }
   }
   pthread_mutex_unlock(&lock);
 }

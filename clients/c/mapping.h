@@ -22,6 +22,5 @@ bool wp_mapping_is_shared(const wp_mapping *mapping);
 bool wp_mapping_pin(wp_mapping *mapping);
 void wp_mapping_unpin(wp_mapping *mapping);
 
-// From the first, the caller's own code may use the data. From the second, nobody needs it.
-void wp_mapping_lend(wp_mapping *mapping);
-void wp_mapping_vacate(wp_mapping *mapping);
+void wp_mapping_lend(wp_mapping *mapping);    // from now on, the caller's own code may use the data
+void wp_mapping_vacate(wp_mapping *mapping);  // from now on, nobody needs it

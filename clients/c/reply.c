@@ -77,6 +77,12 @@ warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader) 
   return reply;
 }
 
+json_t *wp_client_reply_to_json(warpool_reply **reply) {
+  json_t *body = wp_json_of(&(*reply)->body);
+  wp_client_reply_drop(reply);
+  return body;
+}
+
 void warpool_reply_free(warpool_reply *reply) {
   if (!reply) return;
   for (int i = 0; i < reply->payload_count; i++) warpool_buffer_free(reply->payloads[i]);
@@ -87,7 +93,7 @@ void warpool_reply_free(warpool_reply *reply) {
   free(reply);
 }
 
-msgpack_object_array wp_reply_tensors(warpool_reply *reply) {
+msgpack_object_array wp_client_reply_tensors(warpool_reply *reply) {
   const msgpack_object *outputs = wp_map_find(&reply->body, "outputs");
   if (outputs && outputs->type == MSGPACK_OBJECT_ARRAY) return outputs->via.array;
   return (msgpack_object_array){1, &reply->body};
@@ -154,25 +160,27 @@ void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, c
   add_entry(reply, map, key, (msgpack_object){MSGPACK_OBJECT_STR, {.str = text}});
 }
 
-warpool_reply *wp_client_refusal(const char *code, const char *message) {
-  return wp_client_refusal_of(json_pack("{ss so}", "code", code, "message", json_string_nocheck(message)));
+// The texts of its body lie in a copy of the packer's bytes, which follows it in one allocation.
+static warpool_reply *unpack_refusal(const wp_packer *packer) {
+  warpool_reply *reply = malloc(sizeof *reply + packer->used);
+  if (!reply) return NULL;
+  const char *bytes = memcpy(reply + 1, packer->buffer, packer->used);
+  msgpack_unpacked body = {0};
+  if (msgpack_unpack_next(&body, bytes, packer->used, NULL) != MSGPACK_UNPACK_SUCCESS) {
+    free(reply);
+    return NULL;
+  }
+  *reply = (warpool_reply){.id = WP_NO_MSGID, .refused = true, .additions = body.zone, .body = body.data};
+  return reply;
 }
 
-warpool_reply *wp_client_refusal_of(json_t *error) {
+warpool_reply *wp_client_refusal(json_t *error) {
   if (!error) return NULL;
   wp_packer packer;
   wp_packer_init(&packer);
   wp_pack_json(&packer, NULL, error);
   json_decref(error);
-  warpool_reply *reply = packer.failed ? NULL : malloc(sizeof *reply + packer.used);
-  msgpack_unpacked body = {0};
-  if (reply && msgpack_unpack_next(&body, memcpy(reply + 1, packer.buffer, packer.used), packer.used, NULL) ==
-                   MSGPACK_UNPACK_SUCCESS) {
-    *reply = (warpool_reply){.id = WP_NO_MSGID, .refused = true, .additions = body.zone, .body = body.data};
-  } else {
-    free(reply);
-    reply = NULL;
-  }
+  warpool_reply *reply = packer.failed ? NULL : unpack_refusal(&packer);
   wp_packer_destroy(&packer);
   return reply;
 }
@@ -225,7 +233,8 @@ static const msgpack_object *find(const warpool_reply *reply, const char *path) 
   while (value && *path) {
     size_t length = strcspn(path, ".");
     value = child(value, path, length);
-    path += length + (path[length] == '.');
+    path += length;
+    if (*path == '.') path++;
   }
   return value ? value : &nil;
 }
@@ -251,17 +260,20 @@ const char *warpool_reply_text(const warpool_reply *reply, const char *path, siz
   return found ? value->via.str.ptr : NULL;
 }
 
+static bool holds_tensor(const warpool_reply *reply, const msgpack_object *data, const wp_tensor_type *type) {
+  if (!data || data->type != MSGPACK_OBJECT_BIN) return false;
+  return data->via.bin.size == wp_tensor_bytes(type) ||
+         find_holder(reply->attached, reply->attached_count, data->via.bin.ptr);
+}
+
 warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path, warpool_tensor *tensor,
                                     warpool_error *error) {
   const msgpack_object *map = find(reply, path);
   const msgpack_object *data = wp_map_find(map, "data");
   wp_tensor_type type;
-  wp_error cause;
-  if (!data || data->type != MSGPACK_OBJECT_BIN || !wp_tensor_type_decode(map, path, &type, &cause) ||
-      (data->via.bin.size != wp_tensor_bytes(&type) &&
-       !find_holder(reply->attached, reply->attached_count, data->via.bin.ptr))) {
+  wp_error ignored;
+  if (!wp_tensor_type_decode(map, path, &type, &ignored) || !holds_tensor(reply, data, &type))
     return wp_client_fail(error, WARPOOL_INVALID, "the reply has no tensor with its data at \"%s\"", path);
-  }
   *tensor = (warpool_tensor){
       wp_dtypes[type.dtype].name, type.shape.rank, {0}, data->via.bin.ptr, (size_t)wp_tensor_bytes(&type)};
   memcpy(tensor->shape, type.shape.dims, (size_t)type.shape.rank * sizeof tensor->shape[0]);
@@ -269,6 +281,9 @@ warpool_status warpool_reply_tensor(const warpool_reply *reply, const char *path
 }
 
 const char *warpool_reply_json(warpool_reply *reply) {
-  if (!reply->json) reply->json = wp_json_text_of(&reply->body);
+  if (reply->json) return reply->json;
+  json_t *body = wp_json_of(&reply->body);
+  reply->json = json_dumps(body, JSON_COMPACT | JSON_ENCODE_ANY);
+  json_decref(body);
   return reply->json;
 }

@@ -24,8 +24,17 @@ struct warpool_reply {
 // Makes the reader's current message outlive it. NULL if memory ran out.
 warpool_reply *wp_client_reply_keep(const wp_reply *message, wp_reader *reader);
 
+// Frees the reply, and leaves NULL in its place.
+static inline void wp_client_reply_drop(warpool_reply **reply) {
+  warpool_reply_free(*reply);
+  *reply = NULL;
+}
+
+// Drops it too. NULL if memory ran out.
+json_t *wp_client_reply_to_json(warpool_reply **reply);
+
 // The maps of the tensors in a reply: a list of outputs, or the whole of it.
-msgpack_object_array wp_reply_tensors(warpool_reply *reply);
+msgpack_object_array wp_client_reply_tensors(warpool_reply *reply);
 
 // The size of the tensor that such a map describes, or else 0.
 int64_t wp_described_bytes(const msgpack_object *map);
@@ -41,9 +50,9 @@ void wp_client_reply_add_text(warpool_reply *reply, const msgpack_object *map, c
 // The same for a number or a bool, in the result itself.
 void wp_client_reply_add(warpool_reply *reply, const char *key, msgpack_object scalar);
 
-// A refusal of the client's own, in the form of the daemon's. NULL if memory ran out.
-warpool_reply *wp_client_refusal(const char *code, const char *message);
-warpool_reply *wp_client_refusal_of(json_t *error);  // with any facts; it takes the map
+// A refusal of the client's own, in the form of the daemon's. It takes the map, which has a code, a message
+// and any facts. NULL if memory ran out.
+warpool_reply *wp_client_refusal(json_t *error);
 
 // WARPOOL_OK, or WARPOOL_REFUSED with the daemon's code and message.
 warpool_status wp_client_reply_status(const warpool_reply *reply, warpool_error *error);

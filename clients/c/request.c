@@ -8,7 +8,6 @@
 
 #include "clients/c/constants.h"
 #include "clients/c/failure.h"
-#include "clients/c/forecast.h"
 #include "clients/c/json.h"
 #include "clients/c/kernel.h"
 #include "protocol/rpc.h"
@@ -81,6 +80,7 @@ static warpool_bytes bytecode_for(const warpool_request *request, const warpool_
   return checked ? kernel->info.checked : kernel->info.fast;
 }
 
+// Without payloads, a message serves only to be held against the wire's limits.
 typedef enum { WITH_PAYLOADS, WITHOUT_PAYLOADS } packing;
 
 static void pack_kernel(const warpool_request *request, const warpool_kernel *kernel, packing how,
@@ -127,11 +127,12 @@ static void pack_kernels(const warpool_request *request, packing how, wp_packer 
   }
 }
 
-// The parameter whose place the request's kernels take, or "".
-static const char *key_of_kernels(const warpool_request *request) {
-  if (!request->kernels || wp_request_is(request, "launch")) return "";
-  if (jobs_per_variant(request->params) > 0) return "variants";
-  return chain_of(request->params) ? "chain" : "source";
+// Whether the request's tensors or kernels take the place of this parameter.
+static bool is_replaced(const warpool_request *request, const char *key) {
+  if (request->tensor_count > 0 && strcmp(key, "inputs") == 0) return true;
+  if (!request->kernels || wp_request_is(request, "launch")) return false;
+  if (jobs_per_variant(request->params) > 0) return strcmp(key, "variants") == 0;
+  return strcmp(key, chain_of(request->params) ? "chain" : "source") == 0;
 }
 
 static void pack_message(const warpool_request *request, uint32_t msgid, packing how, wp_packer *packer) {
@@ -139,9 +140,7 @@ static void pack_message(const warpool_request *request, uint32_t msgid, packing
   const char *key;
   json_t *value;
   json_object_foreach(request->params, key, value) {
-    bool is_replaced = (request->tensor_count > 0 && strcmp(key, "inputs") == 0) ||
-                       (*key && strcmp(key, key_of_kernels(request)) == 0);
-    if (!is_replaced) wp_pack_json(packer, key, value);
+    if (!is_replaced(request, key)) wp_pack_json(packer, key, value);
   }
   if (request->tensor_count > 0) pack_tensors(request, packer);
   if (request->kernels) pack_kernels(request, how, packer);
@@ -216,7 +215,9 @@ static bool check_places(const warpool_request *request, wp_error *error) {
   const json_t *places = json_object_get(request->params, "inputs");
   if (!places || request->tensor_count == 0) return true;
   size_t nulls = 0;
-  for (size_t i = 0; i < json_array_size(places); i++) nulls += json_is_null(json_array_get(places, i));
+  for (size_t i = 0; i < json_array_size(places); i++) {
+    if (json_is_null(json_array_get(places, i))) nulls++;
+  }
   if (nulls == request->tensor_count) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT, "inputs has %zu nulls; it needs one for each of the %zu tensors",
                  nulls, request->tensor_count);
@@ -306,26 +307,32 @@ bool wp_request_take_kernels(warpool_request *request, warpool_kernel **kernels,
   return false;
 }
 
+// Its list of tensors follows it in one allocation.
+static warpool_request *allocate_request(const char *method, size_t tensor_count) {
+  const size_t room = tensor_count > WP_MAX_PAYLOADS ? 0 : tensor_count;  // more will be refused
+  warpool_request *request = calloc(1, sizeof *request + room * sizeof(wp_wire_tensor));
+  if (!request) return NULL;
+  *request = (warpool_request){.method = strdup(method), .tensors = (wp_wire_tensor *)(request + 1)};
+  if (request->method) return request;
+  free(request);
+  return NULL;
+}
+
 warpool_request *warpool_kernel_request(const warpool_kernel *kernel, const char *method, const char *params,
                                         const warpool_tensor *tensors, size_t tensor_count,
                                         warpool_error *error) {
-  warpool_request *request = calloc(
-      1, sizeof *request + (tensor_count > WP_MAX_PAYLOADS ? 0 : tensor_count) * sizeof(wp_wire_tensor));
-  if (request)
-    *request = (warpool_request){.method = strdup(method), .tensors = (wp_wire_tensor *)(request + 1)};
-  wp_error cause;
-  if (!request || !request->method) {
-    wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
-  } else if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
-             check_places(request, &cause) && set_kernel(request, kernel, &cause) &&
-             encode(request, &cause)) {
-    request->returns_data = returns_data(request);
-    if (request->returns_data)
-      request->input_bytes = wp_max(request->input_bytes, wp_guess_output_bytes(request));
-    return request;
-  } else {
-    wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
+  warpool_request *request = allocate_request(method, tensor_count);
+  if (!request) {
+    wp_client_lack_memory(error, "a request");
+    return NULL;
   }
+  wp_error cause;
+  if (set_params(request, params, &cause) && set_tensors(request, tensors, tensor_count, &cause) &&
+      check_places(request, &cause) && set_kernel(request, kernel, &cause) && encode(request, &cause)) {
+    request->returns_data = returns_data(request);
+    return request;
+  }
+  wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
   warpool_request_free(request);
   return NULL;
 }

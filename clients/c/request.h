@@ -17,7 +17,7 @@ struct warpool_request {
   warpool_kernel **kernels;  // NULL, or for each job its kernel or NULL; a launch is one job
   bool needs_compiling;      // some job's `source` is still a file's name
   struct iovec chunk;        // the `data` of a part of an upload
-  int64_t input_bytes;       // of the tensors, or roughly of those that `params` describes if that is more
+  int64_t input_bytes;       // of the tensors
   bool returns_data;         // and leaves it to the library how
 };
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "clients/c/kernel.h"
 #include "clients/c/reply.h"
+#include "emulator/base/bytecode.h"
 
 enum { MOST_LINE_BYTES = 240 };
 
@@ -20,7 +20,10 @@ static bool read_line(FILE *in, char line[MOST_LINE_BYTES + 1]) {
     bool blank = c == ' ' || c == '\t';
     if (length < MOST_LINE_BYTES && (length > 0 || !blank)) line[length++] = (char)(blank ? ' ' : c);
   }
-  if (c == '\r' && (c = getc_unlocked(in)) != '\n') ungetc(c, in);
+  if (c == '\r') {
+    const int next = getc_unlocked(in);
+    if (next != '\n') ungetc(next, in);
+  }
   line[length] = '\0';
   return true;
 }
@@ -69,11 +72,11 @@ static const msgpack_object *item(const msgpack_object *list, uint64_t position)
   return found ? &list->via.array.ptr[position] : NULL;
 }
 
-static const msgpack_object *find_text(const warpool_kernel *kernel, const msgpack_object *file,
+static const msgpack_object *find_text(const msgpack_object *sources, const msgpack_object *file,
                                        const msgpack_object *line) {
   if (!file || !line || line->type != MSGPACK_OBJECT_POSITIVE_INTEGER) return NULL;
-  const msgpack_object *source;
-  for (uint64_t i = 0; (source = item(&kernel->sources.data, i)); i++) {
+  for (uint64_t i = 0; item(sources, i); i++) {
+    const msgpack_object *source = item(sources, i);
     const msgpack_object *name = wp_map_find(source, "file");
     if (name && msgpack_object_equal(*name, *file))
       return item(wp_map_find(source, "lines"), line->via.u64 - 1);
@@ -85,26 +88,25 @@ typedef struct {
   const char *file, *line, *source;
 } place_keys;
 
-static void quote(const warpool_kernel *kernel, warpool_reply *reply, const msgpack_object *map,
+static void quote(const msgpack_object *sources, warpool_reply *reply, const msgpack_object *map,
                   place_keys keys) {
-  const msgpack_object *text = find_text(kernel, wp_map_find(map, keys.file), wp_map_find(map, keys.line));
+  const msgpack_object *text = find_text(sources, wp_map_find(map, keys.file), wp_map_find(map, keys.line));
   if (text && text->type == MSGPACK_OBJECT_STR && !wp_map_find(map, keys.source))
     wp_client_reply_add_text(reply, map, keys.source, text->via.str);
 }
 
 static const place_keys own_place = {"file", "line", "source"};
 
-static void quote_lines(const warpool_kernel *kernel, warpool_reply *reply, const msgpack_object *profile) {
+static void quote_lines(const msgpack_object *sources, warpool_reply *reply, const msgpack_object *profile) {
   const msgpack_object *lines = wp_map_find(profile, "lines");
-  for (uint64_t i = 0; item(lines, i); i++) quote(kernel, reply, item(lines, i), own_place);
+  for (uint64_t i = 0; item(lines, i); i++) quote(sources, reply, item(lines, i), own_place);
 }
 
-void warpool_reply_add_source(warpool_reply *reply, const warpool_kernel *kernel) {
-  if (!kernel) return;
-  quote(kernel, reply, &reply->body, own_place);
-  quote(kernel, reply, &reply->body, (place_keys){"other_file", "other_line", "other_source"});
-  quote_lines(kernel, reply, wp_map_find(&reply->body, "profile"));
+void wp_sources_quote(const msgpack_object *sources, warpool_reply *reply) {
+  quote(sources, reply, &reply->body, own_place);
+  quote(sources, reply, &reply->body, (place_keys){"other_file", "other_line", "other_source"});
+  quote_lines(sources, reply, wp_map_find(&reply->body, "profile"));
   const msgpack_object *plans = wp_map_find(&reply->body, "plans");
   for (uint64_t i = 0; item(plans, i); i++)
-    quote_lines(kernel, reply, wp_map_find(item(plans, i), "profile"));
+    quote_lines(sources, reply, wp_map_find(item(plans, i), "profile"));
 }

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,13 +75,26 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
       strerror(problem));
 }
 
+// `field` names where `text` came from.
+static warpool_status dial(wp_transport *transport, const char *text, const char *field,
+                           const warpool_options *options, warpool_error *error) {
+  wp_address address;
+  wp_error cause;
+  if (!wp_address_parse(text, field, &address, &cause))
+    return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
+  snprintf(transport->name, sizeof transport->name, "%s", text);
+  const warpool_status status = wp_dial(&transport->channel, &address, text, options, error);
+  transport->scheme = address.scheme;
+  return status;
+}
+
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
                                  warpool_error *error) {
   *transport = (wp_transport){
       .channel.fd = -1, .name = "the daemon", .received_fd = -1, .passed_fd = -1, .opener = getpid()};
-  if (options->address) return wp_dial(transport, options->address, "the server's address", options, error);
+  if (options->address) return dial(transport, options->address, "the server's address", options, error);
   const char *named = wp_option_or_variable(NULL, "WARPOOL_SERVER");
-  if (named) return wp_dial(transport, named, "WARPOOL_SERVER", options, error);
+  if (named) return dial(transport, named, "WARPOOL_SERVER", options, error);
   return start_private(transport, options, error);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "clients/c/buffer.h"
+#include "clients/c/client.h"
 #include "clients/cli/operator.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
@@ -194,7 +194,8 @@ static json_t *share_file(wp_session *session, const wp_tensor_file *file) {
   if (!storage->mapped || storage->bytes < LEAST_SHARED_BYTES) return NULL;
   const json_int_t offset = (const char *)file->tensor.data - storage->data;
   if (offset % WP_TENSOR_ALIGNMENT != 0) return NULL;
-  const json_int_t segment = wp_segment_of_file(session->client, storage->fd, (int64_t)storage->bytes);
+  const json_int_t segment =
+      wp_segment_of_file(&session->client->segments, storage->fd, (int64_t)storage->bytes);
   if (!segment) return NULL;
   const wp_tensor_type *type = &file->tensor.type;
   return json_pack("{ss so sI sI}", "dtype", wp_dtypes[type->dtype].name, "shape",

@@ -9,6 +9,7 @@
 #include "clients/c/failure.h"
 #include "clients/c/files/contents.h"
 #include "clients/c/files/standard.h"
+#include "clients/c/json.h"
 #include "clients/c/text.h"
 #include "clients/cli/options/flag.h"
 
@@ -74,10 +75,7 @@ bool wp_session_fail(wp_session *session, const wp_error *error) {
   return false;
 }
 
-static json_t *parse_reply(warpool_reply *reply) {
-  const char *text = reply ? warpool_reply_json(reply) : NULL;
-  return text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
-}
+static json_t *parse_reply(const warpool_reply *reply) { return reply ? wp_json_of(&reply->body) : NULL; }
 
 bool wp_session_fail_call(wp_session *session, const warpool_error *error) {
   record(session, error->code, error->message);
@@ -137,7 +135,7 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
       read_timeout(session, "reply_timeout_ms", &options.reply_timeout_ms, error)) {
     session->client = warpool_connect(&options, error);
   }
-  if (session->client) wp_transport_lend_pages(&session->client->transport);
+  if (session->client) wp_transport_lend_pages(&session->client->exchange.transport);
   return session->client != NULL;
 }
 

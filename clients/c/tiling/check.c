@@ -33,7 +33,7 @@ static bool refuse_with(checking *check, json_t *facts) {
   json_object_update_new(refusal, facts);
   json_object_set_new(refusal, "message", message);
   check->status = wp_client_fail(check->error, WARPOOL_INVALID, "%s", wp_text_at(refusal, "message"));
-  *check->reply = wp_client_refusal_of(refusal);
+  *check->reply = wp_client_refusal(refusal);
   json_decref(name);
   return false;
 }
@@ -45,18 +45,15 @@ static bool refuse(checking *check, const wp_error *cause) {
 // The last reply as JSON, unless it is a refusal, which is kept.
 static json_t *take_result(checking *check) {
   if (check->status != WARPOOL_OK) return NULL;
-  const char *text = warpool_reply_json(*check->reply);
-  json_t *result = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
-  warpool_reply_free(*check->reply);
-  *check->reply = NULL;
-  if (!result) check->status = wp_client_fail(check->error, WARPOOL_NO_MEMORY, "no memory for a reply");
+  json_t *result = wp_client_reply_to_json(check->reply);
+  if (!result) check->status = wp_client_lack_memory(check->error, "a reply");
   return result;
 }
 
 static bool list_forms(checking *check) {
   json_t *params = json_object();
   wp_copy_fields(params, check->request.params, (const char *[]){"op", "chip", NULL});
-  check->status = wp_client_ask(check->client, "describe", params, check->reply, check->error);
+  check->status = wp_exchange_ask(&check->client->exchange, "describe", params, check->reply, check->error);
   check->description = take_result(check);
   if (!check->description) return false;
   wp_error cause;
@@ -69,14 +66,13 @@ static bool list_forms(checking *check) {
 
 // Plans the job with these changes, which it takes. A null removes a key.
 static json_t *plan_with(checking *check, json_t *changes) {
-  warpool_reply_free(*check->reply);
-  *check->reply = NULL;
+  wp_client_reply_drop(check->reply);
   warpool_request changed = check->request;
   changed.params = json_copy(changed.params);
   json_object_update_new(changed.params, changes);
   json_object_update_new(changed.params, json_pack("{sb sn sn}", "defaults", true, "tiling", "source"));
   json_object_del(changed.params, "logged");
-  check->status = wp_ask_types(check->client, &changed, check->reply, check->error);
+  check->status = wp_ask_types(&check->client->exchange, &changed, check->reply, check->error);
   json_decref(changed.params);
   return take_result(check);
 }
@@ -100,8 +96,7 @@ static bool plan_forms(checking *check) {
     json_decref(forced);
     if (check->status != WARPOOL_OK && check->status != WARPOOL_REFUSED) return false;
   }
-  warpool_reply_free(*check->reply);
-  *check->reply = NULL;
+  wp_client_reply_drop(check->reply);
   return true;
 }
 
@@ -279,7 +274,7 @@ warpool_status warpool_check(warpool_client *client, const warpool_request *requ
   if (given.bytes == 0) given.data = "";
   checking check = {client, *request, &given, reply, error};
   json_t *params = check.request.params = json_copy(request->params);
-  if (!params) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  if (!params) return wp_client_lack_memory(error, "a request");
   check.request.encoded = NULL;
   // The daemon refuses a source, so none is compiled for it.
   if (json_is_string(json_object_get(params, "source"))) json_object_set_new(params, "source", json_true());

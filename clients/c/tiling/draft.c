@@ -6,7 +6,7 @@
 #include "clients/c/json.h"
 
 static bool is_unlogged(const wp_file_form *form, const char *name) {
-  return wp_lists_name(json_object_get(form->log, "unlogged"), name);
+  return wp_json_lists(json_object_get(form->log, "unlogged"), name);
 }
 
 static void add_plain_name(wp_log_grammar *grammar, const char *name) {

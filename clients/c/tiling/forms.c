@@ -1,17 +1,8 @@
 #include "clients/c/tiling/forms.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "clients/c/json.h"
-
-bool wp_lists_name(const json_t *names, const char *name) {
-  for (size_t i = 0; name && i < json_array_size(names); i++) {
-    const char *listed = json_string_value(json_array_get(names, i));
-    if (listed && strcmp(listed, name) == 0) return true;
-  }
-  return false;
-}
 
 static bool is_listed(const wp_file_forms *forms, const json_t *tiling) {
   for (int i = 0; i < forms->count; i++) {

@@ -29,6 +29,3 @@ typedef struct {
 // `purpose` to work with.
 bool wp_file_forms_list(json_t *description, const char *revision, const char *purpose, wp_file_forms *forms,
                         wp_error *error);
-
-// Whether a list of texts has that one.
-bool wp_lists_name(const json_t *names, const char *name);

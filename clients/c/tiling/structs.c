@@ -30,7 +30,7 @@ static int likeness(const wp_file_form *form, const json_t *words) {
   size_t at;
   json_t *field;
   json_array_foreach(form->fields, at, field) {
-    if (wp_lists_name(json_object_get(form->tiling, "ones"), json_string_value(field)))
+    if (wp_json_lists(json_object_get(form->tiling, "ones"), json_string_value(field)))
       votes += json_integer_value(json_array_get(words, at)) == 1 ? 1 : -1;
   }
   return votes;

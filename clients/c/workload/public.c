@@ -33,7 +33,7 @@ static warpool_workload *make(const char *path, const char *job, warpool_error *
   warpool_workload *workload = calloc(1, sizeof *workload);
   if (!workload || (path && !(workload->path = strdup(path)))) {
     free(workload);
-    wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a workload");
+    wp_client_lack_memory(error, "a workload");
     return NULL;
   }
   wp_constants_files constants = {0};
@@ -60,12 +60,10 @@ static warpool_status plan_once(warpool_client *client, wp_workload_job *entry, 
                                 warpool_error *error) {
   if (json_object_get(params, "source")) json_object_set_new(params, "source", json_true());
   warpool_reply *reply = NULL;
-  const warpool_status status = wp_client_ask(client, "plan", params, &reply, error);
+  const warpool_status status = wp_exchange_ask(&client->exchange, "plan", params, &reply, error);
   if (!reply) return status;
-  const char *text = warpool_reply_json(reply);
-  json_t *result = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
-  warpool_reply_free(reply);
-  if (!result) return wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a reply");
+  json_t *result = wp_client_reply_to_json(&reply);
+  if (!result) return wp_client_lack_memory(error, "a reply");
   wp_error cause;
   const bool passed = wp_job_take_plan(entry, result, status == WARPOOL_REFUSED, &cause);
   json_decref(result);
@@ -76,7 +74,7 @@ warpool_status warpool_workload_check(warpool_client *client, warpool_workload *
                                       warpool_error *error) {
   for (size_t i = 0; i < workload->contents.count; i++) {
     // A plan ends before the daemon could cancel it.
-    if (poll(&(struct pollfd){client->cancel_fd, POLLIN}, 1, 0) > 0)
+    if (poll(&(struct pollfd){client->exchange.cancel_fd, POLLIN}, 1, 0) > 0)
       return report(&(wp_error){WP_CANCELLED, "the check was cancelled"}, WARPOOL_REFUSED, error);
     wp_workload_job *entry = &workload->contents.jobs[i];
     entry->plans_asked = 0;
@@ -112,7 +110,7 @@ warpool_request *warpool_workload_request(const warpool_workload *workload, size
   json_t *params = runs ? wp_workload_with_inputs(entry, entry->job, entry->inputs) : json_incref(entry->job);
   char *text = json_dumps(params, JSON_COMPACT);
   json_decref(params);
-  if (!text) wp_client_fail(error, WARPOOL_NO_MEMORY, "no memory for a request");
+  if (!text) wp_client_lack_memory(error, "a request");
   warpool_request *request = text ? warpool_request_new(method, text, NULL, 0, error) : NULL;
   free(text);
   return request;
