@@ -6,7 +6,7 @@
 
 static void unpack(void) { shell(0, "dpkg-deb -x " DIST "/warpool_*.deb ."); }
 
-START_TEST(its_programs_run_a_job) { shell(0, "usr/bin/warpool" POOL_A_LAYER); }
+START_TEST(its_programs_run_a_job) { assert_it_pools("usr/bin"); }
 
 START_TEST(the_example_builds_by_pkg_config) {
   shell(0, INSTALLED "cc " EXAMPLES "/pool.c $(pkg-config --cflags --libs warpool) -o pool");
@@ -22,7 +22,9 @@ START_TEST(the_example_builds_by_find_package) {
 START_TEST(it_holds_the_manuals_completion_and_service_files) {
   shell(0, "cd usr && ls lib/systemd/system/warpoold.service share/doc/warpool/packaging/haproxy.cfg");
   shell(0, "cd usr/share && ls bash-completion/completions/warpool bash-completion/completions/warpoold");
-  ck_assert_str_eq(shell(0, "groff -man -ww -z usr/share/man/man1/warpool.1 usr/share/man/man1/warpoold.1"),
+  ck_assert_str_eq(shell(0,
+                         "for page in usr/share/man/man1/warpool.1 usr/share/man/man1/warpoold.1; do "
+                         "gunzip $page.gz && groff -man -ww -z $page || exit; done"),
                    "");
 }
 
@@ -36,8 +38,13 @@ START_TEST(it_depends_on_the_libraries_that_it_loads) {
 START_TEST(it_compiles_a_kernel_and_recommends_clang) {
   shell(0, "ls usr/share/warpool/include/warpool/language.h usr/share/warpool/kernels/max_pool3d.asc");
   assert_contains(shell(0, "dpkg-deb --field " DIST "/warpool_*.deb Recommends"), "clang");
-  write_file("count.asc", COUNTING_KERNEL, strlen(COUNTING_KERNEL));
-  shell(0, "usr/bin/warpool" LAUNCH_COUNTING_KERNEL);
+  assert_it_launches_a_kernel("usr/bin");
+}
+
+// Those two wait for the owner to choose a licence and an address.
+START_TEST(lintian_finds_no_error) {
+  shell(0,
+        "lintian --fail-on error --suppress-tags no-copyright-file,malformed-contact " DIST "/warpool_*.deb");
 }
 
 void add_tests(TCase *tests) {
@@ -48,5 +55,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_example_builds_by_find_package);
   tcase_add_test(tests, it_holds_the_manuals_completion_and_service_files);
   tcase_add_test(tests, it_compiles_a_kernel_and_recommends_clang);
+  tcase_add_test(tests, lintian_finds_no_error);
   tcase_add_test(tests, it_depends_on_the_libraries_that_it_loads);
 }

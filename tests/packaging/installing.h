@@ -17,12 +17,24 @@
 // object.
 #define SHARE_OBJECTS "export TMPDIR=$PWD CCACHE_BASEDIR=$PWD SKBUILD_BUILD_DIR=build-wheel; "
 
-#define POOL_A_LAYER \
-  " run --shape 1,4,8,8,8 --kernel-size 3 --stride 2 --padding 1 --out y.npy --out i.npy && test -s y.npy"
+// `folder` holds the installed programs.
+static inline void assert_it_pools(const char *folder) {
+  setenv("INSTALLED", folder, 1);
+  write_file("x.bin", (const float[]){1, 5, 7, 3}, 4 * sizeof(float));
+  shell(0,
+        "$INSTALLED/warpool run x.bin --shape 1,1,1,1,4 --dtype float32 --kernel-size 1,1,2 --out y.bin "
+        "--out i.bin");
+  ck_assert_str_eq(shell(0, "echo $(od -An -tf4 y.bin) at $(od -An -td4 i.bin)"), "5 7 at 1 2\n");
+}
 
-#define COUNTING_KERNEL "__global__ void count(int32_t *y) { y[threadIdx.x] = threadIdx.x; }\n"
-#define LAUNCH_COUNTING_KERNEL \
-  " launch count.asc --grid 1 --block 8 out:count.npy:int32:8 && test -s count.npy"
+static inline void assert_it_launches_a_kernel(const char *folder) {
+  const char kernel[] =
+      "__global__ void square(int32_t *y) { y[threadIdx.x] = threadIdx.x * threadIdx.x; }\n";
+  setenv("INSTALLED", folder, 1);
+  write_file("square.asc", kernel, strlen(kernel));
+  shell(0, "$INSTALLED/warpool launch square.asc --block 4 out:y.bin:int32:4");
+  ck_assert_str_eq(shell(0, "echo $(od -An -td4 y.bin)"), "0 1 4 9\n");
+}
 
 static inline void forget_the_build(void) {
   const char *path = getenv("PATH");
