@@ -1,4 +1,4 @@
-// The rules for the operands of binary, compare and select instructions. docs/operands.md states them.
+// The rules for the operands of binary, compare and select instructions. docs/device.md states them.
 #pragma once
 
 #include <stdbool.h>

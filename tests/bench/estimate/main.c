@@ -1,4 +1,4 @@
-// Prints the estimate beside published times of real chips. docs/estimate.md gives the records' format.
+// Prints the estimate beside published times of real chips. record.h gives the records' format.
 #include <err.h>
 #include <math.h>
 #include <stdio.h>

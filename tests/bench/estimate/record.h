@@ -1,4 +1,6 @@
-// Reads one published measurement. docs/estimate.md gives the format.
+// Reads one published measurement: a JSON line with `op`, `shapes`, `dtype` and `us`, and where known `chip`,
+// `impl`, `kernel`, `cores`, `blocks`, `tile`, `tile_elems`, `double_buffer`, `passes` and `total_threads`.
+// One with a `doubt`, or one that no kernel here expresses, is skipped.
 #pragma once
 
 #include <jansson.h>
