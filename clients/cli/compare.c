@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/flush.h"
+#include <float.h>
 #include "emulator/base/half.h"
 #include "emulator/base/numbers.h"
 
@@ -107,18 +107,52 @@ static distance measure(const wp_dtype_info *dtype, uint32_t got, uint32_t expec
                     wanted == 0 ? 0 : absolute / fabs(wanted)};
 }
 
+// float16 is divided as float32, where none of its values or quotients is subnormal.
+bool wp_division_flushes(wp_dtype dtype) { return dtype == WP_FLOAT32 || dtype == WP_BFLOAT16; }
+
+static int64_t broadcast_source(const wp_shape *own, const wp_shape *whole, int64_t element) {
+  int64_t source = 0;
+  int64_t stride = 1;
+  for (int back = 1; back <= own->rank; back++) {
+    int64_t extent = own->dims[own->rank - back];
+    if (extent > 1) source += element % extent * stride;
+    stride *= extent;
+    element /= whole->dims[whole->rank - back];
+  }
+  return source;
+}
+
+static double operand_at(const wp_tensor_view *operand, const wp_shape *shape, int64_t element) {
+  const uint64_t bits = load(operand, broadcast_source(&operand->type.shape, shape, element));
+  return float_value(&wp_dtypes[operand->type.dtype], (uint32_t)bits);
+}
+
+static bool is_subnormal(double value) { return value != 0 && fabs(value) < FLT_MIN; }
+
+static double flush(double value) { return is_subnormal(value) ? copysign(0, value) : value; }
+
+// Whether the chip's division gives these bits by flushing a subnormal operand or quotient to zero.
+// `operands` are the dividend and the divisor, before broadcasting.
+static bool is_flushed_quotient(const wp_tensor_view operands[2], const wp_tensor_type *type, int64_t element,
+                                uint64_t bits) {
+  const double dividend = operand_at(&operands[0], &type->shape, element);
+  const double divisor = operand_at(&operands[1], &type->shape, element);
+  const double quotient = flush(dividend) / flush(divisor);
+  if (!is_subnormal(dividend) && !is_subnormal(divisor) && !is_subnormal(quotient)) return false;
+  const float result = (float)flush(quotient);  // a zero, an infinity or NaN, so nothing is rounded
+  const uint32_t flushed = type->dtype == WP_BFLOAT16 ? wp_float_to_bfloat16(result) : wp_float_bits(result);
+  return classify(&wp_dtypes[type->dtype], flushed, bits) != REAL;
+}
+
 static void compare_element(const wp_tensor_view *output, const wp_tensor_view *expected,
                             wp_allowance allowance, int64_t element, findings *found) {
   const wp_dtype_info *dtype = &wp_dtypes[output->type.dtype];
   const uint64_t got = load(output, element), wanted = load(expected, element);
   difference kind = classify(dtype, got, wanted);
   if (kind == SAME) return;
-  uint32_t flushed = 0;
   if (kind == REAL && allowance.divided &&
-      wp_flushed_quotient(allowance.divided, &output->type.shape, element, &flushed) &&
-      classify(dtype, flushed, wanted) != REAL) {
+      is_flushed_quotient(allowance.divided, &output->type, element, wanted))
     kind = FLUSHED;
-  }
   const distance apart = kind == REAL ? measure(dtype, (uint32_t)got, (uint32_t)wanted) : (distance){0};
   if (apart.ulps > 0 &&
       apart.absolute <= allowance.atol + allowance.rtol * fabs(float_value(dtype, (uint32_t)wanted)))

@@ -12,6 +12,9 @@ enum { WP_LISTED_DIFFERENCES = 10 };
 bool wp_compare_check(const wp_tensor_type *output, const wp_tensor_type *expected, const char *path,
                       wp_error *error);
 
+// Whether the chip flushes subnormals to zero when it divides values of this type.
+bool wp_division_flushes(wp_dtype dtype);
+
 // What may excuse a difference.
 typedef struct {
   const wp_tensor_view *divided;  // NULL, or the two operands of a division that the chip flushes

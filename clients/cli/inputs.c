@@ -2,12 +2,23 @@
 
 #include <string.h>
 
+#include <strings.h>
 #include "clients/c/client.h"
-#include "clients/cli/operator.h"
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/table.h"
 
 enum { LEAST_SHARED_BYTES = 1 << 20 };
+
+json_t *wp_operator_row(wp_session *session, const char *op) {
+  json_t *info = wp_session_ask(session, "info", NULL);
+  if (!info) return NULL;
+  json_t *found = json_object();
+  size_t at;
+  json_t *row;
+  json_array_foreach(json_object_get(info, "operators"), at, row) {
+    if (strcasecmp(wp_text_at(row, "name"), op) == 0) json_object_update(found, row);
+  }
+  json_decref(info);
+  return found;
+}
 
 static bool shape_from_json(const json_t *list, wp_shape *shape, wp_error *error) {
   if (json_is_integer(list)) {
@@ -27,6 +38,10 @@ static json_t *shape_to_json(const wp_shape *shape) {
   json_t *list = json_array();
   for (int i = 0; i < shape->rank; i++) json_array_append_new(list, json_integer(shape->dims[i]));
   return list;
+}
+
+static json_t *type_to_json(const wp_tensor_type *type) {
+  return json_pack("{ss so}", "dtype", wp_dtypes[type->dtype].name, "shape", shape_to_json(&type->shape));
 }
 
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error) {
@@ -54,7 +69,9 @@ bool wp_reply_output(const warpool_reply *reply, int position, wp_tensor_view *v
 
 static bool read_operand(const char *path, bool with_data, const wp_shape *shape, const wp_dtype *dtype,
                          wp_tensor_file *file, wp_error *error) {
-  if (!(with_data ? wp_tensor_file_read : wp_tensor_file_peek)(path, shape, dtype, file, error)) return false;
+  const bool is_read = with_data ? wp_tensor_file_read(path, shape, dtype, file, error)
+                                 : wp_tensor_file_peek(path, shape, dtype, file, error);
+  if (!is_read) return false;
   wp_dtype own = file->tensor.type.dtype;
   if (own != WP_INT16 && own != WP_UINT16) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT,
@@ -93,10 +110,6 @@ warpool_tensor wp_tensor_for_library(const wp_tensor_view *view) {
   return tensor;
 }
 
-static const char *path_at(const wp_session *session, size_t position) {
-  return json_string_value(json_array_get(session->files, position));
-}
-
 // `plan` is that of the job's own shapes, if it has any.
 static bool read_one_of_several(const wp_session *session, size_t position, const json_t *plan,
                                 bool with_data, wp_tensor_file *file, wp_error *error) {
@@ -104,18 +117,15 @@ static bool read_one_of_several(const wp_session *session, size_t position, cons
   wp_tensor_type type;
   if (!wp_tensor_type_from_json(stated ? stated : session->job, &type, error)) return false;
   const bool is_typed = json_object_get(session->job, "dtype") || wp_input_holds_indices(plan, position);
-  return read_operand(path_at(session, position), with_data, stated ? &type.shape : NULL,
+  return read_operand(wp_session_file(session, position), with_data, stated ? &type.shape : NULL,
                       is_typed ? &type.dtype : NULL, file, error);
 }
 
 // The daemon judges whether the files suit the operator and one another, and says what they make of the job.
 static bool adopt_types(wp_session *session, const wp_inputs *inputs) {
   json_t *types = json_array();
-  for (size_t i = 0; i < inputs->count; i++) {
-    const wp_tensor_type *type = &inputs->files[i].tensor.type;
-    json_array_append_new(types, json_pack("{ss so}", "dtype", wp_dtypes[type->dtype].name, "shape",
-                                           shape_to_json(&type->shape)));
-  }
+  for (size_t i = 0; i < inputs->count; i++)
+    json_array_append_new(types, type_to_json(&inputs->files[i].tensor.type));
   json_t *params = json_copy(session->job);
   json_object_update_new(params, json_pack("{so sb}", "inputs", types, "defaults", true));
   json_t *plan = wp_session_ask(session, "plan", params);
@@ -151,22 +161,20 @@ static bool read_files(wp_session *session, bool with_data, wp_inputs *inputs) {
   bool has_shapes = json_object_get(session->job, "shapes") != NULL;
   const char *key = json_string_value(json_object_get(row, "shape_key"));
   if (!key) key = inputs->count > 1 || has_shapes ? "shapes" : "shape";
-  wp_error error;
-  bool ok = inputs->count == 1 && strcmp(key, "shape") == 0
-                ? read_input(path_at(session, 0), with_data, session->job, &inputs->files[0], &error) ||
-                      wp_session_fail(session, &error)
-                : read_several(session, with_data, inputs) && adopt_types(session, inputs);
+  const bool takes_one = inputs->count == 1 && strcmp(key, "shape") == 0;
   json_decref(row);
-  return ok;
+  if (!takes_one) return read_several(session, with_data, inputs) && adopt_types(session, inputs);
+  wp_error error;
+  return read_input(wp_session_file(session, 0), with_data, session->job, &inputs->files[0], &error) ||
+         wp_session_fail(session, &error);
 }
 
 static bool read_inputs(wp_session *session, bool with_data, wp_inputs *inputs) {
   *inputs = (wp_inputs){.count = json_array_size(session->files)};
   if (inputs->count == 0) {
-    wp_error error;
-    wp_error_set(&error, WP_INVALID_ARGUMENT,
-                 "there is no input; name a tensor file, or give --shape or --shapes");
-    return states_shapes(session->job) || wp_session_fail(session, &error);
+    return states_shapes(session->job) ||
+           wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                "there is no input; name a tensor file, or give --shape or --shapes");
   }
   if (!read_files(session, with_data, inputs)) return false;
   for (size_t i = 0; i < inputs->count; i++)
@@ -197,9 +205,9 @@ static json_t *share_file(wp_session *session, const wp_tensor_file *file) {
   const json_int_t segment =
       wp_segment_of_file(&session->client->segments, storage->fd, (int64_t)storage->bytes);
   if (!segment) return NULL;
-  const wp_tensor_type *type = &file->tensor.type;
-  return json_pack("{ss so sI sI}", "dtype", wp_dtypes[type->dtype].name, "shape",
-                   shape_to_json(&type->shape), "segment", segment, "offset", offset);
+  json_t *place = type_to_json(&file->tensor.type);
+  json_object_update_new(place, json_pack("{sI sI}", "segment", segment, "offset", offset));
+  return place;
 }
 
 json_t *wp_inputs_share(wp_session *session, const wp_inputs *inputs, warpool_tensor *travelling,

@@ -29,6 +29,10 @@ bool wp_inputs_fetch(wp_session *session, const json_t *generated, wp_inputs *in
 // Gives the job the same shapes and dtype from the files' headers alone.
 bool wp_inputs_describe(wp_session *session);
 
+// The operator's row of `info`, since nothing in the command line goes by an operator's name. It is empty if
+// the daemon knows no such operator, and NULL on failure.
+json_t *wp_operator_row(wp_session *session, const char *op);
+
 // The type stated by the `dtype` and `shape` of a map.
 bool wp_tensor_type_from_json(const json_t *map, wp_tensor_type *type, wp_error *error);
 

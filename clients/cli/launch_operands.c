@@ -138,11 +138,13 @@ bool wp_launch_operands_read(wp_session *session, const warpool_kernel_info *ker
   operands->inputs = json_array();
   if (!check_count(kernel, json_array_size(session->files) - 1, error)) return false;
   for (size_t i = 0; i < kernel->parameter_count; i++) {
-    const char *word = json_string_value(json_array_get(session->files, i + 1));
+    const char *word = wp_session_file(session, i + 1);
     const warpool_parameter *parameter = &kernel->parameters[i];
     wp_error cause;
     reading in = {session, operands, parameter, &cause};
-    if (!(parameter->is_pointer || !parameter->dtype ? read_memory : read_number)(&in, word))
+    const bool takes_number = parameter->dtype && !parameter->is_pointer;
+    const bool is_read = takes_number ? read_number(&in, word) : read_memory(&in, word);
+    if (!is_read)
       return wp_fail(error, cause.code, "argument %.64s is \"%.100s\": %s", parameter->name, word,
                      cause.message);
   }

@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/c/files/standard.h"
 #include "clients/c/workload/constants_file.h"
 #include "clients/cli/options/arguments.h"
-#include "clients/cli/view/failure.h"
-#include "clients/cli/view/omissions.h"
+#include "clients/cli/view/views.h"
 #include "emulator/base/descriptors.h"
 #include "emulator/base/names.h"
 
@@ -22,8 +20,12 @@ static void print_usage(FILE *out) {
   fputs("Usage: warpool COMMAND [OPTION...]\n\n", out);
   for (int i = 0; i < WP_COUNT(commands); i++)
     fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
-  fputs("\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n",
-        out);
+  fputs(
+      "\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n"
+      "\nExit status: 0 for success, 1 if a job, a comparison or a threshold failed, 2 for bad usage or "
+      "input,\n"
+      "and 3 if there is no connection to the daemon.\n",
+      out);
 }
 
 static const wp_command *find_command(const char *name, wp_session *session) {
@@ -36,10 +38,6 @@ static const wp_command *find_command(const char *name, wp_session *session) {
   return NULL;
 }
 
-static bool wants_json(const wp_session *session) {
-  return json_object_get(session->options, "json") != NULL;
-}
-
 // ASCII only, so that no control character reaches a terminal this way either. Takes the value.
 static void print_json(FILE *out, json_t *value) {
   json_dumpf(value, out, JSON_ENSURE_ASCII);
@@ -47,13 +45,14 @@ static void print_json(FILE *out, json_t *value) {
   json_decref(value);
 }
 
-// A command that fails part-way may still have a result. Takes it.
+// Takes the result.
 static void print_outcome(const wp_command *command, json_t *result, const wp_session *session) {
-  if (wants_json(session) && session->failure) {
+  const bool wants_json = wp_session_option(session, "json");
+  if (wants_json && session->failure) {
     if (!result) result = json_object();
     json_object_set(result, "error", session->failure);
   }
-  if (result && wants_json(session)) {
+  if (result && wants_json) {
     wp_session_add_omissions(session, result);
     print_json(session->out, result);
   } else if (result) {
@@ -62,14 +61,19 @@ static void print_outcome(const wp_command *command, json_t *result, const wp_se
     json_decref(shown);
     json_decref(result);
   }
-  if (!wants_json(session)) wp_print_omissions(result ? session->out : stderr, session->omissions);
+  if (!wants_json) wp_print_omissions(result ? session->out : stderr, session->omissions);
   if (session->failure) wp_print_failure(stderr, session->failure);
 }
 
 static void run_command(const char **argv, wp_session *session) {
   const wp_command *command = find_command(argv[0], session);
   bool parsed = command && wp_arguments_parse(command, argv + 1, session);
-  print_outcome(command, parsed ? command->execute(session) : NULL, session);
+  json_t *result = parsed ? command->execute(session) : NULL;
+  if (result && session->failure && !command->shows_partial_result) {
+    json_decref(result);
+    result = NULL;
+  }
+  print_outcome(command, result, session);
 }
 
 static wp_exit_status dispatch(int argc, const char **argv) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <stdarg.h>
 #include "clients/c/client.h"
 #include "clients/c/dial.h"
 #include "clients/c/failure.h"
@@ -11,6 +12,7 @@
 #include "clients/c/files/standard.h"
 #include "clients/c/json.h"
 #include "clients/c/text.h"
+#include "clients/cli/files/output.h"
 #include "clients/cli/options/flag.h"
 
 static bool use_constants(void *session, const char *path, wp_error *error) {
@@ -52,6 +54,28 @@ bool wp_session_use_result(wp_session *session, wp_error *error) {
   return false;
 }
 
+bool wp_session_check_output(wp_session *session, const char *option) {
+  const char *path = wp_session_text(session, option);
+  wp_output file;
+  wp_error error;
+  return !path || wp_outputs_prepare(&file, &path, 1, &error) || wp_session_fail(session, &error);
+}
+
+bool wp_session_save_output(wp_session *session, const char *option,
+                            void (*print)(FILE *out, const json_t *data), const json_t *data) {
+  char *text = NULL;
+  size_t bytes = 0;
+  wp_error error = {WP_TOO_LARGE, "memory ran out"};
+  FILE *stream = open_memstream(&text, &bytes);
+  if (!stream) return wp_session_fail_saving(session, &error);
+  print(stream, data);
+  const bool is_whole = !ferror(stream);
+  const bool saved = fclose(stream) == 0 && is_whole &&
+                     wp_output_save(wp_session_text(session, option), text, bytes, &error);
+  free(text);
+  return saved || wp_session_fail_saving(session, &error);
+}
+
 void wp_session_add_omissions(const wp_session *session, json_t *result) {
   const char *key;
   json_t *list;
@@ -75,6 +99,29 @@ bool wp_session_fail(wp_session *session, const wp_error *error) {
   return false;
 }
 
+bool wp_session_fail_with(wp_session *session, wp_code code, const char *format, ...) {
+  char message[WP_MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  record(session, wp_code_names[code], message);
+  return false;
+}
+
+bool wp_session_fail_saving(wp_session *session, const wp_error *error) {
+  wp_session_fail(session, error);
+  session->status = WP_EXIT_FAILED;
+  return false;
+}
+
+void wp_session_reword_failure(wp_session *session, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  json_object_set_new(session->failure, "message", json_vsprintf(format, arguments));
+  va_end(arguments);
+}
+
 static json_t *parse_reply(const warpool_reply *reply) { return reply ? wp_json_of(&reply->body) : NULL; }
 
 bool wp_session_fail_call(wp_session *session, const warpool_error *error) {
@@ -90,12 +137,8 @@ bool wp_session_fail_compiling(wp_session *session, const warpool_error *error, 
   return false;
 }
 
-static const char *text_option(const wp_session *session, const char *name) {
-  return json_string_value(json_object_get(session->options, name));
-}
-
 static bool read_timeout(const wp_session *session, const char *name, int *ms, warpool_error *error) {
-  const json_t *given = json_object_get(session->options, name);
+  const json_t *given = wp_session_option(session, name);
   json_int_t value = json_integer_value(given);
   *ms = (int)value;
   if (!given || (value >= 1 && value <= INT_MAX)) return true;
@@ -106,7 +149,7 @@ static bool read_timeout(const wp_session *session, const char *name, int *ms, w
 
 // The library opens this file for each connection.
 static bool keep_file(wp_session *session, const char *name, warpool_error *error) {
-  const char *path = text_option(session, name);
+  const char *path = wp_session_text(session, name);
   char copy[WP_COPY_PATH_BYTES] = "";
   wp_error cause;
   if (path && !wp_contents_keep(path, copy, &cause)) {
@@ -127,9 +170,9 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
   if (session->client) return true;
   if (!keep_file(session, "token_file", error) || !keep_file(session, "ca_file", error)) return false;
   // A command moves its tensors once, and a segment pays only when it is used again.
-  warpool_options options = {.address = text_option(session, "server"),
-                             .token_file = text_option(session, "token_file"),
-                             .ca_file = text_option(session, "ca_file"),
+  warpool_options options = {.address = wp_session_text(session, "server"),
+                             .token_file = wp_session_text(session, "token_file"),
+                             .ca_file = wp_session_text(session, "ca_file"),
                              .shared_bytes = -1};
   if (read_timeout(session, "connect_timeout_ms", &options.connect_timeout_ms, error) &&
       read_timeout(session, "reply_timeout_ms", &options.reply_timeout_ms, error)) {
@@ -139,10 +182,13 @@ bool wp_session_connect(wp_session *session, warpool_error *error) {
   return session->client != NULL;
 }
 
+bool wp_session_names_daemon(const wp_session *session) {
+  return wp_option_or_variable(wp_session_text(session, "server"), "WARPOOL_SERVER") != NULL;
+}
+
 void wp_session_start_daemon(wp_session *session) {
   warpool_error ignored;
-  if (!wp_option_or_variable(text_option(session, "server"), "WARPOOL_SERVER"))
-    wp_session_connect(session, &ignored);
+  if (!wp_session_names_daemon(session)) wp_session_connect(session, &ignored);
 }
 
 bool wp_session_use_sources(wp_session *session, const warpool_kernel *kernel, wp_error *error) {

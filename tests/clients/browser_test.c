@@ -1,8 +1,4 @@
 // The reports, as headless Chromium draws them.
-#include <stdio.h>
-#include <string.h>
-
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define NAME "</script><img src=x onerror=alert(1)><!--"
@@ -67,14 +63,10 @@ static const char *draw(const char *command) {
   static const char job[] = "{\"name\": \"" NAME "\", \"shape\": [1, 2, 16, 16, 16], \"kernel_size\": 2}";
   static const char variants[] =
       "{\"huge\": {\"strategy\": \"gather\", \"override\": {\"tile\": [99, 99, 99, 99]}}}";
-  static const char kernel[] =
-      "__global__ void ramp(int* y) {\n  y[threadIdx.x] = threadIdx.x;  // " NAME "\n}\n";
-  write_file("k.asc", kernel, strlen(kernel));
-  write_file("jobs.json", job, strlen(job));
-  write_file("variants.json", variants, strlen(variants));
-  char line[512];
-  snprintf(line, sizeof line, "%s --report r.html > printed", command);
-  shell(0, line);
+  write_text("k.asc", "__global__ void ramp(int* y) {\n  y[threadIdx.x] = threadIdx.x;  // " NAME "\n}\n");
+  write_text("jobs.json", job);
+  write_text("variants.json", variants);
+  shell_with(0, "%s --report r.html > printed", command);
   shell(0, DRAW);
   ck_assert_str_eq(shell(0, "sed -n /CONSOLE/p log"), "");  // script errors and breaches of the policy
   return shell(0, "grep -o '<main>.*</main>' dom");
@@ -86,21 +78,19 @@ START_TEST(a_page_draws_its_charts_and_keeps_names_as_text) {
   assert_contains(page, "class=\"bar series");
   assert_contains(page, "(estimate)");
   static const char *const faults[] = {"<img", "NaN", "undefined", "Infinity", "[object"};
-  for (int i = 0; i < WP_COUNT(faults); i++)
-    ck_assert_msg(!strstr(page, faults[i]), "the page has %s", faults[i]);
+  for (int i = 0; i < WP_COUNT(faults); i++) assert_lacks(page, faults[i]);
 }
 
 START_TEST(a_heat_map_of_one_choice_is_one_row) {
   const char *page = draw("warpool tune " LAYER " --strategy simt");
   assert_contains(page, "class=\"cell");
-  ck_assert_ptr_null(strstr(page, "Rows"));
-  ck_assert_ptr_null(strstr(page, "<div></div>"));  // a blank cell
+  assert_lacks(page, "Rows");
+  assert_lacks(page, "<div></div>");  // a blank cell
 }
 
 START_TEST(a_page_lists_skipped_cases_and_notes) {
-  static const char table[] =
-      "{\"id\": 7, \"name\": \"torch.nn.Conv2d\", \"api_type\": \"function\", \"inputs\": []}";
-  write_file("table.json", table, strlen(table));
+  write_text("table.json",
+             "{\"id\": 7, \"name\": \"torch.nn.Conv2d\", \"api_type\": \"function\", \"inputs\": []}");
   static const char *const commands[] = {"warpool sweep table.json", "warpool sweep jobs.json table.json",
                                          "warpool load jobs.json table.json --no-run"};
   const char *page = draw(commands[_i]);

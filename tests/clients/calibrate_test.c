@@ -1,9 +1,7 @@
 // `warpool calibrate`, as a user types it.
-#include <jansson.h>
 #include <stdio.h>
 
-#include "clients/cli/view/figures.h"
-#include "emulator/base/numbers.h"
+#include "clients/c/json.h"
 #include "tests/clients/scratch.h"
 
 #define FIT "warpool calibrate jobs.jsonl "
@@ -19,24 +17,21 @@ static void write_jobs(const char *keys, double measured_us) {
 
 START_TEST(the_saved_file_gives_the_fitted_estimates_and_keeps_open_ranges) {
   write_jobs("\"measured_us\": 3.1", 3);
-  json_t *fit = json_loads(shell(0, FIT "--out chip.json --json"), 0, NULL);
-  json_t *profile =
-      json_loads(shell(0, "head -n 1 jobs.jsonl | warpool profile - --constants chip.json --json"), 0, NULL);
-  const double fitted_us = wp_real_at(json_array_get(json_object_get(fit, "jobs"), 0), "fitted_us");
+  json_t *fit = result_of(0, FIT "--out chip.json --json");
+  json_t *profile = result_of(0, "head -n 1 jobs.jsonl | warpool profile - --constants chip.json --json");
+  const double fitted_us = wp_real_at(item(fit, "jobs", 0), "fitted_us");
   ck_assert_double_eq_tol(fitted_us, 3, 0.15);
   ck_assert_double_eq_tol(wp_real_at(json_object_get(profile, "estimate"), "time_us"), fitted_us, 1e-9);
   json_decref(fit);
   json_decref(profile);
-  json_t *open =
-      json_loads(shell(0,
-                       "warpool profile --shape 1,4,16,56,56 --cores 4 --kernel-size 2 --strategy simt "
-                       "--constants chip.json --json"),
-                 0, NULL);
+  json_t *open = result_of(0,
+                           "warpool profile --shape 1,4,16,56,56 --cores 4 --kernel-size 2 --strategy simt "
+                           "--constants chip.json --json");
   const json_t *estimate = json_object_get(open, "estimate");
   ck_assert_double_gt(wp_real_at(estimate, "high_us"), 1.3 * wp_real_at(estimate, "low_us"));
   json_decref(open);
+  shell(0, "grep -qx '    \"[a-z_]*\": \\[[0-9.]*, [0-9.]*\\],' chip.json");  // a range stays on one line
 }
-END_TEST
 
 START_TEST(the_text_names_what_needs_a_look) {
   write_jobs("\"measured_us\": 3000, \"name\": \"a\\u001bb\"", 3);
@@ -48,7 +43,6 @@ START_TEST(the_text_names_what_needs_a_look) {
   write_jobs("\"measured_us\": null", 3);
   assert_contains(shell(0, FIT), "1 of 6 jobs, starting with line 1");
 }
-END_TEST
 
 START_TEST(suggested_jobs_open_before_and_after_they_are_timed) {
   shell(0, "warpool calibrate --suggest --count 6 --cores 56 --revision 2026-08 --out jobs.jsonl");
@@ -59,7 +53,6 @@ START_TEST(suggested_jobs_open_before_and_after_they_are_timed) {
         "warpool sweep jobs.jsonl --no-run && sed -i s/null/100/ jobs.jsonl && warpool sweep jobs.jsonl "
         "--no-run");
 }
-END_TEST
 
 static const struct {
   const char *keys;
@@ -88,7 +81,6 @@ START_TEST(bad_input_is_refused_with_its_cause) {
   write_jobs(refusals[_i].keys, refusals[_i].measured_us);
   assert_contains(shell(2, refusals[_i].command), refusals[_i].phrase);
 }
-END_TEST
 
 START_TEST(a_job_that_the_fit_refuses_is_named_by_its_line) {
   write_jobs("\"measured_us\": null", 3);
@@ -98,7 +90,6 @@ START_TEST(a_job_that_the_fit_refuses_is_named_by_its_line) {
       "\"measured_us\": 3}' >> jobs.jsonl");
   assert_contains(shell(1, FIT), "jobs.jsonl:7: override.tile is");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);

@@ -1,10 +1,9 @@
 // `check` and `tune` on each strategy of a max pool's backward, with the real command line and daemon.
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "clients/cli/tiling/tiling_file.h"
-#include "clients/cli/view/figures.h"
+#include "clients/c/json.h"
+#include "clients/cli/emit_tiling.h"
 #include "tests/clients/scratch.h"
 #include "tests/support/random.h"
 
@@ -27,12 +26,7 @@ static const struct {
 };
 
 static json_t *reply_of(int status, const char *verb, int kind, const char *options) {
-  char command[512];
-  snprintf(command, sizeof command, "warpool %s %s %s --json > reply.json", verb, kinds[kind].job, options);
-  const char *text = shell(status, command);
-  json_t *reply = json_load_file("reply.json", 0, NULL);
-  ck_assert_msg(reply, "not JSON: %.500s", text);
-  return reply;
+  return result_of(status, "warpool %s %s %s --json 2> errors", verb, kinds[kind].job, options);
 }
 
 static void write_log(int kind, json_t *tiling) {
@@ -56,7 +50,7 @@ START_TEST(its_struct_and_its_log_are_clean) {
   for (int is_log = 0; is_log < 2; is_log++) {
     json_t *result = reply_of(0, "check", _i, is_log ? "--tiling t.log" : "--tiling t.bin");
     ck_assert(json_is_true(json_object_get(result, "outputs_equal")));
-    ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
+    assert_same_at(result, plan, "tiling");
     json_decref(result);
   }
   json_decref(plan);
@@ -76,7 +70,7 @@ START_TEST(each_corrupted_field_fails) {
     ck_assert(wp_tiling_file_write("t.bin", tiling, &(wp_error){0}));
     json_integer_set(value, planned);
     json_t *result = reply_of(1, "check", _i, "--tiling t.bin");
-    ck_assert_str_eq(wp_text_at(json_array_get(json_object_get(result, "differences"), 0), "field"), name);
+    ck_assert_str_eq(wp_text_at(item(result, "differences", 0), "field"), name);
     json_decref(result);
   }
   json_decref(plan);

@@ -1,12 +1,11 @@
 // `check` and `plan --emit-tiling`, with the real command line and daemon.
-#include <jansson.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/tiling/tiling_file.h"
-#include "clients/cli/view/figures.h"
+#include "clients/c/json.h"
+#include "clients/cli/emit_tiling.h"
+#include "clients/cli/view/verdict.h"
 #include "tests/clients/scratch.h"
 #include "tests/support/random.h"
 
@@ -23,18 +22,6 @@ static const struct {
     {"2026-08", "big_kernel", true}, {"2026-02", "simt", true}, {"2026-02", "multi_core", true},
     {"2026-08", "nhwc", true},
 };
-
-__attribute__((format(printf, 2, 3))) static json_t *reply_of(int status, const char *format, ...) {
-  char command[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(command, sizeof command, format, arguments);
-  va_end(arguments);
-  const char *text = shell(status, command);
-  json_t *reply = json_loads(text, 0, NULL);
-  ck_assert_msg(reply, "not JSON: %.500s", text);
-  return reply;
-}
 
 // Saves job.json and its tiling, and returns the plan.
 static json_t *emit_random_job(int kind, uint64_t *random) {
@@ -54,27 +41,18 @@ static json_t *emit_random_job(int kind, uint64_t *random) {
   if (strcmp(kinds[kind].strategy, "nhwc") == 0) json_object_set_new(job, "data_format", json_string("NHWC"));
   ck_assert_int_eq(json_dump_file(job, "job.json", 0), 0);
   json_decref(job);
-  return reply_of(0, "warpool plan job.json --emit-tiling t.bin --json");
-}
-
-static bool is_spoiled(const json_t *plan) {
-  size_t at;
-  json_t *hazard;
-  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
-    if (json_is_true(json_object_get(hazard, "spoils"))) return true;
-  }
-  return false;
+  return result_of(0, "warpool plan job.json --emit-tiling t.bin --json");
 }
 
 START_TEST(an_emitted_tiling_is_as_clean_as_its_plan) {
   uint64_t random = (uint64_t)_i;
   for (int round = 0; round < 4; round++) {
     json_t *plan = emit_random_job(_i, &random);
-    json_t *result = reply_of(is_spoiled(plan), "warpool check job.json --tiling t.bin --json");
-    ck_assert(json_equal(json_object_get(result, "clean"), json_boolean(!is_spoiled(plan))));
+    json_t *result = result_of(wp_is_spoiled(plan), "warpool check job.json --tiling t.bin --json");
+    ck_assert(json_equal(json_object_get(result, "clean"), json_boolean(!wp_is_spoiled(plan))));
     ck_assert(json_is_true(json_object_get(result, "outputs_equal")));
-    ck_assert(json_equal(json_object_get(result, "hazards"), json_object_get(plan, "hazards")));
-    ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
+    assert_same_at(result, plan, "hazards");
+    assert_same_at(result, plan, "tiling");
     json_decref(result);
     json_decref(plan);
   }
@@ -93,7 +71,7 @@ START_TEST(each_corrupted_field_is_shown) {
     json_integer_set(value, planned + RANDOM_ROW(&random, changes));
     wp_error error;
     ck_assert(wp_tiling_file_write("t.bin", tiling, &error));
-    json_t *result = reply_of(1, "warpool check job.json --tiling t.bin --json");
+    json_t *result = result_of(1, "warpool check job.json --tiling t.bin --json");
     json_t *expected = json_pack("[{ss sO sI}]", "field", name, "given", value, "planned", planned);
     ck_assert_msg(json_equal(json_object_get(result, "differences"), expected), "%s", name);
     json_integer_set(value, planned);
@@ -179,14 +157,14 @@ START_TEST(a_log_gives_the_same_tiling_as_the_struct) {
   json_t *plan = emit_random_job(_i, &random);
   write_log(plan);
   json_t *result =
-      reply_of(is_spoiled(plan), "cat t.log t.log | warpool check job.json --tiling /dev/stdin --json");
-  ck_assert(json_equal(json_object_get(result, "tiling"), json_object_get(plan, "tiling")));
+      result_of(wp_is_spoiled(plan), "cat t.log t.log | warpool check job.json --tiling /dev/stdin --json");
+  assert_same_at(result, plan, "tiling");
   json_decref(result);
   json_decref(plan);
 }
 
 START_TEST(a_log_is_run_as_given_or_refused) {
-  json_t *plan = reply_of(0, "warpool plan " SMALL "--json");
+  json_t *plan = result_of(0, "warpool plan " SMALL "--json");
   write_log(plan);
   json_decref(plan);
   const char *text = shell(1,
@@ -248,15 +226,13 @@ static const struct {
 };
 
 START_TEST(the_vendors_own_tiling_fails_on_a_spoiling_hazard) {
-  json_t *plan = reply_of(0, "warpool plan %s --emit-tiling t.bin --json", spoilers[_i].job);
-  json_t *result = reply_of(1, "warpool check %s --tiling t.bin --json", spoilers[_i].job);
+  json_t *plan = result_of(0, "warpool plan %s --emit-tiling t.bin --json", spoilers[_i].job);
+  json_t *result = result_of(1, "warpool check %s --tiling t.bin --json", spoilers[_i].job);
   ck_assert(json_is_false(json_object_get(result, "clean")));
   ck_assert_uint_eq(json_array_size(json_object_get(result, "differences")), 0);
   ck_assert_ptr_null(json_object_get(result, "fault"));
-  ck_assert(json_equal(json_object_get(result, "hazards"), json_object_get(plan, "hazards")));
-  char command[512];
-  snprintf(command, sizeof command, "warpool check %s --tiling t.bin", spoilers[_i].job);
-  const char *text = shell(1, command);
+  assert_same_at(result, plan, "hazards");
+  const char *text = shell_with(1, "warpool check %s --tiling t.bin", spoilers[_i].job);
   assert_contains(text, "SPOILS memory or results");
   assert_contains(text, spoilers[_i].code);
   json_decref(result);
@@ -265,12 +241,12 @@ START_TEST(the_vendors_own_tiling_fails_on_a_spoiling_hazard) {
 
 START_TEST(a_tiling_that_avoids_the_hazard_is_clean) {
   const char *job = spoilers[0].job;
-  json_decref(reply_of(0, "warpool plan %s --override piece=16384 --emit-tiling t.bin --json", job));
-  json_decref(reply_of(0, "warpool check %s --override piece=16384 --tiling t.bin --json", job));
+  json_decref(result_of(0, "warpool plan %s --override piece=16384 --emit-tiling t.bin --json", job));
+  json_decref(result_of(0, "warpool check %s --override piece=16384 --tiling t.bin --json", job));
   // Beside the vendor's plan it differs, but that plan's hazard is not the file's.
-  json_t *result = reply_of(1, "warpool check %s --tiling t.bin --json", job);
+  json_t *result = result_of(1, "warpool check %s --tiling t.bin --json", job);
   ck_assert_uint_eq(json_array_size(json_object_get(result, "differences")), 1);
-  ck_assert(!is_spoiled(result));
+  ck_assert(!wp_is_spoiled(result));
   json_decref(result);
 }
 
@@ -286,20 +262,32 @@ static const struct {
     {"huge_kernel", "--shape 1,2,1,1,700 --kernel-size 1,1,600 --dilation 1,2,1 --ub-bytes 32768"},
 };
 
+static void save_910b_tiling(const char *job) {
+  shell_with(0,
+             "warpool plan --chip ascend910b %s --emit-tiling t.bin --json > plan.json &&"
+             "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' plan.json > t.log && od -v -An -tu8 t.bin > t.txt",
+             job);
+}
+
 START_TEST(a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log) {
   static const char *const files[] = {"t.bin", "plan.json", "t.log", "t.txt"};
-  char command[512];
-  snprintf(command, sizeof command,
-           "job='--chip ascend910b %s'; warpool plan $job --emit-tiling t.bin --json > plan.json &&"
-           "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' plan.json > t.log && od -v -An -tu8 t.bin > t.txt",
-           a2_jobs[_i].job);
-  shell(0, command);
+  save_910b_tiling(a2_jobs[_i].job);
   for (int i = 0; i < WP_COUNT(files); i++) {
     json_t *result =
-        reply_of(0, "warpool check --chip ascend910b %s --tiling %s --json", a2_jobs[_i].job, files[i]);
+        result_of(0, "warpool check --chip ascend910b %s --tiling %s --json", a2_jobs[_i].job, files[i]);
     ck_assert_str_eq(json_string_value(json_object_get(result, "strategy")), a2_jobs[_i].strategy);
     ck_assert(json_is_true(json_object_get(result, "clean")));
     json_decref(result);
+  }
+}
+
+START_TEST(a_910b_tiling_without_its_chip_suggests_the_flag) {
+  const char *job = a2_jobs[2].job;
+  save_910b_tiling(job);
+  static const char *const files[] = {"t.bin", "t.log", "t.txt"};
+  for (int i = 0; i < WP_COUNT(files); i++) {
+    assert_contains(shell_with(2, "warpool check %s --tiling %s", job, files[i]), "--chip ascend910b");
+    assert_lacks(shell_with(2, "warpool check %s --tiling %s --chip ascend950", job, files[i]), "--chip");
   }
 }
 
@@ -311,7 +299,6 @@ START_TEST(a_logged_number_past_int64_is_as_planned) {
             "sed 's/.*\"tiling\": *{//; s/}.*//; s/\"//g' > t.log; warpool check $job --tiling t.log");
   assert_contains(text, "line 1 (no_expand_indices, as planned)");
 }
-END_TEST
 
 START_TEST(a_910b_array_that_differs_is_shown) {
   const char *text =
@@ -340,6 +327,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_vendors_own_tiling_fails_on_a_spoiling_hazard, 0, WP_COUNT(spoilers));
   tcase_add_test(tests, a_tiling_that_avoids_the_hazard_is_clean);
   tcase_add_loop_test(tests, a_910b_tiling_is_read_as_a_struct_a_plan_or_a_log, 0, WP_COUNT(a2_jobs));
+  tcase_add_test(tests, a_910b_tiling_without_its_chip_suggests_the_flag);
   tcase_add_test(tests, a_logged_number_past_int64_is_as_planned);
   tcase_add_test(tests, a_910b_array_that_differs_is_shown);
   tcase_add_test(tests, harmless_hazards_and_unread_fields_are_shown);

@@ -1,10 +1,8 @@
 // The real command line against the real daemon.
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "clients/cli/files/tensor_file.h"
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 static void write_floats(const char *path, const char *descr, const char *fortran, const char *shape,
@@ -23,12 +21,6 @@ static void assert_file(const char *path, wp_dtype dtype, const char *shape, con
   ck_assert_str_eq(wp_format_shape(&file.tensor.type.shape).text, shape);
   ck_assert_int_eq(memcmp(file.tensor.data, data, (size_t)wp_tensor_bytes(&file.tensor.type)), 0);
   wp_tensor_file_close(&file);
-}
-
-static json_t *parse(const char *text) {
-  json_t *value = json_loads(text, 0, NULL);
-  ck_assert_msg(value, "not JSON: %.500s", text);
-  return value;
 }
 
 static const float row[] = {1, 5, 0, -2, 7, 3, 4, 9};
@@ -111,8 +103,8 @@ START_TEST(expect_knows_where_the_chip_flushes) {
 START_TEST(a_difference_names_its_core) {
   shell(0, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --out y.bin --out i.bin");
   shell(0, "printf XXXX | dd of=y.bin bs=4 seek=600 conv=notrunc");
-  json_t *result = parse(
-      shell(1, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --strategy simt --expect y.bin --json"));
+  json_t *result =
+      result_of(1, "warpool run --shape 1,1,1,1,1024 --kernel-size 1 --strategy simt --expect y.bin --json");
   int element = 0;
   int core = 0;
   ck_assert_int_eq(json_unpack(result, "{s[{s{s[{si si}!]}}]}", "outputs", "comparison", "differences",
@@ -124,10 +116,8 @@ START_TEST(a_difference_names_its_core) {
 }
 
 static json_t *generated_outputs(int seed, const char *strategy) {
-  char command[160];
-  snprintf(command, sizeof command,
-           "warpool run --json --shape 2,3,8,8,8 --kernel-size 2 --seed %d --strategy %s", seed, strategy);
-  json_t *result = parse(shell(0, command));
+  json_t *result = result_of(
+      0, "warpool run --json --shape 2,3,8,8,8 --kernel-size 2 --seed %d --strategy %s", seed, strategy);
   json_t *outputs = json_incref(json_object_get(result, "outputs"));
   json_decref(result);
   return outputs;
@@ -187,6 +177,8 @@ static const struct {
     {2, "warpool run --checked=no", "takes no value"},
     {2, "warpool plan --ceil-mode=maybe", "true or false"},
     {2, "warpool plan --kernel-size 1 -- --json", "--json: cannot be read"},
+    {0, "warpool help check", "--tiling"},
+    {0, "warpool sweep --help", "simt+threads=512"},
     {0, "warpool plan -h", "--emit-tiling FILE"},
     {0, "POSIXLY_CORRECT=1 POSIX_ME_HARDER=1 warpool plan x.npy --kernel-size=1 --json", "\"strategy\": "},
     {0, "warpool plan --kernel-size 1 --name 'a!#:+b' x.npy --json", "\"name\": \"a!#:+b\""},
@@ -258,12 +250,12 @@ START_TEST(a_trace_has_a_track_for_each_core_and_pipe) {
 }
 
 START_TEST(a_named_daemon_serves_the_command) {
-  json_t *info = parse(shell(
+  json_t *info = result_of(
       0,
       "warpoold --listen unix:$PWD/socket --threads 3 > log 2>&1 & daemon=$!; "
       "for try in $(seq 600); do warpool info --server unix:socket > log 2>&1 && break; sleep 0.05; done; "
       "WARPOOL_SERVER=unix:socket warpool info --json; status=$?; kill $daemon; wait $daemon 2> log; exit "
-      "$status"));
+      "$status");
   ck_assert_int_eq(json_integer_value(json_object_get(info, "threads")), 3);
   json_decref(info);
 }
@@ -322,9 +314,8 @@ START_TEST(an_elementwise_job_goes_through_every_command) {
   assert_contains(shell(0, "warpool tune --op select --shapes 64,1:64,512: --report t.html"),
                   "--shapes 64,1:64,512: ");
   assert_contains(shell(0, "warpool profile --op add --shapes 64,512:512 --report p.html"), "broadcast");
-  const char job[] = "{\"op\": \"select\", \"shapes\": [[64.0, 1], [64, 512], []], \"range\": [2, 9]}";
-  write_file("jobs.jsonl", job, strlen(job));
-  json_t *sweep = parse(shell(0, "warpool sweep jobs.jsonl --compare auto,tuned,dtype=int8 --json"));
+  write_text("jobs.jsonl", "{\"op\": \"select\", \"shapes\": [[64.0, 1], [64, 512], []], \"range\": [2, 9]}");
+  json_t *sweep = result_of(0, "warpool sweep jobs.jsonl --compare auto,tuned,dtype=int8 --json");
   const json_t *rows = json_object_get(sweep, "rows");
   const json_t *digests[3];
   for (size_t i = 0; i < 3; i++) digests[i] = json_object_get(json_array_get(rows, i), "digests");
@@ -334,8 +325,7 @@ START_TEST(an_elementwise_job_goes_through_every_command) {
 }
 
 START_TEST(a_dash_reads_jobs_from_standard_input) {
-  const char job[] = "{\"shape\": [1, 4, 4, 4], \"kernel_size\": 2}";
-  write_file("job", job, strlen(job));
+  write_text("job", "{\"shape\": [1, 4, 4, 4], \"kernel_size\": 2}");
   assert_contains(shell(0, "cat job | warpool profile -"), "gather");
   assert_contains(shell(0, "warpool plan --job - <job"), "gather");
   assert_contains(shell(0, "cat job | warpool sweep -"), "gather");
@@ -344,7 +334,9 @@ START_TEST(a_dash_reads_jobs_from_standard_input) {
   assert_contains(shell(2, "warpool sweep x.npy"), "a .npy tensor");
 }
 
-static const char *const slips[][2] = {
+static const struct {
+  const char *command, *says;
+} slips[] = {
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 2 2", "without spaces"},
     {"warpool plan --shape 1,4,4,4 --kernel-size 2 --ceil-mode true", "without a value"},
     {"warpool plan --override gather_row_bytes=3", "give it to --rules"},
@@ -358,7 +350,9 @@ static const char *const slips[][2] = {
      "check needs a job that has outputs"},
 };
 
-START_TEST(a_slip_is_answered_with_what_to_type) { assert_contains(shell(2, slips[_i][0]), slips[_i][1]); }
+START_TEST(a_slip_is_answered_with_what_to_type) {
+  assert_contains(shell(2, slips[_i].command), slips[_i].says);
+}
 
 START_TEST(a_run_ends_at_its_deadline) {
   assert_contains(shell(1,
@@ -366,9 +360,6 @@ START_TEST(a_run_ends_at_its_deadline) {
                         "--deadline-ms 20 --json"),
                   "deadline_exceeded");
 }
-END_TEST
-
-START_TEST(help_takes_a_command) { assert_contains(shell(0, "warpool help check"), "--tiling"); }
 
 START_TEST(a_job_file_may_follow_its_input) {
   write_floats("x.npy", "<f4", "False", "1, 1, 1, 2", (float[]){1, 2}, 2 * sizeof(float));
@@ -378,11 +369,9 @@ START_TEST(a_job_file_may_follow_its_input) {
 #ifndef WP_SANITIZED  // sanitizers reserve terabytes of addresses
 START_TEST(a_lack_of_memory_is_named_as_such) {
   shell(0, "{ printf '{\"shape\": ['; yes 1, | head -n 1000000; echo '1]}'; } > long.json");
-  char command[64];
-  snprintf(command, sizeof command, "ulimit -v %d; ! warpool plan long.json", 32000 + 16000 * _i);
-  assert_contains(shell(0, command), "memory ran out");
+  assert_contains(shell_with(0, "ulimit -v %d; ! warpool plan long.json", 32000 + 16000 * _i),
+                  "memory ran out");
 }
-END_TEST
 #endif
 
 void add_tests(TCase *tests) {
@@ -392,7 +381,6 @@ void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, a_slip_is_answered_with_what_to_type, 0, WP_COUNT(slips));
   tcase_add_test(tests, a_run_ends_at_its_deadline);
-  tcase_add_test(tests, help_takes_a_command);
   tcase_add_test(tests, a_job_file_may_follow_its_input);
   tcase_add_test(tests, a_dash_reads_jobs_from_standard_input);
   tcase_add_test(tests, the_main_job_writes_values_and_indices);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "emulator/base/numbers.h"
+#include "clients/c/json.h"
 #include "tests/clients/scratch.h"
 
 static const struct {
@@ -22,19 +22,15 @@ static const struct {
     {WP_UINT64, UINT64_MAX, 1, "real", "18446744073709551615"},
 };
 
-static json_int_t count(const json_t *report, const char *kind) {
-  return json_integer_value(json_object_get(report, kind));
-}
-
 static const json_t *listed(const json_t *report, size_t position, const char *key) {
-  return json_object_get(json_array_get(json_object_get(report, "differences"), position), key);
+  return json_object_get(item(report, "differences", position), key);
 }
 
 START_TEST(a_difference_is_real_or_harmless) {
   wp_tensor_type type = {pairs[_i].dtype, {1, {1}}};
   json_t *report = wp_compare(&(wp_tensor_view){type, &pairs[_i].got},
                               &(wp_tensor_view){type, &pairs[_i].expected}, (wp_allowance){0});
-  ck_assert_int_eq(count(report, pairs[_i].kind), 1);
+  ck_assert_int_eq(wp_integer_at(report, pairs[_i].kind), 1);
   ck_assert_str_eq(json_string_value(listed(report, 0, "got")), pairs[_i].shown);
   json_decref(report);
 }
@@ -64,7 +60,7 @@ START_TEST(a_flush_explains_only_the_value_that_it_gives) {
   const wp_tensor_view operands[] = {{type, &divisions[_i].dividend}, {type, &divisions[_i].divisor}};
   json_t *report = wp_compare(&(wp_tensor_view){type, &divisions[_i].quotient},
                               &(wp_tensor_view){type, &divisions[_i].chip}, (wp_allowance){operands});
-  ck_assert_int_eq(count(report, divisions[_i].kind), 1);
+  ck_assert_int_eq(wp_integer_at(report, divisions[_i].kind), 1);
   json_decref(report);
 }
 
@@ -76,7 +72,7 @@ START_TEST(real_differences_are_listed_first) {
   wp_tensor_type type = {WP_FLOAT32, {2, {3, 1000}}};
   json_t *report =
       wp_compare(&(wp_tensor_view){type, got}, &(wp_tensor_view){type, expected}, (wp_allowance){0});
-  ck_assert(count(report, "real") == 1 && count(report, "zero_sign") == 500);
+  ck_assert(wp_integer_at(report, "real") == 1 && wp_integer_at(report, "zero_sign") == 500);
   ck_assert_uint_eq(json_array_size(json_object_get(report, "differences")), WP_LISTED_DIFFERENCES);
   json_t *last = json_pack("[ii]", 2, 999);
   ck_assert(json_equal(listed(report, 0, "coordinate"), last));
@@ -90,7 +86,7 @@ START_TEST(indices_compare_by_value_across_widths) {
   wp_error error;
   ck_assert(wp_compare_check(&narrow.type, &wide.type, "f", &error));
   json_t *report = wp_compare(&narrow, &wide, (wp_allowance){0});
-  ck_assert(count(report, "real") == 1 && json_integer_value(listed(report, 0, "element")) == 2);
+  ck_assert(wp_integer_at(report, "real") == 1 && json_integer_value(listed(report, 0, "element")) == 2);
   json_decref(report);
   ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_FLOAT32, {2, {1, 3}}}, "f", &error));
   ck_assert(!wp_compare_check(&narrow.type, &(wp_tensor_type){WP_INT32, {2, {3, 1}}}, "f", &error));
@@ -102,7 +98,7 @@ START_TEST(a_tolerance_excuses_only_near_numbers) {
   const wp_tensor_view got = {type, (float[]){1 + 0x1p-22F, -0x1p-149F, 104, INFINITY, NAN}};
   const wp_tensor_view expected = {type, (float[]){1, 0x1p-149F, 100, 1, 1}};
   json_t *report = wp_compare(&got, &expected, (wp_allowance){0});
-  ck_assert_int_eq(count(report, "real"), 5);
+  ck_assert_int_eq(wp_integer_at(report, "real"), 5);
   ck_assert(json_integer_value(listed(report, 0, "ulps")) == 2 &&
             json_integer_value(listed(report, 1, "ulps")) == 2);
   ck_assert(!listed(report, 3, "ulps") && !listed(report, 4, "ulps"));
@@ -113,7 +109,7 @@ START_TEST(a_tolerance_excuses_only_near_numbers) {
   const wp_allowance allowances[] = {{.rtol = 1e-6}, {.atol = 1e-6}, {.atol = 1e30}};
   for (int i = 0; i < WP_COUNT(allowances); i++) {
     report = wp_compare(&got, &expected, allowances[i]);
-    ck_assert(count(report, "within_tolerance") == i + 1 && count(report, "real") == 4 - i);
+    ck_assert(wp_integer_at(report, "within_tolerance") == i + 1 && wp_integer_at(report, "real") == 4 - i);
     json_decref(report);
   }
 }

@@ -1,14 +1,8 @@
 // Files of timing constants, wherever one can be named.
-#include <stdio.h>
-#include <string.h>
-
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define PROFILE "warpool profile --shape 1,1,4,4,4 --kernel-size 2 "
 #define JOB "\"shape\": [1, 1, 4, 4, 4], \"kernel_size\": 2"
-
-static void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
 
 // Beside a launch this long, the rest of a tiny job is nothing.
 static void write_files(void) {
@@ -46,7 +40,6 @@ START_TEST(a_file_sets_the_estimate_and_its_range) {
   write_files();
   assert_contains(shell(0, uses[_i].command), uses[_i].shown);
 }
-END_TEST
 
 static const struct {
   const char *command, *shown;
@@ -60,14 +53,11 @@ static const struct {
 
 START_TEST(tunes_job_and_flags_carry_the_constants) {
   write_files();
-  char line[256];
-  snprintf(line, sizeof line, "%s --strategy gather | tee advice", advice[_i].command);
-  assert_contains(shell(0, line), advice[_i].shown);
+  assert_contains(shell_with(0, "%s --strategy gather | tee advice", advice[_i].command), advice[_i].shown);
   static const char time[] = "time: 7.00 ms (6.00 ms to 9.00 ms)";
   assert_contains(shell(0, "eval warpool profile \"$(tail -n 1 advice)\""), time);
   assert_contains(shell(0, "grep '^  {' advice > in/best.json && warpool profile in/best.json"), time);
 }
-END_TEST
 
 START_TEST(a_summary_and_a_page_name_the_file_but_data_holds_the_map) {
   write_files();
@@ -76,7 +66,6 @@ START_TEST(a_summary_and_a_page_name_the_file_but_data_holds_the_map) {
                   "\"constants\": {\"launch_us\": 5000}");
   shell(0, "grep -qF '/slow.json\"' r.html");
 }
-END_TEST
 
 static const char *const sweeps[] = {
     "warpool sweep plain.json --no-run --json --compare constants=slow.json --out r.jsonl",
@@ -91,7 +80,6 @@ START_TEST(a_sweep_runs_again_after_an_edit) {
   assert_contains(shell(0, sweep), "\"estimate_us\": 800");
   assert_contains(shell(0, sweep), "\"resumed\": 1");
 }
-END_TEST
 
 static const struct {
   const char *contents, *command, *phrase;
@@ -117,7 +105,6 @@ START_TEST(a_bad_file_is_refused_with_its_cause) {
   write_text("c", refusals[_i].contents);
   assert_contains(shell(2, refusals[_i].command), refusals[_i].phrase);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);

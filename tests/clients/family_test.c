@@ -1,23 +1,12 @@
 // Every pooling operator through every command, with the real command line and daemon.
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 static const char *const forwards[] = {"max_pool2d",          "max_pool3d",          "avg_pool2d",
                                        "avg_pool3d",          "adaptive_max_pool2d", "adaptive_max_pool3d",
                                        "adaptive_avg_pool2d", "adaptive_avg_pool3d"};
-
-__attribute__((format(printf, 2, 3))) static const char *shell_with(int status, const char *format, ...) {
-  char command[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(command, sizeof command, format, arguments);
-  va_end(arguments);
-  return shell(status, command);
-}
 
 static void add_job(const char *path, const char *op, const char *way, const char *more) {
   FILE *file = fopen(path, "a");

@@ -1,12 +1,10 @@
 // How commands treat the files that they name, and the standard descriptors.
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define RUN "warpool run --kernel-size 1 "

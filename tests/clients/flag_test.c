@@ -1,6 +1,5 @@
 #include "clients/cli/options/flag.h"
 
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 static const struct {

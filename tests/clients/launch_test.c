@@ -1,14 +1,10 @@
 // `warpool launch`, as a user types it.
-#include <stdio.h>
 #include <string.h>
 
 #include "clients/cli/files/tensor_file.h"
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define SCALE "warpool launch scale.asc -I inc --block 4 "
-
-static void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
 
 static void write_inputs(void) {
   shell(0, "mkdir inc");
@@ -82,9 +78,7 @@ static const struct {
 START_TEST(a_mistake_is_named_and_changes_no_file) {
   write_inputs();
   shell(0, "cksum x.* scale.asc inc/* > before");
-  char command[256];
-  snprintf(command, sizeof command, SCALE "%s", mistakes[_i].words);
-  assert_contains(shell(2, command), mistakes[_i].says);
+  assert_contains(shell_with(2, SCALE "%s", mistakes[_i].words), mistakes[_i].says);
   shell(0, "cksum x.* scale.asc inc/* | diff before - && test ! -e y.npy");
 }
 

@@ -162,9 +162,9 @@ START_TEST(the_chip_rate_is_the_edge_of_its_target) {
   wp_traffic traffic = three_jobs(1, true, 1);
   ck_assert_double_eq(wp_chips_rate_within(&chips, &traffic, first(100000), 99), 0);
   traffic.rate = wp_chips_rate_within(&chips, &traffic, first(100000), 500);
-  ck_assert_double_le(wp_replay_p99_us(replayed(&chips, &traffic, first(100000))), 500);
+  ck_assert_double_le(wp_p99_us(&replayed(&chips, &traffic, first(100000))->latency), 500);
   traffic.rate *= 1.002;
-  ck_assert_double_gt(wp_replay_p99_us(replayed(&chips, &traffic, first(100000))), 500);
+  ck_assert_double_gt(wp_p99_us(&replayed(&chips, &traffic, first(100000))->latency), 500);
 }
 
 START_TEST(the_ramp_finds_a_limit_far_from_its_guess) {

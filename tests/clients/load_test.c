@@ -1,5 +1,4 @@
 // `warpool load` against the real daemon. Times are only ever bounded from below.
-#include <jansson.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,10 +14,9 @@ static json_t *result;
 static void forget_result(void) { json_decref(result); }
 
 static void write_jobs(void) {
-  static const char jobs[] =
-      "{\"name\": \"tiny\", \"shape\": [1, 1, 4, 4, 4], \"kernel_size\": 2, \"weight\": 3}\n"
-      "{\"name\": \"wide\", \"shape\": [1, 4, 8, 16, 16], \"kernel_size\": 3, \"fill\": \"ties\"}\n";
-  write_file("jobs.jsonl", jobs, strlen(jobs));
+  write_text("jobs.jsonl",
+             "{\"name\": \"tiny\", \"shape\": [1, 1, 4, 4, 4], \"kernel_size\": 2, \"weight\": 3}\n"
+             "{\"name\": \"wide\", \"shape\": [1, 4, 8, 16, 16], \"kernel_size\": 3, \"fill\": \"ties\"}\n");
 }
 
 static pid_t start_load(const char *flags) {
@@ -64,10 +62,7 @@ static test_daemon use_daemon(const char *flag) {
 
 // The command starts to catch SIGTERM just before its first request.
 static void wait_until_measuring(pid_t pid) {
-  char command[160];
-  snprintf(command, sizeof command, "until grep -q '^SigCgt:.*4...$' /proc/%d/status; do sleep 0.01; done",
-           (int)pid);
-  shell(0, command);
+  shell_with(0, "until grep -q '^SigCgt:.*4...$' /proc/%d/status; do sleep 0.01; done", (int)pid);
   usleep(100000);
 }
 
@@ -203,7 +198,7 @@ START_TEST(host_and_chip_figures_stand_apart) {
   ck_assert_ptr_eq(strstr(printed, "ON 1 CHIP (estimate)"), printed);
   ck_assert_ptr_nonnull(host_part);
   ck_assert(strstr(printed, "host microseconds") > host_part);
-  ck_assert_ptr_null(strstr(host_part, "estimate"));
+  assert_lacks(host_part, "estimate");
 }
 
 __attribute__((format(printf, 2, 3))) static void queue(int status, const char *format, ...) {
@@ -218,9 +213,8 @@ __attribute__((format(printf, 2, 3))) static void queue(int status, const char *
 // Leaves one job in the file, and returns its estimate in microseconds.
 static double keep_one_job(void) {
   shell(0, "sed -i 1d jobs.jsonl");
-  finish_load(start_load("--no-run --requests 1"), 0);
-  shell(0, "warpool profile jobs.jsonl --json >profile.json");
-  json_t *profile = json_load_file("profile.json", 0, NULL);
+  queue(0, "--requests 1");
+  json_t *profile = result_of(0, "warpool profile jobs.jsonl --json");
   const json_t *estimate = json_object_get(profile, "estimate");
   ck_assert(json_equal(json_object_get(estimate, "time_us"), at("chip.mean_job_us")));
   ck_assert(json_equal(json_object_get(estimate, "low_us"), at("chip.at_low_us.mean_job_us")));
@@ -279,10 +273,8 @@ START_TEST(thresholds_judge_the_chip_and_each_end_of_its_range) {
   queue(1, "--rate 10 --max-p99 %.17gus", 0.999 * job_us);
   assert_contains(text("violations.0"), "--max-p99 allows");
   ck_assert(json_is_true(at("chip.at_low_us.passed")));
-  char command[128];
-  snprintf(command, sizeof command, "warpool load jobs.jsonl --no-run --rate 10 --max-p99 %fus",
-           1.001 * job_us);
-  assert_contains(shell(0, command), "passed on the estimate, but would fail at the slow end");
+  assert_contains(shell_with(0, "warpool load jobs.jsonl --no-run --rate 10 --max-p99 %fus", 1.001 * job_us),
+                  "passed on the estimate, but would fail at the slow end");
 }
 
 START_TEST(a_no_run_ramp_finds_the_edge_of_the_target) {
@@ -373,9 +365,8 @@ static const struct {
 };
 
 START_TEST(each_use_has_its_status_and_message) {
-  char command[160];
-  snprintf(command, sizeof command, "warpool load jobs.jsonl --warmup 10ms %s", uses[_i].flags);
-  assert_contains(shell(uses[_i].status, command), uses[_i].says);
+  assert_contains(shell_with(uses[_i].status, "warpool load jobs.jsonl --warmup 10ms %s", uses[_i].flags),
+                  uses[_i].says);
 }
 
 START_TEST(each_variant_names_its_revision) {

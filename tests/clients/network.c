@@ -30,11 +30,8 @@ pid_t start_process(const char *command) {
 void kill_process(pid_t pid) { ck_assert(kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) == pid); }
 
 void wait_until(const char *condition) {
-  char line[512];
-  snprintf(line, sizeof line,
-           "for try in $(seq 3000); do { %s; } > last 2>&1 && exit; sleep 0.01; done; cat last; exit 1",
-           condition);
-  shell(0, line);
+  shell_with(0, "for try in $(seq 3000); do { %s; } > last 2>&1 && exit; sleep 0.01; done; cat last; exit 1",
+             condition);
 }
 
 tcp_daemon start_tcp_daemon(const char *host, const char *flags) {

@@ -2,9 +2,6 @@
 #include "tests/clients/network.h"
 
 #include <signal.h>
-#include <string.h>
-
-#include "emulator/base/numbers.h"
 
 #define INFO "warpool info --token-file token "
 #define V4 "127.0.0.1"
@@ -48,7 +45,7 @@ START_TEST(a_connection_works_or_says_why_not) {
   export_address("WARPOOL_SERVER", uses[_i].server, daemon.port);
   const char *output = shell(uses[_i].status, uses[_i].command);
   assert_contains(output, uses[_i].words);
-  ck_assert_ptr_null(strstr(output, TEST_TOKEN));
+  assert_lacks(output, TEST_TOKEN);
   kill_process(daemon.pid);
 }
 

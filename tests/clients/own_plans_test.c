@@ -1,8 +1,4 @@
 // No command calls a plan of warpool's own the vendor's.
-#include <stdio.h>
-#include <string.h>
-
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 static const struct {
@@ -20,11 +16,8 @@ static const struct {
 };
 
 START_TEST(only_the_note_speaks_of_the_vendor) {
-  static const char job[] = "{\"op\": \"avg_pool2d\", \"shape\": [8, 64, 28, 28], \"kernel_size\": 2}";
-  write_file("job.json", job, strlen(job));
-  char line[256];
-  snprintf(line, sizeof line, "warpool %s > printed && cat printed", commands[_i].command);
-  const char *text = shell(0, line);
+  write_text("job.json", "{\"op\": \"avg_pool2d\", \"shape\": [8, 64, 28, 28], \"kernel_size\": 2}");
+  const char *text = shell_with(0, "warpool %s > printed && cat printed", commands[_i].command);
   if (commands[_i].has_note) assert_contains(text, "warpool's own plan");
   ck_assert_str_eq(
       shell(0, "sed '/not modelled/d; /^vendor_modelled  *no/d' printed | sed -n '/[Vv]endor/p'"), "");
@@ -38,19 +31,15 @@ static const char *const summaries[] = {
 };
 
 START_TEST(a_summary_counts_them) {
-  static const char jobs[] =
-      "{\"op\": \"max_pool2d\", \"shape\": [1, 4, 8, 8], \"kernel_size\": 2}\n"
-      "{\"op\": \"avg_pool2d\", \"shape\": [1, 4, 8, 8], \"grid\": {\"kernel_size\": [2, 3]}}\n";
-  write_file("jobs.json", jobs, strlen(jobs));
-  char line[256];
-  snprintf(line, sizeof line, "warpool %s", summaries[_i]);
-  const char *text = shell(0, line);
+  write_text("jobs.json",
+             "{\"op\": \"max_pool2d\", \"shape\": [1, 4, 8, 8], \"kernel_size\": 2}\n"
+             "{\"op\": \"avg_pool2d\", \"shape\": [1, 4, 8, 8], \"grid\": {\"kernel_size\": [2, 3]}}\n");
+  const char *text = shell_with(0, "warpool %s", summaries[_i]);
   assert_contains(text, "Jobs with warpool's own plan, since the vendor's is not modelled: 2.");
-  ck_assert_ptr_null(strstr(text, "the vendor's rules"));
-  snprintf(line, sizeof line, "warpool %s --json | tr -d ' '", summaries[_i]);
-  assert_contains(shell(0, line), "\"own_plan_jobs\":2");
-  snprintf(line, sizeof line, "rm -f rows.csv; sed -i s/avg/max/ jobs.json && warpool %s", summaries[_i]);
-  ck_assert_ptr_null(strstr(shell(0, line), "own plan"));
+  assert_lacks(text, "the vendor's rules");
+  assert_contains(shell_with(0, "warpool %s --json | tr -d ' '", summaries[_i]), "\"own_plan_jobs\":2");
+  assert_lacks(shell_with(0, "rm -f rows.csv; sed -i s/avg/max/ jobs.json && warpool %s", summaries[_i]),
+               "own plan");
 }
 
 void add_tests(TCase *tests) {

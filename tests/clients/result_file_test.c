@@ -6,7 +6,6 @@
 
 #include "clients/c/files/contents.h"
 #include "clients/cli/sweep/csv_cell.h"
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 #define BOM "\xef\xbb\xbf"
@@ -86,7 +85,7 @@ static const struct {
 
 START_TEST(every_way_of_saving_gives_the_same_rows_and_is_followed) {
   const char *text = savings[_i].text;
-  write_file("r.csv", text, strlen(text));
+  write_text("r.csv", text);
   assert_rows("r.csv", WP_USE_BASELINE, "[" FIRST_JSON "," SECOND_JSON "]");
   const char *all = "[" FIRST_JSON "," SECOND_JSON "," FIRST_JSON "]";
   json_t *rows = json_loads(all, 0, NULL);
@@ -139,7 +138,7 @@ static const struct {
 
 START_TEST(damage_is_named_with_its_line_and_the_file_is_left_alone) {
   const char *text = damages[_i].text;
-  write_file("r", text, strlen(text));
+  write_text("r", text);
   json_t *rows = json_array();
   wp_result_file file;
   wp_error error;
@@ -194,7 +193,7 @@ START_TEST(a_number_is_read_unless_it_is_in_doubt) {
   json_t *cell = json_string(times[_i].text);
   json_t *row = json_object();
   wp_error error;
-  bool read = wp_cell_read(cell, &(wp_row_field){"t", WP_FIELD_TIME}, times[_i].file_mark, row, &error);
+  bool read = wp_csv_cell_read(cell, &(wp_row_field){"t", WP_FIELD_TIME}, times[_i].file_mark, row, &error);
   ck_assert_double_eq(read ? wp_real_at(row, "t") : 0, times[_i].value);
   json_decref(row);
   json_decref(cell);
@@ -227,7 +226,7 @@ START_TEST(a_file_cut_at_any_byte_is_completed) {
 
 START_TEST(a_row_cut_within_a_moved_column_is_not_taken_for_whole) {
   const char *text = "id,job_id,variant,strategy,error_code,estimate_us\n" R1 "," J1 ",auto,simt,,\"2.4";
-  write_file("r.csv", text, strlen(text));
+  write_text("r.csv", text);
   assert_rows("r.csv", WP_USE_RESUME, "[]");
 }
 

@@ -36,8 +36,9 @@ static void play(int listener, const char *script) {
     }
     char request[64];
     if (read(fd, request, sizeof request) <= 0) _exit(1);
-    if (*script != 'h')
-      reply(fd, id, *script == 'a' ? WP_OK : *script == 'o' ? WP_OVERLOADED : WP_SHUTTING_DOWN);
+    if (*script == 'a') reply(fd, id, WP_OK);
+    if (*script == 'o') reply(fd, id, WP_OVERLOADED);
+    if (*script == 's') reply(fd, id, WP_SHUTTING_DOWN);
     if (strchr("hs", *script)) {
       close(fd);
       fd = -1;
@@ -95,10 +96,11 @@ static void serve_one_at_a_time(int listener, wp_code refusal) {
   if (read(fd, requests, sizeof requests) <= 0) _exit(1);  // the three come in one write
   reply(fd, 2, refusal);
   reply(fd, 1, refusal);
-  for (uint32_t id = 0; id <= 4; id = id ? id + 1 : 3) {
-    if (id > 0 && read(fd, requests, sizeof requests) <= 0) _exit(1);
+  static const uint32_t ids[] = {0, 3, 4};  // the refused ones come again under new ids
+  for (int i = 0; i < WP_COUNT(ids); i++) {
+    if (i > 0 && read(fd, requests, sizeof requests) <= 0) _exit(1);
     if (poll(&(struct pollfd){fd, POLLIN}, 1, 100) != 0) _exit(1);
-    reply(fd, id, WP_OK);
+    reply(fd, ids[i], WP_OK);
   }
   _exit(0);
 }

@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <locale.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static void put(const char *path, const char *mode, const void *data, size_t byt
 
 void write_file(const char *path, const void *data, size_t bytes) { put(path, "w", data, bytes); }
 
+void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
+
 void write_npy(const char *path, int version, const char *dictionary, const void *data, size_t bytes) {
   size_t length = strlen(dictionary);
   uint8_t start[12] = {
@@ -60,21 +63,51 @@ const char *shell(int status, const char *command) {
   return output;
 }
 
+__attribute__((format(printf, 2, 0))) static const char *shell_with_list(int status, const char *format,
+                                                                         va_list arguments) {
+  char command[1024];
+  ck_assert_int_lt(vsnprintf(command, sizeof command, format, arguments), sizeof command);
+  return shell(status, command);
+}
+
+const char *shell_with(int status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *output = shell_with_list(status, format, arguments);
+  va_end(arguments);
+  return output;
+}
+
+json_t *result_of(int status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *output = shell_with_list(status, format, arguments);
+  va_end(arguments);
+  json_t *result = json_loads(output, 0, NULL);
+  ck_assert_msg(result, "not JSON: %.500s", output);
+  return result;
+}
+
 void assert_contains(const char *text, const char *part) {
   ck_assert_msg(strstr(text, part), "\"%s\" is not in: %.2000s", part, text);
 }
 
+void assert_lacks(const char *text, const char *part) {
+  ck_assert_msg(!strstr(text, part), "\"%s\" is in: %.2000s", part, text);
+}
+
+void assert_same_at(const json_t *one, const json_t *other, const char *key) {
+  ck_assert_msg(json_equal(json_object_get(one, key), json_object_get(other, key)), "%s differs", key);
+}
+
 void extract_blocks(const char *page, const char *language, const char *path) {
-  char command[1024];
-  snprintf(command, sizeof command, "sed -n '/^```%s$/,/^```$/{/^```/!p}' '%s' > %s && test -s %s", language,
-           page, path, path);
-  shell(0, command);
+  shell_with(0, "sed -n '/^```%s$/,/^```$/{/^```/!p}' '%s' > %s && test -s %s", language, page, path, path);
 }
 
 void follow_page(const char *page, const char *setup) {
   extract_blocks(page, "sh", "commands");
   extract_blocks(page, "text", "shown");
-  write_file("setup", setup, strlen(setup));
+  write_text("setup", setup);
   shell(0, "sh -ec \"$(cat setup; echo; cat commands)\" > printed");
   ck_assert_str_eq(shell(1, "grep -vxFf printed shown"), "");
 }

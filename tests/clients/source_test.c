@@ -1,18 +1,12 @@
 // A user's kernel as a job's strategy, as it is typed on the command line.
-#include <jansson.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "clients/cli/view/figures.h"
-#include "emulator/base/numbers.h"
+#include "clients/c/json.h"
 #include "tests/clients/scratch.h"
 
 #define JOB " --shape 2,3,4,5,6 --kernel-size 1 "
 #define SWEEP "warpool sweep jobs.jsonl --compare auto,source=mine.asc "
 #define COUNTED "WARPOOL_CLANG=$PWD/counting-clang "
-
-static void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
 
 // The kernel's line 10 adds BIAS, from a header.
 static void write_inputs(void) {
@@ -34,9 +28,8 @@ static void write_inputs(void) {
 }
 
 static int64_t integer_in(int status, const char *command, const char *key) {
-  const char *text = shell(status, command);
-  json_t *result = json_loads(text, 0, NULL);
-  ck_assert_msg(json_is_integer(json_object_get(result, key)), "no %s in: %.500s", key, text);
+  json_t *result = result_of(status, "%s", command);
+  ck_assert_msg(json_is_integer(json_object_get(result, key)), "the result has no %s", key);
   int64_t value = wp_integer_at(result, key);
   json_decref(result);
   return value;
@@ -102,7 +95,7 @@ START_TEST(a_sweep_compiles_once_for_each_type_and_fails_on_other_outputs) {
   const char *report = shell(0, COUNTED SWEEP "--report s.html");
   assert_contains(report, "user's kernel");
   assert_contains(report, "Outputs agree");
-  ck_assert_ptr_null(strstr(report, "move to another strategy"));
+  assert_lacks(report, "move to another strategy");
   ck_assert_str_eq(shell(0, "wc -l < compilations"), "2\n");
   write_text("bias.h", "#define BIAS 1\n");
   assert_contains(shell(1, SWEEP), "Outputs that DIFFER");
@@ -145,11 +138,10 @@ START_TEST(a_row_replays_from_any_folder) {
   write_inputs();
   write_text("bias.h", "#define BIAS 1\n");
   shell(1, SWEEP "--out r.jsonl");
-  json_t *row = json_loads(shell(0, "grep -m1 source= r.jsonl"), 0, NULL);
+  json_t *row = result_of(0, "grep -m1 source= r.jsonl");
   shell(0, "mkdir other");
   json_dump_file(json_object_get(row, "job"), "other/job.json", 0);
-  assert_contains(shell(0, "cd other; warpool run job.json"),
-                  json_string_value(json_array_get(json_object_get(row, "digests"), 0)));
+  assert_contains(shell(0, "cd other; warpool run job.json"), json_string_value(item(row, "digests", 0)));
   json_decref(row);
 }
 

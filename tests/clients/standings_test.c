@@ -10,27 +10,16 @@
 
 // gather cannot run the last.
 static void write_jobs(void) {
-  const char *jobs =
+  write_text(
+      "jobs.jsonl",
       "{\"name\": \"stem\", \"shape\": [1, 64, 8, 28, 28], \"kernel_size\": 3, \"stride\": 2, \"weight\": 3, "
       "\"seed\": 1}\n"
       "{\"name\": \"halve\", \"shape\": [4, 32, 4, 56, 56], \"kernel_size\": 2, \"weight\": 0.5}\n"
       "{\"name\": \"empty\", \"shape\": [0, 2, 4, 4, 4], \"kernel_size\": 2}\n"
-      "{\"name\": \"dilated\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"dilation\": 2}\n";
-  write_file("jobs.jsonl", jobs, strlen(jobs));
+      "{\"name\": \"dilated\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"dilation\": 2}\n");
 }
 
 static const double weights[] = {3, 0.5, 1, 1};
-
-static json_t *result_of(const char *command) {
-  const char *text = shell(0, command);
-  json_t *result = json_loads(text, 0, NULL);
-  ck_assert_msg(result, "not JSON: %.500s", text);
-  return result;
-}
-
-static json_t *item(const json_t *result, const char *list, size_t position) {
-  return json_array_get(json_object_get(result, list), position);
-}
 
 static json_t *row_at(const json_t *result, size_t job, size_t variant) {
   return item(result, "rows", job * json_array_size(json_object_get(result, "variants")) + variant);
@@ -75,7 +64,7 @@ static void assert_same_verdict(const json_t *found, json_t *expected) {
 
 START_TEST(totals_are_weighted_and_compared_over_the_same_jobs) {
   write_jobs();
-  json_t *result = result_of(SWEEP "--compare simt,gather,2026-08 --json");
+  json_t *result = result_of(0, SWEEP "--compare simt,gather,2026-08 --json");
   static const size_t jobs_run[] = {4, 3, 4};
   for (size_t i = 0; i < 3; i++) {
     const json_t *total = item(result, "totals", i);
@@ -96,13 +85,13 @@ START_TEST(totals_are_weighted_and_compared_over_the_same_jobs) {
   assert_contains(text, "3 of 4");
   assert_contains(text, "on the 3 that both ran");
   assert_contains(text, "Least total (estimate): simt, which has no rival");
-  ck_assert_ptr_null(strstr(strstr(text, "Least total") + 1, "Least total"));
+  assert_lacks(strstr(text, "Least total") + 1, "Least total");
   ck_assert(strstr(text, "Weighted total") < strstr(text, "stem"));
 }
 
 START_TEST(a_winner_is_held_against_every_other_variant) {
   write_jobs();
-  json_t *result = result_of(SWEEP "--compare big_kernel,gather,simt,gather+cores=32 --json");
+  json_t *result = result_of(0, SWEEP "--compare big_kernel,gather,simt,gather+cores=32 --json");
   int undecided = 0;
   for (size_t job = 0; job < 2; job++) {
     size_t fastest = 0;
@@ -130,7 +119,7 @@ START_TEST(a_winner_is_held_against_every_other_variant) {
 
 START_TEST(a_gain_under_three_percent_is_no_win) {
   write_jobs();
-  json_t *result = result_of(SWEEP "--compare constants.mhz=1650,constants.mhz=1660 --json");
+  json_t *result = result_of(0, SWEEP "--compare constants.mhz=1650,constants.mhz=1660 --json");
   const json_t *second = item(result, "totals", 1);
   ck_assert_double_lt(wp_real_at(second, "time_us"), wp_real_at(item(result, "totals", 0), "time_us"));
   ck_assert_int_eq(wp_integer_at(second, "wins"), 0);
@@ -145,7 +134,7 @@ START_TEST(the_summary_gives_each_winning_job_in_full) {
       "--compare gather,simt+threads=64+cores=2 --grid ub_bytes=$(seq -s, 200000 32 201000) | grep '^ *{'";
   setenv("COMMAND", command, 1);
   ck_assert_str_eq(shell(0, "eval \"$COMMAND\" > winners.jsonl; wc -l < winners.jsonl"), "128\n");
-  json_t *plan = result_of("tail -1 winners.jsonl | warpool plan --job - --json");
+  json_t *plan = result_of(0, "tail -1 winners.jsonl | warpool plan --job - --json");
   ck_assert_int_eq(wp_integer_at(plan, "threads"), 64);
   json_decref(plan);
 }
@@ -156,14 +145,14 @@ START_TEST(a_resumed_sweep_gives_the_same_verdicts) {
   const char *command =
       "sed -i /empty/d jobs.jsonl;" SWEEP "--compare auto,tuned,constants.step_cycles=30,source=" BUILT_IN
       " --json --out $FILE";
-  json_t *fresh = result_of(command);
-  json_t *resumed = result_of(command);
+  json_t *fresh = result_of(0, "%s", command);
+  json_t *resumed = result_of(0, "%s", command);
   ck_assert_int_eq(wp_integer_at(resumed, "resumed"), 12);
   ck_assert_int_eq(wp_integer_at(resumed, "estimated_again"), 0);
-  ck_assert(json_equal(json_object_get(fresh, "totals"), json_object_get(resumed, "totals")));
-  ck_assert(json_equal(json_object_get(fresh, "jobs"), json_object_get(resumed, "jobs")));
+  assert_same_at(fresh, resumed, "totals");
+  assert_same_at(fresh, resumed, "jobs");
   char *text = json_dumps(resumed, 0);
-  ck_assert_ptr_null(strstr(text, "unjudged"));
+  assert_lacks(text, "unjudged");
   free(text);
   json_decref(fresh);
   json_decref(resumed);
@@ -171,7 +160,7 @@ START_TEST(a_resumed_sweep_gives_the_same_verdicts) {
 
 START_TEST(a_users_kernel_is_judged_as_the_built_in_one_is) {
   write_jobs();
-  json_t *result = result_of(SWEEP "--compare gather,simt,source=" BUILT_IN " --json");
+  json_t *result = result_of(0, SWEEP "--compare gather,simt,source=" BUILT_IN " --json");
   const json_t *own = json_object_get(item(result, "totals", 2), "against_first");
   const json_t *built_in = json_object_get(item(result, "totals", 1), "against_first");
   ck_assert_str_eq(wp_text_at(built_in, "verdict"), "undecided");
@@ -181,12 +170,13 @@ START_TEST(a_users_kernel_is_judged_as_the_built_in_one_is) {
 
 START_TEST(kept_rows_without_a_range_are_estimated_again_for_the_totals) {
   write_jobs();
-  json_t *fresh = result_of(SWEEP "--compare simt --json --out r.jsonl");
-  json_t *resumed = result_of("sed -i s/low_us/mine/ r.jsonl; " SWEEP "--compare simt --json --out r.jsonl");
+  json_t *fresh = result_of(0, SWEEP "--compare simt --json --out r.jsonl");
+  json_t *resumed =
+      result_of(0, "sed -i s/low_us/mine/ r.jsonl; " SWEEP "--compare simt --json --out r.jsonl");
   ck_assert_int_eq(wp_integer_at(resumed, "estimated_again"), 4);
   ck_assert_ptr_null(json_object_get(item(resumed, "rows", 0), "low_us"));
   ck_assert_str_eq(wp_text_at(item(resumed, "rows", 0), "revision"), "2026-02");
-  ck_assert(json_equal(json_object_get(fresh, "totals"), json_object_get(resumed, "totals")));
+  assert_same_at(fresh, resumed, "totals");
   json_decref(fresh);
   json_decref(resumed);
 }
@@ -198,7 +188,7 @@ START_TEST(a_total_too_large_for_a_request_is_judged_on_a_sample) {
   const char *text = shell(
       0, SWEEP "--compare constants.launch_us=1,constants.launch_us=1.5 --verdicts totals | sed -n '1,8p'");
   assert_contains(text, "(judged on a sample of ");
-  ck_assert_ptr_null(strstr(text, "unjudged"));
+  assert_lacks(text, "unjudged");
 }
 
 START_TEST(a_sample_keeps_the_ratio_of_the_totals_and_every_heavy_job) {
@@ -248,7 +238,7 @@ START_TEST(choices_give_each_job_its_own_keys) {
         "echo '{\"mine\": [{\"strategy\": \"simt\", \"threads\": 64, \"cores\": 8}, null, {}, {\"strategy\": "
         "\"gather\"}]}' > c.json");
   shell(0, SWEEP "--choices c.json --compare given,mine --out r.csv");
-  json_t *result = result_of(SWEEP "--choices c.json --compare given,mine --out r.csv --json");
+  json_t *result = result_of(0, SWEEP "--choices c.json --compare given,mine --out r.csv --json");
   ck_assert_int_eq(wp_integer_at(result, "resumed"), 8);
   const json_t *job = json_object_get(row_at(result, 0, 1), "job");
   ck_assert_int_eq(wp_integer_at(job, "cores"), 8);

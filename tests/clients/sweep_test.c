@@ -1,13 +1,10 @@
 // Sweeps with the real command line and daemon.
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/sweep/result_file.h"
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 #include "tests/support/daemon.h"
 
@@ -16,21 +13,9 @@
 static const char *const result_files[] = {"r.jsonl", "r.csv"};
 
 static void write_jobs(void) {
-  const char *jobs =
-      "{\"name\": \"=1+1, \\\"x\\\"\\ny\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2}\n"
-      "{\"name\": \"dilated\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"dilation\": 2}\n";
-  write_file("jobs.jsonl", jobs, strlen(jobs));
-}
-
-static json_t *result_of(int status, const char *command) {
-  const char *text = shell(status, command);
-  json_t *result = json_loads(text, 0, NULL);
-  ck_assert_msg(result, "not JSON: %.500s", text);
-  return result;
-}
-
-static json_t *item(const json_t *result, const char *list, size_t position) {
-  return json_array_get(json_object_get(result, list), position);
+  write_text("jobs.jsonl",
+             "{\"name\": \"=1+1, \\\"x\\\"\\ny\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2}\n"
+             "{\"name\": \"dilated\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 2, \"dilation\": 2}\n");
 }
 
 static bool add_once(void *rows, const wp_stored_row *stored, wp_error *error) {
@@ -54,7 +39,7 @@ START_TEST(rows_agree_with_profiles_and_explain_illegal_variants) {
   json_t *alone =
       result_of(0, "head -1 jobs.jsonl > one.json; warpool profile one.json --strategy simt --json");
   const json_t *simt = item(result, "rows", 2);
-  ck_assert(json_equal(json_object_get(simt, "counters"), json_object_get(alone, "counters")));
+  assert_same_at(simt, alone, "counters");
   ck_assert(json_equal(json_object_get(simt, "estimate_us"),
                        json_object_get(json_object_get(alone, "estimate"), "time_us")));
   ck_assert_uint_eq(json_array_size(json_object_get(simt, "digests")), 2);
@@ -66,9 +51,7 @@ START_TEST(rows_agree_with_profiles_and_explain_illegal_variants) {
 START_TEST(a_file_cut_anywhere_resumes_to_the_same_rows) {
   write_jobs();
   const char *path = result_files[_i];
-  char command[256];
-  snprintf(command, sizeof command, SWEEP "--no-run --out %s && cp %s whole", path, path);
-  shell(0, command);
+  shell_with(0, SWEEP "--no-run --out %s && cp %s whole", path, path);
   json_t *expected = stored_rows(path);
   ck_assert_uint_eq(json_object_size(expected), 6);
   struct stat whole;
@@ -76,9 +59,8 @@ START_TEST(a_file_cut_anywhere_resumes_to_the_same_rows) {
   const long size = whole.st_size;
   const long cuts[] = {0, 3, 30, 215, 245, size / 3, size / 2, size - 4, size - 3, size - 2, size - 1, size};
   for (int i = 0; i < WP_COUNT(cuts); i++) {
-    snprintf(command, sizeof command, "head -c %ld whole > %s && " SWEEP "--no-run --out %s", cuts[i], path,
-             path);
-    const char *summary = shell(0, command);
+    const char *summary =
+        shell_with(0, "head -c %ld whole > %s && " SWEEP "--no-run --out %s", cuts[i], path, path);
     if (cuts[i] == size - 4) assert_contains(summary, "kept from before: 5");
     json_t *rows = stored_rows(path);
     ck_assert_msg(json_equal(rows, expected), "rows differ after a cut at %ld", cuts[i]);
@@ -120,9 +102,7 @@ static const struct {
 START_TEST(bad_input_is_refused_and_harms_no_file) {
   write_jobs();
   shell(0, refusals[_i].setup);
-  char command[256];
-  snprintf(command, sizeof command, "cp kept before; " SWEEP "%s", refusals[_i].flags);
-  assert_contains(shell(2, command), refusals[_i].message);
+  assert_contains(shell_with(2, "cp kept before; " SWEEP "%s", refusals[_i].flags), refusals[_i].message);
   shell(0, "cmp kept before");
 }
 
@@ -136,14 +116,14 @@ START_TEST(differing_digests_fail_the_sweep) {
 // These rows are of the first format, and must match their job in every release.
 START_TEST(a_stored_baseline_shows_what_got_worse) {
   write_jobs();
-  const char *stored =
+  write_text(
+      "old.jsonl",
       "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"auto\",\"job\":{},\"strategy\":"
       "\"gather\",\"estimate_us\":99}\n"
       "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"gather\",\"job\":{},\"strategy\":"
       "\"gather\",\"estimate_us\":99}\n"
       "{\"format\":1,\"job_id\":\"j56409fd2fc505e13\",\"variant\":\"simt\",\"job\":{},\"strategy\":\"simt\","
-      "\"estimate_us\":0.5}\n";
-  write_file("old.jsonl", stored, strlen(stored));
+      "\"estimate_us\":0.5}\n");
   json_t *result = result_of(1, SWEEP "--no-run --baseline old.jsonl --json");
   static const char *const changes[] = {"strategy", "fails", "slower", ""};
   for (size_t i = 0; i < WP_COUNT(changes); i++)
@@ -175,8 +155,7 @@ START_TEST(files_of_the_first_release_serve_as_baselines) {
 
 static void assert_same_summary(const json_t *one, const json_t *other) {
   static const char *const keys[] = {"totals", "winner", "jobs", "moves", "mismatches"};
-  for (int i = 0; i < WP_COUNT(keys); i++)
-    ck_assert_msg(json_equal(json_object_get(one, keys[i]), json_object_get(other, keys[i])), "%s", keys[i]);
+  for (int i = 0; i < WP_COUNT(keys); i++) assert_same_at(one, other, keys[i]);
 }
 
 START_TEST(rows_of_the_first_release_stay_are_done_again_and_do_not_count) {
@@ -190,8 +169,7 @@ START_TEST(rows_of_the_first_release_stay_are_done_again_and_do_not_count) {
     ck_assert_int_eq(wp_integer_at(result, "resumed"), round == 0 ? 0 : 6);
     assert_same_summary(result, fresh);
     ck_assert_str_eq(wp_text_at(item(result, "rows", 0), "name"), "池化, \"a\"");
-    ck_assert(json_equal(json_object_get(item(result, "rows", 0), "counters"),
-                         json_object_get(item(fresh, "rows", 0), "counters")));
+    assert_same_at(item(result, "rows", 0), item(fresh, "rows", 0), "counters");
     for (size_t i = 3; i < 6; i++) assert_replays(item(result, "rows", i));
     json_decref(result);
     shell(0, "head -n -6 $FILE | cmp - before");
@@ -207,16 +185,18 @@ START_TEST(a_baseline_of_two_releases_is_that_of_the_later) {
   const char *summary = shell(0, "$SWEEP --out results.jsonl");
   assert_contains(summary, "rows of another release left out: 4");
   assert_contains(summary, " nhwc");
-  ck_assert_ptr_null(strstr(summary, "nc_transpose"));
+  assert_lacks(summary, "nc_transpose");
   assert_contains(shell(0, "$SWEEP --baseline results.jsonl"), "4 rows compared, 0 changed");
   assert_contains(shell(0, "tac results.jsonl | $SWEEP --baseline -"), "4 rows compared, 0 changed");
 }
 
-START_TEST(a_later_release_knows_the_rows_of_the_first) {
+START_TEST(a_later_release_knows_the_rows_of_the_first_and_of_this_one) {
   json_t *row = json_pack("{ss ss}", "id", "rad263e3d273cdedd", "job_id", "j1f111e5ddced566b");
   wp_variant gather = {"gather", json_pack("{ss}", "strategy", "gather")};
   ck_assert_pstr_eq(wp_row_release(row, &gather, true, "99.0.0"), "0.1.0");
   ck_assert_ptr_null(wp_row_release(row, &gather, false, "99.0.0"));
+  json_object_set_new(row, "id", wp_row_id(wp_text_at(row, "job_id"), &gather, true, WP_VERSION));
+  ck_assert_pstr_eq(wp_row_release(row, &gather, true, "99.0.0"), WP_VERSION);
   json_decref(gather.changes);
   json_decref(row);
 }
@@ -353,10 +333,9 @@ START_TEST(variants_combine_names_settings_and_tuning) {
 }
 
 START_TEST(revisions_and_rules_show_which_jobs_move) {
-  const char *jobs =
-      "{\"name\": \"copy\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 1}\n"
-      "{\"name\": \"cube\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 3, \"stride\": 1}\n";
-  write_file("jobs.jsonl", jobs, strlen(jobs));
+  write_text("jobs.jsonl",
+             "{\"name\": \"copy\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 1}\n"
+             "{\"name\": \"cube\", \"shape\": [1, 4, 8, 8, 8], \"kernel_size\": 3, \"stride\": 1}\n");
   json_t *result = result_of(0, "warpool sweep jobs.jsonl --compare 2026-02,2026-08,simt --json");
   const json_t *to = json_object_get(item(result, "moves", 0), "to");
   ck_assert_uint_eq(json_array_size(json_object_get(result, "moves")), 1);
@@ -370,7 +349,7 @@ START_TEST(revisions_and_rules_show_which_jobs_move) {
             "| sed -n '/that move/,$p' | tr -s ' '");
   assert_contains(text, "cube gather_row_bytes=8 ");
   assert_contains(text, "cube rules.gather_row_bytes=9 ");
-  ck_assert_ptr_null(strstr(text, "copy"));
+  assert_lacks(text, "copy");
   assert_contains(
       shell(0, "warpool plan --shape 1,4,8,8,8 --kernel-size 3 --rules gather_row_bytes=8 --json"),
       "\"strategy\": \"simt\", \"tiling_key\"");
@@ -382,10 +361,10 @@ START_TEST(the_examples_are_valid) {
 
 // The second sweep keeps the rows of the first, and the third has to estimate them again.
 START_TEST(a_plan_that_spoils_results_is_listed) {
-  static const char job[] =
+  write_text(
+      "sppf.json",
       "{\"name\": \"sppf\", \"op\": \"max_pool2d\", \"data_format\": \"NHWC\", \"shape\": [16, 20, 20, 256],"
-      " \"kernel_size\": 5, \"stride\": 1, \"padding\": 2}";
-  write_file("sppf.json", job, strlen(job));
+      " \"kernel_size\": 5, \"stride\": 1, \"padding\": 2}");
   for (int round = 0; round < 3; round++) {
     if (round == 2) shell(0, "sed -i s/low_us/mine/ rows.jsonl");
     assert_contains(
@@ -394,9 +373,9 @@ START_TEST(a_plan_that_spoils_results_is_listed) {
     const char *listed = shell(0, "sed -n '/^Plans that SPOIL/,$p' printed");
     assert_contains(listed, "sppf  auto");
     assert_contains(listed, "padding 2 exceeds stride 1");
-    ck_assert_ptr_null(strstr(listed, "simt"));
+    assert_lacks(listed, "simt");
   }
-  ck_assert_ptr_null(strstr(shell(0, "warpool sweep sppf.json --no-run --compare simt"), "SPOIL"));
+  assert_lacks(shell(0, "warpool sweep sppf.json --no-run --compare simt"), "SPOIL");
 }
 
 void add_tests(TCase *tests) {
@@ -411,7 +390,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, rows_of_the_first_release_stay_are_done_again_and_do_not_count, 0,
                       2 * WP_COUNT(released_files));
   tcase_add_test(tests, a_baseline_of_two_releases_is_that_of_the_later);
-  tcase_add_test(tests, a_later_release_knows_the_rows_of_the_first);
+  tcase_add_test(tests, a_later_release_knows_the_rows_of_the_first_and_of_this_one);
   tcase_add_test(tests, a_stored_job_replays_on_the_same_data);
   tcase_add_loop_test(tests, a_refusal_of_the_moment_is_tried_again_and_replaced, 0, WP_COUNT(result_files));
   tcase_add_test(tests, a_superseded_row_with_a_note_stays_and_does_not_count);

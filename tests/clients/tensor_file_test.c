@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "clients/cli/files/npy.h"
-#include "emulator/base/numbers.h"
 #include "tests/clients/scratch.h"
 
 static wp_tensor_file file;

@@ -1,22 +1,14 @@
 // `warpool tune`, and the file that --report writes.
-#include <jansson.h>
 #include <string.h>
 
-#include "clients/cli/view/figures.h"
-#include "emulator/base/numbers.h"
+#include "clients/c/json.h"
 #include "tests/clients/scratch.h"
 
 #define LAYER "--shape 1,64,8,28,28 --kernel-size 3 --stride 2 --padding 1 --ceil-mode --cores 56"
 
-static json_t *result_of(const char *command) {
-  json_t *result = json_loads(shell(0, command), 0, NULL);
-  ck_assert_ptr_nonnull(result);
-  return result;
-}
-
 START_TEST(the_printed_flags_give_the_best_time) {
-  json_t *tuning = result_of("warpool tune " LAYER " --json");
-  json_t *profile = result_of("warpool profile $(warpool tune " LAYER " --name 'a b' | tail -n 1) --json");
+  json_t *tuning = result_of(0, "warpool tune " LAYER " --json");
+  json_t *profile = result_of(0, "warpool profile $(warpool tune " LAYER " --name 'a b' | tail -n 1) --json");
   ck_assert_double_gt(wp_real_at(tuning, "speedup"), 1);
   ck_assert_double_eq(wp_real_at(json_object_get(profile, "estimate"), "time_us"),
                       wp_real_at(json_object_get(tuning, "best"), "time_us"));
@@ -66,10 +58,8 @@ static const struct {
 START_TEST(a_choice_that_the_struct_cannot_carry_is_named_and_not_emitted) {
   static const char *const commands[] = {"plan", "tune"};
   for (int i = 0; i < 2; i++) {
-    char line[256];
-    snprintf(line, sizeof line, "warpool %s " LAYER " %s --emit-tiling t.bin", commands[i],
-             uncarried[_i].choice);
-    const char *text = shell(2, line);
+    const char *text =
+        shell_with(2, "warpool %s " LAYER " %s --emit-tiling t.bin", commands[i], uncarried[_i].choice);
     assert_contains(text, "cannot carry");
     assert_contains(text, uncarried[_i].change);
     if (i) assert_contains(text, "the kernel must change");
@@ -84,23 +74,21 @@ START_TEST(a_tile_that_the_vendors_kernel_would_scatter_fails_check) {
 }
 
 START_TEST(a_file_of_jobs_gets_rules_whose_flags_give_the_total) {
-  static const char jobs[] =
-      "{\"name\": \"a\\u001b\", \"shape\": [1, 64, 8, 28, 28], \"kernel_size\": 3, \"stride\": 2, "
-      "\"weight\": 3, \"strategy\": \"simt\"}\n"
-      "{\"shape\": [1, 64, 8, 32, 28], \"kernel_size\": 3, \"stride\": 2}\n";
-  write_file("jobs.jsonl", jobs, strlen(jobs));
+  write_text("jobs.jsonl",
+             "{\"name\": \"a\\u001b\", \"shape\": [1, 64, 8, 28, 28], \"kernel_size\": 3, \"stride\": 2, "
+             "\"weight\": 3, \"strategy\": \"simt\"}\n"
+             "{\"shape\": [1, 64, 8, 32, 28], \"kernel_size\": 3, \"stride\": 2}\n");
   const char *text = shell(0, "warpool tune jobs.jsonl --cores 56 --padding 1 | tee advice");
   assert_contains(text, "verdict: better");
   assert_contains(text, "a\\x1b");
-  json_t *tuning = result_of("warpool tune jobs.jsonl --cores 56 --padding 1 --json");
+  json_t *tuning = result_of(0, "warpool tune jobs.jsonl --cores 56 --padding 1 --json");
   double total_us = 0;
   for (int job = 1; job <= 2; job++) {
-    char line[256];
-    snprintf(line, sizeof line,
-             "sed -n %dp jobs.jsonl | warpool profile - --strategy auto --cores 56 --padding 1 --json $(sed "
-             "-n 's/.*as flags://p' advice | head -1)",
-             job);
-    json_t *profile = result_of(line);
+    json_t *profile =
+        result_of(0,
+                  "sed -n %dp jobs.jsonl | warpool profile - --strategy auto --cores 56 --padding 1 --json "
+                  "$(sed -n 's/.*as flags://p' advice | head -1)",
+                  job);
     total_us += (job == 1 ? 3 : 1) * wp_real_at(json_object_get(profile, "estimate"), "time_us");
     json_decref(profile);
   }
@@ -124,10 +112,10 @@ static const struct {
 START_TEST(a_bad_job_among_several_is_named_by_its_line) {
   char jobs[256];
   snprintf(jobs, sizeof jobs, "{\"kernel_size\": 2}\n\n{%s}\n", bad_jobs[_i].keys);
-  write_file("jobs.jsonl", jobs, strlen(jobs));
+  write_text("jobs.jsonl", jobs);
   const char *text = shell(2, "warpool tune jobs.jsonl --shape 1,1,4,4,4");
   assert_contains(text, bad_jobs[_i].message);
-  ck_assert_ptr_null(strstr(text, "jobs["));
+  assert_lacks(text, "jobs[");
 }
 
 START_TEST(a_report_does_not_change_the_result) {
@@ -138,7 +126,7 @@ START_TEST(a_report_does_not_change_the_result) {
 
 START_TEST(candidates_are_listed_on_request) {
   json_t *tuning = result_of(
-      "warpool tune --shape 1,1,4,4,4 --kernel-size 2 --cores 2 --strategy simt --candidates --json");
+      0, "warpool tune --shape 1,1,4,4,4 --kernel-size 2 --cores 2 --strategy simt --candidates --json");
   ck_assert_int_gt(wp_integer_at(tuning, "evaluated"), 1);
   ck_assert_int_eq(json_array_size(json_object_get(tuning, "candidates")),
                    wp_integer_at(tuning, "evaluated"));
@@ -181,7 +169,6 @@ START_TEST(a_spoiled_plan_is_not_advised_as_it_is) {
   assert_contains(text, "only with a repaired kernel, keep the plan of the vendor's");
   assert_contains(text, "otherwise use the fastest sound plan, nhwc tile=");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, a_spoiled_plan_is_not_advised_as_it_is);

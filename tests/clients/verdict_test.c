@@ -1,5 +1,6 @@
 #include "clients/cli/view/verdict.h"
 
+#include "emulator/base/numbers.h"
 #include "tests/support/suite.h"
 
 static const struct {
@@ -25,6 +26,4 @@ START_TEST(an_answer_is_put_in_words) {
   json_decref(answer);
 }
 
-void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, an_answer_is_put_in_words, 0, sizeof cases / sizeof *cases);
-}
+void add_tests(TCase *tests) { tcase_add_loop_test(tests, an_answer_is_put_in_words, 0, WP_COUNT(cases)); }

@@ -22,8 +22,6 @@ static wp_compiled compile_file(wp_compile_options options) {
   return kernel;
 }
 
-static void write_text(const char *path, const char *text) { write_file(path, text, strlen(text)); }
-
 START_TEST(ub_variables_are_shared_however_they_are_declared) {
   ASSERT_WRITES(
       "#define SHARED static __ubuf__\n"

@@ -1,11 +1,7 @@
-#include <stdlib.h>
-
 #include "clients/c/text.h"
+#include "clients/c/workload/text_file.h"
 #include "clients/cli/commands/command.h"
-#include "clients/cli/files/output.h"
-#include "clients/cli/view/calibration_report.h"
-#include "clients/cli/view/table.h"
-#include "clients/cli/workload/measurements.h"
+#include "clients/cli/view/views.h"
 #include "clients/cli/workload/session_jobs.h"
 
 static const wp_flag flags[] = {
@@ -14,22 +10,27 @@ static const wp_flag flags[] = {
     {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the work has not ended after N milliseconds"},
     {"suggest", WP_FLAG_SWITCH, NULL, "write jobs that are worth measuring, with measured_us to fill in"},
     {"count", WP_FLAG_INTEGER, "N", "with --suggest: how many (default 30)"},
-    {"chip", WP_FLAG_TEXT, "NAME", "with --suggest: the chip that you have"},
+    {"chip", WP_FLAG_TEXT, "NAME", "with --suggest: the chip that you have (default ascend950)"},
     {"cores", WP_FLAG_INTEGER, "N", "with --suggest: its vector cores (default: all)"},
     {"revision", WP_FLAG_TEXT, "NAME", "with --suggest: the revision of the vendor's operators on it"},
     {0},
 };
 
+static const char notes[] =
+    "Each job gives its time on the chip, in microseconds, as measured_us. Others are left out.\n";
+
 static const char *const suggestion_keys[] = {"count", "chip", "cores", "revision", NULL};
 
-static bool check_usage(const wp_session *session, bool suggests, wp_error *error) {
+static bool check_usage(wp_session *session, bool suggests) {
   if (suggests) {
     return json_array_size(session->files) == 0 ||
-           wp_fail(error, WP_INVALID_ARGUMENT, "--suggest reads no file; name the one to write with --out");
+           wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                "--suggest reads no file; name the one to write with --out");
   }
   for (const char *const *key = suggestion_keys; *key; key++) {
-    if (json_object_get(session->options, *key))
-      return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is for --suggest; a fit goes by the job file", *key);
+    if (wp_session_option(session, *key))
+      return wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                  "--%s is for --suggest; a fit goes by the job file", *key);
   }
   return true;
 }
@@ -46,53 +47,114 @@ static json_t *suggest(wp_session *session) {
   return result;
 }
 
+static bool same_constants(const json_t *job, const json_t *other) {
+  const json_t *constants = json_object_get(job, "constants");
+  const json_t *others = json_object_get(other, "constants");
+  return constants == others || json_equal(constants, others);
+}
+
+static bool check_entry(const wp_workload *workload, const wp_workload_job *entry,
+                        const wp_workload_job *first, wp_error *error) {
+  const double measured_us = json_number_value(entry->measured);
+  if (measured_us <= 0 || measured_us > 1e15)
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "measured_us must be a number of microseconds above 0, up to 1e15");
+  if (entry != &workload->jobs[entry->first])
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "measured_us is one job's time, but a grid makes this several");
+  if (entry->source)
+    return wp_fail(error, WP_INVALID_ARGUMENT,
+                   "calibrate does not take source; time the operator's own kernels");
+  return same_constants(entry->job, first->job) ||
+         wp_fail(error, WP_INVALID_ARGUMENT,
+                 "constants differ from those of %.64s; a fit starts from one set",
+                 json_string_value(first->label));
+}
+
+// The parameters of a `calibrate`, or NULL. Jobs without `measured_us` are left out.
+static json_t *measurements_of(const wp_workload *workload, wp_error *error) {
+  json_t *params = json_pack("{s[] s[]}", "jobs", "measured_us");
+  const wp_workload_job *first = NULL;
+  for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
+    if (!entry->measured) continue;
+    if (!first) first = entry;
+    if (!check_entry(workload, entry, first, error)) {
+      wp_fail_at(entry->path, entry->line, error);
+      json_decref(params);
+      return NULL;
+    }
+    json_t *job = json_copy(entry->job);
+    json_object_del(job, "constants");
+    json_array_append_new(json_object_get(params, "jobs"), job);
+    json_array_append(json_object_get(params, "measured_us"), entry->measured);
+  }
+  if (first) {
+    json_object_set(params, "constants", json_object_get(first->job, "constants"));
+    return params;
+  }
+  json_decref(params);
+  wp_error_set(error, WP_INVALID_ARGUMENT,
+               "no job has measured_us; give each its time on the chip, in microseconds");
+  return NULL;
+}
+
+static json_t *places_of_measured(const wp_workload *workload) {
+  json_t *places = json_array();
+  for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
+    if (entry->measured) json_array_append_new(places, wp_place_of(entry));
+  }
+  return places;
+}
+
+// Gives each job of the reply its label as a name, and warns of those that were left out.
+static void annotate(const wp_workload *workload, json_t *calibration) {
+  const json_t *rows = json_object_get(calibration, "jobs");
+  const wp_workload_job *unmeasured = NULL;
+  size_t measured = 0;
+  for (const wp_workload_job *entry = workload->jobs; entry < workload->jobs + workload->count; entry++) {
+    if (entry->measured) json_object_set(json_array_get(rows, measured++), "name", entry->label);
+    if (!entry->measured && !unmeasured) unmeasured = entry;
+  }
+  if (!unmeasured) return;
+  json_t *message =
+      json_sprintf("left out for lack of measured_us: %zu of %zu jobs, starting with %s",
+                   workload->count - measured, workload->count, json_string_value(unmeasured->label));
+  json_array_insert_new(json_object_get(calibration, "warnings"), 0,
+                        json_pack("{ss so}", "code", "unmeasured", "message", message));
+}
+
+static json_t *fit_workload(wp_session *session, const wp_workload *workload) {
+  wp_error error;
+  json_t *params = measurements_of(workload, &error);
+  if (!params) {
+    wp_session_fail(session, &error);
+    return NULL;
+  }
+  json_object_set(params, "deadline_ms", wp_session_option(session, "deadline_ms"));
+  json_t *result = wp_session_ask(session, "calibrate", params);
+  json_decref(params);
+  if (result) {
+    annotate(workload, result);
+  } else {
+    wp_session_place_failure(session, places_of_measured(workload));
+  }
+  return result;
+}
+
 static json_t *fit(wp_session *session) {
   wp_workload workload;
-  wp_error error;
-  json_t *params = NULL;
-  if (wp_workload_load(session, &workload)) {
-    params = wp_measurements_of(&workload, &error);
-    if (!params) wp_session_fail(session, &error);
-  }
-  if (params) wp_copy_fields(params, session->options, (const char *[]){"deadline_ms", NULL});
-  json_t *result = params ? wp_session_ask(session, "calibrate", params) : NULL;
-  if (params && !result) wp_session_place_failure(session, wp_measurements_places(&workload));
-  if (result) wp_measurements_annotate(&workload, result);
-  json_decref(params);
+  json_t *result = wp_workload_load(session, &workload) ? fit_workload(session, &workload) : NULL;
   wp_workload_free(&workload);
   return result;
 }
 
-static bool save(wp_output *file, json_t *result, wp_error *error) {
-  char *text = NULL;
-  size_t bytes = 0;
-  FILE *stream = open_memstream(&text, &bytes);
-  if (stream) wp_print_calibration_file(stream, result);
-  const bool is_whole = stream && fclose(stream) == 0;
-  file->parts[0] = (struct iovec){text, bytes};
-  const bool saved =
-      is_whole ? wp_outputs_save(file, 1, error) : wp_fail(error, WP_TOO_LARGE, "memory ran out");
-  free(text);
-  if (saved) json_object_set_new(result, "file", wp_json_text(file->name));
-  return saved;
-}
-
 static json_t *execute(wp_session *session) {
-  const bool suggests = json_object_get(session->options, "suggest") != NULL;
-  const char *path = json_string_value(json_object_get(session->options, "out"));
-  wp_output file = {0};
-  wp_error error;
-  if (!check_usage(session, suggests, &error) || (path && !wp_outputs_prepare(&file, &path, 1, &error))) {
-    wp_session_fail(session, &error);
-    return NULL;
-  }
+  const bool suggests = wp_session_option(session, "suggest");
+  if (!check_usage(session, suggests) || !wp_session_check_output(session, "out")) return NULL;
   json_t *result = suggests ? suggest(session) : fit(session);
-  if (result && path && !save(&file, result, &error)) {
-    wp_session_fail(session, &error);
-    session->status = WP_EXIT_FAILED;
-    json_decref(result);
-    return NULL;
-  }
+  const char *path = wp_session_text(session, "out");
+  if (result && path && wp_session_save_output(session, "out", wp_print_calibration_file, result))
+    json_object_set_new(result, "file", wp_json_text(path));
   return result;
 }
 
@@ -100,8 +162,9 @@ const wp_command wp_calibrate_command = {
     .name = "calibrate",
     .summary = "Fit the estimate's constants to times measured on a chip, or suggest jobs to measure",
     .usage = "(JOBS... | --suggest) [--out FILE] [OPTION...]",
+    .notes = notes,
     .flags = flags,
-    .max_files = SIZE_MAX,
+    .operands = WP_TAKES_JOB_FILES,
     .execute = execute,
     .print = wp_print_calibration,
 };

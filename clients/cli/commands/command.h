@@ -4,18 +4,26 @@
 #include "clients/cli/options/flag.h"
 #include "clients/cli/session.h"
 
+// What a command's other arguments are.
+typedef enum {
+  WP_TAKES_NOTHING,
+  WP_TAKES_JOB,          // the input tensors of one job, and perhaps its job file. It has the job flags.
+  WP_TAKES_JOB_OR_JOBS,  // the same, or a file of several jobs, which gives the option `jobs`
+  WP_TAKES_JOB_FILES,
+  // A kernel's source and arguments, which may be negative numbers. The command itself adds its files, and
+  // then its result, to the session's uses.
+  WP_TAKES_KERNEL,
+} wp_operands;
+
 typedef struct {
   const char *name;
   const char *summary;
   const char *usage;     // what follows the name
+  const char *notes;     // for the help, on what the flags' own lines cannot say; may be NULL
   const wp_flag *flags;  // its own, up to one with no name; may be NULL
-  bool takes_job;
-  bool takes_job_files;  // a file of several jobs then gives the option `jobs`
-  // Only of a command whose operands are not all files that it reads. They may then be negative numbers, and
-  // it adds its files, and then its result, to the session's uses itself.
-  const char *operands_help;
-  size_t max_files;  // besides a file that gives its one job
-  // Returns what --json prints, or NULL with the failure recorded in the session.
+  wp_operands operands;
+  bool shows_partial_result;  // otherwise a failure is shown alone
+  // Returns what --json prints, or NULL. A failure is recorded in the session.
   json_t *(*execute)(wp_session *session);
   void (*print)(FILE *out, json_t *result);
 } wp_command;

@@ -1,36 +1,34 @@
 // The kernel is compiled first: its parameters say what each operand means, and its headers are inputs too.
 #include <stdlib.h>
 
-#include "clients/c/json.h"
 #include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/files/tensor_output.h"
 #include "clients/cli/inputs.h"
 #include "clients/cli/launch_operands.h"
 #include "clients/cli/report/report.h"
-#include "clients/cli/view/launch_report.h"
-#include "clients/cli/view/table.h"
+#include "clients/cli/view/views.h"
 #include "clients/cli/workload/session_jobs.h"
 
 static const wp_flag flags[] = {
     {"entry", WP_FLAG_TEXT, "NAME", "the kernel, with any template arguments (default: the file's only one)"},
-    {"I", WP_FLAG_WORDS, "DIR", "also look for headers there"},
-    {"D", WP_FLAG_WORDS, "NAME[=VALUE]", "define a macro"},
+    {"I", WP_FLAG_WORDS, "DIR", "also look for headers there; may be repeated"},
+    {"D", WP_FLAG_WORDS, "NAME[=VALUE]", "define a macro; may be repeated"},
     {"grid", WP_FLAG_INTEGERS, "N,...", "blocks along x, y and z (default 1)"},
     {"block", WP_FLAG_INTEGERS, "N,...", "a block's threads along x, y and z; not for the mixed form"},
     {"dynamic_ub_bytes", WP_FLAG_INTEGER, "N", "size of the extern __ubuf__ array (default 0)"},
     {"tiling_key", WP_FLAG_UNSIGNED, "N", "what TILING_KEY_IS compares with (default 0)"},
-    {"chip", WP_FLAG_TEXT, "NAME", "the chip to emulate"},
+    {"chip", WP_FLAG_TEXT, "NAME", "the chip to emulate (default ascend950)"},
     {"cores", WP_FLAG_INTEGER, "N", "its cores (default: all)"},
     WP_CONSTANTS_FLAG,
-    {"deadline_ms", WP_FLAG_INTEGER, "N", "stop the launch after this long"},
+    {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the launch has not ended after N milliseconds"},
     {"checked", WP_FLAG_SWITCH, NULL,
      "check every access, and show the estimate, the counters and the hottest lines; --report implies it"},
     WP_REPORT_FLAG,
     {0},
 };
 
-static const char arguments_help[] =
+static const char notes[] =
     "Arguments, one for each of the entry's parameters:\n"
     "  FILE                       read-only memory: a .npy tensor, or else raw bytes\n"
     "  random:DTYPE:SHAPE         the same, generated\n"
@@ -43,7 +41,6 @@ typedef struct {
   wp_session *session;
   warpool_kernel *kernel;
   wp_launch_operands operands;
-  wp_report report;
   int saved_count;
   wp_output saved[WP_MAX_PARAMETERS];
 } launch_state;
@@ -88,24 +85,24 @@ static bool read_operands(launch_state *launch, const char *path) {
 
 static bool prepare(launch_state *launch) {
   wp_session *session = launch->session;
-  const char *path = json_string_value(json_array_get(session->files, 0));
-  wp_error error;
-  if (!path) {
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "there is no kernel; name its source file, then its arguments");
-    return wp_session_fail(session, &error);
-  }
+  const char *path = wp_session_file(session, 0);
+  if (!path)
+    return wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                "there is no kernel; name its source file, then its arguments");
   wp_session_start_daemon(session);
-  bool read = read_operands(launch, path);
+  const bool is_read = read_operands(launch, path);
+  wp_error error;
   // Even after a failure, which --json prints as the result.
-  bool is_apart = wp_session_use_result(session, &error);
-  return read && ((is_apart && prepare_saving(launch, &error)) || wp_session_fail(session, &error)) &&
-         wp_report_prepare(session, &launch->report);
+  const bool is_apart = wp_session_use_result(session, &error);
+  if (!is_read) return false;
+  if (!is_apart || !prepare_saving(launch, &error)) return wp_session_fail(session, &error);
+  return wp_session_check_output(session, "report");
 }
 
 static warpool_reply *submit(const launch_state *launch) {
   wp_session *session = launch->session;
   const wp_launch_operands *operands = &launch->operands;
-  bool checked = launch->report.wanted || json_object_get(session->options, "checked");
+  bool checked = wp_session_option(session, "report") || wp_session_option(session, "checked");
   json_t *params =
       json_pack("{sO sO si ss ss}", "arguments", operands->arguments, "inputs", operands->inputs, "grid", 1,
                 "mode", checked ? "checked" : "fast", "return", launch->saved_count ? "tensors" : "digest");
@@ -136,33 +133,29 @@ static bool save_outputs(launch_state *launch, const warpool_reply *reply, json_
 
 static bool deliver(launch_state *launch, const warpool_reply *reply, json_t *result) {
   wp_error error;
-  if (save_outputs(launch, reply, json_object_get(result, "outputs"), &error))
-    return wp_report_save(launch->session, &launch->report, "launch", result);
-  wp_session_fail(launch->session, &error);
-  launch->session->status = WP_EXIT_FAILED;
-  return false;
+  if (!save_outputs(launch, reply, json_object_get(result, "outputs"), &error))
+    return wp_session_fail_saving(launch->session, &error);
+  return wp_report_save(launch->session, "launch", result);
 }
 
 static json_t *execute(wp_session *session) {
   launch_state launch = {.session = session};
   warpool_reply *reply = prepare(&launch) ? submit(&launch) : NULL;
   json_t *result = wp_session_result(session, reply);
-  bool delivered = result && deliver(&launch, reply, result);
+  if (result) deliver(&launch, reply, result);
   warpool_reply_free(reply);
   wp_launch_operands_close(&launch.operands);
   warpool_kernel_free(launch.kernel);
-  if (delivered) return result;
-  json_decref(result);
-  return NULL;
+  return result;
 }
 
 const wp_command wp_launch_command = {
     .name = "launch",
     .summary = "Compile your own SIMT kernel, and run, check and profile it",
     .usage = "SOURCE [--entry NAME] [--grid N,...] [--block N,...] [--checked] [OPTION...] [ARGUMENT...]",
+    .notes = notes,
     .flags = flags,
-    .operands_help = arguments_help,
-    .max_files = SIZE_MAX,
+    .operands = WP_TAKES_KERNEL,
     .execute = execute,
     .print = wp_print_launch,
 };

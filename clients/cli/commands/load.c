@@ -2,32 +2,33 @@
 #include <stdlib.h>
 
 #include "clients/cli/commands/command.h"
-#include "clients/cli/load/chip_trial.h"
 #include "clients/cli/load/ranking.h"
 #include "clients/cli/load/trial.h"
 #include "clients/cli/report/report.h"
-#include "clients/cli/view/load_report.h"
-#include "clients/cli/view/omissions.h"
+#include "clients/cli/view/views.h"
 #include "emulator/base/numbers.h"
 
 static const wp_flag flags[] = {
     {"no_run", WP_FLAG_SWITCH, NULL, "run nothing: queue the arrivals on estimated chips, and judge those"},
     {"chips", WP_FLAG_INTEGER, "N", "estimated chips that share one queue (default 1)"},
-    {"rate", WP_FLAG_TEXT, "N", "open loop: send this many requests a second (default: a closed loop)"},
+    {"rate", WP_FLAG_TEXT, "N",
+     "open loop: send this many requests a second, as 500 or 20k (default: a closed loop, where each reply "
+     "brings on the next request)"},
     {"arrivals", WP_FLAG_TEXT, "NAME", "gaps of an open loop: fixed (default) or poisson"},
     {"ramp", WP_FLAG_SWITCH, NULL, "open loop: find the highest rate within --max-p99"},
     {"in_flight", WP_FLAG_INTEGER, "N",
-     "requests in flight (default for each connection: 1; open loop: at most 256)"},
+     "requests in flight: always in a closed loop (default 1 for each connection, or each chip with "
+     "--no-run), and at most in an open one (default 256 for each connection)"},
     {"connections", WP_FLAG_INTEGER, "N", "connections that share the load (default 1)"},
     {"duration", WP_FLAG_TEXT, "TIME", "how long to measure (default 5s, or 1s for each step of a ramp)"},
     {"requests", WP_FLAG_INTEGER, "N", "stop after this many requests (default with --no-run: 100000)"},
     {"warmup", WP_FLAG_TEXT, "TIME",
-     "unmeasured load beforehand (default: a tenth of the duration, up to 1s)"},
+     "unmeasured load beforehand (default: a tenth of the duration, up to 1s; none with --no-run)"},
     {"timeout", WP_FLAG_TEXT, "TIME", "give up when the daemon is silent for this long (default 30s)"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the arrivals and the order of jobs (default 0)"},
     {"return", WP_FLAG_TEXT, "NAME", "what replies carry: none (default), digest or tensors"},
     {"max_p99", WP_FLAG_TEXT, "TIME", "fail if the p99 latency is higher, as 800us or 5ms"},
-    {"max_errors", WP_FLAG_TEXT, "N", "fail if more requests do, as 10 or 0.5% (default 0)"},
+    {"max_errors", WP_FLAG_TEXT, "N", "fail if more requests than this fail, as 10 or 0.5% (default 0)"},
     {"min_rate", WP_FLAG_TEXT, "N", "fail if fewer requests a second complete"},
     WP_COMPARE_FLAG,
     WP_VARIANTS_FLAG,
@@ -40,13 +41,12 @@ static const wp_flag flags[] = {
 typedef struct {
   wp_session *session;
   wp_load_settings settings;
-  wp_report report;
   wp_connections connections;
   wp_workload workload;
   wp_variants variants;
   int count;  // of the variants that can run some job
   wp_mix mixes[WP_MAX_VARIANTS];
-  wp_forecast forecasts[WP_MAX_VARIANTS];
+  wp_chip_forecast forecasts[WP_MAX_VARIANTS];
   json_t *curves[WP_MAX_VARIANTS];
   wp_draw *draws;  // the first arrivals, which all variants share
   json_t *result;
@@ -64,10 +64,7 @@ static bool estimate_variants(load_state *load) {
                           json_sprintf("%s can run no job; %s", mix->name, first_text(mix->fallbacks)));
     wp_mix_free(&load->mixes[--load->count]);
   }
-  if (load->count > 0) return true;
-  wp_error error;
-  wp_error_set(&error, WP_ILLEGAL_TILING, "%s", first_text(skipped));
-  return wp_session_fail(load->session, &error);
+  return load->count > 0 || wp_session_fail_with(load->session, WP_ILLEGAL_TILING, "%s", first_text(skipped));
 }
 
 // Curves and searches go through the same arrivals at dozens of rates. Recording them only saves time.
@@ -91,8 +88,10 @@ static bool forecast_variants(load_state *load) {
   json_t *rates = wp_forecast_common_rates(load->forecasts, load->count);
   json_object_set_new(load->result, "curve_rates", rates);
   for (int i = 0; i < load->count; i++) load->curves[i] = wp_forecast_curve(&load->forecasts[i], rates);
-  return load->count == 1 || json_object_set_new(load->result, "ranking",
-                                                 wp_rank_mixes(load->session, load->mixes, load->count)) == 0;
+  if (load->count == 1) return true;
+  json_t *ranking = wp_rank_mixes(load->session, load->mixes, load->count);
+  json_object_set_new(load->result, "ranking", ranking);
+  return ranking != NULL;
 }
 
 // A load test's `skipped` is a list of sentences, which also tell of variants.
@@ -108,16 +107,19 @@ static bool prepare(load_state *load) {
   if (!wp_load_settings_read(session->options, &load->settings, &error))
     return wp_session_fail(session, &error);
   const bool runs = !load->settings.no_run;
-  bool ok = wp_report_prepare(session, &load->report) &&
+  bool ok = wp_session_check_output(session, "report") &&
             wp_connections_open(session, load->settings.phase.lane_count, &load->connections) &&
             wp_workload_load(session, &load->workload);
   load->connections.clients[0] = session->client;  // planning the jobs may have closed or replaced it
   describe_skipped_cases(session);
-  ok = ok && wp_variants_load(session, &load->variants) &&
-       (!runs || wp_mix_put_inputs(session, &load->workload, &load->connections)) && estimate_variants(load);
-  for (int i = 0; ok && runs && i < load->count; i++)
-    ok = wp_mix_encode(session, &load->workload, &load->connections, load->settings.returns, &load->mixes[i]);
-  return ok && forecast_variants(load);
+  if (!ok || !wp_variants_load(session, &load->variants)) return false;
+  if (runs && !wp_mix_put_inputs(session, &load->workload, &load->connections)) return false;
+  if (!estimate_variants(load)) return false;
+  for (int i = 0; runs && i < load->count; i++) {
+    if (!wp_mix_encode(session, &load->workload, &load->connections, load->settings.returns, &load->mixes[i]))
+      return false;
+  }
+  return forecast_variants(load);
 }
 
 static json_t *keys_of(json_t *map) {
@@ -129,7 +131,7 @@ static json_t *keys_of(json_t *map) {
 
 static json_t *run_variant(load_state *load, int variant, wp_ending *ending) {
   const wp_mix *mix = &load->mixes[variant];
-  const wp_forecast *forecast = &load->forecasts[variant];
+  const wp_chip_forecast *forecast = &load->forecasts[variant];
   json_t *curve = load->curves[variant];
   json_t *run =
       load->settings.no_run ? wp_chip_trial_run(forecast, curve) : wp_trial_run(forecast, mix, ending);
@@ -146,11 +148,8 @@ static bool run_variants(load_state *load, json_t *runs) {
   for (int i = 0; i < load->count && ending == WP_FINISHED; i++) {
     json_t *run = run_variant(load, i, &ending);
     json_array_append_new(runs, run);
-    if (!json_object_get(run, "chip")) {
-      wp_error error;
-      wp_error_set(&error, WP_TOO_LARGE, "no memory for the measurements");
-      return wp_session_fail(load->session, &error);
-    }
+    if (!json_object_get(run, "chip"))
+      return wp_session_fail_with(load->session, WP_TOO_LARGE, "no memory for the measurements");
     if (!json_is_true(json_object_get(run, "passed"))) load->session->status = WP_EXIT_FAILED;
   }
   if (ending == WP_DISCONNECTED) load->session->status = WP_EXIT_NO_CONNECTION;
@@ -174,7 +173,7 @@ static bool measure(load_state *load) {
                                            (json_int_t)settings->phase.traffic.seed));
   json_object_set_new(result, "own_plan_jobs", json_integer(most_own_plans(load)));
   if (settings->max_p99_us > 0) json_object_set_new(result, "max_p99_us", json_real(settings->max_p99_us));
-  wp_report_save(load->session, &load->report, "load", result);  // the figures are shown even if this fails
+  wp_report_save(load->session, "load", result);  // the figures are shown even if this fails
   return true;
 }
 
@@ -198,8 +197,12 @@ const wp_command wp_load_command = {
     .name = "load",
     .summary = "Load-test estimated chips, or the daemon on this host, with a mix of jobs",
     .usage = "JOBS... [--no-run] [--rate N | --in-flight N | --ramp --max-p99 TIME] [OPTION...]",
+    .notes = WP_VARIANTS_NOTES
+    "\nA TIME is in seconds, or has a unit: 500ms, 30s, 5m or 1h. That of --max-p99 needs one: us, ms or s.\n"
+    "Jobs are drawn by their `weight` (default 1).\n",
     .flags = flags,
-    .max_files = SIZE_MAX,
+    .operands = WP_TAKES_JOB_FILES,
+    .shows_partial_result = true,
     .execute = execute,
     .print = wp_print_load,
 };

@@ -1,16 +1,15 @@
 #include "clients/cli/commands/command.h"
+#include "clients/cli/emit_tiling.h"
 #include "clients/cli/inputs.h"
-#include "clients/cli/tiling/emit.h"
-#include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
+#include "clients/cli/view/views.h"
 
 static const wp_flag flags[] = {WP_EMIT_TILING_FLAG("the tiling"), {0}};
 
 static json_t *execute(wp_session *session) {
   json_t *plan = wp_inputs_describe(session) ? wp_session_ask(session, "plan", session->job) : NULL;
-  if (!plan || wp_emit_tiling(session, plan)) return plan;
-  json_decref(plan);
-  return NULL;
+  if (plan) wp_emit_tiling(session, plan);
+  return plan;
 }
 
 static void print(FILE *out, json_t *plan) {
@@ -25,8 +24,7 @@ const wp_command wp_plan_command = {
     .summary = "Show a job's strategy and tiling, and why they were chosen",
     .usage = "[FILE... | --shape N,... | --shapes N,...:N,...] [OPTION...]",
     .flags = flags,
-    .takes_job = true,
-    .max_files = WP_MAX_INPUTS,
+    .operands = WP_TAKES_JOB,
     .execute = execute,
     .print = print,
 };

@@ -1,29 +1,26 @@
 // The job is planned first, so that a mistake in a file's name or size shows before any time is spent.
-#include <stdio.h>
-#include <string.h>
 
 #include "clients/c/text.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/compare.h"
 #include "clients/cli/files/tensor_output.h"
-#include "clients/cli/flush.h"
 #include "clients/cli/inputs.h"
-#include "clients/cli/operator.h"
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/run_report.h"
-#include "clients/cli/view/table.h"
+#include "clients/cli/view/views.h"
 
 static const wp_flag flags[] = {
     {"out", WP_FLAG_OUTPUTS, "FILE",
-     "save an output; once for each, in order (.bin and .raw: raw; else .npy)"},
+     "save an output as .npy, or raw if the name ends in .bin or .raw; repeat for every output, in order "
+     "(/dev/null drops one)"},
     {"expect", WP_FLAG_INPUTS, "FILE",
      "compare an output with this .npy or raw file; repeat in output order"},
     {"atol", WP_FLAG_REAL, "X",
-     "with --expect, accept a difference of up to X plus --rtol's share (default 0)"},
-    {"rtol", WP_FLAG_REAL, "X", "with --expect, accept a difference of up to X times the expected value"},
+     "with --expect, accept a difference of up to atol + rtol * |expected| (default 0)"},
+    {"rtol", WP_FLAG_REAL, "X", "the relative part of that tolerance (default 0)"},
     {"checked", WP_FLAG_SWITCH, NULL, "check every device operation, and show the counters and the estimate"},
     {"deadline_ms", WP_FLAG_INTEGER, "N", "fail if the run has not ended after N milliseconds"},
-    {"fill", WP_FLAG_TEXT, "NAME", "with no file, generate the input: random (default) or a stress pattern"},
+    {"fill", WP_FLAG_TEXT, "NAME",
+     "with no file, generate the input: random (default), or a pattern such as ties or nan_mix; `warpool "
+     "info` lists the fills"},
     {"seed", WP_FLAG_INTEGER, "N", "seed of the generated input (default 0)"},
     {"range", WP_FLAG_REALS, "LOW,HIGH", "range of a random input"},
     {0},
@@ -42,7 +39,7 @@ typedef struct {
 } run_state;
 
 static const json_t *option(const run_state *run, const char *name) {
-  return json_object_get(run->session->options, name);
+  return wp_session_option(run->session, name);
 }
 
 static const char *path_at(const run_state *run, const char *flag, int position) {
@@ -158,8 +155,8 @@ static bool save_outputs(run_state *run, json_t *described, wp_error *error) {
 // Gives each difference the `core` that wrote its element.
 static void add_owners(wp_session *session, json_t *differences) {
   size_t count = json_array_size(differences);
-  if (count == 0 || json_object_get(session->job, "source"))
-    return;  // a user's kernel shares out its own work
+  // A user's kernel shares out its own work.
+  if (count == 0 || json_object_get(session->job, "source")) return;
   json_t *elements = json_array();
   for (size_t i = 0; i < count; i++)
     json_array_append(elements, json_object_get(json_array_get(differences, i), "element"));
@@ -189,11 +186,10 @@ static json_t *compare_output(run_state *run, int position) {
   wp_allowance allowance = {.atol = json_number_value(option(run, "atol")),
                             .rtol = json_number_value(option(run, "rtol"))};
   json_t *comparison = wp_compare(output, expected, allowance);
-  if (wp_integer_at(comparison, "real") == 0 || !wp_division_flushes(output->type.dtype) ||
-      !divides(run->session) ||
-      (run->generated && !wp_inputs_fetch(run->session, run->generated, &run->inputs))) {
-    return comparison;
-  }
+  const bool may_be_flushed = wp_integer_at(comparison, "real") > 0 &&
+                              wp_division_flushes(output->type.dtype) && divides(run->session);
+  if (!may_be_flushed) return comparison;
+  if (run->generated && !wp_inputs_fetch(run->session, run->generated, &run->inputs)) return comparison;
   json_decref(comparison);
   allowance.divided = (wp_tensor_view[]){run->inputs.files[0].tensor, run->inputs.files[1].tensor};
   return wp_compare(output, expected, allowance);
@@ -214,8 +210,7 @@ static void deliver(run_state *run, const warpool_reply *reply, json_t *describe
   if (find_outputs(run, reply, &error) && save_outputs(run, described, &error)) {
     compare_outputs(run, described);
   } else {
-    wp_session_fail(run->session, &error);
-    run->session->status = WP_EXIT_FAILED;
+    wp_session_fail_saving(run->session, &error);
   }
 }
 
@@ -228,9 +223,7 @@ static json_t *execute(wp_session *session) {
   wp_inputs_close(&run.inputs);
   json_decref(run.generated);
   for (int i = 0; i < run.expected_count; i++) wp_tensor_file_close(&run.expected[i]);
-  if (!session->failure) return result;
-  json_decref(result);
-  return NULL;
+  return result;
 }
 
 const wp_command wp_run_command = {
@@ -239,8 +232,7 @@ const wp_command wp_run_command = {
     .usage =
         "[FILE... | --shape N,... | --shapes N,...:N,...] [--out FILE]... [--expect FILE]... [OPTION...]",
     .flags = flags,
-    .takes_job = true,
-    .max_files = WP_MAX_INPUTS,
+    .operands = WP_TAKES_JOB,
     .execute = execute,
     .print = wp_print_run,
 };

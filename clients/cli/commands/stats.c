@@ -10,10 +10,10 @@ static void print_latencies(FILE *out, const char *heading, json_t *groups) {
   json_t *titles = json_pack("[ss]", heading, "count");
   for (int i = 0; i < WP_COUNT(columns); i++) json_array_append_new(titles, json_string(columns[i]));
   json_t *rows = json_pack("[o]", titles);
-  for (void *at = json_object_iter(groups); at; at = json_object_iter_next(groups, at)) {
-    const json_t *group = json_object_iter_value(at);
-    json_t *row =
-        json_pack("[ss]", json_object_iter_key(at), wp_format_count(wp_integer_at(group, "count")).text);
+  const char *name;
+  json_t *group;
+  json_object_foreach(groups, name, group) {
+    json_t *row = json_pack("[ss]", name, wp_format_count(wp_integer_at(group, "count")).text);
     for (int i = 0; i < WP_COUNT(columns); i++) {
       double us = wp_real_at(json_object_get(group, "latency_us"), columns[i]);
       json_array_append_new(row, json_string(wp_format_time(us).text));
@@ -22,7 +22,6 @@ static void print_latencies(FILE *out, const char *heading, json_t *groups) {
   }
   fputc('\n', out);
   wp_print_table(out, 0, rows);
-  json_decref(rows);
 }
 
 static void print(FILE *out, json_t *stats) {

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "clients/cli/files/tensor_file.h"
 #include "emulator/base/numbers.h"
 
 enum { EXAMINED_BYTES = 4096 };
@@ -87,7 +86,8 @@ static bool is_named_as(const char *path, const format *kind) {
 bool wp_check_not_foreign(const char *path, const wp_contents *file, bool fits_as_raw, wp_error *error) {
   for (const format *kind = formats; kind < formats + WP_COUNT(formats); kind++) {
     bool named = is_named_as(path, kind);
-    if (kind->matches ? kind->matches(file) && (named || !fits_as_raw) : named) {
+    bool is_of_kind = kind->matches ? kind->matches(file) : named;
+    if (is_of_kind && (named || !fits_as_raw)) {
       return wp_fail(error, WP_INVALID_ARGUMENT, "this looks like %s, and a tensor must be .npy or raw; %s",
                      kind->name, kind->remedy);
     }

@@ -118,7 +118,8 @@ static bool parse_dictionary(cursor in, fields *out, wp_error *error) {
 
 static bool parse_descr(const char *descr, const wp_dtype *stated, wp_npy_header *header, wp_error *error) {
   header->big_endian = descr[0] == '>';
-  const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
+  const bool has_byte_order = descr[0] && strchr("<>|=", descr[0]);
+  const char *code = has_byte_order ? descr + 1 : descr;
   // PyTorch users save bfloat16 through a 16-bit integer view.
   bool bit_patterns = strcmp(code, "u2") == 0 || strcmp(code, "i2") == 0;
   if (bit_patterns && stated && (*stated == WP_BFLOAT16 || *stated == WP_FLOAT16)) {
@@ -132,7 +133,7 @@ static bool parse_descr(const char *descr, const wp_dtype *stated, wp_npy_header
   }
   wp_error_set(error, WP_INVALID_ARGUMENT, "dtype is '%s'%s; it must be one of", descr,
                strcmp(code, "f8") == 0 ? " (float64)" : "");
-  for (int i = 0; i < WP_DTYPE_COUNT; i++) wp_error_append(error, "%s %s", i ? "," : "", wp_dtypes[i].name);
+  wp_error_append_names(error, "", WP_NAMES(wp_dtypes));
   return false;
 }
 

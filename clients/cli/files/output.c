@@ -138,3 +138,8 @@ bool wp_outputs_save(wp_output *outputs, int count, wp_error *error) {
   }
   return write_files(outputs, count, true, error);
 }
+
+bool wp_output_save(const char *name, const void *data, size_t bytes, wp_error *error) {
+  wp_output output = {.name = name, .parts = {{(void *)data, bytes}}};
+  return resolve(&output) ? wp_outputs_save(&output, 1, error) : cannot_write(&output, error);
+}

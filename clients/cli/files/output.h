@@ -26,3 +26,6 @@ bool wp_outputs_prepare(wp_output *outputs, const char *const *names, int count,
 
 // No file is replaced until all have been written.
 bool wp_outputs_save(wp_output *outputs, int count, wp_error *error);
+
+// Both of the above, for one file.
+bool wp_output_save(const char *name, const void *data, size_t bytes, wp_error *error);

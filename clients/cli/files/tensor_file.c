@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "clients/cli/files/formats.h"
 #include "clients/cli/files/npy.h"

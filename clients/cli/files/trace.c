@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "clients/c/text.h"
+
 typedef struct {
   json_t *events;
   json_t *named;  // the tid of each "CORE PIPE" met so far, and null for each "CORE"
@@ -59,14 +61,14 @@ static void add_span(trace *out, json_t *span) {
                                   (end_ns - start_ns) / 1e3, "args", "steps", steps));
 }
 
-char *wp_trace_format(const json_t *profile) {
-  trace out = {json_array(), json_object()};
+void wp_print_trace(FILE *out, const json_t *profile) {
+  trace made = {json_array(), json_object()};
   const json_t *timeline = json_object_get(profile, "timeline");
-  for (size_t i = 0; i < json_array_size(timeline); i++) add_span(&out, json_array_get(timeline, i));
-  json_t *file = json_pack("{so ss sO*}", "traceEvents", out.events, "displayTimeUnit", "ns", "otherData",
+  for (size_t i = 0; i < json_array_size(timeline); i++) add_span(&made, json_array_get(timeline, i));
+  json_t *file = json_pack("{so ss sO*}", "traceEvents", made.events, "displayTimeUnit", "ns", "otherData",
                            json_object_get(profile, "estimate"));
-  char *text = json_dumps(file, JSON_COMPACT | JSON_REAL_PRECISION(15));
+  json_dumpf(file, out, JSON_COMPACT | WP_AS_TYPED);
+  fputc('\n', out);
   json_decref(file);
-  json_decref(out.named);
-  return text;
+  json_decref(made.named);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdio.h>
 
-// Each core is a process, and each of its pipes a thread. The caller frees the text; NULL if memory ran out.
-char *wp_trace_format(const json_t *profile);
+// Each core is a process, and each of its pipes a thread.
+void wp_print_trace(FILE *out, const json_t *profile);

@@ -34,13 +34,14 @@ static bool stat_new_file(const char *name, file_use *use, struct stat *status) 
 }
 
 static bool identify(const char *path, file_use *use) {
-  bool read = use->access == WP_READ;
-  use->is_standard = read ? wp_names_standard_input(path) : wp_names_standard_output(path);
+  const bool is_read = use->access == WP_READ;
+  use->is_standard = is_read ? wp_names_standard_input(path) : wp_names_standard_output(path);
   struct stat status;
-  bool found = use->is_standard
-                   ? fstat(read ? STDIN_FILENO : STDOUT_FILENO, &status) == 0
-                   : stat(path, &status) == 0 || (errno == ENOENT && stat_new_file(path, use, &status));
-  if (!found) return false;
+  if (use->is_standard) {
+    if (fstat(is_read ? STDIN_FILENO : STDOUT_FILENO, &status) != 0) return false;
+  } else if (stat(path, &status) != 0) {
+    if (errno != ENOENT || !stat_new_file(path, use, &status)) return false;
+  }
   use->device = status.st_dev;
   use->inode = status.st_ino;
   use->type = status.st_mode & S_IFMT;

@@ -14,9 +14,8 @@ typedef struct {
 } wp_file_uses;
 
 // Refuses a use that clashes with an earlier one, however the two name the file. `purpose` is for the
-// message, such as
-// "--out"; outputs of one purpose may follow each other in a stream. A name that leads nowhere passes, and is
-// left for whoever opens it to report.
+// message, such as "--out"; outputs of one purpose may follow each other in a stream. A name that leads
+// nowhere passes, and is left for whoever opens it to report.
 bool wp_file_uses_add(wp_file_uses *uses, const char *path, wp_access access, const char *purpose,
                       wp_error *error);
 

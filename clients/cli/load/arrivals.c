@@ -34,16 +34,15 @@ wp_arrivals wp_arrivals_start(const wp_traffic *traffic) {
 
 void wp_arrivals_advance(wp_arrivals *arrivals) {
   const wp_traffic *traffic = arrivals->traffic;
-  if (++arrivals->number < traffic->recorded_count) {
+  arrivals->number++;
+  if (arrivals->number < traffic->recorded_count) {
     arrivals->job = traffic->recorded[arrivals->number].job;
     arrivals->gaps = traffic->recorded[arrivals->number].gaps;
   } else {
     arrivals->job = choose_job(arrivals);
     arrivals->gaps += traffic->poisson ? -log1p(-draw(arrivals, DRAW_GAP)) : 1;
   }
-  if (!wp_traffic_is_open(traffic)) return;
-  double time_ns = arrivals->gaps * 1e9 / traffic->rate;
-  arrivals->time_ns = (int64_t)(time_ns < 0x1p62 ? time_ns : 0x1p62);
+  if (wp_traffic_is_open(traffic)) arrivals->time_ns = wp_whole_ns(arrivals->gaps * 1e9 / traffic->rate);
 }
 
 void wp_traffic_record(wp_traffic *traffic, wp_draw *draws, int64_t count) {

@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Rounds down, and caps a time that a very low rate would put past the range of the type.
+static inline int64_t wp_whole_ns(double ns) { return (int64_t)(ns < 0x1p62 ? ns : 0x1p62); }
+
 typedef struct {
   size_t job;
   double gaps;  // its time, in mean gaps

@@ -1,5 +1,6 @@
 #include "clients/cli/load/chip.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_HALVINGS = 20 };
@@ -31,14 +32,13 @@ static void replace_earliest(double *times, int count, double time) {
   times[at] = time;
 }
 
-static double in_ns(int64_t limit_ns) { return limit_ns == INT64_MAX ? 0x1p1000 : (double)limit_ns; }
-
 // `returns_ns` is a heap of the times at which a closed loop's requests in flight end; NULL in an open loop.
 static void queue_arrivals(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,
                            double *returns_ns, wp_replay *replay) {
   double free_ns[WP_MAX_CHIPS] = {0};
   const double gap_ns = returns_ns ? 0 : 1e9 / traffic->rate;
-  const double from_ns = (double)stretch.warmup_ns, to_ns = from_ns + in_ns(stretch.duration_ns);
+  const double from_ns = (double)stretch.warmup_ns;
+  const double to_ns = stretch.duration_ns == INT64_MAX ? INFINITY : from_ns + (double)stretch.duration_ns;
   for (wp_arrivals next = wp_arrivals_start(traffic); replay->latency.count < stretch.count;
        wp_arrivals_advance(&next)) {
     const double arrival_ns = returns_ns ? returns_ns[0] : next.gaps * gap_ns;
@@ -48,8 +48,7 @@ static void queue_arrivals(const wp_chips *chips, const wp_traffic *traffic, wp_
     replace_earliest(free_ns, chips->count, start_ns + run_ns);
     if (returns_ns) replace_earliest(returns_ns, traffic->in_flight, start_ns + run_ns);
     if (arrival_ns < from_ns) continue;
-    const double latency_ns = wait_ns + run_ns + 0.5;  // to be rounded
-    wp_histogram_add(&replay->latency, (int64_t)(latency_ns < 0x1p62 ? latency_ns : 0x1p62));
+    wp_histogram_add(&replay->latency, wp_whole_ns(wait_ns + run_ns + 0.5));
     replay->waited_ns += wait_ns;
   }
 }
@@ -67,10 +66,6 @@ bool wp_chips_replay(const wp_chips *chips, const wp_traffic *traffic, wp_stretc
   return true;
 }
 
-double wp_replay_p99_us(const wp_replay *replay) {
-  return (double)wp_histogram_quantile(&replay->latency, 0.99) / 1e3;
-}
-
 // The same arrivals closer together never wait less, so halving finds the edge.
 double wp_chips_rate_within(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,
                             double p99_us) {
@@ -80,7 +75,11 @@ double wp_chips_rate_within(const wp_chips *chips, const wp_traffic *traffic, wp
     wp_replay replay;
     trial.rate = (passing + failing) / 2;
     wp_chips_replay(chips, &trial, stretch, &replay);
-    *(wp_replay_p99_us(&replay) <= p99_us ? &passing : &failing) = trial.rate;
+    if (wp_p99_us(&replay.latency) <= p99_us) {
+      passing = trial.rate;
+    } else {
+      failing = trial.rate;
+    }
   }
   return passing;
 }

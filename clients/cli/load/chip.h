@@ -32,8 +32,6 @@ double wp_chips_max_rate(const wp_chips *chips, const wp_traffic *traffic);
 // can.
 bool wp_chips_replay(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch, wp_replay *replay);
 
-double wp_replay_p99_us(const wp_replay *replay);
-
 // The highest open-loop rate below the max_rate whose p99 is within the target; 0 if the jobs alone take
 // longer.
 double wp_chips_rate_within(const wp_chips *chips, const wp_traffic *traffic, wp_stretch stretch,

@@ -1,7 +1,5 @@
-#include "clients/cli/load/chip_trial.h"
-
 #include "clients/cli/load/summary.h"
-#include "clients/cli/view/figures.h"
+#include "clients/cli/load/trial.h"
 
 static void judge_ramp(const wp_load_settings *settings, const json_t *figures, json_t *violations) {
   double rate = wp_real_at(figures, "rate_within_p99");
@@ -33,11 +31,17 @@ static void judge_load(const wp_load_settings *settings, const json_t *figures, 
 static void judge(const wp_load_settings *settings, json_t *run) {
   json_t *chip = json_object_get(run, "chip");
   for (int kind = 0; kind < WP_TIME_KINDS; kind++) {
-    json_t *end = wp_time_kind_keys[kind] ? json_object_get(chip, wp_time_kind_keys[kind]) : NULL;
+    const bool is_estimate = kind == WP_AT_ESTIMATE;
+    json_t *figures = is_estimate ? chip : json_object_get(chip, wp_time_kind_keys[kind]);
     json_t *violations = json_array();
-    (settings->ramp ? judge_ramp : judge_load)(settings, end ? end : chip, violations);
+    if (settings->ramp) {
+      judge_ramp(settings, figures, violations);
+    } else {
+      judge_load(settings, figures, violations);
+    }
     bool passed = json_array_size(violations) == 0;
-    json_object_update_new(end ? end : run, json_pack("{so sb}", "violations", violations, "passed", passed));
+    json_object_update_new(is_estimate ? run : figures,
+                           json_pack("{so sb}", "violations", violations, "passed", passed));
   }
 }
 
@@ -51,7 +55,7 @@ static json_t *steps_of(const json_t *curve, double max_p99_us) {
   return steps;
 }
 
-json_t *wp_chip_trial_run(const wp_forecast *forecast, const json_t *curve) {
+json_t *wp_chip_trial_run(const wp_chip_forecast *forecast, const json_t *curve) {
   const wp_load_settings *settings = forecast->settings;
   const double highest = forecast->rate_within[WP_AT_ESTIMATE];
   wp_traffic traffic = forecast->traffic;

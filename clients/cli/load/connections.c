@@ -11,11 +11,6 @@ typedef struct {
   char folder[96], address[112];
 } meeting_point;
 
-static bool names_a_daemon(const wp_session *session) {
-  const char *named = getenv("WARPOOL_SERVER");
-  return json_object_get(session->options, "server") || (named && *named);
-}
-
 static bool make_meeting_point(meeting_point *point, wp_error *error) {
   static const char name[] = "/warpool-XXXXXX";
   const char *parent = getenv("TMPDIR");
@@ -74,7 +69,7 @@ static bool connect_privately(wp_session *session, wp_connections *connections) 
 
 bool wp_connections_open(wp_session *session, int count, wp_connections *connections) {
   *connections = (wp_connections){.count = count};
-  if (count == 1 || names_a_daemon(session)) return connect_all(session, connections);
+  if (count == 1 || wp_session_names_daemon(session)) return connect_all(session, connections);
   return connect_privately(session, connections);
 }
 

@@ -10,7 +10,7 @@ enum { MOST_ARRIVALS = 100000000, COMMON_RATES = 8 };
 const char *const wp_time_kind_keys[WP_TIME_KINDS] = {[WP_AT_LOW] = "at_low_us", [WP_AT_HIGH] = "at_high_us"};
 
 // Every rate of a ramp gets the same arrivals, or a low rate could pass by missing the slow jobs.
-static wp_stretch stretch_asked(const wp_forecast *forecast) {
+static wp_stretch stretch_asked(const wp_chip_forecast *forecast) {
   const wp_load_settings *settings = forecast->settings;
   wp_stretch asked = {settings->warmup_ns, settings->phase.duration_ns, settings->phase.count};
   if (!settings->ramp || asked.duration_ns == INT64_MAX) return asked;
@@ -18,7 +18,7 @@ static wp_stretch stretch_asked(const wp_forecast *forecast) {
   return (wp_stretch){asked.warmup_ns, INT64_MAX, wp_min(asked.count, llround(fmin(filling, 0x1p62)))};
 }
 
-static bool check_length(const wp_forecast *forecast, wp_error *error) {
+static bool check_length(const wp_chip_forecast *forecast, wp_error *error) {
   const wp_traffic *traffic = &forecast->traffic;
   const wp_stretch asked = forecast->asked;
   double rate =
@@ -27,14 +27,13 @@ static bool check_length(const wp_forecast *forecast, wp_error *error) {
   double arrivals = rate * (double)asked.warmup_ns / 1e9 + fmin(in_time, (double)asked.count);
   return arrivals <= MOST_ARRIVALS || wp_fail(error, WP_INVALID_ARGUMENT,
                                               "--no-run would queue %.0f arrivals at one rate, and the most "
-                                              "is %d; lower --requests, --duration "
-                                              "or --warmup",
+                                              "is %d; lower --requests, --duration or --warmup",
                                               arrivals, MOST_ARRIVALS);
 }
 
-bool wp_forecast_prepare(wp_forecast *forecast, const wp_load_settings *settings, const wp_mix *mix,
+bool wp_forecast_prepare(wp_chip_forecast *forecast, const wp_load_settings *settings, const wp_mix *mix,
                          const wp_traffic *traffic, wp_error *error) {
-  *forecast = (wp_forecast){settings, *traffic, .search = {0, INT64_MAX, WP_USUAL_ARRIVALS}};
+  *forecast = (wp_chip_forecast){settings, *traffic, .search = {0, INT64_MAX, WP_USUAL_ARRIVALS}};
   for (int kind = 0; kind < WP_TIME_KINDS; kind++)
     forecast->chips[kind] = (wp_chips){settings->chips, mix->device_us[kind]};
   forecast->asked = stretch_asked(forecast);
@@ -47,11 +46,11 @@ bool wp_forecast_prepare(wp_forecast *forecast, const wp_load_settings *settings
   return true;
 }
 
-double wp_forecast_max_rate(const wp_forecast *forecast) {
+double wp_forecast_max_rate(const wp_chip_forecast *forecast) {
   return wp_chips_max_rate(&forecast->chips[WP_AT_ESTIMATE], &forecast->traffic);
 }
 
-static json_t *figures_at(const wp_forecast *forecast, int kind, const wp_traffic *traffic,
+static json_t *figures_at(const wp_chip_forecast *forecast, int kind, const wp_traffic *traffic,
                           wp_stretch stretch) {
   const wp_chips *chips = &forecast->chips[kind];
   wp_replay replay;
@@ -60,17 +59,17 @@ static json_t *figures_at(const wp_forecast *forecast, int kind, const wp_traffi
   double utilization = wp_traffic_is_open(traffic) ? traffic->rate / max_rate
                                                    : fmin((double)traffic->in_flight / chips->count, 1);
   double achieved = wp_traffic_is_open(traffic) ? fmin(traffic->rate, max_rate) : utilization * max_rate;
-  json_t *figures = json_pack("{sf sf sf sf sI sf sf so}", "max_rate", max_rate, "mean_job_us",
-                              wp_chips_mean_us(chips, traffic), "utilization", utilization, "achieved_rate",
-                              achieved, "requests", (json_int_t)replay.latency.count, "mean_wait_us",
-                              replay.waited_ns / (double)replay.latency.count / 1e3, "p99_us",
-                              wp_replay_p99_us(&replay), "latency_us", wp_histogram_summary(&replay.latency));
+  json_t *figures = json_pack(
+      "{sf sf sf sf sI sf sf so}", "max_rate", max_rate, "mean_job_us", wp_chips_mean_us(chips, traffic),
+      "utilization", utilization, "achieved_rate", achieved, "requests", (json_int_t)replay.latency.count,
+      "mean_wait_us", replay.waited_ns / (double)replay.latency.count / 1e3, "p99_us",
+      wp_p99_us(&replay.latency), "latency_us", wp_histogram_summary(&replay.latency));
   if (forecast->settings->max_p99_us > 0)
     json_object_set_new(figures, "rate_within_p99", json_real(forecast->rate_within[kind]));
   return figures;
 }
 
-json_t *wp_forecast_summary(const wp_forecast *forecast, const wp_traffic *traffic, wp_stretch stretch) {
+json_t *wp_forecast_summary(const wp_chip_forecast *forecast, const wp_traffic *traffic, wp_stretch stretch) {
   json_t *chip = json_pack("{sb ss si}", "estimate", true, "note",
                            "An estimate: the arrivals, queued on chips for their estimated device times",
                            "chips", forecast->settings->chips);
@@ -94,7 +93,7 @@ static double cut_to_two_digits(double value) {
   return floor(value / unit) * unit;
 }
 
-json_t *wp_forecast_common_rates(const wp_forecast *forecasts, int count) {
+json_t *wp_forecast_common_rates(const wp_chip_forecast *forecasts, int count) {
   double lowest = INFINITY, highest = 0;
   for (int i = 0; i < count; i++) {
     lowest = fmin(lowest, 0.2 * wp_forecast_max_rate(&forecasts[i]));
@@ -113,7 +112,7 @@ static int by_value(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-json_t *wp_forecast_curve(const wp_forecast *forecast, const json_t *common_rates) {
+json_t *wp_forecast_curve(const wp_chip_forecast *forecast, const json_t *common_rates) {
   static const double near_limit[] = {0.6, 0.7, 0.8, 0.9, 0.95, 0.98};
   const double max_rate = wp_forecast_max_rate(forecast);
   double rates[1 + COMMON_RATES + WP_COUNT(near_limit)] = {forecast->rate_within[WP_AT_ESTIMATE]};
@@ -130,7 +129,7 @@ json_t *wp_forecast_curve(const wp_forecast *forecast, const json_t *common_rate
     wp_replay replay;
     wp_chips_replay(&forecast->chips[WP_AT_ESTIMATE], &traffic, forecast->search, &replay);
     json_array_append_new(curve, json_pack("{sf sf sf}", "rate", traffic.rate, "utilization",
-                                           traffic.rate / max_rate, "p99_us", wp_replay_p99_us(&replay)));
+                                           traffic.rate / max_rate, "p99_us", wp_p99_us(&replay.latency)));
   }
   return curve;
 }

@@ -106,7 +106,8 @@ static void send_next(generator *g) {
   int64_t planned_ns = is_open(g) ? g->next.time_ns : g->now_ns;
   *find_slot(g, lane, id, false) = (pending){true, id, planned_ns};
   wp_histogram_add(&g->result->lag, g->now_ns - wp_max(planned_ns, g->room_ns));
-  if (g->in_flight++ == 0) g->heard_ns = g->now_ns;
+  if (g->in_flight == 0) g->heard_ns = g->now_ns;
+  g->in_flight++;
   g->result->sent++;
   wp_arrivals_advance(&g->next);
 }

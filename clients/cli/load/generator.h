@@ -7,6 +7,7 @@
 
 enum { WP_MAX_CONNECTIONS = 256 };
 
+// A connection, and what it can send.
 typedef struct {
   warpool_client *client;
   warpool_request **requests;  // one for each job

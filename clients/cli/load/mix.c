@@ -5,22 +5,14 @@
 #include <string.h>
 #include <strings.h>
 
-#include "clients/c/json.h"
-
-static const char *failure_text(const wp_session *session, const char *key) {
-  return json_string_value(json_object_get(session->failure, key));
-}
-
 bool wp_mix_put_inputs(wp_session *session, const wp_workload *workload, wp_connections *connections) {
   json_t *inputs = json_array();
   for (size_t i = 0; i < workload->count; i++)
     json_array_append_new(inputs, wp_workload_put_params(&workload->jobs[i]));
   bool ok = wp_connections_put(session, inputs, connections);
   json_decref(inputs);
-  if (!ok && strcmp(failure_text(session, "code"), wp_code_names[WP_TOO_LARGE]) == 0) {
-    json_object_set_new(session->failure, "message",
-                        json_sprintf("%s; --no-run needs no tensors", failure_text(session, "message")));
-  }
+  if (!ok && strcmp(wp_text_at(session->failure, "code"), wp_code_names[WP_TOO_LARGE]) == 0)
+    wp_session_reword_failure(session, "%s; --no-run needs no tensors", wp_session_failure_message(session));
   return ok;
 }
 
@@ -52,7 +44,7 @@ static json_t *choose_job(wp_session *session, const wp_workload_job *entry, con
   json_decref(job);
   if (changes_chip || !wp_refuses_variant(session->failure)) return NULL;
   json_array_append_new(mix->fallbacks, json_sprintf("%s: %s", json_string_value(entry->label),
-                                                     failure_text(session, "message")));
+                                                     wp_session_failure_message(session)));
   wp_session_forget_failure(session);
   return estimate(session, entry->job, mix, position) ? json_copy(entry->job) : NULL;
 }
@@ -79,18 +71,11 @@ static bool encode_requests(json_t *job, const warpool_kernel *kernel, size_t po
   return true;
 }
 
-static bool fail(wp_session *session, wp_code code, const char *message) {
-  wp_error error;
-  wp_error_set(&error, code, "%s", message);
-  return wp_session_fail(session, &error);
-}
-
 static bool name_failed_job(wp_session *session, const wp_workload_job *entry) {
-  if (strcmp(failure_text(session, "code"), "compile_error") == 0)
-    return false;  // clang's words name the file
-  json_object_set_new(
-      session->failure, "message",
-      json_sprintf("%s: %s", json_string_value(entry->label), failure_text(session, "message")));
+  // Clang's words name the file.
+  if (strcmp(wp_text_at(session->failure, "code"), "compile_error") != 0)
+    wp_session_reword_failure(session, "%s: %s", json_string_value(entry->label),
+                              wp_session_failure_message(session));
   return false;
 }
 
@@ -103,7 +88,8 @@ bool wp_mix_estimate(wp_session *session, const wp_workload *workload, const wp_
                   .sources = json_object(),
                   .revisions = json_object()};
   mix->cumulative_weights = calloc(workload->count * (1 + WP_TIME_KINDS), sizeof(double));
-  if (!mix->cumulative_weights) return fail(session, WP_TOO_LARGE, "no memory for the estimates");
+  if (!mix->cumulative_weights)
+    return wp_session_fail_with(session, WP_TOO_LARGE, "no memory for the estimates");
   for (size_t kind = 0; kind < WP_TIME_KINDS; kind++)
     mix->device_us[kind] = mix->cumulative_weights + (1 + kind) * workload->count;
   double weight = 0;
@@ -116,8 +102,8 @@ bool wp_mix_estimate(wp_session *session, const wp_workload *workload, const wp_
     const char *source = json_string_value(json_object_get(job, "source"));
     if (source) json_object_set_new(mix->sources, source, json_null());
   }
-  return weight > 0 ||
-         fail(session, WP_INVALID_ARGUMENT, "every job's weight is 0; at least one must be above 0");
+  return weight > 0 || wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                            "every job's weight is 0; at least one must be above 0");
 }
 
 wp_traffic wp_mix_traffic(const wp_mix *mix, wp_traffic traffic) {
@@ -129,7 +115,7 @@ wp_traffic wp_mix_traffic(const wp_mix *mix, wp_traffic traffic) {
 bool wp_mix_encode(wp_session *session, const wp_workload *workload, const wp_connections *connections,
                    const char *returns, wp_mix *mix) {
   mix->requests = calloc(mix->job_count * (size_t)connections->count, sizeof(warpool_request *));
-  if (!mix->requests) return fail(session, WP_TOO_LARGE, "no memory for the requests");
+  if (!mix->requests) return wp_session_fail_with(session, WP_TOO_LARGE, "no memory for the requests");
   mix->lane_count = connections->count;
   for (int lane = 0; lane < mix->lane_count; lane++)
     mix->lanes[lane] = (wp_lane){connections->clients[lane], mix->requests + (size_t)lane * mix->job_count};

@@ -11,12 +11,18 @@ wp_ramp wp_ramp_start(double capacity) {
 }
 
 void wp_ramp_advance(wp_ramp *ramp, bool passed) {
-  *(passed ? &ramp->passing : &ramp->failing) = ramp->rate;
-  if (ramp->failing == 0) {
-    double next = ramp->rate + fmax(ramp->stride, ramp->rate / STEPS_TO_CAPACITY);
-    ramp->rate = ++ramp->steps < MOST_STEPS ? next : 0;
+  if (passed) {
+    ramp->passing = ramp->rate;
   } else {
-    bool done = ramp->failing <= ramp->passing * close_enough || ramp->halvings++ == MOST_HALVINGS;
+    ramp->failing = ramp->rate;
+  }
+  if (ramp->failing == 0) {
+    ramp->steps++;
+    double next = ramp->rate + fmax(ramp->stride, ramp->rate / STEPS_TO_CAPACITY);
+    ramp->rate = ramp->steps < MOST_STEPS ? next : 0;
+  } else {
+    bool done = ramp->failing <= ramp->passing * close_enough || ramp->halvings == MOST_HALVINGS;
+    ramp->halvings++;
     ramp->rate = done ? 0 : (ramp->passing + ramp->failing) / 2;
   }
 }

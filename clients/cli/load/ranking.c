@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "clients/cli/load/chip.h"
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/table.h"
 
 static double mean_us(const wp_mix *mix, wp_time_kind kind) {
   wp_traffic traffic = wp_mix_traffic(mix, (wp_traffic){0});
@@ -50,7 +48,7 @@ static bool judge(wp_session *session, const wp_mix *faster, const wp_mix *slowe
     return true;
   }
   if (session->status == WP_EXIT_NO_CONNECTION) return false;
-  judge_by_ranges(faster, slower, wp_text_at(session->failure, "message"), comparison);
+  judge_by_ranges(faster, slower, wp_session_failure_message(session), comparison);
   wp_session_forget_failure(session);
   return true;
 }

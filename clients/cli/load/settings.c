@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/json.h"
 #include "clients/cli/load/chip.h"
 #include "clients/cli/options/flag.h"
 #include "emulator/base/numbers.h"
@@ -15,30 +16,28 @@ typedef struct {
   double factor;
 } unit;
 
+// Each list ends with a unit that has no name. One named "" is for a bare number.
+static const unit rate_units[] = {{"", 1}, {"k", 1e3}, {0}};
+static const unit ns_units[] = {{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}, {0}};
+static const unit us_units[] = {{"us", 1}, {"ms", 1e3}, {"s", 1e6}, {0}};
+static const unit share_units[] = {{"", 1}, {"%", 1}, {0}};
+
 typedef struct {
-  unit units[6];  // the first is for a bare number, if one is allowed
+  const unit *units;
   double low, high;
   const char *rule;
 } quantity;
 
-static const quantity rate = {
-    {{"", 1}, {"k", 1e3}}, 1e-3, 1e7, "from 0.001 to 10000000 a second, as 500 or 20k"};
-static const quantity chip_rate = {
-    {{"", 1}, {"k", 1e3}}, 1e-3, 1e10, "from 0.001 to 10000000000 a second, as 500 or 20k"};
-static const quantity span = {{{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}},
-                              1e6,
-                              3.6e15,
+static const quantity rate = {rate_units, 1e-3, 1e7, "from 0.001 to 10000000 a second, as 500 or 20k"};
+static const quantity chip_rate = {rate_units, 1e-3, 1e10,
+                                   "from 0.001 to 10000000000 a second, as 500 or 20k"};
+static const quantity span = {ns_units, 1e6, 3.6e15,
                               "from 1ms to 1000h, in seconds or with a unit: ms, s, m or h"};
-static const quantity span_or_none = {{{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}},
-                                      0,
-                                      3.6e15,
+static const quantity span_or_none = {ns_units, 0, 3.6e15,
                                       "from 0 to 1000h, in seconds or with a unit: ms, s, m or h"};
-static const quantity latency = {{{"us", 1}, {"ms", 1e3}, {"s", 1e6}},
-                                 1e-3,
-                                 3.6e9,
+static const quantity latency = {us_units, 1e-3, 3.6e9,
                                  "above 0 and up to 3600s, with a unit: 800us, 5ms or 1s"};
-static const quantity count_or_percent = {
-    {{"", 1}, {"%", 1}}, 0, 1e18, "a count or a percentage, as 10 or 0.5%"};
+static const quantity count_or_percent = {share_units, 0, 1e18, "a count or a percentage, as 10 or 0.5%"};
 
 static const char *text_of(const json_t *options, const char *name) {
   return json_string_value(json_object_get(options, name));
@@ -64,7 +63,7 @@ static bool read_quantity(const json_t *options, const char *name, const quantit
 static bool read_count(const json_t *options, const char *name, int64_t most, int64_t *value,
                        wp_error *error) {
   if (!json_object_get(options, name)) return true;
-  *value = json_integer_value(json_object_get(options, name));
+  *value = wp_integer_at(options, name);
   char flag[sizeof(wp_flag_spelling) + 2];
   snprintf(flag, sizeof flag, "--%s", wp_flag_spell(name).text);
   return wp_check_range(flag, *value, 1, most, WP_INVALID_ARGUMENT, error);
@@ -118,8 +117,9 @@ static const quantity *rates_of(const wp_load_settings *settings) {
 
 static bool read_traffic(const json_t *options, wp_load_settings *settings, wp_error *error) {
   wp_phase *phase = &settings->phase;
-  static const char *const patterns[] = {"fixed", "poisson"};
-  int pattern = 0;
+  enum { FIXED, POISSON };
+  static const char *const patterns[] = {[FIXED] = "fixed", [POISSON] = "poisson"};
+  int pattern = FIXED;
   int64_t connections = 1, chips = 1;
   if (!read_quantity(options, "rate", rates_of(settings), &phase->traffic.rate, error) ||
       !read_count(options, "chips", WP_MAX_CHIPS, &chips, error) ||
@@ -133,8 +133,8 @@ static bool read_traffic(const json_t *options, wp_load_settings *settings, wp_e
   settings->chips = (int)chips;
   phase->lane_count = (int)connections;
   phase->traffic.in_flight = (int)in_flight;
-  phase->traffic.poisson = pattern == 1;
-  phase->traffic.seed = (uint64_t)json_integer_value(json_object_get(options, "seed"));
+  phase->traffic.poisson = pattern == POISSON;
+  phase->traffic.seed = (uint64_t)wp_integer_at(options, "seed");
   return true;
 }
 

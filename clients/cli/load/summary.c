@@ -7,10 +7,6 @@ static const char *const ending_names[] = {[WP_FINISHED] = "finished",
                                            [WP_TIMED_OUT] = "timed_out",
                                            [WP_DISCONNECTED] = "disconnected"};
 
-static double p99_of(const wp_histogram *histogram) {
-  return (double)wp_histogram_quantile(histogram, 0.99) / 1e3;
-}
-
 static double cpu_share(const wp_measurement *measured) {
   return (double)measured->cpu_ns / (double)measured->elapsed_ns;
 }
@@ -19,11 +15,11 @@ double wp_achieved_rate(const wp_measurement *measured) {
   return (double)measured->completed * 1e9 / (double)measured->elapsed_ns;
 }
 
-// Either it hardly slept, or its own lateness is noticeable and makes up most of the tail.
 static bool is_generator_limited(const wp_measurement *measured) {
-  double lag_us = p99_of(&measured->lag);
-  return (measured->sent > 100 && cpu_share(measured) > 0.9) ||
-         (lag_us > 1000 && lag_us > p99_of(&measured->latency) / 2);
+  const double lag_us = wp_p99_us(&measured->lag);
+  const bool hardly_slept = measured->sent > 100 && cpu_share(measured) > 0.9;
+  const bool made_the_tail = lag_us > 1000 && lag_us > wp_p99_us(&measured->latency) / 2;
+  return hardly_slept || made_the_tail;
 }
 
 static const char *pattern_name(const wp_traffic *traffic) {
@@ -86,7 +82,7 @@ json_t *wp_load_violations(const wp_load_settings *settings, const wp_measuremen
                                        " requests were never sent, so the true latencies are higher still",
                                        measured->unsent, measured->sent + measured->unsent));
   }
-  wp_judge_p99(settings, p99_of(&measured->latency), violations);
+  wp_judge_p99(settings, wp_p99_us(&measured->latency), violations);
   double allowed = settings->max_errors * (settings->errors_in_percent ? (double)measured->sent / 100 : 1);
   if ((double)measured->failed > allowed) {
     json_array_append_new(

@@ -12,7 +12,7 @@ enum { MOST_REPLAYED = 10000000 };
 
 typedef struct {
   const wp_load_settings *settings;
-  const wp_forecast *forecast;
+  const wp_chip_forecast *forecast;
   wp_phase phase;
   wp_ending ending;
 } trial;
@@ -34,14 +34,6 @@ static json_t *conclude(const trial *t, const wp_phase *phase, wp_measurement *m
   return run;
 }
 
-static double number(const json_t *map, const char *key) {
-  return json_number_value(json_object_get(map, key));
-}
-
-static void violate(json_t *run, json_t *sentence) {
-  json_array_append_new(json_object_get(run, "violations"), sentence);
-}
-
 static json_t *run_phase(trial *t, const wp_phase *phase) { return conclude(t, phase, measure(t, phase)); }
 
 static wp_phase closed_loop(const trial *t, int64_t duration_ns) {
@@ -55,21 +47,24 @@ static wp_phase closed_loop(const trial *t, int64_t duration_ns) {
 
 static void insert_by_rate(json_t *steps, json_t *step) {
   size_t at = json_array_size(steps);
-  while (at > 0 && number(json_array_get(steps, at - 1), "planned_rate") > number(step, "planned_rate")) at--;
+  while (at > 0 &&
+         wp_real_at(json_array_get(steps, at - 1), "planned_rate") > wp_real_at(step, "planned_rate"))
+    at--;
   json_array_insert_new(steps, at, step);
 }
 
 // Under a generous target, a backlog could grow for a whole step and still pass on latency alone.
 static bool step_passes(const trial *t, const json_t *step) {
-  double overrun = number(step, "duration_s") * 1e9 / (double)t->phase.duration_ns;
+  static const double most_overrun = 1.05;
+  double overrun = wp_real_at(step, "duration_s") * 1e9 / (double)t->phase.duration_ns;
   return t->ending == WP_FINISHED && json_array_size(json_object_get(step, "violations")) == 0 &&
-         overrun <= 1.05;
+         overrun <= most_overrun;
 }
 
 static void show_progress(const json_t *step, bool passed) {
   if (!isatty(STDERR_FILENO)) return;
-  fprintf(stderr, "%12.1f a second: host p99 %.0f us, %s\n", number(step, "planned_rate"),
-          number(json_object_get(step, "latency_us"), "p99"), passed ? "passed" : "failed");
+  fprintf(stderr, "%12.1f a second: host p99 %.0f us, %s\n", wp_real_at(step, "planned_rate"),
+          wp_real_at(json_object_get(step, "latency_us"), "p99"), passed ? "passed" : "failed");
 }
 
 // The run is the fastest step that passed, or else the last one tried.
@@ -93,7 +88,8 @@ static json_t *climb(trial *t, double capacity) {
   json_object_set_new(run, "steps", steps);
   json_object_set_new(run, "max_rate", json_real(ramp.passing));
   json_object_set_new(json_object_get(run, "host"), "max_rate", json_real(ramp.passing));
-  if (ramp.passing == 0) violate(run, json_string("no rate of the ramp passed"));
+  if (ramp.passing == 0)
+    json_array_append_new(json_object_get(run, "violations"), json_string("no rate of the ramp passed"));
   return run;
 }
 
@@ -119,14 +115,14 @@ static json_t *warm_up_and_measure(trial *t) {
   return t->settings->ramp ? run_ramp(t) : run_phase(t, &t->phase);
 }
 
-json_t *wp_trial_run(const wp_forecast *forecast, const wp_mix *mix, wp_ending *ending) {
+json_t *wp_trial_run(const wp_chip_forecast *forecast, const wp_mix *mix, wp_ending *ending) {
   const wp_load_settings *settings = forecast->settings;
   trial t = {settings, forecast, settings->phase, WP_FINISHED};
   t.phase.lanes = mix->lanes;
   t.phase.traffic = forecast->traffic;
   json_t *run = warm_up_and_measure(&t);
   // Every schedule starts with a request, so a short test can seem faster than the rate that it offered.
-  double achieved = number(run, "achieved_rate"), planned = number(run, "planned_rate");
+  double achieved = wp_real_at(run, "achieved_rate"), planned = wp_real_at(run, "planned_rate");
   double shown = planned > 0 && planned < achieved ? planned : achieved;
   wp_judge_rate(settings, shown, json_object_get(run, "violations"));
   json_object_set_new(

@@ -12,24 +12,38 @@
 #include "emulator/base/command_line.h"
 
 static const wp_flag common_flags[] = {
-    {"server", WP_FLAG_WORD, "ADDRESS", "daemon to use (default: $WARPOOL_SERVER, else a private one)"},
+    {"server", WP_FLAG_WORD, "ADDRESS",
+     "daemon to use: unix:PATH, tcp:HOST:PORT or tls:HOST:PORT (default: $WARPOOL_SERVER, else a private "
+     "one)"},
     {"token_file", WP_FLAG_INPUT, "FILE",
-     "the token for TCP (default: $WARPOOL_TOKEN, else $WARPOOL_TOKEN_FILE)"},
+     "holds the token for tcp: and tls: (default: $WARPOOL_TOKEN, else $WARPOOL_TOKEN_FILE)"},
     {"ca_file", WP_FLAG_INPUT, "FILE",
      "certificates to trust (default: $WARPOOL_CA_FILE, else the system's)"},
-    {"connect_timeout_ms", WP_FLAG_INTEGER, "N", "give up connecting after this long (default 10000)"},
+    {"connect_timeout_ms", WP_FLAG_INTEGER, "N", "give up connecting after N milliseconds (default 10000)"},
     {"reply_timeout_ms", WP_FLAG_INTEGER, "N",
-     "give up when the daemon is silent for this long (default: never)"},
+     "give up when the daemon is silent for N milliseconds (default: never)"},
     {"json", WP_FLAG_SWITCH, NULL, "print the result as JSON"},
     {"help", WP_FLAG_SWITCH, NULL, "show this help"},
     {0},
 };
 
 static const wp_flag job_file_flag = {"job", WP_FLAG_INPUT, "FILE",
-                                      "a JSON job (- for standard input), which the other flags amend"};
+                                      "a job in JSON or CSV, which the other flags amend"};
 
 static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
                                    "short for --override cores_per_window=N"};
+
+static const char job_notes[] =
+    "Each FILE is one of the job's inputs, in order: a .npy tensor, or raw data with --dtype and --shape or\n"
+    "--shapes. Without files, the shapes are enough. A .json, .jsonl, .csv or .tsv file is read as --job.\n"
+    "A list is written 3 or 3,3,1, and - is standard input or output. `warpool info` lists the operators,\n"
+    "chips, revisions and strategies.\n";
+
+static const char job_files_notes[] =
+    "JOBS are files of jobs: JSON, JSON Lines, CSV or a vendor's test table; - is standard input. A job's "
+    "keys\n"
+    "are the job flags of `warpool run --help`, with underscores: {\"shape\": [1, 8, 16, 16], "
+    "\"kernel_size\": 2}\n";
 
 enum { MAX_FLAGS = 96 };
 
@@ -44,6 +58,10 @@ typedef struct {
   known_flag known[MAX_FLAGS];
   wp_option options[MAX_FLAGS];
 } flag_set;
+
+static bool has_job_flags(const wp_command *command) {
+  return command->operands == WP_TAKES_JOB || command->operands == WP_TAKES_JOB_OR_JOBS;
+}
 
 static void add_flag(flag_set *set, wp_flag flag, json_t *values) {
   assert(set->count < MAX_FLAGS);
@@ -85,13 +103,14 @@ static void print_map_keys(const known_flag *map) {
   }
   printf("\nKeys of --%s (repeat the flag, or give a JSON object):\n", map->spelling.text);
   wp_print_table(stdout, 2, rows);
-  json_decref(rows);
 }
 
 static void print_help(const wp_command *command, const wp_command_line *line, const flag_set *set) {
   printf("Usage: warpool %s %s\n%s.\n\n", command->name, command->usage, command->summary);
   wp_command_line_print_options(line, stdout);
-  if (command->operands_help) printf("\n%s", command->operands_help);
+  if (has_job_flags(command)) printf("\n%s", job_notes);
+  if (command->operands == WP_TAKES_JOB_FILES) printf("\n%s", job_files_notes);
+  if (command->notes) printf("\n%s", command->notes);
   for (int i = 0; i < set->count; i++) {
     if (set->known[i].flag.keys) print_map_keys(&set->known[i]);
   }
@@ -123,9 +142,12 @@ static bool names_file(const char *text) {
 
 static bool store_constants(wp_session *session, const known_flag *known, const char *text, wp_error *error) {
   json_t *given = json_object();
-  bool ok = names_file(text) ? json_object_set(given, "constants",
-                                               wp_constants_read(&session->constants, text, error)) == 0
-                             : wp_flag_store(&known->flag, text, given, error);
+  if (names_file(text)) {
+    json_object_set(given, "constants", wp_constants_read(&session->constants, text, error));
+  } else {
+    wp_flag_store(&known->flag, text, given, error);
+  }
+  const bool ok = json_object_get(given, "constants");
   wp_job_add_constants(known->values, json_object_get(given, "constants"));
   json_decref(given);
   return ok;
@@ -146,12 +168,13 @@ static bool read_words(const wp_command *command, wp_command_line *line, const f
     const char *text = NULL;
     int found = wp_command_line_next(line, &text, report);
     if (found == WP_LINE_END) return ok;
-    if (found == WP_UNKNOWN_OPTION && command->operands_help && wp_is_number(text)) found = WP_OPERAND;
+    if (found == WP_UNKNOWN_OPTION && command->operands == WP_TAKES_KERNEL && wp_is_number(text))
+      found = WP_OPERAND;
     if (found == WP_UNKNOWN_OPTION) point_to_grid(set, text, report);
     if (found == WP_OPERAND) {
       json_array_append_new(session->files, json_string_nocheck(text));
-    } else {
-      ok &= found >= 0 && store(session, &set->known[found], text, report);
+    } else if (found < 0 || !store(session, &set->known[found], text, report)) {
+      ok = false;
     }
   }
 }
@@ -177,7 +200,8 @@ static bool check_no_strays(const json_t *files, wp_error *error) {
 }
 
 static bool check_file_count(const wp_command *command, const json_t *files, wp_error *error) {
-  const char *extra = json_string_value(json_array_get(files, command->max_files));
+  if (command->operands != WP_TAKES_NOTHING && !has_job_flags(command)) return true;
+  const char *extra = json_string_value(json_array_get(files, has_job_flags(command) ? WP_MAX_INPUTS : 0));
   return !extra ||
          wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; the usage is: warpool %s %s",
                  extra, command->name, command->usage);
@@ -219,15 +243,17 @@ static bool use_all_files(wp_session *session, const json_t *inputs, const flag_
 bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_session *session) {
   flag_set set = {0};
   add_flags(&set, command->flags, session->options);
-  if (command->takes_job) add_flag(&set, job_file_flag, session->options);
-  if (command->takes_job) add_job_flags(&set, session->job);
+  if (has_job_flags(command)) {
+    add_flag(&set, job_file_flag, session->options);
+    add_job_flags(&set, session->job);
+  }
   add_flags(&set, common_flags, session->options);
 
   wp_command_line line = {set.options, set.count, words};
   wp_error error;
-  const json_t *inputs = command->operands_help ? NULL : session->files;
+  const json_t *inputs = command->operands == WP_TAKES_KERNEL ? NULL : session->files;
   bool ok = read_words(command, &line, &set, session, &error) && check_no_strays(inputs, &error);
-  if (json_object_get(session->options, "help")) {
+  if (wp_session_option(session, "help")) {
     print_help(command, &line, &set);
     return false;
   }
@@ -235,6 +261,7 @@ bool wp_arguments_parse(const wp_command *command, const char *const *words, wp_
        (!inputs || wp_session_use_result(session, &error));
   if (!ok) return wp_session_fail(session, &error);
   move_split_to_override(session->job);
-  if (command->takes_job && !wp_session_read_job(session, command->takes_job_files)) return false;
+  if (has_job_flags(command) && !wp_session_read_job(session, command->operands == WP_TAKES_JOB_OR_JOBS))
+    return false;
   return check_file_count(command, session->files, &error) || wp_session_fail(session, &error);
 }

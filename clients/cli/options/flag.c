@@ -40,15 +40,17 @@ static json_t *parse_number(const char *text, char **end, bool real) {
 // Also takes a list as Python prints it: "(3, 3, 1)" or "[3, 3, 1]".
 static json_t *parse_list(const char *text, bool real) {
   const char *closing = "";
-  if (*text == '[' || *text == '(') closing = *text++ == '[' ? "]" : ")";
+  if (*text == '[') closing = "]";
+  if (*text == '(') closing = ")";
+  text += strlen(closing);
   json_t *list = json_array();
   char *end = NULL;
   while (json_array_append_new(list, parse_number(text, &end, real)) == 0) {
     text = end + strspn(end, " ");
-    bool more = *text == ',';
-    if (strcmp(text + (more && *closing), closing) == 0) return list;
-    if (!more) break;
+    if (strcmp(text, closing) == 0) return list;
+    if (*text != ',') break;
     text++;
+    if (*closing && strcmp(text, closing) == 0) return list;  // as in "(3,)"
   }
   json_decref(list);
   return NULL;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "clients/cli/sweep/identity.h"
-#include "clients/cli/view/table.h"
 
 // Estimates with fewer decimals than the summary shows are too coarse to excuse any growth.
 enum { FEWEST_DECIMALS = 2, MOST_DECIMALS = 12 };

@@ -1,6 +1,5 @@
 #include "clients/cli/sweep/csv.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,7 +37,7 @@ void wp_csv_write_row(FILE *out, const wp_csv_layout *layout, const json_t *row)
   for (size_t i = 0; i < layout->column_count; i++) {
     if (i > 0) fputc(layout->delimiter, out);
     if (layout->fields[i])
-      wp_cell_write(out, wp_row_get(row, layout->fields[i]), layout->decimal_mark, i == last);
+      wp_csv_cell_write(out, wp_row_get(row, layout->fields[i]), layout->decimal_mark, i == last);
   }
 }
 
@@ -116,7 +115,7 @@ static bool read_header(const wp_csv_record *record, unsigned uses, wp_csv_layou
 // Titles may stand above the header, and so may rows, if a sort took it for one of them.
 static bool find_header(wp_cursor text, wp_csv_layout *layout, wp_row_reading *reading, wp_error *error) {
   wp_csv_record record = {0};
-  for (; text.at < text.end; text.at += wp_cursor_line_bytes(&text), wp_cursor_end_line(&text)) {
+  while (text.at < text.end) {
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
       wp_cursor rest = text;
       if (!wp_csv_next(&rest, *delimiter, &record) || !is_header(&record)) continue;
@@ -126,6 +125,8 @@ static bool find_header(wp_cursor text, wp_csv_layout *layout, wp_row_reading *r
       json_decref(record.cells);
       return ok;
     }
+    text.at += wp_cursor_line_bytes(&text);
+    wp_cursor_end_line(&text);
   }
   json_decref(record.cells);
   return wp_fail(error, WP_INVALID_ARGUMENT,
@@ -139,7 +140,7 @@ static char find_decimal_mark(wp_cursor text, const wp_csv_layout *layout) {
   for (wp_csv_record record = {0}; wp_csv_next(&text, layout->delimiter, &record);) {
     for (size_t i = 0; i < layout->column_count; i++) {
       if (!layout->fields[i] || layout->fields[i]->kind != WP_FIELD_TIME) continue;
-      char mark = wp_cell_decimal_mark(wp_csv_cell(&record, i));
+      char mark = wp_csv_cell_decimal_mark(wp_csv_cell(&record, i));
       points |= mark == '.';
       commas |= mark == ',';
     }
@@ -214,7 +215,7 @@ static bool read_row(const wp_csv_record *record, const wp_csv_layout *layout, c
     const wp_row_field *field = layout->fields[i];
     stored.has_notes |= !field && *wp_csv_cell(record, i);
     if (field && (field->read_for & reading->uses))
-      ok = wp_cell_read(json_array_get(record->cells, i), field, layout->decimal_mark, stored.row, error);
+      ok = wp_csv_cell_read(json_array_get(record->cells, i), field, layout->decimal_mark, stored.row, error);
   }
   ok = ok && wp_row_reading_take(reading, &stored, error);
   json_decref(stored.row);
@@ -230,8 +231,8 @@ static bool read_record(const wp_csv_record *record, wp_csv_layout *layout, wp_r
   }
   if (*record->ending) reading->ending = record->ending;
   if ((reading->uses & WP_USE_RESUME) && !check_encoding(record, error)) return false;
-  if (is_header(record))
-    return read_header(record, reading->uses, layout, error);  // joined files have several
+  // Joined files have several.
+  if (is_header(record)) return read_header(record, reading->uses, layout, error);
   return check_quotes(record, error) &&
          (is_aside(record, layout) || read_row(record, layout, reading, error));
 }

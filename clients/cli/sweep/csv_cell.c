@@ -8,6 +8,8 @@
 
 #include "emulator/base/names.h"
 
+enum { GROUP_DIGITS = 3 };
+
 static size_t count_digits(const char *text) { return strspn(text, "0123456789"); }
 
 // The length of a separator that has three digits after it, or 0.
@@ -15,7 +17,8 @@ static size_t group_separator(const char *text, char decimal_mark) {
   static const char *const separators[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
   for (int i = 0; i < WP_COUNT(separators) && *text != decimal_mark; i++) {
     size_t length = strlen(separators[i]);
-    if (strncmp(text, separators[i], length) == 0 && count_digits(text + length) == 3) return length;
+    if (strncmp(text, separators[i], length) == 0 && count_digits(text + length) == GROUP_DIGITS)
+      return length;
   }
   return 0;
 }
@@ -31,15 +34,21 @@ static number read_number(const char *text, char decimal_mark) {
   if (strlen(text) >= sizeof plain) return found;
   size_t length = count_digits(text);
   memcpy(plain, text, length);
-  bool may_group = length >= 1 && length <= 3 && *text != '0';
+  bool may_group = length >= 1 && length <= GROUP_DIGITS && *text != '0';
   text += length;
-  for (size_t gap; may_group && (gap = group_separator(text, decimal_mark)); text += gap + 3, length += 3) {
-    memcpy(plain + length, text + gap, 3);
+  while (may_group) {
+    const size_t gap = group_separator(text, decimal_mark);
+    if (gap == 0) break;
+    memcpy(plain + length, text + gap, GROUP_DIGITS);
+    length += GROUP_DIGITS;
+    text += gap + GROUP_DIGITS;
     found.has_groups = true;
   }
   found.has_fraction = *text == decimal_mark;
-  if (found.has_fraction) plain[length++] = '.';
-  text += found.has_fraction;
+  if (found.has_fraction) {
+    plain[length++] = '.';
+    text++;
+  }
   if (text[strspn(text, "0123456789eE+-")] || (length == 0 && !count_digits(text))) return found;
   memcpy(plain + length, text, strlen(text) + 1);
   char *end = NULL;
@@ -48,7 +57,7 @@ static number read_number(const char *text, char decimal_mark) {
   return found;
 }
 
-char wp_cell_decimal_mark(const char *text) {
+char wp_csv_cell_decimal_mark(const char *text) {
   number by_point = read_number(text, '.');
   number by_comma = read_number(text, ',');
   if (isnan(by_comma.value) && !isnan(by_point.value) && by_point.has_fraction) return '.';
@@ -86,7 +95,7 @@ static bool read_time(const char *text, const wp_row_field *field, char file_mar
 }
 
 static json_t *read_count(const char *text) {
-  double value = read_number(text, wp_cell_decimal_mark(text) == ',' ? ',' : '.').value;
+  double value = read_number(text, wp_csv_cell_decimal_mark(text) == ',' ? ',' : '.').value;
   return value == floor(value) && value < 0x1p53 ? json_integer((json_int_t)value) : NULL;
 }
 
@@ -103,9 +112,10 @@ static json_t *read_truth(const char *text) {
 // What data frames and people put for no value. "none" is a strategy and a bound.
 static bool is_blank(const char *text, const wp_row_field *field) {
   static const char *const blanks[] = {"NA", "N/A", "#N/A", "NaN", "null", "-"};
-  bool is_variant = field->kind == WP_FIELD_TEXT && !field->map;
-  return !*text || (!is_variant && (wp_name_find(WP_NAMES(blanks), text) >= 0 ||
-                                    (field->kind != WP_FIELD_WORD && strcmp(text, "None") == 0)));
+  if (!*text) return true;
+  if (field->kind == WP_FIELD_TEXT && !field->map) return false;  // a variant may have any name
+  return wp_name_find(WP_NAMES(blanks), text) >= 0 ||
+         (field->kind != WP_FIELD_WORD && strcmp(text, "None") == 0);
 }
 
 static bool read_value(char *text, const wp_row_field *field, char decimal_mark, json_t **value,
@@ -129,37 +139,41 @@ static char *trim(char *text) {
   return text + strspn(text, " \t");
 }
 
-bool wp_cell_read(const json_t *cell, const wp_row_field *field, char decimal_mark, json_t *row,
-                  wp_error *error) {
+static bool set_field(char *text, const wp_row_field *field, char decimal_mark, json_t *row,
+                      wp_error *error) {
+  json_t *value = NULL;
+  if (!read_value(text, field, decimal_mark, &value, error)) return false;
+  if (!value) value = json_string(text);
+  if (!value)
+    return wp_fail(error, WP_INVALID_ARGUMENT, "%s is not UTF-8; save the file as \"CSV UTF-8\"",
+                   field->name);
+  wp_row_set(row, field, value);
+  return true;
+}
+
+bool wp_csv_cell_read(const json_t *cell, const wp_row_field *field, char decimal_mark, json_t *row,
+                      wp_error *error) {
   if (strlen(json_string_value(cell)) != json_string_length(cell))
     return wp_fail(error, WP_INVALID_ARGUMENT, "%s holds a NUL byte", field->name);
   char *copy = strdup(json_string_value(cell));
   if (!copy) return wp_fail(error, WP_TOO_LARGE, "no memory for %s", field->name);
   char *text = trim(copy);
-  text += *text == '\'';
-  bool ok = true;
-  if (!is_blank(text, field)) {
-    json_t *value = NULL;
-    ok = read_value(text, field, decimal_mark, &value, error);
-    if (ok && !value) value = json_string(text);
-    if (ok && !value)
-      ok =
-          wp_fail(error, WP_INVALID_ARGUMENT, "%s is not UTF-8; save the file as \"CSV UTF-8\"", field->name);
-    if (ok) wp_row_set(row, field, value);
-  }
+  if (*text == '\'') text++;
+  bool ok = is_blank(text, field) || set_field(text, field, decimal_mark, row, error);
   free(copy);
   return ok;
 }
 
-void wp_cell_write(FILE *out, const json_t *value, char decimal_mark, bool always_quoted) {
+void wp_csv_cell_write(FILE *out, const json_t *value, char decimal_mark, bool always_quoted) {
   const char *own = json_string_value(value);
   char *text = NULL;
   if (own) {
     // An apostrophe keeps a spreadsheet from taking text for a formula, a number or a date.
     bool guarded = *own && isascii(*own) && !isalpha((unsigned char)*own);
     if (asprintf(&text, "%s%s", guarded ? "'" : "", own) < 0) return;
-  } else if (!(text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY))) {
-    return;
+  } else {
+    text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    if (!text) return;
   }
   char *point = json_is_real(value) ? strchr(text, '.') : NULL;
   if (point && decimal_mark) *point = decimal_mark;

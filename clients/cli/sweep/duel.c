@@ -5,7 +5,6 @@
 
 #include "clients/cli/sweep/sample.h"
 #include "clients/cli/view/progress.h"
-#include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
 
 enum { DUELS_IN_FLIGHT = 8, SMALLEST_SAMPLE = 64 };
@@ -42,7 +41,7 @@ wp_duel wp_duel_begin(const wp_sweep *sweep, size_t first_job, size_t end_job, i
   return duel;
 }
 
-bool wp_duel_is_open(const wp_duel *duel) {
+static bool is_open(const wp_duel *duel) {
   return strcmp(wp_text_at(duel->outcome, "verdict"), "unjudged") == 0;
 }
 
@@ -78,8 +77,8 @@ static json_t *next_comparison(void *context, size_t task, const char **method) 
 static const warpool_kernel *kernel_of_job(void *context, size_t task, size_t job) {
   (void)task;
   const wp_sample *sample = &((judging *)context)->sample;
-  return (job < sample->count ? sample->jobs[job].baseline : sample->jobs[job - sample->count].candidate)
-      ->kernel;
+  if (job < sample->count) return sample->jobs[job].baseline->kernel;
+  return sample->jobs[job - sample->count].candidate->kernel;
 }
 
 static bool wants_fewer_jobs(const json_t *refusal) {
@@ -112,10 +111,10 @@ bool wp_duels_judge(const wp_sweep *sweep, wp_duel *duels, size_t count) {
   judging state = {
       sweep, duels, {calloc(sweep->workload.count, sizeof(wp_sampled_job))}, calloc(count, sizeof(size_t))};
   bool ok = state.sample.jobs && state.most_jobs;
-  if (!ok) wp_session_fail(sweep->session, &(wp_error){WP_TOO_LARGE, "no memory for the verdicts"});
+  if (!ok) wp_session_fail_with(sweep->session, WP_TOO_LARGE, "no memory for the verdicts");
   size_t open = 0;
   for (size_t i = 0; ok && i < count; i++) {
-    if (!wp_duel_is_open(&duels[i])) continue;
+    if (!is_open(&duels[i])) continue;
     state.most_jobs[i] = duels[i].job_count;
     open++;
   }

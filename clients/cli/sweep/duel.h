@@ -19,9 +19,7 @@ void wp_estimate_add(wp_sweep_estimate *sum, const wp_sweep_estimate *estimate, 
 // which is NULL if no job ran under both.
 wp_duel wp_duel_begin(const wp_sweep *sweep, size_t first_job, size_t end_job, int baseline, int candidate);
 
-bool wp_duel_is_open(const wp_duel *duel);
-
-// Asks the daemon for the verdicts of the open ones. One that has too many jobs for a request is judged on a
-// sample, whose size its outcome gives as `sampled_jobs`. One that the daemon refuses stays open, with an
-// `error`. False with the failure recorded in the session.
+// Asks the daemon for the verdicts of the unjudged ones. One that has too many jobs for a request is judged
+// on a sample, whose size its outcome gives as `sampled_jobs`. One that the daemon refuses stays unjudged,
+// with an `error`. False with the failure recorded in the session.
 bool wp_duels_judge(const wp_sweep *sweep, wp_duel *duels, size_t count);

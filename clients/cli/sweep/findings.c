@@ -27,14 +27,6 @@ static bool beats(const wp_sweep *sweep, size_t job, int variant, int rival) {
   return own > 0 && (other == 0 || wp_estimate_exceeds(other, own));
 }
 
-// Only then is it known which variant is the fastest.
-static bool is_finished(const wp_sweep *sweep, size_t job) {
-  for (int i = 0; i < sweep->variants.count; i++) {
-    if (!wp_sweep_row(sweep, job, i)) return false;
-  }
-  return true;
-}
-
 // The first of equals.
 static int fastest(const wp_sweep *sweep, size_t job) {
   int best = 0;
@@ -55,6 +47,11 @@ static json_t *revisions_of(const wp_sweep *sweep, int variant) {
   }
   json_decref(seen);
   return revisions;
+}
+
+static bool is_among_fastest(const wp_sweep *sweep, size_t job, int variant) {
+  return wp_sweep_job_is_finished(sweep, job) &&
+         estimate(sweep, job, variant) <= WP_LEAST_GAIN * estimate(sweep, job, fastest(sweep, job));
 }
 
 // Alone, and under any plausible constants.
@@ -79,13 +76,16 @@ static json_t *variant_totals(const wp_standings *standings, int variant) {
     const json_t *row = wp_sweep_row(sweep, job, variant);
     const char *code = wp_row_error(row);
     bool is_illegal = strcmp(code, wp_code_names[WP_ILLEGAL_TILING]) == 0;
-    ran += row && !*code;
-    illegal += is_illegal;
-    failed += *code && !is_illegal;
+    if (is_illegal) {
+      illegal++;
+    } else if (*code) {
+      failed++;
+    } else if (row) {
+      ran++;
+    }
     if (estimate(sweep, job, variant) == 0) continue;
-    leads += is_finished(sweep, job) &&
-             estimate(sweep, job, variant) <= WP_LEAST_GAIN * estimate(sweep, job, fastest(sweep, job));
-    wins += wins_outright(standings, job, variant);
+    if (is_among_fastest(sweep, job, variant)) leads++;
+    if (wins_outright(standings, job, variant)) wins++;
     if (estimate(sweep, job, 0) == 0) continue;
     pairs++;
     logs += log(estimate(sweep, job, 0) / estimate(sweep, job, variant));
@@ -172,7 +172,7 @@ int wp_sweep_own_plan_jobs(const wp_sweep *sweep) {
 static void add_crossover(const wp_standings *standings, const char *key, size_t from, size_t to,
                           json_t *found) {
   const wp_sweep *sweep = standings->sweep;
-  if (!is_finished(sweep, from) || !is_finished(sweep, to)) return;
+  if (!wp_sweep_job_is_finished(sweep, from) || !wp_sweep_job_is_finished(sweep, to)) return;
   int before = fastest(sweep, from);
   int after = fastest(sweep, to);
   if (estimate(sweep, from, before) == 0 || estimate(sweep, to, after) == 0) return;
@@ -196,8 +196,8 @@ json_t *wp_sweep_crossovers(const wp_standings *standings) {
     json_object_foreach(entry->grid, key, values) {
       size_t count = json_array_size(values);
       stride /= count;
-      if ((job - entry->first) / stride % count + 1 < count)
-        add_crossover(standings, key, job, job + stride, found);
+      size_t position = (job - entry->first) / stride % count;  // among the key's values
+      if (position + 1 < count) add_crossover(standings, key, job, job + stride, found);
     }
   }
   return found;

@@ -6,11 +6,10 @@
 #include <xxhash.h>
 
 #include "clients/c/kernel.h"
-#include "clients/cli/view/figures.h"
 #include "emulator/base/numbers.h"
 
-// Every release that has been published, so that its files can be resumed.
-static const char *const releases[] = {"0.1.0", WP_VERSION};
+// Every release up to this one, so that its files can be resumed.
+static const char *const releases[] = {"0.1.0", "0.2.0"};
 
 // The letter keeps an id text in a spreadsheet. Takes the value.
 static json_t *identify(char letter, json_t *value) {
@@ -26,7 +25,7 @@ json_t *wp_job_id(const wp_workload_job *entry, json_t *seen) {
   if (entry->source) json_object_set(job, "source", entry->source);
   json_object_del(job, "constants");
   json_t *id = identify('j', json_pack("[oO]", job, entry->generator));
-  json_int_t count = json_integer_value(json_object_get(seen, json_string_value(id))) + 1;
+  json_int_t count = wp_integer_at(seen, json_string_value(id)) + 1;
   json_object_set_new(seen, json_string_value(id), json_integer(count));
   if (count == 1) return id;
   json_t *numbered = json_sprintf("%s-%" JSON_INTEGER_FORMAT, json_string_value(id), count);

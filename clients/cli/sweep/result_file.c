@@ -13,7 +13,6 @@
 #include "clients/c/files/standard.h"
 #include "clients/c/workload/json_records.h"
 #include "clients/cli/files/output.h"
-#include "clients/cli/files/tensor_file.h"
 
 static wp_result_file new_file(const char *path) {
   bool is_csv = wp_path_has_extension(path, ".csv");
@@ -142,13 +141,6 @@ static bool leave_out_if_stale(void *context, const wp_stored_row *stored, wp_er
   return true;
 }
 
-static bool replace(const char *path, struct iovec contents, wp_error *error) {
-  wp_output output;
-  if (!wp_outputs_prepare(&output, &path, 1, error)) return false;
-  output.parts[0] = contents;
-  return wp_outputs_save(&output, 1, error);
-}
-
 bool wp_result_file_prune(const wp_result_file *file, bool (*is_stale)(void *context, const json_t *row),
                           void *context, wp_error *error) {
   char *text = NULL;
@@ -161,9 +153,8 @@ bool wp_result_file_prune(const wp_result_file *file, bool (*is_stale)(void *con
   bool changed = ok && state.passed_bytes > 0;
   if (changed) copy_until(&state, state.contents.bytes);
   bool copied = !ferror(state.copy);
-  copied &= fclose(state.copy) == 0;
-  if (changed)
-    ok = copied ? replace(file->path, (struct iovec){text, bytes}, error) : cannot_write(file, error);
+  if (fclose(state.copy) != 0) copied = false;
+  if (changed) ok = copied ? wp_output_save(file->path, text, bytes, error) : cannot_write(file, error);
   free(text);
   wp_contents_free(&state.contents);
   wp_result_file_close(&now);

@@ -1,7 +1,6 @@
 #include "clients/cli/sweep/resume.h"
 
 #include "clients/cli/sweep/identity.h"
-#include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
 
 // The sweep knows better what the row is of: "line N" may have moved, and a spreadsheet may have changed a

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/view/table.h"
 #include "emulator/base/names.h"
 
 enum { ID_BYTES = 17, EVERY_USE = WP_USE_BASELINE | WP_USE_RESUME };
@@ -43,9 +42,12 @@ json_t *wp_row_get(const json_t *row, const wp_row_field *field) {
 }
 
 void wp_row_set(json_t *row, const wp_row_field *field, json_t *value) {
-  if (field->map && !json_object_get(row, field->map)) json_object_set_new(row, field->map, json_object());
-  json_object_set_new(field->map ? json_object_get(row, field->map) : row,
-                      field->map ? field->key : field->name, value);
+  if (!field->map) {
+    json_object_set_new(row, field->name, value);
+    return;
+  }
+  if (!json_object_get(row, field->map)) json_object_set_new(row, field->map, json_object());
+  json_object_set_new(json_object_get(row, field->map), field->key, value);
 }
 
 static bool starts_with_id(const char *text, const char *end, char letter) {

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "clients/cli/view/figures.h"
+#include "clients/c/json.h"
 #include "emulator/base/error.h"
 
 // Fields may be added within a format. Every earlier format stays readable.

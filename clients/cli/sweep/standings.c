@@ -57,7 +57,7 @@ bool wp_standings_make(wp_standings *standings, const wp_sweep *sweep, wp_judgin
   size_t count = (sweep->workload.count + 1) * of_total;
   *standings = (wp_standings){sweep, calloc(count, sizeof(wp_duel))};
   if (!standings->duels)
-    return wp_session_fail(sweep->session, &(wp_error){WP_TOO_LARGE, "no memory for the verdicts"});
+    return wp_session_fail_with(sweep->session, WP_TOO_LARGE, "no memory for the verdicts");
   standings->duel_count = count;
   for (size_t job = 0; job < sweep->workload.count; job++) {
     bool was_run = false;
@@ -110,9 +110,11 @@ static json_t *winner_of(const wp_standings *standings, size_t number) {
     if (i == own.fastest) continue;
     json_t *outcome = fastest_against(standings, number, own.fastest, i);
     json_object_set_new(outcome, "against", json_string(variants->items[i].name));
-    bool replaces = !closest || is_less_certain(outcome, closest);
-    json_decref(replaces ? closest : outcome);
-    if (replaces) closest = outcome;
+    if (!closest || is_less_certain(outcome, closest)) {
+      json_decref(closest);
+      closest = json_incref(outcome);
+    }
+    json_decref(outcome);
   }
   json_t *winner = json_pack("{so}", "variants", leaders);
   json_object_update_new(winner, closest);
@@ -120,10 +122,7 @@ static json_t *winner_of(const wp_standings *standings, size_t number) {
 }
 
 json_t *wp_standings_job_winner(const wp_standings *standings, size_t job) {
-  for (int i = 0; i < standings->sweep->variants.count; i++) {
-    if (!wp_sweep_row(standings->sweep, job, i)) return NULL;
-  }
-  return winner_of(standings, job + 1);
+  return wp_sweep_job_is_finished(standings->sweep, job) ? winner_of(standings, job + 1) : NULL;
 }
 
 json_t *wp_standings_winner(const wp_standings *standings) {

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/cli/inputs.h"
 #include "clients/cli/sweep/identity.h"
 #include "clients/cli/view/progress.h"
-#include "clients/cli/view/table.h"
 #include "clients/cli/workload/pipeline.h"
 
 // A run holds its tensors while it waits in the daemon, so few are sent ahead.
@@ -63,9 +61,9 @@ bool wp_sweep_prepare(wp_sweep *sweep) {
   size_t count = sweep->workload.count * (size_t)sweep->variants.count;
   sweep->cells = count <= WP_SWEEP_MAX_ROWS ? calloc(count, sizeof *sweep->cells) : NULL;
   if (!sweep->cells) {
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "%zu jobs under %d variants are too many; the most is %d rows",
-                 sweep->workload.count, sweep->variants.count, WP_SWEEP_MAX_ROWS);
-    return wp_session_fail(session, &error);
+    return wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                "%zu jobs under %d variants are too many; the most is %d rows",
+                                sweep->workload.count, sweep->variants.count, WP_SWEEP_MAX_ROWS);
   }
   json_t *info = wp_session_ask(session, "info", NULL);
   if (!info) return false;
@@ -155,20 +153,17 @@ typedef struct {
 } running;
 
 static json_t *next_call(void *context, size_t task, const char **method) {
-  static const char *const methods[] = {"tune", "profile", "run", NULL};
+  static const char *const methods[] = {
+      [WP_CELL_TUNE] = "tune", [WP_CELL_PROFILE] = "profile", [WP_CELL_RUN] = "run"};
   const wp_sweep *sweep = ((running *)context)->sweep;
   const wp_sweep_cell *cell = &sweep->cells[task];
   json_t *job = json_object_get(cell->row, "job");
-  *method = methods[cell->stage];
   if (cell->stage == WP_CELL_DONE) return NULL;
+  *method = methods[cell->stage];
   if (cell->stage == WP_CELL_RUN) return wp_workload_run_params(job_of(sweep, cell), job, cell->inputs);
   json_t *params = json_copy(job);
   if (cell->stage == WP_CELL_PROFILE) json_object_set_new(params, "per_core", json_false());
   return params;
-}
-
-static void note_tuning(json_t *row, const json_t *reply) {
-  wp_job_adopt_best(json_object_get(row, "job"), reply);
 }
 
 static void note_profile(json_t *row, const json_t *reply) {
@@ -185,7 +180,7 @@ static void note_run(json_t *row, const json_t *reply) {
   json_t *digests = json_array();
   for (size_t i = 0; i < json_array_size(outputs); i++)
     json_array_append(digests, json_object_get(json_array_get(outputs, i), "digest"));
-  double run_ns = json_number_value(json_object_get(json_object_get(reply, "timing"), "run_ns"));
+  double run_ns = wp_real_at(json_object_get(reply, "timing"), "run_ns");
   json_object_set_new(row, "host_us", json_real(run_ns / 1000));
   json_object_set_new(row, "digests", digests);
 }
@@ -203,33 +198,42 @@ static const warpool_kernel *kernel_of(void *context, size_t task) {
   return ((running *)context)->sweep->cells[task].kernel;
 }
 
+// Notes the reply to the cell's stage, and goes on to the next. False if that was the last.
+static bool advance(const wp_sweep *sweep, wp_sweep_cell *cell, const json_t *reply) {
+  const json_t *plan = json_object_get(reply, "plan");
+  switch (cell->stage) {
+    case WP_CELL_TUNE:
+      wp_job_adopt_best(json_object_get(cell->row, "job"), reply);
+      cell->stage = WP_CELL_PROFILE;
+      return true;
+    case WP_CELL_PROFILE:
+      note_profile(cell->row, reply);
+      wp_cell_take_plan(cell, plan);
+      if (!sweep->runs) return false;
+      cell->inputs = wp_inputs_of_plan(plan);
+      cell->stage = WP_CELL_RUN;
+      return true;
+    default: note_run(cell->row, reply); return false;
+  }
+}
+
 static bool take_reply(void *context, size_t task, json_t *reply, bool refused) {
-  static void (*const note[])(json_t *, const json_t *) = {note_tuning, note_profile, note_run};
   running *state = context;
   wp_sweep *sweep = state->sweep;
   wp_sweep_cell *cell = &sweep->cells[task];
-  if (refused && wp_refusal_ends_work(sweep->session, reply)) return false;
   if (refused) {
+    if (wp_refusal_ends_work(sweep->session, reply)) return false;
     note_refusal(cell->row, reply);
-  } else {
-    note[cell->stage](cell->row, reply);
-    if (cell->stage == WP_CELL_PROFILE) wp_cell_take_plan(cell, json_object_get(reply, "plan"));
-  }
-  bool last = refused || cell->stage == (sweep->runs ? WP_CELL_RUN : WP_CELL_PROFILE);
-  if (last) {
-    wp_sweep_finish(sweep, cell);
-  } else {
-    cell->stage++;
+  } else if (advance(sweep, cell, reply)) {
+    return true;
   }
   json_decref(cell->inputs);
-  cell->inputs = cell->stage == WP_CELL_RUN ? wp_inputs_of_plan(json_object_get(reply, "plan")) : NULL;
-  if (!last) return true;
+  cell->inputs = NULL;
+  wp_sweep_finish(sweep, cell);
   wp_progress_step(&state->progress);
   wp_error error;
-  if (wp_result_file_append(&sweep->out, cell->row, &error)) return true;
-  wp_session_fail(sweep->session, &error);
-  sweep->session->status = WP_EXIT_FAILED;
-  return false;
+  return wp_result_file_append(&sweep->out, cell->row, &error) ||
+         wp_session_fail_saving(sweep->session, &error);
 }
 
 bool wp_sweep_run(wp_sweep *sweep) {

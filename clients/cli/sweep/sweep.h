@@ -76,3 +76,11 @@ static inline wp_sweep_cell *wp_sweep_cell_at(const wp_sweep *sweep, size_t job,
 static inline json_t *wp_sweep_row(const wp_sweep *sweep, size_t job, int variant) {
   return wp_cell_result(wp_sweep_cell_at(sweep, job, variant));
 }
+
+// Only then is it known which variant is the fastest.
+static inline bool wp_sweep_job_is_finished(const wp_sweep *sweep, size_t job) {
+  for (int i = 0; i < sweep->variants.count; i++) {
+    if (!wp_sweep_row(sweep, job, i)) return false;
+  }
+  return true;
+}

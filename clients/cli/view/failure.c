@@ -1,9 +1,8 @@
-#include "clients/cli/view/failure.h"
+#include "clients/cli/view/views.h"
 
 #include <string.h>
 
 #include "clients/c/text.h"
-#include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "emulator/base/error.h"
 
@@ -18,12 +17,8 @@ static void print_details(FILE *out, json_t *failure) {
 // In a compiler's form, which editors can follow.
 static void print_access(FILE *out, const char *file, json_int_t line, const char *source, const char *note) {
   if (line == 0) return;
-  wp_print_text(out, file);
-  fprintf(out, ":%lld: ", line);
-  wp_print_text(out, note);
-  if (*source) fprintf(out, "\n%5lld | ", line);
-  wp_print_text(out, source);
-  fputc('\n', out);
+  wp_print_line(out, "%s:%lld: %s", file, line, note);
+  if (*source) wp_print_line(out, "%5lld | %s", line, source);
 }
 
 static void print_fault(FILE *out, json_t *fault) {

@@ -1,4 +1,4 @@
-#include "clients/cli/view/hot_lines.h"
+#include "clients/cli/view/views.h"
 
 #include <string.h>
 
@@ -16,15 +16,17 @@ static const struct {
                     {"warp_bank_conflicts", "bank conflicts"},
                     {"scalar_instructions", "scalar"}};
 
-// Adds one counter to every row, aligned to the right, unless no line has any.
+// Adds one counter to the heading and to each line's row, aligned to the right, unless no line has any.
 static void add_column(json_t *rows, const json_t *lines, const char *key, const char *title) {
+  const size_t count = json_array_size(rows) - 1;
   json_int_t most = 0;
-  for (size_t i = 1; i < json_array_size(rows); i++)
-    most = wp_max(most, wp_integer_at(json_array_get(lines, i - 1), key));
+  for (size_t i = 0; i < count; i++) most = wp_max(most, wp_integer_at(json_array_get(lines, i), key));
+  if (most == 0) return;
   int width = (int)wp_max((int64_t)strlen(title), (int64_t)strlen(wp_format_count(most).text));
-  for (size_t i = 0; most > 0 && i < json_array_size(rows); i++) {
-    wp_figure count = wp_format_count(wp_integer_at(json_array_get(lines, i - 1), key));
-    json_array_append_new(json_array_get(rows, i), json_sprintf("%*s", width, i ? count.text : title));
+  json_array_append_new(json_array_get(rows, 0), json_sprintf("%*s", width, title));
+  for (size_t i = 0; i < count; i++) {
+    wp_figure figure = wp_format_count(wp_integer_at(json_array_get(lines, i), key));
+    json_array_append_new(json_array_get(rows, i + 1), json_sprintf("%*s", width, figure.text));
   }
 }
 
@@ -45,5 +47,4 @@ void wp_print_hot_lines(FILE *out, const json_t *lines) {
                           json_string(wp_text_at(json_array_get(lines, i), "source")));
   fprintf(out, "\nhottest lines (%zu of %zu)\n", count, json_array_size(lines));
   wp_print_table(out, 2, rows);
-  json_decref(rows);
 }

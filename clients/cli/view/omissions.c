@@ -1,7 +1,6 @@
-#include "clients/cli/view/omissions.h"
+#include "clients/cli/view/views.h"
 
-#include "clients/c/json.h"
-#include "clients/c/text.h"
+#include "clients/cli/view/table.h"
 
 json_t *wp_describe_skipped(json_t *entry) {
   if (json_is_string(entry)) return json_incref(entry);
@@ -19,9 +18,7 @@ static void print_list(FILE *out, const char *title, const json_t *list) {
   if (json_array_size(list) > 0) fprintf(out, "\n%s (%zu)\n", title, json_array_size(list));
   for (size_t i = 0; i < json_array_size(list); i++) {
     json_t *line = wp_describe_skipped(json_array_get(list, i));
-    fputs("  ", out);
-    wp_print_text(out, json_string_value(line));
-    fputc('\n', out);
+    wp_print_line(out, "  %s", json_string_value(line));
     json_decref(line);
   }
 }

@@ -1,15 +1,11 @@
 #include "clients/cli/view/progress.h"
 
-#include <time.h>
 #include <unistd.h>
+#include "emulator/base/task.h"
 
 enum { BAR_COLUMNS = 24, DRAWS_PER_SECOND = 10 };
 
-static double now_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+static double now_s(void) { return (double)wp_now_ns() / 1e9; }
 
 static void draw(wp_progress *progress) {
   progress->drawn_s = now_s();

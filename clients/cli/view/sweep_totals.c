@@ -1,11 +1,9 @@
-#include "clients/cli/view/sweep_totals.h"
+#include "clients/cli/view/views.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
-#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/verdict.h"
 
@@ -52,9 +50,7 @@ static json_t *against_first(const json_t *total, const json_t *first) {
 static void print_winner(FILE *out, const json_t *result) {
   if (!json_object_get(result, "winner")) return;
   json_t *text = wp_describe_winner(json_object_get(result, "winner"));
-  fputs("Least total (estimate): ", out);
-  wp_print_text(out, json_string_value(text));
-  fputs(".\n", out);
+  wp_print_line(out, "Least total (estimate): %s.", json_string_value(text));
   json_decref(text);
 }
 
@@ -79,7 +75,6 @@ void wp_print_sweep_totals(FILE *out, const json_t *result) {
   }
   fputs("\nWeighted total of device time (estimate)\n", out);
   wp_print_table(out, 2, table);
-  json_decref(table);
   if (is_partial)
     fputs(
         "A total covers only the jobs that its variant ran. One that lacks a job that another ran cannot "

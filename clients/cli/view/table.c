@@ -5,10 +5,23 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include <stdarg.h>
 #include "clients/c/text.h"
 #include "emulator/base/numbers.h"
 
 enum { GAP = 2, INDENT = 2, MAX_COLUMNS = 16, NARROWEST_WRAPPED = 30 };
+
+void wp_print_line(FILE *out, const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0) return;
+  wp_print_text(out, text);
+  fputc('\n', out);
+  free(text);
+}
 
 // Returns the columns taken; with no `out`, it only measures.
 static int print_value(FILE *out, const json_t *value) {
@@ -72,7 +85,7 @@ static void print_row(FILE *out, int margin, const json_t *row, const int *width
   fputc('\n', out);
 }
 
-void wp_print_table(FILE *out, int indent, const json_t *rows) {
+void wp_print_table(FILE *out, int indent, json_t *rows) {
   int widths[MAX_COLUMNS] = {0};
   for (size_t r = 0; r < json_array_size(rows); r++) {
     const json_t *row = json_array_get(rows, r);
@@ -84,6 +97,7 @@ void wp_print_table(FILE *out, int indent, const json_t *rows) {
   for (size_t r = 0; r < json_array_size(rows); r++) {
     print_row(out, indent, json_array_get(rows, r), widths, line_width);
   }
+  json_decref(rows);
 }
 
 // Every key of any record gets a column.
@@ -104,7 +118,6 @@ static void print_records(FILE *out, int indent, const json_t *records) {
     }
   }
   wp_print_table(out, indent, rows);
-  json_decref(rows);
   json_decref(columns);
 }
 
@@ -120,7 +133,6 @@ static void print_map(FILE *out, int indent, json_t *map) {
     if (!is_section(value)) json_array_append_new(rows, json_pack("[sO]", key, value));
   }
   wp_print_table(out, indent, rows);
-  json_decref(rows);
   json_object_foreach(map, key, value) {
     if (!is_section(value)) continue;
     fprintf(out, "%s%*s", indent ? "" : "\n", indent, "");

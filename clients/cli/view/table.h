@@ -1,11 +1,15 @@
-// Aligned columns for people to read.
+// Lines and aligned columns for people to read.
 #pragma once
 
 #include <stdio.h>
+
 #include "clients/c/json.h"
 
-// `rows` is a list of lists of any JSON values. The last column wraps at the edge of a terminal.
-void wp_print_table(FILE *out, int indent, const json_t *rows);
+// Ends the line. Control characters in it are escaped, so it may hold anyone's text.
+void wp_print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Takes `rows`, a list of lists of any JSON values. The last column wraps at the edge of a terminal.
+void wp_print_table(FILE *out, int indent, json_t *rows);
 
 // Prints a reply whose fields need not be known: first its plain values, then a section for each map and a
 // table for each list of maps.

@@ -28,7 +28,7 @@ wp_phrase wp_format_estimate(const json_t *estimate) {
   return phrase("%s (%s)", time_at(estimate, "time_us").text, range.text);
 }
 
-wp_phrase wp_format_verdict(const json_t *comparison) {
+static wp_phrase format_verdict(const json_t *comparison) {
   const char *verdict = wp_text_at(comparison, "verdict");
   const double speedup = wp_real_at(comparison, "speedup");
   if (strcmp(verdict, "same") == 0) return phrase("same, within 3%%");
@@ -38,17 +38,21 @@ wp_phrase wp_format_verdict(const json_t *comparison) {
   return phrase("%s, %.2f times as fast", verdict, speedup);
 }
 
-wp_phrase wp_format_reversal(const json_t *comparison) {
+wp_phrase wp_format_comparison(const json_t *comparison) {
+  const wp_phrase verdict = format_verdict(comparison);
   const json_t *cause = json_object_get(comparison, "decided_by");
-  if (!json_is_object(cause)) return (wp_phrase){""};
+  if (!json_is_object(cause)) return verdict;
   const char *chip = wp_text_at(cause, "chip");
-  return phrase("reversed if %s%s%s is %.4g rather than %.4g%s", wp_text_at(cause, "constant"),
-                *chip ? " on " : "", chip, wp_real_at(cause, "reversing"), wp_real_at(cause, "usual"),
+  return phrase("%s, but reversed if %s%s%s is %.4g rather than %.4g%s", verdict.text,
+                wp_text_at(cause, "constant"), *chip ? " on " : "", chip, wp_real_at(cause, "reversing"),
+                wp_real_at(cause, "usual"),
                 json_is_true(json_object_get(cause, "alone")) ? "" : " and other constants move too");
 }
 
-wp_phrase wp_format_comparison(const json_t *comparison) {
-  const wp_phrase reversal = wp_format_reversal(comparison);
-  return phrase("%s%s%s", wp_format_verdict(comparison).text, reversal.text[0] ? ", but " : "",
-                reversal.text);
+bool wp_is_spoiled(const json_t *plan) {
+  const json_t *hazards = json_object_get(plan, "hazards");
+  for (size_t i = 0; i < json_array_size(hazards); i++) {
+    if (json_is_true(json_object_get(json_array_get(hazards, i), "spoils"))) return true;
+  }
+  return false;
 }

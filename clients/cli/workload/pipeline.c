@@ -6,7 +6,6 @@
 
 #include "clients/c/kernel.h"
 #include "clients/c/request.h"
-#include "clients/cli/view/figures.h"
 #include "clients/cli/workload/interruption.h"
 #include "emulator/base/numbers.h"
 #include "emulator/base/task.h"
@@ -36,7 +35,7 @@ typedef struct {
   size_t started;
   int open_calls;
   call calls[WP_PIPELINE_DEPTH];
-} progress;
+} pipeline_state;
 
 static int64_t now_us(void) { return wp_now_ns() / 1000; }
 
@@ -51,7 +50,7 @@ bool wp_refusal_ends_work(wp_session *session, json_t *refusal) {
   return false;
 }
 
-static bool add_kernels(const progress *state, const call *slot) {
+static bool add_kernels(const pipeline_state *state, const call *slot) {
   const wp_pipeline *pipeline = state->pipeline;
   size_t count = wp_params_job_count(slot->request->params);
   warpool_kernel **kernels = (warpool_kernel **)calloc(count, sizeof(warpool_kernel *));
@@ -63,7 +62,7 @@ static bool add_kernels(const progress *state, const call *slot) {
 }
 
 // Makes the slot's next call: of its own task if `resuming`, or else of the next task that has one.
-static bool refill(progress *state, call *slot, bool resuming) {
+static bool refill(pipeline_state *state, call *slot, bool resuming) {
   const wp_pipeline *pipeline = state->pipeline;
   const char *method = NULL;
   json_t *params = resuming ? pipeline->next(pipeline->context, slot->task, &method) : NULL;
@@ -91,21 +90,23 @@ static void disconnect(wp_session *session) {
 }
 
 static bool interrupted(wp_session *session) {
-  return wp_session_fail(session, &(wp_error){WP_CANCELLED, "interrupted"});
+  return wp_session_fail_with(session, WP_CANCELLED, "interrupted");
 }
 
 // No reply can come from the old connection once it is closed, so none is taken twice.
-static bool reconnect(progress *state, warpool_error *error) {
+static bool reconnect(pipeline_state *state, warpool_error *error) {
   wp_session *session = state->session;
   disconnect(session);
   if (wp_is_interrupted()) return interrupted(session);
-  int most = 0;
+  int resubmissions = 0;
   for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
-    if (slot->sent) most = (int)wp_max(most, ++slot->resubmissions);
+    if (!slot->sent) continue;
+    slot->resubmissions++;
+    resubmissions = (int)wp_max(resubmissions, slot->resubmissions);
     slot->sent = false;
   }
   error->status = WARPOOL_DISCONNECTED;
-  for (int attempt = 0; most <= MAX_RESUBMISSIONS && attempt < MAX_CONNECTS; attempt++) {
+  for (int attempt = 0; resubmissions <= MAX_RESUBMISSIONS && attempt < MAX_CONNECTS; attempt++) {
     poll(NULL, 0, FIRST_PAUSE_MS << attempt);
     if (wp_session_connect(session, NULL)) return true;
   }
@@ -113,7 +114,7 @@ static bool reconnect(progress *state, warpool_error *error) {
 }
 
 // Returns how long it is until another is due. A failure to send shows when its reply is awaited.
-static int send_due(progress *state) {
+static int send_due(pipeline_state *state) {
   call *first = state->calls;
   call *end = first + state->pipeline->depth;
   int in_flight = 0;
@@ -128,8 +129,9 @@ static int send_due(progress *state) {
   for (call *slot = first; slot < end; slot++) {
     if (!slot->request || slot->sent || (loner && slot != loner)) continue;
     if (slot->due_ms <= now_ms) {
-      slot->sent = !warpool_enqueue(state->session->client, slot->request, &slot->id, NULL);
-      slot->crowded = in_flight++ > 0;
+      slot->sent = warpool_enqueue(state->session->client, slot->request, &slot->id, NULL) == WARPOOL_OK;
+      slot->crowded = in_flight > 0;
+      in_flight++;
     }
     if (!slot->sent) wait_ms = wp_min(wait_ms, wp_max(slot->due_ms - now_ms, 0));
   }
@@ -155,7 +157,7 @@ static bool try_again(call *slot, const char *code) {
   return true;
 }
 
-static bool settle(progress *state, call *slot, json_t *result, bool refused) {
+static bool settle(pipeline_state *state, call *slot, json_t *result, bool refused) {
   slot->sent = false;
   if (refused && try_again(slot, wp_text_at(result, "code"))) return true;
   warpool_request_free(slot->request);
@@ -165,14 +167,14 @@ static bool settle(progress *state, call *slot, json_t *result, bool refused) {
          refill(state, slot, !state->pipeline->one_call_each);
 }
 
-static call *find_call(progress *state, uint32_t id) {
+static call *find_call(pipeline_state *state, uint32_t id) {
   for (call *slot = state->calls; slot < state->calls + state->pipeline->depth; slot++) {
     if (slot->sent && slot->id == id) return slot;
   }
   return NULL;
 }
 
-static bool advance(progress *state) {
+static bool advance(pipeline_state *state) {
   warpool_client *client = state->session->client;
   wp_interruption_wakes(warpool_descriptor(client));
   if (wp_is_interrupted()) return interrupted(state->session);
@@ -198,7 +200,7 @@ static bool advance(progress *state) {
 }
 
 bool wp_pipeline_run(wp_session *session, const wp_pipeline *pipeline) {
-  progress state = {.session = session, .pipeline = pipeline};
+  pipeline_state state = {.session = session, .pipeline = pipeline};
   warpool_error error;
   bool ok = wp_session_connect(session, &error) || wp_session_fail_call(session, &error);
   for (int i = 0; ok && i < pipeline->depth; i++) ok = refill(&state, &state.calls[i], false);

@@ -13,7 +13,7 @@
 
 static bool read_file(wp_session *session, const char *path, json_t *grid, wp_workload *workload,
                       wp_error *error) {
-  json_t *constants = json_object_get(session->options, "constants");
+  json_t *constants = wp_session_option(session, "constants");
   return wp_job_file_read(&(wp_job_file){workload, path, &session->constants, grid, constants}, error);
 }
 
@@ -47,20 +47,18 @@ static bool check_jobs(wp_session *session, wp_workload *workload) {
 
 static bool check_any_left(wp_session *session, const wp_workload *workload) {
   return workload->count > 0 ||
-         wp_session_fail(session,
-                         &(wp_error){WP_INVALID_ARGUMENT, "every case is skipped, so there is no job"});
+         wp_session_fail_with(session, WP_INVALID_ARGUMENT, "every case is skipped, so there is no job");
 }
 
 static bool read_files(wp_session *session, json_t *grid, wp_workload *workload, wp_error *error) {
-  const json_t *flags = json_object_get(session->options, "grid");
+  const json_t *flags = wp_session_option(session, "grid");
   for (size_t i = 0; i < json_array_size(flags); i++) {
     json_t *axis = wp_parse_setting(json_string_value(json_array_get(flags, i)), error);
     if (!axis) return wp_fail_at("--grid", 0, error);
     json_object_update_new(grid, axis);
   }
   for (size_t i = 0; i < json_array_size(session->files); i++) {
-    if (!read_file(session, json_string_value(json_array_get(session->files, i)), grid, workload, error))
-      return false;
+    if (!read_file(session, wp_session_file(session, i), grid, workload, error)) return false;
   }
   return json_array_size(session->files) > 0 ||
          wp_fail(error, WP_INVALID_ARGUMENT, "there are no jobs; name a job file");
@@ -89,13 +87,11 @@ json_t *wp_place_of(const wp_workload_job *entry) {
 
 void wp_session_place_failure(wp_session *session, json_t *places) {
   static const char mark[] = "; in jobs[";
-  const char *message = json_string_value(json_object_get(session->failure, "message"));
-  const char *end = message ? strstr(message, mark) : NULL;
+  const char *message = wp_session_failure_message(session);
+  const char *end = strstr(message, mark);
   const json_t *place = end ? json_array_get(places, strtoul(end + strlen(mark), NULL, 10)) : NULL;
-  if (place) {
-    json_object_set_new(session->failure, "message",
-                        json_sprintf("%s: %.*s", json_string_value(place), (int)(end - message), message));
-  }
+  if (place)
+    wp_session_reword_failure(session, "%s: %.*s", json_string_value(place), (int)(end - message), message);
   json_decref(places);
 }
 
@@ -122,12 +118,9 @@ static bool read_checking_tables(wp_session *session, const char *path, wp_workl
 static bool read_jobs(wp_session *session, const char *path, bool takes_several) {
   wp_workload workload = {0};
   bool ok = read_checking_tables(session, path, &workload);
-  if (ok && workload.count > 1 && !takes_several) {
-    wp_error error;
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "%.200s holds %zu jobs; give one, or use warpool sweep", path,
-                 workload.count);
-    ok = wp_session_fail(session, &error);
-  }
+  if (ok && workload.count > 1 && !takes_several)
+    ok = wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                              "%.200s holds %zu jobs; give one, or use warpool sweep", path, workload.count);
   if (ok && workload.count > 1) {
     json_object_set_new(session->options, "jobs", list_jobs(&workload, session->job));
   } else if (ok) {
@@ -149,12 +142,12 @@ static bool names_job_file(const char *path) {
 }
 
 bool wp_session_read_job(wp_session *session, bool takes_several) {
-  for (size_t i = 0; i < json_array_size(session->files) && !json_object_get(session->options, "job"); i++) {
+  for (size_t i = 0; i < json_array_size(session->files) && !wp_session_option(session, "job"); i++) {
     json_t *file = json_array_get(session->files, i);
     if (!names_job_file(json_string_value(file))) continue;
     json_object_set(session->options, "job", file);
     json_array_remove(session->files, i);
   }
-  const char *path = json_string_value(json_object_get(session->options, "job"));
+  const char *path = wp_session_text(session, "job");
   return !path || read_jobs(session, path, takes_several);
 }

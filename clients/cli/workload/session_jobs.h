@@ -5,10 +5,17 @@
 #include "clients/cli/session.h"
 
 // Rows for a command's flags.
-#define WP_GRID_FLAG \
-  { "grid", WP_FLAG_WORDS, "KEY=A,B,...", "repeat every job with each of these values" }
-#define WP_CONSTANTS_FLAG \
-  { "constants", WP_FLAG_MAP, "FILE", "timing constants: a file, or KEY=VALUE", &wp_constants_map_keys }
+#define WP_GRID_FLAG                                                                                      \
+  {                                                                                                       \
+    "grid", WP_FLAG_WORDS, "KEY=A,B,...",                                                                 \
+        "repeat every job with each of these values of a key, such as cores, threads or shape.1; may be " \
+        "repeated"                                                                                        \
+  }
+#define WP_CONSTANTS_FLAG                                                                                \
+  {                                                                                                      \
+    "constants", WP_FLAG_MAP, "FILE", "timing constants: a file from `warpool calibrate`, or KEY=VALUE", \
+        &wp_constants_map_keys                                                                           \
+  }
 
 // Reads the session's files under its --grid, and has the daemon plan every job. An illegal tiling is a
 // result and passes. What tables leave out goes to the session. Free the workload even on failure.

@@ -8,8 +8,6 @@
 #include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/json_records.h"
 #include "clients/c/workload/source_path.h"
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/table.h"
 #include "emulator/base/job.h"
 
 static bool check_changes(json_t *changes, wp_error *error) {
@@ -199,8 +197,11 @@ static bool list_chosen(const json_t *flags, json_t *defined, json_t *names, wp_
     json_array_extend(names, items);
     json_decref(items);
   }
-  for (void *at = flags ? NULL : json_object_iter(defined); at; at = json_object_iter_next(defined, at))
-    json_array_append_new(names, json_string(json_object_iter_key(at)));
+  const char *name;
+  json_t *changes;
+  if (!flags) {
+    json_object_foreach(defined, name, changes) json_array_append_new(names, json_string(name));
+  }
   if (json_array_size(names) == 0) json_array_append_new(names, json_string("given"));
   return true;
 }
@@ -209,14 +210,14 @@ bool wp_variants_load(wp_session *session, wp_variants *variants) {
   variants->count = 0;
   json_t *info = wp_session_ask(session, "info", NULL);
   if (!info) return false;
-  const char *path = json_string_value(json_object_get(session->options, "variants"));
+  const char *path = wp_session_text(session, "variants");
   json_t *defined = json_object();
-  definitions choices = {session, json_string_value(json_object_get(session->options, "choices")), defined};
+  definitions choices = {session, wp_session_text(session, "choices"), defined};
   json_t *names = json_array();
   wp_error error;
   bool ok = (!path || read_definitions(session, path, defined, &error)) &&
             (!choices.path || wp_records_read(choices.path, add_choices, &choices, &error)) &&
-            list_chosen(json_object_get(session->options, "compare"), defined, names, &error);
+            list_chosen(wp_session_option(session, "compare"), defined, names, &error);
   json_t *known = known_names(info, defined);
   for (size_t i = 0; ok && i < json_array_size(names); i++) {
     ok = add_variant(session, variants, json_string_value(json_array_get(names, i)), known, &error) ||

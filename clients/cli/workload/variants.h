@@ -18,13 +18,25 @@ typedef struct {
 } wp_variants;
 
 // Rows for a command's flags.
-#define WP_COMPARE_FLAG                                                                   \
-  {                                                                                       \
-    "compare", WP_FLAG_WORDS, "A,B,...",                                                  \
-        "variants: auto, a strategy, a revision, tuned, given, or KEY=VALUE; join with +" \
+#define WP_COMPARE_FLAG                                                                \
+  {                                                                                    \
+    "compare", WP_FLAG_WORDS, "A,B,...",                                               \
+        "the variants to compare; see below (default: those of the files, else given)" \
   }
-#define WP_VARIANTS_FLAG \
-  { "variants", WP_FLAG_INPUT, "FILE", "a JSON map of further variants: name -> job keys" }
+#define WP_VARIANTS_FLAG                                                       \
+  {                                                                            \
+    "variants", WP_FLAG_INPUT, "FILE",                                         \
+        "further variants, as a JSON map from each one's name to its job keys" \
+  }
+
+// For its help.
+#define WP_VARIANTS_NOTES                                                                                   \
+  "A variant is one of these, or several joined with +, such as simt+threads=512:\n"                        \
+  "  given                      each job as it is written\n"                                                \
+  "  auto                       the planner's choice\n"                                                     \
+  "  tuned                      the best that `warpool tune` finds\n"                                       \
+  "  NAME                       a strategy or a revision (see `warpool info`), or a name from --variants\n" \
+  "  KEY=VALUE                  a key of the job, of --override or of --rules, such as source=mine.asc\n"
 
 // Reads the session's --compare, --variants and --choices. Without --compare they are all of the files', or
 // else the one variant "given", which changes nothing. Free them even on failure.

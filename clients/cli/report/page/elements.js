@@ -51,15 +51,22 @@ function formatNumber(value) {
 
 function formatTime(us) {
   if (!Number.isFinite(us)) return '–';
-  const [scale, unit] = us >= 1e6 ? [1e6, 's'] : us >= 1e3 ? [1e3, 'ms'] : us >= 1 ? [1, 'µs'] : [1e-3, 'ns'];
+  const [scale, unit] = [[1e6, 's'], [1e3, 'ms'], [1, 'µs']].find(([least]) => us >= least) ?? [1e-3, 'ns'];
   return `${formatNumber(us / scale)}\u00a0${unit}`;
 }
 
 const formatRate = rate => Number.isFinite(rate) ? `${formatNumber(rate)}/s` : '–';
 const formatRatio = ratio => Number.isFinite(ratio) ? `${ratio.toFixed(2)}×` : '–';
-const formatLists = value => Array.isArray(value?.[0]) ? value.join(':') : value;
-// A calibration's constants would fill the page's head.
-const formatMap = (key, map) => key === 'constants' && Object.keys(map).length > 6
-  ? `${Object.keys(map).filter(name => name !== 'ranges').length} given` : formatPairs(map);
+const countOf = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+function formatValue(key, value) {
+  if (Array.isArray(value?.[0])) return value.join(':');
+  if (value?.constructor !== Object) return value;
+  const names = Object.keys(value);
+  // A calibration's constants would fill the page's head.
+  if (key === 'constants' && names.length > 6) return `{${names.filter(name => name !== 'ranges').length} given}`;
+  return `{${formatPairs(value)}}`;
+}
+
 const formatPairs = map => Object.entries(map ?? {}).filter(([, value]) => value !== undefined)
-  .map(([key, value]) => `${key}=${value?.constructor === Object ? `{${formatMap(key, value)}}` : formatLists(value)}`).join(' ');
+  .map(([key, value]) => `${key}=${formatValue(key, value)}`).join(' ');

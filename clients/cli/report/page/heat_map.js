@@ -7,9 +7,11 @@ function choicesOf({override = {}}) {
   return {...(tile && {planes: tile[0], d: tile[1], h: tile[2], w: tile[3]}), ...others};
 }
 
+const valuesOf = (points, axis) => distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined));
+
 // Neighbouring values share a bin when there are too many to show.
 function binsOf(points, axis) {
-  const values = distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined));
+  const values = valuesOf(points, axis);
   const width = Math.ceil(values.length / MOST_BINS);
   const bins = [];
   for (let i = 0; i < values.length; i += width) bins.push(values.slice(i, i + width));
@@ -18,6 +20,11 @@ function binsOf(points, axis) {
 }
 
 const binLabel = bin => html('small', {}, bin.length > 1 ? `${bin[0]}–${bin.at(-1)}` : `${bin[0] ?? 'default'}`);
+
+function decimalsFor(ratio) {
+  if (ratio < 2) return 2;
+  return ratio < 10 ? 1 : 0;
+}
 
 // The advised plan's cell shows that plan, even if a faster one shares the cell.
 function heatCell(points, bestUs) {
@@ -29,7 +36,7 @@ function heatCell(points, bestUs) {
     class: `cell ${heat > 0.55 ? 'strong' : ''} ${point.isBest ? 'best' : ''}`,
     style: {'--heat': percent(heat, 1)},
     title: `${formatPairs(point.override)}: ${formatTime(point.time_us)} (estimate)`,
-  }, ratio.toFixed(ratio < 2 ? 2 : ratio < 10 ? 1 : 0));
+  }, ratio.toFixed(decimalsFor(ratio)));
 }
 
 function heatGrid(points, bestUs, down, across) {
@@ -47,8 +54,7 @@ function heatGrid(points, bestUs, down, across) {
 function heatMap(strategy, candidates, best) {
   const points = candidates.map(candidate =>
     ({...candidate, choices: choicesOf(candidate), isBest: planLabel(candidate) === planLabel(best)}));
-  const variety = axis => distinct(points.map(point => point.choices[axis]).filter(value => value !== undefined)).length;
-  const rank = axis => axis === 'block_dim' ? 0 : variety(axis);
+  const rank = axis => axis === 'block_dim' ? 0 : valuesOf(points, axis).length;
   const axes = [...new Set(points.flatMap(point => Object.keys(point.choices)))].sort((a, b) => rank(b) - rank(a));
   if (!axes.length) return null;
   const chooser = first => Object.assign(html('select', {}, axes.map(axis => html('option', {}, axis))), {value: first});

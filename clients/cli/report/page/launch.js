@@ -22,11 +22,12 @@ function linesSection(lines) {
       table(['Line', 'Source', 'Share', ...keys.map(key => LINE_COUNTERS[key])], lines.map(row))));
 }
 
-const formatExtents = extents => extents.slice(0, extents.findLastIndex(n => n > 1) + 1 || 1).join(' × ');
+// Without the trailing ones, unless it is the first.
+const formatExtents = extents => extents.slice(0, Math.max(extents.findLastIndex(n => n > 1) + 1, 1)).join(' × ');
 
 function drawLaunch({launch, profile}) {
   const {estimate, ub_map = [], lines = []} = profile;
-  const ub_bytes = largest(ub_map.map(({offset, bytes}) => offset + bytes));
+  const ub_bytes = ubBytesUsed(ub_map);
   return [
     html('h1', {}, `Launch of ${launch.entry}`),
     html('p', {}, 'Every check passed.'),

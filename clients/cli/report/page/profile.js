@@ -7,18 +7,14 @@ const TIME_PARTS = {
 
 const busyCores = ({per_core, plan}) => `${per_core.filter(core => core.time_us > 0).length} of ${plan.cores}`;
 const slowestCore = ({per_core}) => largest(per_core.map(core => core.time_us));
+const ubBytesUsed = ub_map => largest(ub_map.map(({offset, bytes}) => offset + bytes));
 
 const estimateFigure = estimate =>
   ['Estimated device time', formatTime(estimate.time_us), `plausibly ${formatRange(estimate)}; bound by ${estimate.bound}`];
 
-function timeParts(estimate, whole, series) {
-  const bars = Object.entries(TIME_PARTS).map(([key, label]) => ({label, value: estimate[key], series}));
-  return barChart(bars.filter(bar => bar.value > 0), formatTime, whole);
-}
-
 function ubSection(ub_map, whole, within) {
   const bars = ub_map.map(({name, offset, bytes}) => ({label: name, value: bytes, offset, series: 3}));
-  const used = largest(ub_map.map(({offset, bytes}) => offset + bytes));
+  const used = ubBytesUsed(ub_map);
   const overrun = used > whole ? ` They overrun it by ${formatNumber(used - whole)} bytes.` : '';
   return bars.length > 0 && section('UB map', `Each buffer's place in ${within}.${overrun}`,
     barChart(bars, bytes => `${formatNumber(bytes)} B`, Math.max(whole, used)));
@@ -26,8 +22,12 @@ function ubSection(ub_map, whole, within) {
 
 const coreTimeSection = profile =>
   section('Time per core (estimate)', '', coreChart(profile.per_core, slowestCore(profile), 1));
-const timeSection = estimate => section('Where the time goes (estimate)',
-  "Parts may overlap. Pipes are the slowest core's.", timeParts(estimate, estimate.time_us, 1));
+
+function timeSection(estimate) {
+  const bars = Object.entries(TIME_PARTS).map(([key, label]) => ({label, value: estimate[key]}));
+  return section('Where the time goes (estimate)', "Parts may overlap. Pipes are the slowest core's.",
+    barChart(bars.filter(bar => bar.value > 0), formatTime, estimate.time_us));
+}
 
 function countersSection({counters, exact}) {
   const counted = Object.entries(counters).filter(([, value]) => value);

@@ -1,7 +1,6 @@
 // The view of `warpool sweep`.
 
 const kernelOf = row => row.source ? "user's kernel" : row.strategy;
-const countOf = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 // The verdict, then what decides it and what it was judged on.
 function comparisonLines(comparison, ...notes) {

@@ -30,7 +30,8 @@ function coresSection({vendor, best}) {
 }
 
 function differencesSection(differences, comparesPipes, baseline) {
-  const format = comparesPipes ? us => us ? formatTime(us) : '–' : formatNumber;
+  const formatBusy = us => us ? formatTime(us) : '–';
+  const format = comparesPipes ? formatBusy : formatNumber;
   const note = comparesPipes ? "The launch, and the busy time of the slowest core's pipes (estimate)." :
     'The most telling counters first.';
   return differences.length > 0 && section('What changed', note,

@@ -6,7 +6,9 @@
 
 // The row for a command's table of flags.
 #define WP_EMIT_TILING_FLAG(whose) \
-  { "emit_tiling", WP_FLAG_OUTPUT, "FILE", "save " whose " as the binary struct that its kernel takes", NULL }
+  { "emit_tiling", WP_FLAG_OUTPUT, "FILE", "save " whose " as the binary struct that its kernel takes" }
+
+bool wp_tiling_file_write(const char *path, json_t *tiling, wp_error *error);
 
 // Does nothing without the flag. It refuses a plan with choices that the struct cannot carry, with the
 // failure recorded.

@@ -1,21 +1,14 @@
-#include "clients/cli/view/run_report.h"
+#include "clients/cli/view/views.h"
 
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/hot_lines.h"
-#include "clients/cli/view/profile_report.h"
 #include "clients/cli/view/table.h"
 
-static json_int_t number(const json_t *map, const char *key) {
-  return json_integer_value(json_object_get(map, key));
-}
-
 static json_t *verdict(const json_t *comparison) {
-  json_int_t elements = number(comparison, "elements");
-  json_int_t real = number(comparison, "real");
-  json_int_t zeros = number(comparison, "zero_sign");
-  json_int_t nans = number(comparison, "nan_payload");
-  json_int_t flushed = number(comparison, "flushed_subnormal");
-  json_int_t tolerated = number(comparison, "within_tolerance");
+  json_int_t elements = wp_integer_at(comparison, "elements");
+  json_int_t real = wp_integer_at(comparison, "real");
+  json_int_t zeros = wp_integer_at(comparison, "zero_sign");
+  json_int_t nans = wp_integer_at(comparison, "nan_payload");
+  json_int_t flushed = wp_integer_at(comparison, "flushed_subnormal");
+  json_int_t tolerated = wp_integer_at(comparison, "within_tolerance");
   if (real + zeros + nans + flushed + tolerated == 0)
     return json_sprintf("all %lld elements are identical", elements);
   char flushes[64] = "";
@@ -28,7 +21,7 @@ static json_t *verdict(const json_t *comparison) {
 }
 
 static json_t *describe_largest(const json_t *largest) {
-  json_int_t ulps = number(largest, "ulps");
+  json_int_t ulps = wp_integer_at(largest, "ulps");
   return json_sprintf("%.3g absolute, %.3g relative, %lld ulp%s; --atol and --rtol set a tolerance",
                       wp_real_at(largest, "absolute"), wp_real_at(largest, "relative"), ulps,
                       ulps == 1 ? "" : "s");
@@ -69,8 +62,9 @@ static void add_outputs(json_t *report, const json_t *outputs) {
   }
 }
 
-void wp_print_execution(FILE *out, json_t *report, const json_t *result) {
-  double host_ms = (double)number(json_object_get(result, "timing"), "run_ns") / 1e6;
+// Prints `report` with the host time added, then the estimate and counters of a checked run or launch.
+static void print_execution(FILE *out, json_t *report, const json_t *result) {
+  double host_ms = (double)wp_integer_at(json_object_get(result, "timing"), "run_ns") / 1e6;
   json_object_set_new(report, "host time", json_sprintf("%.3f ms", host_ms));
   const json_t *profile = json_object_get(result, "profile");
   if (profile) json_object_set_new(report, "checks", json_string("no device fault"));
@@ -92,6 +86,26 @@ void wp_print_run(FILE *out, json_t *result) {
   add_outputs(report, json_object_get(result, "outputs"));
   if (json_array_size(json_object_get(plan, "hazards")) > 0)
     wp_copy_fields(report, plan, (const char *[]){"hazards", NULL});
-  wp_print_execution(out, report, result);
+  print_execution(out, report, result);
+  json_decref(report);
+}
+
+static json_t *describe_arguments(const json_t *outputs) {
+  json_t *rows = json_array();
+  for (size_t i = 0; i < json_array_size(outputs); i++) {
+    json_t *row = json_object();
+    wp_copy_fields(row, json_array_get(outputs, i),
+                   (const char *[]){"argument", "dtype", "shape", "digest", "file", NULL});
+    json_object_update_missing_new(row, json_pack("{ss}", "file", "not saved; use inout:FILE:RESULT"));
+    json_array_append_new(rows, row);
+  }
+  return rows;
+}
+
+void wp_print_launch(FILE *out, json_t *result) {
+  json_t *report = json_object();
+  wp_copy_fields(report, json_object_get(result, "launch"), (const char *[]){"entry", "grid", "block", NULL});
+  json_object_set_new(report, "outputs", describe_arguments(json_object_get(result, "outputs")));
+  print_execution(out, report, result);
   json_decref(report);
 }

@@ -1,11 +1,7 @@
-#include "clients/cli/view/load_report.h"
+#include "clients/cli/view/views.h"
 
 #include <string.h>
 
-#include "clients/c/text.h"
-#include "clients/cli/view/figures.h"
-#include "clients/cli/view/load_chip_report.h"
-#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
 #include "emulator/base/numbers.h"
 
@@ -14,27 +10,12 @@ static json_t *figure(const json_t *map, const char *key) {
   return json_sprintf("%.*f", wp_real_at(map, key) < 100 ? 1 : 0, wp_real_at(map, key));
 }
 
-// Takes the rows.
-static void print_rows(FILE *out, json_t *rows) {
-  fputc('\n', out);
-  wp_print_table(out, 2, rows);
-  json_decref(rows);
-}
-
-// Takes the line.
-static void print_line(FILE *out, json_t *line) {
-  fputs("  ", out);
-  wp_print_text(out, line ? json_string_value(line) : "");
-  fputc('\n', out);
-  json_decref(line);
-}
-
 static void print_rates(FILE *out, const json_t *run) {
   bool open = json_is_number(json_object_get(run, "planned_rate"));
-  wp_print_text(out, wp_text_at(run, "variant"));
-  fprintf(out, ": %s %s, %s%.0f in flight on %.0f connection%s\n", wp_text_at(run, "arrivals"),
-          open ? "arrivals" : "loop", open ? "at most " : "", wp_real_at(run, "in_flight"),
-          wp_real_at(run, "connections"), wp_real_at(run, "connections") == 1 ? "" : "s");
+  wp_print_line(out, "%s: %s %s, %s%.0f in flight on %.0f connection%s", wp_text_at(run, "variant"),
+                wp_text_at(run, "arrivals"), open ? "arrivals" : "loop", open ? "at most " : "",
+                wp_real_at(run, "in_flight"), wp_real_at(run, "connections"),
+                wp_real_at(run, "connections") == 1 ? "" : "s");
   fprintf(out, "  %.0f requests completed in %.2f s: %.1f a second", wp_real_at(run, "completed"),
           wp_real_at(run, "duration_s"), wp_real_at(run, "achieved_rate"));
   if (open) fprintf(out, ", of %.1f planned", wp_real_at(run, "planned_rate"));
@@ -49,10 +30,12 @@ static json_t *percentile_row(const char *label, const json_t *times) {
 }
 
 static void print_times(FILE *out, const json_t *run) {
-  print_rows(out, json_pack("[[sssssss] ooo]", "host microseconds", "p50", "p90", "p99", "p99.9", "max",
-                            "mean", percentile_row("latency", json_object_get(run, "latency_us")),
-                            percentile_row("  in the queue", json_object_get(run, "queue_us")),
-                            percentile_row("  running", json_object_get(run, "run_us"))));
+  fputc('\n', out);
+  wp_print_table(out, 2,
+                 json_pack("[[sssssss] ooo]", "host microseconds", "p50", "p90", "p99", "p99.9", "max",
+                           "mean", percentile_row("latency", json_object_get(run, "latency_us")),
+                           percentile_row("  in the queue", json_object_get(run, "queue_us")),
+                           percentile_row("  running", json_object_get(run, "run_us"))));
 }
 
 static void print_steps(FILE *out, const json_t *run) {
@@ -65,7 +48,8 @@ static void print_steps(FILE *out, const json_t *run) {
         rows, json_pack("[ooooO]", figure(step, "planned_rate"), figure(step, "achieved_rate"),
                         figure(latency, "p50"), figure(latency, "p99"), json_object_get(step, "passed")));
   }
-  print_rows(out, rows);
+  fputc('\n', out);
+  wp_print_table(out, 2, rows);
   if (wp_real_at(run, "max_rate") > 0) {
     fprintf(out, "\n  The highest rate that passed on this host is %.1f a second.\n",
             wp_real_at(run, "max_rate"));
@@ -74,7 +58,7 @@ static void print_steps(FILE *out, const json_t *run) {
 
 static void print_list(FILE *out, const char *label, const json_t *sentences) {
   for (size_t i = 0; i < json_array_size(sentences); i++) {
-    print_line(out, json_sprintf("%s: %s", label, json_string_value(json_array_get(sentences, i))));
+    wp_print_line(out, "  %s: %s", label, json_string_value(json_array_get(sentences, i)));
   }
 }
 
@@ -82,8 +66,8 @@ static void print_caveats(FILE *out, const json_t *run) {
   const char *code;
   json_t *count;
   json_object_foreach(json_object_get(run, "errors"), code, count) {
-    print_line(out, json_sprintf("%.0f failed with %s: %s", json_number_value(count), code,
-                                 wp_text_at(json_object_get(run, "error_messages"), code)));
+    wp_print_line(out, "  %.0f failed with %s: %s", json_number_value(count), code,
+                  wp_text_at(json_object_get(run, "error_messages"), code));
   }
   if (json_is_true(json_object_get(run, "generator_limited"))) {
     const json_t *generator = json_object_get(run, "generator");

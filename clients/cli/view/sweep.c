@@ -1,13 +1,13 @@
-#include "clients/cli/view/sweep_report.h"
+#include "clients/cli/view/views.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "clients/c/text.h"
 #include "clients/cli/sweep/row.h"
-#include "clients/cli/view/sweep_totals.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/verdict.h"
+#include "emulator/base/numbers.h"
 
 enum { MOST_ON_A_TERMINAL = 100, VARIANTS_PER_TABLE = 6 };
 
@@ -27,7 +27,7 @@ static void print_section(FILE *out, const char *title, json_t *table) {
   while (json_array_size(table) > shown + 1) json_array_remove(table, json_array_size(table) - 1);
   if (lines > 0) {
     fprintf(out, "\n%s\n", title);
-    wp_print_table(out, 2, table);
+    wp_print_table(out, 2, json_incref(table));
   }
   print_omission(out, lines - shown);
   json_decref(table);
@@ -83,14 +83,6 @@ static json_t *estimates(const json_t *result, const json_t *rows_by_job, size_t
   return table;
 }
 
-// Takes the text.
-static void print_line(FILE *out, int indent, json_t *text) {
-  fprintf(out, "%*s", indent, "");
-  wp_print_text(out, json_string_value(text));
-  fputc('\n', out);
-  json_decref(text);
-}
-
 // The winner's line gives its closest rival, which may leave open what it gains over the first.
 static void print_gain(FILE *out, const json_t *variants, const json_t *job, const char *leader) {
   const char *first = json_string_value(json_array_get(variants, 0));
@@ -99,23 +91,26 @@ static void print_gain(FILE *out, const json_t *variants, const json_t *job, con
     const json_t *standing = json_array_get(json_object_get(job, "variants"), i);
     if (strcmp(json_string_value(json_array_get(variants, i)), leader) == 0 &&
         json_object_get(standing, "verdict"))
-      print_line(out, 4, json_sprintf("against %s: %s", first, wp_format_comparison(standing).text));
+      wp_print_line(out, "    against %s: %s", first, wp_format_comparison(standing).text);
   }
 }
 
 // The job stays on one line, so that it can be copied.
 static void print_winner(FILE *out, const json_t *variants, const json_t *job, json_t *rows) {
   const json_t *winner = json_object_get(job, "winner");
-  const char *leader = json_string_value(json_array_get(json_object_get(winner, "variants"), 0));
-  json_t *verdict = winner ? wp_describe_winner(winner) : NULL;
-  print_line(out, 2,
-             json_sprintf("%s%s%s", wp_text_at(job, "name"), winner ? ": " : "",
-                          winner ? json_string_value(verdict) : ""));
-  json_decref(verdict);
-  if (winner) print_gain(out, variants, job, leader);
-  const json_t *row = winner ? json_object_get(rows, leader) : json_object_iter_value(json_object_iter(rows));
+  const json_t *row = json_object_iter_value(json_object_iter(rows));
+  if (winner) {
+    const char *leader = json_string_value(json_array_get(json_object_get(winner, "variants"), 0));
+    json_t *verdict = wp_describe_winner(winner);
+    wp_print_line(out, "  %s: %s", wp_text_at(job, "name"), json_string_value(verdict));
+    json_decref(verdict);
+    print_gain(out, variants, job, leader);
+    row = json_object_get(rows, leader);
+  } else {
+    wp_print_line(out, "  %s", wp_text_at(job, "name"));
+  }
   char *text = json_dumps(json_object_get(row, "job"), JSON_COMPACT | JSON_ENSURE_ASCII | WP_AS_TYPED);
-  print_line(out, 4, json_string(text));
+  wp_print_line(out, "    %s", text);
   free(text);
 }
 
@@ -225,9 +220,8 @@ static void print_verdicts(FILE *out, const json_t *result) {
   }
   if (json_object_get(result, "changes")) {
     fprintf(out, "\nBaseline: %d rows compared, %zu changed, %d not in it.\n",
-            (int)json_integer_value(json_object_get(result, "compared")),
-            json_array_size(json_object_get(result, "changes")),
-            (int)json_integer_value(json_object_get(result, "unmatched")));
+            (int)wp_integer_at(result, "compared"), json_array_size(json_object_get(result, "changes")),
+            (int)wp_integer_at(result, "unmatched"));
   }
   int unfinished = (int)wp_integer_at(result, "unfinished");
   if (unfinished > 0)
@@ -237,7 +231,7 @@ static void print_verdicts(FILE *out, const json_t *result) {
 void wp_print_sweep(FILE *out, json_t *result) {
   json_t *jobs = group_by_job(json_object_get(result, "rows"));
   const json_t *variants = json_object_get(result, "variants");
-  int resumed = (int)json_integer_value(json_object_get(result, "resumed"));
+  int resumed = (int)wp_integer_at(result, "resumed");
   fprintf(out, "jobs: %zu, variants: %zu", json_object_size(jobs), json_array_size(variants));
   if (resumed > 0) fprintf(out, ", rows kept from before: %d", resumed);
   int others = (int)wp_integer_at(result, "rows_of_other_releases");
@@ -252,7 +246,7 @@ void wp_print_sweep(FILE *out, json_t *result) {
     print_section(out, "Device time in us (estimate)", estimates(result, jobs, first));
   print_winners(out, result, jobs);
   json_decref(jobs);
-  for (size_t s = 0; s < sizeof sections / sizeof sections[0]; s++) {
+  for (int s = 0; s < WP_COUNT(sections); s++) {
     json_t *table = json_pack("[[]]");
     for (const char *const *name = sections[s].header; *name; name++)
       json_array_append_new(json_array_get(table, 0), json_string(*name));

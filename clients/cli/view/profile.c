@@ -1,10 +1,9 @@
-#include "clients/cli/view/profile_report.h"
+#include "clients/cli/view/views.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include "clients/c/text.h"
 #include "clients/cli/view/bars.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
@@ -28,10 +27,8 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
                {"scalar_us", "scalar"}};
   const json_t *estimate = json_object_get(profile, "estimate");
   double whole_us = wp_real_at(estimate, "time_us");
-  const char *bound = wp_text_at(estimate, "bound");
-  fprintf(out, "estimated device time: %s, bound by ", wp_format_estimate(estimate).text);
-  wp_print_text(out, bound);
-  fputc('\n', out);
+  wp_print_line(out, "estimated device time: %s, bound by %s", wp_format_estimate(estimate).text,
+                wp_text_at(estimate, "bound"));
   wp_bar bars[WP_COUNT(parts)];
   int count = 0;
   for (int i = 0; i < WP_COUNT(parts); i++) {
@@ -45,7 +42,6 @@ void wp_print_estimate(FILE *out, const json_t *profile) {
                              wp_integer_at(estimate, "slowest_core")),
                 wp_text_at(estimate, "note"));
   wp_print_table(out, 2, notes);
-  json_decref(notes);
 }
 
 // Counters whose names start with the same word are a group.
@@ -64,8 +60,9 @@ void wp_print_counters(FILE *out, const json_t *profile) {
   const char *name;
   json_t *value;
   int width = 0;
-  json_object_foreach(counters, name, value) width =
-      (int)wp_max(width, (int64_t)strlen(wp_format_counter(value).text));
+  json_object_foreach(counters, name, value) {
+    width = (int)wp_max(width, (int64_t)strlen(wp_format_counter(value).text));
+  }
   json_t *shown = json_object();
   json_object_foreach(counters, name, value) {
     if (!group_is_zero(counters, name))
@@ -184,7 +181,6 @@ void wp_print_profile(FILE *out, json_t *profile) {
   print_ub_map(out, json_object_get(profile, "ub_map"), wp_integer_at(plan, "ub_bytes"));
   const char *trace = wp_text_at(profile, "trace");
   if (!*trace) return;
-  fputs("\ntimeline saved to ", out);
-  wp_print_text(out, trace);
   fputc('\n', out);
+  wp_print_line(out, "timeline saved to %s", trace);
 }

@@ -1,10 +1,9 @@
-#include "clients/cli/view/load_chip_report.h"
+#include "clients/cli/view/views.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "clients/cli/view/verdict.h"
@@ -32,12 +31,6 @@ static json_t *ranged(const json_t *chip, const char *key, wp_figure (*format)(d
                       format(fmax(at_low, at_high)).text);
 }
 
-// Takes the rows.
-static void print_rows(FILE *out, json_t *rows) {
-  wp_print_table(out, 4, rows);
-  json_decref(rows);
-}
-
 static json_t *p99_at(const json_t *chip, double rate) {
   const json_t *curve = json_object_get(chip, "curve");
   for (size_t i = 0; i < json_array_size(curve); i++) {
@@ -61,7 +54,7 @@ static void print_curves_from(FILE *out, const json_t *runs, size_t first, const
                                                                 json_number_value(json_array_get(rates, r))));
     }
   }
-  print_rows(out, rows);
+  wp_print_table(out, 4, rows);
 }
 
 static void print_curves(FILE *out, const json_t *result) {
@@ -89,14 +82,13 @@ static void print_limits(FILE *out, const json_t *result) {
     json_array_append_new(row, ranged(chip, "max_rate", format_rate));
     json_array_append_new(rows, row);
   }
-  print_rows(out, rows);
+  wp_print_table(out, 4, rows);
 }
 
 static void print_ranking(FILE *out, const json_t *ranking) {
   if (!ranking) return;
-  fputs("\n  Ranking by mean device time: ", out);
-  wp_print_text(out, wp_text_at(ranking, "summary"));
   fputc('\n', out);
+  wp_print_line(out, "  Ranking by mean device time: %s", wp_text_at(ranking, "summary"));
   const json_t *comparisons = json_object_get(ranking, "comparisons");
   json_t *rows = json_array();
   for (size_t i = 0; i < json_array_size(comparisons); i++) {
@@ -108,7 +100,7 @@ static void print_ranking(FILE *out, const json_t *ranking) {
                                           json_sprintf("%s%s%s", wp_format_comparison(pair).text,
                                                        *reason ? ", by their ranges alone: " : "", reason)));
   }
-  print_rows(out, rows);
+  wp_print_table(out, 4, rows);
 }
 
 static json_t *load_row(const json_t *run) {
@@ -130,7 +122,7 @@ static void print_loads(FILE *out, const json_t *runs, bool judged) {
       json_pack("[[ssssss]]", "variant", "load", "arrivals", "utilization", "mean wait", "chip p99");
   for (size_t i = 0; i < json_array_size(runs); i++)
     json_array_append_new(rows, load_row(json_array_get(runs, i)));
-  print_rows(out, rows);
+  wp_print_table(out, 4, rows);
 }
 
 static void print_verdict(FILE *out, const json_t *run) {
@@ -139,10 +131,8 @@ static void print_verdict(FILE *out, const json_t *run) {
   const json_t *other_end = json_object_get(chip, passed ? "at_high_us" : "at_low_us");
   const char *doubt = passed ? ", but would fail at the slow end of the range"
                              : ", but would pass at the fast end of the range";
-  fputs("  ", out);
-  wp_print_text(out, wp_text_at(run, "variant"));
-  fprintf(out, " %s on the estimate%s\n", passed ? "passed" : "FAILED",
-          json_is_true(json_object_get(other_end, "passed")) == passed ? "" : doubt);
+  wp_print_line(out, "  %s %s on the estimate%s", wp_text_at(run, "variant"), passed ? "passed" : "FAILED",
+                json_is_true(json_object_get(other_end, "passed")) == passed ? "" : doubt);
   for (size_t i = 0; i < json_array_size(violations); i++)
     fprintf(out, "    %s\n", json_string_value(json_array_get(violations, i)));
 }

@@ -1,4 +1,4 @@
-#include "clients/cli/view/tune_report.h"
+#include "clients/cli/view/views.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +101,7 @@ static void add_plan(json_t *rows, const char *label, const json_t *plan, const 
 static void print_rows(FILE *out, const char *title, json_t *rows) {
   if (json_array_size(rows) > 1) {
     fputs(title, out);
-    wp_print_table(out, 2, rows);
+    wp_print_table(out, 2, json_incref(rows));
   }
   json_decref(rows);
 }
@@ -164,7 +164,6 @@ static void print_search(FILE *out, const json_t *tuning) {
   }
   fputs("\ncandidates\n", out);
   wp_print_table(out, 2, rows);
-  json_decref(rows);
 }
 
 static void print_candidates(FILE *out, const json_t *candidates) {
@@ -177,12 +176,6 @@ static void print_candidates(FILE *out, const json_t *candidates) {
   print_rows(out, "\n", rows);
 }
 
-static void print_line(FILE *out, const char *lead, const char *text) {
-  fprintf(out, "  %s", lead);
-  wp_print_text(out, text);
-  fputc('\n', out);
-}
-
 static void print_plan(FILE *out, const char *lead, const json_t *plan) {
   json_t *name = describe_plan(plan);
   fputs(lead, out);
@@ -191,32 +184,23 @@ static void print_plan(FILE *out, const char *lead, const json_t *plan) {
   if (wp_integer_at(plan, "tiling_key"))
     fprintf(out, ", with tiling key %lld", wp_integer_at(plan, "tiling_key"));
   fputc('\n', out);
-  print_line(out, "estimated device time: ", wp_format_estimate(plan).text);
+  wp_print_line(out, "  estimated device time: %s", wp_format_estimate(plan).text);
   size_t at;
   json_t *each;
   json_array_foreach(json_object_get(plan, "kernel_changes"), at, each) {
-    print_line(out, "the kernel must change: ", wp_text_at(each, "message"));
+    wp_print_line(out, "  the kernel must change: %s", wp_text_at(each, "message"));
   }
   json_array_foreach(json_object_get(plan, "hazards"), at, each) {
     if (json_is_true(json_object_get(each, "spoils")))
-      print_line(out,
-                 json_object_get(plan, "note") ? "the vendor's kernel SPOILS this job: "
-                                               : "the unchanged kernel SPOILS it: ",
-                 wp_text_at(each, "message"));
+      wp_print_line(out, "  %s: %s",
+                    json_object_get(plan, "note") ? "the vendor's kernel SPOILS this job"
+                                                  : "the unchanged kernel SPOILS it",
+                    wp_text_at(each, "message"));
   }
   if (json_object_get(plan, "passed_over")) {
-    print_line(out, "the planner passes over this strategy: ", wp_text_at(plan, "passed_over"));
-    print_line(out, "", "its authors had chips, so time both plans on one before you switch");
+    wp_print_line(out, "  the planner passes over this strategy: %s", wp_text_at(plan, "passed_over"));
+    wp_print_line(out, "  its authors had chips, so time both plans on one before you switch");
   }
-}
-
-static bool is_spoiled(const json_t *plan) {
-  size_t at;
-  json_t *each;
-  json_array_foreach(json_object_get(plan, "hazards"), at, each) {
-    if (json_is_true(json_object_get(each, "spoils"))) return true;
-  }
-  return false;
 }
 
 static void print_advice(FILE *out, const json_t *tuning) {
@@ -226,20 +210,20 @@ static void print_advice(FILE *out, const json_t *tuning) {
   if (!keeps) print_plan(out, is_sure ? "use " : "time on a chip: ", json_object_get(tuning, "best"));
   const bool is_own = *own_note(tuning);
   const json_t *fastest = json_object_get(tuning, "fastest");
-  const bool needs_repair = keeps && fastest && is_spoiled(json_object_get(tuning, "vendor"));
+  const bool needs_repair = keeps && fastest && wp_is_spoiled(json_object_get(tuning, "vendor"));
   const char *keep = needs_repair ? "only with a repaired kernel, keep" : "keep";
   fprintf(out, "%s the %s revision ", keeps ? keep : "in place of",
           is_own ? "default plan of" : "plan of the vendor's");
   wp_print_text(out, wp_text_at(tuning, "revision"));
   print_plan(out, ": ", json_object_get(tuning, "vendor"));
-  if (is_own) print_line(out, "it is ", own_note(tuning));
+  if (is_own) wp_print_line(out, "  it is %s", own_note(tuning));
   if (keeps && !keeps_vendor(tuning))
     print_plan(out, "\nthe best within your choices is ", json_object_get(tuning, "best"));
   if (!fastest) return;
   print_plan(out, needs_repair ? "\notherwise use the fastest sound plan, " : "\nthe fastest found is ",
              fastest);
-  print_line(out, is_own ? "against the default plan: " : "against the vendor's plan: ",
-             wp_format_comparison(fastest).text);
+  wp_print_line(out, "  against the %s plan: %s", is_own ? "default" : "vendor's",
+                wp_format_comparison(fastest).text);
 }
 
 void wp_print_tuning(FILE *out, json_t *tuning) {

@@ -1,18 +1,9 @@
-#include "clients/cli/view/check_report.h"
+#include "clients/cli/view/views.h"
 
 #include <string.h>
 
-#include "clients/c/text.h"
-#include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
-
-static bool is_spoiled(const json_t *result) {
-  const json_t *hazards = json_object_get(result, "hazards");
-  for (size_t i = 0; i < json_array_size(hazards); i++) {
-    if (json_is_true(json_object_get(json_array_get(hazards, i), "spoils"))) return true;
-  }
-  return false;
-}
+#include "clients/cli/view/verdict.h"
 
 static void print_list(FILE *out, const char *title, json_t *records) {
   if (json_array_size(records) == 0) return;
@@ -24,7 +15,7 @@ static void print_list(FILE *out, const char *title, json_t *records) {
 static void print_run(FILE *out, const json_t *result) {
   json_t *fault = json_object_get(result, "fault");
   json_t *not_run = json_object_get(result, "not_run");
-  const char *run = is_spoiled(result) ? "Run as given, but without the vendor's defects" : "Run as given";
+  const char *run = wp_is_spoiled(result) ? "Run as given, but without the vendor's defects" : "Run as given";
   if (fault) {
     wp_print_section(out, "Run as given, it FAILS", fault);
   } else if (not_run) {
@@ -61,21 +52,14 @@ void wp_print_check(FILE *out, json_t *result) {
   const char *strategy = wp_text_at(result, "strategy");
   const char *planned = wp_text_at(result, "planned_strategy");
   print_origin(out, result);
-  fprintf(out, "The tiling is of %s; revision ", strategy);
-  wp_print_text(out, wp_text_at(result, "revision"));
-  fputs(strcmp(strategy, planned) == 0 ? " also plans " : " plans ANOTHER strategy, ", out);
-  wp_print_text(out, planned);
-  fputs(".\n", out);
-  if (json_object_get(result, "note")) {
-    fputs("That is ", out);
-    wp_print_text(out, wp_text_at(result, "note"));
-    fputs(".\n", out);
-  }
+  wp_print_line(out, "The tiling is of %s; revision %s %s %s.", strategy, wp_text_at(result, "revision"),
+                strcmp(strategy, planned) == 0 ? "also plans" : "plans ANOTHER strategy,", planned);
+  if (json_object_get(result, "note")) wp_print_line(out, "That is %s.", wp_text_at(result, "note"));
   print_differences(out, result);
   print_list(out, "Fields that the vendor's kernel never reads", json_object_get(result, "unread_fields"));
   print_list(out,
-             is_spoiled(result) ? "Hazards: the vendor's kernel SPOILS memory or results"
-                                : "Hazards, of which none spoils memory or results",
+             wp_is_spoiled(result) ? "Hazards: the vendor's kernel SPOILS memory or results"
+                                   : "Hazards, of which none spoils memory or results",
              json_object_get(result, "hazards"));
   print_run(out, result);
 }

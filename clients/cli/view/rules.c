@@ -1,4 +1,4 @@
-#include "clients/cli/view/rules_report.h"
+#include "clients/cli/view/views.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -6,9 +6,7 @@
 
 #include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
-#include "clients/cli/view/omissions.h"
 #include "clients/cli/view/table.h"
-#include "clients/cli/view/tune_report.h"
 #include "clients/cli/view/verdict.h"
 
 enum { MOST_MOVES = 8 };
@@ -17,7 +15,6 @@ enum { MOST_MOVES = 8 };
 static void print_rows(FILE *out, json_t *rows) {
   fputc('\n', out);
   wp_print_table(out, 2, rows);
-  json_decref(rows);
 }
 
 static void print_changes(FILE *out, const json_t *changes) {
@@ -62,26 +59,22 @@ static double saving_of(const json_t *move) {
   return wp_real_at(move, "weight") * (time_in(move, "vendor") - time_in(move, "best"));
 }
 
-// Those that change the total the most.
+static double effect_of(const json_t *move) { return fabs(saving_of(move)); }
+
 static void print_largest_moves(FILE *out, json_t *moves) {
   json_t *rows = json_pack("[[ssssss]]", "job", "weight", "vendor", "", "these rules", "");
-  json_t *left = json_copy(moves);
-  while (json_array_size(left) > 0 && json_array_size(rows) <= MOST_MOVES) {
-    size_t most = 0;
-    for (size_t i = 1; i < json_array_size(left); i++) {
-      if (fabs(saving_of(json_array_get(left, i))) > fabs(saving_of(json_array_get(left, most)))) most = i;
-    }
-    const json_t *move = json_array_get(left, most);
+  json_t *largest = wp_largest_entries(moves, MOST_MOVES, effect_of);
+  for (size_t i = 0; i < json_array_size(largest); i++) {
+    const json_t *move = json_array_get(largest, i);
     json_array_append_new(
         rows, json_pack("[sossss]", wp_text_at(move, "name"), json_sprintf("%g", wp_real_at(move, "weight")),
                         strategy_in(move, "vendor"), wp_format_time(time_in(move, "vendor")).text,
                         strategy_in(move, "best"), wp_format_time(time_in(move, "best")).text));
-    json_array_remove(left, most);
   }
+  json_decref(largest);
   print_rows(out, rows);
-  if (json_array_size(left) > 0)
-    fprintf(out, "  and %zu more, which --json and --report list\n", json_array_size(left));
-  json_decref(left);
+  if (json_array_size(moves) > MOST_MOVES)
+    fprintf(out, "  and %zu more, which --json and --report list\n", json_array_size(moves) - MOST_MOVES);
 }
 
 static void print_moves(FILE *out, json_t *moves) {
@@ -117,11 +110,8 @@ void wp_print_rule_tuning(FILE *out, json_t *tuning) {
           keeps && fastest ? " on jobs left out of the search" : "");
   const char *action =
       json_object_get(tuning, "decided_by") ? "time on a chip a change to these" : "change these";
-  fprintf(out, "%s rules of the vendor's revision ", keeps ? "keep the" : action);
-  wp_print_text(out, wp_text_at(tuning, "revision"));
-  fputs(" of ", out);
-  wp_print_text(out, wp_text_at(tuning, "op"));
-  fprintf(out, ", for %lld jobs\n", wp_integer_at(tuning, "job_count"));
+  wp_print_line(out, "%s rules of the vendor's revision %s of %s, for %lld jobs", keeps ? "keep the" : action,
+                wp_text_at(tuning, "revision"), wp_text_at(tuning, "op"), wp_integer_at(tuning, "job_count"));
   wp_print_own_plans(out, tuning);
   if (!keeps) print_advice(out, tuning, tuning);
   if (keeps && !fastest) print_totals(out, tuning, NULL);

@@ -1,8 +1,30 @@
-#include "clients/cli/tiling/emit.h"
+#include "clients/cli/emit_tiling.h"
+
+#include <endian.h>
 
 #include "clients/c/tiling/forms.h"
-#include "clients/cli/tiling/tiling_file.h"
-#include "clients/cli/view/figures.h"
+#include "clients/cli/files/output.h"
+
+enum { MOST_WORDS = WP_MAX_FIELDS + WP_MAX_FIELD_ELEMENTS };
+
+static uint64_t word_of(const json_t *value) {
+  int64_t word = json_integer_value(value);
+  if (json_is_string(value)) wp_field_word_of_text(json_string_value(value), &word);
+  return htole64((uint64_t)word);
+}
+
+bool wp_tiling_file_write(const char *path, json_t *tiling, wp_error *error) {
+  uint64_t words[MOST_WORDS];
+  size_t count = 0;
+  const char *name;
+  json_t *value;
+  json_object_foreach(tiling, name, value) {
+    if (!json_is_array(value) && count < MOST_WORDS) words[count++] = word_of(value);
+    for (size_t i = 0; i < json_array_size(value) && count < MOST_WORDS; i++)
+      words[count++] = word_of(json_array_get(value, i));
+  }
+  return wp_output_save(path, words, count * sizeof words[0], error);
+}
 
 static bool check_carried(const json_t *plan, wp_error *error) {
   if (json_object_size(json_object_get(plan, "tiling")) == 0)
@@ -21,7 +43,7 @@ static bool check_carried(const json_t *plan, wp_error *error) {
 }
 
 bool wp_emit_tiling(wp_session *session, const json_t *plan) {
-  const char *path = json_string_value(json_object_get(session->options, "emit_tiling"));
+  const char *path = wp_session_text(session, "emit_tiling");
   if (!path) return true;
   json_t *params = json_object();
   wp_copy_fields(params, session->job, (const char *[]){"op", "chip", NULL});

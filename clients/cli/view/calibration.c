@@ -1,18 +1,16 @@
-#include "clients/cli/view/calibration_report.h"
+#include "clients/cli/view/views.h"
 
 #include <math.h>
 #include <string.h>
 
+#include <ctype.h>
+#include <stdlib.h>
 #include "clients/c/text.h"
 #include "clients/cli/view/figures.h"
 #include "clients/cli/view/table.h"
 #include "emulator/base/numbers.h"
 
-enum {
-  MOST_JOBS = 8,
-  MOST_WARNINGS = 40,
-  DUMP_FLAGS = JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)
-};
+enum { MOST_JOBS = 8, MOST_WARNINGS = 40, DUMP_FLAGS = JSON_ENCODE_ANY | JSON_ENSURE_ASCII | WP_AS_TYPED };
 
 // In the order in which they are shown. Those that the times say nothing about are only named.
 static const struct {
@@ -26,11 +24,6 @@ static const struct {
     {"fixed", "kept, as published or given", false},
 };
 
-static void print_rows(FILE *out, json_t *rows) {
-  wp_print_table(out, 2, rows);
-  json_decref(rows);
-}
-
 static json_t *error_row(const char *label, const json_t *errors) {
   static const char *const keys[] = {"median", "p90", "worst"};
   json_t *row = json_pack("[s]", label);
@@ -43,9 +36,10 @@ static void print_errors(FILE *out, const json_t *result) {
   const json_t *errors = json_object_get(result, "held_out_error");
   fprintf(out, "error of the estimate on %zu jobs, each left out of the fit (%lld folds)\n",
           json_array_size(json_object_get(result, "jobs")), wp_integer_at(errors, "folds"));
-  print_rows(out, json_pack("[[ssss]oo]", "", "median", "9 in 10", "worst",
-                            error_row("before", json_object_get(errors, "before")),
-                            error_row("after", json_object_get(errors, "after"))));
+  wp_print_table(out, 2,
+                 json_pack("[[ssss]oo]", "", "median", "9 in 10", "worst",
+                           error_row("before", json_object_get(errors, "before")),
+                           error_row("after", json_object_get(errors, "after"))));
 }
 
 // Takes the list, which is NULL while it is empty.
@@ -79,7 +73,7 @@ static void print_standing(FILE *out, const json_t *fitted, int standing) {
   }
   if (names) {
     fprintf(out, "\n%s\n", standings[standing].title);
-    print_rows(out, standings[standing].has_figures ? json_incref(rows) : json_pack("[[O]]", names));
+    wp_print_table(out, 2, standings[standing].has_figures ? json_incref(rows) : json_pack("[[O]]", names));
   }
   json_decref(rows);
   json_decref(names);
@@ -91,23 +85,18 @@ static double miss_of(const json_t *job) {
 
 static void print_worst_jobs(FILE *out, json_t *jobs) {
   static const char *const keys[] = {"measured_us", "before_us", "held_out_us", "fitted_us"};
-  json_t *rest = json_copy(jobs);
+  json_t *worst = wp_largest_entries(jobs, MOST_JOBS, miss_of);
   json_t *rows = json_pack("[[ssssss]]", "job", "strategy", "measured", "before", "left out", "fitted");
-  while (json_array_size(rest) > 0 && json_array_size(rows) <= MOST_JOBS) {
-    size_t worst = 0;
-    for (size_t i = 1; i < json_array_size(rest); i++) {
-      if (miss_of(json_array_get(rest, i)) > miss_of(json_array_get(rest, worst))) worst = i;
-    }
-    const json_t *job = json_array_get(rest, worst);
+  for (size_t at = 0; at < json_array_size(worst); at++) {
+    const json_t *job = json_array_get(worst, at);
     json_t *row = json_pack("[ss]", wp_text_at(job, "name"), wp_text_at(job, "strategy"));
     for (int i = 0; i < WP_COUNT(keys); i++)
       json_array_append_new(row, json_string(wp_format_time(wp_real_at(job, keys[i])).text));
     json_array_append_new(rows, row);
-    json_array_remove(rest, worst);
   }
   fputs("\nthe jobs that were estimated worst when left out\n", out);
-  print_rows(out, rows);
-  json_decref(rest);
+  wp_print_table(out, 2, rows);
+  json_decref(worst);
 }
 
 static void print_warnings(FILE *out, const json_t *result) {
@@ -116,32 +105,26 @@ static void print_warnings(FILE *out, const json_t *result) {
   if (count > 0) fputc('\n', out);
   for (size_t i = 0; i < count && i < MOST_WARNINGS; i++) {
     const json_t *warning = json_array_get(warnings, i);
-    fputs("warning: ", out);
+    const char *message = wp_text_at(warning, "message");
     if (json_object_get(warning, "job")) {
       const json_t *job =
           json_array_get(json_object_get(result, "jobs"), (size_t)wp_integer_at(warning, "job"));
-      wp_print_text(out, wp_text_at(job, "name"));
-      fputs(": ", out);
+      wp_print_line(out, "warning: %s: %s", wp_text_at(job, "name"), message);
+    } else {
+      wp_print_line(out, "warning: %s", message);
     }
-    wp_print_text(out, wp_text_at(warning, "message"));
-    fputc('\n', out);
   }
   if (count > MOST_WARNINGS)
     fprintf(out, "and %zu more warnings, which --json lists\n", count - MOST_WARNINGS);
 }
 
-static void print_saved(FILE *out, const json_t *result, const char *what, const char *advice) {
-  fprintf(out, "%s saved to ", what);
-  wp_print_text(out, wp_text_at(result, "file"));
-  fprintf(out, "; %s\n", advice);
-}
-
 void wp_print_calibration(FILE *out, json_t *result) {
   const json_t *fitted = json_object_get(result, "fitted");
-  const bool is_saved = json_object_get(result, "file") != NULL;
+  const char *file = wp_text_at(result, "file");
   if (!fitted) {
-    if (is_saved) print_saved(out, result, "jobs", "time each on the chip, and fill in its measured_us");
-    if (!is_saved) wp_print_calibration_file(out, result);
+    if (*file)
+      wp_print_line(out, "jobs saved to %s; time each on the chip, and fill in its measured_us", file);
+    if (!*file) wp_print_calibration_file(out, result);
     return;
   }
   print_errors(out, result);
@@ -149,34 +132,27 @@ void wp_print_calibration(FILE *out, json_t *result) {
   print_worst_jobs(out, json_object_get(result, "jobs"));
   print_warnings(out, result);
   fputc('\n', out);
-  if (is_saved) print_saved(out, result, "constants and their ranges", "give it to --constants");
-  if (!is_saved) fputs("nothing was saved; --out FILE keeps the constants\n", out);
+  if (*file) wp_print_line(out, "constants and their ranges saved to %s; give it to --constants", file);
+  if (!*file) fputs("nothing was saved; --out FILE keeps the constants\n", out);
 }
 
-// A line for each constant, and for each range.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as Jansson parses
-static void print_map(FILE *out, json_t *map, int indent) {
-  const char *before = "";
-  const char *name;
-  json_t *value;
-  fputc('{', out);
-  json_object_foreach(map, name, value) {
-    fprintf(out, "%s\n%*s\"%s\": ", before, indent + 2, "", name);
-    if (json_is_object(value)) {
-      print_map(out, value, indent + 2);
-    } else {
-      json_dumpf(value, out, DUMP_FLAGS);
-    }
-    before = ",";
+// A line for each constant, and for each range, which Jansson would spread over four.
+static void print_constants(FILE *out, const json_t *constants) {
+  char *text = json_dumps(constants, DUMP_FLAGS | JSON_INDENT(2));
+  bool in_range = false;
+  for (const char *at = text; at && *at; at++) {
+    if (*at == '[' || *at == ']') in_range = *at == '[';
+    if (!in_range || !isspace((unsigned char)*at)) fputc(*at, out);
+    if (in_range && *at == ',') fputc(' ', out);
   }
-  fprintf(out, "\n%*s}", indent, "");
+  fputc('\n', out);
+  free(text);
 }
 
 void wp_print_calibration_file(FILE *out, const json_t *result) {
-  json_t *constants = json_object_get(result, "constants");
+  const json_t *constants = json_object_get(result, "constants");
   if (constants) {
-    print_map(out, constants, 0);
-    fputc('\n', out);
+    print_constants(out, constants);
     return;
   }
   const json_t *jobs = json_object_get(result, "jobs");
