@@ -45,9 +45,11 @@ void *wp_bytecode_join(const wp_bytecode *code, size_t *size) {
   *size = 0;
   for (int i = 0; i < TABLE_COUNT; i++) *size += bytes_of(&tables[i]);
   char *bytes = malloc(*size);
-  for (size_t i = 0, at = 0; bytes && i < TABLE_COUNT; at += bytes_of(&tables[i++])) {
+  size_t at = 0;
+  for (int i = 0; bytes && i < TABLE_COUNT; i++) {
     const void *rows = *(const void *const *)((const char *)code + tables[i].offset);
     if (tables[i].rows > 0) memcpy(bytes + at, rows, bytes_of(&tables[i]));
+    at += bytes_of(&tables[i]);
   }
   return bytes;
 }
@@ -75,13 +77,14 @@ static bool find_tables(const char *bytes, size_t size, wp_bytecode *code, wp_er
   table tables[TABLE_COUNT];
   list_tables(header, tables);
   size_t at = 0;
-  for (const table *each = tables; each < tables + TABLE_COUNT; at += bytes_of(each++)) {
+  for (const table *each = tables; each < tables + TABLE_COUNT; each++) {
     if (each->rows > each->most_rows) {
       return wp_fail(error, WP_TOO_LARGE, "the kernel has %zu %s; the limit is %zu", each->rows, each->name,
                      each->most_rows);
     }
     if (bytes_of(each) > size - at) return refuse("byte", size, "ends it before its tables do", error);
     *(const void **)((char *)code + each->offset) = bytes + at;
+    at += bytes_of(each);
   }
   return at == size || refuse("byte", at, "lies past its tables", error);
 }
@@ -156,7 +159,7 @@ static bool check_arrays(const wp_bytecode *code, wp_error *error) {
     uint32_t element = array->element_bytes;
     dynamic_count += array->space == WP_SPACE_DYNAMIC_UB;
     if (!is_name(code, array->name) || array->space >= WP_SPACE_COUNT || dynamic_count > 1 ||
-        !is_power_of_two(array->alignment, 4096) || !is_power_of_two(array->use.grain, 8) ||
+        !is_power_of_two(array->alignment, WP_MAX_ARRAY_ALIGNMENT) || !is_power_of_two(array->use.grain, 8) ||
         (element && (!is_power_of_two(element, 8) || array->bytes % element)) ||
         (array->space == WP_SPACE_CONSTANT &&
          (uint64_t)array->contents + array->bytes > code->header->string_bytes)) {
@@ -178,26 +181,29 @@ static bool has_type(const wp_bytecode *code, uint16_t number, int letter, uint8
   uint8_t type = code->register_types[number];
   if (letter == 'A') return type == own_type;
   if (letter == 'T') return type == own_type && type != WP_TYPE_MASK;
-  return letter == "mwl"[type];
+  static const char letters[WP_TYPE_COUNT] = {
+      [WP_TYPE_MASK] = 'm', [WP_TYPE_WORD] = 'w', [WP_TYPE_LONG] = 'l'};
+  return letter == letters[type];
 }
 
 static bool fits_signature(const wp_bytecode *code, const wp_instruction *instruction) {
-  const char *signature = wp_opcodes[instruction->opcode].signature;
-  bool drops_result = instruction->opcode == WP_OP_ATOMIC && instruction->result == WP_NO_REGISTER;
-  bool fits = instruction->result >= code->header->constant_count &&
-              (drops_result || has_type(code, instruction->result, signature[0], instruction->type));
-  const char *letters = signature + 2;
-  for (size_t i = 0; i < 3; i++)
-    fits = fits && has_type(code, instruction->operands[i], i < strlen(letters) ? letters[i] : '-',
-                            instruction->type);
-  return fits;
+  const wp_opcode opcode = instruction->opcode;
+  const char *letters = wp_operand_letters(opcode);
+  for (int i = 0; i < WP_COUNT(instruction->operands); i++) {
+    const int letter = *letters ? *letters++ : '-';
+    if (!has_type(code, instruction->operands[i], letter, instruction->type)) return false;
+  }
+  if (opcode == WP_OP_ATOMIC && instruction->result == WP_NO_REGISTER) return true;
+  return instruction->result >= code->header->constant_count &&
+         has_type(code, instruction->result, wp_result_letter(opcode), instruction->type);
 }
 
+// 0 where the program may not use the opcode at all.
 static uint32_t mode_count(const wp_bytecode *code, wp_opcode opcode) {
   if (opcode >= WP_OP_EQUAL && opcode <= WP_OP_MUL_OVERFLOWS) return 2;
   switch (opcode) {
     case WP_OP_MATH: return WP_MATH_COUNT;
-    case WP_OP_COORDINATE: return WP_COORDINATE_COUNT * 3;
+    case WP_OP_COORDINATE: return WP_COORDINATE_COUNT * WP_SIMT_AXES;
     case WP_OP_ARGUMENT: return code->header->parameter_count;
     case WP_OP_SHUFFLE: return WP_SHUFFLE_COUNT;
     case WP_OP_REDUCE: return WP_COMBINE_MAX + 1;
@@ -208,7 +214,7 @@ static uint32_t mode_count(const wp_bytecode *code, wp_opcode opcode) {
     case WP_OP_FENCE: return 2;
     case WP_OP_FORK: return code->header->is_mixed ? ANY_MODE : 0;
     case WP_OP_JOIN:
-    case WP_OP_SYNC_ALL: return code->header->is_mixed;
+    case WP_OP_SYNC_ALL: return code->header->is_mixed ? 1 : 0;
     default: return 1;
   }
 }
@@ -219,11 +225,11 @@ static bool fits_access(const wp_instruction *instruction) {
   if (opcode == WP_OP_REDUCE) return is_number(instruction->number, 4) || is_number(instruction->number, 2);
   if (opcode != WP_OP_LOAD && opcode != WP_OP_STORE && opcode != WP_OP_ATOMIC) return true;
   if (!is_power_of_two(bytes, 8) || (bytes == 8) != (instruction->type == WP_TYPE_LONG) ||
-      !is_power_of_two(instruction->alignment, 128)) {
+      !is_power_of_two(instruction->alignment, WP_MAX_ACCESS_ALIGNMENT)) {
     return false;
   }
-  return opcode != WP_OP_ATOMIC || is_number(instruction->number, bytes) ||
-         (bytes == 4 && is_number(instruction->number, 2));
+  const bool is_pair = bytes == 4 && is_number(instruction->number, 2);
+  return opcode != WP_OP_ATOMIC || is_number(instruction->number, bytes) || is_pair;
 }
 
 static bool is_sound(const wp_bytecode *code, const wp_instruction *instruction, bool ends_block) {

@@ -28,12 +28,15 @@ enum {
   WP_MAX_PARAMETERS = 64,
   WP_MAX_NAME_BYTES = 4096,
   WP_MAX_ARRAYS = 1024,
+  WP_MAX_ARRAY_ALIGNMENT = 4096,
+  WP_MAX_ACCESS_ALIGNMENT = 128,
   WP_MAX_LAUNCH_BOUND = 2048,
   WP_DEFAULT_LAUNCH_BOUND = 1024,
   WP_MAX_SIMT_UB_BYTES = 221184,    // static, dynamic and allocated together
   WP_MAX_PRIVATE_BYTES = 16 << 10,  // of one thread's arrays
   WP_MAX_SCALAR_STACK_BYTES = 64 << 10,
   WP_NO_REGISTER = 0xffff,
+  WP_SIMT_AXES = 3,  // of a grid or a block
 };
 
 typedef struct {
@@ -50,17 +53,24 @@ typedef struct {
 
 // Operands that an opcode lacks are WP_NO_REGISTER.
 typedef struct {
-  uint8_t opcode;  // wp_opcode
-  uint8_t type;    // wp_register_type: the T of the opcode's signature
-  uint8_t mode;    // the opcode says what it means
-  uint8_t
-      number;     // wp_number_kind, of a reduction or an atomic; of a fork, the registers that a thread needs
-  uint8_t bytes;  // of an access: 1, 2, 4 or 8. Its value is a long if 8, else a zero-extended word.
+  uint8_t opcode;     // wp_opcode
+  uint8_t type;       // wp_register_type: the T of the opcode's signature
+  uint8_t mode;       // the opcode says what it means
+  uint8_t number;     // a reduction's or an atomic's wp_number_kind; the registers that a fork's threads need
+  uint8_t bytes;      // of an access: 1, 2, 4 or 8. Its value is a long if 8, else a zero-extended word.
   uint8_t alignment;  // that the access needs: a power of two, which may exceed `bytes` in a split access
   uint16_t line;      // a row of `lines`
   uint16_t result;
   uint16_t operands[3];
 } wp_instruction;
+
+// A signature such as "T:lT" has a letter for the result, and then one for each operand.
+static inline char wp_result_letter(wp_opcode opcode) { return wp_opcodes[opcode].signature[0]; }
+static inline const char *wp_operand_letters(wp_opcode opcode) { return wp_opcodes[opcode].signature + 2; }
+
+// The mode of WP_OP_COORDINATE holds these two.
+static inline wp_coordinate wp_coordinate_of(const wp_instruction *self) { return self->mode / WP_SIMT_AXES; }
+static inline int wp_coordinate_axis(const wp_instruction *self) { return self->mode % WP_SIMT_AXES; }
 
 // A fork's launch bound takes two fields.
 static inline int wp_fork_bound(const wp_instruction *fork) { return fork->bytes << 8 | fork->mode; }

@@ -5,12 +5,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "emulator/compiler/front/list.h"
+#include "emulator/compiler/front/common.h"
 
 const char wp_clang_advice[] =
     "Compiling a kernel takes clang 14 or later. Install the package clang, or with the Python wheel "
@@ -31,7 +29,7 @@ typedef struct {
 } word_list;
 
 static void add_word(word_list *list, const char *word) {
-  if (wp_list_reserve((void *)&list->items, list->count, sizeof *list->items)) {
+  if (wp_make_room((void *)&list->items, list->count, sizeof *list->items)) {
     list->items[list->count++] = word;
   } else {
     list->is_out_of_memory = true;
@@ -42,12 +40,11 @@ static void add_words(word_list *list, const char *const *words) {
   for (; words && *words; words++) add_word(list, *words);
 }
 
-// These would bring in the host's headers, even with -nostdinc.
+// All but the variables that would bring in the host's headers, even with -nostdinc.
 static void add_environment(word_list *list) {
   for (char **variable = environ; variable && *variable; variable++) {
-    if (strncmp(*variable, "CPATH=", 6) != 0 && strncmp(*variable, "CPLUS_INCLUDE_PATH=", 19) != 0) {
-      add_word(list, *variable);
-    }
+    if (wp_has_prefix(*variable, "CPATH=") || wp_has_prefix(*variable, "CPLUS_INCLUDE_PATH=")) continue;
+    add_word(list, *variable);
   }
   add_word(list, NULL);
 }
@@ -143,10 +140,11 @@ static bool collect(const wp_clang *clang, const wp_clang_run *runs, child *chil
   for (;;) {
     struct pollfd watched[WP_MAX_CLANG_RUNS * STREAM_COUNT];
     bool is_open = false;
-    for (int i = 0; i < count * STREAM_COUNT; i++) {
-      watched[i] =
-          (struct pollfd){.fd = children[i / STREAM_COUNT].pipes[i % STREAM_COUNT], .events = POLLIN};
-      is_open |= watched[i].fd >= 0;
+    for (int i = 0; i < count; i++) {
+      for (int stream = 0; stream < STREAM_COUNT; stream++) {
+        watched[i * STREAM_COUNT + stream] = (struct pollfd){children[i].pipes[stream], POLLIN};
+        is_open |= children[i].pipes[stream] >= 0;
+      }
     }
     if (!is_open) return true;
     const time_t seconds_left = clang->deadline - seconds_now();

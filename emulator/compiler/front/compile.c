@@ -8,7 +8,6 @@
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/dialect.h"
 #include "emulator/compiler/front/entry.h"
-#include "emulator/compiler/front/list.h"
 #include "emulator/compiler/front/workspace.h"
 #include "emulator/compiler/lowering.h"
 
@@ -121,16 +120,17 @@ static bool add_missing_stand_ins(const compilation *job) {
   return wp_workspace_add_stand_ins(&job->workspace, path);
 }
 
-// Without the temporary folder's name.
+// Copies clang's messages, without the temporary folder's name.
 static void report_preprocessing(const compilation *job) {
   const char *messages = job->preprocessing.errors.text, *folder = job->workspace.language;
   if (!strstr(messages, "error: ") || strstr(messages, "error: unknown target") ||
       strstr(messages, "error: \"this clang is too old")) {
     fprintf(job->problem, "error: the compiler that was run is no clang, or too old. %s", wp_clang_advice);
   }
-  for (const char *at; (at = strstr(messages, folder)); messages = at + strlen(folder) + 1) {
+  for (const char *at = strstr(messages, folder); at; at = strstr(messages, folder)) {
     fwrite(messages, 1, at - messages, job->problem);
-    if (!at[strlen(folder)]) return;
+    messages = at + strlen(folder);
+    if (*messages) messages++;  // the slash
   }
   fputs(messages, job->problem);
 }
@@ -159,7 +159,7 @@ static bool preprocess(compilation *job) {
   run->arguments = NULL;
   free((void *)user_flags);
   if (!has_run) return false;
-  if (run->has_succeeded && strncmp(run->output.text, "# 1 \"", 5) == 0) return true;
+  if (run->has_succeeded && wp_has_prefix(run->output.text, "# 1 \"")) return true;
   report_preprocessing(job);
   return false;
 }

@@ -1,7 +1,5 @@
 #include "emulator/compiler/front/diagnostics.h"
 
-#include <stdlib.h>
-
 #include "emulator/compiler/front/dialect.h"
 
 typedef struct {
@@ -11,16 +9,21 @@ typedef struct {
   bool is_generated;
 } place;
 
+static const char *after_line(const char *text) {
+  const char *end = strchrnul(text, '\n');
+  return *end ? end + 1 : end;
+}
+
 // Reads the `path:line:column` that starts a message.
 static bool read_place(const wp_written_program *program, const char *message, place *found) {
   const size_t path_length = strlen(program->path);
-  if (strncmp(message, program->path, path_length) != 0 || message[path_length] != ':') return false;
+  if (!wp_has_prefix(message, program->path) || message[path_length] != ':') return false;
   char *rest;
   long line = strtol(message + path_length + 1, &rest, 10);
   if (*rest != ':') return false;
   const long column = strtol(rest + 1, &rest, 10);
   const char *start = program->text;
-  for (const char *end; line > 1 && (end = strchr(start, '\n')); line--) start = end + 1;
+  for (; line > 1 && strchr(start, '\n'); line--) start = after_line(start);
   const long offset = start - program->text + column - 1;
 
   *found = (place){.token = program->entry_token, .words = rest};
@@ -51,7 +54,7 @@ static char *read_line(const char *path, int number) {
     return NULL;
   }
   line[strcspn(line, "\r\n")] = '\0';
-  if (strncmp(line, "\xef\xbb\xbf", 3) == 0) memmove(line, line + 3, strlen(line + 3) + 1);
+  wp_drop_prefix(line, "\xef\xbb\xbf");  // a byte order mark
   return line;
 }
 
@@ -83,10 +86,12 @@ static int find_column(const char *line, const wp_token *target, int offset) {
     if (token->kind != WP_TOKEN_PUNCTUATOR) at = find_word(line, token);
     if (at || !is_on_same_line(token - 1, target)) break;
   }
-  for (at = at ? at : line;; at += token++->length) {
+  if (!at) at = line;
+  for (;; token++) {
     at += strspn(at, " \t");
     if (strncmp(at, token->text, token->length) != 0) return (int)(at - line);
     if (token == target) return (int)(at - line) + offset;
+    at += token->length;
   }
 }
 
@@ -110,12 +115,12 @@ static void write_message(const wp_source *source, const place *found, const cha
   free(line);
 }
 
-static bool is_error(const place *found) { return strncmp(found->words, ": error:", 8) == 0; }
+static bool is_error(const place *found) { return wp_has_prefix(found->words, ": error:"); }
 
 bool wp_translate_diagnostics(const wp_written_program *program, const char *messages, FILE *out) {
   bool is_entry_wrong = false;
-  for (const char *end; *messages; messages = *end ? end + 1 : end) {
-    end = strchrnul(messages, '\n');
+  for (; *messages; messages = after_line(messages)) {
+    const char *end = strchrnul(messages, '\n');
     place found;
     if (read_place(program, messages, &found) && found.words <= end) {
       write_message(program->source, &found, end, out);
@@ -130,8 +135,8 @@ bool wp_translate_diagnostics(const wp_written_program *program, const char *mes
 // Moves `*messages` past the next error that has a place. False if there is none.
 static bool next_error(const wp_written_program *program, const char **messages, place *found) {
   while (**messages) {
-    const char *message = *messages, *end = strchrnul(message, '\n');
-    *messages = *end ? end + 1 : end;
+    const char *message = *messages;
+    *messages = after_line(message);
     if (read_place(program, message, found) && is_error(found)) return true;
   }
   return false;
@@ -146,10 +151,9 @@ bool wp_set_errors_aside(const wp_written_program *program, const char *messages
 }
 
 bool wp_mend_conditionals(const wp_written_program *program, const char *messages) {
-  static const char words[] = ": error: conditional expression is ambiguous";
   bool is_changed = false;
   for (place found; next_error(program, &messages, &found);) {
-    if (strncmp(found.words, words, strlen(words)) == 0)
+    if (wp_has_prefix(found.words, ": error: conditional expression is ambiguous"))
       is_changed |= wp_widen_conditional(program->source, found.token);
   }
   return is_changed;

@@ -31,9 +31,8 @@ static bool is_specialisation(const wp_source *source, const wp_declaration *dec
 
 static bool is_entry(const wp_source *source, const wp_outline *outline, int index) {
   const wp_declaration *declaration = &outline->declarations[index];
-  if (!declaration->is_entry || !declaration->parameters || !declaration->name) return false;
-  if (is_specialisation(source, declaration)) return false;
-  return declaration->body != 0;
+  return declaration->is_entry && declaration->name && declaration->parameters && declaration->body &&
+         !is_specialisation(source, declaration);
 }
 
 // `wanted` may leave out the outer namespaces, and add template arguments.
@@ -51,8 +50,10 @@ static bool needs_template_arguments(const wp_source *source, const wp_declarati
   for (int at = entry->template_list + 1; at < close; at = source->tokens[at].partner + 1) {
     const wp_token *token = &source->tokens[at];
     if (wp_token_is(token, "<") && wp_closing_angle(source, at)) at = wp_closing_angle(source, at);
-    if (wp_token_is(token, ",") && !has_default) break;
-    has_default = wp_token_is(token, "=") || (has_default && !wp_token_is(token, ","));
+    if (wp_token_is(token, "=")) has_default = true;
+    if (!wp_token_is(token, ",")) continue;
+    if (!has_default) return true;
+    has_default = false;
   }
   return !has_default;
 }
@@ -112,10 +113,10 @@ int wp_find_entry(const wp_source *source, const wp_outline *outline, const char
 
 // Whether a parameter's last word is its name, rather than part of its type.
 static bool is_parameter_name(const wp_source *source, int first, int word) {
-  static const char *const keywords[] = {"const", "volatile", "__restrict__", "__restrict", "int",
-                                         "long",  "short",    "char",         NULL};
+  static const char *const type_words[] = {"const", "volatile", "__restrict__", "__restrict", "int",
+                                           "long",  "short",    "char",         NULL};
   const wp_token *token = &source->tokens[word];
-  if (word <= first || wp_token_is_any(token, keywords) || wp_token_is(token - 1, "::")) return false;
+  if (word <= first || wp_token_is_any(token, type_words) || wp_token_is(token - 1, "::")) return false;
   return !wp_token_is(token + 1, "*") && !(word == first + 1 && wp_token_is(token - 1, "const"));
 }
 

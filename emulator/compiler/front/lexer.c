@@ -1,8 +1,6 @@
 // Splits clang's preprocessed output into tokens, follows its line markers, and pairs the brackets.
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "emulator/compiler/front/list.h"
 #include "emulator/compiler/front/source.h"
 
 typedef struct {
@@ -10,10 +8,6 @@ typedef struct {
   const char *language_folder, *stand_in_folder;
   int file, line;
 } lexer;
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
 
 // An unclosed literal ends with its line.
 static const char *quoted_end(const char *at) {
@@ -27,7 +21,7 @@ static const char *quoted_end(const char *at) {
 static const char *raw_string_end(const char *quote) {
   const char *delimiter = quote + 1;
   const size_t length = strcspn(delimiter, "(");
-  for (const char *at = delimiter + length; (at = strchr(at, ')')); at++) {
+  for (const char *at = strchr(delimiter + length, ')'); at; at = strchr(at + 1, ')')) {
     if (strncmp(at + 1, delimiter, length) == 0 && at[length + 1] == '"') return at + length + 2;
   }
   return quoted_end(quote);
@@ -57,9 +51,15 @@ static const char *token_end(const char *at, wp_token_kind *kind) {
   }
   const char *end = at;
   while (wp_is_word_byte(*end)) end++;
-  if (*end == '"' && end[-1] == 'R' && end - at <= 3) return raw_string_end(end);
+  if (*end == '"' && end[-1] == 'R' && end - at <= 3) return raw_string_end(end);  // up to u8R"
   *kind = WP_TOKEN_WORD;
   return end;
+}
+
+static char escaped_by(char letter) {
+  if (letter == 'n') return '\n';
+  if (letter == 't') return '\t';
+  return letter;
 }
 
 // The text of a line marker's string, in which clang escapes bytes in octal.
@@ -73,7 +73,7 @@ static char *unescape(const char *at, const char *end) {
       *to++ = (char)((at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0'));
       at += 4;
     } else {
-      *to++ = (char)(at[1] == 'n' ? '\n' : at[1] == 't' ? '\t' : at[1]);
+      *to++ = escaped_by(at[1]);
       at += 2;
     }
   }
@@ -82,10 +82,7 @@ static char *unescape(const char *at, const char *end) {
 }
 
 static bool take_folder(char *name, const char *folder) {
-  if (!starts_with(name, folder)) return false;
-  const char *rest = name + strlen(folder) + 1;
-  memmove(name, rest, strlen(rest) + 1);
-  return true;
+  return wp_drop_prefix(name, folder) && wp_drop_prefix(name, "/");
 }
 
 // Takes `name` over.
@@ -98,7 +95,7 @@ static bool enter_file(lexer *in, char *name, bool is_read) {
     if (strcmp(source->files[in->file].name, name) == 0) break;
   }
   const bool is_known = in->file < source->file_count;
-  if (is_known || !wp_list_reserve(&source->files, source->file_count, sizeof *source->files)) {
+  if (is_known || !wp_make_room(&source->files, source->file_count, sizeof *source->files)) {
     free(name);
     return is_known;
   }
@@ -110,16 +107,16 @@ static bool enter_file(lexer *in, char *name, bool is_read) {
 static bool read_marker(lexer *in, const char *at) {
   char *quote;
   in->line = (int)strtol(at + 1, &quote, 10) - 1;
-  if (!starts_with(quote, " \"")) return true;
+  if (!wp_has_prefix(quote, " \"")) return true;
   const char *end = quoted_end(quote + 1);
   if (end < quote + 3) return true;
   char *name = unescape(quote + 2, end - 1);
-  return name && enter_file(in, name, in->source->file_count == 0 || starts_with(end, " 1"));
+  return name && enter_file(in, name, in->source->file_count == 0 || wp_has_prefix(end, " 1"));
 }
 
 static bool add_token(lexer *in, const char *at, const char *end, wp_token_kind kind, bool follows_space) {
   wp_source *source = in->source;
-  if (!wp_list_reserve(&source->tokens, source->token_count, sizeof *source->tokens)) return false;
+  if (!wp_make_room(&source->tokens, source->token_count, sizeof *source->tokens)) return false;
   source->tokens[source->token_count] = (wp_token){.text = at,
                                                    .length = (int)(end - at),
                                                    .file = in->file,
@@ -152,43 +149,39 @@ static bool read_tokens(lexer *in, const char *at) {
   return true;
 }
 
-static void leave_unpaired(wp_source *source, int at, int partner) {
-  source->tokens[at].is_unpaired = source->has_unpaired_bracket = true;
-  source->tokens[at].partner = partner;
+// While a bracket is open, its `partner` is the one around it. These two end that, and return the outer one.
+static int pair_with(wp_source *source, int open, int partner) {
+  const int outer = source->tokens[open].partner;
+  source->tokens[open].partner = partner;
+  return outer;
 }
 
-// While a bracket is open, its `partner` is the one around it. Braces win over the other kinds, so that a
-// slip in one function does not spoil the next.
+static int leave_unpaired(wp_source *source, int open, int partner) {
+  source->tokens[open].is_unpaired = source->has_unpaired_bracket = true;
+  return pair_with(source, open, partner);
+}
+
+// Braces win over the other kinds, so that a slip in one function does not spoil the next.
 static void pair_brackets(wp_source *source) {
+  static const char openers[] = "([{", closers[] = ")]}";
   wp_token *tokens = source->tokens;
   int open = 0;
   for (int at = 1; at < source->token_count - 1; at++) {
     if (tokens[at].kind != WP_TOKEN_PUNCTUATOR) continue;
-    const char bracket = tokens[at].text[0];
-    if (strchr("([{", bracket)) {
+    const char *closer = strchr(closers, tokens[at].text[0]);
+    if (strchr(openers, tokens[at].text[0])) {
       tokens[at].partner = open;
       open = at;
-    } else if (strchr(")]}", bracket)) {
-      const int opening = bracket == ')' ? '(' : bracket == ']' ? '[' : '{';
-      while (opening == '{' && open && tokens[open].text[0] != '{') {
-        const int outer = tokens[open].partner;
-        leave_unpaired(source, open, open);
-        open = outer;
-      }
-      if (tokens[open].text[0] == opening) {
-        const int outer = tokens[open].partner;
-        tokens[open].partner = at;
-        open = outer;
+    } else if (closer) {
+      while (*closer == '}' && open && tokens[open].text[0] != '{') open = leave_unpaired(source, open, open);
+      if (tokens[open].text[0] == openers[closer - closers]) {
+        open = pair_with(source, open, at);
       } else {
         leave_unpaired(source, at, at);
       }
     }
   }
-  while (open) {
-    const int outer = tokens[open].partner;
-    leave_unpaired(source, open, source->token_count - 2);
-    open = outer;
-  }
+  while (open) open = leave_unpaired(source, open, source->token_count - 2);
 }
 
 bool wp_source_read(wp_source *source, const char *text, const char *language_folder,

@@ -1,7 +1,5 @@
 #include "emulator/compiler/front/outline.h"
 
-#include "emulator/compiler/front/list.h"
-
 enum { DEEPEST_NESTING = 256 };  // clang's own limit
 
 typedef struct {
@@ -30,7 +28,7 @@ bool wp_is_device_qualifier(const wp_token *token) {
 
 static void add_name(reader *in, int token, int declaration) {
   wp_outline *outline = in->outline;
-  if (wp_list_reserve(&outline->names, outline->name_count, sizeof *outline->names)) {
+  if (wp_make_room(&outline->names, outline->name_count, sizeof *outline->names)) {
     outline->names[outline->name_count++] = (wp_declared_name){token, declaration};
   } else {
     in->is_out_of_memory = true;
@@ -214,7 +212,7 @@ static wp_declaration read_declaration(reader *in, int at, int end) {
 static void read_declarations(reader *in, int at, int end, int parent, int depth) {
   wp_outline *outline = in->outline;
   while (at < end && !in->is_out_of_memory) {
-    if (!wp_list_reserve(&outline->declarations, outline->count, sizeof *outline->declarations)) {
+    if (!wp_make_room(&outline->declarations, outline->count, sizeof *outline->declarations)) {
       in->is_out_of_memory = true;
       return;
     }

@@ -1,6 +1,5 @@
 // Finds what an entry needs. Names are matched by spelling alone, which keeps too much but never too little.
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "emulator/compiler/front/outline.h"
 
@@ -24,7 +23,8 @@ typedef struct {
 
 static spelling *find_spelling(const search *in, const wp_token *token) {
   uint32_t hash = 0;
-  for (int i = 0; i < token->length; i++) hash = (hash ^ (unsigned char)token->text[i]) * 16777619u;
+  for (int i = 0; i < token->length; i++)
+    hash = (hash ^ (unsigned char)token->text[i]) * 16777619U;  // FNV-1a
   for (;; hash++) {
     spelling *slot = &in->spellings[hash & in->slot_mask];
     if (!slot->token || wp_tokens_match(slot->token, token)) return slot;

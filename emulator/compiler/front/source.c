@@ -1,7 +1,6 @@
 #include "emulator/compiler/front/source.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 
 void wp_source_release(wp_source *source) {
   for (int i = 0; i < source->token_count; i++) free(source->tokens[i].replacement);

@@ -1,9 +1,9 @@
 // A preprocessed source as tokens, which can be edited and written out again on their own lines.
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "emulator/compiler/front/common.h"
 
 typedef enum {
   WP_TOKEN_END,

@@ -156,7 +156,8 @@ static bool class_has_member(const wp_source *source, const wp_outline *outline,
   return false;
 }
 
-static bool is_qualifier(const wp_token *token) {
+// For the token before a `::`.
+static bool is_scope_name(const wp_token *token) {
   return token->kind == WP_TOKEN_WORD && !wp_token_is(token, "return") && !wp_token_is(token, "else");
 }
 
@@ -166,11 +167,12 @@ static void rewrite_qualified_uses(wp_source *source, const ub_declaration *foun
   const wp_token *tokens = source->tokens;
   for (int at = found->semicolon + 2; at < source->token_count; at++) {
     if (!wp_tokens_match(&tokens[at], name) || !wp_token_is(&tokens[at - 1], "::")) continue;
-    if (is_qualifier(&tokens[at - 2]) ? !wp_tokens_match(&tokens[at - 2], scope)
-                                      : scope->kind == WP_TOKEN_WORD)
-      continue;
+    const wp_token *before = &tokens[at - 2];
+    const bool names_scope =
+        is_scope_name(before) ? wp_tokens_match(before, scope) : scope->kind != WP_TOKEN_WORD;
+    if (!names_scope) continue;
     int first = at;
-    while (wp_token_is(&tokens[first - 1], "::")) first -= is_qualifier(&tokens[first - 2]) ? 2 : 1;
+    while (wp_token_is(&tokens[first - 1], "::")) first -= is_scope_name(&tokens[first - 2]) ? 2 : 1;
     wp_source_erase(source, first, at);
     append_variable(source, at, found, first, at);
   }

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <ftw.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "emulator/compiler/front/common.h"
 
 // The prelude holds the whole language, so the headers that kernels name for it are empty.
 static const char *const language_headers[] = {
@@ -88,7 +88,7 @@ static bool add_file(const char *folder, const char *name, const void *bytes, si
     errno = ENAMETOOLONG;
     return false;
   }
-  for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
+  for (char *slash = strchr(path + strlen(folder) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     mkdir(path, S_IRWXU);
     *slash = '/';
@@ -156,7 +156,7 @@ bool wp_workspace_write_program(const wp_workspace *workspace, const char *text,
 static bool is_foreign(char bracket, const char *name) {
   if (name[0] == '/' || strstr(name, "..")) return false;
   for (const char *const *prefix = foreign_prefixes; *prefix; prefix++) {
-    if (strncmp(name, *prefix, strlen(*prefix)) == 0) return true;
+    if (wp_has_prefix(name, *prefix)) return true;
   }
   return bracket == '<';
 }
@@ -170,7 +170,7 @@ bool wp_workspace_add_stand_ins(const wp_workspace *workspace, const char *path)
   while (added < MOST_STAND_INS && fgets(line, sizeof line, file)) {
     if (sscanf(strchrnul(line, '#'), "# include %1[<\"]%255[^>\"\n]", bracket, name) == 2 &&
         is_foreign(bracket[0], name)) {
-      added += add_file(workspace->stand_ins, name, "", 0);
+      if (add_file(workspace->stand_ins, name, "", 0)) added++;
     }
   }
   fclose(file);

@@ -65,7 +65,7 @@ void wp_arena_release(wp_arena *arena) {
   }
 }
 
-void wp_list_add(wp_arena *arena, wp_list *list, void *item) {
+void wp_ir_add(wp_arena *arena, ir_list *list, void *item) {
   if (list->count == list->capacity) {
     list->capacity = list->capacity ? 2 * list->capacity : 2;
     void **items = WP_NEW(arena, void *, list->capacity);

@@ -27,6 +27,14 @@ void wp_arena_release(wp_arena *arena);
 typedef struct {
   void **items;
   size_t count, capacity;
-} wp_list;
+} ir_list;
 
-void wp_list_add(wp_arena *arena, wp_list *list, void *item);
+void wp_ir_add(wp_arena *arena, ir_list *list, void *item);
+
+// Runs a block for each item, none of which may be NULL. The list may grow meanwhile. Leave it by `return`,
+// since `break` only ends the item.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument
+#define IR_EACH(type, item, list)                                            \
+  for (size_t item##_index = 0; item##_index < (list).count; item##_index++) \
+    for (type *item = (list).items[item##_index]; item; item = NULL)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -16,11 +16,11 @@ static void parse_parameters(reader *in) {
     const ir_type *type = wp_ir_parse_type(in->lexer);
     ir_attributes attributes = wp_ir_parse_attributes(in->lexer);
     ir_text name = wp_ir_expect(in->lexer, IR_TOKEN_LOCAL);
-    in->numbered_parameters += name.size > 0 && ir_is_digit(name.start[0]);
+    if (name.size > 0 && ir_is_digit(name.start[0])) in->numbered_parameters++;
     ir_parameter *parameter = WP_NEW(in->arena, ir_parameter, 1);
     *parameter = (ir_parameter){wp_ir_local(in->lexer, &in->scope, name), type, attributes.copied,
                                 attributes.alignment, attributes.is_read_only};
-    wp_list_add(in->arena, &in->function->parameters, parameter);
+    wp_ir_add(in->arena, &in->function->parameters, parameter);
   }
 }
 
@@ -32,8 +32,7 @@ static ir_local *parse_label(reader *in) {
   if (wp_ir_accept(&after, ':')) {
     *in->lexer = after;
   } else {
-    name.start = wp_arena_print(in->arena, "%zu", in->numbered_parameters);
-    name.size = strlen(name.start);
+    name = ir_text_of(wp_arena_print(in->arena, "%zu", in->numbered_parameters));
   }
   return wp_ir_local(in->lexer, &in->scope, name);
 }
@@ -54,13 +53,14 @@ static ir_block *parse_block(reader *in) {
   if (label->block) wp_ir_expected(in->lexer, "a new label");
   ir_block *block = label->block = WP_NEW(in->arena, ir_block, 1);
   ir_opcode last = IR_PHI;
-  for (skip_empty_lines(in->lexer); last < IR_BRANCH && !at_block_end(in->lexer);
-       skip_empty_lines(in->lexer)) {
+  skip_empty_lines(in->lexer);
+  while (last < IR_BRANCH && !at_block_end(in->lexer)) {
     ir_instruction *instruction = wp_ir_parse_instruction(in->lexer, &in->scope);
     last = instruction->opcode;
     if (instruction->labels.count > 0 && last != IR_PHI && last != IR_BRANCH && last != IR_SWITCH)
       wp_ir_expected(in->lexer, "a value in place of a label");
-    wp_list_add(in->arena, last == IR_PHI ? &block->phis : &block->instructions, instruction);
+    wp_ir_add(in->arena, last == IR_PHI ? &block->phis : &block->instructions, instruction);
+    skip_empty_lines(in->lexer);
   }
   if (last < IR_BRANCH && last != IR_UNSUPPORTED) wp_ir_expected(in->lexer, "the end of a block");
   return block;
@@ -77,18 +77,18 @@ static void gather_incoming(reader *in, const ir_block *block) {
     const ir_instruction *phi = block->phis.items[i];
     for (size_t j = 0; j < phi->labels.count; j++) {
       const ir_block *key[] = {labelled(in, phi, j), block};
-      void **slot = wp_map_slot(in->arena, &in->function->incoming, key, sizeof key);
-      if (!*slot) *slot = WP_NEW(in->arena, wp_list, 1);
-      wp_list *values = *slot;
-      if (values->count == i) wp_list_add(in->arena, values, phi->operands.items[j]);
+      void **slot = wp_ir_slot(in->arena, &in->function->incoming, key, sizeof key);
+      if (!*slot) *slot = WP_NEW(in->arena, ir_list, 1);
+      ir_list *values = *slot;
+      if (values->count == i) wp_ir_add(in->arena, values, phi->operands.items[j]);
     }
   }
 }
 
-const wp_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to) {
-  static const wp_list none;
+const ir_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to) {
+  static const ir_list none;
   const ir_block *key[] = {from, to};
-  const wp_list *values = wp_map_get(&function->incoming, key, sizeof key);
+  const ir_list *values = wp_ir_get(&function->incoming, key, sizeof key);
   return values ? values : &none;
 }
 
@@ -104,20 +104,21 @@ static void order_blocks(reader *in, ir_block *first, size_t count) {
   first->is_reached = first->is_on_path = true;
   while (depth > 0) {
     step *top = &path[depth - 1];
-    const ir_instruction *last = ir_terminator(top->block);
+    const ir_instruction *last = top->block->instructions.items[top->block->instructions.count - 1];
     if (top->visited == last->labels.count) {
       top->block->is_on_path = false;
       order[--unplaced] = top->block;
       depth--;
       continue;
     }
-    ir_block *next = labelled(in, last, last->labels.count - ++top->visited);
+    top->visited++;
+    ir_block *next = labelled(in, last, last->labels.count - top->visited);
     next->is_loop_header |= next->is_on_path;
     if (next->is_reached) continue;
     next->is_reached = next->is_on_path = true;
     path[depth++] = (step){next, 0};
   }
-  in->function->blocks = (wp_list){order + unplaced, count - unplaced, count - unplaced};
+  in->function->blocks = (ir_list){order + unplaced, count - unplaced, count - unplaced};
 }
 
 ir_function *wp_ir_parse_function(ir_lexer *lexer) {
@@ -140,6 +141,6 @@ ir_function *wp_ir_parse_function(ir_lexer *lexer) {
     gather_incoming(&in, block);
   }
   if (first->is_loop_header || first->phis.count > 0) wp_ir_expected(lexer, "a block to start at");
-  function->local_count = in.scope.locals.count;
+  function->local_count = in.scope.count;
   return function;
 }

@@ -74,15 +74,16 @@ typedef struct {
   int depth;
 } reader;
 
-static void add_operand(const reader *in, const ir_type *type) {
-  wp_list_add(in->lexer->module->arena, &in->instruction->operands,
-              wp_ir_parse_value(in->lexer, in->scope, type, in->depth));
+static ir_value *add_operand(const reader *in, const ir_type *type) {
+  ir_value *operand = wp_ir_parse_value(in->lexer, in->scope, type, in->depth);
+  wp_ir_add(in->lexer->module->arena, &in->instruction->operands, operand);
+  return operand;
 }
 
 static void add_label(const reader *in) {
   wp_ir_accept_word(in->lexer, "label");
   ir_local *label = wp_ir_local(in->lexer, in->scope, wp_ir_expect(in->lexer, IR_TOKEN_LOCAL));
-  wp_list_add(in->lexer->module->arena, &in->instruction->labels, label);
+  wp_ir_add(in->lexer->module->arena, &in->instruction->labels, label);
 }
 
 // Steps over a comma, unless only the alignment or metadata follows it.
@@ -144,8 +145,7 @@ static void parse_call(const reader *in) {
     const ir_type *type = wp_ir_parse_type(in->lexer);
     if (type->kind == IR_VOID) return;
     uint64_t alignment = wp_ir_parse_attributes(in->lexer).alignment;
-    add_operand(in, type);
-    ((ir_value *)call->operands.items[call->operands.count - 1])->alignment = alignment;
+    add_operand(in, type)->alignment = alignment;
   }
 }
 

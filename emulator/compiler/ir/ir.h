@@ -13,6 +13,8 @@ typedef struct {
   size_t size;
 } ir_text;
 
+static inline ir_text ir_text_of(const char *text) { return (ir_text){text, strlen(text)}; }
+
 static inline bool ir_starts_with(ir_text text, const char *prefix) {
   return text.size >= strlen(prefix) && memcmp(text.start, prefix, strlen(prefix)) == 0;
 }
@@ -104,7 +106,7 @@ typedef struct {
     uint64_t halves[2];  // of a number's bits
     ir_local *local;
     ir_global *global;
-    wp_list members;  // of ir_value; a splat has one
+    ir_list members;  // of ir_value; a splat has one
     ir_text string;
     ir_instruction *expression;
   };
@@ -141,8 +143,8 @@ struct ir_instruction {
   ir_text word;         // the mnemonic, or a comparison's predicate
   const ir_type *type;  // that a cast, load, call or phi gives, an alloca holds, or an address steps over
   ir_value *callee;
-  wp_list operands;  // of ir_value
-  wp_list labels;    // of ir_local. A switch's first is its default, and the rest pair with its operands.
+  ir_list operands;  // of ir_value
+  ir_list labels;    // of ir_local. A switch's first is its default, and the rest pair with its operands.
   ir_local *result;
   const ir_line *line;  // the innermost that is the user's, if clang gives one
   uint64_t alignment;   // of an access or alloca
@@ -150,15 +152,11 @@ struct ir_instruction {
 };
 
 struct ir_block {
-  wp_list phis, instructions;  // the last instruction, and only that, ends the block
+  ir_list phis, instructions;  // the last instruction, and only that, ends the block
   size_t index;                // in the function's order
   bool is_loop_header;
   bool is_reached, is_on_path;  // by the search for that order
 };
-
-static inline const ir_instruction *ir_terminator(const ir_block *block) {
-  return block->instructions.items[block->instructions.count - 1];
-}
 
 typedef struct {
   ir_local *local;
@@ -170,10 +168,10 @@ typedef struct {
 
 typedef struct {
   const ir_type *result;
-  wp_list parameters;
-  wp_list blocks;  // those that are reached, in reverse postorder
+  ir_list parameters;
+  ir_list blocks;  // those that are reached, in reverse postorder
   size_t local_count;
-  wp_map incoming;  // from a pair of blocks to the values of the second's phis
+  ir_map incoming;  // from a pair of blocks to the values of the second's phis
   const ir_line *line;
 } ir_function;
 
@@ -195,7 +193,7 @@ struct ir_global {
 typedef struct {
   wp_arena *arena;
   ir_text text;
-  wp_map globals, type_names, types, metadata, lines, files;
+  ir_map globals, type_names, types, metadata, lines, files;
 } ir_module;
 
 ir_module *wp_ir_open(wp_arena *arena, ir_text text);
@@ -206,7 +204,7 @@ const ir_function *wp_ir_function(ir_module *module, ir_global *global);
 const ir_variable *wp_ir_variable(ir_module *module, ir_global *global);
 
 // The values that `to`'s phis take on the way from `from`, as ir_value.
-const wp_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to);
+const ir_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to);
 
 const ir_type *wp_ir_integer_type(ir_module *module, uint32_t bits);
 const ir_type *wp_ir_sequence_type(ir_module *module, ir_type_kind kind, const ir_type *element,

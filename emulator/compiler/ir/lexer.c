@@ -21,12 +21,12 @@ static const char *skip_blanks(const char *at, const char *end) {
 
 // A word, or anything in quotes.
 static void read_name(ir_lexer *lexer, int kind, const char *at, const char *end) {
-  bool is_quoted = at < end && *at == '"';
-  const char *start = at += is_quoted;
+  const bool is_quoted = at < end && *at == '"';
+  if (is_quoted) at++;
+  const char *start = at;
   while (at < end && (is_quoted ? *at != '"' && *at != '\n' : is_word_letter(*at))) at++;
-  lexer->kind = kind;
-  lexer->token = (ir_text){start, (size_t)(at - start)};
-  lexer->rest = at + (is_quoted && at < end && *at == '"');
+  const bool is_closed = is_quoted && at < end && *at == '"';
+  *lexer = (ir_lexer){lexer->module, kind, {start, (size_t)(at - start)}, is_closed ? at + 1 : at};
 }
 
 void wp_ir_advance(ir_lexer *lexer) {
@@ -96,7 +96,8 @@ void wp_ir_skip(ir_lexer *lexer) {
   ptrdiff_t depth = 0;
   do {
     if (ir_at_line_end(lexer)) wp_ir_expected(lexer, "its end");
-    depth += is_one_of(lexer->kind, "([{<") - is_one_of(lexer->kind, ")]}>");
+    if (is_one_of(lexer->kind, "([{<")) depth++;
+    if (is_one_of(lexer->kind, ")]}>")) depth--;
     wp_ir_advance(lexer);
   } while (depth > 0);
 }

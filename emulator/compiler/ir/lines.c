@@ -12,7 +12,7 @@ static void read_field(ir_metadata *node, ir_text name, ir_lexer *lexer) {
 }
 
 static ir_metadata *find_node(ir_module *module, ir_text name) {
-  ir_metadata *node = name.size > 0 ? wp_map_get(&module->metadata, name.start, name.size) : NULL;
+  ir_metadata *node = name.size > 0 ? wp_ir_get(&module->metadata, name.start, name.size) : NULL;
   if (!node || node->is_parsed) return node;
   node->is_parsed = true;
   for (ir_lexer lexer = wp_ir_lexer_at(module, node->definition); !ir_at_line_end(&lexer);) {
@@ -35,16 +35,18 @@ static const char *join_path(wp_arena *arena, const ir_metadata *file) {
 static const char *path_of(ir_module *module, const ir_metadata *node) {
   const ir_metadata *scope = node->file.size > 0 ? node : find_node(module, node->scope);
   ir_metadata *file = scope ? find_node(module, scope->file) : NULL;
-  if (!file || file->path) return file ? file->path : NULL;
+  if (!file) return NULL;
+  if (file->path) return file->path;
   const char *path = join_path(module->arena, file);
-  void **slot = wp_map_slot(module->arena, &module->files, path, strlen(path));
+  void **slot = wp_ir_slot(module->arena, &module->files, path, strlen(path));
   if (!*slot) *slot = (void *)path;
-  return file->path = *slot;
+  file->path = *slot;
+  return file->path;
 }
 
 static const ir_line *line_in(ir_module *module, const char *path, uint32_t number) {
   const uint64_t key[] = {(uintptr_t)path, number};
-  void **slot = wp_map_slot(module->arena, &module->lines, key, sizeof key);
+  void **slot = wp_ir_slot(module->arena, &module->lines, key, sizeof key);
   if (*slot) return *slot;
   ir_line *line = *slot = WP_NEW(module->arena, ir_line, 1);
   *line = (ir_line){path, number};

@@ -3,15 +3,15 @@
 
 #include "emulator/compiler/ir/arena.h"
 
-typedef struct wp_map_entry wp_map_entry;
+typedef struct ir_map_entry ir_map_entry;
 
 typedef struct {
-  wp_map_entry **buckets;
+  ir_map_entry **buckets;
   size_t count, bucket_count;
-} wp_map;
+} ir_map;
 
 // NULL if the key is absent.
-void *wp_map_get(const wp_map *map, const void *key, size_t size);
+void *wp_ir_get(const ir_map *map, const void *key, size_t size);
 
 // Where the key's value is kept, which holds NULL for a new key and never moves. The key is copied.
-void **wp_map_slot(wp_arena *arena, wp_map *map, const void *key, size_t size);
+void **wp_ir_slot(wp_arena *arena, ir_map *map, const void *key, size_t size);

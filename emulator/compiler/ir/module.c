@@ -2,7 +2,7 @@
 #include "emulator/compiler/ir/parser.h"
 
 ir_global *wp_ir_global(ir_module *module, ir_text name) {
-  void **slot = wp_map_slot(module->arena, &module->globals, name.start, name.size);
+  void **slot = wp_ir_slot(module->arena, &module->globals, name.start, name.size);
   if (*slot) return *slot;
   ir_global *global = *slot = WP_NEW(module->arena, ir_global, 1);
   global->name = name;
@@ -34,12 +34,12 @@ static void note_definition(ir_module *module, const char *line) {
   } else if (kind == IR_TOKEN_METADATA) {
     ir_metadata *node = WP_NEW(module->arena, ir_metadata, 1);
     node->definition = lexer.rest;
-    *wp_map_slot(module->arena, &module->metadata, name.start, name.size) = node;
+    *wp_ir_slot(module->arena, &module->metadata, name.start, name.size) = node;
   } else if (kind == IR_TOKEN_LOCAL) {
     wp_ir_advance(&lexer);  // to the word `type`
     ir_type_name *type = WP_NEW(module->arena, ir_type_name, 1);
     type->definition = lexer.rest;
-    *wp_map_slot(module->arena, &module->type_names, name.start, name.size) = type;
+    *wp_ir_slot(module->arena, &module->type_names, name.start, name.size) = type;
   }
 }
 

@@ -5,10 +5,7 @@
 
 enum { IR_MAX_DEPTH = 100 };  // of types and constants
 
-// The names within one function.
-typedef struct {
-  wp_map locals;
-} ir_scope;
+typedef ir_map ir_scope;  // from the names within one function to their ir_local
 
 // What the words before a type or a value say. All other flags and attributes are skipped.
 typedef struct {
@@ -39,7 +36,6 @@ ir_attributes wp_ir_parse_attributes(ir_lexer *lexer);
 // `scope` is NULL outside functions.
 ir_local *wp_ir_local(ir_lexer *lexer, ir_scope *scope, ir_text name);
 ir_value *wp_ir_parse_value(ir_lexer *lexer, ir_scope *scope, const ir_type *type, int depth);
-ir_value *wp_ir_parse_typed_value(ir_lexer *lexer, ir_scope *scope, int depth);
 
 ir_opcode wp_ir_opcode(ir_text mnemonic);
 ir_instruction *wp_ir_parse_instruction(ir_lexer *lexer, ir_scope *scope);

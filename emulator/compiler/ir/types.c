@@ -36,8 +36,12 @@ static uint64_t member_with_leaf(const ir_type *type, uint64_t leaf) {
   if (!type->fields) return leaf / type->element->leaf_count;
   uint64_t low = 0, high = type->member_count;
   while (high - low > 1) {
-    uint64_t middle = (low + high) / 2;
-    *(type->fields[middle].first_leaf <= leaf ? &low : &high) = middle;
+    const uint64_t middle = (low + high) / 2;
+    if (type->fields[middle].first_leaf <= leaf) {
+      low = middle;
+    } else {
+      high = middle;
+    }
   }
   return low;
 }
@@ -53,7 +57,7 @@ ir_member wp_ir_leaf(const ir_type *type, uint64_t index) {
 
 // The one object for the type that `key` stands for.
 static const ir_type *intern(ir_module *module, const void *key, size_t key_bytes, ir_type type) {
-  void **slot = wp_map_slot(module->arena, &module->types, key, key_bytes);
+  void **slot = wp_ir_slot(module->arena, &module->types, key, key_bytes);
   if (*slot) return *slot;
   if (type.bytes > most_bytes || type.depth > IR_MAX_DEPTH)
     wp_arena_fail(module->arena, WP_TOO_LARGE,
@@ -72,7 +76,7 @@ static uint64_t power_of_two_from(uint64_t least) {
 const ir_type *wp_ir_integer_type(ir_module *module, uint32_t bits) {
   uint64_t bytes = power_of_two_from((bits + 7) / 8);
   ir_type type = {IR_INTEGER, bits, bytes, bytes, .leaf_count = 1, .leaf_bytes = bytes};
-  const ir_type *known = wp_map_get(&module->types, &bits, sizeof bits);
+  const ir_type *known = wp_ir_get(&module->types, &bits, sizeof bits);
   if (known) return known;
   if (bits > 128) {
     type.foreign = "an integer of more than 128 bits";
@@ -102,7 +106,7 @@ const ir_type *wp_ir_sequence_type(ir_module *module, ir_type_kind kind, const i
   return intern(module, key, sizeof key, type);
 }
 
-static const ir_type *struct_type(ir_module *module, wp_list fields, bool is_packed) {
+static const ir_type *struct_type(ir_module *module, ir_list fields, bool is_packed) {
   ir_type type = {.kind = IR_STRUCT, .alignment = 1, .member_count = fields.count};
   type.fields = WP_NEW(module->arena, ir_member, fields.count);
   uint64_t *key = WP_NEW(module->arena, uint64_t, fields.count + 2);
@@ -153,10 +157,10 @@ bool wp_ir_at_type(const ir_lexer *lexer) {
 static const ir_type *parse_type(ir_lexer *lexer, int depth);
 
 static const ir_type *parse_struct(ir_lexer *lexer, bool is_packed, int depth) {
-  wp_list fields = {0};
+  ir_list fields = {0};
   while (!wp_ir_accept(lexer, '}')) {
     if (fields.count > 0) wp_ir_expect(lexer, ',');
-    wp_list_add(lexer->module->arena, &fields, (void *)parse_type(lexer, depth + 1));
+    wp_ir_add(lexer->module->arena, &fields, (void *)parse_type(lexer, depth + 1));
   }
   return struct_type(lexer->module, fields, is_packed);
 }
@@ -171,7 +175,7 @@ static const ir_type *parse_sequence(ir_lexer *lexer, ir_type_kind kind, int dep
 }
 
 static const ir_type *type_of_name(const ir_lexer *lexer, int depth) {
-  ir_type_name *name = wp_map_get(&lexer->module->type_names, lexer->token.start, lexer->token.size);
+  ir_type_name *name = wp_ir_get(&lexer->module->type_names, lexer->token.start, lexer->token.size);
   if (!name) wp_ir_expected(lexer, "a known type");
   if (!name->type) {
     ir_lexer definition = wp_ir_lexer_at(lexer->module, name->definition);

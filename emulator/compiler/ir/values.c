@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "emulator/base/half.h"
 #include "emulator/base/numbers.h"
 #include "emulator/compiler/ir/parser.h"
 
@@ -62,12 +63,10 @@ static uint32_t float_bits(const char *text) {
     wide = strtod_l(text, NULL, plain);
     freelocale(plain);
   }
+  if (!isnan(wide)) return wp_float_bits((float)wide);
   // A cast would change a signalling NaN.
-  if (isnan(wide)) return (uint32_t)(wide_bits >> 63 << 31 | 0x7f800000 | (wide_bits >> 29 & 0x7fffff));
-  float narrow = (float)wide;
-  uint32_t bits;
-  memcpy(&bits, &narrow, sizeof bits);
-  return bits;
+  const uint32_t sign = (uint32_t)(wide_bits >> 63), payload = wide_bits >> (52 - 23) & 0x7fffff;
+  return sign << 31 | wp_float_bits(INFINITY) | payload;
 }
 
 static void read_number(wp_arena *arena, ir_text word, ir_value *value) {
@@ -75,17 +74,23 @@ static void read_number(wp_arena *arena, ir_text word, ir_value *value) {
     value->halves[0] = float_bits(wp_ir_unescape(arena, word).start);
     return;
   }
-  unsigned __int128 number = ir_is(word, "true");
-  bool is_negative = word.start[0] == '-';
-  for (size_t i = is_negative; i < word.size && ir_is_digit(word.start[i]); i++)
+  unsigned __int128 number = ir_is(word, "true") ? 1 : 0;
+  const bool is_negative = ir_strip_prefix(&word, "-");
+  for (size_t i = 0; i < word.size && ir_is_digit(word.start[i]); i++)
     number = number * 10 + (unsigned)(word.start[i] - '0');
   if (is_negative) number = -number;
   value->halves[0] = (uint64_t)number;
   value->halves[1] = (uint64_t)(number >> 64);
 }
 
+static int closer_of(int opener) {
+  if (opener == '(') return ')';
+  if (opener == '[') return ']';
+  return opener == '{' ? '}' : '>';
+}
+
 static void parse_members(ir_lexer *lexer, ir_value *value, int depth) {
-  int closer = lexer->kind == '(' ? ')' : lexer->kind == '[' ? ']' : lexer->kind == '{' ? '}' : '>';
+  const int closer = closer_of(lexer->kind);
   wp_ir_advance(lexer);
   if (closer == '>' && lexer->kind == '{') {
     parse_members(lexer, value, depth);
@@ -94,7 +99,8 @@ static void parse_members(ir_lexer *lexer, ir_value *value, int depth) {
   }
   while (!wp_ir_accept(lexer, closer)) {
     if (value->members.count > 0) wp_ir_expect(lexer, ',');
-    wp_list_add(lexer->module->arena, &value->members, wp_ir_parse_typed_value(lexer, NULL, depth + 1));
+    const ir_type *type = wp_ir_parse_type(lexer);
+    wp_ir_add(lexer->module->arena, &value->members, wp_ir_parse_value(lexer, NULL, type, depth + 1));
   }
 }
 
@@ -115,10 +121,10 @@ static void parse_word_value(ir_lexer *lexer, ir_value *value, int depth) {
 
 ir_local *wp_ir_local(ir_lexer *lexer, ir_scope *scope, ir_text name) {
   if (!scope) wp_ir_expected(lexer, "a constant");
-  void **slot = wp_map_slot(lexer->module->arena, &scope->locals, name.start, name.size);
+  void **slot = wp_ir_slot(lexer->module->arena, scope, name.start, name.size);
   if (*slot) return *slot;
   ir_local *local = *slot = WP_NEW(lexer->module->arena, ir_local, 1);
-  *local = (ir_local){.name = name, .index = scope->locals.count - 1};
+  *local = (ir_local){.name = name, .index = scope->count - 1};
   return local;
 }
 
@@ -145,8 +151,4 @@ ir_value *wp_ir_parse_value(ir_lexer *lexer, ir_scope *scope, const ir_type *typ
     default: wp_ir_expected(lexer, "a value");
   }
   return value;
-}
-
-ir_value *wp_ir_parse_typed_value(ir_lexer *lexer, ir_scope *scope, int depth) {
-  return wp_ir_parse_value(lexer, scope, wp_ir_parse_type(lexer), depth);
 }

@@ -53,7 +53,7 @@ static const predicate float_predicates[] = {
 };
 
 // The type of each element of two operands.
-static const ir_type *common_scalar(wp_graph *graph, wp_value a, wp_value b) {
+static const ir_type *common_scalar(wp_graph *graph, wp_lowered a, wp_lowered b) {
   const ir_type *scalar = ir_scalar_of(a.type);
   wp_require(graph, a.type == b.type && scalar->bits > 0);
   return scalar;
@@ -66,14 +66,15 @@ static wp_opcode binary_opcode(const ir_instruction *instruction) {
   return binary_operations[row].opcode;
 }
 
-wp_value wp_lower_binary(wp_translator *translator, const ir_instruction *instruction) {
+wp_lowered wp_lower_binary(wp_translator *translator, const ir_instruction *instruction) {
   wp_graph *graph = translator->graph;
-  wp_value a = wp_operand(translator, instruction, 0), b = wp_operand(translator, instruction, 1);
+  wp_lowered a = wp_lower_operand(translator, instruction, 0),
+             b = wp_lower_operand(translator, instruction, 1);
   uint32_t bits = common_scalar(graph, a, b)->bits;
   wp_opcode opcode = binary_opcode(instruction);
   if (bits > 64) return wp_wide_binary(translator, opcode, a, b);
   if (instruction->is_disjoint && bits >= 32) opcode = WP_OP_ADD;
-  wp_value result = wp_new_value(translator, a.type);
+  wp_lowered result = wp_new_value(translator, a.type);
   for (size_t i = 0; i < a.type->leaf_count; i++) {
     wp_instruction remainder = {.opcode = WP_OP_MATH, .type = WP_TYPE_WORD, .mode = WP_MATH_fmodf};
     result.leaves[i] = opcode == WP_OP_MATH
@@ -83,8 +84,8 @@ wp_value wp_lower_binary(wp_translator *translator, const ir_instruction *instru
   return result;
 }
 
-wp_value wp_lower_negate(wp_translator *translator, const ir_instruction *instruction) {
-  wp_value a = wp_operand(translator, instruction, 0), result = wp_new_value(translator, a.type);
+wp_lowered wp_lower_negate(wp_translator *translator, const ir_instruction *instruction) {
+  wp_lowered a = wp_lower_operand(translator, instruction, 0), result = wp_new_value(translator, a.type);
   for (size_t i = 0; i < a.type->leaf_count; i++)
     result.leaves[i] = wp_with_constant(translator->graph, WP_OP_XOR, a.leaves[i], WP_FLOAT_SIGN);
   return result;
@@ -99,16 +100,16 @@ static wp_node *compare(wp_graph *graph, const predicate *test, wp_node *a, wp_n
   wp_node *holds = wp_integer_compare(graph, test->opcode, test->negates, a, b, bits);
   if (!test->either_way) return holds;
   return wp_binary(graph, test->negates ? WP_OP_AND : WP_OP_OR, holds,
-                   wp_compare(graph, test->opcode, test->negates, b, a));
+                   wp_build_compare(graph, test->opcode, test->negates, b, a));
 }
 
-wp_value wp_lower_compare(wp_translator *translator, const ir_instruction *instruction) {
+wp_lowered wp_lower_compare(wp_translator *translator, const ir_instruction *instruction) {
   wp_graph *graph = translator->graph;
   const predicate *test = instruction->opcode == IR_COMPARE_FLOATS ? float_predicates : integer_predicates;
   while (test->word && !ir_is(instruction->word, test->word)) test++;
   wp_require(graph, test->word != NULL);
-  wp_value a = wp_operand(translator, instruction, test->swaps),
-           b = wp_operand(translator, instruction, !test->swaps);
+  wp_lowered a = wp_lower_operand(translator, instruction, test->swaps ? 1 : 0);
+  wp_lowered b = wp_lower_operand(translator, instruction, test->swaps ? 0 : 1);
   uint32_t bits = common_scalar(graph, a, b)->bits;
   const ir_type *type = wp_ir_integer_type(translator->module, 1);
   if (bits > 64) {
@@ -117,21 +118,22 @@ wp_value wp_lower_compare(wp_translator *translator, const ir_instruction *instr
   }
   if (a.type->kind == IR_VECTOR)
     type = wp_ir_sequence_type(translator->module, IR_VECTOR, type, a.type->member_count);
-  wp_value result = wp_new_value(translator, type);
+  wp_lowered result = wp_new_value(translator, type);
   for (size_t i = 0; i < type->leaf_count; i++)
     result.leaves[i] = compare(graph, test, a.leaves[i], b.leaves[i], bits);
   return result;
 }
 
-wp_value wp_lower_select(wp_translator *translator, const ir_instruction *instruction) {
-  wp_value condition = wp_operand(translator, instruction, 0);
-  wp_value a = wp_operand(translator, instruction, 1), b = wp_operand(translator, instruction, 2);
+wp_lowered wp_lower_select(wp_translator *translator, const ir_instruction *instruction) {
+  wp_lowered condition = wp_lower_operand(translator, instruction, 0);
+  wp_lowered a = wp_lower_operand(translator, instruction, 1),
+             b = wp_lower_operand(translator, instruction, 2);
   size_t count = a.type->leaf_count, conditions = condition.type->leaf_count;
   wp_require(translator->graph, a.type == b.type && ir_scalar_of(condition.type)->bits == 1 &&
                                     (conditions == 1 || conditions == count));
-  wp_value result = wp_new_value(translator, a.type);
+  wp_lowered result = wp_new_value(translator, a.type);
   for (size_t i = 0; i < count; i++)
-    result.leaves[i] =
-        wp_select(translator->graph, condition.leaves[conditions == 1 ? 0 : i], a.leaves[i], b.leaves[i]);
+    result.leaves[i] = wp_build_select(translator->graph, condition.leaves[conditions == 1 ? 0 : i],
+                                       a.leaves[i], b.leaves[i]);
   return result;
 }

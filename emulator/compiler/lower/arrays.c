@@ -2,25 +2,24 @@
 #include "emulator/base/numbers.h"
 #include "emulator/compiler/lower/translator.h"
 
-enum { MOST_ALIGNMENT = 4096 };
-
 wp_array *wp_find_array(wp_translator *translator, const void *identity, wp_space_kind space,
                         const char *name, uint64_t bytes, uint64_t alignment) {
   wp_graph *graph = translator->graph;
   const uintptr_t key[] = {(uintptr_t)identity, space};
-  void **slot = wp_map_slot(graph->arena, &translator->arrays, key, sizeof key);
+  void **slot = wp_ir_slot(graph->arena, &translator->arrays, key, sizeof key);
   if (*slot) return *slot;
   if (graph->arrays.count == WP_MAX_ARRAYS)
     wp_refuse(graph, "the kernel has more than %d arrays", WP_MAX_ARRAYS);
   if (bytes > WP_MAX_BYTECODE_BYTES) wp_refuse(graph, "%s is too large: it has %lu bytes", name, bytes);
   wp_array *array = *slot = WP_NEW(graph->arena, wp_array, 1);
-  wp_list_add(graph->arena, &graph->arrays, array);
-  array->row = (wp_bytecode_array){.bytes = (uint32_t)bytes,
-                                   .alignment = (uint32_t)wp_clamp((int64_t)alignment, 1, MOST_ALIGNMENT),
-                                   .space = space};
+  wp_ir_add(graph->arena, &graph->arrays, array);
+  array->row =
+      (wp_bytecode_array){.bytes = (uint32_t)bytes,
+                          .alignment = (uint32_t)wp_clamp((int64_t)alignment, 1, WP_MAX_ARRAY_ALIGNMENT),
+                          .space = space};
   array->name = name;
   array->line = graph->line;
-  array->address = wp_constant(graph, WP_TYPE_LONG, wp_pointer_to((uint32_t)graph->arrays.count));
+  array->address = wp_constant_of(graph, WP_TYPE_LONG, wp_pointer_to((uint32_t)graph->arrays.count));
   return array;
 }
 
@@ -36,7 +35,7 @@ wp_array *wp_local_array(wp_translator *translator, const ir_local *local, const
   return array;
 }
 
-wp_value wp_lower_alloca(wp_translator *translator, const ir_instruction *instruction) {
+wp_lowered wp_lower_alloca(wp_translator *translator, const ir_instruction *instruction) {
   const ir_type *type = instruction->type;
   if (instruction->operands.count > 0) {
     const wp_node *count = wp_scalar_operand(translator, instruction, 0);
@@ -58,8 +57,7 @@ static wp_array *constant_array(wp_translator *translator, const ir_value *conte
 
 // Whether code would run before the program, to set the variables that clang could not work out.
 static bool has_constructors(ir_module *module) {
-  static const char name[] = "llvm.global_ctors";
-  const ir_variable *list = wp_ir_variable(module, wp_ir_global(module, (ir_text){name, sizeof name - 1}));
+  const ir_variable *list = wp_ir_variable(module, wp_ir_global(module, ir_text_of("llvm.global_ctors")));
   return list && list->type->member_count > 0;
 }
 
@@ -91,7 +89,7 @@ static void write_constant(wp_translator *translator, const ir_value *constant, 
       write_constant(translator, part, bytes + member.offset);
     }
   } else {
-    wp_value value = wp_value_of(translator, constant);
+    wp_lowered value = wp_value_of(translator, constant);
     for (size_t i = 0; i < type->leaf_count; i++) {
       ir_member leaf = wp_ir_leaf(type, i);
       wp_require(translator->graph, wp_is_constant(value.leaves[i]));
@@ -123,16 +121,16 @@ ir_global *wp_global_under(const ir_value *pointer) {
 // trunc(sub(pointer, table)).
 static const ir_value *absolute_table(wp_translator *translator, const ir_value *relative) {
   wp_graph *graph = translator->graph;
-  void **slot = wp_map_slot(graph->arena, &translator->absolute_tables, &relative, sizeof(ir_value *));
+  void **slot = wp_ir_slot(graph->arena, &translator->absolute_tables, &relative, sizeof(ir_value *));
   if (*slot) return *slot;
   ir_value *table = *slot = WP_NEW(graph->arena, ir_value, 1);
   table->kind = IR_MEMBERS;
   table->type = wp_ir_sequence_type(translator->module, IR_ARRAY, wp_ir_integer_type(translator->module, 64),
                                     relative->members.count);
-  for (size_t i = 0; i < relative->members.count; i++) {
-    const ir_value *distance = first_operand(relative->members.items[i]);
+  IR_EACH(const ir_value, entry, relative->members) {
+    const ir_value *distance = first_operand(entry);
     wp_require(graph, distance && first_operand(distance));
-    wp_list_add(graph->arena, &table->members, first_operand(distance));
+    wp_ir_add(graph->arena, &table->members, first_operand(distance));
   }
   return table;
 }
@@ -144,6 +142,7 @@ wp_node *wp_load_relative(wp_translator *translator, const ir_instruction *call)
   const ir_variable *variable = global ? wp_ir_variable(translator->module, global) : NULL;
   wp_require(graph, variable && variable->contents && variable->contents->kind == IR_MEMBERS);
   wp_array *table = constant_array(translator, absolute_table(translator, variable->contents), "constant", 0);
+  // Its entries are twice as long as those that the offset was meant for.
   wp_node *offset = wp_with_constant(graph, WP_OP_MUL, wp_long_operand(translator, call, 1, true), 2);
-  return wp_load_piece(translator, (wp_place){wp_offset_pointer(graph, table->address, offset), 8}, 8);
+  return wp_load_piece(translator, (wp_pointee){wp_offset_pointer(graph, table->address, offset), 8}, 8);
 }

@@ -33,10 +33,10 @@ static uint32_t low_zeros(uint64_t ones) { return ones ? (uint32_t)__builtin_ctz
 static uint64_t bits_between(uint32_t low, uint32_t high) { return wp_low_bits(high) & ~wp_low_bits(low); }
 
 static uint64_t possible_ones(const wp_node *node) {
+  if (wp_is_op(node, WP_OP_COORDINATE) && wp_coordinate_of(&node->form) == WP_THREAD_INDEX)
+    return WP_MAX_LAUNCH_BOUND - 1;
   const wp_node *first = node->operands[0], *second = node->operands[1] ? node->operands[1] : first;
-  if (!first)
-    return node->form.opcode == WP_OP_COORDINATE && node->form.mode < 3 ? WP_MAX_LAUNCH_BOUND - 1
-                                                                        : UINT64_MAX;
+  if (!first) return UINT64_MAX;
   uint64_t a = first->ones, b = second->ones, count = b % wp_width(first->type);
   switch (node->form.opcode) {
     case WP_OP_ADD: return a & b ? bits_between(low_zeros(a | b), bit_length(a | b) + 1) : a | b;
@@ -72,7 +72,7 @@ wp_node *wp_build(wp_graph *graph, wp_instruction form, wp_node *a, wp_node *b, 
   if (a && wp_is_constant(a)) {
     uint64_t value;
     if ((!b || wp_is_constant(b)) && evaluate(form, a, b ? b : a, &value))
-      return wp_constant(graph, wp_result_type(form), value);
+      return wp_constant_of(graph, wp_result_type(form), value);
     if (commutes(form.opcode)) return wp_build(graph, form, b, a, NULL);
   }
   wp_node *simpler = a ? wp_simplify(graph, form, a, b, c) : NULL;
@@ -80,9 +80,10 @@ wp_node *wp_build(wp_graph *graph, wp_instruction form, wp_node *a, wp_node *b, 
 
   const uintptr_t key[] = {(uintptr_t)graph->block, form.opcode | form.type << 8 | form.mode << 16,
                            (uintptr_t)a, (uintptr_t)b, (uintptr_t)c};
-  void **slot = wp_map_slot(graph->arena, &graph->pure_nodes, key, sizeof key);
+  void **slot = wp_ir_slot(graph->arena, &graph->pure_nodes, key, sizeof key);
   if (*slot) return *slot;
   wp_node *node = wp_append(graph, form, a, b, c);
   node->ones &= possible_ones(node);
-  return *slot = node->ones ? node : wp_constant(graph, node->type, 0);
+  *slot = node->ones ? node : wp_constant_of(graph, node->type, 0);
+  return *slot;
 }

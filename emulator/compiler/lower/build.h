@@ -18,22 +18,23 @@ static inline wp_node *wp_unary(wp_graph *graph, wp_opcode opcode, wp_node *a) {
 }
 
 static inline wp_node *wp_with_constant(wp_graph *graph, wp_opcode opcode, wp_node *a, uint64_t b) {
-  return wp_binary(graph, opcode, a, wp_constant(graph, a->type, b));
+  return wp_binary(graph, opcode, a, wp_constant_of(graph, a->type, b));
 }
 
 static inline wp_node *wp_not(wp_graph *graph, wp_node *a) {
   return wp_with_constant(graph, WP_OP_XOR, a, UINT64_MAX);
 }
 
-static inline wp_node *wp_compare(wp_graph *graph, wp_opcode opcode, bool negates, wp_node *a, wp_node *b) {
+static inline wp_node *wp_build_compare(wp_graph *graph, wp_opcode opcode, bool negates, wp_node *a,
+                                        wp_node *b) {
   return wp_build(graph, (wp_instruction){.opcode = opcode, .type = a->type, .mode = negates}, a, b, NULL);
 }
 
 static inline wp_node *wp_is_not_zero(wp_graph *graph, wp_node *a) {
-  return wp_compare(graph, WP_OP_EQUAL, true, a, wp_constant(graph, a->type, 0));
+  return wp_build_compare(graph, WP_OP_EQUAL, true, a, wp_constant_of(graph, a->type, 0));
 }
 
-static inline wp_node *wp_select(wp_graph *graph, wp_node *condition, wp_node *a, wp_node *b) {
+static inline wp_node *wp_build_select(wp_graph *graph, wp_node *condition, wp_node *a, wp_node *b) {
   return wp_build(graph, (wp_instruction){.opcode = WP_OP_SELECT, .type = a->type}, condition, a, b);
 }
 

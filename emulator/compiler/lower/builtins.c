@@ -15,9 +15,10 @@ struct builtin {
   const char *name;
   wp_node *(*lower)(const site *at);  // returns the call's value, if it has one
   wp_opcode opcode;
-  // The fields that its first arguments give: m is the mode, n the number and b the bytes.
-  const char *fields;
+  int fields;  // of the instruction, that its first arguments give in this order:
 };
+
+enum { MODE = 1, NUMBER = 2, BYTES = 4 };
 
 static uint64_t constant(const site *at, size_t index) {
   return wp_constant_operand(at->translator, at->call, index);
@@ -37,24 +38,23 @@ static wp_node *lower_instruction(const site *at) {
   wp_instruction form = {.opcode = at->row->opcode,
                          .type = at->call->type->bits > 32 ? WP_TYPE_LONG : WP_TYPE_WORD};
   size_t next = 0;
-  for (const char *field = at->row->fields; field && *field; field++)
-    *(*field == 'm'   ? &form.mode
-      : *field == 'n' ? &form.number
-                      : &form.bytes) = (uint8_t)constant(at, next++);
+  if (at->row->fields & MODE) form.mode = (uint8_t)constant(at, next++);
+  if (at->row->fields & NUMBER) form.number = (uint8_t)constant(at, next++);
+  if (at->row->fields & BYTES) form.bytes = (uint8_t)constant(at, next++);
   if (form.opcode == WP_OP_ATOMIC) {
-    form.alignment = form.bytes = form.type == WP_TYPE_LONG ? 8 : form.bytes;
+    if (form.type == WP_TYPE_LONG) form.bytes = 8;
+    form.alignment = form.bytes;
     wp_require_writable(at->graph, operand(at, next));
   }
   wp_node *operands[3] = {0};
-  for (size_t i = 0; i < strlen(wp_opcodes[form.opcode].signature + 2); i++)
-    operands[i] = operand(at, next++);
-  return (wp_is_pure(form.opcode) ? wp_build : wp_append)(at->graph, form, operands[0], operands[1],
-                                                          operands[2]);
+  for (size_t i = 0; wp_operand_letters(form.opcode)[i]; i++) operands[i] = operand(at, next++);
+  if (wp_is_pure(form.opcode)) return wp_build(at->graph, form, operands[0], operands[1], operands[2]);
+  return wp_append(at->graph, form, operands[0], operands[1], operands[2]);
 }
 
 static wp_node *lower_coordinate(const site *at) {
   wp_instruction form = {.opcode = WP_OP_COORDINATE,
-                         .mode = (uint8_t)(constant(at, 0) * WP_AXES + constant(at, 1))};
+                         .mode = (uint8_t)(constant(at, 0) * WP_SIMT_AXES + constant(at, 1))};
   return wp_build(at->graph, form, NULL, NULL, NULL);
 }
 
@@ -71,7 +71,7 @@ static wp_node *describe_parameter(const site *at) {
   parameter->row = (wp_bytecode_parameter){.is_pointer = constant(at, 1) != 0,
                                            .number = (uint8_t)constant(at, 2),
                                            .bytes = (uint16_t)constant(at, 3)};
-  wp_list_add(at->graph->arena, &at->graph->parameters, parameter);
+  wp_ir_add(at->graph->arena, &at->graph->parameters, parameter);
   return NULL;
 }
 
@@ -105,7 +105,7 @@ static wp_node *announce_fork(const site *at) {
   require_scalar_code(at, "a SIMT call, or a copy or fill of a whole tensor,");
   wp_fork *fork = &at->translator->frame->fork;
   fork->is_pending = true;
-  for (int axis = 0; axis < WP_AXES; axis++) fork->threads[axis] = operand(at, (size_t)axis);
+  for (int axis = 0; axis < WP_SIMT_AXES; axis++) fork->threads[axis] = operand(at, (size_t)axis);
   return NULL;
 }
 
@@ -129,8 +129,8 @@ static wp_node *lower_assert(const site *at) {
 static const builtin builtins[] = {
     {"coordinate", lower_coordinate},
     {"tiling_key", lower_instruction, WP_OP_TILING_KEY},
-    {"number_argument", lower_instruction, WP_OP_ARGUMENT, "m"},
-    {"pointer_argument", lower_instruction, WP_OP_ARGUMENT, "m"},
+    {"number_argument", lower_instruction, WP_OP_ARGUMENT, MODE},
+    {"pointer_argument", lower_instruction, WP_OP_ARGUMENT, MODE},
     {"describe_entry", describe_entry},
     {"describe_parameter", describe_parameter},
     {"launch_bound", state_launch_bound},
@@ -142,12 +142,12 @@ static const builtin builtins[] = {
     {"join", end_fork},
     {"barrier", lower_barrier, WP_OP_BARRIER},
     {"sync_all", lower_barrier, WP_OP_SYNC_ALL},
-    {"fence", lower_instruction, WP_OP_FENCE, "m"},
+    {"fence", lower_instruction, WP_OP_FENCE, MODE},
     {"ballot", lower_instruction, WP_OP_BALLOT},
-    {"shuffle", lower_instruction, WP_OP_SHUFFLE, "m"},
-    {"reduce", lower_instruction, WP_OP_REDUCE, "mn"},
-    {"atomic32", lower_instruction, WP_OP_ATOMIC, "mnb"},
-    {"atomic64", lower_instruction, WP_OP_ATOMIC, "mn"},
+    {"shuffle", lower_instruction, WP_OP_SHUFFLE, MODE},
+    {"reduce", lower_instruction, WP_OP_REDUCE, MODE | NUMBER},
+    {"atomic32", lower_instruction, WP_OP_ATOMIC, MODE | NUMBER | BYTES},
+    {"atomic64", lower_instruction, WP_OP_ATOMIC, MODE | NUMBER},
     {"assert", lower_assert},
     {"multiply_high32", lower_instruction, WP_OP_MUL_HIGH},
     {"multiply_high64", lower_instruction, WP_OP_MUL_HIGH},
@@ -163,7 +163,7 @@ static const builtin builtins[] = {
 #define MATH_NAME(name) #name,
 static const char *const math_names[WP_MATH_COUNT] = {WP_UNARY_MATH(MATH_NAME) WP_BINARY_MATH(MATH_NAME)};
 
-bool wp_lower_math(wp_translator *translator, const ir_instruction *call, ir_text name, wp_value *result) {
+bool wp_lower_math(wp_translator *translator, const ir_instruction *call, ir_text name, wp_lowered *result) {
   for (int function = 0; function < WP_MATH_COUNT; function++) {
     if (!ir_is(name, math_names[function])) continue;
     wp_node *a = wp_scalar_operand(translator, call, 0);
@@ -175,7 +175,8 @@ bool wp_lower_math(wp_translator *translator, const ir_instruction *call, ir_tex
   return false;
 }
 
-bool wp_lower_builtin(wp_translator *translator, const ir_instruction *call, ir_text name, wp_value *result) {
+bool wp_lower_builtin(wp_translator *translator, const ir_instruction *call, ir_text name,
+                      wp_lowered *result) {
   if (ir_strip_prefix(&name, "math_")) return wp_lower_math(translator, call, name, result);
   for (const builtin *row = builtins; row < builtins + WP_COUNT(builtins); row++) {
     if (!ir_is(name, row->name)) continue;

@@ -4,21 +4,22 @@
 
 enum { MOST_CALL_DEPTH = 200 };
 
-static wp_value copy_argument(wp_translator *translator, const ir_parameter *parameter, wp_value pointer) {
+static wp_lowered copy_argument(wp_translator *translator, const ir_parameter *parameter,
+                                wp_lowered pointer) {
   wp_graph *graph = translator->graph;
   const wp_array *copy =
       wp_local_array(translator, parameter->local, parameter->copied, parameter->alignment);
-  wp_place to = {copy->address, copy->row.alignment}, from = {pointer.leaves[0], copy->row.alignment};
-  wp_copy_bytes(translator, to, from, wp_constant(graph, WP_TYPE_LONG, copy->row.bytes), false);
+  wp_pointee to = {copy->address, copy->row.alignment}, from = {pointer.leaves[0], copy->row.alignment};
+  wp_copy_bytes(translator, to, from, wp_constant_of(graph, WP_TYPE_LONG, copy->row.bytes), false);
   return wp_scalar_value(translator, pointer.type, copy->address);
 }
 
-static wp_value *gather_arguments(wp_translator *translator, const ir_instruction *call,
-                                  const ir_function *function) {
-  wp_value *arguments = WP_NEW(translator->graph->arena, wp_value, function->parameters.count);
+static wp_lowered *gather_arguments(wp_translator *translator, const ir_instruction *call,
+                                    const ir_function *function) {
+  wp_lowered *arguments = WP_NEW(translator->graph->arena, wp_lowered, function->parameters.count);
   for (size_t i = 0; i < function->parameters.count; i++) {
     const ir_parameter *parameter = function->parameters.items[i];
-    arguments[i] = wp_operand(translator, call, i);
+    arguments[i] = wp_lower_operand(translator, call, i);
     wp_require(translator->graph, arguments[i].type == parameter->type &&
                                       (!parameter->copied || parameter->type->kind == IR_POINTER));
   }
@@ -26,8 +27,8 @@ static wp_value *gather_arguments(wp_translator *translator, const ir_instructio
 }
 
 // Gives the callee its own copy of each struct that it takes by value. Threads share one that they only read.
-static wp_value call_with(wp_translator *translator, const ir_function *function, wp_value *arguments,
-                          bool starts_threads) {
+static wp_lowered call_with(wp_translator *translator, const ir_function *function, wp_lowered *arguments,
+                            bool starts_threads) {
   for (size_t i = 0; i < function->parameters.count; i++) {
     const ir_parameter *parameter = function->parameters.items[i];
     if (parameter->copied && !(starts_threads && parameter->is_read_only))
@@ -36,8 +37,8 @@ static wp_value call_with(wp_translator *translator, const ir_function *function
   return wp_inline(translator, function, arguments);
 }
 
-static wp_value pass_to_threads(wp_translator *translator, wp_graph_edge *edge, wp_value scalar) {
-  wp_value passed = wp_new_value(translator, scalar.type);
+static wp_lowered pass_to_threads(wp_translator *translator, wp_graph_edge *edge, wp_lowered scalar) {
+  wp_lowered passed = wp_new_value(translator, scalar.type);
   for (size_t i = 0; i < scalar.type->leaf_count; i++) {
     wp_node *leaf = passed.leaves[i] = scalar.leaves[i];
     if (wp_is_constant(leaf)) continue;
@@ -50,7 +51,8 @@ static wp_value pass_to_threads(wp_translator *translator, wp_graph_edge *edge, 
 
 static void note_thread_count(wp_graph *graph, const wp_fork *fork, uint32_t bound) {
   int64_t count = 1;
-  for (int axis = 0; axis < WP_AXES; axis++) count = wp_mul_sat(count, (uint32_t)fork->threads[axis]->ones);
+  for (int axis = 0; axis < WP_SIMT_AXES; axis++)
+    count = wp_mul_sat(count, (uint32_t)fork->threads[axis]->ones);
   graph->header.most_threads = (uint32_t)wp_max(graph->header.most_threads, wp_min(count, bound));
 }
 
@@ -58,7 +60,7 @@ static uint32_t stated_bound(const wp_translator *translator) {
   return translator->launch_bound ? translator->launch_bound : WP_DEFAULT_LAUNCH_BOUND;
 }
 
-static void start_threads(wp_translator *translator, const ir_function *function, wp_value *arguments) {
+static void start_threads(wp_translator *translator, const ir_function *function, wp_lowered *arguments) {
   wp_graph *graph = translator->graph;
   wp_fork *fork = &translator->frame->fork;
   fork->is_pending = false;
@@ -95,10 +97,10 @@ static void check_depth(wp_translator *translator, const ir_global *callee) {
   if (depth > MOST_CALL_DEPTH) wp_refuse(graph, "calls are nested more than %d deep", MOST_CALL_DEPTH);
 }
 
-static wp_value call_undefined(wp_translator *translator, const ir_instruction *call,
-                               const ir_global *callee) {
+static wp_lowered call_undefined(wp_translator *translator, const ir_instruction *call,
+                                 const ir_global *callee) {
   ir_text name = callee->name;
-  wp_value result = {0};
+  wp_lowered result = {0};
   if (ir_strip_prefix(&name, "llvm.")) {
     if (wp_lower_intrinsic(translator, call, name, &result)) return result;
     wp_refuse(translator->graph, "this needs LLVM's built-in \"%.*s\", which is not supported",
@@ -109,7 +111,7 @@ static wp_value call_undefined(wp_translator *translator, const ir_instruction *
             wp_ir_global_name(translator->graph->arena, callee));
 }
 
-wp_value wp_lower_call(wp_translator *translator, const ir_instruction *call) {
+wp_lowered wp_lower_call(wp_translator *translator, const ir_instruction *call) {
   if (call->callee->kind == IR_UNKNOWN) wp_refuse(translator->graph, "inline assembly is not supported");
   ir_global *callee = wp_global_under(call->callee);
   if (!callee || callee->is_variable)
@@ -117,17 +119,16 @@ wp_value wp_lower_call(wp_translator *translator, const ir_instruction *call) {
   const ir_function *function = wp_ir_function(translator->module, callee);
   if (!function) return call_undefined(translator, call, callee);
   check_depth(translator, callee);
-  wp_value *arguments = gather_arguments(translator, call, function);
+  wp_lowered *arguments = gather_arguments(translator, call, function);
   if (!translator->frame->fork.is_pending) return call_with(translator, function, arguments, false);
   start_threads(translator, function, arguments);
-  return (wp_value){0};
+  return (wp_lowered){0};
 }
 
 static void finish_arrays(wp_translator *translator) {
   wp_graph *graph = translator->graph;
-  graph->block = WP_NEW(graph->arena, wp_block, 1);  // for what fails to fold, before it is refused
-  for (size_t i = 0; i < graph->arrays.count; i++) {
-    wp_array *array = graph->arrays.items[i];
+  graph->block = WP_NEW(graph->arena, wp_graph_block, 1);  // for what fails to fold, before it is refused
+  IR_EACH(wp_array, array, graph->arrays) {
     graph->line = array->line;
     wp_array_contents(translator, array);
     if (!graph->header.is_mixed && array->row.space == WP_SPACE_SCALAR_STACK)
@@ -136,11 +137,11 @@ static void finish_arrays(wp_translator *translator) {
 }
 
 void wp_translate(wp_graph *graph, ir_module *module) {
-  static const char name[] = IR_ENTRY_NAME;
   wp_translator translator = {graph, module};
-  const ir_function *entry = wp_ir_function(module, wp_ir_global(module, (ir_text){name, sizeof name - 1}));
-  if (!entry || entry->parameters.count > 0) wp_refuse(graph, "clang's output has no function %s()", name);
-  graph->block = graph->first_block = WP_NEW(graph->arena, wp_block, 1);
+  const ir_function *entry = wp_ir_function(module, wp_ir_global(module, ir_text_of(IR_ENTRY_NAME)));
+  if (!entry || entry->parameters.count > 0)
+    wp_refuse(graph, "clang's output has no function " IR_ENTRY_NAME "()");
+  graph->block = graph->first_block = WP_NEW(graph->arena, wp_graph_block, 1);
   graph->header.most_threads = 1;
   wp_inline(&translator, entry, NULL);
   if (graph->block) wp_end_block(graph, WP_OP_RETURN, NULL, NULL, NULL);

@@ -2,9 +2,9 @@
 #include "emulator/compiler/lower/translator.h"
 
 // Gives the same bits other leaves.
-static wp_value reinterpret(wp_translator *translator, wp_value from, const ir_type *type) {
+static wp_lowered reinterpret(wp_translator *translator, wp_lowered from, const ir_type *type) {
   wp_graph *graph = translator->graph;
-  wp_value result = wp_zero_value(translator, type);
+  wp_lowered result = wp_zero_value(translator, type);
   size_t source = 0;
   uint32_t taken = 0;
   for (size_t i = 0; i < type->leaf_count; i++) {
@@ -20,7 +20,7 @@ static wp_value reinterpret(wp_translator *translator, wp_value from, const ir_t
       result.leaves[i] = wp_binary(graph, WP_OP_OR, result.leaves[i], piece);
       filled += count;
       taken = (taken + count) % source_bits;
-      source += taken == 0;
+      if (taken == 0) source++;
     }
   }
   return result;
@@ -37,11 +37,11 @@ static wp_node *convert(wp_graph *graph, ir_text word, wp_node *value, uint32_t 
   return wp_narrow(graph, wp_build(graph, form, value, NULL, NULL), to_bits);
 }
 
-wp_value wp_lower_cast(wp_translator *translator, const ir_instruction *instruction) {
+wp_lowered wp_lower_cast(wp_translator *translator, const ir_instruction *instruction) {
   wp_graph *graph = translator->graph;
   ir_text word = instruction->word;
-  wp_value from = wp_operand(translator, instruction, 0),
-           result = wp_new_value(translator, instruction->type);
+  wp_lowered from = wp_lower_operand(translator, instruction, 0);
+  wp_lowered result = wp_new_value(translator, instruction->type);
   if (from.type == result.type) return from;
   if (ir_is(word, "bitcast")) return reinterpret(translator, from, result.type);
   uint32_t from_bits = ir_scalar_of(from.type)->bits, to_bits = ir_scalar_of(result.type)->bits;

@@ -22,8 +22,9 @@ bool wp_find_trap(const ir_instruction *instruction, wp_trap *trap) {
     *trap = sanitizer_trap(instruction);
     return true;
   }
-  *trap = ir_is(name, "llvm.trap") ? WP_TRAP_ASSERTION : WP_TRAP_UNREACHABLE;
-  return *trap != WP_TRAP_UNREACHABLE || instruction->opcode == IR_UNREACHABLE;
+  const bool is_assertion = ir_is(name, "llvm.trap");
+  *trap = is_assertion ? WP_TRAP_ASSERTION : WP_TRAP_UNREACHABLE;
+  return is_assertion || instruction->opcode == IR_UNREACHABLE;
 }
 
 // Traps in place of going to a block that starts by trapping. clang merges those of overflows, so they take
@@ -39,25 +40,26 @@ static bool trap_instead(wp_graph *graph, wp_node *condition, const ir_block *bl
   return true;
 }
 
-static void add_leaves(wp_graph *graph, wp_list *nodes, wp_value value) {
+static void add_leaves(wp_graph *graph, ir_list *nodes, wp_lowered value) {
   for (size_t i = 0; i < value.type->leaf_count; i++) {
     wp_count_step(graph);
-    wp_list_add(graph->arena, nodes, value.leaves[i]);
+    wp_ir_add(graph->arena, nodes, value.leaves[i]);
   }
 }
 
 // Makes a value of the nodes at the list's start, and takes them off it.
-static wp_value take_leaves(wp_translator *translator, wp_list *nodes, const ir_type *type) {
-  wp_value value = wp_new_value(translator, type);
+static wp_lowered take_leaves(wp_translator *translator, ir_list *nodes, const ir_type *type) {
+  wp_lowered value = wp_new_value(translator, type);
   wp_require(translator->graph, nodes->count >= type->leaf_count);
-  for (size_t i = 0; i < type->leaf_count; i++, nodes->count--) value.leaves[i] = *nodes->items++;
+  for (size_t i = 0; i < type->leaf_count; i++) value.leaves[i] = *nodes->items++;
+  nodes->count -= type->leaf_count;
   return value;
 }
 
 // A way from the current block to another.
 typedef struct {
   wp_junction *junction;
-  wp_list values;  // those of its phis, then the thread counts of any pending fork
+  ir_list values;  // those of its phis, then the thread counts of any pending fork
 } route;
 
 static route route_to(wp_translator *translator, const ir_block *from, const ir_block *to) {
@@ -65,14 +67,15 @@ static route route_to(wp_translator *translator, const ir_block *from, const ir_
   wp_frame *frame = translator->frame;
   route way = {&frame->junctions[to->index]};
   if (to->index <= from->index && !way.junction->loop_header) wp_refuse_irreducible(graph);
-  const wp_list *incoming = wp_ir_incoming(frame->function, from, to);
+  const ir_list *incoming = wp_ir_incoming(frame->function, from, to);
   wp_require(graph, incoming->count == to->phis.count);
-  for (size_t i = 0; i < incoming->count; i++)
-    add_leaves(graph, &way.values, wp_value_of(translator, incoming->items[i]));
+  IR_EACH(const ir_value, value, *incoming) {
+    add_leaves(graph, &way.values, wp_value_of(translator, value));
+  }
   frame->has_fork[to->index] |= frame->fork.is_pending;
-  for (int axis = 0; axis < WP_AXES; axis++)
-    wp_list_add(graph->arena, &way.values,
-                frame->fork.is_pending ? frame->fork.threads[axis] : wp_constant(graph, WP_TYPE_WORD, 0));
+  for (int axis = 0; axis < WP_SIMT_AXES; axis++)
+    wp_ir_add(graph->arena, &way.values,
+              frame->fork.is_pending ? frame->fork.threads[axis] : wp_constant_of(graph, WP_TYPE_WORD, 0));
   return way;
 }
 
@@ -98,7 +101,7 @@ static void leave_if(wp_translator *translator, wp_node *condition, const ir_blo
   route way = route_to(translator, from, to), other = otherwise ? route_to(translator, from, otherwise) : way;
   wp_node *opposite = wp_negated(condition);
   wp_graph_edge *edges = wp_end_block(graph, WP_OP_BRANCH, opposite ? opposite : condition, NULL, NULL);
-  wp_graph_edge *taken = &edges[opposite != NULL], *passed = &edges[opposite == NULL];
+  wp_graph_edge *taken = &edges[opposite ? 1 : 0], *passed = &edges[opposite ? 0 : 1];
   wp_arrive(graph, way.junction, taken, way.values);
   if (otherwise) {
     wp_arrive(graph, other.junction, passed, other.values);
@@ -117,11 +120,11 @@ static void lower_switch(wp_translator *translator, const ir_block *block,
                          const ir_instruction *instruction) {
   wp_graph *graph = translator->graph;
   const ir_block *fallback = target_of(graph, instruction, 0);
-  wp_value subject = wp_operand(translator, instruction, 0);
-  wp_node *none = wp_constant(graph, WP_TYPE_MASK, 0), *matches = none;
+  wp_lowered subject = wp_lower_operand(translator, instruction, 0);
+  wp_node *none = wp_constant_of(graph, WP_TYPE_MASK, 0), *matches = none;
   size_t count = instruction->labels.count;
   for (size_t i = 1; i < count && graph->block; i++) {
-    wp_value each = wp_operand(translator, instruction, i);
+    wp_lowered each = wp_lower_operand(translator, instruction, i);
     wp_require(graph, each.type == subject.type && each.type->kind == IR_INTEGER);
     uint32_t bits = each.type->bits;
     wp_node *equal =
@@ -141,11 +144,11 @@ static void lower_return(wp_translator *translator, const ir_instruction *instru
   wp_graph *graph = translator->graph;
   wp_frame *frame = translator->frame;
   if (instruction->opcode == IR_UNREACHABLE)
-    wp_trap_if(graph, wp_constant(graph, WP_TYPE_MASK, 1), WP_TRAP_UNREACHABLE);
-  wp_value result = instruction->operands.count > 0 ? wp_operand(translator, instruction, 0)
-                                                    : wp_zero_value(translator, frame->function->result);
+    wp_trap_if(graph, wp_constant_of(graph, WP_TYPE_MASK, 1), WP_TRAP_UNREACHABLE);
+  wp_lowered result = instruction->operands.count > 0 ? wp_lower_operand(translator, instruction, 0)
+                                                      : wp_zero_value(translator, frame->function->result);
   wp_require(graph, result.type == frame->function->result);
-  wp_list values = {0};
+  ir_list values = {0};
   add_leaves(graph, &values, result);
   wp_jump(graph, &frame->end, values);
 }
@@ -169,19 +172,17 @@ static void lower_terminator(wp_translator *translator, const ir_block *block,
 
 static void enter_block(wp_translator *translator, const ir_block *block) {
   wp_frame *frame = translator->frame;
-  wp_list values = wp_enter(translator->graph, &frame->junctions[block->index], block->is_loop_header);
-  for (size_t i = 0; i < block->phis.count; i++) {
-    const ir_instruction *phi = block->phis.items[i];
+  ir_list values = wp_enter(translator->graph, &frame->junctions[block->index], block->is_loop_header);
+  IR_EACH(const ir_instruction, phi, block->phis) {
     wp_define(translator, phi->result, take_leaves(translator, &values, phi->type));
   }
-  wp_require(translator->graph, values.count == WP_AXES);
+  wp_require(translator->graph, values.count == WP_SIMT_AXES);
   frame->fork.is_pending = frame->has_fork[block->index];
-  for (int axis = 0; axis < WP_AXES; axis++) frame->fork.threads[axis] = values.items[axis];
+  for (int axis = 0; axis < WP_SIMT_AXES; axis++) frame->fork.threads[axis] = values.items[axis];
 }
 
 static const ir_line *first_line(const ir_block *block, const ir_line *fallback) {
-  for (size_t i = 0; i < block->instructions.count; i++) {
-    const ir_instruction *instruction = block->instructions.items[i];
+  IR_EACH(const ir_instruction, instruction, block->instructions) {
     if (instruction->line) return instruction->line;
   }
   return fallback;
@@ -192,8 +193,8 @@ static void lower_block(wp_translator *translator, const ir_block *block) {
   wp_graph *graph = translator->graph;
   graph->line = first_line(block, graph->line);
   if (block->index > 0) enter_block(translator, block);
-  for (size_t i = 0; i < block->instructions.count && graph->block; i++) {
-    const ir_instruction *instruction = block->instructions.items[i];
+  IR_EACH(const ir_instruction, instruction, block->instructions) {
+    if (!graph->block) return;
     wp_count_step(graph);
     if (instruction->line) graph->line = instruction->line;
     if (instruction->opcode >= IR_BRANCH) {
@@ -204,24 +205,26 @@ static void lower_block(wp_translator *translator, const ir_block *block) {
   }
 }
 
-wp_value wp_inline(wp_translator *translator, const ir_function *function, const wp_value *arguments) {
+wp_lowered wp_inline(wp_translator *translator, const ir_function *function, const wp_lowered *arguments) {
   wp_graph *graph = translator->graph;
-  wp_frame *caller = translator->frame, *frame = translator->frame = WP_NEW(graph->arena, wp_frame, 1);
-  *frame = (wp_frame){.caller = caller,
+  wp_frame *frame = WP_NEW(graph->arena, wp_frame, 1);
+  *frame = (wp_frame){.caller = translator->frame,
                       .function = function,
-                      .locals = WP_NEW(graph->arena, wp_value, function->local_count),
+                      .locals = WP_NEW(graph->arena, wp_lowered, function->local_count),
                       .junctions = WP_NEW(graph->arena, wp_junction, function->blocks.count),
                       .has_fork = WP_NEW(graph->arena, bool, function->blocks.count)};
-  for (size_t i = 0; i < function->parameters.count; i++)
-    wp_define(translator, ((const ir_parameter *)function->parameters.items[i])->local, arguments[i]);
+  translator->frame = frame;
+  IR_EACH(const ir_parameter, parameter, function->parameters) {
+    wp_define(translator, parameter->local, *arguments++);
+  }
   const ir_line *call_line = graph->line;
   if (function->line) graph->line = function->line;
   for (size_t i = 0; i < function->blocks.count; i++) {
     if (i == 0 || frame->junctions[i].arrivals.count > 0) lower_block(translator, function->blocks.items[i]);
   }
-  translator->frame = caller;
+  translator->frame = frame->caller;
   if (call_line) graph->line = call_line;
-  if (frame->end.arrivals.count == 0) return (wp_value){0};
-  wp_list values = wp_enter(graph, &frame->end, false);
+  if (frame->end.arrivals.count == 0) return (wp_lowered){0};
+  ir_list values = wp_enter(graph, &frame->end, false);
   return take_leaves(translator, &values, function->result);
 }

@@ -4,8 +4,8 @@
 typedef struct {
   wp_graph *graph;
   wp_bytecode_header *header;
-  wp_list constants;  // of wp_node
-  wp_map names, line_rows;
+  ir_list constants;  // of wp_node
+  ir_map names, line_rows;
   char *strings;
   wp_source_line *lines;
   wp_move *moves;
@@ -20,13 +20,13 @@ static uint32_t add_bytes(emitter *out, const void *bytes, size_t size) {
 }
 
 static uint32_t add_name(emitter *out, const char *name) {
-  void **slot = wp_map_slot(out->graph->arena, &out->names, &name, sizeof name);
+  void **slot = wp_ir_slot(out->graph->arena, &out->names, &name, sizeof name);
   if (!*slot) *slot = out->strings + add_bytes(out, name, strlen(name));
   return (uint32_t)((char *)*slot - out->strings);
 }
 
 static uint16_t add_line(emitter *out, const ir_line *line) {
-  void **slot = wp_map_slot(out->graph->arena, &out->line_rows, &line, sizeof(ir_line *));
+  void **slot = wp_ir_slot(out->graph->arena, &out->line_rows, &line, sizeof(ir_line *));
   if (!*slot) {
     wp_source_line *row = *slot = &out->lines[out->header->line_count++];
     *row = line ? (wp_source_line){add_name(out, line->file), line->number}
@@ -39,24 +39,19 @@ static void number_constant(emitter *out, wp_node *node) {
   if (!wp_is_constant(node) || node->has_number) return;
   node->number = (uint16_t)out->constants.count;
   node->has_number = true;
-  wp_list_add(out->graph->arena, &out->constants, node);
+  wp_ir_add(out->graph->arena, &out->constants, node);
 }
 
-// Numbers the constants and counts the instructions, and returns how many moves there are at most.
-static size_t survey(emitter *out) {
+// Returns how many moves there are at most.
+static size_t number_constants(emitter *out) {
   size_t move_count = 0;
-  for (size_t i = 0; i < out->graph->blocks.count; i++) {
-    const wp_block *block = out->graph->blocks.items[i];
-    out->header->instruction_count += (uint32_t)block->nodes.count;
-    for (size_t j = 0; j < block->nodes.count; j++) {
-      const wp_node *node = block->nodes.items[j];
-      for (size_t k = 0; k < wp_input_count(node); k++) number_constant(out, node->operands[k]);
+  IR_EACH(const wp_graph_block, block, out->graph->blocks) {
+    IR_EACH(const wp_node, node, block->nodes) {
+      for (size_t i = 0; i < wp_input_count(node); i++) number_constant(out, node->operands[i]);
     }
     for (int edge = 0; edge < block->edge_count; edge++) {
-      const wp_list *moves = &block->edges[edge].moves;
-      for (size_t j = 0; j < moves->count; j++)
-        number_constant(out, ((wp_phi_move *)moves->items[j])->source);
-      move_count += moves->count;
+      IR_EACH(const wp_phi_move, move, block->edges[edge].moves) { number_constant(out, move->source); }
+      move_count += block->edges[edge].moves.count;
     }
   }
   wp_check_count(out->graph, "constants", out->constants.count, WP_MAX_CONSTANTS);
@@ -70,8 +65,7 @@ static uint16_t register_of(const emitter *out, const wp_node *node) {
 
 static wp_edge emit_edge(emitter *out, const wp_graph_edge *edge) {
   wp_edge row = {.target = (uint16_t)edge->to->index, .first_move = out->header->move_count};
-  for (size_t i = 0; i < edge->moves.count; i++) {
-    const wp_phi_move *each = edge->moves.items[i];
+  IR_EACH(const wp_phi_move, each, edge->moves) {
     wp_move move = {register_of(out, each->phi), register_of(out, each->source)};
     if (move.to != move.from) out->moves[row.first_move + row.move_count++] = move;
   }
@@ -81,10 +75,9 @@ static wp_edge emit_edge(emitter *out, const wp_graph_edge *edge) {
 
 // The generated entry's own instructions have no line, and take the user's first.
 static const ir_line *first_line(const wp_graph *graph) {
-  for (size_t i = 0; i < graph->blocks.count; i++) {
-    const wp_list *nodes = &((const wp_block *)graph->blocks.items[i])->nodes;
-    for (size_t j = 0; j < nodes->count; j++) {
-      if (((const wp_node *)nodes->items[j])->line) return ((const wp_node *)nodes->items[j])->line;
+  IR_EACH(const wp_graph_block, block, graph->blocks) {
+    IR_EACH(const wp_node, node, block->nodes) {
+      if (node->line) return node->line;
     }
   }
   return NULL;
@@ -92,33 +85,32 @@ static const ir_line *first_line(const wp_graph *graph) {
 
 static void emit_code(emitter *out, wp_bytecode *code) {
   wp_graph *graph = out->graph;
-  wp_instruction *instructions = WP_NEW(graph->arena, wp_instruction, out->header->instruction_count);
+  wp_instruction *instructions = WP_NEW(graph->arena, wp_instruction, graph->instruction_count);
   wp_basic_block *blocks = WP_NEW(graph->arena, wp_basic_block, graph->blocks.count);
   const ir_line *line = first_line(graph);
   uint32_t at = 0;
-  for (size_t i = 0; i < graph->blocks.count; i++) {
-    const wp_block *block = graph->blocks.items[i];
-    for (size_t j = 0; j < block->nodes.count; j++, at++) {
-      const wp_node *node = block->nodes.items[j];
+  IR_EACH(const wp_graph_block, block, graph->blocks) {
+    IR_EACH(const wp_node, node, block->nodes) {
       if (node->line) line = node->line;
-      instructions[at] = node->form;
-      instructions[at].line = add_line(out, line);
-      instructions[at].result = register_of(out, node);
-      for (int k = 0; k < 3; k++) instructions[at].operands[k] = register_of(out, node->operands[k]);
+      wp_instruction *row = &instructions[at++];
+      *row = node->form;
+      row->line = add_line(out, line);
+      row->result = register_of(out, node);
+      for (int i = 0; i < 3; i++) row->operands[i] = register_of(out, node->operands[i]);
     }
-    blocks[i].end = at;
+    blocks[block->index].end = at;
     for (int edge = 0; edge < block->edge_count; edge++)
-      blocks[i].edges[edge] = emit_edge(out, &block->edges[edge]);
+      blocks[block->index].edges[edge] = emit_edge(out, &block->edges[edge]);
   }
+  out->header->instruction_count = graph->instruction_count;
   out->header->block_count = (uint32_t)graph->blocks.count;
   code->instructions = instructions;
   code->blocks = blocks;
 }
 
-static void emit_registers(emitter *out, wp_bytecode *code, const uint8_t *variable_types,
-                           uint32_t variable_count) {
+static void emit_registers(emitter *out, wp_bytecode *code) {
   uint32_t constant_count = out->header->constant_count = (uint32_t)out->constants.count;
-  out->header->register_count = constant_count + variable_count;
+  out->header->register_count = constant_count + out->graph->variable_count;
   uint64_t *constants = WP_NEW(out->graph->arena, uint64_t, constant_count);
   uint8_t *types = WP_NEW(out->graph->arena, uint8_t, out->header->register_count);
   for (size_t i = 0; i < constant_count; i++) {
@@ -126,7 +118,7 @@ static void emit_registers(emitter *out, wp_bytecode *code, const uint8_t *varia
     constants[i] = node->ones;
     types[i] = node->type;
   }
-  memcpy(types + constant_count, variable_types, variable_count);
+  memcpy(types + constant_count, out->graph->variable_types, out->graph->variable_count);
   code->constants = constants;
   code->register_types = types;
 }
@@ -152,16 +144,16 @@ static void emit_buffers(emitter *out, wp_bytecode *code) {
   code->arrays = arrays;
 }
 
-wp_bytecode wp_emit(wp_graph *graph, const uint8_t *variable_types, uint32_t variable_count) {
+wp_bytecode wp_emit(wp_graph *graph) {
   emitter out = {graph, &graph->header, .strings = WP_NEW(graph->arena, char, WP_MAX_BYTECODE_BYTES)};
   out.header->magic = WP_BYTECODE_MAGIC;
   out.header->version = WP_BYTECODE_VERSION;
   out.header->name = add_name(&out, graph->name ? graph->name : "");
-  out.moves = WP_NEW(graph->arena, wp_move, survey(&out));
-  out.lines = WP_NEW(graph->arena, wp_source_line, out.header->instruction_count);
+  out.moves = WP_NEW(graph->arena, wp_move, number_constants(&out));
+  out.lines = WP_NEW(graph->arena, wp_source_line, graph->instruction_count);
   wp_bytecode code = {.header = out.header, .moves = out.moves, .lines = out.lines, .strings = out.strings};
   emit_code(&out, &code);
-  emit_registers(&out, &code, variable_types, variable_count);
+  emit_registers(&out, &code);
   emit_buffers(&out, &code);
   return code;
 }

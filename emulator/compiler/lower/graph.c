@@ -35,13 +35,13 @@ void wp_count_step(wp_graph *graph) {
 static wp_node *new_node(wp_graph *graph, wp_node_kind kind, wp_register_type type) {
   wp_count_step(graph);
   wp_node *node = WP_NEW(graph->arena, wp_node, 1);
-  *node = (wp_node){.kind = kind, .type = type, .ones = wp_all_ones(type)};
+  *node = (wp_node){.kind = kind, .type = type, .ones = wp_low_bits(wp_width(type))};
   return node;
 }
 
-wp_node *wp_constant(wp_graph *graph, wp_register_type type, uint64_t value) {
-  const uint64_t key[] = {type, value & wp_all_ones(type)};
-  void **slot = wp_map_slot(graph->arena, &graph->constants, key, sizeof key);
+wp_node *wp_constant_of(wp_graph *graph, wp_register_type type, uint64_t value) {
+  const uint64_t key[] = {type, value & wp_low_bits(wp_width(type))};
+  void **slot = wp_ir_slot(graph->arena, &graph->constants, key, sizeof key);
   if (*slot) return *slot;
   wp_node *node = *slot = new_node(graph, WP_NODE_CONSTANT, type);
   node->ones = key[1];
@@ -49,7 +49,7 @@ wp_node *wp_constant(wp_graph *graph, wp_register_type type, uint64_t value) {
 }
 
 wp_register_type wp_result_type(wp_instruction form) {
-  switch (wp_opcodes[form.opcode].signature[0]) {
+  switch (wp_result_letter(form.opcode)) {
     case '-': return WP_TYPE_COUNT;
     case 'm': return WP_TYPE_MASK;
     case 'w': return WP_TYPE_WORD;
@@ -66,13 +66,13 @@ wp_node *wp_append(wp_graph *graph, wp_instruction form, wp_node *a, wp_node *b,
   node->operands[2] = c;
   node->block = graph->block;
   node->line = graph->line;
-  wp_list_add(graph->arena, &graph->block->nodes, node);
+  wp_ir_add(graph->arena, &graph->block->nodes, node);
   return node;
 }
 
 wp_graph_edge *wp_end_block(wp_graph *graph, wp_opcode opcode, wp_node *a, wp_node *b, wp_node *c) {
   wp_append(graph, (wp_instruction){.opcode = opcode}, a, b, c);
-  wp_block *block = graph->block;
+  wp_graph_block *block = graph->block;
   block->edge_count = wp_edge_count(opcode);
   block->edges[0] = block->edges[1] = (wp_graph_edge){.from = block};
   graph->block = NULL;
@@ -80,10 +80,10 @@ wp_graph_edge *wp_end_block(wp_graph *graph, wp_opcode opcode, wp_node *a, wp_no
 }
 
 void wp_follow(wp_graph *graph, wp_graph_edge *edge) {
-  graph->block = edge->to = WP_NEW(graph->arena, wp_block, 1);
+  graph->block = edge->to = WP_NEW(graph->arena, wp_graph_block, 1);
 }
 
-wp_node *wp_new_phi(wp_graph *graph, wp_block *block, wp_register_type type) {
+wp_node *wp_new_phi(wp_graph *graph, wp_graph_block *block, wp_register_type type) {
   wp_node *phi = new_node(graph, WP_NODE_PHI, type);
   phi->block = block;
   return phi;
@@ -93,8 +93,8 @@ wp_phi_move *wp_add_move(wp_graph *graph, wp_graph_edge *edge, wp_node *phi, wp_
   wp_count_step(graph);
   wp_phi_move *move = WP_NEW(graph->arena, wp_phi_move, 1);
   *move = (wp_phi_move){phi, source};
-  wp_list_add(graph->arena, &edge->moves, move);
-  wp_list_add(graph->arena, &phi->sources, source);
+  wp_ir_add(graph->arena, &edge->moves, move);
+  wp_ir_add(graph->arena, &phi->sources, source);
   return move;
 }
 

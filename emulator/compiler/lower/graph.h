@@ -6,7 +6,7 @@
 
 enum { WP_UB_GRANULE = 32 };
 
-typedef struct wp_block wp_block;
+typedef struct wp_graph_block wp_graph_block;
 typedef struct wp_node wp_node;
 
 typedef enum { WP_NODE_CONSTANT, WP_NODE_PHI, WP_NODE_INSTRUCTION } wp_node_kind;
@@ -17,8 +17,8 @@ struct wp_node {
   uint64_t ones;          // the bits that may be set, which for a constant are its value
   wp_instruction form;    // all but its line and registers
   wp_node *operands[3];   // NULL where the opcode has none
-  wp_list sources;        // of a phi: what its moves copy, as wp_node
-  wp_block *block;
+  ir_list sources;        // of a phi: what its moves copy, as wp_node
+  wp_graph_block *block;
   const ir_line *line;
   bool is_pointer;
 
@@ -36,25 +36,25 @@ typedef struct {
 } wp_phi_move;
 
 typedef struct {
-  wp_block *from, *to;
-  wp_list moves;  // of wp_phi_move
+  wp_graph_block *from, *to;
+  ir_list moves;  // of wp_phi_move
 } wp_graph_edge;
 
 typedef struct wp_loop {
   struct wp_loop *parent;
-  wp_block *header;
+  wp_graph_block *header;
   uint32_t block_count, placed_count;
   uint32_t first_block, depth;
   uint32_t start, end;  // its first and last instructions
 } wp_loop;
 
-struct wp_block {
-  wp_list nodes;  // its instructions, the terminator last
+struct wp_graph_block {
+  ir_list nodes;  // its instructions, the terminator last
   wp_graph_edge edges[2];
   int edge_count;
 
   // What ordering finds.
-  wp_list arrivals;  // of wp_graph_edge
+  ir_list arrivals;  // of wp_graph_edge
   uint32_t index;
   wp_loop *loop;  // the innermost around it
 };
@@ -79,14 +79,17 @@ typedef struct {
   wp_arena *arena;
   wp_bytecode_header header;  // all but its name and counts
   const char *name;
-  wp_list parameters, arrays;
-  wp_block *first_block;
-  wp_list blocks;  // once they are ordered
+  ir_list parameters, arrays;
+  wp_graph_block *first_block;
+  ir_list blocks;              // once they are ordered
+  uint32_t instruction_count;  // once dead code is dropped
+  uint32_t variable_count;     // once registers are assigned
+  uint8_t variable_types[WP_MAX_VARIABLES];
 
   // Where instructions are being added. The block is NULL where no thread can be.
-  wp_block *block;
+  wp_graph_block *block;
   const ir_line *line;
-  wp_map constants, pure_nodes;
+  ir_map constants, pure_nodes;
   uint64_t steps;
 } wp_graph;
 
@@ -104,7 +107,7 @@ static inline void wp_require(wp_graph *graph, bool holds) {
 // Counts a step of work, and fails after more than any kernel within the limits can need.
 void wp_count_step(wp_graph *graph);
 
-wp_node *wp_constant(wp_graph *graph, wp_register_type type, uint64_t value);
+wp_node *wp_constant_of(wp_graph *graph, wp_register_type type, uint64_t value);
 
 wp_register_type wp_result_type(wp_instruction form);
 
@@ -117,7 +120,7 @@ wp_graph_edge *wp_end_block(wp_graph *graph, wp_opcode opcode, wp_node *a, wp_no
 // Makes a new block, which only this edge leads to, the current one.
 void wp_follow(wp_graph *graph, wp_graph_edge *edge);
 
-wp_node *wp_new_phi(wp_graph *graph, wp_block *block, wp_register_type type);
+wp_node *wp_new_phi(wp_graph *graph, wp_graph_block *block, wp_register_type type);
 wp_phi_move *wp_add_move(wp_graph *graph, wp_graph_edge *edge, wp_node *phi, wp_node *source);
 
 // The array that a constant points into, or NULL.
@@ -136,32 +139,34 @@ static inline bool wp_is_op(const wp_node *node, wp_opcode opcode) {
 // Its value depends on its operands alone.
 static inline bool wp_is_pure(wp_opcode opcode) { return opcode <= WP_OP_TILING_KEY; }
 
-static inline bool wp_has_result(const wp_node *instruction) {
-  return instruction->type != WP_TYPE_COUNT && (instruction->is_used || !wp_is_op(instruction, WP_OP_ATOMIC));
-}
-
 // An instruction's inputs are its operands, and a phi's are its sources.
 static inline size_t wp_input_count(const wp_node *node) {
-  return node->sources.count + !!node->operands[0] + !!node->operands[1] + !!node->operands[2];
+  if (node->kind == WP_NODE_PHI) return node->sources.count;
+  size_t count = 0;
+  while (count < 3 && node->operands[count]) count++;
+  return count;
 }
 
 static inline wp_node *wp_input(const wp_node *node, size_t index) {
   return node->kind == WP_NODE_PHI ? node->sources.items[index] : node->operands[index];
 }
 
-static inline wp_node *wp_terminator(const wp_block *block) {
+static inline wp_node *wp_terminator(const wp_graph_block *block) {
   return block->nodes.items[block->nodes.count - 1];
 }
 
-static inline bool wp_loop_holds(const wp_loop *loop, const wp_block *block) {
-  return block->index - loop->first_block < loop->block_count;
+static inline bool wp_loop_holds(const wp_loop *loop, const wp_graph_block *block) {
+  return block->index >= loop->first_block && block->index < loop->first_block + loop->block_count;
 }
 
 static inline uint32_t wp_width(wp_register_type type) {
-  return type == WP_TYPE_MASK ? 1 : type == WP_TYPE_WORD ? 32 : 64;
+  if (type == WP_TYPE_MASK) return 1;
+  return type == WP_TYPE_WORD ? 32 : 64;
 }
 
 static inline uint64_t wp_low_bits(uint64_t count) {
   return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
-static inline uint64_t wp_all_ones(wp_register_type type) { return wp_low_bits(wp_width(type)); }
+
+// The greatest power of two that divides the number; 0 for 0.
+static inline uint64_t wp_alignment_of(uint64_t number) { return number & -number; }

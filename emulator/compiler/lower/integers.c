@@ -2,8 +2,8 @@
 
 wp_node *wp_widen(wp_graph *graph, wp_node *integer, uint32_t bits, bool is_signed) {
   if (bits == 1) {
-    return wp_select(graph, integer, wp_constant(graph, WP_TYPE_WORD, is_signed ? UINT32_MAX : 1),
-                     wp_constant(graph, WP_TYPE_WORD, 0));
+    return wp_build_select(graph, integer, wp_constant_of(graph, WP_TYPE_WORD, is_signed ? UINT32_MAX : 1),
+                           wp_constant_of(graph, WP_TYPE_WORD, 0));
   }
   if (!is_signed || !(integer->ones >> (bits - 1))) return integer;
   uint32_t spare = wp_width(integer->type) - bits;
@@ -37,7 +37,7 @@ wp_node *wp_integer_compare(wp_graph *graph, wp_opcode opcode, bool negates, wp_
                             uint32_t bits) {
   a = wp_widen(graph, a, bits, opcode == WP_OP_SLESS);
   b = wp_widen(graph, b, bits, opcode == WP_OP_SLESS);
-  return wp_compare(graph, opcode, negates, a, b);
+  return wp_build_compare(graph, opcode, negates, a, b);
 }
 
 // At the top of its register, an integer overflows just when the register does.

@@ -4,7 +4,8 @@
 #include "emulator/compiler/lower/build.h"
 
 static inline wp_register_type wp_type_for(uint32_t bits) {
-  return bits == 1 ? WP_TYPE_MASK : bits <= 32 ? WP_TYPE_WORD : WP_TYPE_LONG;
+  if (bits == 1) return WP_TYPE_MASK;
+  return bits <= 32 ? WP_TYPE_WORD : WP_TYPE_LONG;
 }
 
 // The integer extended over a whole word or long, as arithmetic needs it.

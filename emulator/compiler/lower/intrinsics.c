@@ -28,7 +28,7 @@ static wp_node *integer_operation(const site *at) {
 
 static wp_node *absolute(const site *at) {
   wp_node *a = whole(at, at->a);
-  wp_node *negative = wp_binary(at->graph, WP_OP_SUB, wp_constant(at->graph, a->type, 0), a);
+  wp_node *negative = wp_binary(at->graph, WP_OP_SUB, wp_constant_of(at->graph, a->type, 0), a);
   return wp_narrow(at->graph, wp_binary(at->graph, WP_OP_SMAX, a, negative), at->bits);
 }
 
@@ -55,7 +55,7 @@ static wp_node *reverse_groups(const site *at, uint32_t least) {
   wp_node *a = whole(at, at->a);
   uint32_t size = least;
   for (; size < at->bits; size *= 2) {
-    uint64_t low_groups = UINT64_MAX / (wp_low_bits(size) + 2);
+    const uint64_t low_groups = UINT64_MAX / (wp_low_bits(size) + 2);  // 0x55..., 0x33..., 0x0f..., and so on
     wp_node *up = wp_with_constant(graph, WP_OP_SHL, wp_with_constant(graph, WP_OP_AND, a, low_groups), size);
     wp_node *down =
         wp_with_constant(graph, WP_OP_AND, wp_with_constant(graph, WP_OP_LSHR, a, size), low_groups);
@@ -76,7 +76,8 @@ static wp_node *funnel_shift(const site *at) {
   wp_node *entering = whole(at, is_left ? at->b : at->a);
   // A shift by the whole width takes two steps.
   uint32_t first_step = wp_is_constant(count) && count->ones > 0 ? 0 : 1;
-  wp_node *rest = wp_binary(graph, WP_OP_SUB, wp_constant(graph, count->type, at->bits - first_step), count);
+  wp_node *rest =
+      wp_binary(graph, WP_OP_SUB, wp_constant_of(graph, count->type, at->bits - first_step), count);
   entering = wp_binary(graph, opposite, wp_with_constant(graph, opposite, entering, first_step), rest);
   return wp_narrow(graph, wp_binary(graph, WP_OP_OR, kept, entering), at->bits);
 }
@@ -84,15 +85,15 @@ static wp_node *funnel_shift(const site *at) {
 static wp_node *saturate(const site *at) {
   wp_graph *graph = at->graph;
   wp_register_type type = at->a->type;
-  uint64_t most = wp_low_bits(at->bits - at->is_signed);
-  wp_node *limit = wp_constant(graph, type, at->opcode == WP_OP_ADD || at->is_signed ? most : 0);
+  uint64_t most = wp_low_bits(at->is_signed ? at->bits - 1 : at->bits);
+  wp_node *limit = wp_constant_of(graph, type, at->opcode == WP_OP_ADD || at->is_signed ? most : 0);
   if (at->is_signed) {
     wp_node *is_negative =
-        wp_integer_compare(graph, WP_OP_SLESS, false, at->a, wp_constant(graph, type, 0), at->bits);
-    limit = wp_select(graph, is_negative, wp_constant(graph, type, most + 1), limit);
+        wp_integer_compare(graph, WP_OP_SLESS, false, at->a, wp_constant_of(graph, type, 0), at->bits);
+    limit = wp_build_select(graph, is_negative, wp_constant_of(graph, type, most + 1), limit);
   }
   wp_node *overflows = wp_overflows(graph, at->opcode, at->is_signed, at->a, at->b, at->bits);
-  return wp_select(graph, overflows, limit, integer_operation(at));
+  return wp_build_select(graph, overflows, limit, integer_operation(at));
 }
 
 static wp_node *order(const site *at) {
@@ -100,8 +101,8 @@ static wp_node *order(const site *at) {
   wp_node *is_less = wp_integer_compare(graph, at->opcode, false, at->a, at->b, at->bits);
   wp_node *is_more = wp_integer_compare(graph, at->opcode, false, at->b, at->a, at->bits);
   wp_node *one_or_zero = wp_resize(graph, is_more, 1, at->result_bits, false);
-  return wp_select(graph, is_less, wp_constant(graph, one_or_zero->type, wp_low_bits(at->result_bits)),
-                   one_or_zero);
+  return wp_build_select(graph, is_less,
+                         wp_constant_of(graph, one_or_zero->type, wp_low_bits(at->result_bits)), one_or_zero);
 }
 
 static wp_node *magnitude(const site *at) {
@@ -126,7 +127,7 @@ static wp_node *is_in_classes(const site *at) {
                  {0x7f800001, 0, 0}, {0x7fc00000, 1, 1}, {0x80000000}};
   wp_graph *graph = at->graph;
   wp_require(graph, wp_is_constant(at->b));
-  wp_node *holds = wp_constant(graph, WP_TYPE_MASK, 0);
+  wp_node *holds = wp_constant_of(graph, WP_TYPE_MASK, 0);
   for (int i = 0; i + 1 < WP_COUNT(classes); i++) {
     bool positive = at->b->ones >> classes[i].positive & 1, negative = at->b->ones >> classes[i].negative & 1;
     if (!positive && !negative) continue;
@@ -194,11 +195,11 @@ static const intrinsic intrinsics[] = {
     {"roundeven.", float_operation, 1, WP_OP_RINT},
 };
 
-static wp_value lower_with_overflow(wp_translator *translator, const ir_instruction *call,
-                                    const intrinsic *row) {
+static wp_lowered lower_with_overflow(wp_translator *translator, const ir_instruction *call,
+                                      const intrinsic *row) {
   wp_graph *graph = translator->graph;
-  wp_value a = wp_operand(translator, call, 0), b = wp_operand(translator, call, 1);
-  wp_value result = wp_new_value(translator, call->type);
+  wp_lowered a = wp_lower_operand(translator, call, 0), b = wp_lower_operand(translator, call, 1);
+  wp_lowered result = wp_new_value(translator, call->type);
   uint32_t bits = a.type->bits;
   wp_require(graph, a.type == b.type && bits > 0 && call->type->leaf_count == a.type->leaf_count + 1);
   if (bits > 64) {
@@ -215,17 +216,18 @@ static wp_value lower_with_overflow(wp_translator *translator, const ir_instruct
 static wp_node *element_of(wp_translator *translator, const ir_instruction *call, const intrinsic *row,
                            int operand, size_t element) {
   if (operand >= row->operand_count) return NULL;
-  wp_value value = wp_operand(translator, call, (size_t)operand);
+  wp_lowered value = wp_lower_operand(translator, call, (size_t)operand);
   if (value.type->leaf_count == 1) return value.leaves[0];
   wp_require(translator->graph, element < value.type->leaf_count);
   return value.leaves[element];
 }
 
-static wp_value lower_elements(wp_translator *translator, const ir_instruction *call, const intrinsic *row) {
+static wp_lowered lower_elements(wp_translator *translator, const ir_instruction *call,
+                                 const intrinsic *row) {
   wp_graph *graph = translator->graph;
-  wp_value result = wp_new_value(translator, call->type);
+  wp_lowered result = wp_new_value(translator, call->type);
   site at = {graph, row->opcode, row->is_signed,
-             .bits = ir_scalar_of(wp_operand(translator, call, 0).type)->bits,
+             .bits = ir_scalar_of(wp_lower_operand(translator, call, 0).type)->bits,
              .result_bits = ir_scalar_of(call->type)->bits};
   if (at.bits > 64 || at.result_bits > 64)
     wp_refuse(graph, "this operation is not supported on integers of more than 64 bits");
@@ -239,16 +241,16 @@ static wp_value lower_elements(wp_translator *translator, const ir_instruction *
   return result;
 }
 
-static wp_place place_of(wp_translator *translator, const ir_instruction *call, size_t index) {
+static wp_pointee place_of(wp_translator *translator, const ir_instruction *call, size_t index) {
   uint64_t alignment = wp_ir_operand(translator, call, index)->alignment;
-  return (wp_place){wp_long_operand(translator, call, index, false), alignment ? alignment : 1,
-                    wp_constant_operand(translator, call, 3) != 0};
+  return (wp_pointee){wp_long_operand(translator, call, index, false), alignment ? alignment : 1,
+                      wp_constant_operand(translator, call, 3) != 0};
 }
 
 static bool lower_transfer(wp_translator *translator, const ir_instruction *call, ir_text name) {
   bool fills = ir_starts_with(name, "memset."), moves = ir_starts_with(name, "memmove.");
   if (!fills && !moves && !ir_starts_with(name, "memcpy.")) return false;
-  wp_place to = place_of(translator, call, 0);
+  wp_pointee to = place_of(translator, call, 0);
   wp_node *length = wp_long_operand(translator, call, 2, false);
   if (fills) {
     wp_fill_bytes(translator, to, wp_scalar_operand(translator, call, 1), length);
@@ -269,18 +271,18 @@ static bool is_hint(ir_text name) {
 }
 
 bool wp_lower_intrinsic(wp_translator *translator, const ir_instruction *call, ir_text name,
-                        wp_value *result) {
+                        wp_lowered *result) {
   wp_graph *graph = translator->graph;
   *result = wp_zero_value(translator, call->type);
   if (is_hint(name) || lower_transfer(translator, call, name)) return true;
   for (const intrinsic *row = intrinsics; row < intrinsics + WP_COUNT(intrinsics); row++) {
     if (!ir_starts_with(name, row->name)) continue;
-    *result = (row->lower ? lower_elements : lower_with_overflow)(translator, call, row);
+    *result = row->lower ? lower_elements(translator, call, row) : lower_with_overflow(translator, call, row);
     return true;
   }
   wp_trap trap;
   if (wp_find_trap(call, &trap)) {
-    wp_trap_if(graph, wp_constant(graph, WP_TYPE_MASK, 1), trap);
+    wp_trap_if(graph, wp_constant_of(graph, WP_TYPE_MASK, 1), trap);
     return true;
   }
   if (ir_starts_with(name, "load.relative.")) {
@@ -290,5 +292,5 @@ bool wp_lower_intrinsic(wp_translator *translator, const ir_instruction *call, i
   // Such as exp.f32, which C calls expf.
   const char *dot = memchr(name.start, '.', name.size);
   const char *in_c = wp_arena_print(graph->arena, "%.*sf", dot ? (int)(dot - name.start) : 0, name.start);
-  return wp_lower_math(translator, call, (ir_text){in_c, strlen(in_c)}, result);
+  return wp_lower_math(translator, call, ir_text_of(in_c), result);
 }

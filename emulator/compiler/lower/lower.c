@@ -9,13 +9,12 @@ static wp_bytecode lower(wp_arena *arena, ir_text ir) {
   graph->arena = arena;
   wp_translate(graph, wp_ir_open(arena, ir));
   wp_order_blocks(graph);
-  wp_sweep(graph);
+  wp_drop_dead_code(graph);
   wp_trace_uses(graph);
   wp_add_exit_moves(graph);
-  uint32_t variable_count;
-  const uint8_t *variable_types = wp_assign_registers(graph, &variable_count);
+  wp_assign_registers(graph);
   wp_count_thread_registers(graph);
-  return wp_emit(graph, variable_types, variable_count);
+  return wp_emit(graph);
 }
 
 static bool try_to_lower(wp_arena *arena, ir_text ir, wp_bytecode *code) {

@@ -8,7 +8,7 @@
 void wp_order_blocks(wp_graph *graph);
 
 // Drops the instructions and moves that nothing needs.
-void wp_sweep(wp_graph *graph);
+void wp_drop_dead_code(wp_graph *graph);
 
 // Finds how each parameter and array is accessed, and how much of the UB is allocated.
 void wp_trace_uses(wp_graph *graph);
@@ -16,11 +16,11 @@ void wp_trace_uses(wp_graph *graph);
 // Makes each value that is used after its loop leave by a move.
 void wp_add_exit_moves(wp_graph *graph);
 
-// Numbers the variables' registers, and returns their types, of which there are `*count`.
-const uint8_t *wp_assign_registers(wp_graph *graph, uint32_t *count);
+// Numbers the variables' registers.
+void wp_assign_registers(wp_graph *graph);
 
 // Notes in each fork how many of the chip's registers its threads need.
 void wp_count_thread_registers(wp_graph *graph);
 
 // The tables of the bytecode, in the graph's arena.
-wp_bytecode wp_emit(wp_graph *graph, const uint8_t *variable_types, uint32_t variable_count);
+wp_bytecode wp_emit(wp_graph *graph);

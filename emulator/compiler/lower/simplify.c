@@ -22,7 +22,7 @@ static wp_node *only_part_with(const wp_node *sum, uint64_t bits) {
 // The high word of a long whose low word is zero, from the words that it was computed from; or NULL.
 static wp_node *high_word(wp_graph *graph, wp_node *node, int depth) {
   if ((uint32_t)node->ones || depth > MOST_DEPTH) return NULL;
-  if (wp_is_constant(node)) return wp_constant(graph, WP_TYPE_WORD, node->ones >> WORD_BITS);
+  if (wp_is_constant(node)) return wp_constant_of(graph, WP_TYPE_WORD, node->ones >> WORD_BITS);
   wp_node *a = node->operands[0], *b = node->operands[1];
   if (has_constant(node, WP_OP_SHL) && b->ones >= WORD_BITS && b->ones < 64)
     return wp_with_constant(graph, WP_OP_SHL, wp_unary(graph, WP_OP_TRUNCATE, a), b->ones - WORD_BITS);
@@ -67,9 +67,12 @@ static wp_node *simplify_with_constant(wp_graph *graph, wp_instruction form, wp_
                        wp_with_constant(graph, form.opcode, a->operands[1], b));
     case WP_OP_SUB: return wp_with_constant(graph, WP_OP_ADD, a, -b);
     case WP_OP_MUL: return b == 1 ? a : NULL;
-    case WP_OP_UREM: return b && !(b & (b - 1)) ? wp_with_constant(graph, WP_OP_AND, a, b - 1) : NULL;
+    case WP_OP_UREM:
+      return __builtin_popcountll(b) == 1 ? wp_with_constant(graph, WP_OP_AND, a, b - 1) : NULL;
     case WP_OP_AND: return simplify_and(graph, a, b);
-    case WP_OP_OR: return b == 0 ? a : a->ones & ~b ? NULL : wp_constant(graph, a->type, b);
+    case WP_OP_OR:
+      if (b == 0) return a;
+      return a->ones & ~b ? NULL : wp_constant_of(graph, a->type, b);
     case WP_OP_SHL: return b == 0 ? a : NULL;
     case WP_OP_LSHR: return b == 0 ? a : simplify_unsigned_shift(graph, a, b);
     case WP_OP_ASHR: return b == 0 ? a : simplify_signed_shift(graph, a, b);
@@ -95,14 +98,15 @@ static wp_node *as_min_or_max(wp_graph *graph, const wp_node *condition, wp_node
   wp_node *const *compared = condition->operands;
   bool is_in_order = compared[0] == a && compared[1] == b;
   if (!is_in_order && (compared[0] != b || compared[1] != a)) return NULL;
-  if (is_in_order != condition->form.mode) return wp_binary(graph, is_signed ? WP_OP_SMIN : WP_OP_UMIN, a, b);
+  const bool negates = condition->form.mode;
+  if (is_in_order != negates) return wp_binary(graph, is_signed ? WP_OP_SMIN : WP_OP_UMIN, a, b);
   return wp_binary(graph, is_signed ? WP_OP_SMAX : WP_OP_UMAX, a, b);
 }
 
 static wp_node *simplify_select(wp_graph *graph, wp_node *condition, wp_node *a, wp_node *b) {
   if (a == b || wp_is_constant(condition)) return condition->ones ? a : b;
   wp_node *opposite = wp_negated(condition);
-  if (opposite) return wp_select(graph, opposite, b, a);
+  if (opposite) return wp_build_select(graph, opposite, b, a);
   if (a->type != WP_TYPE_MASK) return as_min_or_max(graph, condition, a, b);
   if (wp_is_constant(b))
     return b->ones ? wp_binary(graph, WP_OP_OR, wp_not(graph, condition), a)

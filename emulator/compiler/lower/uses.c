@@ -12,14 +12,14 @@ enum {
 
 typedef struct {
   wp_graph *graph;
-  wp_list waiting;
+  ir_list waiting;
   uint16_t parameters[WP_MAX_PARAMETERS], arrays[WP_MAX_ARRAYS], allocated, unknown;
-} monitor;
+} tracer;
 
-static void mark(monitor *trace, wp_node *node, uint16_t marks) {
+static void mark(tracer *trace, wp_node *node, uint16_t marks) {
   if (!node || node->type != WP_TYPE_LONG || !(marks & ~node->reach)) return;
   node->reach |= marks;
-  wp_list_add(trace->graph->arena, &trace->waiting, node);
+  wp_ir_add(trace->graph->arena, &trace->waiting, node);
 }
 
 // Whether the result points where an operand does.
@@ -32,20 +32,21 @@ static bool is_pointer(const wp_graph *graph, const wp_node *node) {
   return wp_is_constant(node) ? wp_array_at(graph, node) != NULL : node->is_pointer;
 }
 
-static void mark_operands(monitor *trace, wp_node *node) {
+static void mark_operands(tracer *trace, wp_node *node) {
   wp_opcode opcode = node->form.opcode;
   size_t first = 0;
   if (opcode == WP_OP_LOAD || opcode == WP_OP_STORE || opcode == WP_OP_ATOMIC) {
-    uint16_t bytes = node->form.bytes & SIZES;
-    mark(trace, node->operands[first++],
-         bytes | (opcode != WP_OP_LOAD ? bytes << WRITES_SHIFT : 0) | (opcode != WP_OP_STORE ? READ : 0));
+    uint16_t marks = node->form.bytes & SIZES;
+    if (opcode != WP_OP_LOAD) marks |= marks << WRITES_SHIFT;
+    if (opcode != WP_OP_STORE) marks |= READ;
+    mark(trace, node->operands[first++], marks);
   }
   if (keeps_buffer(node) || node->type == WP_TYPE_MASK) return;
   for (size_t i = first; i < wp_input_count(node); i++) mark(trace, node->operands[i], ESCAPES);
 }
 
-static uint16_t *root_of(monitor *trace, const wp_node *node) {
-  const wp_list *parameters = &trace->graph->parameters;
+static uint16_t *root_of(tracer *trace, const wp_node *node) {
+  const ir_list *parameters = &trace->graph->parameters;
   if (wp_is_op(node, WP_OP_UB_ALLOCATE)) return &trace->allocated;
   bool is_parameter = wp_is_op(node, WP_OP_ARGUMENT) && node->form.mode < parameters->count &&
                       ((const wp_parameter *)parameters->items[node->form.mode])->row.is_pointer;
@@ -53,7 +54,7 @@ static uint16_t *root_of(monitor *trace, const wp_node *node) {
 }
 
 // Where only one side of a sum is a pointer, the other is an offset.
-static void spread(monitor *trace, const wp_node *node) {
+static void spread(tracer *trace, const wp_node *node) {
   const wp_graph *graph = trace->graph;
   if (wp_is_constant(node)) {
     if (wp_array_at(graph, node)) trace->arrays[(node->ones >> WP_BUFFER_SHIFT) - 1] |= node->reach;
@@ -71,14 +72,14 @@ static void spread(monitor *trace, const wp_node *node) {
 }
 
 static wp_bytecode_use use_of(uint16_t marks) {
-  int writes = (marks >> WRITES_SHIFT & SIZES) | 8;
-  return (wp_bytecode_use){.grain = (uint8_t)(writes & -writes), .is_read = (marks & READ) != 0};
+  const uint64_t narrowest_write = wp_alignment_of((marks >> WRITES_SHIFT & SIZES) | 8);
+  return (wp_bytecode_use){.grain = (uint8_t)narrowest_write, .is_read = (marks & READ) != 0};
 }
 
 static void describe_array(wp_bytecode_array *array, uint16_t marks) {
   array->use = use_of(marks);
   uint32_t size = marks & SIZES;
-  if (array->space == WP_SPACE_PRIVATE && size && !(size & (size - 1)) && array->bytes % size == 0)
+  if (array->space == WP_SPACE_PRIVATE && __builtin_popcount(size) == 1 && array->bytes % size == 0)
     array->element_bytes = (uint8_t)size;
 }
 
@@ -91,14 +92,12 @@ static void count_allocation(wp_bytecode_header *header, const wp_node *allocati
 }
 
 void wp_trace_uses(wp_graph *graph) {
-  monitor *trace = WP_NEW(graph->arena, monitor, 1);
+  tracer *trace = WP_NEW(graph->arena, tracer, 1);
   trace->graph = graph;
-  for (size_t i = 0; i < graph->blocks.count; i++) {
-    const wp_block *block = graph->blocks.items[i];
-    for (size_t j = 0; j < block->nodes.count; j++) {
-      mark_operands(trace, block->nodes.items[j]);
-      if (wp_is_op(block->nodes.items[j], WP_OP_UB_ALLOCATE))
-        count_allocation(&graph->header, block->nodes.items[j]);
+  IR_EACH(const wp_graph_block, block, graph->blocks) {
+    IR_EACH(wp_node, node, block->nodes) {
+      mark_operands(trace, node);
+      if (wp_is_op(node, WP_OP_UB_ALLOCATE)) count_allocation(&graph->header, node);
     }
   }
   while (trace->waiting.count > 0) spread(trace, trace->waiting.items[--trace->waiting.count]);
@@ -108,9 +107,9 @@ void wp_trace_uses(wp_graph *graph) {
     ((wp_parameter *)graph->parameters.items[i])->row.use = use_of(trace->parameters[i] | trace->unknown);
   for (size_t i = 0; i < graph->arrays.count; i++) {
     wp_bytecode_array *array = &((wp_array *)graph->arrays.items[i])->row;
-    bool may_be_unknown = (trace->arrays[i] & ESCAPES) || array->space == WP_SPACE_CONSTANT;
-    describe_array(array, trace->arrays[i] | (may_be_unknown ? trace->unknown : 0));
+    if ((trace->arrays[i] & ESCAPES) || array->space == WP_SPACE_CONSTANT) trace->arrays[i] |= trace->unknown;
+    describe_array(array, trace->arrays[i]);
   }
-  graph->header.allocated_grain =
-      use_of(trace->allocated | (trace->allocated & ESCAPES ? trace->unknown : 0)).grain;
+  if (trace->allocated & ESCAPES) trace->allocated |= trace->unknown;
+  graph->header.allocated_grain = use_of(trace->allocated).grain;
 }

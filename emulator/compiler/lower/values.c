@@ -3,7 +3,7 @@
 
 enum { MOST_LEAVES = 4096 };
 
-wp_value wp_new_value(wp_translator *translator, const ir_type *type) {
+wp_lowered wp_new_value(wp_translator *translator, const ir_type *type) {
   wp_graph *graph = translator->graph;
   if (type->foreign && strcmp(type->foreign, "double") == 0) {
     wp_refuse(graph, "double is not supported; use float, and write a constant such as 0.1 as 0.1f");
@@ -13,55 +13,55 @@ wp_value wp_new_value(wp_translator *translator, const ir_type *type) {
     wp_refuse(graph, "a value of %lu bytes is too large to return; pass a reference to it", type->bytes);
   }
   for (size_t i = 0; i <= type->leaf_count; i++) wp_count_step(graph);
-  return (wp_value){type, WP_NEW(graph->arena, wp_node *, type->leaf_count)};
+  return (wp_lowered){type, WP_NEW(graph->arena, wp_node *, type->leaf_count)};
 }
 
-wp_value wp_scalar_value(wp_translator *translator, const ir_type *type, wp_node *leaf) {
-  wp_value value = wp_new_value(translator, type);
+wp_lowered wp_scalar_value(wp_translator *translator, const ir_type *type, wp_node *leaf) {
+  wp_lowered value = wp_new_value(translator, type);
   wp_require(translator->graph,
              type->bits > 0 && type->leaf_count == 1 && wp_type_for(type->bits) == leaf->type);
   value.leaves[0] = leaf;
   return value;
 }
 
-static wp_value from_halves(wp_translator *translator, const ir_type *type, const uint64_t halves[2]) {
-  wp_value value = wp_new_value(translator, type);
+static wp_lowered from_halves(wp_translator *translator, const ir_type *type, const uint64_t halves[2]) {
+  wp_lowered value = wp_new_value(translator, type);
   for (size_t i = 0; i < type->leaf_count; i++) {
     uint32_t bits = wp_ir_leaf(type, i).type->bits;
-    value.leaves[i] = wp_constant(translator->graph, wp_type_for(bits), halves[i % 2] & wp_low_bits(bits));
+    value.leaves[i] = wp_constant_of(translator->graph, wp_type_for(bits), halves[i % 2] & wp_low_bits(bits));
   }
   return value;
 }
 
-wp_value wp_zero_value(wp_translator *translator, const ir_type *type) {
+wp_lowered wp_zero_value(wp_translator *translator, const ir_type *type) {
   return from_halves(translator, type, (uint64_t[2]){0});
 }
 
-static wp_value from_members(wp_translator *translator, const ir_value *constant) {
+static wp_lowered from_members(wp_translator *translator, const ir_value *constant) {
   const ir_type *type = constant->type;
-  wp_value whole = wp_new_value(translator, type);
+  wp_lowered whole = wp_new_value(translator, type);
   bool is_splat = constant->kind == IR_SPLAT;
   wp_require(translator->graph, is_splat ? type->kind == IR_VECTOR && constant->members.count == 1
                                          : type->bits == 0 && constant->members.count == type->member_count);
   for (size_t i = 0; i < type->member_count; i++) {
     ir_member member = wp_ir_member(type, i);
-    wp_value part = wp_value_of(translator, constant->members.items[is_splat ? 0 : i]);
+    wp_lowered part = wp_value_of(translator, constant->members.items[is_splat ? 0 : i]);
     wp_require(translator->graph, part.type == member.type);
     memcpy(whole.leaves + member.first_leaf, part.leaves, part.type->leaf_count * sizeof(wp_node *));
   }
   return whole;
 }
 
-static wp_value from_string(wp_translator *translator, const ir_value *constant) {
-  wp_value value = wp_new_value(translator, constant->type);
+static wp_lowered from_string(wp_translator *translator, const ir_value *constant) {
+  wp_lowered value = wp_new_value(translator, constant->type);
   wp_require(translator->graph, value.type->element && value.type->element->bits == 8 &&
                                     value.type->leaf_count == constant->string.size);
   for (size_t i = 0; i < constant->string.size; i++)
-    value.leaves[i] = wp_constant(translator->graph, WP_TYPE_WORD, (uint8_t)constant->string.start[i]);
+    value.leaves[i] = wp_constant_of(translator->graph, WP_TYPE_WORD, (uint8_t)constant->string.start[i]);
   return value;
 }
 
-static wp_value unchecked_value_of(wp_translator *translator, const ir_value *value) {
+static wp_lowered unchecked_value_of(wp_translator *translator, const ir_value *value) {
   switch (value->kind) {
     case IR_ZERO: return wp_zero_value(translator, value->type);
     case IR_NUMBER: return from_halves(translator, value->type, value->halves);
@@ -76,9 +76,9 @@ static wp_value unchecked_value_of(wp_translator *translator, const ir_value *va
   }
 }
 
-wp_value wp_value_of(wp_translator *translator, const ir_value *value) {
+wp_lowered wp_value_of(wp_translator *translator, const ir_value *value) {
   wp_count_step(translator->graph);
-  wp_value found = unchecked_value_of(translator, value);
+  wp_lowered found = unchecked_value_of(translator, value);
   wp_require(translator->graph, found.type == value->type);
   return found;
 }
@@ -88,12 +88,12 @@ const ir_value *wp_ir_operand(wp_translator *translator, const ir_instruction *i
   return instruction->operands.items[index];
 }
 
-wp_value wp_operand(wp_translator *translator, const ir_instruction *instruction, size_t index) {
+wp_lowered wp_lower_operand(wp_translator *translator, const ir_instruction *instruction, size_t index) {
   return wp_value_of(translator, wp_ir_operand(translator, instruction, index));
 }
 
 wp_node *wp_scalar_operand(wp_translator *translator, const ir_instruction *instruction, size_t index) {
-  wp_value value = wp_operand(translator, instruction, index);
+  wp_lowered value = wp_lower_operand(translator, instruction, index);
   wp_require(translator->graph, value.type->bits > 0 && value.type->leaf_count == 1);
   return value.leaves[0];
 }
@@ -111,7 +111,7 @@ uint64_t wp_constant_operand(wp_translator *translator, const ir_instruction *in
   return node->ones;
 }
 
-void wp_define(wp_translator *translator, const ir_local *local, wp_value value) {
+void wp_define(wp_translator *translator, const ir_local *local, wp_lowered value) {
   if (!local || !value.type) return;
   translator->frame->locals[local->index] = value;
   for (size_t i = 0; i < value.type->leaf_count; i++) {
@@ -133,7 +133,7 @@ static _Noreturn void refuse_instruction(wp_graph *graph, ir_text word) {
             word.start);
 }
 
-wp_value wp_lower_instruction(wp_translator *translator, const ir_instruction *instruction) {
+wp_lowered wp_lower_instruction(wp_translator *translator, const ir_instruction *instruction) {
   switch (instruction->opcode) {
     case IR_BINARY: return wp_lower_binary(translator, instruction);
     case IR_NEGATE: return wp_lower_negate(translator, instruction);
@@ -141,7 +141,7 @@ wp_value wp_lower_instruction(wp_translator *translator, const ir_instruction *i
     case IR_COMPARE_FLOATS: return wp_lower_compare(translator, instruction);
     case IR_CAST: return wp_lower_cast(translator, instruction);
     case IR_SELECT: return wp_lower_select(translator, instruction);
-    case IR_FREEZE: return wp_operand(translator, instruction, 0);
+    case IR_FREEZE: return wp_lower_operand(translator, instruction, 0);
     case IR_ADDRESS: return wp_lower_address(translator, instruction);
     case IR_ALLOCA: return wp_lower_alloca(translator, instruction);
     case IR_LOAD: return wp_lower_load(translator, instruction);

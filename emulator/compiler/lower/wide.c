@@ -6,11 +6,11 @@ typedef struct {
 } pair;
 
 static wp_node *long_constant(wp_graph *graph, uint64_t value) {
-  return wp_constant(graph, WP_TYPE_LONG, value);
+  return wp_constant_of(graph, WP_TYPE_LONG, value);
 }
 
 // An integer of any width, extended to 128 bits.
-static pair to_pair(wp_graph *graph, wp_value integer, bool is_signed) {
+static pair to_pair(wp_graph *graph, wp_lowered integer, bool is_signed) {
   uint32_t bits = integer.type->bits;
   if (bits > 64)
     return (pair){integer.leaves[0], wp_resize(graph, integer.leaves[1], bits - 64, 64, is_signed)};
@@ -18,16 +18,17 @@ static pair to_pair(wp_graph *graph, wp_value integer, bool is_signed) {
   return (pair){low, is_signed ? wp_with_constant(graph, WP_OP_ASHR, low, 63) : long_constant(graph, 0)};
 }
 
-static wp_value from_pair(wp_translator *translator, pair whole, const ir_type *type) {
+static wp_lowered from_pair(wp_translator *translator, pair whole, const ir_type *type) {
   if (type->bits <= 64)
     return wp_scalar_value(translator, type, wp_narrow(translator->graph, whole.low, type->bits));
-  wp_value value = wp_new_value(translator, type);
+  wp_lowered value = wp_new_value(translator, type);
   value.leaves[0] = whole.low;
   value.leaves[1] = wp_narrow(translator->graph, whole.high, type->bits - 64);
   return value;
 }
 
-wp_value wp_wide_resize(wp_translator *translator, wp_value integer, const ir_type *type, bool is_signed) {
+wp_lowered wp_wide_resize(wp_translator *translator, wp_lowered integer, const ir_type *type,
+                          bool is_signed) {
   return from_pair(translator, to_pair(translator->graph, integer, is_signed), type);
 }
 
@@ -57,8 +58,8 @@ static pair shift(wp_graph *graph, wp_opcode opcode, pair a, wp_node *count) {
       opcode == WP_OP_ASHR ? wp_with_constant(graph, opcode, giving, 63) : long_constant(graph, 0);
   giving = wp_binary(graph, opcode, giving, count);
   taking = wp_binary(graph, WP_OP_OR, wp_binary(graph, onward, taking, count), crossing);
-  taking = wp_select(graph, passes_half, giving, taking);
-  giving = wp_select(graph, passes_half, fill, giving);
+  taking = wp_build_select(graph, passes_half, giving, taking);
+  giving = wp_build_select(graph, passes_half, fill, giving);
   return is_left ? (pair){giving, taking} : (pair){taking, giving};
 }
 
@@ -80,17 +81,17 @@ static pair operate(wp_graph *graph, wp_opcode opcode, pair a, pair b) {
   }
 }
 
-wp_value wp_wide_binary(wp_translator *translator, wp_opcode opcode, wp_value a, wp_value b) {
+wp_lowered wp_wide_binary(wp_translator *translator, wp_opcode opcode, wp_lowered a, wp_lowered b) {
   wp_graph *graph = translator->graph;
   pair first = to_pair(graph, a, opcode == WP_OP_ASHR), second = to_pair(graph, b, false);
   return from_pair(translator, operate(graph, opcode, first, second), a.type);
 }
 
-wp_node *wp_wide_compare(wp_graph *graph, wp_opcode opcode, wp_value a, wp_value b) {
+wp_node *wp_wide_compare(wp_graph *graph, wp_opcode opcode, wp_lowered a, wp_lowered b) {
   pair first = to_pair(graph, a, opcode == WP_OP_SLESS), second = to_pair(graph, b, opcode == WP_OP_SLESS);
   wp_node *by_low = wp_binary(graph, opcode == WP_OP_SLESS ? WP_OP_ULESS : opcode, first.low, second.low);
   wp_node *by_high = wp_binary(graph, opcode, first.high, second.high);
-  return wp_select(graph, wp_binary(graph, WP_OP_EQUAL, first.high, second.high), by_low, by_high);
+  return wp_build_select(graph, wp_binary(graph, WP_OP_EQUAL, first.high, second.high), by_low, by_high);
 }
 
 static wp_node *is_negative(wp_graph *graph, pair a) {
@@ -125,18 +126,18 @@ static wp_node *sign_is_wrong(wp_graph *graph, wp_opcode opcode, pair a, pair b,
                    opcode == WP_OP_SUB ? signs_differ : wp_not(graph, signs_differ));
 }
 
-wp_node *wp_wide_overflows(wp_translator *translator, wp_opcode opcode, bool is_signed, wp_value a,
-                           wp_value b) {
+wp_node *wp_wide_overflows(wp_translator *translator, wp_opcode opcode, bool is_signed, wp_lowered a,
+                           wp_lowered b) {
   wp_graph *graph = translator->graph;
   if (!is_signed && opcode != WP_OP_MUL) {
-    wp_value result = wp_wide_binary(translator, opcode, a, b);
+    wp_lowered result = wp_wide_binary(translator, opcode, a, b);
     return opcode == WP_OP_ADD ? wp_wide_compare(graph, WP_OP_ULESS, result, a)
                                : wp_wide_compare(graph, WP_OP_ULESS, a, b);
   }
   // At the top of 128 bits, an integer overflows just when they do.
   wp_node *spare = long_constant(graph, 128 - a.type->bits);
-  pair first = shift(graph, WP_OP_SHL, to_pair(graph, a, false), spare),
-       second = to_pair(graph, b, is_signed);
+  pair first = shift(graph, WP_OP_SHL, to_pair(graph, a, false), spare);
+  pair second = to_pair(graph, b, is_signed);
   if (!is_signed) return product_overflows(graph, first, second);
   if (opcode != WP_OP_MUL) second = shift(graph, WP_OP_SHL, second, spare);
   wp_node *holds = sign_is_wrong(graph, opcode, first, second, operate(graph, opcode, first, second));

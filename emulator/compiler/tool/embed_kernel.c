@@ -17,9 +17,11 @@ static const wp_dtype index_types[] = {WP_INT32, WP_INT64};
 static void write_program(FILE *out, const char *name, int row, wp_program_bytes program) {
   enum { LINE_BYTES = 32 };
   fprintf(out, "static _Alignas(8) const char %s_%d[%zu] =", name, row, program.size + 1);
-  for (size_t i = 0; i < program.size; i++) {
-    fprintf(out, "%s\\%o%s", i % LINE_BYTES ? "" : "\n\"", ((const unsigned char *)program.bytes)[i],
-            (i + 1) % LINE_BYTES && i + 1 < program.size ? "" : "\"");
+  for (size_t first = 0; first < program.size; first += LINE_BYTES) {
+    fputs("\n\"", out);
+    for (size_t i = first; i < first + LINE_BYTES && i < program.size; i++)
+      fprintf(out, "\\%o", ((const unsigned char *)program.bytes)[i]);
+    fputc('"', out);
   }
   fputs(";\n", out);
 }

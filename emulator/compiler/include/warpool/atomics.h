@@ -19,9 +19,8 @@ __WP_INLINE constexpr bool has_atomic() {
 template <int Combine, class T>
 __WP_INLINE T atomic(volatile T *address, T value, T expected = T()) {
   static_assert(has_atomic<Combine, T>(), "the device has no such atomic for this type");
-  constexpr int kind = __is_same(T, half2)          ? __WP_HALF
-                       : __is_same(T, bfloat16x2_t) ? __WP_BFLOAT16
-                                                    : number_kind<T>();
+  constexpr int pair_kind = __is_same(T, half2) ? __WP_HALF : __WP_BFLOAT16;
+  constexpr int kind = is_any<T, half2, bfloat16x2_t> ? pair_kind : number_kind<T>();
   if constexpr (sizeof(T) == 8) {
     return __wp_atomic64(Combine, kind, address, value, expected);
   } else {

@@ -126,22 +126,30 @@ enum class SatMode { UNKNOWN, NO_SAT, SAT };
 __WP_INLINE constexpr float ToFloat(float x) { return x; }
 __WP_INLINE constexpr bfloat16_t ToBfloat16(float x) { return x; }
 
-namespace Simt {
+}  // namespace AscendC
+
+namespace __wp {
+__WP_INLINE constexpr rounding rounding_for(AscendC::RoundMode mode) {
+  switch (mode) {
+    case AscendC::RoundMode::CAST_FLOOR: return rounding::rd;
+    case AscendC::RoundMode::CAST_CEIL: return rounding::ru;
+    case AscendC::RoundMode::CAST_ROUND: return rounding::rna;
+    case AscendC::RoundMode::CAST_ODD: return rounding::ro;
+    case AscendC::RoundMode::CAST_TRUNC:
+    case AscendC::RoundMode::CAST_ZERO: return rounding::rz;
+    default: return rounding::rn;
+  }
+}
+}  // namespace __wp
+
+namespace AscendC::Simt {
 using AscendC::SatMode;
 
 template <class To, class From, RoundMode Mode = RoundMode::CAST_RINT, SatMode Saturation = SatMode::NO_SAT>
 __WP_INLINE To Cast(From x) {
-  using __wp::rounding;
-  constexpr rounding mode = Mode == RoundMode::CAST_FLOOR                                   ? rounding::rd
-                            : Mode == RoundMode::CAST_CEIL                                  ? rounding::ru
-                            : Mode == RoundMode::CAST_ROUND                                 ? rounding::rna
-                            : Mode == RoundMode::CAST_ODD                                   ? rounding::ro
-                            : Mode == RoundMode::CAST_TRUNC || Mode == RoundMode::CAST_ZERO ? rounding::rz
-                                                                                            : rounding::rn;
   static_assert(!__is_integral(To) || (sizeof(To) >= 4 && !__is_integral(From)),
                 "a cast to an integer must be from a float, and to 32 or 64 bits");
-  const To result = __wp::convert<To, mode>(x);
+  const To result = __wp::convert<To, __wp::rounding_for(Mode)>(x);
   return Saturation == SatMode::SAT ? __wp::clamp_to_finite(result) : result;
 }
-}  // namespace Simt
-}  // namespace AscendC
+}  // namespace AscendC::Simt

@@ -6,7 +6,7 @@
 
 namespace __wp {
 
-constexpr uint32_t copying_threads = 32, ub_block_bytes = 32;
+constexpr uint32_t copying_threads = 32;
 
 // Sizes are in elements, and a pitch is from one row's start to the next's.
 template <class T>

@@ -9,7 +9,8 @@ __WP_INLINE float fma_to_odd(float x, float y, float z) {
   const float product = x * y, sum = fmaf(x, y, z), from_z = sum - product;
   const float lost = (product - (sum - from_z)) + (z - from_z);
   if (!(fabsf(lost) > 0.0f) || isinf(lost)) return sum;
-  return from_bits<float>(to_bits(sum) - uint32_t(signbit(lost) != signbit(sum)) | 1);
+  const bool was_rounded_away = signbit(lost) != signbit(sum);
+  return from_bits<float>((to_bits(sum) - uint32_t(was_rounded_away)) | 1);
 }
 }  // namespace __wp
 
@@ -33,7 +34,7 @@ __WP_BINARY(__hdiv, x / y)
 __WP_BINARY(__hmax, max(x, y))
 __WP_BINARY(__hmin, min(x, y))
 __WP_COMPARISON(__heq, x == y)
-__WP_COMPARISON(__hne, x<y || x> y)
+__WP_COMPARISON(__hne, (x < y) || (x > y))
 __WP_COMPARISON(__hlt, x < y)
 __WP_COMPARISON(__hle, x <= y)
 __WP_COMPARISON(__hgt, x > y)

@@ -11,7 +11,7 @@ struct ub_buffer {
   __WP_INLINE ub_buffer() : address(nullptr), bytes(0) {}
   __WP_INLINE void allocate(uint32_t wanted) {
     address = __wp_ub_allocate(wanted);
-    bytes = (wanted + 31) / 32 * 32;
+    bytes = (wanted + ub_block_bytes - 1) / ub_block_bytes * ub_block_bytes;
   }
   template <class T>
   __WP_INLINE AscendC::LocalTensor<T> view() const {

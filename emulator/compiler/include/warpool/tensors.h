@@ -4,6 +4,8 @@
 #include "warpool/traits.h"
 
 namespace __wp {
+constexpr uint32_t ub_block_bytes = 32;
+
 template <class T>
 struct tensor_view {
   using PrimType = T;
