@@ -57,13 +57,14 @@ static int64_t row_count(const wp_dma *dma) {
   return wp_mul_sat(wp_mul_sat(dma->loops[0].count, dma->loops[1].count), dma->loops[2].count);
 }
 
+// What a transfer does to the UB, given what it does to global memory.
+static wp_direction in_ub(wp_direction direction) { return direction == WP_READS ? WP_WRITES : WP_READS; }
+
 static bool check_contents(wp_monitor *monitor, const wp_dma *dma, wp_direction direction, const rows *ub,
                            const rows *global) {
   cursor row = {ub->offset};
   do {
-    if (direction == WP_READS) wp_mark_ub_written(monitor, &dma->buffer, row.offset, ub->bytes);
-    if (direction == WP_WRITES && !wp_check_ub_written(monitor, &dma->buffer, row.offset, ub->bytes))
-      return false;
+    if (!wp_check_ub_contents(monitor, in_ub(direction), &dma->buffer, row.offset, ub->bytes)) return false;
   } while (next_row(ub, &row));
   if (direction == WP_READS) return true;
   row = (cursor){global->offset};
@@ -73,7 +74,7 @@ static bool check_contents(wp_monitor *monitor, const wp_dma *dma, wp_direction 
   return true;
 }
 
-static void count(wp_monitor *monitor, const wp_dma *dma, wp_direction direction) {
+static void count_transfer(wp_monitor *monitor, const wp_dma *dma, wp_direction direction) {
   const bool loads = direction == WP_READS;
   wp_count(monitor, loads ? WP_DMA_LOADS : WP_DMA_STORES, 1);
   wp_count(monitor, loads ? WP_DMA_LOAD_ROWS : WP_DMA_STORE_ROWS, row_count(dma));
@@ -92,11 +93,10 @@ static bool begin(wp_core *core, const wp_dma *dma, wp_direction direction, cons
   if (wp_monitor_faulted(monitor) || !wp_check_dma_limits(monitor, dma) ||
       !wp_check_dma_aligned(monitor, dma) || is_empty ||
       !wp_check_global_bounds(monitor, direction, dma->slot, global->offset, end_of(global)) ||
-      !wp_check_ub_bounds(monitor, direction == WP_READS ? WP_WRITES : WP_READS, &dma->buffer, ub->offset,
-                          end_of(ub))) {
+      !wp_check_ub_bounds(monitor, in_ub(direction), &dma->buffer, ub->offset, end_of(ub))) {
     return false;
   }
-  count(monitor, dma, direction);
+  count_transfer(monitor, dma, direction);
   return monitor->has_data && check_contents(monitor, dma, direction, ub, global);
 }
 
@@ -144,4 +144,49 @@ void wp_dma_store(wp_core *core, const wp_dma *dma) {
   const rows global = rows_of(dma, IN_GLOBAL_MEMORY);
   if (begin(core, dma, WP_WRITES, &ub, &global))
     copy_rows(core->global[dma->slot].data, &global, core->ub + dma->buffer.offset, &ub);
+}
+
+// Returns whether there is data to move.
+static bool begin_nddma(wp_monitor *monitor, const wp_nddma *load) {
+  const int64_t bytes = load->element_bytes;
+  int64_t elements = 1;
+  int64_t distinct = 1;
+  int64_t last = load->global_at;
+  for (int axis = 0; axis < load->axis_count; axis++) {
+    elements *= load->axes[axis].count;
+    if (load->axes[axis].stride) distinct *= load->axes[axis].count;
+    last += (load->axes[axis].count - 1) * load->axes[axis].stride;
+  }
+  monitor->operation = "nddma_load";
+  monitor->effort += DMA_EFFORT;
+  wp_count(monitor, WP_DMA_LOADS, 1);
+  wp_count(monitor, WP_DMA_LOAD_ROWS, elements / load->axes[load->axis_count - 1].count);
+  wp_count(monitor, WP_GM_READ_BYTES, distinct * bytes);
+  wp_count(monitor, WP_L2_READ_BYTES, distinct * bytes);
+  return wp_check_global_bounds(monitor, WP_READS, load->slot, load->global_at * bytes, (last + 1) * bytes) &&
+         wp_check_ub_access(monitor, WP_WRITES, &load->buffer, load->ub_at * bytes, elements * bytes) &&
+         monitor->has_data;
+}
+
+// Writes the axes from `axis` inward, and returns how many bytes they take.
+static int64_t expand(const wp_nddma *load, int axis, char *to, const char *from) {
+  const int64_t count = load->axes[axis].count;
+  const int64_t stride = load->axes[axis].stride * load->element_bytes;
+  const int64_t distinct = stride ? count : 1;
+  int64_t done = 0;
+  if (axis == load->axis_count - 1) {
+    done = distinct * load->element_bytes;
+    memcpy(to, from, (size_t)done);
+  } else {
+    for (int64_t i = 0; i < distinct; i++) done += expand(load, axis + 1, to + done, from + i * stride);
+  }
+  const int64_t bytes = done / distinct * count;
+  for (; done < bytes; done *= 2) memcpy(to + done, to, (size_t)wp_min(done, bytes - done));
+  return bytes;
+}
+
+void wp_nddma_load(wp_core *core, const wp_nddma *load) {
+  if (core->monitor && !begin_nddma(core->monitor, load)) return;
+  expand(load, 0, core->ub + load->buffer.offset + load->ub_at * load->element_bytes,
+         core->global[load->slot].data + load->global_at * load->element_bytes);
 }

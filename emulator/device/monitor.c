@@ -26,7 +26,7 @@ void wp_monitor_destroy(wp_core *core) {
 }
 
 static void add_place(wp_error *fault, const char *name, int64_t number) {
-  if (number == WP_NO_LANE) return;
+  if (number < 0) return;  // there is none
   wp_error_append(fault, ", %s %ld", name, number);
   wp_error_add_number(fault, name, number);
 }
@@ -48,7 +48,7 @@ void wp_monitor_fault(wp_monitor *monitor, const char *check, const char *place,
   wp_error_set(fault, WP_DEVICE_FAULT, "%s in %s", check, monitor->operation);
   wp_error_add_text(fault, "check", check);
   wp_error_add_text(fault, "operation", monitor->operation);
-  add_place(fault, "core", monitor->block < 0 ? WP_NO_LANE : monitor->block % monitor->device.cores);
+  add_place(fault, "core", monitor->block < 0 ? -1 : monitor->block % monitor->device.cores);
   add_place(fault, "block", monitor->block);
   add_place(fault, monitor->item_name, monitor->item);
   add_place(fault, "lane", lane_at(monitor, address));

@@ -24,9 +24,9 @@ typedef struct {
 
 // Of the vector function under way.
 typedef struct {
-  int64_t weight, first_reads;  // as they were when it began
-  int64_t reads_at_divide;      // the last one
-  bool has_divided[2];          // before its first read of the UB, and after
+  int64_t weight, first_reads;       // as they were when it began
+  int64_t reads_at_divide;           // the last one
+  bool divided_early, divided_late;  // before its first read of the UB, and after
 } wp_function_state;
 
 struct wp_monitor {

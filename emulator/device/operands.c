@@ -1,9 +1,10 @@
 #include "emulator/api/operands.h"
-#include "emulator/chips/chip.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "emulator/chips/chip.h"
 
 const char *const wp_operand_names[WP_OPERAND_ROLES] = {"dst", "src0", "src1", "select_mask"};
 
@@ -20,10 +21,14 @@ static void refuse(wp_operand_verdict *verdict, const char *rule, int role, cons
   va_end(arguments);
 }
 
+// Its `count` is of elements in all; in the other forms it states its repeats.
+static bool is_counted(const wp_vector_instruction *self) {
+  return self->form == WP_COUNT_FORM || self->form == WP_COUNTER_MODE;
+}
+
 static void check_fields(const wp_vector_instruction *self, wp_operand_verdict *verdict) {
   const int most_stride = self->has_wide_strides ? WP_MOST_WIDE_STRIDE : WP_MOST_STRIDE;
-  bool repeats = self->form == WP_SCALAR_MASK || self->form == WP_MASK_ARRAY;
-  if (repeats && (self->repeats < 0 || self->repeats > WP_MOST_REPEATS)) {
+  if (!is_counted(self) && (self->repeats < 0 || self->repeats > WP_MOST_REPEATS)) {
     refuse(verdict, "range", WP_DST, "repeats is %ld; it must be from 0 to %d", self->repeats,
            WP_MOST_REPEATS);
   }
@@ -68,19 +73,21 @@ typedef struct {
   int64_t whole, active, rest;
 } extent;
 
+static int bit_length(uint64_t bits) { return bits ? 64 - __builtin_clzll(bits) : 0; }
+
 static extent extent_of(const wp_vector_instruction *self) {
   int64_t widest = 1;
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
     if (self->operands[role].given && !wp_holds_bits(self->kind, role))
       widest = wp_max(widest, self->operands[role].element_bytes);
   }
-  int64_t n = WP_REGISTER_BYTES / widest;
+  const int64_t lanes = WP_REGISTER_BYTES / widest;
+  if (is_counted(self)) return (extent){lanes, self->count / lanes, lanes, self->count % lanes};
   if (self->form == WP_SCALAR_MASK)
-    return (extent){n, self->repeats, self->kind == WP_SELECT ? self->count : wp_min(self->count, n)};
-  if (self->form != WP_MASK_ARRAY) return (extent){n, self->count / n, n, self->count % n};
-  uint64_t high = widest >= 4 ? 0 : self->mask[1];
-  int64_t top = high ? 128 - __builtin_clzll(high) : self->mask[0] ? 64 - __builtin_clzll(self->mask[0]) : 0;
-  return (extent){n, self->repeats, wp_min(top, n)};
+    return (extent){lanes, self->repeats, self->kind == WP_SELECT ? self->count : wp_min(self->count, lanes)};
+  const bool uses_second_word = lanes > 64 && self->mask[1];
+  const int64_t masked = uses_second_word ? 64 + bit_length(self->mask[1]) : bit_length(self->mask[0]);
+  return (extent){lanes, self->repeats, wp_min(masked, lanes)};
 }
 
 static int64_t reach_of_repeat(const wp_vector_operand *operand, int64_t repeat, int64_t elements) {
@@ -93,8 +100,7 @@ static int64_t reach_of_repeat(const wp_vector_operand *operand, int64_t repeat,
 }
 
 static int64_t reach_of_bits(const wp_vector_instruction *self, int role, extent work) {
-  bool counted = self->form == WP_COUNT_FORM || self->form == WP_COUNTER_MODE;
-  int64_t bits = counted ? self->count : work.whole * work.per_repeat;
+  int64_t bits = is_counted(self) ? self->count : work.whole * work.per_repeat;
   if (role == WP_SELECT_MASK)
     return wp_ceil_div(self->select_mode == 0 ? wp_min(bits, work.per_repeat) : bits, 8);
   return self->form == WP_COUNT_FORM ? bits / 8 * self->operands[role].element_bytes : wp_ceil_div(bits, 8);
@@ -124,8 +130,8 @@ static void check_repeats_overlap(const wp_vector_instruction *self, int role, e
   const int64_t lowest = wp_min(dst->offset, src->offset) / WP_BLOCK_BYTES;
   const int64_t end = wp_max(dst->offset + verdict->reach[WP_DST], src->offset + verdict->reach[role]);
   memset(writer + lowest, 0, (size_t)(wp_ceil_div(end, WP_BLOCK_BYTES) - lowest) * sizeof writer[0]);
-  for (int64_t repeat = 0; repeat < wp_min(work.whole + (work.rest > 0), WP_COUNT(writer)) && !verdict->rule;
-       repeat++) {
+  const int64_t repeats = wp_min(work.rest > 0 ? work.whole + 1 : work.whole, WP_COUNT(writer));
+  for (int64_t repeat = 0; repeat < repeats && !verdict->rule; repeat++) {
     int64_t elements = wp_min(repeat < work.whole ? work.active : work.rest, work.per_repeat);
     int64_t written = wp_ceil_div(elements * dst->element_bytes, WP_BLOCK_BYTES);
     int64_t read = wp_ceil_div(elements * src->element_bytes, WP_BLOCK_BYTES);
@@ -213,8 +219,7 @@ bool wp_operands_check(const wp_vector_instruction *instruction, int64_t ub_byte
 const char *wp_operands_warning(const wp_vector_instruction *instruction) {
   if (instruction->form == WP_COUNTER_MODE && instruction->count > UINT32_MAX)
     return "count is above 2^32 - 1, the most that counter mode holds";
-  bool counted = instruction->form == WP_COUNT_FORM || instruction->form == WP_COUNTER_MODE;
-  if ((counted ? instruction->count : instruction->repeats) == 0)
+  if ((is_counted(instruction) ? instruction->count : instruction->repeats) == 0)
     return "count or repeats is 0, which does nothing on the 910B but is not guaranteed on the 950";
   return NULL;
 }

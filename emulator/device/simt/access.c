@@ -26,7 +26,7 @@ static const wp_simt_buffer *buffer_at(const wp_batch *batch, uint64_t pointer, 
 }
 
 static bool is_per_block(const wp_simt_buffer *buffer) {
-  return buffer->residence >= WP_IN_UB && buffer->residence <= WP_IN_SCALAR_STACK;
+  return wp_is_in_ub(buffer) || buffer->residence == WP_IN_SCALAR_STACK;
 }
 
 typedef struct {
@@ -75,7 +75,7 @@ static void visit_private(const walker *self, wp_access *access) {
       (wp_addresses){batch->private_memory + array->offset * lanes, spread->words, lay_out(self, spread)};
   access->is_uniform = false;
   self->visit(batch, access, self->context);
-  wp_release(&batch->values, (wp_value){0, spread});
+  wp_release(&batch->values, wp_varying(spread));
 }
 
 // For lanes that all have one address.
@@ -128,7 +128,7 @@ static void note_stream(wp_batch *batch, const wp_simt_buffer *buffer, int64_t s
 static bool visit_together(const walker *self, wp_value pointers) {
   wp_batch *batch = self->batch;
   const wp_lanes *active = wp_active(batch);
-  if (wp_is_wide(pointers) || (pointers.vector && active->warps & ~pointers.vector->warps)) return false;
+  if (wp_is_wide(pointers) || (pointers.vector && (active->warps & ~pointers.vector->warps))) return false;
   wp_span span = wp_span_of(&batch->values, pointers.vector);
   int64_t least = 0;
   const wp_simt_buffer *buffer = buffer_at(batch, pointers.scalar + (uint64_t)span.low, &least);
@@ -162,7 +162,7 @@ static bool visit_together(const walker *self, wp_value pointers) {
 static void recount_warps(wp_lanes *lanes) {
   for (uint64_t warps = lanes->warps; warps;) {
     int warp = wp_take_bit(&warps);
-    if (!lanes->bits[warp]) lanes->warps &= ~(UINT64_C(1) << warp);
+    if (!lanes->bits[warp]) lanes->warps &= ~wp_bit(warp);
   }
 }
 
@@ -191,7 +191,7 @@ static void visit_first(const walker *self, wp_value wide_pointers, wp_lanes *le
   recount_warps(&near);
   access.warps = near.warps;
   visit_inside(self, &access);
-  wp_release(&batch->values, (wp_value){0, access.vector});
+  wp_release(&batch->values, wp_varying(access.vector));
   for (uint64_t warps = near.warps; warps;) {
     int warp = wp_take_bit(&warps);
     left->bits[warp] &= ~near.bits[warp];
@@ -206,7 +206,7 @@ static bool visit_active_together(const walker *self, wp_value pointers) {
   if (!pointers.vector || pointers.vector->is_wide) return false;
   wp_value first = wp_uniform((uint32_t)pointers.vector->words[wp_first_lane(active)]);
   wp_value tidied =
-      wp_choose(values, WP_TYPE_WORD, active->bits, (wp_value){0, pointers.vector}, first, active->warps);
+      wp_choose(values, WP_TYPE_WORD, active->bits, wp_varying(pointers.vector), first, active->warps);
   bool visited = visit_together(self, (wp_value){pointers.scalar, tidied.vector});
   wp_release(values, tidied);
   return visited;
@@ -234,7 +234,7 @@ static bool visit_folded(const walker *self, wp_value pointers) {
     access.vector->words[walk.lane] = (int32_t)((uint64_t)offset % PERIOD);
   }
   if (is_inside) visit_blank(self, &access);
-  wp_release(&batch->values, (wp_value){0, access.vector});
+  wp_release(&batch->values, wp_varying(access.vector));
   return is_inside;
 }
 
@@ -249,7 +249,7 @@ static void visit_apart(const walker *self, wp_value pointers) {
 bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_access_visitor *visit,
                        void *context) {
   const walker self = {batch, instruction, visit, context};
-  wp_value pointers = wp_operand(batch, instruction, 0);
+  wp_value pointers = wp_read_operand(batch, instruction, 0);
   if (!visit_together(&self, pointers) && !visit_active_together(&self, pointers) &&
       !visit_folded(&self, pointers))
     visit_apart(&self, pointers);

@@ -2,7 +2,6 @@
 // longs.
 #include "emulator/device/simt/checks/checks.h"
 #include "emulator/device/simt/instructions.h"
-#include "emulator/device/simt/lane.h"
 
 // One instruction under way.
 typedef struct {
@@ -25,14 +24,13 @@ static wp_vector *recall(const context *self, wp_opcode opcode, bool is_long, wp
     return result;
   }
   if (result) self->values->keepsakes--;
-  wp_release(self->values, (wp_value){0, result});
+  wp_release(self->values, wp_varying(result));
   *keeps = (repeats || memo->has_paid) && self->values->keepsakes < WP_MAX_KEEPSAKES;
-  *memo = (wp_memo){{wp_serial_of(a), wp_serial_of(b)},
-                    {a.scalar, b.scalar},
-                    NULL,
-                    memo->compared,
-                    (uint8_t)opcode,
-                    is_long};
+  *memo = (wp_memo){.serials = {wp_serial_of(a), wp_serial_of(b)},
+                    .scalars = {a.scalar, b.scalar},
+                    .compared = memo->compared,
+                    .opcode = (uint8_t)opcode,
+                    .is_long = is_long};
   return NULL;
 }
 
@@ -45,7 +43,7 @@ static wp_vector *remember(const context *self, bool keeps, wp_vector *result) {
 }
 
 static bool gives_long(wp_opcode opcode, bool is_long) {
-  char letter = wp_opcodes[opcode].signature[0];
+  char letter = wp_result_letter(opcode);
   return letter == 'l' || (letter != 'w' && is_long);
 }
 
@@ -74,15 +72,19 @@ static wp_value compute_longs(const context *self, wp_opcode opcode, wp_value a,
   wp_vector *result = compute(self, opcode, true, a, b);
   wp_release(self->values, a);
   wp_release(self->values, b);
-  return (wp_value){0, result};
+  return wp_varying(result);
 }
 
-// Moves a narrow long's least lane into its scalar. Returns the lanes that are left, from 0 up, as a word.
-static wp_value take_least(const context *self, wp_value *value, int64_t *width) {
-  wp_span span = wp_span_of(self->values, value->vector);
-  *width = wp_width_of(span);
-  value->scalar += (uint64_t)span.low;
-  return (wp_value){-(uint32_t)span.low, value->vector};
+// A narrow long, as its least lane and a word that runs from 0 to `width`.
+typedef struct {
+  wp_value least, rest;
+  int64_t width;
+} parted;
+
+static parted part(const context *self, wp_value value) {
+  const wp_span span = wp_span_of(self->values, value.vector);
+  return (parted){
+      {value.scalar + (uint64_t)span.low}, {-(uint32_t)span.low, value.vector}, wp_width_of(span)};
 }
 
 // Saves measuring a result whose extremes are those of the operand's own lanes.
@@ -93,23 +95,24 @@ static wp_vector *with_span(wp_vector *result, const wp_vector *operand, int32_t
   return result;
 }
 
-static wp_value lanes_of(wp_value value) { return (wp_value){0, value.vector}; }
+static wp_value lanes_of(wp_value value) { return wp_varying(value.vector); }
 
+static uint64_t sum_of_scalars(wp_opcode opcode, wp_value a, wp_value b) {
+  return opcode == WP_OP_ADD ? a.scalar + b.scalar : a.scalar - b.scalar;
+}
+
+// Or subtracts.
 static wp_value add(const context *self, wp_opcode opcode, bool is_long, wp_value a, wp_value b) {
-  const uint64_t sign = opcode == WP_OP_ADD ? 1 : UINT64_MAX;
-  if (!b.vector) return wp_retain((wp_value){a.scalar + sign * b.scalar, a.vector});
-  if (!is_long)
-    return (wp_value){a.scalar + sign * b.scalar, compute(self, opcode, false, lanes_of(a), lanes_of(b))};
+  const uint64_t scalar = sum_of_scalars(opcode, a, b);
+  if (!b.vector) return wp_retain((wp_value){scalar, a.vector});
+  if (!is_long) return (wp_value){scalar, compute(self, opcode, false, lanes_of(a), lanes_of(b))};
   if (!wp_is_wide(a) && !wp_is_wide(b)) {
-    wp_value first = a;
-    wp_value second = b;
-    int64_t widths[2];
-    wp_value words[] = {take_least(self, &first, &widths[0]), take_least(self, &second, &widths[1])};
-    if (widths[0] + widths[1] <= INT32_MAX)
-      return (wp_value){first.scalar + sign * second.scalar,
-                        compute(self, opcode, false, words[0], words[1])};
+    const parted x = part(self, a), y = part(self, b);
+    if (x.width + y.width <= INT32_MAX)
+      return (wp_value){sum_of_scalars(opcode, x.least, y.least),
+                        compute(self, opcode, false, x.rest, y.rest)};
   }
-  return (wp_value){a.scalar + sign * b.scalar, compute_longs(self, opcode, lanes_of(a), lanes_of(b)).vector};
+  return (wp_value){scalar, compute_longs(self, opcode, lanes_of(a), lanes_of(b)).vector};
 }
 
 static wp_value scale(const context *self, bool is_long, wp_value a, uint64_t factor) {
@@ -117,13 +120,11 @@ static wp_value scale(const context *self, bool is_long, wp_value a, uint64_t fa
   if (!is_long)
     return (wp_value){a.scalar * factor, compute(self, WP_OP_MUL, false, lanes_of(a), wp_uniform(factor))};
   if (!wp_is_wide(a)) {
-    wp_value moved = a;
-    int64_t width = 0;
-    wp_value words = take_least(self, &moved, &width);
+    const parted x = part(self, a);
     int32_t product = 0;
-    if (!__builtin_mul_overflow(width, (int64_t)factor, &product)) {
-      wp_vector *lanes = compute(self, WP_OP_MUL, false, words, wp_uniform((uint32_t)factor));
-      return (wp_value){moved.scalar * factor, with_span(lanes, a.vector, 0, product)};
+    if (!__builtin_mul_overflow(x.width, (int64_t)factor, &product)) {
+      wp_vector *lanes = compute(self, WP_OP_MUL, false, x.rest, wp_uniform((uint32_t)factor));
+      return (wp_value){x.least.scalar * factor, with_span(lanes, a.vector, 0, product)};
     }
   }
   return (wp_value){a.scalar * factor,
@@ -167,7 +168,7 @@ static wp_vector *divide(const context *self, wp_opcode opcode, wp_value dividen
 
 static wp_value on_words(const context *self, wp_opcode opcode, wp_value a, wp_value b) {
   bool by_multiplying = is_division(opcode) && !b.vector && (int32_t)b.scalar > 0 && is_natural(self, a);
-  return (wp_value){0, by_multiplying ? divide(self, opcode, a, b) : compute(self, opcode, false, a, b)};
+  return wp_varying(by_multiplying ? divide(self, opcode, a, b) : compute(self, opcode, false, a, b));
 }
 
 static int64_t magnitude_of(const context *self, wp_value word) {
@@ -188,7 +189,7 @@ static bool narrows(const context *self, wp_opcode opcode, wp_value a, wp_value 
     case WP_OP_ASHR: return !b.vector && b.scalar < 32;
     case WP_OP_SIGNED_TO_FLOAT: return true;
     case WP_OP_UNSIGNED_TO_FLOAT: return is_natural(self, a);
-    default: return opcode >= WP_OP_SMIN && opcode <= WP_OP_XOR;
+    default: return opcode >= WP_OP_SMIN && opcode <= WP_OP_XOR;  // minima, maxima and logic
   }
 }
 
@@ -210,15 +211,15 @@ static wp_value on_lanes(const context *self, wp_opcode opcode, bool is_long, wp
       if (!b.vector) return scale(self, is_long, a, b.scalar);
       break;
     case WP_OP_SHL:
-      if (!b.vector) return scale(self, is_long, a, wp_lane_shift(WP_OP_SHL, 1, b.scalar, is_long ? 64 : 32));
+      if (!b.vector)
+        return scale(self, is_long, a, wp_lane_shift(WP_OP_SHL, 1, b.scalar, wp_lane_width(is_long)));
       break;
     case WP_OP_SIGN_EXTEND:
     case WP_OP_ZERO_EXTEND: return extend(self, opcode, a);
-    case WP_OP_TRUNCATE:
-      return wp_is_wide(a) ? (wp_value){0, compute(self, opcode, false, a, b)} : wp_retain(a);
+    case WP_OP_TRUNCATE: return wp_is_wide(a) ? wp_varying(compute(self, opcode, false, a, b)) : wp_retain(a);
     default: break;
   }
-  if (wp_opcodes[opcode].signature[2] == 'w') return (wp_value){0, compute(self, opcode, is_long, a, b)};
+  if (wp_operand_letters(opcode)[0] == 'w') return wp_varying(compute(self, opcode, is_long, a, b));
   return is_long ? on_longs(self, opcode, a, b) : on_words(self, opcode, a, b);
 }
 
@@ -233,23 +234,23 @@ wp_value wp_subtract_longs(wp_batch *batch, const wp_instruction *instruction, w
 
 static wp_value optional_operand(const wp_batch *batch, const wp_instruction *instruction, int operand) {
   return instruction->operands[operand] == WP_NO_REGISTER ? wp_uniform(0)
-                                                          : wp_operand(batch, instruction, operand);
+                                                          : wp_read_operand(batch, instruction, operand);
 }
 
 void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
   const wp_opcode opcode = instruction->opcode;
   const bool is_long = instruction->type == WP_TYPE_LONG;
   const context self = context_of(batch, instruction);
-  wp_value a = wp_operand(batch, instruction, 0);
+  wp_value a = wp_read_operand(batch, instruction, 0);
   wp_value b = optional_operand(batch, instruction, 1);
   wp_value c = optional_operand(batch, instruction, 2);
   if (batch->tally && is_division(opcode) && !wp_check_division(batch, instruction)) return;
   wp_value result;
   if (!a.vector && !b.vector && !c.vector) {
-    result = wp_uniform(wp_lane_result(opcode, is_long ? 64 : 32, a.scalar, b.scalar, c.scalar));
+    result = wp_uniform(wp_lane_result(opcode, wp_lane_width(is_long), a.scalar, b.scalar, c.scalar));
   } else if (opcode == WP_OP_FMA) {
-    result = (wp_value){0, wp_new_vector(self.values, false, self.warps)};
-    wp_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(c)};
+    result = wp_varying(wp_new_vector(self.values, false, self.warps));
+    wp_lane_source sources[] = {wp_source_of(a), wp_source_of(b), wp_source_of(c)};
     self.values->loops->multiply_add((uint32_t *)result.vector->words, sources, self.warps);
   } else {
     result = on_lanes(&self, opcode, is_long, a, b);
@@ -261,13 +262,13 @@ void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
 // Half of a typical loop is sums with a uniform value, and arithmetic on floats. These two take them straight
 // there.
 void wp_execute_add(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_operand(batch, instruction, 0);
-  wp_value b = wp_operand(batch, instruction, 1);
+  wp_value a = wp_read_operand(batch, instruction, 0);
+  wp_value b = wp_read_operand(batch, instruction, 1);
   if (a.vector && b.vector) {
     wp_execute_lanes(batch, instruction);
     return;
   }
-  uint64_t sum = wp_unsigned_of(a.scalar + b.scalar, instruction->type == WP_TYPE_LONG ? 64 : 32);
+  uint64_t sum = wp_unsigned_of(a.scalar + b.scalar, wp_lane_width(instruction->type == WP_TYPE_LONG));
   wp_set_result(batch, instruction, wp_retain((wp_value){sum, a.vector ? a.vector : b.vector}));
 }
 
@@ -284,8 +285,8 @@ static wp_vector *words_for_result(wp_batch *batch, const wp_instruction *instru
 }
 
 void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_operand(batch, instruction, 0);
-  wp_value b = wp_operand(batch, instruction, 1);
+  wp_value a = wp_read_operand(batch, instruction, 0);
+  wp_value b = wp_read_operand(batch, instruction, 1);
   if (!a.vector && !b.vector) {
     wp_execute_lanes(batch, instruction);
     return;
@@ -293,7 +294,7 @@ void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
   wp_vector *result = words_for_result(batch, instruction);
   batch->values.loops->compute[instruction->opcode][0](result->words, wp_source_of(a), wp_source_of(b),
                                                        result->warps);
-  wp_set_result(batch, instruction, (wp_value){0, result});
+  wp_set_result(batch, instruction, wp_varying(result));
 }
 
 // `condition` chooses between the other two.
@@ -309,13 +310,13 @@ static wp_value select_value(wp_batch *batch, const wp_instruction *instruction,
   wp_vector *result = words_for_result(batch, instruction);
   batch->values.loops->select[0](result->words, bits, wp_source_of(if_set), wp_source_of(if_clear),
                                  result->warps);
-  return (wp_value){0, result};
+  return wp_varying(result);
 }
 
 void wp_execute_select(wp_batch *batch, const wp_instruction *instruction) {
   wp_set_result(batch, instruction,
-                select_value(batch, instruction, wp_operand(batch, instruction, 0),
-                             wp_operand(batch, instruction, 1), wp_operand(batch, instruction, 2)));
+                select_value(batch, instruction, wp_read_operand(batch, instruction, 0),
+                             wp_read_operand(batch, instruction, 1), wp_read_operand(batch, instruction, 2)));
 }
 
 // On masks, each of these is a choice between two that are at hand.
@@ -324,13 +325,13 @@ void wp_execute_logic(wp_batch *batch, const wp_instruction *instruction) {
     wp_execute_lanes(batch, instruction);
     return;
   }
-  bool swaps =
-      wp_operand(batch, instruction, 0).vector != NULL;  // a uniform one makes the choice for nothing
-  wp_value a = wp_operand(batch, instruction, swaps);
-  wp_value b = wp_operand(batch, instruction, !swaps);
+  // A uniform one makes the choice for nothing.
+  const bool swaps = wp_read_operand(batch, instruction, 0).vector != NULL;
+  wp_value a = wp_read_operand(batch, instruction, swaps ? 1 : 0);
+  wp_value b = wp_read_operand(batch, instruction, swaps ? 0 : 1);
   wp_value if_true = instruction->opcode == WP_OP_OR ? wp_uniform(1) : b;
   wp_value if_false = instruction->opcode == WP_OP_AND ? wp_uniform(0) : b;
-  if_true.scalar ^= instruction->opcode == WP_OP_XOR;
+  if (instruction->opcode == WP_OP_XOR) if_true.scalar ^= 1;
   wp_set_result(batch, instruction, select_value(batch, instruction, a, if_true, if_false));
 }
 
@@ -345,8 +346,8 @@ static uint32_t math_of(wp_math_function function, uint64_t a, uint64_t b) {
 
 // The C library's own functions, lane by lane, so that every instruction set gives the same bits.
 void wp_execute_math(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_operand(batch, instruction, 0);
-  wp_value b = wp_operand(batch, instruction, 1);
+  wp_value a = wp_read_operand(batch, instruction, 0);
+  wp_value b = wp_read_operand(batch, instruction, 1);
   if (!a.vector && !b.vector) {
     wp_set_result(batch, instruction, wp_uniform(math_of(instruction->mode, a.scalar, b.scalar)));
     return;
@@ -357,5 +358,5 @@ void wp_execute_math(wp_batch *batch, const wp_instruction *instruction) {
     result->words[walk.lane] = (int32_t)math_of(instruction->mode, wp_lane_of(a, WP_TYPE_WORD, walk.lane),
                                                 wp_lane_of(b, WP_TYPE_WORD, walk.lane));
   }
-  wp_set_result(batch, instruction, (wp_value){0, result});
+  wp_set_result(batch, instruction, wp_varying(result));
 }

@@ -1,6 +1,5 @@
 // Atomics, lane after lane.
 #include "emulator/device/simt/checks/checks.h"
-#include "emulator/device/simt/elements.h"
 #include "emulator/device/simt/instructions.h"
 #include "emulator/device/simt/page_lock.h"
 
@@ -26,8 +25,9 @@ static uint64_t combine_halves(wp_combine combine, wp_number_kind number, int by
 
 WP_LANE_INLINE uint64_t combined(wp_combine combine, wp_number_kind number, int bytes, uint64_t old,
                                  uint64_t value, uint64_t expected) {
-  if (combine <= WP_COMBINE_SUB && number == WP_NUMBER_FLOAT) return combine_floats(combine, old, value);
-  if (combine <= WP_COMBINE_SUB && (number == WP_NUMBER_HALF || number == WP_NUMBER_BFLOAT16))
+  const bool is_arithmetic = combine <= WP_COMBINE_SUB;
+  if (is_arithmetic && number == WP_NUMBER_FLOAT) return combine_floats(combine, old, value);
+  if (is_arithmetic && (number == WP_NUMBER_HALF || number == WP_NUMBER_BFLOAT16))
     return combine_halves(combine, number, bytes, old, value);
   const int spare_bits = 64 - 8 * bytes;
   const bool is_less = wp_is_less(old << spare_bits, value << spare_bits, 64, number == WP_NUMBER_SIGNED);
@@ -54,8 +54,8 @@ uint64_t wp_combine_numbers(wp_combine combine, wp_number_kind number, int bytes
 WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int bytes, wp_batch *batch,
                               const wp_access *access, wp_vector *results) {
   const wp_register_type type = bytes == 8 ? WP_TYPE_LONG : WP_TYPE_WORD;
-  const wp_value values = wp_operand(batch, access->instruction, 1);
-  const wp_value expected = wp_operand(batch, access->instruction, 2);
+  const wp_value values = wp_read_operand(batch, access->instruction, 1);
+  const wp_value expected = wp_read_operand(batch, access->instruction, 2);
   const wp_addresses host = access->host;
   const bool is_shared = access->buffer->residence == WP_IN_GLOBAL;
   const bool orders = batch->thread_orders != NULL;
@@ -80,7 +80,8 @@ static void update(wp_batch *batch, const wp_access *access, void *results) {
   const bool adds_words = instruction->mode == WP_COMBINE_ADD && instruction->bytes == 4;
   if (adds_words && instruction->number == WP_NUMBER_FLOAT) {
     update_as(WP_COMBINE_ADD, WP_NUMBER_FLOAT, 4, batch, access, results);
-  } else if (adds_words && instruction->number <= WP_NUMBER_UNSIGNED) {
+  } else if (adds_words &&
+             (instruction->number == WP_NUMBER_SIGNED || instruction->number == WP_NUMBER_UNSIGNED)) {
     update_as(WP_COMBINE_ADD, WP_NUMBER_UNSIGNED, 4, batch, access, results);
   } else {
     update_as(instruction->mode, instruction->number, instruction->bytes, batch, access, results);
@@ -92,5 +93,5 @@ void wp_execute_atomic(wp_batch *batch, const wp_instruction *instruction) {
   if (instruction->result != WP_NO_REGISTER)
     results = wp_new_vector(&batch->values, instruction->type == WP_TYPE_LONG, wp_active(batch)->warps);
   if (wp_visit_accesses(batch, instruction, update, results) && results)
-    wp_set_result(batch, instruction, (wp_value){0, results});
+    wp_set_result(batch, instruction, wp_varying(results));
 }

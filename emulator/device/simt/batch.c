@@ -72,17 +72,15 @@ static void mark_stripes(wp_batch *batch) {
   const wp_simt_launch *launch = batch->launch;
   const int stripe_warps = launch->stripe_lanes / WP_WARP_LANES;
   uint64_t numbers[WP_MAX_WARPS] = {0};
-  uint64_t warps = 0;
   for (int i = 0; i < launch->batch_blocks; i++) {
     wp_block *block = &batch->blocks[i];
-    block->warps = UINT64_MAX >> (WP_MAX_WARPS - stripe_warps) << i * stripe_warps;
+    block->warps = wp_first_warps(stripe_warps) << (i * stripe_warps);
     for (int axis = 0; axis < 3; axis++) block->dims[axis] = (uint32_t)launch->request.block[axis];
     wp_set_for_block(numbers, block, (uint64_t)i);
-    warps |= block->warps;
   }
   for (int warp = 0; warp < launch->batch_lanes / WP_WARP_LANES; warp++)
     batch->stripe_of_warp[warp] = (uint8_t)numbers[warp];
-  batch->stripe_numbers = wp_fill_warps(&batch->values, WP_TYPE_WORD, numbers, warps);
+  batch->stripe_numbers = wp_fill_warps(&batch->values, WP_TYPE_WORD, numbers, wp_all_warps(batch));
 }
 
 wp_batch *wp_batch_create(wp_simt_launch *launch) {
@@ -117,13 +115,16 @@ void wp_batch_destroy(wp_batch *batch) {
   free(batch);
 }
 
+// Most blocks follow the one before them along x, which spares the divisions.
 static void place_in_grid(wp_block *block, const wp_block *before, const int64_t grid[3]) {
   if (before && before->index[0] + 1 < grid[0]) {
-    for (int axis = 0; axis < 3; axis++) block->index[axis] = before->index[axis] + (axis == 0);
+    memcpy(block->index, before->index, sizeof block->index);
+    block->index[0]++;
     return;
   }
-  int64_t rest = block->number;
-  for (int axis = 0; axis < 3; rest /= grid[axis++]) block->index[axis] = (uint32_t)(rest % grid[axis]);
+  block->index[0] = (uint32_t)(block->number % grid[0]);
+  block->index[1] = (uint32_t)(block->number / grid[0] % grid[1]);
+  block->index[2] = (uint32_t)(block->number / grid[0] / grid[1]);
 }
 
 // The same lanes start every time, but in the last batch.
@@ -144,8 +145,7 @@ static void begin_block(wp_batch *batch, wp_block *block, int64_t number) {
   block->number = number;
   place_in_grid(block, block > batch->blocks ? block - 1 : NULL, launch->request.grid);
   block->is_scalar = launch->request.code.header->is_mixed;
-  block->allocation_count = 0;
-  block->allocated_end = (uint32_t)launch->allocation_start;
+  wp_free_allocations(batch, block);
   if (launch->block_bytes > 0) {
     memset(block->memory, 0, (size_t)launch->allocation_start);
     memset(block->memory + launch->ub_bytes, 0, (size_t)(launch->block_bytes - launch->ub_bytes));
@@ -167,7 +167,7 @@ void wp_batch_begin(wp_batch *batch, int64_t first) {
   if (batch->tally && !wp_code_of(batch)->header->is_mixed) wp_count_started(batch, lanes);
   batch->state = WP_BATCH_RUNNING;
   batch->strand = batch->strands;
-  batch->strand->state = WP_STRAND_RUNNABLE;
+  batch->strand->is_in_use = true;
   wp_strand_deliver(batch, &(wp_edge){.target = 0}, NULL, lanes);
 }
 

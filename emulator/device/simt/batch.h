@@ -20,7 +20,7 @@ typedef enum {
 // Lanes that take their turns in the program's order, and their registers. A batch has more than one only
 // while some of its lanes wait for others that lie further on.
 typedef struct {
-  enum { WP_STRAND_FREE, WP_STRAND_RUNNABLE } state;
+  bool is_in_use;
   wp_value *registers;
   wp_lanes **waiting;  // at each basic block, or NULL
   uint64_t *occupied;  // a bit for each basic block at which lanes wait
@@ -122,7 +122,12 @@ void wp_batch_run(wp_batch *batch, int *instructions);
 static inline const wp_bytecode *wp_code_of(const wp_batch *batch) { return &batch->launch->request.code; }
 static inline const wp_lanes *wp_active(const wp_batch *batch) { return batch->strand->active; }
 
-static inline wp_value wp_operand(const wp_batch *batch, const wp_instruction *instruction, int operand) {
+static inline uint64_t wp_all_warps(const wp_batch *batch) {
+  return wp_first_warps(batch->launch->batch_lanes / WP_WARP_LANES);
+}
+
+static inline wp_value wp_read_operand(const wp_batch *batch, const wp_instruction *instruction,
+                                       int operand) {
   return batch->strand->registers[instruction->operands[operand]];
 }
 
@@ -151,4 +156,9 @@ static inline int wp_first_lane_of(const wp_block *block) {
 
 static inline void wp_set_for_block(uint64_t *of_each_warp, const wp_block *block, uint64_t value) {
   for (uint64_t warps = block->warps; warps;) of_each_warp[wp_take_bit(&warps)] = value;
+}
+
+static inline void wp_free_allocations(const wp_batch *batch, wp_block *block) {
+  block->allocation_count = 0;
+  block->allocated_end = (uint32_t)batch->launch->allocation_start;
 }

@@ -1,6 +1,5 @@
 // Comparisons of values. What is known of their spans often settles them for all lanes at once.
 #include "emulator/device/simt/instructions.h"
-#include "emulator/device/simt/lane.h"
 
 static bool is_overflow_test(wp_opcode opcode) { return opcode >= WP_OP_ADD_OVERFLOWS; }
 
@@ -25,7 +24,7 @@ static bool find_bounds(const wp_values *values, bool is_long, wp_value value, b
 static bool cannot_overflow(wp_opcode opcode, bool is_long, bounds x, bounds y) {
   const int64_t corners[][2] = {{x.low, y.low}, {x.low, y.high}, {x.high, y.low}, {x.high, y.high}};
   for (int i = 0; i < WP_COUNT(corners); i++) {
-    if (wp_lane_overflows(opcode, is_long ? 64 : 32, (uint64_t)corners[i][0], (uint64_t)corners[i][1]))
+    if (wp_lane_overflows(opcode, wp_lane_width(is_long), (uint64_t)corners[i][0], (uint64_t)corners[i][1]))
       return false;
   }
   return true;
@@ -58,12 +57,11 @@ static wp_outcome settle(wp_batch *batch, const wp_instruction *instruction, wp_
   wp_memo *memo = wp_memo_of(batch, instruction);
   const bool come_again = memo->compared == wp_serial_of(a) + wp_serial_of(b);
   memo->compared = wp_serial_of(a) + wp_serial_of(b);
-  bounds x;
-  bounds y;
-  if (!(come_again || is_overflow_test(opcode) || (is_measured(a) && is_measured(b))) ||
-      !find_bounds(&batch->values, is_long, a, &x) || !find_bounds(&batch->values, is_long, b, &y)) {
+  const bool may_measure = come_again || is_overflow_test(opcode) || (is_measured(a) && is_measured(b));
+  bounds x, y;
+  if (!may_measure || !find_bounds(&batch->values, is_long, a, &x) ||
+      !find_bounds(&batch->values, is_long, b, &y))
     return WP_HOLDS_IN_PLACES;
-  }
   if (is_overflow_test(opcode))
     return cannot_overflow(opcode, is_long, x, y) ? WP_HOLDS_NOWHERE : WP_HOLDS_IN_PLACES;
   if (opcode == WP_OP_ULESS && (x.low < 0 || y.low < 0)) return WP_HOLDS_IN_PLACES;
@@ -74,7 +72,7 @@ static wp_outcome settle(wp_batch *batch, const wp_instruction *instruction, wp_
 
 static wp_value compare_lanes(wp_values *values, wp_opcode opcode, bool is_long, wp_value a, wp_value b,
                               uint64_t warps) {
-  wp_value mask = {0, wp_new_mask(values)};
+  wp_value mask = wp_varying(wp_new_mask(values));
   wp_outcome outcome = values->loops->compare[opcode][is_long]((uint32_t *)mask.vector->words,
                                                                wp_source_of(a), wp_source_of(b), warps);
   if (outcome == WP_HOLDS_IN_PLACES) return mask;
@@ -95,23 +93,22 @@ static wp_value compare_longs(wp_values *values, wp_opcode opcode, wp_value a, w
   return mask;
 }
 
-void wp_execute_compare(wp_batch *batch, const wp_instruction *instruction) {
+static wp_value compare(wp_batch *batch, const wp_instruction *instruction, wp_value a, wp_value b) {
   const wp_opcode opcode = instruction->opcode;
-  const bool of_integers = wp_opcodes[opcode].signature[2] == 'T';
+  const bool of_integers = wp_operand_letters(opcode)[0] == 'T';
   const bool is_long = of_integers && instruction->type == WP_TYPE_LONG;
-  wp_value a = wp_operand(batch, instruction, 0);
-  wp_value b = wp_operand(batch, instruction, 1);
+  if (!a.vector && !b.vector)
+    return wp_uniform(wp_lane_holds(opcode, wp_lane_width(is_long), a.scalar, b.scalar));
+  const wp_outcome outcome = of_integers ? settle(batch, instruction, a, b) : WP_HOLDS_IN_PLACES;
+  if (outcome != WP_HOLDS_IN_PLACES) return wp_uniform(outcome == WP_HOLDS_EVERYWHERE);
   const uint64_t warps = wp_active(batch)->warps;
-  wp_value result;
-  wp_outcome outcome = WP_HOLDS_IN_PLACES;
-  if (!a.vector && !b.vector) {
-    result = wp_uniform(wp_lane_holds(opcode, is_long ? 64 : 32, a.scalar, b.scalar));
-  } else if (of_integers && (outcome = settle(batch, instruction, a, b)) != WP_HOLDS_IN_PLACES) {
-    result = wp_uniform(outcome == WP_HOLDS_EVERYWHERE);
-  } else {
-    result = is_long ? compare_longs(&batch->values, opcode, a, b, warps)
-                     : compare_lanes(&batch->values, opcode, false, a, b, warps);
-  }
-  result.scalar ^= instruction->mode;
+  return is_long ? compare_longs(&batch->values, opcode, a, b, warps)
+                 : compare_lanes(&batch->values, opcode, false, a, b, warps);
+}
+
+void wp_execute_compare(wp_batch *batch, const wp_instruction *instruction) {
+  wp_value result = compare(batch, instruction, wp_read_operand(batch, instruction, 0),
+                            wp_read_operand(batch, instruction, 1));
+  result.scalar ^= instruction->mode;  // which negates it
   wp_set_result(batch, instruction, result);
 }

@@ -29,10 +29,10 @@ static void follow(wp_batch *batch, const wp_edge *edge, wp_lanes *lanes) {
 // Lanes that go round a polling loop would otherwise starve those that could end it.
 static void count_poll(wp_batch *batch, const wp_edge *edge) {
   wp_strand *strand = batch->strand;
-  if (!batch->launch->ends_polling_loop[strand->block] || edge->target > strand->block ||
-      !strand->waiting[edge->target] || ++strand->polls % POLLS_PER_TURN) {
-    return;
-  }
+  if (!batch->launch->ends_polling_loop[strand->block]) return;
+  if (edge->target > strand->block || !strand->waiting[edge->target]) return;
+  strand->polls++;
+  if (strand->polls % POLLS_PER_TURN != 0) return;
   wp_strand_yield(batch, edge->target);
   batch->state = WP_BATCH_YIELDED;
 }
@@ -49,9 +49,9 @@ void wp_execute_jump(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_branch(wp_batch *batch, const wp_instruction *instruction) {
   const wp_edge *edges = edges_of(batch);
-  wp_value condition = wp_operand(batch, instruction, 0);
+  wp_value condition = wp_read_operand(batch, instruction, 0);
   if (!condition.vector) {
-    send_all(batch, &edges[!condition.scalar]);
+    send_all(batch, &edges[condition.scalar ? 0 : 1]);
     return;
   }
   wp_lanes *sides[] = {take_active(batch), wp_new_lanes(batch)};
@@ -68,7 +68,7 @@ void wp_execute_branch(wp_batch *batch, const wp_instruction *instruction) {
       wp_free_lanes(batch, sides[side]);
     }
   }
-  count_poll(batch, &edges[edges[1].target < edges[0].target]);
+  count_poll(batch, edges[1].target < edges[0].target ? &edges[1] : &edges[0]);  // the one that may go back
 }
 
 void wp_execute_return(wp_batch *batch, const wp_instruction *instruction) {
@@ -84,7 +84,7 @@ static uint64_t whole_blocks(wp_batch *batch) {
   for (uint64_t warps = active->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
     int first = wp_lowest_bit(block->warps);
-    size_t bytes = (size_t)batch->launch->stripe_lanes / 8;
+    size_t bytes = (size_t)batch->launch->stripe_lanes / WP_WARP_LANES * sizeof active->bits[0];
     if (memcmp(active->bits + first, batch->started.bits + first, bytes) == 0)
       whole |= active->warps & block->warps;
   }
@@ -101,10 +101,11 @@ void wp_execute_barrier(wp_batch *batch, const wp_instruction *instruction) {
     wp_free_lanes(batch, lanes);
     return;
   }
-  while (whole && (batch->tally || instruction->opcode == WP_OP_JOIN)) {
+  const bool joins = instruction->opcode == WP_OP_JOIN;
+  while (whole && (batch->tally || joins)) {
     wp_block *block = wp_take_block(batch, &whole);
     if (batch->tally) wp_order_at_barrier(batch, block);
-    if (instruction->opcode != WP_OP_JOIN) continue;
+    if (!joins) continue;
     wp_start_threads(batch, block, 1, lanes);
     block->is_scalar = true;
   }
@@ -121,8 +122,8 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
   uint32_t dims[3];
   int64_t threads = 1;
   for (int axis = 0; axis < 3; axis++) {
-    dims[axis] =
-        (uint32_t)wp_lane_of(wp_operand(batch, instruction, axis), WP_TYPE_WORD, wp_first_lane_of(block));
+    dims[axis] = (uint32_t)wp_lane_of(wp_read_operand(batch, instruction, axis), WP_TYPE_WORD,
+                                      wp_first_lane_of(block));
     threads = wp_mul_sat(threads, dims[axis]);
   }
   const int replaced = batch->launch->request.launch_bound;
@@ -133,9 +134,9 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
   const int64_t stated = replaced ? replaced : wp_fork_bound(instruction);
   const int64_t bound = wp_min(stated, batch->launch->stripe_lanes);
   if (threads < 1 || threads > bound) {
-    wp_fault(batch, instruction, wp_first_lane_of(block), "launch_bound",
-             "starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0], dims[1],
-             dims[2], bound);
+    wp_fault_thread(batch, instruction, wp_first_lane_of(block), "launch_bound",
+                    "starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0], dims[1],
+                    dims[2], bound);
     return false;
   }
   batch->knows_thread_indices &= memcmp(block->dims, dims, sizeof dims) == 0;
@@ -180,7 +181,7 @@ void wp_execute_fork(wp_batch *batch, const wp_instruction *instruction) {
 }
 
 void wp_execute_trap_if(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value condition = wp_operand(batch, instruction, 0);
+  wp_value condition = wp_read_operand(batch, instruction, 0);
   if (!condition.vector && !condition.scalar) return;
   wp_lanes trapped = *wp_active(batch);
   wp_lanes others;

@@ -1,8 +1,6 @@
 #include "emulator/device/simt/counting.h"
 
-enum {
-  LOG2_SUB_BANK = 3,  // the UB serves one word of this size from each of its sub-banks in a cycle
-};
+enum { LOG2_SUB_BANK = 3 };  // the UB serves one word of this size from each of its sub-banks in a cycle
 
 static int64_t *counters_of(const wp_batch *batch, const wp_block *block) {
   return batch->tally->cores[block->core].of;
@@ -12,7 +10,7 @@ void wp_count_started(wp_batch *batch, const wp_lanes *lanes) {
   for (uint64_t warps = lanes->warps; warps;) {
     const wp_block *block = wp_take_block(batch, &warps);
     counters_of(batch, block)[WP_STEPS]++;
-    counters_of(batch, block)[WP_SIMT_CALLS] += wp_code_of(batch)->header->is_mixed != 0;
+    if (wp_code_of(batch)->header->is_mixed) counters_of(batch, block)[WP_SIMT_CALLS]++;
     counters_of(batch, block)[WP_WARPS] += __builtin_popcountll(lanes->warps & block->warps);
   }
 }
@@ -31,14 +29,14 @@ void wp_count_basic_block(wp_batch *batch) {
   const wp_lanes *active = wp_active(batch);
   const int64_t cost = batch->launch->block_costs[batch->strand->block];
   const uint64_t incomplete = loops->find_differences(active, &batch->started);
-  wp_block_tally sum = {0};
+  wp_block_tally *total = &batch->tally->basic_blocks[batch->strand->block];
   wp_land_flights(&batch->flights);
   for (const wp_block *block = batch->blocks; block < batch->blocks + batch->block_count; block++) {
     if (!(active->warps & block->warps)) continue;
     int64_t *of = counters_of(batch, block);
     if (block->is_scalar) {
       of[WP_SCALAR_INSTRUCTIONS] += cost;
-      sum.scalar_runs++;
+      total->scalar_runs++;
       continue;
     }
     wp_lane_count own = {wp_ceil_div(block->threads, WP_WARP_LANES), block->threads};
@@ -50,18 +48,14 @@ void wp_count_basic_block(wp_batch *batch) {
     // As large a share of the instructions as of the registers needs a reload.
     if (block->spilled_registers)
       of[WP_WARP_SPILLS] += cost * own.warps * block->spilled_registers / block->registers;
-    sum.warps += own.warps;
-    sum.lanes += own.lanes;
-    sum.divergent_warps += own.divergent_warps;
+    total->warps += own.warps;
+    total->lanes += own.lanes;
+    total->divergent_warps += own.divergent_warps;
   }
-  wp_block_tally *total = &batch->tally->basic_blocks[batch->strand->block];
-  *total =
-      (wp_block_tally){total->warps + sum.warps, total->lanes + sum.lanes,
-                       total->divergent_warps + sum.divergent_warps, total->scalar_runs + sum.scalar_runs};
 }
 
 // Adds these warps to a set, and returns how many were new to it.
-static int admit(uint64_t *set, uint64_t warps) {
+static int count_new(uint64_t *set, uint64_t warps) {
   const int count = __builtin_popcountll(warps & ~*set);
   *set |= warps;
   return count;
@@ -94,8 +88,8 @@ static void count_global(wp_batch *batch, const wp_block *block, const wp_access
   if (block->is_scalar) return;
   if (instruction->result != WP_NO_REGISTER) {
     wp_flight *flight = &batch->flights.of_depth[depth];
-    of[WP_WARP_WAITS] += admit(&flight->waiting_warps, access->warps & block->warps);
-    of[WP_WARP_FETCHES] += admit(&flight->fetching_warps, sum.fetching_warps);
+    of[WP_WARP_WAITS] += count_new(&flight->waiting_warps, access->warps & block->warps);
+    of[WP_WARP_FETCHES] += count_new(&flight->fetching_warps, sum.fetching_warps);
   }
   of[WP_WARP_ACCESSES] += sum.accesses;
   of[WP_WARP_SECTORS] += sum.sectors;
@@ -126,7 +120,7 @@ static void count_ub(wp_batch *batch, const wp_access *access, wp_access_tally *
   for (uint64_t warps = access->warps; warps;) {
     int warp = wp_take_bit(&warps);
     int conflicts = 0;
-    if (!(access->host.layout->contiguous >> warp & 1)) {
+    if (!wp_has_bit(access->host.layout->contiguous, warp)) {
       conflicts =
           bank_conflicts(access->vector->words + warp * WP_WARP_LANES, access->start + access->offset,
                          wp_lane_of_each_run(access->lanes->bits[warp], starts[warp]), batch->seen_ub_words,

@@ -23,7 +23,7 @@ static wp_lane_count count_lanes(const wp_lanes *active, const wp_lanes *started
 WP_INLINE bool look_up(const wp_sector_walk *walk, int64_t sector, wp_sector_count *sum) {
   enum { BUFFER_SPACING = 197, TAG_SHIFT = 52 };  // tensors that are read side by side should not share lines
   if (walk->lines) {
-    const uint64_t tag = (uint64_t)sector + walk->buffer * (BUFFER_SPACING + (UINT64_C(1) << TAG_SHIFT));
+    const uint64_t tag = (uint64_t)sector + walk->buffer * (wp_bit(TAG_SHIFT) + BUFFER_SPACING);
     const uint64_t line = tag & walk->line_mask;
     if (walk->lines[line] == tag) return walk->fetchers[line] == walk->flight;
     walk->lines[line] = tag;
@@ -71,7 +71,7 @@ static wp_sector_count count_traffic(const wp_sector_walk *given, uint64_t warps
   wp_sector_count sum = {0};
   for (; warps; sum.accesses++) {
     const int warp = wp_take_bit(&warps);
-    const bool is_plain = walk.bits[warp] == UINT32_MAX && layout.contiguous >> warp & 1;
+    const bool is_plain = walk.bits[warp] == UINT32_MAX && wp_has_bit(layout.contiguous, warp);
     const bool fetches = is_plain ? count_contiguous(&walk, warp, &sum) : count_scattered(&walk, warp, &sum);
     sum.lanes += __builtin_popcount(walk.bits[warp]);
     sum.fetching_warps |= (uint64_t)fetches << warp;

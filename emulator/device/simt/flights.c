@@ -16,7 +16,7 @@ static void find_in_block(const wp_bytecode *code, uint32_t block, uint8_t *dept
     depths[at] = (uint8_t)wp_min(depth, WP_LONE_DEPTH);
     const bool reads = instruction->opcode == WP_OP_LOAD || instruction->opcode == WP_OP_ATOMIC;
     if (instruction->result != WP_NO_REGISTER)
-      of_variable[instruction->result - constants] = depths[at] + reads;
+      of_variable[instruction->result - constants] = reads ? depths[at] + 1 : depths[at];
   }
 }
 

@@ -31,11 +31,8 @@ uint64_t wp_combine_numbers(wp_combine combine, wp_number_kind number, int bytes
 
 // The word that a long's lanes are, if each of them is a signed word.
 static inline bool wp_as_word(const wp_values *values, wp_value value, wp_value *word) {
-  int64_t scalar = (int64_t)value.scalar;
-  if (wp_is_wide(value) || scalar / 4 != (int32_t)(scalar / 4)) return false;
-  wp_span span = wp_span_of(values, value.vector);
   *word = (wp_value){(uint32_t)value.scalar, value.vector};
-  return scalar + span.low >= INT32_MIN && scalar + span.high <= INT32_MAX;
+  return !wp_is_wide(value) && wp_sums_fit_words(values, (int64_t)value.scalar, value.vector);
 }
 
 // The least and greatest of a word's lanes, taken as signed. False if they wrap around.

@@ -1,8 +1,9 @@
-// What each operation does in one lane. Uniform values call these once, and loops.vec.c calls them in loops
+// What each operation does in one lane. Uniform values call these once, and values.vec.c calls them in loops
 // that the compiler vectorises, so they avoid branches. Operands and results are zero-extended from `bits`.
 #pragma once
 
 #include <math.h>
+#include <stddef.h>
 
 #include "emulator/base/half.h"
 #include "emulator/base/opcodes.h"
@@ -13,6 +14,26 @@
 #else
 #define WP_LANE_INLINE static inline __attribute__((always_inline))
 #endif
+
+// Elements of 1, 2, 4 or 8 bytes, at any alignment.
+typedef uint16_t wp_loose16 __attribute__((aligned(1)));
+typedef uint32_t wp_loose32 __attribute__((aligned(1)));
+typedef uint64_t wp_loose64 __attribute__((aligned(1)));
+
+WP_LANE_INLINE uint64_t wp_get_element(const void *elements, int bytes, size_t index) {
+  if (bytes == 1) return ((const uint8_t *)elements)[index];
+  if (bytes == 2) return ((const wp_loose16 *)elements)[index];
+  return bytes == 4 ? ((const wp_loose32 *)elements)[index] : ((const wp_loose64 *)elements)[index];
+}
+
+WP_LANE_INLINE void wp_put_element(void *elements, int bytes, size_t index, uint64_t value) {
+  if (bytes == 1) ((uint8_t *)elements)[index] = (uint8_t)value;
+  if (bytes == 2) ((wp_loose16 *)elements)[index] = (uint16_t)value;
+  if (bytes == 4) ((wp_loose32 *)elements)[index] = (uint32_t)value;
+  if (bytes == 8) ((wp_loose64 *)elements)[index] = value;
+}
+
+WP_LANE_INLINE int wp_lane_width(bool is_long) { return is_long ? 64 : 32; }
 
 WP_LANE_INLINE uint64_t wp_unsigned_of(uint64_t value, int bits) {
   return bits == 32 ? (uint32_t)value : value;
@@ -60,7 +81,7 @@ WP_LANE_INLINE uint64_t wp_lane_pick(bool first, uint64_t a, uint64_t b, int bit
 WP_LANE_INLINE uint64_t wp_lane_to_integer(float value, int bits, bool is_signed) {
   float beyond = (bits == 32 ? 0x1p31F : 0x1p63F) * (is_signed ? 1.0F : 2.0F);
   float least = is_signed ? -beyond : 0;
-  uint64_t most = wp_unsigned_of(UINT64_MAX, bits) >> is_signed;
+  uint64_t most = wp_unsigned_of(UINT64_MAX, bits) >> (is_signed ? 1 : 0);
   float within = value < beyond ? value : 0;  // and a NaN is 0
   within = within > least ? within : least;
   if (bits == 32)
@@ -128,9 +149,10 @@ WP_LANE_INLINE bool wp_lane_overflows(wp_opcode opcode, int bits, uint64_t a, ui
   int64_t x = wp_signed_of(a, bits);
   int64_t y = wp_signed_of(b, bits);
   int64_t exact = 0;
-  bool beyond_64 = opcode == WP_OP_ADD_OVERFLOWS   ? __builtin_add_overflow(x, y, &exact)
-                   : opcode == WP_OP_SUB_OVERFLOWS ? __builtin_sub_overflow(x, y, &exact)
-                                                   : __builtin_mul_overflow(x, y, &exact);
+  bool beyond_64 = false;
+  if (opcode == WP_OP_ADD_OVERFLOWS) beyond_64 = __builtin_add_overflow(x, y, &exact);
+  if (opcode == WP_OP_SUB_OVERFLOWS) beyond_64 = __builtin_sub_overflow(x, y, &exact);
+  if (opcode == WP_OP_MUL_OVERFLOWS) beyond_64 = __builtin_mul_overflow(x, y, &exact);
   return beyond_64 || exact != wp_signed_of((uint64_t)exact, bits);
 }
 

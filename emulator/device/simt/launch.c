@@ -6,17 +6,16 @@
 
 #include "emulator/device/simt/flights.h"
 
-enum {
-  BATCH_LANES =
-      2048,  // enough to hide the cost of decoding, and few enough for a loop's vectors to stay in cache
-  SHARER_PLANES = 2,
-};
+// Enough to hide the cost of decoding, and few enough for a loop's vectors to stay in cache.
+enum { BATCH_LANES = 2048 };
 
-_Static_assert(1 + WP_MAX_ARRAYS + WP_MAX_UB_ALLOCATIONS <= WP_FIRST_TENSOR_PLACE
-                                                                << (WP_TENSOR_SHIFT - WP_BUFFER_SHIFT) &&
-                   WP_FIRST_TENSOR_PLACE + WP_MAX_LAUNCH_TENSORS <= 1 << (64 - WP_TENSOR_SHIFT),
-               "every buffer must have pointers of its own");
+enum { BUFFERS_BELOW_TENSORS = WP_FIRST_TENSOR_PLACE << (WP_TENSOR_SHIFT - WP_BUFFER_SHIFT) };
+_Static_assert(1 + WP_MAX_ARRAYS + WP_MAX_UB_ALLOCATIONS <= BUFFERS_BELOW_TENSORS,
+               "buffers must not overlap");
+_Static_assert(WP_FIRST_TENSOR_PLACE + WP_MAX_LAUNCH_TENSORS <= 1 << (64 - WP_TENSOR_SHIFT),
+               "tensors must fit");
 
+// A quarter of the way into its place, so that offsets a little below 0 still lead to it.
 uint64_t wp_simt_tensor_pointer(int tensor) {
   return ((uint64_t)(WP_FIRST_TENSOR_PLACE + tensor) << WP_TENSOR_SHIFT) +
          (UINT64_C(1) << (WP_TENSOR_SHIFT - 2));
@@ -72,8 +71,10 @@ int wp_chip_instructions(const wp_instruction *instruction) {
     case WP_OP_MUL_OVERFLOWS:
     case WP_OP_TRAP_IF:
     case WP_OP_JUMP: return 0;
-    default: return instruction->opcode <= WP_OP_SELECT && instruction->type == WP_TYPE_LONG ? 2 : 1;
+    default: break;
   }
+  const bool is_arithmetic = instruction->opcode <= WP_OP_SELECT;
+  return is_arithmetic && instruction->type == WP_TYPE_LONG ? 2 : 1;
 }
 
 static void survey_program(wp_simt_launch *launch) {
@@ -105,8 +106,11 @@ static void survey_program(wp_simt_launch *launch) {
 // their end.
 static int64_t place_arrays(const wp_simt_launch *launch, wp_space_kind space, int64_t start,
                             wp_simt_buffer *buffers) {
-  static const wp_residence residences[WP_SPACE_COUNT] = {WP_IN_UB, WP_IN_UB, WP_IN_SCALAR_STACK,
-                                                          WP_IN_PRIVATE, WP_IN_GLOBAL};
+  static const wp_residence residences[WP_SPACE_COUNT] = {[WP_SPACE_UB] = WP_IN_UB,
+                                                          [WP_SPACE_DYNAMIC_UB] = WP_IN_UB,
+                                                          [WP_SPACE_SCALAR_STACK] = WP_IN_SCALAR_STACK,
+                                                          [WP_SPACE_PRIVATE] = WP_IN_PRIVATE,
+                                                          [WP_SPACE_CONSTANT] = WP_IN_GLOBAL};
   const wp_bytecode *code = &launch->request.code;
   for (uint32_t i = 0; i < code->header->array_count; i++) {
     const wp_bytecode_array *array = &code->arrays[i];
@@ -138,7 +142,8 @@ static bool lay_out_memory(wp_simt_launch *launch, wp_error *error) {
   uint32_t grain = code->header->allocated_grain;
   for (uint32_t i = 0; i < code->header->array_count; i++) {
     const wp_bytecode_array *array = &code->arrays[i];
-    if (array->space <= WP_SPACE_DYNAMIC_UB && array->use.grain < grain) grain = array->use.grain;
+    const bool is_in_ub = array->space == WP_SPACE_UB || array->space == WP_SPACE_DYNAMIC_UB;
+    if (is_in_ub && array->use.grain < grain) grain = array->use.grain;
   }
   launch->ub_log2_grain = __builtin_ctz(grain);
   int64_t most = wp_min(WP_MAX_SIMT_UB_BYTES, request->device.ub_bytes);
@@ -217,8 +222,8 @@ static int64_t shadow_cells(const wp_simt_launch *launch, const wp_simt_tensor *
 
 static int64_t shadow_bytes(const wp_simt_launch *launch, const wp_simt_tensor *tensor) {
   const int64_t cells = shadow_cells(launch, tensor);
-  const int64_t beside =
-      use_of(launch, tensor).is_read ? SHARER_PLANES * cells : wp_ceil_div(cells, WP_WARP_LANES);
+  // Beside the writers lie `last` and `others`, or else `warp_writers`.
+  const int64_t beside = use_of(launch, tensor).is_read ? 2 * cells : wp_ceil_div(cells, WP_WARP_LANES);
   return (cells + beside) * (int64_t)sizeof(uint64_t);
 }
 
@@ -250,21 +255,22 @@ static void *map_zeros(int64_t bytes) {
 static bool bind_tensor(const wp_simt_launch *launch, const wp_simt_tensor *tensor, wp_simt_buffer *buffer) {
   *buffer = (wp_simt_buffer){tensor->name,
                              WP_IN_GLOBAL,
-                             tensor->use != WP_USE_READ,
-                             tensor->use == WP_USE_OUT,
-                             launch->request.is_blank && !tensor->data,
-                             tensor->is_tiling,
-                             tensor->bytes,
-                             tensor->element_bytes,
-                             tensor->data};
-  if (shadow_cells(launch, tensor) == 0) return true;
+                             .is_writable = tensor->use != WP_USE_READ,
+                             .starts_unwritten = tensor->use == WP_USE_OUT,
+                             .is_blank = launch->request.is_blank && !tensor->data,
+                             .is_tiling = tensor->is_tiling,
+                             .bytes = tensor->bytes,
+                             .element_bytes = tensor->element_bytes,
+                             .data = tensor->data};
+  const int64_t cells = shadow_cells(launch, tensor);
+  if (cells == 0) return true;
   uint64_t *stamps = map_zeros(shadow_bytes(launch, tensor));
   if (!stamps) return false;
-  wp_bytecode_use use = use_of(launch, tensor);
-  int64_t cells = shadow_cells(launch, tensor);
-  buffer->shadow =
-      (wp_shadow){stamps, use.is_read ? stamps + cells : NULL, use.is_read ? stamps + 2 * cells : NULL,
-                  __builtin_ctz(use.grain), use.is_read ? NULL : (_Atomic uint64_t *)(stamps + cells)};
+  const wp_bytecode_use use = use_of(launch, tensor);
+  const int log2_grain = __builtin_ctz(use.grain);
+  buffer->shadow = use.is_read
+                       ? (wp_shadow){stamps, stamps + cells, stamps + 2 * cells, log2_grain}
+                       : (wp_shadow){stamps, NULL, NULL, log2_grain, (_Atomic uint64_t *)(stamps + cells)};
   return true;
 }
 

@@ -39,11 +39,15 @@ typedef struct {
   wp_shadow shadow;   // in global memory
 } wp_simt_buffer;
 
+static inline bool wp_is_in_ub(const wp_simt_buffer *buffer) {
+  return buffer->residence == WP_IN_UB || buffer->residence == WP_IN_ALLOCATED_UB;
+}
+
 // What a thread, or a whole block, has made visible by a fence and then an atomic.
 typedef struct {
-  _Atomic uint64_t time;  // on the launch's clock, of the first such atomic; 0 before it
-  _Atomic uint32_t device_tick,
-      block_tick;  // its accesses before these are visible to all, and to its own block
+  _Atomic uint64_t time;         // on the launch's clock, of the first such atomic; 0 before it
+  _Atomic uint32_t device_tick;  // its accesses before this are visible to all
+  _Atomic uint32_t block_tick;   // and before this, to its own block
 } wp_publication;
 
 typedef struct {

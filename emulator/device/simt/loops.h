@@ -3,10 +3,10 @@
 #pragma once
 
 #include "emulator/api/isa.h"
-#include "emulator/base/opcodes.h"
 #include "emulator/chips/chip.h"
 #include "emulator/device/divider.h"
 #include "emulator/device/simt/checks/stamps.h"
+#include "emulator/device/simt/lane.h"
 
 enum { WP_MAX_WARPS = WP_MAX_THREADS / WP_WARP_LANES, WP_CACHE_LINES = 1024 };
 
@@ -16,7 +16,12 @@ typedef struct {
   uint64_t warps;                            // those whose bits are not 0
 } wp_lanes;
 
+static inline uint64_t wp_bit(int number) { return UINT64_C(1) << number; }
+static inline bool wp_has_bit(uint64_t bits, int number) { return bits >> number & 1; }
 static inline int wp_lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
+
+// The set of so many warps, from 1 to WP_MAX_WARPS.
+static inline uint64_t wp_first_warps(int count) { return UINT64_MAX >> (WP_MAX_WARPS - count); }
 
 // Returns the number of the lowest bit that is set, and clears it.
 static inline int wp_take_bit(uint64_t *bits) {
@@ -73,33 +78,34 @@ static inline bool wp_next_lane(wp_lane_walk *walk) {
 typedef struct {
   const void *lanes;
   uint64_t scalar;
-} wp_source;
+} wp_lane_source;
 
 typedef struct {
   int32_t low, high;
 } wp_span;
 
 // Operands and result are words or longs, as the opcode's signature says. One operand at least has lanes.
-typedef void wp_lane_loop(void *result, wp_source a, wp_source b, uint64_t warps);
+typedef void wp_lane_loop(void *result, wp_lane_source a, wp_lane_source b, uint64_t warps);
 
 typedef enum { WP_HOLDS_NOWHERE, WP_HOLDS_EVERYWHERE, WP_HOLDS_IN_PLACES } wp_outcome;
-typedef wp_outcome wp_compare_loop(uint32_t *bits, wp_source a, wp_source b, uint64_t warps);
+typedef wp_outcome wp_compare_loop(uint32_t *bits, wp_lane_source a, wp_lane_source b, uint64_t warps);
 
 // Lanes whose bit is set take the first operand. The result may be an operand's own lanes.
-typedef void wp_select_loop(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps);
+typedef void wp_select_loop(void *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b,
+                            uint64_t warps);
 
 // Tables of two are for words, and then for longs, as the signature's T.
 typedef struct {
   wp_lane_loop *compute[WP_OP_EQUAL][2];
   wp_compare_loop *compare[WP_OP_SELECT][2];
   wp_select_loop *select[2];
-  void (*select_masks)(uint32_t *result, const uint32_t *bits, wp_source a, wp_source b);
-  void (*multiply_add)(uint32_t *result, const wp_source *operands, uint64_t warps);
+  void (*select_masks)(uint32_t *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b);
+  void (*multiply_add)(uint32_t *result, const wp_lane_source *operands, uint64_t warps);
   // For words below 2^31.
-  void (*divide)(uint32_t *result, wp_source dividend, const wp_divider *by, bool for_remainder,
+  void (*divide)(uint32_t *result, wp_lane_source dividend, const wp_divider *by, bool for_remainder,
                  uint64_t warps);
   void (*fill)(bool is_long, void *result, const uint64_t *of_each_warp, uint64_t warps);
-  void (*shuffle)(wp_shuffle kind, uint32_t *result, const wp_source *operands, const wp_lanes *active);
+  void (*shuffle)(wp_shuffle kind, uint32_t *result, const wp_lane_source *operands, const wp_lanes *active);
   wp_span (*measure)(const int32_t *words, uint64_t warps);
   // Keeps in `lanes` those where `bits` differs from `flip`, and moves the others to `rest`.
   void (*split)(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_t flip);
@@ -123,16 +129,17 @@ typedef struct {
 
 typedef struct {
   // Each lane's distance from `origin`, where it lies in `allowed`, and else 0. Clears the others' `bits`.
-  void (*confine)(int32_t *offsets, uint32_t *bits, wp_source pointers, uint64_t origin, wp_span allowed,
+  void (*confine)(int32_t *offsets, uint32_t *bits, wp_lane_source pointers, uint64_t origin, wp_span allowed,
                   uint64_t warps);
   // offset * per_byte + lane * per_lane
-  void (*spread)(int32_t *result, wp_source offsets, uint32_t per_byte, uint32_t per_lane, uint64_t warps);
+  void (*spread)(int32_t *result, wp_lane_source offsets, uint32_t per_byte, uint32_t per_lane,
+                 uint64_t warps);
   uint64_t (*find_contiguous)(const int32_t *offsets, int bytes, uint64_t warps);
   uint32_t (*find_varying_bits)(const int32_t *offsets, uint64_t warps);
   // Sets the layout's windows, in `space` for two words a lane.
   void (*find_windows)(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps);
   void (*load)(void *result, const wp_addresses *from, uint64_t warps);
-  void (*store)(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps);
+  void (*store)(const wp_addresses *to, wp_lane_source values, const uint32_t *bits, uint64_t warps);
   // Applies a write, or a read or atomic that needs a value, to 32 neighbouring cells, from `cell` on: lane
   // i's stamp is `stamp + i * step`, and only lanes whose bit is set take part. Returns how many had no
   // writer; or -1, with nothing changed, if any cell needs a closer look.

@@ -1,6 +1,5 @@
 // Loads, stores, fences, and the UB that scalar code allocates.
 #include "emulator/device/simt/checks/checks.h"
-#include "emulator/device/simt/elements.h"
 #include "emulator/device/simt/instructions.h"
 
 typedef struct {
@@ -18,10 +17,10 @@ static void load_lanes(wp_batch *batch, const wp_access *access, loading *self) 
   self->loaded_warps |= access->warps;
   if (!shared) return;
   // Other lanes of these warps have their values already.
-  wp_value more = {0, wp_new_vector(&batch->values, is_long, shared)};
+  wp_value more = wp_varying(wp_new_vector(&batch->values, is_long, shared));
   loops->load(more.vector->words, &access->host, shared);
   batch->values.loops->select[is_long](self->vector->words, access->lanes->bits, wp_source_of(more),
-                                       (wp_source){self->vector->words}, shared);
+                                       (wp_lane_source){self->vector->words}, shared);
   wp_release(&batch->values, more);
 }
 
@@ -46,7 +45,7 @@ void wp_execute_load(wp_batch *batch, const wp_instruction *instruction) {
     if (batch->tally) wp_order_after_volatile_load(batch);
   }
   wp_set_result(batch, instruction,
-                self.vector ? (wp_value){0, self.vector}
+                self.vector ? wp_varying(self.vector)
                             : wp_fill_warps(&batch->values, instruction->type, self.of_each_warp,
                                             wp_active(batch)->warps));
 }
@@ -62,7 +61,7 @@ static void store(wp_batch *batch, const wp_access *access, void *context) {
 }
 
 void wp_execute_store(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value values = wp_operand(batch, instruction, 1);
+  wp_value values = wp_read_operand(batch, instruction, 1);
   values = instruction->type == WP_TYPE_LONG ? wp_as_wide(&batch->values, values, wp_active(batch)->warps)
                                              : wp_retain(values);
   wp_visit_accesses(batch, instruction, store, &values);
@@ -76,10 +75,10 @@ void wp_execute_fence(wp_batch *batch, const wp_instruction *instruction) {
 
 static bool allocate(wp_batch *batch, const wp_instruction *instruction, wp_block *block, int lane) {
   const wp_simt_launch *launch = batch->launch;
-  int64_t bytes =
-      wp_round_up((int64_t)wp_lane_of(wp_operand(batch, instruction, 0), WP_TYPE_WORD, lane), WP_BLOCK_BYTES);
+  int64_t bytes = wp_round_up((int64_t)wp_lane_of(wp_read_operand(batch, instruction, 0), WP_TYPE_WORD, lane),
+                              WP_BLOCK_BYTES);
   if (block->allocation_count == WP_MAX_UB_ALLOCATIONS || bytes > launch->ub_bytes - block->allocated_end) {
-    wp_fault(
+    wp_fault_thread(
         batch, instruction, lane, "ub_bounds",
         "asks for %ld bytes of UB, as buffer %d, when %u are taken; there may be %d buffers and %ld bytes",
         bytes, block->allocation_count + 1, block->allocated_end, WP_MAX_UB_ALLOCATIONS,
@@ -110,9 +109,6 @@ void wp_execute_ub_allocate(wp_batch *batch, const wp_instruction *instruction) 
 
 void wp_execute_ub_release(wp_batch *batch, const wp_instruction *instruction) {
   (void)instruction;
-  for (uint64_t warps = wp_active(batch)->warps; warps;) {
-    wp_block *block = wp_take_block(batch, &warps);
-    block->allocation_count = 0;
-    block->allocated_end = (uint32_t)batch->launch->allocation_start;
-  }
+  for (uint64_t warps = wp_active(batch)->warps; warps;)
+    wp_free_allocations(batch, wp_take_block(batch, &warps));
 }

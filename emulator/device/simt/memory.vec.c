@@ -3,13 +3,13 @@
 
 enum { WINDOW = 2 * WP_SPAN };  // the elements that one wp_pick2 chooses from
 
-static void confine(int32_t *offsets, uint32_t *bits, wp_source pointers, uint64_t origin, wp_span allowed,
-                    uint64_t warps) {
+static void confine(int32_t *offsets, uint32_t *bits, wp_lane_source pointers, uint64_t origin,
+                    wp_span allowed, uint64_t warps) {
   const uint64_t width = (uint64_t)((int64_t)allowed.high - allowed.low);
   pointers.scalar -= origin;
   while (warps) {
     int warp = wp_take_bit(&warps);
-    wp_source own = wp_at_warp(pointers, 8, warp);
+    wp_lane_source own = wp_at_warp(pointers, 8, warp);
     int32_t *out = offsets + wp_first_of(warp);
     int32_t inside[WP_WARP_LANES];
     WP_EACH_LANE(i) {
@@ -21,10 +21,11 @@ static void confine(int32_t *offsets, uint32_t *bits, wp_source pointers, uint64
   }
 }
 
-static void spread(int32_t *result, wp_source offsets, uint32_t per_byte, uint32_t per_lane, uint64_t warps) {
+static void spread(int32_t *result, wp_lane_source offsets, uint32_t per_byte, uint32_t per_lane,
+                   uint64_t warps) {
   while (warps) {
     int warp = wp_take_bit(&warps);
-    wp_source own = wp_at_warp(offsets, 4, warp);
+    wp_lane_source own = wp_at_warp(offsets, 4, warp);
     WP_UNROLL for (uint32_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
       uint32_t first = (uint32_t)wp_first_of(warp) + lane;
       wp_words offset = wp_load((const uint32_t *)own.lanes + lane) + (uint32_t)own.scalar;
@@ -41,9 +42,10 @@ static uint64_t find_contiguous(const int32_t *offsets, int bytes, uint64_t warp
     // This test settles most other warps, and rules out offsets that only wrap into line.
     if ((int64_t)own[WP_WARP_LANES - 1] - own[0] != (WP_WARP_LANES - 1) * bytes) continue;
     wp_words differences = {0};
-    WP_UNROLL for (uint32_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) differences |=
-        wp_load(own + lane) - (uint32_t)own[0] - (wp_lane_numbers() + lane) * (uint32_t)bytes;
-    contiguous |= (uint64_t)(wp_sign_bits((wp_ints)(differences != 0)) == 0) << warp;
+    WP_UNROLL for (uint32_t lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+      differences |= wp_load(own + lane) - (uint32_t)own[0] - (wp_lane_numbers() + lane) * (uint32_t)bytes;
+    }
+    contiguous |= (uint64_t)(wp_nonzero_lanes(differences) == 0) << warp;
   }
   return contiguous;
 }
@@ -53,8 +55,9 @@ static uint32_t find_varying_bits(const int32_t *offsets, uint64_t warps) {
   wp_words differences = {0};
   while (warps) {
     const int32_t *own = offsets + wp_first_of(wp_take_bit(&warps));
-    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) differences |=
-        wp_load(own + lane) ^ first;
+    WP_UNROLL for (int lane = 0; lane < WP_WARP_LANES; lane += WP_LANES) {
+      differences |= wp_load(own + lane) ^ first;
+    }
   }
   uint32_t bits = 0;
   for (int lane = 0; lane < WP_LANES; lane++) bits |= differences[lane];
@@ -71,8 +74,13 @@ typedef struct {
 enum { MOST_WINDOWS = WP_LANES / 4 + 2 };  // with more, loading lane by lane is as fast
 _Static_assert((int)MOST_WINDOWS < WP_LANES, "the starts must fit");
 
+// Hosts compare only signed words, and 0 is the least once the sign is flipped.
+WP_INLINE wp_mask is_zero(wp_words words) {
+  return wp_less((wp_ints)(words ^ 0x80000000), (wp_ints)wp_splat(0x80000001));
+}
+
 // False if one host vector of offsets needs too many windows.
-WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2) {
+WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2_bytes) {
   wp_words all = wp_load(offsets);
   wp_words chosen = {0};
   uint32_t left = (1U << WP_LANES) - 1;
@@ -80,8 +88,8 @@ WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2) {
   for (; left && count < MOST_WINDOWS; count++) {
     found->starts[count] = offsets[wp_lowest_bit(left)];
     wp_words distance = all - (uint32_t)found->starts[count];
-    wp_mask inside = wp_is_zero(distance & ~((WINDOW - 1U) << log2));
-    chosen = wp_select(inside, (distance >> log2) + (uint32_t)(count * WINDOW), chosen);
+    wp_mask inside = is_zero(distance & ~((WINDOW - 1U) << log2_bytes));
+    chosen = wp_select(inside, (distance >> log2_bytes) + (uint32_t)(count * WINDOW), chosen);
     left &= ~wp_mask_bits(inside);
   }
   found->count = count;
@@ -92,11 +100,12 @@ WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2) {
 static void find_windows(wp_layout_of_lanes *layout, int32_t *space, const int32_t *offsets, uint64_t warps) {
   layout->windows = space;
   if (WP_SPAN == 1 || (layout->bytes != 2 && layout->bytes != 4)) return;
+  const int log2_bytes = __builtin_ctz((unsigned)layout->bytes);
   for (int misses = 0; warps && misses < 2;) {
     int warp = wp_take_bit(&warps);
     bool is_covered = true;
     for (size_t lane = wp_first_of(warp); is_covered && lane < wp_first_of(warp + 1); lane += WP_LANES)
-      is_covered = cover((windows *)space + lane / WP_LANES, offsets + lane, layout->bytes / 2);
+      is_covered = cover((windows *)space + lane / WP_LANES, offsets + lane, log2_bytes);
     misses = is_covered ? 0 : misses + 1;
     layout->windowed |= (uint64_t)is_covered << warp;
   }
@@ -111,10 +120,9 @@ WP_INLINE wp_words pick(int bytes, const char *window, wp_ints picks) {
 // The counts repeat from one turn of a kernel's loop to the next, so the host learns to predict them.
 WP_INLINE void load_windows(int bytes, uint32_t *result, const wp_addresses *from, uint64_t warps) {
   const char *base = from->base;
-  while (warps) {
-    const wp_stretch stretch = wp_take_stretch(&warps);
-    const windows *own = (const windows *)from->layout->windows + stretch.first_lane / WP_LANES;
-    for (size_t lane = stretch.first_lane; lane < stretch.end; lane += WP_LANES, own++) {
+  for (wp_lane_run run; wp_take_run(&warps, &run);) {
+    const windows *own = (const windows *)from->layout->windows + run.first_lane / WP_LANES;
+    for (size_t lane = run.first_lane; lane < run.end; lane += WP_LANES, own++) {
       wp_ints picks = (wp_ints)wp_load(own->picks);
       wp_words values = pick(bytes, base + own->starts[0], picks);
       WP_UNROLL for (int i = 1; i < MOST_WINDOWS; i++) {
@@ -140,8 +148,9 @@ WP_INLINE void load_as(int bytes, void *result, const wp_addresses *from, uint64
   for (uint64_t rest = warps & ~(layout->contiguous | layout->windowed); rest;) {
     size_t first = wp_first_of(wp_take_bit(&rest));
     const int32_t *offsets = from->offsets + first;
-    _Pragma("GCC unroll 8") for (size_t i = 0; i < WP_WARP_LANES; i++)
-        wp_put_element(result, lane_bytes, first + i, wp_get_element(base + offsets[i], bytes, 0));
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WP_WARP_LANES; i++)
+      wp_put_element(result, lane_bytes, first + i, wp_get_element(base + offsets[i], bytes, 0));
   }
 }
 
@@ -154,16 +163,16 @@ static void load(void *result, const wp_addresses *from, uint64_t warps) {
   }
 }
 
-WP_INLINE void store_as(int bytes, const wp_addresses *to, wp_source values, const uint32_t *bits,
+WP_INLINE void store_as(int bytes, const wp_addresses *to, wp_lane_source values, const uint32_t *bits,
                         uint64_t warps) {
   const int lane_bytes = bytes == 8 ? 8 : 4;
   const uint64_t contiguous = to->layout->contiguous;
   char *base = to->base;
   while (warps) {
     int warp = wp_take_bit(&warps);
-    wp_source own = wp_at_warp(values, lane_bytes, warp);
+    wp_lane_source own = wp_at_warp(values, lane_bytes, warp);
     const int32_t *offsets = to->offsets + wp_first_of(warp);
-    if (bits[warp] == UINT32_MAX && contiguous >> warp & 1) {
+    if (bits[warp] == UINT32_MAX && wp_has_bit(contiguous, warp)) {
       char *elements = base + offsets[0];
       WP_EACH_LANE(i) wp_put_element(elements, bytes, i, wp_get_lane(own, lane_bytes, i));
       continue;
@@ -175,7 +184,7 @@ WP_INLINE void store_as(int bytes, const wp_addresses *to, wp_source values, con
   }
 }
 
-static void store(const wp_addresses *to, wp_source values, const uint32_t *bits, uint64_t warps) {
+static void store(const wp_addresses *to, wp_lane_source values, const uint32_t *bits, uint64_t warps) {
   switch (to->layout->bytes) {
     case 1: store_as(1, to, values, bits, warps); break;
     case 2: store_as(2, to, values, bits, warps); break;
@@ -195,11 +204,11 @@ WP_INLINE int stamp_as(wp_access_kind kind, bool is_read, wp_stamp_rules rules, 
   uint64_t active[WP_WARP_LANES];
   for (size_t i = 0; i < WP_WARP_LANES; i++) {
     own[i] = stamp + i * step;
-    active[i] = wp_truth(bits & wp_lane_bits[i]);
+    active[i] = wp_truth(bits & wp_bit_of_lane[i]);
     wp_cell cell = {writers[i], is_read ? last[i] : 0, is_read ? others[i] : 0};
     wp_cell rivals = wp_rivals_in(&rules, cell, own[i], kind);
     doubts |= (rivals.writer | rivals.last | rivals.other | wp_needs_a_value(&rules, cell)) & active[i];
-    unwritten -= wp_truth(cell.writer == 0) & active[i];
+    unwritten += wp_truth(cell.writer == 0) & active[i] & 1;
   }
   if (doubts) return -1;
   WP_EACH_LANE(i) {

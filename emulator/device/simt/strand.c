@@ -19,30 +19,31 @@ wp_lanes *wp_take_warps(wp_batch *batch, wp_lanes *lanes, uint64_t warps) {
   return taken;
 }
 
+static uint64_t with_bit(uint64_t bits, int number, bool is_set) {
+  return is_set ? bits | wp_bit(number) : bits & ~wp_bit(number);
+}
+
 void wp_start_threads(wp_batch *batch, wp_block *block, int64_t threads, wp_lanes *lanes) {
   block->threads = threads;
   for (uint64_t warps = block->warps; warps; threads -= WP_WARP_LANES) {
-    int warp = wp_take_bit(&warps);
-    uint32_t bits = (uint32_t)((UINT64_C(1) << wp_clamp(threads, 0, WP_WARP_LANES)) - 1);
-    wp_lanes *sets[] = {lanes, &batch->started};
-    for (int i = 0; i < WP_COUNT(sets); i++) {
-      sets[i]->bits[warp] = bits;
-      sets[i]->warps = (sets[i]->warps & ~(UINT64_C(1) << warp)) | (uint64_t)(bits != 0) << warp;
-    }
+    const int warp = wp_take_bit(&warps);
+    const uint32_t bits = (uint32_t)(wp_bit((int)wp_clamp(threads, 0, WP_WARP_LANES)) - 1);
+    lanes->bits[warp] = batch->started.bits[warp] = bits;
+    lanes->warps = with_bit(lanes->warps, warp, bits != 0);
+    batch->started.warps = with_bit(batch->started.warps, warp, bits != 0);
   }
 }
 
 static void set_waiting(wp_strand *strand, uint32_t block, wp_lanes *lanes) {
   strand->waiting[block] = lanes;
-  strand->occupied[block / 64] &= ~(UINT64_C(1) << block % 64);
-  strand->occupied[block / 64] |= (uint64_t)(lanes != NULL) << block % 64;
+  strand->occupied[block / 64] = with_bit(strand->occupied[block / 64], (int)(block % 64), lanes != NULL);
 }
 
 // Lanes that belong to neither set take the incoming values too, which keeps leftovers out of a vector's
 // span.
 static void choose_incoming(uint32_t *restrict bits, const wp_lanes *incoming, const wp_lanes *staying) {
   for (int warp = 0; warp < WP_MAX_WARPS; warp++)
-    bits[warp] = ~staying->bits[warp] & -(uint32_t)(incoming->bits[warp] != 0);
+    bits[warp] = ~staying->bits[warp] & (incoming->bits[warp] ? UINT32_MAX : 0);
 }
 
 void wp_strand_deliver(wp_batch *batch, const wp_edge *edge, const wp_value *moved, wp_lanes *lanes) {
@@ -67,11 +68,11 @@ void wp_strand_deliver(wp_batch *batch, const wp_edge *edge, const wp_value *mov
   wp_free_lanes(batch, lanes);
 }
 
-static wp_strand *next_in_state(wp_batch *batch, int state) {
+static wp_strand *next_strand(wp_batch *batch, bool is_in_use) {
   const int count = (int)wp_min(batch->launch->strands, WP_PARKING_STRAND);
   for (int step = 1; step <= count; step++) {
     wp_strand *strand = &batch->strands[(batch->strand - batch->strands + step) % count];
-    if ((int)strand->state == state) return strand;
+    if (strand->is_in_use == is_in_use) return strand;
   }
   return NULL;
 }
@@ -80,12 +81,12 @@ static void end_strand(wp_batch *batch, wp_strand *strand) {
   const wp_bytecode_header *header = wp_code_of(batch)->header;
   for (uint32_t i = header->constant_count; i < header->register_count; i++)
     wp_assign(&batch->values, &strand->registers[i], wp_uniform(0));
-  strand->state = WP_STRAND_FREE;
+  strand->is_in_use = false;
   strand->active = NULL;
 }
 
 bool wp_strand_enter_next(wp_batch *batch) {
-  for (wp_strand *strand = batch->strand; strand; strand = next_in_state(batch, WP_STRAND_RUNNABLE)) {
+  for (wp_strand *strand = batch->strand; strand; strand = next_strand(batch, true)) {
     batch->strand = strand;
     for (uint32_t first = 0; first < block_count(batch); first += 64) {
       if (!strand->occupied[first / 64]) continue;
@@ -103,7 +104,7 @@ bool wp_strand_enter_next(wp_batch *batch) {
 // Vectors are shared, so a copy of the registers costs no lane work.
 static wp_strand *copy_strand(wp_batch *batch) {
   const wp_bytecode_header *header = wp_code_of(batch)->header;
-  wp_strand *copy = next_in_state(batch, WP_STRAND_FREE);
+  wp_strand *copy = next_strand(batch, false);
   for (uint32_t i = header->constant_count; copy && i < header->register_count; i++)
     copy->registers[i] = wp_retain(batch->strand->registers[i]);
   return copy;
@@ -144,7 +145,7 @@ static void part_from(wp_batch *batch, uint64_t polling_warps) {
     if (!lanes || !(lanes->warps & ~polling_warps)) continue;
     if (!rest) rest = copy_strand(batch);
     if (!rest) return;
-    rest->state = WP_STRAND_RUNNABLE;
+    rest->is_in_use = true;
     set_waiting(rest, block, wp_take_warps(batch, lanes, ~polling_warps));
     if (lanes->warps) continue;
     wp_free_lanes(batch, lanes);
@@ -154,5 +155,5 @@ static void part_from(wp_batch *batch, uint64_t polling_warps) {
 
 void wp_strand_yield(wp_batch *batch, uint32_t block) {
   part_from(batch, batch->strand->waiting[block]->warps);
-  batch->strand = next_in_state(batch, WP_STRAND_RUNNABLE);
+  batch->strand = next_strand(batch, true);
 }

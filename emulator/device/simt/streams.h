@@ -28,15 +28,17 @@ static inline void wp_stream_note(wp_streams *streams, int tensor, const char *d
   enum { MOST_BYTES_PER_TURN = 8192 };
   wp_stream_state *stream = &streams->each[tensor % WP_STREAMS];
   const int64_t step = start - stream->start;
-  if (llabs(step) < bytes / 2) return;
-  const bool repeats = llabs(step - stream->step) < bytes / 2;
-  const bool was_steady = llabs(stream->step - stream->stride) < bytes / 2;
+  const int64_t slack = bytes / 2;
+  if (llabs(step) < slack) return;
+  const bool repeats = llabs(step - stream->step) < slack;
+  const bool was_steady = llabs(stream->step - stream->stride) < slack;
   if (repeats) stream->stride = step;
-  const int64_t stride = stream->stride;
-  if (stride && (repeats || was_steady || llabs(step - stride) < bytes / 2) && start + stride >= 0 &&
-      start + stride < size) {
-    stream->next = data + start + stride;
-    stream->end = data + wp_min(start + stride + bytes + bytes / 8, size);
+  const bool is_steady = repeats || was_steady || llabs(step - stream->stride) < slack;
+  const int64_t next = start + stream->stride;
+  if (is_steady && next != start && next >= 0 && next < size) {
+    // A little more than this stretch, in a little less time than the last one was in use.
+    stream->next = data + next;
+    stream->end = data + wp_min(next + bytes + bytes / 8, size);
     stream->bytes_per_turn =
         wp_min(bytes / wp_max((streams->clock - stream->began) * 3 / 4, 1) + 1, MOST_BYTES_PER_TURN);
   }

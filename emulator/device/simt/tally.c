@@ -5,16 +5,17 @@
 // Every table is made of int64_t, so they share one allocation and add up as one.
 static size_t words_of(int64_t rows, size_t row_bytes) { return (size_t)rows * row_bytes / sizeof(int64_t); }
 
+// Returns how many words they take, which is all that it does with no memory.
 static size_t place_tables(wp_tally *tally, const wp_simt_launch *launch, int64_t *memory) {
   const wp_bytecode_header *header = launch->request.code.header;
-  size_t blocks = words_of(launch->request.device.cores, sizeof(wp_counters));
-  size_t instructions = blocks + words_of(header->block_count, sizeof(wp_block_tally));
-  size_t cells = instructions + words_of(header->instruction_count, sizeof(wp_access_tally));
+  const size_t blocks_at = words_of(launch->request.device.cores, sizeof(wp_counters));
+  const size_t instructions_at = blocks_at + words_of(header->block_count, sizeof(wp_block_tally));
+  const size_t cells_at = instructions_at + words_of(header->instruction_count, sizeof(wp_access_tally));
   if (memory) {
-    *tally = (wp_tally){(wp_counters *)memory, (wp_block_tally *)(memory + blocks),
-                        (wp_access_tally *)(memory + instructions), memory + cells};
+    *tally = (wp_tally){(wp_counters *)memory, (wp_block_tally *)(memory + blocks_at),
+                        (wp_access_tally *)(memory + instructions_at), memory + cells_at};
   }
-  return cells + (size_t)launch->buffer_count;
+  return cells_at + (size_t)launch->buffer_count;
 }
 
 int64_t wp_tally_bytes(const wp_simt_launch *launch) {

@@ -1,26 +1,31 @@
 // Where a thread is, and what it exchanges with the others of its warp.
 #include "emulator/device/simt/instructions.h"
 
-static uint64_t all_warps(const wp_batch *batch) {
-  return UINT64_MAX >> (WP_MAX_WARPS - batch->launch->batch_lanes / WP_WARP_LANES);
+// Moves on to the next thread's.
+static void step_index(uint32_t index[3], const uint32_t dims[3]) {
+  for (int axis = 0; axis < 3; axis++) {
+    if (++index[axis] != dims[axis]) return;
+    index[axis] = 0;
+  }
 }
 
 // They are kept from one batch of blocks to the next, and with them whatever was computed from them alone.
 static void number_threads(wp_batch *batch) {
   wp_vector *vectors[3];
   bool varies[3] = {false};
-  for (int axis = 0; axis < 3; axis++) vectors[axis] = wp_new_vector(&batch->values, false, all_warps(batch));
+  for (int axis = 0; axis < 3; axis++)
+    vectors[axis] = wp_new_vector(&batch->values, false, wp_all_warps(batch));
   for (const wp_block *block = batch->blocks; block < batch->blocks + batch->launch->batch_blocks; block++) {
     uint32_t index[3] = {0};
     const int first = wp_first_lane_of(block);
     for (int lane = first; lane < first + batch->launch->stripe_lanes; lane++) {
       for (int axis = 0; axis < 3; axis++) vectors[axis]->words[lane] = (int32_t)index[axis];
-      for (int axis = 0; axis < 3 && ++index[axis] == block->dims[axis]; axis++) index[axis] = 0;
+      step_index(index, block->dims);
     }
     for (int axis = 0; axis < 3; axis++) varies[axis] |= block->dims[axis] > 1;
   }
   for (int axis = 0; axis < 3; axis++) {
-    wp_assign(&batch->values, &batch->thread_indices[axis], (wp_value){0, vectors[axis]});
+    wp_assign(&batch->values, &batch->thread_indices[axis], wp_varying(vectors[axis]));
     if (!varies[axis]) wp_assign(&batch->values, &batch->thread_indices[axis], wp_uniform(0));
   }
   batch->knows_thread_indices = true;
@@ -52,7 +57,8 @@ static wp_value coordinate_of(wp_batch *batch, wp_coordinate coordinate, int axi
 }
 
 void wp_execute_coordinate(wp_batch *batch, const wp_instruction *instruction) {
-  wp_set_result(batch, instruction, coordinate_of(batch, instruction->mode / 3, instruction->mode % 3));
+  wp_set_result(batch, instruction,
+                coordinate_of(batch, wp_coordinate_of(instruction), wp_coordinate_axis(instruction)));
 }
 
 void wp_execute_argument(wp_batch *batch, const wp_instruction *instruction) {
@@ -64,7 +70,7 @@ void wp_execute_argument(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_ballot(wp_batch *batch, const wp_instruction *instruction) {
   const wp_lanes *active = wp_active(batch);
-  wp_value mask = wp_operand(batch, instruction, 0);
+  wp_value mask = wp_read_operand(batch, instruction, 0);
   uint64_t of_each_warp[WP_MAX_WARPS];
   for (uint64_t warps = active->warps; warps;) {
     int warp = wp_take_bit(&warps);
@@ -74,11 +80,11 @@ void wp_execute_ballot(wp_batch *batch, const wp_instruction *instruction) {
 }
 
 void wp_execute_shuffle(wp_batch *batch, const wp_instruction *instruction) {
-  wp_source sources[3];
-  for (int i = 0; i < 3; i++) sources[i] = wp_source_of(wp_operand(batch, instruction, i));
+  wp_lane_source sources[3];
+  for (int i = 0; i < 3; i++) sources[i] = wp_source_of(wp_read_operand(batch, instruction, i));
   wp_vector *result = wp_new_vector(&batch->values, false, wp_active(batch)->warps);
   batch->values.loops->shuffle(instruction->mode, (uint32_t *)result->words, sources, wp_active(batch));
-  wp_set_result(batch, instruction, (wp_value){0, result});
+  wp_set_result(batch, instruction, wp_varying(result));
 }
 
 // Folds at distances 16, 8, 4, 2 and 1, which fixes the order of a float sum.
@@ -90,10 +96,11 @@ static uint64_t reduce_warp(const wp_instruction *instruction, wp_value value, i
     lanes[i] = wp_lane_of(value, WP_TYPE_WORD, warp * WP_WARP_LANES + i);
   for (int distance = WP_WARP_LANES / 2; distance > 0; distance /= 2) {
     for (int i = 0; i < distance; i++) {
-      if (!(present >> (i + distance) & 1)) continue;
-      lanes[i] = present >> i & 1 ? wp_combine_numbers(instruction->mode, instruction->number, bytes,
-                                                       lanes[i], lanes[i + distance])
-                                  : lanes[i + distance];
+      if (!wp_has_bit(present, i + distance)) continue;
+      const uint64_t far = lanes[i + distance];
+      lanes[i] = wp_has_bit(present, i)
+                     ? wp_combine_numbers(instruction->mode, instruction->number, bytes, lanes[i], far)
+                     : far;
     }
     present = (present | present >> distance) & ((1U << distance) - 1);
   }
@@ -106,7 +113,7 @@ void wp_execute_reduce(wp_batch *batch, const wp_instruction *instruction) {
   for (uint64_t warps = active->warps; warps;) {
     int warp = wp_take_bit(&warps);
     of_each_warp[warp] =
-        reduce_warp(instruction, wp_operand(batch, instruction, 0), warp, active->bits[warp]);
+        reduce_warp(instruction, wp_read_operand(batch, instruction, 0), warp, active->bits[warp]);
   }
   wp_set_result(batch, instruction, wp_fill_warps(&batch->values, WP_TYPE_WORD, of_each_warp, active->warps));
 }

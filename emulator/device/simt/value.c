@@ -2,13 +2,11 @@
 
 const uint32_t wp_zero_bits[WP_MAX_WARPS] = {0};
 
-static bool fits_word(int64_t number) { return number == (int32_t)number; }
-
 wp_value wp_as_wide(wp_values *values, wp_value value, uint64_t warps) {
   if (!value.vector || value.vector->is_wide) return wp_retain(value);
   wp_vector *wide = wp_new_vector(values, true, warps);
-  values->loops->compute[WP_OP_SIGN_EXTEND][0](wide->words, (wp_source){value.vector->words}, (wp_source){0},
-                                               warps);
+  values->loops->compute[WP_OP_SIGN_EXTEND][0](wide->words, (wp_lane_source){value.vector->words},
+                                               (wp_lane_source){0}, warps);
   return (wp_value){value.scalar, wide};
 }
 
@@ -20,13 +18,13 @@ wp_value wp_fill_warps(wp_values *values, wp_register_type type, uint64_t *of_ea
     uint64_t *own = &of_each_warp[wp_take_bit(&rest)];
     *own -= first;
     is_uniform &= *own == 0;
-    is_wide |= type == WP_TYPE_LONG && !fits_word((int64_t)*own);
+    is_wide |= type == WP_TYPE_LONG && !wp_fits_word((int64_t)*own);
   }
   if (is_uniform) return wp_uniform(first);
   if (type == WP_TYPE_MASK) {
     wp_vector *mask = wp_new_mask(values);
     for (int warp = 0; warp < WP_MAX_WARPS; warp++)
-      mask->words[warp] = warps >> warp & 1 && of_each_warp[warp] ? -1 : 0;
+      mask->words[warp] = (wp_has_bit(warps, warp) && of_each_warp[warp]) ? -1 : 0;
     return (wp_value){first, mask};
   }
   wp_vector *vector = wp_new_vector(values, is_wide, warps);
@@ -36,16 +34,13 @@ wp_value wp_fill_warps(wp_values *values, wp_register_type type, uint64_t *of_ea
 
 // Whether a long's lanes are words once `origin` is taken from them.
 static bool lies_near(const wp_values *values, wp_value value, uint64_t origin) {
-  int64_t distance = (int64_t)(value.scalar - origin);
-  if (wp_is_wide(value) || !fits_word(distance / 4)) return false;
-  wp_span span = wp_span_of(values, value.vector);
-  return fits_word(distance + span.low) && fits_word(distance + span.high);
+  return !wp_is_wide(value) && wp_sums_fit_words(values, (int64_t)(value.scalar - origin), value.vector);
 }
 
 static wp_value choose_masks(wp_values *values, const uint32_t *bits, wp_value chosen, wp_value other) {
   wp_vector *mask = wp_new_mask(values);
   values->loops->select_masks((uint32_t *)mask->words, bits, wp_source_of(chosen), wp_source_of(other));
-  return (wp_value){0, mask};
+  return wp_varying(mask);
 }
 
 static void select_into(const wp_values *values, wp_value result, const uint32_t *bits, wp_value chosen,

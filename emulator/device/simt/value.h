@@ -100,14 +100,15 @@ static inline void wp_assign(wp_values *values, wp_value *place, wp_value value)
 }
 
 static inline wp_value wp_uniform(uint64_t scalar) { return (wp_value){scalar, NULL}; }
+static inline wp_value wp_varying(wp_vector *vector) { return (wp_value){0, vector}; }
 static inline uint64_t wp_serial_of(wp_value value) { return value.vector ? value.vector->serial : 0; }
 static inline bool wp_is_wide(wp_value value) { return value.vector && value.vector->is_wide; }
 
 extern const uint32_t wp_zero_bits[WP_MAX_WARPS];
 
 // Not for a long with 32-bit lanes.
-static inline wp_source wp_source_of(wp_value value) {
-  return (wp_source){value.vector ? value.vector->words : NULL, value.scalar};
+static inline wp_lane_source wp_source_of(wp_value value) {
+  return (wp_lane_source){value.vector ? value.vector->words : NULL, value.scalar};
 }
 
 // A mask's lanes are these bits, exclusive-or wp_flip_of.
@@ -121,7 +122,7 @@ static inline uint64_t wp_lane_of(wp_value value, wp_register_type type, int lan
   const wp_vector *vector = value.vector;
   if (!vector) return value.scalar;
   if (type == WP_TYPE_MASK)
-    return ((uint32_t)vector->words[lane / WP_WARP_LANES] >> lane % WP_WARP_LANES & 1) ^ value.scalar;
+    return wp_has_bit(wp_bits_of(value)[lane / WP_WARP_LANES], lane % WP_WARP_LANES) ^ value.scalar;
   if (type == WP_TYPE_WORD) return (uint32_t)(value.scalar + (uint64_t)vector->words[lane]);
   return value.scalar +
          (vector->is_wide ? ((const uint64_t *)vector->words)[lane] : (uint64_t)vector->words[lane]);
@@ -136,6 +137,16 @@ static inline wp_span wp_span_of(const wp_values *values, wp_vector *vector) {
 }
 
 static inline int64_t wp_width_of(wp_span span) { return (int64_t)span.high - span.low; }
+
+static inline bool wp_fits_word(int64_t number) { return number == (int32_t)number; }
+
+// Whether `scalar` plus each lane of a vector of words is a signed word. The first test spares measuring the
+// lanes where none could be, and keeps the sums from overflowing.
+static inline bool wp_sums_fit_words(const wp_values *values, int64_t scalar, wp_vector *vector) {
+  if (!wp_fits_word(scalar / 4)) return false;
+  const wp_span span = wp_span_of(values, vector);
+  return scalar + span.low >= INT32_MIN && scalar + span.high <= INT32_MAX;
+}
 
 // Each of these gives a value with a reference of its own, and leaves those of its operands alone.
 

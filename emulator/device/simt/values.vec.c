@@ -6,27 +6,28 @@ WP_INLINE int bytes_of(char letter, bool is_long) {
 }
 
 // Which operands have lanes. Each loop is built for each form, so that it loads nothing needlessly.
-typedef enum { ONLY_A = 1, ONLY_B = 2, BOTH = 3 } form;
+typedef enum { NEITHER = 0, ONLY_A = 1, ONLY_B = 2, BOTH = 3 } form;
 
-WP_INLINE uint64_t operand(wp_source source, bool has_lanes, int bytes, size_t lane) {
+WP_INLINE uint64_t operand(wp_lane_source source, bool has_lanes, int bytes, size_t lane) {
   return has_lanes ? wp_get_lane(source, bytes, lane) : wp_unsigned_of(source.scalar, 8 * bytes);
 }
 
 WP_INLINE void compute_in(form given, wp_opcode opcode, const char *signature, bool is_long, void *result,
-                          wp_source a, wp_source b, uint64_t warps) {
+                          wp_lane_source a, wp_lane_source b, uint64_t warps) {
   const int result_bytes = bytes_of(signature[0], is_long);
   const int bytes = bytes_of(signature[2], is_long);
   WP_EACH_WARP(first, warps) {
     WP_EACH_LANE(i) {
       uint64_t x = operand(a, given & ONLY_A, bytes, first + i);
       uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
-      wp_put_element(result, result_bytes, first + i, wp_lane_result(opcode, is_long ? 64 : 32, x, y, 0));
+      wp_put_element(result, result_bytes, first + i,
+                     wp_lane_result(opcode, wp_lane_width(is_long), x, y, 0));
     }
   }
 }
 
 // Hosts do this quickly, but may change a NaN's bits. False if there was one.
-WP_INLINE bool widen_halves(uint32_t *result, wp_source halves, uint64_t warps) {
+WP_INLINE bool widen_halves(uint32_t *result, wp_lane_source halves, uint64_t warps) {
   wp_mask nans = wp_first_lanes(0);
   WP_EACH_WARP(first, warps) {
     WP_UNROLL for (size_t lane = first; lane < first + WP_WARP_LANES; lane += WP_LANES) {
@@ -39,10 +40,11 @@ WP_INLINE bool widen_halves(uint32_t *result, wp_source halves, uint64_t warps) 
   return !wp_mask_bits(nans);
 }
 
-WP_INLINE void compute(wp_opcode opcode, const char *signature, bool is_long, void *result, wp_source a,
-                       wp_source b, uint64_t warps) {
+WP_INLINE void compute(wp_opcode opcode, const char *signature, bool is_long, void *result, wp_lane_source a,
+                       wp_lane_source b, uint64_t warps) {
   if (opcode == WP_OP_HALF_TO_FLOAT && widen_halves(result, a, warps)) return;
-  if (!signature[3] || !b.lanes) {
+  const bool is_unary = !signature[3];
+  if (is_unary || !b.lanes) {
     compute_in(ONLY_A, opcode, signature, is_long, result, a, b, warps);
   } else if (!a.lanes) {
     compute_in(ONLY_B, opcode, signature, is_long, result, a, b, warps);
@@ -51,8 +53,8 @@ WP_INLINE void compute(wp_opcode opcode, const char *signature, bool is_long, vo
   }
 }
 
-WP_INLINE wp_outcome compare_in(form given, wp_opcode opcode, int bytes, uint32_t *result, wp_source a,
-                                wp_source b, uint64_t warps) {
+WP_INLINE wp_outcome compare_in(form given, wp_opcode opcode, int bytes, uint32_t *result, wp_lane_source a,
+                                wp_lane_source b, uint64_t warps) {
   uint32_t somewhere = 0;
   uint32_t everywhere = UINT32_MAX;
   WP_EACH_WARP(first, warps) {
@@ -62,7 +64,8 @@ WP_INLINE wp_outcome compare_in(form given, wp_opcode opcode, int bytes, uint32_
       uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
       truths[i] = wp_lane_holds(opcode, 8 * bytes, x, y) ? -1 : 0;
     }
-    uint32_t bits = result[first / WP_WARP_LANES] = wp_pack_truths(truths);
+    const uint32_t bits = wp_pack_truths(truths);
+    result[first / WP_WARP_LANES] = bits;
     somewhere |= bits;
     everywhere &= bits;
   }
@@ -70,8 +73,8 @@ WP_INLINE wp_outcome compare_in(form given, wp_opcode opcode, int bytes, uint32_
   return everywhere == UINT32_MAX ? WP_HOLDS_EVERYWHERE : WP_HOLDS_IN_PLACES;
 }
 
-WP_INLINE wp_outcome compare(wp_opcode opcode, int bytes, uint32_t *result, wp_source a, wp_source b,
-                             uint64_t warps) {
+WP_INLINE wp_outcome compare(wp_opcode opcode, int bytes, uint32_t *result, wp_lane_source a,
+                             wp_lane_source b, uint64_t warps) {
   if (!b.lanes) return compare_in(ONLY_A, opcode, bytes, result, a, b, warps);
   return a.lanes ? compare_in(BOTH, opcode, bytes, result, a, b, warps)
                  : compare_in(ONLY_B, opcode, bytes, result, a, b, warps);
@@ -79,13 +82,13 @@ WP_INLINE wp_outcome compare(wp_opcode opcode, int bytes, uint32_t *result, wp_s
 
 // These make a function for each opcode and width. Where the width changes nothing, the compiler merges the
 // two.
-#define COMPUTE_FOR(name, signature, bits)                                            \
-  static void name##_##bits(void *result, wp_source a, wp_source b, uint64_t warps) { \
-    compute(WP_OP_##name, signature, (bits) == 64, result, a, b, warps);              \
+#define COMPUTE_FOR(name, signature, bits)                                                      \
+  static void name##_##bits(void *result, wp_lane_source a, wp_lane_source b, uint64_t warps) { \
+    compute(WP_OP_##name, signature, (bits) == 64, result, a, b, warps);                        \
   }
-#define COMPARE_FOR(name, signature, bits)                                                      \
-  static wp_outcome name##_##bits(uint32_t *result, wp_source a, wp_source b, uint64_t warps) { \
-    return compare(WP_OP_##name, bytes_of((signature)[2], (bits) == 64), result, a, b, warps);  \
+#define COMPARE_FOR(name, signature, bits)                                                                \
+  static wp_outcome name##_##bits(uint32_t *result, wp_lane_source a, wp_lane_source b, uint64_t warps) { \
+    return compare(WP_OP_##name, bytes_of((signature)[2], (bits) == 64), result, a, b, warps);            \
   }
 #define DEFINE_COMPUTE(name, signature) COMPUTE_FOR(name, signature, 32) COMPUTE_FOR(name, signature, 64)
 #define DEFINE_COMPARE(name, signature) COMPARE_FOR(name, signature, 32) COMPARE_FOR(name, signature, 64)
@@ -94,52 +97,54 @@ WP_INLINE wp_outcome compare(wp_opcode opcode, int bytes, uint32_t *result, wp_s
 WP_LANE_OPCODES(DEFINE_COMPUTE)
 WP_COMPARE_OPCODES(DEFINE_COMPARE)
 
-WP_INLINE void select_in(form given, int bytes, void *result, const uint32_t *bits, wp_source a, wp_source b,
-                         uint64_t warps) {
+WP_INLINE void select_in(form given, int bytes, void *result, const uint32_t *bits, wp_lane_source a,
+                         wp_lane_source b, uint64_t warps) {
   WP_EACH_WARP(first, warps) {
     const uint32_t chosen = bits[first / WP_WARP_LANES];
     WP_EACH_LANE(i) {
       uint64_t x = operand(a, given & ONLY_A, bytes, first + i);
       uint64_t y = operand(b, given & ONLY_B, bytes, first + i);
-      wp_put_element(result, bytes, first + i, wp_lane_pick(chosen & wp_lane_bits[i], x, y, 8 * bytes));
+      wp_put_element(result, bytes, first + i, wp_lane_pick(chosen & wp_bit_of_lane[i], x, y, 8 * bytes));
     }
   }
 }
 
-WP_INLINE void select_as(int bytes, void *result, const uint32_t *bits, wp_source a, wp_source b,
+WP_INLINE void select_as(int bytes, void *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b,
                          uint64_t warps) {
   if (a.lanes && b.lanes) select_in(BOTH, bytes, result, bits, a, b, warps);
   if (a.lanes && !b.lanes) select_in(ONLY_A, bytes, result, bits, a, b, warps);
   if (!a.lanes && b.lanes) select_in(ONLY_B, bytes, result, bits, a, b, warps);
-  if (!a.lanes && !b.lanes) select_in(0, bytes, result, bits, a, b, warps);
+  if (!a.lanes && !b.lanes) select_in(NEITHER, bytes, result, bits, a, b, warps);
 }
 
-static void select_32(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps) {
+static void select_32(void *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b,
+                      uint64_t warps) {
   select_as(4, result, bits, a, b, warps);
 }
 
-static void select_64(void *result, const uint32_t *bits, wp_source a, wp_source b, uint64_t warps) {
+static void select_64(void *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b,
+                      uint64_t warps) {
   select_as(8, result, bits, a, b, warps);
 }
 
-WP_INLINE wp_words mask_bits(wp_source mask, int warp) {
+WP_INLINE wp_words mask_bits(wp_lane_source mask, int warp) {
   wp_words flip = wp_splat(-(uint32_t)mask.scalar);
   return mask.lanes ? wp_load((const uint32_t *)mask.lanes + warp) ^ flip : flip;
 }
 
-static void select_masks(uint32_t *result, const uint32_t *bits, wp_source a, wp_source b) {
+static void select_masks(uint32_t *result, const uint32_t *bits, wp_lane_source a, wp_lane_source b) {
   for (int warp = 0; warp < WP_MAX_WARPS; warp += WP_LANES) {
     wp_words chosen = wp_load(bits + warp);
     wp_store(result + warp, (chosen & mask_bits(a, warp)) | (~chosen & mask_bits(b, warp)));
   }
 }
 
-static void multiply_add(uint32_t *result, const wp_source *operands, uint64_t warps) {
+static void multiply_add(uint32_t *result, const wp_lane_source *operands, uint64_t warps) {
   while (warps) {
     int warp = wp_take_bit(&warps);
-    wp_source a = wp_at_warp(operands[0], 4, warp);
-    wp_source b = wp_at_warp(operands[1], 4, warp);
-    wp_source c = wp_at_warp(operands[2], 4, warp);
+    wp_lane_source a = wp_at_warp(operands[0], 4, warp);
+    wp_lane_source b = wp_at_warp(operands[1], 4, warp);
+    wp_lane_source c = wp_at_warp(operands[2], 4, warp);
     WP_EACH_LANE(i) {
       result[wp_first_of(warp) + i] = (uint32_t)wp_lane_result(WP_OP_FMA, 32, wp_get_lane(a, 4, i),
                                                                wp_get_lane(b, 4, i), wp_get_lane(c, 4, i));
@@ -147,7 +152,7 @@ static void multiply_add(uint32_t *result, const wp_source *operands, uint64_t w
   }
 }
 
-static void divide(uint32_t *result, wp_source dividend, const wp_divider *by, bool for_remainder,
+static void divide(uint32_t *result, wp_lane_source dividend, const wp_divider *by, bool for_remainder,
                    uint64_t warps) {
   const wp_divider divider = *by;
   WP_EACH_WARP(first, warps) {
@@ -183,15 +188,16 @@ WP_INLINE uint32_t lane_to_read(wp_shuffle kind, uint32_t self, uint32_t argumen
   return (self ^ argument) > group + last ? self : self ^ argument;
 }
 
-static void shuffle(wp_shuffle kind, uint32_t *result, const wp_source *operands, const wp_lanes *active) {
+static void shuffle(wp_shuffle kind, uint32_t *result, const wp_lane_source *operands,
+                    const wp_lanes *active) {
   bool is_one_pattern = !operands[1].lanes && !operands[2].lanes;
   uint32_t from[WP_WARP_LANES];
   for (uint64_t warps = active->warps; warps;) {
     bool needs_pattern = !is_one_pattern || warps == active->warps;
     int warp = wp_take_bit(&warps);
-    wp_source values = wp_at_warp(operands[0], 4, warp);
-    wp_source arguments = wp_at_warp(operands[1], 4, warp);
-    wp_source widths = wp_at_warp(operands[2], 4, warp);
+    wp_lane_source values = wp_at_warp(operands[0], 4, warp);
+    wp_lane_source arguments = wp_at_warp(operands[1], 4, warp);
+    wp_lane_source widths = wp_at_warp(operands[2], 4, warp);
     for (uint32_t i = 0; needs_pattern && i < WP_WARP_LANES; i++) {
       from[i] =
           lane_to_read(kind, i, (uint32_t)wp_get_lane(arguments, 4, i), (uint32_t)wp_get_lane(widths, 4, i)) %
@@ -199,8 +205,9 @@ static void shuffle(wp_shuffle kind, uint32_t *result, const wp_source *operands
     }
     uint32_t offered[WP_WARP_LANES];
     uint32_t bits = active->bits[warp];
-    WP_EACH_LANE(i)
-    offered[i] = (uint32_t)wp_lane_pick(bits & wp_lane_bits[i], wp_get_lane(values, 4, i), 0, 32);
+    WP_EACH_LANE(i) {
+      offered[i] = (uint32_t)wp_lane_pick(bits & wp_bit_of_lane[i], wp_get_lane(values, 4, i), 0, 32);
+    }
     for (size_t i = 0; i < WP_WARP_LANES; i++) result[wp_first_of(warp) + i] = offered[from[i]];
   }
 }
@@ -208,7 +215,10 @@ static void shuffle(wp_shuffle kind, uint32_t *result, const wp_source *operands
 static wp_span measure(const int32_t *words, uint64_t warps) {
   int32_t low[WP_WARP_LANES];
   int32_t high[WP_WARP_LANES];
-  WP_EACH_LANE(i) low[i] = INT32_MAX, high[i] = INT32_MIN;
+  WP_EACH_LANE(i) {
+    low[i] = INT32_MAX;
+    high[i] = INT32_MIN;
+  }
   WP_EACH_WARP(first, warps) {
     const int32_t *warp = words + first;
     WP_EACH_LANE(i) {
@@ -224,8 +234,6 @@ static wp_span measure(const int32_t *words, uint64_t warps) {
   return span;
 }
 
-WP_INLINE uint64_t nonzero_bits(wp_words words) { return wp_sign_bits((wp_ints)(words != 0)); }
-
 static void split(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_t flip) {
   uint64_t kept_warps = 0;
   uint64_t other_warps = 0;
@@ -234,8 +242,8 @@ static void split(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_
     wp_words kept = all & (wp_load(bits + warp) ^ flip);
     wp_store(lanes->bits + warp, kept);
     wp_store(rest->bits + warp, all ^ kept);
-    kept_warps |= nonzero_bits(kept) << warp;
-    other_warps |= nonzero_bits(all ^ kept) << warp;
+    kept_warps |= wp_nonzero_lanes(kept) << warp;
+    other_warps |= wp_nonzero_lanes(all ^ kept) << warp;
   }
   lanes->warps = kept_warps;
   rest->warps = other_warps;

@@ -22,9 +22,8 @@ static void open_port(port *self, wp_core *core, wp_dtype type, const wp_operand
   self->block_step = operand->block_stride * WP_BLOCK_BYTES;
   self->repeat_step = operand->repeat_stride * WP_BLOCK_BYTES;
   self->element_bytes = wp_dtypes[type].bytes;
-  if (self->first) return;
-  const uint64_t word = self->element_bytes == 2 ? (uint16_t)operand->at * 0x10001U : (uint32_t)operand->at;
-  core->loops->fill(&self->spare, word << 32 | word);
+  if (!self->first)
+    core->loops->fill(&self->spare, wp_repeat_bits((uint64_t)operand->at, wp_dtypes[type].bytes));
 }
 
 static bool is_register(const port *self, const char *at) {
@@ -128,10 +127,6 @@ void wp_ub_not(wp_repeats work, wp_operand dst, wp_operand src) {
   combine("not", work.core->loops->binary[WP_V_SUBTRACT][work.type], &work, &dst, &ones, &src);
 }
 
-static const wp_repeat_loops *loops_of(const wp_repeats *work) {
-  return wp_dtypes[work->type].bytes == 2 ? &work->core->loops->repeat16 : &work->core->loops->repeat32;
-}
-
 void wp_ub_compare(wp_repeats work, wp_operand bits, wp_operand src0, wp_voperation comparison,
                    wp_operand src1) {
   if (!wp_ub_issue(&(wp_ub_instruction){"compare", WP_COMPARE, work, {bits, src0, src1}})) return;
@@ -145,7 +140,7 @@ void wp_ub_compare(wp_repeats work, wp_operand bits, wp_operand src0, wp_voperat
     wp_vreg flags;
     work.core->loops->binary[comparison][work.type](&flags, read_repeat(&a, repeat, lanes),
                                                     read_repeat(&b, repeat, lanes));
-    wp_lane_bits packed = loops_of(&work)->pack(&flags);
+    wp_lane_bits packed = wp_repeat_loops_of(work.core->loops, work.type)->pack(&flags);
     packed.words[0] &= wp_word_bits(0, lanes);
     packed.words[1] &= wp_word_bits(0, wp_max(lanes - 64, 0));
     memcpy(to, &packed, (size_t)wp_bit_bytes_in(&work, repeat));
@@ -163,7 +158,8 @@ void wp_ub_select(wp_repeats work, wp_operand dst, wp_operand bits, wp_operand c
   for (int64_t repeat = 0; repeat < work.repeats; repeat++, from += step) {
     const int64_t lanes = wp_lanes_in(&work, repeat);
     wp_vreg *result = result_of(&out, repeat, lanes);
-    loops_of(&work)->select(result, from, read_repeat(&a, repeat, lanes), read_repeat(&b, repeat, lanes));
+    wp_repeat_loops_of(work.core->loops, work.type)
+        ->select(result, from, read_repeat(&a, repeat, lanes), read_repeat(&b, repeat, lanes));
     write_repeat(&out, repeat, lanes, result);
   }
 }
@@ -174,23 +170,26 @@ static bool check_packed(wp_monitor *monitor, const wp_operand *dst, int64_t byt
          wp_check_ub_access(monitor, WP_WRITES, dst->buffer, dst->at, bytes);
 }
 
-void wp_ub_reduce_max(wp_repeats work, wp_operand maxima, wp_operand lanes, wp_operand src) {
+// Returns whether there is data to work on.
+static bool issue_reduction(wp_monitor *monitor, wp_repeats work, wp_operand maxima, wp_operand lanes,
+                            wp_operand src) {
   const wp_ub_instruction reduce = {"reduce_max", WP_BINARY, work, {[WP_SRC0] = src}};
+  const int64_t bytes = work.repeats * wp_dtypes[work.type].bytes;
+  return wp_ub_begin(monitor, reduce.name, WP_UB_REDUCTION_REPEATS, work.repeats) &&
+         wp_ub_admit(monitor, &reduce) &&
+         (!monitor->has_data || wp_ub_touch_lanes(monitor, &reduce, WP_SRC0)) &&
+         check_packed(monitor, &maxima, bytes) && check_packed(monitor, &lanes, bytes) && monitor->has_data;
+}
+
+void wp_ub_reduce_max(wp_repeats work, wp_operand maxima, wp_operand lanes, wp_operand src) {
+  if (work.core->monitor && !issue_reduction(work.core->monitor, work, maxima, lanes, src)) return;
   const int64_t bytes = wp_dtypes[work.type].bytes;
-  wp_monitor *monitor = work.core->monitor;
-  if (monitor && !(wp_ub_begin(monitor, reduce.name, WP_UB_REDUCTION_REPEATS, work.repeats) &&
-                   wp_ub_admit(monitor, &reduce) &&
-                   (!monitor->has_data || wp_ub_check_source(monitor, &reduce, WP_SRC0)) &&
-                   check_packed(monitor, &maxima, work.repeats * bytes) &&
-                   check_packed(monitor, &lanes, work.repeats * bytes) && monitor->has_data)) {
-    return;
-  }
   port in;
   open_port(&in, work.core, work.type, &src);
   for (int64_t repeat = 0; repeat < work.repeats; repeat++) {
     const int64_t count = wp_lanes_in(&work, repeat);
     const wp_vreg *values = read_repeat(&in, repeat, count);
-    const int32_t lane = loops_of(&work)->first_maximum(values, (int)count);
+    const int32_t lane = wp_repeat_loops_of(work.core->loops, work.type)->first_maximum(values, (int)count);
     memcpy(address_of(work.core, &maxima) + repeat * bytes, values->bytes + lane * bytes, (size_t)bytes);
     memcpy(address_of(work.core, &lanes) + repeat * bytes, &lane, (size_t)bytes);
   }

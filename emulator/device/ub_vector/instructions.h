@@ -50,7 +50,7 @@ void wp_ub_copy(wp_repeats work, wp_operand dst, wp_operand src);
 // NaN keeps its bits.
 void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_operand src);
 
-// Any operation of the register unit but a comparison.
+// A sum, a difference, a product, a shift, a minimum or a maximum.
 void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperation operation, wp_operand src1);
 
 void wp_ub_and(wp_repeats work, wp_operand dst, wp_operand src0, wp_operand src1);

@@ -9,6 +9,8 @@ static int64_t element_bytes(const wp_ub_instruction *self, int role) {
   return self->element_bytes[role] ? self->element_bytes[role] : wp_dtypes[self->work.type].bytes;
 }
 
+static wp_direction direction_of(int role) { return role == WP_DST ? WP_WRITES : WP_READS; }
+
 static int64_t active_lanes(const wp_repeats *work) {
   return (work->repeats - 1) * work->lanes + work->last_lanes;
 }
@@ -27,8 +29,7 @@ static bool keeps_rules(wp_monitor *monitor, const wp_ub_instruction *self) {
     const wp_operand *operand = &self->operands[role];
     const wp_ub_buffer *buffer = buffers[role] = operand->buffer;
     if (!buffer) continue;
-    if (!wp_check_ub_bounds(monitor, role == WP_DST ? WP_WRITES : WP_READS, buffer, operand->at, operand->at))
-      return false;
+    if (!wp_check_ub_bounds(monitor, direction_of(role), buffer, operand->at, operand->at)) return false;
     stated.operands[role] = (wp_vector_operand){true,
                                                 WP_VECCALC,
                                                 element_bytes(self, role),
@@ -46,7 +47,8 @@ static int64_t further_passes(const wp_ub_instruction *self, int64_t lanes) {
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
     const int64_t stride = self->operands[role].block_stride;
     if (stride <= 1) continue;
-    const int64_t groups = BANK_GROUPS / wp_min(stride & -stride, BANK_GROUPS);
+    const int64_t common_factor = wp_min(INT64_C(1) << __builtin_ctzll((uint64_t)stride), BANK_GROUPS);
+    const int64_t groups = BANK_GROUPS / common_factor;
     most = wp_max(most, wp_ceil_div(lanes * element_bytes(self, role), groups * WP_BLOCK_BYTES));
   }
   return most - 1;
@@ -73,12 +75,9 @@ bool wp_ub_admit(wp_monitor *monitor, const wp_ub_instruction *instruction) {
   return true;
 }
 
-// Checks the bytes of a source, or marks those of the destination.
 static bool touch(wp_monitor *monitor, const wp_operand *operand, int role, int64_t at, int64_t bytes) {
-  if (wp_is_ub_written(monitor, operand->buffer, at, bytes)) return true;
-  if (role != WP_DST) return wp_check_ub_written(monitor, operand->buffer, at, bytes);
-  wp_mark_ub_written(monitor, operand->buffer, at, bytes);
-  return true;
+  return wp_is_ub_written(monitor, operand->buffer, at, bytes) ||
+         wp_check_ub_contents(monitor, direction_of(role), operand->buffer, at, bytes);
 }
 
 static bool touch_repeat(wp_monitor *monitor, const wp_operand *operand, int role, int64_t repeat,
@@ -91,7 +90,7 @@ static bool touch_repeat(wp_monitor *monitor, const wp_operand *operand, int rol
   return true;
 }
 
-static bool touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int role) {
+bool wp_ub_touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int role) {
   const wp_repeats *work = &self->work;
   const wp_operand *operand = &self->operands[role];
   const int64_t last = work->repeats - 1;
@@ -114,10 +113,6 @@ static bool touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int 
   return true;
 }
 
-bool wp_ub_check_source(wp_monitor *monitor, const wp_ub_instruction *instruction, wp_operand_role role) {
-  return touch_lanes(monitor, instruction, role);
-}
-
 bool wp_ub_issue(const wp_ub_instruction *instruction) {
   wp_monitor *monitor = instruction->work.core->monitor;
   if (!monitor) return true;
@@ -126,7 +121,7 @@ bool wp_ub_issue(const wp_ub_instruction *instruction) {
     return false;
   }
   for (int role = WP_OPERAND_ROLES - 1; role >= WP_DST; role--) {
-    if (!touch_lanes(monitor, instruction, role)) return false;
+    if (!wp_ub_touch_lanes(monitor, instruction, role)) return false;
   }
   return true;
 }

@@ -32,8 +32,8 @@ bool wp_ub_begin(wp_monitor *monitor, const char *name, wp_counter kind, int64_t
 // Applies the checks that need no data, and counts lanes and bank conflicts. False after a fault.
 bool wp_ub_admit(wp_monitor *monitor, const wp_ub_instruction *instruction);
 
-// Whether an operand's active lanes have all been written.
-bool wp_ub_check_source(wp_monitor *monitor, const wp_ub_instruction *instruction, wp_operand_role role);
+// Checks that a source's active lanes have been written, or marks those of the destination.
+bool wp_ub_touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int role);
 
-// All of the above, and marks what it will write. Returns whether it has data to work on.
+// All of the above. Returns whether it has data to work on.
 bool wp_ub_issue(const wp_ub_instruction *instruction);

@@ -1,7 +1,7 @@
 // Transposition, which moves with each element whether it has been written.
 #include "emulator/device/ub_vector/issue.h"
 
-enum { ROWS = WP_TRANSPOSED_ROWS, HALF = ROWS / 2 };
+enum { ROWS = WP_TRANSPOSED_ROWS, HALF = ROWS / 2, BLOCKS_PER_WORD = 64 / WP_BLOCK_BYTES };
 
 static wp_operand half_of(const wp_block_list *list, int half) {
   wp_operand operand = list->first;
@@ -19,12 +19,13 @@ static void number_rows(const wp_block_list *list, int64_t blocks[ROWS]) {
 
 // Bit i tells of byte i.
 static uint32_t written_in(const wp_monitor *monitor, int64_t block) {
-  return (uint32_t)(monitor->ub_written[block / 2] >> (block % 2 * WP_BLOCK_BYTES));
+  return (uint32_t)(monitor->ub_written[block / BLOCKS_PER_WORD] >>
+                    (block % BLOCKS_PER_WORD * WP_BLOCK_BYTES));
 }
 
 static void set_written(wp_monitor *monitor, int64_t block, uint32_t bytes) {
-  monitor->ub_written[block / 2] ^= (uint64_t)(written_in(monitor, block) ^ bytes)
-                                    << (block % 2 * WP_BLOCK_BYTES);
+  monitor->ub_written[block / BLOCKS_PER_WORD] ^= (uint64_t)(written_in(monitor, block) ^ bytes)
+                                                  << (block % BLOCKS_PER_WORD * WP_BLOCK_BYTES);
   monitor->ub_written_end = wp_max(monitor->ub_written_end, (block + 1) * WP_BLOCK_BYTES);
 }
 
@@ -61,7 +62,7 @@ static bool check(wp_monitor *monitor, wp_dtype type, int64_t repeats, const wp_
 void wp_ub_transpose(wp_core *core, wp_dtype type, int64_t repeats, wp_block_list dst, wp_block_list src) {
   if (core->monitor && !check(core->monitor, type, repeats, &dst, &src)) return;
   const int bytes = wp_dtypes[type].bytes;
-  const wp_repeat_loops *loops = bytes == 2 ? &core->loops->repeat16 : &core->loops->repeat32;
+  const wp_repeat_loops *loops = wp_repeat_loops_of(core->loops, type);
   int64_t to[ROWS], from[ROWS];
   number_rows(&dst, to);
   number_rows(&src, from);

@@ -20,7 +20,8 @@ void wp_vfunction(wp_core *core, const char *name) {
 // longer chain than a turn can hide.
 static void count_integer_divide(wp_monitor *monitor) {
   wp_function_state *function = &monitor->function;
-  bool *has_divided = &function->has_divided[reads_of(monitor) > function->first_reads];
+  bool *has_divided =
+      reads_of(monitor) > function->first_reads ? &function->divided_late : &function->divided_early;
   wp_count(monitor, WP_INTEGER_DIVIDES, 1);
   if (!*has_divided) monitor->counted.of[WP_DIVIDE_WAITS] += function->weight;
   *has_divided = true;

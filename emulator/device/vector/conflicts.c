@@ -30,7 +30,7 @@ static bool is_same(const wp_gather_shape *a, const wp_gather_shape *b) {
 int wp_gather_conflicts(wp_conflict_memory *memory, int slots, const wp_gather_shape *shape,
                         const wp_vreg *offsets) {
   const int bytes = shape->value_bytes;
-  const uint32_t hash = (uint32_t)shape->count * 0x9e3779b1U >> 24;
+  const uint32_t hash = (uint32_t)shape->count * 0x9e3779b1U >> 24;  // Fibonacci hashing
   const uint32_t entry = (hash + shape->first) % WP_REMEMBERED_GATHERS;
   if (!is_same(&memory->shapes[entry], shape)) {
     const int half = WP_REGISTER_BYTES / bytes / 2;

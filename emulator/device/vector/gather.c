@@ -11,6 +11,11 @@ static int64_t offset_of(wp_dtype type, const wp_vreg *offsets, int lane) {
   return type == WP_INT16 ? ((const int16_t *)offsets)[lane] : ((const int32_t *)offsets)[lane];
 }
 
+static int64_t limit_of(wp_dtype type) {
+  if (type == WP_UINT16) return UINT16_MAX + 1;
+  return type == WP_INT16 ? INT16_MAX + 1 : INT32_MAX;
+}
+
 static bool check_each_offset(wp_vmask mask, const wp_ub_buffer *buffer, wp_dtype type,
                               const wp_vreg *offsets, int64_t limit) {
   wp_monitor *monitor = mask.core->monitor;
@@ -38,7 +43,7 @@ static bool check_and_count(wp_vmask mask, const wp_gather_loops *loops, const w
   wp_monitor *monitor = mask.core->monitor;
   wp_gather_shape shape;
   const int64_t largest = loops->survey(&shape.distances, offsets, mask.count);
-  const int64_t limit = type == WP_UINT16 ? UINT16_MAX + 1 : type == WP_INT16 ? INT16_MAX + 1 : INT32_MAX;
+  const int64_t limit = limit_of(type);
   const bool is_inside = largest < limit && (largest + 1) * mask.bytes <= buffer->bytes;
   if (!wp_check_aligned(monitor, buffer, 0) || !wp_check_ub_bounds(monitor, WP_READS, buffer, 0, 0) ||
       !(is_inside || check_each_offset(mask, buffer, type, offsets, limit))) {
@@ -62,7 +67,8 @@ void wp_vgather(wp_vmask mask, wp_vreg *result, const wp_ub_buffer *buffer, wp_d
   if (monitor && !check_and_count(mask, loops, buffer, offset_type, offsets)) return;
   loops->gather(result, mask.core->ub + buffer->offset, offsets, mask.count);
   if (!monitor || !monitor->has_data) return;
-  if (monitor->wrote_odd_bytes || all->holds(result, mask.count * mask.bytes / 2, WP_UNWRITTEN_HALF))
+  const int halves = mask.count * mask.bytes / (int)sizeof(uint16_t);
+  if (monitor->wrote_odd_bytes || all->holds(result, halves, WP_UNWRITTEN_HALF))
     check_each_value(mask, buffer, offset_type, offsets);
 }
 
@@ -87,7 +93,7 @@ void wp_vnarrow_offsets(wp_vmask mask, wp_vreg *result, const wp_vreg *offsets, 
   const wp_vector_loops *loops = mask.core->loops;
   wp_vreg unused;
   if (mask.core->monitor && loops->gather32.survey(&unused, offsets, mask.count) > UINT16_MAX)
-    check_each_offset(wp_vmask_as(mask, WP_UINT16), buffer, WP_INT32, offsets, UINT16_MAX + 1);
+    check_each_offset(wp_vmask_as(mask, WP_UINT16), buffer, WP_INT32, offsets, limit_of(WP_UINT16));
   wp_vcount(mask, WP_VECTOR_ARITHMETIC, 1);
   loops->cast[WP_INT32][WP_UINT16](result, offsets);
 }

@@ -56,13 +56,6 @@ void wp_vtranspose(wp_core *core, wp_dtype type, wp_ub_matrix to, wp_ub_matrix f
 
 // Making values
 
-// A lane's bits, repeated to fill 64.
-static inline uint64_t wp_repeat_bits(uint64_t bits, int bytes) {
-  for (int width = 8 * bytes; width < 64; width *= 2)
-    bits = (bits & ((UINT64_C(1) << width) - 1)) | bits << width;
-  return bits;
-}
-
 static inline void wp_vfill(wp_vmask mask, wp_vreg *result, int64_t bits) {
   wp_vcount(mask, WP_VECTOR_ARITHMETIC, 1);
   mask.core->loops->fill(result, wp_repeat_bits((uint64_t)bits, mask.bytes));

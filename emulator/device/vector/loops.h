@@ -68,6 +68,10 @@ typedef struct {
   bool (*holds)(const wp_vreg *halves, int count, uint16_t bits);  // in any of the first 16-bit lanes
 } wp_vector_loops;
 
+static inline const wp_repeat_loops *wp_repeat_loops_of(const wp_vector_loops *loops, wp_dtype type) {
+  return wp_dtypes[type].bytes == 2 ? &loops->repeat16 : &loops->repeat32;
+}
+
 extern const wp_vector_loops wp_vector_loops_portable, wp_vector_loops_avx2, wp_vector_loops_avx512;
 
 static inline const wp_vector_loops *wp_vector_loops_for(wp_isa isa) {

@@ -118,9 +118,10 @@ WP_INLINE uint16_t narrowed_to_bfloat16(uint32_t bits) {
 }
 
 WP_INLINE uint16_t narrowed_to_float16(uint32_t bits) {
-  const uint32_t nan = (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff);
-  return (uint16_t)wp_select_bits((bits & 0x7f801fff) == 0x7f800000, nan,
-                                  wp_float_to_float16(wp_float_from_bits(bits)));
+  const bool was_widened =
+      (bits & 0x7f801fff) == 0x7f800000;  // a NaN or infinity, with no bits that a half lacks
+  const uint32_t own_bits = (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff);
+  return (uint16_t)wp_select_bits(was_widened, own_bits, wp_float_to_float16(wp_float_from_bits(bits)));
 }
 
 CAST(back_to_bfloat16, uint16_t, uint32_t, narrowed_to_bfloat16(a))
@@ -219,7 +220,8 @@ static const uint16_t lane_weights[16] = {1,   2,   4,    8,    16,   32,   64, 
     Signed keys[LANES(Word)], greatest = INT##bits##_MIN, first = LANES(Word);                        \
     _Pragma("omp simd reduction(max : greatest)") for (Signed i = 0; i < (Signed)LANES(Word); i++) {  \
       const Signed value = LANE(const Signed, floats), size = value & INT##bits##_MAX;                \
-      const Signed key = (Signed)(size > (infinity) ? INT##bits##_MAX : value < 0 ? -size : size);    \
+      const Signed order = (Signed)(value < 0 ? -size : size);                                        \
+      const Signed key = size > (infinity) ? INT##bits##_MAX : order;                                 \
       keys[i] = i < (Signed)count ? key : INT##bits##_MIN;                                            \
       greatest = keys[i] > greatest ? keys[i] : greatest;                                             \
     }                                                                                                 \
@@ -250,7 +252,7 @@ REPEAT_LOOPS(32, uint32_t, int32_t, 0x7f800000)
 
 static bool holds(const wp_vreg *halves, int count, uint16_t bits) {
   typedef int16_t shorts __attribute__((vector_size(WP_VECTOR_BYTES)));
-  shorts lanes = (shorts)(wp_lane_numbers() * 0x20002 + 0x10000);
+  shorts lanes = (shorts)(2 * wp_lane_numbers() | (2 * wp_lane_numbers() + 1) << 16);  // 0, 1, 2 and so on
   shorts found = {0};
   for (int at = 0; at < WP_REGISTER_BYTES; at += WP_VECTOR_BYTES, lanes += WP_VECTOR_BYTES / 2)
     found |= ((shorts)wp_load(halves->bytes + at) == (int16_t)bits) & (lanes < (int16_t)count);

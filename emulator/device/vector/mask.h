@@ -18,8 +18,10 @@ typedef struct {
   wp_vreg bytes;
 } wp_vflags;
 
+// Kernels make a mask for every few instructions, so this shifts where it would divide.
 static inline int wp_vlanes(wp_dtype type) {
-  return WP_REGISTER_BYTES >> __builtin_ctz((unsigned)wp_dtypes[type].bytes);
+  const int log2_bytes = __builtin_ctz((unsigned)wp_dtypes[type].bytes);
+  return WP_REGISTER_BYTES >> log2_bytes;
 }
 
 // As many of `wanted` lanes as a register has.
@@ -37,6 +39,13 @@ static inline wp_vmask wp_vmask_as(wp_vmask mask, wp_dtype type) {
 static inline wp_dtype wp_integer_type(int64_t bytes) {
   static const wp_dtype types[] = {[1] = WP_INT8, [2] = WP_INT16, [4] = WP_INT32, [8] = WP_INT64};
   return types[bytes];
+}
+
+// A lane's bits, repeated to fill 64.
+static inline uint64_t wp_repeat_bits(uint64_t bits, int bytes) {
+  for (int width = 8 * bytes; width < 64; width *= 2)
+    bits = (bits & ((UINT64_C(1) << width) - 1)) | bits << width;
+  return bits;
 }
 
 // For instructions, which count themselves.

@@ -207,6 +207,17 @@ START_TEST(strides_pick_blocks_and_a_mask_spares_the_other_lanes) {
 }
 END_TEST
 
+START_TEST(a_scalar_fills_lanes_of_any_width) {
+  static const wp_dtype types[] = {WP_INT8, WP_INT16, WP_INT32, WP_INT64};
+  wp_core *core = core_with_rows(WP_ISA_PORTABLE, true);
+  for (int i = 0; i < WP_COUNT(types); i++) {
+    wp_ub_copy(wp_counted(core, types[i], 2), start_of(&result), wp_scalar(7));
+    ck_assert_uint_eq(wp_scalar_load(core, &result, 1, wp_dtypes[types[i]].bytes), 7);
+  }
+  wp_core_release(core);
+}
+END_TEST
+
 START_TEST(a_reduction_finds_the_first_of_equal_zeros_and_of_nans) {
   static const float rows[2][8] = {{-1, -0.0F, 0, -INFINITY, -2, -2, -2, 9}, {INFINITY, 1, 2, NAN, -NAN}};
   if (!wp_isa_available(_i)) return;
@@ -241,6 +252,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_faulty_function_is_caught_and_a_sound_one_is_not, 0, WP_COUNT(faults));
   tcase_add_loop_test(tests, strides_pick_blocks_and_a_mask_spares_the_other_lanes, 0, WP_ISA_COUNT);
+  tcase_add_test(tests, a_scalar_fills_lanes_of_any_width);
   tcase_add_loop_test(tests, a_reduction_finds_the_first_of_equal_zeros_and_of_nans, 0, WP_ISA_COUNT);
   tcase_add_test(tests, instructions_count_their_repeats_lanes_and_conflicts);
 }

@@ -1,11 +1,11 @@
-// The SIMT machine's checks, one file each. One that fails sets the batch's fault, and returns false.
+// The SIMT machine's checks. One that fails sets the batch's fault, and returns false.
 #pragma once
 
 #include "emulator/device/simt/access.h"
 
 // fault.c. The message names the line, block and thread, and goes on with what that thread does.
-void wp_fault(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-              const char *format, ...) __attribute__((format(printf, 5, 6)));
+void wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
+                     const char *format, ...) __attribute__((format(printf, 5, 6)));
 // The same, starting with "reads x[3]" or its like.
 void wp_fault_access(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
                      const wp_simt_buffer *buffer, int64_t offset, const char *format, ...)
@@ -35,16 +35,13 @@ void wp_fault_sync_all(wp_batch *batch, int64_t absent);
 bool wp_check_alignment(wp_batch *batch, const wp_access *access);
 bool wp_check_division(wp_batch *batch, const wp_instruction *instruction);
 
-// unwritten.c
 void wp_fault_uninitialized(wp_batch *batch, const wp_access *access, int lane);
 // After the launch. `written_cells` counts, for each buffer, the cells that were written.
 bool wp_check_outputs_written(const wp_simt_launch *launch, const int64_t *written_cells, wp_error *error);
 
 // race.c, which also finds the reads of unwritten memory.
 static inline const wp_shadow *wp_shadow_of(const wp_access *access) {
-  const wp_residence residence = access->buffer->residence;
-  const bool is_in_ub = residence == WP_IN_UB || residence == WP_IN_ALLOCATED_UB;
-  const wp_shadow *shadow = is_in_ub ? &access->block->ub_shadow : &access->buffer->shadow;
+  const wp_shadow *shadow = wp_is_in_ub(access->buffer) ? &access->block->ub_shadow : &access->buffer->shadow;
   return shadow->writers ? shadow : NULL;
 }
 

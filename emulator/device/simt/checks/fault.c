@@ -43,8 +43,8 @@ __attribute__((format(printf, 3, 0))) static void end_fault(wp_error *fault, con
   wp_error_append(fault, "%s%s", joint, rest);
 }
 
-void wp_fault(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-              const char *format, ...) {
+void wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
+                     const char *format, ...) {
   begin_fault(batch, instruction, lane, check);
   va_list arguments;
   va_start(arguments, format);
@@ -91,5 +91,6 @@ void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane)
                                "reaches code whose behaviour is undefined, such as a missing return"},
       [WP_TRAP_DIVISION] = {"division_by_zero", "divides an integer by zero"},
   };
-  wp_fault(batch, instruction, lane, traps[instruction->mode].check, "%s", traps[instruction->mode].deed);
+  wp_fault_thread(batch, instruction, lane, traps[instruction->mode].check, "%s",
+                  traps[instruction->mode].deed);
 }

@@ -2,7 +2,6 @@
 // orders. stamps.h has the rule. Here it is applied to a whole warp where that finds nothing, and otherwise
 // lane by lane.
 #include "emulator/device/simt/checks/checks.h"
-#include "emulator/device/simt/elements.h"
 #include "emulator/device/simt/page_lock.h"
 
 enum { FEW_LANES = 8 };  // which are quicker one by one
@@ -54,7 +53,10 @@ WP_LANE_INLINE uint64_t stamp_of(const watch *self, int lane, wp_access_kind kin
 }
 
 static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t other) {
-  static const char *const deeds[] = {"read", "read", "atomically updated", "wrote"};
+  static const char *const deeds[] = {[WP_PLAIN_READ] = "read",
+                                      [WP_VOLATILE_READ] = "read",
+                                      [WP_ATOMIC_ACCESS] = "atomically updated",
+                                      [WP_PLAIN_WRITE] = "wrote"};
   const wp_simt_launch *launch = batch->launch;
   const wp_bytecode *code = wp_code_of(batch);
   const wp_source_line *line =
@@ -138,7 +140,7 @@ WP_LANE_INLINE bool visit_lane(watch *self, int lane, wp_access_kind kind, bool 
     if ((rivals.writer | rivals.last | rivals.other) &&
         !clear_rivals(self->batch, self->access, lane, rivals))
       return false;
-    self->written_cells += self->rules.defines && !cell.writer;
+    if (self->rules.defines && !cell.writer) self->written_cells++;
     cell = wp_after_access(&self->rules, cell, own, kind);
     if (self->rules.defines) shadow->writers[at] = cell.writer;
     if (kind == WP_PLAIN_WRITE || !shadow->last) continue;
@@ -162,9 +164,8 @@ WP_LANE_INLINE uint64_t regular_warps(const watch *self) {
 WP_LANE_INLINE int stamp_warp(const watch *self, wp_shadow shadow, int64_t cell, int warp, uint32_t bits,
                               wp_access_kind kind) {
   const wp_stamp_rules rules = self->rules;
-  return self->batch->launch->memory_loops->stamp_warp(&rules, &shadow, cell, bits,
-                                                       stamp_of(self, warp * WP_WARP_LANES, kind),
-                                                       UINT64_C(1) << rules.thread_shift);
+  return self->batch->launch->memory_loops->stamp_warp(
+      &rules, &shadow, cell, bits, stamp_of(self, warp * WP_WARP_LANES, kind), wp_bit(rules.thread_shift));
 }
 
 // False if the warp needs a closer look.
@@ -230,12 +231,12 @@ WP_LANE_INLINE bool visit_block(wp_batch *batch, const wp_access *access, const 
   bool sound = true;
   while (warps && sound) {
     int warp = wp_take_bit(&warps);
-    if (regular >> warp & 1 && visit_warp(&self, warp, access->lanes->bits[warp], kind)) continue;
+    if (wp_has_bit(regular, warp) && visit_warp(&self, warp, access->lanes->bits[warp], kind)) continue;
     uint32_t bits = ends_of_runs(batch, access->lanes->bits[warp], starts[warp]);
-    for (uint32_t before = 0;
-         goes_by_warp && !self.is_global && bits != before && wp_population(bits) >= FEW_LANES;) {
-      before = bits;
-      bits = visit_scattered(&self, warp, bits, kind);
+    while (goes_by_warp && !self.is_global && wp_population(bits) >= FEW_LANES) {
+      const uint32_t left = visit_scattered(&self, warp, bits, kind);
+      if (left == bits) break;
+      bits = left;
     }
     for (uint64_t lanes = bits; lanes && sound;) {
       int lane = warp * WP_WARP_LANES + wp_take_bit(&lanes);
@@ -256,9 +257,9 @@ bool wp_check_sharing(wp_batch *batch, const wp_access *access) {
   for (uint64_t rest = access->warps; rest && sound;) {
     const wp_block *block = wp_take_block(batch, &rest);
     uint64_t warps = access->warps & block->warps;
-    // The same goes for warps.
+    // As with lanes, the first and the last warp stand for all that read one address.
     if (access->is_uniform && !batch->launch->fences)
-      warps &= -warps | UINT64_C(1) << (63 - __builtin_clzll(warps));
+      warps = wp_bit(wp_lowest_bit(warps)) | wp_bit(63 - __builtin_clzll(warps));
     if (instruction->opcode == WP_OP_ATOMIC) {
       sound = visit_block(batch, access, block, warps, starts, WP_ATOMIC_ACCESS);
     } else if (instruction->mode == WP_LOAD_VOLATILE) {
@@ -274,7 +275,8 @@ WP_LANE_INLINE bool store_lane(watch *self, int lane, uint64_t value, bool is_vo
   wp_batch *batch = self->batch;
   char *address = self->base + self->offsets[lane];
   if (self->is_global) wp_hold_page(&self->hold, address);
-  const bool repeats = (wp_get_element(address, (int)self->bytes, 0) ^ value) << (64 - 8 * self->bytes) == 0;
+  const uint64_t stored_bits = UINT64_MAX >> (64 - 8 * self->bytes);
+  const bool repeats = wp_get_element(address, (int)self->bytes, 0) == (value & stored_bits);
   // A volatile store after its thread's fence is how a flag is raised.
   if (is_volatile && batch->thread_orders && batch->thread_orders[lane].block_tick) {
     wp_order_at_atomic(batch, lane);
@@ -295,9 +297,9 @@ static bool store_for(wp_batch *batch, const wp_access *access, const wp_block *
   for (uint64_t warps = access->warps & block->warps; warps && sound;) {
     int warp = wp_take_bit(&warps);
     uint64_t lanes = access->lanes->bits[warp];
-    if (regular >> warp & 1 && visit_warp(&self, warp, (uint32_t)lanes, WP_PLAIN_WRITE)) {
+    if (wp_has_bit(regular, warp) && visit_warp(&self, warp, (uint32_t)lanes, WP_PLAIN_WRITE)) {
       batch->launch->memory_loops->store(&access->host, wp_source_of(values), access->lanes->bits,
-                                         UINT64_C(1) << warp);
+                                         wp_bit(warp));
       continue;
     }
     while (lanes && sound) {
@@ -310,9 +312,9 @@ static bool store_for(wp_batch *batch, const wp_access *access, const wp_block *
 }
 
 void wp_store_checked(wp_batch *batch, const wp_access *access, wp_value values) {
-  for (uint64_t warps = access->warps;
-       warps && store_for(batch, access, wp_take_block(batch, &warps), values);)
-    continue;
+  for (uint64_t warps = access->warps; warps;) {
+    if (!store_for(batch, access, wp_take_block(batch, &warps), values)) return;
+  }
 }
 
 void wp_forget_ub_accesses(wp_block *block, int64_t offset, int64_t bytes) {

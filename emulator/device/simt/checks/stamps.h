@@ -11,7 +11,7 @@
 
 // A stamp holds, from the top: 1 + the thread's number in the launch, its block's tick, an instruction, and a
 // kind. 0 is no access.
-enum { WP_STAMP_INSTRUCTION_SHIFT = 2, WP_STAMP_TICK_SHIFT = 18 };
+enum { WP_STAMP_KIND_MASK = 3, WP_STAMP_INSTRUCTION_SHIFT = 2, WP_STAMP_TICK_SHIFT = 18 };
 typedef enum { WP_PLAIN_READ, WP_VOLATILE_READ, WP_ATOMIC_ACCESS, WP_PLAIN_WRITE } wp_access_kind;
 
 // Who last used each 2^log2_grain bytes of some memory.
@@ -41,7 +41,9 @@ typedef struct {
   bool starts_unwritten;  // the memory
 } wp_stamp_rules;
 
-WP_LANE_INLINE wp_access_kind wp_kind_of(uint64_t stamp) { return (wp_access_kind)(stamp & WP_PLAIN_WRITE); }
+WP_LANE_INLINE wp_access_kind wp_kind_of(uint64_t stamp) {
+  return (wp_access_kind)(stamp & WP_STAMP_KIND_MASK);
+}
 
 WP_LANE_INLINE uint64_t wp_tick_of(const wp_stamp_rules *rules, uint64_t stamp) {
   return stamp >> WP_STAMP_TICK_SHIFT & rules->tick_mask;
@@ -54,7 +56,7 @@ WP_LANE_INLINE uint64_t wp_either(uint64_t truth, uint64_t a, uint64_t b) {
 }
 
 WP_LANE_INLINE uint64_t wp_conflicts(uint64_t stamp, wp_access_kind kind) {
-  const uint64_t other = stamp & WP_PLAIN_WRITE;
+  const uint64_t other = stamp & WP_STAMP_KIND_MASK;
   if (kind == WP_PLAIN_WRITE) return UINT64_MAX;
   if (kind == WP_VOLATILE_READ) return wp_truth(other == WP_PLAIN_WRITE);
   return wp_truth(other == WP_PLAIN_WRITE) |
@@ -89,7 +91,7 @@ WP_LANE_INLINE wp_cell wp_after_access(const wp_stamp_rules *rules, wp_cell cell
   if (kind == WP_PLAIN_WRITE) return (wp_cell){own, cell.last, cell.other};
   uint64_t other_must_stay = wp_is_of_block(rules, cell.last) & wp_is_unordered(rules, cell.other, own);
   uint64_t last_matters = wp_is_unordered(rules, cell.last, own) |
-                          (wp_truth(cell.last != 0) & wp_truth((cell.last & WP_PLAIN_WRITE) != kind));
+                          (wp_truth(cell.last != 0) & wp_truth((cell.last & WP_STAMP_KIND_MASK) != kind));
   return (wp_cell){wp_either(wp_truth(cell.writer == 0) & wp_truth(rules->defines), own, cell.writer), own,
                    wp_either(last_matters & ~other_must_stay, cell.last, cell.other)};
 }
