@@ -39,13 +39,6 @@ wp_compiled lower_body(const char *body, const char *rest) {
   return kernel;
 }
 
-wp_bytecode bytecode_of(const wp_program_bytes *program) {
-  wp_bytecode code;
-  wp_error error;
-  ck_assert_msg(wp_bytecode_open(program->bytes, program->size, &code, &error), "%s", error.message);
-  return code;
-}
-
 int count_opcode(const wp_bytecode *code, wp_opcode opcode) {
   int count = 0;
   for (uint32_t i = 0; i < code->header->instruction_count; i++)

@@ -10,7 +10,6 @@ char *module_with(const char *body, const char *rest);
 // Both programs of the result are the same. Fails the test if the IR is refused.
 wp_compiled lower_body(const char *body, const char *rest);
 
-wp_bytecode bytecode_of(const wp_program_bytes *program);
 int count_opcode(const wp_bytecode *code, wp_opcode opcode);
 
 // These fail the test unless there is one.

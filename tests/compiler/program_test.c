@@ -13,15 +13,15 @@ static const struct {
     {"i64", "%c = icmp uge i64 %a, %b\n%r = select i1 %c, i64 %b, i64 %a", "UMIN "},
     {"i64", "%c = icmp sle i64 %a, %b\n%r = select i1 %c, i64 %a, i64 7", "SLESS SELECT "},
     {"i64",
-     "%c = icmp ne i64 %a, 1\n%d = icmp ne i64 %b, 1\n%e = select i1 %c, i1 %d, i1 false\n%r = select i1 %e, "
-     "i64 1, i64 2",
+     "%c = icmp ne i64 %a, 1\n%d = icmp ne i64 %b, 1\n%e = select i1 %c, i1 %d, i1 false\n"
+     "%r = select i1 %e, i64 1, i64 2",
      "EQUAL EQUAL AND SELECT "},
     {"i64", "%even = shl i64 %a, 1\n%r = or i64 %even, 1", "SHL ADD "},
     {"i64", "%x = mul i64 %a, %b\n%y = mul i64 %a, %b\n%dead = sdiv i64 %a, %b\n%r = xor i64 %x, %y",
      "MUL XOR "},
     {"ptr",
-     "%p = getelementptr {i32, [4 x i16]}, ptr %out, i64 2, i32 1, i64 3\n%r = getelementptr i8, ptr %p, i32 "
-     "-1",
+     "%p = getelementptr {i32, [4 x i16]}, ptr %out, i64 2, i32 1, i64 3\n"
+     "%r = getelementptr i8, ptr %p, i32 -1",
      "ADD "},
     {"i32", "%byte = load i8, ptr %out\n%r = zext i8 %byte to i32", "LOAD "},
 };
@@ -72,11 +72,11 @@ END_TEST
 
 START_TEST(only_what_a_loop_defines_leaves_it_by_a_move) {
   wp_compiled kernel = lower_body(
-      "%at = getelementptr i32, ptr %out, i32 %thread\nbr label %loop\n"
-      "loop:\n%turn = phi i32 [0, %entry], [%next, %loop]\n%next = add i32 %turn, 1\n%square = mul i32 "
-      "%turn, %turn\n"
-      "%more = icmp ult i32 %turn, %thread\nbr i1 %more, label %loop, label %done\n"
-      "done:\n%sum = add i32 %square, %thread\nstore i32 %sum, ptr %at",
+      "%at = getelementptr i32, ptr %out, i32 %thread\nbr label %loop\nloop:\n"
+      "%turn = phi i32 [0, %entry], [%next, %loop]\n%next = add i32 %turn, 1\n"
+      "%square = mul i32 %turn, %turn\n%more = icmp ult i32 %turn, %thread\n"
+      "br i1 %more, label %loop, label %done\ndone:\n%sum = add i32 %square, %thread\n"
+      "store i32 %sum, ptr %at",
       NULL);
   ck_assert_int_eq(bytecode_of(&kernel.fast).blocks[1].edges[1].move_count, 1);
   uint32_t out[40] = {0};
@@ -87,14 +87,13 @@ START_TEST(only_what_a_loop_defines_leaves_it_by_a_move) {
 END_TEST
 
 static const char simt_functions[] =
-    "define void @fill(ptr %out, i64 %value) {\n"
-    "call void @__wp_launch_bound(i32 64)\n%t = call i32 @__wp_coordinate(i32 0, i32 0)\n"
-    "%at = getelementptr i64, ptr %out, i32 %t\n%first = icmp eq i32 %t, 0\nbr i1 %first, label %skip, label "
-    "%put\n"
-    "skip:\nret void\nput:\nstore i64 %value, ptr %at\nret void\n}\n"
-    "define void @bump(ptr %out, ptr byval(i64) %own) {\n%t = call i32 @__wp_coordinate(i32 0, i32 0)\n"
-    "%at = getelementptr i64, ptr %out, i32 %t\n%old = load i64, ptr %own\n%new = add i64 %old, 1\n"
-    "store i64 %new, ptr %own\n%kept = load i64, ptr %own\nstore i64 %kept, ptr %at\nret void\n}";
+    "define void @fill(ptr %out, i64 %value) {\ncall void @__wp_launch_bound(i32 64)\n"
+    "%t = call i32 @__wp_coordinate(i32 0, i32 0)\n%at = getelementptr i64, ptr %out, i32 %t\n"
+    "%first = icmp eq i32 %t, 0\nbr i1 %first, label %skip, label %put\nskip:\nret void\nput:\n"
+    "store i64 %value, ptr %at\nret void\n}\ndefine void @bump(ptr %out, ptr byval(i64) %own) {\n"
+    "%t = call i32 @__wp_coordinate(i32 0, i32 0)\n%at = getelementptr i64, ptr %out, i32 %t\n"
+    "%old = load i64, ptr %own\n%new = add i64 %old, 1\nstore i64 %new, ptr %own\n"
+    "%kept = load i64, ptr %own\nstore i64 %kept, ptr %at\nret void\n}";
 
 // Each has threads 1 to `a` - 1 write 8, when `a` is 3 or 5.
 static const struct {
@@ -105,18 +104,16 @@ static const struct {
      "call void @fill(ptr %out, i64 %v)\ncall void @__wp_join()",
      64},
     // Two forks share a call.
-    {"%few = icmp eq i64 %a, 3\nbr i1 %few, label %l, label %r\n"
-     "l:\ncall void @__wp_fork(i32 3, i32 1, i32 1)\nbr label %go\nr:\ncall void @__wp_fork(i32 5, i32 1, "
-     "i32 1)\nbr label %go\n"
-     "go:\ncall void @fill(ptr %out, i64 8)\ncall void @__wp_join()",
+    {"%few = icmp eq i64 %a, 3\nbr i1 %few, label %l, label %r\nl:\n"
+     "call void @__wp_fork(i32 3, i32 1, i32 1)\nbr label %go\nr:\n"
+     "call void @__wp_fork(i32 5, i32 1, i32 1)\nbr label %go\ngo:\ncall void @fill(ptr %out, i64 8)\n"
+     "call void @__wp_join()",
      7},
     // Two calls share a fork and a join, as does a call that was dropped.
-    {"%n = trunc i64 %a to i32\n%kept = alloca i64\ncall void @__wp_fork(i32 %n, i32 1, i32 1)\nstore i64 "
-     "%b, ptr %kept\n"
-     "switch i32 %n, label %go [\ni32 3, label %l\ni32 5, label %r\n]\n"
-     "l:\ncall void @fill(ptr %out, i64 8)\nbr label %go\nr:\ncall void @bump(ptr %out, ptr byval(i64) "
-     "%kept)\nbr label %go\n"
-     "go:\ncall void @__wp_join()",
+    {"%n = trunc i64 %a to i32\n%kept = alloca i64\ncall void @__wp_fork(i32 %n, i32 1, i32 1)\n"
+     "store i64 %b, ptr %kept\nswitch i32 %n, label %go [\ni32 3, label %l\ni32 5, label %r\n]\nl:\n"
+     "call void @fill(ptr %out, i64 8)\nbr label %go\nr:\ncall void @bump(ptr %out, ptr byval(i64) %kept)\n"
+     "br label %go\ngo:\ncall void @__wp_join()",
      1024},
 };
 
@@ -192,9 +189,9 @@ END_TEST
 
 START_TEST(a_pointer_from_memory_may_reach_whatever_escaped) {
   wp_compiled kernel = lower_body(
-      "%shown = alloca [4 x i32]\n%hidden = alloca [4 x i32]\nstore i32 1, ptr %shown\nstore i32 1, ptr "
-      "%hidden\n"
-      "store ptr %shown, ptr %out\n%any = load ptr, ptr %out\nstore i16 2, ptr %any",
+      "%shown = alloca [4 x i32]\n%hidden = alloca [4 x i32]\nstore i32 1, ptr %shown\n"
+      "store i32 1, ptr %hidden\nstore ptr %shown, ptr %out\n%any = load ptr, ptr %out\n"
+      "store i16 2, ptr %any",
       NULL);
   wp_bytecode code = bytecode_of(&kernel.fast);
   ck_assert_int_eq(code.parameters[0].use.grain, 2);
@@ -211,8 +208,8 @@ START_TEST(allocations_are_summed_only_if_that_bounds_them) {
   } rows[] = {
       {"%p = call ptr @__wp_ub_allocate(i32 33)\n%q = call ptr @__wp_ub_allocate(i32 1)", 96},
       {"%p = call ptr @__wp_ub_allocate(i32 %thread)", WP_MAX_SIMT_UB_BYTES},
-      {"br label %l\nl:\n%p = call ptr @__wp_ub_allocate(i32 1)\n%c = icmp eq i64 %a, 0\nbr i1 %c, label %l, "
-       "label %e\ne:",
+      {"br label %l\nl:\n%p = call ptr @__wp_ub_allocate(i32 1)\n%c = icmp eq i64 %a, 0\n"
+       "br i1 %c, label %l, label %e\ne:",
        WP_MAX_SIMT_UB_BYTES},
   };
   for (int i = 0; i < WP_COUNT(rows); i++) {

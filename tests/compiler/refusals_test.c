@@ -13,15 +13,15 @@ static const struct {
      "__global__ void k(int *y) { *y = paths(*y); }",
      "paths calls itself, and recursion is not supported"},
     {"__global__ void k(long *y) {\n ((void (*)())*y)(); }", "a call through a pointer is not supported"},
-    {"namespace far { template <class T> __aicore__ T away(T); }\n__global__ void k(int *y) { *y = "
-     "far::away(1); }",
+    {"namespace far { template <class T> __aicore__ T away(T); }\n"
+     "__global__ void k(int *y) { *y = far::away(1); }",
      "the function away is not defined"},
     {"__global__ void k(float *y) {\n *y = *y * 0.1; }", "double is not supported"},
     {"__global__ void k(int *y, int n) { int i = 0; if (n) goto inside;\n"
      " for (; i < y[0]; i++) { asc_threadfence(); inside: asc_syncthreads(); } }",
      "a jump into the middle of this loop"},
-    {"__global__ void k(int *y, int n) {\n int *local = (int *)__builtin_alloca(n); local[y[0]] = 1; y[1] = "
-     "local[y[2]]; }",
+    {"__global__ void k(int *y, int n) {\n"
+     " int *local = (int *)__builtin_alloca(n); local[y[0]] = 1; y[1] = local[y[2]]; }",
      "a local array's size must be a constant"},
     {"__global__ void k(int *y) {\n asm volatile(\"nop\"); }", "inline assembly is not supported"},
     {"__global__ void k(int *y) { static int calls;\n *y = calls++; }", "this writes to calls"},
@@ -31,8 +31,8 @@ static const struct {
     {"const float late = expf(1.5f);\n__global__ void k(float *y) { *y = late; }",
      "the value of late is not known"},
     {"__global__ void k(unsigned __int128 *y) {\n y[0] /= y[1]; }", "dividing integers of more than 64 bits"},
-    {"__simt_vf__ void g() {\n AscendC::SyncAll(); }\n__global__ __aicore__ void k() { "
-     "asc_vf_call<g>(dim3(1)); }",
+    {"__simt_vf__ void g() {\n AscendC::SyncAll(); }\n"
+     "__global__ __aicore__ void k() { asc_vf_call<g>(dim3(1)); }",
      "SyncAll belongs in scalar code"},
 };
 
@@ -76,20 +76,26 @@ START_TEST(broken_ir_is_an_error) {
 }
 END_TEST
 
-// `count` copies of each pattern in turn, with the copy's number for "#" and the next one's for "^".
-static char *repeated(int count, const char *first, const char *second) {
-  char *text = NULL;
-  size_t size;
-  FILE *out = open_memstream(&text, &size);
-  for (int i = 0; i < 2 * count; i++) {
-    for (const char *at = i < count ? first : second; *at; at++) {
+// With the copy's number for "#", and the next one's for "^".
+static void write_copies(FILE *out, int count, const char *pattern) {
+  for (int i = 0; i < count; i++) {
+    for (const char *at = pattern; *at; at++) {
       if (*at == '#' || *at == '^') {
-        fprintf(out, "%d", i % count + (*at == '^'));
+        fprintf(out, "%d", *at == '#' ? i : i + 1);
       } else {
         fputc(*at, out);
       }
     }
   }
+}
+
+// `count` copies of each pattern in turn. The caller frees the text.
+static char *repeated(int count, const char *first, const char *second) {
+  char *text = NULL;
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  write_copies(out, count, first);
+  write_copies(out, count, second);
   fclose(out);
   return text;
 }
@@ -106,10 +112,12 @@ START_TEST(each_limit_is_reached_and_then_enforced) {
        "more than 1024 values"},
       {WP_MAX_ARRAYS, "%v# = alloca i8\n", "", "more than 1024 arrays"},
   };
-  for (int i = 0; i < 2 * WP_COUNT(limits); i++) {
-    char *body = repeated(limits[i / 2].most + i % 2, limits[i / 2].first, limits[i / 2].second);
-    expect_outcome(body, NULL, i % 2 ? limits[i / 2].message : NULL);
-    free(body);
+  for (int i = 0; i < WP_COUNT(limits); i++) {
+    for (int excess = 0; excess <= 1; excess++) {
+      char *body = repeated(limits[i].most + excess, limits[i].first, limits[i].second);
+      expect_outcome(body, NULL, excess ? limits[i].message : NULL);
+      free(body);
+    }
   }
 }
 END_TEST

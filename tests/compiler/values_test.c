@@ -50,7 +50,8 @@ static const char *const operations[] = {
 };
 
 static __int128 clamped(__int128 value, __int128 low, __int128 high) {
-  return value < low ? low : value > high ? high : value;
+  if (value < low) return low;
+  return value > high ? high : value;
 }
 
 static void expect_operations(const uint64_t *found, uint64_t x, uint64_t y, int bits) {
@@ -90,11 +91,18 @@ static void expect_operations(const uint64_t *found, uint64_t x, uint64_t y, int
 }
 
 static void write_typed(FILE *out, const char *text, int bits) {
-  for (; *text; text++) *text == 'T' ? fprintf(out, "i%d", bits) : fputc(*text, out);
+  for (; *text; text++) {
+    if (*text == 'T') {
+      fprintf(out, "i%d", bits);
+    } else {
+      fputc(*text, out);
+    }
+  }
 }
 
+static const int widths[] = {2, 3, 8, 16, 24, 31, 32, 33, 48, 63, 64};
+
 START_TEST(integers_of_every_width_wrap_and_extend) {
-  static const int widths[] = {2, 3, 8, 16, 24, 31, 32, 33, 48, 63, 64};
   const int bits = widths[_i];
   char *body = NULL;
   size_t size;
@@ -140,12 +148,11 @@ static const struct {
     {0x100000005, 0, (uint64_t)-8, "%up = mul i64 %a, -12884901888\n%r = ashr i64 %up, 33"},
     // The closed form of a sum, which needs the 65th bit of a product.
     {UINT64_C(1) << 32, (UINT64_C(1) << 32) + 2, (UINT64_C(1) << 63) + (UINT64_C(1) << 32),
-     "%x = zext i64 %a to i65\n%y = zext i64 %b to i65\n%product = mul i65 %x, %y\n%half = lshr i65 "
-     "%product, 1\n"
-     "%r = trunc i65 %half to i64"},
+     "%x = zext i64 %a to i65\n%y = zext i64 %b to i65\n%product = mul i65 %x, %y\n"
+     "%half = lshr i65 %product, 1\n%r = trunc i65 %half to i64"},
     {5, 0, UINT64_MAX - 1,
-     "%x = sext i64 %a to i96\n%y = add i96 %x, -18446744073709551622\n%z = ashr i96 %y, 64\n%r = trunc i96 "
-     "%z to i64"},
+     "%x = sext i64 %a to i96\n%y = add i96 %x, -18446744073709551622\n%z = ashr i96 %y, 64\n"
+     "%r = trunc i96 %z to i64"},
     {0x1122334455667788, 0, 0x334455667788,
      "%x = trunc i64 %a to i48\n%kept = alloca [7 x i8]\nstore i48 %x, ptr %kept, align 2\n"
      "%y = load i48, ptr %kept, align 1\n%r = zext i48 %y to i64"},
@@ -163,20 +170,18 @@ static const struct {
      "%r = bitcast <4 x i16> %mixed to i64"},
     {0x0000000500000001, 1, 3,
      "%v = bitcast i64 %a to <2 x i32>\n%big = icmp ugt <2 x i32> %v, <i32 3, i32 3>\n"
-     "%w = select <2 x i1> %big, <2 x i32> <i32 3, i32 3>, <2 x i32> %v\n%e = extractelement <2 x i32> %w, "
-     "i64 %b\n"
-     "%r = zext i32 %e to i64"},
+     "%w = select <2 x i1> %big, <2 x i32> <i32 3, i32 3>, <2 x i32> %v\n"
+     "%e = extractelement <2 x i32> %w, i64 %b\n%r = zext i32 %e to i64"},
     {2, 0, 0x3fc00000,
-     "%at = getelementptr [3 x %pair], [3 x %pair]* @pairs, i64 0, i64 %a, i32 1\n%f = load float, float* "
-     "%at, align 1\n"
-     "%bits = bitcast float %f to i32\n%r = zext i32 %bits to i64",
+     "%at = getelementptr [3 x %pair], [3 x %pair]* @pairs, i64 0, i64 %a, i32 1\n"
+     "%f = load float, float* %at, align 1\n%bits = bitcast float %f to i32\n%r = zext i32 %bits to i64",
      "%pair = type <{ i8, float, %pair* }>\n"
      "@pairs = internal constant [3 x %pair] [%pair zeroinitializer, %pair undef, %pair <{ i8 1, float "
      "1.500000e+00, %pair* null }>]"},
     {0, 0, 0x7fa00000, "%bits = bitcast float 0x7FF4000000000000 to i32\n%r = zext i32 %bits to i64"},
     {1, 0, '"',
-     "%at = getelementptr ptr, ptr @texts, i64 %a\n%text = load ptr, ptr %at\n%c = load i8, ptr %text\n%r = "
-     "zext i8 %c to i64",
+     "%at = getelementptr ptr, ptr @texts, i64 %a\n%text = load ptr, ptr %at\n%c = load i8, ptr %text\n"
+     "%r = zext i8 %c to i64",
      "@s = constant [3 x i8] c\"a\\\\\\22\"\n"
      "@texts = constant [2 x ptr] [ptr @s, ptr getelementptr inbounds nuw (i8, ptr @s, i64 2)]"},
     {4, 0, 'b',
@@ -254,8 +259,9 @@ START_TEST(each_float_is_in_just_its_class) {
 }
 END_TEST
 
+static const int lengths[] = {0, 7, 24, 200};  // the last takes a loop
+
 START_TEST(a_move_of_memory_may_overlap_either_way) {
-  static const int lengths[] = {0, 7, 24, 200};  // the last takes a loop
   char body[256];
   snprintf(body, sizeof body,
            "%%to = getelementptr i8, ptr %%out, i64 %%a\n%%from = getelementptr i8, ptr %%out, i64 %%b\n"
@@ -274,9 +280,9 @@ START_TEST(a_move_of_memory_may_overlap_either_way) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, integers_of_every_width_wrap_and_extend, 0, 11);
+  tcase_add_loop_test(tests, integers_of_every_width_wrap_and_extend, 0, WP_COUNT(widths));
   tcase_add_loop_test(tests, each_construct_gives_its_value, 0, WP_COUNT(cases));
   tcase_add_test(tests, overflow_is_found_in_integers_wider_than_a_long);
   tcase_add_test(tests, each_float_is_in_just_its_class);
-  tcase_add_loop_test(tests, a_move_of_memory_may_overlap_either_way, 0, 4);
+  tcase_add_loop_test(tests, a_move_of_memory_may_overlap_either_way, 0, WP_COUNT(lengths));
 }

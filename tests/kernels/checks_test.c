@@ -18,6 +18,12 @@ typedef struct {
   bool also_when_fast;
 } example;
 
+// Fills the structs of `a`, makes those of `c` from them, and reads these.
+#define PAIRS(members, fill, copy)                                                               \
+  "struct pair { " members " };\n__ubuf__ pair a[32], c[32];\n" fill "asc_syncthreads();\n" copy \
+  "asc_syncthreads();\ny[i] = c[t ^ 1].value + c[t ^ 1].index;\n"
+#define FILL_PAIR "a[t].value = t, a[t].index = i;\n"
+
 static const example examples[] = {
     {"global_bounds", "y[i] = x[i + 1];  // here\n", 4,
      "block 3, thread 63 reads element 256 of x, which has 256", true},
@@ -64,45 +70,18 @@ static const example examples[] = {
      "y[i] = a[t];  // here\n",
      8, "block 1"},
     // A struct is copied with its padding, which nothing writes.
+    {NULL, PAIRS("float value; int64_t index;", FILL_PAIR, "c[t] = a[31 - t];\n"), 8},
+    {NULL, PAIRS("char value; int index;", FILL_PAIR, "c[t] = a[31 - t];\n"), 8},
     {NULL,
-     "struct pair { float value; int64_t index; };\n"
-     "__ubuf__ pair a[32], c[32];\n"
-     "a[t].value = t, a[t].index = i;\n"
-     "asc_syncthreads();\n"
-     "c[t] = a[31 - t];\n"
-     "asc_syncthreads();\n"
-     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
-     8},
-    {NULL,
-     "struct pair { char value; int index; };\n"
-     "__ubuf__ pair a[32], c[32];\n"
-     "a[t].value = t, a[t].index = i;\n"
-     "asc_syncthreads();\n"
-     "c[t] = a[31 - t];\n"
-     "asc_syncthreads();\n"
-     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
-     8},
-    {NULL,
-     "struct pair { float value; int64_t index; };\n"
-     "__ubuf__ pair a[32], c[32];\n"
-     "a[t].value = t, a[t].index = i;\n"
-     "asc_syncthreads();\n"
-     "pair best = a[0], other = a[t ^ 1];\n"
-     "for (int j = 1; j < t; j++) if (a[j].value > best.value) best = a[j];\n"
-     "other.value += 1, other.index += 1;\n"
-     "c[t] = x[i] % 2 ? best : other;\n"
-     "asc_syncthreads();\n"
-     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
+     PAIRS("float value; int64_t index;", FILL_PAIR,
+           "pair best = a[0], other = a[t ^ 1];\n"
+           "for (int j = 1; j < t; j++) if (a[j].value > best.value) best = a[j];\n"
+           "other.value += 1, other.index += 1;\n"
+           "c[t] = x[i] % 2 ? best : other;\n"),
      8},
     {"uninitialized_read",
-     "struct pair { float value; int64_t index; };\n"
-     "__ubuf__ pair a[32], c[32];\n"
-     "a[t].value = t;\n"
-     "asc_syncthreads();\n"
-     "c[t] = a[31 - t];  // here\n"
-     "asc_syncthreads();\n"
-     "y[i] = c[t ^ 1].value + c[t ^ 1].index;\n",
-     8, "nothing has written"},
+     PAIRS("float value; int64_t index;", "a[t].value = t;\n", "c[t] = a[31 - t];  // here\n"), 8,
+     "nothing has written"},
     {"uninitialized_read", "y[i] += 1;  // here\n", 1, "an Out argument starts undefined"},
     {"uninitialized_read", "asc_atomic_add(y + i, 1);  // here\n", 1, "nothing has written"},
     {NULL, "asc_atomic_exch(y + i, 1);\n", 1},
@@ -150,8 +129,8 @@ static const example examples[] = {
      4, "no barrier lies between them"},
     {"race",
      "__ubuf__ int a[16];\n if (t < 16) a[t] = t;\n asc_syncthreads();\n"
-     "y[i] = a[t * 7 % 16];  // and here\n if (t == 25) a[15] = 0;  // here\n asc_syncthreads();\n sums[i] = "
-     "a[x[t] / 2];\n",
+     "y[i] = a[t * 7 % 16];  // and here\n if (t == 25) a[15] = 0;  // here\n asc_syncthreads();\n"
+     " sums[i] = a[x[t] / 2];\n",
      8, "thread 25 writes element 15 of a, which block 0, thread 9 read"},
     // The last reader is also the writer, so one remembered reader would not do.
     {"race",
@@ -228,6 +207,7 @@ static int64_t line_with(const char *source, const char *mark) {
   return found ? line : 0;
 }
 
+// Blank if the error lacks it.
 static wp_detail fact(const wp_error *error, const char *key) {
   for (int i = 0; i < error->detail_count; i++) {
     if (strcmp(error->details[i].key, key) == 0) return error->details[i];
@@ -244,26 +224,30 @@ static void assert_outcome(const wp_error *error, const example *expected, const
   if (other_line) ck_assert_int_eq(fact(error, "other_line").number, other_line);
 }
 
+static void try_example(const example *expected, const char *source, const wp_compiled *kernel, wp_isa isa,
+                        bool checked) {
+  int32_t x[COUNT], y[COUNT], sums[COUNT] = {0};
+  for (int i = 0; i < COUNT; i++) x[i] = i;
+  const test_launch launch = {{expected->blocks},
+                              {COUNT / expected->blocks},
+                              {IN(x), OUT(y), INOUT(sums), WORD(COUNT)},
+                              .threads = 1};
+  const wp_error error = launch_on(kernel, &launch, isa, checked, NULL);
+  if (expected->check && (checked || expected->also_when_fast)) {
+    assert_outcome(&error, expected, source);
+  } else {
+    ck_assert_msg(error.code == WP_OK, "%s", error.message);
+  }
+}
+
 START_TEST(each_kernel_has_its_fault_on_its_line_or_none) {
-  const example *expected = &examples[_i];
   char source[1024];
-  snprintf(source, sizeof source, "%s%s}\n", prologue, expected->body);
+  snprintf(source, sizeof source, "%s%s}\n", prologue, examples[_i].body);
   wp_compiled kernel = compile_text(source, NULL);
-  for (int way = 0; way < 2 * WP_ISA_COUNT; way++) {
-    const bool checked = way % 2;
-    int32_t x[COUNT], y[COUNT], sums[COUNT] = {0};
-    for (int i = 0; i < COUNT; i++) x[i] = i;
-    test_launch launch = {{expected->blocks},
-                          {COUNT / expected->blocks},
-                          {IN(x), OUT(y), INOUT(sums), WORD(COUNT)},
-                          .threads = 1};
-    if (!wp_isa_available(way / 2)) continue;
-    wp_error error = launch_on(&kernel, &launch, way / 2, checked, NULL);
-    if (expected->check && (checked || expected->also_when_fast)) {
-      assert_outcome(&error, expected, source);
-    } else {
-      ck_assert_msg(error.code == WP_OK, "%s", error.message);
-    }
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    if (!wp_isa_available(isa)) continue;
+    try_example(&examples[_i], source, &kernel, isa, false);
+    try_example(&examples[_i], source, &kernel, isa, true);
   }
   wp_compiled_release(&kernel);
 }
@@ -296,11 +280,11 @@ static const char mixed_prologue[] =
 
 static const example mixed_examples[] = {
     {NULL,
-     "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n SyncAll();\n asc_vf_call<get>(dim3(64), z + 64 * b, y + "
-     "64 * (3 - b));\n"},
+     "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n SyncAll();\n"
+     " asc_vf_call<get>(dim3(64), z + 64 * b, y + 64 * (3 - b));\n"},
     {"race",
-     "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n asc_vf_call<get>(dim3(64), z + 64 * b, y + 64 * (3 - "
-     "b));\n",
+     "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n"
+     " asc_vf_call<get>(dim3(64), z + 64 * b, y + 64 * (3 - b));\n",
      .phrase = "two blocks"},
     {"barrier_divergence", "asc_vf_call<put>(dim3(64), y + 64 * b, 64);\n if (b != 2) SyncAll();\n",
      .phrase = "1 of the 4 blocks"},

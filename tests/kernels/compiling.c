@@ -21,3 +21,10 @@ wp_compiled compile_text(const char *source, const char *entry) {
   ck_assert_msg(compiled, "%.3000s", kernel.diagnostics);
   return kernel;
 }
+
+wp_bytecode bytecode_of(const wp_program_bytes *program) {
+  wp_bytecode code;
+  wp_error error;
+  ck_assert_msg(wp_bytecode_open(program->bytes, program->size, &code, &error), "%s", error.message);
+  return code;
+}

@@ -6,12 +6,12 @@ enum { THREADS = 2, SLICE_NS = 100 * 1000 };
 
 static wp_simt_request request_for(const wp_program_bytes *program, const test_launch *launch,
                                    wp_simt_tensor *tensors) {
-  wp_simt_request request = {
-      .dynamic_ub_bytes = launch->dynamic_ub_bytes, .tiling_key = launch->tiling_key, .tensors = tensors};
+  wp_simt_request request = {.code = bytecode_of(program),
+                             .dynamic_ub_bytes = launch->dynamic_ub_bytes,
+                             .tiling_key = launch->tiling_key,
+                             .tensors = tensors};
   wp_error error;
-  ck_assert_msg(wp_bytecode_open(program->bytes, program->size, &request.code, &error) &&
-                    wp_device_for(&(wp_job){0}, &request.device, &error),
-                "%s", error.message);
+  ck_assert_msg(wp_device_for(&(wp_job){0}, &request.device, &error), "%s", error.message);
   for (int axis = 0; axis < 3; axis++) {
     request.grid[axis] = wp_max(launch->grid[axis], 1);
     request.block[axis] = wp_max(launch->block[axis], 1);
@@ -93,22 +93,28 @@ static void run_soundly(const wp_compiled *kernel, const test_launch *launch, wp
                 error.message);
 }
 
+// Runs it from the contents of `start`, and expects those of `end`.
+static void run_again(const wp_compiled *kernel, const test_launch *start, const test_launch *end, wp_isa isa,
+                      bool checked) {
+  const test_launch again = copy_of(start);
+  run_soundly(kernel, &again, isa, checked);
+  for (int i = 0; i < WP_MAX_PARAMETERS; i++) {
+    const test_argument *argument = &again.arguments[i];
+    if (!is_written(argument) || memcmp(argument->data, end->arguments[i].data, argument->bytes) == 0)
+      continue;
+    ck_abort_msg("%s, %s: argument %d differs from the portable fast run's", wp_isa_names[isa],
+                 checked ? "checked" : "fast", i);
+  }
+  release_copy(&again);
+}
+
 void launch_everywhere(const wp_compiled *kernel, const test_launch *launch) {
   const test_launch start = copy_of(launch);
   run_soundly(kernel, launch, WP_ISA_PORTABLE, false);
-  for (int way = 1; way < 2 * WP_ISA_COUNT; way++) {
-    const wp_isa isa = way / 2;
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
     if (!wp_isa_available(isa)) continue;
-    const test_launch again = copy_of(&start);
-    run_soundly(kernel, &again, isa, way % 2);
-    for (int i = 0; i < WP_MAX_PARAMETERS; i++) {
-      const test_argument *argument = &again.arguments[i];
-      if (!is_written(argument) || memcmp(argument->data, launch->arguments[i].data, argument->bytes) == 0)
-        continue;
-      ck_abort_msg("%s, %s: argument %d differs from the portable fast run's", wp_isa_names[isa],
-                   way % 2 ? "checked" : "fast", i);
-    }
-    release_copy(&again);
+    if (isa != WP_ISA_PORTABLE) run_again(kernel, &start, launch, isa, false);
+    run_again(kernel, &start, launch, isa, true);
   }
   release_copy(&start);
 }

@@ -32,8 +32,7 @@ typedef struct {
 } test_launch;
 
 // The error's code is WP_OK if it ran, and its texts last as long as `kernel`. A checked launch's profile
-// goes to
-// `*profile`, for the caller to release, unless that is NULL.
+// goes to `*profile`, for the caller to release, unless that is NULL.
 wp_error launch_on(const wp_compiled *kernel, const test_launch *launch, wp_isa isa, bool checked,
                    json_t **profile);
 

@@ -185,10 +185,21 @@ START_TEST(blocks_of_the_mixed_form_go_their_own_ways) {
   for (int i = 0; i < WP_COUNT(y); i++) {
     const int b = i / 64, turns = b % 4, width = b % 5 + 20;
     const int sum = turns * 1000 * b + turns * (turns - 1) / 2 * width;
-    ck_assert_int_eq(y[i], i % 64 == 63 ? sum + 1 : sum * (i % 64 < 2 * width));
+    const int added = i % 64 < 2 * width ? sum : 0;
+    ck_assert_int_eq(y[i], i % 64 == 63 ? sum + 1 : added);
   }
 }
 END_TEST
+
+// Of a checked launch. The caller releases it.
+static json_t *profile_text(const char *source, const test_launch *launch) {
+  wp_compiled kernel = compile_text(source, NULL);
+  json_t *profile = NULL;
+  const wp_error error = launch_on(&kernel, launch, WP_ISA_PORTABLE, true, &profile);
+  ck_assert_msg(error.code == WP_OK, "%s", error.message);
+  wp_compiled_release(&kernel);
+  return profile;
+}
 
 static int64_t on_line(const json_t *profile, int line, const char *counter) {
   const json_t *lines = json_object_get(profile, "lines");
@@ -206,7 +217,8 @@ static int64_t sum_over(const json_t *rows, const char *counter) {
 }
 
 START_TEST(counters_equal_those_worked_out_by_hand) {
-  wp_compiled kernel = compile_text(
+  static float x[2048], y[3 * 8];
+  json_t *profile = profile_text(
       "__global__ void k(const float *x, float *y) {\n"
       "  __ubuf__ float tile[32 * 64];\n"
       "  int t = threadIdx.x;\n"
@@ -216,36 +228,27 @@ START_TEST(counters_equal_those_worked_out_by_hand) {
       "  asc_syncthreads();\n"
       "  if (t < 8) y[blockIdx.x * 8 + t] = tile[0];\n"
       "}\n",
-      NULL);
-  static float x[2048];
-  float y[3 * 8];
-  json_t *profile = NULL;
-  ck_assert_int_eq(
-      launch_on(&kernel, &(test_launch){{3}, {64}, {IN(x), OUT(y)}}, WP_ISA_PORTABLE, true, &profile).code,
-      WP_OK);
+      &(test_launch){{3}, {64}, {IN(x), OUT(y)}});
   ck_assert_int_eq(on_line(profile, 4, "warp_sectors"), 3 * 2 * 2);
   ck_assert_int_eq(on_line(profile, 5, "warp_sectors"), 3 * 2 * 32);
-  ck_assert_int_eq(on_line(profile, 6, "warp_bank_conflicts"),
-                   3 * 2 * 15);  // 128 bytes apart, so in two sub-banks
+  ck_assert_int_eq(on_line(profile, 6, "warp_bank_conflicts"), 3 * 2 * 15);  // all in two sub-banks
   ck_assert_int_eq(on_line(profile, 8, "warp_bank_conflicts"), 0);
   ck_assert_int_eq(on_line(profile, 8, "warp_sectors"), 3);
   ck_assert_int_eq(on_line(profile, 4, "warp_divergent_instructions"), 0);
   ck_assert_int_gt(on_line(profile, 8, "warp_divergent_instructions"), 0);
-  const json_t *counters = json_object_get(profile, "counters");
-  ck_assert_int_eq(integer_at(counters, "warps"), 6);
-  ck_assert_int_eq(integer_at(counters, "gm_read_bytes"), 3 * 64 * 2 * 4);
-  ck_assert_int_eq(integer_at(counters, "l2_read_bytes"), 3 * (3 + 30) * 128);  // sectors 0 and 2 come twice
-  ck_assert_int_eq(integer_at(counters, "ub_high_water_bytes"), 32 * 64 * 4);
+  ck_assert_int_eq(counter_at(profile, "warps"), 6);
+  ck_assert_int_eq(counter_at(profile, "gm_read_bytes"), 3 * 64 * 2 * 4);
+  ck_assert_int_eq(counter_at(profile, "l2_read_bytes"), 3 * (3 + 30) * 128);  // sectors 0 and 2 come twice
+  ck_assert_int_eq(counter_at(profile, "ub_high_water_bytes"), 32 * 64 * 4);
   static const char *const sums[] = {"warp_instructions", "warp_active_lanes", "warp_sectors",
                                      "warp_ub_accesses"};
   for (int i = 0; i < WP_COUNT(sums); i++) {
-    ck_assert_int_eq(sum_over(json_object_get(profile, "lines"), sums[i]), integer_at(counters, sums[i]));
-    ck_assert_int_eq(sum_over(json_object_get(profile, "per_core"), sums[i]), integer_at(counters, sums[i]));
+    ck_assert_int_eq(sum_over(json_object_get(profile, "lines"), sums[i]), counter_at(profile, sums[i]));
+    ck_assert_int_eq(sum_over(json_object_get(profile, "per_core"), sums[i]), counter_at(profile, sums[i]));
   }
   ck_assert_int_eq(integer_at(json_array_get(json_object_get(profile, "per_core"), 2), "warps"), 2);
   ck_assert_int_eq(integer_at(json_array_get(json_object_get(profile, "lines"), 0), "line"), 5);
   json_decref(profile);
-  wp_compiled_release(&kernel);
 }
 END_TEST
 
@@ -270,18 +273,12 @@ START_TEST(a_warp_waits_once_for_loads_that_fly_together) {
            "__global__ void k(const uint32_t *x, uint32_t *y) { __ubuf__ volatile uint32_t tile[64]; "
            "uint32_t t = threadIdx.x; %s }",
            flights[_i].body);
-  wp_compiled kernel = compile_text(source, NULL);
   static uint32_t x[192], y[128];
-  json_t *profile = NULL;
-  const wp_error error =
-      launch_on(&kernel, &(test_launch){{1}, {64}, {IN(x), INOUT(y)}}, WP_ISA_PORTABLE, true, &profile);
-  ck_assert_msg(error.code == WP_OK, "%s", error.message);
-  const json_t *counters = json_object_get(profile, "counters");
-  ck_assert_int_eq(integer_at(counters, "warp_waits"), flights[_i].waits);
-  ck_assert_int_eq(integer_at(counters, "warp_fetches"), flights[_i].fetches);
-  ck_assert_int_eq(integer_at(counters, "l2_read_bytes"), flights[_i].fetched_sectors * 128);
+  json_t *profile = profile_text(source, &(test_launch){{1}, {64}, {IN(x), INOUT(y)}});
+  ck_assert_int_eq(counter_at(profile, "warp_waits"), flights[_i].waits);
+  ck_assert_int_eq(counter_at(profile, "warp_fetches"), flights[_i].fetches);
+  ck_assert_int_eq(counter_at(profile, "l2_read_bytes"), flights[_i].fetched_sectors * 128);
   json_decref(profile);
-  wp_compiled_release(&kernel);
 }
 END_TEST
 
@@ -291,16 +288,10 @@ static double simt_us(const char *index, const char *value) {
   snprintf(source, sizeof source,
            "__global__ void k(const uint32_t *x, uint32_t *y) { uint32_t t = threadIdx.x; y[%s] = %s; }",
            index, value);
-  wp_compiled kernel = compile_text(source, NULL);
   static uint32_t x[3 * 1024], y[32 * 1024];
-  json_t *profile = NULL;
-  ck_assert_int_eq(
-      launch_on(&kernel, &(test_launch){{1}, {1024}, {IN(x), INOUT(y)}}, WP_ISA_PORTABLE, true, &profile)
-          .code,
-      WP_OK);
+  json_t *profile = profile_text(source, &(test_launch){{1}, {1024}, {IN(x), INOUT(y)}});
   const double time_us = estimate_at(profile, "simt_us");
   json_decref(profile);
-  wp_compiled_release(&kernel);
   return time_us;
 }
 

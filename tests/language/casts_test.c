@@ -5,26 +5,31 @@
 
 static const char *const mode_names[MODE_COUNT] = {"rn", "rz", "rd", "ru", "rna", "ro"};
 
-static int target_count(const number_type *from) { return from->digits ? TYPE_COUNT : FLOAT_TYPE_COUNT; }
+// Its expression is followed by that of its saturating form.
+static void assert_cast(const evaluation *work, int expression, const number_type *to, rounding_mode mode) {
+  for (int lane = 0; lane < LANE_COUNT; lane++) {
+    const long double x = operand(work, 0, lane);
+    const long double wanted = to == work->type ? round_to_whole(x, mode) : round_to(to, x, mode);
+    assert_result(work, expression, lane, to, wanted);
+    assert_result(work, expression + 1, lane, to, isinf(wanted) ? copysignl(largest_of(to), wanted) : wanted);
+  }
+}
 
 START_TEST(each_cast_rounds_in_its_mode) {
   const number_type *from = &number_types[_i];
+  const int targets = from->digits ? TYPE_COUNT : FLOAT_TYPE_COUNT;
   evaluation *work = start_evaluation(from);
-  const int cast_count = target_count(from) * MODE_COUNT;
-  for (int cast = 0; cast < 2 * cast_count; cast++) {
-    add_expression(work, "__%s2%s_%s%s(x)", from->short_name, number_types[cast / 2 / MODE_COUNT].short_name,
-                   mode_names[cast / 2 % MODE_COUNT], cast % 2 ? "_sat" : "");
+  for (int to = 0; to < targets; to++) {
+    for (int mode = 0; mode < MODE_COUNT; mode++) {
+      add_expression(work, "__%s2%s_%s(x)", from->short_name, number_types[to].short_name, mode_names[mode]);
+      add_expression(work, "__%s2%s_%s_sat(x)", from->short_name, number_types[to].short_name,
+                     mode_names[mode]);
+    }
   }
   evaluate(work);
-  for (int cast = 0; cast < cast_count; cast++) {
-    const number_type *to = &number_types[cast / MODE_COUNT];
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-      const long double x = operand(work, 0, lane);
-      const long double wanted =
-          to == from ? round_to_whole(x, cast % MODE_COUNT) : round_to(to, x, cast % MODE_COUNT);
-      assert_result(work, 2 * cast, lane, to, wanted);
-      assert_result(work, 2 * cast + 1, lane, to, isinf(wanted) ? copysignl(largest_of(to), wanted) : wanted);
-    }
+  for (int to = 0, expression = 0; to < targets; to++) {
+    for (int mode = 0; mode < MODE_COUNT; mode++, expression += 2)
+      assert_cast(work, expression, &number_types[to], mode);
   }
 }
 

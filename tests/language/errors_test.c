@@ -45,8 +45,8 @@ static const struct {
     {"\xff\xfe/", "UTF-16"},
     // What the language lacks.
     {"__global__ void k() {\n  AscendC::MicroAPI::Add(); }", "k.asc:2:22: error: no member named 'Add'"},
-    {"__aicore__ int f(int n) {\n  return n < 2 ? n : f(n - 1) * f(n - 2); }\n__global__ void k(int *y) { *y "
-     "= f(*y); }",
+    {"__aicore__ int f(int n) {\n  return n < 2 ? n : f(n - 1) * f(n - 2); }\n"
+     "__global__ void k(int *y) { *y = f(*y); }",
      "recursion is not supported"},
     {"__global__ void k() {\n  printf(\"x\"); }", "k.asc:2:3: error: use of undeclared identifier 'printf'"},
     {"__global__ void k(short *y) {\n  asc_atomic_add(y, 1); }", "no such atomic for this type"},

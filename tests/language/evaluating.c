@@ -7,6 +7,7 @@
 
 #include "emulator/base/half.h"
 #include "tests/support/random.h"
+#include "tests/support/reports.h"
 
 const number_type number_types[TYPE_COUNT] = {
     [FLOAT] = {"float", "float", 32, 24, true},           [HALF] = {"half", "half", 16, 11, true},
@@ -139,21 +140,15 @@ void assert_writes(const char *source, test_launch launch, const int64_t *wanted
   }
 }
 
-static const wp_detail *fact(const wp_error *error, const char *key) {
-  for (int i = 0; i < error->detail_count; i++) {
-    if (strcmp(error->details[i].key, key) == 0) return &error->details[i];
-  }
-  ck_abort_msg("there is no %s in: %s", key, error->message);
-}
-
 void assert_faults(const char *source, test_launch launch, const char *check, int line) {
   int64_t room[64] = {0};
   launch.arguments[0] = INOUT(room);
   wp_compiled kernel = compile_text(source, NULL);
   const wp_error error = launch_on(&kernel, &launch, WP_ISA_PORTABLE, true, NULL);
   ck_assert_int_eq(error.code, WP_DEVICE_FAULT);
-  ck_assert_msg(strcmp(fact(&error, "check")->text, check) == 0 && fact(&error, "line")->number == line &&
-                    strstr(fact(&error, "file")->text, ".asc"),
+  ck_assert_msg(strcmp(detail_at(&error, "check").text, check) == 0 &&
+                    detail_at(&error, "line").number == line &&
+                    strstr(detail_at(&error, "file").text, ".asc"),
                 "wanted %s on line %d: %s", check, line, error.message);
   wp_compiled_release(&kernel);
 }

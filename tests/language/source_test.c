@@ -8,13 +8,6 @@
 #include "tests/clients/scratch.h"
 #include "tests/language/evaluating.h"
 
-static wp_bytecode open_fast(const wp_compiled *kernel) {
-  wp_bytecode code;
-  wp_error error;
-  ck_assert_msg(wp_bytecode_open(kernel->fast.bytes, kernel->fast.size, &code, &error), "%s", error.message);
-  return code;
-}
-
 static wp_compiled compile_file(wp_compile_options options) {
   wp_compiled kernel;
   const bool is_compiled = wp_compile(&options, &kernel);
@@ -48,15 +41,16 @@ START_TEST(ub_variables_are_shared_however_they_are_declared) {
       ((test_launch){.block = {2}, .dynamic_ub_bytes = 32}), 1, 2, 3, 4, 5, 6, 14, 8, 9, 32, 151);
 }
 
+static const char *const declarations[] = {
+    "__ubuf__ __align__(64) char tile[5];", "alignas(64) __ubuf__ char tile[5];",
+    "__ubuf__ alignas(64) char tile[5];",   "static __ubuf__ char tile[5] __attribute__((aligned(64)));",
+    "__ubuf__ char tile alignas(64)[5];",   "static __ubuf__ alignas(64) char tile[5];"};
+
 START_TEST(a_ub_array_keeps_its_name_size_and_alignment) {
-  static const char *const declarations[] = {
-      "__ubuf__ __align__(64) char tile[5];", "alignas(64) __ubuf__ char tile[5];",
-      "__ubuf__ alignas(64) char tile[5];",   "static __ubuf__ char tile[5] __attribute__((aligned(64)));",
-      "__ubuf__ char tile alignas(64)[5];",   "static __ubuf__ alignas(64) char tile[5];"};
   char source[256];
   snprintf(source, sizeof source, "__global__ void k() { %s tile[threadIdx.x] = 1; }", declarations[_i]);
   wp_compiled kernel = compile_text(source, NULL);
-  const wp_bytecode code = open_fast(&kernel);
+  const wp_bytecode code = bytecode_of(&kernel.fast);
   ck_assert_str_eq(wp_bytecode_text(&code, code.arrays[0].name), "tile");
   ck_assert(code.header->array_count == 1 && code.arrays[0].bytes == 5 && code.arrays[0].alignment == 64);
   wp_compiled_release(&kernel);
@@ -76,7 +70,7 @@ static const struct {
 
 START_TEST(a_launch_bound_counts_wherever_it_stands) {
   wp_compiled kernel = compile_text(bounds[_i].source, bounds[_i].entry);
-  ck_assert_int_eq(open_fast(&kernel).header->most_threads, 96);
+  ck_assert_int_eq(bytecode_of(&kernel.fast).header->most_threads, 96);
   wp_compiled_release(&kernel);
 }
 
@@ -98,7 +92,7 @@ START_TEST(parameters_have_their_names_and_types) {
                 {"flag", false, WP_NUMBER_BOOL, 1},
                 {"rows", true, WP_NUMBER_FLOAT, 4},
                 {"scale", false, WP_NUMBER_BFLOAT16, 2}};
-  const wp_bytecode code = open_fast(&kernel);
+  const wp_bytecode code = bytecode_of(&kernel.fast);
   ck_assert_str_eq(wp_bytecode_text(&code, code.header->name), "a::b::k");
   ck_assert_int_eq(code.header->parameter_count, WP_COUNT(wanted));
   for (size_t i = 0; i < WP_COUNT(wanted); i++) {
@@ -202,7 +196,7 @@ START_TEST(a_file_compiles_however_it_was_saved) {
   const char *path = saved_files[_i].path;
   write_text(path, saved_files[_i].text);
   wp_compiled kernel = compile_file((wp_compile_options){path});
-  const wp_bytecode code = open_fast(&kernel);
+  const wp_bytecode code = bytecode_of(&kernel.fast);
   const wp_instruction *store = code.instructions;
   while (store->opcode != WP_OP_STORE) store++;
   ck_assert_int_eq(code.lines[store->line].line, 4);
@@ -255,7 +249,7 @@ START_TEST(threads_compile_at_once_even_where_children_are_not_waited_for) {
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
   tcase_add_test(tests, ub_variables_are_shared_however_they_are_declared);
-  tcase_add_loop_test(tests, a_ub_array_keeps_its_name_size_and_alignment, 0, 6);
+  tcase_add_loop_test(tests, a_ub_array_keeps_its_name_size_and_alignment, 0, WP_COUNT(declarations));
   tcase_add_loop_test(tests, a_launch_bound_counts_wherever_it_stands, 0, WP_COUNT(bounds));
   tcase_add_test(tests, parameters_have_their_names_and_types);
   tcase_add_test(tests, arguments_of_each_kind_arrive);

@@ -9,33 +9,41 @@
 #include "tests/support/tensors.h"
 
 enum { TILES = 8, BLOCKS = 4, TILE_BYTES = 256, TOTAL_BYTES = TILES * TILE_BYTES, FAULTY_TILE = 7 };
+enum { UB_BYTES = 253952 };  // of the default chip
 
-// A copy through the UB. A fault changes the load and the store of its last tile.
+// A copy through the UB. A fault changes the two transfers of its last tile.
+typedef struct {
+  wp_dma load, store;
+} copy;
+
 typedef struct {
   const char *check, *operation, *buffer;
   int64_t address;
-  void (*spoil)(wp_dma *load, wp_dma *store);
+  void (*spoil)(copy *tile);
   bool needs_data;
 } fault;
 
-static void load_past_tensor(wp_dma *load, wp_dma *store) { (void)store, load->global_offset += 1; }
-static void load_before_tensor(wp_dma *load, wp_dma *store) { (void)store, load->global_offset = -4; }
-static void store_past_tensor(wp_dma *load, wp_dma *store) { (void)load, store->global_offset += 1; }
-static void store_into_input(wp_dma *load, wp_dma *store) { (void)load, store->slot = WP_INPUT; }
-static void load_into_neighbour(wp_dma *load, wp_dma *store) { (void)store, load->ub_offset = 32; }
-static void store_from_neighbour(wp_dma *load, wp_dma *store) { (void)load, store->ub_offset = 32; }
-static void buffer_past_ub(wp_dma *load, wp_dma *store) { (void)store, load->buffer.offset = 253952 - 32; }
-static void misalign(wp_dma *load, wp_dma *store) { (void)store, load->ub_offset = 4, load->row_bytes = 8; }
-static void long_row(wp_dma *load, wp_dma *store) { (void)store, load->row_bytes = 1 << 21; }
-static void many_rows(wp_dma *load, wp_dma *store) { (void)store, load->loops[0].count = 4096; }
-static void load_too_little(wp_dma *load, wp_dma *store) { (void)store, load->row_bytes -= 3; }
-static void store_too_little(wp_dma *load, wp_dma *store) { (void)load, store->row_bytes -= 5; }
-static void store_over_other_core(wp_dma *load, wp_dma *store) { (void)load, store->global_offset = 70; }
+static void load_past_tensor(copy *tile) { tile->load.global_offset += 1; }
+static void load_before_tensor(copy *tile) { tile->load.global_offset = -4; }
+static void store_past_tensor(copy *tile) { tile->store.global_offset += 1; }
+static void store_into_input(copy *tile) { tile->store.slot = WP_INPUT; }
+static void load_into_neighbour(copy *tile) { tile->load.ub_offset = 32; }
+static void store_from_neighbour(copy *tile) { tile->store.ub_offset = 32; }
+static void buffer_past_ub(copy *tile) { tile->load.buffer.offset = UB_BYTES - 32; }
+static void long_row(copy *tile) { tile->load.row_bytes = 1 << 21; }
+static void many_rows(copy *tile) { tile->load.loops[0].count = 4096; }
+static void load_too_little(copy *tile) { tile->load.row_bytes -= 3; }
+static void store_too_little(copy *tile) { tile->store.row_bytes -= 5; }
+static void store_over_other_core(copy *tile) { tile->store.global_offset = 70; }
 
-static void misalign_rows(wp_dma *load, wp_dma *store) {
-  (void)store;
-  load->row_bytes = 8;
-  load->loops[0] = (wp_dma_loop){2, 8, 40};
+static void misalign(copy *tile) {
+  tile->load.row_bytes = 8;
+  tile->load.ub_offset = 4;
+}
+
+static void misalign_rows(copy *tile) {
+  tile->load.row_bytes = 8;
+  tile->load.loops[0] = (wp_dma_loop){2, 8, 40};
 }
 
 static const fault faults[] = {
@@ -66,11 +74,11 @@ static void prepare(const wp_plan *plan, wp_program *program) {
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  wp_dma load = wp_dma_row(WP_INPUT, at->item * TILE_BYTES, program->buffers[0], TILE_BYTES);
-  wp_dma store = wp_dma_row(WP_OUTPUT, at->item * TILE_BYTES, program->buffers[0], TILE_BYTES);
-  if (injected && at->item == FAULTY_TILE) injected->spoil(&load, &store);
-  wp_dma_load(core, &load);
-  wp_dma_store(core, &store);
+  copy tile = {wp_dma_row(WP_INPUT, at->item * TILE_BYTES, program->buffers[0], TILE_BYTES),
+               wp_dma_row(WP_OUTPUT, at->item * TILE_BYTES, program->buffers[0], TILE_BYTES)};
+  if (injected && at->item == FAULTY_TILE) injected->spoil(&tile);
+  wp_dma_load(core, &tile.load);
+  wp_dma_store(core, &tile.store);
   return 1;
 }
 

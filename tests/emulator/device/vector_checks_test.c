@@ -56,11 +56,16 @@ static void broadcast_from_between_rows(wp_core *core, int error) {
 }
 
 // The inactive lanes lie far outside.
-static void gather_a_column(wp_core *core, int rows, int column) {
-  wp_vreg offsets, values;
+static wp_vreg offsets_of_column(wp_core *core, int rows, int column) {
+  wp_vreg offsets;
   wp_vramp(words(core, rows), &offsets, 0);
   wp_vmultiply_scalar(words(core, rows), &offsets, &offsets, PITCH);
   wp_vadd_scalar(words(core, rows), &offsets, &offsets, column);
+  return offsets;
+}
+
+static void gather_a_column(wp_core *core, int rows, int column) {
+  wp_vreg offsets = offsets_of_column(core, rows, column), values;
   wp_vgather(words(core, rows), &values, &box, WP_INT32, &offsets);
 }
 
@@ -94,10 +99,7 @@ static void narrow_long_offsets(wp_core *core, int error) {
 }
 
 static void scatter_a_column(wp_core *core, int rows, int column) {
-  wp_vreg offsets;
-  wp_vramp(words(core, rows), &offsets, 0);
-  wp_vmultiply_scalar(words(core, rows), &offsets, &offsets, PITCH);
-  wp_vadd_scalar(words(core, rows), &offsets, &offsets, column);
+  const wp_vreg offsets = offsets_of_column(core, rows, column);
   wp_vscatter(words(core, rows), &box, WP_INT32, &offsets, &offsets);
 }
 
@@ -186,20 +188,24 @@ static wp_error outcome_of(int row, wp_isa isa, bool has_data, int error) {
   return fault;
 }
 
+static void try_row(int row, wp_isa isa, bool has_data) {
+  wp_error fault = outcome_of(row, isa, has_data, 0);
+  ck_assert_msg(fault.code == WP_OK, "%s", fault.message);
+  fault = outcome_of(row, isa, has_data, 1);
+  if (!has_data && (faults[row].needs_data || strcmp(faults[row].check, "uninitialized_read") == 0)) {
+    ck_assert_int_eq(fault.code, WP_OK);
+    return;
+  }
+  ck_assert_str_eq(detail_at(&fault, "check").text, faults[row].check);
+  ck_assert_int_eq(detail_at(&fault, "address").number, faults[row].address);
+  if (faults[row].lane != WP_NO_LANE) ck_assert_int_eq(detail_at(&fault, "lane").number, faults[row].lane);
+}
+
 START_TEST(a_faulty_function_is_caught_and_a_sound_one_is_not) {
-  for (int pass = 0; pass < 2 * WP_ISA_COUNT; pass++) {
-    const bool has_data = pass % 2;
-    if (!wp_isa_available(pass / 2)) continue;
-    wp_error fault = outcome_of(_i, pass / 2, has_data, 0);
-    ck_assert_msg(fault.code == WP_OK, "%s", fault.message);
-    fault = outcome_of(_i, pass / 2, has_data, 1);
-    if (!has_data && (faults[_i].needs_data || strcmp(faults[_i].check, "uninitialized_read") == 0)) {
-      ck_assert_int_eq(fault.code, WP_OK);
-      continue;
-    }
-    ck_assert_str_eq(detail_at(&fault, "check").text, faults[_i].check);
-    ck_assert_int_eq(detail_at(&fault, "address").number, faults[_i].address);
-    if (faults[_i].lane != WP_NO_LANE) ck_assert_int_eq(detail_at(&fault, "lane").number, faults[_i].lane);
+  for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    if (!wp_isa_available(isa)) continue;
+    try_row(_i, isa, false);
+    try_row(_i, isa, true);
   }
 }
 END_TEST

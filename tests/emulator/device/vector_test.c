@@ -14,6 +14,10 @@ static float half_value(wp_dtype type, uint16_t bits) {
   return type == WP_FLOAT16 ? wp_float16_to_float(bits) : wp_bfloat16_to_float(bits);
 }
 
+static bool flags_say(const wp_vflags *flags, int lane, bool truth) {
+  return ((const int16_t *)flags)[lane] == (truth ? -1 : 0);
+}
+
 static void compare_halves(wp_vmask mask, const wp_vreg *x, const wp_vreg *y) {
   wp_vflags greater, equal, unequal;
   wp_vreg kept;
@@ -25,8 +29,9 @@ static void compare_halves(wp_vmask mask, const wp_vreg *x, const wp_vreg *y) {
     const uint16_t bits[] = {((const uint16_t *)x)[lane], ((const uint16_t *)y)[lane]};
     const float a = half_value(mask.type, bits[0]);
     const float b = half_value(mask.type, bits[1]);
-    if (((int16_t *)&greater)[lane] != -(b > a) || ((int16_t *)&equal)[lane] != -(a == b) ||
-        ((int16_t *)&unequal)[lane] != -(a != b) || ((uint16_t *)&kept)[lane] != bits[b > a || isnan(b)]) {
+    const uint16_t greatest = b > a || isnan(b) ? bits[1] : bits[0];
+    if (!flags_say(&greater, lane, b > a) || !flags_say(&equal, lane, a == b) ||
+        !flags_say(&unequal, lane, a != b) || ((uint16_t *)&kept)[lane] != greatest) {
       ck_abort_msg("%04x and %04x as %s", bits[0], bits[1], wp_dtypes[mask.type].name);
     }
   }
@@ -132,10 +137,7 @@ static int64_t run_loops(wp_core *core, int64_t outer, int64_t inner, int64_t pe
   return taken;
 }
 
-START_TEST(a_profile_counts_the_turns_that_it_skips) {
-  const int64_t outer = _i % 5;
-  const int64_t inner = _i / 5 % 12;
-  const int64_t period = wp_clamp(1 + _i / 60, 1, 3);
+static void compare_profile_with_run(int64_t outer, int64_t inner, int64_t period) {
   wp_core *run = lone_core(WP_ISA_PORTABLE, true);
   wp_core *profile = lone_core(WP_ISA_PORTABLE, false);
   ck_assert_int_eq(run_loops(run, outer, inner, period), outer * inner);
@@ -145,6 +147,12 @@ START_TEST(a_profile_counts_the_turns_that_it_skips) {
   wp_core_release(run);
   wp_core_release(profile);
 }
+
+START_TEST(a_profile_counts_the_turns_that_it_skips) {
+  for (int outer = 0; outer < 5; outer++) {
+    for (int inner = 0; inner < 12; inner++) compare_profile_with_run(outer, inner, _i);
+  }
+}
 END_TEST
 
 void add_tests(TCase *tests) {
@@ -152,5 +160,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, integers_wrap_at_their_lanes_width_and_reduce_over_active_lanes, 0,
                       2 * WP_ISA_COUNT);
   tcase_add_test(tests, a_gather_takes_the_passes_of_its_fullest_slots);
-  tcase_add_loop_test(tests, a_profile_counts_the_turns_that_it_skips, 0, 5 * 12 * 3);
+  tcase_add_loop_test(tests, a_profile_counts_the_turns_that_it_skips, 1, 4);
 }
