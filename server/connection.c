@@ -245,7 +245,7 @@ wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, c
   wp_connection *connection = malloc(sizeof *connection);
   if (connection) {
     *connection = (wp_connection){.server = server,
-                                  .account.pool = &server->pool,
+                                  .account.budget = &server->budget,
                                   .channel.fd = fd,
                                   .received_fd = -1,
                                   .scheme = scheme,
@@ -264,7 +264,7 @@ wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, c
   uv_idle_init(&server->loop, &connection->next_turn);
   uv_timer_init(&server->loop, &connection->alarm);
   wp_outbox_init(&connection->outbox);
-  wp_lane_init(&connection->lane);
+  wp_backlog_init(&connection->backlog);
   wp_intake_init(connection);
   LIST_INSERT_HEAD(&server->connections, connection, in_server);
   server->connection_count++;
@@ -275,7 +275,7 @@ wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, c
     wp_tune_tcp(fd);
     limit_stay(connection);
   }
-  if (scheme == WP_TLS && !wp_channel_start_tls(&connection->channel, server->access.tls, true)) {
+  if (scheme == WP_TLS && !wp_channel_start_tls(&connection->channel, server->credentials.tls, true)) {
     wp_connection_close(connection);
     return NULL;
   }

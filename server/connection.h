@@ -59,7 +59,7 @@ struct wp_connection {
   TAILQ_ENTRY(wp_connection) in_waiting;
 
   // Work.
-  wp_lane lane;
+  wp_backlog backlog;
   LIST_HEAD(, wp_work) in_flight;
   int64_t in_flight_count, in_flight_bytes;
   int64_t scratch_bytes;  // charged for whichever of its work is running

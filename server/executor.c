@@ -2,23 +2,23 @@
 
 enum { SLICE_NS = 1000 * 1000 };
 
-// Called with the lock held, which it drops during the slice. True if the lane's first work ended.
-static bool serve_next_lane(wp_executor *executor) {
-  wp_lane *lane = TAILQ_FIRST(&executor->turns);
-  TAILQ_REMOVE(&executor->turns, lane, in_turn);
-  wp_work *work = TAILQ_FIRST(&lane->queue);
-  lane->served = true;
+// Called with the lock held, which it drops during the slice. True if the backlog's first work ended.
+static bool serve_next_backlog(wp_executor *executor) {
+  wp_backlog *backlog = TAILQ_FIRST(&executor->turns);
+  TAILQ_REMOVE(&executor->turns, backlog, in_turn);
+  wp_work *work = TAILQ_FIRST(&backlog->queue);
+  backlog->served = true;
   work->queued = false;
   uv_mutex_unlock(&executor->lock);
   bool ended = wp_work_advance(work, work->threads, SLICE_NS);
   uv_mutex_lock(&executor->lock);
-  lane->served = false;
+  backlog->served = false;
   work->queued = !ended;
   if (ended) {
-    TAILQ_REMOVE(&lane->queue, work, in_queue);
+    TAILQ_REMOVE(&backlog->queue, work, in_queue);
     TAILQ_INSERT_TAIL(&executor->ended, work, in_queue);
   }
-  if (!TAILQ_EMPTY(&lane->queue)) TAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
+  if (!TAILQ_EMPTY(&backlog->queue)) TAILQ_INSERT_TAIL(&executor->turns, backlog, in_turn);
   return ended;
 }
 
@@ -28,7 +28,7 @@ static void run_thread(void *context) {
   while (!executor->stopping || !TAILQ_EMPTY(&executor->turns)) {
     if (TAILQ_EMPTY(&executor->turns)) {
       uv_cond_wait(&executor->wake_thread, &executor->lock);
-    } else if (serve_next_lane(executor)) {
+    } else if (serve_next_backlog(executor)) {
       // Unlocked, or the loop would wake only to wait for the lock.
       uv_mutex_unlock(&executor->lock);
       uv_async_send(&executor->wake_loop);
@@ -59,7 +59,7 @@ int wp_executor_init(wp_executor *executor, uv_loop_t *loop, void (*on_ended)(wp
   return status ? status : uv_async_init(loop, &executor->wake_loop, deliver_ended);
 }
 
-bool wp_executor_submit(wp_executor *executor, wp_lane *lane, wp_work *work, wp_error *error) {
+bool wp_executor_submit(wp_executor *executor, wp_backlog *backlog, wp_work *work, wp_error *error) {
   // A private daemon that only plans never pays for a thread.
   if (!executor->started) {
     int status = uv_thread_create(&executor->thread, run_thread, executor);
@@ -67,19 +67,20 @@ bool wp_executor_submit(wp_executor *executor, wp_lane *lane, wp_work *work, wp_
     executor->started = true;
   }
   uv_mutex_lock(&executor->lock);
-  if (TAILQ_EMPTY(&lane->queue)) TAILQ_INSERT_TAIL(&executor->turns, lane, in_turn);
-  TAILQ_INSERT_TAIL(&lane->queue, work, in_queue);
+  if (TAILQ_EMPTY(&backlog->queue)) TAILQ_INSERT_TAIL(&executor->turns, backlog, in_turn);
+  TAILQ_INSERT_TAIL(&backlog->queue, work, in_queue);
   work->queued = true;
   uv_mutex_unlock(&executor->lock);
   uv_cond_signal(&executor->wake_thread);
   return true;
 }
 
-bool wp_executor_withdraw(wp_executor *executor, wp_lane *lane, wp_work *work) {
+bool wp_executor_withdraw(wp_executor *executor, wp_backlog *backlog, wp_work *work) {
   uv_mutex_lock(&executor->lock);
   bool queued = work->queued;
-  if (queued) TAILQ_REMOVE(&lane->queue, work, in_queue);
-  if (queued && !lane->served && TAILQ_EMPTY(&lane->queue)) TAILQ_REMOVE(&executor->turns, lane, in_turn);
+  if (queued) TAILQ_REMOVE(&backlog->queue, work, in_queue);
+  if (queued && !backlog->served && TAILQ_EMPTY(&backlog->queue))
+    TAILQ_REMOVE(&executor->turns, backlog, in_turn);
   uv_mutex_unlock(&executor->lock);
   return queued;
 }

@@ -42,7 +42,7 @@ static void pause_all(wp_server *server) {
 
 static bool is_full(wp_server *server) {
   return server->connection_count >= server->config.max_connections ||
-         wp_account_room(&(wp_account){&server->pool}) < WP_CONNECTION_BYTES;
+         wp_account_room(&(wp_account){&server->budget}) < WP_CONNECTION_BYTES;
 }
 
 // Returns whether to try for another.
@@ -125,9 +125,10 @@ static bool listen_on_path(wp_server *server, const wp_address *address, wp_erro
 static bool listen_on_each(wp_server *server, wp_address address, const struct addrinfo *places,
                            wp_error *error) {
   for (const struct addrinfo *place = places; place; place = place->ai_next) {
-    if (!wp_access_allows(&server->access, &address, wp_is_loopback(place->ai_addr), error)) return false;
+    if (!wp_credentials_allow(&server->credentials, &address, wp_is_loopback(place->ai_addr), error))
+      return false;
   }
-  address.scheme = server->access.tls ? WP_TLS : WP_TCP;
+  address.scheme = server->credentials.tls ? WP_TLS : WP_TCP;
   bool listening = false;
   for (const struct addrinfo *place = places; place; place = place->ai_next) {
     int problem = start(server, &address, place->ai_addr, place->ai_addrlen);

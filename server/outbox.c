@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "emulator/base/numbers.h"
-#include "server/pool.h"
+#include "server/budget.h"
 
 enum { MOST_PIECES = 64, KEPT_CAPACITY = 128 << 10, TURN_BYTES = 1 << 20, FIRST_PROBE_MS = 25 };
 

@@ -31,7 +31,7 @@ bool wp_requests_admit(wp_connection *connection, const wp_work *work, int64_t b
   bytes = wp_add_sat(wp_add_sat(bytes, queued_bytes(work)), more_scratch(connection, work));
   if (!wp_account_fits(&connection->account, bytes, "the request", error)) {
     // What it already holds can never be freed while it runs.
-    if (wp_add_sat(bytes, work->held_bytes + WP_CONNECTION_BYTES) > connection->server->pool.share)
+    if (wp_add_sat(bytes, work->held_bytes + WP_CONNECTION_BYTES) > connection->server->budget.share)
       error->code = WP_TOO_LARGE;
     return false;
   }
@@ -80,7 +80,7 @@ void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work
   // Work that has to queue starts over, rather than wait with its scratch in hand.
   if (connection->in_flight_count > 0) wp_work_restart_step(work);
   int64_t scratch = more_scratch(connection, work);
-  if (!wp_executor_submit(&server->executor, &connection->lane, work, &work->error)) {
+  if (!wp_executor_submit(&server->executor, &connection->backlog, work, &work->error)) {
     answer(work);
     return;
   }
@@ -115,7 +115,7 @@ static void stop(wp_work *work, wp_code reason) {
   wp_connection *connection = work->connection;
   if (reason == WP_CANCELLED || atomic_load(&work->stop_reason) == WP_OK)
     atomic_store(&work->stop_reason, reason);
-  if (wp_executor_withdraw(&connection->server->executor, &connection->lane, work)) finish(work);
+  if (wp_executor_withdraw(&connection->server->executor, &connection->backlog, work)) finish(work);
 }
 
 bool wp_requests_cancel(wp_connection *connection, int64_t msgid) {

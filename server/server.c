@@ -12,15 +12,15 @@ enum { TRIM_AFTER_MS = 5000, SPARE_DESCRIPTORS = 64 + 2 * WP_REFUSED_CONNECTIONS
 
 static void on_quiet(uv_timer_t *timer) {
   wp_server *server = timer->loop->data;
-  wp_pool_trim(&server->pool);
+  wp_budget_trim(&server->budget);
   malloc_trim(0);  // what closed connections held
 }
 
 // Memory that came back goes to the connections that have waited longest.
 static void before_poll(uv_prepare_t *handle) {
   wp_server *server = handle->loop->data;
-  if (server->refunds_seen == server->pool.refunds) return;
-  server->refunds_seen = server->pool.refunds;
+  if (server->refunds_seen == server->budget.refunds) return;
+  server->refunds_seen = server->budget.refunds;
   uv_timer_start(&server->trim_timer, on_quiet, TRIM_AFTER_MS, 0);
   wp_connection *connection = NULL;
   TAILQ_FOREACH(connection, &server->waiting, in_waiting) { wp_connection_wake(connection); }
@@ -83,7 +83,7 @@ static int init(wp_server *server) {
   signal(SIGXFSZ, SIG_IGN);  // `ulimit -f` covers segments and the log
   fit_descriptors(&server->config);
   int64_t budget = server->config.memory_bytes;
-  wp_pool_init(&server->pool, budget, server->config.listen_count > 0 ? budget - budget / 4 : budget);
+  wp_budget_init(&server->budget, budget, server->config.listen_count > 0 ? budget - budget / 4 : budget);
   TAILQ_INIT(&server->waiting);
   server->started_ns = wp_now_ns();
   int status = uv_loop_init(&server->loop);
@@ -102,7 +102,7 @@ static int init(wp_server *server) {
 
 static bool open_sockets(wp_server *server, wp_error *error) {
   const wp_config *config = &server->config;
-  if (!wp_access_load(&server->access, config, error)) return false;
+  if (!wp_credentials_load(&server->credentials, config, error)) return false;
   for (int i = 0; i < config->listen_count; i++) {
     if (!wp_listen(server, &config->listen[i], error)) return false;
   }
@@ -127,9 +127,9 @@ bool wp_server_run(const wp_config *config, wp_error *error) {
     uv_loop_close(&server->loop);
   }
   if (opened) wp_log(WP_LOG_INFO, "stopped after %ld requests", server->stats.requests);
-  wp_pool_trim(&server->pool);
+  wp_budget_trim(&server->budget);
   wp_recent_plans_clear(&server->recent_plans);
-  wp_access_release(&server->access);
+  wp_credentials_release(&server->credentials);
   free(server);
   return opened;
 }

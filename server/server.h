@@ -1,9 +1,9 @@
 // The daemon: what its connections share. All of it belongs to the loop's thread.
 #pragma once
 
-#include "server/access.h"
+#include "server/budget.h"
+#include "server/credentials.h"
 #include "server/executor.h"
-#include "server/pool.h"
 #include "server/recent_plans.h"
 #include "server/stats.h"
 
@@ -11,9 +11,9 @@ typedef struct wp_listener wp_listener;
 
 typedef struct {
   wp_config config;
-  wp_access access;
+  wp_credentials credentials;
   uv_loop_t loop;
-  wp_pool pool;
+  wp_budget budget;
   wp_executor executor;
   int64_t started_ns;
   int64_t last_id;  // daemon-wide, so that one connection's id means nothing to another

@@ -1,7 +1,7 @@
 // One connection's resident tensors. A complete tensor never changes.
 #pragma once
 
-#include "server/pool.h"
+#include "server/budget.h"
 
 enum { WP_MAX_RESIDENT = 1 << 16 };
 

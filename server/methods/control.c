@@ -6,10 +6,10 @@ static bool only_key(const wp_request *request, const char *key, const msgpack_o
   return wp_map_split(request->params, "the request", &(wp_key_set){{&key, sizeof key, 1}, value}, 1, error);
 }
 
-static bool check_token(const wp_access *access, const msgpack_object *token, wp_error *error) {
+static bool check_token(const wp_credentials *credentials, const msgpack_object *token, wp_error *error) {
   if (!token || token->type != MSGPACK_OBJECT_STR)
     return wp_fail(error, WP_UNAUTHENTICATED, "auth needs the daemon's token, as a str");
-  return wp_access_accepts(access, token->via.str.ptr, token->via.str.size) ||
+  return wp_credentials_accept(credentials, token->via.str.ptr, token->via.str.size) ||
          wp_fail(error, WP_UNAUTHENTICATED,
                  "the token is wrong; it must be the one in the daemon's --token-file");
 }
@@ -18,7 +18,8 @@ static bool check_token(const wp_access *access, const msgpack_object *token, wp
 bool wp_method_auth(wp_connection *connection, const wp_request *request, wp_error *error) {
   const msgpack_object *token = NULL;
   if (!only_key(request, "token", &token, error)) return false;
-  if (connection->scheme != WP_UNIX && !check_token(&connection->server->access, token, error)) return false;
+  if (connection->scheme != WP_UNIX && !check_token(&connection->server->credentials, token, error))
+    return false;
   wp_intake_authenticate(connection);
   wp_result_plain(connection, request, (msgpack_object){MSGPACK_OBJECT_NIL});
   return true;
@@ -46,10 +47,10 @@ bool wp_method_stats(wp_connection *connection, const wp_request *request, wp_er
   out->integer(out, "waiting_connections", server->waiting_count);
   out->end(out);
   out->begin_map(out, "memory");
-  out->integer(out, "budget_bytes", server->pool.budget);
-  out->integer(out, "used_bytes", server->pool.used_bytes);
-  out->integer(out, "tensor_bytes", server->pool.tensor_bytes);
-  out->integer(out, "spare_bytes", server->pool.spare_bytes);
+  out->integer(out, "budget_bytes", server->budget.total_bytes);
+  out->integer(out, "used_bytes", server->budget.used_bytes);
+  out->integer(out, "tensor_bytes", server->budget.tensor_bytes);
+  out->integer(out, "spare_bytes", server->budget.spare_bytes);
   out->end(out);
   wp_stats_write(&server->stats, out);
   wp_result_end(connection);

@@ -18,7 +18,7 @@ static void write_limits(wp_writer *out, const wp_server *server) {
     const wp_setting *setting = (const wp_setting *)wp_settings.rows + row;
     out->integer(out, setting->name, *(const int64_t *)((const char *)&server->config + setting->offset));
   }
-  out->integer(out, "connection_memory_bytes", server->pool.share);
+  out->integer(out, "connection_memory_bytes", server->budget.share);
   out->integer(out, "auth_bytes", WP_AUTH_BYTES);
   out->integer(out, "upload_bytes_per_ms", WP_UPLOAD_BYTES_PER_MS);
   out->integer(out, "chunk_bytes", WP_MAX_CHUNK_BYTES);
@@ -58,7 +58,7 @@ bool wp_method_info(wp_connection *connection, const wp_request *request, wp_err
   wp_write_names(out, "dtypes", WP_NAMES(wp_dtypes));
   wp_write_names(out, "fills", wp_fill_patterns);
 
-  out->integer(out, "tensor_bytes", server->pool.tensor_bytes);
+  out->integer(out, "tensor_bytes", server->budget.tensor_bytes);
   write_limits(out, server);
   wp_result_end(connection);
   return true;

@@ -56,12 +56,12 @@ static void take_back_unpinned(wp_connection *connection) {
 void wp_leases_make_room(wp_connection *connection, int64_t bytes) {
   const wp_account *account = &connection->account;
   const int64_t cost = wp_buffer_cost(bytes);
-  if (cost > account->pool->share) return;
+  if (cost > account->budget->share) return;
   if (connection->segments.count == WP_MAX_SEGMENTS || cost > wp_account_room(account))
     take_back_unpinned(connection);
   wp_connection *other = NULL;
   LIST_FOREACH(other, &connection->server->connections, in_server) {
-    if (cost <= account->pool->budget - account->pool->used_bytes) return;
+    if (cost <= account->budget->total_bytes - account->budget->used_bytes) return;
     take_back_unpinned(other);
   }
 }

@@ -43,7 +43,7 @@ bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msg
     payload->type = operand->wire.type;
     operand->buffer = wp_buffer_retain(payload);
   }
-  wp_place place = {operand->wire.id, operand->wire.offset};
+  wp_segment_place place = {operand->wire.id, operand->wire.offset};
   if ((form == WP_TENSOR_SHARED &&
        !wp_place_tensors(connection, place, &operand->wire.type, 1, &operand->buffer, error)) ||
       (form == WP_TENSOR_RESIDENT && !find_resident(operand, connection, error)) ||

@@ -50,7 +50,7 @@ bool wp_results_avoid(const wp_execution *self, const wp_operand *tensor, wp_err
 // Puts `count` results one after another.
 static bool place_together(wp_execution *self, wp_connection *connection, const msgpack_object *into,
                            int first, int count, wp_error *error) {
-  wp_place place;
+  wp_segment_place place;
   if (!wp_place_decode(into, &place, error)) return false;
   if (count <= 0) return true;
   wp_tensor_type types[WP_MAX_PAYLOADS];

@@ -57,18 +57,18 @@ bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_
   return true;
 }
 
-bool wp_place_decode(const msgpack_object *into, wp_place *place, wp_error *error) {
+bool wp_place_decode(const msgpack_object *into, wp_segment_place *place, wp_error *error) {
   static const char *const keys[] = {"segment", "offset"};
   const msgpack_object *values[WP_COUNT(keys)];
-  *place = (wp_place){0};
+  *place = (wp_segment_place){0};
   return !into || (wp_map_split(into, "into", &(wp_key_set){WP_NAMES(keys), values}, 1, error) &&
                    wp_value_integer(values[0], "into.segment", &place->segment, error) &&
                    wp_check_range("into.segment", place->segment, 1, INT64_MAX, WP_NOT_FOUND, error) &&
                    (!values[1] || wp_value_integer(values[1], "into.offset", &place->offset, error)));
 }
 
-bool wp_place_tensors(wp_connection *connection, wp_place place, const wp_tensor_type *types, int count,
-                      wp_buffer **views, wp_error *error) {
+bool wp_place_tensors(wp_connection *connection, wp_segment_place place, const wp_tensor_type *types,
+                      int count, wp_buffer **views, wp_error *error) {
   const wp_resident *segment = wp_store_find(&connection->segments, place.segment, "segment", error);
   if (!segment) return false;
   int64_t size = wp_tensor_bytes(&segment->buffer->type);

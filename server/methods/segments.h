@@ -9,14 +9,14 @@ enum { WP_MAX_SEGMENTS = 64 };
 typedef struct {
   int64_t segment;  // 0 for none
   int64_t offset;
-} wp_place;
+} wp_segment_place;
 
 // Reads `into`, which may be NULL.
-bool wp_place_decode(const msgpack_object *into, wp_place *place, wp_error *error);
+bool wp_place_decode(const msgpack_object *into, wp_segment_place *place, wp_error *error);
 
 // Views of tensors that follow each other from `place` on, each aligned. On failure some may have been set.
-bool wp_place_tensors(wp_connection *connection, wp_place place, const wp_tensor_type *types, int count,
-                      wp_buffer **views, wp_error *error);
+bool wp_place_tensors(wp_connection *connection, wp_segment_place place, const wp_tensor_type *types,
+                      int count, wp_buffer **views, wp_error *error);
 
 // Adds `segment` and `offset` to the map that is open.
 void wp_place_write(int64_t segment, const wp_buffer *view, wp_writer *out);

@@ -198,7 +198,7 @@ bool wp_method_put(wp_connection *connection, const wp_request *request, wp_erro
 static bool prepare_get(transfer *self, wp_connection *connection, const msgpack_object *into,
                         wp_error *error) {
   const wp_tensor_type *type = &self->tensor.buffer->type;
-  wp_place place;
+  wp_segment_place place;
   if (!wp_place_decode(into, &place, error)) return false;
   self->segment = place.segment;
   self->work.cost = wp_tensor_bytes(type) / 4;

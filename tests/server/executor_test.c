@@ -31,20 +31,20 @@ static wp_task *start(wp_work *work, int operand) {
 
 static void on_ended(wp_work *work) { ended[ended_count++] = work; }
 
-static void submit(wp_executor *executor, wp_lane *lane, counted_work *counted) {
+static void submit(wp_executor *executor, wp_backlog *backlog, counted_work *counted) {
   wp_error error;
   wp_work_add_step(&counted->work, start, 0);
-  ck_assert(wp_executor_submit(executor, lane, &counted->work, &error));
+  ck_assert(wp_executor_submit(executor, backlog, &counted->work, &error));
 }
 
-START_TEST(lanes_take_turns_and_keep_their_order) {
+START_TEST(backlogs_take_turns_and_keep_their_order) {
   uv_loop_t loop;
   wp_executor executor;
-  wp_lane busy, other;
+  wp_backlog busy, other;
   ck_assert_int_eq(uv_loop_init(&loop), 0);
   ck_assert_int_eq(wp_executor_init(&executor, &loop, on_ended), 0);
-  wp_lane_init(&busy);
-  wp_lane_init(&other);
+  wp_backlog_init(&busy);
+  wp_backlog_init(&other);
   submit(&executor, &busy, &endless);
   submit(&executor, &busy, &behind);
   submit(&executor, &other, &brief);
@@ -61,4 +61,4 @@ START_TEST(lanes_take_turns_and_keep_their_order) {
 }
 END_TEST
 
-void add_tests(TCase *tests) { tcase_add_test(tests, lanes_take_turns_and_keep_their_order); }
+void add_tests(TCase *tests) { tcase_add_test(tests, backlogs_take_turns_and_keep_their_order); }

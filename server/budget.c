@@ -1,4 +1,4 @@
-#include "server/pool.h"
+#include "server/budget.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,17 +12,18 @@
 #include "emulator/base/numbers.h"
 
 enum {
+  LEAST_MAPPED_BYTES = 64 << 10,  // smaller buffers come from malloc
   HUGE_PAGE = 2 << 20,
   MOST_SPARE_BYTES = 1 << 30,
   HEADER_BYTES = sizeof(wp_buffer) + WP_TENSOR_ALIGNMENT
 };
 
-static bool is_mapped(int64_t capacity) { return capacity >= WP_POOL_LEAST_BYTES; }
+static bool is_mapped(int64_t capacity) { return capacity >= LEAST_MAPPED_BYTES; }
 
 int64_t wp_buffer_cost(int64_t bytes) {
   int64_t padded = bytes + WP_TENSOR_PADDING;
   if (!is_mapped(padded + HEADER_BYTES)) return padded + HEADER_BYTES;
-  return wp_round_up(padded, padded >= HUGE_PAGE / 2 ? HUGE_PAGE : WP_POOL_LEAST_BYTES);
+  return wp_round_up(padded, padded >= HUGE_PAGE / 2 ? HUGE_PAGE : LEAST_MAPPED_BYTES);
 }
 
 static void *map_pages(size_t bytes) {
@@ -58,51 +59,51 @@ static void destroy(wp_buffer *buffer) {
   free(buffer);
 }
 
-static wp_buffer *remove_spare(wp_pool *pool, int slot) {
-  wp_buffer *buffer = pool->spares[slot];
-  pool->spare_count--;
-  for (; slot < pool->spare_count; slot++) pool->spares[slot] = pool->spares[slot + 1];
-  pool->spare_bytes -= buffer->capacity;
+static wp_buffer *remove_spare(wp_budget *budget, int slot) {
+  wp_buffer *buffer = budget->spares[slot];
+  budget->spare_count--;
+  for (; slot < budget->spare_count; slot++) budget->spares[slot] = budget->spares[slot + 1];
+  budget->spare_bytes -= buffer->capacity;
   return buffer;
 }
 
-static void shrink_spares(wp_pool *pool, int64_t bytes) {
-  while (pool->spare_count > 0 && pool->spare_bytes > bytes) destroy(remove_spare(pool, 0));
+static void shrink_spares(wp_budget *budget, int64_t bytes) {
+  while (budget->spare_count > 0 && budget->spare_bytes > bytes) destroy(remove_spare(budget, 0));
 }
 
 // The tightest spare that wastes at most a quarter; of equals the newest, which may still be in cache.
-static wp_buffer *reuse(wp_pool *pool, int64_t capacity, int64_t room) {
+static wp_buffer *reuse(wp_budget *budget, int64_t capacity, int64_t room) {
   int best = -1;
   int64_t most = wp_min(capacity + capacity / 4, room);
-  for (int slot = 0; slot < pool->spare_count; slot++) {
-    int64_t size = pool->spares[slot]->capacity;
+  for (int slot = 0; slot < budget->spare_count; slot++) {
+    int64_t size = budget->spares[slot]->capacity;
     if (size < capacity || size > most) continue;
     best = slot;
     most = size;
   }
-  return best < 0 ? NULL : remove_spare(pool, best);
+  return best < 0 ? NULL : remove_spare(budget, best);
 }
 
 int64_t wp_account_room(const wp_account *account) {
-  const wp_pool *pool = account->pool;
-  return wp_min(pool->budget - pool->used_bytes, pool->share - account->used_bytes);
+  const wp_budget *budget = account->budget;
+  return wp_min(budget->total_bytes - budget->used_bytes, budget->share - account->used_bytes);
 }
 
 bool wp_account_fits(const wp_account *account, int64_t bytes, const char *what, wp_error *error) {
-  const wp_pool *pool = account->pool;
+  const wp_budget *budget = account->budget;
   if (bytes <= wp_account_room(account)) return true;
-  return wp_fail(error, bytes > pool->share ? WP_TOO_LARGE : WP_OVERLOADED,
+  return wp_fail(error, bytes > budget->share ? WP_TOO_LARGE : WP_OVERLOADED,
                  "%s needs %ld bytes; this connection holds %ld of at most %ld, and the daemon %ld of %ld "
                  "(warpoold --memory)",
-                 what, bytes, account->used_bytes, pool->share, pool->used_bytes, pool->budget);
+                 what, bytes, account->used_bytes, budget->share, budget->used_bytes, budget->total_bytes);
 }
 
 void wp_account_charge(wp_account *account, int64_t bytes) {
-  wp_pool *pool = account->pool;
+  wp_budget *budget = account->budget;
   account->used_bytes += bytes;
-  pool->used_bytes += bytes;
-  pool->refunds += bytes < 0;
-  shrink_spares(pool, pool->budget - pool->used_bytes);
+  budget->used_bytes += bytes;
+  budget->refunds += bytes < 0;
+  shrink_spares(budget, budget->total_bytes - budget->used_bytes);
 }
 
 static wp_buffer *issue(wp_buffer *buffer, wp_account *account, const wp_tensor_type *type, wp_error *error) {
@@ -114,7 +115,7 @@ static wp_buffer *issue(wp_buffer *buffer, wp_account *account, const wp_tensor_
   buffer->type = *type;
   buffer->references = 1;
   buffer->account = account;
-  account->pool->tensor_bytes += buffer->capacity;
+  account->budget->tensor_bytes += buffer->capacity;
   wp_account_charge(account, buffer->capacity);
   return buffer;
 }
@@ -123,7 +124,7 @@ wp_buffer *wp_buffer_acquire(wp_account *account, const wp_tensor_type *type, co
                              wp_error *error) {
   int64_t capacity = wp_buffer_cost(wp_tensor_bytes(type));
   if (!wp_account_fits(account, capacity, field, error)) return NULL;
-  wp_buffer *buffer = is_mapped(capacity) ? reuse(account->pool, capacity, wp_account_room(account)) : NULL;
+  wp_buffer *buffer = is_mapped(capacity) ? reuse(account->budget, capacity, wp_account_room(account)) : NULL;
   return issue(buffer ? buffer : create(capacity), account, type, error);
 }
 
@@ -137,7 +138,7 @@ static bool fits_in_a_file(int64_t bytes, wp_error *error) {
 }
 
 static int64_t segment_capacity(int64_t bytes) {
-  return wp_round_up(bytes + WP_TENSOR_PADDING, WP_POOL_LEAST_BYTES);
+  return wp_round_up(bytes + WP_TENSOR_PADDING, LEAST_MAPPED_BYTES);
 }
 
 wp_buffer *wp_buffer_share(wp_account *account, int64_t bytes, int *fd, wp_error *error) {
@@ -194,17 +195,17 @@ wp_buffer *wp_buffer_view(wp_buffer *segment, int64_t offset, const wp_tensor_ty
 }
 
 static void retire(wp_buffer *buffer) {
-  wp_pool *pool = buffer->account->pool;
-  pool->tensor_bytes -= buffer->capacity;
+  wp_budget *budget = buffer->account->budget;
+  budget->tensor_bytes -= buffer->capacity;
   wp_account_charge(buffer->account, -buffer->capacity);
-  if (!is_mapped(buffer->capacity) || buffer->shared || buffer->capacity > pool->spare_limit) {
+  if (!is_mapped(buffer->capacity) || buffer->shared || buffer->capacity > budget->spare_limit) {
     destroy(buffer);
     return;
   }
-  shrink_spares(pool, pool->spare_limit - buffer->capacity);
-  if (pool->spare_count == WP_POOL_SLOTS) destroy(remove_spare(pool, 0));
-  pool->spares[pool->spare_count++] = buffer;
-  pool->spare_bytes += buffer->capacity;
+  shrink_spares(budget, budget->spare_limit - buffer->capacity);
+  if (budget->spare_count == WP_MOST_SPARES) destroy(remove_spare(budget, 0));
+  budget->spares[budget->spare_count++] = buffer;
+  budget->spare_bytes += buffer->capacity;
 }
 
 void wp_buffer_release(wp_buffer *buffer) {
@@ -215,8 +216,9 @@ void wp_buffer_release(wp_buffer *buffer) {
   }
 }
 
-void wp_pool_trim(wp_pool *pool) { shrink_spares(pool, 0); }
+void wp_budget_trim(wp_budget *budget) { shrink_spares(budget, 0); }
 
-void wp_pool_init(wp_pool *pool, int64_t budget, int64_t share) {
-  *pool = (wp_pool){.budget = budget, .share = share, .spare_limit = wp_min(budget / 8, MOST_SPARE_BYTES)};
+void wp_budget_init(wp_budget *budget, int64_t total_bytes, int64_t share) {
+  *budget = (wp_budget){
+      .total_bytes = total_bytes, .share = share, .spare_limit = wp_min(total_bytes / 8, MOST_SPARE_BYTES)};
 }

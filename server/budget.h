@@ -4,13 +4,13 @@
 
 #include "emulator/base/tensor.h"
 
-enum { WP_POOL_SLOTS = 64, WP_POOL_LEAST_BYTES = 64 << 10 };
+enum { WP_MOST_SPARES = 64 };
 
-typedef struct wp_pool wp_pool;
+typedef struct wp_budget wp_budget;
 
 // One connection's part of the budget. It must outlive its buffers.
 typedef struct {
-  wp_pool *pool;
+  wp_budget *budget;
   int64_t used_bytes;
 } wp_account;
 
@@ -25,23 +25,23 @@ struct wp_buffer {
   wp_buffer *segment;  // that this is a view into, or NULL
 };
 
-struct wp_pool {
-  int64_t budget;  // for used and spare bytes together
-  int64_t share;   // the most that one account may hold
+struct wp_budget {
+  int64_t total_bytes;  // for used and spare bytes together
+  int64_t share;        // the most that one account may hold
   int64_t spare_limit;
   int64_t used_bytes, spare_bytes;
   int64_t tensor_bytes;  // the part of the used bytes that is in buffers
   int64_t refunds;       // counts them, so that waiting requests know when to try again
   int spare_count;
-  wp_buffer *spares[WP_POOL_SLOTS];  // oldest first
+  wp_buffer *spares[WP_MOST_SPARES];  // oldest first
 };
 
-void wp_pool_init(wp_pool *pool, int64_t budget, int64_t share);
+void wp_budget_init(wp_budget *budget, int64_t total_bytes, int64_t share);
 
 // Gives every spare buffer back to the system.
-void wp_pool_trim(wp_pool *pool);
+void wp_budget_trim(wp_budget *budget);
 
-// Negative if the account or the pool is overdrawn.
+// Negative if the account or the budget is overdrawn.
 int64_t wp_account_room(const wp_account *account);
 
 // too_large if `bytes` could never fit, and overloaded if they do not now. `what` needs them.

@@ -1,4 +1,4 @@
-// The pool and the store.
+// The budget and the store.
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,8 +7,8 @@
 
 enum { MIB = 1 << 20 };
 
-static wp_pool pool;
-static wp_account account = {&pool};
+static wp_budget budget;
+static wp_account account = {&budget};
 static wp_error error;
 
 static wp_buffer *acquire(int64_t bytes) {
@@ -16,7 +16,7 @@ static wp_buffer *acquire(int64_t bytes) {
 }
 
 START_TEST(buffers_are_aligned_padded_and_bounded) {
-  wp_pool_init(&pool, 128 * MIB, 128 * MIB);
+  wp_budget_init(&budget, 128 * MIB, 128 * MIB);
   unsigned short seed[3] = {1, 2, 3};
   wp_buffer *held[8] = {NULL};
   for (int round = 0; round < 500; round++) {
@@ -27,16 +27,16 @@ START_TEST(buffers_are_aligned_padded_and_bounded) {
     ck_assert_uint_eq((uintptr_t)(*slot)->data % WP_TENSOR_ALIGNMENT, 0);
     ck_assert_int_ge((*slot)->capacity, bytes + WP_TENSOR_PADDING);
     memset((char *)(*slot)->data + bytes, 1, WP_TENSOR_PADDING);
-    ck_assert_int_le(pool.spare_bytes, pool.spare_limit);
+    ck_assert_int_le(budget.spare_bytes, budget.spare_limit);
   }
   for (int i = 0; i < WP_COUNT(held); i++) wp_buffer_release(held[i]);
-  wp_pool_trim(&pool);
-  ck_assert_int_eq(pool.used_bytes + pool.spare_bytes + pool.spare_count, 0);
+  wp_budget_trim(&budget);
+  ck_assert_int_eq(budget.used_bytes + budget.spare_bytes + budget.spare_count, 0);
 }
 END_TEST
 
 START_TEST(a_big_buffer_is_recycled_within_the_budget) {
-  wp_pool_init(&pool, 64 * MIB, 64 * MIB);
+  wp_budget_init(&budget, 64 * MIB, 64 * MIB);
   wp_buffer *buffer = acquire(3 * MIB);
   *(char *)buffer->data = 42;
   wp_buffer_release(buffer);
@@ -48,13 +48,13 @@ START_TEST(a_big_buffer_is_recycled_within_the_budget) {
   ck_assert_int_eq(error.code, WP_TOO_LARGE);
   wp_buffer_release(buffer);
   buffer = acquire(61 * MIB);
-  ck_assert_int_eq(pool.spare_bytes, 0);
+  ck_assert_int_eq(budget.spare_bytes, 0);
   wp_buffer_release(buffer);
 }
 END_TEST
 
 START_TEST(the_store_finds_what_it_holds) {
-  wp_pool_init(&pool, MIB, MIB);
+  wp_budget_init(&budget, MIB, MIB);
   wp_store store = {NULL};
   for (int id = 1; id <= 100; id++) {
     wp_buffer *buffer = acquire(id);
@@ -69,7 +69,7 @@ START_TEST(the_store_finds_what_it_holds) {
   }
   ck_assert(!wp_store_reserve(&store, WP_MAX_RESIDENT, &error));
   wp_store_clear(&store);
-  ck_assert_int_eq(pool.used_bytes, 0);
+  ck_assert_int_eq(budget.used_bytes, 0);
 }
 END_TEST
 

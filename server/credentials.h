@@ -10,14 +10,15 @@ typedef struct {
   bool has_token;
   unsigned char token_digest[SHA256_DIGEST_LENGTH];
   SSL_CTX *tls;  // NULL without a certificate
-} wp_access;
+} wp_credentials;
 
 // It must be released whatever happens.
-bool wp_access_load(wp_access *access, const wp_config *config, wp_error *error);
-void wp_access_release(wp_access *access);
+bool wp_credentials_load(wp_credentials *credentials, const wp_config *config, wp_error *error);
+void wp_credentials_release(wp_credentials *credentials);
 
 // Refuses an unsafe TCP listener, with the commands that would make it safe.
-bool wp_access_allows(const wp_access *access, const wp_address *address, bool loopback, wp_error *error);
+bool wp_credentials_allow(const wp_credentials *credentials, const wp_address *address, bool loopback,
+                          wp_error *error);
 
 // Takes the same time wherever the tokens differ.
-bool wp_access_accepts(const wp_access *access, const char *token, size_t length);
+bool wp_credentials_accept(const wp_credentials *credentials, const char *token, size_t length);
