@@ -55,8 +55,7 @@ static int read_record(BIO *bio, char *data, int bytes) {
   ssize_t got = receive(channel->fd, (struct iovec){data, (size_t)bytes}, NULL);
   if (got < 0 && errno == EAGAIN) BIO_set_retry_read(bio);
   if (got == 0) BIO_set_flags(bio, BIO_FLAGS_IN_EOF);
-  // OpenSSL would take a plain request with msgid 1 for the start of an SSL 2 greeting, and wait for the
-  // rest.
+  // OpenSSL would take a plain request with msgid 1 for part of an SSL 2 greeting, and wait for the rest.
   if (got > 0 && BIO_number_read(bio) == 0 && SSL_is_server(channel->tls) && data[0] != SSL3_RT_HANDSHAKE) {
     ERR_raise(ERR_LIB_SSL, SSL_R_UNKNOWN_PROTOCOL);
     return -1;
@@ -96,7 +95,11 @@ bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server) {
   SSL_set_options(channel->tls, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_NO_RENEGOTIATION);
   SSL_set_read_ahead(channel->tls, 1);
   SSL_set_default_read_buffer_len(channel->tls, TLS_READ_BYTES);
-  (server ? SSL_set_accept_state : SSL_set_connect_state)(channel->tls);
+  if (server) {
+    SSL_set_accept_state(channel->tls);
+  } else {
+    SSL_set_connect_state(channel->tls);
+  }
   return true;
 }
 
@@ -121,20 +124,16 @@ const char *wp_tls_reason(void) {
   return reason ? reason : "unknown TLS error";
 }
 
-// Turns a TLS operation that made no progress into the result of a system call.
-static ssize_t tls_failure(wp_channel *channel, bool reading) {
-  int cause = SSL_get_error(channel->tls, 0);
-  if (reading) channel->read_needs_write = cause == SSL_ERROR_WANT_WRITE;
-  if (!reading) channel->write_needs_read = cause == SSL_ERROR_WANT_READ;
-  if (cause == SSL_ERROR_ZERO_RETURN && reading) return 0;
+// Turns the cause of a TLS operation's making no progress into the result of a system call.
+static ssize_t tls_failure(wp_channel *channel, int cause) {
   if (cause == SSL_ERROR_SSL) {
     long verdict = SSL_get_verify_result(channel->tls);
     const char *reason = wp_tls_reason();
     channel->failure = verdict == X509_V_OK ? reason : X509_verify_cert_error_string(verdict);
+    errno = EPROTO;
+  } else {
+    errno = cause == SSL_ERROR_WANT_READ || cause == SSL_ERROR_WANT_WRITE ? EAGAIN : ECONNRESET;
   }
-  errno = cause == SSL_ERROR_WANT_READ || cause == SSL_ERROR_WANT_WRITE ? EAGAIN
-          : cause == SSL_ERROR_SSL                                      ? EPROTO
-                                                                        : ECONNRESET;
   return -1;
 }
 
@@ -142,18 +141,20 @@ ssize_t wp_channel_read(wp_channel *channel, struct iovec space, int *received_f
   if (!channel->tls) return receive(channel->fd, space, received_fd);
   size_t got = 0;
   ERR_clear_error();
-  channel->read_needs_write = false;
-  return SSL_read_ex(channel->tls, space.iov_base, space.iov_len, &got) ? (ssize_t)got
-                                                                        : tls_failure(channel, true);
+  int cause = SSL_get_error(channel->tls, SSL_read_ex(channel->tls, space.iov_base, space.iov_len, &got));
+  channel->read_needs_write = cause == SSL_ERROR_WANT_WRITE;
+  if (cause == SSL_ERROR_ZERO_RETURN) return 0;
+  return cause == SSL_ERROR_NONE ? (ssize_t)got : tls_failure(channel, cause);
 }
 
 ssize_t wp_channel_write(wp_channel *channel, struct iovec *pieces, int count, int passed_fd) {
   if (!channel->tls) return transmit(channel->fd, pieces, count, passed_fd);
   size_t put = 0;
   ERR_clear_error();
-  channel->write_needs_read = false;
-  return SSL_write_ex(channel->tls, pieces->iov_base, pieces->iov_len, &put) ? (ssize_t)put
-                                                                             : tls_failure(channel, false);
+  int cause =
+      SSL_get_error(channel->tls, SSL_write_ex(channel->tls, pieces->iov_base, pieces->iov_len, &put));
+  channel->write_needs_read = cause == SSL_ERROR_WANT_READ;
+  return cause == SSL_ERROR_NONE ? (ssize_t)put : tls_failure(channel, cause);
 }
 
 short wp_channel_events(const wp_channel *channel, bool wants_read, bool wants_write) {

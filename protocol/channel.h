@@ -14,8 +14,8 @@ typedef struct {
   const char *failure;                      // static; the reason for the last EPROTO
 } wp_channel;
 
-// The handshake happens within the first reads and writes. The channel must not move. False if memory ran
-// out.
+// The handshake happens within the first reads and writes. The channel must not move.
+// False if memory ran out.
 bool wp_channel_start_tls(wp_channel *channel, SSL_CTX *context, bool server);
 
 // Tells the peer that all has been sent; with TLS, by close_notify. Reading may go on.

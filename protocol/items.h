@@ -46,3 +46,9 @@ static inline wp_item_form wp_item_form_of(uint8_t first) {
   if (first < WP_FIRST_TAG) return (wp_item_form){WP_ITEM_STR, 0, first & 0x1f};
   return tagged[first - WP_FIRST_TAG];
 }
+
+static inline uint64_t wp_big_endian(const uint8_t *bytes, uint32_t count) {
+  uint64_t value = 0;
+  for (uint32_t i = 0; i < count; i++) value = value << 8 | bytes[i];
+  return value;
+}

@@ -8,14 +8,16 @@
 enum { MOST_KEYS = 64, FIELD_BYTES = 96 };
 
 static bool decode_lists(const msgpack_object *value, const char *field, wp_lists *lists, wp_error *error) {
-  lists->given = value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size <= WP_MAX_INPUTS;
-  for (; lists->given && lists->count < (int)value->via.array.size; lists->count++) {
-    const msgpack_object *list = &value->via.array.ptr[lists->count];
-    lists->given = list->type == MSGPACK_OBJECT_ARRAY;
-    if (lists->given && !wp_value_list(list, field, &lists->lists[lists->count], error)) return false;
+  static const char rule[] = "a list of lists, one for each input";
+  if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size > WP_MAX_INPUTS)
+    return wp_refuse(error, value, field, rule);
+  *lists = (wp_lists){true, wp_list_length(value)};
+  for (int i = 0; i < lists->count; i++) {
+    const msgpack_object *list = &value->via.array.ptr[i];
+    if (list->type != MSGPACK_OBJECT_ARRAY) return wp_refuse(error, value, field, rule);
+    if (!wp_value_list(list, field, &lists->lists[i], error)) return false;
   }
-  if (!lists->given) wp_value_refuse(value, field, "a list of lists, one for each input", error);
-  return lists->given;
+  return true;
 }
 
 // JSON clients have a number from 2^63 on as text.
@@ -34,10 +36,8 @@ static bool decode_field_word(const msgpack_object *value, const char *field, in
 static bool decode_field(const msgpack_object *value, wp_fields *fields, wp_field *field, int *used,
                          wp_error *error) {
   if (value->type != MSGPACK_OBJECT_ARRAY) return decode_field_word(value, field->name, &field->value, error);
-  if (value->via.array.size == 0 || value->via.array.size > (uint32_t)(WP_MAX_FIELD_ELEMENTS - *used)) {
-    wp_value_refuse(value, field->name, "an integer, or a list as long as the tiling's array", error);
-    return false;
-  }
+  if (value->via.array.size == 0 || value->via.array.size > (uint32_t)(WP_MAX_FIELD_ELEMENTS - *used))
+    return wp_refuse(error, value, field->name, "an integer, or a list as long as the tiling's array");
   field->value = *used;
   field->length = (int)value->via.array.size;
   for (int i = 0; i < field->length; i++) {
@@ -48,15 +48,19 @@ static bool decode_field(const msgpack_object *value, wp_fields *fields, wp_fiel
 }
 
 bool wp_value_fields(const msgpack_object *value, const char *field, wp_fields *fields, wp_error *error) {
-  fields->given = value->type == MSGPACK_OBJECT_MAP && value->via.map.size <= WP_MAX_FIELDS;
-  if (!fields->given) wp_value_refuse(value, field, "a map of a tiling's fields", error);
-  for (int used = 0; fields->given && fields->count < (int)value->via.map.size; fields->count++) {
-    const msgpack_object_kv *entry = &value->via.map.ptr[fields->count];
-    wp_field *next = &fields->fields[fields->count];
-    fields->given = wp_value_string(&entry->key, "a field's name", next->name, sizeof next->name, error) &&
-                    decode_field(&entry->val, fields, next, &used, error);
+  if (value->type != MSGPACK_OBJECT_MAP || value->via.map.size > WP_MAX_FIELDS)
+    return wp_refuse(error, value, field, "a map of a tiling's fields");
+  fields->given = true;
+  fields->count = (int)value->via.map.size;
+  int used = 0;
+  for (int i = 0; i < fields->count; i++) {
+    const msgpack_object_kv *entry = &value->via.map.ptr[i];
+    wp_field *next = &fields->fields[i];
+    if (!wp_value_string(&entry->key, "a field's name", next->name, sizeof next->name, error) ||
+        !decode_field(&entry->val, fields, next, &used, error))
+      return false;
   }
-  return fields->given;
+  return true;
 }
 
 static bool decode_interval(const msgpack_object *value, const char *field, wp_interval *range,
@@ -67,35 +71,32 @@ static bool decode_interval(const msgpack_object *value, const char *field, wp_i
       range->high > 0) {
     return true;
   }
-  wp_value_refuse(value, field, "[low, high], with high above 0 and no less than low", error);
-  return false;
+  return wp_refuse(error, value, field, "[low, high], with high above 0 and no less than low");
 }
 
 static bool decode_ranges(const msgpack_object *map, const char *field, wp_intervals *ranges,
                           wp_error *error) {
   const msgpack_object *values[WP_CONSTANT_COUNT];
-  ranges->given = wp_map_split(map, field, &(wp_key_set){wp_constant_keys, values}, 1, error);
-  for (int i = 0; ranges->given && i < WP_CONSTANT_COUNT; i++) {
+  if (!wp_map_split(map, field, wp_constant_keys, values, error)) return false;
+  ranges->given = true;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     char path[FIELD_BYTES];
     snprintf(path, sizeof path, "%.47s.%.47s", field, wp_name_at(wp_constant_keys, i));
-    ranges->given = !values[i] || decode_interval(values[i], path, &ranges->of[i], error);
+    if (values[i] && !decode_interval(values[i], path, &ranges->of[i], error)) return false;
   }
-  return ranges->given;
+  return true;
 }
 
 static bool decode_word(const msgpack_object *value, const char *field, char *word, wp_error *error) {
   if (!wp_value_string(value, field, word, WP_WORD_BYTES, error)) return false;
   // An empty word would read as one that was never given.
-  if (!word[0]) wp_value_refuse(value, field, "a name", error);
-  return word[0] != 0;
+  return word[0] || wp_refuse(error, value, field, "a name");
 }
 
 bool wp_value_bytecode(const msgpack_object *value, const char *field, wp_job_source *code, wp_error *error) {
-  if (!value || value->type != MSGPACK_OBJECT_BIN) {
-    wp_value_refuse(value, field, "a bin of the bytecode that a client compiled; the daemon reads no source",
-                    error);
-    return false;
-  }
+  if (!value || value->type != MSGPACK_OBJECT_BIN)
+    return wp_refuse(error, value, field,
+                     "a bin of the bytecode that a client compiled; the daemon reads no source");
   *code = (wp_job_source){true, value->via.bin.size > 0 ? value->via.bin.ptr : "", value->via.bin.size};
   char size[FIELD_BYTES];
   snprintf(size, sizeof size, "the size of %s", field);
@@ -144,7 +145,7 @@ static bool decode_map(const msgpack_object *map, const char *field, wp_names ke
   assert(keys.count <= MOST_KEYS);
   const msgpack_object *values[MOST_KEYS];
   wp_key_set sets[] = {{keys, values}, others ? *others : (wp_key_set){.values = NULL}};
-  if (!wp_map_split(map, field ? field : "the job", sets, WP_COUNT(sets), error)) return false;
+  if (!wp_map_split_among(map, field ? field : "the job", sets, WP_COUNT(sets), error)) return false;
   for (int row = 0; row < keys.count; row++) {
     if (!values[row]) continue;
     const wp_job_key *key = (const wp_job_key *)keys.rows + row;
@@ -155,8 +156,12 @@ static bool decode_map(const msgpack_object *map, const char *field, wp_names ke
   return true;
 }
 
-bool wp_job_decode_constants(const msgpack_object *map, wp_job *job, wp_error *error) {
-  return !map || decode_map(map, "constants", wp_constants_map_keys, NULL, job, error);
+bool wp_job_decode_key(const msgpack_object *value, const char *name, wp_job *job, wp_error *error) {
+  if (!value) return true;
+  const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, name);
+  if (key->kind == WP_KEY_WORD)
+    return wp_value_string(value, name, (char *)job + key->offset, WP_WORD_BYTES, error);
+  return decode_key(value, name, key, job, error);
 }
 
 bool wp_job_decode(const msgpack_object *map, const wp_key_set *others, wp_job *job, wp_error *error) {

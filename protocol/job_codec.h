@@ -12,5 +12,6 @@ bool wp_value_bytecode(const msgpack_object *value, const char *field, wp_job_so
 // A map of integers under any names. `fields` starts zeroed.
 bool wp_value_fields(const msgpack_object *value, const char *field, wp_fields *fields, wp_error *error);
 
-// For a request that has `constants` but is no job. `map` may be NULL.
-bool wp_job_decode_constants(const msgpack_object *map, wp_job *job, wp_error *error);
+// For a request that is no job, but has the job key of that name. `value` may be NULL, and an empty word
+// stands for the default.
+bool wp_job_decode_key(const msgpack_object *value, const char *name, wp_job *job, wp_error *error);

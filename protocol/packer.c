@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 4096, MOST_BYTES_PER_WRITE = 1 << 30, SHORT_COUNT = 15, SHORT_STRING = 31 };
+enum { FIRST_CAPACITY = 4096, MOST_BYTES_PER_WRITE = 1 << 30, SHORT_COUNT = 15 };
+
+// The first bytes of containers. A short one adds its count.
+enum { SHORT_MAP = 0x80, SHORT_LIST = 0x90, LIST_32 = 0xdd, MAP_32 = 0xdf };
 
 static bool grow(wp_packer *packer, size_t bytes) {
   size_t capacity = 2 * packer->capacity + bytes + FIRST_CAPACITY;
@@ -35,8 +38,10 @@ void wp_pack_encoded(wp_packer *packer, const char *bytes, size_t count) { appen
 // The length of the well-formed UTF-8 character at `text`, or 0.
 static size_t character_bytes(const uint8_t *text, size_t available) {
   uint8_t lead = text[0];
-  if (lead < 0xc2 || lead > 0xf4) return lead < 0x80;
-  size_t length = 2 + (lead >= 0xe0) + (lead >= 0xf0);
+  if (lead < 0x80) return 1;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  size_t length = 2;
+  if (lead >= 0xe0) length = lead >= 0xf0 ? 4 : 3;
   if (length > available) return 0;
   for (size_t i = 1; i < length; i++) {
     if ((text[i] & 0xc0) != 0x80) return 0;
@@ -46,15 +51,17 @@ static size_t character_bytes(const uint8_t *text, size_t available) {
   return overlong || unassigned ? 0 : length;
 }
 
+static bool are_eight_ascii(const uint8_t *text) {
+  uint64_t eight = 0;
+  memcpy(&eight, text, sizeof eight);
+  return (eight & 0x8080808080808080) == 0;
+}
+
 // Errors quote what a client sent, cut to length, and most decoders refuse a whole reply over one bad byte.
 static void repair_utf8(uint8_t *text, size_t length) {
-  bool high = false;  // most text is ASCII, which is quick to pass over
-  for (size_t at = 0; at + 8 <= length; at += 8) {
-    uint64_t eight = 0;
-    memcpy(&eight, text + at, sizeof eight);
-    high |= (eight & 0x8080808080808080) != 0;
-  }
-  for (size_t at = high ? 0 : length / 8 * 8; at < length;) {
+  size_t at = 0;
+  while (at + 8 <= length && are_eight_ascii(text + at)) at += 8;
+  while (at < length) {
     size_t step = character_bytes(text + at, length - at);
     if (step == 0) text[at++] = '?';
     at += step;
@@ -63,12 +70,6 @@ static void repair_utf8(uint8_t *text, size_t length) {
 
 static inline size_t append_string(wp_packer *packer, const char *text) {
   size_t length = strlen(text);
-  if (length <= SHORT_STRING && reserve(packer, 1 + length)) {
-    packer->buffer[packer->used] = (char)(0xa0 | length);
-    memcpy(packer->buffer + packer->used + 1, text, length);
-    packer->used += 1 + length;
-    return length;
-  }
   msgpack_pack_str(&(msgpack_packer){packer, append}, length);
   append(packer, text, length);
   return length;
@@ -98,7 +99,7 @@ static void widen_header(wp_packer *packer, wp_open_container container) {
   if (!reserve(packer, sizeof count)) return;
   char *body = packer->buffer + container.offset + 1;
   memmove(body + sizeof count, body, packer->used - container.offset - 1);
-  body[-1] = (char)(container.is_map ? 0xdf : 0xdd);
+  body[-1] = (char)(container.is_map ? MAP_32 : LIST_32);
   memcpy(body, &count, sizeof count);
   packer->used += sizeof count;
   for (size_t i = packer->reference_count; i > 0 && packer->references[i - 1].offset > container.offset;
@@ -114,7 +115,7 @@ static void write_end(wp_writer *out) {
   if (container.count > SHORT_COUNT) {
     widen_header(packer, container);
   } else {
-    packer->buffer[container.offset] = (char)((container.is_map ? 0x80 : 0x90) | container.count);
+    packer->buffer[container.offset] = (char)((container.is_map ? SHORT_MAP : SHORT_LIST) | container.count);
   }
 }
 
@@ -143,7 +144,11 @@ static void write_real(wp_writer *out, const char *key, double value) {
 
 static void write_boolean(wp_writer *out, const char *key, bool value) {
   msgpack_packer encoder = entry((wp_packer *)out, key);
-  (value ? msgpack_pack_true : msgpack_pack_false)(&encoder);
+  if (value) {
+    msgpack_pack_true(&encoder);
+  } else {
+    msgpack_pack_false(&encoder);
+  }
 }
 
 static void write_text(wp_writer *out, const char *key, const char *value) {
@@ -156,11 +161,6 @@ static void write_text(wp_writer *out, const char *key, const char *value) {
 void wp_pack_nil(wp_packer *packer, const char *key) {
   msgpack_packer encoder = entry(packer, key);
   msgpack_pack_nil(&encoder);
-}
-
-void wp_pack_unsigned(wp_packer *packer, const char *key, uint64_t value) {
-  msgpack_packer encoder = entry(packer, key);
-  msgpack_pack_uint64(&encoder, value);
 }
 
 void wp_pack_object(wp_packer *packer, const char *key, const msgpack_object *value) {

@@ -43,7 +43,6 @@ bool wp_packer_check(const wp_packer *packer, const char *what, wp_error *error)
 
 // As in wp_writer, `key` is NULL outside a map. The writer's texts have invalid UTF-8 replaced by '?'.
 void wp_pack_nil(wp_packer *packer, const char *key);
-void wp_pack_unsigned(wp_packer *packer, const char *key, uint64_t value);
 void wp_pack_object(wp_packer *packer, const char *key, const msgpack_object *value);
 void wp_pack_encoded_value(wp_packer *packer, const char *key, const char *bytes, size_t count);
 

@@ -94,18 +94,23 @@ struct iovec wp_reader_space(wp_reader *reader) {
 
 void wp_reader_commit(wp_reader *reader, size_t bytes) {
   wp_payload *payload = unfinished_payload(reader);
-  *(payload ? &payload->filled : &reader->end) += (int64_t)bytes;
+  if (payload) {
+    payload->filled += (int64_t)bytes;
+  } else {
+    reader->end += (int64_t)bytes;
+  }
 }
 
 // Moves what has arrived of a payload to its own buffer, and leaves an empty bin in the envelope.
 static bool divert_payload(wp_reader *reader, wp_error *error) {
   int64_t bytes = reader->starved_bytes;
   void *data = NULL;
-  void *handle =
-      reader->skipped_payload ? NULL : reader->allocator->allocate(reader->allocator, bytes, &data);
-  if (!handle && !reader->skipped_payload) {
-    return wp_fail(error, WP_TOO_LARGE, "the message declares %" PRId64 " bytes of data; memory ran out",
-                   bytes);
+  void *handle = NULL;
+  if (!reader->skipped_payload) {
+    handle = reader->allocator->allocate(reader->allocator, bytes, &data);
+    if (!handle)
+      return wp_fail(error, WP_TOO_LARGE, "the message declares %" PRId64 " bytes of data; memory ran out",
+                     bytes);
   }
   reader->starved_bytes = 0;
   uint8_t *body = reader->buffer + reader->start + reader->scanner.offset;

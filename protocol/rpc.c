@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "protocol/scanner.h"
+#include "protocol/items.h"
 
 enum { REQUEST, REPLY, NOTIFICATION };
 
@@ -19,7 +19,7 @@ static bool is_msgid(const msgpack_object *value) {
 static const msgpack_object *decode_params(const msgpack_object *params, wp_error *error) {
   static const msgpack_object empty = {.type = MSGPACK_OBJECT_MAP};
   if (params->type != MSGPACK_OBJECT_ARRAY || params->via.array.size > 1) {
-    wp_value_refuse(params, "params", "a list that holds one map, or nothing", error);
+    wp_error_set_refusal(error, params, "params", "a list that holds one map, or nothing");
     return NULL;
   }
   if (params->via.array.size == 0) return &empty;
@@ -27,7 +27,7 @@ static const msgpack_object *decode_params(const msgpack_object *params, wp_erro
   if (map->type == MSGPACK_OBJECT_MAP) return map;
   // Lua and PHP cannot tell an empty map from an empty list.
   if (map->type == MSGPACK_OBJECT_ARRAY && map->via.array.size == 0) return &empty;
-  wp_value_refuse(map, "params[0]", "a map", error);
+  wp_error_set_refusal(error, map, "params[0]", "a map");
   return NULL;
 }
 
@@ -38,21 +38,15 @@ bool wp_request_decode(const msgpack_object *message, wp_request *request, wp_er
         is_msgid(&message->via.array.ptr[1])) {
       request->msgid = (uint32_t)message->via.array.ptr[1].via.u64;
     }
-    if (!is_envelope(message, REQUEST, 4)) {
-      wp_value_refuse(message, "the message", "[0, msgid, method, params]", error);
-      return false;
-    }
-    if (!is_msgid(&message->via.array.ptr[1])) {
-      wp_value_refuse(&message->via.array.ptr[1], "msgid", "an integer from 0 to 2^32-1", error);
-      return false;
-    }
+    if (!is_envelope(message, REQUEST, 4))
+      return wp_refuse(error, message, "the message", "[0, msgid, method, params]");
+    if (!is_msgid(&message->via.array.ptr[1]))
+      return wp_refuse(error, &message->via.array.ptr[1], "msgid", "an integer from 0 to 2^32-1");
   }
   const msgpack_object *end = message->via.array.ptr + message->via.array.size;
   request->method = end - 2;
-  if (request->method->type != MSGPACK_OBJECT_STR) {
-    wp_value_refuse(request->method, "method", "a string", error);
-    return false;
-  }
+  if (request->method->type != MSGPACK_OBJECT_STR)
+    return wp_refuse(error, request->method, "method", "a string");
   request->params = decode_params(end - 1, error);
   return request->params != NULL;
 }
@@ -63,8 +57,8 @@ uint32_t wp_request_peek_msgid(struct iovec start) {
   if (start.iov_len < 3 || bytes[0] != LIST_OF_4 || bytes[1] != REQUEST) return WP_NO_MSGID;
   if (bytes[2] < 0x80) return bytes[2];
   if (bytes[2] < UINT8 || bytes[2] > UINT32) return WP_NO_MSGID;
-  int width = 1 << (bytes[2] - UINT8);
-  return start.iov_len < 3 + (size_t)width ? WP_NO_MSGID : (uint32_t)wp_big_endian(bytes + 3, width);
+  uint32_t width = 1U << (bytes[2] - UINT8);
+  return start.iov_len < 3 + width ? WP_NO_MSGID : (uint32_t)wp_big_endian(bytes + 3, width);
 }
 
 static wp_writer *begin_envelope(wp_packer *packer, int type, uint32_t msgid) {
@@ -95,10 +89,8 @@ void wp_request_repeat(wp_packer *packer, uint32_t msgid, const char *encoded, s
 }
 
 bool wp_reply_decode(const msgpack_object *message, wp_reply *reply, wp_error *error) {
-  if (!is_envelope(message, REPLY, 4) || !is_msgid(&message->via.array.ptr[1])) {
-    wp_value_refuse(message, "the reply", "[1, msgid, error, result]", error);
-    return false;
-  }
+  if (!is_envelope(message, REPLY, 4) || !is_msgid(&message->via.array.ptr[1]))
+    return wp_refuse(error, message, "the reply", "[1, msgid, error, result]");
   const msgpack_object *items = message->via.array.ptr;
   *reply = (wp_reply){.msgid = (uint32_t)items[1].via.u64,
                       .error = items[2].type == MSGPACK_OBJECT_NIL ? NULL : &items[2],

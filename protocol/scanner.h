@@ -28,9 +28,3 @@ typedef enum {
 // `bytes` is the message so far, from its first byte. Each call resumes where the last one stopped.
 wp_scan_state wp_scan(wp_scanner *scanner, const wp_limits *limits, const uint8_t *bytes, int64_t available,
                       wp_error *error);
-
-static inline int64_t wp_big_endian(const uint8_t *bytes, int count) {
-  int64_t value = 0;
-  for (int i = 0; i < count; i++) value = value << 8 | bytes[i];
-  return value;
-}

@@ -33,12 +33,9 @@ bool wp_data_is_not_text(const msgpack_object *data, wp_error *error) {
 static bool decode_data(const msgpack_object *data, wp_wire_tensor *tensor, wp_error *error) {
   int64_t bytes = wp_tensor_bytes(&tensor->type);
   if (!wp_data_is_not_text(data, error)) return false;
-  if (data->type != MSGPACK_OBJECT_BIN || data->via.bin.size != bytes) {
-    wp_value_refuse(data, "data", "a bin of", error);
-    wp_error_append(error, " %" PRId64 " bytes, for %s %s", bytes, wp_dtypes[tensor->type.dtype].name,
-                    wp_format_shape(&tensor->type.shape).text);
-    return false;
-  }
+  if (data->type != MSGPACK_OBJECT_BIN || data->via.bin.size != bytes)
+    return wp_refuse(error, data, "data", "a bin of %" PRId64 " bytes, for %s %s", bytes,
+                     wp_dtypes[tensor->type.dtype].name, wp_format_shape(&tensor->type.shape).text);
   tensor->data = data->via.bin.ptr;
   return true;
 }
@@ -48,10 +45,8 @@ static bool decode_fill(const msgpack_object *const *values, wp_wire_tensor *ten
   if (values[SEED] && !wp_value_unsigned(values[SEED], "seed", &tensor->seed, error)) return false;
   const msgpack_object *range = values[RANGE];
   if (!range) return true;
-  if (range->type != MSGPACK_OBJECT_ARRAY || range->via.array.size != 2) {
-    wp_value_refuse(range, "range", "[low, high]", error);
-    return false;
-  }
+  if (range->type != MSGPACK_OBJECT_ARRAY || range->via.array.size != 2)
+    return wp_refuse(error, range, "range", "[low, high]");
   tensor->has_range = true;
   return wp_value_real(&range->via.array.ptr[0], "range[0]", &tensor->low, error) &&
          wp_value_real(&range->via.array.ptr[1], "range[1]", &tensor->high, error);
@@ -71,7 +66,7 @@ static bool decode_keys(const msgpack_object *const *values, wp_wire_tensor *ten
   if (values[SEGMENT]) {
     tensor->form = WP_TENSOR_SHARED;
     return wp_value_integer(values[SEGMENT], "segment", &tensor->id, error) &&
-           (!values[OFFSET] || wp_value_integer(values[OFFSET], "offset", &tensor->offset, error));
+           wp_optional_integer(values[OFFSET], "offset", &tensor->offset, error);
   }
   if (values[FILL]) {
     tensor->form = WP_TENSOR_GENERATED;
@@ -82,8 +77,13 @@ static bool decode_keys(const msgpack_object *const *values, wp_wire_tensor *ten
 
 bool wp_tensor_decode(const msgpack_object *map, const char *field, wp_wire_tensor *tensor, wp_error *error) {
   const msgpack_object *values[KEY_COUNT];
-  if (!wp_map_split(map, field, &(wp_key_set){WP_NAMES(keys), values}, 1, error)) return false;
-  if (!!values[DATA] + !!values[ID] + !!values[FILL] + !!values[SEGMENT] > 1) {
+  if (!wp_map_split(map, field, WP_NAMES(keys), values, error)) return false;
+  static const int sources[] = {DATA, ID, SEGMENT, FILL};
+  int source_count = 0;
+  for (int i = 0; i < WP_COUNT(sources); i++) {
+    if (values[sources[i]]) source_count++;
+  }
+  if (source_count > 1) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "%s has more than one of data, id, segment and fill; it may have one", field);
   }
@@ -117,10 +117,9 @@ void wp_tensor_type_write(const wp_tensor_type *type, wp_writer *out) {
   wp_write_integers(out, "shape", type->shape.dims, type->shape.rank);
 }
 
-static void pack_fill(wp_packer *packer, const wp_wire_tensor *tensor) {
-  wp_writer *out = &packer->writer;
+static void write_fill(const wp_wire_tensor *tensor, wp_writer *out) {
   out->text(out, "fill", tensor->fill);
-  wp_pack_unsigned(packer, "seed", tensor->seed);
+  out->unsigned_integer(out, "seed", tensor->seed);
   if (!tensor->has_range) return;
   out->begin_list(out, "range");
   out->real(out, NULL, tensor->low);
@@ -142,7 +141,7 @@ void wp_tensor_pack(wp_packer *packer, const char *key, const wp_wire_tensor *te
       out->integer(out, "segment", tensor->id);
       out->integer(out, "offset", tensor->offset);
       break;
-    case WP_TENSOR_GENERATED: pack_fill(packer, tensor); break;
+    case WP_TENSOR_GENERATED: write_fill(tensor, out); break;
   }
   out->end(out);
 }

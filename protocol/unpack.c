@@ -4,15 +4,8 @@
 #include <string.h>
 
 #include "protocol/items.h"
-#include "protocol/scanner.h"
 
 _Static_assert(sizeof(msgpack_object_kv) == 2 * sizeof(msgpack_object), "a map is read as a list");
-
-static uint64_t bits_at(const uint8_t *bytes, uint32_t count) {
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < count; i++) bits = bits << 8 | bytes[i];
-  return bits;
-}
 
 static msgpack_object integer_of(uint64_t bits, uint32_t bytes) {
   assert(bytes >= 1 && bytes <= sizeof bits);
@@ -34,11 +27,11 @@ static void set_scalar(wp_item_kind kind, uint8_t first, const uint8_t *body, ui
   switch (kind) {
     case WP_ITEM_BOOLEAN: *value = (msgpack_object){MSGPACK_OBJECT_BOOLEAN, .via.boolean = first & 1}; break;
     case WP_ITEM_FIXINT: *value = integer_of(first, 1); break;
-    case WP_ITEM_INT: *value = integer_of(bits_at(body, bytes), bytes); break;
+    case WP_ITEM_INT: *value = integer_of(wp_big_endian(body, bytes), bytes); break;
     case WP_ITEM_UINT:
-      *value = (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = bits_at(body, bytes)};
+      *value = (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = wp_big_endian(body, bytes)};
       break;
-    case WP_ITEM_FLOAT: *value = real_of(bits_at(body, bytes), bytes); break;
+    case WP_ITEM_FLOAT: *value = real_of(wp_big_endian(body, bytes), bytes); break;
     case WP_ITEM_STR: *value = (msgpack_object){MSGPACK_OBJECT_STR, .via.str = {bytes, text}}; break;
     case WP_ITEM_BIN: *value = (msgpack_object){MSGPACK_OBJECT_BIN, .via.bin = {bytes, text}}; break;
     case WP_ITEM_EXT:

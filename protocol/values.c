@@ -1,6 +1,7 @@
 #include "protocol/values.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -40,14 +41,15 @@ wp_value_text wp_format_value(const msgpack_object *value) {
   return out;
 }
 
-void wp_value_refuse(const msgpack_object *value, const char *field, const char *rule, wp_error *error) {
+void wp_error_set_refusal(wp_error *error, const msgpack_object *value, const char *field, const char *rule,
+                          ...) {
+  char text[WP_MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, rule);
+  vsnprintf(text, sizeof text, rule, arguments);
+  va_end(arguments);
   wp_error_set(error, WP_INVALID_ARGUMENT, "%s is %s; it must be %s", field,
-               value ? wp_format_value(value).text : "missing", rule);
-}
-
-static bool refuse(const msgpack_object *value, const char *field, const char *rule, wp_error *error) {
-  wp_value_refuse(value, field, rule, error);
-  return false;
+               value ? wp_format_value(value).text : "missing", text);
 }
 
 static bool has_type(const msgpack_object *value, msgpack_object_type type) {
@@ -57,7 +59,7 @@ static bool has_type(const msgpack_object *value, msgpack_object_type type) {
 bool wp_value_is(const msgpack_object *value, const char *text) {
   if (!has_type(value, MSGPACK_OBJECT_STR)) return false;
   msgpack_object_str string = value->via.str;
-  if (string.size == 0 || string.ptr[0] != text[0]) return string.size == 0 && !text[0];
+  if (string.size > 0 && string.ptr[0] != text[0]) return false;  // spares most look-ups a strlen
   return strlen(text) == string.size && memcmp(string.ptr, text, string.size) == 0;
 }
 
@@ -89,8 +91,10 @@ static bool refuse_key(const msgpack_object *key, const char *what, const wp_key
   wp_value_text typed = excerpt(key->via.str);
   const char *nearest = NULL;
   for (int i = 0; i < set_count; i++) {
-    const char *rivals[] = {nearest, wp_name_nearest(sets[i].names, typed.text)};
-    if (rivals[1]) nearest = nearest ? wp_name_nearest(WP_NAMES(rivals), typed.text) : rivals[1];
+    const char *in_set = wp_name_nearest(sets[i].names, typed.text);
+    if (!in_set) continue;
+    const char *rivals[] = {nearest, in_set};
+    nearest = nearest ? wp_name_nearest(WP_NAMES(rivals), typed.text) : in_set;
   }
   if (nearest) {
     wp_error_append(error, "; did you mean \"%s\"?", nearest);
@@ -106,12 +110,12 @@ static bool refuse_key(const msgpack_object *key, const char *what, const wp_key
   return false;
 }
 
-bool wp_map_split(const msgpack_object *map, const char *what, const wp_key_set *sets, int set_count,
-                  wp_error *error) {
+bool wp_map_split_among(const msgpack_object *map, const char *what, const wp_key_set *sets, int set_count,
+                        wp_error *error) {
   for (int i = 0; i < set_count; i++) {
     for (int row = 0; row < sets[i].names.count; row++) sets[i].values[row] = NULL;
   }
-  if (!has_type(map, MSGPACK_OBJECT_MAP)) return refuse(map, what, "a map", error);
+  if (!has_type(map, MSGPACK_OBJECT_MAP)) return wp_refuse(error, map, what, "a map");
   for (uint32_t i = 0; i < map->via.map.size; i++) {
     const msgpack_object_kv *entry = &map->via.map.ptr[i];
     const msgpack_object **slot = slot_of(&entry->key, sets, set_count);
@@ -125,20 +129,31 @@ bool wp_map_split(const msgpack_object *map, const char *what, const wp_key_set 
   return true;
 }
 
+bool wp_map_split(const msgpack_object *map, const char *what, wp_names keys, const msgpack_object **values,
+                  wp_error *error) {
+  return wp_map_split_among(map, what, &(wp_key_set){keys, values}, 1, error);
+}
+
+bool wp_check_list(const msgpack_object *list, const char *field, uint32_t most, const char *items,
+                   wp_error *error) {
+  if (!list || (list->type == MSGPACK_OBJECT_ARRAY && list->via.array.size <= most)) return true;
+  return wp_refuse(error, list, field, "a list of at most %u %s", most, items);
+}
+
 static bool is_integer(const msgpack_object *value) {
   return has_type(value, MSGPACK_OBJECT_NEGATIVE_INTEGER) ||
          (has_type(value, MSGPACK_OBJECT_POSITIVE_INTEGER) && value->via.u64 <= INT64_MAX);
 }
 
 bool wp_value_integer(const msgpack_object *value, const char *field, int64_t *integer, wp_error *error) {
-  if (!is_integer(value)) return refuse(value, field, "an integer below 2^63", error);
+  if (!is_integer(value)) return wp_refuse(error, value, field, "an integer below 2^63");
   *integer = value->via.i64;
   return true;
 }
 
 bool wp_value_unsigned(const msgpack_object *value, const char *field, uint64_t *integer, wp_error *error) {
   if (!has_type(value, MSGPACK_OBJECT_POSITIVE_INTEGER)) {
-    return refuse(value, field, "an integer, 0 or more", error);
+    return wp_refuse(error, value, field, "an integer, 0 or more");
   }
   *integer = value->via.u64;
   return true;
@@ -146,7 +161,7 @@ bool wp_value_unsigned(const msgpack_object *value, const char *field, uint64_t 
 
 bool wp_value_real(const msgpack_object *value, const char *field, double *real, wp_error *error) {
   bool is_float = has_type(value, MSGPACK_OBJECT_FLOAT32) || has_type(value, MSGPACK_OBJECT_FLOAT64);
-  if (!is_float && !is_integer(value)) return refuse(value, field, "a number", error);
+  if (!is_float && !is_integer(value)) return wp_refuse(error, value, field, "a number");
   *real = is_float ? value->via.f64 : (double)value->via.i64;
   return true;
 }
@@ -154,21 +169,17 @@ bool wp_value_real(const msgpack_object *value, const char *field, double *real,
 bool wp_value_flag(const msgpack_object *value, const char *field, bool *flag, wp_error *error) {
   bool is_bit = has_type(value, MSGPACK_OBJECT_POSITIVE_INTEGER) && value->via.u64 <= 1;
   if (!is_bit && !has_type(value, MSGPACK_OBJECT_BOOLEAN))
-    return refuse(value, field, "true or false", error);
+    return wp_refuse(error, value, field, "true or false");
   *flag = is_bit ? value->via.u64 == 1 : value->via.boolean;
   return true;
 }
 
 bool wp_value_string(const msgpack_object *value, const char *field, char *text, size_t size,
                      wp_error *error) {
-  if (!has_type(value, MSGPACK_OBJECT_STR)) return refuse(value, field, "a string", error);
+  if (!has_type(value, MSGPACK_OBJECT_STR)) return wp_refuse(error, value, field, "a string");
   msgpack_object_str string = value->via.str;
-  if (string.size >= size) {
-    wp_value_refuse(value, field, "at most", error);
-    wp_error_append(error, " %zu bytes long", size - 1);
-    return false;
-  }
-  if (memchr(string.ptr, 0, string.size)) return refuse(value, field, "free of NUL bytes", error);
+  if (string.size >= size) return wp_refuse(error, value, field, "at most %zu bytes long", size - 1);
+  if (memchr(string.ptr, 0, string.size)) return wp_refuse(error, value, field, "free of NUL bytes");
   memcpy(text, string.ptr, string.size);
   text[string.size] = 0;
   return true;
@@ -179,11 +190,8 @@ bool wp_value_list(const msgpack_object *value, const char *field, wp_list *list
     *list = (wp_list){.given = true, .count = 1, .values = {value->via.i64}};
     return true;
   }
-  if (!has_type(value, MSGPACK_OBJECT_ARRAY) || value->via.array.size > WP_MAX_RANK) {
-    wp_value_refuse(value, field, "an integer or a list", error);
-    wp_error_append(error, " of at most %d integers", WP_MAX_RANK);
-    return false;
-  }
+  if (!has_type(value, MSGPACK_OBJECT_ARRAY) || value->via.array.size > WP_MAX_RANK)
+    return wp_refuse(error, value, field, "an integer or a list of at most %d integers", WP_MAX_RANK);
   *list = (wp_list){.given = true, .count = (int)value->via.array.size};
   for (int i = 0; i < list->count; i++) {
     const msgpack_object *item = &value->via.array.ptr[i];
@@ -199,9 +207,21 @@ bool wp_value_list(const msgpack_object *value, const char *field, wp_list *list
 int wp_value_choice(const msgpack_object *value, const char *field, wp_names names, wp_error *error) {
   if (has_type(value, MSGPACK_OBJECT_STR))
     return wp_name_choose(names, field, excerpt(value->via.str).text, error);
-  wp_value_refuse(value, field, "one of", error);
-  for (int row = 0; row < names.count; row++) {
-    wp_error_append(error, "%s %s", row ? "," : "", wp_name_at(names, row));
-  }
+  wp_error_set_refusal(error, value, field, "one of");
+  wp_error_append_names(error, "", names);
   return -1;
+}
+
+bool wp_optional_integer(const msgpack_object *value, const char *field, int64_t *integer, wp_error *error) {
+  return !value || wp_value_integer(value, field, integer, error);
+}
+
+bool wp_optional_flag(const msgpack_object *value, const char *field, bool *flag, wp_error *error) {
+  return !value || wp_value_flag(value, field, flag, error);
+}
+
+bool wp_optional_choice(const msgpack_object *value, const char *field, wp_names names, int *row,
+                        wp_error *error) {
+  if (value) *row = wp_value_choice(value, field, names, error);
+  return *row >= 0;
 }

@@ -26,13 +26,17 @@ int64_t wp_buffer_cost(int64_t bytes) {
   return wp_round_up(padded, padded >= HUGE_PAGE / 2 ? HUGE_PAGE : LEAST_MAPPED_BYTES);
 }
 
+static size_t gap_to_alignment(const void *address, size_t alignment) {
+  return -(uintptr_t)address % alignment;
+}
+
 static void *map_pages(size_t bytes) {
   // A huge page needs an aligned address, so map more than is needed and cut both ends.
   size_t slack = bytes >= HUGE_PAGE ? HUGE_PAGE : 0;
   char *base = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (base == MAP_FAILED) return NULL;
   if (slack == 0) return base;
-  size_t head = -(uintptr_t)base % HUGE_PAGE;
+  size_t head = gap_to_alignment(base, HUGE_PAGE);
   if (head > 0) munmap(base, head);
   munmap(base + head + bytes, slack - head);
   madvise(base + head, bytes, MADV_HUGEPAGE);
@@ -45,7 +49,7 @@ static wp_buffer *create(int64_t capacity) {
   wp_buffer *buffer = malloc(mapped ? sizeof *buffer : (size_t)capacity);
   if (!buffer) return NULL;
   char *tail = (char *)(buffer + 1);
-  void *data = mapped ? map_pages((size_t)capacity) : tail + -(uintptr_t)tail % WP_TENSOR_ALIGNMENT;
+  void *data = mapped ? map_pages((size_t)capacity) : tail + gap_to_alignment(tail, WP_TENSOR_ALIGNMENT);
   if (!data) {
     free(buffer);
     return NULL;
@@ -102,10 +106,11 @@ void wp_account_charge(wp_account *account, int64_t bytes) {
   wp_budget *budget = account->budget;
   account->used_bytes += bytes;
   budget->used_bytes += bytes;
-  budget->refunds += bytes < 0;
+  if (bytes < 0) budget->refunds++;
   shrink_spares(budget, budget->total_bytes - budget->used_bytes);
 }
 
+// Takes NULL for a buffer that the system refused, with the cause in errno.
 static wp_buffer *issue(wp_buffer *buffer, wp_account *account, const wp_tensor_type *type, wp_error *error) {
   if (!buffer) {
     wp_error_set(error, WP_OVERLOADED, "the system has no room for %ld bytes: %s", wp_tensor_bytes(type),

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "emulator/base/command_line.h"
+#include "server/log.h"
 #include "server/machine.h"
-#include "server/methods.h"
 
 enum { MOST_THREADS = 1024, LEAST_MEMORY = 8 << 20 };
 
@@ -57,19 +57,25 @@ static const wp_option other_options[FIRST_SETTING] = {
     [HELP] = {"help", NULL, "print this help"},
 };
 
-// Takes 1e12 as well as plain digits. A size may end in K, M, G or T, with or without B or iB, for powers of
-// 1024.
+// K, M, G or T, with or without B or iB, stand for powers of 1024. 0 for any other suffix.
+static int64_t unit_bytes(const char *suffix) {
+  static const char letters[] = "KMGT";
+  const char *letter = *suffix ? strchr(letters, toupper((unsigned char)*suffix)) : NULL;
+  if (!letter) return 0;
+  const char *rest = suffix + 1;
+  if (*rest && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0) return 0;
+  return INT64_C(1024) << 10 * (letter - letters);
+}
+
+// Takes 1e12 as well as plain digits. Memory may have a unit, and then a fraction.
 static bool parse_number(const char *text, const char *flag, int64_t low, int64_t high, int64_t *number,
                          wp_error *error) {
-  static const char units[] = "KMGT";
   char *end = NULL;
   long double value = strtold(text, &end);
-  const char *unit = *end && strcmp(flag, "memory") == 0 ? strchr(units, toupper((unsigned char)*end)) : NULL;
-  if (unit && end != text && (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0)) {
-    value *= (long double)(INT64_C(1024) << 10 * (unit - units));
-    end += strlen(end);
-  }
-  if (end == text || *end || !(value >= low && value <= high) || (!unit && value != (int64_t)value)) {
+  const int64_t unit = strcmp(flag, "memory") == 0 ? unit_bytes(end) : 0;
+  if (unit) value *= (long double)unit;
+  const bool in_range = end != text && value >= low && value <= high;
+  if (!in_range || (!unit && (*end || value != (int64_t)value))) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "--%s is \"%.64s\"; it must be an integer from %ld to %ld",
                    flag, text, low, high);
   }
@@ -116,44 +122,42 @@ static bool apply_option(int option, const char *text, wp_config *config, int *l
                       (int64_t *)((char *)config + setting->offset), error);
 }
 
-static void print_help(const wp_command_line *line) {
-  puts("Usage: warpoold [OPTION...]");
-  wp_command_line_print_options(line, stdout);
-  puts("\nServes these MessagePack-RPC methods until SIGINT or SIGTERM:");
-  for (int row = 0; row < wp_methods.count; row++) {
-    const wp_method *method = (const wp_method *)wp_methods.rows + row;
-    printf("  %-8s %s\n", method->name, method->help);
-  }
-}
-
 static void ask_the_machine(wp_config *config) {
   wp_allowance allowance = wp_machine_allowance();
   if (!config->threads) config->threads = wp_min(allowance.cpus, MOST_THREADS);
   if (!config->memory_bytes) config->memory_bytes = wp_max(allowance.memory_bytes / 2, LEAST_MEMORY);
 }
 
-static bool parse(wp_command_line *line, wp_config *config, wp_error *error) {
+static bool parse(wp_command_line *line, void (*print_more_help)(void), wp_config *config, wp_error *error) {
   int log_level = -1;
   const char *text = NULL;
   for (int option; (option = wp_command_line_next(line, &text, error)) != WP_LINE_END;) {
-    if (option == HELP) print_help(line);
-    if (option == VERSION) puts("warpoold " WP_VERSION);
-    if (option == WP_OPERAND)
-      wp_error_set(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; see warpoold --help", text);
-    if (option < 0 || option == HELP || option == VERSION ||
-        !apply_option(option, text, config, &log_level, error))
+    if (option == HELP) {
+      puts("Usage: warpoold [OPTION...]");
+      wp_command_line_print_options(line, stdout);
+      print_more_help();
       return false;
+    }
+    if (option == VERSION) {
+      puts("warpoold " WP_VERSION);
+      return false;
+    }
+    if (option == WP_OPERAND)
+      return wp_fail(error, WP_INVALID_ARGUMENT, "unexpected argument \"%.200s\"; see warpoold --help", text);
+    if (option < 0 || !apply_option(option, text, config, &log_level, error)) return false;
   }
   if (config->listen_count == 0 && config->serve_fd < 0) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "nothing to serve; give --listen unix:PATH");
   }
   // A private daemon shares its client's terminal.
-  wp_log_set_level(log_level >= 0 ? log_level : config->serve_fd >= 0 ? WP_LOG_ERROR : WP_LOG_INFO);
+  if (log_level < 0) log_level = config->serve_fd >= 0 ? WP_LOG_ERROR : WP_LOG_INFO;
+  wp_log_set_level(log_level);
   ask_the_machine(config);
   return true;
 }
 
-bool wp_config_parse(const char *const *words, wp_config *config, wp_error *error) {
+bool wp_config_parse(const char *const *words, void (*print_more_help)(void), wp_config *config,
+                     wp_error *error) {
   *config = (wp_config){.serve_fd = -1};
   wp_option options[FIRST_SETTING + WP_COUNT(settings)];
   memcpy(options, other_options, sizeof other_options);
@@ -162,5 +166,5 @@ bool wp_config_parse(const char *const *words, wp_config *config, wp_error *erro
     options[FIRST_SETTING + i] = (wp_option){settings[i].flag, "N", settings[i].help};
   }
   wp_command_line line = {options, WP_COUNT(options), words};
-  return wp_isa_choose(NULL, &config->isa, error) && parse(&line, config, error);
+  return wp_isa_choose(NULL, &config->isa, error) && parse(&line, print_more_help, config, error);
 }

@@ -3,7 +3,6 @@
 
 #include "emulator/emulator.h"
 #include "protocol/address.h"
-#include "server/log.h"
 
 enum { WP_MAX_LISTENERS = 16 };
 
@@ -30,5 +29,7 @@ typedef struct {
 
 extern const wp_names wp_settings;
 
-// False if there is nothing to serve; `error` is set unless the command line has been answered.
-bool wp_config_parse(const char *const *words, wp_config *config, wp_error *error);
+// False if there is nothing to serve; `error` is set unless the command line has been answered. --help lists
+// the options, and then calls `print_more_help`.
+bool wp_config_parse(const char *const *words, void (*print_more_help)(void), wp_config *config,
+                     wp_error *error);

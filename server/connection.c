@@ -1,22 +1,42 @@
 #include "server/connection.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "server/methods/leases.h"
+#include "server/log.h"
 
-enum {
-  TURN_BYTES = 1 << 20,
-  TLS_BYTES = 128 << 10,  // OpenSSL's buffers and state
-  HANG_UP_CHECK_MS = 10,  // while a connection is not being read
-  LINGER_MS = 500,        // closing a socket with unread input would destroy the replies on their way
-};
+enum { TLS_BYTES = 128 << 10 };  // OpenSSL's buffers and state
 
-static int64_t now_ms(const wp_connection *connection) { return wp_server_now_ms(connection->server); }
+static void *allocate_payload(wp_allocator *allocator, int64_t bytes, void **data) {
+  wp_connection *connection = (wp_connection *)allocator;
+  wp_tensor_type type = wp_bytes_type(bytes);
+  wp_buffer *buffer =
+      wp_buffer_acquire(&connection->account, &type, "the message's data", &connection->shortage);
+  if (buffer) *data = buffer->data;
+  return buffer;
+}
+
+static void release_payload(wp_allocator *allocator, void *handle) {
+  (void)allocator;
+  wp_buffer_release(handle);
+}
+
+wp_connection *wp_connection_create(wp_server *server, int fd, wp_scheme scheme, const char *peer) {
+  wp_connection *connection = malloc(sizeof *connection);
+  if (!connection) return NULL;
+  *connection = (wp_connection){.allocator = {allocate_payload, release_payload},
+                                .server = server,
+                                .account.budget = &server->budget,
+                                .channel.fd = fd,
+                                .scheme = scheme,
+                                .received_fd = -1};
+  snprintf(connection->peer.text, sizeof connection->peer.text, "%s", peer);
+  wp_reader_init(&connection->reader, (wp_limits){0}, &connection->allocator);
+  wp_outbox_init(&connection->outbox);
+  wp_backlog_init(&connection->backlog);
+  return connection;
+}
 
 void wp_connection_free_if_unused(wp_connection *connection) {
   if (connection->open_handles > 0 || connection->in_flight_count > 0) return;
@@ -29,257 +49,46 @@ void wp_connection_free_if_unused(wp_connection *connection) {
   free(connection);
 }
 
-static void on_closed(uv_handle_t *handle) {
-  wp_connection *connection = handle->data;
-  connection->open_handles--;
-  wp_connection_free_if_unused(connection);
+void wp_connection_wake_at(wp_connection *connection, int64_t due_ms) {
+  if (connection->closing || (connection->alarm_ms && connection->alarm_ms <= due_ms)) return;
+  connection->alarm_ms = due_ms;
+  uv_timer_start(&connection->alarm, connection->on_alarm,
+                 (uint64_t)wp_max(due_ms - wp_connection_now_ms(connection), 1), 0);
 }
 
-void wp_connection_close(wp_connection *connection) {
-  if (connection->closing) return;
-  wp_server *server = connection->server;
-  if (server->draining) wp_outbox_flush(&connection->outbox, &connection->channel);
-  connection->closing = true;
-  wp_log(WP_LOG_DEBUG, "%s closed", connection->peer.text);
-  wp_requests_stop(connection, WP_CANCELLED);
-  wp_intake_stop_waiting(connection);
-  LIST_REMOVE(connection, in_server);
-  *(connection->refused ? &server->refused_count : &server->connection_count) -= 1;
-  uv_close((uv_handle_t *)&connection->poll, on_closed);
-  uv_close((uv_handle_t *)&connection->next_turn, on_closed);
-  uv_close((uv_handle_t *)&connection->alarm, on_closed);
-  if (wp_outbox_bytes(&connection->outbox) == 0) wp_channel_end_output(&connection->channel);
-  wp_channel_close(&connection->channel);
-  (connection->stops_server ? wp_server_stop : wp_server_on_connection_closed)(server);
+void wp_connection_distrust(wp_connection *connection) {
+  connection->authenticated = false;
+  connection->reader.limits = (wp_limits){.envelope_bytes = WP_AUTH_BYTES, .items = WP_AUTH_BYTES / 16};
+  connection->close_ms = wp_connection_now_ms(connection) + connection->server->config.auth_ms;
+  wp_connection_wake_at(connection, connection->close_ms);
+}
+
+void wp_connection_authenticate(wp_connection *connection) {
+  connection->authenticated = true;
+  connection->reader.limits = wp_request_limits;
+  connection->close_ms = 0;
+}
+
+void wp_connection_refuse(wp_connection *connection) {
+  wp_log(WP_LOG_WARN, "%s is refused: the daemon has no room for another connection", connection->peer.text);
+  connection->refused = true;
+  connection->server->connection_count--;
+  connection->server->refused_count++;
+  wp_connection_distrust(connection);
 }
 
 void wp_connection_drop_input(wp_connection *connection) {
   if (connection->input == WP_INPUT_OPEN) connection->input = WP_INPUT_DROPPED;
 }
 
-// Tells a client that has gone from one that has only shut down its sending side.
-static bool has_hung_up(wp_connection *connection) {
-  struct pollfd state = {.fd = connection->channel.fd, .events = POLLRDHUP};
-  if (poll(&state, 1, 0) <= 0) return false;
-  if (connection->scheme != WP_UNIX && connection->in_flight_count > 0)
-    wp_outbox_probe(&connection->outbox, now_ms(connection));
-  return state.revents & (POLLHUP | POLLERR);
+int64_t wp_connection_upload_due_ms(const wp_connection *connection, int64_t due_ms, int64_t bytes) {
+  int64_t latest = wp_connection_now_ms(connection) + connection->server->config.stall_ms;
+  return due_ms ? wp_min(due_ms + bytes / WP_UPLOAD_BYTES_PER_MS, latest) : latest;
 }
 
-static void end_input(wp_connection *connection) {
-  if (connection->input == WP_INPUT_OPEN && wp_reader_pending(&connection->reader).iov_len > 0) {
-    wp_error error;
-    wp_error_set(&error, WP_INVALID_ARGUMENT, "the stream ended inside a message; a message must be whole");
-    wp_intake_refuse_stream(connection, &error);
-  }
-  connection->input = WP_INPUT_ENDED;
-}
-
-// Returns the bytes read, 0 if none have come, or -1 if the connection is lost. Sets *filled if more may be
-// there.
-static ssize_t read_some(wp_connection *connection, bool *filled) {
-  static char dropped[64 << 10];
-  bool open = connection->input == WP_INPUT_OPEN;
-  struct iovec space = open ? wp_reader_space(&connection->reader) : (struct iovec){dropped, sizeof dropped};
-  if (space.iov_len == 0) return -1;
-  if (space.iov_len > TURN_BYTES) space.iov_len = TURN_BYTES;
-  ssize_t bytes = wp_channel_read(&connection->channel, space,
-                                  wp_connection_takes_files(connection) ? &connection->received_fd : NULL);
-  *filled = bytes > 0 && ((size_t)bytes == space.iov_len || connection->channel.tls);
-  if (bytes > 0 && open) wp_reader_commit(&connection->reader, (size_t)bytes);
-  if (bytes == 0) end_input(connection);
-  if (bytes == 0 && has_hung_up(connection)) return -1;
-  if (bytes < 0 && errno == EPROTO)
-    wp_log(WP_LOG_WARN, "%s failed at TLS: %s", connection->peer.text, connection->channel.failure);
-  return bytes < 0 && errno == EAGAIN ? 0 : bytes;
-}
-
-// An unfinished message holds memory, so it must keep coming.
-static void watch_upload(wp_connection *connection, wp_intake_state state, int64_t bytes_read) {
-  bool unfinished = state == WP_INTAKE_CAUGHT_UP && connection->input == WP_INPUT_OPEN &&
-                    wp_reader_pending(&connection->reader).iov_len > 0;
-  int64_t latest = now_ms(connection) + connection->server->config.stall_ms;
-  int64_t earned =
-      connection->upload_ms ? connection->upload_ms + bytes_read / WP_UPLOAD_BYTES_PER_MS : latest;
-  connection->upload_ms = unfinished ? wp_min(earned, latest) : 0;
-  if (unfinished) wp_connection_wake_at(connection, connection->upload_ms);
-}
-
-// Reads and dispatches until the socket is empty, the connection is blocked, or its turn is over.
-static bool take_input(wp_connection *connection, bool readable, wp_intake_state *state) {
-  int64_t total = 0;
-  *state = wp_intake_run(connection);
-  while (readable && *state == WP_INTAKE_CAUGHT_UP && connection->input != WP_INPUT_ENDED) {
-    ssize_t bytes = read_some(connection, &readable);
-    if (bytes < 0) return false;
-    total += bytes;
-    int64_t requests = connection->server->stats.requests;
-    *state = wp_intake_run(connection);
-    bool served = requests != connection->server->stats.requests;
-    if (readable && *state == WP_INTAKE_CAUGHT_UP && (total >= TURN_BYTES || served))
-      *state = WP_INTAKE_TURN_OVER;
-    if (*state == WP_INTAKE_CAUGHT_UP && !readable && wp_reader_pending(&connection->reader).iov_len == 0)
-      connection->pushed_back_ms = 0;
-  }
-  watch_upload(connection, *state, total);
-  return true;
-}
-
-static void charge_overhead(wp_connection *connection) {
+void wp_connection_charge_overhead(wp_connection *connection) {
   int64_t bytes = WP_CONNECTION_BYTES / 2 + connection->reader.capacity +
                   wp_outbox_memory(&connection->outbox) + (connection->channel.tls ? TLS_BYTES : 0);
   wp_account_charge(&connection->account, bytes - connection->overhead_bytes);
   connection->overhead_bytes = bytes;
-}
-
-// Returns whether to close at once.
-static bool say_goodbye(wp_connection *connection) {
-  if (connection->in_flight_count > 0 || wp_outbox_bytes(&connection->outbox) > 0) return false;
-  bool draining = connection->server->draining;
-  if (connection->input == WP_INPUT_ENDED || (draining && connection->scheme == WP_UNIX)) return true;
-  if (connection->input == WP_INPUT_OPEN && !draining) return false;
-  wp_connection_drop_input(connection);
-  wp_channel_end_output(&connection->channel);
-  // A client in the middle of a long write reads the reason only afterwards.
-  int64_t due = now_ms(connection) +
-                (draining || !connection->authenticated ? LINGER_MS : connection->server->config.stall_ms);
-  if (!connection->close_ms || due < connection->close_ms) connection->close_ms = due;
-  wp_connection_wake_at(connection, connection->close_ms);
-  return false;
-}
-
-static void on_ready(uv_poll_t *handle, int status, int events);
-
-static void wait_for_events(wp_connection *connection, wp_intake_state state) {
-  bool reads = state != WP_INTAKE_BLOCKED && connection->input != WP_INPUT_ENDED;
-  short wanted = wp_channel_events(&connection->channel, reads, wp_outbox_bytes(&connection->outbox) > 0);
-  int events = (wanted & POLLIN ? UV_READABLE : 0) | (wanted & POLLOUT ? UV_WRITABLE : 0);
-  if (events != connection->polled) uv_poll_start(&connection->poll, events, on_ready);
-  connection->polled = events;
-  if (state == WP_INTAKE_TURN_OVER) wp_connection_wake(connection);
-  if (!reads && !(events & UV_WRITABLE))
-    wp_connection_wake_at(connection, now_ms(connection) + HANG_UP_CHECK_MS);
-}
-
-// Does all that the connection's state allows. Every event ends here.
-static void serve(wp_connection *connection, bool readable) {
-  wp_intake_state state = WP_INTAKE_CAUGHT_UP;
-  bool alive = take_input(connection, readable || connection->channel.tls, &state);
-  int64_t unsent = wp_outbox_bytes(&connection->outbox);
-  if (!alive || !wp_outbox_flush(&connection->outbox, &connection->channel) ||
-      (state == WP_INTAKE_CAUGHT_UP && say_goodbye(connection))) {
-    wp_connection_close(connection);
-    return;
-  }
-  if (state == WP_INTAKE_BLOCKED && wp_outbox_bytes(&connection->outbox) < unsent)
-    wp_connection_wake(connection);
-  charge_overhead(connection);
-  wait_for_events(connection, state);
-}
-
-void wp_connection_serve(wp_connection *connection) { serve(connection, false); }
-
-static void on_ready(uv_poll_t *handle, int status, int events) {
-  if (status < 0) {
-    wp_connection_close(handle->data);
-  } else {
-    serve(handle->data, events & UV_READABLE);
-  }
-}
-
-static void on_turn(uv_idle_t *handle) {
-  uv_idle_stop(handle);
-  serve(handle->data, true);
-}
-
-void wp_connection_wake(wp_connection *connection) { uv_idle_start(&connection->next_turn, on_turn); }
-
-static void on_alarm(uv_timer_t *handle) {
-  wp_connection *connection = handle->data;
-  int64_t now = now_ms(connection);
-  connection->alarm_ms = 0;
-  bool late = connection->close_ms && now >= connection->close_ms;
-  if (late && !connection->authenticated && connection->input == WP_INPUT_OPEN) {
-    wp_log(WP_LOG_WARN, "%s did not authenticate in time", connection->peer.text);
-  }
-  if (late || (!(connection->polled & UV_READABLE) && has_hung_up(connection))) {
-    wp_connection_close(connection);
-    return;
-  }
-  if (connection->upload_ms && now >= connection->upload_ms) {
-    wp_error error;
-    wp_error_set(&error, WP_DEADLINE_EXCEEDED, "the rest of the message did not come within %ld ms",
-                 connection->server->config.stall_ms);
-    wp_intake_refuse_stream(connection, &error);
-  }
-  if (connection->close_ms) wp_connection_wake_at(connection, connection->close_ms);
-  int64_t next_expiry = wp_store_expire(&connection->store, now);
-  if (next_expiry) wp_connection_wake_at(connection, next_expiry);
-  wp_leases_expire(connection);
-  wp_requests_expire(connection);
-  serve(connection, false);
-}
-
-void wp_connection_wake_at(wp_connection *connection, int64_t due_ms) {
-  if (connection->closing || (connection->alarm_ms && connection->alarm_ms <= due_ms)) return;
-  connection->alarm_ms = due_ms;
-  uv_timer_start(&connection->alarm, on_alarm, (uint64_t)wp_max(due_ms - now_ms(connection), 1), 0);
-}
-
-static void limit_stay(wp_connection *connection) {
-  connection->close_ms = now_ms(connection) + connection->server->config.auth_ms;
-  wp_connection_wake_at(connection, connection->close_ms);
-}
-
-void wp_connection_refuse(wp_connection *connection) {
-  wp_log(WP_LOG_WARN, "%s is refused: the daemon has no room for another connection", connection->peer.text);
-  connection->refused = true;
-  connection->authenticated = false;
-  connection->server->connection_count--;
-  connection->server->refused_count++;
-  wp_intake_init(connection);
-  limit_stay(connection);
-}
-
-wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, const char *peer) {
-  wp_connection *connection = malloc(sizeof *connection);
-  if (connection) {
-    *connection = (wp_connection){.server = server,
-                                  .account.budget = &server->budget,
-                                  .channel.fd = fd,
-                                  .received_fd = -1,
-                                  .scheme = scheme,
-                                  .poll.data = connection,
-                                  .next_turn.data = connection,
-                                  .alarm.data = connection,
-                                  .open_handles = 3};
-  }
-  if (!connection || uv_poll_init(&server->loop, &connection->poll, fd) != 0) {
-    free(connection);
-    close(fd);
-    return NULL;
-  }
-  snprintf(connection->peer.text, sizeof connection->peer.text, "%s", peer);
-  wp_log(WP_LOG_DEBUG, "%s connected", peer);
-  uv_idle_init(&server->loop, &connection->next_turn);
-  uv_timer_init(&server->loop, &connection->alarm);
-  wp_outbox_init(&connection->outbox);
-  wp_backlog_init(&connection->backlog);
-  wp_intake_init(connection);
-  LIST_INSERT_HEAD(&server->connections, connection, in_server);
-  server->connection_count++;
-  if (scheme == WP_UNIX) {
-    wp_tune_unix(fd);
-    wp_intake_authenticate(connection);
-  } else {
-    wp_tune_tcp(fd);
-    limit_stay(connection);
-  }
-  if (scheme == WP_TLS && !wp_channel_start_tls(&connection->channel, server->credentials.tls, true)) {
-    wp_connection_close(connection);
-    return NULL;
-  }
-  charge_overhead(connection);
-  wait_for_events(connection, WP_INTAKE_CAUGHT_UP);
-  return connection;
 }

@@ -1,9 +1,8 @@
 // One client: its requests in, its replies out, and the tensors and work that it owns.
-// connection.c moves its bytes, intake.c admits its requests, and requests.c sees them answered.
+// Above this, requests.c sees its work answered, intake.c admits its requests, and pump.c moves its bytes.
 #pragma once
 
 #include "protocol/reader.h"
-#include "protocol/rpc.h"
 #include "server/outbox.h"
 #include "server/server.h"
 #include "server/store.h"
@@ -14,7 +13,9 @@ enum {
   WP_MAX_QUEUED_BYTES = 256 << 20,  // of the tensors of work in flight; yields after queue_wait_ms
   WP_MAX_UNSENT_BYTES = 256 << 20,
   WP_MAX_UNSENT_TEXT_BYTES = 4 << 20,  // beside tensors
-  WP_AUTH_BYTES = 4 << 10,
+
+  WP_AUTH_BYTES = 4 << 10,  // of a message from a peer that has not authenticated
+  WP_MAX_SEGMENTS = 64,
   WP_UPLOAD_BYTES_PER_MS = 64,  // an upload that is slower than this runs out of stall_ms
 };
 
@@ -43,9 +44,10 @@ struct wp_connection {
   int polled;  // events
   uv_idle_t next_turn;
   uv_timer_t alarm;
-  int64_t alarm_ms;   // when it rings; 0 if it is off
-  int64_t close_ms;   // for one that is not authenticated, or is being sent away; else 0
-  int64_t upload_ms;  // by when more of an unfinished message must have come; else 0
+  uv_timer_cb on_alarm;
+  int64_t alarm_ms;    // when it rings; 0 if it is off
+  int64_t close_ms;    // for one that is not authenticated, or is being sent away; else 0
+  int64_t message_ms;  // by when more of an unfinished message must have come; else 0
   int open_handles;
   bool authenticated, refused, closing, stops_server;
   wp_endpoint_text peer;
@@ -70,8 +72,20 @@ static inline bool wp_connection_takes_files(const wp_connection *connection) {
   return connection->server->config.listen_count == 0;
 }
 
-// Takes the socket over. NULL if memory ran out.
-wp_connection *wp_connection_open(wp_server *server, int fd, wp_scheme scheme, const char *peer);
+static inline int64_t wp_connection_now_ms(const wp_connection *connection) {
+  return wp_server_now_ms(connection->server);
+}
+
+// Has not yet joined the server, and has no handles. NULL if memory ran out.
+wp_connection *wp_connection_create(wp_server *server, int fd, wp_scheme scheme, const char *peer);
+void wp_connection_free_if_unused(wp_connection *connection);
+
+// Rings its alarm no later than `due_ms`.
+void wp_connection_wake_at(wp_connection *connection, int64_t due_ms);
+
+// A stranger may send only small messages, and is closed after auth_ms unless it authenticates.
+void wp_connection_distrust(wp_connection *connection);
+void wp_connection_authenticate(wp_connection *connection);
 
 // Its first request will be answered `overloaded`.
 void wp_connection_refuse(wp_connection *connection);
@@ -79,40 +93,9 @@ void wp_connection_refuse(wp_connection *connection);
 // Reads no more requests, and closes once the replies are out.
 void wp_connection_drop_input(wp_connection *connection);
 
-// Cancels its work and drops its tensors and unsent replies.
-void wp_connection_close(wp_connection *connection);
-void wp_connection_free_if_unused(wp_connection *connection);
+// By when more of an unfinished message or tensor must come, now that `bytes` have. `due_ms` is the last
+// such time, or 0 at the start.
+int64_t wp_connection_upload_due_ms(const wp_connection *connection, int64_t due_ms, int64_t bytes);
 
-// Has it served on the loop's next turn, or at once, or no later than `due_ms`.
-void wp_connection_wake(wp_connection *connection);
-void wp_connection_serve(wp_connection *connection);
-void wp_connection_wake_at(wp_connection *connection, int64_t due_ms);
-
-typedef enum {
-  WP_INTAKE_CAUGHT_UP,
-  WP_INTAKE_TURN_OVER,
-  WP_INTAKE_BLOCKED,  // until work ends, replies leave or memory comes back
-} wp_intake_state;
-
-void wp_intake_init(wp_connection *connection);
-void wp_intake_authenticate(wp_connection *connection);
-void wp_intake_stop_waiting(wp_connection *connection);
-
-// Dispatches the requests that have arrived whole.
-wp_intake_state wp_intake_run(wp_connection *connection);
-
-// Answers the unfinished message with an error, and reads no more.
-void wp_intake_refuse_stream(wp_connection *connection, const wp_error *error);
-
-// Whether there is room for work that will acquire `bytes` of buffers.
-bool wp_requests_admit(wp_connection *connection, const wp_work *work, int64_t bytes, wp_error *error);
-
-// Takes the work over, and sees that it is answered once.
-void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work);
-void wp_requests_on_work_ended(wp_work *work);
-void wp_requests_fail(wp_connection *connection, uint32_t msgid, const wp_error *error, int64_t waited_ns);
-
-// These end work early, and leave the answers in the outbox. The first returns whether any had that msgid.
-bool wp_requests_cancel(wp_connection *connection, int64_t msgid);
-void wp_requests_expire(wp_connection *connection);
-void wp_requests_stop(wp_connection *connection, wp_code reason);
+// Brings the charge for its own memory up to date.
+void wp_connection_charge_overhead(wp_connection *connection);

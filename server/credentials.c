@@ -45,8 +45,9 @@ static bool load_certificate(wp_credentials *credentials, const wp_config *confi
 
 bool wp_credentials_load(wp_credentials *credentials, const wp_config *config, wp_error *error) {
   *credentials = (wp_credentials){0};
-  return (!config->token_file || load_token(credentials, config->token_file, error)) &&
-         (!(config->tls_cert || config->tls_key) || load_certificate(credentials, config, error));
+  if (config->token_file && !load_token(credentials, config->token_file, error)) return false;
+  if (!config->tls_cert && !config->tls_key) return true;
+  return load_certificate(credentials, config, error);
 }
 
 void wp_credentials_release(wp_credentials *credentials) { SSL_CTX_free(credentials->tls); }
@@ -55,11 +56,10 @@ bool wp_credentials_allow(const wp_credentials *credentials, const wp_address *a
                           wp_error *error) {
   bool lacks_tls = !credentials->tls && (!loopback || address->scheme == WP_TLS);
   if (credentials->has_token && !lacks_tls) return true;
+  const char *needs = "a token";
+  if (lacks_tls) needs = credentials->has_token ? "TLS" : "a token and TLS";
   wp_error_set(error, WP_INVALID_ARGUMENT, "listening on %.100s port %s needs %s. Run:\n", address->host,
-               address->port,
-               !lacks_tls               ? "a token"
-               : credentials->has_token ? "TLS"
-                                        : "a token and TLS");
+               address->port, needs);
   if (!credentials->has_token) wp_error_append(error, TOKEN_COMMAND);
   if (lacks_tls) {
     wp_error_append(error,

@@ -1,37 +1,11 @@
-// Decides when a connection's next request may go in. One that finds no room waits, and holds up those behind
-// it. Once a connection has been pushed back for queue_wait_ms without catching up, such requests are refused
-// at once.
+#include "server/intake.h"
+
+#include "server/log.h"
 #include "server/methods.h"
 
 // How long one connection's pipelined requests may keep the loop. Their replies leave when the turn ends, so
 // a short one lets the client decode those while the next are served.
 enum { TURN_NS = 50 * 1000 };
-
-static void *allocate_payload(wp_allocator *allocator, int64_t bytes, void **data) {
-  wp_connection *connection = (wp_connection *)allocator;
-  wp_tensor_type type = wp_bytes_type(bytes);
-  wp_buffer *buffer =
-      wp_buffer_acquire(&connection->account, &type, "the message's data", &connection->shortage);
-  if (buffer) *data = buffer->data;
-  return buffer;
-}
-
-static void release_payload(wp_allocator *allocator, void *handle) {
-  (void)allocator;
-  wp_buffer_release(handle);
-}
-
-void wp_intake_init(wp_connection *connection) {
-  connection->allocator = (wp_allocator){allocate_payload, release_payload};
-  wp_reader_init(&connection->reader, (wp_limits){WP_AUTH_BYTES, .items = WP_AUTH_BYTES / 16},
-                 &connection->allocator);
-}
-
-void wp_intake_authenticate(wp_connection *connection) {
-  connection->authenticated = true;
-  connection->close_ms = 0;
-  connection->reader.limits = wp_request_limits;
-}
 
 void wp_intake_stop_waiting(wp_connection *connection) {
   if (!connection->waiting) return;
@@ -84,8 +58,8 @@ static bool call(wp_connection *connection, const wp_request *request, wp_error 
     return false;
   }
   const wp_method *method = wp_method_named(request->method, error);
-  if (!method || connection->refused || (!connection->authenticated && method->handle != wp_method_auth))
-    return false;
+  if (!method || connection->refused) return false;
+  if (!connection->authenticated && method->kind != WP_METHOD_AUTHENTICATES) return false;
   if (!request->wants_reply && method->kind != WP_METHOD_RELEASES) return true;
   if (method->kind == WP_METHOD_WORKS && connection->server->draining) {
     return wp_fail(error, WP_SHUTTING_DOWN, "the daemon is shutting down, and takes no new work");
@@ -118,48 +92,54 @@ static bool has_unread_replies(const wp_connection *connection) {
          outbox->passed_fd >= 0 || (unsent > 0 && wp_account_room(&connection->account) < 0);
 }
 
-// Returns whether there is a message to dispatch, or else sets the state.
-static bool read_message(wp_connection *connection, wp_intake_state *state) {
+// A message that has outgrown a quiet connection's buffer needs the budget's leave to go on.
+static wp_intake_state await_rest(wp_connection *connection) {
+  wp_error error;
+  if (connection->reader.capacity <= WP_CONNECTION_BYTES ||
+      wp_account_fits(&connection->account, 0, "the message", &error))
+    return WP_INTAKE_CAUGHT_UP;
+  if (push_back(connection)) return WP_INTAKE_BLOCKED;
+  wp_intake_refuse_stream(connection, &error);
+  return WP_INTAKE_CAUGHT_UP;
+}
+
+// Leaves the connection holding a message, if one has arrived whole.
+static wp_intake_state read_message(wp_connection *connection) {
   wp_error error;
   for (;;) {
-    *state = WP_INTAKE_CAUGHT_UP;
     switch (wp_reader_next(&connection->reader, &connection->message, &error)) {
-      case WP_READ_MESSAGE: return true;
-      case WP_READ_BROKEN: wp_intake_refuse_stream(connection, &error); return false;
-      case WP_READ_MORE:
-        if (connection->reader.capacity <= WP_CONNECTION_BYTES ||
-            wp_account_fits(&connection->account, 0, "the message", &error))
-          return false;
-        *state = WP_INTAKE_BLOCKED;
-        if (push_back(connection)) return false;
-        *state = WP_INTAKE_CAUGHT_UP;
-        wp_intake_refuse_stream(connection, &error);
-        return false;
+      case WP_READ_MESSAGE: connection->holding = true; return WP_INTAKE_CAUGHT_UP;
+      case WP_READ_BROKEN: wp_intake_refuse_stream(connection, &error); return WP_INTAKE_CAUGHT_UP;
+      case WP_READ_MORE: return await_rest(connection);
       case WP_READ_STARVED:
-        *state = WP_INTAKE_BLOCKED;
-        if (connection->shortage.code == WP_OVERLOADED && push_back(connection)) return false;
+        if (connection->shortage.code == WP_OVERLOADED && push_back(connection)) return WP_INTAKE_BLOCKED;
         wp_reader_skip_payloads(&connection->reader);
     }
   }
 }
 
+// More work would only queue outputs that crowd out the recycled buffers.
+static bool brings_surplus_work(const wp_connection *connection) {
+  if (connection->in_flight_count <= 1 || connection->in_flight_bytes <= WP_MAX_QUEUED_BYTES) return false;
+  wp_request request;
+  wp_error unused;
+  if (!wp_request_decode(&connection->message, &request, &unused)) return false;
+  const wp_method *method = wp_method_named(request.method, &unused);
+  return method && method->kind == WP_METHOD_WORKS;
+}
+
 wp_intake_state wp_intake_run(wp_connection *connection) {
   int64_t turn_end = wp_now_ns() + TURN_NS;
-  wp_intake_state state = WP_INTAKE_CAUGHT_UP;
   while (connection->input == WP_INPUT_OPEN) {
     if (has_unread_replies(connection)) return WP_INTAKE_BLOCKED;
-    if (!connection->holding && !read_message(connection, &state)) break;
-    connection->holding = true;
-    // Queued outputs would only crowd out the recycled buffers.
-    if (connection->in_flight_count > 1 && connection->in_flight_bytes > WP_MAX_QUEUED_BYTES &&
-        wp_message_works(&connection->message) && push_back(connection)) {
-      return WP_INTAKE_BLOCKED;
-    }
+    if (!connection->holding && read_message(connection) == WP_INTAKE_BLOCKED) return WP_INTAKE_BLOCKED;
+    if (!connection->holding) break;
+    if (brings_surplus_work(connection) && push_back(connection)) return WP_INTAKE_BLOCKED;
     if (!dispatch(connection)) return WP_INTAKE_BLOCKED;
     connection->holding = false;
     wp_intake_stop_waiting(connection);
     if (wp_now_ns() > turn_end) return WP_INTAKE_TURN_OVER;
   }
-  if (state != WP_INTAKE_BLOCKED) wp_intake_stop_waiting(connection);
-  return state;
+  wp_intake_stop_waiting(connection);
+  return WP_INTAKE_CAUGHT_UP;
 }

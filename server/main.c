@@ -6,7 +6,8 @@
 
 #include "emulator/base/binding.h"
 #include "emulator/base/descriptors.h"
-#include "server/server.h"
+#include "server/daemon.h"
+#include "server/methods.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -39,13 +40,21 @@ static void settle_openmp(const char **argv) {
   if (realpath("/proc/self/exe", program)) execv(program, (char *const *)argv);
 }
 
+static void print_methods(void) {
+  puts("\nServes these MessagePack-RPC methods until SIGINT or SIGTERM:");
+  for (int row = 0; row < wp_methods.count; row++) {
+    const wp_method *method = (const wp_method *)wp_methods.rows + row;
+    printf("  %-8s %s\n", method->name, method->help);
+  }
+}
+
 int main(int argc, const char **argv) {
   wp_reserve_standard_descriptors();
   settle_openmp(argv);
   wp_config config;
   wp_error error = {.code = WP_OK};
-  bool serving = wp_config_parse(argv + (argc > 0), &config, &error);
-  if (serving) wp_server_run(&config, &error);
+  bool serving = wp_config_parse(argc > 0 ? argv + 1 : argv, print_methods, &config, &error);
+  if (serving) wp_daemon_run(&config, &error);
   if (error.code == WP_OK) return EXIT_SUCCESS;
   fprintf(stderr, "warpoold: %s\n", error.message);
   return serving ? EXIT_FAILURE : EXIT_USAGE;

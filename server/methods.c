@@ -1,8 +1,24 @@
 #include "server/methods.h"
 
+#include "server/methods/analysis.h"
+#include "server/methods/check.h"
+#include "server/methods/check_operands.h"
+#include "server/methods/control.h"
+#include "server/methods/info.h"
+#include "server/methods/launch.h"
+#include "server/methods/plan.h"
+#include "server/methods/run.h"
+#include "server/methods/segments.h"
+#include "server/methods/tensors.h"
+#include "server/methods/workloads.h"
+
+static bool answer_info(wp_connection *connection, const wp_request *request, wp_error *error) {
+  return wp_method_info(connection, request, wp_methods, error);
+}
+
 static const wp_method methods[] = {
-    {"auth", wp_method_auth, WP_METHOD_ANSWERS, "give the token; a TCP connection's first request"},
-    {"info", wp_method_info, WP_METHOD_ANSWERS, "describe the daemon, what it emulates, and its limits"},
+    {"auth", wp_method_auth, WP_METHOD_AUTHENTICATES, "give the token; a TCP connection's first request"},
+    {"info", answer_info, WP_METHOD_ANSWERS, "describe the daemon, what it emulates, and its limits"},
     {"describe", wp_method_describe, WP_METHOD_ANSWERS,
      "describe an operator's planners and tilings on a chip"},
     {"stats", wp_method_stats, WP_METHOD_ANSWERS, "report queues, memory, counts and latencies"},
@@ -35,36 +51,7 @@ const wp_method *wp_method_named(const msgpack_object *name, wp_error *error) {
   for (const wp_method *method = methods; method < methods + WP_COUNT(methods); method++) {
     if (wp_value_is(name, method->name)) return method;
   }
-  wp_error_set(error, WP_UNKNOWN_METHOD, "method is %s; it must be one of", wp_format_value(name).text);
-  for (int row = 0; row < WP_COUNT(methods); row++)
-    wp_error_append(error, "%s %s", row ? "," : "", methods[row].name);
+  wp_error_set(error, WP_UNKNOWN_METHOD, "method is %s", wp_format_value(name).text);
+  wp_error_append_names(error, "; it must be one of", wp_methods);
   return NULL;
-}
-
-bool wp_message_works(const msgpack_object *message) {
-  wp_request request;
-  wp_error error;
-  const wp_method *method =
-      wp_request_decode(message, &request, &error) ? wp_method_named(request.method, &error) : NULL;
-  return method && method->kind == WP_METHOD_WORKS;
-}
-
-wp_writer *wp_result_begin(wp_connection *connection, uint32_t msgid) {
-  wp_writer *out = &connection->outbox.replies.writer;
-  wp_reply_begin(&connection->outbox.replies, msgid);
-  out->begin_map(out, NULL);
-  return out;
-}
-
-void wp_result_end(wp_connection *connection) {
-  wp_writer *out = &connection->outbox.replies.writer;
-  out->end(out);
-  wp_reply_end(&connection->outbox.replies);
-}
-
-void wp_result_plain(wp_connection *connection, const wp_request *request, msgpack_object value) {
-  if (!request->wants_reply) return;
-  wp_reply_begin(&connection->outbox.replies, request->msgid);
-  wp_pack_object(&connection->outbox.replies, NULL, &value);
-  wp_reply_end(&connection->outbox.replies);
 }

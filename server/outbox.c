@@ -14,7 +14,8 @@ enum { USUAL_START_BYTES = 2 };
 
 static void empty(wp_packer *packer) {
   for (size_t i = 0; i < packer->reference_count; i++) wp_buffer_release(packer->references[i].owner);
-  (packer->capacity > KEPT_CAPACITY ? wp_packer_destroy : wp_packer_clear)(packer);
+  wp_packer_clear(packer);
+  if (packer->capacity > KEPT_CAPACITY) wp_packer_destroy(packer);
 }
 
 static void drop_descriptor(wp_outbox *outbox) {
@@ -59,7 +60,6 @@ static bool take_next_batch(wp_outbox *outbox) {
 }
 
 bool wp_outbox_flush(wp_outbox *outbox, wp_channel *channel) {
-  errno = ENOMEM;
   if (outbox->replies.failed || outbox->sending.failed) return false;
   for (ssize_t turn = 0; outbox->sent < wp_packer_bytes(&outbox->sending) || take_next_batch(outbox);) {
     if (turn >= TURN_BYTES) break;

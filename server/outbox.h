@@ -16,7 +16,7 @@ typedef struct {
 void wp_outbox_init(wp_outbox *outbox);
 void wp_outbox_destroy(wp_outbox *outbox);
 
-// Writes what the channel takes now, up to a turn's worth. False, with errno, if the channel is lost.
+// Writes what the channel takes now, up to a turn's worth. False if the channel is lost, or memory ran out.
 bool wp_outbox_flush(wp_outbox *outbox, wp_channel *channel);
 
 // At growing intervals, queues one more of the bytes that every reply starts with. A TCP peer that has closed

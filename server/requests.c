@@ -1,13 +1,13 @@
-// Work from its submission to its one answer.
-#include "emulator/emulator.h"
-#include "server/connection.h"
+#include "server/requests.h"
+
+#include "protocol/rpc.h"
+#include "server/log.h"
 
 enum {
-  LOOP_COST = 50 * 1000,  // about 20 microseconds, which is less than waking the executor takes
-  QUIET_LOOP_COST =
-      600 * 1000,              // about what waking the team and being woken again take, if nothing else waits
-  LOOP_SLICE_NS = 200 * 1000,  // work that proves slower than its cost moves to the executor after this
-  WORK_BYTES = 16 << 10,       // a request's own state and its plan
+  LOOP_COST = 50 * 1000,         // about 20 microseconds, which is less than waking the executor takes
+  QUIET_LOOP_COST = 600 * 1000,  // if nothing else waits: about a round trip through the team
+  LOOP_SLICE_NS = 200 * 1000,    // work that proves slower than its cost moves to the executor after this
+  WORK_BYTES = 16 << 10,         // a request's own state and its plan
   NS_PER_MS = 1000 * 1000,
 };
 
@@ -93,21 +93,16 @@ void wp_requests_submit(wp_connection *connection, uint32_t msgid, wp_work *work
   wp_connection_wake_at(connection, wp_server_now_ms(server) + work->deadline_ms);
 }
 
-static void finish(wp_work *work) {
+void wp_requests_finish(wp_work *work) {
   wp_connection *connection = work->connection;
   LIST_REMOVE(work, in_connection);
   connection->server->in_flight_count--;
   connection->in_flight_bytes -= work->bytes;
-  int64_t scratch = --connection->in_flight_count == 0 ? connection->scratch_bytes : 0;
+  connection->in_flight_count--;
+  int64_t scratch = connection->in_flight_count == 0 ? connection->scratch_bytes : 0;
   connection->scratch_bytes -= scratch;
   wp_account_charge(&connection->account, -queued_bytes(work) - scratch);
   answer(work);
-}
-
-void wp_requests_on_work_ended(wp_work *work) {
-  wp_connection *connection = work->connection;
-  finish(work);
-  (connection->closing ? wp_connection_free_if_unused : wp_connection_serve)(connection);
 }
 
 // Work that is only queued ends now, and running work within its slice.
@@ -115,7 +110,8 @@ static void stop(wp_work *work, wp_code reason) {
   wp_connection *connection = work->connection;
   if (reason == WP_CANCELLED || atomic_load(&work->stop_reason) == WP_OK)
     atomic_store(&work->stop_reason, reason);
-  if (wp_executor_withdraw(&connection->server->executor, &connection->backlog, work)) finish(work);
+  if (wp_executor_withdraw(&connection->server->executor, &connection->backlog, work))
+    wp_requests_finish(work);
 }
 
 bool wp_requests_cancel(wp_connection *connection, int64_t msgid) {
@@ -134,7 +130,7 @@ void wp_requests_expire(wp_connection *connection) {
   for (wp_work *work = LIST_FIRST(&connection->in_flight), *next = NULL; work; work = next) {
     next = LIST_NEXT(work, in_connection);
     if (ms_left(work, now_ns) > 0) {
-      wp_connection_wake_at(connection, wp_server_now_ms(connection->server) + ms_left(work, now_ns));
+      wp_connection_wake_at(connection, wp_connection_now_ms(connection) + ms_left(work, now_ns));
     } else {
       stop(work, WP_DEADLINE_EXCEEDED);
     }

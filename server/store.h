@@ -1,4 +1,4 @@
-// One connection's resident tensors. A complete tensor never changes.
+// One connection's resident tensors, or its segments. A complete tensor never changes.
 #pragma once
 
 #include "server/budget.h"
@@ -14,7 +14,7 @@ typedef struct {
 
 // Zeroed, it is empty.
 typedef struct {
-  wp_resident *tensors;  // by rising id
+  wp_resident *entries;  // by rising id
   int count, capacity;
 } wp_store;
 

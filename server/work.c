@@ -10,22 +10,22 @@ bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error) {
   return work->steps || wp_fail(error, WP_OVERLOADED, "memory ran out");
 }
 
-void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand) {
+void wp_work_add_step(wp_work *work, wp_step_starter *start, const void *subject) {
   if (!work->steps) {
     work->steps = work->few_steps;
     work->step_capacity = WP_FEW_STEPS;
   }
   assert(work->step_count < work->step_capacity);
-  work->steps[work->step_count++] = (wp_work_step){.start = start, .operand = operand};
+  work->steps[work->step_count++] = (wp_work_step){.start = start, .subject = subject};
 }
 
 void wp_work_explain_stop(wp_work *work, wp_code reason) {
   if (reason == WP_DEADLINE_EXCEEDED) {
     wp_error_set(&work->error, reason, "deadline_ms is %ld, and the request took longer", work->deadline_ms);
+  } else if (reason == WP_CANCELLED) {
+    wp_error_set(&work->error, reason, "the request was cancelled");
   } else {
-    wp_error_set(&work->error, reason,
-                 reason == WP_CANCELLED ? "the request was cancelled"
-                                        : "the daemon shut down before the request was done");
+    wp_error_set(&work->error, reason, "the daemon shut down before the request was done");
   }
 }
 
@@ -42,14 +42,14 @@ static wp_task_state advance_step(wp_work *work, wp_work_step *step, wp_slice sl
     wp_work_explain_stop(work, reason);
     return WP_TASK_FAILED;
   }
-  if (!step->task) step->task = step->start(work, step->operand);
+  if (!step->task) step->task = step->start(work, step->subject);
   if (!step->task) {
     wp_error_set(&work->error, WP_OVERLOADED, "memory ran out");
     return WP_TASK_FAILED;
   }
   wp_task_state state = step->task->advance(step->task, slice, &work->error);
   if (state == WP_TASK_DONE && !step->task->report) drop_task(step);
-  if (state == WP_TASK_FAILED && work->explain) work->explain(work);
+  if (state == WP_TASK_FAILED && work->explain) work->explain(work, step);
   return state;
 }
 
@@ -66,9 +66,9 @@ bool wp_work_advance(wp_work *work, int threads, int64_t slice_ns) {
   return state != WP_TASK_RUNNING;
 }
 
-void wp_work_report(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand, wp_writer *out) {
+void wp_work_report(const wp_work *work, const void *subject, wp_writer *out) {
   for (const wp_work_step *step = work->steps; step < work->steps + work->step_count; step++) {
-    if (step->start == start && step->operand == operand && step->task) step->task->report(step->task, out);
+    if (step->subject == subject && step->task) step->task->report(step->task, out);
   }
 }
 

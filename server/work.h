@@ -8,22 +8,27 @@
 
 enum { WP_FEW_STEPS = 8 };
 
+// The cost of work that may be long, however small its request.
+#define WP_NEVER_ON_LOOP INT64_MAX
+
 typedef struct wp_work wp_work;
 typedef struct wp_connection wp_connection;
 
+// `subject` is the part of the work's state that the step is about. NULL if memory ran out.
+typedef wp_task *wp_step_starter(const wp_work *work, const void *subject);
+
 // A step's task is made when its turn comes, so waiting work holds no scratch memory.
 typedef struct {
-  wp_task *(*start)(wp_work *work, int operand);  // NULL if memory ran out
-  int operand;
+  wp_step_starter *start;
+  const void *subject;
   wp_task *task;  // kept until the reply if it has a report
 } wp_work_step;
 
 struct wp_work {
   // Set by the method. `reply` and `destroy` run on the loop's thread.
   bool (*reply)(wp_work *work, wp_error *error);  // called only if the work has no error
-  // Optional. It may add to the error of the step that failed, or set its code to WP_OK to reply all the
-  // same.
-  void (*explain)(wp_work *work);
+  // Optional. It may add to the work's error, or set its code to WP_OK to reply all the same.
+  void (*explain)(wp_work *work, const wp_work_step *failed);
   void (*destroy)(wp_work *work);
   int64_t cost;           // in taps, or what takes as long
   int64_t bytes;          // of the tensors that it holds
@@ -56,7 +61,7 @@ struct wp_work {
 // Work that may have more than WP_FEW_STEPS calls this before it adds any.
 bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error);
 
-void wp_work_add_step(wp_work *work, wp_task *(*start)(wp_work *work, int operand), int operand);
+void wp_work_add_step(wp_work *work, wp_step_starter *start, const void *subject);
 
 // Runs for about `slice_ns`, on no fewer threads than before. True once the work has ended, well or badly.
 bool wp_work_advance(wp_work *work, int threads, int64_t slice_ns);
@@ -66,8 +71,8 @@ void wp_work_restart_step(wp_work *work);
 
 void wp_work_explain_stop(wp_work *work, wp_code reason);
 
-// Adds the findings of the step with that start and operand, if it has any, to the map that is open.
-void wp_work_report(const wp_work *work, wp_task *(*start)(wp_work *, int), int operand, wp_writer *out);
+// Adds the findings of the steps about `subject` to the map that is open.
+void wp_work_report(const wp_work *work, const void *subject, wp_writer *out);
 
 // Adds `timing` to the map that is open.
 void wp_work_write_timing(const wp_work *work, wp_writer *out);

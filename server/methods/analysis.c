@@ -1,19 +1,20 @@
-// `profile` and `tune`: one task on a plan, with no data.
+#include "server/methods/analysis.h"
+
 #include <stdlib.h>
 
-#include "server/methods/planned_job.h"
+#include "server/methods/chain.h"
 
-// Both methods take `inputs` and `deadline_ms`, and then flags of their own.
-enum { INPUTS, DEADLINE, FIRST_FLAG, MOST_KEYS = FIRST_FLAG + 2 };
+// Both methods take `inputs` and `deadline_ms`, and then two flags of their own.
+enum { INPUTS, DEADLINE, FIRST_FLAG, KEY_COUNT = FIRST_FLAG + 2 };
 enum { PER_CORE = FIRST_FLAG, TIMELINE };
 enum { CANDIDATES = FIRST_FLAG, KERNEL_CHANGES };
-static const char *const profile_keys[] = {"inputs", "deadline_ms", "per_core", "timeline"};
-static const char *const tune_keys[] = {"inputs", "deadline_ms", "candidates", "kernel_changes"};
+static const char *const profile_keys[KEY_COUNT] = {"inputs", "deadline_ms", "per_core", "timeline"};
+static const char *const tune_keys[KEY_COUNT] = {"inputs", "deadline_ms", "candidates", "kernel_changes"};
 
 typedef struct {
   wp_work work;
-  wp_planned_job planned;
-  bool flags[MOST_KEYS];
+  wp_chain chain;  // of one job
+  bool flags[KEY_COUNT];
 } analysis;
 
 static wp_profile_options profile_options(const analysis *self) {
@@ -24,70 +25,61 @@ static wp_tune_options tune_options(const analysis *self) {
   return (wp_tune_options){self->flags[CANDIDATES], self->flags[KERNEL_CHANGES]};
 }
 
-static wp_task *start_profile(wp_work *work, int unused) {
-  (void)unused;
-  const analysis *self = (analysis *)work;
-  return wp_profile_start(self->planned.plan, profile_options(self));
+static wp_task *start_profile(const wp_work *work, const void *plan) {
+  return wp_profile_start(plan, profile_options((const analysis *)work));
 }
 
-static wp_task *start_tune(wp_work *work, int unused) {
-  (void)unused;
-  const analysis *self = (analysis *)work;
-  return wp_tune_start(self->planned.plan, tune_options(self));
+static wp_task *start_tune(const wp_work *work, const void *plan) {
+  return wp_tune_start(plan, tune_options((const analysis *)work));
 }
 
 static bool reply(wp_work *work, wp_error *error) {
   (void)error;
-  wp_task *task = work->steps[0].task;
+  const wp_chain_job *job = ((analysis *)work)->chain.jobs;
   wp_writer *out = wp_result_begin(work->connection, work->msgid);
-  const wp_planned_job *planned = &((analysis *)work)->planned;
-  if (planned->job.name[0]) out->text(out, "name", planned->job.name);
-  out->begin_map(out, "plan");
-  wp_plan_write(planned->plan, out);
-  out->end(out);
-  task->report(task, out);
+  if (job->name[0]) out->text(out, "name", job->name);
+  wp_shared_plan_pack(job->shared, "plan", &work->connection->outbox.replies);
+  wp_work_report(work, job->plan, out);
   wp_result_end(work->connection);
   return true;
 }
 
 static void destroy(wp_work *work) {
-  wp_planned_job_release(&((analysis *)work)->planned);
+  wp_chain_release(&((analysis *)work)->chain);
   free(work);
 }
 
-static bool analyse(wp_connection *connection, const wp_request *request, wp_names keys,
-                    wp_task *(*start)(wp_work *work, int operand), wp_error *error) {
+static bool prepare(analysis *self, wp_connection *connection, const wp_request *request, bool tuning,
+                    wp_error *error) {
+  wp_work *work = &self->work;
+  const msgpack_object *values[KEY_COUNT];
+  const wp_key_set keys = {tuning ? WP_NAMES(tune_keys) : WP_NAMES(profile_keys), values};
+  if (!wp_chain_decode_lone(&self->chain, connection, request, keys, error)) return false;
+  const wp_plan *plan = self->chain.jobs->plan;
+  if (!wp_check_compiled(plan, error) || !wp_decode_deadline(values[DEADLINE], work, error)) return false;
+  if (!tuning) self->flags[PER_CORE] = true;
+  for (int key = FIRST_FLAG; key < KEY_COUNT; key++) {
+    if (!wp_optional_flag(values[key], wp_name_at(keys.names, key), &self->flags[key], error)) return false;
+  }
+  work->scratch_bytes = wp_analysis_bytes(plan, tuning);
+  work->state_bytes = wp_plan_summarize(plan)->source_bytes;
+  // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
+  work->cost = wp_plan_summarize(plan)->probe_work;
+  work->reply_bytes = tuning ? wp_tune_report_bytes(tune_options(self))
+                             : wp_profile_report_bytes(plan, profile_options(self));
+  wp_work_add_step(work, tuning ? start_tune : start_profile, plan);
+  return wp_requests_admit(connection, work, 0, error);
+}
+
+static bool analyse(wp_connection *connection, const wp_request *request, bool tuning, wp_error *error) {
   analysis *self = malloc(sizeof *self);
   if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
-  *self = (analysis){.work = {.reply = reply, .destroy = destroy}, .flags[PER_CORE] = start == start_profile};
-  const msgpack_object *values[MOST_KEYS] = {0};
-  bool valid =
-      wp_planned_job_decode(&self->planned, connection, request, (wp_key_set){keys, values}, error) &&
-      wp_check_compiled(self->planned.plan, error) &&
-      wp_decode_deadline(values[DEADLINE], &self->work, error);
-  for (int key = FIRST_FLAG; valid && key < keys.count; key++) {
-    valid = !values[key] || wp_value_flag(values[key], wp_name_at(keys, key), &self->flags[key], error);
-  }
-  if (valid) {
-    self->work.scratch_bytes = wp_analysis_bytes(self->planned.plan, start == start_tune);
-    self->work.state_bytes = wp_plan_summarize(self->planned.plan)->source_bytes;
-    // Unless a single probe would hold the loop, it starts there, and most profiles end there too.
-    self->work.cost = wp_plan_summarize(self->planned.plan)->probe_work;
-    self->work.reply_bytes = start == start_tune
-                                 ? wp_tune_report_bytes(tune_options(self))
-                                 : wp_profile_report_bytes(self->planned.plan, profile_options(self));
-  }
-  if (!valid || !wp_requests_admit(connection, &self->work, 0, error)) {
-    destroy(&self->work);
-    return false;
-  }
-  wp_work_add_step(&self->work, start, 0);
-  wp_requests_submit(connection, request->msgid, &self->work);
-  return true;
+  *self = (analysis){.work = {.reply = reply, .destroy = destroy}};
+  return wp_submit_if(prepare(self, connection, request, tuning, error), connection, request, &self->work);
 }
 
 bool wp_method_profile(wp_connection *connection, const wp_request *request, wp_error *error) {
-  return analyse(connection, request, WP_NAMES(profile_keys), start_profile, error);
+  return analyse(connection, request, false, error);
 }
 
 bool wp_method_tune(wp_connection *connection, const wp_request *request, wp_error *error) {
@@ -98,5 +90,5 @@ bool wp_method_tune(wp_connection *connection, const wp_request *request, wp_err
         "tune does not take source, since it runs no data and cannot tell whether your kernel is still right "
         "under another tiling; compare overrides in a sweep");
   }
-  return analyse(connection, request, WP_NAMES(tune_keys), start_tune, error);
+  return analyse(connection, request, true, error);
 }

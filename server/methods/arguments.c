@@ -3,11 +3,12 @@
 #include <stdio.h>
 
 #include "server/methods/number_argument.h"
-#include "server/methods/planned_job.h"
 
 enum { INPUT, INOUT, OUT, KEY_COUNT };
 static const char *const keys[KEY_COUNT] = {"input", "inout", "out"};
 static const wp_tensor_use uses[KEY_COUNT] = {WP_USE_READ, WP_USE_IN_OUT, WP_USE_OUT};
+
+enum { NOT_LISTED = -1 };  // the place of a tensor that is an argument by itself
 
 // The argument that is being decoded.
 typedef struct {
@@ -31,11 +32,10 @@ static bool check_dtype(const slot *self, const char *name, wp_dtype dtype, wp_e
   const wp_number_kind given = kind_of(dtype);
   const wp_number_kind wanted =
       parameter->number == WP_NUMBER_UNSIGNED ? WP_NUMBER_SIGNED : parameter->number;
-  if (given == WP_NUMBER_OPAQUE || parameter->bytes < 2 ||
-      (given == WP_NUMBER_SIGNED) != (wanted == WP_NUMBER_SIGNED) ||
-      (given == wanted && wp_dtypes[dtype].bytes == parameter->bytes)) {
-    return true;
-  }
+  const bool as_bytes = given == WP_NUMBER_OPAQUE || parameter->bytes < 2;
+  const bool as_bits = (given == WP_NUMBER_SIGNED) != (wanted == WP_NUMBER_SIGNED);
+  const bool is_same = given == wanted && wp_dtypes[dtype].bytes == parameter->bytes;
+  if (as_bytes || as_bits || is_same) return true;
   return wp_fail(error, WP_INVALID_ARGUMENT,
                  "argument %s is a tensor of %s, but the kernel takes a pointer to %s; convert one of them",
                  name, wp_dtypes[dtype].name, wp_parameter_type(parameter));
@@ -50,8 +50,11 @@ static int add_tensor(const slot *self, int place_in_list, wp_error *error) {
     return -1;
   }
   char *name = all->tensors[all->tensor_count].name;
-  if (place_in_list < 0) snprintf(name, WP_ARGUMENT_NAME_BYTES, "%.64s", self->name);
-  if (place_in_list >= 0) snprintf(name, WP_ARGUMENT_NAME_BYTES, "%.64s[%d]", self->name, place_in_list);
+  if (place_in_list == NOT_LISTED) {
+    snprintf(name, WP_ARGUMENT_NAME_BYTES, "%.64s", self->name);
+  } else {
+    snprintf(name, WP_ARGUMENT_NAME_BYTES, "%.64s[%d]", self->name, place_in_list);
+  }
   all->described[all->tensor_count] = (wp_simt_tensor){name, self->parameter};
   return all->tensor_count++;
 }
@@ -84,11 +87,12 @@ static bool decode_tensor(const slot *self, const msgpack_object *value, int pla
                    tensor->name, wp_format_value(value).text);
   }
   const msgpack_object *values[KEY_COUNT];
-  if (!wp_map_split(value, tensor->name, &(wp_key_set){WP_NAMES(keys), values}, 1, error)) return false;
-  const int key = values[INPUT] ? INPUT : values[INOUT] ? INOUT : OUT;
+  if (!wp_map_split(value, tensor->name, WP_NAMES(keys), values, error)) return false;
+  int key = INPUT;
+  while (key < OUT && !values[key]) key++;
   wp_tensor_type type;
   if (!find_type(all, tensor, key, values[key], &type, error)) return false;
-  if (place_in_list < 0 && !check_dtype(self, tensor->name, type.dtype, error)) return false;
+  if (place_in_list == NOT_LISTED && !check_dtype(self, tensor->name, type.dtype, error)) return false;
   wp_simt_tensor *described = &all->described[number];
   described->use = uses[key];
   described->element_bytes = wp_dtypes[type.dtype].bytes;
@@ -105,7 +109,7 @@ static bool decode_tensor(const slot *self, const msgpack_object *value, int pla
 static bool decode_list(const slot *self, const msgpack_object_array *members, uint64_t *pointer,
                         wp_error *error) {
   wp_arguments *all = self->all;
-  const int number = add_tensor(self, -1, error);
+  const int number = add_tensor(self, NOT_LISTED, error);
   if (number < 0) return false;
   uint64_t *words = all->lists + number;
   words[0] = members->size;
@@ -126,13 +130,13 @@ static bool decode_argument(const slot *self, const msgpack_object *value, uint6
   if (!parameter->is_pointer) return wp_number_argument(value, self->name, parameter, bits, error);
   if (value->type == MSGPACK_OBJECT_NIL) return true;
   if (value->type == MSGPACK_OBJECT_ARRAY) return decode_list(self, &value->via.array, bits, error);
-  return decode_tensor(self, value, -1, bits, error);
+  return decode_tensor(self, value, NOT_LISTED, bits, error);
 }
 
 static bool decode_inputs(wp_arguments *self, wp_connection *connection, const msgpack_object *inputs,
                           wp_error *error) {
   if (!wp_check_list(inputs, "inputs", WP_MAX_LAUNCH_TENSORS, "tensors", error)) return false;
-  while (inputs && self->input_count < (int)inputs->via.array.size) {
+  while (self->input_count < wp_list_length(inputs)) {
     int i = self->input_count++;
     snprintf(self->input_fields[i], sizeof self->input_fields[i], "inputs[%d]", (uint8_t)i);
     if (!wp_operand_decode(&self->inputs[i], connection, &inputs->via.array.ptr[i], self->input_fields[i],
@@ -157,10 +161,10 @@ bool wp_arguments_decode(wp_arguments *self, wp_connection *connection, const ms
   const wp_bytecode *code = &request->code;
   if (!decode_inputs(self, connection, inputs, error) ||
       !wp_check_list(arguments, "arguments", WP_MAX_PARAMETERS, "arguments", error) ||
-      !check_count(code, arguments ? arguments->via.array.size : 0, error)) {
+      !check_count(code, (uint32_t)wp_list_length(arguments), error)) {
     return false;
   }
-  for (int i = 0; arguments && i < (int)arguments->via.array.size; i++) {
+  for (int i = 0; i < wp_list_length(arguments); i++) {
     const slot each = {self, code, i, wp_bytecode_text(code, code->parameters[i].name)};
     if (!decode_argument(&each, &arguments->via.array.ptr[i], &request->arguments[i], error)) return false;
   }

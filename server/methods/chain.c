@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "protocol/job_codec.h"
-#include "server/methods/references.h"
 
 enum { CHAIN, OUTPUTS, KEY_COUNT };
 static const char *const chain_keys[KEY_COUNT] = {"chain", "outputs"};
@@ -36,8 +35,6 @@ bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error) {
   wp_error_add_number(error, "job", job);
   return false;
 }
-
-static int length_of(const msgpack_object *list) { return list ? (int)list->via.array.size : 0; }
 
 // The three tables share one allocation.
 static bool reserve(wp_chain *chain, int jobs, int shared, wp_error *error) {
@@ -77,12 +74,74 @@ static int merge_last_input(wp_chain *chain) {
   return last;
 }
 
+// A reference is {input} for one of the request's tensors, or {job, output} for a job's output.
+enum { JOB, OUTPUT, INPUT, REFERENCE_KEY_COUNT };
+static const char *const reference_keys[REFERENCE_KEY_COUNT] = {"job", "output", "input"};
+
+static bool is_reference(const msgpack_object *value) {
+  for (int key = 0; key < REFERENCE_KEY_COUNT; key++) {
+    if (wp_map_find(value, reference_keys[key])) return true;
+  }
+  return false;
+}
+
+static int find_number(const msgpack_object *value, int key, int count, const char *things, wp_error *error) {
+  if (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER && value->via.u64 < (uint64_t)count)
+    return (int)value->via.u64;
+  wp_error_set_refusal(error, value, reference_keys[key], "the number, from 0, of one of the %d %s", count,
+                       things);
+  return -1;
+}
+
+static int find_job(const wp_chain *chain, int job_count, const msgpack_object *value, wp_error *error) {
+  if (value->type != MSGPACK_OBJECT_STR) return find_number(value, JOB, job_count, "earlier jobs", error);
+  int found = -1;
+  int matches = 0;
+  for (int job = 0; job < job_count; job++) {
+    if (!chain->jobs[job].name[0] || !wp_value_is(value, chain->jobs[job].name)) continue;
+    found = job;
+    matches++;
+  }
+  if (matches == 1) return found;
+  wp_error_set_refusal(error, value, reference_keys[JOB],
+                       "the name of exactly one earlier job, and %d have it", matches);
+  return -1;
+}
+
+static int find_output(const wp_chain *chain, int job_count, const msgpack_object *const *values,
+                       wp_error *error) {
+  int job = find_job(chain, job_count, values[JOB], error);
+  if (job < 0) return -1;
+  const wp_job_operands *operands = &chain->jobs[job].operands;
+  int count = operands->count - operands->input_count;
+  int output = values[OUTPUT] ? find_number(values[OUTPUT], OUTPUT, count, "outputs of that job", error) : 0;
+  return output < 0 ? -1 : operands->tensors[operands->input_count + output];
+}
+
+// The number of the tensor, or -1. Only the first `job_count` jobs can be named.
+static int find_reference(const wp_chain *chain, int job_count, const msgpack_object *value,
+                          const char *field, wp_error *error) {
+  const msgpack_object *values[REFERENCE_KEY_COUNT];
+  if (!wp_map_split(value, field, WP_NAMES(reference_keys), values, error)) return -1;
+  const bool names_input = values[INPUT] && !values[JOB] && !values[OUTPUT];
+  const bool names_output = values[JOB] && !values[INPUT];
+  if (!names_input && !names_output) {
+    wp_error_set_refusal(error, value, field, "either {job, output} or {input}");
+    return -1;
+  }
+  int tensor = names_input
+                   ? find_number(values[INPUT], INPUT, chain->shared_count, "inputs of the request", error)
+                   : find_output(chain, job_count, values, error);
+  if (tensor < 0) wp_error_qualify(error, field);
+  return tensor;
+}
+
 // Returns the tensor's number, or -1.
 static int decode_input(wp_chain *chain, wp_connection *connection, const msgpack_object *value, int input,
                         wp_error *error) {
   int job = chain->job_count - 1;
   const char *field = wp_input_fields[input];
-  if (chain->layout && wp_is_reference(value)) return wp_reference_find(chain, job, value, field, error);
+  if (chain->layout && is_reference(value)) return find_reference(chain, job, value, field, error);
   if (!add_input(chain, connection, value, field, error)) return -1;
   if (chain->layout) {
     wp_chain_tensor *tensor = &chain->tensors[chain->tensor_count - 1];
@@ -99,9 +158,11 @@ static void add_outputs(wp_chain *chain, wp_chain_job *job) {
     job->operands.tensors[job->operands.count++] = chain->tensor_count;
     wp_chain_tensor *tensor = add_tensor(chain, WP_INTERMEDIATE);
     tensor->operand.wire.type = summary->outputs[i];
-    if (!chain->layout) tensor->operand.field = output_fields[i];
-    if (chain->layout)
+    if (chain->layout) {
       snprintf(tensor->field, sizeof tensor->field, "chain[%d].outputs[%d]", chain->job_count - 1, i);
+    } else {
+      tensor->operand.field = output_fields[i];
+    }
   }
 }
 
@@ -114,7 +175,7 @@ static bool add_job(wp_chain *chain, wp_connection *connection, const msgpack_ob
   memcpy(job->name, stated.name, sizeof job->name);
   const msgpack_object *inputs = keys.values[0];
   if (!wp_check_list(inputs, "inputs", WP_MAX_INPUTS, "tensors", error)) return false;
-  int count = length_of(inputs);
+  int count = wp_list_length(inputs);
   assert(count <= WP_MAX_INPUTS);
   if (chain->layout && count == 0)
     return wp_fail(error, WP_INVALID_ARGUMENT, "inputs is missing; it must list tensors or references");
@@ -149,10 +210,10 @@ static bool choose_results(wp_chain *chain, const msgpack_object *outputs, wp_er
   if (!wp_check_list(outputs, "outputs", WP_MAX_CHAIN_JOBS * WP_MAX_OUTPUTS, "references", error))
     return false;
   if (!outputs) return_last_job(chain);
-  for (int i = 0; i < length_of(outputs); i++) {
+  for (int i = 0; i < wp_list_length(outputs); i++) {
     char field[WP_FIELD_BYTES];
     snprintf(field, sizeof field, "outputs[%d]", i);
-    int tensor = wp_reference_find(chain, chain->job_count, &outputs->via.array.ptr[i], field, error);
+    int tensor = find_reference(chain, chain->job_count, &outputs->via.array.ptr[i], field, error);
     if (tensor < 0) return false;
     if (chain->tensors[tensor].role != WP_INTERMEDIATE) {
       return wp_fail(error, WP_INVALID_ARGUMENT, "%s is %s; it must be a job's output, and listed once",
@@ -165,7 +226,7 @@ static bool choose_results(wp_chain *chain, const msgpack_object *outputs, wp_er
 
 static bool add_shared_inputs(wp_chain *chain, wp_connection *connection, const msgpack_object *inputs,
                               wp_error *error) {
-  for (; chain->shared_count < length_of(inputs); chain->shared_count++) {
+  for (; chain->shared_count < wp_list_length(inputs); chain->shared_count++) {
     char field[WP_FIELD_BYTES];
     snprintf(field, sizeof field, "inputs[%d]", chain->shared_count);
     if (!add_input(chain, connection, &inputs->via.array.ptr[chain->shared_count], field, error))
@@ -200,17 +261,17 @@ static bool decode_list(wp_chain *chain, wp_connection *connection, const wp_req
                         wp_key_set keys, wp_error *error) {
   const msgpack_object *values[KEY_COUNT];
   wp_key_set sets[] = {{WP_NAMES(chain_keys), values}, keys};
-  if (!wp_map_split(request->params, "a request with a chain", sets, WP_COUNT(sets), error) ||
+  if (!wp_map_split_among(request->params, "a request with a chain", sets, WP_COUNT(sets), error) ||
       !wp_check_list(values[CHAIN], "chain", WP_MAX_CHAIN_JOBS, "jobs", error) ||
       !wp_check_list(keys.values[0], "inputs", WP_MAX_CHAIN_INPUTS, "tensors", error)) {
     return false;
   }
-  int count = length_of(values[CHAIN]);
+  int count = wp_list_length(values[CHAIN]);
   if (count == 0) return wp_fail(error, WP_INVALID_ARGUMENT, "chain is empty; it must have a job");
   chain->layout = malloc(sizeof *chain->layout);
   if (!chain->layout) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   chain->state_bytes = (int64_t)sizeof *chain->layout + (int64_t)count * JOB_STATE_BYTES;
-  if (!reserve(chain, count, length_of(keys.values[0]), error) ||
+  if (!reserve(chain, count, wp_list_length(keys.values[0]), error) ||
       !add_shared_inputs(chain, connection, keys.values[0], error)) {
     return false;
   }
@@ -225,7 +286,12 @@ static bool decode_list(wp_chain *chain, wp_connection *connection, const wp_req
 
 bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_request *request, wp_key_set keys,
                      wp_error *error) {
-  if (wp_request_has_chain(request)) return decode_list(chain, connection, request, keys, error);
+  return wp_request_has_chain(request) ? decode_list(chain, connection, request, keys, error)
+                                       : wp_chain_decode_lone(chain, connection, request, keys, error);
+}
+
+bool wp_chain_decode_lone(wp_chain *chain, wp_connection *connection, const wp_request *request,
+                          wp_key_set keys, wp_error *error) {
   if (!reserve(chain, 1, 0, error) || !add_job(chain, connection, request->params, keys, error)) return false;
   return_last_job(chain);
   return true;
@@ -239,7 +305,26 @@ void wp_chain_release(wp_chain *chain) {
   free(chain->layout);
 }
 
-void wp_chain_write_memory(const wp_chain *chain, wp_writer *out) {
+bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_error *error) {
+  if (wp_chain_arena_bytes(chain) > 0) {
+    wp_tensor_type type = wp_bytes_type(wp_chain_arena_bytes(chain));
+    chain->arena = wp_buffer_acquire(&connection->account, &type, "the chain's arena", error);
+    if (!chain->arena) return false;
+  }
+  for (int i = 0; i < chain->tensor_count; i++) {
+    wp_location location = {.tensor = i};
+    if (chain->layout &&
+        !wp_layout_resolve(chain->layout, chain->layout->tensors[i].extent, &location, error))
+      return false;
+    assert(location.tensor != WP_NOWHERE || chain->arena);
+    chain->tensors[i].data = location.tensor == WP_NOWHERE
+                                 ? (char *)chain->arena->data + location.offset
+                                 : chain->tensors[location.tensor].operand.buffer->data;
+  }
+  return true;
+}
+
+static void write_memory(const wp_chain *chain, wp_writer *out) {
   out->begin_map(out, "memory");
   out->begin_list(out, "tensors");
   for (int i = 0; i < chain->tensor_count; i++) {
@@ -252,4 +337,16 @@ void wp_chain_write_memory(const wp_chain *chain, wp_writer *out) {
   out->end(out);
   wp_layout_write(chain->layout, out);
   out->end(out);
+}
+
+void wp_chain_write(const wp_chain *chain, const wp_work *work, wp_writer *out) {
+  out->begin_list(out, "plans");
+  for (int i = 0; i < chain->job_count; i++) {
+    out->begin_map(out, NULL);
+    wp_plan_write(chain->jobs[i].plan, out);
+    if (work) wp_work_report(work, &chain->jobs[i], out);
+    out->end(out);
+  }
+  out->end(out);
+  write_memory(chain, out);
 }

@@ -1,8 +1,8 @@
-// The jobs of a `run` or a `plan`, and the tensors that link them. A lone job is a chain of one.
+// A request's jobs, with their plans, and the tensors that link them. A lone job is a chain of one.
 #pragma once
 
-#include "emulator/emulator.h"
-#include "server/methods/planned_job.h"
+#include "protocol/rpc.h"
+#include "server/methods/operands.h"
 
 enum { WP_FIELD_BYTES = 40 };
 
@@ -37,16 +37,23 @@ bool wp_request_has_chain(const wp_request *request);
 // and needs releasing whatever happens.
 bool wp_chain_decode(wp_chain *chain, wp_connection *connection, const wp_request *request, wp_key_set keys,
                      wp_error *error);
+
+// The same, for a method that takes no `chain`.
+bool wp_chain_decode_lone(wp_chain *chain, wp_connection *connection, const wp_request *request,
+                          wp_key_set keys, wp_error *error);
+
 void wp_chain_release(wp_chain *chain);
 
-// Sets the `data` of every tensor. The inputs and results must have their buffers.
+// Gives the intermediates their memory, and sets the `data` of every tensor. The inputs and results must have
+// their buffers.
 bool wp_chain_bind(wp_chain *chain, wp_connection *connection, wp_error *error);
 
 // Makes an error name the job that it is about, unless that is a lone one. Returns false.
 bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error);
 
-// Adds `memory` to the map that is open.
-void wp_chain_write_memory(const wp_chain *chain, wp_writer *out);
+// Adds `plans` and `memory` to the map that is open. `work`, unless NULL, has a step about each job, whose
+// findings go with its plan.
+void wp_chain_write(const wp_chain *chain, const wp_work *work, wp_writer *out);
 
 static inline int64_t wp_chain_arena_bytes(const wp_chain *chain) {
   return chain->layout ? chain->layout->arena.bytes : 0;

@@ -1,7 +1,7 @@
-// `check_operands`: a user's vector instruction against the operand rules.
-#include "emulator/emulator.h"
+#include "server/methods/check_operands.h"
+
+#include "protocol/job_codec.h"
 #include "protocol/tensor_codec.h"
-#include "server/methods.h"
 
 enum { OP, DTYPE, COUNT, MASK, REPEATS, COUNTER_MODE, SELECT_MODE, CHIP, UB_BYTES, FIRST_OPERAND };
 static const char *const keys[] = {"op",           "dtype",       "count",      "mask",     "repeats",
@@ -28,29 +28,18 @@ static const struct {
 
 typedef const msgpack_object *const *key_values;
 
-// These two leave the default in place where there is no value.
-static bool take_integer(const msgpack_object *value, const char *field, int64_t *integer, wp_error *error) {
-  return !value || wp_value_integer(value, field, integer, error);
-}
-
-static bool take_choice(const msgpack_object *value, const char *field, wp_names names, int *row,
-                        wp_error *error) {
-  if (value) *row = wp_value_choice(value, field, names, error);
-  return *row >= 0;
-}
-
 static bool decode_operand(const msgpack_object *map, const char *field, int dtype,
                            wp_vector_operand *operand, wp_error *error) {
   const msgpack_object *values[WP_COUNT(operand_keys)];
-  if (!wp_map_split(map, field, &(wp_key_set){WP_NAMES(operand_keys), values}, 1, error)) return false;
+  if (!wp_map_split(map, field, WP_NAMES(operand_keys), values, error)) return false;
   *operand = (wp_vector_operand){.given = true, .block_stride = 1, .repeat_stride = WP_REPEAT_BLOCKS};
   int position = WP_VECCALC;
   if (!wp_value_integer(values[OFFSET], "offset", &operand->offset, error) ||
       !wp_value_integer(values[BYTES], "bytes", &operand->bytes, error) ||
-      !take_choice(values[OWN_DTYPE], "dtype", WP_NAMES(wp_dtypes), &dtype, error) ||
-      !take_choice(values[POSITION], "position", WP_NAMES(positions), &position, error) ||
-      !take_integer(values[BLOCK_STRIDE], "block_stride", &operand->block_stride, error) ||
-      !take_integer(values[REPEAT_STRIDE], "repeat_stride", &operand->repeat_stride, error)) {
+      !wp_optional_choice(values[OWN_DTYPE], "dtype", WP_NAMES(wp_dtypes), &dtype, error) ||
+      !wp_optional_choice(values[POSITION], "position", WP_NAMES(positions), &position, error) ||
+      !wp_optional_integer(values[BLOCK_STRIDE], "block_stride", &operand->block_stride, error) ||
+      !wp_optional_integer(values[REPEAT_STRIDE], "repeat_stride", &operand->repeat_stride, error)) {
     wp_error_qualify(error, field);
     return false;
   }
@@ -76,31 +65,30 @@ static bool decode_operands(key_values values, int dtype, wp_vector_instruction 
       return false;
   }
   int64_t mode = self->operands[WP_SRC1].given ? 2 : 1;
-  if (!take_integer(values[SELECT_MODE], "select_mode", &mode, error)) return false;
+  if (!wp_optional_integer(values[SELECT_MODE], "select_mode", &mode, error)) return false;
   self->select_mode = (int)mode;
   return wp_check_range("select_mode", mode, 0, 2, WP_INVALID_ARGUMENT, error);
 }
 
 static bool decode_mask_array(const msgpack_object *mask, wp_vector_instruction *self, wp_error *error) {
   self->form = WP_MASK_ARRAY;
-  if (mask->via.array.size != 2) {
-    wp_value_refuse(mask, "mask", "a number of elements, or [low, high]", error);
-    return false;
-  }
+  if (mask->via.array.size != 2)
+    return wp_refuse(error, mask, "mask", "a number of elements, or [low, high]");
   return wp_value_unsigned(&mask->via.array.ptr[0], "mask[0]", &self->mask[0], error) &&
          wp_value_unsigned(&mask->via.array.ptr[1], "mask[1]", &self->mask[1], error);
 }
 
 static bool decode_form(key_values values, wp_vector_instruction *self, wp_error *error) {
   bool counter = false;
-  if (values[COUNTER_MODE] && !wp_value_flag(values[COUNTER_MODE], "counter_mode", &counter, error))
-    return false;
-  if (values[COUNT] ? values[MASK] || values[REPEATS] || counter : !values[MASK]) {
+  if (!wp_optional_flag(values[COUNTER_MODE], "counter_mode", &counter, error)) return false;
+  const bool by_count = values[COUNT] && !values[MASK] && !values[REPEATS] && !counter;
+  const bool by_mask = values[MASK] && !values[COUNT];
+  if (!by_count && !by_mask) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "an instruction must have either count, or mask with any of repeats and counter_mode");
   }
-  if (values[COUNT]) return wp_value_integer(values[COUNT], "count", &self->count, error);
-  if (!take_integer(values[REPEATS], "repeats", &self->repeats, error)) return false;
+  if (by_count) return wp_value_integer(values[COUNT], "count", &self->count, error);
+  if (!wp_optional_integer(values[REPEATS], "repeats", &self->repeats, error)) return false;
   if (!counter && values[MASK]->type == MSGPACK_OBJECT_ARRAY)
     return decode_mask_array(values[MASK], self, error);
   self->form = counter ? WP_COUNTER_MODE : WP_SCALAR_MASK;
@@ -110,7 +98,7 @@ static bool decode_form(key_values values, wp_vector_instruction *self, wp_error
 static bool decode_instruction(key_values values, wp_vector_instruction *self, wp_error *error) {
   int op = wp_value_choice(values[OP], "op", WP_NAMES(ops), error);
   int dtype = WP_FLOAT32;
-  if (op < 0 || !take_choice(values[DTYPE], "dtype", WP_NAMES(wp_dtypes), &dtype, error)) return false;
+  if (op < 0 || !wp_optional_choice(values[DTYPE], "dtype", WP_NAMES(wp_dtypes), &dtype, error)) return false;
   *self = (wp_vector_instruction){
       .kind = ops[op].kind,
       .form = WP_COUNT_FORM,
@@ -121,10 +109,9 @@ static bool decode_instruction(key_values values, wp_vector_instruction *self, w
 }
 
 static bool decode_device(key_values values, wp_device *device, wp_error *error) {
-  wp_job job = {.ub_bytes.given = values[UB_BYTES] != NULL};
-  return (!values[CHIP] || wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) &&
-         take_integer(values[UB_BYTES], "ub_bytes", &job.ub_bytes.value, error) &&
-         wp_device_for(&job, device, error);
+  wp_job job = {0};
+  return wp_job_decode_key(values[CHIP], "chip", &job, error) &&
+         wp_job_decode_key(values[UB_BYTES], "ub_bytes", &job, error) && wp_device_for(&job, device, error);
 }
 
 static void write_verdict(const wp_vector_instruction *instruction, const wp_device *device, wp_writer *out) {
@@ -150,7 +137,7 @@ bool wp_method_check_operands(wp_connection *connection, const wp_request *reque
   const msgpack_object *values[WP_COUNT(keys)];
   wp_vector_instruction instruction;
   wp_device device;
-  if (!wp_map_split(request->params, "the instruction", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+  if (!wp_map_split(request->params, "the instruction", WP_NAMES(keys), values, error) ||
       !decode_instruction(values, &instruction, error) || !decode_device(values, &device, error)) {
     return false;
   }

@@ -1,9 +1,8 @@
-// `auth`, `cancel` and `stats`.
-#include "server/methods.h"
+#include "server/methods/control.h"
 
 static bool only_key(const wp_request *request, const char *key, const msgpack_object **value,
                      wp_error *error) {
-  return wp_map_split(request->params, "the request", &(wp_key_set){{&key, sizeof key, 1}, value}, 1, error);
+  return wp_map_split(request->params, "the request", (wp_names){&key, sizeof key, 1}, value, error);
 }
 
 static bool check_token(const wp_credentials *credentials, const msgpack_object *token, wp_error *error) {
@@ -20,7 +19,7 @@ bool wp_method_auth(wp_connection *connection, const wp_request *request, wp_err
   if (!only_key(request, "token", &token, error)) return false;
   if (connection->scheme != WP_UNIX && !check_token(&connection->server->credentials, token, error))
     return false;
-  wp_intake_authenticate(connection);
+  wp_connection_authenticate(connection);
   wp_result_plain(connection, request, (msgpack_object){MSGPACK_OBJECT_NIL});
   return true;
 }
@@ -30,14 +29,13 @@ bool wp_method_cancel(wp_connection *connection, const wp_request *request, wp_e
   int64_t msgid = 0;
   if (!only_key(request, "msgid", &value, error) || !wp_value_integer(value, "msgid", &msgid, error))
     return false;
-  wp_result_plain(
-      connection, request,
-      (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = wp_requests_cancel(connection, msgid)}});
+  const bool found = wp_requests_cancel(connection, msgid);
+  wp_result_plain(connection, request, (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = found}});
   return true;
 }
 
 bool wp_method_stats(wp_connection *connection, const wp_request *request, wp_error *error) {
-  if (!wp_map_split(request->params, "stats", NULL, 0, error)) return false;
+  if (!wp_map_split(request->params, "stats", (wp_names){0}, NULL, error)) return false;
   const wp_server *server = connection->server;
   wp_writer *out = wp_result_begin(connection, request->msgid);
   out->real(out, "uptime_s", (double)(wp_now_ns() - server->started_ns) / 1e9);

@@ -1,5 +1,6 @@
-#include "emulator/emulator.h"
-#include "server/methods/segments.h"
+#include "server/methods/info.h"
+
+#include "protocol/job_codec.h"
 
 static void write_host(wp_writer *out, const wp_config *config) {
   out->text(out, "isa", wp_isa_names[config->isa]);
@@ -39,25 +40,23 @@ static void write_limits(wp_writer *out, const wp_server *server) {
   out->integer(out, "launch_lanes", WP_MAX_LAUNCH_THREADS);
   out->integer(out, "locate", WP_MAX_LOCATE);
   out->integer(out, "resident_tensors", WP_MAX_RESIDENT);
-
   out->integer(out, "queued_bytes", WP_MAX_QUEUED_BYTES);
   out->integer(out, "unsent_bytes", WP_MAX_UNSENT_BYTES);
   out->end(out);
 }
 
-bool wp_method_info(wp_connection *connection, const wp_request *request, wp_error *error) {
-  if (!wp_map_split(request->params, "info", NULL, 0, error)) return false;
+bool wp_method_info(wp_connection *connection, const wp_request *request, wp_names methods, wp_error *error) {
+  if (!wp_map_split(request->params, "info", (wp_names){0}, NULL, error)) return false;
   const wp_server *server = connection->server;
   wp_writer *out = wp_result_begin(connection, request->msgid);
   out->text(out, "version", WP_VERSION);
   out->integer(out, "protocol", WP_PROTOCOL_VERSION);
   write_host(out, &server->config);
   wp_catalog_write(out);
-  wp_write_names(out, "methods", wp_methods);
+  wp_write_names(out, "methods", methods);
   wp_write_names(out, "job_keys", wp_job_keys);
   wp_write_names(out, "dtypes", WP_NAMES(wp_dtypes));
   wp_write_names(out, "fills", wp_fill_patterns);
-
   out->integer(out, "tensor_bytes", server->budget.tensor_bytes);
   write_limits(out, server);
   wp_result_end(connection);
@@ -70,9 +69,9 @@ bool wp_method_describe(wp_connection *connection, const wp_request *request, wp
   const msgpack_object *values[KEY_COUNT];
   wp_job job = {0};
   wp_description description;
-  if (!wp_map_split(request->params, "describe", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
-      (values[OP] && !wp_value_string(values[OP], "op", job.op, sizeof job.op, error)) ||
-      (values[CHIP] && !wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) ||
+  if (!wp_map_split(request->params, "describe", WP_NAMES(keys), values, error) ||
+      !wp_job_decode_key(values[OP], "op", &job, error) ||
+      !wp_job_decode_key(values[CHIP], "chip", &job, error) ||
       !wp_description_for(&job, &description, error)) {
     return false;
   }

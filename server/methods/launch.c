@@ -1,8 +1,8 @@
-// `launch`: a user's SIMT kernel, as bytecode.
+#include "server/methods/launch.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/emulator.h"
 #include "protocol/job_codec.h"
 #include "server/methods/arguments.h"
 #include "server/methods/number_argument.h"
@@ -31,22 +31,18 @@ typedef struct {
   void *bytecode;  // a copy, since a message's bytes are neither aligned nor lasting
 } launch_work;
 
-static wp_task *start_fill(wp_work *work, int input) {
-  return wp_operand_start_fill(&((launch_work *)work)->arguments.inputs[input]);
-}
-
 // An Out is cleared in a checked launch too, where no byte of another client's may decide whether writes
 // race.
-static wp_task *start_preparing(wp_work *work, int number) {
-  const wp_argument_tensor *tensor = &((launch_work *)work)->arguments.tensors[number];
+static wp_task *start_preparing(const wp_work *work, const void *subject) {
+  (void)work;
+  const wp_argument_tensor *tensor = subject;
   const wp_buffer *result = tensor->result.buffer;
   return wp_copy_start(result->data, tensor->input ? tensor->input->buffer->data : NULL,
                        wp_tensor_bytes(&result->type));
 }
 
-static wp_task *start_kernel(wp_work *work, int unused) {
-  (void)unused;
-  return wp_simt_start(&((launch_work *)work)->request, work->threads);
+static wp_task *start_kernel(const wp_work *work, const void *request) {
+  return wp_simt_start(request, work->threads);
 }
 
 static bool reply(wp_work *work, wp_error *error) {
@@ -63,7 +59,7 @@ static bool reply(wp_work *work, wp_error *error) {
   out->text(out, "chip", wp_device_name(&request->device));
   out->integer(out, "cores", request->device.cores);
   out->end(out);
-  wp_work_report(work, start_kernel, 0, out);
+  wp_work_report(work, request, out);
   wp_execution_end_reply(&self->execution, out);
   return true;
 }
@@ -89,10 +85,8 @@ static bool decode_kernel(launch_work *self, const msgpack_object *kernel, wp_er
 static bool decode_extents(const msgpack_object *value, const char *field, int64_t extents[3],
                            wp_error *error) {
   wp_list list;
-  if (!wp_value_list(value, field, &list, error) || list.count < 1 || list.count > 3) {
-    wp_value_refuse(value, field, "an integer, or a list of 1 to 3", error);
-    return false;
-  }
+  if (!wp_value_list(value, field, &list, error) || list.count < 1 || list.count > 3)
+    return wp_refuse(error, value, field, "an integer, or a list of 1 to 3");
   for (int axis = 0; axis < 3; axis++) extents[axis] = axis < list.count ? list.values[axis] : 1;
   return true;
 }
@@ -108,17 +102,17 @@ static bool decode_shape(wp_simt_request *request, const msgpack_object *const *
   }
   return decode_extents(values[GRID], "grid", request->grid, error) &&
          decode_extents(is_mixed ? &one : values[BLOCK], "block", request->block, error) &&
-         (!values[DYNAMIC_UB] ||
-          wp_value_integer(values[DYNAMIC_UB], "dynamic_ub_bytes", &request->dynamic_ub_bytes, error)) &&
+         wp_optional_integer(values[DYNAMIC_UB], "dynamic_ub_bytes", &request->dynamic_ub_bytes, error) &&
          (!values[TILING_KEY] ||
           wp_number_argument(values[TILING_KEY], "tiling_key", &key_type, &request->tiling_key, error));
 }
 
 static bool decode_device(wp_device *device, const msgpack_object *const *values, wp_error *error) {
-  wp_job job = {.cores.given = values[CORES] != NULL};
-  return (!values[CHIP] || wp_value_string(values[CHIP], "chip", job.chip, sizeof job.chip, error)) &&
-         (!values[CORES] || wp_value_integer(values[CORES], "cores", &job.cores.value, error)) &&
-         wp_job_decode_constants(values[CONSTANTS], &job, error) && wp_device_for(&job, device, error);
+  wp_job job = {0};
+  for (int key = CHIP; key <= CONSTANTS; key++) {
+    if (!wp_job_decode_key(values[key], launch_keys[key], &job, error)) return false;
+  }
+  return wp_device_for(&job, device, error);
 }
 
 static bool admit(launch_work *self, wp_connection *connection, const msgpack_object *into, wp_error *error) {
@@ -148,14 +142,15 @@ static bool add_steps(launch_work *self, wp_connection *connection, wp_error *er
   if (!wp_work_reserve_steps(work, arguments->input_count + 2 * arguments->result_count + 1, error))
     return false;
   for (int i = 0; i < arguments->input_count; i++) {
-    if (!wp_operand_bind(&arguments->inputs[i], connection, work, start_fill, i, error)) return false;
+    if (!wp_operand_bind(&arguments->inputs[i], connection, work, error)) return false;
   }
   if (!wp_results_acquire(&self->execution, connection, error)) return false;
   wp_arguments_bind(arguments);
   for (int i = 0; i < arguments->tensor_count; i++) {
-    if (arguments->described[i].use != WP_USE_READ) wp_work_add_step(work, start_preparing, i);
+    if (arguments->described[i].use != WP_USE_READ)
+      wp_work_add_step(work, start_preparing, &arguments->tensors[i]);
   }
-  wp_work_add_step(work, start_kernel, 0);
+  wp_work_add_step(work, start_kernel, &self->request);
   wp_results_add_steps(&self->execution);
   return true;
 }
@@ -168,24 +163,18 @@ static bool decode(launch_work *self, wp_connection *connection, const msgpack_o
   request->isa = connection->server->config.isa;
   return decode_kernel(self, values[KERNEL], error) && decode_shape(request, values, error) &&
          decode_device(&request->device, values, error) &&
-         wp_arguments_decode(&self->arguments, connection, values[WP_KEY_INPUTS], values[ARGUMENTS], request,
+         wp_arguments_decode(&self->arguments, connection, values[WP_AT_INPUTS], values[ARGUMENTS], request,
                              error);
 }
 
 bool wp_method_launch(wp_connection *connection, const wp_request *request, wp_error *error) {
   const msgpack_object *values[KEY_COUNT];
-  if (!wp_map_split(request->params, "a launch", &(wp_key_set){WP_NAMES(launch_keys), values}, 1, error))
-    return false;
+  if (!wp_map_split(request->params, "a launch", WP_NAMES(launch_keys), values, error)) return false;
   launch_work *self = calloc(1, sizeof *self);
   if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   wp_work *work = &self->execution.work;
-  // Nothing bounds what a kernel does, so it never runs on the loop.
-  *work = (wp_work){.reply = reply, .destroy = destroy, .cost = INT64_MAX, .strategy = "launch"};
-  if (!decode(self, connection, values, error) || !admit(self, connection, values[WP_KEY_INTO], error) ||
-      !add_steps(self, connection, error)) {
-    wp_work_destroy(work);
-    return false;
-  }
-  wp_requests_submit(connection, request->msgid, work);
-  return true;
+  *work = (wp_work){.reply = reply, .destroy = destroy, .cost = WP_NEVER_ON_LOOP, .strategy = "launch"};
+  bool ready = decode(self, connection, values, error) &&
+               admit(self, connection, values[WP_AT_INTO], error) && add_steps(self, connection, error);
+  return wp_submit_if(ready, connection, request, work);
 }

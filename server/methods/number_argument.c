@@ -14,7 +14,7 @@ const char *wp_parameter_type(const wp_bytecode_parameter *parameter) {
       [WP_NUMBER_HALF] = {[1] = "half"},
       [WP_NUMBER_BFLOAT16] = {[1] = "bfloat16_t"},
       [WP_NUMBER_BOOL] = {"bool"}};
-  return names[parameter->number][__builtin_ctz(parameter->bytes)];
+  return names[parameter->number][__builtin_ctz(parameter->bytes)];  // of 1, 2, 4 or 8 bytes
 }
 
 // A long double holds every 64-bit integer and every double.
@@ -39,17 +39,21 @@ static bool read_number(const msgpack_object *value, long double *number) {
 static bool to_float(long double number, wp_number_kind kind, uint64_t *bits) {
   float rounded = (float)number;
   *bits = wp_float_bits(rounded);
-  if (kind == WP_NUMBER_HALF) *bits = wp_float_to_float16(rounded);
-  if (kind == WP_NUMBER_BFLOAT16) *bits = wp_float_to_bfloat16(rounded);
-  if (kind == WP_NUMBER_HALF) rounded = wp_float16_to_float((uint16_t)*bits);
-  if (kind == WP_NUMBER_BFLOAT16) rounded = wp_bfloat16_to_float((uint16_t)*bits);
+  if (kind == WP_NUMBER_HALF) {
+    *bits = wp_float_to_float16(rounded);
+    rounded = wp_float16_to_float((uint16_t)*bits);
+  } else if (kind == WP_NUMBER_BFLOAT16) {
+    *bits = wp_float_to_bfloat16(rounded);
+    rounded = wp_bfloat16_to_float((uint16_t)*bits);
+  }
   return isinf(number) || !isinf(rounded);
 }
 
 static bool to_integer(long double number, const wp_bytecode_parameter *parameter, uint64_t *bits) {
   const uint64_t all = UINT64_MAX >> (64 - 8 * parameter->bytes);
   const bool is_signed = parameter->number == WP_NUMBER_SIGNED;
-  const long double most = parameter->number == WP_NUMBER_BOOL ? 1 : all >> is_signed;
+  long double most = is_signed ? all >> 1 : all;
+  if (parameter->number == WP_NUMBER_BOOL) most = 1;
   if (number != truncl(number) || number > most || number < (is_signed ? -most - 1 : 0)) return false;
   *bits = (is_signed ? (uint64_t)(int64_t)number : (uint64_t)number) & all;
   return true;

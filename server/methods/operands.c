@@ -1,11 +1,12 @@
 #include "server/methods/operands.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "server/methods/segments.h"
 
 enum { FILL_COST_PER_ELEMENT = 2, PICK_COST_PER_INDEX = 32 };
+
+const char *const wp_input_fields[WP_MAX_INPUTS] = {"inputs[0]", "inputs[1]", "inputs[2]"};
 
 static bool find_resident(wp_operand *operand, wp_connection *connection, wp_error *error) {
   wp_wire_tensor *wire = &operand->wire;
@@ -14,8 +15,8 @@ static bool find_resident(wp_operand *operand, wp_connection *connection, wp_err
   const wp_tensor_type *type = &buffer->type;
   if (wire->has_type &&
       (wire->type.dtype != type->dtype || !wp_shape_equal(&wire->type.shape, &type->shape))) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "id is %" PRId64 ", a %s %s; dtype and shape must match it",
-                   wire->id, wp_dtypes[type->dtype].name, wp_format_shape(&type->shape).text);
+    return wp_fail(error, WP_INVALID_ARGUMENT, "id is %ld, a %s %s; dtype and shape must match it", wire->id,
+                   wp_dtypes[type->dtype].name, wp_format_shape(&type->shape).text);
   }
   wire->type = *type;
   operand->buffer = wp_buffer_retain(buffer);
@@ -32,43 +33,59 @@ static bool choose_fill(wp_operand *operand, wp_error *error) {
   return operand->fill.pattern >= 0 && wp_fill_check(&operand->fill, wire->type.dtype, error);
 }
 
+// A small bin is no payload. It is copied when it is bound.
+static void adopt_payload(wp_operand *operand, const wp_connection *connection) {
+  wp_buffer *payload = wp_reader_handle(&connection->reader, operand->wire.data);
+  if (!payload) return;
+  payload->type = operand->wire.type;
+  operand->buffer = wp_buffer_retain(payload);
+}
+
+static bool find_contents(wp_operand *operand, wp_connection *connection, wp_error *error) {
+  const wp_wire_tensor *wire = &operand->wire;
+  switch (wire->form) {
+    case WP_TENSOR_TYPE_ONLY: break;
+    case WP_TENSOR_INLINE: adopt_payload(operand, connection); break;
+    case WP_TENSOR_RESIDENT: return find_resident(operand, connection, error);
+    case WP_TENSOR_GENERATED: return choose_fill(operand, error);
+    case WP_TENSOR_SHARED:
+      return wp_place_tensors(connection, (wp_segment_place){wire->id, wire->offset}, &wire->type, 1,
+                              &operand->buffer, error);
+  }
+  return true;
+}
+
 bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msgpack_object *value,
                        const char *field, wp_error *error) {
   *operand = (wp_operand){.field = field};
   if (!wp_tensor_decode(value, field, &operand->wire, error)) return false;
-  wp_tensor_form form = operand->wire.form;
-  wp_buffer *payload =
-      form == WP_TENSOR_INLINE ? wp_reader_handle(&connection->reader, operand->wire.data) : NULL;
-  if (payload) {
-    payload->type = operand->wire.type;
-    operand->buffer = wp_buffer_retain(payload);
-  }
-  wp_segment_place place = {operand->wire.id, operand->wire.offset};
-  if ((form == WP_TENSOR_SHARED &&
-       !wp_place_tensors(connection, place, &operand->wire.type, 1, &operand->buffer, error)) ||
-      (form == WP_TENSOR_RESIDENT && !find_resident(operand, connection, error)) ||
-      (form == WP_TENSOR_GENERATED && !choose_fill(operand, error))) {
-    wp_error_qualify(error, field);
-    return false;
-  }
-  return true;
+  if (find_contents(operand, connection, error)) return true;
+  wp_error_qualify(error, field);
+  return false;
 }
 
 int64_t wp_operand_estimate(const wp_operand *operand, wp_work *work) {
   const wp_wire_tensor *wire = &operand->wire;
   int64_t bytes = wp_tensor_bytes(&wire->type);
-  int64_t each = operand->fill.indices_of ? PICK_COST_PER_INDEX : FILL_COST_PER_ELEMENT;
-  if (wire->form == WP_TENSOR_GENERATED)
+  if (wire->form == WP_TENSOR_GENERATED) {
+    int64_t each = operand->fill.indices_of ? PICK_COST_PER_INDEX : FILL_COST_PER_ELEMENT;
     work->cost = wp_add_sat(work->cost, each * wp_shape_elements(&wire->type.shape));
+  }
   if (wire->form == WP_TENSOR_GENERATED || wire->form == WP_TENSOR_INLINE) work->bytes += bytes;
-  if (operand->buffer)
-    work->held_bytes =
-        wire->form == WP_TENSOR_INLINE ? work->held_bytes + bytes : wp_max(work->held_bytes, bytes);
-  return operand->buffer ? 0 : wp_buffer_cost(bytes);
+  if (!operand->buffer) return wp_buffer_cost(bytes);
+  // Several operands may name one resident tensor or segment, so only the largest of those counts.
+  work->held_bytes =
+      wire->form == WP_TENSOR_INLINE ? work->held_bytes + bytes : wp_max(work->held_bytes, bytes);
+  return 0;
 }
 
-bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work,
-                     wp_task *(*start_fill)(wp_work *work, int index), int index, wp_error *error) {
+static wp_task *start_fill(const wp_work *work, const void *subject) {
+  (void)work;
+  const wp_operand *operand = subject;
+  return wp_fill_start(&operand->fill, &operand->buffer->type, operand->buffer->data);
+}
+
+bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work, wp_error *error) {
   const wp_wire_tensor *wire = &operand->wire;
   if (operand->buffer) return true;
   if (wire->form == WP_TENSOR_TYPE_ONLY) {
@@ -79,15 +96,11 @@ bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *wo
   operand->buffer = wp_buffer_acquire(&connection->account, &wire->type, operand->field, error);
   if (!operand->buffer) return false;
   if (wire->form == WP_TENSOR_GENERATED) {
-    wp_work_add_step(work, start_fill, index);
+    wp_work_add_step(work, start_fill, operand);
   } else if (bytes > 0) {
     memcpy(operand->buffer->data, wire->data, (size_t)bytes);
   }
   return true;
-}
-
-wp_task *wp_operand_start_fill(const wp_operand *operand) {
-  return wp_fill_start(&operand->fill, &operand->buffer->type, operand->buffer->data);
 }
 
 void wp_write_data(wp_connection *connection, wp_buffer *buffer, int64_t offset, int64_t bytes) {

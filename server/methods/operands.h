@@ -13,6 +13,8 @@ typedef struct {
   wp_buffer *buffer;  // one reference, or NULL
 } wp_operand;
 
+extern const char *const wp_input_fields[WP_MAX_INPUTS];  // of a job
+
 // Checks a tensor, and finds it if it is in memory already. Allocates nothing, so a bad job costs no memory.
 bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msgpack_object *value,
                        const char *field, wp_error *error);
@@ -20,12 +22,8 @@ bool wp_operand_decode(wp_operand *operand, wp_connection *connection, const msg
 // Adds what the operand costs and holds to the work, and returns the bytes that binding it will take.
 int64_t wp_operand_estimate(const wp_operand *operand, wp_work *work);
 
-// Gives the operand its buffer. For a generated one, adds the step `start_fill(work, index)`, which must call
-// wp_operand_start_fill.
-bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work,
-                     wp_task *(*start_fill)(wp_work *work, int index), int index, wp_error *error);
-
-wp_task *wp_operand_start_fill(const wp_operand *operand);
+// Gives the operand its buffer. A generated one adds a step to the work, and must then stay in place.
+bool wp_operand_bind(wp_operand *operand, wp_connection *connection, wp_work *work, wp_error *error);
 
 // These add `data` or `id` to the map that is open. An id needs wp_store_reserve first.
 void wp_write_data(wp_connection *connection, wp_buffer *buffer, int64_t offset, int64_t bytes);

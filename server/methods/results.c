@@ -1,7 +1,5 @@
 #include "server/methods/results.h"
 
-#include "emulator/emulator.h"
-#include "server/methods/planned_job.h"
 #include "server/methods/segments.h"
 
 static const char *const return_forms[] = {"tensors", "ids", "digest", "none"};
@@ -10,19 +8,18 @@ enum { FAST, CHECKED };
 static const char *const modes[] = {"fast", "checked"};
 
 bool wp_execution_decode(wp_execution *self, const msgpack_object *const *values, wp_error *error) {
-  int mode =
-      values[WP_KEY_MODE] ? wp_value_choice(values[WP_KEY_MODE], "mode", WP_NAMES(modes), error) : FAST;
-  if (mode < 0) return false;
+  int mode = FAST;
+  int form = WP_RETURN_TENSORS;
+  if (!wp_optional_choice(values[WP_AT_MODE], "mode", WP_NAMES(modes), &mode, error) ||
+      !wp_optional_choice(values[WP_AT_RETURN], "return", WP_NAMES(return_forms), &form, error)) {
+    return false;
+  }
   self->checked = mode == CHECKED;
-  int form = values[WP_KEY_RETURN]
-                 ? wp_value_choice(values[WP_KEY_RETURN], "return", WP_NAMES(return_forms), error)
-                 : WP_RETURN_TENSORS;
-  if (form < 0) return false;
   self->form = (wp_return_form)form;
-  if (form != WP_RETURN_TENSORS && values[WP_KEY_INTO])
+  if (form != WP_RETURN_TENSORS && values[WP_AT_INTO])
     return wp_fail(error, WP_INVALID_ARGUMENT, "return is %s; into goes only with tensors",
                    return_forms[form]);
-  return wp_decode_deadline(values[WP_KEY_DEADLINE], &self->work, error);
+  return wp_decode_deadline(values[WP_AT_DEADLINE], &self->work, error);
 }
 
 // 0 unless it has been placed in one.
@@ -121,14 +118,15 @@ bool wp_results_acquire(wp_execution *self, wp_connection *connection, wp_error 
   return true;
 }
 
-static wp_task *start_digest(wp_work *work, int result) {
-  const wp_buffer *buffer = ((wp_execution *)work)->results[result]->buffer;
+static wp_task *start_digest(const wp_work *work, const void *result) {
+  (void)work;
+  const wp_buffer *buffer = ((const wp_operand *)result)->buffer;
   return wp_digest_start(&buffer->type, buffer->data);
 }
 
 void wp_results_add_steps(wp_execution *self) {
   for (int i = 0; i < self->result_count && self->form == WP_RETURN_DIGEST; i++)
-    wp_work_add_step(&self->work, start_digest, i);
+    wp_work_add_step(&self->work, start_digest, self->results[i]);
 }
 
 wp_writer *wp_execution_begin_reply(wp_execution *self, wp_error *error) {
@@ -138,9 +136,9 @@ wp_writer *wp_execution_begin_reply(wp_execution *self, wp_error *error) {
   return wp_result_begin(connection, self->work.msgid);
 }
 
-static void write_output(wp_execution *self, int output, wp_writer *out) {
-  const int64_t segment = segment_of(self->results[output]);
-  wp_buffer *buffer = self->results[output]->buffer;
+static void write_output(wp_execution *self, const wp_operand *result, wp_writer *out) {
+  const int64_t segment = segment_of(result);
+  wp_buffer *buffer = result->buffer;
   out->begin_map(out, NULL);
   wp_tensor_type_write(&buffer->type, out);
   switch (self->form) {
@@ -150,14 +148,14 @@ static void write_output(wp_execution *self, int output, wp_writer *out) {
       if (!segment) wp_write_data(self->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
       break;
     case WP_RETURN_IDS: wp_write_new_id(self->work.connection, buffer); break;
-    case WP_RETURN_DIGEST: wp_work_report(&self->work, start_digest, output, out); break;
+    case WP_RETURN_DIGEST: wp_work_report(&self->work, result, out); break;
   }
   out->end(out);
 }
 
 void wp_execution_end_reply(wp_execution *self, wp_writer *out) {
   out->begin_list(out, "outputs");
-  for (int i = 0; i < self->result_count; i++) write_output(self, i, out);
+  for (int i = 0; i < self->result_count; i++) write_output(self, self->results[i], out);
   out->end(out);
   wp_work_write_timing(&self->work, out);
   wp_result_end(self->work.connection);

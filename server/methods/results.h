@@ -1,14 +1,14 @@
 // The tensors that a `run` or a `launch` gives back: where they go, and in what form.
 #pragma once
 
-#include "server/methods.h"
+#include "server/methods/handler.h"
 #include "server/methods/operands.h"
 
 typedef enum { WP_RETURN_TENSORS, WP_RETURN_IDS, WP_RETURN_DIGEST, WP_RETURN_NONE } wp_return_form;
 
 // The keys that both methods take, which come first in each one's list.
 #define WP_EXECUTION_KEYS "inputs", "mode", "return", "deadline_ms", "into"
-enum { WP_KEY_INPUTS, WP_KEY_MODE, WP_KEY_RETURN, WP_KEY_DEADLINE, WP_KEY_INTO, WP_EXECUTION_KEY_COUNT };
+enum { WP_AT_INPUTS, WP_AT_MODE, WP_AT_RETURN, WP_AT_DEADLINE, WP_AT_INTO, WP_EXECUTION_KEY_COUNT };
 
 // The first member of such a method's state.
 typedef struct {

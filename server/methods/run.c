@@ -1,3 +1,5 @@
+#include "server/methods/run.h"
+
 #include <stdlib.h>
 
 #include "server/methods/chain.h"
@@ -17,53 +19,42 @@ static wp_run_request request_of(const run_work *run) {
                           .no_fused = run->config->no_fused};
 }
 
-static wp_task *start_fill(wp_work *work, int tensor) {
-  return wp_operand_start_fill(&((run_work *)work)->chain.tensors[tensor].operand);
-}
-
-static wp_task *start_kernel(wp_work *work, int job) {
-  const run_work *run = (run_work *)work;
-  const wp_job_operands *operands = &run->chain.jobs[job].operands;
+static wp_task *start_kernel(const wp_work *work, const void *subject) {
+  const run_work *run = (const run_work *)work;
+  const wp_chain_job *job = subject;
+  const wp_job_operands *operands = &job->operands;
   wp_run_request request = request_of(run);
   request.threads = work->threads;
-  request.plan_number = run->chain.jobs[job].shared->number;
-  for (int i = 0; i < operands->count; i++) {
-    void *data = run->chain.tensors[operands->tensors[i]].data;
-    if (i < operands->input_count) request.inputs[i] = data;
-    if (i >= operands->input_count) request.outputs[i - operands->input_count] = data;
-  }
-  return wp_run_start(run->chain.jobs[job].plan, &request);
+  request.plan_number = job->shared->number;
+  for (int i = 0; i < operands->input_count; i++)
+    request.inputs[i] = run->chain.tensors[operands->tensors[i]].data;
+  for (int i = operands->input_count; i < operands->count; i++)
+    request.outputs[i - operands->input_count] = run->chain.tensors[operands->tensors[i]].data;
+  return wp_run_start(job->plan, &request);
 }
 
-static void explain_failure(wp_work *work) {
-  const wp_work_step *step = &work->steps[work->next_step];
-  if (step->start == start_kernel) wp_chain_blame(&((run_work *)work)->chain, step->operand, &work->error);
+static void explain_failure(wp_work *work, const wp_work_step *failed) {
+  if (failed->start != start_kernel) return;
+  const wp_chain *chain = &((run_work *)work)->chain;
+  const wp_chain_job *job = failed->subject;
+  wp_chain_blame(chain, (int)(job - chain->jobs), &work->error);
 }
 
-static void write_lone_plan(const run_work *run, wp_writer *out) {
-  const wp_chain_job *job = run->chain.jobs;
+static void write_lone_plan(const wp_chain_job *job, const wp_work *work, wp_writer *out) {
   if (job->name[0]) out->text(out, "name", job->name);
-  wp_shared_plan_pack(job->shared, "plan", &run->execution.work.connection->outbox.replies);
-  wp_work_report(&run->execution.work, start_kernel, 0, out);
-}
-
-static void write_plans(const run_work *run, wp_writer *out) {
-  out->begin_list(out, "plans");
-  for (int job = 0; job < run->chain.job_count; job++) {
-    out->begin_map(out, NULL);
-    wp_plan_write(run->chain.jobs[job].plan, out);
-    wp_work_report(&run->execution.work, start_kernel, job, out);
-    out->end(out);
-  }
-  out->end(out);
-  wp_chain_write_memory(&run->chain, out);
+  wp_shared_plan_pack(job->shared, "plan", &work->connection->outbox.replies);
+  wp_work_report(work, job, out);
 }
 
 static bool reply_to_run(wp_work *work, wp_error *error) {
   run_work *run = (run_work *)work;
   wp_writer *out = wp_execution_begin_reply(&run->execution, error);
   if (!out) return false;
-  (run->chain.layout ? write_plans : write_lone_plan)(run, out);
+  if (run->chain.layout) {
+    wp_chain_write(&run->chain, work, out);
+  } else {
+    write_lone_plan(run->chain.jobs, work, out);
+  }
   wp_execution_end_reply(&run->execution, out);
   return true;
 }
@@ -128,8 +119,8 @@ static int64_t estimate_tensors(run_work *run) {
   wp_work *work = &run->execution.work;
   work->bytes = wp_chain_arena_bytes(chain);
   int64_t bytes = work->bytes ? wp_buffer_cost(work->bytes) : 0;
-  for (const wp_chain_tensor *tensor = chain->tensors; tensor < chain->tensors + chain->tensor_count;
-       tensor++) {
+  for (int i = 0; i < chain->tensor_count; i++) {
+    const wp_chain_tensor *tensor = &chain->tensors[i];
     if (wp_chain_is_input(tensor)) bytes += wp_operand_estimate(&tensor->operand, work);
   }
   return wp_add_sat(bytes, wp_results_estimate(&run->execution));
@@ -146,13 +137,12 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
   }
   for (int i = 0; i < chain->tensor_count; i++) {
     wp_chain_tensor *tensor = &chain->tensors[i];
-    if (wp_chain_is_input(tensor) &&
-        !wp_operand_bind(&tensor->operand, connection, work, start_fill, i, error))
+    if (wp_chain_is_input(tensor) && !wp_operand_bind(&tensor->operand, connection, work, error))
       return false;
   }
   if (!wp_results_acquire(&run->execution, connection, error) || !wp_chain_bind(chain, connection, error))
     return false;
-  for (int job = 0; job < chain->job_count; job++) wp_work_add_step(work, start_kernel, job);
+  for (int job = 0; job < chain->job_count; job++) wp_work_add_step(work, start_kernel, &chain->jobs[job]);
   wp_results_add_steps(&run->execution);
   return true;
 }
@@ -165,12 +155,9 @@ bool wp_method_run(wp_connection *connection, const wp_request *request, wp_erro
       .execution.work = {.reply = reply_to_run, .explain = explain_failure, .destroy = destroy_run},
       .config = config};
   const msgpack_object *values[WP_COUNT(run_keys)];
-  if (!wp_chain_decode(&run->chain, connection, request, (wp_key_set){WP_NAMES(run_keys), values}, error) ||
-      !wp_execution_decode(&run->execution, values, error) || !admit_jobs(run, config, error) ||
-      !place_results(run, connection, values[WP_KEY_INTO], error) || !add_steps(run, connection, error)) {
-    wp_work_destroy(&run->execution.work);
-    return false;
-  }
-  wp_requests_submit(connection, request->msgid, &run->execution.work);
-  return true;
+  bool ready =
+      wp_chain_decode(&run->chain, connection, request, (wp_key_set){WP_NAMES(run_keys), values}, error) &&
+      wp_execution_decode(&run->execution, values, error) && admit_jobs(run, config, error) &&
+      place_results(run, connection, values[WP_AT_INTO], error) && add_steps(run, connection, error);
+  return wp_submit_if(ready, connection, request, &run->execution.work);
 }

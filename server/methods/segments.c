@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "protocol/lease.h"
-#include "server/methods/leases.h"
+#include "server/leases.h"
 
 // A file serves one request, so that no later one takes it for its own. Hence that one cannot wait for room.
 static wp_buffer *map_received_file(wp_connection *connection, int64_t bytes, wp_error *error) {
@@ -15,15 +15,16 @@ static wp_buffer *map_received_file(wp_connection *connection, int64_t bytes, wp
 }
 
 bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_error *error) {
+  enum { BYTES, LEASED, IS_FILE };
   static const char *const keys[] = {"bytes", "leased", "file"};
   const msgpack_object *values[WP_COUNT(keys)];
   int64_t bytes = 0;
   bool leased = false;
   bool is_file = false;
-  if (!wp_map_split(request->params, "segment", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
-      !wp_value_integer(values[0], "bytes", &bytes, error) ||
-      (values[1] && !wp_value_flag(values[1], "leased", &leased, error)) ||
-      (values[2] && !wp_value_flag(values[2], "file", &is_file, error)) ||
+  if (!wp_map_split(request->params, "segment", WP_NAMES(keys), values, error) ||
+      !wp_value_integer(values[BYTES], "bytes", &bytes, error) ||
+      !wp_optional_flag(values[LEASED], "leased", &leased, error) ||
+      !wp_optional_flag(values[IS_FILE], "file", &is_file, error) ||
       !wp_check_range("bytes", bytes, 1, WP_MAX_TENSOR_BYTES, WP_INVALID_ARGUMENT, error)) {
     return false;
   }
@@ -58,13 +59,14 @@ bool wp_method_segment(wp_connection *connection, const wp_request *request, wp_
 }
 
 bool wp_place_decode(const msgpack_object *into, wp_segment_place *place, wp_error *error) {
+  enum { SEGMENT, OFFSET };
   static const char *const keys[] = {"segment", "offset"};
   const msgpack_object *values[WP_COUNT(keys)];
   *place = (wp_segment_place){0};
-  return !into || (wp_map_split(into, "into", &(wp_key_set){WP_NAMES(keys), values}, 1, error) &&
-                   wp_value_integer(values[0], "into.segment", &place->segment, error) &&
-                   wp_check_range("into.segment", place->segment, 1, INT64_MAX, WP_NOT_FOUND, error) &&
-                   (!values[1] || wp_value_integer(values[1], "into.offset", &place->offset, error)));
+  return wp_map_split(into, "into", WP_NAMES(keys), values, error) &&
+         wp_value_integer(values[SEGMENT], "into.segment", &place->segment, error) &&
+         wp_check_range("into.segment", place->segment, 1, INT64_MAX, WP_NOT_FOUND, error) &&
+         wp_optional_integer(values[OFFSET], "into.offset", &place->offset, error);
 }
 
 bool wp_place_tensors(wp_connection *connection, wp_segment_place place, const wp_tensor_type *types,

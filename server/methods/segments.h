@@ -2,16 +2,14 @@
 // the daemon reads from it may steer an address.
 #pragma once
 
-#include "server/methods.h"
+#include "server/methods/handler.h"
 
-enum { WP_MAX_SEGMENTS = 64 };
+wp_handler wp_method_segment;
 
 typedef struct {
-  int64_t segment;  // 0 for none
-  int64_t offset;
+  int64_t segment, offset;
 } wp_segment_place;
 
-// Reads `into`, which may be NULL.
 bool wp_place_decode(const msgpack_object *into, wp_segment_place *place, wp_error *error);
 
 // Views of tensors that follow each other from `place` on, each aligned. On failure some may have been set.

@@ -1,11 +1,13 @@
-// `put`, `get` and `free`.
+#include "server/methods/tensors.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/emulator.h"
 #include "protocol/job_codec.h"
 #include "server/methods/operands.h"
 #include "server/methods/segments.h"
+
+enum { COPIED_BYTES_PER_TAP = 4 };  // a copy's cost
 
 // Makes a tensor, or moves one between a segment and the daemon's own memory.
 typedef struct {
@@ -16,15 +18,10 @@ typedef struct {
   wp_shared_plan *plan;  // of the job that the tensor is generated for, or NULL
 } transfer;
 
-static wp_task *start_fill(wp_work *work, int index) {
-  (void)index;
-  return wp_operand_start_fill(&((transfer *)work)->tensor);
-}
-
-static wp_task *start_copy(wp_work *work, int index) {
-  (void)index;
-  const transfer *self = (transfer *)work;
-  return wp_copy_start(self->copy->data, self->tensor.buffer->data, wp_tensor_bytes(&self->copy->type));
+static wp_task *start_copy(const wp_work *work, const void *subject) {
+  const wp_buffer *copy = subject;
+  return wp_copy_start(copy->data, ((const transfer *)work)->tensor.buffer->data,
+                       wp_tensor_bytes(&copy->type));
 }
 
 static bool reply(wp_work *work, wp_error *error) {
@@ -43,10 +40,21 @@ static bool reply(wp_work *work, wp_error *error) {
 }
 
 static void destroy(wp_work *work) {
-  wp_buffer_release(((transfer *)work)->tensor.buffer);
-  wp_buffer_release(((transfer *)work)->copy);
-  wp_shared_plan_release(((transfer *)work)->plan);
-  free(work);
+  transfer *self = (transfer *)work;
+  wp_buffer_release(self->tensor.buffer);
+  wp_buffer_release(self->copy);
+  wp_shared_plan_release(self->plan);
+  free(self);
+}
+
+static transfer *create_transfer(wp_error *error) {
+  transfer *self = malloc(sizeof *self);
+  if (self) {
+    *self = (transfer){.work = {.reply = reply, .destroy = destroy}};
+  } else {
+    wp_error_set(error, WP_OVERLOADED, "memory ran out");
+  }
+  return self;
 }
 
 // The tensor is generated as a run of the job would generate that input.
@@ -57,7 +65,7 @@ static bool decode_input_of_job(transfer *self, wp_connection *connection, const
   const msgpack_object *values[KEY_COUNT];
   int64_t input = 0;
   wp_job job;
-  if (!wp_map_split(params, "an input of a job", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+  if (!wp_map_split(params, "an input of a job", WP_NAMES(keys), values, error) ||
       !wp_operand_decode(&self->tensor, connection, values[TENSOR], "tensor", error) ||
       !wp_value_integer(values[INPUT], "input", &input, error) ||
       !wp_job_decode(values[JOB], NULL, &job, error)) {
@@ -79,46 +87,29 @@ static bool decode_input_of_job(transfer *self, wp_connection *connection, const
   return true;
 }
 
+// The client can change a segment, and a resident tensor never changes.
+static bool prepare_copy_from_segment(transfer *self, wp_connection *connection, wp_error *error) {
+  const wp_tensor_type *type = &self->tensor.wire.type;
+  self->work.cost = wp_tensor_bytes(type) / COPIED_BYTES_PER_TAP;
+  if (!wp_requests_admit(connection, &self->work, wp_buffer_cost(wp_tensor_bytes(type)), error)) return false;
+  self->copy = wp_buffer_acquire(&connection->account, type, "tensor", error);
+  wp_work_add_step(&self->work, start_copy, self->copy);
+  return self->copy != NULL;
+}
+
 static bool prepare_put(transfer *self, wp_connection *connection, const msgpack_object *params,
                         wp_error *error) {
   bool decoded = wp_map_find(params, "job")
                      ? decode_input_of_job(self, connection, params, error)
                      : wp_operand_decode(&self->tensor, connection, params, "tensor", error);
   if (!decoded) return false;
-  const wp_tensor_type *type = &self->tensor.wire.type;
-  bool copies = self->tensor.wire.form == WP_TENSOR_SHARED;
-  self->work.cost = copies ? wp_tensor_bytes(type) / 4 : 0;
-  int64_t bytes =
-      copies ? wp_buffer_cost(wp_tensor_bytes(type)) : wp_operand_estimate(&self->tensor, &self->work);
-  if (!wp_requests_admit(connection, &self->work, bytes, error) ||
-      !wp_operand_bind(&self->tensor, connection, &self->work, start_fill, 0, error)) {
-    return false;
-  }
-  if (copies) self->copy = wp_buffer_acquire(&connection->account, type, "tensor", error);
-  return !copies || self->copy;
-}
-
-static bool submit(wp_connection *connection, const wp_request *request, const transfer *start,
-                   bool (*prepare)(transfer *self, wp_connection *connection, const msgpack_object *params,
-                                   wp_error *error),
-                   const msgpack_object *params, wp_error *error) {
-  transfer *self = malloc(sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
-  *self = (transfer){.work = {.reply = reply, .destroy = destroy}, .tensor = start->tensor};
-  if (self->tensor.buffer) wp_buffer_retain(self->tensor.buffer);
-  if (!prepare(self, connection, params, error)) {
-    destroy(&self->work);
-    return false;
-  }
-  if (self->copy) wp_work_add_step(&self->work, start_copy, 0);
-  wp_requests_submit(connection, request->msgid, &self->work);
-  return true;
+  if (self->tensor.wire.form == WP_TENSOR_SHARED) return prepare_copy_from_segment(self, connection, error);
+  return wp_requests_admit(connection, &self->work, wp_operand_estimate(&self->tensor, &self->work), error) &&
+         wp_operand_bind(&self->tensor, connection, &self->work, error);
 }
 
 static void watch_upload(wp_connection *connection, wp_resident *upload, int64_t bytes) {
-  int64_t latest = wp_server_now_ms(connection->server) + connection->server->config.stall_ms;
-  upload->expires_ms =
-      upload->expires_ms ? wp_min(upload->expires_ms + bytes / WP_UPLOAD_BYTES_PER_MS, latest) : latest;
+  upload->expires_ms = wp_connection_upload_due_ms(connection, upload->expires_ms, bytes);
   if (upload->missing_bytes > 0) wp_connection_wake_at(connection, upload->expires_ms);
 }
 
@@ -127,7 +118,7 @@ static bool begin_upload(wp_connection *connection, const wp_request *request, w
   const msgpack_object *values[WP_COUNT(keys)];
   wp_tensor_type type;
   bool chunked = false;
-  if (!wp_map_split(request->params, "a chunked tensor", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+  if (!wp_map_split(request->params, "a chunked tensor", WP_NAMES(keys), values, error) ||
       !wp_value_flag(values[0], "chunked", &chunked, error) ||
       !wp_tensor_type_decode(request->params, "tensor", &type, error) ||
       !wp_store_reserve(&connection->store, 1, error)) {
@@ -152,13 +143,14 @@ static bool begin_upload(wp_connection *connection, const wp_request *request, w
 
 // Chunks come in order, so a full tensor holds nothing of its buffer's last user.
 static bool put_chunk(wp_connection *connection, const wp_request *request, wp_error *error) {
+  enum { ID, OFFSET, DATA };
   static const char *const keys[] = {"id", "offset", "data"};
   const msgpack_object *values[WP_COUNT(keys)];
   int64_t id = 0;
   int64_t offset = 0;
-  if (!wp_map_split(request->params, "a chunk", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
-      !wp_value_integer(values[0], "id", &id, error) ||
-      !wp_value_integer(values[1], "offset", &offset, error)) {
+  if (!wp_map_split(request->params, "a chunk", WP_NAMES(keys), values, error) ||
+      !wp_value_integer(values[ID], "id", &id, error) ||
+      !wp_value_integer(values[OFFSET], "offset", &offset, error)) {
     return false;
   }
   wp_resident *upload = wp_store_find(&connection->store, id, "id", error);
@@ -170,14 +162,11 @@ static bool put_chunk(wp_connection *connection, const wp_request *request, wp_e
   if (offset != next)
     return wp_fail(error, WP_INVALID_ARGUMENT, "offset is %ld; chunks come in order, so it must be %ld",
                    offset, next);
-  const msgpack_object *data = values[2];
+  const msgpack_object *data = values[DATA];
   int64_t most = wp_min(upload->missing_bytes, WP_MAX_CHUNK_BYTES);
   if (!wp_data_is_not_text(data, error)) return false;
-  if (!data || data->type != MSGPACK_OBJECT_BIN || data->via.bin.size == 0 || data->via.bin.size > most) {
-    wp_value_refuse(data, "data", "a bin of", error);
-    wp_error_append(error, " 1 to %ld bytes", most);
-    return false;
-  }
+  if (!data || data->type != MSGPACK_OBJECT_BIN || data->via.bin.size == 0 || data->via.bin.size > most)
+    return wp_refuse(error, data, "data", "a bin of 1 to %ld bytes", most);
   memcpy((char *)upload->buffer->data + offset, data->via.bin.ptr, data->via.bin.size);
   upload->missing_bytes -= data->via.bin.size;
   watch_upload(connection, upload, data->via.bin.size);
@@ -192,40 +181,44 @@ bool wp_method_put(wp_connection *connection, const wp_request *request, wp_erro
   if (wp_map_find(params, "chunked")) return begin_upload(connection, request, error);
   if (wp_map_find(params, "id") && wp_map_find(params, "offset"))
     return put_chunk(connection, request, error);
-  return submit(connection, request, &(transfer){0}, prepare_put, params, error);
+  transfer *self = create_transfer(error);
+  return self && wp_submit_if(prepare_put(self, connection, params, error), connection, request, &self->work);
 }
 
-static bool prepare_get(transfer *self, wp_connection *connection, const msgpack_object *into,
-                        wp_error *error) {
-  const wp_tensor_type *type = &self->tensor.buffer->type;
+static bool get_into(wp_connection *connection, const wp_request *request, wp_buffer *buffer,
+                     const msgpack_object *into, wp_error *error) {
   wp_segment_place place;
   if (!wp_place_decode(into, &place, error)) return false;
+  transfer *self = create_transfer(error);
+  if (!self) return false;
+  self->tensor.buffer = wp_buffer_retain(buffer);
   self->segment = place.segment;
-  self->work.cost = wp_tensor_bytes(type) / 4;
-  return wp_requests_admit(connection, &self->work, 0, error) &&
-         wp_place_tensors(connection, place, type, 1, &self->copy, error);
+  self->work.cost = wp_tensor_bytes(&buffer->type) / COPIED_BYTES_PER_TAP;
+  bool ready = wp_requests_admit(connection, &self->work, 0, error) &&
+               wp_place_tensors(connection, place, &buffer->type, 1, &self->copy, error);
+  wp_work_add_step(&self->work, start_copy, self->copy);
+  return wp_submit_if(ready, connection, request, &self->work);
 }
 
-// Allows `dtype` and `shape`, so that an output of `run` can be passed as it came.
-enum { ID, DTYPE, SHAPE, OFFSET, LENGTH, INTO };
-
-static bool decode_stretch(const msgpack_object *const *values, const wp_buffer *buffer, int64_t *offset,
-                           int64_t *length, wp_error *error) {
+static bool decode_stretch(const msgpack_object *given_offset, const msgpack_object *given_length,
+                           const wp_buffer *buffer, int64_t *offset, int64_t *length, wp_error *error) {
   int64_t bytes = wp_tensor_bytes(&buffer->type);
   *length = bytes;
-  if (!values[OFFSET] && !values[LENGTH]) return wp_tensor_fits_inline(&buffer->type, "the tensor", error);
-  return wp_value_integer(values[OFFSET], "offset", offset, error) &&
-         wp_value_integer(values[LENGTH], "length", length, error) &&
+  if (!given_offset && !given_length) return wp_tensor_fits_inline(&buffer->type, "the tensor", error);
+  return wp_value_integer(given_offset, "offset", offset, error) &&
+         wp_value_integer(given_length, "length", length, error) &&
          wp_check_range("offset", *offset, 0, bytes, WP_INVALID_ARGUMENT, error) &&
          wp_check_range("length", *length, 0, wp_min(bytes - *offset, WP_MAX_INLINE_BYTES),
                         WP_INVALID_ARGUMENT, error);
 }
 
+// This and `free` allow `dtype` and `shape`, so that an output of `run` can be passed as it came.
 bool wp_method_get(wp_connection *connection, const wp_request *request, wp_error *error) {
+  enum { ID, DTYPE, SHAPE, OFFSET, LENGTH, INTO };
   static const char *const keys[] = {"id", "dtype", "shape", "offset", "length", "into"};
   const msgpack_object *values[WP_COUNT(keys)];
   int64_t id = 0;
-  if (!wp_map_split(request->params, "tensor", &(wp_key_set){WP_NAMES(keys), values}, 1, error) ||
+  if (!wp_map_split(request->params, "tensor", WP_NAMES(keys), values, error) ||
       !wp_value_integer(values[ID], "id", &id, error)) {
     return false;
   }
@@ -233,12 +226,10 @@ bool wp_method_get(wp_connection *connection, const wp_request *request, wp_erro
   if (!buffer) return false;
   if (values[INTO] && (values[OFFSET] || values[LENGTH]))
     return wp_fail(error, WP_INVALID_ARGUMENT, "into takes a whole tensor, without offset or length");
-  if (values[INTO])
-    return submit(connection, request, &(transfer){.tensor.buffer = buffer}, prepare_get, values[INTO],
-                  error);
+  if (values[INTO]) return get_into(connection, request, buffer, values[INTO], error);
   int64_t offset = 0;
   int64_t length = 0;
-  if (!decode_stretch(values, buffer, &offset, &length, error)) return false;
+  if (!decode_stretch(values[OFFSET], values[LENGTH], buffer, &offset, &length, error)) return false;
   wp_tensor_type_write(&buffer->type, wp_result_begin(connection, request->msgid));
   wp_write_data(connection, buffer, offset, length);
   wp_result_end(connection);
@@ -246,10 +237,11 @@ bool wp_method_get(wp_connection *connection, const wp_request *request, wp_erro
 }
 
 bool wp_method_free(wp_connection *connection, const wp_request *request, wp_error *error) {
+  enum { ID, DTYPE, SHAPE, SEGMENT };
   static const char *const keys[] = {"id", "dtype", "shape", "segment"};
   const msgpack_object *values[WP_COUNT(keys)];
-  if (!wp_map_split(request->params, "tensor", &(wp_key_set){WP_NAMES(keys), values}, 1, error)) return false;
-  int key = values[ID] || !values[WP_COUNT(keys) - 1] ? ID : WP_COUNT(keys) - 1;
+  if (!wp_map_split(request->params, "tensor", WP_NAMES(keys), values, error)) return false;
+  int key = values[SEGMENT] && !values[ID] ? SEGMENT : ID;
   int64_t id = 0;
   if (!wp_value_integer(values[key], keys[key], &id, error) ||
       !wp_store_remove(key == ID ? &connection->store : &connection->segments, id, keys[key], error)) {

@@ -22,8 +22,8 @@ static wp_task_state count_down(wp_task *task, wp_slice slice, wp_error *error) 
 
 static void keep(wp_task *task) { (void)task; }
 
-static wp_task *start(wp_work *work, int operand) {
-  (void)operand;
+static wp_task *start(const wp_work *work, const void *subject) {
+  (void)subject;
   wp_task *task = &((counted_work *)work)->task;
   *task = (wp_task){.advance = count_down, .destroy = keep};
   return task;
@@ -33,7 +33,7 @@ static void on_ended(wp_work *work) { ended[ended_count++] = work; }
 
 static void submit(wp_executor *executor, wp_backlog *backlog, counted_work *counted) {
   wp_error error;
-  wp_work_add_step(&counted->work, start, 0);
+  wp_work_add_step(&counted->work, start, NULL);
   ck_assert(wp_executor_submit(executor, backlog, &counted->work, &error));
 }
 

@@ -1,9 +1,8 @@
-#include "server/methods/leases.h"
+#include "server/leases.h"
 
 #include <sys/mman.h>
 
 #include "protocol/lease.h"
-#include "server/methods/segments.h"
 
 // One look clears WP_LEASE_RECENT and the next ends the lease, so it lasts up to twice this.
 enum { LOOK_EVERY_MS = 2000 };
@@ -27,14 +26,14 @@ static bool take_back(wp_connection *connection, const wp_resident *segment, uin
 
 void wp_lease_begin(wp_connection *connection, wp_resident *segment) {
   *lease_of(segment->buffer) = WP_LEASE_LIVE | WP_LEASE_IN_USE;
-  segment->expires_ms = wp_server_now_ms(connection->server) + LOOK_EVERY_MS;
+  segment->expires_ms = wp_connection_now_ms(connection) + LOOK_EVERY_MS;
   wp_connection_wake_at(connection, segment->expires_ms);
 }
 
 void wp_leases_expire(wp_connection *connection) {
-  int64_t now = wp_server_now_ms(connection->server);
+  int64_t now = wp_connection_now_ms(connection);
   for (int i = connection->segments.count - 1; i >= 0; i--) {
-    wp_resident *segment = &connection->segments.tensors[i];
+    wp_resident *segment = &connection->segments.entries[i];
     if (!is_leased(segment)) continue;
     if (segment->expires_ms <= now) {
       if (take_back(connection, segment, WP_LEASE_PINNED | WP_LEASE_RECENT)) continue;
@@ -48,7 +47,7 @@ void wp_leases_expire(wp_connection *connection) {
 
 static void take_back_unpinned(wp_connection *connection) {
   for (int i = connection->segments.count - 1; i >= 0; i--) {
-    const wp_resident *segment = &connection->segments.tensors[i];
+    const wp_resident *segment = &connection->segments.entries[i];
     if (is_leased(segment)) take_back(connection, segment, WP_LEASE_PINNED);
   }
 }
