@@ -6,11 +6,11 @@ add_dependencies(wp_test_daemon warpoold)
 add_library(wp_test_scenario STATIC scenario.c)
 target_link_libraries(wp_test_scenario PUBLIC wp_test_daemon)
 
-warpool_suites(SOURCES access_test.c admission_test.c chain_test.c check_operands_test.c chunks_test.c compare_test.c
-                       connections_test.c methods_test.c operation_test.c profile_test.c races_test.c scheduling_test.c
-                       segments_test.c soak_test.c sparse_test.c surroundings_test.c tune_test.c
+warpool_suites(SOURCES access_test.c admission_test.c calibrate_test.c chain_test.c check_operands_test.c check_test.c
+                       chunks_test.c compare_test.c connections_test.c file_segments_test.c methods_test.c
+                       operation_test.c profile_test.c races_test.c scheduling_test.c segments_test.c soak_test.c
+                       sparse_test.c surroundings_test.c tune_test.c
                LIBRARIES wp_test_scenario)
-warpool_suites(SOURCES calibrate_test.c check_test.c file_segments_test.c LIBRARIES wp_test_scenario)
 warpool_suites(SOURCES launch_test.c source_test.c LIBRARIES wp_test_scenario wp_test_compiling)
 warpool_suites(SOURCES pynvim_test.c LIBRARIES wp_test_scenario LABELS interop)
 warpool_suites(SOURCES large_test.c LIBRARIES wp_test_scenario LABELS large)

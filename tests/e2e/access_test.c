@@ -15,14 +15,13 @@ START_TEST(requests_may_follow_the_token_at_once) {
   if (!_i) client_connect_tcp(&peer, &server, "127.0.0.1");
   static char data[3 * MIB];
   for (size_t i = 0; i < sizeof data; i++) data[i] = (char)(i % 251);
-  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_queue(&peer, "auth", AUTH);
   client_queue_data(&peer, data, sizeof data, "put", "{'dtype': 'int8', 'shape': [%zu]}", sizeof data);
   client_result(&peer);
   int64_t id = integer_at(client_result(&peer), "id");
   assert_data(client_call(&peer, "get", "{'id': %ld}", id), "data", data, sizeof data);
   client_close(&peer);
 }
-END_TEST
 
 static bool has_ipv6(void) {
   struct sockaddr_in6 loopback = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
@@ -36,11 +35,10 @@ START_TEST(ipv6_is_served) {
   start("--listen=tcp:[::1]:0");
   test_client peer;
   client_connect_tcp(&peer, &server, "[::1]");
-  client_call(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_call(&peer, "auth", AUTH);
   assert_value(client_call(&peer, "run", TINY_JOB), "outputs.0.shape", "[1, 3, 3, 3]");
   client_close(&peer);
 }
-END_TEST
 
 static const char *const strangers[][3] = {
     {"info", "{}", "the first request must be auth"},
@@ -57,12 +55,11 @@ START_TEST(a_stranger_gets_one_try) {
   test_client peer;
   client_connect_tcp(&peer, &server, "127.0.0.1");
   client_queue(&peer, strangers[_i][0], "%s", strangers[_i][1]);
-  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_queue(&peer, "auth", AUTH);
   client_expect_error(&peer, WP_UNAUTHENTICATED, strangers[_i][2]);
   client_expect_close(&peer);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_stranger_cannot_reserve_memory) {
   static const char *const starts[] = {"\x94\x00\x01\xdb\x00\x00\x20\x00", "\x94\x00\x01\xc6\x01\x00\x00\x00",
@@ -76,7 +73,6 @@ START_TEST(a_stranger_cannot_reserve_memory) {
   client_expect_close(&peer);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_silent_stranger_is_dropped) {
   start(_i ? "--auth-ms=50 " TLS_FLAGS : "--auth-ms=50");
@@ -86,13 +82,12 @@ START_TEST(a_silent_stranger_is_dropped) {
   ck_assert_ptr_nonnull(strstr(daemon_log(&server), "did not authenticate in time"));
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_tls_listener_takes_no_plain_text) {
   start(TLS_FLAGS);
   test_client peer;
   client_connect_tcp(&peer, &server, "127.0.0.1");
-  client_queue(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_queue(&peer, "auth", AUTH);
   client_flush(&peer);
   unsigned char first = 0;
   ck_assert(read(peer.channel.fd, &first, 1) <= 0 || first == 21);  // at most a TLS alert
@@ -100,7 +95,6 @@ START_TEST(a_tls_listener_takes_no_plain_text) {
   ck_assert_ptr_nonnull(strstr(daemon_log(&server), "failed at TLS"));
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_stricter_tls_minimum_of_the_system_stands) {
   static const char policy[] =
@@ -123,7 +117,6 @@ START_TEST(a_stricter_tls_minimum_of_the_system_stands) {
   ck_assert_int_eq(outcome, _i ? SSL_ERROR_SSL : SSL_ERROR_NONE);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(the_daemon_ends_tls_with_close_notify) {
   start(TLS_FLAGS);
@@ -131,7 +124,7 @@ START_TEST(the_daemon_ends_tls_with_close_notify) {
   client_connect_tls(&peer, &server);
   SSL_clear_options(peer.channel.tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
   if (_i) {
-    client_call(&peer, "auth", "{'token': '" TEST_TOKEN "'}");
+    client_call(&peer, "auth", AUTH);
     wp_channel_end_output(&peer.channel);
   } else {
     client_queue(&peer, "info", "{}");
@@ -141,7 +134,6 @@ START_TEST(the_daemon_ends_tls_with_close_notify) {
   ck_assert(SSL_get_shutdown(peer.channel.tls) & SSL_RECEIVED_SHUTDOWN);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(an_unsafe_listener_is_refused_with_the_commands_that_mend_it) {
   start(TLS_FLAGS);
@@ -158,7 +150,6 @@ START_TEST(an_unsafe_listener_is_refused_with_the_commands_that_mend_it) {
   ck_assert_int_eq(truncate("token", 15), 0);
   assert_exit((const char *[]){loopback, "--token-file=token", NULL}, 1, "at least 16");
 }
-END_TEST
 
 START_TEST(an_id_works_only_for_its_connection_and_dies_with_it) {
   start(NULL);
@@ -174,7 +165,6 @@ START_TEST(an_id_works_only_for_its_connection_and_dies_with_it) {
   client_close(&owner);
   wait_for_stat("memory.tensor_bytes", 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

@@ -22,7 +22,6 @@ START_TEST(what_could_never_fit_is_too_large_without_a_wait) {
   client_queue(&client, "run", "{'kernel_size': 1, 'inputs': [{'id': %ld}]}", id);
   client_expect_error(&client, WP_TOO_LARGE, "warpoold --memory");
 }
-END_TEST
 
 START_TEST(one_connection_cannot_starve_another) {
   start("--memory=64M --queue-wait-ms=0");
@@ -43,7 +42,6 @@ START_TEST(one_connection_cannot_starve_another) {
   client_call(&greedy, "info", "{}");
   client_close(&greedy);
 }
-END_TEST
 
 START_TEST(a_request_waits_for_memory_that_another_connection_frees) {
   start("--memory=16M --queue-wait-ms=" FOREVER);
@@ -57,7 +55,6 @@ START_TEST(a_request_waits_for_memory_that_another_connection_frees) {
   ck_assert_int_gt(integer_at(client_result(&waiter), "id"), id);
   client_close(&waiter);
 }
-END_TEST
 
 START_TEST(a_waiting_client_may_leave) {
   start("--memory=16M --queue-wait-ms=" FOREVER);
@@ -71,7 +68,6 @@ START_TEST(a_waiting_client_may_leave) {
   wait_for_stat("connections", 1);
   ck_assert_int_eq(stat_of("queue.waiting_connections"), 0);
 }
-END_TEST
 
 // Takes replies up to the next result, or until none is due.
 static void await_result(test_client *peer, int *due, int *counts) {
@@ -109,7 +105,6 @@ START_TEST(ten_times_the_load_is_refused_without_growth) {
   ck_assert_msg(growth <= BUDGET + 4 * MIB || SANITIZED, "the daemon grew by %ld bytes", growth);
   client_call(&client, "run", CUBE_JOB(80, 2));
 }
-END_TEST
 
 #define WIDE_JOB                                                                                        \
   "'kernel_size': [1, 1, 2], 'cores': 1024, 'strategy': 'big_kernel', 'inputs': [{'dtype': 'float32', " \
@@ -137,7 +132,6 @@ START_TEST(unread_replies_stay_within_the_budget) {
   client_close(&newcomer);
   client_close(&deaf);
 }
-END_TEST
 
 START_TEST(a_surplus_connection_is_told_so) {
   start("--max-connections=2 --queue-wait-ms=20");
@@ -145,7 +139,7 @@ START_TEST(a_surplus_connection_is_told_so) {
   test_client third;
   connect_by(&second, BY_UNIX);
   client_connect_tcp(&third, &server, "127.0.0.1");
-  client_queue(&third, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_queue(&third, "auth", AUTH);
   client_expect_error(&third, WP_OVERLOADED, "no room for another connection");
   client_expect_close(&third);
   client_close(&third);
@@ -155,7 +149,6 @@ START_TEST(a_surplus_connection_is_told_so) {
   client_close(&third);
   wait_for_stat("connections", 1);
 }
-END_TEST
 
 START_TEST(requests_in_flight_are_limited_by_connection) {
   start("--max-in-flight=1 --queue-wait-ms=20");
@@ -169,7 +162,6 @@ START_TEST(requests_in_flight_are_limited_by_connection) {
   client_call(&peer, "run", QUEUED_JOB);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(an_unfinished_message_expires) {
   start("--stall-ms=100");
@@ -183,7 +175,6 @@ START_TEST(an_unfinished_message_expires) {
   client_expect_close(&peer);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(an_unfinished_upload_expires) {
   start("--stall-ms=100");
@@ -193,7 +184,6 @@ START_TEST(an_unfinished_upload_expires) {
   client_queue_data(&client, "x", 1, "put", "{'id': %ld, 'offset': 0}", id);
   client_expect_error(&client, WP_NOT_FOUND, "expire");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

@@ -1,25 +1,19 @@
 // `calibrate` and `suggest`, as requests.
 #include "tests/e2e/scenario.h"
-#include "tests/support/suite.h"
 
 #define ADD "{'op': 'add', 'shapes': [[8], [8]]}"
 #define JOBS(last) "'jobs': [" ADD ", " ADD ", " ADD ", " ADD ", " last "]"
 #define TIMES "'measured_us': [2, 2, 2, 2, 2]"
 
 START_TEST(both_finish_or_run_out_of_time) {
-  start(NULL);
   assert_value(client_call(&client, "calibrate", "{" JOBS(ADD) ", " TIMES "}"), "held_out_error.folds", "5");
   client_queue(&client, "calibrate", "{" JOBS(ADD) ", " TIMES ", 'deadline_ms': 1}");
   client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms");
   client_queue(&client, "suggest", "{'deadline_ms': 20}");
   client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms");
-  finish();
 }
-END_TEST
 
-static const struct {
-  const char *method, *params, *phrase;
-} refusals[] = {
+static const bad_request refusals[] = {
     {"calibrate", "{}", "jobs is missing"},
     {"calibrate", "{" JOBS(ADD) "}", "measured_us is missing"},
     {"calibrate", "{" JOBS(ADD) ", 'measured_us': [2]}", "a number for each job"},
@@ -33,17 +27,10 @@ static const struct {
     {"suggest", "{'count': 1000}", "count is 1000"},
 };
 
-START_TEST(a_bad_request_names_its_cause) {
-  start(NULL);
-  for (int i = 0; i < WP_COUNT(refusals); i++) {
-    client_queue(&client, refusals[i].method, "%s", refusals[i].params);
-    client_expect_error(&client, WP_INVALID_ARGUMENT, refusals[i].phrase);
-  }
-  finish();
-}
-END_TEST
+START_TEST(a_bad_request_names_its_cause) { assert_refused(refusals, WP_COUNT(refusals)); }
 
 void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, start_plain, finish);
   tcase_add_test(tests, both_finish_or_run_out_of_time);
   tcase_add_test(tests, a_bad_request_names_its_cause);
 }

@@ -46,7 +46,6 @@ START_TEST(a_chain_equals_its_jobs_run_singly) {
   assert_same(ids[0], chosen);
   assert_same(ids[1], twice);
 }
-END_TEST
 
 #define BACKWARD "'op': 'adaptive_max_pool2d_backward', 'shape': [2, 3, 9, 20], 'output_size': [4, 7]"
 #define GRAD "{'dtype': 'float32', 'shape': [2, 3, 4, 7], 'fill': 'random'}"
@@ -65,20 +64,16 @@ START_TEST(a_backwards_inputs_are_generated_alike_for_a_job_a_chain_and_a_put) {
   assert_value(
       client_call(&client, "run", "{" BACKWARD ", 'inputs': [" GRAD ", " INDICES "], 'return': 'digest'}"),
       "outputs.0.digest", "'eab403605c554521a2e17e5175a10456'");
-  static const char *const refused[][2] = {
-      {PUT_INPUT(GRAD, 1), "that input of the job is int32"},
-      {PUT_INPUT(GRAD, 2), "input is 2"},
-      {PUT_INPUT("{'dtype': 'int32', 'shape': [2, 3, 4, 7]}", 1), "only a generated tensor"},
-      {"{'job': {" BACKWARD "}, 'input': 0}", "tensor"},
-      {"{'tensor': " GRAD ", 'job': {" BACKWARD "}}", "input"},
-      {"{'tensor': " GRAD ", 'job': null, 'input': 0}", "job"},
+  static const bad_request refused[] = {
+      {"put", PUT_INPUT(GRAD, 1), "that input of the job is int32"},
+      {"put", PUT_INPUT(GRAD, 2), "input is 2"},
+      {"put", PUT_INPUT("{'dtype': 'int32', 'shape': [2, 3, 4, 7]}", 1), "only a generated tensor"},
+      {"put", "{'job': {" BACKWARD "}, 'input': 0}", "tensor"},
+      {"put", "{'tensor': " GRAD ", 'job': {" BACKWARD "}}", "input"},
+      {"put", "{'tensor': " GRAD ", 'job': null, 'input': 0}", "job"},
   };
-  for (int i = 0; i < WP_COUNT(refused); i++) {
-    client_queue(&client, "put", "%s", refused[i][0]);
-    client_expect_error(&client, WP_INVALID_ARGUMENT, refused[i][1]);
-  }
+  assert_refused(refused, WP_COUNT(refused));
 }
-END_TEST
 
 static const char *sums(int count, int elements) {
   static char text[4096];
@@ -104,7 +99,6 @@ START_TEST(a_chain_is_charged_its_peak_and_not_its_sum) {
   client_queue(&client, "run", "{%s}", sums(65, 1));
   client_expect_error(&client, WP_INVALID_ARGUMENT, "at most 64 jobs");
 }
-END_TEST
 
 START_TEST(plan_shows_the_map_from_types_alone) {
   const msgpack_object *reply =
@@ -117,38 +111,31 @@ START_TEST(plan_shows_the_map_from_types_alone) {
                                                                integer_at(reply, "plans.0.workspace_bytes") +
                                                                integer_at(reply, "memory.arguments.0.bytes"));
 }
-END_TEST
 
 START_TEST(bad_references_are_refused_before_anything_runs) {
-  static const struct {
-    const char *request, *fragment;
-  } cases[] = {
-      {AFTER_POOL("{'job': 1}"), "chain[1]: inputs[1].job is 1"},
-      {AFTER_POOL("{'job': 2}"), "inputs[1].job is 2"},
-      {AFTER_POOL("{'job': -1}"), "inputs[1].job is -1"},
-      {AFTER_POOL("{'job': 'poll'}"), "0 have it"},
-      {AFTER_POOL("{'job': 0, 'output': 2}"), "inputs[1].output is 2"},
-      {AFTER_POOL("{'output': 0}"), "either"},
-      {AFTER_POOL("{'job': 0, 'input': 0}"), "either"},
-      {AFTER_POOL("{'input': 0}"), "inputs[1].input is 0"},
-      {AFTER_POOL("{'job': 0, 'output': 1}"), "chain[1]: "},
-      {AFTER_POOL("{'dtype': 'float32', 'shape': [1]}"), "chain[1].inputs[1] has no contents"},
-      {"{'chain': [" POOL ", " POOL "], 'outputs': [{'job': 'pool'}]}", "2 have it"},
-      {"{'chain': [" POOL "], 'outputs': [{'job': 1}]}", "outputs[0].job is 1"},
-      {"{'chain': [" POOL "], 'outputs': [{'job': 0}, {'job': 0}]}", "listed once"},
-      {"{'chain': [" POOL "], 'inputs': [" MASK "]}", "inputs[0] is unused"},
-      {"{'chain': [" POOL "], 'kernel_size': 2}", "kernel_size"},
-      {"{'chain': [" POOL ", {'name': 'last'}]}", "last"},
-      {"{'chain': [3]}", "chain[0]: "},
-      {"{'chain': []}", "empty"},
+  static const bad_request cases[] = {
+      {"run", AFTER_POOL("{'job': 1}"), "chain[1]: inputs[1].job is 1"},
+      {"run", AFTER_POOL("{'job': 2}"), "inputs[1].job is 2"},
+      {"run", AFTER_POOL("{'job': -1}"), "inputs[1].job is -1"},
+      {"run", AFTER_POOL("{'job': 'poll'}"), "0 have it"},
+      {"run", AFTER_POOL("{'job': 0, 'output': 2}"), "inputs[1].output is 2"},
+      {"run", AFTER_POOL("{'output': 0}"), "either"},
+      {"run", AFTER_POOL("{'job': 0, 'input': 0}"), "either"},
+      {"run", AFTER_POOL("{'input': 0}"), "inputs[1].input is 0"},
+      {"run", AFTER_POOL("{'job': 0, 'output': 1}"), "chain[1]: "},
+      {"run", AFTER_POOL("{'dtype': 'float32', 'shape': [1]}"), "chain[1].inputs[1] has no contents"},
+      {"run", "{'chain': [" POOL ", " POOL "], 'outputs': [{'job': 'pool'}]}", "2 have it"},
+      {"run", "{'chain': [" POOL "], 'outputs': [{'job': 1}]}", "outputs[0].job is 1"},
+      {"run", "{'chain': [" POOL "], 'outputs': [{'job': 0}, {'job': 0}]}", "listed once"},
+      {"run", "{'chain': [" POOL "], 'inputs': [" MASK "]}", "inputs[0] is unused"},
+      {"run", "{'chain': [" POOL "], 'kernel_size': 2}", "kernel_size"},
+      {"run", "{'chain': [" POOL ", {'name': 'last'}]}", "last"},
+      {"run", "{'chain': [3]}", "chain[0]: "},
+      {"run", "{'chain': []}", "empty"},
   };
-  for (int i = 0; i < WP_COUNT(cases); i++) {
-    client_queue(&client, "run", "%s", cases[i].request);
-    client_expect_error(&client, WP_INVALID_ARGUMENT, cases[i].fragment);
-  }
+  assert_refused(cases, WP_COUNT(cases));
   assert_value(client_call(&client, "stats", "{}"), "strategies", "{}");
 }
-END_TEST
 
 START_TEST(a_job_that_cannot_run_is_named) {
   client_queue(&client, "run",
@@ -161,7 +148,6 @@ START_TEST(a_job_that_cannot_run_is_named) {
   assert_error(&error, WP_ILLEGAL_TILING, "chain[1] (\"wide\"): ");
   assert_value(reply.error, "job", "1");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);

@@ -1,5 +1,4 @@
 // `check_operands` through the real daemon.
-#include "protocol/values.h"
 #include "tests/e2e/scenario.h"
 
 #define SRC0 "'src0': {'offset': 1024, 'bytes': 512}"
@@ -35,7 +34,6 @@ static const char *const mistakes[][2] = {
 };
 
 START_TEST(an_instruction_gets_a_verdict_and_a_mistake_an_error) {
-  start(NULL);
   for (int i = 0; i < WP_COUNT(answers); i++) {
     const msgpack_object *result = client_call(&client, "check_operands", "{%s, " SRC0 "}", answers[i].keys);
     ck_assert_msg(value_at(result, "legal")->via.boolean == !answers[i].rule, "%s", answers[i].keys);
@@ -49,8 +47,9 @@ START_TEST(an_instruction_gets_a_verdict_and_a_mistake_an_error) {
     client_queue(&client, "check_operands", "{%s, " SRC0 "}", mistakes[i][0]);
     client_expect_error(&client, WP_INVALID_ARGUMENT, mistakes[i][1]);
   }
-  finish();
 }
-END_TEST
 
-void add_tests(TCase *tests) { tcase_add_test(tests, an_instruction_gets_a_verdict_and_a_mistake_an_error); }
+void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, start_plain, finish);
+  tcase_add_test(tests, an_instruction_gets_a_verdict_and_a_mistake_an_error);
+}

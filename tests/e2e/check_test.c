@@ -1,6 +1,5 @@
 // `check` through the real daemon.
 #include "tests/e2e/scenario.h"
-#include "tests/support/suite.h"
 
 #define LAYER "'shape': [1, 8, 5, 9, 9], 'kernel_size': 3, 'stride': 2, 'padding': 1, 'cores': 4"
 
@@ -17,9 +16,7 @@ START_TEST(a_fault_or_a_refusal_of_the_tiling_is_a_finding) {
   ck_assert_uint_eq(value_at(result, "hints")->via.array.size, 1);
   result = client_call(&client, "check", "{" LAYER ", 'tiling': {'wInput': 10}}");
   assert_value(result, "fault.rule", "'other_job'");
-  finish();
 }
-END_TEST
 
 START_TEST(the_names_tell_the_strategy_and_the_revision) {
   start(NULL);
@@ -33,17 +30,13 @@ START_TEST(the_names_tell_the_strategy_and_the_revision) {
   client_expect_error(&client, WP_INVALID_ARGUMENT, "tiling is missing");
   client_queue(&client, "check", "{'op': 'add', 'shapes': [[4], [4]], 'tiling': {'a': 1}}");
   client_expect_error(&client, WP_INVALID_ARGUMENT, "none is modelled for add");
-  finish();
 }
-END_TEST
 
 START_TEST(the_daemons_limits_hold) {
   start("--max-taps 100");
   client_queue(&client, "check", "{" LAYER ", 'tiling': {'usedCoreNum': 4}}");
   client_expect_error(&client, WP_TOO_LARGE, "--max-taps");
-  finish();
 }
-END_TEST
 
 static uint32_t queue_endless_check(test_client *peer, int row, int deadline_ms) {
   (void)row;
@@ -54,11 +47,10 @@ static uint32_t queue_endless_check(test_client *peer, int row, int deadline_ms)
 START_TEST(a_long_check_can_be_stopped) {
   start(NULL);
   outlast_endless_request(queue_endless_check, 0);
-  finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, NULL, finish);
   tcase_add_test(tests, a_fault_or_a_refusal_of_the_tiling_is_a_finding);
   tcase_add_test(tests, the_names_tell_the_strategy_and_the_revision);
   tcase_add_test(tests, the_daemons_limits_hold);

@@ -30,7 +30,6 @@ START_TEST(chunks_of_any_size_make_one_tensor) {
   client_queue(&client, "get", "{'id': %ld, 'offset': -1, 'length': 1}", id);
   client_expect_error(&client, WP_INVALID_ARGUMENT, "offset");
 }
-END_TEST
 
 START_TEST(a_half_uploaded_tensor_cannot_be_used_but_can_be_finished) {
   static const float data[] = {1, 4, 3, 2, 0};
@@ -49,7 +48,6 @@ START_TEST(a_half_uploaded_tensor_cannot_be_used_but_can_be_finished) {
   assert_data(client_call(&client, "run", "{'kernel_size': [1, 1, 2], 'inputs': [{'id': %ld}]}", id),
               "outputs.0.data", (float[]){4, 3}, 8);
 }
-END_TEST
 
 START_TEST(a_recycled_buffer_shows_nothing_of_its_last_user) {
   start(NULL);
@@ -71,7 +69,6 @@ START_TEST(a_recycled_buffer_shows_nothing_of_its_last_user) {
   client_expect_error(&client, WP_INVALID_ARGUMENT, "length");
   assert_data(client_call(&client, "get", "{'id': %ld}", id), "data", zeros, MIB);
 }
-END_TEST
 
 // Or the client would learn only after its long upload that there is no room for the chunks themselves.
 START_TEST(an_upload_that_was_accepted_can_be_finished) {
@@ -84,7 +81,6 @@ START_TEST(an_upload_that_was_accepted_can_be_finished) {
   queue_chunk(id, data, CHUNK, 12 * MIB - CHUNK);
   for (int i = 0; i < 2; i++) client_result(&client);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

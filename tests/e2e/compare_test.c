@@ -1,6 +1,5 @@
 // `compare`, and the `constants` key.
 #include "tests/e2e/scenario.h"
-#include "tests/support/suite.h"
 
 #define LAYER(keys) \
   "{'shape': [1, 64, 16, 112, 112], 'kernel_size': [1, 2, 2], 'revision': '2026-08', " keys "}"
@@ -8,10 +7,7 @@
 #define GATHER "'strategy': 'gather'"
 #define SIMT "'strategy': 'simt'"
 
-static double real_at(const msgpack_object *map, const char *path) { return value_at(map, path)->via.f64; }
-
 START_TEST(each_job_and_the_weighted_total_get_a_verdict) {
-  start(NULL);
   const msgpack_object *result =
       client_call(&client, "compare",
                   "{'variants': [[" LAYER(GATHER) ", " GLOBAL(SIMT) "], [" LAYER(SIMT) ", " GLOBAL("'strategy': 'big_kernel'") "]],"
@@ -27,12 +23,9 @@ START_TEST(each_job_and_the_weighted_total_get_a_verdict) {
   ck_assert_double_eq_tol(real_at(result, "total.variants.1.time_us"),
                           3 * layer_us + 0.5 * real_at(result, "jobs.1.variants.1.time_us"), 1e-6);
   ck_assert_double_eq(real_at(client_call(&client, "profile", LAYER(SIMT)), "estimate.time_us"), layer_us);
-  finish();
 }
-END_TEST
 
 START_TEST(the_total_alone_gets_the_same_verdict) {
-  start(NULL);
   const double speedup =
       real_at(client_call(&client, "compare", "{'variants': [[" LAYER(GATHER) "], [" LAYER(SIMT) "]]}"),
               "total.variants.1.speedup");
@@ -43,25 +36,18 @@ START_TEST(the_total_alone_gets_the_same_verdict) {
   assert_value(result, "jobs", "[]");
   assert_value(client_call(&client, "compare", "{'variants': [[" LAYER(SIMT) "]], 'total_only': true}"),
                "total.variants.0.verdict", "'same'");
-  finish();
 }
-END_TEST
 
 START_TEST(constants_change_the_estimate_of_their_job_alone) {
-  start(NULL);
   const double usual_us = real_at(client_call(&client, "profile", LAYER(GATHER)), "estimate.time_us");
   const double launch_us = real_at(client_call(&client, "describe", "{}"), "constants.launch_us.value");
   const msgpack_object *result =
       client_call(&client, "profile", LAYER(GATHER ", 'constants': {'launch_us': 100}"));
   ck_assert_double_eq_tol(real_at(result, "estimate.time_us"), usual_us - launch_us + 100, 1e-6);
   ck_assert_double_eq(real_at(client_call(&client, "profile", LAYER(GATHER)), "estimate.time_us"), usual_us);
-  finish();
 }
-END_TEST
 
-static const struct {
-  const char *method, *params, *phrase;
-} refusals[] = {
+static const bad_request refusals[] = {
     {"profile", LAYER("'constants': {'mhz': 0}"), "constants.mhz is 0"},
     {"profile", LAYER("'constants': {'step_cycles': -1}"), "constants.step_cycles is -1"},
     {"profile", LAYER("'constants': {'step_cycle': 1}"), "did you mean"},
@@ -75,17 +61,10 @@ static const struct {
     {"compare", "{'variants': [[" LAYER(SIMT) "]], 'weights': [1, 1]}", "a number for each job"},
 };
 
-START_TEST(a_bad_request_names_its_cause) {
-  start(NULL);
-  for (int i = 0; i < WP_COUNT(refusals); i++) {
-    client_queue(&client, refusals[i].method, "%s", refusals[i].params);
-    client_expect_error(&client, WP_INVALID_ARGUMENT, refusals[i].phrase);
-  }
-  finish();
-}
-END_TEST
+START_TEST(a_bad_request_names_its_cause) { assert_refused(refusals, WP_COUNT(refusals)); }
 
 void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, start_plain, finish);
   tcase_add_test(tests, each_job_and_the_weighted_total_get_a_verdict);
   tcase_add_test(tests, the_total_alone_gets_the_same_verdict);
   tcase_add_test(tests, constants_change_the_estimate_of_their_job_alone);

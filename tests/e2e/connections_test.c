@@ -1,13 +1,9 @@
 // How the real daemon starts, stops and treats its sockets.
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "tests/e2e/scenario.h"
-
-static void set_up(void) { start(NULL); }
 
 START_TEST(pipelined_requests_are_each_answered_once) {
   enum { CLIENTS = 4, REQUESTS = 600 };
@@ -30,7 +26,6 @@ START_TEST(pipelined_requests_are_each_answered_once) {
     client_close(&clients[c]);
   }
 }
-END_TEST
 
 START_TEST(a_request_may_be_split_at_every_byte) {
   test_client other;
@@ -48,7 +43,6 @@ START_TEST(a_request_may_be_split_at_every_byte) {
   assert_data(client_call(&other, "get", "{'id': %ld}", id), "data", data, sizeof data);
   client_close(&other);
 }
-END_TEST
 
 static const struct {
   char bytes[16];
@@ -74,7 +68,6 @@ START_TEST(garbage_is_answered_and_the_daemon_carries_on) {
   client_close(&other);
   wait_for_stat("memory.tensor_bytes", 0);
 }
-END_TEST
 
 START_TEST(a_notification_acts_without_a_reply) {
   assert_value(client_call(&client, "put", "{'dtype': 'int8', 'shape': [9], 'fill': 'random'}"), "id", "1");
@@ -83,7 +76,6 @@ START_TEST(a_notification_acts_without_a_reply) {
   pack_json(&client.requests, NULL, "[0, 7, 'info', []]");
   assert_value(client_result(&client), "tensor_bytes", "0");
 }
-END_TEST
 
 START_TEST(the_socket_is_private_and_replaced_only_when_stale) {
   struct stat file;
@@ -94,7 +86,6 @@ START_TEST(the_socket_is_private_and_replaced_only_when_stale) {
   ck_assert_int_eq(wait_for_exit(server.pid), -SIGKILL);
   daemon_restart(&server, NULL);
 }
-END_TEST
 
 START_TEST(bad_flags_are_named) {
   assert_exit((const char *[]){NULL}, 2, "give --listen");
@@ -103,27 +94,18 @@ START_TEST(bad_flags_are_named) {
   assert_exit((const char *[]){"--serve-fd=99", NULL}, 2, "connected socket");
   assert_exit((const char *[]){"--fast", NULL}, 2, "--fast: unknown option");
 }
-END_TEST
 
 START_TEST(a_private_daemon_exits_with_its_client_even_when_busy) {
-  int ends[2];
-  ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-  char flag[32];
-  snprintf(flag, sizeof flag, "--serve-fd=%d", ends[1]);
-  pid_t pid = spawn_warpoold((const char *[]){flag, NULL}, STDERR_FILENO);
-  close(ends[1]);
   test_client owner;
-  client_attach(&owner, ends[0]);
+  pid_t pid = start_private(&owner, NULL);
   client_queue(&owner, "run", HUGE_JOB);
   assert_value(client_call(&owner, "info", "{}"), "protocol", "1");
   client_close(&owner);
   ck_assert_int_eq(wait_for_exit(pid), 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, set_up, finish);
+  tcase_add_checked_fixture(tests, start_plain, finish);
   tcase_add_test(tests, pipelined_requests_are_each_answered_once);
   tcase_add_loop_test(tests, a_request_may_be_split_at_every_byte, 0, TRANSPORTS);
   tcase_add_loop_test(tests, garbage_is_answered_and_the_daemon_carries_on, 0, WP_COUNT(garbage));

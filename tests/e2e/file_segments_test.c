@@ -1,8 +1,5 @@
 // Files that a client has its private daemon map.
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "tests/e2e/scenario.h"
@@ -18,29 +15,20 @@ static test_client owner;
 static pid_t private_daemon;
 static int file;
 
-static void start_private(void) {
-  int ends[2];
-  ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-  char flag[32];
-  snprintf(flag, sizeof flag, "--serve-fd=%d", ends[1]);
-  private_daemon = spawn_warpoold((const char *[]){flag, "--memory=64M", NULL}, STDERR_FILENO);
-  close(ends[1]);
-  client_attach(&owner, ends[0]);
+static void set_up(void) {
+  private_daemon = start_private(&owner, "--memory=64M");
   file = memfd_create("input", MFD_CLOEXEC);
   ck_assert_int_eq(pwrite(file, &(float){7}, sizeof(float), FILE_BYTES - sizeof(float)), sizeof(float));
 }
 
-static void stop_private(void) {
+static void tear_down(void) {
   client_close(&owner);
   ck_assert_int_eq(wait_for_exit(private_daemon), 0);
 }
 
 static void offer(test_client *sender, int fd, int bytes) {
   client_queue(sender, "segment", "{'bytes': %d, 'file': true}", bytes);
-  struct iovec request = {sender->requests.buffer, sender->requests.used};
-  ck_assert_int_eq(wp_channel_write(&sender->channel, &request, 1, fd), request.iov_len);
-  wp_packer_clear(&sender->requests);
+  flush_with_descriptor(sender, fd);
 }
 
 START_TEST(a_job_reads_the_file_and_never_writes_it) {
@@ -85,7 +73,7 @@ START_TEST(a_daemon_that_listens_takes_none) {
 }
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, start_private, stop_private);
+  tcase_add_checked_fixture(tests, set_up, tear_down);
   tcase_add_test(tests, a_job_reads_the_file_and_never_writes_it);
   tcase_add_test(tests, its_memory_counts);
   tcase_add_test(tests, each_request_needs_a_long_enough_file_of_its_own);

@@ -23,6 +23,5 @@ START_TEST(more_than_4_gib_go_up_and_come_back_in_chunks) {
   }
   finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) { tcase_add_test(tests, more_than_4_gib_go_up_and_come_back_in_chunks); }

@@ -27,7 +27,6 @@ START_TEST(numbers_are_converted_to_their_parameters) {
                "{'entry': 'k', 'form': 'pure', 'grid': [1, 1, 1], 'block': [1, 1, 1], 'chip': 'ascend950', "
                "'cores': 64}");
 }
-END_TEST
 
 #define SHAPE "'grid': 1, 'block': 1, "
 #define WITH(arguments) SHAPE "'arguments': [" OUT("int64", 5) ", " arguments "]"
@@ -65,7 +64,6 @@ START_TEST(a_bad_launch_is_refused_with_its_cause) {
                "{'grid': [2000000000, 2000000000], 'block': 1, 'arguments': [null, 0, 0, 0, 0, 0, null]}");
   client_expect_error(&client, WP_TOO_LARGE, "lanes in all");
 }
-END_TEST
 
 static const char *const endless[] = {
     "__global__ void k(unsigned *y) { for (unsigned i = 0; !y[0]; i++) if (!blockIdx.x) y[1 + i % 7] = i; }",
@@ -87,7 +85,6 @@ START_TEST(an_endless_launch_costs_others_nothing_and_can_be_stopped) {
   start(NULL);
   outlast_endless_request(queue_endless, _i);
 }
-END_TEST
 
 START_TEST(no_launch_sees_what_another_left) {
   kernel = compile_text(
@@ -108,7 +105,6 @@ START_TEST(no_launch_sees_what_another_left) {
     assert_data(client_result(&client), "outputs.0.data", zeros, sizeof zeros);
   }
 }
-END_TEST
 
 START_TEST(a_checked_launch_counts_its_shadow_toward_the_budget) {
   kernel =
@@ -121,7 +117,6 @@ START_TEST(a_checked_launch_counts_its_shadow_toward_the_budget) {
   queue_launch(&client, launch, "checked");
   client_expect_error(&client, WP_TOO_LARGE, "warpoold --memory");
 }
-END_TEST
 
 START_TEST(an_inout_is_a_copy_and_a_list_leads_to_its_tensors) {
   kernel = compile_text(
@@ -137,7 +132,6 @@ START_TEST(an_inout_is_a_copy_and_a_list_leads_to_its_tensors) {
   assert_data(client_result(&client), "outputs.0.data", (int32_t[]){2, 2, 9}, sizeof start_values);
   assert_data(client_call(&client, "get", "{'id': %ld}", id), "data", start_values, sizeof start_values);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

@@ -1,5 +1,4 @@
 // What each method of the real daemon answers.
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "protocol/tensor_codec.h"
@@ -17,10 +16,8 @@ START_TEST(info_describes_the_daemon) {
   assert_value(info, "methods",
                "['auth', 'info', 'describe', 'stats', 'plan', 'run', 'launch', 'profile', 'tune', "
                "'tune_rules', 'check', 'compare', 'calibrate', 'suggest', 'check_operands', 'cancel', "
-               "'put', 'get', 'free', "
-               "'segment']");
+               "'put', 'get', 'free', 'segment']");
 }
-END_TEST
 
 START_TEST(operators_describe_themselves) {
   const msgpack_object *info = client_call(&client, "info", "{}");
@@ -35,7 +32,6 @@ START_TEST(operators_describe_themselves) {
   assert_value(pool, "planners.1.rules.big_kernel_split", "true");
   assert_value(pool, "planners.1.strategies.3.tiling.fields.21", "'multiCoreNum'");
 }
-END_TEST
 
 static void queue_ramp_job(const float *ramp, int64_t width) {
   wp_writer *out = &client.requests.writer;
@@ -69,34 +65,32 @@ START_TEST(inline_tensors_are_pooled) {
   free(values);
   free(indices);
 }
-END_TEST
 
 START_TEST(resident_tensors_belong_to_their_connection) {
   int64_t input = integer_at(client_call(&client, "put", VOLUME), "id");
   // The run keeps its input alive, though the `free` behind it is served first.
-  uint32_t run = client_queue(&client, "run",
-                              "{'kernel_size': 3, 'return': 'IDS', 'inputs': [{'id': %" PRId64 "}]}", input);
-  client_queue(&client, "free", "{'id': %" PRId64 "}", input);
+  uint32_t run =
+      client_queue(&client, "run", "{'kernel_size': 3, 'return': 'IDS', 'inputs': [{'id': %ld}]}", input);
+  client_queue(&client, "free", "{'id': %ld}", input);
   int64_t output = 0;
   for (int i = 0; i < 2; i++) {
     wp_reply reply = client_receive(&client);
     ck_assert_ptr_null(reply.error);
     if (reply.msgid == run) output = integer_at(reply.result, "outputs.1.id");
   }
-  const msgpack_object *indices = client_call(&client, "get", "{'id': %" PRId64 "}", output);
+  const msgpack_object *indices = client_call(&client, "get", "{'id': %ld}", output);
   assert_value(indices, "shape", "[2, 5, 4, 10, 10]");
   ck_assert_uint_eq(value_at(indices, "data")->via.bin.size, 4000 * sizeof(int32_t));
-  client_queue(&client, "get", "{'id': %" PRId64 "}", input);
+  client_queue(&client, "get", "{'id': %ld}", input);
   client_expect_error(&client, WP_NOT_FOUND, "has not freed");
 
   test_client other;
   client_connect(&other, &server);
   client_call(&other, "put", VOLUME);
-  client_queue(&other, "get", "{'id': %" PRId64 "}", output);
+  client_queue(&other, "get", "{'id': %ld}", output);
   client_expect_error(&other, WP_NOT_FOUND, "this connection");
   client_close(&other);
 }
-END_TEST
 
 static wp_value_text digest_of(test_client *from, const char *strategy, int output) {
   const msgpack_object *result = client_call(
@@ -119,14 +113,13 @@ START_TEST(digests_ignore_strategy_threads_and_isa) {
   client_close(&other);
   daemon_stop(&second);
 }
-END_TEST
 
 START_TEST(no_fused_is_reported_and_changes_no_digest) {
   test_daemon second = daemon_start("--no-fused");
   test_client other;
   client_connect(&other, &second);
-  ck_assert_str_eq(wp_format_value(value_at(client_call(&client, "info", "{}"), "fused")).text, "true");
-  ck_assert_str_eq(wp_format_value(value_at(client_call(&other, "info", "{}"), "fused")).text, "false");
+  assert_value(client_call(&client, "info", "{}"), "fused", "true");
+  assert_value(client_call(&other, "info", "{}"), "fused", "false");
   for (int output = 0; output < 2; output++) {
     wp_value_text fused = digest_of(&client, "auto", output);
     wp_value_text executed = digest_of(&other, "auto", output);
@@ -135,7 +128,6 @@ START_TEST(no_fused_is_reported_and_changes_no_digest) {
   client_close(&other);
   daemon_stop(&second);
 }
-END_TEST
 
 START_TEST(plan_locates_elements) {
   const msgpack_object *plan =
@@ -145,7 +137,6 @@ START_TEST(plan_locates_elements) {
   assert_value(plan, "out_shape", "[1, 1, 1, 1, 1024]");
   assert_value(plan, "owners", "[0, 1, 3]");
 }
-END_TEST
 
 static const struct {
   const char *method, *params;
@@ -182,7 +173,6 @@ START_TEST(a_refusal_leaves_nothing_behind) {
   client_expect_error(&client, refusals[_i].code, refusals[_i].fragment);
   assert_value(client_call(&client, "info", "{}"), "tensor_bytes", "0");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);

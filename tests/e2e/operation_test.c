@@ -38,7 +38,6 @@ START_TEST(a_drain_finishes_accepted_jobs_and_refuses_new_ones) {
   assert_value(reply.result, "outputs.0.shape.1", "18");
   expect_exit(&peer);
 }
-END_TEST
 
 START_TEST(a_drain_ends_at_its_limit_or_at_a_second_signal) {
   start(_i ? "--drain-ms=600000" : "--drain-ms=50");
@@ -49,7 +48,6 @@ START_TEST(a_drain_ends_at_its_limit_or_at_a_second_signal) {
   for (int i = 0; i < 2; i++) client_expect_error(&client, WP_SHUTTING_DOWN, "before the request was done");
   expect_exit(&client);
 }
-END_TEST
 
 START_TEST(stats_count_by_strategy_and_by_error) {
   start("--memory=1G");
@@ -66,10 +64,9 @@ START_TEST(stats_count_by_strategy_and_by_error) {
   assert_value(stats, "connections", "1");
   assert_value(stats, "memory.budget_bytes", "1073741824");
   ck_assert_int_gt(integer_at(stats, "memory.used_bytes"), 196L * 196 * 196 * 4);
-  ck_assert_double_gt(value_at(stats, "strategies.simt.latency_us.p99")->via.f64, 0);
+  ck_assert_double_gt(real_at(stats, "strategies.simt.latency_us.p99"), 0);
   finish();
 }
-END_TEST
 
 static void assert_lines_are_stamped(const char *log) {
   regex_t stamped;
@@ -100,7 +97,6 @@ START_TEST(the_log_has_stamped_lines_and_no_secrets) {
   ck_assert_ptr_null(strstr(log, "secret"));
   finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_drain_finishes_accepted_jobs_and_refuses_new_ones, 0, TRANSPORTS);

@@ -2,19 +2,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "protocol/values.h"
 #include "tests/e2e/scenario.h"
 
-#define JOB "'kernel_size': 3, 'stride': 2, 'padding': 1, 'return': 'digest', 'inputs': [" VOLUME "]"
-#define BARE_JOB "'kernel_size': 3, 'stride': 2, 'padding': 1, 'inputs': [" VOLUME "]"
 #define VOLUME "{'dtype': 'float16', 'shape': [2, 3, 6, 14, 18], 'fill': 'ties'}"
+#define BARE_JOB "'kernel_size': 3, 'stride': 2, 'padding': 1, 'inputs': [" VOLUME "]"
+#define JOB BARE_JOB ", 'return': 'digest'"
 #define HUGE_PLANE                                                                                    \
   "'shape': [1, 1, 1300, 1300, 1300], 'dtype': 'float16', 'kernel_size': 2, 'index_dtype': 'int64', " \
   "'strategy': 'simt', 'override': {'index_bits': 32}"
 
 static const char *const strategies[] = {"gather", "big_kernel", "simt"};
-
-static void set_up(void) { start(NULL); }
 
 typedef struct {
   char text[160];
@@ -63,20 +60,15 @@ START_TEST(narrow_indices_are_refused_when_fast_and_fault_in_a_profile) {
   client_expect_error(&client, WP_DEVICE_FAULT, "index_wrap at max_pool3d.asc");
 }
 
-static const struct {
-  const char *entry, *says;
-} mistakes[] = {
-    {"'override': 3", "override is 3; it must be a map"},
-    {"'override': {'tile': 'big'}", "override.tile is \"big\""},
-    {"'override': {'double_buffer': 2}", "override.double_buffer is 2"},
-    {"'override': {'thread': 64}", "did you mean \"threads\"?"},
-    {"'timeline': 'yes'", "timeline is \"yes\""},
+static const bad_request mistakes[] = {
+    {"profile", "{" BARE_JOB ", 'override': 3}", "override is 3; it must be a map"},
+    {"profile", "{" BARE_JOB ", 'override': {'tile': 'big'}}", "override.tile is \"big\""},
+    {"profile", "{" BARE_JOB ", 'override': {'double_buffer': 2}}", "override.double_buffer is 2"},
+    {"profile", "{" BARE_JOB ", 'override': {'thread': 64}}", "did you mean \"threads\"?"},
+    {"profile", "{" BARE_JOB ", 'timeline': 'yes'}", "timeline is \"yes\""},
 };
 
-START_TEST(a_mistake_names_its_field) {
-  client_queue(&client, "profile", "{" BARE_JOB ", %s}", mistakes[_i].entry);
-  client_expect_error(&client, WP_INVALID_ARGUMENT, mistakes[_i].says);
-}
+START_TEST(a_mistake_names_its_field) { assert_refused(mistakes, WP_COUNT(mistakes)); }
 
 // Returns whether the override was legal.
 static bool try_override(const char *strategy, const char *entry, const digests *expected) {
@@ -115,7 +107,7 @@ START_TEST(no_override_harms_the_daemon_or_the_result) {
     for (int i = 0; i < WP_COUNT(values); i++) {
       char entry[96];
       snprintf(entry, sizeof entry, "%s%" PRId64 "%s", around[key][0], values[i], around[key][1]);
-      legal += try_override(strategies[_i], entry, &expected);
+      if (try_override(strategies[_i], entry, &expected)) legal++;
     }
   }
   ck_assert_int_ge(legal, 8);
@@ -123,10 +115,10 @@ START_TEST(no_override_harms_the_daemon_or_the_result) {
 }
 
 void add_tests(TCase *tests) {
-  tcase_add_checked_fixture(tests, set_up, finish);
+  tcase_add_checked_fixture(tests, start_plain, finish);
   tcase_add_loop_test(tests, a_checked_run_agrees_with_the_fast_run_and_the_profile, 0, WP_COUNT(strategies));
   tcase_add_test(tests, a_profile_has_the_parts_that_were_asked_for);
   tcase_add_test(tests, narrow_indices_are_refused_when_fast_and_fault_in_a_profile);
-  tcase_add_loop_test(tests, a_mistake_names_its_field, 0, WP_COUNT(mistakes));
+  tcase_add_test(tests, a_mistake_names_its_field);
   tcase_add_loop_test(tests, no_override_harms_the_daemon_or_the_result, 0, WP_COUNT(strategies));
 }

@@ -15,6 +15,5 @@ START_TEST(pynvim_plans_and_runs_a_job) {
   ck_assert_uint_eq(value_at(client_call(&client, "stats", "{}"), "strategies")->via.map.size, 1);
   finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) { tcase_add_test(tests, pynvim_plans_and_runs_a_job); }

@@ -26,12 +26,8 @@ START_TEST(a_run_keeps_its_input_through_a_chunk_and_a_free) {
   client_queue_data(&client, zeros, sizeof zeros, "put", "{'dtype': 'int8', 'shape': [%zu]}", sizeof zeros);
   client_result(&client);
 
-  client_queue(&client, "cancel", "{'msgid': %u}", huge);
-  wp_reply reply = client_receive(&client);
-  while (reply.msgid != run) reply = client_receive(&client);
-  assert_value(reply.result, "outputs.0.digest", digest);
+  assert_value(reply_behind(huge, run).result, "outputs.0.digest", digest);
 }
-END_TEST
 
 START_TEST(a_repeated_msgid_is_answered_once_for_each_request) {
   start(NULL);
@@ -47,7 +43,6 @@ START_TEST(a_repeated_msgid_is_answered_once_for_each_request) {
   shutdown(client.channel.fd, SHUT_WR);
   client_expect_close(&client);
 }
-END_TEST
 
 // Returns whether the cancel won.
 static bool race_a_cancel(int delay_us) {
@@ -62,10 +57,12 @@ static bool race_a_cancel(int delay_us) {
     wp_reply reply = client_receive(&client);
     if (reply.msgid != run) {
       acknowledged = reply.result->via.boolean;
-    } else if ((code = error_in(reply).code) == WP_OK) {
-      ids[0] = integer_at(reply.result, "outputs.0.id");
-      ids[1] = integer_at(reply.result, "outputs.1.id");
+      continue;
     }
+    code = error_in(reply).code;
+    if (code != WP_OK) continue;
+    ids[0] = integer_at(reply.result, "outputs.0.id");
+    ids[1] = integer_at(reply.result, "outputs.1.id");
   }
   ck_assert_int_eq(code, acknowledged ? WP_CANCELLED : WP_OK);
   for (int i = 0; i < 2 && !acknowledged; i++) client_call(&client, "free", "{'id': %ld}", ids[i]);
@@ -79,7 +76,6 @@ START_TEST(a_cancel_that_races_completion_leaves_no_tensor) {
   int delay_us = 0;
   for (int i = 0; i < 300; i++) delay_us = race_a_cancel(delay_us) ? delay_us * 5 / 4 + 10 : delay_us * 3 / 4;
 }
-END_TEST
 
 START_TEST(a_half_closed_connection_gets_its_replies) {
   start(_i == BY_TLS ? TLS_FLAGS : NULL);
@@ -94,7 +90,6 @@ START_TEST(a_half_closed_connection_gets_its_replies) {
   client_expect_close(&peer);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(an_inline_output_of_4_gib_is_refused_before_the_job_runs) {
   start("--memory=1T");
@@ -102,7 +97,6 @@ START_TEST(an_inline_output_of_4_gib_is_refused_before_the_job_runs) {
   client_expect_error(&client, WP_TOO_LARGE, "get it in chunks");
   if (!SANITIZED) ck_assert_int_lt(daemon_memory_bytes(&server, "VmHWM"), 256L * MIB);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

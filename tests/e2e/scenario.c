@@ -1,5 +1,8 @@
 #include "tests/e2e/scenario.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { MOST_POLLS = 30000, POLL_US = 1000 };
@@ -22,6 +25,8 @@ void start(const char *flags) {
   first_descriptors = daemon_descriptors(&server);
 }
 
+void start_plain(void) { start(NULL); }
+
 void finish(void) {
   for (int polls = 0;; polls++, usleep(POLL_US)) {
     client_close(&client);
@@ -34,11 +39,36 @@ void finish(void) {
   daemon_stop(&server);
 }
 
+pid_t start_private(test_client *owner, const char *flag) {
+  int ends[2];
+  ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+  char serve[32];
+  snprintf(serve, sizeof serve, "--serve-fd=%d", ends[1]);
+  pid_t pid = spawn_warpoold((const char *[]){serve, flag, NULL}, STDERR_FILENO);
+  close(ends[1]);
+  client_attach(owner, ends[0]);
+  return pid;
+}
+
 void connect_by(test_client *peer, int transport) {
   if (transport == BY_UNIX) client_connect(peer, &server);
   if (transport == BY_TCP) client_connect_tcp(peer, &server, "127.0.0.1");
   if (transport == BY_TLS) client_connect_tls(peer, &server);
-  client_call(peer, "auth", "{'token': '" TEST_TOKEN "'}");
+  client_call(peer, "auth", AUTH);
+}
+
+void flush_with_descriptor(test_client *peer, int fd) {
+  struct iovec requests = {peer->requests.buffer, peer->requests.used};
+  ck_assert_int_eq(wp_channel_write(&peer->channel, &requests, 1, fd), requests.iov_len);
+  wp_packer_clear(&peer->requests);
+}
+
+void assert_refused(const bad_request *requests, int count) {
+  for (int i = 0; i < count; i++) {
+    client_queue(&client, requests[i].method, "%s", requests[i].params);
+    client_expect_error(&client, WP_INVALID_ARGUMENT, requests[i].phrase);
+  }
 }
 
 int64_t stat_of(const char *path) { return integer_at(client_call(&client, "stats", "{}"), path); }
@@ -61,9 +91,16 @@ void cancel_pending(test_client *peer, uint32_t msgid, int count) {
   for (int i = 0; i <= count; i++) {
     wp_reply reply = client_receive(peer);
     if (reply.msgid == cancel) assert_value(reply.result, "", "true");
-    cancelled += reply.msgid == msgid && error_in(reply).code == WP_CANCELLED;
+    if (reply.msgid == msgid && error_in(reply).code == WP_CANCELLED) cancelled++;
   }
   ck_assert_int_eq(cancelled, count);
+}
+
+wp_reply reply_behind(uint32_t huge, uint32_t waiting) {
+  client_queue(&client, "cancel", "{'msgid': %u}", huge);
+  wp_reply reply = client_receive(&client);
+  while (reply.msgid != waiting) reply = client_receive(&client);
+  return reply;
 }
 
 void outlast_endless_request(uint32_t (*queue)(test_client *peer, int row, int deadline_ms), int row) {

@@ -33,7 +33,6 @@ START_TEST(a_huge_job_is_passed_by_others_and_can_be_cancelled) {
   ck_assert_int_eq(stat_of("memory.tensor_bytes"), 0);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_queued_job_ends_without_waiting_for_its_turn) {
   start(NULL);
@@ -43,7 +42,6 @@ START_TEST(a_queued_job_ends_without_waiting_for_its_turn) {
   client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms is 10");
   ck_assert_int_eq(stat_of("queue.in_flight"), 1);
 }
-END_TEST
 
 START_TEST(a_deadline_has_a_default_that_a_request_may_replace) {
   start("--deadline-ms=30");
@@ -52,7 +50,6 @@ START_TEST(a_deadline_has_a_default_that_a_request_may_replace) {
   client_queue(&client, "run", "{" CUBE_KEYS(196, 98) ", 'deadline_ms': 60}");
   client_expect_error(&client, WP_DEADLINE_EXCEEDED, "deadline_ms is 60");
 }
-END_TEST
 
 START_TEST(a_client_may_leave_in_the_middle_of_a_job) {
   start_with_peer(_i);
@@ -61,7 +58,6 @@ START_TEST(a_client_may_leave_in_the_middle_of_a_job) {
   client_close(&peer);
   wait_for_stat("queue.in_flight", 0);
 }
-END_TEST
 
 START_TEST(a_client_may_stall_and_leave_in_the_middle_of_a_request) {
   static const char data[MIB];
@@ -75,7 +71,6 @@ START_TEST(a_client_may_stall_and_leave_in_the_middle_of_a_request) {
   ck_assert_int_ge(stat_of("memory.tensor_bytes"), MIB);
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_client_may_stall_and_leave_in_the_middle_of_a_reply) {
   start_with_peer(_i);
@@ -87,7 +82,6 @@ START_TEST(a_client_may_stall_and_leave_in_the_middle_of_a_reply) {
   assert_others_are_served();
   client_close(&peer);
 }
-END_TEST
 
 START_TEST(a_client_that_never_reads_is_no_longer_read) {
   enum { MOST_BYTES = 64 * MIB, REFUSALS = 200 };
@@ -106,7 +100,6 @@ START_TEST(a_client_that_never_reads_is_no_longer_read) {
   assert_others_are_served();
   client_close(&peer);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

@@ -35,7 +35,6 @@ START_TEST(tensors_go_in_and_out_of_a_segment) {
   client_call(&client, "get", "{'id': %ld, 'into': {'segment': %ld, 'offset': 512}}", copy, segment);
   ck_assert_mem_eq(memory + 512, row, sizeof row);
 }
-END_TEST
 
 #define LISTED_JOB(places) "{'kernel_size': [1, 1, 2], 'inputs': [" ROW "], 'into': [" places "]}"
 #define AT_128 "{'segment': %ld, 'offset': 128}"
@@ -52,7 +51,6 @@ START_TEST(each_output_may_have_a_place_of_its_own) {
   client_queue(&client, "run", LISTED_JOB(AT_128), segment, 0, segment);
   client_expect_error(&client, WP_INVALID_ARGUMENT, "each of 2 outputs");
 }
-END_TEST
 
 START_TEST(a_tensor_must_lie_in_a_segment_of_its_connection) {
   static const struct {
@@ -76,7 +74,6 @@ START_TEST(a_tensor_must_lie_in_a_segment_of_its_connection) {
   client_expect_error(&other, WP_INVALID_ARGUMENT, "Unix socket");
   client_close(&other);
 }
-END_TEST
 
 START_TEST(the_seals_hold) {
   int fd = client.received_fd;
@@ -84,7 +81,6 @@ START_TEST(the_seals_hold) {
   ck_assert(ftruncate(fd, 4L * SIZE) < 0 && errno == EPERM);
   ck_assert(fcntl(fd, F_ADD_SEALS, F_SEAL_FUTURE_WRITE) < 0 && errno == EPERM);
 }
-END_TEST
 
 START_TEST(a_new_segment_is_blank) {
   static const char zeros[SIZE];
@@ -95,18 +91,14 @@ START_TEST(a_new_segment_is_blank) {
   ck_assert_int_eq(pread(client.received_fd, found, SIZE, 0), SIZE);
   ck_assert(memcmp(found, zeros, SIZE) == 0);
 }
-END_TEST
 
 START_TEST(the_daemon_keeps_no_descriptor_that_it_is_sent) {
   int before = daemon_descriptors(&server);
   client_queue(&client, "info", "{}");
-  struct iovec request = {client.requests.buffer, client.requests.used};
-  ck_assert_int_eq(wp_channel_write(&client.channel, &request, 1, client.received_fd), request.iov_len);
-  wp_packer_clear(&client.requests);
+  flush_with_descriptor(&client, client.received_fd);
   client_result(&client);
   ck_assert_int_le(daemon_descriptors(&server), before);
 }
-END_TEST
 
 static void scribble_until_the_reply(uint64_t *state) {
   client_flush(&client);
@@ -135,7 +127,6 @@ START_TEST(scribbling_during_a_run_cannot_hurt_the_daemon) {
     ck_assert_msg(error.code == WP_OK || (i % 2 && error.code == WP_DEVICE_FAULT), "%s", error.message);
   }
 }
-END_TEST
 
 START_TEST(a_run_keeps_its_segment_through_a_free) {
   memset(memory + OUTPUTS_AT, 0xff, 4);
@@ -143,14 +134,10 @@ START_TEST(a_run_keeps_its_segment_through_a_free) {
   uint32_t run = client_queue(
       &client, "run", "{" CUBE_KEYS(20, 3) ", 'into': {'segment': %ld, 'offset': %d}}", segment, OUTPUTS_AT);
   client_call(&client, "free", "{'segment': %ld}", segment);
-  client_queue(&client, "cancel", "{'msgid': %u}", huge);
-  wp_reply reply = client_receive(&client);
-  while (reply.msgid != run) reply = client_receive(&client);
-  ck_assert_ptr_null(reply.error);
+  ck_assert_ptr_null(reply_behind(huge, run).error);
   ck_assert_mem_ne(memory + OUTPUTS_AT, "\xff\xff\xff\xff", 4);
   ck_assert_int_eq(stat_of("memory.tensor_bytes"), 0);
 }
-END_TEST
 
 START_TEST(only_leases_that_are_not_pinned_end) {
   static const uint32_t states[] = {WP_LEASE_PINNED, WP_LEASE_HELD, 0};
@@ -173,7 +160,6 @@ START_TEST(only_leases_that_are_not_pinned_end) {
   client_queue(&client, "segment", "{'bytes': 3, 'leased': true}");
   client_expect_error(&client, WP_INVALID_ARGUMENT, "multiple of 4");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, set_up, finish);

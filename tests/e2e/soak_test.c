@@ -34,8 +34,8 @@ static const row_job *job_for(int peer, uint32_t msgid) {
 static void send_job(test_client *peer, const row_job *job) {
   wp_packer *packer = &peer->requests;
   wp_writer *out = &packer->writer;
-  bool runs = job->kind != PLAN && job->kind != PROFILE;
-  wp_request_begin(packer, ++peer->msgid, runs ? "run" : job->kind == PLAN ? "plan" : "profile");
+  static const char *const others[KINDS] = {[PLAN] = "plan", [PROFILE] = "profile"};
+  wp_request_begin(packer, ++peer->msgid, others[job->kind] ? others[job->kind] : "run");
   out->text(out, "strategy", job->strategy);
   pack_json(packer, "kernel_size", job->kind == MISTAKE ? "0" : "[1, 1, 3]");
   if (job->kind == CHECKED) out->text(out, "mode", "checked");
@@ -120,7 +120,6 @@ START_TEST(every_request_is_answered_once_and_rightly_and_nothing_is_left) {
          daemon_memory_bytes(&server, "VmRSS") >> 10);
   finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, every_request_is_answered_once_and_rightly_and_nothing_is_left);

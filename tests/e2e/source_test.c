@@ -30,7 +30,6 @@ START_TEST(a_plan_gives_the_macros_before_there_is_a_kernel) {
   assert_value(plan, "source.defines",
                "{'DTYPE_X': 'bfloat16_t', 'DTYPE_Y': 'bfloat16_t', 'DTYPE_ARGMAX': 'int64_t'}");
 }
-END_TEST
 
 START_TEST(only_valid_bytecode_is_run) {
   compile_threads("");
@@ -48,7 +47,6 @@ START_TEST(only_valid_bytecode_is_run) {
   queue_job(&client, "tune", "{" PLANNED "}");
   client_expect_error(&client, WP_INVALID_ARGUMENT, "tune does not take source");
 }
-END_TEST
 
 static const struct {
   const char *method, *keys;
@@ -65,7 +63,6 @@ START_TEST(an_endless_kernel_costs_others_nothing_and_can_be_stopped) {
   start(NULL);
   outlast_endless_request(queue_endless, _i);
 }
-END_TEST
 
 START_TEST(no_job_shows_what_another_left) {
   compile_threads("if (!blockIdx.x) y[threadIdx.x] = y[threadIdx.x + 32];");
@@ -79,7 +76,6 @@ START_TEST(no_job_shows_what_another_left) {
     assert_data(reply, "outputs.1.data", zeros, sizeof zeros);
   }
 }
-END_TEST
 
 START_TEST(a_checked_run_counts_its_shadow_toward_the_budget) {
   compile_threads("((uint8_t *)y)[blockIdx.x * 32 + threadIdx.x] = 1;");
@@ -90,7 +86,6 @@ START_TEST(a_checked_run_counts_its_shadow_toward_the_budget) {
   queue_job(&client, "run", job, "checked");
   client_expect_error(&client, WP_TOO_LARGE, "warpoold --memory");
 }
-END_TEST
 
 START_TEST(waiting_bytecode_counts_toward_the_budget) {
   compile_threads("static const unsigned table[15000] = {1, 2}; for (;;) y[0] = table[y[1] % 15000];");
@@ -109,7 +104,6 @@ START_TEST(waiting_bytecode_counts_toward_the_budget) {
   client_close(&peer);
   wait_for_stat("queue.in_flight", 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

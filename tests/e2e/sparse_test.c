@@ -55,19 +55,16 @@ START_TEST(indices_pass_2_to_31_and_few_pages_are_touched) {
   struct stat file;
   ck_assert_int_eq(fstat(client.received_fd, &file), 0);
   ck_assert_int_lt(file.st_blocks * 512, plane_bytes / 8);
-  finish();
 }
-END_TEST
 
 START_TEST(in_32_bits_the_kernel_itself_wraps) {
   share_plane("--memory=8G");
   client_queue(&client, "run", JOB, "checked", "'index_bits': 32", segment);
   client_expect_error(&client, WP_DEVICE_FAULT, "index_wrap at max_pool3d.asc");
-  finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, NULL, finish);
   tcase_add_loop_test(tests, indices_pass_2_to_31_and_few_pages_are_touched, 0, WP_COUNT(ways));
   tcase_add_test(tests, in_32_bits_the_kernel_itself_wraps);
 }

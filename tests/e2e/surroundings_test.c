@@ -31,7 +31,6 @@ START_TEST(openmp_binding_pins_no_thread) {
   }
   globfree(&threads);
 }
-END_TEST
 
 static const char *const stack_sizes[][2] = {{"OMP_STACKSIZE", "16K"}, {"GOMP_STACKSIZE", "1000000G"}};
 
@@ -41,7 +40,6 @@ START_TEST(an_openmp_stack_size_does_no_harm) {
   start("--threads=2");
   client_call(&client, "run", CUBE_JOB(64, 3));
 }
-END_TEST
 
 START_TEST(a_file_size_limit_refuses_only_large_segments) {
   struct rlimit usual;
@@ -54,14 +52,12 @@ START_TEST(a_file_size_limit_refuses_only_large_segments) {
   client_call(&client, "segment", "{'bytes': %d}", MIB / 2);
   close(client.received_fd);
 }
-END_TEST
 
 START_TEST(a_closed_standard_descriptor_does_no_harm) {
   fcntl(_i, F_SETFD, FD_CLOEXEC);
   start(NULL);
   client_call(&client, "run", TINY_JOB);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, finish);

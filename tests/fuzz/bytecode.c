@@ -33,8 +33,9 @@ static uint16_t any_register(writer *self, int type, int first) {
 
 static uint16_t register_for(writer *self, int letter, int own_type, int first) {
   if (letter == '-') return WP_NO_REGISTER;
-  const char *fixed = strchr("mwl", letter);
-  return any_register(self, fixed ? WP_TYPE_COUNT - (int)strlen(fixed) : own_type, first);
+  static const char type_letters[] = "mwl";  // in the order of the types
+  const char *fixed = strchr(type_letters, letter);
+  return any_register(self, fixed ? (int)(fixed - type_letters) : own_type, first);
 }
 
 static int modes_of(wp_opcode opcode) {
@@ -133,7 +134,7 @@ static void *write_program(writer *self, size_t *size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   writer self = {data, data + size};
   const uint8_t choice = below(&self, 256);
-  const int damage = below(&self, 16) - 12;
+  const int damage = below(&self, 16) - 12;  // bytes to change: mostly none
   size_t bytes = 0;
   uint8_t *program = write_program(&self, &bytes);
   for (int i = 0; i < damage; i++) {

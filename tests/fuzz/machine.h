@@ -5,38 +5,26 @@
 #include <string.h>
 
 #include "emulator/emulator.h"
+#include "protocol/packer.h"
 
 enum { FUZZ_TENSOR_BYTES = 1024, FUZZ_SLICES = 12, FUZZ_SCRATCH_BYTES = 256 << 20 };
+
+static inline uint8_t mark_at(int offset) { return offset % 4 ? 0 : (uint8_t)(offset / 4); }
 
 // Sanitizers see an overrun of the padding, and the input's marks show a write that got past the checks.
 static inline void *new_fuzz_tensor(void) {
   uint8_t *data = aligned_alloc(WP_TENSOR_ALIGNMENT, FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING);
-  for (int i = 0; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING; i++) data[i] = i % 4 ? 0 : (uint8_t)(i / 4);
+  for (int i = 0; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING; i++) data[i] = mark_at(i);
   return data;
 }
 
 static inline void free_fuzz_tensor(const wp_simt_tensor *tensor) {
   const uint8_t *data = tensor->data;
-  for (int i = tensor->use == WP_USE_READ ? 0 : FUZZ_TENSOR_BYTES; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING;
-       i++) {
-    if (data[i] != (i % 4 ? 0 : (uint8_t)(i / 4))) abort();
+  const int writable = tensor->use == WP_USE_READ ? 0 : FUZZ_TENSOR_BYTES;
+  for (int i = writable; i < FUZZ_TENSOR_BYTES + WP_TENSOR_PADDING; i++) {
+    if (data[i] != mark_at(i)) abort();
   }
   free(tensor->data);
-}
-
-static inline void ignore_key(wp_writer *out, const char *key) { (void)out, (void)key; }
-static inline void ignore_end(wp_writer *out) { (void)out; }
-static inline void ignore_integer(wp_writer *out, const char *key, int64_t value) {
-  (void)out, (void)key, (void)value;
-}
-static inline void ignore_real(wp_writer *out, const char *key, double value) {
-  (void)out, (void)key, (void)value;
-}
-static inline void ignore_flag(wp_writer *out, const char *key, bool value) {
-  (void)out, (void)key, (void)value;
-}
-static inline void ignore_text(wp_writer *out, const char *key, const char *value) {
-  (void)out, (void)key, (void)value;
 }
 
 static inline void advance_briefly(wp_task *task) {
@@ -44,9 +32,10 @@ static inline void advance_briefly(wp_task *task) {
   wp_task_state state = WP_TASK_RUNNING;
   for (int i = 0; i < FUZZ_SLICES && state == WP_TASK_RUNNING; i++)
     state = task->advance(task, (wp_slice){1, 0}, &error);
-  wp_writer nowhere = {ignore_key,  ignore_key,  ignore_end, ignore_integer,
-                       ignore_real, ignore_flag, ignore_text};
-  if (state == WP_TASK_DONE && task->report) task->report(task, &nowhere);
+  wp_packer report;
+  wp_packer_init(&report);
+  if (state == WP_TASK_DONE && task->report) task->report(task, &report.writer);
+  wp_packer_destroy(&report);
   task->destroy(task);
 }
 

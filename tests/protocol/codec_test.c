@@ -29,7 +29,6 @@ START_TEST(a_job_survives_the_wire) {
                 "{'op': 'Max', 'name': 'a', 'shape': [1, -2], 'kernel_size': [3], 'stride': [],"
                 " 'ceil_mode': true, 'cores': 56}");
 }
-END_TEST
 
 static const char *const tensors[] = {
     "{'id': 7}",
@@ -47,7 +46,6 @@ START_TEST(a_tensor_survives_the_wire) {
   wp_tensor_pack(&packer, NULL, &tensor);
   assert_packed(&packer, tensors[_i]);
 }
-END_TEST
 
 static bool as_job(const msgpack_object *value, wp_error *error) {
   static const char *const keys[] = {"inputs"};
@@ -102,7 +100,6 @@ START_TEST(refusals_name_field_value_and_rule) {
   ck_assert(!refusals[_i].decode(value_of(refusals[_i].json), &error));
   assert_error(&error, WP_INVALID_ARGUMENT, refusals[_i].fragment);
 }
-END_TEST
 
 START_TEST(an_error_carries_details_and_no_control_characters) {
   wp_error error;
@@ -113,7 +110,6 @@ START_TEST(an_error_carries_details_and_no_control_characters) {
   wp_reply_error(&packer, 3, &error);
   assert_packed(&packer, "[1, 3, {'code': 'too_large', 'message': 'a?b', 'limit': 5}, null]");
 }
-END_TEST
 
 START_TEST(addresses_are_checked) {
   wp_address address;
@@ -126,7 +122,6 @@ START_TEST(addresses_are_checked) {
   ck_assert(!wp_address_parse(text, "--listen", &address, &error));
   assert_error(&error, WP_INVALID_ARGUMENT, "at most 107 bytes");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, a_job_survives_the_wire);

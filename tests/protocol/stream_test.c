@@ -12,22 +12,25 @@ static int below(int bound) { return (int)(nrand48(seed) % bound); }
 static void pack_random(wp_packer *packer, const char *key, int depth) {
   static const int sizes[] = {0, 1, 255, 256, WP_PAYLOAD_BYTES - 1, WP_PAYLOAD_BYTES, 65535, 65536};
   wp_writer *out = &packer->writer;
-  int kind = depth == 0 ? 0 : below(depth < 3 ? 9 : 7) + (depth < 3 ? 0 : 2);
+  enum { LIST, MAP, INTEGER, REAL, BOOLEAN, STR, EXT, KINDS = EXT + 3 };  // the last two kinds are bins
+  const int least_kind = depth < 3 ? LIST : INTEGER;
+  const int kind = depth == 0 ? LIST : least_kind + below(KINDS - least_kind);
   uint32_t size = (uint32_t)(below(4) ? below(40) : sizes[below(WP_COUNT(sizes))]);
-  if (kind < 2) {
-    (kind ? out->begin_map : out->begin_list)(out, key);
-    for (int i = below(depth == 1 ? 20 : 6); i > 0; i--) pack_random(packer, kind ? "key" : NULL, depth + 1);
-    out->end(out);
-    return;
-  }
   switch (kind) {
-    case 2: out->integer(out, key, (below(2) ? INT64_MAX : INT64_MIN) >> below(64)); break;
-    case 3: out->real(out, key, below(100) / 8.0); break;
-    case 4: out->boolean(out, key, below(2)); break;
-    case 5:
+    case LIST:
+    case MAP:
+      (kind == MAP ? out->begin_map : out->begin_list)(out, key);
+      for (int i = below(depth == 1 ? 20 : 6); i > 0; i--)
+        pack_random(packer, kind == MAP ? "key" : NULL, depth + 1);
+      out->end(out);
+      break;
+    case INTEGER: out->integer(out, key, (below(2) ? INT64_MAX : INT64_MIN) >> below(64)); break;
+    case REAL: out->real(out, key, below(100) / 8.0); break;
+    case BOOLEAN: out->boolean(out, key, below(2)); break;
+    case STR:
       wp_pack_object(packer, key, &(msgpack_object){MSGPACK_OBJECT_STR, .via.str = {size % 300, noise}});
       break;
-    case 6:
+    case EXT:
       wp_pack_object(packer, key, &(msgpack_object){MSGPACK_OBJECT_EXT, .via.ext = {7, size % 300, noise}});
       break;
     default: wp_pack_bin(packer, key, noise + below(100), size, NULL);
@@ -89,7 +92,6 @@ START_TEST(any_split_gives_the_same_messages) {
   wp_packer_destroy(&packer);
   free(stream);
 }
-END_TEST
 
 // The random messages lack some, such as float32, and numbers in more bytes than they need.
 START_TEST(every_first_byte_is_unpacked_as_the_library_does) {
@@ -114,7 +116,6 @@ START_TEST(every_first_byte_is_unpacked_as_the_library_does) {
     msgpack_unpacked_destroy(&wanted);
   }
 }
-END_TEST
 
 static const struct {
   const char *bytes;
@@ -143,7 +144,6 @@ START_TEST(a_bad_header_is_refused_before_its_body) {
   assert_error(&error, broken[_i].code, broken[_i].fragment);
   wp_reader_destroy(&reader);
 }
-END_TEST
 
 START_TEST(a_payload_is_read_in_place_and_can_be_kept) {
   wp_reader reader;
@@ -160,16 +160,14 @@ START_TEST(a_payload_is_read_in_place_and_can_be_kept) {
   wp_reader_destroy(&reader);
   free(place);
 }
-END_TEST
 
 START_TEST(texts_are_always_valid_utf8) {
   wp_packer packer;
   wp_packer_init(&packer);
-  packer.writer.text(&packer.writer, NULL, "\xc3\xa9 \xff \xed\xa0\x80 \xe2\x82");
-  ck_assert_mem_eq(packer.buffer + 1, "\xc3\xa9 ? ??? ??", packer.used - 1);
+  packer.writer.text(&packer.writer, NULL, "in ASCII \xc3\xa9 \xff \xed\xa0\x80 \xe2\x82");
+  ck_assert_mem_eq(packer.buffer + 1, "in ASCII \xc3\xa9 ? ??? ??", packer.used - 1);
   wp_packer_destroy(&packer);
 }
-END_TEST
 
 START_TEST(a_packer_tells_deep_nesting_from_a_lack_of_memory) {
   wp_packer packer;
@@ -188,7 +186,6 @@ START_TEST(a_packer_tells_deep_nesting_from_a_lack_of_memory) {
   assert_error(&error, WP_TOO_LARGE, "memory ran out");
   wp_packer_destroy(&packer);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, a_packer_tells_deep_nesting_from_a_lack_of_memory);

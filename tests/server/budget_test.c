@@ -12,7 +12,8 @@ static wp_account account = {&budget};
 static wp_error error;
 
 static wp_buffer *acquire(int64_t bytes) {
-  return wp_buffer_acquire(&account, &(wp_tensor_type){WP_UINT8, {1, {bytes}}}, "x", &error);
+  const wp_tensor_type type = wp_bytes_type(bytes);
+  return wp_buffer_acquire(&account, &type, "x", &error);
 }
 
 START_TEST(buffers_are_aligned_padded_and_bounded) {
@@ -33,7 +34,6 @@ START_TEST(buffers_are_aligned_padded_and_bounded) {
   wp_budget_trim(&budget);
   ck_assert_int_eq(budget.used_bytes + budget.spare_bytes + budget.spare_count, 0);
 }
-END_TEST
 
 START_TEST(a_big_buffer_is_recycled_within_the_budget) {
   wp_budget_init(&budget, 64 * MIB, 64 * MIB);
@@ -51,7 +51,6 @@ START_TEST(a_big_buffer_is_recycled_within_the_budget) {
   ck_assert_int_eq(budget.spare_bytes, 0);
   wp_buffer_release(buffer);
 }
-END_TEST
 
 START_TEST(the_store_finds_what_it_holds) {
   wp_budget_init(&budget, MIB, MIB);
@@ -71,7 +70,6 @@ START_TEST(the_store_finds_what_it_holds) {
   wp_store_clear(&store);
   ck_assert_int_eq(budget.used_bytes, 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, buffers_are_aligned_padded_and_bounded);

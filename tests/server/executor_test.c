@@ -59,6 +59,5 @@ START_TEST(backlogs_take_turns_and_keep_their_order) {
   ck_assert_int_eq(endless.work.error.code, WP_CANCELLED);
   ck_assert_int_eq(brief.slices + behind.slices, 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) { tcase_add_test(tests, backlogs_take_turns_and_keep_their_order); }

@@ -34,7 +34,6 @@ START_TEST(the_tightest_cgroup_limits_hold) {
   ck_assert_int_eq(allowance.memory_bytes, trees[_i].allowance.memory_bytes);
   ck_assert_int_eq(allowance.cpus, trees[_i].allowance.cpus);
 }
-END_TEST
 
 START_TEST(the_defaults_follow_the_environment) {
   assert_contains(shell(0, "OMP_NUM_THREADS=1 warpool info --json"), "\"threads\": 1,");
@@ -44,7 +43,6 @@ START_TEST(the_defaults_follow_the_environment) {
   assert_contains(shell(0, "ulimit -v 262144; warpool info --json"), "\"memory_bytes\": 134217728,");
 #endif
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, the_defaults_follow_the_environment);

@@ -27,9 +27,8 @@ static int64_t report_bytes(wp_task *task) {
 START_TEST(no_report_outgrows_its_estimate) {
   wp_job job;
   wp_error error = {.code = WP_OK};
-  wp_plan *plan = wp_job_decode(value_of(jobs[_i]), &(wp_key_set){0}, &job, &error)
-                      ? wp_plan_create(&job, NULL, 0, &error)
-                      : NULL;
+  ck_assert(wp_job_decode(value_of(jobs[_i]), NULL, &job, &error));
+  wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
   assert_error(&error, WP_OK, "");
   static const wp_profile_options choices[] = {{0}, {.per_core = true}, {.timeline = true}};
   for (int i = 0; i < WP_COUNT(choices); i++)
@@ -40,7 +39,6 @@ START_TEST(no_report_outgrows_its_estimate) {
                      wp_tune_report_bytes((wp_tune_options){listed, true}));
   wp_plan_destroy(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, no_report_outgrows_its_estimate, 0, WP_COUNT(jobs));

@@ -1,7 +1,6 @@
 #include "tests/support/backward.h"
 
 #include <check.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "tests/support/random.h"
@@ -30,15 +29,6 @@ void backward_case_destroy(backward_case *test) {
   wp_plan_destroy(test->plan);
 }
 
-static void compare_with_profile(const json_t *report, const wp_job *job) {
-  json_t *profile = profile_of(job);
-  json_object_del(profile, "timeline");
-  ck_assert_msg(json_is_false(json_object_get(profile, "exact")) ||
-                    json_equal(profile, json_object_get(report, "profile")),
-                "the profile differs from a checked run, for%s", describe_job(job).text);
-  json_decref(profile);
-}
-
 bool backward_case_run(backward_case *test, run_mode mode, uint64_t *random, wp_error *error) {
   const wp_slice slice = random_slice(random);
   const wp_run_request request = {
@@ -50,7 +40,7 @@ bool backward_case_run(backward_case *test, run_mode mode, uint64_t *random, wp_
       .outputs = {memset(test->result.data, POISON_BYTE, wp_tensor_bytes(&test->result.type))}};
   json_t *report = report_of(wp_run_start(test->plan, &request), slice, error);
   if (!report) return false;
-  if (request.checked) compare_with_profile(report, &test->job);
+  if (request.checked) assert_profile_agrees(report, &test->job);
   json_decref(report);
   return true;
 }
@@ -98,7 +88,7 @@ static const job_family one_tap =
 static wp_list random_tile(const wp_job *job, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
   wp_list tile = {true, 1, {pool.channels_last ? 1 : random_between(random, 1, wp_min(pool.channels, 5))}};
-  for (int axis = strstr(job->op, "2d") != NULL; axis < 3; axis++) {
+  for (int axis = strstr(job->op, "2d") ? 1 : 0; axis < 3; axis++) {
     const int64_t input = pool.axes[axis].input;
     tile.values[tile.count++] =
         random_one_in(random, 2) ? input : random_between(random, (input + 5) / 6, input);

@@ -9,8 +9,7 @@
 
 typedef struct {
   pid_t pid;
-  char
-      folder[64];  // its working directory, which holds `socket`, `log`, `token`, and for TLS `crt` and `key`
+  char folder[64];   // where it runs, with `socket`, `log`, `token`, and for TLS `crt` and `key`
   char address[96];  // unix:PATH
 } test_daemon;
 

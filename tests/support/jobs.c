@@ -14,6 +14,12 @@ static wp_list list_from_json(const json_t *array) {
   return list;
 }
 
+static wp_lists lists_from_json(const json_t *array) {
+  wp_lists lists = {true, (int)json_array_size(array)};
+  for (int i = 0; i < WP_MAX_INPUTS; i++) lists.lists[i] = list_from_json(json_array_get(array, i));
+  return lists;
+}
+
 static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
   for (int row = 0; row < keys.count; row++) {
     const wp_job_key *key = (const wp_job_key *)keys.rows + row;
@@ -21,22 +27,14 @@ static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
     void *field = (char *)job + key->offset;
     if (!value) continue;
     switch (key->kind) {
-      case WP_KEY_LABEL:
+      case WP_KEY_LABEL: snprintf(field, WP_LABEL_BYTES, "%s", json_string_value(value)); break;
       case WP_KEY_WORD: set_word(field, json_string_value(value)); break;
       case WP_KEY_INTEGER: *(wp_number *)field = (wp_number){true, json_integer_value(value)}; break;
       case WP_KEY_FLAG: *(wp_number *)field = (wp_number){true, json_is_true(value)}; break;
       case WP_KEY_LIST: *(wp_list *)field = list_from_json(value); break;
-      case WP_KEY_LISTS:
-        *(wp_lists *)field =
-            (wp_lists){true,
-                       (int)json_array_size(value),
-                       {list_from_json(json_array_get(value, 0)), list_from_json(json_array_get(value, 1)),
-                        list_from_json(json_array_get(value, 2))}};
-        break;
+      case WP_KEY_LISTS: *(wp_lists *)field = lists_from_json(value); break;
+      case WP_KEY_REAL: *(wp_real *)field = (wp_real){true, json_number_value(value)}; break;
       case WP_KEY_CODE:
-      case WP_KEY_REAL:
-        *(wp_real *)((char *)job + key->offset) = (wp_real){true, json_number_value(value)};
-        break;
       case WP_KEY_RANGES:
       case WP_KEY_FIELDS: break;
       case WP_KEY_MAP: read_keys(value, *key->keys, job); break;

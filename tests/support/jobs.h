@@ -15,7 +15,8 @@
 
 void set_word(wp_word word, const char *text);
 
-// Reads the job keys of a map, and ignores its other entries.
+// Reads the job keys of a map, but for `source`, `tiling` and `ranges`, and ignores its other entries. The
+// emulator's tests are also built without protocol/, whose decoder they would otherwise use.
 wp_job job_from_json(const json_t *map);
 
 // Of a map such as a plan's tiling.

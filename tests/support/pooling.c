@@ -46,12 +46,7 @@ static void compare_with_profile(const wp_task *run, const wp_job *job) {
   recorder record = recorder_start();
   run->report(run, &record.writer);
   json_t *report = recorder_finish(&record);
-  json_t *profile = profile_of(job);
-  json_object_del(profile, "timeline");
-  bool exact = json_is_true(json_object_get(profile, "exact"));
-  ck_assert_msg(!exact || json_equal(profile, json_object_get(report, "profile")),
-                "the profile differs from a checked run, for%s", describe_job(job).text);
-  json_decref(profile);
+  assert_profile_agrees(report, job);
   json_decref(report);
 }
 

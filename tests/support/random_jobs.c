@@ -1,5 +1,7 @@
 #include "tests/support/random_jobs.h"
 
+#include <string.h>
+
 #include "tests/support/jobs.h"
 #include "tests/support/random.h"
 #include "tests/support/reference.h"
@@ -50,7 +52,7 @@ static wp_job draw_job(const job_family *family, bool flat, bool channels_last, 
   int64_t channels = within(family->channels, random);
   if (!random_one_in(random, 6)) append(&job.shape, random_between(random, 1, 2));
   if (!channels_last) append(&job.shape, channels);
-  for (int position = flat; position < 3; position++)
+  for (int position = flat ? 1 : 0; position < 3; position++)
     add_axis(&job, family, position, padded, dilated, random);
   if (channels_last) append(&job.shape, channels);
   return job;
@@ -71,8 +73,12 @@ static void draw_shapes(wp_job *job, uint64_t *random) {
   int rank = (int)random_between(random, 1, WP_MAX_RANK);
   int64_t dims[WP_MAX_RANK];
   int64_t elements = dims[rank - 1] = RANDOM_ROW(random, rows);
-  for (int axis = rank - 2; axis >= 0; axis--)
-    elements *= dims[axis] = random_between(random, 1, elements < 1500 ? 5 : 1 + (elements < 5000));
+  for (int axis = rank - 2; axis >= 0; axis--) {
+    int64_t most = elements < 1500 ? 5 : 2;
+    if (elements >= 5000) most = 1;
+    dims[axis] = random_between(random, 1, most);
+    elements *= dims[axis];
+  }
   for (int i = 0; i < job->shapes.count; i++) {
     wp_list *shape = &job->shapes.lists[i];
     bool whole = random_one_in(random, 3);
@@ -94,7 +100,7 @@ static const struct {
 const int elementwise_kind_count = WP_COUNT(kinds);
 
 wp_job random_elementwise_job(int kind, uint64_t *random) {
-  wp_job job = {.shapes = {true, kinds[kind].op[0] == 's' ? 3 : 2},
+  wp_job job = {.shapes = {true, strcmp(kinds[kind].op, "select") == 0 ? 3 : 2},
                 .cores = NUMBER(random_between(random, 1, 70))};
   set_word(job.op, kinds[kind].op);
   set_word(job.dtype, kinds[kind].dtype);

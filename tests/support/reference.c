@@ -76,7 +76,7 @@ reference_pool reference_from_job(const wp_job *job) {
   memcpy(dims, job->shape.values, sizeof pool.out_shape.dims);
   pool.in_shape = pool.out_shape;
   int pooled = strcasestr(job->op, "2d") ? 2 : 3;
-  int first = job->shape.count - pooled - pool.channels_last;
+  int first = job->shape.count - pooled - (pool.channels_last ? 1 : 0);
   pool.channels = dims[pool.channels_last ? first + pooled : first - 1];
   for (int i = 0; i < pooled; i++) {
     reference_axis *axis = &pool.axes[3 - pooled + i];

@@ -27,6 +27,15 @@ json_t *profile_of(const wp_job *job) {
   return profile;
 }
 
+void assert_profile_agrees(const json_t *report, const wp_job *job) {
+  json_t *profile = profile_of(job);
+  json_object_del(profile, "timeline");
+  ck_assert_msg(json_is_false(json_object_get(profile, "exact")) ||
+                    json_equal(profile, json_object_get(report, "profile")),
+                "the profile differs from a checked run, for%s", describe_job(job).text);
+  json_decref(profile);
+}
+
 int64_t counter_at(const json_t *profile, const char *name) {
   return integer_at(json_object_get(profile, "counters"), name);
 }

@@ -10,6 +10,9 @@ json_t *report_of(wp_task *task, wp_slice slice, wp_error *error);
 // With `per_core` and `timeline`. Fails the test on a fault.
 json_t *profile_of(const wp_job *job);
 
+// The job's profile, if it is exact, must equal the one in the report of its checked run.
+void assert_profile_agrees(const json_t *report, const wp_job *job);
+
 int64_t counter_at(const json_t *profile, const char *name);
 double estimate_at(const json_t *profile, const char *name);
 

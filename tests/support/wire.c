@@ -7,7 +7,9 @@
 
 static json_t *parse(const char *json) {
   char *text = strdup(json);
-  for (char *quote = text; (quote = strchr(quote, '\''));) *quote = '"';
+  for (char *letter = text; *letter; letter++) {
+    if (*letter == '\'') *letter = '"';
+  }
   json_error_t error;
   json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
   free(text);
