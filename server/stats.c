@@ -1,12 +1,14 @@
 #include "server/stats.h"
 
+#include <string.h>
+
 void wp_stats_add_run(wp_stats *stats, const char *strategy, int64_t ns) {
-  int row = 0;
-  while (row < WP_MOST_COUNTED_STRATEGIES - 1 && stats->strategy_names[row] &&
-         stats->strategy_names[row] != strategy)
-    row++;
-  stats->strategy_names[row] = strategy;
-  wp_histogram_add(&stats->strategies[row], ns);
+  for (int row = 0; row < WP_MOST_COUNTED_STRATEGIES; row++) {
+    if (!stats->strategy_names[row]) stats->strategy_names[row] = strategy;
+    if (strcmp(stats->strategy_names[row], strategy) != 0) continue;
+    wp_histogram_add(&stats->strategies[row], ns);
+    return;
+  }
 }
 
 static void write_group(const char *key, const char *const *names, const wp_histogram *histograms, int count,

@@ -5,7 +5,7 @@
 #include "emulator/base/histogram.h"
 #include "emulator/base/writer.h"
 
-enum { WP_MOST_COUNTED_STRATEGIES = 16 };
+enum { WP_MOST_COUNTED_STRATEGIES = 32 };  // `chain` and `launch` among them
 
 // Starts zeroed. It is large, but mostly never touched.
 typedef struct {
