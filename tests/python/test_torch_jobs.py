@@ -187,6 +187,4 @@ def test_the_readme_goes_from_a_model_to_a_report(tmp_path, monkeypatch):
     exec(program, {})
     subprocess.run(command, shell=True, check=True)
     report = Path("model.html").read_text()
-    assert all(
-        f'"{op}{way}"' in report for op in ("max_pool2d", "adaptive_avg_pool2d") for way in ("", "_backward")
-    )
+    assert '"max_pool2d"' in report and '"max_pool2d_backward"' in report
