@@ -21,10 +21,12 @@ static void print_usage(FILE *out) {
   for (int i = 0; i < WP_COUNT(commands); i++)
     fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
   fputs(
-      "\n`warpool COMMAND --help` lists a command's options; `warpool --version` shows the version.\n"
-      "\nExit status: 0 for success, 1 if a job, a comparison or a threshold failed, 2 for bad usage or "
-      "input,\n"
-      "and 3 if there is no connection to the daemon.\n",
+      "\n"
+      "`warpool COMMAND --help` lists a command's options; `warpool --version` shows\n"
+      "the version.\n"
+      "\n"
+      "Exit status: 0 for success, 1 if a job, a comparison or a threshold failed, 2\n"
+      "for bad usage or input, and 3 if there is no connection to the daemon.\n",
       out);
 }
 

@@ -17,7 +17,8 @@ static const wp_flag flags[] = {
 };
 
 static const char notes[] =
-    "Each job gives its time on the chip, in microseconds, as measured_us. Others are left out.\n";
+    "Each job gives its time on the chip, in microseconds, as measured_us. A job\n"
+    "without it is left out.\n";
 
 static const char *const suggestion_keys[] = {"count", "chip", "cores", "revision", NULL};
 

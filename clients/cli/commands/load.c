@@ -38,6 +38,11 @@ static const wp_flag flags[] = {
     {0},
 };
 
+static const char notes[] = WP_VARIANTS_NOTES
+    "\n"
+    "A TIME is in seconds, or has a unit: 500ms, 30s, 5m or 1h. That of --max-p99\n"
+    "needs one: us, ms or s. Jobs are drawn by their `weight` (default 1).\n";
+
 typedef struct {
   wp_session *session;
   wp_load_settings settings;
@@ -197,9 +202,7 @@ const wp_command wp_load_command = {
     .name = "load",
     .summary = "Load-test estimated chips, or the daemon on this host, with a mix of jobs",
     .usage = "JOBS... [--no-run] [--rate N | --in-flight N | --ramp --max-p99 TIME] [OPTION...]",
-    .notes = WP_VARIANTS_NOTES
-    "\nA TIME is in seconds, or has a unit: 500ms, 30s, 5m or 1h. That of --max-p99 needs one: us, ms or s.\n"
-    "Jobs are drawn by their `weight` (default 1).\n",
+    .notes = notes,
     .flags = flags,
     .operands = WP_TAKES_JOB_FILES,
     .shows_partial_result = true,

@@ -27,6 +27,11 @@ static const wp_flag flags[] = {
     {0},
 };
 
+static const char notes[] = WP_VARIANTS_NOTES
+    "\n"
+    "Totals count each job by its `weight` (default 1), and each variant is compared\n"
+    "with the first.\n";
+
 static double tolerance_of(const wp_session *session) {
   return json_number_value(json_array_get(wp_session_option(session, "tolerance"), 0));
 }
@@ -125,8 +130,7 @@ const wp_command wp_sweep_command = {
     .name = "sweep",
     .summary = "Compare strategies and tilings over a file of jobs",
     .usage = "JOBS... [--compare A,B,...] [--out FILE] [OPTION...]",
-    .notes = WP_VARIANTS_NOTES
-    "\nTotals count each job by its `weight` (default 1), and each variant is compared with the first.\n",
+    .notes = notes,
     .flags = flags,
     .operands = WP_TAKES_JOB_FILES,
     .shows_partial_result = true,

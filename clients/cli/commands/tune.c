@@ -18,6 +18,11 @@ static const wp_flag flags[] = {
     {0},
 };
 
+static const char notes[] =
+    "For one job, --strategy and --override fix those choices, and the rest is\n"
+    "searched. JOBS is a file of several jobs, each with an optional `weight`; job\n"
+    "flags then apply to all of them.\n";
+
 // Takes the parameters.
 static json_t *search(wp_session *session, const char *method, json_t *params) {
   wp_copy_fields(params, session->options, (const char *[]){"kernel_changes", "deadline_ms", NULL});
@@ -138,10 +143,7 @@ const wp_command wp_tune_command = {
     .name = "tune",
     .summary = "Search for a faster tiling of one job, or for the planner's best rules for a file of jobs",
     .usage = "[JOBS | FILE... | --shape N,... | --shapes N,...:N,...] [--report FILE.html] [OPTION...]",
-    .notes =
-        "For one job, --strategy and --override fix those choices, and the rest is searched. JOBS is a file "
-        "of\n"
-        "several jobs, each with an optional `weight`; job flags then apply to all of them.\n",
+    .notes = notes,
     .flags = flags,
     .operands = WP_TAKES_JOB_OR_JOBS,
     .shows_partial_result = true,

@@ -34,16 +34,17 @@ static const wp_flag split_flag = {"cores_per_window", WP_FLAG_INTEGER, "N",
                                    "short for --override cores_per_window=N"};
 
 static const char job_notes[] =
-    "Each FILE is one of the job's inputs, in order: a .npy tensor, or raw data with --dtype and --shape or\n"
-    "--shapes. Without files, the shapes are enough. A .json, .jsonl, .csv or .tsv file is read as --job.\n"
-    "A list is written 3 or 3,3,1, and - is standard input or output. `warpool info` lists the operators,\n"
-    "chips, revisions and strategies.\n";
+    "Each FILE is one of the job's inputs, in order: a .npy tensor, or raw data with\n"
+    "--dtype and --shape or --shapes. Without files, the shapes are enough. A .json,\n"
+    ".jsonl, .csv or .tsv file is read as --job. A list is written 3 or 3,3,1, and -\n"
+    "is standard input or output. `warpool info` lists the operators, chips,\n"
+    "revisions and strategies.\n";
 
 static const char job_files_notes[] =
-    "JOBS are files of jobs: JSON, JSON Lines, CSV or a vendor's test table; - is standard input. A job's "
-    "keys\n"
-    "are the job flags of `warpool run --help`, with underscores: {\"shape\": [1, 8, 16, 16], "
-    "\"kernel_size\": 2}\n";
+    "JOBS are files of jobs: JSON, JSON Lines, CSV or a vendor's test table; - is\n"
+    "standard input. A job's keys are the job flags of `warpool run --help`, with\n"
+    "underscores for dashes:\n"
+    "  {\"shape\": [1, 4, 8, 16, 16], \"kernel_size\": 2}\n";
 
 enum { MAX_FLAGS = 96 };
 

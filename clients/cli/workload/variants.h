@@ -30,13 +30,13 @@ typedef struct {
   }
 
 // For its help.
-#define WP_VARIANTS_NOTES                                                                                   \
-  "A variant is one of these, or several joined with +, such as simt+threads=512:\n"                        \
-  "  given                      each job as it is written\n"                                                \
-  "  auto                       the planner's choice\n"                                                     \
-  "  tuned                      the best that `warpool tune` finds\n"                                       \
-  "  NAME                       a strategy or a revision (see `warpool info`), or a name from --variants\n" \
-  "  KEY=VALUE                  a key of the job, of --override or of --rules, such as source=mine.asc\n"
+#define WP_VARIANTS_NOTES                                                            \
+  "A variant is one of these, or several joined with +, such as simt+threads=512:\n" \
+  "  given      each job as it is written\n"                                         \
+  "  auto       the planner's choice\n"                                              \
+  "  tuned      the best that `warpool tune` finds\n"                                \
+  "  NAME       a strategy, a revision, or a name from --variants\n"                 \
+  "  KEY=VALUE  a key of the job, of --override or of --rules, as in cores=8\n"
 
 // Reads the session's --compare, --variants and --choices. Without --compare they are all of the files', or
 // else the one variant "given", which changes nothing. Free them even on failure.
