@@ -54,6 +54,17 @@ START_TEST(suggested_jobs_open_before_and_after_they_are_timed) {
         "--no-run");
 }
 
+START_TEST(measured_times_are_never_written_over) {
+  const char suggest[] = "warpool calibrate --suggest --count 6 --out jobs.jsonl";
+  shell(0, suggest);
+  shell(0, suggest);
+  shell(0, "sed -i 3s/null/100/ jobs.jsonl && cp jobs.jsonl timed.jsonl");
+  assert_contains(shell(2, suggest), "jobs.jsonl holds measured times");
+  assert_contains(shell(2, "warpool calibrate timed.jsonl --out jobs.jsonl"), "holds measured times");
+  shell(0, "cmp jobs.jsonl timed.jsonl && echo '{\"shape' >> jobs.jsonl");
+  assert_contains(shell(2, suggest), "holds measured times");
+}
+
 static const struct {
   const char *keys;
   double measured_us;
@@ -96,6 +107,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_saved_file_gives_the_fitted_estimates_and_keeps_open_ranges);
   tcase_add_test(tests, the_text_names_what_needs_a_look);
   tcase_add_test(tests, suggested_jobs_open_before_and_after_they_are_timed);
+  tcase_add_test(tests, measured_times_are_never_written_over);
   tcase_add_test(tests, a_job_that_the_fit_refuses_is_named_by_its_line);
   tcase_add_loop_test(tests, bad_input_is_refused_with_its_cause, 0, WP_COUNT(refusals));
 }

@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include "clients/c/text.h"
+#include "clients/c/workload/job_file.h"
 #include "clients/c/workload/text_file.h"
 #include "clients/cli/commands/command.h"
 #include "clients/cli/view/views.h"
@@ -34,6 +37,23 @@ static bool check_usage(wp_session *session, bool suggests) {
                                   "--%s is for --suggest; a fit goes by the job file", *key);
   }
   return true;
+}
+
+// Times cost an hour on a chip, and are written into the very file that --suggest saves.
+static bool check_out_holds_no_times(wp_session *session) {
+  const char *path = wp_session_text(session, "out");
+  struct stat file;
+  if (!path || strcmp(path, "-") == 0 || stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return true;
+  wp_workload workload = {0};
+  wp_error ignored;  // the jobs before a fault count too
+  wp_job_file_read(&(wp_job_file){&workload, path, &session->constants}, &ignored);
+  bool holds_times = false;
+  for (size_t i = 0; i < workload.count; i++) {
+    if (workload.jobs[i].measured) holds_times = true;
+  }
+  wp_workload_free(&workload);
+  return !holds_times || wp_session_fail_with(session, WP_INVALID_ARGUMENT,
+                                              "%.200s holds measured times; give --out another name", path);
 }
 
 static json_t *suggest(wp_session *session) {
@@ -151,7 +171,9 @@ static json_t *fit(wp_session *session) {
 
 static json_t *execute(wp_session *session) {
   const bool suggests = wp_session_option(session, "suggest");
-  if (!check_usage(session, suggests) || !wp_session_check_output(session, "out")) return NULL;
+  if (!check_usage(session, suggests) || !wp_session_check_output(session, "out") ||
+      !check_out_holds_no_times(session))
+    return NULL;
   json_t *result = suggests ? suggest(session) : fit(session);
   const char *path = wp_session_text(session, "out");
   if (result && path && wp_session_save_output(session, "out", wp_print_calibration_file, result))
