@@ -1,5 +1,7 @@
 #include "emulator/fused/boxes.h"
 
+#include <string.h>
+
 static int64_t tiles_on(const wp_grid *grid, int axis) {
   const int64_t extent = grid->shape.dims[axis];
   return grid->tile[axis] >= extent ? 1 : wp_ceil_div(extent, grid->tile[axis]);
@@ -53,28 +55,27 @@ bool wp_box_intersect(int rank, const wp_box *a, const wp_box *b, wp_box *common
   return true;
 }
 
-static int64_t tile_size(int rank, const int64_t *tile) {
-  int64_t size = 1;
-  for (int axis = 0; axis < rank; axis++) size = wp_mul_sat(size, tile[axis]);
-  return size;
+// The longest. The innermost fills lanes and cache lines, so it counts as shorter than it is.
+static int axis_to_cut(const wp_shape *tile) {
+  enum { RUN_WORTH = 16 };
+  const int64_t *extents = tile->dims;
+  const int innermost = tile->rank - 1;
+  int longest = 0;
+  for (int axis = 1; axis < innermost; axis++) {
+    if (extents[axis] > extents[longest]) longest = axis;
+  }
+  return extents[longest] == 1 || extents[innermost] / RUN_WORTH > extents[longest] ? innermost : longest;
 }
 
 void wp_fit_tile(const wp_shape *shape, int64_t room, int64_t *tile) {
-  enum { RUN_WORTH = 16 };  // the innermost axis fills lanes and cache lines, so it is cut later
-  for (int axis = 0; axis < shape->rank; axis++) tile[axis] = wp_min(tile[axis], shape->dims[axis]);
-  while (tile_size(shape->rank, tile) > room) {
-    int longest = 0;
-    for (int axis = 1; axis < shape->rank; axis++) {
-      const int64_t length =
-          axis < shape->rank - 1 || tile[longest] == 1 ? tile[axis] : tile[axis] / RUN_WORTH;
-      if (length > tile[longest]) longest = axis;
-    }
-    tile[longest] /= 2;
-  }
+  wp_shape fitted = {shape->rank};
+  for (int axis = 0; axis < shape->rank; axis++) fitted.dims[axis] = wp_min(tile[axis], shape->dims[axis]);
+  while (wp_shape_elements(&fitted) > room) fitted.dims[axis_to_cut(&fitted)] /= 2;
   for (int axis = shape->rank - 1; axis >= 0; axis--) {
-    const int64_t units = wp_ceil_div(shape->dims[axis], tile[axis]);
-    const int64_t parts = wp_ceil_div(units, room / tile_size(shape->rank, tile));
-    tile[axis] = wp_min(tile[axis] * wp_ceil_div(units, parts), shape->dims[axis]);
-    if (parts > 1) return;
+    const int64_t units = wp_ceil_div(shape->dims[axis], fitted.dims[axis]);
+    const int64_t parts = wp_ceil_div(units, room / wp_shape_elements(&fitted));
+    fitted.dims[axis] = wp_min(fitted.dims[axis] * wp_ceil_div(units, parts), shape->dims[axis]);
+    if (parts > 1) break;
   }
+  memcpy(tile, fitted.dims, (size_t)shape->rank * sizeof *tile);
 }

@@ -54,7 +54,7 @@ struct wp_fused_job {
 
 #ifdef __x86_64__
 #define WP_ROUTINE_FOR(isa, name) \
-  ((isa) == WP_ISA_AVX512 ? name##_avx512 : (isa) == WP_ISA_AVX2 ? name##_avx2 : name##_portable)
+  ((wp_fused_routine *const[WP_ISA_COUNT]){name##_portable, name##_avx2, name##_avx512}[isa])
 #else
 #define WP_ROUTINE_FOR(isa, name) name##_portable
 #endif

@@ -4,6 +4,8 @@
 #include "emulator/base/elementwise_op.h"
 #include "emulator/host/lanes.h"
 
+#define WP_SIGN_BIT 0x80000000U  // alone, it is -0
+
 // Maximum passes a NaN on, and prefers +0 to -0.
 WP_INLINE wp_floats wp_combine_floats(wp_elementwise_op op, wp_floats a, wp_floats b) {
   if (op == WP_DIV) return a / b;

@@ -7,7 +7,7 @@ enum {
   SHORT_ROW_BYTES = 3 * WP_VECTOR_BYTES,
   EXPANDED_BYTES = WP_MAP_BLOCK_BYTES + WP_TENSOR_PADDING
 };
-_Static_assert(WP_MAX_INPUTS *EXPANDED_BYTES <= WP_FUSED_SCRATCH_BYTES,
+_Static_assert(EXPANDED_BYTES <= WP_FUSED_SCRATCH_BYTES / WP_MAX_INPUTS,
                "a block's inputs must fit in the scratch");
 
 // Rows of the last axis, along the axis before it.
@@ -24,12 +24,14 @@ WP_INLINE wp_words splat_element(const char *from, int bytes) {
   uint64_t bits = 0;
   memcpy(&bits, from, (size_t)bytes);
   if (bytes == 8) return (wp_words)((wp_pairs){0} + bits);
-  return wp_splat((uint32_t)bits * (bytes == 1 ? 0x01010101U : bytes == 2 ? 0x00010001U : 1));
+  if (bytes == 4) return wp_splat((uint32_t)bits);
+  return wp_splat((uint32_t)bits * (bytes == 1 ? 0x01010101U : 0x00010001U));
 }
 
+// A mask of them.
 WP_INLINE wp_words first_bytes(int count) {
-  wp_words numbers = wp_lane_numbers() * 0x04040404 + 0x03020100;
-  return (wp_words)((wp_bytes)numbers < (int8_t)count);
+  const wp_words byte_numbers = wp_lane_numbers() * 0x04040404 + 0x03020100;
+  return (wp_words)((wp_bytes)byte_numbers < (int8_t)count);
 }
 
 // Returns whether an integer divisor was 0.
@@ -52,17 +54,17 @@ WP_INLINE bool map_sheet(const sheet *shared, wp_elementwise_op op, wp_dtype dty
     }
     char *out = self.out + row * self.row_bytes;
     int64_t left = self.row_bytes;
-    // Streaming needs aligned vectors.
-    int64_t done = self.stream ? (int64_t)(-(uintptr_t)out % WP_VECTOR_BYTES) : 0;
-    for (done = wp_min(done ? done : WP_VECTOR_BYTES, left); left > 0; done = wp_min(WP_VECTOR_BYTES, left)) {
+    // A row may end with part of a vector, and begin with one too, since streaming needs aligned ones.
+    uint64_t part = self.stream ? -(uintptr_t)out % WP_VECTOR_BYTES : 0;
+    if (left < WP_VECTOR_BYTES) part = (uint64_t)left;
+    for (; left > 0; part = (uint64_t)left) {
       wp_words zero = {0};
-      if (done < WP_VECTOR_BYTES) {
-        wp_store_bytes(out, apply(op, dtype, in, &zero), (int)done);
-        zeros |= zero & first_bytes((int)done);
-        WP_UNROLL for (int i = 0; i < inputs; i++) in[i] +=
-            step[i] * (int64_t)((uint64_t)done / (uint64_t)bytes);
-        out += done;
-        left -= done;
+      if (part > 0) {
+        wp_store_bytes(out, apply(op, dtype, in, &zero), (int)part);
+        zeros |= zero & first_bytes((int)part);
+        WP_UNROLL for (int i = 0; i < inputs; i++) in[i] += step[i] * (int64_t)(part / (uint64_t)bytes);
+        out += part;
+        left -= (int64_t)part;
       }
       for (; left >= WP_VECTOR_BYTES; left -= WP_VECTOR_BYTES, out += WP_VECTOR_BYTES) {
         wp_words result = apply(op, dtype, in, &zero);
@@ -77,7 +79,7 @@ WP_INLINE bool map_sheet(const sheet *shared, wp_elementwise_op op, wp_dtype dty
       }
     }
   }
-  return divides_integers(op, dtype) && wp_mask_bits(wp_less((wp_ints){0}, (wp_ints)(zeros >> 1))) != 0;
+  return op == WP_DIV && is_integer(dtype) && wp_mask_bits(wp_at_least(zeros, wp_splat(1))) != 0;
 }
 
 typedef bool sheet_loop(const sheet *self);
@@ -176,11 +178,12 @@ static bool is_whole(const wp_map *map, int axis, int input) {
 static void next_sheet(const wp_map *map, const wp_box *box, int64_t at[WP_MAX_RANK], sheet *self) {
   self->out += self->rows * self->row_bytes;
   for (int axis = map->shape.rank - 3; axis >= 0; axis--) {
-    bool wraps = ++at[axis] == box->extent[axis];
+    const bool wraps = at[axis] == box->extent[axis] - 1;
+    const int64_t move = wraps ? -at[axis] : 1;
+    at[axis] += move;
     for (int i = 0; i < map->input_count; i++)
-      self->in[i] += (wraps ? 1 - at[axis] : 1) * map->strides[i][axis] * map->input_bytes[i];
+      self->in[i] += move * map->strides[i][axis] * map->input_bytes[i];
     if (!wraps) return;
-    at[axis] = 0;
   }
 }
 
@@ -189,9 +192,7 @@ static sheet first_sheet(const wp_fused_job *job, const wp_box *box) {
   const int last = map->shape.rank - 1;
   sheet self = {.rows = last > 0 ? box->extent[last - 1] : 1,
                 .row_bytes = box->extent[last] * map->value_bytes};
-  int64_t element = 0;
-  for (int axis = 0; axis <= last; axis++) element = element * map->shape.dims[axis] + box->first[axis];
-  self.out = job->outputs[0] + element * map->value_bytes;
+  self.out = job->outputs[0] + wp_element_number(&map->shape, box->first) * map->value_bytes;
   for (int i = 0; i < map->input_count; i++) {
     self.in[i] = job->inputs[i];
     for (int axis = 0; axis <= last; axis++)

@@ -27,8 +27,7 @@ typedef struct {
   decoder decoder;
 } block;
 
-// Whether the block's inputs along this axis are all swept into one sheet. If the block has all of the axis's
-// outputs, that includes any inputs after the last window, so that rows stay evenly spaced.
+// Whether the block's inputs along this axis are all swept into one sheet.
 static bool has_sheet(const wp_pool_setup *setup, int axis) {
   return axis < WP_W && !setup->at_once[axis] && !(axis == WP_D && setup->ring);
 }
@@ -38,9 +37,10 @@ static const cell *input_under(const wp_fused_job *job, const int64_t at[WP_POOL
   const wp_pool_setup *setup = wp_pool_setup_of(job);
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t offset = at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS];
-  for (int axis = 0; axis < WP_AXES; axis++)
-    offset +=
-        wp_max(at[axis + 1] * geometry->stride[axis] - geometry->padding[axis], 0) * setup->pitch[axis + 1];
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    const int64_t start = at[axis + 1] * geometry->stride[axis] - geometry->padding[axis];
+    offset += wp_max(start, 0) * setup->pitch[axis + 1];
+  }
   return (const cell *)job->inputs[0] + offset;
 }
 
@@ -52,7 +52,8 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
     *own = wp_axis_of(geometry, axis);
     own->outputs = box->extent[axis + 1];
     own->start += box->first[axis + 1] * own->stride;
-    int64_t end = own->start + (own->outputs - 1) * own->stride + (own->kernel - 1) * own->dilation + 1;
+    int64_t end = own->start + (own->outputs - 1) * own->stride + wp_window_reach(geometry, axis);
+    // A sheet of the whole axis includes any inputs after the last window, so that rows stay evenly spaced.
     if (own->outputs == geometry->output[axis] && has_sheet(self->setup, axis)) end = own->input;
     first[axis] = wp_max(own->start, 0);
     own->start -= first[axis];
@@ -75,9 +76,9 @@ static void locate(const wp_fused_job *job, const wp_box *box, block *self) {
 // Folds a few lines at a time, so that their source stays in the nearest cache, and moves `to` on.
 static void fold_run(line_folder *fold, line_run *run, int64_t slabs, int64_t slab_bytes) {
   const line_plan *plan = run->plan;
-  const int64_t most = slabs * slab_bytes <= 2 * RUN_BYTES
-                           ? slabs
-                           : wp_max(RUN_BYTES / (slab_bytes * plan->slabs), 1) * plan->slabs;
+  int64_t most = slabs;
+  if (slabs * slab_bytes > 2 * RUN_BYTES)
+    most = wp_max(RUN_BYTES / (slab_bytes * plan->slabs), 1) * plan->slabs;
   for (; slabs > 0; slabs -= run->slabs) {
     run->slabs = wp_min(slabs, most);
     fold(run);
@@ -115,7 +116,8 @@ static wp_axis first_swept(const block *self, int axis) {
 static int64_t row_pitch(const block *self) {
   const int64_t row = self->axes[WP_W].outputs * self->channels;
   const int64_t whole = wp_round_up(row, CELLS);
-  if (!has_sheet(self->setup, WP_H) || self->axes[WP_H].input == 1 || 8 * row < 7 * whole) return row;
+  if (!has_sheet(self->setup, WP_H) || self->axes[WP_H].input == 1 || !wastes_few_lanes(row, whole))
+    return row;
   const int64_t slices = self->setup->ring ? 1 : self->planes * first_swept(self, WP_D).outputs;
   return slices * self->axes[WP_H].input * whole <= WP_SWEEP_ROOM ? whole : row;
 }
@@ -128,13 +130,15 @@ static void plan_lines(const block *self) {
   const bool packs = !setup->at_once[WP_H] && first_pitch == inner;
   plan_line(&plans[WP_W],
             &(line_shape){self->axes[WP_W], self->channels, setup->pooling.channels, setup->pitch[WP_H_AXIS],
-                          first_pitch, self->setup->place_pitch[WP_W], packs ? MOST_PACKED : 1});
-  for (int axis = WP_H; axis >= WP_D; inner *= self->axes[axis--].outputs) {
-    if (!has_sheet(setup, axis)) continue;
+                          first_pitch, setup->place_pitch[WP_W], packs ? MOST_PACKED : 1});
+  for (int axis = WP_H; axis >= WP_D; axis--) {
     const wp_axis own = self->axes[axis];
     const int64_t pitch = axis == WP_H ? first_pitch : inner;
-    plan_line(&plans[axis], &(line_shape){own, inner, pitch, own.input * pitch, own.outputs * inner,
-                                          self->setup->place_pitch[axis], MOST_PACKED});
+    if (has_sheet(setup, axis)) {
+      plan_line(&plans[axis], &(line_shape){own, inner, pitch, own.input * pitch, own.outputs * inner,
+                                            setup->place_pitch[axis], MOST_PACKED});
+    }
+    inner *= own.outputs;
   }
 }
 
@@ -142,9 +146,8 @@ static void plan_lines(const block *self) {
 static void sweep_rows(const block *self, const wp_axis *rows, const cell *plane, wp_taps slices,
                        line_run *run) {
   const wp_pool_setup *setup = self->setup;
-  const uint32_t slice_place =
-      setup->at_once[WP_D] ? (uint32_t)slices.first * self->setup->place_pitch[WP_D] : 0;
-  const uint32_t row_place = setup->at_once[WP_H] ? self->setup->place_pitch[WP_H] : 0;
+  const uint32_t slice_place = setup->at_once[WP_D] ? (uint32_t)slices.first * setup->place_pitch[WP_D] : 0;
+  const uint32_t row_place = setup->at_once[WP_H] ? setup->place_pitch[WP_H] : 0;
   run->plan = &self->scratch->plans[WP_W];
   run->rows = self->scratch->rows;
   run->marks = &self->decoder.marks;
@@ -192,24 +195,30 @@ static void sweep_whole(const wp_fused_job *job, const block *self, const wp_box
   const int64_t slabs[WP_W] = {planes, planes * slices.outputs};
   if (!setup->at_once[WP_D] && !setup->at_once[WP_H] && rows.input == input[WP_H]) {
     // Whole slices, and whole planes, are just more rows.
-    if (slices.input == input[WP_D]) slices.outputs *= planes, planes = 1;
-    rows.input = rows.outputs *= slices.outputs;
+    if (slices.input == input[WP_D]) {
+      slices.outputs *= planes;
+      planes = 1;
+    }
+    rows.outputs *= slices.outputs;
+    rows.input = rows.outputs;
     slices.outputs = 1;
   }
-  sheet *sheets = self->scratch->sheets;
-  line_run run = {.to = sheets[0].values, .ahead = self->next_input - self->input};
+  cell *newest = self->scratch->sheets[0].values;
+  cell *spare = self->scratch->sheets[1].values;
+  line_run run = {.to = newest, .ahead = self->next_input - self->input};
   for (int64_t plane = 0; plane < planes; plane++) {
     const cell *start = self->input + plane * setup->pitch[WP_PLANES_AXIS];
     for (int64_t slice = 0; slice < slices.outputs; slice++)
       sweep_rows(self, &rows, start, wp_taps_of(&slices, slice), &run);
   }
-  int newest = 0;
   for (int axis = WP_H; axis >= WP_D; axis--) {
     if (setup->at_once[axis] || self->axes[axis].input * self->axes[axis].outputs == 1) continue;
-    sweep_sheet(self, axis, slabs[axis], sheets[newest].values, sheets[!newest].values);
-    newest = !newest;
+    sweep_sheet(self, axis, slabs[axis], newest, spare);
+    cell *swept = spare;
+    spare = newest;
+    newest = swept;
   }
-  write_box(job, self, box, sheets[newest].values);
+  write_box(job, self, box, newest);
 }
 
 static void fill_slot(const block *self, int64_t slice, cell *slot) {

@@ -38,9 +38,8 @@ typedef struct {
   bool prefetches;
 } loop_form;
 
-// The first three are held in registers.
 typedef struct {
-  tap first, second, third;
+  tap first, second, third;  // the HELD_TAPS
   const tap *all;
 } row_taps;
 
@@ -77,9 +76,9 @@ WP_INLINE winners fold_row(loop_form form, const line_run *run, const cell *from
   winners best = fetch_tap(form, run, from, taps->first);
   if (form.tap_count > 1) best = contest(best, fetch_tap(form, run, from, taps->second), run->marks);
   if (form.tap_count > 2) best = contest(best, fetch_tap(form, run, from, taps->third), run->marks);
-  if (form.tap_count <= 3) return best;
+  if (form.tap_count <= HELD_TAPS) return best;
   // Two at a time, which halves the wait for `best`.
-  const tap *next = taps->all + 3;
+  const tap *next = taps->all + HELD_TAPS;
   if (form.tap_count % 2 == 0) best = contest(best, fetch_tap(form, run, from, *next++), run->marks);
   for (; next < taps->all + form.tap_count; next += 2) {
     const winners first = fetch_tap(form, run, from, next[0]);
@@ -162,6 +161,7 @@ WP_INLINE void fold_stretch(loop_form form, const line_run *shared, const stretc
   }
 }
 
+// Each of the next three turns one more field of the form into a constant.
 WP_INLINE void fold_by_rows(loop_form form, int tap_count, const line_run *run, const stretch *self) {
   form.tap_count = tap_count;
   if (form.from_sheet || run->row_count == 1) {

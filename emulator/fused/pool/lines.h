@@ -12,6 +12,7 @@
 #include "emulator/fused/pool/routines.h"
 
 enum { MOST_STRETCHES = 2 * WP_SWEEP_KERNEL + 1, MOST_TAPS = 192, MOST_PACKED = CELLS };
+enum { HELD_TAPS = 3 };  // that the loops read into registers for each stretch, even if it has fewer
 
 // In elements. A slab is what the swept axis and those inside it span.
 typedef struct {
@@ -51,8 +52,10 @@ typedef struct {
   int64_t slabs;
   int count;
   stretch stretches[MOST_STRETCHES];
-  tap taps[MOST_TAPS + 2];  // the loops read three for each stretch
+  tap taps[MOST_TAPS + HELD_TAPS - 1];
 } line_plan;
+
+static inline bool wastes_few_lanes(int64_t used, int64_t all) { return 8 * used >= 7 * all; }
 
 static void plan_loads(line_plan *self) {
   const line_shape *shape = &self->shape;
@@ -63,13 +66,14 @@ static void plan_loads(line_plan *self) {
   }
   self->slabs = 1;
   self->count = 0;
-  for (int64_t output = 0; output < axis->outputs; output += self->stretches[self->count++].steps) {
+  for (int64_t output = 0; output < axis->outputs; self->count++) {
     const wp_taps taps = wp_taps_of(axis, output);
+    const int64_t alike = wp_count_alike(axis, output, taps);
     self->stretches[self->count] =
         (stretch){LOAD,
                   (int)taps.count,
                   self->taps,
-                  .steps = wp_count_alike(axis, output, taps),
+                  .steps = alike,
                   .vectors = wp_ceil_div(shape->inner, CELLS),
                   .from = taps.first * shape->pitch,
                   .from_step = axis->stride * shape->pitch,
@@ -77,6 +81,7 @@ static void plan_loads(line_plan *self) {
                   .to_step = shape->inner,
                   .place = (uint32_t)taps.first * (uint32_t)shape->place_pitch,
                   .place_step = (uint32_t)axis->stride * (uint32_t)shape->place_pitch};
+    output += alike;
   }
 }
 
@@ -118,7 +123,9 @@ static void group_windows(const line_shape *shape, int64_t first, int64_t all, w
   for (group->count = 0; group->count < most; group->count++) {
     group->taps[group->count] = wp_taps_of(axis, output);
     group->slab_start[group->count] = slab * shape->slab_pitch;
-    if (++output == axis->outputs) output = 0, slab++;
+    if (++output < axis->outputs) continue;
+    output = 0;
+    slab++;
   }
   for (int64_t t = 0; t < axis->kernel; t++) {
     while (span_of(shape, group, t, t).count > 2 * PICK_SPAN) group->count--;
@@ -126,7 +133,8 @@ static void group_windows(const line_shape *shape, int64_t first, int64_t all, w
   assert(group->count > 0);  // one window's tap spans half a vector at most
   // One window fewer may let the taps share their loads, and cost the line no vector more.
   if (group->count == 1 || can_share_loads(shape, group)) return;
-  const int64_t vectors = wp_ceil_div(all - first, group->count--);
+  const int64_t vectors = wp_ceil_div(all - first, group->count);
+  group->count--;
   if (wp_ceil_div(all - first, group->count) > vectors || !can_share_loads(shape, group)) group->count++;
 }
 
@@ -138,7 +146,7 @@ static fetch_kind plan_taps(const line_shape *shape, const window_group *group, 
     taps[t].offset = span.first;
     if (span.count > PICK_SPAN) kind = can_share_loads(shape, group) ? PICK_SHARED : PICK_WIDE;
   }
-  if (WP_PICKS_WIDE_AT_ONCE && kernel > 3 && can_share_loads(shape, group)) kind = PICK_SHARED;
+  if (WP_PICKS_WIDE_AT_ONCE && kernel > HELD_TAPS && can_share_loads(shape, group)) kind = PICK_SHARED;
   for (int64_t t = 0; t < kernel; t++) {
     if (kind == PICK_SHARED) taps[t].offset = taps[0].offset;
     cell numbers[CELLS] = {0};
@@ -166,7 +174,7 @@ static int64_t slabs_to_pack(const line_shape *shape) {
   int64_t slabs = 1;
   for (; slabs < shape->most_slabs; slabs++) {
     const int64_t windows = slabs * shape->axis.outputs;
-    if (8 * windows >= 7 * wp_round_up(windows, each)) break;
+    if (wastes_few_lanes(windows, wp_round_up(windows, each))) break;
   }
   return slabs;
 }
@@ -207,7 +215,7 @@ static bool plan_picks(line_plan *self, int64_t slabs) {
 static inline void plan_line(line_plan *self, const line_shape *shape) {
   if (memcmp(&self->shape, shape, sizeof *shape) == 0) return;
   self->shape = *shape;
-  const bool picks =
-      2 * shape->inner <= CELLS && (plan_picks(self, slabs_to_pack(shape)) || plan_picks(self, 1));
+  const bool picks = wp_shares_vectors(shape->inner, CELLS) &&
+                     (plan_picks(self, slabs_to_pack(shape)) || plan_picks(self, 1));
   if (!picks) plan_loads(self);
 }

@@ -8,16 +8,6 @@ wp_shape wp_pooling_shape(const wp_pooling *pooling) {
                     {pooling->planes, output[WP_D], output[WP_H], output[WP_W], pooling->channels}};
 }
 
-static void describe(const wp_pooling *pooling, wp_fused_job *job) {
-  wp_pool_setup *setup = (wp_pool_setup *)job->constants;
-  *setup = (wp_pool_setup){*pooling, wp_dtypes[pooling->dtype].bytes};
-  setup->pitch[WP_CHANNELS_AXIS] = 1;
-  setup->pitch[WP_W_AXIS] = pooling->channels;
-  for (int axis = WP_W; axis >= WP_D; axis--)
-    setup->pitch[axis] = setup->pitch[axis + 1] * pooling->geometry.input[axis];
-  job->blocks.shape = wp_pooling_shape(pooling);
-}
-
 static bool is_unpooled(const wp_window_geometry *geometry, int axis) {
   return geometry->kernel[axis] == 1 && geometry->padding[axis] == 0 &&
          geometry->output[axis] == geometry->input[axis] &&
@@ -53,9 +43,12 @@ static void join_rows(wp_window_geometry *geometry, wp_boxes *wanted) {
 }
 
 void wp_fuse_pooling(const wp_pooling *given, wp_fused_job *job) {
-  wp_pooling pooling = *given;
-  join_rows(&pooling.geometry, &job->wanted);
-  describe(&pooling, job);
   wp_pool_setup *setup = (wp_pool_setup *)job->constants;
+  *setup = (wp_pool_setup){*given, wp_dtypes[given->dtype].bytes,
+                           .pitch = {[WP_W_AXIS] = given->channels, [WP_CHANNELS_AXIS] = 1}};
+  join_rows(&setup->pooling.geometry, &job->wanted);
+  for (int axis = WP_W; axis >= WP_D; axis--)
+    setup->pitch[axis] = setup->pitch[axis + 1] * setup->pooling.geometry.input[axis];
+  job->blocks.shape = wp_pooling_shape(&setup->pooling);
   if (!wp_set_up_sweeps(wp_window_cycles(job), setup, job)) wp_set_up_windows(setup, job);
 }

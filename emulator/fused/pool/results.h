@@ -21,7 +21,7 @@ WP_INLINE wp_words make_values(const void *source, int64_t first) {
 WP_INLINE wp_words near_indices(const decoder *self, int64_t first) {
   const cell *from = self->values + SHEET_CELLS + first;
   if (!HAS_KEYS) return wp_load(from);
-  const wp_words places = (wp_words)wp_load_values(WP_BFLOAT16, from) >> 16;
+  const wp_words places = (wp_words)wp_load_values(WP_BFLOAT16, from) >> 16;  // widens them
   const wp_place_fields *fields = &self->fields;
   if (!fields->in_use) return places;
   return places + (places >> fields->shift[WP_H]) * fields->correction[WP_H] +

@@ -9,6 +9,7 @@ enum {
   WP_SWEEP_ROOM = 12288,    // winners that one sweep may leave
   WP_SWEEP_KERNEL = 128,    // the longest on an axis that is swept
   WP_SWEEP_ROWS = 4096,     // that the first sweep may fold for an output
+  WP_MOST_CELLS = 32,       // values in a vector, on any host
   WP_WINDOW_CHANNELS = 256  // in a block of long windows
 };
 
@@ -43,7 +44,9 @@ static inline bool wp_has_dense_rows(const wp_pooling *pooling) {
 }
 
 // The room that a slice of winners takes in the ring: whole vectors, and one more for stores to overrun.
-static inline int64_t wp_ring_pitch(int64_t count) { return wp_round_up(count, 32) + 32; }
+static inline int64_t wp_ring_pitch(int64_t count) {
+  return wp_round_up(count, WP_MOST_CELLS) + WP_MOST_CELLS;
+}
 
 // The best so far of one window, for each channel of a block.
 typedef struct {
@@ -67,9 +70,13 @@ static inline wp_axis wp_axis_of(const wp_window_geometry *geometry, int axis) {
                    geometry->kernel[axis], geometry->stride[axis], geometry->dilation[axis]};
 }
 
-// Whether a sheet's windows overlap enough for sliding.h, and its `inner` extent fills the lanes.
+// Whether the `inner` outputs of each step along an axis leave room in a vector for those of another step.
+static inline bool wp_shares_vectors(int64_t inner, int64_t lanes) { return 2 * inner <= lanes; }
+
+// Whether a sheet's windows overlap enough for sliding.h, and have their vectors to themselves.
 static inline bool wp_slides(const wp_axis *axis, int64_t inner, int64_t lanes) {
-  return axis->dilation == 1 && 2 * inner > lanes && wp_min(axis->kernel, axis->input) / 2 > axis->stride + 1;
+  return axis->dilation == 1 && !wp_shares_vectors(inner, lanes) &&
+         wp_min(axis->kernel, axis->input) / 2 > axis->stride + 1;
 }
 
 // The taps of a window that lie inside the input.
@@ -80,7 +87,8 @@ typedef struct {
 } wp_taps;
 
 static inline int64_t wp_taps_within(const wp_axis *axis, int64_t distance) {
-  return distance <= 0 ? 0 : axis->dilation == 1 ? distance : wp_ceil_div(distance, axis->dilation);
+  if (distance <= 0) return 0;
+  return axis->dilation == 1 ? distance : wp_ceil_div(distance, axis->dilation);
 }
 
 static inline wp_taps wp_taps_of(const wp_axis *axis, int64_t output) {

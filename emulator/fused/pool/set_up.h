@@ -4,7 +4,8 @@
 #include "emulator/fused/pool/routines.h"
 
 static inline int64_t wp_lanes_of(wp_isa isa) {
-  return isa == WP_ISA_AVX512 ? 16 : isa == WP_ISA_AVX2 ? 8 : 4;
+  static const int lanes[WP_ISA_COUNT] = {[WP_ISA_PORTABLE] = 4, [WP_ISA_AVX2] = 8, [WP_ISA_AVX512] = 16};
+  return lanes[isa];
 }
 
 static inline int64_t wp_taps_on(const wp_window_geometry *geometry, int axis) {

@@ -24,9 +24,12 @@ WP_INLINE void slide_column(const line_shape *shape, const cell *from, cell *to,
     const int64_t end = wp_min(start + axis->kernel, axis->input);
     if (first >= split) {
       split = taken = end;
-      winners best = after = before[0] = load_row(shape, from, end - 1);  // a row may be met twice
-      for (int64_t i = 1; i < end - first; i++)
-        before[i] = best = contest(load_row(shape, from, end - 1 - i), best, marks);
+      winners best = load_row(shape, from, end - 1);
+      before[0] = after = best;  // a row may be met twice
+      for (int64_t i = 1; i < end - first; i++) {
+        best = contest(load_row(shape, from, end - 1 - i), best, marks);
+        before[i] = best;
+      }
     }
     for (; taken < end; taken++) after = contest(after, load_row(shape, from, taken), marks);
     store_winners(to + output * shape->inner, contest(before[split - 1 - first], after, marks));

@@ -12,6 +12,8 @@ enum {
   CHANNELS_RUN = 96,          // the same, where channels fill the lanes
   HALO_SHARE = 6,             // a block should advance this many times as far as it overlaps the next
   SCATTERED_ROWS = 128,       // of one window, which the prefetchers can no longer follow
+  WIDEST_VECTOR = 64,         // in bytes
+  THREAD_BLOCKS = 4,          // for each further thread, so that they end together
 };
 
 static const struct {
@@ -34,7 +36,7 @@ static int64_t cells_of(const wp_fused_job *job) {
   return wp_lanes_of(job->isa) * 4 / wp_pool_setup_of(job)->value_bytes;
 }
 
-// All of them, for all of the outputs.
+// All of an axis's outputs take all of its inputs, even any after the last window.
 static int64_t inputs_under(const wp_window_geometry *geometry, int axis, int64_t outputs) {
   if (outputs == geometry->output[axis]) return geometry->input[axis];
   return wp_min((outputs - 1) * geometry->stride[axis] + wp_window_reach(geometry, axis),
@@ -73,11 +75,12 @@ static void grow_block(const wp_fused_job *job, int64_t room, choice *self) {
   for (int axis = WP_CHANNELS_AXIS; axis >= (self->ring ? WP_H_AXIS : 0); axis--) {
     const int64_t whole = job->blocks.shape.dims[axis];
     int64_t most = room / (sheet_size(geometry, self) / sheet_extent(geometry, self, axis));
-    if (is_swept_later(self, axis) && most < geometry->input[axis - 1])
-      most = wp_min(wp_min(most, whole - 1),
-                    (most - wp_window_reach(geometry, axis - 1)) / geometry->stride[axis - 1] + 1);
-    const int64_t unit =
-        axis >= WP_W_AXIS && most >= 64 ? 64 / wp_pool_setup_of(job)->value_bytes : 1;  // whole vectors
+    if (is_swept_later(self, axis) && most < geometry->input[axis - 1]) {
+      const int64_t windows = (most - wp_window_reach(geometry, axis - 1)) / geometry->stride[axis - 1] + 1;
+      most = wp_min(wp_min(most, whole - 1), windows);
+    }
+    const bool takes_whole_vectors = axis >= WP_W_AXIS && most >= 2 * WP_MOST_CELLS;
+    const int64_t unit = takes_whole_vectors ? WIDEST_VECTOR / wp_pool_setup_of(job)->value_bytes : 1;
     const int64_t extent = wp_round_up(wp_even_cut(whole, wp_round_down(wp_max(most, 1), unit)), unit);
     self->tile[axis] = most >= whole ? whole : wp_max(self->tile[axis], extent);
     if (self->tile[axis] < whole) return;
@@ -110,34 +113,38 @@ static bool needs_fields(const wp_pool_setup *setup, const choice *self) {
 static bool places_fit(const wp_pool_setup *setup, const choice *self) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   if (index_span(geometry, self) > UINT32_MAX) return false;
-  return !needs_fields(setup, self) || field_bits(geometry, self, WP_D) + field_bits(geometry, self, WP_H) +
-                                               field_bits(geometry, self, WP_W) <=
-                                           16;
+  if (!needs_fields(setup, self)) return true;
+  uint32_t bits = 0;
+  for (int axis = 0; axis < WP_AXES; axis++) bits += field_bits(geometry, self, axis);
+  return bits <= 16;
 }
 
 static void lay_out_places(wp_pool_setup *setup, const choice *self) {
   const wp_window_geometry *geometry = &setup->pooling.geometry;
-  wp_place_fields *fields = &setup->fields;
-  fields->in_use = needs_fields(setup, self);
-  uint32_t index_pitch = setup->place_pitch[WP_W] = 1;
-  for (int axis = WP_H, shift = 0; axis >= WP_D; axis--) {
-    const uint32_t inner_pitch = index_pitch;
-    setup->place_pitch[axis] = index_pitch *= (uint32_t)geometry->input[axis + 1];
-    if (!fields->in_use) continue;
-    const uint32_t bits = field_bits(geometry, self, axis + 1);
-    fields->shift[axis] = (uint32_t)(shift += (int)bits);
-    fields->correction[axis] = index_pitch - (inner_pitch << bits);
-    setup->place_pitch[axis] = 1U << shift;
-  }
+  const uint32_t row = (uint32_t)geometry->input[WP_W];
+  const uint32_t slice = row * (uint32_t)geometry->input[WP_H];
+  setup->place_pitch[WP_W] = 1;
+  setup->place_pitch[WP_H] = row;
+  setup->place_pitch[WP_D] = slice;
+  if (!needs_fields(setup, self)) return;
+  const uint32_t w_bits = field_bits(geometry, self, WP_W);
+  const uint32_t h_bits = field_bits(geometry, self, WP_H);
+  setup->place_pitch[WP_H] = 1U << w_bits;
+  setup->place_pitch[WP_D] = 1U << (w_bits + h_bits);
+  // A correction is what a step adds to an index, less what the place and the inner correction make of it.
+  setup->fields =
+      (wp_place_fields){true, .shift = {[WP_H] = w_bits, [WP_D] = w_bits + h_bits},
+                        .correction = {[WP_H] = row - (1U << w_bits), [WP_D] = slice - (row << h_bits)}};
 }
 
 // A ring goes through as many slices as a step may, while every thread still has some blocks.
 static void lengthen_ring(const wp_fused_job *job, int64_t taps, choice *self) {
   const wp_window_geometry *geometry = &wp_pool_setup_of(job)->pooling.geometry;
   const int64_t whole = geometry->output[WP_D];
-  const int64_t fresh = wp_min(geometry->stride[WP_D], geometry->kernel[WP_D]);
-  const int64_t most = 2 * STEP_TAPS / (sheet_size(geometry, self) * (fresh * taps + geometry->kernel[WP_D]));
-  const int64_t parts = wp_ceil_div(4 * (job->threads - 1) + 1, count_blocks(job, self) / whole);
+  const int64_t new_slices = wp_min(geometry->stride[WP_D], geometry->kernel[WP_D]);  // of each window
+  const int64_t output_taps = new_slices * taps + geometry->kernel[WP_D];
+  const int64_t most = 2 * STEP_TAPS / (sheet_size(geometry, self) * output_taps);
+  const int64_t parts = wp_ceil_div(THREAD_BLOCKS * (job->threads - 1) + 1, count_blocks(job, self) / whole);
   self->tile[WP_D_AXIS] = wp_even_cut(whole, wp_min(most, wp_ceil_div(whole, parts)));
 }
 
@@ -148,25 +155,26 @@ static int64_t one_sweep_room(const wp_window_geometry *geometry) {
   return wp_min(room, ONE_SWEEP_ROOM);
 }
 
+// The outputs along an axis that outweigh what a block shares with the next, cut evenly.
+static int64_t outweigh_halo(const wp_window_geometry *geometry, int axis) {
+  const int64_t halo = wp_clamp(wp_window_reach(geometry, axis) - geometry->stride[axis], 0, WP_SWEEP_ROOM);
+  const int64_t least = HALO_SHARE * halo / geometry->stride[axis] + 1;
+  return wp_ceil_div(geometry->output[axis], wp_max(geometry->output[axis] / least, 1));
+}
+
 // Starts from a block that is deep and tall enough to outweigh its overlap, as far as that leaves room for a
 // long run, and grows that. False if no block fits.
 static bool fit_block(const wp_fused_job *job, choice *self) {
   const wp_pooling *pooling = &wp_pool_setup_of(job)->pooling;
   const wp_window_geometry *geometry = &pooling->geometry;
-  const int64_t run = wp_min(geometry->output[WP_W] * pooling->channels,
-                             2 * pooling->channels > cells_of(job) ? CHANNELS_RUN : LONG_RUN);
+  const int64_t long_run = wp_shares_vectors(pooling->channels, cells_of(job)) ? LONG_RUN : CHANNELS_RUN;
+  const int64_t run = wp_min(geometry->output[WP_W] * pooling->channels, long_run);
   const int64_t taps = rows_at_once(geometry, self) * geometry->kernel[WP_W];
-  const int64_t most = wp_min(self->ring ? WP_SWEEP_ROOM / self->ring - wp_ring_pitch(1) : WP_SWEEP_ROOM,
-                              STEP_TAPS / taps / wp_max(self->ring, 1));
+  const int64_t room = self->ring ? WP_SWEEP_ROOM / self->ring - wp_ring_pitch(1) : WP_SWEEP_ROOM;
+  const int64_t most = wp_min(room, STEP_TAPS / taps / wp_max(self->ring, 1));
   int64_t *tile = self->tile;
-  for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
-    tile[axis] = 1;
-    if (!is_swept_later(self, axis)) continue;
-    const int64_t halo =
-        wp_clamp(wp_window_reach(geometry, axis - 1) - geometry->stride[axis - 1], 0, WP_SWEEP_ROOM);
-    const int64_t whole = geometry->output[axis - 1];
-    tile[axis] = wp_ceil_div(whole, wp_max(whole / (HALO_SHARE * halo / geometry->stride[axis - 1] + 1), 1));
-  }
+  for (int axis = 0; axis < WP_POOLING_RANK; axis++)
+    tile[axis] = is_swept_later(self, axis) ? outweigh_halo(geometry, axis - 1) : 1;
   while (sheet_size(geometry, self) > most / run && tile[WP_D_AXIS] * tile[WP_H_AXIS] > 1) {
     const int axis = tile[WP_D_AXIS] > tile[WP_H_AXIS] ? WP_D_AXIS : WP_H_AXIS;
     tile[axis] = wp_even_cut(geometry->output[axis - 1], wp_min(tile[axis] * 3 / 4, WP_SWEEP_ROOM));
@@ -199,13 +207,15 @@ static double slab_cycles(const wp_fused_job *job, const choice *self, int axis,
   const int64_t outputs = self->tile[axis + 1];
   const int64_t rows = axis == WP_W ? rows_at_once(geometry, self) : 1;
   const bool packs = axis != WP_W || !self->at_once[WP_H];
-  const bool picks = 2 * inner <= lanes;
+  const bool picks = wp_shares_vectors(inner, lanes);
   double vectors = (double)(outputs * wp_ceil_div(inner, lanes));
   if (picks) {
-    const int64_t each = wp_min(lanes / inner, (2 * lanes / inner - 1) / geometry->stride[axis] + 1);
+    const int64_t in_reach = (2 * lanes / inner - 1) / geometry->stride[axis] + 1;  // of one shuffle
+    const int64_t each = wp_min(lanes / inner, in_reach);
     vectors = packs ? 1.1 * (double)outputs / (double)each : (double)wp_ceil_div(outputs, each);
   }
-  double tap = (picks || rows > SCATTERED_ROWS ? 1.4 : 1) * (axis == WP_W ? 1 : 1.3);
+  double tap = picks || rows > SCATTERED_ROWS ? 1.4 : 1;
+  if (axis != WP_W) tap *= 1.3;  // a sheet's places are loaded too
   if (picks && geometry->stride[axis] > 1 && job->isa == WP_ISA_AVX2) tap *= 1.7;  // two shuffles and a blend
   if (wp_pool_setup_of(job)->value_bytes == 2) tap *= 1.4;  // keys take more instructions
   const wp_axis own = wp_axis_of(geometry, axis);
@@ -227,7 +237,8 @@ static double sweep_cycles(const wp_fused_job *job, const choice *self) {
   if (self->ring) cycles += slices * SLICE_CYCLES;
   if (!self->at_once[WP_H]) cycles += slices * slab_cycles(job, self, WP_H, row);
   // Neighbouring blocks then differ in their rows, so each plans its picks anew.
-  if (!self->at_once[WP_H] && tile[WP_H_AXIS] < geometry->output[WP_H] && 2 * row <= cells_of(job))
+  if (!self->at_once[WP_H] && tile[WP_H_AXIS] < geometry->output[WP_H] &&
+      wp_shares_vectors(row, cells_of(job)))
     cycles += PLAN_CYCLES;
   if (!self->at_once[WP_D]) cycles += planes * slab_cycles(job, self, WP_D, tile[WP_H_AXIS] * row);
   if (!is_one_sweep(self) && sheet_size(geometry, self) > 2 * near_room(job)) cycles *= 1.4;
@@ -259,7 +270,7 @@ bool wp_set_up_sweeps(double rival, wp_pool_setup *setup, wp_fused_job *job) {
     next.cycles = sweep_cycles(job, &next);
     if (next.cycles < best.cycles) best = next;
   }
-  if (!best.tile[0]) return false;
+  if (best.cycles >= rival) return false;
   memcpy(setup->at_once, best.at_once, sizeof best.at_once);
   setup->ring = best.ring;
   memcpy(job->blocks.tile, best.tile, sizeof best.tile);

@@ -6,6 +6,7 @@ enum {
   PAGE_BYTES = 4096,       // hardware prefetchers stop at the end of one
   LONGEST_BAND = 1 << 16,  // bytes
   MOST_PIECES = 128,       // of shared windows
+  THREAD_PIECES = 8,       // the same for each thread
 };
 _Static_assert(MOST_PIECES * sizeof(wp_window_share) <= WP_FUSED_SCRATCH_BYTES, "the shares must stay small");
 
@@ -47,10 +48,11 @@ void wp_set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
   tile[WP_CHANNELS_AXIS] = wp_min(setup->pooling.channels, WP_WINDOW_CHANNELS);
   int64_t work = wp_has_dense_rows(&setup->pooling) ? 1 : wp_max(tile[WP_CHANNELS_AXIS], LEAST_LANES);
   int64_t segments = 1;
-  for (int64_t axis = WP_W, pitch = 1; axis >= WP_D; pitch *= geometry->input[axis--]) {
+  for (int axis = WP_W; axis >= WP_D; axis--) {
+    const int64_t pitch = setup->pitch[axis + 1] / setup->pooling.channels;
     // Places have 31 bits, and a segment that cuts one axis cannot extend along those outside it.
     const int64_t near = INT32_MAX / 4 / wp_mul_sat(pitch, geometry->dilation[axis]) + 1;
-    const int64_t taps = wp_taps_on(geometry, (int)axis);
+    const int64_t taps = wp_taps_on(geometry, axis);
     setup->segment[axis] = wp_even_cut(taps, segments > 1 ? 1 : wp_min(SEGMENT_TAPS / work, near));
     segments *= wp_ceil_div(taps, setup->segment[axis]);
     work = wp_max(work * setup->segment[axis], LEAST_LANES);
@@ -64,6 +66,7 @@ void wp_set_up_windows(wp_pool_setup *setup, wp_fused_job *job) {
   }
   job->routine = WP_ROUTINE_FOR(job->isa, wp_scan_windows);
   const int64_t blocks = wp_grid_tiles(&job->blocks);
-  if (job->threads > 1) job->shares = wp_clamp(wp_min(8 * job->threads, MOST_PIECES) / blocks, 1, segments);
+  if (job->threads > 1)
+    job->shares = wp_clamp(wp_min(THREAD_PIECES * job->threads, MOST_PIECES) / blocks, 1, segments);
   if (job->shares > 1) job->shared_bytes = blocks * job->shares * (int64_t)sizeof(wp_window_share);
 }

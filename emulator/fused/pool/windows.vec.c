@@ -32,7 +32,7 @@ WP_INLINE wp_winners load_taps(wp_dtype dtype, const char *from, uint32_t place)
 }
 
 WP_INLINE wp_mask any_nan(int ways, const wp_winners each[WAYS]) {
-  const wp_mask met = wp_either_nan(each[0].values, each[ways > 1].values);
+  const wp_mask met = wp_either_nan(each[0].values, each[ways == 1 ? 0 : 1].values);
   return ways == WAYS ? wp_or(met, wp_either_nan(each[2].values, each[3].values)) : met;
 }
 
@@ -40,8 +40,9 @@ WP_INLINE wp_mask any_nan(int ways, const wp_winners each[WAYS]) {
 WP_INLINE wp_winners fold_vectors(wp_dtype dtype, bool careful, int ways, const char *row,
                                   const int64_t at[WAYS], wp_mask present, wp_mask *nans) {
   wp_winners each[WAYS];
-  WP_UNROLL for (int way = 0; way < ways; way++) each[way] =
-      load_taps(dtype, row + at[way] * wp_value_bytes(dtype), (uint32_t)at[way]);
+  WP_UNROLL for (int way = 0; way < ways; way++) {
+    each[way] = load_taps(dtype, row + at[way] * wp_value_bytes(dtype), (uint32_t)at[way]);
+  }
   if (ways == 1) each[0].values = wp_select_values(present, each[0].values, wp_lowest());
   *nans = wp_or(*nans, any_nan(ways, each));
   if (ways == 1) return each[0];
@@ -62,8 +63,9 @@ WP_INLINE wp_mask scan_rows(wp_dtype dtype, bool careful, int ways, const segmen
   const int64_t grouped = wp_round_down(length - 1, WAYS * WP_LANES);
   const int64_t group[WAYS] = {0, WP_LANES, 2 * WP_LANES, 3 * WP_LANES};
   int64_t rest[WAYS];
-  WP_UNROLL for (int way = 0; way < WAYS; way++) rest[way] =
-      wp_max(wp_min(grouped + group[way], length - WP_LANES), 0);
+  WP_UNROLL for (int way = 0; way < WAYS; way++) {
+    rest[way] = wp_max(wp_min(grouped + group[way], length - WP_LANES), 0);
+  }
   const wp_mask present = wp_first_lanes((int)length);
   wp_mask nans = wp_no_lanes();
   for (int64_t result = 0; result < self->results; result++) {
@@ -150,17 +152,17 @@ WP_INLINE bool scan(wp_dtype dtype, bool careful, const segment *shared, int32_t
   const segment self = *shared;
   if (self.dense_rows) {
     const int64_t last_vectors = (self.taps[WP_W] - 1) % (WAYS * WP_LANES) / WP_LANES + 1;
-    return wp_mask_bits(last_vectors == 1   ? scan_rows(dtype, careful, 1, &self, places)
-                        : last_vectors == 2 ? scan_rows(dtype, careful, 2, &self, places)
-                                            : scan_rows(dtype, careful, WAYS, &self, places)) != 0;
+    if (last_vectors == 1) return wp_mask_bits(scan_rows(dtype, careful, 1, &self, places)) != 0;
+    if (last_vectors == 2) return wp_mask_bits(scan_rows(dtype, careful, 2, &self, places)) != 0;
+    return wp_mask_bits(scan_rows(dtype, careful, WAYS, &self, places)) != 0;
   }
   return wp_mask_bits(scan_channels(dtype, careful, &self, places)) != 0;
 }
 
 WP_INLINE bool scan_by_dtype(wp_dtype dtype, bool careful, const segment *self, int32_t *places) {
-  return dtype == WP_FLOAT32   ? scan(WP_FLOAT32, careful, self, places)
-         : dtype == WP_FLOAT16 ? scan(WP_FLOAT16, careful, self, places)
-                               : scan(WP_BFLOAT16, careful, self, places);
+  if (dtype == WP_FLOAT32) return scan(WP_FLOAT32, careful, self, places);
+  if (dtype == WP_FLOAT16) return scan(WP_FLOAT16, careful, self, places);
+  return scan(WP_BFLOAT16, careful, self, places);
 }
 
 // Folds in a later stretch of the same window.
@@ -168,8 +170,9 @@ static void follow_with(wp_leaders *self, const wp_leaders *later, int64_t chann
   for (int64_t first = 0; first < channels; first += WP_LANES) {
     const wp_mask held =
         wp_holds((wp_floats)wp_load(self->values + first), (wp_floats)wp_load(later->values + first));
-    for (uint32_t lanes = ~wp_mask_bits(held) & ((1U << WP_LANES) - 1); lanes; lanes &= lanes - 1) {
-      const int64_t channel = first + __builtin_ctz(lanes);
+    const uint32_t all_lanes = (1U << WP_LANES) - 1;
+    for (uint32_t beaten = all_lanes & ~wp_mask_bits(held); beaten; beaten &= beaten - 1) {
+      const int64_t channel = first + __builtin_ctz(beaten);
       self->values[channel] = later->values[channel];
       self->indices[channel] = later->indices[channel];
     }
@@ -188,19 +191,20 @@ typedef struct {
 
 static void clip_window(const wp_fused_job *job, int64_t channels, const int64_t at[WP_POOLING_RANK],
                         window *self) {
-  const wp_pool_setup *setup = self->setup = wp_pool_setup_of(job);
+  const wp_pool_setup *setup = wp_pool_setup_of(job);
+  const int64_t start = at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS];
+  self->setup = setup;
   self->results = channels;
   self->plane_step = 1;
   self->index_step = 0;
-  self->plane = job->inputs[0] + (at[WP_PLANES_AXIS] * setup->pitch[WP_PLANES_AXIS] + at[WP_CHANNELS_AXIS]) *
-                                     setup->value_bytes;
+  self->plane = job->inputs[0] + start * setup->value_bytes;
   for (int axis = 0; axis < WP_AXES; axis++) {
     const wp_axis own = wp_axis_of(&setup->pooling.geometry, axis);
     const wp_taps taps = wp_taps_of(&own, at[axis + 1]);
     self->first[axis] = taps.first;
     self->taps[axis] = taps.count;
-    self->cuts[axis] =
-        taps.count <= setup->segment[axis] ? taps.count > 0 : wp_ceil_div(taps.count, setup->segment[axis]);
+    const int64_t most = setup->segment[axis];
+    self->cuts[axis] = taps.count <= most ? wp_min(taps.count, 1) : wp_ceil_div(taps.count, most);
   }
 }
 
@@ -230,7 +234,8 @@ static uint64_t cut_segment(const window *self, int64_t number, segment *cut) {
   const wp_pool_setup *setup = self->setup;
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t first[WP_AXES];
-  for (int64_t axis = WP_W, pitch = 1; axis >= WP_D; pitch *= geometry->input[axis--]) {
+  int64_t pitch = 1;
+  for (int axis = WP_W; axis >= WP_D; axis--) {
     int64_t skipped = 0;
     if (self->cuts[axis] > 1) {
       skipped = number % self->cuts[axis] * setup->segment[axis];
@@ -239,6 +244,7 @@ static uint64_t cut_segment(const window *self, int64_t number, segment *cut) {
     first[axis] = self->first[axis] + skipped * geometry->dilation[axis];
     cut->taps[axis] = wp_min(self->taps[axis] - skipped, setup->segment[axis]);
     cut->step[axis] = cut->taps[axis] > 1 ? pitch * geometry->dilation[axis] : 0;
+    pitch *= geometry->input[axis];
   }
   // Rows that follow on from each other are one long row.
   for (int axis = WP_H; axis >= WP_D && cut->step[WP_W] == 1; axis--) {
@@ -336,8 +342,8 @@ static int64_t scan_share(const wp_fused_job *job, const wp_fused_step *step, co
   read_values(self, &later);
   if (step->part == 0) own->leaders = later;
   if (step->part > 0) follow_with(&own->leaders, &later, self->results);
-  if (step->part == count - 1 &&
-      (job->shares == 1 || join_shares(job, step, wp_ceil_div(segments, each), &own->leaders)))
+  if (step->part < count - 1) return count;
+  if (job->shares == 1 || join_shares(job, step, wp_ceil_div(segments, each), &own->leaders))
     write_window(job, self, own->leaders.indices, offset);
   return count;
 }

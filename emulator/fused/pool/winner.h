@@ -29,6 +29,7 @@ WP_INLINE wp_winners wp_contest(wp_winners earlier, wp_winners later, bool caref
 WP_INLINE int32_t wp_winning_place(wp_winners lanes, bool careful) {
   const wp_words none = wp_splat(INT32_MAX);
   const wp_mask nans = wp_either_nan(lanes.values, lanes.values);
+  // The last NaN has the least negated place.
   if (careful && wp_mask_bits(nans)) return -wp_least((wp_ints)wp_select(nans, -lanes.places, none));
   const wp_mask greatest = wp_equal(lanes.values, (wp_floats){0} + wp_largest(lanes.values));
   return wp_least((wp_ints)wp_select(greatest, lanes.places, none));
@@ -39,8 +40,8 @@ WP_INLINE wp_mask wp_no_lanes(void) { return wp_first_lanes(0); }
 // A vector may instead hold 16-bit places and keys. A key is an integer in its value's order, with all NaNs
 // at the top, and gives back the value's every bit.
 typedef struct {
-  wp_shorts nans;  // of one sign
-  wp_shorts infinity, minus_zero;
+  wp_shorts nans;                  // how many there are of each sign
+  wp_shorts infinity, minus_zero;  // their keys
 } wp_key_marks;
 
 WP_INLINE wp_key_marks wp_key_marks_of(wp_dtype dtype) {

@@ -1,6 +1,5 @@
 // Stages the source under a block, a slab at a time in scan order, and lets each result take its taps from
 // there. An average's backward is a sum too: its source is the gradients, each divided as its window was.
-#include "emulator/base/scatter_order.h"
 #include "emulator/fused/pool/winner.h"
 #include "emulator/fused/stack/routine.h"
 #include "emulator/fused/stack/turning.h"
@@ -200,11 +199,12 @@ static void start_results(const block *self) {
   const wp_box all = {
       .extent = {self->results.extent[WP_D], self->results.extent[WP_H], self->results.extent[WP_W]}};
   int64_t at[WP_AXES] = {0};
-  for (int64_t i = 0; i < self->stack_count * count; i++, wp_next_in_box(&all, WP_AXES, at)) {
+  for (int64_t i = 0; i < self->stack_count * count; i++) {
     int64_t first[WP_AXES];
     for (int axis = 0; axis < WP_AXES; axis++) first[axis] = self->scratch->sources[axis][at[axis]].first;
     self->values[i] = (wp_words)wp_lowest();
     self->places[i] = wp_splat((uint32_t)wp_plane_index(self->stacking->geometry.input, first));
+    wp_next_in_box(&all, WP_AXES, at);
   }
 }
 
@@ -260,7 +260,7 @@ int64_t WP_FOR_HOST(wp_pool_stack)(const wp_fused_job *job, wp_fused_thread *thr
   if (!thread->warm) own->divided = (wp_box){0};
   thread->warm = true;
   const wp_box *box = &step->outputs;
-  block self = {wp_stacking_of(job), own, .values = own->values, .places = own->places};
+  block self = {wp_stacking_of(job), own};
   memcpy(self.results.first, box->first + 1, WP_AXES * sizeof(int64_t));
   memcpy(self.results.extent, box->extent + 1, WP_AXES * sizeof(int64_t));
   find_source(&self);
@@ -274,8 +274,9 @@ int64_t WP_FOR_HOST(wp_pool_stack)(const wp_fused_job *job, wp_fused_thread *thr
   for (int64_t plane = box->first[0], end = plane + box->extent[0]; plane < end; plane += most) {
     const wp_range planes = {plane, wp_min(end - plane, most)};
     self.stack_count = wp_ceil_div(planes.count, WP_LANES);
-    self.values = own->values + (waits ? plane % job->blocks.tile[0] : 0);
-    self.places = own->places + (self.values - own->values);
+    const int64_t slot = waits ? plane % job->blocks.tile[0] : 0;
+    self.values = own->values + slot;
+    self.places = own->places + slot;
     if (step->part == 0) start_results(&self);
     take_slabs(job, &self, planes, taken);
     if (taken.first + taken.count == slabs) finish_results(job, &self, planes);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/fused/unpool/routine.h"
-#include "emulator/host/lanes.h"
+#include "emulator/host/floats.h"
 
 enum {
   SLICE_LANES = WP_UNPOOL_SLICE + WP_LANES,
@@ -19,8 +19,8 @@ typedef struct {
   // For each lane of the rows in a run.
   run_shape listed;
   uint32_t first_column[SLICE_LANES], columns[SLICE_LANES], channel[SLICE_LANES];
-  uint32_t row_shift[RUN_LANES + WP_LANES],
-      row_growth[RUN_LANES + WP_LANES];  // what they add to reach_of_run
+  // The same, for what its row adds to reach_of_run.
+  uint32_t row_shift[RUN_LANES + WP_LANES], row_growth[RUN_LANES + WP_LANES];
   // For each lane of the staged rows.
   uint32_t targets[SLICE_LANES];
   union {
@@ -29,21 +29,28 @@ typedef struct {
   } terms;
 } stage;
 
+// A wp_divider for the lanes.
+typedef struct {
+  uint32_t magic, shift;
+} lane_divider;
+
 // What is the same for all the lanes of a run.
 typedef struct {
-  uint32_t width, height, plane, magic[2], shift[2];
+  uint32_t width, height, plane;
+  lane_divider by_width, by_height;
   uint32_t first[WP_AXES], extent[WP_AXES];       // of the block
   uint32_t first_slice, slices, first_row, rows;  // that the first window reaches
   struct {
     uint32_t height, width, channels;
   } held;            // of the tensor that holds the sums
   uint32_t nothing;  // the bits of a term that changes no sum
-  bool is_cut;
+  bool is_cut;       // the block has only a part of each plane
 } run_frame;
 
 // What is fixed in one build of the loop.
 typedef struct {
-  bool is_wide, has_depth;
+  bool is_wide;  // indices have 64 bits
+  bool has_depth;
 } loop_form;
 
 // The rows that a run's windows reach, before the tables adjust that for each lane.
@@ -84,17 +91,20 @@ static void list_lanes(const wp_unpooling *unpooling, run_shape shape, stage *ow
   }
 }
 
-WP_INLINE wp_words divide(const run_frame *frame, int which, wp_words numbers) {
-  return (wp_multiply_high(numbers, frame->magic[which]) + numbers) >> frame->shift[which];
+WP_INLINE wp_words divide(wp_words numbers, lane_divider by) {
+  return (wp_multiply_high(numbers, by.magic) + numbers) >> by.shift;
 }
+
+// Of 64-bit indices, the lower halves; or the upper ones, if `from` is 4 bytes further on.
+WP_INLINE wp_words load_halves(const char *from) { return (wp_words)wp_load_every_second(WP_FLOAT32, from); }
 
 // Sets the targets of a vector, from this lane of the tables on. Returns the lanes whose indices are wrong.
 WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, stage *own, int64_t lane,
                              const char *index, int64_t staged) {
-  const wp_words indices = form.is_wide ? (wp_words)wp_load_every_second(WP_FLOAT32, index) : wp_load(index);
-  const wp_words row = divide(frame, 0, indices);
+  const wp_words indices = form.is_wide ? load_halves(index) : wp_load(index);
+  const wp_words row = divide(indices, frame->by_width);
   const wp_words w = indices - row * frame->width;
-  const wp_words d = form.has_depth ? divide(frame, 1, row) : wp_splat(0);
+  const wp_words d = form.has_depth ? divide(row, frame->by_height) : wp_splat(0);
   const wp_words h = row - d * frame->height;
   const wp_words row_shift = wp_load(own->row_shift + wp_min(lane, RUN_LANES));
   const wp_words row_growth = wp_load(own->row_growth + wp_min(lane, RUN_LANES));
@@ -102,16 +112,17 @@ WP_INLINE uint32_t aim_lanes(loop_form form, const run_frame *frame, stage *own,
                         wp_at_least(h - frame->first_row - row_shift, frame->rows + row_growth));
   wrong = wp_or(wrong, wp_at_least(w - wp_load(own->first_column + lane), wp_load(own->columns + lane)));
   if (form.has_depth) wrong = wp_or(wrong, wp_at_least(d - frame->first_slice, wp_splat(frame->slices)));
-  if (form.is_wide)
-    wrong = wp_or(wrong, wp_at_least((wp_words)wp_load_every_second(WP_FLOAT32, index + 4), wp_splat(1)));
+  if (form.is_wide) wrong = wp_or(wrong, wp_at_least(load_halves(index + 4), wp_splat(1)));
   // A term for another block, or for nowhere, goes to this one's first sum.
   wp_mask elsewhere = wrong;
   wp_words place = indices;
   if (frame->is_cut) {
     const wp_words at[WP_AXES] = {d - frame->first[WP_D], h - frame->first[WP_H], w - frame->first[WP_W]};
-    WP_UNROLL for (int axis = form.has_depth ? WP_D : WP_H; axis < WP_AXES; axis++) elsewhere =
-        wp_or(elsewhere, wp_at_least(at[axis], wp_splat(frame->extent[axis])));
-    place = ((form.has_depth ? at[WP_D] * frame->held.height : d) + at[WP_H]) * frame->held.width + at[WP_W];
+    WP_UNROLL for (int axis = form.has_depth ? WP_D : WP_H; axis < WP_AXES; axis++) {
+      elsewhere = wp_or(elsewhere, wp_at_least(at[axis], wp_splat(frame->extent[axis])));
+    }
+    const wp_words held_row = form.has_depth ? at[WP_D] * frame->held.height + at[WP_H] : at[WP_H];
+    place = held_row * frame->held.width + at[WP_W];
     uint32_t *terms = own->terms.bits + staged;
     wp_store(terms, wp_select(elsewhere, wp_splat(frame->nothing), wp_load(terms)));
   }
@@ -135,16 +146,16 @@ WP_INLINE int64_t aim_run(loop_form form, run_frame frame, stage *own, const cha
     __builtin_prefetch(index + WP_PREFETCH_BYTES);
     if (WP_LANES * bytes > WP_CACHE_LINE) __builtin_prefetch(index + WP_PREFETCH_BYTES + WP_CACHE_LINE);
     const uint32_t wrong = aim_lanes(form, &frame, own, self.lane + done, index, self.place + done);
-    const int64_t first = done + __builtin_ctz(wrong | 1U << WP_LANES);
-    if (__builtin_expect(first < wp_min(done + WP_LANES, self.count), 0))
-      failed = wp_min(failed, self.element + first);
+    if (__builtin_expect(wrong == 0, 1)) continue;
+    const int64_t first = done + __builtin_ctz(wrong);  // may lie past the run's end
+    if (first < self.count) failed = wp_min(failed, self.element + first);
   }
   return failed;
 }
 
 // A sum starts at +0, so a lone -0 must lose its sign, unless it is only copied.
 WP_INLINE void widen_terms(wp_dtype dtype, bool copies, stage *own, const char *grads, run self) {
-  const wp_floats zero = (wp_floats)wp_splat(copies ? 0x80000000 : 0);
+  const wp_floats zero = (wp_floats)wp_splat(copies ? WP_SIGN_BIT : 0);
   for (int64_t done = 0; done < self.count; done += WP_LANES) {
     const char *grad = grads + (self.element + done) * wp_value_bytes(dtype);
     __builtin_prefetch(grad + WP_PREFETCH_BYTES);

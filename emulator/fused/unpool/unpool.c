@@ -1,6 +1,4 @@
 // Chooses the blocks that unpool.vec.c takes.
-#include <assert.h>
-
 #include "emulator/fused/unpool/routine.h"
 
 _Static_assert(sizeof(wp_unpool_setup) <= WP_FUSED_CONSTANT_BYTES, "the constants must fit in a job");
@@ -14,11 +12,13 @@ enum {
 // That can cover so many elements, wherever those lie.
 static int64_t most_windows(const wp_unpooling *self, int axis, int64_t elements) {
   const wp_window_geometry *geometry = &self->pooling.geometry;
-  const int64_t count =
-      self->is_adaptive ? wp_ceil_div(elements * geometry->output[axis], geometry->input[axis]) +
-                              (elements > 1 || geometry->input[axis] % geometry->output[axis])
-                        : wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]);
-  return wp_min(count, geometry->output[axis]);
+  const int64_t input = geometry->input[axis];
+  const int64_t output = geometry->output[axis];
+  if (!self->is_adaptive)
+    return wp_min(wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]),
+                  output);
+  if (elements == 1 && input % output == 0) return 1;
+  return wp_min(wp_ceil_div(elements * output, input) + 1, output);
 }
 
 static int64_t most_terms(const wp_unpooling *self) {
@@ -41,9 +41,10 @@ static int64_t most_sums(const wp_unpool_setup *setup) {
 static bool fits(const wp_unpool_setup *setup, const int64_t tile[WP_POOLING_RANK]) {
   const wp_unpooling *self = &setup->unpooling;
   const int64_t rows = most_windows(self, WP_H, tile[WP_H_AXIS]);
-  const int64_t staged = wp_mul_sat(self->order_of ? rows : 1,
-                                    most_windows(self, WP_W, tile[WP_W_AXIS]) * tile[WP_CHANNELS_AXIS]);
-  return wp_max(wp_max(staged, rows), most_windows(self, WP_D, tile[WP_D_AXIS])) <= WP_UNPOOL_SLICE &&
+  const int64_t slices = most_windows(self, WP_D, tile[WP_D_AXIS]);
+  const int64_t row_lanes = most_windows(self, WP_W, tile[WP_W_AXIS]) * tile[WP_CHANNELS_AXIS];
+  const int64_t staged = self->order_of ? wp_mul_sat(rows, row_lanes) : row_lanes;
+  return staged <= WP_UNPOOL_SLICE && rows <= WP_UNPOOL_SLICE && slices <= WP_UNPOOL_SLICE &&
          wp_elements_in(tile) <= most_sums(setup) && windows_over(self, tile) <= STEP_WORK;
 }
 
@@ -62,34 +63,38 @@ static void start_tile(const wp_unpool_setup *setup, int64_t tile[WP_POOLING_RAN
   }
 }
 
-// Where the order is the plan's, a block is one of its tiles in a few planes. False if no block fits.
-static bool choose_blocks(const wp_unpool_setup *setup, wp_grid *blocks) {
-  const wp_unpooling *self = &setup->unpooling;
+// One element or, where the order is the plan's, one of its tiles in one plane.
+static wp_grid least_blocks(const wp_unpooling *self) {
   const int64_t *input = self->pooling.geometry.input;
-  blocks->shape = (wp_shape){
-      WP_POOLING_RANK, {self->pooling.planes, input[WP_D], input[WP_H], input[WP_W], self->pooling.channels}};
-  int64_t *tile = blocks->tile;
+  wp_grid blocks = {{WP_POOLING_RANK,
+                     {self->pooling.planes, input[WP_D], input[WP_H], input[WP_W], self->pooling.channels}},
+                    .tile = {1, 1, 1, 1, 1}};
+  for (int axis = WP_D_AXIS; self->order_of && axis < WP_POOLING_RANK; axis++)
+    blocks.tile[axis] = wp_min(self->tile[axis], blocks.shape.dims[axis]);
+  return blocks;
+}
+
+// The least blocks must fit.
+static wp_grid choose_blocks(const wp_unpool_setup *setup) {
+  const wp_unpooling *self = &setup->unpooling;
+  wp_grid blocks = least_blocks(self);
+  int64_t *tile = blocks.tile;
   if (self->order_of) {
-    tile[WP_PLANES_AXIS] = 1;
-    for (int axis = 1; axis < WP_POOLING_RANK; axis++)
-      tile[axis] = wp_min(self->tile[axis], blocks->shape.dims[axis]);
     tile[WP_PLANES_AXIS] = wp_max(NEAR_SUMS / wp_max(wp_elements_in(tile), windows_over(self, tile)), 1);
-    return fits(setup, tile);
+    return blocks;
   }
-  const int64_t share = wp_max(wp_elements_in(blocks->shape.dims) / LEAST_BLOCKS, NEAR_SUMS);
+  const int64_t share = wp_max(wp_elements_in(blocks.shape.dims) / LEAST_BLOCKS, NEAR_SUMS);
   for (int64_t room = wp_min(most_sums(setup), share); room > 0; room /= 2) {
     start_tile(setup, tile);
-    wp_fit_tile(&blocks->shape, wp_min(wp_max(wp_elements_in(tile), NEAR_SUMS), room), tile);
-    if (fits(setup, tile)) return true;
+    wp_fit_tile(&blocks.shape, wp_min(wp_max(wp_elements_in(tile), NEAR_SUMS), room), tile);
+    if (fits(setup, tile)) break;
   }
-  return false;
+  return blocks;
 }
 
 static wp_unpool_setup set_up(const wp_unpooling *unpooling) {
   const wp_pooling *pooling = &unpooling->pooling;
-  const int64_t *input = pooling->geometry.input;
-  wp_unpool_setup setup = {*unpooling, wp_divider_for((uint64_t)input[WP_W], 32),
-                           wp_divider_for((uint64_t)input[WP_H], 32)};
+  wp_unpool_setup setup = {*unpooling};
   const int64_t terms = most_terms(unpooling);
   if (terms <= 2) setup.unpooling.order_of = NULL;  // two give the same sum either way
   if (terms == 1) setup.adding = pooling->dtype == WP_FLOAT32 ? WP_SETS_WORDS : WP_SETS_HALVES;
@@ -101,15 +106,16 @@ bool wp_can_fuse_unpooling(const wp_unpooling *unpooling) {
   if (wp_mul_sat(wp_volume(unpooling->pooling.geometry.input), unpooling->pooling.channels) > INT32_MAX)
     return false;
   const wp_unpool_setup setup = set_up(unpooling);
-  return choose_blocks(&setup, &(wp_grid){0});
+  const wp_grid blocks = least_blocks(&setup.unpooling);
+  return fits(&setup, blocks.tile);
 }
 
 void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job) {
   wp_unpool_setup *setup = (wp_unpool_setup *)job->constants;
   *setup = set_up(unpooling);
-  const bool fitted = choose_blocks(setup, &job->blocks);
-  assert(fitted);
-  (void)fitted;
+  setup->by_width = wp_divider_for((uint64_t)unpooling->pooling.geometry.input[WP_W], 32);
+  setup->by_height = wp_divider_for((uint64_t)unpooling->pooling.geometry.input[WP_H], 32);
+  job->blocks = choose_blocks(setup);
   job->piece_work = wp_elements_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_unpool_block);
 }

@@ -21,5 +21,6 @@ typedef struct {
 // thousand.
 bool wp_can_fuse_unpooling(const wp_unpooling *unpooling);
 
-// Sets the job up to compute its `wanted` elements of the result, which is [planes, D, H, W, channels].
+// For one that can be fused. Sets the job up to compute its `wanted` elements of the result, which is
+// [planes, D, H, W, channels].
 void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job);

@@ -2,7 +2,6 @@
 // order.
 #include "emulator/fused/runs.h"
 #include "emulator/fused/unpool/staging.h"
-#include "emulator/host/floats.h"
 
 typedef struct {
   float sums[WP_UNPOOL_SUMS + 2 * WP_LANES];
@@ -28,7 +27,8 @@ static int64_t list_walk(wp_axis_walk walk, unsigned parts, uint16_t *sequence) 
   int64_t count = 0;
   for (int64_t first = 0; first < groups; first += walk.chunk) {
     const int64_t end = wp_min(first + walk.chunk, groups);
-    if (!(parts & (end - first == walk.chunk ? WP_FULL_CHUNKS : WP_LAST_CHUNK))) continue;
+    const unsigned part = end - first == walk.chunk ? WP_FULL_CHUNKS : WP_LAST_CHUNK;
+    if (!(parts & part)) continue;
     for (int64_t phase = 0; phase < walk.phases; phase++) {
       for (int64_t group = first; group < end; group++)
         sequence[count++] = (uint16_t)(group * walk.phases + phase);
@@ -132,10 +132,10 @@ static run_frame frame_of(const block *self) {
       (uint32_t)input[WP_W],
       (uint32_t)input[WP_H],
       (uint32_t)wp_volume(input),
-      {(uint32_t)setup->by_width.magic, (uint32_t)setup->by_height.magic},
-      {(uint32_t)setup->by_width.shift, (uint32_t)setup->by_height.shift},
+      {(uint32_t)setup->by_width.magic, (uint32_t)setup->by_width.shift},
+      {(uint32_t)setup->by_height.magic, (uint32_t)setup->by_height.shift},
       .held = {(uint32_t)held[WP_H_AXIS], (uint32_t)held[WP_W_AXIS], (uint32_t)held[WP_CHANNELS_AXIS]},
-      .nothing = setup->adding == WP_ADDS ? 0x80000000 : 0,
+      .nothing = setup->adding == WP_ADDS ? WP_SIGN_BIT : 0,
       .is_cut = wp_volume(self->box.extent + 1) < wp_volume(input)};
   for (int axis = 0; axis < WP_AXES; axis++) {
     frame.first[axis] = (uint32_t)self->box.first[axis + 1];
@@ -194,19 +194,16 @@ static void add_windows(block *self) {
     for (int axis = 0; axis < WP_AXES; axis++) {
       self->steps[axis] =
           list_walk(order.walks[axis], order.rounds[round][axis], self->scratch->sequence[axis]);
-      if (axis != WP_D) self->ascends &= order.walks[axis].phases == 1 && self->steps[axis] == counts[axis];
+      if (axis != WP_D && (order.walks[axis].phases > 1 || self->steps[axis] < counts[axis]))
+        self->ascends = false;
     }
     if (wp_volume(self->steps)) add_round(self);
   }
 }
 
-WP_INLINE wp_words make_float32(const void *sums, int64_t first) {
-  return wp_load((const float *)sums + first);
-}
-
-WP_INLINE wp_words make_halves(wp_dtype dtype, const void *sums, int64_t first) {
-  return wp_join_halves(wp_round_to_halves(dtype, (wp_floats)make_float32(sums, first)),
-                        wp_round_to_halves(dtype, (wp_floats)make_float32(sums, first + WP_LANES)));
+WP_INLINE wp_words make_halves(wp_dtype dtype, const float *sums, int64_t first) {
+  return wp_join_halves(wp_round_to_halves(dtype, (wp_floats)wp_load(sums + first)),
+                        wp_round_to_halves(dtype, (wp_floats)wp_load(sums + first + WP_LANES)));
 }
 
 WP_INLINE wp_words make_float16(const void *sums, int64_t first) {
@@ -216,20 +213,20 @@ WP_INLINE wp_words make_bfloat16(const void *sums, int64_t first) {
   return make_halves(WP_BFLOAT16, sums, first);
 }
 
+// Rounds them to 16 bits. Float32 sums are always in place.
 static void write_sums(const block *self) {
   const wp_fused_job *job = self->job;
-  const wp_dtype dtype = self->setup->unpooling.pooling.dtype;
   int outer;
   const int64_t count = wp_run_length(&job->blocks.shape, &self->box, &outer);
   const float *sums = self->scratch->sums;
   int64_t at[WP_POOLING_RANK];
   memcpy(at, self->box.first, sizeof at);
   do {
-    char *to = job->outputs[0] + wp_element_number(&job->blocks.shape, at) * wp_value_bytes(dtype);
-    switch (dtype) {
-      case WP_FLOAT32: wp_write_run(make_float32, sums, to, count, 4, job->streams); break;
-      case WP_FLOAT16: wp_write_run(make_float16, sums, to, count, 2, job->streams); break;
-      default: wp_write_run(make_bfloat16, sums, to, count, 2, job->streams);
+    char *to = job->outputs[0] + wp_element_number(&job->blocks.shape, at) * 2;
+    if (self->setup->unpooling.pooling.dtype == WP_FLOAT16) {
+      wp_write_run(make_float16, sums, to, count, 2, job->streams);
+    } else {
+      wp_write_run(make_bfloat16, sums, to, count, 2, job->streams);
     }
     sums += count;
   } while (wp_next_in_box(&self->box, outer, at));
