@@ -17,8 +17,10 @@ wp_item_class wp_class_at(const wp_program *program, int64_t number) {
     const wp_item_axis *axis = &program->axes[i];
     int64_t classes = classes_on(axis);
     int64_t at = number % classes;
-    int64_t merged = axis->extent - classes;
-    box.axes[i] = (wp_range){at > axis->head ? at + merged : at, at == axis->head ? merged + 1 : 1};
+    int64_t merged = axis->extent - classes;  // into the class after the head
+    box.axes[i] = (wp_range){at, 1};
+    if (at == axis->head) box.axes[i].count += merged;
+    if (at > axis->head) box.axes[i].first += merged;
     number /= classes;
   }
   return box;

@@ -6,7 +6,8 @@
 // A core takes as long as its busiest pipe, so a part of the chip may matter only once the others are quick.
 // Hence a start for each part, after the usual constants and the worst. A ratio can be least where the
 // busiest pipe changes, so places inside a range are tried too.
-enum { STARTS = 2 + WP_PARTS, MOST_SWEEPS = 3 };
+enum { USUAL_START, WORST_START, FIRST_PART_START, STARTS = FIRST_PART_START + WP_PARTS };
+enum { MOST_SWEEPS = 3 };
 static const double places[] = {-1, -0.5, 0, 0.5, 1};
 
 static double weight_of(const wp_workload *workload, int job) {
@@ -17,9 +18,10 @@ static wp_family family_of(const wp_demand *demand) { return demand->launch.devi
 
 static double total_in(const wp_workload *workload, const wp_scenarios *scenario) {
   double total = 0;
-  for (int i = 0; i < workload->count; i++)
-    total += weight_of(workload, i) *
-             wp_time_in(&workload->demands[i], &scenario->of[family_of(&workload->demands[i])]);
+  for (int i = 0; i < workload->count; i++) {
+    const wp_demand *demand = &workload->demands[i];
+    total += weight_of(workload, i) * wp_time_in(demand, &scenario->of[family_of(demand)]);
+  }
   return total;
 }
 
@@ -68,8 +70,9 @@ static bool move_constant(wp_comparer *self, wp_scenarios *scenario) {
   wp_scenarios trial = *scenario;
   bool has_moved = false;
   for (int i = 0; i < WP_COUNT(places); i++) {
+    if (places[i] == *place_in(self, scenario)) continue;
     *place_in(self, &trial) = places[i];
-    const double lead = places[i] == *place_in(self, scenario) ? self->lead : lead_in(self, &trial);
+    const double lead = lead_in(self, &trial);
     if (lead >= self->lead) continue;
     self->lead = lead;
     *scenario = trial;
@@ -78,19 +81,25 @@ static bool move_constant(wp_comparer *self, wp_scenarios *scenario) {
   return has_moved;
 }
 
+// Gives the result the constant's values on this launch's chip. False if they say nothing.
+static bool take_values(wp_comparer *self, const wp_demand *demand) {
+  if ((int)family_of(demand) != self->family) return false;
+  wp_comparison *result = &self->result;
+  const wp_device *device = &demand->launch.device;
+  result->chip = self->has_two_families ? wp_device_name(device) : NULL;
+  result->usual_value = wp_range_of(device, self->constant).value;
+  result->reversing_value = wp_timing_in(device, &result->reversal.of[self->family]).of[self->constant];
+  return result->reversing_value != result->usual_value;
+}
+
 // Its values are those of the first job for which it is uncertain.
 static void blame(wp_comparer *self, const wp_scenarios *reversal) {
-  wp_comparison *result = &self->result;
-  result->verdict = WP_UNDECIDED;
-  result->constant = self->constant;
-  result->reversal = *reversal;
-  for (int i = 0; i < 2 * self->faster.count; i++) {
-    const wp_device *device = &(i % 2 ? &self->slower : &self->faster)->demands[i / 2].launch.device;
-    if ((int)device->chip->family != self->family) continue;
-    result->chip = self->has_two_families ? wp_device_name(device) : NULL;
-    result->usual_value = wp_range_of(device, self->constant).value;
-    result->reversing_value = wp_timing_in(device, &reversal->of[self->family]).of[self->constant];
-    if (result->reversing_value != result->usual_value) return;
+  self->result.verdict = WP_UNDECIDED;
+  self->result.constant = self->constant;
+  self->result.reversal = *reversal;
+  for (int job = 0; job < self->faster.count; job++) {
+    if (take_values(self, &self->faster.demands[job]) || take_values(self, &self->slower.demands[job]))
+      return;
   }
 }
 
@@ -98,16 +107,18 @@ static double time_on(const wp_workload *workload, int family) {
   double total = 0;
   for (int i = 0; i < workload->count; i++) {
     if ((int)family_of(&workload->demands[i]) == family)
-      total += weight_of(workload, i) * wp_time_in(&workload->demands[i], &(wp_scenario){0});
+      total += weight_of(workload, i) * wp_usual_time(&workload->demands[i]);
   }
   return total;
 }
 
-// Of two families, the second start slows only that on which the faster workload spends more than the slower.
+// Of two families, the worst start slows only that on which the faster workload spends more than the slower.
 static wp_scenario start_of(const wp_comparer *self, int family) {
-  if (self->start >= 2) return wp_scenario_slowing(self->start - 2);
-  if (self->start == 0 || !self->has_two_families) return wp_scenario_at(self->start);
-  return wp_scenario_at(time_on(&self->faster, family) > time_on(&self->slower, family) ? 1 : -1);
+  if (self->start == USUAL_START) return wp_scenario_at(0);
+  if (self->start >= FIRST_PART_START) return wp_scenario_slowing(self->start - FIRST_PART_START);
+  const bool is_slowed =
+      !self->has_two_families || time_on(&self->faster, family) > time_on(&self->slower, family);
+  return wp_scenario_at(is_slowed ? 1 : -1);
 }
 
 static void begin_start(wp_comparer *self) {
@@ -190,4 +201,13 @@ void wp_comparison_write(const wp_comparison *comparison, wp_writer *out) {
   out->real(out, "reversing", comparison->reversing_value);
   out->boolean(out, "alone", comparison->reverses_alone);
   out->end(out);
+}
+
+void wp_advice_write(const wp_comparison *comparison, wp_writer *out) {
+  if (wp_gains(comparison)) {
+    wp_comparison_write(comparison, out);
+  } else {
+    out->real(out, "speedup", comparison->speedup);
+    out->text(out, "verdict", "keep");
+  }
 }

@@ -59,3 +59,16 @@ wp_comparison wp_compare_launches(const wp_demand *baseline, const wp_demand *ca
 // Adds `speedup` and `verdict` to the map that is open, and `decided_by` if it is undecided.
 void wp_comparison_write(const wp_comparison *comparison, wp_writer *out);
 enum { WP_COMPARISON_ENTRIES = 9 };
+
+// As wp_comparison_write, with `keep` for what is no better than the vendor's.
+void wp_advice_write(const wp_comparison *comparison, wp_writer *out);
+
+static inline bool wp_gains(const wp_comparison *comparison) {
+  return comparison->speedup > 1 && comparison->verdict != WP_SAME;
+}
+
+// 0 for no gain. One that holds under all plausible constants ranks above a greater one that may not.
+static inline int wp_gain_rank(const wp_comparison *comparison) {
+  if (comparison->verdict == WP_BETTER) return 2;
+  return wp_gains(comparison) ? 1 : 0;
+}

@@ -24,6 +24,3 @@ typedef struct {
   int core_count;
   wp_core_demand cores[WP_KEPT_CORES];  // those that are the slowest when one part of the chip or another is
 } wp_demand;
-
-wp_core_demand wp_core_demand_of(const wp_profile *profile, int64_t core);
-wp_traffic wp_traffic_of(const wp_profile *profile);

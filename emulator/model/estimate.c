@@ -12,6 +12,27 @@ typedef struct {
   wp_memory_time memory;
 } conditions;
 
+static wp_core_demand core_demand_of(const wp_profile *profile, int64_t core) {
+  const wp_launch_facts *launch = &profile->launch;
+  wp_core_demand demand = {.blocks =
+                               (double)wp_ceil_div(wp_max(launch->blocks - core, 0), launch->device.cores)};
+  for (int i = 0; i < WP_COUNTER_COUNT; i++) demand.of[i] = (double)profile->cores[core].of[i];
+  return demand;
+}
+
+static wp_traffic traffic_of(const wp_profile *profile) {
+  wp_traffic traffic = {0};
+  for (int64_t core = 0; core < profile->launch.device.cores; core++) {
+    const int64_t *of = profile->cores[core].of;
+    traffic.read += (double)of[WP_L2_READ_BYTES];
+    traffic.written += (double)of[WP_L2_WRITE_BYTES];
+    traffic.stored += (double)of[WP_GM_WRITE_BYTES];
+    traffic.most_read = fmax(traffic.most_read, (double)of[WP_L2_READ_BYTES]);
+    traffic.most_written = fmax(traffic.most_written, (double)of[WP_L2_WRITE_BYTES]);
+  }
+  return traffic;
+}
+
 // Our kernels widen indices as they store them, and count that. The chip's cast is a kernel of its own, to
 // which they pass through L2.
 static double time_cast(const wp_launch_facts *launch, const double *chip) {
@@ -109,7 +130,7 @@ static int64_t find_slowest(const wp_profile *profile, const conditions *given, 
   for (int64_t core = 0; core < wp_min(launch->device.cores, launch->blocks); core++) {
     if (core > 0 && memcmp(&profile->cores[core], &profile->cores[core - 1], sizeof(wp_counters)) == 0)
       continue;
-    const wp_core_demand demand = wp_core_demand_of(profile, core);
+    const wp_core_demand demand = core_demand_of(profile, core);
     const wp_core_time time = time_core(given, &demand);
     if (core > 0 && time.time_us <= slowest->time_us) continue;
     *slowest = time;
@@ -120,9 +141,9 @@ static int64_t find_slowest(const wp_profile *profile, const conditions *given, 
 
 wp_estimate wp_estimate_of(const wp_profile *profile) {
   const wp_launch_facts *launch = &profile->launch;
-  const wp_scenario usual = wp_scenario_at(0);
+  const wp_scenario usual = {0};
   wp_estimate estimate = {
-      .bound = "none", .traffic = wp_traffic_of(profile), .timing = wp_timing_in(&launch->device, &usual)};
+      .bound = "none", .traffic = traffic_of(profile), .timing = wp_timing_in(&launch->device, &usual)};
   if (launch->blocks == 0) return estimate;
   const conditions given = conditions_of(launch, &estimate.traffic, &estimate.timing);
   estimate.launch_us = time_launch(launch, &estimate.timing);
@@ -134,26 +155,25 @@ wp_estimate wp_estimate_of(const wp_profile *profile) {
 }
 
 wp_core_time wp_estimate_core(const wp_profile *profile, const wp_estimate *estimate, int64_t core) {
-  const wp_core_demand demand = wp_core_demand_of(profile, core);
+  const wp_core_demand demand = core_demand_of(profile, core);
   return time_core(&(conditions){&profile->launch, &estimate->traffic, &estimate->timing, estimate->memory},
                    &demand);
 }
 
 wp_demand wp_demand_of(const wp_profile *profile) {
-  wp_demand demand = {profile->launch, wp_traffic_of(profile)};
+  wp_demand demand = {profile->launch, traffic_of(profile)};
   demand.launch.buffers = NULL;
   demand.launch.buffer_count = 0;
-  int64_t kept[WP_KEPT_CORES];
+  bool is_kept[WP_MAX_CORES] = {0};
   for (int slow = 0; slow < WP_KEPT_CORES && profile->launch.blocks > 0; slow++) {
     const wp_scenario scenario = slow < WP_PARTS ? wp_scenario_slowing(slow) : (wp_scenario){0};
     const wp_timing timing = wp_timing_in(&demand.launch.device, &scenario);
     const conditions given = conditions_of(&demand.launch, &demand.traffic, &timing);
     wp_core_time unused;
-    kept[demand.core_count] = find_slowest(profile, &given, &unused);
-    int first = 0;
-    while (kept[first] != kept[demand.core_count]) first++;
-    if (first == demand.core_count)
-      demand.cores[demand.core_count++] = wp_core_demand_of(profile, kept[first]);
+    const int64_t core = find_slowest(profile, &given, &unused);
+    if (is_kept[core]) continue;
+    is_kept[core] = true;
+    demand.cores[demand.core_count++] = core_demand_of(profile, core);
   }
   return demand;
 }
@@ -173,9 +193,10 @@ double wp_time_in(const wp_demand *demand, const wp_scenario *scenario) {
 }
 
 wp_time_range wp_time_range_of(const wp_demand *demand) {
-  const wp_scenario scenarios[] = {wp_scenario_at(0), wp_scenario_at(-1), wp_scenario_at(1)};
-  return (wp_time_range){wp_time_in(demand, &scenarios[0]), wp_time_in(demand, &scenarios[1]),
-                         wp_time_in(demand, &scenarios[2])};
+  const wp_scenario favourable = wp_scenario_at(-1);
+  const wp_scenario unfavourable = wp_scenario_at(1);
+  return (wp_time_range){wp_usual_time(demand), wp_time_in(demand, &favourable),
+                         wp_time_in(demand, &unfavourable)};
 }
 
 void wp_time_range_write(const wp_time_range *range, wp_writer *out) {

@@ -38,6 +38,8 @@ wp_demand wp_demand_of(const wp_profile *profile);
 double wp_time_with(const wp_demand *demand, const wp_timing *timing);
 double wp_time_in(const wp_demand *demand, const wp_scenario *scenario);
 
+static inline double wp_usual_time(const wp_demand *demand) { return wp_time_in(demand, &(wp_scenario){0}); }
+
 // An estimate, and what it is with the uncertain constants at their favourable and their unfavourable ends.
 typedef struct {
   double time_us, low_us, high_us;
@@ -47,7 +49,3 @@ wp_time_range wp_time_range_of(const wp_demand *demand);
 
 // Adds its three fields to the map that is open.
 void wp_time_range_write(const wp_time_range *range, wp_writer *out);
-
-// Adds `timeline` to the map that is open.
-void wp_timeline_write(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out);
-int64_t wp_timeline_entries(const wp_launch_facts *launch);  // at most

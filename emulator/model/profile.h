@@ -25,15 +25,9 @@ typedef struct {
   bool exact;
 } wp_profile;
 
-wp_launch_facts wp_facts_of_plan(const wp_plan *plan);
-
-wp_counters wp_profile_total(const wp_profile *profile);
-
-// Adds the integer counters and the ratios derived from them to the map that is open.
-void wp_profile_write_counters(const wp_profile *profile, wp_writer *out);
-
-// Adds the fields of a `profile` reply, but for the plan, to the map that is open.
-void wp_profile_write(const wp_profile *profile, wp_profile_options options, wp_writer *out);
-
-// The most that those take on the wire.
-int64_t wp_profile_bytes(const wp_launch_facts *launch, wp_profile_options options);
+static inline wp_counters wp_profile_total(const wp_profile *profile) {
+  wp_counters total = {0};
+  for (int64_t core = 0; core < profile->launch.device.cores; core++)
+    wp_counters_add(&total, &profile->cores[core], 1);
+  return total;
+}

@@ -5,7 +5,9 @@
 
 #include "emulator/device/monitor.h"
 #include "emulator/model/classes.h"
+#include "emulator/model/profile_report.h"
 #include "emulator/model/simt_profile.h"
+#include "emulator/model/strata.h"
 
 enum {
   BLOCK_EFFORT = 25,  // to credit a class to one block
@@ -16,10 +18,20 @@ enum {
 
 wp_launch_facts wp_facts_of_plan(const wp_plan *plan) {
   const wp_program *program = &plan->program;
-  return (wp_launch_facts){
-      plan->device,          plan->block_dim,           program->launch_kind, program->after_barrier != NULL,
-      program->overlap,      wp_plan_input_bytes(plan), program->ub_bytes,    program->buffers,
-      program->buffer_count, plan->cast_bytes};
+  return (wp_launch_facts){plan->device,
+                           plan->block_dim,
+                           program->launch_kind,
+                           .barriers = program->after_barrier ? 1 : 0,
+                           .overlap = program->overlap,
+                           .input_bytes = wp_plan_input_bytes(plan),
+                           .ub_bytes = program->ub_bytes,
+                           .buffers = program->buffers,
+                           .buffer_count = program->buffer_count,
+                           .cast_bytes = plan->cast_bytes};
+}
+
+int64_t wp_profiler_bytes(const wp_plan *plan) {
+  return (int64_t)(sizeof(wp_monitor) + WP_MAX_CORES * sizeof(wp_counters)) + wp_simt_profiler_bytes(plan);
 }
 
 int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options) {
@@ -44,20 +56,15 @@ void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budge
   *profiler = (wp_profiler){
       plan, {wp_facts_of_plan(plan), profiler->cores, true}, profiler->core, profiler->cores, budget};
   memset(profiler->cores, 0, (size_t)plan->device.cores * sizeof(wp_counters));
-  wp_run_request blank = {0};
-  wp_isa_choose(NULL, &blank.isa, NULL);  // the fastest; a profile is the same on any
-  wp_plan_bind(plan, &blank, profiler->core);
+  wp_plan_bind(plan, &(wp_run_request){wp_isa_fastest()}, profiler->core);  // a profile is the same on any
   profiler->core->monitor->device.ub_bytes = wp_plan_run_device(plan).ub_bytes;
   profiler->core->monitor->item_name = plan->program.item_name;
   profiler->core->monitor->fault.code = WP_OK;
 }
 
-// Spread evenly over `count`, at an irrational offset in each stratum so as to miss any period in the work.
 static int64_t stratified(int64_t sample, int64_t samples, int64_t count) {
-  int64_t first = (int64_t)((__int128)count * sample / samples);
-  int64_t width = (int64_t)((__int128)count * (sample + 1) / samples) - first;
-  uint64_t fraction = (uint64_t)(sample + 1) * UINT64_C(0x9e3779b97f4a7c15);
-  return first + (int64_t)((unsigned __int128)fraction * (uint64_t)width >> 64);
+  const wp_range stratum = wp_stratum(sample, samples, count);
+  return stratum.first + wp_irrational_offset(sample + 1, stratum.count);
 }
 
 static wp_counters take_counted(wp_monitor *monitor) {
@@ -202,7 +209,7 @@ static void finish(wp_profiler *self) {
 static wp_task_state advance_simt(wp_profiler *self, int64_t until_ns, wp_error *error) {
   if (!self->simt) self->simt = wp_simt_profiler_create(self->plan, self->budget, self->cores);
   if (!self->simt) {
-    wp_error_set(error, WP_OVERLOADED, "memory ran out");
+    wp_fail_for_memory(error);
     return WP_TASK_FAILED;
   }
   wp_task_state state = wp_simt_profiler_advance(self->simt, until_ns, &self->profile, error);

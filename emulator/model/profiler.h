@@ -25,6 +25,11 @@ typedef struct {
   wp_simt_profiler *simt;  // does all the work for a plan on the SIMT machine
 } wp_profiler;
 
+wp_launch_facts wp_facts_of_plan(const wp_plan *plan);
+
+// The memory that profiling this plan takes.
+int64_t wp_profiler_bytes(const wp_plan *plan);
+
 // False if memory ran out. Either way the profiler must be released.
 bool wp_profiler_init(wp_profiler *profiler, const wp_device *device);
 void wp_profiler_release(wp_profiler *profiler);

@@ -26,11 +26,11 @@ void wp_rule_space_describe(wp_rule_space *space, const wp_planner *planner,
                             const wp_rule_workload *workload) {
   space->planner = planner;
   for (const wp_rule_range *range = planner->rule_ranges; range->name; range++) {
-    const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + wp_name_find(wp_rule_keys, range->name);
+    const wp_job_key *key = wp_key_named(wp_rule_keys, range->name);
     const wp_number *own =
         (const wp_number *)((const char *)&planner->rules + key->offset - offsetof(wp_job, rules));
-    if (!own->given || range->changes_kernel > workload->kernel_changes || is_pinned(key, planner, workload))
-      continue;
+    if (!own->given || is_pinned(key, planner, workload)) continue;
+    if (range->changes_kernel && !workload->kernel_changes) continue;
     wp_knob *knob = &space->knobs[space->count];
     wp_knob_add(knob, own->value);
     if (range->from_zero) wp_knob_add(knob, 0);

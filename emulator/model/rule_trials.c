@@ -56,7 +56,7 @@ static bool deal_folds(wp_rule_trials *self) {
   qsort(order, (size_t)count, sizeof(wp_rule_job *), by_identity);
   int distinct = 0;
   for (int i = 0; i < count; i++) {
-    distinct += i == 0 || order[i]->identity != order[i - 1]->identity;
+    if (i == 0 || order[i]->identity != order[i - 1]->identity) distinct++;
     order[i]->fold = (distinct - 1) % WP_FOLDS;
   }
   self->fold_count = (int)wp_min(distinct, WP_FOLDS);
@@ -73,8 +73,8 @@ static bool meet_job(wp_rule_trials *self, wp_error *error) {
   self->jobs[self->known_jobs++] =
       (wp_rule_job){wp_plan_identity(plan), plan->strategy, wp_plan_spoilers(plan)};
   wp_plan_destroy(plan);
-  return self->known_jobs < self->workload.count || deal_folds(self) ||
-         wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (self->known_jobs < self->workload.count) return true;
+  return deal_folds(self) || wp_fail_for_memory(error);
 }
 
 static void add_time(wp_rule_trials *self, double time_us) {
@@ -96,15 +96,14 @@ static bool plan_job(wp_rule_trials *self, wp_error *error) {
   const wp_rule_job *job = &self->jobs[self->next_job];
   wp_plan *plan = wp_rule_trials_plan(self, self->next_job, &self->current.choices, error);
   if (!plan && error->code == WP_OVERLOADED) return false;
-  self->current.is_barred = !plan || wp_plan_spoilers(plan) & ~job->spoilers;
-  if (plan) self->current.folds[job->fold].changes_strategy |= plan->strategy != job->strategy;
+  self->current.is_barred = !plan || (wp_plan_spoilers(plan) & ~job->spoilers) != 0;
+  if (plan && plan->strategy != job->strategy) self->current.folds[job->fold].changes_strategy = true;
   if (self->current.is_barred || add_cached_time(self, wp_plan_identity(plan))) {
     wp_plan_destroy(plan);
     return true;
   }
   self->plan = plan;
-  if (!wp_profiler_init(&self->profiler, &plan->device))
-    return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!wp_profiler_init(&self->profiler, &plan->device)) return wp_fail_for_memory(error);
   wp_profiler_begin(&self->profiler, plan, WP_QUICK_BUDGET);
   return true;
 }
@@ -132,7 +131,8 @@ wp_task_state wp_rule_trials_step(wp_rule_trials *trials, const wp_rule_choices 
     return WP_TASK_DONE;
   }
   if (trials->next_job == 0 && !trials->plan) trials->current = (wp_rule_trial){*choices, true};
-  if (!(trials->plan ? profile_job(trials, until_ns, error) : plan_job(trials, error))) return WP_TASK_FAILED;
+  const bool went_well = trials->plan ? profile_job(trials, until_ns, error) : plan_job(trials, error);
+  if (!went_well) return WP_TASK_FAILED;
   if (trials->next_job < trials->workload.count && !trials->current.is_barred) return WP_TASK_RUNNING;
   *cached = trials->current;
   trials->next_job = 0;

@@ -10,13 +10,13 @@ typedef struct {
   uint8_t choices[WP_MAX_KNOBS];
   bool expanded;
   double time_us;  // the caller sets it; infinite if the point is illegal
-} wp_point;
+} wp_search_point;
 
 typedef struct {
   wp_space space;
   int proposed;  // points handed out
   int count;
-  wp_point points[WP_SEARCH_POINTS];
+  wp_search_point points[WP_SEARCH_POINTS];
   uint16_t seen[4 * WP_SEARCH_POINTS];  // a hash set of 1 + a point's number
 } wp_search;
 
@@ -24,4 +24,4 @@ typedef struct {
 void wp_search_begin(wp_search *search);
 
 // NULL when there is nothing left to try. The point before must have its time by then.
-wp_point *wp_search_next(wp_search *search);
+wp_search_point *wp_search_next(wp_search *search);

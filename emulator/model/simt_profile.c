@@ -1,7 +1,8 @@
 #include "emulator/model/simt_profile.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "emulator/model/profile_report.h"
 
 enum { MOST_LINES = 1000 };
 
@@ -102,10 +103,9 @@ void wp_simt_profile_write(const wp_simt_findings *findings, int64_t input_bytes
 }
 
 int64_t wp_simt_detail_bytes(const wp_bytecode *code) {
-  enum { BUFFER_ENTRIES = 5 };
   const int64_t buffers = code->header->array_count + 1;
   const int64_t lines = wp_min(code->header->line_count, MOST_LINES);
-  return (lines * (WP_COUNT(line_counters) + 2) + buffers * BUFFER_ENTRIES) * WP_ENTRY_BYTES +
+  return (lines * (WP_COUNT(line_counters) + 2) + buffers * WP_BUFFER_ENTRIES) * WP_ENTRY_BYTES +
          (lines + buffers) * wp_min(code->header->string_bytes, WP_MAX_NAME_BYTES);
 }
 

@@ -5,6 +5,7 @@
 
 #include "emulator/model/simt_profile.h"
 #include "emulator/model/simt_sampler.h"
+#include "emulator/model/strata.h"
 #include "emulator/ops/simt_call.h"
 
 enum {
@@ -46,10 +47,8 @@ struct wp_simt_profiler {
 };
 
 static bool plan_launch(const wp_plan *plan, wp_simt_call *call, wp_simt_launch *launch) {
-  wp_isa isa;
   wp_error error;
-  wp_isa_choose(NULL, &isa, &error);
-  wp_simt_call_init(call, plan, &(wp_run_request){isa, .checked = true}, NULL);
+  wp_simt_call_init(call, plan, &(wp_run_request){wp_isa_fastest(), .checked = true}, NULL);
   call->request.is_blank = true;
   // As for a host thread to each block, so that no batch has more than one.
   return wp_simt_launch_plan(launch, &call->request, WP_MAX_BLOCKS, &error);
@@ -103,22 +102,23 @@ int64_t wp_simt_profiler_effort(const wp_simt_profiler *self) { return self->sam
 // The blocks among which the sample under way lies.
 static wp_range stratum_of(const wp_simt_profiler *self) {
   const wp_range group = self->groups[self->group];
-  const int64_t first = group.count * self->sample / self->samples;
-  return (wp_range){group.first + first, group.count * (self->sample + 1) / self->samples - first};
+  const wp_range stratum = wp_stratum(self->sample, self->samples, group.count);
+  return (wp_range){group.first + stratum.first, stratum.count};
 }
 
-// At an irrational offset in its stratum, so as to miss any period in the work.
+// At an irrational offset in its stratum. Samples of uneven work begin with block 0 itself.
 static int64_t sampled_block(const wp_simt_profiler *self) {
   if (self->group == PILOT) return 0;
   const wp_range stratum = stratum_of(self);
-  const uint32_t fraction = (uint32_t)(self->sample + !self->is_uneven) * 0x9e3779b9U;
+  const int64_t draw = self->is_uneven ? self->sample : self->sample + 1;
+  const uint32_t fraction = (uint32_t)draw * 0x9e3779b9U;  // wp_irrational_offset's, in 32 bits
   return stratum.first + (fraction * stratum.count >> 32);
 }
 
 // If the whole launch is within the budget, nothing is skipped unless it proves far longer.
 static void end_pilot(wp_simt_profiler *self, double block_effort) {
   const bool fits = block_effort * (double)self->launch.blocks <= (double)self->budget;
-  self->sampler.patience = wp_max(self->sampler.patience, fits ? 2 * self->budget : 0);
+  if (fits) self->sampler.patience = wp_max(self->sampler.patience, 2 * self->budget);
   if (fits) self->sampler.most_warps = WP_MAX_WARPS;
   self->pilot_effort = block_effort;
   const int64_t aim = self->budget / LONG_BLOCK_SHARES;
@@ -135,7 +135,7 @@ static void begin_group(wp_simt_profiler *self) {
   self->samples = wp_min(wp_max((int64_t)(share / self->block_effort), 1), count);
   self->sample = 0;
   self->sum = (wp_counters){0};
-  self->is_whole &= self->samples == count;
+  if (self->samples < count) self->is_whole = false;
 }
 
 static void credit(wp_simt_profiler *self, wp_range blocks, const wp_counters *each) {
@@ -151,7 +151,7 @@ static void add_sample(wp_simt_profiler *self, const wp_simt_sample *total) {
   if (!takes_mean) credit(self, stratum_of(self), &total->counters);
   wp_counters_add(&self->sum, &total->counters, 1);
   self->syncs = fmax(self->syncs, total->syncs);
-  self->is_whole &= !self->sampler.has_skipped;
+  if (self->sampler.has_skipped) self->is_whole = false;
   if (++self->sample < self->samples || !takes_mean) return;
   wp_counters_scale(&self->sum, 1, self->samples);
   credit(self, group, &self->sum);
@@ -211,7 +211,7 @@ static bool restart_block(wp_simt_profiler *self, int most_warps, int64_t patien
   wp_simt_sampler *sampler = &self->sampler;
   const int64_t effort = sampler->effort;
   wp_simt_sampler_release(sampler);
-  if (!wp_simt_sampler_init(sampler, &self->launch)) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!wp_simt_sampler_init(sampler, &self->launch)) return wp_fail_for_memory(error);
   sampler->effort = self->restarted = effort;
   sampler->most_warps = most_warps;
   sampler->patience = patience;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "emulator/model/strata.h"
+
 enum {
   MOST_DEPTH = 8,     // of the loops that are sampled
   INNER_SHARES = 6,   // a loop's allowance is that of the loop around it, over this
@@ -133,13 +135,19 @@ static void watch_registers(wp_simt_sampler *self, wp_sampled_loop *loop) {
   loop->watched_turns++;
 }
 
+static const wp_instruction *terminator_of(const wp_bytecode *code, uint32_t block) {
+  return &code->instructions[code->blocks[block].end - 1];
+}
+
 // The comparison of integers by which a loop's last block decides whether to go round again, or NULL.
 static const wp_instruction *test_of(const wp_bytecode *code, uint32_t latch) {
-  const wp_instruction *branch = &code->instructions[code->blocks[latch].end - 1];
+  const wp_instruction *branch = terminator_of(code, latch);
   if (branch->opcode != WP_OP_BRANCH) return NULL;
-  for (const wp_instruction *each = branch; each > &code->instructions[wp_block_start(code, latch)];) {
-    if ((--each)->result == branch->operands[0])
-      return each->opcode >= WP_OP_EQUAL && each->opcode <= WP_OP_ULESS ? each : NULL;
+  for (uint32_t end = code->blocks[latch].end - 1; end > wp_block_start(code, latch); end--) {
+    const wp_instruction *each = &code->instructions[end - 1];
+    if (each->result != branch->operands[0]) continue;
+    return each->opcode == WP_OP_EQUAL || each->opcode == WP_OP_SLESS || each->opcode == WP_OP_ULESS ? each
+                                                                                                     : NULL;
   }
   return NULL;
 }
@@ -160,7 +168,9 @@ static int64_t turns_until_end(const wp_instruction *test, bool repeats_if_holds
   if (holds != repeats_if_holds) return 0;
   if (speed == 0 || distance / speed >= INT64_MAX / 2) return -1;
   if (test->opcode == WP_OP_EQUAL) return !holds && distance % speed == 0 ? (int64_t)(distance / speed) : -1;
-  return holds == (gain > 0) ? (int64_t)((distance - holds) / speed) + 1 : -1;
+  if (holds != (gain > 0)) return -1;  // x moves away from y
+  // From below, x need only reach y. From above, it must pass it.
+  return (int64_t)((holds ? distance - 1 : distance) / speed) + 1;
 }
 
 // Sets each active lane's turns, just before the test runs. Returns the most, or -1 if they cannot be
@@ -170,14 +180,14 @@ static int64_t count_turns(wp_simt_sampler *self, const wp_sampled_loop *loop, c
   const bool repeats_if_holds = repeats_if_true(self, loop) != test->mode;
   const int64_t gain = (int64_t)(loop->operands[0].step - loop->operands[1].step);
   int64_t most = 0;
-  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);
-       spend(self, LANE_EFFORT)) {
+  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);) {
     const int64_t turns = turns_until_end(
         test, repeats_if_holds, wp_lane_of(wp_read_operand(batch, test, 0), test->type, walk.lane),
         wp_lane_of(wp_read_operand(batch, test, 1), test->type, walk.lane), gain);
     if (turns < 0) return -1;
     self->turns_left[walk.lane] = turns;
     most = wp_max(most, turns);
+    spend(self, LANE_EFFORT);
   }
   return most;
 }
@@ -194,19 +204,20 @@ static void skip(wp_simt_sampler *self, wp_sampled_loop *loop, int64_t turns) {
     registers[i].scalar = code->register_types[i] == WP_TYPE_LONG ? scalar : (uint32_t)scalar;
   }
   uint32_t staying[WP_MAX_WARPS] = {0};
-  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);)
-    staying[walk.lane / WP_WARP_LANES] |= (uint32_t)(self->turns_left[walk.lane] > turns)
-                                          << walk.lane % WP_WARP_LANES;
+  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);) {
+    if (self->turns_left[walk.lane] > turns)
+      staying[walk.lane / WP_WARP_LANES] |= 1U << walk.lane % WP_WARP_LANES;
+  }
   const bool repeats = repeats_if_true(self, loop);
-  const wp_instruction *branch = &code->instructions[code->blocks[loop->latch].end - 1];
+  const wp_instruction *branch = terminator_of(code, loop->latch);
   wp_assign(&batch->values, &registers[branch->operands[0]],
             wp_choose(&batch->values, WP_TYPE_MASK, staying, wp_uniform(repeats), wp_uniform(!repeats),
                       UINT64_MAX));
   self->has_skipped = loop->was_sampled = true;
 }
 
-static int64_t stratum_start(const schedule *sampling, int64_t stratum) {
-  return (int64_t)((__int128)sampling->turns * stratum / sampling->strata);
+static wp_range stratum_of(const schedule *sampling) {
+  return wp_stratum(sampling->stratum, sampling->strata, sampling->turns);
 }
 
 // What has been counted since `before` covered `taken` things, and also stands for `skipped` more.
@@ -221,9 +232,7 @@ static void extrapolate(wp_simt_sampler *self, const wp_simt_sample *before, int
 }
 
 static void end_run(wp_simt_sampler *self, schedule *sampling) {
-  const int64_t width =
-      stratum_start(sampling, sampling->stratum + 1) - stratum_start(sampling, sampling->stratum);
-  extrapolate(self, &sampling->before, sampling->run, width - 1 - sampling->run);
+  extrapolate(self, &sampling->before, sampling->run, stratum_of(sampling).count - 1 - sampling->run);
   sampling->stratum++;
 }
 
@@ -236,25 +245,23 @@ static int64_t affordable_turns(const wp_simt_sampler *self, const wp_sampled_lo
   return spare_effort(self, loop) / wp_max(self->effort - loop->turn_began, 1);
 }
 
-// Below `count`. Successive picks lie at irrational offsets, so as to miss any period in the work.
 static int64_t pick(wp_simt_sampler *self, int64_t count) {
-  self->random += UINT64_C(0x9e3779b97f4a7c15);
-  return (int64_t)((unsigned __int128)self->random * (uint64_t)count >> 64);
+  return wp_irrational_offset(++self->picks, count);
 }
 
 // Returns the turns before the next run, or after the last run those before the loop's last turn.
 static int64_t place_run(wp_simt_sampler *self, wp_sampled_loop *loop) {
   schedule *sampling = &loop->sampling;
-  int64_t start = stratum_start(sampling, sampling->stratum);
+  const wp_range stratum = stratum_of(sampling);
   const int64_t taken = sampling->taken;
   if (sampling->stratum == sampling->strata) {
     *sampling = (schedule){0};
     loop->watched_turns = 0;
-    return start - taken;
+    return stratum.first - taken;
   }
   const int64_t affordable = affordable_turns(self, loop) / (sampling->strata - sampling->stratum);
   sampling->run = wp_clamp(affordable - 1, 1, sampling->run);
-  start += pick(self, stratum_start(sampling, sampling->stratum + 1) - start - sampling->run);
+  const int64_t start = stratum.first + pick(self, stratum.count - sampling->run);
   sampling->taken = start;
   sampling->measured_from = start + 1;
   sampling->measured_to = start + 1 + sampling->run;
@@ -286,8 +293,8 @@ static int64_t decide(wp_simt_sampler *self, wp_sampled_loop *loop, const wp_ins
   }
   for (int i = 0; i < WP_COUNT(loop->operands); i++)
     watch(loop, &loop->operands[i], wp_read_operand(self->batch, test, i), test->type == WP_TYPE_LONG);
-  if (loop->watched_turns + 1 + loop->was_sampled < WATCHED_TURNS || !loop->operands[0].is_steady ||
-      !loop->operands[1].is_steady)
+  const int64_t needed = loop->was_sampled ? WATCHED_TURNS - 1 : WATCHED_TURNS;  // with this one
+  if (loop->watched_turns + 1 < needed || !loop->operands[0].is_steady || !loop->operands[1].is_steady)
     return 0;
   const int64_t left = count_turns(self, loop, test);
   return left > 0 && begin_sampling(self, loop, left) ? place_run(self, loop) : 0;
@@ -305,9 +312,10 @@ static void run_up_to(wp_simt_sampler *self, const wp_instruction *end) {
   if (batch->state != WP_BATCH_RUNNING) return;
   int count = (int)(end - code_of(self)->instructions - batch->strand->next_instruction);
   const int64_t warps = __builtin_popcountll(wp_active(batch)->warps);
-  const int64_t before = memory_effort(self, warps) - count * (INSTRUCTION_EFFORT + warps * WARP_EFFORT);
+  const int64_t issuing = count * (INSTRUCTION_EFFORT + warps * WARP_EFFORT);
+  const int64_t before = memory_effort(self, warps);
   wp_batch_run(batch, &count);
-  spend(self, memory_effort(self, warps) - before);
+  spend(self, issuing + memory_effort(self, warps) - before);
 }
 
 // Runs a loop's last block up to its branch.
@@ -321,7 +329,7 @@ static void end_turn(wp_simt_sampler *self, wp_sampled_loop *loop) {
     if (self->batch->state != WP_BATCH_RUNNING) return;
     const bool was_watching = !loop->sampling.strata;
     const int64_t turns = decide(self, loop, test);
-    run_up_to(self, &code->instructions[code->blocks[loop->latch].end - 1]);
+    run_up_to(self, terminator_of(code, loop->latch));
     if (was_watching && !loop->unwatched_turns) watch_registers(self, loop);
     if (turns > 0 && self->batch->state == WP_BATCH_RUNNING) skip(self, loop, turns);
   }
@@ -344,7 +352,7 @@ static wp_sampled_loop *find_loop(wp_simt_sampler *self, uint32_t block) {
       around ? wp_min(around->allowance / INNER_SHARES, spare_effort(self, around)) : self->block_allowance,
       self->effort,
       self->effort,
-      .unwatched_turns = !was_sampled,  // so that the common loop of three costs no counting
+      .unwatched_turns = was_sampled ? 0 : 1,  // so that the common loop of three costs no counting
       .was_sampled = was_sampled,
       .operands = {{.was_steady = true}, {.was_steady = true}},
       .registers = loop->registers};
@@ -368,8 +376,8 @@ static void begin_call(wp_simt_sampler *self, wp_lanes *lanes) {
   }
   lanes->warps &= running;
   batch->started = *lanes;
-  block->cache_lines =
-      WP_CACHE_LINES >> (31 - __builtin_clz((unsigned)(self->call_warps / self->running_warps)));
+  block->cache_lines = WP_CACHE_LINES;  // stays a power of two
+  for (int times = self->call_warps / self->running_warps; times > 1; times /= 2) block->cache_lines /= 2;
   self->has_skipped = true;
 }
 
@@ -390,6 +398,6 @@ void wp_simt_sampler_step(wp_simt_sampler *self) {
     self->call_warps = 0;
   }
   // No other block runs, so there is none to wait for.
-  self->added.syncs += batch->state == WP_BATCH_AT_SYNC;
+  if (batch->state == WP_BATCH_AT_SYNC) self->added.syncs++;
   batch->state = WP_BATCH_RUNNING;
 }

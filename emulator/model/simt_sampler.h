@@ -35,7 +35,7 @@ typedef struct {
   wp_sampled_loop *loops;  // those under way, the outermost first
   int depth;
   int64_t *turns_left;  // of each lane, in the innermost loop
-  uint64_t random;
+  int64_t picks;        // made so far
 } wp_simt_sampler;
 
 // For a blank launch of one block a batch.

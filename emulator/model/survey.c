@@ -11,7 +11,7 @@ wp_task_state wp_survey_advance(wp_survey *survey, int64_t until_ns, wp_error *e
     if (!survey->is_profiling) {
       survey->is_profiling = true;
       if (!wp_profiler_init(&survey->profiler, &plan->device)) {
-        wp_error_set(error, WP_OVERLOADED, "memory ran out");
+        wp_fail_for_memory(error);
         return WP_TASK_FAILED;
       }
       wp_profiler_begin(&survey->profiler, plan, WP_FULL_BUDGET);
@@ -27,6 +27,6 @@ wp_task_state wp_survey_advance(wp_survey *survey, int64_t until_ns, wp_error *e
 
 int64_t wp_survey_bytes(const wp_plan *const *plans, int count) {
   int64_t most = 0;
-  for (int i = 0; i < count; i++) most = wp_max(most, wp_analysis_bytes(plans[i], false));
+  for (int i = 0; i < count; i++) most = wp_max(most, wp_profiler_bytes(plans[i]));
   return most + count * (int64_t)sizeof(wp_demand);
 }

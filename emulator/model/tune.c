@@ -2,7 +2,6 @@
 // finalists on full ones.
 #include "emulator/model/tune.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +27,7 @@ typedef struct {
   int position;    // among the passes, or the finalists
   bool profiling;  // `trial`
   wp_plan trial;
-  wp_point *point;  // that `trial` stands for, or NULL
+  wp_search_point *point;  // that `trial` stands for, or NULL
   int64_t effort_left;
   int64_t capacity;
   wp_profiler profiler;
@@ -38,7 +37,7 @@ typedef struct {
 
 static void reject(wp_tuning *tuning, const char *rule) {
   int row = 0;
-  while (row < WP_MAX_RULES - 1 && tuning->rejected[row].rule &&
+  while (row < WP_MAX_REJECTIONS - 1 && tuning->rejected[row].rule &&
          strcmp(tuning->rejected[row].rule, rule) != 0)
     row++;
   tuning->rejected[row].rule = rule;
@@ -104,26 +103,25 @@ static wp_candidate profiled_candidate(const tuner *self) {
                         estimate.bound};
 }
 
-static void record_finalist(tuner *self) {
-  wp_finalist *finalist = &self->tuning.finalists[self->position++];
-  *finalist->candidate = profiled_candidate(self);
-  finalist->demand = wp_demand_of(&self->profiler.profile);
-  finalist->comparison = wp_compare_launches(&self->tuning.vendor.demand, &finalist->demand);
-}
-
-// False if memory ran out.
+// Takes in the finished profile of the trial. False if memory ran out.
 static bool record(tuner *self) {
-  if (self->stage == SEARCH) {
+  wp_tuning *tuning = &self->tuning;
+  if (self->stage == VENDOR) {
+    keep(&tuning->vendor, &self->profiler);
+    self->stage = SEARCH;
+  } else if (self->stage == SEARCH) {
     const wp_candidate candidate = profiled_candidate(self);
     if (self->point) self->point->time_us = candidate.time_us;
     self->effort_left -= self->profiler.core->monitor->effort + CORE_EFFORT * self->trial.device.cores;
     return add_candidate(self, &candidate);
-  }
-  if (self->stage == FINALS) {
-    record_finalist(self);
+  } else if (self->stage == FINALS) {
+    wp_finalist *finalist = &tuning->finalists[self->position++];
+    *finalist->candidate = profiled_candidate(self);
+    finalist->demand = wp_demand_of(&self->profiler.profile);
+    finalist->comparison = wp_compare_launches(&tuning->vendor.demand, &finalist->demand);
   } else {
-    keep(self->stage == VENDOR ? &self->tuning.vendor : &self->tuning.best, &self->profiler);
-    self->stage++;
+    keep(&tuning->best, &self->profiler);
+    self->stage = DONE;
   }
   return true;
 }
@@ -136,7 +134,8 @@ static bool begin_pass(tuner *self, const pass *next) {
   self->effort_left = STRATEGY_EFFORT;
   const char *broken = tile_trial(self, next->strategy, self->pinned);
   // The job's own choices may need changes that it has not asked to search.
-  self->allowed_changes = self->tuning.options.kernel_changes ? ~0U : broken ? 0 : self->trial.kernel_changes;
+  self->allowed_changes = broken ? 0 : self->trial.kernel_changes;
+  if (self->tuning.options.kernel_changes) self->allowed_changes = ~0U;
   wp_space *space = &self->search->space;
   if (next->describe) next->describe(&self->trial, space);
   wp_knob *blocks = wp_space_add_number(space, offsetof(wp_override, block_dim));
@@ -203,7 +202,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
       self->profiling = false;
     }
     if (!(profiled ? record(self) : propose(self))) {
-      wp_error_set(error, WP_OVERLOADED, "memory ran out");
+      wp_fail_for_memory(error);
       return WP_TASK_FAILED;
     }
   } while (self->stage != DONE && wp_now_ns() < slice.until_ns);
@@ -239,13 +238,6 @@ static void list_passes(tuner *self, const wp_plan *given) {
   }
 }
 
-static bool has_override(const wp_job *job) {
-  for (int row = 0; row < wp_override_keys.count; row++) {
-    if (wp_job_gives(job, (const wp_job_key *)wp_override_keys.rows + row)) return true;
-  }
-  return false;
-}
-
 wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
   tuner *self = calloc(1, sizeof *self);
   if (!self) return NULL;
@@ -262,7 +254,8 @@ wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
   }
   // A few jobs have no plan without their own choices.
   const wp_plan *vendor = planned ? planned : plan;
-  self->tuning.excludes_vendor = planned && (vendor->strategy != plan->strategy || has_override(&plan->job));
+  const bool has_override = wp_job_gives(&plan->job, wp_key_named(wp_job_keys, "override"));
+  self->tuning.excludes_vendor = planned && (vendor->strategy != plan->strategy || has_override);
   if (plan->block_dim > 0) list_passes(self, plan);
   self->trial = *vendor;
   self->trial.job.tiling = job.tiling;
@@ -273,8 +266,6 @@ wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
 
 int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning) {
   enum { BUILT_IN_SIMT_BYTES = 5 << 20 };  // to profile a built-in kernel with the most threads
-  size_t profile = sizeof(wp_monitor) + WP_MAX_CORES * sizeof(wp_counters);
-  size_t search = sizeof(tuner) + sizeof(wp_search) + WP_MAX_CANDIDATES * sizeof(wp_candidate);
-  return (int64_t)profile + wp_simt_profiler_bytes(plan) +
-         (tuning ? (int64_t)search + BUILT_IN_SIMT_BYTES : 0);
+  const size_t search = sizeof(tuner) + sizeof(wp_search) + WP_MAX_CANDIDATES * sizeof(wp_candidate);
+  return wp_profiler_bytes(plan) + (tuning ? (int64_t)search + BUILT_IN_SIMT_BYTES : 0);
 }

@@ -10,7 +10,7 @@ enum {
   // The leaders of all strategies and of the vendor's, and each strategy's best with and without kernel
   // changes.
   WP_MAX_FINALISTS = 2 * WP_LEADERS + 2 * WP_MAX_STRATEGIES,
-  WP_MAX_RULES = 16,
+  WP_MAX_REJECTIONS = 16,  // distinct reasons
   WP_MAX_CANDIDATES = 2 * WP_SEARCH_POINTS,
 };
 
@@ -50,7 +50,7 @@ typedef struct {
   struct {
     const char *rule;
     int64_t count;
-  } rejected[WP_MAX_RULES];
+  } rejected[WP_MAX_REJECTIONS];
 } wp_tuning;
 
 // Picks the candidates that deserve a full profile.
@@ -60,15 +60,3 @@ void wp_tuning_choose_finalists(wp_tuning *tuning);
 void wp_tuning_advise(wp_tuning *tuning);
 
 void wp_tuning_write(const wp_tuning *tuning, wp_writer *out);
-
-// As wp_comparison_write, with `keep` for what is no better than the vendor's.
-void wp_advice_write(const wp_comparison *comparison, wp_writer *out);
-
-static inline bool wp_gains(const wp_comparison *comparison) {
-  return comparison->speedup > 1 && comparison->verdict != WP_SAME;
-}
-
-// 0 for no gain. One that holds under all plausible constants ranks above a greater one that may not.
-static inline int wp_standing(const wp_comparison *comparison) {
-  return wp_gains(comparison) + (comparison->verdict == WP_BETTER);
-}

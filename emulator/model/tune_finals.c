@@ -20,10 +20,9 @@ static wp_candidate *next_in(const wp_tuning *tuning, league among, const wp_can
   wp_candidate *next = NULL;
   for (int64_t i = 0; i < tuning->candidate_count; i++) {
     wp_candidate *each = &tuning->candidates[i];
-    if ((among.strategy && each->strategy != among.strategy) ||
-        each->changes_kernel > among.may_change_kernel ||
-        (after && (float)each->time_us <= (float)after->time_us))
-      continue;
+    if (among.strategy && each->strategy != among.strategy) continue;
+    if (each->changes_kernel && !among.may_change_kernel) continue;
+    if (after && (float)each->time_us <= (float)after->time_us) continue;
     if (!next || precedes(each, next)) next = each;
   }
   return next;
@@ -31,12 +30,13 @@ static wp_candidate *next_in(const wp_tuning *tuning, league among, const wp_can
 
 static void add_leaders(wp_tuning *tuning, league among, int count) {
   wp_candidate *leader = NULL;
-  while (count-- > 0 && (leader = next_in(tuning, among, leader))) {
+  for (int rank = 0; rank < count; rank++) {
+    leader = next_in(tuning, among, leader);
+    if (!leader) return;
     int at = 0;
     while (at < tuning->finalist_count && tuning->finalists[at].candidate != leader) at++;
     if (at == tuning->finalist_count) tuning->finalists[tuning->finalist_count++].candidate = leader;
-    if (leader->time_us > wp_time_range_of(&tuning->vendor.demand).time_us && !tuning->excludes_vendor)
-      return;
+    if (leader->time_us > wp_usual_time(&tuning->vendor.demand) && !tuning->excludes_vendor) return;
   }
 }
 
@@ -57,7 +57,7 @@ static int by_rank(const void *a, const void *b) {
 }
 
 static bool displaces(const wp_finalist *slower, const wp_finalist *faster) {
-  const int lead = wp_standing(&slower->comparison) - wp_standing(&faster->comparison);
+  const int lead = wp_gain_rank(&slower->comparison) - wp_gain_rank(&faster->comparison);
   if (lead != 0) return lead > 0;
   return faster->candidate->changes_kernel && !slower->candidate->changes_kernel &&
          slower->candidate->time_us <= WP_LEAST_GAIN * faster->candidate->time_us;

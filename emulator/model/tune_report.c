@@ -1,21 +1,12 @@
 // A finished search as a reply.
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "emulator/model/profile_report.h"
 #include "emulator/model/tune.h"
 #include "emulator/ops/catalog.h"
 
 enum { MOST_DIFFERENCES = 6 };
-
-void wp_advice_write(const wp_comparison *comparison, wp_writer *out) {
-  if (wp_gains(comparison)) {
-    wp_comparison_write(comparison, out);
-  } else {
-    out->real(out, "speedup", comparison->speedup);
-    out->text(out, "verdict", "keep");
-  }
-}
 
 static void write_choice(const wp_candidate *candidate, wp_writer *out) {
   out->text(out, "strategy", candidate->strategy->name);
@@ -121,8 +112,9 @@ static void write_counters(const wp_contender *vendor, const wp_contender *best,
   }
   for (int rank = 0; rank < MOST_DIFFERENCES; rank++) {
     difference *most = all;
-    for (difference *each = all; each < all + WP_COUNT(all); each++)
-      most = each->weight > most->weight ? each : most;
+    for (difference *each = all; each < all + WP_COUNT(all); each++) {
+      if (each->weight > most->weight) most = each;
+    }
     if (most->weight == 0) break;
     most->weight = 0;
     out->begin_map(out, NULL);
@@ -163,7 +155,7 @@ static void write_others(const wp_tuning *tuning, wp_writer *out) {
     out->end(out);
   }
   out->begin_list(out, "runners_up");
-  for (int i = shows_fastest; i < tuning->finalist_count; i++) {
+  for (int i = shows_fastest ? 1 : 0; i < tuning->finalist_count; i++) {
     if (&tuning->finalists[i] == tuning->advised) continue;
     out->begin_map(out, NULL);
     write_finalist(&tuning->finalists[i], out);
@@ -187,11 +179,15 @@ void wp_tuning_write(const wp_tuning *tuning, wp_writer *out) {
   write_contender("best", best, &vendor->plan, out);
   write_others(tuning, out);
   out->begin_list(out, "differences");
-  (best->plan.strategy == vendor->plan.strategy ? write_counters : write_pipes)(vendor, best, out);
+  if (best->plan.strategy == vendor->plan.strategy) {
+    write_counters(vendor, best, out);
+  } else {
+    write_pipes(vendor, best, out);
+  }
   out->end(out);
   out->integer(out, "evaluated", tuning->candidate_count);
   out->begin_map(out, "rejected");
-  for (int row = 0; row < WP_MAX_RULES && tuning->rejected[row].rule; row++) {
+  for (int row = 0; row < WP_MAX_REJECTIONS && tuning->rejected[row].rule; row++) {
     out->integer(out, tuning->rejected[row].rule, tuning->rejected[row].count);
   }
   out->end(out);

@@ -56,12 +56,12 @@ static bool begin_survey(rule_tuner *self, int outcome, int job, wp_error *error
   self->plan = wp_rule_trials_plan(&self->tuning.trials, job, rules_in(&self->tuning, outcome, job), error);
   if (!self->plan) return false;
   outcomes[outcome].plans[job] =
-      (struct wp_ruled_plan){wp_plan_identity(self->plan), self->plan->strategy, self->plan->planner->is_own};
+      (wp_ruled_plan){wp_plan_identity(self->plan), self->plan->strategy, self->plan->planner->is_own};
   int first = 0;
   while (outcomes[first].plans[job].identity != outcomes[outcome].plans[job].identity) first++;
-  if (first < outcome) outcomes[outcome].demands[job] = outcomes[first].demands[job];
-  self->survey =
-      (wp_survey){(const wp_plan *const *)&self->plan, &outcomes[outcome].demands[job], first == outcome};
+  wp_demand *demand = &outcomes[outcome].demands[job];
+  if (first < outcome) *demand = outcomes[first].demands[job];
+  self->survey = (wp_survey){(const wp_plan *const *)&self->plan, demand, .count = first < outcome ? 0 : 1};
   return true;
 }
 
@@ -148,8 +148,7 @@ bool wp_tune_rules_check(const wp_rule_workload *workload, wp_task_needs *needs,
     }
     profile_bytes = wp_max(profile_bytes, wp_analysis_bytes(plan, true));
   }
-  const size_t job_bytes =
-      sizeof(wp_rule_job) + OUTCOMES * (sizeof(wp_demand) + sizeof(struct wp_ruled_plan));
+  const size_t job_bytes = sizeof(wp_rule_job) + OUTCOMES * (sizeof(wp_demand) + sizeof(wp_ruled_plan));
   *needs =
       (wp_task_needs){(int64_t)(sizeof(rule_tuner) + (size_t)workload->count * job_bytes) + profile_bytes,
                       wp_rule_tuning_report_bytes(workload->count)};

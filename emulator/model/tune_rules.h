@@ -4,14 +4,16 @@
 #include "emulator/model/comparison.h"
 #include "emulator/model/rule_trials.h"
 
+typedef struct {
+  uint64_t identity;
+  const wp_strategy *strategy;
+  bool is_own;  // warpool's, where the vendor's is not modelled
+} wp_ruled_plan;
+
 // The workload under some rules, from full profiles.
 typedef struct {
-  wp_demand *demands;  // one for each job
-  struct wp_ruled_plan {
-    uint64_t identity;
-    const wp_strategy *strategy;
-    bool is_own;  // warpool's, where the vendor's is not modelled
-  } * plans;
+  wp_demand *demands;        // one for each job
+  wp_ruled_plan *plans;      // the same
   wp_comparison comparison;  // with the vendor's rules
 } wp_rule_outcome;
 

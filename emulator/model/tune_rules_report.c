@@ -1,5 +1,4 @@
 // A finished search for rules as a reply.
-#include "emulator/model/tune.h"
 #include "emulator/model/tune_rules.h"
 #include "emulator/ops/catalog.h"
 
@@ -22,9 +21,9 @@ static wp_comparison judge(advice given) {
   return result;
 }
 
-static int standing(advice given) {
+static int rank_of(advice given) {
   const wp_comparison comparison = judge(given);
-  return wp_standing(&comparison);
+  return wp_gain_rank(&comparison);
 }
 
 static void write_changes(const wp_rule_tuning *tuning, const wp_rule_choices *rules, wp_writer *out) {
@@ -61,7 +60,7 @@ static void write_total(const wp_rule_tuning *tuning, const char *key, const wp_
 static void write_plan(const char *key, const wp_rule_outcome *outcome, int job, wp_writer *out) {
   out->begin_map(out, key);
   out->text(out, "strategy", outcome->plans[job].strategy->name);
-  out->real(out, "time_us", wp_time_range_of(&outcome->demands[job]).time_us);
+  out->real(out, "time_us", wp_usual_time(&outcome->demands[job]));
   out->end(out);
 }
 
@@ -108,8 +107,8 @@ void wp_rule_tuning_write(const wp_rule_tuning *tuning, wp_writer *out) {
     other = fastest;
     fastest = advice_of(tuning, WP_CAUTIOUS);
   }
-  advice advised = standing(other) > standing(fastest) ? other : fastest;
-  if (standing(advised) == 0)
+  advice advised = rank_of(other) > rank_of(fastest) ? other : fastest;
+  if (rank_of(advised) == 0)
     advised = (advice){&tuning->trials.space.vendor, tuning->outcomes, tuning->outcomes};
   out->text(out, "op", tuning->leader->op->name);
   out->text(out, "revision", wp_revision_names[tuning->leader->planner->revision]);

@@ -130,7 +130,7 @@ wp_task *wp_compare_start(const wp_variants *variants) {
   *self = (comparing){{advance, report, destroy},
                       *variants,
                       {variants->plans, calloc((size_t)count, sizeof(wp_demand)), count}};
-  if (variants->total_only) self->compared = count + 1;
+  if (variants->total_only) self->compared = count + 1;  // past the jobs' rows and the total's winner
   if (self->survey.demands) return &self->task;
   destroy(&self->task);
   return NULL;

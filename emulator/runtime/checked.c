@@ -3,14 +3,14 @@
 #include <stdlib.h>
 
 #include "emulator/device/checks/checks.h"
-#include "emulator/runtime/launch.h"
+#include "emulator/model/profile_report.h"
+#include "emulator/model/profiler.h"
 
 struct wp_checked_run {
   const wp_plan *plan;
   wp_output_shadow outputs[WP_SLOT_COUNT];
-  wp_counters
-      *counted;  // for each host thread, for each virtual core; all are added to thread 0's at the end
-  int threads;   // attached so far
+  wp_counters *counted;  // for each host thread and virtual core; thread 0's take in the rest at the end
+  int threads;           // attached so far
   wp_monitor *monitors[];
 };
 
@@ -18,8 +18,7 @@ static size_t shadow_words(const wp_tensor_type *output) {
   return (size_t)wp_shape_elements(&output->shape) / 64 + 1;
 }
 
-int64_t wp_checked_bytes(const wp_plan *plan, int threads) {
-  if (plan->strategy->simt) return wp_simt_run_bytes(plan, true, threads);
+int64_t wp_checked_run_bytes(const wp_plan *plan, int threads) {
   size_t bytes = (size_t)threads * (sizeof(wp_monitor) + (size_t)plan->device.cores * sizeof(wp_counters));
   for (int i = 0; i < plan->summary.output_count; i++)
     bytes += shadow_words(&plan->summary.outputs[i]) * sizeof(uint64_t);

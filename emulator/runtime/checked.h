@@ -1,10 +1,11 @@
 // What a checked launch keeps beside a fast one: a monitor on each host thread, and the outputs' shadows.
 #pragma once
 
-#include "emulator/model/profile.h"
 #include "emulator/ops/plan.h"
 
 typedef struct wp_checked_run wp_checked_run;
+
+int64_t wp_checked_run_bytes(const wp_plan *plan, int threads);
 
 // NULL if memory ran out.
 wp_checked_run *wp_checked_create(const wp_plan *plan, int threads);

@@ -21,7 +21,7 @@ static void visit_until_late(void *context, int thread) {
   } while (wp_now_ns() < slice->until_ns);
 }
 
-static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
+wp_task_state wp_chunks_advance(wp_task *task, wp_slice slice, wp_error *error) {
   (void)error;
   wp_chunks *chunks = (wp_chunks *)task;
   // A lone chunk is not worth waking the team.
@@ -33,6 +33,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
 static void destroy(wp_task *task) { free(task); }
 
 wp_task *wp_chunks_start(wp_chunks *chunks, int64_t bytes, wp_chunk_visitor *visit) {
-  *chunks = (wp_chunks){.task = {.advance = advance, .destroy = destroy}, .visit = visit, .bytes = bytes};
+  *chunks =
+      (wp_chunks){.task = {.advance = wp_chunks_advance, .destroy = destroy}, .visit = visit, .bytes = bytes};
   return &chunks->task;
 }

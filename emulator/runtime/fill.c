@@ -75,9 +75,10 @@ static void make_gradient(float_block *block) {
   const double step = ldexp(1, ilogb(((double)block->high - block->low) / GRADIENT_STEPS));
   const double first = ceil(block->low / step);
   const uint32_t choices = (uint32_t)(floor(block->high / step) - first) + 1;
-  for (int i = 0; i < BLOCK; i++)
-    block->bits[i] =
-        wp_float_bits((float)((first + (int32_t)((block->noise[i] >> 8) * choices >> 24)) * step));
+  for (int i = 0; i < BLOCK; i++) {
+    const int32_t chosen = (int32_t)((block->noise[i] >> 8) * choices >> 24);
+    block->bits[i] = wp_float_bits((float)((first + chosen) * step));
+  }
   narrow(block);
 }
 
@@ -151,6 +152,8 @@ const wp_names wp_fill_patterns = {patterns, sizeof patterns[0], WP_COUNT(patter
 
 static void fill_floats(const fill_task *fill, int64_t offset, int64_t bytes) {
   const wp_dtype_info *dtype = &wp_dtypes[fill->dtype];
+  void (*make)(float_block * block) =
+      fill->fill.is_gradient ? make_gradient : patterns[fill->fill.pattern].make;
   int64_t block_bytes = BLOCK * dtype->float_bytes;
   float_block block = {.low = (float)fill->fill.low,
                        .high = (float)fill->fill.high,
@@ -161,7 +164,7 @@ static void fill_floats(const fill_task *fill, int64_t offset, int64_t bytes) {
     block.first = offset / dtype->float_bytes;
     uint64_t key = mix64(fill->key, block.first);
     for (uint32_t i = 0; i < BLOCK; i++) block.noise[i] = mix32((uint32_t)key + i) ^ (uint32_t)(key >> 32);
-    (fill->fill.is_gradient ? make_gradient : patterns[fill->fill.pattern].make)(&block);
+    make(&block);
     uint16_t halves[BLOCK];
     const void *made = block.bits;
     if (dtype->float_bytes == 2) {
@@ -176,10 +179,10 @@ static inline void fill_integers(const fill_task *fill, int64_t offset, int64_t 
   int64_t low = (int64_t)fill->fill.low;
   // Integers may serve as divisors, so only a stated range yields 0.
   bool skips_zero = !fill->fill.has_range && low < 0;
-  uint64_t choices = (uint64_t)((int64_t)fill->fill.high - low + !skips_zero);
+  uint64_t choices = (uint64_t)((int64_t)fill->fill.high - low + (skips_zero ? 0 : 1));
   for (int64_t i = offset / width; i < (offset + bytes) / width; i++) {
     int64_t value = low + (int64_t)((unsigned __int128)mix64(fill->key, i) * choices >> 64);
-    value += skips_zero & (value >= 0);
+    value += skips_zero & (value >= 0);  // without a branch, which would be mispredicted
     memcpy(fill->data + i * width, &value, (size_t)width);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "emulator/fused/job.h"
 #include "emulator/host/recycler.h"
+#include "emulator/runtime/blame.h"
 #include "emulator/runtime/claims.h"
 #include "emulator/runtime/launch.h"
 #include "emulator/runtime/team.h"
@@ -40,6 +41,17 @@ typedef struct {
 static wp_recycler workplaces = {sizeof(workplace), PTHREAD_MUTEX_INITIALIZER};
 
 int64_t wp_fused_thread_bytes(void) { return sizeof(workplace); }
+
+static int64_t tensor_bytes(const wp_plan *plan) {
+  int64_t bytes = wp_plan_input_bytes(plan);
+  for (int i = 0; i < plan->summary.output_count; i++) bytes += wp_tensor_bytes(&plan->summary.outputs[i]);
+  return bytes;
+}
+
+int64_t wp_fused_work(const wp_plan *plan) {
+  enum { BYTES_PER_TAP = 16 };  // that take as long to move
+  return wp_add_sat(plan->summary.taps, tensor_bytes(plan) / BYTES_PER_TAP);
+}
 
 static void take_step(const wp_fused_job *job, worker *me) {
   wp_fused_step step = {
@@ -115,7 +127,7 @@ static void set_up(launch *self, wp_range items, const wp_run_request *request) 
     self->job = first->job;
     return;
   }
-  self->job = (wp_fused_job){request->isa, self->threads, .streams = wp_run_bytes(self->plan) > CACHED_BYTES,
+  self->job = (wp_fused_job){request->isa, self->threads, .streams = tensor_bytes(self->plan) > CACHED_BYTES,
                              .shares = 1};
   self->plan->strategy->stand_in(self->plan, items, &self->job);
   for (const worker *each = self->workers; each < self->workers + self->threads; each++) {

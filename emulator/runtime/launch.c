@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "emulator/device/checks/checks.h"
+#include "emulator/runtime/blame.h"
 #include "emulator/runtime/checked.h"
 #include "emulator/runtime/claims.h"
 #include "emulator/runtime/team.h"
@@ -93,7 +94,8 @@ static void take_step(const launch *self, worker *me) {
   if (++step->part < parts) return;
   step->part = 0;
   step->ordinal++;
-  me->stepping = ++step->item < me->batch.first + me->batch.count;
+  step->item++;
+  me->stepping = step->item < me->batch.first + me->batch.count;
   if (me->stepping) return;
   if (self->kernel->finish_batch) self->kernel->finish_batch(me->core, self->program, me->batch);
   if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->monitor);
@@ -158,8 +160,8 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
     cut_into_units(self);
     return WP_TASK_RUNNING;
   }
-  bool sound = (!self->checked || wp_checked_finish(self->checked, error)) && check_data(self, error);
-  return sound ? WP_TASK_DONE : WP_TASK_FAILED;
+  if (self->checked && !wp_checked_finish(self->checked, error)) return WP_TASK_FAILED;
+  return check_data(self, error) ? WP_TASK_DONE : WP_TASK_FAILED;
 }
 
 static void report(const wp_task *task, wp_writer *out) {

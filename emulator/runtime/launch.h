@@ -17,14 +17,6 @@ wp_task *wp_check_indices_before(wp_task *run, const wp_plan *plan, const wp_run
 // Has the strategy's stand-in compute the outputs of a run of items. NULL if memory ran out.
 wp_task *wp_fused_launch_start(const wp_plan *plan, wp_range items, const wp_run_request *request);
 
-// The memory that each of its threads takes.
+// The memory that each of its threads takes, and its effort in taps.
 int64_t wp_fused_thread_bytes(void);
-
-// Of the inputs and the outputs together.
-int64_t wp_run_bytes(const wp_plan *plan);
-
-// Says which element of the output the data left without a value.
-void wp_blame_element(const wp_plan *plan, int64_t element, const char *cause, wp_error *error);
-
-// Says which of a backward's indices is not valid, and why.
-void wp_blame_index(const wp_plan *plan, const void *indices, int64_t element, wp_error *error);
+int64_t wp_fused_work(const wp_plan *plan);

@@ -43,8 +43,11 @@ typedef struct {
 
 static void push(queue *list, wp_batch *batch) {
   batch->next = NULL;
-  if (list->first) list->last->next = batch;
-  if (!list->first) list->first = batch;
+  if (list->first) {
+    list->last->next = batch;
+  } else {
+    list->first = batch;
+  }
   list->last = batch;
 }
 
@@ -58,9 +61,14 @@ static int64_t batch_count(const wp_simt_launch *launch) {
   return wp_ceil_div(launch->blocks, launch->batch_blocks);
 }
 
+// Whether a block may wait for others.
+static bool waits(const wp_simt_launch *launch) { return launch->syncs_all || launch->polls; }
+
+static bool is_running(const worker *me) { return me->batch && me->batch->state == WP_BATCH_RUNNING; }
+static bool has_work(const worker *me) { return is_running(me) || me->next_block < me->end_block; }
+
 static int64_t most_batches(const wp_simt_launch *launch, int threads) {
-  bool waits = launch->syncs_all || launch->polls;
-  int64_t resident = waits ? wp_ceil_div(launch->request.device.cores, launch->batch_blocks) : 0;
+  int64_t resident = waits(launch) ? wp_ceil_div(launch->request.device.cores, launch->batch_blocks) : 0;
   return wp_min(resident + threads, batch_count(launch));
 }
 
@@ -69,9 +77,10 @@ static void claim_blocks(launcher *self, worker *me) {
   const wp_simt_launch *launch = &self->launch;
   int64_t left = launch->blocks - self->claimed_blocks;
   int64_t share = left / launch->batch_blocks / CLAIMS_PER_THREAD / self->threads;
-  int64_t batches = launch->syncs_all || launch->polls ? 1 : wp_clamp(share, 1, LONGEST_CLAIM);
+  int64_t batches = waits(launch) ? 1 : wp_clamp(share, 1, LONGEST_CLAIM);
   me->next_block = self->claimed_blocks;
-  me->end_block = self->claimed_blocks += wp_min(batches * launch->batch_blocks, left);
+  self->claimed_blocks += wp_min(batches * launch->batch_blocks, left);
+  me->end_block = self->claimed_blocks;
 }
 
 // Called with the lock held, for a worker without a running batch. Gives it new blocks, or else one that
@@ -83,7 +92,7 @@ static void find_work(launcher *self, worker *me) {
     me->batch = NULL;
   }
   if (self->claimed_blocks < self->launch.blocks && (me->batch || self->spare_batches > 0)) {
-    self->spare_batches -= !me->batch;
+    if (!me->batch) self->spare_batches--;
     claim_blocks(self, me);
   } else if (self->set_aside.first) {
     wp_batch_destroy(me->batch);
@@ -94,19 +103,18 @@ static void find_work(launcher *self, worker *me) {
 
 // Returns the worker's running batch, or NULL if there is none for it now.
 static wp_batch *next_batch(launcher *self, worker *me) {
-  bool is_running = me->batch && me->batch->state == WP_BATCH_RUNNING;
-  if (!is_running && me->next_block == me->end_block) {
+  if (!has_work(me)) {
     pthread_mutex_lock(&self->lock);
     find_work(self, me);
     pthread_mutex_unlock(&self->lock);
-    is_running = me->batch && me->batch->state == WP_BATCH_RUNNING;
+    if (!has_work(me)) return NULL;
   }
-  if (!is_running && me->next_block == me->end_block) return NULL;
+  const bool resumes = is_running(me);
   if (!me->batch) me->batch = wp_batch_create(&self->launch);
   me->lacks_memory = !me->batch;
   if (!me->batch) return NULL;
   me->batch->tally = self->launch.request.checked ? &me->tally : NULL;
-  if (is_running) return me->batch;
+  if (resumes) return me->batch;
   wp_batch_begin(me->batch, me->next_block);
   me->next_block += me->batch->block_count;
   return me->batch;
@@ -116,7 +124,7 @@ static void serve(void *context, int thread) {
   launcher *self = context;
   worker *me = &self->workers[thread];
   int instructions = CLOCK_INSTRUCTIONS;
-  for (wp_batch *batch; (batch = next_batch(self, me));) {
+  for (wp_batch *batch = next_batch(self, me); batch; batch = next_batch(self, me)) {
     wp_batch_run(batch, &instructions);
     if (batch->state == WP_BATCH_DONE) me->ended_blocks += batch->block_count;
     if (batch->state == WP_BATCH_FAULTED) return;
@@ -131,7 +139,7 @@ static bool check_workers(const launcher *self, wp_error *error) {
   const wp_batch *first = NULL;
   for (const worker *each = self->workers; each < self->workers + self->threads; each++) {
     const wp_batch *batch = each->batch;
-    if (each->lacks_memory) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+    if (each->lacks_memory) return wp_fail_for_memory(error);
     if (batch && batch->state == WP_BATCH_FAULTED && (!first || batch->faulty_block < first->faulty_block))
       first = batch;
   }

@@ -20,7 +20,7 @@ typedef struct {
 
 // A user's kernel may leave holes in its outputs, which must not show what the memory held before.
 static bool clear_outputs(simt_run *self, int64_t until_ns) {
-  for (; self->uncleared_tensors > 0; self->uncleared_tensors--, self->cleared_bytes = 0) {
+  for (; self->uncleared_tensors > 0; self->uncleared_tensors--) {
     const wp_simt_tensor *tensor = &self->call.tensors[self->uncleared_tensors - 1];
     while (tensor->use == WP_USE_OUT && self->cleared_bytes < tensor->bytes) {
       const int64_t bytes = wp_min(tensor->bytes - self->cleared_bytes, CLEARED_BYTES);
@@ -28,6 +28,7 @@ static bool clear_outputs(simt_run *self, int64_t until_ns) {
       self->cleared_bytes += bytes;
       if (wp_now_ns() >= until_ns) return false;
     }
+    self->cleared_bytes = 0;
   }
   return true;
 }

@@ -22,13 +22,12 @@ typedef struct {
 
 static bool check_job(const wp_measurements *given, int job, wp_error *error) {
   const wp_plan *plan = given->plans[job];
-  const wp_job_key *constants = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, "constants");
   if (plan->device.chip != given->device.chip) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "chip is %s, but the first job's is %s; calibrate one chip at a time",
                    wp_device_name(&plan->device), wp_device_name(&given->device));
   }
-  if (wp_job_gives(&plan->job, constants))
+  if (wp_job_gives(&plan->job, wp_key_named(wp_job_keys, "constants")))
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "a job has constants of its own; give them once, for all jobs");
   if (plan->planner->is_own && !plan->has_source) {
@@ -49,11 +48,11 @@ bool wp_measurements_check(wp_measurements *measurements, const wp_constants *co
     wp_error_append(error, "; in jobs[%d]", job);
     return false;
   }
-  return wp_constants_check(constants, error) &&
-         (measurements->count >= LEAST_JOBS ||
-          wp_fail(error, WP_INVALID_ARGUMENT,
-                  "only %d jobs have measured_us; a fit needs %d, and about 30 to be good",
-                  measurements->count, LEAST_JOBS));
+  if (!wp_constants_check(constants, error)) return false;
+  if (measurements->count >= LEAST_JOBS) return true;
+  return wp_fail(error, WP_INVALID_ARGUMENT,
+                 "only %d jobs have measured_us; a fit needs %d, and about 30 to be good",
+                 measurements->count, LEAST_JOBS);
 }
 
 static bool predict_before(calibrating *self, wp_error *error) {
@@ -63,11 +62,10 @@ static bool predict_before(calibrating *self, wp_error *error) {
     self->scratch[job] = self->given.measured_us[job] / self->predictions[job].before_us;
   }
   const double ratio = wp_quantile(self->scratch, self->given.count, 0.5);
-  return (ratio < WRONG_UNIT && ratio > 1 / WRONG_UNIT) ||
-         wp_fail(
-             error, WP_INVALID_ARGUMENT,
-             "measured_us is typically %.3g times the estimate; it must be one call's time, in microseconds",
-             ratio);
+  if (ratio < WRONG_UNIT && ratio > 1 / WRONG_UNIT) return true;
+  return wp_fail(
+      error, WP_INVALID_ARGUMENT,
+      "measured_us is typically %.3g times the estimate; it must be one call's time, in microseconds", ratio);
 }
 
 static void begin_fit(calibrating *self) {
@@ -84,8 +82,9 @@ static void take_fit(calibrating *self) {
     return;
   }
   const wp_timing timing = wp_probe_at(&self->prior, &self->fit.best.point).timing;
-  for (int job = self->fold++; job < self->given.count; job += self->folds)
+  for (int job = self->fold; job < self->given.count; job += self->folds)
     self->predictions[job].held_out_us = wp_time_with(&self->survey.demands[job], &timing);
+  self->fold++;
   begin_fit(self);
 }
 

@@ -25,7 +25,7 @@ static void draw_pooling(wp_job *job, uint64_t *random) {
   static const window windows[] = {{1, 1, 0, 1},  {2, 2, 0, 1},   {2, 1, 0, 1},   {3, 2, 1, 1}, {3, 1, 1, 1},
                                    {3, 1, 1, 2},  {4, 4, 0, 1},   {5, 1, 2, 1},   {7, 7, 0, 1}, {8, 8, 0, 1},
                                    {13, 1, 6, 1}, {16, 16, 0, 1}, {32, 32, 0, 1}, {0, 0, 0, 1}, {0, 0, 0, 1}};
-  const int axes = wp_random_below(random, 3) ? 2 : 3;
+  const int axes = wp_random_below(random, 3) == 0 ? 3 : 2;
   const bool channels_last = wp_random_below(random, 4) == 0;
   const int64_t side = PICK(random, sides);
   const int64_t channels = PICK(random, channel_counts);
@@ -62,6 +62,10 @@ wp_job wp_candidate_job(const wp_job *device, int number) {
   set_word(job.chip, device->chip);
   set_word(job.revision, device->revision);
   uint64_t random = (uint64_t)number * (uint64_t)number * 0x9e3779b97f4a7c15U;
-  (number % 5 ? draw_pooling : draw_elementwise)(&job, &random);
+  if (number % 5 == 0) {
+    draw_elementwise(&job, &random);
+  } else {
+    draw_pooling(&job, &random);
+  }
   return job;
 }

@@ -20,8 +20,8 @@ static void begin_pass(wp_descent *descent, const wp_point *point, bool is_tryin
   descent->probe = wp_probe_at(descent->sample.prior, &descent->found.point);
 }
 
-void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_box *box, const wp_point *start,
-                      double noise) {
+void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_bounds *box,
+                      const wp_point *start, double noise) {
   *descent =
       (wp_descent){.best.cost = INFINITY, .sample = *sample, .box = *box, .noise = noise, .damping = 1};
   begin_pass(descent, start, false);
@@ -57,7 +57,9 @@ static void try_step(wp_descent *descent) {
     const double weight = wp_prior_weight(descent->sample.prior, i, place);
     system.rows[i].of[i] += weight + descent->damping;
     downhill.of[i] = -best->gradient.of[i] - weight * place;
-    if (downhill.of[i] < 0 ? place > descent->box.low.of[i] : place < descent->box.high.of[i]) continue;
+    const bool has_room =
+        downhill.of[i] < 0 ? place > descent->box.low.of[i] : place < descent->box.high.of[i];
+    if (has_room) continue;
     wp_matrix_isolate(&system, i);
     downhill.of[i] = 0;
   }
@@ -95,7 +97,7 @@ bool wp_descent_advance(wp_descent *descent, int64_t until_ns) {
   return false;
 }
 
-void wp_optimum_covariance(const wp_optimum *optimum, const wp_box *box, wp_matrix *covariance) {
+void wp_optimum_covariance(const wp_optimum *optimum, const wp_bounds *box, wp_matrix *covariance) {
   wp_matrix precision = optimum->curvature;
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     precision.rows[i].of[i] += 1;

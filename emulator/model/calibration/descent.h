@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
   wp_optimum best;
   wp_sample sample;
-  wp_box box;
+  wp_bounds box;
   double noise;  // a typical error
   double damping;
   int steps;
@@ -38,11 +38,11 @@ typedef struct {
   wp_probe probe;
 } wp_descent;
 
-void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_box *box, const wp_point *start,
-                      double noise);
+void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_bounds *box,
+                      const wp_point *start, double noise);
 
 // True once `best` is final.
 bool wp_descent_advance(wp_descent *descent, int64_t until_ns);
 
 // How uncertain the point is near an optimum, going by the slopes there. What the box fixes takes no part.
-void wp_optimum_covariance(const wp_optimum *optimum, const wp_box *box, wp_matrix *covariance);
+void wp_optimum_covariance(const wp_optimum *optimum, const wp_bounds *box, wp_matrix *covariance);

@@ -13,6 +13,7 @@ enum { ADVISED_JOBS = 20, WARNING_BYTES = 400 };
 #define OUTLIER_FACTOR 1.5  // at least, between a time and its fitted estimate
 #define LONE_FACTOR 2.0     // between a time and what the other jobs predict
 #define MOST_ERROR 1e15     // JSON has no infinity
+#define UNIT_FACTOR 1000.0  // between one unit of time and the next
 #define POOR_ERROR 0.15
 
 static int ascending(const void *a, const void *b) {
@@ -86,7 +87,7 @@ static void warn_of_job(const wp_findings *findings, int job, const wp_timing *f
   const double fitted_us = wp_time_with(&findings->demands[job], fitted);
   const double held_out_us = findings->predictions[job].held_out_us;
   if (is_outlier(findings, job, fitted_us)) {
-    const bool is_unit = factor_between(factor_between(measured_us, fitted_us), 1000) < 3;
+    const bool is_unit = factor_between(factor_between(measured_us, fitted_us), UNIT_FACTOR) < 3;
     warn(out, "outlier", job, "measured %g us, but the fit gives %.5g us and all but ignores it; %s",
          measured_us, fitted_us, is_unit ? "is it in another unit?" : "check the job and its time");
   } else if (factor_between(held_out_us, measured_us) > LONE_FACTOR) {
@@ -127,7 +128,7 @@ void wp_findings_write(const wp_findings *findings, wp_writer *out) {
   }
   for (int job = 0; job < count; job++) warn_of_job(findings, job, &fitted, out);
   for (int i = 0; i < WP_CONSTANT_COUNT; i++)
-    warn_of_constant(findings->leeway->fit->descent.sample.prior, i, fitted.of[i], out);
+    warn_of_constant(wp_prior_of(findings->leeway->fit), i, fitted.of[i], out);
   out->end(out);
   out->text(out, "note", WP_ESTIMATE_NOTE);
 }

@@ -18,7 +18,7 @@ void wp_fit_begin(wp_fit *fit, const wp_sample *sample) {
   wp_descent_begin(&fit->descent, sample, &fit->box, &fit->best.point, fit->noise);
 }
 
-static void descend(wp_fit *fit, const wp_box *box, const wp_point *start) {
+static void descend(wp_fit *fit, const wp_bounds *box, const wp_point *start) {
   const wp_sample sample = fit->descent.sample;
   wp_descent_begin(&fit->descent, &sample, box, start, fit->noise);
 }
@@ -39,20 +39,20 @@ static void begin_start(wp_fit *fit) {
   if (begins_round) fit->noise = noise_of(fit);
   wp_point start = fit->best.point;
   for (int i = 0; i < WP_CONSTANT_COUNT && !begins_round; i++) {
-    if (fit->start % 2 || wp_random_below(&fit->random, 2))
-      start.of[i] = wp_prior_draw(fit->descent.sample.prior, i, &fit->random);
+    if (fit->start % 2 == 1 || wp_random_below(&fit->random, 2) == 1)
+      start.of[i] = wp_prior_draw(wp_prior_of(fit), i, &fit->random);
   }
   descend(fit, &fit->box, &start);
 }
 
-static void confine(wp_box *box, const wp_box *plausible, int constant) {
+static void confine(wp_bounds *box, const wp_bounds *plausible, int constant) {
   box->low.of[constant] = plausible->low.of[constant];
   box->high.of[constant] = plausible->high.of[constant];
 }
 
 // Noise alone moves constants a little way out of their ranges. False if none is left to try.
 static bool begin_return(wp_fit *fit) {
-  const wp_box *plausible = &fit->descent.sample.prior->plausible;
+  const wp_bounds *plausible = &wp_prior_of(fit)->plausible;
   const double *place = fit->best.point.of;
   int next = -1;
   for (int i = WP_CONSTANT_COUNT - 1; i > fit->returning; i--) {
@@ -64,7 +64,7 @@ static bool begin_return(wp_fit *fit) {
   }
   if (next < 0) return false;
   fit->returning = next;
-  wp_box box = fit->box;
+  wp_bounds box = fit->box;
   confine(&box, plausible, next);
   descend(fit, &box, &fit->best.point);
   return true;

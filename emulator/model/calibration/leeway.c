@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-enum { SIDES = 2 * WP_CONSTANT_COUNT };
 #define FIRST_DEVIATIONS 2.0
 #define TELLING_COST 2.0  // a rise of two standard deviations
 #define GROWTH 1.4
@@ -10,32 +9,31 @@ enum { SIDES = 2 * WP_CONSTANT_COUNT };
 
 // The far end of the constant's range, or somewhat beyond a value that has left it.
 static double room_of(const wp_leeway *leeway) {
-  const int i = leeway->side / 2;
+  const int i = leeway->constant;
   const wp_fit *fit = leeway->fit;
-  const wp_box *plausible = &fit->descent.sample.prior->plausible;
+  const wp_bounds *plausible = &wp_prior_of(fit)->plausible;
   const double place = fit->best.point.of[i];
-  const bool is_upward = leeway->side % 2;
-  const double to_range = is_upward ? plausible->high.of[i] - place : place - plausible->low.of[i];
-  const double to_box = is_upward ? fit->box.high.of[i] - place : place - fit->box.low.of[i];
+  const double to_range = leeway->is_upward ? plausible->high.of[i] - place : place - plausible->low.of[i];
+  const double to_box = leeway->is_upward ? fit->box.high.of[i] - place : place - fit->box.low.of[i];
   return fmin(fmax(to_range, MOST_BEYOND_RANGE), to_box);
 }
 
 static void try_distance(wp_leeway *leeway, double distance, const wp_point *start) {
-  const int i = leeway->side / 2;
+  const int i = leeway->constant;
   const wp_fit *fit = leeway->fit;
-  const bool is_upward = leeway->side % 2;
   leeway->distance = fmin(distance, room_of(leeway));
-  const double place = fit->best.point.of[i] + (is_upward ? leeway->distance : -leeway->distance);
-  (is_upward ? &leeway->box.high : &leeway->box.low)->of[i] = place;
+  const double place = fit->best.point.of[i] + (leeway->is_upward ? leeway->distance : -leeway->distance);
+  wp_point *end = leeway->is_upward ? &leeway->box.high : &leeway->box.low;
+  end->of[i] = place;
   // If this constant had to leave its range, another might have instead.
-  const wp_prior *prior = fit->descent.sample.prior;
-  wp_box pinned = fit->box.high.of[i] > prior->plausible.high.of[i] ? prior->allowed : fit->box;
+  const wp_prior *prior = wp_prior_of(fit);
+  wp_bounds pinned = fit->box.high.of[i] > prior->plausible.high.of[i] ? prior->allowed : fit->box;
   pinned.low.of[i] = pinned.high.of[i] = place;
   wp_descent_begin(&leeway->descent, &fit->descent.sample, &pinned, start, fit->noise);
 }
 
 static void begin_side(wp_leeway *leeway) {
-  const int i = leeway->side / 2;
+  const int i = leeway->constant;
   try_distance(leeway, FIRST_DEVIATIONS * sqrt(leeway->covariance.rows[i].of[i]), &leeway->fit->best.point);
 }
 
@@ -48,8 +46,8 @@ void wp_leeway_begin(wp_leeway *leeway, const wp_fit *fit) {
 // What was believed of this constant may speak for a move but not against it, or its range would shrink
 // without any evidence.
 static bool times_object(const wp_leeway *leeway) {
-  const int i = leeway->side / 2;
-  const wp_prior *prior = leeway->descent.sample.prior;
+  const int i = leeway->constant;
+  const wp_prior *prior = wp_prior_of(leeway->fit);
   const wp_optimum *fitted = &leeway->fit->best;
   const wp_optimum *moved = &leeway->descent.best;
   const double own =
@@ -63,10 +61,11 @@ bool wp_leeway_advance(wp_leeway *leeway, int64_t until_ns) {
     if (leeway->distance < room_of(leeway) && !times_object(leeway)) {
       const wp_point reached = leeway->descent.best.point;
       try_distance(leeway, GROWTH * leeway->distance, &reached);
-    } else if (++leeway->side < SIDES) {
-      begin_side(leeway);
     } else {
-      return true;
+      if (leeway->is_upward) leeway->constant++;
+      if (leeway->constant == WP_CONSTANT_COUNT) return true;
+      leeway->is_upward = !leeway->is_upward;
+      begin_side(leeway);
     }
   } while (wp_now_ns() < until_ns);
   return false;

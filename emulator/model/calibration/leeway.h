@@ -6,11 +6,12 @@
 
 // It owns nothing.
 typedef struct {
-  wp_box box;  // the result
+  wp_bounds box;  // the result
   wp_matrix covariance;
   const wp_fit *fit;
-  int side;         // twice the constant, and one more for upward
-  double distance;  // that is being tried
+  int constant;  // that is being moved, first downward
+  bool is_upward;
+  double distance;
   wp_descent descent;
 } wp_leeway;
 

@@ -15,7 +15,7 @@ typedef enum { FIXED, SETTLED, TIED, WEAK, UNSEEN } standing;
 static const char *const standing_names[] = {
     [FIXED] = "fixed", [SETTLED] = "settled", [TIED] = "tied", [WEAK] = "weak", [UNSEEN] = "unseen"};
 
-static const wp_prior *prior_of(const wp_leeway *leeway) { return leeway->fit->descent.sample.prior; }
+static const wp_prior *prior_of(const wp_leeway *leeway) { return wp_prior_of(leeway->fit); }
 
 // To four digits, which must not take it out of its range.
 static double value_at(const wp_leeway *leeway, wp_constant constant, const wp_point *point) {
@@ -41,7 +41,7 @@ static bool move_together(const wp_leeway *leeway, int a, int b) {
   return a != b && fabs(rows[a].of[b]) >= LEAST_CORRELATION * sqrt(rows[a].of[a] * rows[b].of[b]);
 }
 
-static double width_of(const wp_box *box, int constant) {
+static double width_of(const wp_bounds *box, int constant) {
   return box->high.of[constant] - box->low.of[constant];
 }
 

@@ -16,7 +16,8 @@ static double place_of(const wp_prior *prior, wp_constant constant, double value
 }
 
 static void init_constant(wp_prior *prior, const wp_device *device, wp_constant i) {
-  const wp_constant_range range = prior->ranges[i] = wp_range_of(device, i);
+  const wp_constant_range range = wp_range_of(device, i);
+  prior->ranges[i] = range;
   prior->scale[i] = 1;
   if (range.high == 0 || (device->constants.of[i].given && device->constants.ranges.of[i].high == 0)) return;
   prior->shift[i] = range.low > 0 ? 0 : range.high / 2;

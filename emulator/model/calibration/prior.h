@@ -11,14 +11,14 @@ typedef struct {
 
 typedef struct {
   wp_point low, high;
-} wp_box;
+} wp_bounds;
 
 typedef struct {
   wp_constant_range ranges[WP_CONSTANT_COUNT];
   double shift[WP_CONSTANT_COUNT];  // added before the logarithm, where a range reaches 0
   double scale[WP_CONSTANT_COUNT];
-  wp_box plausible;
-  wp_box allowed;  // far wider, but a constant that is given without a range stays as it is
+  wp_bounds plausible;
+  wp_bounds allowed;  // far wider, but a constant that is given without a range stays as it is
 } wp_prior;
 
 void wp_prior_init(wp_prior *prior, const wp_device *device);

@@ -52,13 +52,13 @@ bool wp_suggestion_check(wp_suggestion *suggestion, wp_error *error) {
 
 // The vendor's kernel may go wrong on a job that has a hazard, and cannot run one that needs it changed.
 static bool can_be_timed(const wp_plan *plan) {
-  return plan && wp_plan_input_bytes(plan) <= MOST_BYTES &&
-         wp_analysis_bytes(plan, false) <= PROFILER_BYTES && !wp_plan_spoilers(plan) && !plan->kernel_changes;
+  return plan && wp_plan_input_bytes(plan) <= MOST_BYTES && wp_profiler_bytes(plan) <= PROFILER_BYTES &&
+         !wp_plan_spoilers(plan) && !plan->kernel_changes;
 }
 
 static void drop_plan(suggesting *self) {
   wp_survey_release(&self->survey);
-  if (self->plan) wp_plan_destroy(self->plan);
+  wp_plan_destroy(self->plan);
   self->plan = NULL;
 }
 
@@ -79,7 +79,7 @@ static bool survey_candidate(suggesting *self, int64_t until_ns, wp_error *error
     for (int i = 0; i < SCENARIOS; i++) next->slopes[i] = wp_slopes_of(&self->demand, &self->probes[i]);
   }
   drop_plan(self);
-  return cause.code != WP_OVERLOADED || wp_fail(error, WP_OVERLOADED, "memory ran out");
+  return cause.code != WP_OVERLOADED || wp_fail_for_memory(error);
 }
 
 // What its time would tell.

@@ -79,7 +79,8 @@ static int64_t place_intermediates(wp_layout *layout) {
   int count = 0;
   int64_t bytes = 0;
   for (wp_layout_tensor *tensor = largest_unplaced(layout); tensor; tensor = largest_unplaced(layout)) {
-    uint64_t address = tensor->extent.address = lowest_gap(tensor, placed, count);
+    const uint64_t address = lowest_gap(tensor, placed, count);
+    tensor->extent.address = address;
     int slot = count++;
     for (; slot > 0 && placed[slot - 1].extent.address > address; slot--) placed[slot] = placed[slot - 1];
     placed[slot] = *tensor;
