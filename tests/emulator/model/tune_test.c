@@ -1,127 +1,19 @@
 #include "emulator/model/tune.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "tests/emulator/model/tuning.h"
 #include "tests/support/pooling.h"
 #include "tests/support/random_jobs.h"
-#include "tests/support/reference.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 #include "tests/support/tensors.h"
 
-static json_t *search(const wp_job *job, bool kernel_changes, wp_slice slice) {
-  wp_plan *plan = plan_job(job);
-  wp_error error = {0};
-  json_t *reply = report_of(wp_tune_start(plan, (wp_tune_options){true, kernel_changes}), slice, &error);
-  wp_plan_destroy(plan);
-  ck_assert_msg(reply, "%s, for%s", error.message, describe_job(job).text);
-  return reply;
-}
-
-static json_t *tune(const wp_job *job, wp_slice slice) { return search(job, false, slice); }
+static json_t *tune(const wp_job *job, wp_slice slice) { return search_job(job, false, slice); }
 
 static bool has_verdict(const json_t *reply, const char *verdict) {
   return strcmp(text_at(reply, "verdict"), verdict) == 0;
 }
-
-static double time_at(const json_t *reply, const char *key) {
-  return json_real_value(json_object_get(json_object_get(reply, key), "time_us"));
-}
-
-typedef struct {
-  wp_job job;
-  wp_profiler profiler;
-  double least_us[2];  // without kernel changes, and with
-} enumeration;
-
-static void try_tiling(enumeration *all, const char *strategy, wp_override override) {
-  wp_job job = all->job;
-  wp_profiler *profiler = &all->profiler;
-  set_word(job.strategy, strategy);
-  job.override = override;
-  wp_error error;
-  wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
-  if (!plan) return;
-  wp_profiler_begin(profiler, plan, WP_FULL_BUDGET);
-  ck_assert_int_eq(wp_profiler_advance(profiler, INT64_MAX, &error), WP_TASK_DONE);
-  double time_us = wp_estimate_of(&profiler->profile).time_us;
-  for (int changes = plan->kernel_changes != 0; changes < 2; changes++)
-    all->least_us[changes] = fmin(all->least_us[changes], time_us);
-  wp_plan_destroy(plan);
-}
-
-// Every tile, piece and number of whole warps, on every number of cores.
-static enumeration enumerate(const wp_job *job) {
-  const reference_pool pool = reference_from_job(job);
-  const reference_axis *axes = pool.axes;
-  const int64_t extents[] = {pool.channels, axes[0].output, axes[1].output, axes[2].output};
-  enumeration all = {*job, .least_us = {INFINITY, INFINITY}};
-  wp_plan *plan = plan_job(job);
-  ck_assert(wp_profiler_init(&all.profiler, &plan->device));
-  wp_plan_destroy(plan);
-  for (wp_number blocks = NUMBER(1); blocks.value <= job->cores.value; blocks.value++) {
-    for (int64_t number = 0; number < 2 * extents[0] * extents[1] * extents[2] * extents[3]; number++) {
-      wp_override tiled = {.tile = {true, 4}, .double_buffer = NUMBER(number % 2), .block_dim = blocks};
-      for (int64_t axis = 0, rest = number / 2; axis < 4; rest /= extents[axis++])
-        tiled.tile.values[axis] = rest % extents[axis] + 1;
-      try_tiling(&all, "gather", tiled);
-    }
-    for (int64_t piece = 1; piece <= axes[0].kernel * axes[1].kernel * axes[2].kernel; piece++) {
-      try_tiling(&all, "big_kernel", (wp_override){.piece = NUMBER(piece), .block_dim = blocks});
-    }
-  }
-  for (int64_t threads = 32; threads <= 2048; threads += 32) {
-    try_tiling(&all, "simt", (wp_override){.threads = NUMBER(threads)});
-  }
-  wp_profiler_release(&all.profiler);
-  return all;
-}
-
-static const wp_job enumerable[] = {
-    {.shape = LIST(1, 6, 8, 20, 44),
-     .kernel_size = LIST(3),
-     .stride = LIST(2),
-     .padding = LIST(1),
-     .cores = NUMBER(4),
-     .ub_bytes = NUMBER(32768)},
-    {.shape = LIST(1, 3, 2, 14, 150),
-     .kernel_size = LIST(1, 3, 3),
-     .stride = LIST(1),
-     .dtype = "float16",
-     .cores = NUMBER(2),
-     .ub_bytes = NUMBER(16384)},
-    {.shape = LIST(1, 50, 4, 7, 7),
-     .kernel_size = LIST(3),
-     .stride = LIST(1),
-     .padding = LIST(1),
-     .cores = NUMBER(3),
-     .index_dtype = "int64"},
-    {.shape = LIST(1, 5, 10, 33, 60),
-     .kernel_size = LIST(2),
-     .ceil_mode = NUMBER(1),
-     .cores = NUMBER(1),
-     .ub_bytes = NUMBER(20000)},
-    {.shape = LIST(1, 3, 1, 104, 16),
-     .kernel_size = LIST(1, 104, 16),
-     .cores = NUMBER(8),
-     .ub_bytes = NUMBER(245760)},
-    {.shape = LIST(1, 4, 4, 16, 256), .kernel_size = LIST(2, 4, 64), .cores = NUMBER(7)},
-    {.shape = LIST(1, 64, 1, 1, 2), .kernel_size = LIST(1, 1, 2), .cores = NUMBER(56)},
-};
-
-START_TEST(the_fastest_is_within_two_percent_of_the_true_best) {
-  const enumeration all = enumerate(&enumerable[_i]);
-  for (int changes = 0; changes < 2; changes++) {
-    json_t *reply = search(&enumerable[_i], changes, one_long_slice);
-    const json_t *runner_up = json_array_get(json_object_get(reply, "runners_up"), 0);
-    const double least_us = fmin(time_at(reply, json_object_get(reply, "fastest") ? "fastest" : "best"),
-                                 json_real_value(json_object_get(runner_up, "time_us")));
-    ck_assert_double_le(least_us, 1.02 * all.least_us[changes]);
-    json_decref(reply);
-  }
-}
-END_TEST
 
 static void assert_unspoiled(const json_t *plan) {
   size_t at;
@@ -168,10 +60,10 @@ START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
 END_TEST
 
 START_TEST(it_explains_the_gain_and_counts_rejections) {
-  json_t *reply = tune(&enumerable[0], one_long_slice);
+  json_t *reply = tune(&small_jobs[SMALL_UB], one_long_slice);
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "ub_capacity"), 0);
   json_decref(reply);
-  reply = tune(&enumerable[4], one_long_slice);
+  reply = tune(&small_jobs[TALL_WINDOW], one_long_slice);
   ck_assert_str_eq(text_at(json_object_get(reply, "vendor"), "strategy"), "simt");
   ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "big_kernel");
   assert_mentions(text_at(json_object_get(reply, "best"), "passed_over"),
@@ -280,7 +172,7 @@ START_TEST(only_threads_that_a_key_offers_are_searched) {
   set_word(job.revision, _i ? "2026-08" : "2026-02");
   int64_t most[2] = {0};
   for (int changes = 0; changes < 2; changes++) {
-    json_t *reply = search(&job, changes, one_long_slice);
+    json_t *reply = search_job(&job, changes, one_long_slice);
     size_t at;
     json_t *candidate;
     json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
@@ -339,7 +231,7 @@ START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
 END_TEST
 
 START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
-  wp_job job = enumerable[0];
+  wp_job job = small_jobs[SMALL_UB];
   json_t *planned = profile_of(&job);
   set_word(job.strategy, "big_kernel");
   json_t *reply = tune(&job, one_long_slice);
@@ -352,7 +244,7 @@ START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
 END_TEST
 
 START_TEST(an_override_pins_its_knob) {
-  wp_job job = enumerable[2];
+  wp_job job = small_jobs[TINY_PLANES];
   job.override = (wp_override){.double_buffer = NUMBER(false), .block_dim = NUMBER(2)};
   json_t *reply = tune(&job, one_long_slice);
   ck_assert_int_gt(integer_at(reply, "evaluated"), 10);
@@ -414,7 +306,6 @@ START_TEST(an_empty_batch_has_nothing_to_tune) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, the_fastest_is_within_two_percent_of_the_true_best, 0, WP_COUNT(enumerable));
   tcase_add_loop_test(tests, the_winner_is_never_worse_and_can_be_pasted_back, 0, 8);
   tcase_add_test(tests, it_explains_the_gain_and_counts_rejections);
   tcase_add_test(tests, a_tiling_that_would_overrun_on_the_chip_is_rejected);
