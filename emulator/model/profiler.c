@@ -39,16 +39,20 @@ int64_t wp_profile_report_bytes(const wp_plan *plan, wp_profile_options options)
   return wp_profile_bytes(&launch, options) + (plan->has_source ? wp_simt_detail_bytes(&plan->source) : 0);
 }
 
-bool wp_profiler_init(wp_profiler *profiler, const wp_device *device) {
-  *profiler =
-      (wp_profiler){.core = wp_core_acquire(), .cores = malloc((size_t)device->cores * sizeof(wp_counters))};
-  return profiler->core && profiler->cores && wp_monitor_attach(profiler->core, device, NULL, false);
+bool wp_profiler_init(wp_profiler *profiler, const wp_plan *plan, int64_t budget) {
+  *profiler = (wp_profiler){.core = wp_core_acquire(),
+                            .cores = malloc((size_t)plan->device.cores * sizeof(wp_counters))};
+  if (!profiler->core || !profiler->cores || !wp_monitor_attach(profiler->core, &plan->device, NULL, false))
+    return false;
+  wp_profiler_begin(profiler, plan, budget);
+  return true;
 }
 
 void wp_profiler_release(wp_profiler *profiler) {
   wp_simt_profiler_destroy(profiler->simt);
   wp_core_release(profiler->core);
   free(profiler->cores);
+  *profiler = (wp_profiler){0};
 }
 
 void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget) {
@@ -257,10 +261,7 @@ wp_task *wp_profile_start(const wp_plan *plan, wp_profile_options options) {
   profile_task *self = malloc(sizeof *self);
   if (!self) return NULL;
   *self = (profile_task){{advance, report, destroy}, .options = options};
-  if (!wp_profiler_init(&self->profiler, &plan->device)) {
-    destroy(&self->task);
-    return NULL;
-  }
-  wp_profiler_begin(&self->profiler, plan, WP_FULL_BUDGET);
-  return &self->task;
+  if (wp_profiler_init(&self->profiler, plan, WP_FULL_BUDGET)) return &self->task;
+  destroy(&self->task);
+  return NULL;
 }

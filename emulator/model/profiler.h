@@ -30,10 +30,10 @@ wp_launch_facts wp_facts_of_plan(const wp_plan *plan);
 // The memory that profiling this plan takes.
 int64_t wp_profiler_bytes(const wp_plan *plan);
 
-// False if memory ran out. Either way the profiler must be released.
-bool wp_profiler_init(wp_profiler *profiler, const wp_device *device);
+// False if memory ran out. Either way the profiler must be released, which leaves it as zeros.
+bool wp_profiler_init(wp_profiler *profiler, const wp_plan *plan, int64_t budget);
 void wp_profiler_release(wp_profiler *profiler);
 
-// Starts over on a plan for that device.
+// Starts over on another plan for the same device.
 void wp_profiler_begin(wp_profiler *profiler, const wp_plan *plan, int64_t budget);
 wp_task_state wp_profiler_advance(wp_profiler *profiler, int64_t until_ns, wp_error *error);

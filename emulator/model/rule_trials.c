@@ -23,7 +23,7 @@ bool wp_rule_trials_init(wp_rule_trials *trials, const wp_rule_workload *workloa
 }
 
 static void end_profile(wp_rule_trials *self) {
-  if (self->plan) wp_profiler_release(&self->profiler);
+  wp_profiler_release(&self->profiler);
   wp_plan_destroy(self->plan);
   self->plan = NULL;
 }
@@ -103,9 +103,7 @@ static bool plan_job(wp_rule_trials *self, wp_error *error) {
     return true;
   }
   self->plan = plan;
-  if (!wp_profiler_init(&self->profiler, &plan->device)) return wp_fail_for_memory(error);
-  wp_profiler_begin(&self->profiler, plan, WP_QUICK_BUDGET);
-  return true;
+  return wp_profiler_init(&self->profiler, plan, WP_QUICK_BUDGET) || wp_fail_for_memory(error);
 }
 
 static bool profile_job(wp_rule_trials *self, int64_t until_ns, wp_error *error) {

@@ -1,20 +1,11 @@
 #include "emulator/model/survey.h"
 
-void wp_survey_release(wp_survey *survey) {
-  if (survey->is_profiling) wp_profiler_release(&survey->profiler);
-  survey->is_profiling = false;
-}
-
 wp_task_state wp_survey_advance(wp_survey *survey, int64_t until_ns, wp_error *error) {
   while (survey->done < survey->count) {
-    const wp_plan *plan = survey->plans[survey->done];
-    if (!survey->is_profiling) {
-      survey->is_profiling = true;
-      if (!wp_profiler_init(&survey->profiler, &plan->device)) {
-        wp_fail_for_memory(error);
-        return WP_TASK_FAILED;
-      }
-      wp_profiler_begin(&survey->profiler, plan, WP_FULL_BUDGET);
+    if (!survey->profiler.plan &&
+        !wp_profiler_init(&survey->profiler, survey->plans[survey->done], WP_FULL_BUDGET)) {
+      wp_fail_for_memory(error);
+      return WP_TASK_FAILED;
     }
     const wp_task_state state = wp_profiler_advance(&survey->profiler, until_ns, error);
     if (state != WP_TASK_DONE) return state;

@@ -10,12 +10,11 @@ typedef struct {
   wp_demand *demands;  // one for each
   int count;
   int done;  // after a failure, the number of the plan that failed
-  bool is_profiling;
   wp_profiler profiler;
 } wp_survey;
 
 wp_task_state wp_survey_advance(wp_survey *survey, int64_t until_ns, wp_error *error);
-void wp_survey_release(wp_survey *survey);
+static inline void wp_survey_release(wp_survey *survey) { wp_profiler_release(&survey->profiler); }
 
 // The memory that it takes, with its demands.
 int64_t wp_survey_bytes(const wp_plan *const *plans, int count);

@@ -247,11 +247,7 @@ wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
   const wp_job job = wp_job_left_to_planner(plan);
   wp_error error;
   wp_plan *planned = wp_plan_again(plan, &job, &error);
-  if ((!planned && error.code == WP_OVERLOADED) || !wp_profiler_init(&self->profiler, &plan->device)) {
-    wp_plan_destroy(planned);
-    destroy(&self->task);
-    return NULL;
-  }
+  const bool has_memory = planned || error.code != WP_OVERLOADED;
   // A few jobs have no plan without their own choices.
   const wp_plan *vendor = planned ? planned : plan;
   const bool has_override = wp_job_gives(&plan->job, wp_key_named(wp_job_keys, "override"));
@@ -260,8 +256,10 @@ wp_task *wp_tune_start(const wp_plan *plan, wp_tune_options options) {
   self->trial = *vendor;
   self->trial.job.tiling = job.tiling;
   wp_plan_destroy(planned);
-  begin_profile(self, WP_FULL_BUDGET);
-  return &self->task;
+  self->profiling = true;
+  if (has_memory && wp_profiler_init(&self->profiler, &self->trial, WP_FULL_BUDGET)) return &self->task;
+  destroy(&self->task);
+  return NULL;
 }
 
 int64_t wp_analysis_bytes(const wp_plan *plan, bool tuning) {

@@ -26,7 +26,8 @@ static bool receive_all(size_t size) {
 }
 
 static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-  (void)handle, (void)suggested;
+  (void)handle;
+  (void)suggested;
   *buffer = uv_buf_init(received, (unsigned)(bytes * PIPELINE_DEPTH));
 }
 
@@ -43,10 +44,6 @@ static void serve_echo(int fd) {
               !uv_read_start((uv_stream_t *)&pipe, lend_buffer, echo_back),
           "cannot start the echo");
   uv_run(uv_default_loop(), UV_RUN_DEFAULT);
-}
-
-static void serve_copies(void) {
-  while (receive_all(bytes)) send_all(sent, 1);
 }
 
 static void exchange(int writes, size_t each, size_t answer) {
@@ -98,14 +95,16 @@ int main(int argc, char **argv) {
   const pid_t child = fork();
   require(child >= 0, "cannot fork");
   const bool is_server = child == 0;
-  close(ends[!is_server]);
-  peer = BIO_new_socket(ends[is_server], BIO_NOCLOSE);
+  const int own_end = is_server ? ends[1] : ends[0];
+  close(is_server ? ends[0] : ends[1]);
+  peer = BIO_new_socket(own_end, BIO_NOCLOSE);
   if (tls) peer = with_tls(peer, is_server);
   const size_t room = echo ? bytes * PIPELINE_DEPTH : bytes;
   sent = patterned(room);
   received = patterned(room);
   if (is_server) {
-    echo ? serve_echo(ends[1]) : serve_copies();
+    if (echo) serve_echo(own_end);
+    while (!echo && receive_all(bytes)) send_all(sent, 1);
     _exit(0);
   }
   print_median(echo ? echo_one : copy, 1, milliseconds);
@@ -113,6 +112,6 @@ int main(int argc, char **argv) {
     print_median(echo_pipelined, PIPELINE_DEPTH, milliseconds);
     print_median(echo_burst, PIPELINE_DEPTH, milliseconds);
   }
-  close(ends[0]);
+  close(own_end);
   return waitpid(child, NULL, 0) != child;
 }

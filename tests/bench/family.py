@@ -1,6 +1,5 @@
 """The other pooling operators on resident tensors, beside PyTorch, and beside oneDNN for plain forwards."""
 
-import json
 import math
 import random
 from collections.abc import Sequence
@@ -19,17 +18,14 @@ from .report import Row
 LAYERS = ROOT / "examples/family.jsonl"
 _KINDS = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool")
 _OPERATORS = [f"{kind}{rank}d{way}" for kind in _KINDS for rank in (2, 3) for way in ("", "_backward")]
+_AVERAGE_KEYS = ("ceil_mode", "count_include_pad", "divisor_override")
 _ROUNDING = {"float32": 1e-5, "float16": 2e-3, "bfloat16": 2e-2}  # by which averages may differ
 
 
 def _arguments(job: Job) -> list[Any]:
     if "output_size" in job:
         return [job["output_size"]]
-    rest = (
-        ("dilation", "ceil_mode")
-        if "max" in job["op"]
-        else ("ceil_mode", "count_include_pad", "divisor_override")
-    )
+    rest = ("dilation", "ceil_mode") if "max" in job["op"] else _AVERAGE_KEYS
     return [job.get(key) for key in ("kernel_size", "stride", "padding", *rest)]
 
 
@@ -37,10 +33,6 @@ def _aten(op: str) -> Any:
     if op.startswith("max"):
         op = op.replace("2d", "2d_with_indices").replace("3d", "3d_with_indices")
     return getattr(torch.ops.aten, f"_{op}" if op.startswith("adaptive_avg") and "backward" in op else op)
-
-
-def _planes_first(job: Job, tensor: torch.Tensor) -> torch.Tensor:
-    return tensor.movedim(-1, 1) if jobs.channels_last(job) else tensor
 
 
 def _as_list(outputs: Any) -> list[torch.Tensor]:
@@ -78,7 +70,7 @@ def _onednn(job: Job, x: torch.Tensor, values: torch.Tensor) -> dict[str, Runner
 
 def _measure(bench: Bench, device: warpool.Device, job: Job) -> Row:
     dtype = getattr(torch, job["dtype"])
-    x = _planes_first(job, jobs.random_input(job)).float()
+    x = jobs.planes_first(job, jobs.random_input(job)).float()
     inputs = [x]
     if job["op"].endswith("backward"):
         pooled, *indices = _as_list(_aten(job["op"].removesuffix("_backward"))(x, *_arguments(job)))
@@ -88,10 +80,8 @@ def _measure(bench: Bench, device: warpool.Device, job: Job) -> Row:
     def typed(tensor: torch.Tensor) -> torch.Tensor:
         return tensor.to(dtype) if tensor.is_floating_point() else tensor
 
-    def stored(tensor: torch.Tensor) -> torch.Tensor:
-        return typed(tensor.movedim(1, -1) if jobs.channels_last(job) else tensor).contiguous()
-
-    given, expected = list(map(stored, inputs)), list(map(stored, wanted))
+    given = [jobs.as_stored(job, typed(tensor)) for tensor in inputs]
+    expected = [jobs.as_stored(job, typed(tensor)) for tensor in wanted]
     ours = ResidentRun(device, job, given, expected, _ROUNDING[job["dtype"]] if "avg" in job["op"] else 0)
     runners = {"warpool": ours, "PyTorch": _pytorch(job, typed(x), list(map(typed, inputs)))}
     runners |= {"stream": peers.stream(given, expected)}
@@ -103,24 +93,24 @@ def _measure(bench: Bench, device: warpool.Device, job: Job) -> Row:
 def _draw(rng: random.Random, op: str) -> Job:
     """A layer of 4 to 24 MiB."""
     side = rng.choice((rng.randint(6, 20), rng.randint(21, 120)))
-    plane = [rng.randint(3, 16)] * ("3d" in op) + [side, side + rng.randint(0, 9)]
+    depth, width = rng.randint(3, 16), side + rng.randint(0, 9)
+    plane = [depth, side, width] if "3d" in op else [side, width]
     dtype = "float32" if op.startswith("avg_pool3d") else rng.choice(jobs.DTYPES)  # PyTorch has no other
     planes = math.ceil(rng.uniform(4, 24) * MIB / math.prod(plane) / getattr(torch, dtype).itemsize)
     channels = min(planes, rng.randint(16, 512))
     batch, layout = math.ceil(planes / channels), "DHW"[-len(plane) :]
     job = {"op": op, "dtype": dtype, "shape": [batch, channels, *plane], "data_format": f"NC{layout}"}
-    job |= {"index_dtype": "int64"} if "max" in op else {}
+    if "max" in op:
+        job["index_dtype"] = "int64"
     if op.startswith("max") and rng.random() < 0.4:
         job |= {"shape": [batch, *plane, channels], "data_format": f"N{layout}C"}
     if op.startswith("adaptive"):
         size = rng.choice((1, 2, 3, 6, 7))
         return job | {"name": f"to {size}", "output_size": [min(size, extent) for extent in plane]}
     kernel, stride, padding = rng.choice(((2, 2, 0), (3, 2, 1), (3, 1, 1), (3, 2, 0)))
-    window = {"kernel_size": kernel, "stride": stride, "padding": padding} | (
-        {"dilation": 1} if "max" in op else {}
-    )
-    job |= {key: [extent] * len(plane) for key, extent in window.items()}
-    job |= {"count_include_pad": rng.random() < 0.5} if "avg" in op else {}
+    for key, extent in (("kernel_size", kernel), ("stride", stride), ("padding", padding)):
+        job[key] = [extent] * len(plane)
+    job |= {"dilation": [1] * len(plane)} if "max" in op else {"count_include_pad": rng.random() < 0.5}
     return job | {"name": f"k{kernel} s{stride} p{padding}", "ceil_mode": False}
 
 
@@ -134,7 +124,7 @@ def _section(bench: Bench, title: str, cases: Sequence[Job]) -> None:
 
 
 def section(bench: Bench) -> None:
-    _section(bench, "the example layers", [json.loads(line) for line in LAYERS.read_text().splitlines()])
+    _section(bench, "the example layers", jobs.layers(LAYERS))
     rng = random.Random(bench.seed)
     _section(
         bench, f"shapes from --seed {bench.seed}", [_draw(rng, op) for op in _OPERATORS if op != "max_pool3d"]

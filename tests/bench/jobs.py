@@ -5,6 +5,7 @@ import json
 import math
 import random
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import torch
@@ -33,8 +34,8 @@ def pool_job(
     return job
 
 
-def layers() -> list[Job]:
-    return [json.loads(line) for line in LAYERS.read_text().splitlines()]
+def layers(path: Path = LAYERS) -> list[Job]:
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def channels_last(job: Job) -> bool:
@@ -45,8 +46,12 @@ def window(job: Job) -> list[Any]:
     return [job[key] for key in WINDOW_KEYS]
 
 
-def as_ncdhw(job: Job, tensor: torch.Tensor) -> torch.Tensor:
-    return tensor.permute(0, 4, 1, 2, 3) if channels_last(job) else tensor
+def planes_first(job: Job, tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.movedim(-1, 1) if channels_last(job) else tensor
+
+
+def as_stored(job: Job, tensor: torch.Tensor) -> torch.Tensor:
+    return (tensor.movedim(1, -1) if channels_last(job) else tensor).contiguous()
 
 
 def random_input(job: Job, nan_share: float = 0) -> torch.Tensor:
@@ -57,9 +62,8 @@ def random_input(job: Job, nan_share: float = 0) -> torch.Tensor:
 
 
 def right_outputs(job: Job, x: torch.Tensor) -> list[torch.Tensor]:
-    values, indices = torch.ops.aten.max_pool3d_with_indices(as_ncdhw(job, x).contiguous(), *window(job))
-    outputs = [values, indices.to(getattr(torch, job["index_dtype"]))]
-    return [y.permute(0, 2, 3, 4, 1).contiguous() for y in outputs] if channels_last(job) else outputs
+    values, indices = torch.ops.aten.max_pool3d_with_indices(planes_first(job, x).contiguous(), *window(job))
+    return [as_stored(job, values), as_stored(job, indices.to(getattr(torch, job["index_dtype"])))]
 
 
 def describe(job: Job) -> dict[str, str]:
@@ -67,16 +71,18 @@ def describe(job: Job) -> dict[str, str]:
         return ",".join(map(str, values[:1] if len(set(values)) == 1 else values))
 
     parts = [key[0] + extent(job[key]) for key in ("kernel_size", "stride")]
-    parts += [
-        key[0] + extent(job[key]) for key, usual in (("padding", 0), ("dilation", 1)) if max(job[key]) > usual
-    ]
+    if max(job["padding"]) > 0:
+        parts.append("p" + extent(job["padding"]))
+    if max(job["dilation"]) > 1:
+        parts.append("d" + extent(job["dilation"]))
+    if job["ceil_mode"]:
+        parts.append("ceil")
+    types = f"{job['dtype']} {job['data_format']} {job['index_dtype']}"
     return {
         "job": job["name"],
         "shape": ",".join(map(str, job["shape"])),
-        "window": " ".join(parts + ["ceil"] * job["ceil_mode"]),
-        "types": f"{job['dtype']} {job['data_format']} {job['index_dtype']}".replace("float", "f").replace(
-            "int", "i"
-        ),
+        "window": " ".join(parts),
+        "types": types.replace("float", "f").replace("int", "i"),
     }
 
 

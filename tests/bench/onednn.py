@@ -112,19 +112,19 @@ def _pool(
 
 
 def pool(job: Job, x: torch.Tensor, values: torch.Tensor) -> Runner | None:
-    return _pool(job, jobs.as_ncdhw(job, x), jobs.as_ncdhw(job, values), _layout)
+    return _pool(job, jobs.planes_first(job, x), jobs.planes_first(job, values), _layout)
 
 
 def in_blocks(job: Job, tensor: torch.Tensor) -> torch.Tensor:
     """In oneDNN's own layout: [N, blocks of channels, D, H, W, channels of a block]."""
-    planes = jobs.as_ncdhw(job, tensor)
+    planes = jobs.planes_first(job, tensor)
     padded = torch.nn.functional.pad(planes, (0, 0, 0, 0, 0, 0, 0, -planes.shape[1] % _BLOCK))
     return padded.unflatten(1, (-1, _BLOCK)).movedim(2, -1).contiguous()
 
 
 def pool_blocked(job: Job, x: torch.Tensor, blocked_values: torch.Tensor) -> Runner | None:
     """Its best case. Reordering the input is not timed."""
-    layout_of = partial(_blocked_layout, channels=jobs.as_ncdhw(job, x).shape[1])
+    layout_of = partial(_blocked_layout, channels=jobs.planes_first(job, x).shape[1])
     return _pool(job, in_blocks(job, x), blocked_values, layout_of)
 
 

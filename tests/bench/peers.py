@@ -24,7 +24,7 @@ def stream(inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> R
 
 
 def pytorch_pool(job: Job, x: torch.Tensor) -> Runner:
-    pool, source = torch.ops.aten.max_pool3d_with_indices, jobs.as_ncdhw(job, x)
+    pool, source = torch.ops.aten.max_pool3d_with_indices, jobs.planes_first(job, x)
     values, indices = pool(source, *jobs.window(job))
     return partial(pool.out, source, *jobs.window(job), out=values, indices=indices)
 

@@ -15,12 +15,9 @@ def _measure(bench: Bench, device: warpool.Device, job: Job, nan_share: float) -
     wanted = jobs.right_outputs(job, x)
     ours = ResidentRun(device, job, [x], wanted)
     times = bench.race({"warpool": ours, **peers.pool(job, x, wanted)})
-    row: Row = jobs.describe(job) | {key: job[key] for key in ("revision",) if key in job}
-    return (
-        row
-        | {"strategy": ours.strategy, "MiB": x.nbytes / MIB, "daemon": ours.daemon_ms}
-        | peers.columns(times)
-    )
+    revision = {"revision": job["revision"]} if "revision" in job else {}
+    facts = {"strategy": ours.strategy, "MiB": x.nbytes / MIB, "daemon": ours.daemon_ms}
+    return {**jobs.describe(job), **revision, **facts, **peers.columns(times)}
 
 
 def _section(bench: Bench, name: str, title: str, cases: Sequence[tuple[Job, float]]) -> None:

@@ -8,7 +8,9 @@ Row: TypeAlias = dict[str, Any]
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.{3 if value < 1 else 2 if value < 100 else 0}f}"
+        if value < 1:
+            return f"{value:.3f}"
+        return f"{value:.2f}" if value < 100 else f"{value:.0f}"
     return "-" if value is None else str(value)
 
 

@@ -8,11 +8,8 @@ static const char *const strategies[] = {"gather", "big_kernel", "simt"};
 static const wp_slice team = {4, INT64_MAX};
 
 static void run_with(pool_case *test, const char *strategy) {
-  wp_isa isa;
-  wp_error error;
-  ck_assert(wp_isa_choose(NULL, &isa, &error));
   set_word(test->job.strategy, strategy);
-  pool_case_run(test, isa, team);
+  pool_case_run(test, wp_isa_fastest(), team);
 }
 
 static pool_case full_plane(wp_list kernel_size) {

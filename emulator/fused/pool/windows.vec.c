@@ -234,8 +234,7 @@ static uint64_t cut_segment(const window *self, int64_t number, segment *cut) {
   const wp_pool_setup *setup = self->setup;
   const wp_window_geometry *geometry = &setup->pooling.geometry;
   int64_t first[WP_AXES];
-  int64_t pitch = 1;
-  for (int axis = WP_W; axis >= WP_D; axis--) {
+  for (int64_t axis = WP_W, pitch = 1; axis >= WP_D; axis--) {
     int64_t skipped = 0;
     if (self->cuts[axis] > 1) {
       skipped = number % self->cuts[axis] * setup->segment[axis];

@@ -15,12 +15,10 @@ typedef enum { FIXED, SETTLED, TIED, WEAK, UNSEEN } standing;
 static const char *const standing_names[] = {
     [FIXED] = "fixed", [SETTLED] = "settled", [TIED] = "tied", [WEAK] = "weak", [UNSEEN] = "unseen"};
 
-static const wp_prior *prior_of(const wp_leeway *leeway) { return wp_prior_of(leeway->fit); }
-
 // To four digits, which must not take it out of its range.
 static double value_at(const wp_leeway *leeway, wp_constant constant, const wp_point *point) {
-  const wp_constant_range *range = &prior_of(leeway)->ranges[constant];
-  const double value = wp_prior_value(prior_of(leeway), constant, point->of[constant]);
+  const wp_constant_range *range = &wp_prior_of(leeway->fit)->ranges[constant];
+  const double value = wp_prior_value(wp_prior_of(leeway->fit), constant, point->of[constant]);
   const double marks[] = {range->value, range->low, range->high};
   for (int i = 0; i < WP_COUNT(marks); i++) {
     if (fabs(value - marks[i]) <= 1e-3 * marks[i] + 1e-12) return marks[i];
@@ -46,7 +44,7 @@ static double width_of(const wp_bounds *box, int constant) {
 }
 
 static standing standing_of(const wp_leeway *leeway, int i) {
-  const wp_prior *prior = prior_of(leeway);
+  const wp_prior *prior = wp_prior_of(leeway->fit);
   const double curvature = leeway->fit->best.curvature.rows[i].of[i];
   const double width = width_of(&leeway->box, i);
   if (width == 0) return FIXED;
@@ -59,24 +57,12 @@ static standing standing_of(const wp_leeway *leeway, int i) {
   return curvature < LEAST_CURVATURE ? UNSEEN : WEAK;
 }
 
-static void write_ranges(const wp_leeway *leeway, wp_writer *out) {
-  out->begin_map(out, "ranges");
-  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-    if (width_of(&prior_of(leeway)->allowed, i) == 0) continue;
-    out->begin_list(out, wp_name_at(wp_constant_keys, i));
-    out->real(out, NULL, value_at(leeway, i, &leeway->box.low));
-    out->real(out, NULL, value_at(leeway, i, &leeway->box.high));
-    out->end(out);
-  }
-  out->end(out);
-}
-
 static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
   const standing status = standing_of(leeway, i);
   out->begin_map(out, NULL);
   out->text(out, "constant", wp_name_at(wp_constant_keys, i));
   out->text(out, "status", standing_names[status]);
-  out->real(out, "before", prior_of(leeway)->ranges[i].value);
+  out->real(out, "before", wp_prior_of(leeway->fit)->ranges[i].value);
   out->real(out, "value", value_at(leeway, i, &leeway->fit->best.point));
   out->real(out, "low", value_at(leeway, i, &leeway->box.low));
   out->real(out, "high", value_at(leeway, i, &leeway->box.high));
@@ -89,17 +75,18 @@ static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
 }
 
 static bool chip_has(const wp_leeway *leeway, int i) {
-  return prior_of(leeway)->ranges[i].evidence != WP_ABSENT;
+  return wp_prior_of(leeway->fit)->ranges[i].evidence != WP_ABSENT;
 }
 
 void wp_outcome_write(const wp_leeway *leeway, wp_writer *out) {
-  const wp_timing timing = wp_outcome_timing(leeway);
-  out->begin_map(out, "constants");
+  wp_job job = {.constants.ranges.given = true};
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
-    if (chip_has(leeway, i)) out->real(out, wp_name_at(wp_constant_keys, i), timing.of[i]);
+    job.constants.of[i] = (wp_real){chip_has(leeway, i), value_at(leeway, i, &leeway->fit->best.point)};
+    if (width_of(&wp_prior_of(leeway->fit)->allowed, i) == 0) continue;
+    job.constants.ranges.of[i] =
+        (wp_interval){value_at(leeway, i, &leeway->box.low), value_at(leeway, i, &leeway->box.high)};
   }
-  write_ranges(leeway, out);
-  out->end(out);
+  wp_job_write(&job, out);
   out->begin_list(out, "fitted");
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     if (chip_has(leeway, i)) write_row(leeway, i, out);

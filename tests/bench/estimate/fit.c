@@ -1,4 +1,4 @@
-#include "tests/bench/estimate/fit.h"
+#include "tests/bench/estimate/trials.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/bench/estimate/fit.h"
 #include "tests/bench/estimate/record.h"
+#include "tests/bench/estimate/trials.h"
 
 enum { MOST_TRIALS = 1024 };
 
@@ -42,12 +42,13 @@ static void run_records(const json_t *records) {
 }
 
 static void print_conditions(const json_t *record) {
+  enum { UNLABELLED_KEYS = 3 };  // the first
   static const char *const keys[] = {"op",   "shapes",     "dtype",         "blocks", "cores",
                                      "tile", "tile_elems", "double_buffer", "impl"};
   for (int i = 0; i < WP_COUNT(keys); i++) {
     const json_t *value = json_object_get(record, keys[i]);
     if (!value || json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0)) continue;
-    if (i > 2 && !json_is_string(value)) printf(" %s", keys[i]);
+    if (i >= UNLABELLED_KEYS && !json_is_string(value)) printf(" %s", keys[i]);
     putchar(' ');
     if (json_is_string(value)) {
       fputs(json_string_value(value), stdout);
@@ -61,6 +62,11 @@ static void print_conditions(const json_t *record) {
 
 static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static wp_timing timing_at(const trial *run, double place) {
+  const wp_scenario scenario = wp_scenario_at(place);
+  return wp_timing_in(&run->demand.launch.device, &scenario);
 }
 
 static double error_of(const trial *run, const wp_timing *timing) {
@@ -85,17 +91,14 @@ static void print_estimates(void) {
       if (run->kind != kind) continue;
       if (count == first)
         printf("| %s | Measured us | Estimated us | Error |\n|---|--:|--:|--:|\n", kinds[kind].name);
-      wp_timing timings[3];  // favourable, usual and unfavourable
-      for (int i = 0; i < WP_COUNT(timings); i++) {
-        const wp_scenario scenario = wp_scenario_at(i - 1);
-        timings[i] = wp_timing_in(&run->demand.launch.device, &scenario);
-      }
-      inside += error_of(run, &timings[0]) <= 0 && error_of(run, &timings[2]) >= 0;
-      errors[count] = error_of(run, &timings[1]);
+      const wp_timing favourable = timing_at(run, -1), usual = timing_at(run, 0),
+                      unfavourable = timing_at(run, 1);
+      if (error_of(run, &favourable) <= 0 && error_of(run, &unfavourable) >= 0) inside++;
+      errors[count++] = error_of(run, &usual);
       putchar('|');
       print_conditions(run->record);
-      printf(" | %.2f | %.2f | %+.0f%% |\n", run->measured_us, estimate_of(run, &timings[1]),
-             errors[count++]);
+      printf(" | %.2f | %.2f | %+.0f%% |\n", run->measured_us, estimate_of(run, &usual),
+             error_of(run, &usual));
     }
     if (count == first) continue;
     putchar('\n');
@@ -153,9 +156,10 @@ static void read_records(const char *path, json_t *records) {
 
 int main(int argc, char **argv) {
   const bool fits = argc > 1 && strcmp(argv[1], "--fit") == 0;
-  if (argc < 2 + fits) errx(2, "usage: bench_estimate [--fit] TIMINGS.jsonl...");
+  const int first_file = fits ? 2 : 1;
+  if (argc <= first_file) errx(2, "usage: bench_estimate [--fit] TIMINGS.jsonl...");
   json_t *records = json_array();
-  for (int i = 1 + fits; i < argc; i++) read_records(argv[i], records);
+  for (int i = first_file; i < argc; i++) read_records(argv[i], records);
   run_records(records);
   print_estimates();
   if (fits) print_fit();

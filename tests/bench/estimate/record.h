@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/base/numbers.h"
+#include "emulator/base/names.h"
 #include "emulator/base/tensor.h"
 
 enum { DEFAULT_CORES = 64 };

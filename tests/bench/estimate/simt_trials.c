@@ -1,6 +1,7 @@
 // The kernels of kernels.asc, as checked launches. A tensor has data only if that decides addresses or
 // branches.
 #include <err.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "emulator/compiler/compiler.h"
@@ -21,7 +22,6 @@ typedef struct {
 } argument;
 
 typedef struct {
-  char entry[64];
   int64_t blocks, threads;  // of which the mixed form has one
   argument arguments[MOST_ARGUMENTS];
 } kernel_launch;
@@ -51,20 +51,27 @@ static wp_demand run_request(const wp_simt_request *request, int64_t input_bytes
   return demand;
 }
 
-static wp_demand launch(const kernel_launch *given) {
+// The format gives the kernel's entry.
+__attribute__((format(printf, 2, 3))) static wp_demand launch(const kernel_launch *given, const char *format,
+                                                              ...) {
+  char entry[64];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(entry, sizeof entry, format, arguments);
+  va_end(arguments);
   wp_compiled kernel;
-  if (!wp_compile(&(wp_compile_options){KERNELS_PATH, given->entry}, &kernel))
+  if (!wp_compile(&(wp_compile_options){KERNELS_PATH, entry}, &kernel))
     errx(EXIT_FAILURE, "%s", kernel.diagnostics);
   wp_simt_tensor tensors[MOST_ARGUMENTS];
   wp_simt_request request = {wp_bytecode_view(kernel.checked.bytes, kernel.checked.size),
+                             .isa = wp_isa_fastest(),
                              .checked = true,
                              .is_blank = true,
                              .grid = {given->blocks, 1, 1},
                              .block = {given->threads, 1, 1},
                              .tensors = tensors};
   wp_error error;
-  if (!wp_device_for(&(wp_job){0}, &request.device, &error) || !wp_isa_choose(NULL, &request.isa, &error))
-    errx(EXIT_FAILURE, "%s", error.message);
+  if (!wp_device_for(&(wp_job){0}, &request.device, &error)) errx(EXIT_FAILURE, "%s", error.message);
   int64_t input_bytes = 0;
   for (int i = 0; i < (int)request.code.header->parameter_count; i++) {
     const argument *each = &given->arguments[i];
@@ -104,9 +111,10 @@ static int64_t first_tensor_bytes(const json_t *record) {
 bool run_empty(const json_t *record, trial *run) {
   const bool calls_twice = is_op(record, "empty_two_calls");
   if (!calls_twice && !is_op(record, "empty")) return false;
-  run->demand = impl_says(record, "SIMT function")
-                    ? launch(&(kernel_launch){"empty_calls", blocks_of(record), 1, {number(1 + calls_twice)}})
-                    : launch(&(kernel_launch){"empty", blocks_of(record), WP_MAX_LAUNCH_BOUND});
+  run->demand =
+      impl_says(record, "SIMT function")
+          ? launch(&(kernel_launch){blocks_of(record), 1, {number(calls_twice ? 2 : 1)}}, "empty_calls")
+          : launch(&(kernel_launch){blocks_of(record), WP_MAX_LAUNCH_BOUND}, "empty");
   return true;
 }
 
@@ -116,10 +124,9 @@ bool run_copy(const json_t *record, trial *run) {
   const int64_t bytes = first_tensor_bytes(record);
   const int64_t width = has_records ? extent_of(record, 0, 1) : element_bytes(record);
   kernel_launch copy = {
-      "", blocks_of(record), threads_of(record), {input(bytes), output(bytes), number(bytes / width)}};
-  snprintf(copy.entry, sizeof copy.entry, "copy<%ld, %ld>", width,
-           has_records ? number_after(record, "kernel", "aligned to ") : width);
-  run->demand = launch(&copy);
+      blocks_of(record), threads_of(record), {input(bytes), output(bytes), number(bytes / width)}};
+  run->demand = launch(&copy, "copy<%ld, %ld>", width,
+                       has_records ? number_after(record, "kernel", "aligned to ") : width);
   return true;
 }
 
@@ -127,12 +134,10 @@ bool run_add(const json_t *record, trial *run) {
   const int64_t width = number_after(record, "impl", "SIMT, ");
   if (!is_op(record, "add") || (width != 2 && width != 4)) return false;
   const int64_t bytes = first_tensor_bytes(record);
-  kernel_launch add = {"",
-                       blocks_of(record),
+  kernel_launch add = {blocks_of(record),
                        threads_of(record),
                        {input(bytes), input(bytes), output(bytes), number(bytes / width)}};
-  snprintf(add.entry, sizeof add.entry, "add<%s>", width == 2 ? "half" : "half2");
-  run->demand = launch(&add);
+  run->demand = launch(&add, "add<%s>", width == 2 ? "half" : "half2");
   return true;
 }
 
@@ -144,13 +149,11 @@ bool run_gather(const json_t *record, trial *run) {
   uint64_t random = 1;
   for (int64_t i = 0; i < count; i++) indices.data[i] = (uint32_t)random_between(&random, 0, entries - 1);
   const bool is_mixed = impl_says(record, "SIMT function");
-  kernel_launch gather = {"",
-                          blocks_of(record),
+  kernel_launch gather = {blocks_of(record),
                           is_mixed ? 1 : threads_of(record),
                           {input(entries * WORD), indices, output(count * WORD), number(entries),
                            number(count), number(threads_of(record))}};
-  snprintf(gather.entry, sizeof gather.entry, "%s", is_mixed ? "mixed_gather" : "gather");
-  run->demand = launch(&gather);
+  run->demand = launch(&gather, "%s", is_mixed ? "mixed_gather" : "gather");
   return true;
 }
 
@@ -162,8 +165,9 @@ bool run_sparse_matvec(const json_t *record, trial *run) {
   const argument bounds = word_list(rows + 1);
   argument columns = word_list(rows * MOST_ROW_ENTRIES);
   uint64_t random = 1;
-  uint32_t entries = bounds.data[0] = 0;
-  for (int64_t row = 0; row < rows; bounds.data[++row] = entries) {
+  uint32_t entries = 0;
+  for (int64_t row = 0; row < rows; row++) {
+    bounds.data[row] = entries;
     int64_t wanted = random_between(&random, 1, MOST_ROW_ENTRIES);
     for (int64_t column = 0; column < width; column++) {
       if (random_between(&random, 1, width - column) > wanted) continue;
@@ -171,15 +175,13 @@ bool run_sparse_matvec(const json_t *record, trial *run) {
       wanted--;
     }
   }
+  bounds.data[rows] = entries;
   columns.bytes = (int64_t)entries * WORD;
   kernel_launch product = {
-      "",
       blocks_of(record),
       threads_of(record),
       {bounds, columns, input(columns.bytes), input(width * WORD), output(rows * WORD), number(rows)}};
-  snprintf(product.entry, sizeof product.entry, "sparse_matvec<%d>",
-           impl_says(record, "a warp to") ? WP_WARP_LANES : 1);
-  run->demand = launch(&product);
+  run->demand = launch(&product, "sparse_matvec<%d>", impl_says(record, "a warp to") ? WP_WARP_LANES : 1);
   return true;
 }
 
@@ -187,17 +189,14 @@ bool run_sparse_matvec(const json_t *record, trial *run) {
 bool run_warp_loads(const json_t *record, trial *run) {
   enum { CALLS = 16, CALL_BYTES = 64 << 10 };
   if (!is_op(record, "warp_loads")) return false;
-  const int lane_stride = impl_says(record, "all in one")   ? 0
-                          : impl_says(record, "32 sectors") ? WP_SECTOR_BYTES / WORD
-                                                            : 1;
-  kernel_launch loads = {"warp_loads<0, 0, 0>",
-                         1,
-                         1,
-                         {input(CALLS * CALL_BYTES), output(WORD), number(CALLS), number(CALL_BYTES / WORD)}};
-  run->baseline = launch(&loads);
-  snprintf(loads.entry, sizeof loads.entry, "warp_loads<%ld, %ld, %d>", extent_of(record, 0, 0),
-           wp_max(lane_stride * WP_WARP_LANES, 1), lane_stride);
-  run->demand = launch(&loads);
+  int lane_stride = 1;
+  if (impl_says(record, "32 sectors")) lane_stride = WP_SECTOR_BYTES / WORD;
+  if (impl_says(record, "all in one")) lane_stride = 0;
+  kernel_launch loads = {
+      1, 1, {input(CALLS * CALL_BYTES), output(WORD), number(CALLS), number(CALL_BYTES / WORD)}};
+  run->baseline = launch(&loads, "warp_loads<0, 0, 0>");
+  run->demand = launch(&loads, "warp_loads<%ld, %ld, %d>", extent_of(record, 0, 0),
+                       wp_max(lane_stride * WP_WARP_LANES, 1), lane_stride);
   run->calls = CALLS;
   return true;
 }
@@ -207,13 +206,11 @@ bool run_transpose(const json_t *record, trial *run) {
   const bool has_tiles = impl_says(record, "SIMT via");
   if (!is_op(record, "transpose") || !(has_tiles || impl_says(record, "SIMT on GM"))) return false;
   const int64_t bytes = first_tensor_bytes(record);
-  kernel_launch transpose = {"transpose",
-                             blocks_of(record),
+  kernel_launch transpose = {blocks_of(record),
                              has_tiles ? threads_of(record) : WP_MAX_LAUNCH_BOUND,
                              {input(bytes), output(bytes), number(extent_of(record, 0, 0))}};
-  if (has_tiles)
-    snprintf(transpose.entry, sizeof transpose.entry, "transpose_tiles<%d>",
-             impl_says(record, "padded") ? 2 : 0);
-  run->demand = launch(&transpose);
+  const int padding = impl_says(record, "padded") ? 2 : 0;
+  run->demand =
+      has_tiles ? launch(&transpose, "transpose_tiles<%d>", padding) : launch(&transpose, "transpose");
   return true;
 }

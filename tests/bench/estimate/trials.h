@@ -25,3 +25,10 @@ static inline double estimate_of(const trial *run, const wp_timing *timing) {
   const double time_us = wp_time_with(&run->demand, timing);
   return run->calls ? (time_us - wp_time_with(&run->baseline, timing)) / run->calls : time_us;
 }
+
+enum { FITTED_COUNT = 4 };
+extern const wp_constant fitted_constants[FITTED_COUNT];
+
+// Fits those, the SIMT unit's. Each starts at the middle of its range, so that its usual value tells the fit
+// nothing.
+wp_timing fit_timing(const trial *const *trials, int count);

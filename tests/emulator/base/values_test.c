@@ -26,31 +26,17 @@ START_TEST(names_ignore_case_and_a_miss_lists_the_choices) {
 END_TEST
 
 START_TEST(the_nearest_key_mends_typos_and_abbreviations) {
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "strides"), "stride");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "dialation"), "dilation");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "kernel"), "kernel_size");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "pad"), "padding");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "kernal"), "kernel_size");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "ceilMode"), "ceil_mode");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "shpae"), "shape");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "type"), "dtype");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "format"), "data_format");
-  ck_assert_str_eq(wp_name_nearest(wp_job_keys, "num_cores"), "cores");
-
-  static const char *const unlike[] = {"",
-                                       "x",
-                                       "ide",
-                                       "foo",
-                                       "colour",
-                                       "bogus",
-                                       "device",
-                                       "layout",
-                                       "verbose",
-                                       "store",
-                                       "return_indices",
-                                       "options",
-                                       "memory_layout_name"};
-  for (int i = 0; i < WP_COUNT(unlike); i++) ck_assert_pstr_eq(wp_name_nearest(wp_job_keys, unlike[i]), NULL);
+  // clang-format off
+  static const struct { const char *typed, *meant; } slips[] = {
+      {"strides", "stride"}, {"dialation", "dilation"}, {"kernel", "kernel_size"}, {"pad", "padding"},
+      {"kernal", "kernel_size"}, {"ceilMode", "ceil_mode"}, {"shpae", "shape"}, {"type", "dtype"},
+      {"format", "data_format"}, {"num_cores", "cores"},
+      // These are like no key.
+      {""}, {"x"}, {"ide"}, {"foo"}, {"colour"}, {"bogus"}, {"device"}, {"layout"}, {"verbose"}, {"store"},
+      {"return_indices"}, {"options"}, {"memory_layout_name"}};
+  // clang-format on
+  for (int i = 0; i < WP_COUNT(slips); i++)
+    ck_assert_pstr_eq(wp_name_nearest(wp_job_keys, slips[i].typed), slips[i].meant);
 }
 END_TEST
 

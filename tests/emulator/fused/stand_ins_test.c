@@ -221,8 +221,8 @@ END_TEST
 // Turns a max pool's job into one of another operator, which may refuse it.
 static void change_operator(wp_job *job, const char *kind, const char *way, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
-  snprintf(job->op, sizeof job->op, "%s_pool%dd%s", kind, strcmp(job->op, "max_pool2d") == 0 ? 2 : 3, way);
   const int axes = strstr(job->op, "2d") ? 2 : 3;
+  snprintf(job->op, sizeof job->op, "%s_pool%dd%s", kind, axes, way);
   if (strcmp(kind, "max") == 0) return;
   job->dilation = (wp_list){0};
   if (strstr(kind, "avg")) job->index_dtype[0] = '\0';
@@ -264,13 +264,18 @@ START_TEST(a_sum_of_several_steps_equals_its_kernel) {
 }
 END_TEST
 
+static const struct {
+  const char *kind, *way;
+} other_pools[] = {
+    {"avg", "_backward"},          {"avg", ""},          {"adaptive_avg", "_backward"}, {"adaptive_avg", ""},
+    {"adaptive_max", "_backward"}, {"adaptive_max", ""}, {"max", "_backward"}};
+
 START_TEST(the_other_pools_stand_ins_equal_their_simt_kernels) {
-  static const char *const kinds[] = {"avg", "adaptive_avg", "adaptive_max", "max"};
   uint64_t random = _i;
   int compared = 0;
   for (int round = 0; round < 3 * WP_COUNT(families); round++) {
     wp_job job = random_job(&families[round % WP_COUNT(families)], &random);
-    change_operator(&job, kinds[_i / 2], _i % 2 ? "" : "_backward", &random);
+    change_operator(&job, other_pools[_i].kind, other_pools[_i].way, &random);
     set_word(job.strategy, "simt");
     if (is_quick(&job)) compared += compare_job(&job, &random);
   }
@@ -310,7 +315,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, backward_stand_ins_equal_their_kernels, 0, 4);
   tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
   tcase_add_loop_test(tests, the_910bs_stand_ins_equal_their_kernels, 0, WP_COUNT(strategies_of_the_910b));
-  tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, 7);
+  tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, WP_COUNT(other_pools));
   tcase_add_loop_test(tests, a_sum_of_several_steps_equals_its_kernel, 0, WP_COUNT(long_jobs));
   tcase_add_loop_test(tests, elementwise_stand_ins_equal_their_kernels, 0, elementwise_kind_count);
 }

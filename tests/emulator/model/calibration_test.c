@@ -55,7 +55,7 @@ static void add_others(job_set *set, const char *revision, int count) {
   for (int number = FIRST_UNSEEN; set->count < count; number++) {
     const wp_job job = wp_candidate_job(&device, number);
     set->plans[set->count] = wp_plan_create(&job, NULL, 0, &(wp_error){0});
-    set->count += set->plans[set->count] != NULL;
+    if (set->plans[set->count]) set->count++;
   }
   profile_all(set);
 }
@@ -155,7 +155,7 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
   int within_range = 0, planted_count = 0;
   for (int seed = 0; seed < SEEDS; seed++) {
     uint64_t random = (uint64_t)seed;
-    const wp_timing planted = plant(&timed, seed % 2 * 3, &random);
+    const wp_timing planted = plant(&timed, seed % 2 ? 3 : 0, &random);
     measure(&timed, &planted, &random);
     json_t *report = calibrate(&timed);
     const wp_timing fitted = fitted_timing(report);
@@ -165,8 +165,8 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
     for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
       if (!row_of(report, i)) continue;
       planted_count++;
-      within_range +=
-          fitted_at(report, i, "low") <= planted.of[i] && planted.of[i] <= fitted_at(report, i, "high");
+      if (fitted_at(report, i, "low") <= planted.of[i] && planted.of[i] <= fitted_at(report, i, "high"))
+        within_range++;
     }
     json_decref(report);
   }

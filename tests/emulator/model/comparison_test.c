@@ -59,12 +59,12 @@ static wp_verdict_kind check_pair(uint64_t *random) {
   draw_pair(random, jobs);
   const wp_demand demands[] = {demand_of(&jobs[0]), demand_of(&jobs[1])};
   const wp_comparison found = wp_compare_launches(&demands[0], &demands[1]);
-  const int faster = found.speedup > 1;
+  const int faster = found.speedup > 1 ? 1 : 0, slower = 1 - faster;
   ck_assert_int_eq(found.verdict == WP_SAME, fmax(found.speedup, 1 / found.speedup) <= 1.03);
   if (found.verdict == WP_UNDECIDED) {
     wp_job reversed[] = {job_in(jobs[0], demands, &found.reversal.of[WP_FAMILY_950]),
                          job_in(jobs[1], demands, &found.reversal.of[WP_FAMILY_950])};
-    ck_assert_double_gt(time_of(&reversed[faster], "time_us"), time_of(&reversed[!faster], "time_us"));
+    ck_assert_double_gt(time_of(&reversed[faster], "time_us"), time_of(&reversed[slower], "time_us"));
     ck_assert_double_eq(reversed->constants.of[found.constant].value, found.reversing_value);
     ck_assert_double_ne(found.reversing_value, found.usual_value);
   }
@@ -73,7 +73,7 @@ static wp_verdict_kind check_pair(uint64_t *random) {
     const wp_scenario scenario = random_scenario(random);
     const double times[] = {wp_time_in(&demands[0], &scenario), wp_time_in(&demands[1], &scenario)};
     const bool is_decided = found.verdict == WP_BETTER || found.verdict == WP_WORSE;
-    if (times[1] < range.low_us || times[1] > range.high_us || (is_decided && times[faster] > times[!faster]))
+    if (times[1] < range.low_us || times[1] > range.high_us || (is_decided && times[faster] > times[slower]))
       ck_abort_msg("%g and %g us, for%s", times[0], times[1], describe_job(&jobs[1]).text);
   }
   return found.verdict;
@@ -107,13 +107,13 @@ START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
   for (int row = 0; row < wp_chips.count; row++) {
     for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
       const wp_chip *chip = (const wp_chip *)wp_chips.rows + row;
-      const wp_constant_range given = wp_range_of(&(wp_device){chip}, i), *range = &given;
+      const wp_constant_range range = wp_range_of(&(wp_device){chip}, i);
       const wp_part part = wp_constant_roles[i].part;
       const bool is_optional = part == WP_OF_VECTOR || (!(chip->units & WP_UNIT_SIMT) &&
                                                         (part == WP_OF_SIMT || part == WP_OF_LAUNCH));
-      if (is_optional && range->evidence == WP_ABSENT) continue;
-      ck_assert_msg(range->low <= range->value && range->value <= range->high && range->high > 0 &&
-                        (range->evidence != WP_ASSUMED || range->low < range->high),
+      if (is_optional && range.evidence == WP_ABSENT) continue;
+      ck_assert_msg(range.low <= range.value && range.value <= range.high && range.high > 0 &&
+                        (range.evidence != WP_ASSUMED || range.low < range.high),
                     "%s", wp_name_at(wp_constant_keys, i));
     }
   }

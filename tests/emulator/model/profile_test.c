@@ -13,8 +13,7 @@ static const struct {
   } counters[10];
 } by_hand[] = {
     // Two tiles of 64 outputs, each one register, with boxes of 2 rows of 129 values. At a stride of 2, each
-    // half
-    // of a gather reads 32 words, so it takes a second pass.
+    // half of a gather reads 32 words, so it takes a second pass.
     {{.shape = LIST(1, 1, 1, 2, 257),
       .kernel_size = LIST(1, 2, 3),
       .stride = LIST(2),

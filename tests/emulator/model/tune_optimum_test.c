@@ -57,8 +57,9 @@ static enumeration enumerate(const wp_job *job) {
   const reference_axis *axes = pool.axes;
   const wp_shape outputs = {4, {pool.channels, axes[0].output, axes[1].output, axes[2].output}};
   enumeration all = {*job, .least_us = INFINITY, .least_with_changes_us = INFINITY};
-  wp_device device;
-  ck_assert(wp_device_for(job, &device, &(wp_error){0}) && wp_profiler_init(&all.profiler, &device));
+  wp_plan *plan = plan_job(job);
+  ck_assert(wp_profiler_init(&all.profiler, plan, WP_FULL_BUDGET));
+  wp_plan_destroy(plan);
   for (wp_number blocks = NUMBER(1); blocks.value <= job->cores.value; blocks.value++) {
     for (int64_t number = 0; number < wp_shape_elements(&outputs); number++) {
       wp_list tile = {true, outputs.rank};

@@ -1,6 +1,5 @@
 #include "emulator/ops/plan.h"
-#include "tests/support/reports.h"
-#include "tests/support/suite.h"
+#include "tests/emulator/model/tuning.h"
 #include "tests/support/tensors.h"
 
 enum { MOST_JOBS = 8 };
@@ -39,10 +38,6 @@ static double total_under(const job_set *set, wp_rules rules) {
     json_decref(profile);
   }
   return total_us;
-}
-
-static double time_at(const json_t *reply, const char *key) {
-  return json_real_value(json_object_get(json_object_get(reply, key), "time_us"));
 }
 
 // The planner of 2026-02 aims at 64 tiles, which leave 24 of 56 cores idle.
@@ -85,15 +80,16 @@ END_TEST
 
 // Only one job gains, so no search without it finds the rule. Nor does a copy of it count as another job.
 START_TEST(a_gain_on_one_job_alone_does_not_pass_the_test) {
+  const bool two_gain = _i;
   job_set set = {0};
   for (int64_t planes = 1; planes <= 4; planes++)
     add(&set, (wp_job){.shape = LIST(1, planes, 8, 8, 8), .kernel_size = LIST(2), .dilation = LIST(2)}, 1);
   add(&set, narrow_window(256), 1);
-  add(&set, narrow_window(_i ? 512 : 256), 1);
+  add(&set, narrow_window(two_gain ? 512 : 256), 1);
   json_t *reply = tune(&set, one_long_slice);
-  ck_assert_str_eq(text_at(reply, "verdict"), _i ? "better" : "keep");
-  ck_assert_int_eq(json_object_size(json_object_get(reply, "rules")) > 0, _i);
-  if (!_i)
+  ck_assert_str_eq(text_at(reply, "verdict"), two_gain ? "better" : "keep");
+  ck_assert_int_eq(json_object_size(json_object_get(reply, "rules")) > 0, two_gain);
+  if (!two_gain)
     ck_assert_double_lt(time_at(json_object_get(reply, "fastest"), "best"), time_at(reply, "vendor") / 2);
   json_decref(reply);
 }

@@ -5,14 +5,32 @@
 #include "tests/emulator/model/tuning.h"
 #include "tests/support/pooling.h"
 #include "tests/support/random_jobs.h"
-#include "tests/support/reports.h"
-#include "tests/support/suite.h"
 #include "tests/support/tensors.h"
 
 static json_t *tune(const wp_job *job, wp_slice slice) { return search_job(job, false, slice); }
 
 static bool has_verdict(const json_t *reply, const char *verdict) {
   return strcmp(text_at(reply, "verdict"), verdict) == 0;
+}
+
+static const char *strategy_at(const json_t *reply, const char *key) {
+  return text_at(json_object_get(reply, key), "strategy");
+}
+
+static wp_job winner_of(const json_t *reply) {
+  return job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+}
+
+// Of any candidate; 0 if none chooses them.
+static int64_t most_threads(const json_t *reply) {
+  int64_t most = 0;
+  size_t at;
+  json_t *candidate;
+  json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
+    most =
+        wp_max(most, json_integer_value(json_object_get(json_object_get(candidate, "override"), "threads")));
+  }
+  return most;
 }
 
 static void assert_unspoiled(const json_t *plan) {
@@ -38,7 +56,7 @@ START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
   json_t *vendor = profile_of(&job);
   ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(vendor, "time_us"));
   ck_assert_double_le(time_at(reply, "best"), time_at(reply, "vendor"));
-  wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+  wp_job winner = winner_of(reply);
   json_t *best = profile_of(&winner);
   ck_assert_double_eq(time_at(reply, "best"), estimate_at(best, "time_us"));
   ck_assert_int_eq(integer_at(reply, "evaluated"), json_array_size(json_object_get(reply, "candidates")));
@@ -64,8 +82,8 @@ START_TEST(it_explains_the_gain_and_counts_rejections) {
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "ub_capacity"), 0);
   json_decref(reply);
   reply = tune(&small_jobs[TALL_WINDOW], one_long_slice);
-  ck_assert_str_eq(text_at(json_object_get(reply, "vendor"), "strategy"), "simt");
-  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "big_kernel");
+  ck_assert_str_eq(strategy_at(reply, "vendor"), "simt");
+  ck_assert_str_eq(strategy_at(reply, "best"), "big_kernel");
   assert_mentions(text_at(json_object_get(reply, "best"), "passed_over"),
                   (const char *[MAX_PHRASES]){"a window row has 64 bytes"});
   ck_assert_str_eq(text_at(json_array_get(json_object_get(reply, "differences"), 0), "counter"), "launch_us");
@@ -81,7 +99,7 @@ START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
                       .strategy = "big_kernel"};
   json_t *reply = tune(&job, one_long_slice);
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "slice_overrun"), 0);
-  wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+  wp_job winner = winner_of(reply);
   json_t *plan = plan_fields(&winner);
   assert_unspoiled(plan);
   json_decref(plan);
@@ -96,11 +114,8 @@ static wp_job with_tiling_of(wp_job job, const json_t *plan) {
   return job;
 }
 
-// False if the verdict is to keep the vendor's plan.
-static bool check_winner(const wp_job *job) {
-  json_t *reply = tune(job, one_long_slice);
-  const bool advises = !has_verdict(reply, "keep");
-  const wp_job winner = job_from_json(json_object_get(json_object_get(reply, "best"), "job"));
+static void check_winner(const wp_job *job, const json_t *reply) {
+  const wp_job winner = winner_of(reply);
   json_t *plan = plan_fields(&winner);
   const wp_job given = with_tiling_of(*job, plan);
   json_t *adopted = plan_fields(&given);
@@ -108,7 +123,7 @@ static bool check_winner(const wp_job *job) {
   ck_assert_msg(estimate_at(profile, "time_us") == time_at(reply, "best"), "%s", describe_job(&winner).text);
   ck_assert_int_eq(integer_at(adopted, "tiling_key"), integer_at(plan, "tiling_key"));
   ck_assert_int_eq(json_array_size(json_object_get(plan, "kernel_changes")), 0);
-  if (advises) assert_unspoiled(adopted);
+  if (!has_verdict(reply, "keep")) assert_unspoiled(adopted);
   pool_case test = pool_case_create(&given, 0);
   tensor_fill(&test.input, fill_named("random", 1), one_long_slice);
   wp_plan *checked = plan_job(&given);
@@ -122,9 +137,8 @@ static bool check_winner(const wp_job *job) {
   pool_case_verify(&test, 0, wp_shape_elements(&checked->summary.outputs[0].shape));
   wp_plan_destroy(checked);
   pool_case_destroy(&test);
-  json_t *const made[] = {reply, plan, adopted, profile, run};
+  json_t *const made[] = {plan, adopted, profile, run};
   for (int i = 0; i < WP_COUNT(made); i++) json_decref(made[i]);
-  return advises;
 }
 
 START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
@@ -133,7 +147,10 @@ START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
   for (int round = 0; round < 4 * WP_COUNT(families); round++) {
     wp_job job = random_job(&families[round % WP_COUNT(families)], &random);
     set_word(job.revision, _i ? "2026-08" : "2026-02");
-    advised += check_winner(&job);
+    json_t *reply = tune(&job, one_long_slice);
+    check_winner(&job, reply);
+    if (!has_verdict(reply, "keep")) advised++;
+    json_decref(reply);
   }
   ck_assert_int_gt(advised, 0);
 }
@@ -154,10 +171,10 @@ static const wp_job flat_jobs[] = {
 
 START_TEST(each_2d_strategy_is_searched_and_its_winner_runs) {
   json_t *reply = tune(&flat_jobs[_i], one_long_slice);
-  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), flat_jobs[_i].strategy);
+  ck_assert_str_eq(strategy_at(reply, "best"), flat_jobs[_i].strategy);
   ck_assert_int_gt(integer_at(reply, "evaluated"), 2);
+  check_winner(&flat_jobs[_i], reply);
   json_decref(reply);
-  check_winner(&flat_jobs[_i]);
 }
 END_TEST
 
@@ -170,19 +187,12 @@ static const wp_job dilated = {.shape = LIST(1, 64, 8, 28, 28),
 START_TEST(only_threads_that_a_key_offers_are_searched) {
   wp_job job = dilated;
   set_word(job.revision, _i ? "2026-08" : "2026-02");
-  int64_t most[2] = {0};
-  for (int changes = 0; changes < 2; changes++) {
-    json_t *reply = search_job(&job, changes, one_long_slice);
-    size_t at;
-    json_t *candidate;
-    json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
-      const json_t *threads = json_object_get(json_object_get(candidate, "override"), "threads");
-      most[changes] = wp_max(most[changes], json_integer_value(threads));
-    }
-    json_decref(reply);
-  }
-  ck_assert_int_eq(most[false], _i ? 512 : 0);
-  ck_assert_int_eq(most[true], 2048);
+  json_t *as_it_is = search_job(&job, false, one_long_slice);
+  json_t *changed = search_job(&job, true, one_long_slice);
+  ck_assert_int_eq(most_threads(as_it_is), _i ? 512 : 0);
+  ck_assert_int_eq(most_threads(changed), 2048);
+  json_decref(as_it_is);
+  json_decref(changed);
   job.override.threads = (wp_number)NUMBER(_i ? 512 : 256);
   json_t *plan = plan_fields(&job);
   job.override.threads.given = false;
@@ -202,14 +212,7 @@ START_TEST(no_warp_without_a_result_is_advised) {
                       .output_size = LIST(1),
                       .cores = NUMBER(1)};
   json_t *reply = tune(&job, one_long_slice);
-  int64_t most = 0;
-  size_t at;
-  json_t *candidate;
-  json_array_foreach(json_object_get(reply, "candidates"), at, candidate) {
-    const json_t *threads = json_object_get(json_object_get(candidate, "override"), "threads");
-    most = wp_max(most, json_integer_value(threads));
-  }
-  ck_assert_int_eq(most, _i ? 128 : 32);
+  ck_assert_int_eq(most_threads(reply), _i ? 128 : 32);
   ck_assert(has_verdict(reply, "keep"));
   json_decref(reply);
 }
@@ -235,7 +238,7 @@ START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
   json_t *planned = profile_of(&job);
   set_word(job.strategy, "big_kernel");
   json_t *reply = tune(&job, one_long_slice);
-  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "big_kernel");
+  ck_assert_str_eq(strategy_at(reply, "best"), "big_kernel");
   ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(planned, "time_us"));
   ck_assert(has_verdict(reply, "keep"));
   json_decref(reply);
@@ -300,7 +303,7 @@ END_TEST
 START_TEST(an_empty_batch_has_nothing_to_tune) {
   json_t *reply = tune(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)}, one_long_slice);
   ck_assert_int_eq(integer_at(reply, "evaluated"), 0);
-  ck_assert_str_eq(text_at(json_object_get(reply, "best"), "strategy"), "none");
+  ck_assert_str_eq(strategy_at(reply, "best"), "none");
   json_decref(reply);
 }
 END_TEST
