@@ -17,7 +17,7 @@ enum {
 };
 
 // A vector kernel that calls a SIMT function costs more to start than a kernel of either kind alone.
-typedef enum { WP_LAUNCH_PLAIN, WP_LAUNCH_MIXED, WP_LAUNCH_KINDS } wp_launch_kind;
+typedef enum { WP_LAUNCH_PLAIN, WP_LAUNCH_MIXED } wp_launch_kind;
 
 // What a vector core may have, beside its scalar unit and its DMA.
 typedef enum { WP_UNIT_VECTOR_REGISTERS = 1 << 0, WP_UNIT_SIMT = 1 << 1, WP_UNIT_UB_VECTOR = 1 << 2 } wp_unit;

@@ -7,47 +7,29 @@
 #define LEAST_RATE 1e-6
 #define MOST_VALUE 1e15
 
-const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT] = {
-    [WP_MHZ] = {WP_OF_CLOCK, true},
-    [WP_LAUNCH_US] = {WP_OF_LAUNCH},
-    [WP_LAUNCH_BLOCK_US] = {WP_OF_LAUNCH},
-    [WP_MIXED_LAUNCH_US] = {WP_OF_LAUNCH},
-    [WP_MIXED_BLOCK_US] = {WP_OF_LAUNCH},
-    [WP_BARRIER_US] = {WP_OF_LAUNCH},
-    [WP_HBM_BYTES_PER_US] = {WP_OF_MEMORY, true},
-    [WP_WRITE_BACK_BYTES_PER_US] = {WP_OF_MEMORY, true},
-    [WP_L2_BYTES_PER_US] = {WP_OF_MEMORY, true},
-    [WP_L2_BYTES] = {WP_OF_MEMORY, true},
-    [WP_STEP_CYCLES] = {WP_OF_SCALAR},
-    [WP_DMA_ISSUE_CYCLES] = {WP_OF_DMA},
-    [WP_DMA_ROW_CYCLES] = {WP_OF_DMA},
-    [WP_DMA_BYTES_PER_CYCLE] = {WP_OF_DMA, true},
-    [WP_DMA_LATENCY] = {WP_OF_DMA},
-    [WP_FUNCTION_CYCLES] = {WP_OF_VECTOR},
-    [WP_DUAL_ISSUE_CYCLES] = {WP_OF_VECTOR},
-    [WP_STORE_CYCLES] = {WP_OF_VECTOR},
-    [WP_GATHER_CYCLES] = {WP_OF_VECTOR},
-    [WP_CONFLICT_CYCLES] = {WP_OF_VECTOR},
-    [WP_GATHER_OVERLAP_CYCLES] = {WP_OF_VECTOR, true},
-    [WP_DIVIDE_CYCLES] = {WP_OF_VECTOR},
-    [WP_INTEGER_DIVIDE_CYCLES] = {WP_OF_VECTOR},
-    [WP_DIVIDE_CHAIN_CYCLES] = {WP_OF_VECTOR},
-    [WP_DIVIDE_WAIT_CYCLES] = {WP_OF_VECTOR},
-    [WP_TRANSPOSE_CYCLES] = {WP_OF_VECTOR},
-    [WP_REDUCTION_CYCLES] = {WP_OF_VECTOR},
-    [WP_UB_INSTRUCTION_CYCLES] = {WP_OF_VECTOR},
-    [WP_UB_REPEAT_CYCLES] = {WP_OF_VECTOR},
-    [WP_WARP_SCHEDULERS] = {WP_OF_SIMT, true},
-    [WP_WARP_INSTRUCTION_LATENCY] = {WP_OF_SIMT},
-    [WP_HIT_LATENCY] = {WP_OF_SIMT},
-    [WP_L2_LATENCY] = {WP_OF_SIMT},
-    [WP_FETCH_LATENCY] = {WP_OF_SIMT},
-    [WP_SECTOR_LATENCY] = {WP_OF_SIMT},
-    [WP_SECTOR_CYCLES] = {WP_OF_SIMT},
-    [WP_SECTOR_READ_CYCLES] = {WP_OF_SIMT},
-    [WP_SECTOR_WRITE_CYCLES] = {WP_OF_SIMT},
-    [WP_SIMT_CALL_CYCLES] = {WP_OF_SIMT},
-};
+// More of these means less time.
+static const bool speeds_up[WP_CONSTANT_COUNT] = {[WP_MHZ] = true,
+                                                  [WP_HBM_BYTES_PER_US] = true,
+                                                  [WP_WRITE_BACK_BYTES_PER_US] = true,
+                                                  [WP_L2_BYTES_PER_US] = true,
+                                                  [WP_L2_BYTES] = true,
+                                                  [WP_DMA_BYTES_PER_CYCLE] = true,
+                                                  [WP_GATHER_OVERLAP_CYCLES] = true,
+                                                  [WP_WARP_SCHEDULERS] = true};
+
+// wp_constant lists them part by part.
+wp_part wp_part_of(wp_constant constant) {
+  static const wp_constant first_of[WP_PARTS] = {WP_MHZ,
+                                                 WP_LAUNCH_US,
+                                                 WP_HBM_BYTES_PER_US,
+                                                 WP_STEP_CYCLES,
+                                                 WP_DMA_ISSUE_CYCLES,
+                                                 WP_FUNCTION_CYCLES,
+                                                 WP_WARP_SCHEDULERS};
+  wp_part part = WP_PARTS - 1;
+  while (constant < first_of[part]) part--;
+  return part;
+}
 
 static wp_constant_range certain(wp_evidence evidence, double value) {
   return (wp_constant_range){evidence, value, value, value};
@@ -75,7 +57,7 @@ wp_timing wp_timing_in(const wp_device *device, const wp_scenario *scenario) {
   wp_timing timing;
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
     const wp_constant_range range = wp_range_of(device, i);
-    const double upward = wp_constant_roles[i].speeds_up ? -scenario->of[i] : scenario->of[i];
+    const double upward = speeds_up[i] ? -scenario->of[i] : scenario->of[i];
     timing.of[i] = range.value + upward * (upward > 0 ? range.high - range.value : range.value - range.low);
   }
   return timing;
@@ -89,13 +71,13 @@ wp_scenario wp_scenario_at(double place) {
 
 wp_scenario wp_scenario_slowing(wp_part part) {
   wp_scenario scenario;
-  for (int i = 0; i < WP_CONSTANT_COUNT; i++) scenario.of[i] = wp_constant_roles[i].part == part ? 1 : -1;
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) scenario.of[i] = wp_part_of(i) == part ? 1 : -1;
   return scenario;
 }
 
 // The estimate divides by rates.
 wp_interval wp_constant_limits(wp_constant constant) {
-  const bool is_rate = wp_constant_roles[constant].speeds_up && constant != WP_GATHER_OVERLAP_CYCLES;
+  const bool is_rate = speeds_up[constant] && constant != WP_GATHER_OVERLAP_CYCLES;
   return (wp_interval){is_rate ? LEAST_RATE : 0, MOST_VALUE};
 }
 

@@ -24,12 +24,7 @@ typedef enum {
   WP_PARTS
 } wp_part;
 
-typedef struct {
-  wp_part part;
-  bool speeds_up;  // more of it means less time
-} wp_constant_role;
-
-extern const wp_constant_role wp_constant_roles[WP_CONSTANT_COUNT];
+wp_part wp_part_of(wp_constant constant);
 
 // A value for each constant.
 typedef struct {

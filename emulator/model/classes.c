@@ -26,20 +26,14 @@ wp_item_class wp_class_at(const wp_program *program, int64_t number) {
   return box;
 }
 
-static int64_t corner_item(const wp_program *program, const wp_item_class *box, bool last) {
-  int64_t item = 0;
+wp_range wp_class_span(const wp_program *program, const wp_item_class *box) {
+  int64_t first = 0;
+  int64_t last = 0;
   for (int i = 0; i < program->axis_count; i++) {
-    item = item * program->axes[i].extent + box->axes[i].first + (last ? box->axes[i].count - 1 : 0);
+    first = first * program->axes[i].extent + box->axes[i].first;
+    last = last * program->axes[i].extent + box->axes[i].first + box->axes[i].count - 1;
   }
-  return item;
-}
-
-int64_t wp_class_first_item(const wp_program *program, const wp_item_class *box) {
-  return corner_item(program, box, false);
-}
-
-int64_t wp_class_last_item(const wp_program *program, const wp_item_class *box) {
-  return corner_item(program, box, true);
+  return (wp_range){first, last + 1 - first};
 }
 
 int64_t wp_class_items_before(const wp_program *program, const wp_item_class *box, int64_t item) {

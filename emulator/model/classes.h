@@ -13,8 +13,8 @@ typedef struct {
 int64_t wp_class_count(const wp_program *program);
 wp_item_class wp_class_at(const wp_program *program, int64_t number);
 
-int64_t wp_class_first_item(const wp_program *program, const wp_item_class *box);
-int64_t wp_class_last_item(const wp_program *program, const wp_item_class *box);
+// From its first item to its last.
+wp_range wp_class_span(const wp_program *program, const wp_item_class *box);
 
 // How many of the class's items are numbered below `item`.
 int64_t wp_class_items_before(const wp_program *program, const wp_item_class *box, int64_t item);

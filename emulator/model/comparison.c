@@ -10,25 +10,25 @@ enum { USUAL_START, WORST_START, FIRST_PART_START, STARTS = FIRST_PART_START + W
 enum { MOST_SWEEPS = 3 };
 static const double places[] = {-1, -0.5, 0, 0.5, 1};
 
-static double weight_of(const wp_workload *workload, int job) {
-  return workload->weights ? workload->weights[job] : 1;
+static double weight_of(wp_workload workload, int job) {
+  return workload.weights ? workload.weights[job] : 1;
 }
 
 static wp_family family_of(const wp_demand *demand) { return demand->launch.device.chip->family; }
 
-static double total_in(const wp_workload *workload, const wp_scenarios *scenario) {
+static double total_in(wp_workload workload, const wp_scenarios *scenario) {
   double total = 0;
-  for (int i = 0; i < workload->count; i++) {
-    const wp_demand *demand = &workload->demands[i];
+  for (int i = 0; i < workload.count; i++) {
+    const wp_demand *demand = &workload.demands[i];
     total += weight_of(workload, i) * wp_time_in(demand, &scenario->of[family_of(demand)]);
   }
   return total;
 }
 
-wp_time_range wp_workload_range(const wp_workload *workload) {
+wp_time_range wp_workload_range(wp_workload workload) {
   wp_time_range total = {0};
-  for (int i = 0; i < workload->count; i++) {
-    const wp_time_range range = wp_time_range_of(&workload->demands[i]);
+  for (int i = 0; i < workload.count; i++) {
+    const wp_time_range range = wp_time_range_of(&workload.demands[i]);
     total.time_us += weight_of(workload, i) * range.time_us;
     total.low_us += weight_of(workload, i) * range.low_us;
     total.high_us += weight_of(workload, i) * range.high_us;
@@ -37,12 +37,12 @@ wp_time_range wp_workload_range(const wp_workload *workload) {
 }
 
 static double lead_in(const wp_comparer *self, const wp_scenarios *scenario) {
-  return total_in(&self->slower, scenario) / total_in(&self->faster, scenario);
+  return total_in(self->slower, scenario) / total_in(self->faster, scenario);
 }
 
 void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload candidate) {
-  const wp_time_range before = wp_workload_range(&baseline);
-  const wp_time_range after = wp_workload_range(&candidate);
+  const wp_time_range before = wp_workload_range(baseline);
+  const wp_time_range after = wp_workload_range(candidate);
   const bool gains = after.time_us < before.time_us;
   const wp_time_range *faster = gains ? &after : &before;
   const wp_time_range *slower = gains ? &before : &after;
@@ -50,6 +50,7 @@ void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload 
       .result = {gains ? WP_BETTER : WP_WORSE, after.time_us > 0 ? before.time_us / after.time_us : 1},
       .faster = gains ? candidate : baseline,
       .slower = gains ? baseline : candidate,
+      .stage = WP_TRYING_EACH_ALONE,
       .lead = 1};
   for (int i = 0; i < baseline.count; i++) comparer->has_family[family_of(&baseline.demands[i])] = true;
   for (int i = 0; i < candidate.count; i++) comparer->has_family[family_of(&candidate.demands[i])] = true;
@@ -103,11 +104,11 @@ static void blame(wp_comparer *self, const wp_scenarios *reversal) {
   }
 }
 
-static double time_on(const wp_workload *workload, int family) {
+static double time_on(wp_workload workload, int family) {
   double total = 0;
-  for (int i = 0; i < workload->count; i++) {
-    if ((int)family_of(&workload->demands[i]) == family)
-      total += weight_of(workload, i) * wp_usual_time(&workload->demands[i]);
+  for (int i = 0; i < workload.count; i++) {
+    if ((int)family_of(&workload.demands[i]) == family)
+      total += weight_of(workload, i) * wp_usual_time(&workload.demands[i]);
   }
   return total;
 }
@@ -117,7 +118,7 @@ static wp_scenario start_of(const wp_comparer *self, int family) {
   if (self->start == USUAL_START) return wp_scenario_at(0);
   if (self->start >= FIRST_PART_START) return wp_scenario_slowing(self->start - FIRST_PART_START);
   const bool is_slowed =
-      !self->has_two_families || time_on(&self->faster, family) > time_on(&self->slower, family);
+      !self->has_two_families || time_on(self->faster, family) > time_on(self->slower, family);
   return wp_scenario_at(is_slowed ? 1 : -1);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
   int count;
 } wp_workload;
 
-wp_time_range wp_workload_range(const wp_workload *workload);
+wp_time_range wp_workload_range(wp_workload workload);
 
 // Each family of chips has constants of its own.
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
   wp_comparison result;
   wp_workload faster, slower;
-  enum { WP_TRYING_EACH_ALONE, WP_DESCENDING, WP_BLAMING, WP_COMPARED } stage;
+  enum { WP_COMPARED, WP_TRYING_EACH_ALONE, WP_DESCENDING, WP_BLAMING } stage;  // zeroed, it is idle
   bool has_family[WP_FAMILIES], has_two_families;
   int start, sweep, family, constant;
   bool has_moved;  // in this sweep

@@ -199,8 +199,8 @@ wp_time_range wp_time_range_of(const wp_demand *demand) {
                          wp_time_in(demand, &unfavourable)};
 }
 
-void wp_time_range_write(const wp_time_range *range, wp_writer *out) {
-  out->real(out, "time_us", range->time_us);
-  out->real(out, "low_us", range->low_us);
-  out->real(out, "high_us", range->high_us);
+void wp_time_range_write(wp_time_range range, wp_writer *out) {
+  out->real(out, "time_us", range.time_us);
+  out->real(out, "low_us", range.low_us);
+  out->real(out, "high_us", range.high_us);
 }

@@ -48,4 +48,4 @@ typedef struct {
 wp_time_range wp_time_range_of(const wp_demand *demand);
 
 // Adds its three fields to the map that is open.
-void wp_time_range_write(const wp_time_range *range, wp_writer *out);
+void wp_time_range_write(wp_time_range range, wp_writer *out);

@@ -44,9 +44,8 @@ static void write_pipes(const wp_core_time *time, wp_writer *out) {
 
 static void write_estimate(const wp_profile *profile, const wp_estimate *estimate, wp_writer *out) {
   const wp_demand demand = wp_demand_of(profile);
-  const wp_time_range range = wp_time_range_of(&demand);
   out->begin_map(out, "estimate");
-  wp_time_range_write(&range, out);
+  wp_time_range_write(wp_time_range_of(&demand), out);
   out->text(out, "bound", estimate->bound);
   out->real(out, "launch_us", estimate->launch_us);
   out->real(out, "memory_us", estimate->memory.read_us + estimate->memory.write_us);

@@ -144,12 +144,11 @@ static void probe_class(wp_profiler *self, int64_t number) {
   const wp_kernel *kernel = self->plan->strategy->kernel;
   const wp_program *program = &self->plan->program;
   wp_item_class box = wp_class_at(program, number);
-  int64_t first = wp_class_first_item(program, &box);
-  int64_t last = wp_class_last_item(program, &box);
-  wp_counters each = run_item(self, first);
+  const wp_range span = wp_class_span(program, &box);
+  wp_counters each = run_item(self, span.first);
   for (int64_t block = 0; block < program->blocks; block++) {
     wp_range share = kernel->share(program, block);
-    if (share.first > last || share.first + share.count <= first) continue;
+    if (share.first >= span.first + span.count || share.first + share.count <= span.first) continue;
     int64_t count = wp_class_items_before(program, &box, share.first + share.count) -
                     wp_class_items_before(program, &box, share.first);
     if (count > 0) wp_counters_add(counters_of_block(self, block), &each, count);

@@ -28,14 +28,9 @@ static void write_candidates(const wp_tuning *tuning, wp_writer *out) {
   out->end(out);
 }
 
-static void write_range(const wp_demand *demand, wp_writer *out) {
-  const wp_time_range range = wp_time_range_of(demand);
-  wp_time_range_write(&range, out);
-}
-
 static void write_finalist(const wp_finalist *finalist, wp_writer *out) {
   write_choice(finalist->candidate, out);
-  write_range(&finalist->demand, out);
+  wp_time_range_write(wp_time_range_of(&finalist->demand), out);
   wp_comparison_write(&finalist->comparison, out);
   out->boolean(out, "changes_kernel", finalist->candidate->changes_kernel);
 }
@@ -65,7 +60,7 @@ static void write_contender(const char *key, const wp_contender *contender, cons
                                .steps = wp_profile_total(&contender->profile).of[WP_STEPS],
                                .bound = wp_estimate_of(&contender->profile).bound},
                out);
-  write_range(&contender->demand, out);
+  wp_time_range_write(wp_time_range_of(&contender->demand), out);
   wp_profile_write(&contender->profile, (wp_profile_options){0}, out);
   write_usage(plan, vendor, out);
   out->end(out);

@@ -16,7 +16,6 @@ typedef struct {
   wp_rule_descent descent;
   wp_plan *plan;  // that is being surveyed
   wp_survey survey;
-  bool is_comparing;
   wp_comparer comparer;
   wp_rule_tuning tuning;
 } rule_tuner;
@@ -79,11 +78,10 @@ static bool survey(rule_tuner *self, int64_t until_ns, wp_error *error) {
 static void compare(rule_tuner *self, int64_t until_ns) {
   wp_rule_tuning *tuning = &self->tuning;
   wp_rule_outcome *outcome = &tuning->outcomes[self->compared];
-  if (!self->is_comparing)
+  if (self->comparer.stage == WP_COMPARED)
     wp_comparer_begin(&self->comparer, wp_outcome_workload(tuning, tuning->outcomes),
                       wp_outcome_workload(tuning, outcome));
-  self->is_comparing = !wp_comparer_advance(&self->comparer, until_ns);
-  if (self->is_comparing) return;
+  if (!wp_comparer_advance(&self->comparer, until_ns)) return;
   outcome->comparison = self->comparer.result;
   self->compared++;
 }

@@ -10,7 +10,6 @@ typedef struct {
   wp_variants given;
   wp_survey survey;
   int compared;  // of `results`
-  bool is_comparing;
   wp_comparer comparer;
   // Each job's row and then the total's. The first variant needs no comparison, so its place has the
   // winner's.
@@ -28,17 +27,12 @@ static wp_workload workload_at(const comparing *self, int row, int variant) {
                     : (wp_workload){demands, self->given.weights, jobs};
 }
 
-static wp_time_range range_at(const comparing *self, int row, int variant) {
-  const wp_workload workload = workload_at(self, row, variant);
-  return wp_workload_range(&workload);
-}
-
 // The first of the fastest, leaving one out.
 static int fastest_in(const comparing *self, int row, int except) {
   int fastest = -1;
   double least_us = 0;
   for (int variant = 0; variant < self->given.variant_count; variant++) {
-    const double time_us = range_at(self, row, variant).time_us;
+    const double time_us = wp_workload_range(workload_at(self, row, variant)).time_us;
     if (variant == except || (fastest >= 0 && time_us >= least_us)) continue;
     fastest = variant;
     least_us = time_us;
@@ -63,9 +57,9 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
   }
   if (state != WP_TASK_DONE) return state;
   while (self->compared < result_count(&self->given)) {
-    if (!self->is_comparing) begin_comparison(self);
-    self->is_comparing = !wp_comparer_advance(&self->comparer, slice.until_ns);
-    if (!self->is_comparing) self->results[self->compared++] = self->comparer.result;
+    if (self->comparer.stage == WP_COMPARED) begin_comparison(self);
+    if (wp_comparer_advance(&self->comparer, slice.until_ns))
+      self->results[self->compared++] = self->comparer.result;
     if (wp_now_ns() >= slice.until_ns) break;
   }
   return self->compared < result_count(&self->given) ? WP_TASK_RUNNING : WP_TASK_DONE;
@@ -77,9 +71,8 @@ static void write_row(const comparing *self, int row, const char *key, wp_writer
   out->begin_map(out, key);
   out->begin_list(out, "variants");
   for (int variant = 0; variant < self->given.variant_count; variant++) {
-    const wp_time_range range = range_at(self, row, variant);
     out->begin_map(out, NULL);
-    wp_time_range_write(&range, out);
+    wp_time_range_write(wp_workload_range(workload_at(self, row, variant)), out);
     wp_comparison_write(variant > 0 ? &results[variant] : &(wp_comparison){WP_SAME, 1}, out);
     out->end(out);
   }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "emulator/base/numbers.h"
 #include "emulator/runtime/team.h"
 
 typedef struct {

@@ -5,7 +5,6 @@
 #include "emulator/fused/job.h"
 #include "emulator/host/recycler.h"
 #include "emulator/runtime/blame.h"
-#include "emulator/runtime/claims.h"
 #include "emulator/runtime/launch.h"
 #include "emulator/runtime/team.h"
 

@@ -9,7 +9,6 @@
 #include "emulator/device/checks/checks.h"
 #include "emulator/runtime/blame.h"
 #include "emulator/runtime/checked.h"
-#include "emulator/runtime/claims.h"
 #include "emulator/runtime/team.h"
 
 // In the taps of a kernel's `item_work`.

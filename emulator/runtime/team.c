@@ -2,9 +2,7 @@
 
 #include <omp.h>
 #include <sched.h>
-#include <stdatomic.h>
 
-#include "emulator/base/numbers.h"
 #include "emulator/emulator.h"
 
 int wp_team_threads(void) { return (int)wp_min(omp_get_max_threads(), omp_get_thread_limit()); }

@@ -18,22 +18,16 @@ _OPERATORS = {  # in PyTorch and in ONNX
 }
 _USUAL = (8, 512, 512)
 _SIZES = {"tiny": (1, 16, 16), "usual": _USUAL, "ten times": (80, 512, 512)}
-_CASES = [  # a size's name, the shape, the last operand's shape, and the dtype
+_Case = tuple[str, jobs.Extent, jobs.Extent, str]  # a size's name, the shape, the last operand's, the dtype
+_CASES: list[_Case] = [
     *((name, shape, shape, "float32") for name, shape in _SIZES.items()),
     *(("usual", _USUAL, _USUAL, dtype) for dtype in jobs.DTYPES[1:]),
     ("broadcast", _USUAL, (*_USUAL[:2], 1), "float32"),
 ]
 
 
-def _measure(
-    bench: Bench,
-    device: warpool.Device,
-    op: str,
-    size: str,
-    shape: jobs.Extent,
-    last: jobs.Extent,
-    dtype: str,
-) -> Row:
+def _measure(bench: Bench, device: warpool.Device, op: str, case: _Case) -> Row:
+    size, shape, last, dtype = case
     function, onnx_name = _OPERATORS[op]
     inputs = [torch.randn(extents).to(getattr(torch, dtype)) for extents in (shape, last)]
     if op == "select":
@@ -53,7 +47,7 @@ def _measure(
 
 
 def section(bench: Bench) -> None:
-    cases = [(op, *case) for op in _OPERATORS for case in _CASES]
+    cases = [(op, case) for op in _OPERATORS for case in _CASES]
     with bench.device() as device:
         rows = [_measure(bench, device, *case) for case in bench.some(cases)]
     bench.report.table("elementwise: resident tensors (ms)", rows)

@@ -260,7 +260,9 @@ static void sweep_slices(const wp_fused_job *job, const block *self, const wp_bo
   }
 }
 
-static void sweep_block(const wp_fused_job *job, wp_fused_thread *thread, const wp_box *box) {
+// The file that includes this one names it.
+int64_t SWEEP_ROUTINE(const wp_fused_job *job, wp_fused_thread *thread, const wp_fused_step *step) {
+  const wp_box *box = &step->outputs;
   scratch *own = (scratch *)thread->scratch;
   if (!thread->warm) {
     for (int axis = 0; axis < WP_AXES; axis++) own->plans[axis].shape.inner = 0;
@@ -276,4 +278,5 @@ static void sweep_block(const wp_fused_job *job, wp_fused_thread *thread, const 
   } else {
     sweep_whole(job, &self, box);
   }
+  return 1;
 }

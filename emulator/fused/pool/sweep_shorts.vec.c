@@ -2,10 +2,5 @@
 #include <stdint.h>
 
 typedef uint16_t cell;
+#define SWEEP_ROUTINE WP_FOR_HOST(wp_sweep_shorts)
 #include "emulator/fused/pool/block_sweep.h"
-
-int64_t WP_FOR_HOST(wp_sweep_shorts)(const wp_fused_job *job, wp_fused_thread *thread,
-                                     const wp_fused_step *step) {
-  sweep_block(job, thread, &step->outputs);
-  return 1;
-}

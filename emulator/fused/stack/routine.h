@@ -9,10 +9,6 @@ enum {
   WP_STACK_STEP = 1 << 16  // the same that one step goes through, or the taps that it takes
 };
 
-static inline const wp_stacking *wp_stacking_of(const wp_fused_job *job) {
-  return (const wp_stacking *)job->constants;
-}
-
 static inline const int64_t *wp_source_extents(const wp_stacking *self) {
   return self->op == WP_AVERAGE_BACKWARD ? self->geometry.output : self->geometry.input;
 }

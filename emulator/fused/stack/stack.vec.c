@@ -260,7 +260,7 @@ int64_t WP_FOR_HOST(wp_pool_stack)(const wp_fused_job *job, wp_fused_thread *thr
   if (!thread->warm) own->divided = (wp_box){0};
   thread->warm = true;
   const wp_box *box = &step->outputs;
-  block self = {wp_stacking_of(job), own};
+  block self = {(const wp_stacking *)job->constants, own};
   memcpy(self.results.first, box->first + 1, WP_AXES * sizeof(int64_t));
   memcpy(self.results.extent, box->extent + 1, WP_AXES * sizeof(int64_t));
   find_source(&self);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "emulator/model/calibration/outcome.h"
 #include "emulator/ops/plan.h"
 
 enum { ADVISED_JOBS = 20, WARNING_BYTES = 400 };
@@ -15,6 +14,91 @@ enum { ADVISED_JOBS = 20, WARNING_BYTES = 400 };
 #define MOST_ERROR 1e15     // JSON has no infinity
 #define UNIT_FACTOR 1000.0  // between one unit of time and the next
 #define POOR_ERROR 0.15
+
+#define SETTLED_WIDTH 0.3  // as a logarithm: about 15% either way
+#define SETTLED_SHARE 0.5  // of the width of its range
+#define SETTLED_VARIANCE 0.5
+#define LEAST_CURVATURE 0.01   // of a constant that shows in the times at all
+#define TELLING_CURVATURE 3.0  // of one that they would settle if the others were known
+#define LEAST_CORRELATION 0.3
+
+typedef enum { FIXED, SETTLED, TIED, WEAK, UNSEEN } standing;
+static const char *const standing_names[] = {
+    [FIXED] = "fixed", [SETTLED] = "settled", [TIED] = "tied", [WEAK] = "weak", [UNSEEN] = "unseen"};
+
+// To four digits, which must not take it out of its range.
+static double value_at(const wp_leeway *leeway, wp_constant constant, const wp_point *point) {
+  const wp_constant_range *range = &wp_prior_of(leeway->fit)->ranges[constant];
+  const double value = wp_prior_value(wp_prior_of(leeway->fit), constant, point->of[constant]);
+  const double marks[] = {range->value, range->low, range->high};
+  for (int i = 0; i < WP_COUNT(marks); i++) {
+    if (fabs(value - marks[i]) <= 1e-3 * marks[i] + 1e-12) return marks[i];
+  }
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.4g", value);
+  return strtod(digits, NULL);
+}
+
+static bool move_together(const wp_leeway *leeway, int a, int b) {
+  const wp_point *rows = leeway->covariance.rows;
+  return a != b && fabs(rows[a].of[b]) >= LEAST_CORRELATION * sqrt(rows[a].of[a] * rows[b].of[b]);
+}
+
+static double width_of(const wp_bounds *box, int constant) {
+  return box->high.of[constant] - box->low.of[constant];
+}
+
+static standing standing_of(const wp_leeway *leeway, int i) {
+  const wp_prior *prior = wp_prior_of(leeway->fit);
+  const double curvature = leeway->fit->best.curvature.rows[i].of[i];
+  const double width = width_of(&leeway->box, i);
+  if (width == 0) return FIXED;
+  if (leeway->covariance.rows[i].of[i] <= SETTLED_VARIANCE &&
+      width <= fmax(SETTLED_WIDTH / prior->scale[i], SETTLED_SHARE * width_of(&prior->plausible, i)))
+    return SETTLED;
+  for (int other = 0; other < WP_CONSTANT_COUNT && curvature >= TELLING_CURVATURE; other++) {
+    if (move_together(leeway, i, other)) return TIED;
+  }
+  return curvature < LEAST_CURVATURE ? UNSEEN : WEAK;
+}
+
+static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
+  const standing status = standing_of(leeway, i);
+  out->begin_map(out, NULL);
+  out->text(out, "constant", wp_name_at(wp_constant_keys, i));
+  out->text(out, "status", standing_names[status]);
+  out->real(out, "before", wp_prior_of(leeway->fit)->ranges[i].value);
+  out->real(out, "value", value_at(leeway, i, &leeway->fit->best.point));
+  out->real(out, "low", value_at(leeway, i, &leeway->box.low));
+  out->real(out, "high", value_at(leeway, i, &leeway->box.high));
+  out->begin_list(out, "moves_with");
+  for (int other = 0; other < WP_CONSTANT_COUNT && status == TIED; other++) {
+    if (move_together(leeway, i, other)) out->text(out, NULL, wp_name_at(wp_constant_keys, other));
+  }
+  out->end(out);
+  out->end(out);
+}
+
+// Adds `constants`, as a job takes them, and `fitted`. Returns the values as they are written.
+static wp_timing write_constants(const wp_leeway *leeway, wp_writer *out) {
+  const wp_prior *prior = wp_prior_of(leeway->fit);
+  wp_timing fitted;
+  wp_job job = {.constants.ranges.given = true};
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    fitted.of[i] = value_at(leeway, i, &leeway->fit->best.point);
+    job.constants.of[i] = (wp_real){prior->ranges[i].evidence != WP_ABSENT, fitted.of[i]};
+    if (width_of(&prior->allowed, i) == 0) continue;
+    job.constants.ranges.of[i] =
+        (wp_interval){value_at(leeway, i, &leeway->box.low), value_at(leeway, i, &leeway->box.high)};
+  }
+  wp_job_write(&job, out);
+  out->begin_list(out, "fitted");
+  for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
+    if (job.constants.of[i].given) write_row(leeway, i, out);
+  }
+  out->end(out);
+  return fitted;
+}
 
 static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -107,14 +191,13 @@ static void warn_of_constant(const wp_prior *prior, wp_constant constant, double
 
 void wp_findings_write(const wp_findings *findings, wp_writer *out) {
   const int count = findings->given->count;
-  const wp_timing fitted = wp_outcome_timing(findings->leeway);
   out->text(out, "chip", wp_device_name(&findings->given->device));
   out->begin_map(out, "held_out_error");
   out->integer(out, "folds", findings->folds);
   const double before = write_errors(findings, false, out);
   const double after = write_errors(findings, true, out);
   out->end(out);
-  wp_outcome_write(findings->leeway, out);
+  const wp_timing fitted = write_constants(findings->leeway, out);
   write_jobs(findings, &fitted, out);
   out->begin_list(out, "warnings");
   if (count < ADVISED_JOBS)

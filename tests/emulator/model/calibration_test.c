@@ -5,6 +5,7 @@
 #include "emulator/model/calibration/candidates.h"
 #include "emulator/model/calibration/findings.h"
 #include "emulator/model/survey.h"
+#include "tests/emulator/model/kept.h"
 #include "tests/support/random.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
@@ -19,14 +20,17 @@ typedef struct {
   double measured_us[UNSEEN];
 } job_set;
 
+static job_set timed, unseen;
+
+static void release_jobs(void) {
+  while (timed.count > 0) wp_plan_destroy(timed.plans[--timed.count]);
+  while (unseen.count > 0) wp_plan_destroy(unseen.plans[--unseen.count]);
+}
+
 static void profile_all(job_set *set) {
   wp_error error;
   wp_survey survey = {(const wp_plan *const *)set->plans, set->demands, set->count};
   ck_assert_msg(wp_survey_advance(&survey, INT64_MAX, &error) == WP_TASK_DONE, "%s", error.message);
-}
-
-static void release(job_set *set) {
-  while (set->count > 0) wp_plan_destroy(set->plans[--set->count]);
 }
 
 static void add_suggested(job_set *set, const char *revision) {
@@ -34,7 +38,7 @@ static void add_suggested(job_set *set, const char *revision) {
   wp_error error;
   set_word(suggestion.job.revision, revision);
   ck_assert(wp_suggestion_check(&suggestion, &error));
-  json_t *report = report_of(wp_suggest_start(&suggestion), (wp_slice){1, INT64_MAX}, &error);
+  json_t *report = kept(report_of(wp_suggest_start(&suggestion), (wp_slice){1, INT64_MAX}, &error));
   const json_t *jobs = json_object_get(report, "jobs");
   ck_assert_int_eq(json_array_size(jobs), JOBS);
   for (size_t i = 0; i < JOBS; i++) {
@@ -44,7 +48,6 @@ static void add_suggested(job_set *set, const char *revision) {
     const wp_job job = job_from_json(keys);
     set->plans[set->count++] = plan_job(&job);
   }
-  json_decref(report);
   profile_all(set);
 }
 
@@ -93,7 +96,7 @@ static json_t *calibrate_in(const job_set *set, const wp_constants *known, int64
   ck_assert_msg(wp_measurements_check(&measurements, known, &error), "%s", error.message);
   json_t *report = report_of(wp_calibrate_start(&measurements), (wp_slice){1, until_ns}, &error);
   ck_assert_msg(report, "%s", error.message);
-  return report;
+  return kept(report);
 }
 
 static json_t *calibrate(const job_set *set) { return calibrate_in(set, &(wp_constants){0}, INT64_MAX); }
@@ -147,8 +150,6 @@ static double error_on(const job_set *set, const wp_timing *guess, const wp_timi
 }
 
 START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
-  static job_set timed;
-  static job_set unseen;
   add_suggested(&timed, revisions[_i]);
   add_others(&unseen, revisions[_i], UNSEEN);
   const wp_timing usual = usual_timing(&timed);
@@ -168,16 +169,12 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
       if (fitted_at(report, i, "low") <= planted.of[i] && planted.of[i] <= fitted_at(report, i, "high"))
         within_range++;
     }
-    json_decref(report);
   }
   ck_assert_int_gt(within_range, planted_count * 85 / 100);
-  release(&timed);
-  release(&unseen);
 }
 END_TEST
 
 START_TEST(a_stray_constant_and_a_wrong_unit_are_named) {
-  static job_set timed;
   add_others(&timed, revisions[0], UNSEEN);
   wp_timing planted = usual_timing(&timed);
   planted.of[WP_LAUNCH_US] *= 4;
@@ -192,8 +189,6 @@ START_TEST(a_stray_constant_and_a_wrong_unit_are_named) {
   ck_assert_double_ge(fitted_at(report, WP_LAUNCH_US, "high"), planted.of[WP_LAUNCH_US]);
   const wp_timing fitted = fitted_timing(report);
   ck_assert_double_lt(error_on(&timed, &fitted, &planted), 0.05);
-  json_decref(report);
-  release(&timed);
 }
 END_TEST
 
@@ -205,7 +200,6 @@ static void add_launches(job_set *set) {
 }
 
 START_TEST(what_the_times_leave_open_keeps_its_range) {
-  static job_set timed;
   add_launches(&timed);
   const wp_timing usual = usual_timing(&timed);
   measure(&timed, &usual, &(uint64_t){2});
@@ -222,13 +216,10 @@ START_TEST(what_the_times_leave_open_keeps_its_range) {
   ck_assert_str_eq(status_of(report, WP_DMA_LATENCY), "fixed");
   ck_assert_double_eq(fitted_timing(report).of[WP_DMA_LATENCY], 170);
   ck_assert(warns(report, "few_jobs", "12 jobs", -1));
-  json_decref(report);
-  release(&timed);
 }
 END_TEST
 
 START_TEST(a_jobs_own_time_never_reaches_its_held_out_estimate) {
-  static job_set timed;
   add_others(&timed, revisions[0], 12);
   const wp_timing usual = usual_timing(&timed);
   measure(&timed, &usual, &(uint64_t){3});
@@ -239,14 +230,11 @@ START_TEST(a_jobs_own_time_never_reaches_its_held_out_estimate) {
   json_t *second = calibrate(&timed);
   ck_assert_double_eq(real_in(first, "jobs", 5, "held_out_us"), real_in(second, "jobs", 5, "held_out_us"));
   ck_assert_double_ne(real_in(first, "jobs", 5, "fitted_us"), real_in(second, "jobs", 5, "fitted_us"));
-  json_decref(first);
-  json_decref(sliced);
-  json_decref(second);
-  release(&timed);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
+  tcase_add_checked_fixture(tests, NULL, release_jobs);
   tcase_add_loop_test(tests, suggested_jobs_with_noise_predict_unseen_ones, 0, WP_COUNT(revisions));
   tcase_add_test(tests, a_stray_constant_and_a_wrong_unit_are_named);
   tcase_add_test(tests, what_the_times_leave_open_keeps_its_range);

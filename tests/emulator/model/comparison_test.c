@@ -108,7 +108,7 @@ START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
     for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
       const wp_chip *chip = (const wp_chip *)wp_chips.rows + row;
       const wp_constant_range range = wp_range_of(&(wp_device){chip}, i);
-      const wp_part part = wp_constant_roles[i].part;
+      const wp_part part = wp_part_of(i);
       const bool is_optional = part == WP_OF_VECTOR || (!(chip->units & WP_UNIT_SIMT) &&
                                                         (part == WP_OF_SIMT || part == WP_OF_LAUNCH));
       if (is_optional && range.evidence == WP_ABSENT) continue;

@@ -2,6 +2,7 @@
 // equal checked runs is asserted wherever a suite pools, in tests/support/pooling.c.
 #include <math.h>
 
+#include "tests/emulator/model/kept.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
@@ -62,14 +63,13 @@ static const struct {
 };
 
 START_TEST(counters_equal_those_worked_out_by_hand) {
-  json_t *profile = profile_of(&by_hand[_i].job);
+  json_t *profile = kept(profile_of(&by_hand[_i].job));
   ck_assert(json_is_true(json_object_get(profile, "exact")));
   for (int i = 0; by_hand[_i].counters[i].name; i++) {
     const char *name = by_hand[_i].counters[i].name;
     ck_assert_msg(counter_at(profile, name) == by_hand[_i].counters[i].value, "%s is %ld, not %ld", name,
                   counter_at(profile, name), by_hand[_i].counters[i].value);
   }
-  json_decref(profile);
 }
 END_TEST
 
@@ -79,17 +79,14 @@ END_TEST
 
 START_TEST(a_huge_job_is_exact_in_classes_or_sampled_closely) {
   const int64_t taps = INT64_C(2048) * (80 * 3 - 1) * (280 * 3 - 1) * (280 * 3 - 1);
-  json_t *windows = profile_of(&(wp_job){HUGE_LAYER, .strategy = "big_kernel"});
+  json_t *windows = kept(profile_of(&(wp_job){HUGE_LAYER, .strategy = "big_kernel"}));
   ck_assert(json_is_true(json_object_get(windows, "exact")));
   ck_assert_int_eq(counter_at(windows, "gm_read_bytes"), 4 * taps);
-  json_t *threads = profile_of(&(wp_job){HUGE_LAYER, .strategy = "simt"});
-  json_t *again = profile_of(&(wp_job){HUGE_LAYER, .strategy = "simt"});
+  json_t *threads = kept(profile_of(&(wp_job){HUGE_LAYER, .strategy = "simt"}));
+  json_t *again = kept(profile_of(&(wp_job){HUGE_LAYER, .strategy = "simt"}));
   ck_assert(json_is_false(json_object_get(threads, "exact")));
   ck_assert(json_equal(threads, again));
   ck_assert_double_eq_tol((double)counter_at(threads, "gm_read_bytes") / (4.0 * (double)taps), 1, 0.02);
-  json_decref(windows);
-  json_decref(threads);
-  json_decref(again);
 }
 END_TEST
 
@@ -109,18 +106,16 @@ static const struct {
 };
 
 START_TEST(the_estimate_ranks_tilings_and_names_the_bound) {
-  json_t *faster = profile_of(&pairs[_i].faster);
-  json_t *slower = profile_of(&pairs[_i].slower);
+  json_t *faster = kept(profile_of(&pairs[_i].faster));
+  json_t *slower = kept(profile_of(&pairs[_i].slower));
   ck_assert_double_lt(estimate_at(faster, "time_us"), estimate_at(slower, "time_us"));
   if (pairs[_i].slower_bound)
     ck_assert_str_eq(text_at(json_object_get(slower, "estimate"), "bound"), pairs[_i].slower_bound);
-  json_decref(faster);
-  json_decref(slower);
 }
 END_TEST
 
 START_TEST(the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself) {
-  json_t *profile = profile_of(&pairs[_i].slower);
+  json_t *profile = kept(profile_of(&pairs[_i].slower));
   double end = 0;
   double previous_end = 0;
   const json_t *previous = NULL;
@@ -137,29 +132,26 @@ START_TEST(the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself) {
     end = fmax(end, previous_end);
   }
   ck_assert_double_eq_tol(end / estimate_at(profile, "time_us"), 1, 0.02);
-  json_decref(profile);
 }
 END_TEST
 
 // Its windows times their pieces pass 2^63, which a sanitized build would report if they were multiplied.
 START_TEST(a_job_of_countless_pieces_has_a_profile) {
-  json_t *profile = profile_of(&(wp_job){.shape = LIST(1, 19, 16, 4095, 4294967295),
-                                         .kernel_size = LIST(3, 2, 943347459),
-                                         .stride = LIST(3, 1, 3),
-                                         .index_dtype = "int64",
-                                         .strategy = "big_kernel",
-                                         .cores = NUMBER(1),
-                                         .override.piece = NUMBER(3)});
+  json_t *profile = kept(profile_of(&(wp_job){.shape = LIST(1, 19, 16, 4095, 4294967295),
+                                              .kernel_size = LIST(3, 2, 943347459),
+                                              .stride = LIST(3, 1, 3),
+                                              .index_dtype = "int64",
+                                              .strategy = "big_kernel",
+                                              .cores = NUMBER(1),
+                                              .override.piece = NUMBER(3)}));
   ck_assert_int_eq(counter_at(profile, "steps"), INT64_MAX);
-  json_decref(profile);
 }
 END_TEST
 
 START_TEST(an_empty_batch_costs_nothing) {
-  json_t *profile = profile_of(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)});
+  json_t *profile = kept(profile_of(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)}));
   ck_assert_double_eq(estimate_at(profile, "time_us"), 0);
   ck_assert_int_eq(counter_at(profile, "steps"), 0);
-  json_decref(profile);
 }
 END_TEST
 

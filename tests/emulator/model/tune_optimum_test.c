@@ -81,10 +81,8 @@ static enumeration enumerate(const wp_job *job) {
 static double least_found_us(const wp_job *job, bool kernel_changes) {
   json_t *reply = search_job(job, kernel_changes, one_long_slice);
   const json_t *runner_up = json_array_get(json_object_get(reply, "runners_up"), 0);
-  const double least_us = fmin(time_at(reply, json_object_get(reply, "fastest") ? "fastest" : "best"),
-                               json_real_value(json_object_get(runner_up, "time_us")));
-  json_decref(reply);
-  return least_us;
+  return fmin(time_at(reply, json_object_get(reply, "fastest") ? "fastest" : "best"),
+              json_real_value(json_object_get(runner_up, "time_us")));
 }
 
 START_TEST(the_fastest_is_within_two_percent_of_the_true_best) {

@@ -25,7 +25,7 @@ static json_t *tune(const job_set *set, wp_slice slice) {
   json_t *reply = report_of(wp_tune_rules_start(&workload), slice, &error);
   ck_assert_msg(reply, "%s", error.message);
   for (int i = 0; i < set->count; i++) wp_plan_destroy(plans[i]);
-  return reply;
+  return kept(reply);
 }
 
 static double total_under(const job_set *set, wp_rules rules) {
@@ -33,9 +33,8 @@ static double total_under(const job_set *set, wp_rules rules) {
   for (int i = 0; i < set->count; i++) {
     wp_job job = set->jobs[i];
     job.rules = rules;
-    json_t *profile = profile_of(&job);
+    json_t *profile = kept(profile_of(&job));
     total_us += set->weights[i] * estimate_at(profile, "time_us");
-    json_decref(profile);
   }
   return total_us;
 }
@@ -73,8 +72,6 @@ START_TEST(the_advised_rules_give_the_promised_total_and_beat_any_one_target) {
   for (int64_t target = 16; target <= 4096; target *= 2)
     ck_assert_double_le(time_at(reply, "best"),
                         1.01 * total_under(&set, (wp_rules){.gather_tile_target = NUMBER(target)}));
-  json_decref(reply);
-  json_decref(sliced);
 }
 END_TEST
 
@@ -91,7 +88,6 @@ START_TEST(a_gain_on_one_job_alone_does_not_pass_the_test) {
   ck_assert_int_eq(json_object_size(json_object_get(reply, "rules")) > 0, two_gain);
   if (!two_gain)
     ck_assert_double_lt(time_at(json_object_get(reply, "fastest"), "best"), time_at(reply, "vendor") / 2);
-  json_decref(reply);
 }
 END_TEST
 
@@ -100,7 +96,6 @@ START_TEST(a_given_rule_is_pinned) {
   set.jobs[1].rules.gather_tile_target = (wp_number)NUMBER(64);
   json_t *reply = tune(&set, one_long_slice);
   ck_assert_ptr_null(json_object_get(json_object_get(reply, "rules"), "gather_tile_target"));
-  json_decref(reply);
 }
 END_TEST
 
@@ -120,7 +115,6 @@ START_TEST(no_job_gains_a_hazard_that_spoils) {
     ck_assert_int_eq(strcmp(plan->strategy->name, "big_kernel") != 0, _i);
     wp_plan_destroy(plan);
   }
-  json_decref(reply);
 }
 END_TEST
 

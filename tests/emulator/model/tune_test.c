@@ -7,7 +7,7 @@
 #include "tests/support/random_jobs.h"
 #include "tests/support/tensors.h"
 
-static json_t *tune(const wp_job *job, wp_slice slice) { return search_job(job, false, slice); }
+static json_t *tune(const wp_job *job) { return search_job(job, false, one_long_slice); }
 
 static bool has_verdict(const json_t *reply, const char *verdict) {
   return strcmp(text_at(reply, "verdict"), verdict) == 0;
@@ -50,14 +50,14 @@ static const job_family families[] = {
 START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
   uint64_t random = _i;
   wp_job job = random_job(&families[0], &random);
-  json_t *reply = tune(&job, one_long_slice);
-  json_t *sliced = tune(&job, (wp_slice){.threads = 1});
+  json_t *reply = tune(&job);
+  json_t *sliced = search_job(&job, false, (wp_slice){.threads = 1});
   ck_assert(json_equal(reply, sliced));
-  json_t *vendor = profile_of(&job);
+  json_t *vendor = kept(profile_of(&job));
   ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(vendor, "time_us"));
   ck_assert_double_le(time_at(reply, "best"), time_at(reply, "vendor"));
   wp_job winner = winner_of(reply);
-  json_t *best = profile_of(&winner);
+  json_t *best = kept(profile_of(&winner));
   ck_assert_double_eq(time_at(reply, "best"), estimate_at(best, "time_us"));
   ck_assert_int_eq(integer_at(reply, "evaluated"), json_array_size(json_object_get(reply, "candidates")));
   ck_assert_int_eq(has_verdict(reply, "keep"), time_at(reply, "vendor") <= 1.03 * time_at(reply, "best"));
@@ -70,24 +70,18 @@ START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
     ck_assert_double_ge(time_us, previous);
     previous = time_us;
   }
-  json_decref(reply);
-  json_decref(sliced);
-  json_decref(vendor);
-  json_decref(best);
 }
 END_TEST
 
 START_TEST(it_explains_the_gain_and_counts_rejections) {
-  json_t *reply = tune(&small_jobs[SMALL_UB], one_long_slice);
+  json_t *reply = tune(&small_jobs[SMALL_UB]);
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "ub_capacity"), 0);
-  json_decref(reply);
-  reply = tune(&small_jobs[TALL_WINDOW], one_long_slice);
+  reply = tune(&small_jobs[TALL_WINDOW]);
   ck_assert_str_eq(strategy_at(reply, "vendor"), "simt");
   ck_assert_str_eq(strategy_at(reply, "best"), "big_kernel");
   assert_mentions(text_at(json_object_get(reply, "best"), "passed_over"),
                   (const char *[MAX_PHRASES]){"a window row has 64 bytes"});
   ck_assert_str_eq(text_at(json_array_get(json_object_get(reply, "differences"), 0), "counter"), "launch_us");
-  json_decref(reply);
 }
 END_TEST
 
@@ -97,13 +91,11 @@ START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
                       .kernel_size = LIST(10, 1, 17),
                       .revision = "2026-08",
                       .strategy = "big_kernel"};
-  json_t *reply = tune(&job, one_long_slice);
+  json_t *reply = tune(&job);
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "slice_overrun"), 0);
   wp_job winner = winner_of(reply);
-  json_t *plan = plan_fields(&winner);
+  json_t *plan = kept(plan_fields(&winner));
   assert_unspoiled(plan);
-  json_decref(plan);
-  json_decref(reply);
 }
 END_TEST
 
@@ -116,10 +108,10 @@ static wp_job with_tiling_of(wp_job job, const json_t *plan) {
 
 static void check_winner(const wp_job *job, const json_t *reply) {
   const wp_job winner = winner_of(reply);
-  json_t *plan = plan_fields(&winner);
+  json_t *plan = kept(plan_fields(&winner));
   const wp_job given = with_tiling_of(*job, plan);
-  json_t *adopted = plan_fields(&given);
-  json_t *profile = profile_of(&given);
+  json_t *adopted = kept(plan_fields(&given));
+  json_t *profile = kept(profile_of(&given));
   ck_assert_msg(estimate_at(profile, "time_us") == time_at(reply, "best"), "%s", describe_job(&winner).text);
   ck_assert_int_eq(integer_at(adopted, "tiling_key"), integer_at(plan, "tiling_key"));
   ck_assert_int_eq(json_array_size(json_object_get(plan, "kernel_changes")), 0);
@@ -132,13 +124,11 @@ static void check_winner(const wp_job *job, const json_t *reply) {
                                   .outputs = {test.values.data, test.indices.data},
                                   .checked = true};
   wp_error error;
-  json_t *run = report_of(wp_run_start(checked, &request), one_long_slice, &error);
+  json_t *run = kept(report_of(wp_run_start(checked, &request), one_long_slice, &error));
   ck_assert_msg(run, "%s, for%s", error.message, describe_job(&winner).text);
   pool_case_verify(&test, 0, wp_shape_elements(&checked->summary.outputs[0].shape));
   wp_plan_destroy(checked);
   pool_case_destroy(&test);
-  json_t *const made[] = {plan, adopted, profile, run};
-  for (int i = 0; i < WP_COUNT(made); i++) json_decref(made[i]);
 }
 
 START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
@@ -147,10 +137,9 @@ START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
   for (int round = 0; round < 4 * WP_COUNT(families); round++) {
     wp_job job = random_job(&families[round % WP_COUNT(families)], &random);
     set_word(job.revision, _i ? "2026-08" : "2026-02");
-    json_t *reply = tune(&job, one_long_slice);
+    json_t *reply = tune(&job);
     check_winner(&job, reply);
     if (!has_verdict(reply, "keep")) advised++;
-    json_decref(reply);
   }
   ck_assert_int_gt(advised, 0);
 }
@@ -170,11 +159,10 @@ static const wp_job flat_jobs[] = {
 };
 
 START_TEST(each_2d_strategy_is_searched_and_its_winner_runs) {
-  json_t *reply = tune(&flat_jobs[_i], one_long_slice);
+  json_t *reply = tune(&flat_jobs[_i]);
   ck_assert_str_eq(strategy_at(reply, "best"), flat_jobs[_i].strategy);
   ck_assert_int_gt(integer_at(reply, "evaluated"), 2);
   check_winner(&flat_jobs[_i], reply);
-  json_decref(reply);
 }
 END_TEST
 
@@ -187,21 +175,15 @@ static const wp_job dilated = {.shape = LIST(1, 64, 8, 28, 28),
 START_TEST(only_threads_that_a_key_offers_are_searched) {
   wp_job job = dilated;
   set_word(job.revision, _i ? "2026-08" : "2026-02");
-  json_t *as_it_is = search_job(&job, false, one_long_slice);
-  json_t *changed = search_job(&job, true, one_long_slice);
-  ck_assert_int_eq(most_threads(as_it_is), _i ? 512 : 0);
-  ck_assert_int_eq(most_threads(changed), 2048);
-  json_decref(as_it_is);
-  json_decref(changed);
+  ck_assert_int_eq(most_threads(tune(&job)), _i ? 512 : 0);
+  ck_assert_int_eq(most_threads(search_job(&job, true, one_long_slice)), 2048);
   job.override.threads = (wp_number)NUMBER(_i ? 512 : 256);
-  json_t *plan = plan_fields(&job);
+  json_t *plan = kept(plan_fields(&job));
   job.override.threads.given = false;
   const wp_job given = with_tiling_of(job, plan);
-  json_t *adopted = plan_fields(&given);
+  json_t *adopted = kept(plan_fields(&given));
   ck_assert_int_eq(integer_at(adopted, "threads"), _i ? 512 : 256);
   ck_assert_int_eq(integer_at(adopted, "tiling_key"), _i ? 600101 : 600001);
-  json_decref(plan);
-  json_decref(adopted);
 }
 END_TEST
 
@@ -211,10 +193,9 @@ START_TEST(no_warp_without_a_result_is_advised) {
                       .shape = LIST(1, planes, 8, 8),
                       .output_size = LIST(1),
                       .cores = NUMBER(1)};
-  json_t *reply = tune(&job, one_long_slice);
+  json_t *reply = tune(&job);
   ck_assert_int_eq(most_threads(reply), _i ? 128 : 32);
   ck_assert(has_verdict(reply, "keep"));
-  json_decref(reply);
 }
 END_TEST
 
@@ -224,32 +205,29 @@ START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
                       .kernel_size = LIST(1, 1, 129),
                       .index_dtype = "int64",
                       .revision = "2026-08"};
-  json_t *reply = tune(&job, one_long_slice);
+  json_t *reply = tune(&job);
   ck_assert_int_gt(integer_at(json_object_get(reply, "rejected"), "ub_overrun"), 0);
   const json_t *unspoiled = json_object_get(reply, has_verdict(reply, "keep") ? "fastest" : "best");
   ck_assert_ptr_nonnull(unspoiled);
   assert_unspoiled(unspoiled);
-  json_decref(reply);
 }
 END_TEST
 
 START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
   wp_job job = small_jobs[SMALL_UB];
-  json_t *planned = profile_of(&job);
+  json_t *planned = kept(profile_of(&job));
   set_word(job.strategy, "big_kernel");
-  json_t *reply = tune(&job, one_long_slice);
+  json_t *reply = tune(&job);
   ck_assert_str_eq(strategy_at(reply, "best"), "big_kernel");
   ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(planned, "time_us"));
   ck_assert(has_verdict(reply, "keep"));
-  json_decref(reply);
-  json_decref(planned);
 }
 END_TEST
 
 START_TEST(an_override_pins_its_knob) {
   wp_job job = small_jobs[TINY_PLANES];
   job.override = (wp_override){.double_buffer = NUMBER(false), .block_dim = NUMBER(2)};
-  json_t *reply = tune(&job, one_long_slice);
+  json_t *reply = tune(&job);
   ck_assert_int_gt(integer_at(reply, "evaluated"), 10);
   size_t at;
   json_t *candidate;
@@ -261,7 +239,6 @@ START_TEST(an_override_pins_its_knob) {
   ck_assert_int_eq(json_array_size(changes), 1);
   ck_assert_str_eq(text_at(json_array_get(changes, 0), "code"), "double_buffer");
   ck_assert_int_eq(json_object_size(json_object_get(json_object_get(reply, "vendor"), "override")), 0);
-  json_decref(reply);
 }
 END_TEST
 
@@ -301,10 +278,9 @@ START_TEST(the_advice_prefers_a_sure_gain_fewer_steps_and_the_same_kernel) {
 END_TEST
 
 START_TEST(an_empty_batch_has_nothing_to_tune) {
-  json_t *reply = tune(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)}, one_long_slice);
+  json_t *reply = tune(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)});
   ck_assert_int_eq(integer_at(reply, "evaluated"), 0);
   ck_assert_str_eq(strategy_at(reply, "best"), "none");
-  json_decref(reply);
 }
 END_TEST
 

@@ -1,17 +1,18 @@
 // What the suites of searches share.
 #pragma once
 
+#include "tests/emulator/model/kept.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
-// With every candidate listed. The caller releases the reply.
+// With every candidate listed.
 static inline json_t *search_job(const wp_job *job, bool kernel_changes, wp_slice slice) {
   wp_plan *plan = plan_job(job);
   wp_error error = {0};
   json_t *reply = report_of(wp_tune_start(plan, (wp_tune_options){true, kernel_changes}), slice, &error);
   wp_plan_destroy(plan);
   ck_assert_msg(reply, "%s, for%s", error.message, describe_job(job).text);
-  return reply;
+  return kept(reply);
 }
 
 static inline double time_at(const json_t *reply, const char *key) {
