@@ -16,19 +16,14 @@ static bool is_msgid(const msgpack_object *value) {
   return value->type == MSGPACK_OBJECT_POSITIVE_INTEGER && value->via.u64 <= UINT32_MAX;
 }
 
-static const msgpack_object *decode_params(const msgpack_object *params, wp_error *error) {
+static bool decode_params(const msgpack_object *params, const msgpack_object **map, wp_error *error) {
   static const msgpack_object empty = {.type = MSGPACK_OBJECT_MAP};
-  if (params->type != MSGPACK_OBJECT_ARRAY || params->via.array.size > 1) {
-    wp_error_set_refusal(error, params, "params", "a list that holds one map, or nothing");
-    return NULL;
-  }
-  if (params->via.array.size == 0) return &empty;
-  const msgpack_object *map = params->via.array.ptr;
-  if (map->type == MSGPACK_OBJECT_MAP) return map;
+  if (params->type != MSGPACK_OBJECT_ARRAY || params->via.array.size > 1)
+    return wp_refuse(error, params, "params", "a list that holds one map, or nothing");
+  *map = params->via.array.size == 0 ? &empty : params->via.array.ptr;
   // Lua and PHP cannot tell an empty map from an empty list.
-  if (map->type == MSGPACK_OBJECT_ARRAY && map->via.array.size == 0) return &empty;
-  wp_error_set_refusal(error, map, "params[0]", "a map");
-  return NULL;
+  if ((*map)->type == MSGPACK_OBJECT_ARRAY && (*map)->via.array.size == 0) *map = &empty;
+  return (*map)->type == MSGPACK_OBJECT_MAP || wp_refuse(error, *map, "params[0]", "a map");
 }
 
 bool wp_request_decode(const msgpack_object *message, wp_request *request, wp_error *error) {
@@ -47,8 +42,7 @@ bool wp_request_decode(const msgpack_object *message, wp_request *request, wp_er
   request->method = end - 2;
   if (request->method->type != MSGPACK_OBJECT_STR)
     return wp_refuse(error, request->method, "method", "a string");
-  request->params = decode_params(end - 1, error);
-  return request->params != NULL;
+  return decode_params(end - 1, &request->params, error);
 }
 
 uint32_t wp_request_peek_msgid(struct iovec start) {

@@ -59,7 +59,8 @@ static bool has_type(const msgpack_object *value, msgpack_object_type type) {
 bool wp_value_is(const msgpack_object *value, const char *text) {
   if (!has_type(value, MSGPACK_OBJECT_STR)) return false;
   msgpack_object_str string = value->via.str;
-  if (string.size > 0 && string.ptr[0] != text[0]) return false;  // spares most look-ups a strlen
+  if (string.size == 0) return !text[0];
+  if (string.ptr[0] != text[0]) return false;  // spares most look-ups a strlen
   return strlen(text) == string.size && memcmp(string.ptr, text, string.size) == 0;
 }
 

@@ -12,7 +12,7 @@ enum {
   // Past these, a connection's next request waits in its socket.
   WP_MAX_QUEUED_BYTES = 256 << 20,  // of the tensors of work in flight; yields after queue_wait_ms
   WP_MAX_UNSENT_BYTES = 256 << 20,
-  WP_MAX_UNSENT_TEXT_BYTES = 4 << 20,  // beside tensors
+  WP_MAX_GATHERED_BYTES = 1 << 20,  // of replies that wait for their write to begin, beside tensors
 
   WP_AUTH_BYTES = 4 << 10,  // of a message from a peer that has not authenticated
   WP_MAX_SEGMENTS = 64,

@@ -88,7 +88,7 @@ static bool dispatch(wp_connection *connection) {
 static bool has_unread_replies(const wp_connection *connection) {
   const wp_outbox *outbox = &connection->outbox;
   int64_t unsent = wp_outbox_bytes(outbox);
-  return unsent > WP_MAX_UNSENT_BYTES || outbox->replies.used > WP_MAX_UNSENT_TEXT_BYTES / 4 ||
+  return unsent > WP_MAX_UNSENT_BYTES || outbox->replies.used > WP_MAX_GATHERED_BYTES ||
          outbox->passed_fd >= 0 || (unsent > 0 && wp_account_room(&connection->account) < 0);
 }
 

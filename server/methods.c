@@ -4,7 +4,6 @@
 #include "server/methods/check.h"
 #include "server/methods/check_operands.h"
 #include "server/methods/control.h"
-#include "server/methods/info.h"
 #include "server/methods/launch.h"
 #include "server/methods/plan.h"
 #include "server/methods/run.h"

@@ -31,7 +31,6 @@ wp_shared_plan *wp_recent_plans_get(wp_recent_plans *recent, const wp_job *job, 
   for (const wp_recent_plan *slot = recent->slots; slot < recent->slots + WP_RECENT_PLANS; slot++) {
     if (!is_plan_for(slot, job, inputs, input_count)) continue;
     slot->shared->references++;
-    slot->shared->is_reused = true;
     return slot->shared;
   }
   wp_plan *plan = wp_plan_create(job, inputs, input_count, error);
@@ -44,6 +43,7 @@ wp_shared_plan *wp_recent_plans_get(wp_recent_plans *recent, const wp_job *job, 
   }
   static uint64_t last_number;
   *shared = (wp_shared_plan){.plan = plan, .number = ++last_number, .references = 1};
+  wp_packer_init(&shared->encoded);
   // A job holds only the address of a user's kernel, where the next request may have another.
   if (!job->source.given) remember(recent, shared, job, inputs, input_count);
   return shared;
@@ -56,34 +56,21 @@ void wp_recent_plans_clear(wp_recent_plans *recent) {
   }
 }
 
-static void write_map(const wp_plan *plan, const char *key, wp_writer *out) {
-  out->begin_map(out, key);
-  wp_plan_write(plan, out);
-  out->end(out);
-}
-
-static void encode(wp_shared_plan *shared) {
-  wp_packer packer;
-  wp_packer_init(&packer);
-  write_map(shared->plan, NULL, &packer.writer);
-  shared->encoded = packer.failed ? NULL : malloc(packer.used);
-  shared->encoded_bytes = packer.used;
-  if (shared->encoded) memcpy(shared->encoded, packer.buffer, packer.used);
-  wp_packer_destroy(&packer);
-}
-
 void wp_shared_plan_pack(wp_shared_plan *shared, const char *key, wp_packer *packer) {
-  if (shared->is_reused && !shared->encoded) encode(shared);
-  if (shared->encoded) {
-    wp_pack_encoded_value(packer, key, shared->encoded, shared->encoded_bytes);
-  } else {
-    write_map(shared->plan, key, &packer->writer);
+  wp_packer *encoded = &shared->encoded;
+  if (encoded->used == 0 || encoded->failed) {
+    wp_packer_clear(encoded);
+    encoded->writer.begin_map(&encoded->writer, NULL);
+    wp_plan_write(shared->plan, &encoded->writer);
+    encoded->writer.end(&encoded->writer);
   }
+  if (encoded->failed) packer->failed = true;
+  wp_pack_encoded_value(packer, key, encoded->buffer, encoded->used);
 }
 
 void wp_shared_plan_release(wp_shared_plan *shared) {
   if (!shared || --shared->references > 0) return;
   wp_plan_destroy(shared->plan);
-  free(shared->encoded);
+  wp_packer_destroy(&shared->encoded);
   free(shared);
 }

@@ -1,5 +1,5 @@
 // The plans of the last few jobs. Most clients repeat their jobs, and a repeated tiny one takes the daemon
-// 22,000 instructions; it would take 39,000 if its plan were encoded again, and 71,000 if it were made again.
+// 23,000 instructions; it would take 39,000 if its plan were encoded again, and 71,000 if it were made again.
 // Only the loop's thread calls these.
 #pragma once
 
@@ -12,9 +12,7 @@ typedef struct {
   wp_plan *plan;
   uint64_t number;  // from 1
   int references;
-  bool is_reused;
-  char *encoded;  // as a map, once a reuse has needed it
-  size_t encoded_bytes;
+  wp_packer encoded;  // as a map, once a reply has needed it
 } wp_shared_plan;
 
 typedef struct {

@@ -25,21 +25,18 @@ static wp_tune_options tune_options(const analysis *self) {
   return (wp_tune_options){self->flags[CANDIDATES], self->flags[KERNEL_CHANGES]};
 }
 
-static wp_task *start_profile(const wp_work *work, const void *plan) {
-  return wp_profile_start(plan, profile_options((const analysis *)work));
+static wp_task *start_profile(const wp_work *work, const void *job) {
+  return wp_profile_start(((const wp_chain_job *)job)->plan, profile_options((const analysis *)work));
 }
 
-static wp_task *start_tune(const wp_work *work, const void *plan) {
-  return wp_tune_start(plan, tune_options((const analysis *)work));
+static wp_task *start_tune(const wp_work *work, const void *job) {
+  return wp_tune_start(((const wp_chain_job *)job)->plan, tune_options((const analysis *)work));
 }
 
 static bool reply(wp_work *work, wp_error *error) {
   (void)error;
-  const wp_chain_job *job = ((analysis *)work)->chain.jobs;
-  wp_writer *out = wp_result_begin(work->connection, work->msgid);
-  if (job->name[0]) out->text(out, "name", job->name);
-  wp_shared_plan_pack(job->shared, "plan", &work->connection->outbox.replies);
-  wp_work_report(work, job->plan, out);
+  wp_result_begin(work->connection, work->msgid);
+  wp_chain_write_lone(&((analysis *)work)->chain, work);
   wp_result_end(work->connection);
   return true;
 }
@@ -67,7 +64,7 @@ static bool prepare(analysis *self, wp_connection *connection, const wp_request 
   work->cost = wp_plan_summarize(plan)->probe_work;
   work->reply_bytes = tuning ? wp_tune_report_bytes(tune_options(self))
                              : wp_profile_report_bytes(plan, profile_options(self));
-  wp_work_add_step(work, tuning ? start_tune : start_profile, plan);
+  wp_work_add_step(work, tuning ? start_tune : start_profile, self->chain.jobs);
   return wp_requests_admit(connection, work, 0, error);
 }
 

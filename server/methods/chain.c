@@ -350,3 +350,11 @@ void wp_chain_write(const wp_chain *chain, const wp_work *work, wp_writer *out) 
   out->end(out);
   write_memory(chain, out);
 }
+
+void wp_chain_write_lone(const wp_chain *chain, const wp_work *work) {
+  const wp_chain_job *job = chain->jobs;
+  wp_packer *replies = &work->connection->outbox.replies;
+  if (job->name[0]) replies->writer.text(&replies->writer, "name", job->name);
+  wp_shared_plan_pack(job->shared, "plan", replies);
+  wp_work_report(work, job, &replies->writer);
+}

@@ -55,6 +55,9 @@ bool wp_chain_blame(const wp_chain *chain, int job, wp_error *error);
 // findings go with its plan.
 void wp_chain_write(const wp_chain *chain, const wp_work *work, wp_writer *out);
 
+// Adds a lone job's `name` and `plan`, and the findings of the work's step about it, to the work's reply.
+void wp_chain_write_lone(const wp_chain *chain, const wp_work *work);
+
 static inline int64_t wp_chain_arena_bytes(const wp_chain *chain) {
   return chain->layout ? chain->layout->arena.bytes : 0;
 }

@@ -5,8 +5,8 @@
 
 #include "protocol/job_codec.h"
 #include "server/methods/arguments.h"
+#include "server/methods/execution.h"
 #include "server/methods/number_argument.h"
-#include "server/methods/results.h"
 
 enum {
   KERNEL = WP_EXECUTION_KEY_COUNT,
@@ -123,17 +123,18 @@ static bool admit(launch_work *self, wp_connection *connection, const msgpack_ob
   execution->result_count = arguments->result_count;
   wp_task_needs needs;
   if (!wp_simt_check(&self->request, (int)connection->server->config.threads, &needs, error) ||
-      !wp_results_place(execution, connection, into, error)) {
+      !wp_execution_place_results(execution, connection, into, error)) {
     return false;
   }
   int64_t bytes = 0;
   for (int i = 0; i < arguments->input_count; i++) {
-    if (!wp_results_avoid(execution, &arguments->inputs[i], error)) return false;
+    if (!wp_execution_avoid(execution, &arguments->inputs[i], error)) return false;
     bytes = wp_add_sat(bytes, wp_operand_estimate(&arguments->inputs[i], work));
   }
   work->scratch_bytes = needs.scratch_bytes;
   work->reply_bytes = needs.report_bytes;
-  return wp_requests_admit(connection, work, wp_add_sat(bytes, wp_results_estimate(execution)), error);
+  return wp_requests_admit(connection, work, wp_add_sat(bytes, wp_execution_estimate_results(execution)),
+                           error);
 }
 
 static bool add_steps(launch_work *self, wp_connection *connection, wp_error *error) {
@@ -144,14 +145,14 @@ static bool add_steps(launch_work *self, wp_connection *connection, wp_error *er
   for (int i = 0; i < arguments->input_count; i++) {
     if (!wp_operand_bind(&arguments->inputs[i], connection, work, error)) return false;
   }
-  if (!wp_results_acquire(&self->execution, connection, error)) return false;
+  if (!wp_execution_acquire_results(&self->execution, connection, error)) return false;
   wp_arguments_bind(arguments);
   for (int i = 0; i < arguments->tensor_count; i++) {
     if (arguments->described[i].use != WP_USE_READ)
       wp_work_add_step(work, start_preparing, &arguments->tensors[i]);
   }
   wp_work_add_step(work, start_kernel, &self->request);
-  wp_results_add_steps(&self->execution);
+  wp_execution_add_digests(&self->execution);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "server/methods/chain.h"
-#include "server/methods/results.h"
+#include "server/methods/execution.h"
 
 static const char *const run_keys[] = {WP_EXECUTION_KEYS};
 
@@ -40,12 +40,6 @@ static void explain_failure(wp_work *work, const wp_work_step *failed) {
   wp_chain_blame(chain, (int)(job - chain->jobs), &work->error);
 }
 
-static void write_lone_plan(const wp_chain_job *job, const wp_work *work, wp_writer *out) {
-  if (job->name[0]) out->text(out, "name", job->name);
-  wp_shared_plan_pack(job->shared, "plan", &work->connection->outbox.replies);
-  wp_work_report(work, job, out);
-}
-
 static bool reply_to_run(wp_work *work, wp_error *error) {
   run_work *run = (run_work *)work;
   wp_writer *out = wp_execution_begin_reply(&run->execution, error);
@@ -53,7 +47,7 @@ static bool reply_to_run(wp_work *work, wp_error *error) {
   if (run->chain.layout) {
     wp_chain_write(&run->chain, work, out);
   } else {
-    write_lone_plan(run->chain.jobs, work, out);
+    wp_chain_write_lone(&run->chain, work);
   }
   wp_execution_end_reply(&run->execution, out);
   return true;
@@ -88,9 +82,9 @@ static bool place_results(run_work *run, wp_connection *connection, const msgpac
   const wp_chain *chain = &run->chain;
   run->execution.results = chain->results;
   run->execution.result_count = chain->result_count;
-  bool placed = wp_results_place(&run->execution, connection, into, error);
+  bool placed = wp_execution_place_results(&run->execution, connection, into, error);
   for (int i = 0; placed && into && i < chain->tensor_count; i++)
-    placed = wp_results_avoid(&run->execution, &chain->tensors[i].operand, error);
+    placed = wp_execution_avoid(&run->execution, &chain->tensors[i].operand, error);
   return placed;
 }
 
@@ -123,7 +117,7 @@ static int64_t estimate_tensors(run_work *run) {
     const wp_chain_tensor *tensor = &chain->tensors[i];
     if (wp_chain_is_input(tensor)) bytes += wp_operand_estimate(&tensor->operand, work);
   }
-  return wp_add_sat(bytes, wp_results_estimate(&run->execution));
+  return wp_add_sat(bytes, wp_execution_estimate_results(&run->execution));
 }
 
 static bool add_steps(run_work *run, wp_connection *connection, wp_error *error) {
@@ -140,10 +134,11 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
     if (wp_chain_is_input(tensor) && !wp_operand_bind(&tensor->operand, connection, work, error))
       return false;
   }
-  if (!wp_results_acquire(&run->execution, connection, error) || !wp_chain_bind(chain, connection, error))
+  if (!wp_execution_acquire_results(&run->execution, connection, error) ||
+      !wp_chain_bind(chain, connection, error))
     return false;
   for (int job = 0; job < chain->job_count; job++) wp_work_add_step(work, start_kernel, &chain->jobs[job]);
-  wp_results_add_steps(&run->execution);
+  wp_execution_add_digests(&run->execution);
   return true;
 }
 

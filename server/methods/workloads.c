@@ -14,7 +14,6 @@ typedef struct {
   const wp_plan **plans;
   int plan_count;
   double *numbers;  // for each job, its weight or its measured time
-  wp_task_needs needs;
   union {
     wp_variants variants;
     wp_rule_workload rules;
@@ -38,7 +37,7 @@ static void destroy(wp_work *work) {
   free(self);
 }
 
-// `prepare` decodes the params, adds the step and sets its needs.
+// `prepare` decodes the params and sets the task.
 static bool submit(wp_connection *connection, const wp_request *request,
                    bool (*prepare)(study *self, const msgpack_object *params, wp_error *error),
                    wp_error *error) {
@@ -46,10 +45,14 @@ static bool submit(wp_connection *connection, const wp_request *request,
   if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
   wp_work *work = &self->work;
   *work = (wp_work){.reply = reply, .destroy = destroy, .cost = WP_NEVER_ON_LOOP};
-  bool prepared = prepare(self, request->params, error);
-  work->scratch_bytes = self->needs.scratch_bytes;
-  work->reply_bytes = self->needs.report_bytes;
-  return wp_submit_if(prepared && wp_requests_admit(connection, work, 0, error), connection, request, work);
+  bool ready = prepare(self, request->params, error) && wp_requests_admit(connection, work, 0, error);
+  return wp_submit_if(ready, connection, request, work);
+}
+
+static void set_task(study *self, wp_step_starter *start, const void *subject, wp_task_needs needs) {
+  self->work.scratch_bytes = needs.scratch_bytes;
+  self->work.reply_bytes = needs.report_bytes;
+  wp_work_add_step(&self->work, start, subject);
 }
 
 static bool add_job(study *self, const msgpack_object *map, wp_error *error) {
@@ -140,8 +143,7 @@ static bool prepare_compare(study *self, const msgpack_object *params, wp_error 
   }
   variants->plans = self->plans;
   variants->weights = self->numbers;
-  self->needs = wp_compare_needs(variants);
-  wp_work_add_step(&self->work, start_compare, variants);
+  set_task(self, start_compare, variants, wp_compare_needs(variants));
   return true;
 }
 
@@ -167,8 +169,10 @@ static bool prepare_tune_rules(study *self, const msgpack_object *params, wp_err
     return false;
   }
   self->rules = (wp_rule_workload){self->plans, self->numbers, self->plan_count, kernel_changes};
-  wp_work_add_step(&self->work, start_tune_rules, &self->rules);
-  return wp_tune_rules_check(&self->rules, &self->needs, error);
+  wp_task_needs needs;
+  if (!wp_tune_rules_check(&self->rules, &needs, error)) return false;
+  set_task(self, start_tune_rules, &self->rules, needs);
+  return true;
 }
 
 bool wp_method_tune_rules(wp_connection *connection, const wp_request *request, wp_error *error) {
@@ -196,8 +200,7 @@ static bool prepare_calibrate(study *self, const msgpack_object *params, wp_erro
   if (!decode_numbers(self, values[MEASURED], "measured_us", self->plan_count, error)) return false;
   self->measurements = (wp_measurements){self->plans, self->numbers, self->plan_count};
   if (!wp_measurements_check(&self->measurements, &known.constants, error)) return false;
-  self->needs = wp_calibrate_needs(&self->measurements);
-  wp_work_add_step(&self->work, start_calibrate, &self->measurements);
+  set_task(self, start_calibrate, &self->measurements, wp_calibrate_needs(&self->measurements));
   return true;
 }
 
@@ -226,8 +229,7 @@ static bool prepare_suggest(study *self, const msgpack_object *params, wp_error 
     return false;
   }
   self->work.state_bytes = sizeof *self;
-  self->needs = wp_suggest_needs(suggestion);
-  wp_work_add_step(&self->work, start_suggest, suggestion);
+  set_task(self, start_suggest, suggestion, wp_suggest_needs(suggestion));
   return true;
 }
 

@@ -34,23 +34,22 @@ static bool gets_first(void) {
   return is_first;
 }
 
-static wp_packer pack_first(void) {
-  wp_packer packer;
-  wp_packer_init(&packer);
-  packer.writer.begin_map(&packer.writer, NULL);
-  wp_shared_plan_pack(first, "plan", &packer);
-  packer.writer.end(&packer.writer);
-  return packer;
-}
-
 START_TEST(a_reused_plan_is_packed_as_it_first_was) {
-  wp_packer fresh = pack_first();
-  ck_assert(!first->encoded && gets_first());
-  wp_packer again = pack_first();
-  ck_assert(first->encoded && again.used == fresh.used);
-  ck_assert_mem_eq(again.buffer, fresh.buffer, fresh.used);
-  wp_packer_destroy(&fresh);
-  wp_packer_destroy(&again);
+  wp_packer direct, packed;
+  wp_packer_init(&direct);
+  wp_packer_init(&packed);
+  direct.writer.begin_map(&direct.writer, NULL);
+  wp_plan_write(first->plan, &direct.writer);
+  direct.writer.end(&direct.writer);
+  for (int use = 0; use < 2; use++) {
+    wp_packer_clear(&packed);
+    wp_shared_plan_pack(first, NULL, &packed);
+    ck_assert(first->encoded.used == direct.used && packed.used == direct.used);
+    ck_assert_mem_eq(packed.buffer, direct.buffer, direct.used);
+    ck_assert(gets_first());
+  }
+  wp_packer_destroy(&direct);
+  wp_packer_destroy(&packed);
 }
 
 START_TEST(any_difference_gets_its_own_plan) {

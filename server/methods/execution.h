@@ -1,4 +1,4 @@
-// The tensors that a `run` or a `launch` gives back: where they go, and in what form.
+// What `run` and `launch` share: the mode, and the results, where they go and in what form.
 #pragma once
 
 #include "server/methods/handler.h"
@@ -23,18 +23,18 @@ bool wp_execution_decode(wp_execution *self, const msgpack_object *const *values
 
 // Puts results in the segments that `into` names: one place for them all, a list with one for each, or NULL.
 // Refuses any other that could not travel.
-bool wp_results_place(wp_execution *self, wp_connection *connection, const msgpack_object *into,
-                      wp_error *error);
+bool wp_execution_place_results(wp_execution *self, wp_connection *connection, const msgpack_object *into,
+                                wp_error *error);
 
 // Refuses a placed result that overlaps the tensor.
-bool wp_results_avoid(const wp_execution *self, const wp_operand *tensor, wp_error *error);
+bool wp_execution_avoid(const wp_execution *self, const wp_operand *tensor, wp_error *error);
 
 // Adds what they cost to the work, and returns the bytes that acquiring them will take.
-int64_t wp_results_estimate(wp_execution *self);
-bool wp_results_acquire(wp_execution *self, wp_connection *connection, wp_error *error);
+int64_t wp_execution_estimate_results(wp_execution *self);
+bool wp_execution_acquire_results(wp_execution *self, wp_connection *connection, wp_error *error);
 
-// At most one for each result. They come last.
-void wp_results_add_steps(wp_execution *self);
+// At most one step for each result. They come last.
+void wp_execution_add_digests(wp_execution *self);
 
 // Between these two, write the rest of the reply's map. The first returns NULL on failure.
 wp_writer *wp_execution_begin_reply(wp_execution *self, wp_error *error);

@@ -1,4 +1,4 @@
-#include "server/methods/results.h"
+#include "server/methods/execution.h"
 
 #include "server/methods/segments.h"
 
@@ -37,7 +37,7 @@ static bool check_apart(const wp_operand *result, const wp_operand *other, wp_er
                  other->field);
 }
 
-bool wp_results_avoid(const wp_execution *self, const wp_operand *tensor, wp_error *error) {
+bool wp_execution_avoid(const wp_execution *self, const wp_operand *tensor, wp_error *error) {
   for (int i = 0; i < self->result_count; i++) {
     if (!check_apart(self->results[i], tensor, error)) return false;
   }
@@ -83,8 +83,8 @@ static bool place_in_segments(wp_execution *self, wp_connection *connection, con
   return true;
 }
 
-bool wp_results_place(wp_execution *self, wp_connection *connection, const msgpack_object *into,
-                      wp_error *error) {
+bool wp_execution_place_results(wp_execution *self, wp_connection *connection, const msgpack_object *into,
+                                wp_error *error) {
   if (into && !place_in_segments(self, connection, into, error)) return false;
   for (int i = 0; i < self->result_count && self->form == WP_RETURN_TENSORS; i++) {
     const wp_operand *result = self->results[i];
@@ -95,7 +95,7 @@ bool wp_results_place(wp_execution *self, wp_connection *connection, const msgpa
   return true;
 }
 
-int64_t wp_results_estimate(wp_execution *self) {
+int64_t wp_execution_estimate_results(wp_execution *self) {
   wp_work *work = &self->work;
   int64_t bytes = 0;
   for (int i = 0; i < self->result_count; i++) {
@@ -108,7 +108,7 @@ int64_t wp_results_estimate(wp_execution *self) {
   return bytes;
 }
 
-bool wp_results_acquire(wp_execution *self, wp_connection *connection, wp_error *error) {
+bool wp_execution_acquire_results(wp_execution *self, wp_connection *connection, wp_error *error) {
   for (int i = 0; i < self->result_count; i++) {
     wp_operand *result = self->results[i];
     if (segment_of(result)) continue;
@@ -124,7 +124,7 @@ static wp_task *start_digest(const wp_work *work, const void *result) {
   return wp_digest_start(&buffer->type, buffer->data);
 }
 
-void wp_results_add_steps(wp_execution *self) {
+void wp_execution_add_digests(wp_execution *self) {
   for (int i = 0; i < self->result_count && self->form == WP_RETURN_DIGEST; i++)
     wp_work_add_step(&self->work, start_digest, self->results[i]);
 }
