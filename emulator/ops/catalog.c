@@ -1,7 +1,6 @@
 #include "emulator/ops/catalog.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "emulator/ops/elementwise/elementwise.h"
 #include "emulator/ops/pool/pool.h"
@@ -26,52 +25,51 @@ const wp_operator *wp_operator_for(const wp_job *job, wp_error *error) {
   return row < 0 ? NULL : wp_operator_at(row);
 }
 
-const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip) {
-  for (; planner->architecture; planner++) {
-    if (strcmp(planner->architecture, chip->architecture) == 0) return planner;
+wp_planners wp_planners_on(const wp_operator *op, const wp_chip *chip) {
+  wp_planners found = {0};
+  for (const wp_planner *const *each = op->planners; *each; each++) {
+    if (strcmp((*each)->architecture, chip->architecture) == 0) found.of[found.count++] = *each;
   }
-  return NULL;
+  return found;
 }
 
-static void name_operators_on(const wp_chip *chip, wp_error *error) {
+static void refuse_chip(const wp_operator *op, const wp_chip *chip, wp_error *error) {
+  wp_error_set(error, WP_INVALID_ARGUMENT, "op is %s, which has no planner for chip %s", op->name,
+               chip->name);
   const char *lead = "; that chip runs";
   for (int row = 0; row < OPERATORS; row++) {
-    const wp_operator *op = wp_operator_at(row);
-    if (!wp_next_planner(op->planners, chip)) continue;
-    wp_error_append(error, "%s %s", lead, op->name);
+    if (wp_planners_on(wp_operator_at(row), chip).count == 0) continue;
+    wp_error_append(error, "%s %s", lead, wp_operator_at(row)->name);
     lead = ",";
   }
+  wp_mark_unavailable(error, "chip");
 }
 
 const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,
                                  wp_error *error) {
-  const wp_planner *first = wp_next_planner(op->planners, chip);
-  if (!first) {
-    wp_error_set(error, WP_INVALID_ARGUMENT, "op is %s, which has no planner for chip %s", op->name,
-                 chip->name);
-    name_operators_on(chip, error);
-    wp_mark_unavailable(error, "chip");
+  const wp_planners planners = wp_planners_on(op, chip);
+  if (planners.count == 0) {
+    refuse_chip(op, chip, error);
+    return NULL;
   }
-  if (!first || !revision[0]) return first;
+  if (!revision[0]) return planners.of[0];
   int wanted = wp_name_choose(WP_NAMES(wp_revision_names), "revision", revision, error);
   if (wanted < 0) return NULL;
-  for (const wp_planner *each = first; each; each = wp_next_planner(each + 1, chip)) {
-    if (each->revision == (wp_revision)wanted) return each;
+  for (int i = 0; i < planners.count; i++) {
+    if (planners.of[i]->revision == (wp_revision)wanted) return planners.of[i];
   }
   wp_error_set(error, WP_INVALID_ARGUMENT, "revision is %s, but %s on %s has only", revision, op->name,
                chip->name);
-  for (const wp_planner *each = first; each; each = wp_next_planner(each + 1, chip))
-    wp_error_append(error, "%s %s", each == first ? "" : ",", wp_revision_names[each->revision]);
+  for (int i = 0; i < planners.count; i++)
+    wp_error_append(error, "%s %s", i == 0 ? "" : ",", wp_revision_names[planners.of[i]->revision]);
   wp_mark_unavailable(error, "revision");
   return NULL;
 }
 
 bool wp_is_strategy_name(const char *name) {
   for (int row = 0; row < OPERATORS; row++) {
-    for (const wp_planner *planner = wp_operator_at(row)->planners; planner->architecture; planner++) {
-      for (const wp_strategy *const *each = planner->strategies; *each; each++) {
-        if (strcasecmp((*each)->name, name) == 0) return true;
-      }
+    for (const wp_planner *const *each = wp_operator_at(row)->planners; *each; each++) {
+      if (wp_planner_find(*each, name)) return true;
     }
   }
   return false;

@@ -15,8 +15,17 @@ static inline wp_names wp_operator_keys(const wp_operator *op) {
   return wp_names_until_null(op->keys, wp_job_keys.count);
 }
 
-// The first from `planner` on that serves the chip, or NULL.
-const wp_planner *wp_next_planner(const wp_planner *planner, const wp_chip *chip);
+static inline bool wp_operator_takes(const wp_operator *op, const wp_job_key *key) {
+  return !key->per_operator || wp_name_find(wp_operator_keys(op), key->name) >= 0;
+}
+
+// An operator's planners for one chip. The first is the default.
+typedef struct {
+  int count;
+  const wp_planner *of[WP_REVISION_COUNT];
+} wp_planners;
+
+wp_planners wp_planners_on(const wp_operator *op, const wp_chip *chip);
 
 // The operator's planner of that revision for the chip, or its default if `revision` is empty; or NULL.
 const wp_planner *wp_planner_for(const wp_operator *op, const wp_chip *chip, const char *revision,

@@ -15,7 +15,7 @@ static void write_chips(wp_writer *out) {
     out->integer(out, "ub_bytes", chip->ub_bytes);
     out->begin_list(out, "units");
     for (int unit = 0; unit < WP_UNIT_COUNT; unit++) {
-      if (chip->units >> unit & 1) out->text(out, NULL, wp_units[unit].name);
+      if (chip->units & (1U << unit)) out->text(out, NULL, wp_units[unit].name);
     }
     out->end(out);
     out->end(out);
@@ -47,8 +47,8 @@ static void write_strategies(wp_writer *out) {
   wp_names names = {listed, sizeof listed[0], 0};
   out->begin_list(out, "strategies");
   for (int row = 0; wp_operator_at(row); row++) {
-    for (const wp_planner *planner = wp_operator_at(row)->planners; planner->architecture; planner++) {
-      for (const wp_strategy *const *each = planner->strategies; *each; each++) {
+    for (const wp_planner *const *planner = wp_operator_at(row)->planners; *planner; planner++) {
+      for (const wp_strategy *const *each = (*planner)->strategies; *each; each++) {
         if (wp_name_find(names, (*each)->name) >= 0) continue;
         assert(names.count < MOST_STRATEGY_NAMES);
         listed[names.count++] = (*each)->name;
@@ -117,8 +117,7 @@ void wp_description_write(const wp_description *description, wp_writer *out) {
     out->end(out);
   }
   out->begin_list(out, "planners");
-  for (const wp_planner *each = wp_next_planner(description->op->planners, chip); each;
-       each = wp_next_planner(each + 1, chip))
-    write_planner(each, out);
+  const wp_planners planners = wp_planners_on(description->op, chip);
+  for (int i = 0; i < planners.count; i++) write_planner(planners.of[i], out);
   out->end(out);
 }

@@ -16,19 +16,8 @@ static const struct {
     [WP_HAZARD_UB_OVERRUN] = {"ub_overrun", true},
     [WP_HAZARD_EMPTY_PART] = {"empty_part", true},
     [WP_HAZARD_MISSING_WAIT] = {"missing_wait", true},
-    [WP_HAZARD_DROPPED_PADDING] = {"dropped_padding", true},
-    [WP_HAZARD_STRAY_INDEX] = {"stray_index", true},
-    [WP_HAZARD_MISSING_KERNEL] = {"missing_kernel", true},
-    [WP_HAZARD_LANE_COLLISION] = {"lane_collision", true},
-    [WP_HAZARD_BOX_OVERRUN] = {"box_overrun", true},
-    [WP_HAZARD_MISSED_WINDOWS] = {"missed_windows", true},
-    [WP_HAZARD_STRAY_STORE] = {"stray_store", true},
-    [WP_HAZARD_WRONG_BURST] = {"wrong_burst", true},
-    [WP_HAZARD_BOX_OVERREAD] = {"box_overread", true},
-    [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},
-    [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
-    [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
     [WP_HAZARD_SCATTERED_TILE] = {"scattered_tile", true},
+    [WP_HAZARD_DROPPED_PADDING] = {"dropped_padding", true},
     [WP_HAZARD_SHIFTED_WINDOW] = {"shifted_window", true},
     [WP_HAZARD_UNCLIPPED_WINDOW] = {"unclipped_window", true},
     [WP_HAZARD_UNSET_INDEX] = {"unset_index", true},
@@ -37,11 +26,22 @@ static const struct {
     [WP_HAZARD_SLOT_OVERRUN] = {"slot_overrun", true},
     [WP_HAZARD_NAN_OVERRUN] = {"nan_overrun", true},
     [WP_HAZARD_COUNT_WRAP] = {"count_wrap", true},
+    [WP_HAZARD_STRAY_INDEX] = {"stray_index", true},
+    [WP_HAZARD_MISSING_KERNEL] = {"missing_kernel", true},
+    [WP_HAZARD_LANE_COLLISION] = {"lane_collision", true},
+    [WP_HAZARD_BOX_OVERRUN] = {"box_overrun", true},
+    [WP_HAZARD_MISSED_WINDOWS] = {"missed_windows", true},
+    [WP_HAZARD_STRAY_STORE] = {"stray_store", true},
+    [WP_HAZARD_WRONG_BURST] = {"wrong_burst", true},
+    [WP_HAZARD_BOX_OVERREAD] = {"box_overread", true},
     [WP_HAZARD_PADDING_INDEX] = {"padding_index", true},
     [WP_HAZARD_SKIPPED_DILATION] = {"skipped_dilation", true},
     [WP_HAZARD_INDEX_ROUNDING] = {"index_rounding", true},
     [WP_HAZARD_ADDRESS_WRAP] = {"address_wrap", true},
     [WP_HAZARD_MISSING_BARRIER] = {"missing_barrier", false},
+    [WP_HAZARD_IDLE_CORES] = {"idle_cores", false},
+    [WP_HAZARD_SERIAL_WINDOW] = {"serial_window", false},
+    [WP_HAZARD_EMPTY_WINDOW] = {"empty_window", false},
 };
 
 bool wp_plan_has_hazard(const wp_plan *plan, wp_hazard_kind kind) {
@@ -85,7 +85,8 @@ uint64_t wp_plan_spoilers(const wp_plan *plan) {
   uint64_t set = 0;
   for (int i = plan->job_hazard_count; i < plan->hazard_count; i++) {
     const wp_hazard_kind kind = plan->hazards[i].kind;
-    if (kinds[kind].spoils && kind != WP_HAZARD_SCATTERED_TILE) set |= UINT64_C(1) << kind;
+    if (kind == WP_HAZARD_SCATTERED_TILE) continue;  // WP_CHANGE_STORE mends it
+    if (kinds[kind].spoils) set |= UINT64_C(1) << kind;
   }
   return set;
 }
@@ -129,8 +130,46 @@ void wp_plan_write_hazards(const wp_plan *plan, wp_writer *out) {
   out->end(out);
 }
 
+static void write_change(const char *code, bool in_tiling, const wp_note *message, wp_writer *out) {
+  out->begin_map(out, NULL);
+  out->text(out, "code", code);
+  out->boolean(out, "in_tiling", in_tiling);
+  out->text(out, "message", message->text);
+  out->end(out);
+}
+
+static void write_kernel_changes(const wp_plan *plan, wp_writer *out) {
+  wp_note message;
+  out->begin_list(out, "kernel_changes");
+  if (plan->kernel_changes & WP_CHANGE_BUFFERS) {
+    wp_note_set(&message, "compile the kernel with one set of buffers in place of two");
+    write_change("double_buffer", false, &message, out);
+  }
+  if (plan->kernel_changes & WP_CHANGE_THREADS) {
+    wp_note_set(&message, "compile the kernel to start %ld threads, with that launch bound", plan->threads);
+    write_change("threads", false, &message, out);
+  }
+  if (plan->kernel_changes & WP_CHANGE_INDEX_BITS) {
+    wp_note_set(&message, "have this job take the kernel with %ld-bit index arithmetic", plan->index_bits);
+    write_change("index_bits", false, &message, out);
+  }
+  if (plan->kernel_changes & WP_CHANGE_STORE) {
+    wp_note_set(&message, "have the kernel store a tile row by row, since its outputs are not contiguous");
+    write_change("tile", true, &message, out);
+  }
+  if (plan->kernel_changes & WP_CHANGE_SPLIT) {
+    wp_note_set(&message, "have the kernel share each window's columns among cores, as max_pool3d's does");
+    write_change("cores_per_window", false, &message, out);
+  }
+  if (plan->kernel_changes & WP_CHANGE_PIECE) {
+    wp_note_set(&message, "compile the kernel with buffers of %ld values", plan->job.override.piece.value);
+    write_change("piece", false, &message, out);
+  }
+  out->end(out);
+}
+
 void wp_plan_write_review(const wp_plan *plan, wp_writer *out) {
   wp_plan_write_origin(plan, out);
   wp_plan_write_hazards(plan, out);
-  wp_plan_write_kernel_changes(plan, out);
+  write_kernel_changes(plan, out);
 }

@@ -1,4 +1,5 @@
-// How the vendor's kernel would fare with a plan: where it goes wrong, and what it takes no notice of.
+// How the vendor's kernel would fare with a plan: where it goes wrong, what it takes no notice of, and what
+// the plan takes for granted that the kernel, as it is compiled, does not do.
 #pragma once
 
 #include "emulator/emulator.h"
@@ -40,6 +41,16 @@ typedef enum {
   WP_HAZARD_EMPTY_WINDOW,
   WP_HAZARD_KINDS
 } wp_hazard_kind;
+
+// Bits of a set.
+typedef enum {
+  WP_CHANGE_BUFFERS = 1 << 0,
+  WP_CHANGE_THREADS = 1 << 1,
+  WP_CHANGE_INDEX_BITS = 1 << 2,
+  WP_CHANGE_STORE = 1 << 3,
+  WP_CHANGE_SPLIT = 1 << 4,
+  WP_CHANGE_PIECE = 1 << 5,
+} wp_kernel_change;
 
 enum { WP_MAX_HAZARDS = 10, WP_MAX_UNREAD_FIELDS = 10, WP_HAZARD_BYTES = 256 };
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "emulator/ops/catalog.h"
 #include "emulator/ops/source.h"
@@ -25,45 +26,24 @@ void wp_plan_add_note(wp_plan *plan, const char *note) {
   plan->notes[count] = note;
 }
 
-bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error) {
-  wp_job *job = &plan->job;
-  wp_tensor_type *type = &plan->summary.inputs[plan->summary.input_count++];
-  int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
-  if (dtype < 0) return false;
-  *type = (wp_tensor_type){dtype, wp_shape_of(&job->shape)};
-  if (!input && !job->shape.given) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "shape is missing; a job needs it or an input tensor");
+const wp_strategy *wp_planner_find(const wp_planner *planner, const char *name) {
+  for (const wp_strategy *const *each = planner->strategies; *each; each++) {
+    if (strcasecmp((*each)->name, name) == 0) return *each;
   }
-  if (input && job->dtype[0] && type->dtype != input->dtype) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but the input is %s; they must agree",
-                   wp_dtypes[dtype].name, wp_dtypes[input->dtype].name);
-  }
-  if (input && job->shape.given && !wp_shape_equal(&type->shape, &input->shape)) {
-    return wp_fail(error, WP_INVALID_ARGUMENT, "shape is %s, but the input's is %s; they must agree",
-                   wp_format_shape(&type->shape).text, wp_format_shape(&input->shape).text);
-  }
-  if (input) {
-    // The plan's job stands on its own, without the tensor.
-    *type = *input;
-    job->shape = wp_list_of(&input->shape);
-    snprintf(job->dtype, sizeof job->dtype, "%s", wp_dtypes[input->dtype].name);
-  }
-  return wp_tensor_type_check(type, "shape", error);
+  return NULL;
 }
 
 static void name_revisions_with_strategy(const wp_plan *plan, wp_error *error) {
-  const wp_chip *chip = plan->device.chip;
-  for (const wp_planner *other = wp_next_planner(plan->op->planners, chip); other;
-       other = wp_next_planner(other + 1, chip)) {
-    for (const wp_strategy *const *each = other->strategies; *each; each++) {
-      if (strcmp((*each)->name, plan->job.strategy) == 0)
-        wp_error_append(error, "; revision %s has it", wp_revision_names[other->revision]);
-    }
+  const wp_planners planners = wp_planners_on(plan->op, plan->device.chip);
+  for (int i = 0; i < planners.count; i++) {
+    if (wp_planner_find(planners.of[i], plan->job.strategy))
+      wp_error_append(error, "; revision %s has it", wp_revision_names[planners.of[i]->revision]);
   }
 }
 
 // Sets *forced to NULL for `auto`.
-static bool find_forced(const wp_plan *plan, const wp_job *job, const wp_strategy **forced, wp_error *error) {
+static bool find_forced(const wp_plan *plan, const wp_strategy **forced, wp_error *error) {
+  const wp_job *job = &plan->job;
   const wp_strategy *const *strategies = plan->planner->strategies;
   const char *names[WP_MAX_STRATEGIES + 1] = {"auto"};
   int count = 1;
@@ -89,9 +69,9 @@ bool wp_strategy_can_run(const wp_strategy *strategy, const wp_plan *plan, wp_no
   return !strategy->can_run || strategy->can_run(plan, reason);
 }
 
-static void prefix_note(wp_note *note, const char *prefix, const char *name, const char *joint) {
-  wp_note reason = *note;
-  wp_note_set(note, "%s%s%s%s", prefix, name, joint, reason.text);
+static bool admits(const wp_strategy *strategy, const wp_plan *plan, wp_note *reason) {
+  if (strategy->admits) return strategy->admits(plan, reason);
+  return wp_verdict(true, reason, "%s", strategy->admits_all);
 }
 
 // Every strategy is judged, so that users also learn what the later ones would have said.
@@ -101,18 +81,21 @@ static bool choose_strategy(wp_plan *plan, const wp_strategy *forced, wp_error *
     wp_note *reason = &plan->considered[plan->considered_count++];
     reason->name = strategy->name;
     bool runs = wp_strategy_can_run(strategy, plan, reason);
-    bool admitted = runs && strategy->admits(plan, reason);
+    bool admitted = runs && admits(strategy, plan, reason);
     if (strategy == forced && !runs) {
       return wp_illegal(error, "unrunnable", "strategy is %s, which cannot run this job: %s", strategy->name,
                         reason->text);
     }
-    if (forced ? strategy == forced : admitted && !plan->strategy) {
+    const wp_note said = *reason;
+    if (strategy == forced) {
       plan->strategy = strategy;
-      if (forced) prefix_note(reason, "forced by the job", "", admitted ? "; " : ", although ");
+      wp_note_set(reason, "forced by the job%s %s", admitted ? ";" : ", although", said.text);
     } else if (admitted && forced) {
-      prefix_note(reason, "the job forces ", forced->name, "; otherwise admitted: ");
+      wp_note_set(reason, "the job forces %s; otherwise admitted: %s", forced->name, said.text);
+    } else if (admitted && plan->strategy) {
+      wp_note_set(reason, "%s comes first; otherwise admitted: %s", plan->strategy->name, said.text);
     } else if (admitted) {
-      prefix_note(reason, "", plan->strategy->name, " comes first; otherwise admitted: ");
+      plan->strategy = strategy;
     }
   }
   const wp_note *last = &plan->considered[plan->considered_count - 1];
@@ -132,7 +115,7 @@ static wp_names overrides_of(const wp_strategy *strategy) {
 
 const char *wp_override_not_taken(const wp_strategy *strategy, const wp_job *job) {
   for (int row = 0; row < wp_override_keys.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)wp_override_keys.rows + row;
+    const wp_job_key *key = wp_key_at(wp_override_keys, row);
     if (wp_job_gives(job, key) && strcmp(key->name, "block_dim") != 0 &&
         wp_name_find(overrides_of(strategy), key->name) < 0)
       return key->name;
@@ -163,14 +146,13 @@ static int64_t probe_work(const wp_plan *plan) {
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error) {
   plan->job.override = *override;
   plan->strategy = strategy;
-  const wp_tiling_form *form = wp_strategy_form(strategy, plan->planner);
-  plan->tiling_fields = form ? wp_tiling_form_fields(form) : (wp_names){0};
-  plan->placed_fields = form ? form->placed : NULL;
+  plan->form = wp_strategy_form(strategy, plan->planner);
+  plan->tiling_fields = plan->form ? wp_tiling_form_fields(plan->form) : (wp_names){0};
   plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   plan->index_bits = plan->threads = 0;
   plan->double_buffer = (wp_number){0};
   plan->fault.name = NULL;
-  if (!check_override_keys(plan, error) || !strategy->tile(plan, override, error)) return false;
+  if (!check_override_keys(plan, error) || !strategy->tile(plan, error)) return false;
   if (plan->job.tiling.given && !wp_plan_impose(plan, error)) return false;
   // Blocks beyond those that the tiling uses are launched all the same, and find nothing to do.
   plan->used_blocks = plan->block_dim;
@@ -188,27 +170,28 @@ bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override 
 
 size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]) {
   for (int field = 0; field < plan->tiling_fields.count; field++)
-    words[field] = plan->tiling[wp_field_word(plan, field)];
+    words[field] = *wp_plan_words(plan, wp_form_field(plan->form, field));
   return (size_t)plan->tiling_fields.count * sizeof words[0];
 }
 
-static bool choose_and_tile(wp_plan *plan, const wp_strategy *forced, const wp_override *override,
-                            wp_error *error) {
+static bool choose_and_tile(wp_plan *plan, const wp_strategy *forced, wp_error *error) {
   plan->forced = forced != NULL;
   plan->strategy = NULL;
   plan->considered_count = 0;
-  return choose_strategy(plan, forced, error) && wp_plan_tile(plan, plan->strategy, override, error);
+  return choose_strategy(plan, forced, error) &&
+         wp_plan_tile(plan, plan->strategy, &plan->job.override, error);
 }
 
-// A tile that is illegal for the strategy that takes it says more than a strategy that takes no tile.
-static bool follow_override(wp_plan *plan, const wp_override *override, wp_error *error) {
+// Tries each strategy that takes the override's keys. If all refuse it, the error is that of the first, which
+// says more than that of a strategy that takes no such key.
+static bool follow_override(wp_plan *plan, wp_error *error) {
   if (plan->forced || !plan->planner->follows_override || plan->job.tiling.given) return false;
   bool has_taker = plan->strategy && !wp_override_not_taken(plan->strategy, &plan->job);
   for (const wp_strategy *const *each = plan->planner->strategies; *each; each++) {
     wp_note unused;
     wp_error later;
     if (wp_override_not_taken(*each, &plan->job) || !wp_strategy_can_run(*each, plan, &unused)) continue;
-    if (choose_and_tile(plan, *each, override, has_taker ? &later : error)) return true;
+    if (choose_and_tile(plan, *each, has_taker ? &later : error)) return true;
     has_taker = true;
   }
   return false;
@@ -217,10 +200,8 @@ static bool follow_override(wp_plan *plan, const wp_override *override, wp_error
 static bool check_job_keys(const wp_plan *plan, wp_error *error) {
   const wp_operator *op = plan->op;
   for (int row = 0; row < wp_job_keys.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
-    if (!key->per_operator || !wp_job_gives(&plan->job, key) ||
-        wp_name_find(wp_operator_keys(op), key->name) >= 0)
-      continue;
+    const wp_job_key *key = wp_key_at(wp_job_keys, row);
+    if (!wp_job_gives(&plan->job, key) || wp_operator_takes(op, key)) continue;
     wp_error_set(error, WP_INVALID_ARGUMENT, "%s is given, but op is %s, which does not take it", key->name,
                  op->name);
     if (op->shape_key && strcmp(key->name, "shape") == 0)
@@ -238,23 +219,21 @@ static bool check_input_count(const wp_operator *op, int count, wp_error *error)
                  count == 1 ? "" : "s", op->name, wanted);
 }
 
-static bool make_plan(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
-                      wp_error *error) {
-  plan->planner = wp_planner_for(plan->op, plan->device.chip, job->revision, error);
+static bool validate_job(wp_plan *plan, const wp_tensor_type *inputs, int input_count, wp_error *error) {
+  plan->planner = wp_planner_for(plan->op, plan->device.chip, plan->job.revision, error);
+  if (!plan->planner || !check_job_keys(plan, error)) return false;
+  if (plan->planner->screen && !plan->planner->screen(plan, error)) return false;
+  return check_input_count(plan->op, input_count, error) &&
+         plan->op->validate(plan, inputs, input_count, error);
+}
+
+static bool make_plan(wp_plan *plan, wp_error *error) {
   const wp_strategy *forced = NULL;
-  if (!plan->planner || !check_job_keys(plan, error) ||
-      (plan->planner->screen && !plan->planner->screen(plan, error)) ||
-      !check_input_count(plan->op, input_count, error) ||
-      !plan->op->validate(plan, job, inputs, input_count, error) || !find_forced(plan, job, &forced, error) ||
-      !wp_source_force(plan, &forced, error)) {
-    return false;
-  }
+  if (!find_forced(plan, &forced, error) || !wp_source_force(plan, &forced, error)) return false;
   plan->forced = forced != NULL;
   plan->job_hazard_count = plan->hazard_count;
-  if (wp_shape_elements(&plan->summary.outputs[0].shape) > 0) {
-    return choose_and_tile(plan, forced, &job->override, error) ||
-           follow_override(plan, &job->override, error);
-  }
+  if (wp_shape_elements(&plan->summary.outputs[0].shape) > 0)
+    return choose_and_tile(plan, forced, error) || follow_override(plan, error);
   plan->program = (wp_program){0};
   plan->strategy = &no_strategy;
   plan->summary.strategy = no_strategy.name;
@@ -275,7 +254,8 @@ wp_plan *wp_plan_create_for(const wp_operator *op, const wp_chip *chip, const wp
   plan->op = op;
   if (!wp_device_on(chip, job, &plan->device, error) ||
       !wp_source_copy(plan, &job->source, plan + 1, error) ||
-      !make_plan(plan, job, inputs, input_count, error) || !wp_source_check(plan, error)) {
+      !validate_job(plan, inputs, input_count, error) || !make_plan(plan, error) ||
+      !wp_source_check(plan, error)) {
     free(plan);
     return NULL;
   }

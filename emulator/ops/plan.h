@@ -1,10 +1,9 @@
 // Plans as operators and strategies see them.
 #pragma once
 
-#include "emulator/device/kernel.h"
 #include "emulator/emulator.h"
+#include "emulator/ops/cuts.h"
 #include "emulator/ops/hazards.h"
-#include "emulator/ops/kernel_changes.h"
 #include "emulator/ops/space.h"
 #include "emulator/ops/tiling_form.h"
 
@@ -44,8 +43,9 @@ typedef struct {
   bool (*can_run)(const wp_plan *plan, wp_note *reason);
   // Whether the vendor's heuristics take the job, with the reason either way.
   bool (*admits)(const wp_plan *plan, wp_note *reason);
-  // Sets the tiling, the key and block_dim. Fails only on an override.
-  bool (*tile)(wp_plan *plan, const wp_override *override, wp_error *error);
+  const char *admits_all;  // in place of `admits`, where they take all that it can run: the reason
+  // Sets the tiling, the key and block_dim. Fails only on the job's override.
+  bool (*tile)(wp_plan *plan, wp_error *error);
   // Sets block_dim for choices that the job imposed. False if control code could not follow them at all.
   bool (*adopt)(wp_plan *plan);
   // Flags the hazards of the final tiling, planned or adopted, its unread fields and its kernel changes.
@@ -70,6 +70,10 @@ typedef struct {
   bool changes_kernel;
 } wp_rule_range;
 
+static inline wp_number *wp_rule_at(wp_rules *rules, const wp_job_key *key) {
+  return (wp_number *)((char *)rules + key->offset - offsetof(wp_job, rules));
+}
+
 // One revision of the vendor's planner for an operator, on the chips of one architecture.
 typedef struct {
   const char *architecture;
@@ -84,6 +88,9 @@ typedef struct {
   bool is_own;            // warpool's, where the vendor's is not modelled
 } wp_planner;
 
+// Its strategy of that name in any letter case, or NULL.
+const wp_strategy *wp_planner_find(const wp_planner *planner, const char *name);
+
 struct wp_operator {
   const char *name;
   const char *summary;
@@ -95,10 +102,9 @@ struct wp_operator {
   int indices_input;        // which input holds indices into windows; 0 if none does
   bool takes_gradient;      // its first input is a gradient, whose elements it sums
   bool divides;             // its output is a quotient of its inputs, in which the chip flushes subnormals
-  // Checks the job once, and sets the plan's problem and the summary's tensor types and taps. It gets all
+  // Checks the plan's job once, and sets its problem and the summary's tensor types and taps. It gets all
   // of the inputs, or none. It may hand the job to another planner of the same revision.
-  bool (*validate)(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int input_count,
-                   wp_error *error);
+  bool (*validate)(wp_plan *plan, const wp_tensor_type *inputs, int input_count, wp_error *error);
   // Gives a copy of the plan's job the operator's own keys that it left out. Optional.
   void (*state_defaults)(const wp_plan *plan, wp_job *job);
   // With `indices_input`: turns the noise that `picks` has for each of these elements into a valid index.
@@ -107,9 +113,9 @@ struct wp_operator {
   int64_t (*first_stray_index)(const wp_plan *plan, const void *indices, wp_range elements);
   // With `indices_input`: adds to the error what that element's index is, and why it is not valid.
   void (*explain_stray_index)(const wp_plan *plan, const void *indices, int64_t element, wp_error *error);
-  const wp_planner *planners;  // up to one without an architecture; a chip's first is its default
-  wp_logged_names logged_as;   // if the vendor logs its tilings
-  int variant;                 // tells apart operators that share their functions
+  const wp_planner *const *planners;  // up to a NULL; a chip's first is its default
+  wp_logged_names logged_as;          // if the vendor logs its tilings
+  int variant;                        // tells apart operators that share their functions
 };
 
 struct wp_plan {
@@ -124,15 +130,14 @@ struct wp_plan {
   bool has_source;  // a user's kernel runs in place of the strategy's, and nothing stands in for it
   wp_bytecode source;
   int64_t tiling_key, block_dim, workspace_bytes;
-  int64_t cast_bytes;       // of an output that a second kernel reads, and widens
-  int64_t used_blocks;      // by the tiling; an override can launch more
-  unsigned kernel_changes;  // a set of wp_kernel_change
-  int64_t index_bits;       // of the kernel's index arithmetic; 0 where there is no choice
-  int64_t threads;          // per block; 0 but for SIMT
-  wp_number double_buffer;  // given where there is a choice
-  wp_names tiling_fields;
-  const wp_placed_field *placed_fields;  // NULL if they lie in `tiling` in the vendor's order
-  wp_range choices;  // the words of `tiling` that the planner chose; the others describe the job
+  int64_t cast_bytes;          // of an output that a second kernel reads, and widens
+  int64_t used_blocks;         // by the tiling; an override can launch more
+  unsigned kernel_changes;     // a set of wp_kernel_change
+  int64_t index_bits;          // of the kernel's index arithmetic; 0 where there is no choice
+  int64_t threads;             // per block; 0 but for SIMT
+  wp_number double_buffer;     // given where there is a choice
+  const wp_tiling_form *form;  // of `tiling`; NULL if there is no tiling data
+  wp_names tiling_fields;      // that form's
   int considered_count;
   int hazard_count, job_hazard_count;  // the job's own come before those of its tiling
   int unread_count;
@@ -174,20 +179,9 @@ const char *wp_override_not_taken(const wp_strategy *strategy, const wp_job *job
 // Tiles the plan anew, for a strategy that can run it.
 bool wp_plan_tile(wp_plan *plan, const wp_strategy *strategy, const wp_override *override, wp_error *error);
 
-// Which word of the plan's `tiling` holds a field of the vendor's struct.
-static inline int wp_field_word(const wp_plan *plan, int field) {
-  return plan->placed_fields ? (int)(plan->placed_fields[field].offset / sizeof plan->tiling[0]) : field;
-}
-
-// Whether the planner chose that field's value. The other fields describe the job.
-static inline bool wp_field_is_chosen(const wp_plan *plan, int field) {
-  const int word = wp_field_word(plan, field);
-  return word >= plan->choices.first && word < plan->choices.first + plan->choices.count;
-}
-
-// That field's length and type.
-static inline wp_placed_field wp_field_form(const wp_plan *plan, int field) {
-  return plan->placed_fields ? plan->placed_fields[field] : (wp_placed_field){0};
+// Where a field of the vendor's struct lies in the plan's `tiling`.
+static inline const int64_t *wp_plan_words(const wp_plan *plan, wp_placed_field field) {
+  return plan->tiling + field.offset / sizeof plan->tiling[0];
 }
 
 // Writes the vendor's struct, with only the first element of an array, and returns its bytes.
@@ -195,13 +189,6 @@ size_t wp_plan_pack_tiling(const wp_plan *plan, int64_t words[WP_MAX_FIELDS]);
 
 // Replaces fields of the tiling by those of the job's `tiling`.
 bool wp_plan_impose(wp_plan *plan, wp_error *error);
-
-// The fields of a tiling from `member` up to field number `end`.
-#define WP_FIELDS_FROM(type, member, end) \
-  ((wp_range){offsetof(type, member) / sizeof(int64_t), (end)-offsetof(type, member) / sizeof(int64_t)})
-
-// Whether a few such numbers of elements can still be added, and turned into bytes.
-static inline bool wp_is_offset(int64_t elements) { return elements <= 2 * WP_MAX_TENSOR_BYTES; }
 
 // Sets an illegal_tiling that says which rule was broken, and yields false. `rule` is a static string.
 #define wp_illegal(error, rule, ...) \
@@ -217,8 +204,8 @@ static inline void wp_mark_unavailable(wp_error *error, const char *key) {
 bool wp_override_within(const char *field, wp_number choice, int64_t low, int64_t high, wp_error *error);
 
 // The blocks among which a planner shares the work.
-static inline int64_t wp_blocks_for(const wp_plan *plan, const wp_override *override) {
-  return wp_number_or(override->block_dim, plan->device.cores);
+static inline int64_t wp_blocks_for(const wp_plan *plan) {
+  return wp_number_or(plan->job.override.block_dim, plan->device.cores);
 }
 
 // The device that the plan's runs are checked against.
@@ -228,7 +215,3 @@ int64_t wp_plan_input_bytes(const wp_plan *plan);
 
 // Points a core at the plan's tensors.
 void wp_plan_bind(const wp_plan *plan, const wp_run_request *request, wp_core *core);
-
-// Sets the type of a job's only input: the tensor's, which the job must not contradict, or else the job's
-// own.
-bool wp_plan_take_input(wp_plan *plan, const wp_tensor_type *input, wp_error *error);

@@ -28,9 +28,8 @@ static void write_types(const char *key, const wp_tensor_type *types, int count,
   out->end(out);
 }
 
-static void write_key(const wp_plan *plan, const char *name, wp_writer *out) {
-  const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, name);
-  wp_job_write_keys(&plan->job, (wp_names){key, sizeof *key, 1}, out);
+static void write_key(const wp_job *job, const wp_job_key *key, wp_writer *out) {
+  wp_job_write_keys(job, (wp_names){key, sizeof *key, 1}, out);
 }
 
 void wp_plan_write(const wp_plan *plan, wp_writer *out) {
@@ -53,12 +52,12 @@ void wp_plan_write(const wp_plan *plan, wp_writer *out) {
   if (plan->index_bits) out->integer(out, "index_bits", plan->index_bits);
   if (plan->threads) out->integer(out, "threads", plan->threads);
   if (plan->double_buffer.given) out->boolean(out, "double_buffer", plan->double_buffer.value);
-  write_key(plan, "override", out);
-  write_key(plan, "rules", out);
+  write_key(&plan->job, wp_key_named(wp_job_keys, "override"), out);
+  write_key(&plan->job, wp_key_named(wp_job_keys, "rules"), out);
   out->begin_map(out, "tiling");
-  for (int field = 0; field < plan->tiling_fields.count; field++) {
-    wp_field_write(wp_field_form(plan, field), wp_name_at(plan->tiling_fields, field),
-                   &plan->tiling[wp_field_word(plan, field)], out);
+  for (int number = 0; number < plan->tiling_fields.count; number++) {
+    const wp_placed_field field = wp_form_field(plan->form, number);
+    wp_field_write(field, field.name, wp_plan_words(plan, field), out);
   }
   out->end(out);
   write_considered(plan, out);
@@ -72,20 +71,20 @@ void wp_plan_write_job(const wp_plan *plan, wp_writer *out) {
   snprintf(job.dtype, sizeof job.dtype, "%s", wp_dtypes[plan->summary.outputs[0].dtype].name);
   snprintf(job.chip, sizeof job.chip, "%s", plan->device.chip->name);
   snprintf(job.revision, sizeof job.revision, "%s", wp_revision_names[plan->planner->revision]);
-  snprintf(job.strategy, sizeof job.strategy, "%s", job.strategy[0] ? plan->job.strategy : "auto");
+  if (!job.strategy[0]) snprintf(job.strategy, sizeof job.strategy, "auto");
   job.cores = (wp_number){true, plan->device.cores};
   job.ub_bytes = (wp_number){true, plan->device.ub_bytes};
   if (op->state_defaults) op->state_defaults(plan, &job);
   out->begin_map(out, "job");
   for (int row = 0; row < wp_job_keys.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + row;
-    if (!key->per_operator || wp_name_find(wp_operator_keys(op), key->name) >= 0)
-      wp_job_write_keys(&job, (wp_names){key, sizeof *key, 1}, out);
+    const wp_job_key *key = wp_key_at(wp_job_keys, row);
+    if (wp_operator_takes(op, key)) write_key(&job, key, out);
   }
   out->end(out);
   out->begin_list(out, "job_fields");
-  for (int field = 0; field < plan->tiling_fields.count; field++) {
-    if (!wp_field_is_chosen(plan, field)) out->text(out, NULL, wp_name_at(plan->tiling_fields, field));
+  for (int number = 0; number < plan->tiling_fields.count; number++) {
+    const wp_placed_field field = wp_form_field(plan->form, number);
+    if (!wp_form_chooses(plan->form, field)) out->text(out, NULL, field.name);
   }
   out->end(out);
 }

@@ -44,8 +44,9 @@ void wp_simt_call_init(wp_simt_call *call, const wp_plan *plan, const wp_run_req
   for (int i = 0; i < summary->output_count; i++)
     add_typed(call, WP_USE_OUT, &summary->outputs[i], run->outputs[i]);
   add_tensor(call, WP_USE_IN_OUT, 1, plan->program.workspace_bytes, workspace);
-  add_tensor(call, WP_USE_READ, sizeof plan->tiling[0], (int64_t)tiling_bytes, call->tiling)->is_tiling =
-      true;
+  wp_simt_tensor *tiling =
+      add_tensor(call, WP_USE_READ, sizeof call->tiling[0], (int64_t)tiling_bytes, call->tiling);
+  tiling->is_tiling = true;
   if (plan->has_source) return;
   call->request.launch_bound = (int)plan->threads;
   if (plan->strategy->simt->adjust) plan->strategy->simt->adjust(plan, call);

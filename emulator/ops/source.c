@@ -65,17 +65,18 @@ static bool check_entry(const wp_plan *plan, const wp_bytecode *code, wp_error *
   return false;
 }
 
+static bool can_launch(const wp_plan *plan, bool checked, wp_error *error) {
+  wp_simt_call call;
+  wp_simt_launch launch;
+  wp_simt_call_init(&call, plan, &(wp_run_request){.checked = checked}, NULL);
+  return wp_simt_launch_plan(&launch, &call.request, 1, error);
+}
+
 bool wp_source_check(const wp_plan *plan, wp_error *error) {
   if (!plan->has_source || plan->summary.awaits_source) return true;
   if (!check_entry(plan, &plan->source, error)) return false;
   if (!plan->strategy->simt) return true;  // the job is empty
-  for (int checked = 0; checked <= 1; checked++) {
-    wp_simt_call call;
-    wp_simt_launch launch;
-    wp_simt_call_init(&call, plan, &(wp_run_request){.checked = checked}, NULL);
-    if (!wp_simt_launch_plan(&launch, &call.request, 1, error)) return false;
-  }
-  return true;
+  return can_launch(plan, false, error) && can_launch(plan, true, error);
 }
 
 static void write_macro(const char *tensor, wp_dtype dtype, wp_writer *out) {

@@ -58,6 +58,17 @@ void wp_knob_add_divisions(wp_knob *knob, int64_t extent, int64_t most) {
   walk_divisions(extent, most, fineness, knob);
 }
 
+void wp_knob_add_runs(wp_knob *knob, const int64_t *extents, int axes, int64_t most,
+                      wp_knob_filler *add_lengths) {
+  int64_t inner = 1;
+  for (int axis = axes - 1; axis >= 0 && inner <= most; axis--) {
+    wp_knob lengths = {0};
+    add_lengths(&lengths, extents[axis], most / inner);
+    for (int i = 0; i < lengths.count; i++) wp_knob_add(knob, lengths.values[i] * inner);
+    inner *= extents[axis];
+  }
+}
+
 void wp_space_pin(wp_space *space, const wp_override *pinned) {
   int kept = 0;
   for (int i = 0; i < space->count; i++) {
@@ -75,8 +86,10 @@ static void set_elements(const wp_knob *knob, int64_t value, wp_list *list) {
   list->given = true;
   list->count = (int)wp_max(list->count, knob->element + wp_max(knob->axes, 1));
   list->values[knob->element] = value;
-  for (int axis = knob->axes - 1; axis >= 0; value /= knob->extents[axis--])
+  for (int axis = knob->axes - 1; axis >= 0; axis--) {
     list->values[knob->element + axis] = wp_clamp(value, 1, knob->extents[axis]);
+    value /= knob->extents[axis];
+  }
 }
 
 wp_override wp_space_override(const wp_space *space, const uint8_t choices[WP_MAX_KNOBS]) {

@@ -36,6 +36,12 @@ void wp_knob_add(wp_knob *knob, int64_t value);
 // Adds the sizes, up to `most`, that cut `extent` into equal parts: ceil(extent / m), thinned out if many.
 void wp_knob_add_divisions(wp_knob *knob, int64_t extent, int64_t most);
 
+// Adds the lengths, up to `most`, of contiguous runs through an array of those extents. Each axis is cut in
+// turn, to the sizes that `add_lengths` gives, with those after it whole.
+typedef void wp_knob_filler(wp_knob *knob, int64_t extent, int64_t most);
+void wp_knob_add_runs(wp_knob *knob, const int64_t *extents, int axes, int64_t most,
+                      wp_knob_filler *add_lengths);
+
 // Drops the knobs that `pinned` gives, and those without values. Every point then has its choices.
 void wp_space_pin(wp_space *space, const wp_override *pinned);
 

@@ -20,7 +20,9 @@ static const wp_field *find_field(const wp_fields *fields, const char *name) {
 
 static int count_known(wp_names names, const wp_fields *tiling) {
   int known = 0;
-  for (int i = 0; i < tiling->count; i++) known += wp_name_find(names, tiling->fields[i].name) >= 0;
+  for (int i = 0; i < tiling->count; i++) {
+    if (wp_name_find(names, tiling->fields[i].name) >= 0) known++;
+  }
   return known;
 }
 
@@ -39,9 +41,8 @@ static bool find_owner(const wp_job *job, owner *best, wp_error *error) {
   const wp_planner *stated = wp_planner_for(subject.op, subject.chip, job->revision, error);
   if (!stated) return false;
   find_better_owner(stated, &job->tiling, best);
-  for (const wp_planner *each = wp_next_planner(subject.op->planners, subject.chip); each;
-       each = wp_next_planner(each + 1, subject.chip))
-    find_better_owner(each, &job->tiling, best);
+  const wp_planners planners = wp_planners_on(subject.op, subject.chip);
+  for (int i = 0; i < planners.count; i++) find_better_owner(planners.of[i], &job->tiling, best);
   if (!best->strategy) {
     return wp_fail(error, WP_INVALID_ARGUMENT,
                    "check needs the vendor's tiling struct, and none is modelled for %s", subject.op->name);
@@ -60,21 +61,16 @@ static bool check_job(const wp_job *job, wp_error *error) {
          wp_fail(error, WP_INVALID_ARGUMENT, "tiling is missing or empty; check needs a map of its fields");
 }
 
-static const int64_t *planned_words(const wp_tiling_check *check, int field) {
-  return &check->planned->tiling[wp_field_word(check->planned, field)];
-}
-
 // As planned, where the job leaves the field out.
-static const int64_t *given_words(const wp_tiling_check *check, int field) {
-  const wp_field *given = find_field(&check->tiling, wp_name_at(check->planned->tiling_fields, field));
-  if (!given || given->length != wp_field_form(check->planned, field).length)
-    return planned_words(check, field);
+static const int64_t *given_words(const wp_tiling_check *check, wp_placed_field field) {
+  const wp_field *given = find_field(&check->tiling, field.name);
+  if (!given || given->length != field.length) return wp_plan_words(check->planned, field);
   return wp_field_words(&check->tiling, given);
 }
 
-static bool differs(const wp_tiling_check *check, int field) {
-  const size_t words = (size_t)wp_max(wp_field_form(check->planned, field).length, 1);
-  return memcmp(given_words(check, field), planned_words(check, field), words * sizeof(int64_t)) != 0;
+static bool differs(const wp_tiling_check *check, wp_placed_field field) {
+  const size_t bytes = (size_t)wp_max(field.length, 1) * sizeof(int64_t);
+  return memcmp(given_words(check, field), wp_plan_words(check->planned, field), bytes) != 0;
 }
 
 // One struct's names may be all of another's, or a part of them.
@@ -86,11 +82,11 @@ static bool is_tiling_of(const wp_plan *plan, const owner *found, const wp_field
 
 // Of the strategies that have the owner's struct, the first that can run the job.
 static const wp_strategy *runner_for(const wp_plan *plan, const owner *found) {
-  const void *fields = wp_tiling_form_fields(wp_strategy_form(found->strategy, found->planner)).rows;
+  const wp_placed_field *fields = wp_strategy_form(found->strategy, found->planner)->placed;
   for (const wp_strategy *const *each = found->planner->strategies; *each; each++) {
     const wp_tiling_form *form = wp_strategy_form(*each, found->planner);
     wp_note unused;
-    if (form && form->placed == fields && wp_strategy_can_run(*each, plan, &unused)) return *each;
+    if (fields && form && form->placed == fields && wp_strategy_can_run(*each, plan, &unused)) return *each;
   }
   return found->strategy;
 }
@@ -114,8 +110,9 @@ bool wp_tiling_check_plan(wp_tiling_check *check, const wp_job *job, const wp_te
     if (!check->planned) return false;
   }
   check->tiling = job->tiling;
-  for (int field = 0; field < check->planned->tiling_fields.count; field++)
-    check->difference_count += differs(check, field);
+  for (int number = 0; number < check->planned->tiling_fields.count; number++) {
+    if (differs(check, wp_form_field(check->planned->form, number))) check->difference_count++;
+  }
   // A run executes the kernel without its defects, so only the plan of the given tiling shows those.
   edited.tiling = job->tiling;
   check->given = wp_plan_create(&edited, inputs, input_count, error);
@@ -136,19 +133,21 @@ bool wp_tiling_check_agrees(const wp_tiling_check *check) {
 }
 
 static void write_fields(const wp_tiling_check *check, wp_writer *out) {
-  const wp_plan *planned = check->planned;
-  const wp_names names = planned->tiling_fields;
+  const wp_tiling_form *form = check->planned->form;
   out->begin_map(out, "tiling");
-  for (int i = 0; i < names.count; i++)
-    wp_field_write(wp_field_form(planned, i), wp_name_at(names, i), given_words(check, i), out);
+  for (int number = 0; number < form->field_count; number++) {
+    const wp_placed_field field = wp_form_field(form, number);
+    wp_field_write(field, field.name, given_words(check, field), out);
+  }
   out->end(out);
   out->begin_list(out, "differences");
-  for (int i = 0; i < names.count; i++) {
-    if (!differs(check, i)) continue;
+  for (int number = 0; number < form->field_count; number++) {
+    const wp_placed_field field = wp_form_field(form, number);
+    if (!differs(check, field)) continue;
     out->begin_map(out, NULL);
-    out->text(out, "field", wp_name_at(names, i));
-    wp_field_write(wp_field_form(planned, i), "given", given_words(check, i), out);
-    wp_field_write(wp_field_form(planned, i), "planned", planned_words(check, i), out);
+    out->text(out, "field", field.name);
+    wp_field_write(field, "given", given_words(check, field), out);
+    wp_field_write(field, "planned", wp_plan_words(check->planned, field), out);
     out->end(out);
   }
   out->end(out);
@@ -169,7 +168,7 @@ void wp_tiling_check_write(const wp_tiling_check *check, const wp_fields *logged
   out->text(out, "planned_strategy", check->usual->strategy->name);
   wp_plan_write_origin(check->usual, out);
   write_fields(check, out);
-  const wp_log_form *log = &wp_strategy_form(planned->strategy, planned->planner)->log;
+  const wp_log_form *log = &planned->form->log;
   out->begin_list(out, "hints");
   write_hint(find_field(logged, log->cores), "cores", planned->device.cores, out);
   write_hint(find_field(logged, log->ub_bytes), "ub_bytes", planned->device.ub_bytes, out);

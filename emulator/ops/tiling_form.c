@@ -2,12 +2,12 @@
 
 #include "emulator/base/job.h"
 
-void wp_field_write(wp_placed_field form, const char *key, const int64_t *words, wp_writer *out) {
-  if (form.length) {
-    wp_write_integers(out, key, words, form.length);
-  } else if (form.type == WP_FIELD_FLOAT && words[0] == WP_LOWEST_WORD) {
+void wp_field_write(wp_placed_field field, const char *key, const int64_t *words, wp_writer *out) {
+  if (field.length) {
+    wp_write_integers(out, key, words, field.length);
+  } else if (field.type == WP_FIELD_FLOAT && words[0] == WP_LOWEST_WORD) {
     out->text(out, key, WP_LOWEST_TEXT);
-  } else if (form.type == WP_FIELD_UNSIGNED) {
+  } else if (field.type == WP_FIELD_UNSIGNED) {
     out->unsigned_integer(out, key, (uint64_t)words[0]);
   } else {
     out->integer(out, key, words[0]);
@@ -55,8 +55,9 @@ static void write_log(const wp_log_form *log, int field_count, wp_writer *out) {
 void wp_tiling_form_write(const wp_tiling_form *form, wp_writer *out) {
   wp_write_names(out, "fields", wp_tiling_form_fields(form));
   out->begin_map(out, "lengths");
-  for (int field = 0; form->placed && field < form->field_count; field++) {
-    if (form->placed[field].length) out->integer(out, form->placed[field].name, form->placed[field].length);
+  for (int number = 0; number < form->field_count; number++) {
+    const wp_placed_field field = wp_form_field(form, number);
+    if (field.length) out->integer(out, field.name, field.length);
   }
   out->end(out);
   wp_write_names(out, "ones", wp_names_until_null(form->ones, form->field_count));

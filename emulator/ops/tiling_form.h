@@ -26,8 +26,8 @@ typedef struct {
 // fields have no such extent or the log leaves it out.
 typedef struct {
   const char *name;  // under which the extent itself may be logged
-  const char
-      *fields[3];  // the size of a piece, that of the last, and their number; or none, if `name` is a field
+  // The size of a piece, that of the last, and their number; or none, if `name` is a field.
+  const char *fields[3];
 } wp_logged_cut;
 
 #define WP_LOGGED_CUT(name, axis)                     \
@@ -70,21 +70,52 @@ typedef struct {
   wp_field_type type;
 } wp_placed_field;
 
+// Rows of wp_placed_field, for a member of the struct `type`: a number, a wp_cut, or wp_tile_shares.
+// clang-format off
+#define WP_FIELD(type, name, member) {name, offsetof(type, member)}
+// clang-format on
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes none
+#define WP_CUT_FIELDS(type, name, cut)                                            \
+  WP_FIELD(type, name "Inner", cut.inner), WP_FIELD(type, name "Tail", cut.tail), \
+      WP_FIELD(type, name "Outer", cut.outer)
+#define WP_SHARE_FIELDS(type, shares)                             \
+  WP_FIELD(type, "normalCoreProcessNum", shares.per_block),       \
+      WP_FIELD(type, "tailCoreProcessNum", shares.in_last_block), \
+      WP_FIELD(type, "usedCoreNum", shares.blocks)
+// NOLINTEND(bugprone-macro-parentheses)
+
 typedef struct {
   wp_revision since;
   const char *const *fields;      // each a 64-bit integer, in the struct's order
   const wp_placed_field *placed;  // in place of `fields`, where the strategy's own struct is another
   int field_count;
+  // The bytes of the strategy's own struct that its planner chooses. The other fields describe the job.
+  size_t first_choice, end_of_choices;
   const char *const *ones;  // fields that are always 1, which tell it from another struct of its size
   wp_log_form log;
 } wp_tiling_form;
+
+// Members of a form: its fields, in either way, and its choices from the member `first` through `last`.
+#define WP_NAMED(names) .fields = (names), .field_count = WP_COUNT(names)
+#define WP_PLACED(rows) .placed = (rows), .field_count = WP_COUNT(rows)
+#define WP_CHOICES(type, first, last) \
+  .first_choice = offsetof(type, first), .end_of_choices = offsetof(type, last) + sizeof(((type *)0)->last)
 
 static inline wp_names wp_tiling_form_fields(const wp_tiling_form *form) {
   if (form->placed) return (wp_names){form->placed, sizeof form->placed[0], form->field_count};
   return (wp_names){form->fields, sizeof form->fields[0], form->field_count};
 }
 
-void wp_field_write(wp_placed_field form, const char *key, const int64_t *words, wp_writer *out);
+static inline wp_placed_field wp_form_field(const wp_tiling_form *form, int number) {
+  if (form->placed) return form->placed[number];
+  return (wp_placed_field){form->fields[number], (size_t)number * sizeof(int64_t)};
+}
+
+static inline bool wp_form_chooses(const wp_tiling_form *form, wp_placed_field field) {
+  return field.offset >= form->first_choice && field.offset < form->end_of_choices;
+}
+
+void wp_field_write(wp_placed_field field, const char *key, const int64_t *words, wp_writer *out);
 
 // Adds the form's entries to the map that is open.
 void wp_tiling_form_write(const wp_tiling_form *form, wp_writer *out);

@@ -2,8 +2,8 @@
 
 #include <assert.h>
 
-static bool keep_tiling(wp_plan *plan, const wp_override *override, wp_error *error) {
-  (void)plan, (void) override, (void)error;
+static bool keep_tiling(wp_plan *plan, wp_error *error) {
+  (void)plan, (void)error;
   return true;
 }
 

@@ -19,7 +19,8 @@ static int typed_input(const wp_broadcast *self, const wp_tensor_type *inputs) {
 // The tensors' types, which the job must not contradict, or else the job's own.
 static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error) {
   wp_job *job = &plan->job;
-  const int wanted = wp_broadcast_of(plan)->input_count;
+  const wp_broadcast *self = wp_broadcast_of(plan);
+  const int wanted = self->input_count;
   int dtype = wp_word_choose(WP_NAMES(wp_dtypes), "dtype", job->dtype, error);
   if (dtype < 0) return false;
   if (!count && !job->shapes.given)
@@ -28,13 +29,14 @@ static bool take_inputs(wp_plan *plan, const wp_tensor_type *inputs, int count, 
     return wp_fail(error, WP_INVALID_ARGUMENT, "shapes has %d shape%s; %s takes %d", job->shapes.count,
                    job->shapes.count == 1 ? "" : "s", plan->op->name, wanted);
   }
-  const int typed = count ? typed_input(wp_broadcast_of(plan), inputs) : wanted - 1;
+  const int typed = count ? typed_input(self, inputs) : wanted - 1;
   if (count && job->dtype[0] && inputs[typed].dtype != (wp_dtype)dtype) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "dtype is %s, but inputs[%d] is %s; they must agree",
                    wp_dtypes[dtype].name, typed, wp_dtypes[inputs[typed].dtype].name);
   }
   for (int i = 0; i < wanted; i++) {
-    wp_tensor_type stated = {i < wanted - 2 ? WP_BOOL : (wp_dtype)dtype, wp_shape_of(&job->shapes.lists[i])};
+    wp_tensor_type stated = {wp_is_condition(self, i) ? WP_BOOL : (wp_dtype)dtype,
+                             wp_shape_of(&job->shapes.lists[i])};
     if (count && job->shapes.given && !wp_shape_equal(&stated.shape, &inputs[i].shape)) {
       return wp_fail(error, WP_INVALID_ARGUMENT, "shapes[%d] is %s, but inputs[%d] is %s; they must agree", i,
                      wp_format_shape(&stated.shape).text, i, wp_format_shape(&inputs[i].shape).text);
@@ -55,7 +57,7 @@ static bool check_types(const wp_plan *plan, wp_broadcast *self, wp_error *error
   int last = self->input_count - 1;
   self->dtype = inputs[typed_input(self, inputs)].dtype;
   if (divides_by_float32(self, inputs)) self->op = WP_DIV_BY_FLOAT32;
-  if (last == 2 && inputs[0].dtype != WP_BOOL) {
+  if (wp_is_condition(self, 0) && inputs[0].dtype != WP_BOOL) {
     return wp_fail(error, WP_INVALID_ARGUMENT, "inputs[0] is %s; select's condition must be bool",
                    wp_dtypes[inputs[0].dtype].name);
   }
@@ -86,7 +88,8 @@ static bool broadcast_shapes(const wp_plan_summary *summary, wp_shape *out, wp_e
   for (int i = 0; i < summary->input_count; i++) out->rank = (int)wp_max(out->rank, inputs[i].shape.rank);
   for (int axis = 0; axis < out->rank; axis++) {
     out->dims[axis] = 1;
-    for (int i = 0, from = 0; i < summary->input_count; i++) {
+    int from = 0;  // the input that gave the axis its extent
+    for (int i = 0; i < summary->input_count; i++) {
       int64_t extent = extent_on(&inputs[i].shape, out->rank, axis);
       if (extent == 1) continue;
       if (out->dims[axis] != 1 && out->dims[axis] != extent) {
@@ -109,8 +112,9 @@ static void merge_axes(const wp_plan_summary *summary, wp_broadcast *self) {
   for (int axis = 0; axis < out->rank; axis++) {
     if (out->dims[axis] == 1) continue;
     unsigned inputs = 0;
-    for (int i = 0; i < self->input_count; i++)
-      inputs |= (unsigned)(extent_on(&summary->inputs[i].shape, out->rank, axis) == 1) << i;
+    for (int i = 0; i < self->input_count; i++) {
+      if (extent_on(&summary->inputs[i].shape, out->rank, axis) == 1) inputs |= 1U << i;
+    }
     if (self->rank == 0 || inputs != broadcast[self->rank - 1]) {
       broadcast[self->rank] = inputs;
       self->dims[self->rank++] = 1;
@@ -122,16 +126,14 @@ static void merge_axes(const wp_plan_summary *summary, wp_broadcast *self) {
     self->input_bytes[i] = wp_dtypes[summary->inputs[i].dtype].bytes;
     int64_t stride = 1;
     for (int axis = self->rank - 1; axis >= 0; axis--) {
-      if (broadcast[axis] >> i & 1) continue;
+      if (broadcast[axis] & (1U << i)) continue;
       self->strides[i][axis] = stride;
       stride *= self->dims[axis];
     }
   }
 }
 
-bool wp_elementwise_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                             wp_error *error) {
-  (void)job;
+bool wp_elementwise_validate(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error) {
   wp_broadcast *self = (wp_broadcast *)plan->problem;
   wp_plan_summary *summary = &plan->summary;
   *self = (wp_broadcast){.op = plan->op->variant, .input_count = wp_operator_input_count(plan->op)};

@@ -34,20 +34,34 @@ static inline const wp_broadcast *wp_broadcast_of(const wp_plan *plan) {
   return (const wp_broadcast *)plan->problem;
 }
 
-bool wp_elementwise_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                             wp_error *error);
+static inline bool wp_is_condition(const wp_broadcast *problem, int input) {
+  return problem->op == WP_SELECT_OP && input == 0;
+}
+
+bool wp_elementwise_validate(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error);
 extern const wp_operator wp_div_operator, wp_select_operator, wp_add_operator, wp_maximum_operator;
 extern const wp_strategy wp_broadcast_strategy;
 extern const wp_kernel wp_broadcast_kernel;
 wp_stand_in wp_broadcast_stand_in;
 
-// A tile is `split_factor` indices of the split axis, and all of the axes inside it.
+// A tile is a piece of the split axis, and all of the axes inside it.
 typedef struct {
-  int64_t rank, split_axis, split_factor, split_tail, split_count;
-  int64_t tile_elements, tiles, tiles_per_block, tiles_in_last_block, blocks;
+  int64_t rank, split_axis;
+  wp_cut split;
+  int64_t tile_elements, tiles;
+  wp_tile_shares shares;
   int64_t buffers, buffer_bytes;
   int64_t expands_in_ub;  // rather than while loading
 } wp_broadcast_tiling;
+
+// The output's first element in that tile. Those of a tile are neighbours.
+static inline int64_t wp_tile_start(const wp_broadcast *problem, const wp_broadcast_tiling *tiling,
+                                    int64_t tile) {
+  const wp_cut split = tiling->split;
+  const int64_t row =
+      tile / split.outer * problem->dims[tiling->split_axis] + tile % split.outer * split.inner;
+  return row * (tiling->tile_elements / split.inner);
+}
 
 // One input's part of a tile.
 typedef struct {

@@ -6,7 +6,7 @@
 #include "emulator/device/vector/instructions.h"
 #include "emulator/ops/elementwise/elementwise.h"
 
-enum { TILE_OVERHEAD_TAPS = 100, OUTPUT = WP_MAX_INPUTS };
+enum { TILE_OVERHEAD_TAPS = 100, BYTES_PER_TAP = 4, OUTPUT = WP_MAX_INPUTS };
 
 // Buffers are named by their place in the program's list.
 typedef struct {
@@ -31,9 +31,8 @@ static void allocate_buffers(constants *self, wp_program *program) {
   static const char *const names[] = {"input 0", "input 1", "input 2", "output"};
   const wp_broadcast *problem = &self->problem;
   for (int role = 0; role <= OUTPUT; role++) {
-    for (int set = 0; set < self->sets && (role < problem->input_count || role == OUTPUT); set++) {
-      self->buffers[set][role] = allocate(program, names[role]);
-    }
+    if (role >= problem->input_count && role != OUTPUT) continue;
+    for (int set = 0; set < self->sets; set++) self->buffers[set][role] = allocate(program, names[role]);
   }
   for (int i = 0; self->tiling.expands_in_ub && i < problem->input_count; i++)
     self->landing[i] = allocate(program, "landing");
@@ -46,29 +45,28 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   *self = (constants){*wp_broadcast_of(plan), *(const wp_broadcast_tiling *)plan->tiling,
                       .sets = plan->double_buffer.value ? 2 : 1};
   const wp_broadcast_tiling *tiling = &self->tiling;
-  self->inner = tiling->tile_elements / tiling->split_factor;
+  self->inner = tiling->tile_elements / tiling->split.inner;
   allocate_buffers(self, program);
   program->items = tiling->tiles;
   program->item_name = "tile";
   program->item_work =
-      wp_min(tiling->tile_elements, self->problem.elements) * self->problem.widest_bytes / 4 +
+      wp_min(tiling->tile_elements, self->problem.elements) * self->problem.widest_bytes / BYTES_PER_TAP +
       TILE_OVERHEAD_TAPS;
   program->overlap = self->sets == 2 ? WP_ALL_AT_ONCE : WP_IN_TURN;
   program->axis_count = 2;
-  program->axes[0] = (wp_item_axis){tiling->tiles / tiling->split_count};
-  program->axes[1] = (wp_item_axis){tiling->split_count, .tail = 1};
+  program->axes[0] = (wp_item_axis){tiling->tiles / tiling->split.outer};
+  program->axes[1] = (wp_item_axis){tiling->split.outer, .tail = 1};
 }
 
 static wp_range share(const wp_program *program, int64_t block) {
-  const wp_broadcast_tiling *tiling = &constants_of(program)->tiling;
-  return wp_equal_share(block, tiling->blocks, tiling->tiles_per_block, tiling->tiles_in_last_block);
+  return wp_tiles_of_block(constants_of(program)->tiling.shares, block);
 }
 
 static int64_t item_of(const wp_program *program, int64_t element) {
   const constants *self = constants_of(program);
   int64_t extent = self->problem.dims[self->tiling.split_axis];
   int64_t row = element / self->inner;
-  return row / extent * self->tiling.split_count + row % extent / self->tiling.split_factor;
+  return row / extent * self->tiling.split.outer + row % extent / self->tiling.split.inner;
 }
 
 // The chip's quotient would be anything.
@@ -102,8 +100,10 @@ static void run_recipe(wp_core *core, const wp_program *program, const int8_t *b
 // Where in the input lies what it gives to this element of the output.
 static int64_t source_of(const wp_broadcast *problem, int input, int64_t element) {
   int64_t source = 0;
-  for (int axis = problem->rank - 1; axis >= 0; element /= problem->dims[axis--])
+  for (int axis = problem->rank - 1; axis >= 0; axis--) {
     source += element % problem->dims[axis] * problem->strides[input][axis];
+    element /= problem->dims[axis];
+  }
   return source;
 }
 
@@ -111,12 +111,10 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   const constants *self = constants_of(program);
   const wp_broadcast *problem = &self->problem;
   const wp_broadcast_tiling *tiling = &self->tiling;
-  const int8_t *buffers = self->buffers[at->ordinal & (self->sets - 1)];
+  const int8_t *buffers = self->buffers[at->ordinal % self->sets];
   const int axis = (int)tiling->split_axis;
-  const int64_t number = at->item % tiling->split_count;
-  const int64_t extent = number == tiling->split_count - 1 ? tiling->split_tail : tiling->split_factor;
-  const int64_t row = at->item / tiling->split_count * problem->dims[axis] + number * tiling->split_factor;
-  const wp_range outputs = {row * self->inner, extent * self->inner};
+  const int64_t extent = wp_cut_at(tiling->split, at->item % tiling->split.outer).count;
+  const wp_range outputs = {wp_tile_start(problem, tiling, at->item), extent * self->inner};
   for (int i = 0; i < problem->input_count; i++) {
     wp_load_input(core, &(wp_input_part){problem, i, source_of(problem, i, outputs.first), axis, extent,
                                          &program->buffers[buffers[i]],

@@ -18,8 +18,10 @@ static int64_t volume_of(const wp_input_part *part, int first, int end) {
 // How far into the input's part lies position `number` of the tile's axes below `end`.
 static int64_t offset_of(const wp_input_part *part, int64_t number, int end) {
   int64_t offset = 0;
-  for (int axis = end - 1; axis >= part->axis; number /= extent_on(part, axis--))
+  for (int axis = end - 1; axis >= part->axis; axis--) {
     offset += number % extent_on(part, axis) * part->problem->strides[part->input][axis];
+    number /= extent_on(part, axis);
+  }
   return offset;
 }
 

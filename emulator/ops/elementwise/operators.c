@@ -3,11 +3,9 @@
 
 static const char *const keys[] = {"shapes", NULL};
 
-static const wp_planner planners[] = {
-    {"3510", WP_REVISION_2026_02, {&wp_broadcast_strategy}},
-    {"3510", WP_REVISION_2026_08, {&wp_broadcast_strategy}},
-    {0},
-};
+static const wp_planner first = {"3510", WP_REVISION_2026_02, {&wp_broadcast_strategy}};
+static const wp_planner later = {"3510", WP_REVISION_2026_08, {&wp_broadcast_strategy}};
+static const wp_planner *const planners[] = {&first, &later, NULL};
 
 #define ELEMENTWISE(op)                                                                       \
   .outputs = {"y"}, .keys = keys, .shape_key = "shapes", .validate = wp_elementwise_validate, \

@@ -72,17 +72,18 @@ static void divide_int8(wp_vmask mask, wp_vreg *result, const wp_vreg in[WP_MAX_
   wp_vcast(mask, result, WP_FLOAT16, &halves, 0);
 }
 
-static const wp_recipe sum = {6, .compute = add};
-static const wp_recipe greater = {6, .compute = maximum};
-static const wp_recipe choice = {9, .compares = true, .compute = choose};
-static const wp_recipe plain_quotient = {6, .compute = divide};
-static const wp_recipe half_quotient = {9, 4, .compute = divide_narrow};
-static const wp_recipe half_by_float = {9, 4, .compute = divide_by_float};
-static const wp_recipe uint8_quotient = {9, 2, .compute = divide_narrow};
-static const wp_recipe int8_quotient = {12, 2, true, divide_int8};
-static const wp_recipe int32_quotient = {11, 0, true, divide_flooring};
-
 // clang-format off
+//                                        live buffers, widest bytes, compares
+static const wp_recipe sum =              {6,  0, false, add};
+static const wp_recipe greater =          {6,  0, false, maximum};
+static const wp_recipe choice =           {9,  0, true,  choose};
+static const wp_recipe plain_quotient =   {6,  0, false, divide};
+static const wp_recipe half_quotient =    {9,  4, false, divide_narrow};
+static const wp_recipe half_by_float =    {9,  4, false, divide_by_float};
+static const wp_recipe uint8_quotient =   {9,  2, false, divide_narrow};
+static const wp_recipe int8_quotient =    {12, 2, true,  divide_int8};
+static const wp_recipe int32_quotient =   {11, 0, true,  divide_flooring};
+
 #define FOR_FLOATS_AND_SIGNED(recipe) \
   [WP_FLOAT32] = &(recipe), [WP_FLOAT16] = &(recipe), [WP_BFLOAT16] = &(recipe), [WP_INT8] = &(recipe), \
   [WP_INT32] = &(recipe), [WP_INT64] = &(recipe)

@@ -4,13 +4,6 @@
 #include "emulator/fused/map/map.h"
 #include "emulator/ops/elementwise/elementwise.h"
 
-static int64_t first_element(const wp_plan *plan, int64_t tile) {
-  const wp_broadcast_tiling *tiling = (const wp_broadcast_tiling *)plan->tiling;
-  const int64_t extent = wp_broadcast_of(plan)->dims[tiling->split_axis];
-  const int64_t row = tile / tiling->split_count * extent + tile % tiling->split_count * tiling->split_factor;
-  return row * (tiling->tile_elements / tiling->split_factor);
-}
-
 void wp_broadcast_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
   const wp_broadcast *problem = wp_broadcast_of(plan);
   wp_map map = {problem->op, problem->dtype, problem->input_count, .value_bytes = problem->value_bytes,
@@ -18,6 +11,8 @@ void wp_broadcast_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *jo
   memcpy(map.input_bytes, problem->input_bytes, sizeof map.input_bytes);
   memcpy(map.shape.dims, problem->dims, sizeof map.shape.dims);
   memcpy(map.strides, problem->strides, sizeof map.strides);
-  const int64_t first = first_element(plan, items.first);
-  wp_fuse_map(&map, (wp_range){first, first_element(plan, items.first + items.count) - first}, job);
+  const wp_broadcast_tiling *tiling = (const wp_broadcast_tiling *)plan->tiling;
+  const int64_t first = wp_tile_start(problem, tiling, items.first);
+  const int64_t end = wp_tile_start(problem, tiling, items.first + items.count);
+  wp_fuse_map(&map, (wp_range){first, end - first}, job);
 }

@@ -9,11 +9,6 @@ static const char *const fields[] = {"mergedRank",      "splitAxis",    "splitFa
                                      "broadcastInUb"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_broadcast_tiling), "one name per field");
 
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it runs every element-wise job");
-}
-
 static bool broadcasts(const wp_broadcast *self, int input) {
   for (int axis = 0; axis < self->rank; axis++) {
     if (self->strides[input][axis] == 0) return true;
@@ -25,14 +20,14 @@ static bool broadcasts(const wp_broadcast *self, int input) {
 static bool expands_in_ub(const wp_broadcast *self) {
   if (self->rank == 1) return false;
   const int64_t row = self->dims[self->rank - 1];
-  bool first = true;
+  bool is_first = true;  // of the inputs that are broadcast
   for (int i = 0; i < self->input_count; i++) {
     if (!broadcasts(self, i)) continue;
-    int64_t row_bytes = row * self->input_bytes[i];
-    bool is_condition = i < self->input_count - 2;
+    const int64_t row_bytes = row * self->input_bytes[i];
+    const bool is_narrow = !wp_is_condition(self, i) && self->input_bytes[i] <= 2;
     if (self->strides[i][self->rank - 1] != 0 && row_bytes >= LONG_ROW_BYTES) return true;
-    if (first && !is_condition && self->input_bytes[i] <= 2 && row_bytes % WP_BLOCK_BYTES == 0) return true;
-    first = false;
+    if (is_first && is_narrow && row_bytes % WP_BLOCK_BYTES == 0) return true;
+    is_first = false;
   }
   return false;
 }
@@ -58,9 +53,8 @@ static int64_t flat_tile(const wp_plan *plan, int64_t buffers, int64_t blocks) {
   int64_t full = wp_round_down(plan->device.ub_bytes / buffers, FLAT_ALIGNMENT) / self->widest_bytes;
   int64_t least = elements_per_register(self) * (FLAT_ALIGNMENT / WP_REGISTER_BYTES);
   if (self->elements < blocks * least) return wp_min(least, full);
-  return self->elements < blocks * full
-             ? wp_round_down(self->elements / blocks, FLAT_ALIGNMENT / self->widest_bytes)
-             : full;
+  if (self->elements >= blocks * full) return full;
+  return wp_round_down(self->elements / blocks, FLAT_ALIGNMENT / self->widest_bytes);
 }
 
 static bool check_tile(const wp_plan *plan, int64_t buffers, int64_t elements, wp_error *error) {
@@ -80,22 +74,21 @@ static void split(const wp_broadcast *self, int64_t most, wp_broadcast_tiling *t
   int64_t inner = 1;
   for (; axis > 0 && inner * self->dims[axis] <= most; axis--) inner *= self->dims[axis];
   tiling->split_axis = axis;
-  tiling->split_factor = most / inner;
-  tiling->split_count = wp_ceil_div(self->dims[axis], tiling->split_factor);
-  tiling->split_tail = self->dims[axis] - (tiling->split_count - 1) * tiling->split_factor;
-  tiling->tile_elements = tiling->split_factor * inner;
-  tiling->tiles = tiling->split_count * (self->elements / inner / self->dims[axis]);
+  tiling->split = wp_cut_of(self->dims[axis], most / inner);
+  tiling->tile_elements = tiling->split.inner * inner;
+  tiling->tiles = tiling->split.outer * (self->elements / inner / self->dims[axis]);
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const wp_override *override = &plan->job.override;
   const wp_broadcast *self = wp_broadcast_of(plan);
   plan->double_buffer = (wp_number){true, wp_number_or(override->double_buffer, true)};
   const int64_t buffers = live_buffers(self, plan->double_buffer.value);
-  const int64_t blocks = wp_blocks_for(plan, override);
+  const int64_t blocks = wp_blocks_for(plan);
   if (override->tile_elements.given && !check_tile(plan, buffers, override->tile_elements.value, error))
     return false;
-  int64_t most = wp_number_or(override->tile_elements, self->rank == 1 ? flat_tile(plan, buffers, blocks)
-                                                                       : largest_tile(plan, buffers));
+  const int64_t planned = self->rank == 1 ? flat_tile(plan, buffers, blocks) : largest_tile(plan, buffers);
+  const int64_t most = wp_number_or(override->tile_elements, planned);
   if (most == 0) {
     return wp_illegal(
         error, "ub_capacity",
@@ -109,10 +102,9 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
   tiling->buffer_bytes = wp_round_up(most * self->widest_bytes, WP_REGISTER_BYTES);
   // The vendor gives a core two tiles at least, for double buffering to work on.
   bool pairs = self->rank == 1 && !override->block_dim.given && plan->double_buffer.value;
-  tiling->tiles_per_block = wp_max(wp_ceil_div(tiling->tiles, blocks), pairs ? 2 : 1);
-  tiling->blocks = wp_ceil_div(tiling->tiles, tiling->tiles_per_block);
-  tiling->tiles_in_last_block = tiling->tiles - (tiling->blocks - 1) * tiling->tiles_per_block;
-  plan->block_dim = tiling->blocks;
+  const wp_cut shares = wp_cut_of(tiling->tiles, wp_max(wp_ceil_div(tiling->tiles, blocks), pairs ? 2 : 1));
+  tiling->shares = (wp_tile_shares){shares.inner, shares.tail, shares.outer};
+  plan->block_dim = tiling->shares.blocks;
   return true;
 }
 
@@ -125,9 +117,9 @@ static void add_tiles(const wp_plan *plan, bool double_buffer, wp_space *space) 
   wp_knob *tile = wp_space_add_number(space, offsetof(wp_override, tile_elements));
   int64_t share = wp_ceil_div(self->elements, plan->device.cores);
   int64_t unit = elements_per_register(self);
-  for (int64_t size =
-           wp_min(largest_tile(plan, live_buffers(self, double_buffer)), wp_round_up(self->elements, unit));
-       size >= unit; size = wp_round_down(size * 7 / 8, unit)) {
+  const int64_t fitting = largest_tile(plan, live_buffers(self, double_buffer));
+  for (int64_t size = wp_min(fitting, wp_round_up(self->elements, unit)); size >= unit;
+       size = wp_round_down(size * 7 / 8, unit)) {
     wp_knob_add(tile, size);
     wp_knob_add(tile, wp_ceil_div(share, wp_ceil_div(share, size)));
   }
@@ -143,14 +135,14 @@ static void describe_wider_space(const wp_plan *plan, wp_space *space) {
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
-static const wp_tiling_form form = {.fields = fields, .field_count = WP_COUNT(fields)};
+static const wp_tiling_form form = {WP_NAMED(fields)};
 
 const wp_strategy wp_broadcast_strategy = {
     .name = "broadcast",
     .summary = "loads tiles of element-wise inputs, expanded to the output's shape",
     .units = WP_UNIT_VECTOR_REGISTERS,
     .forms = {&form},
-    .admits = admits,
+    .admits_all = "it runs every element-wise job",
     .tile = tile_job,
     .review = review,
     .overrides = {"tile_elements", "double_buffer"},

@@ -1,19 +1,17 @@
 // Any 2-D job can be written in 3-D, at depth 1. One that names what only that operator has is told how.
 #include "emulator/ops/pool/pool.h"
 
-static bool has_strategy(const wp_planner *planner, const char *wanted) {
-  for (; planner->architecture; planner++) {
-    for (const wp_strategy *const *each = planner->strategies; *each; each++) {
-      if (wp_name_find((wp_names){&(*each)->name, sizeof(char *), 1}, wanted) >= 0) return true;
-    }
+static bool has_strategy(const wp_planner *const *planners, const char *name) {
+  for (; *planners; planners++) {
+    if (wp_planner_find(*planners, name)) return true;
   }
   return false;
 }
 
-static bool has_rule(const wp_planner *planner, const wp_job_key *key) {
-  for (; planner->architecture; planner++) {
-    if (((const wp_number *)((const char *)&planner->rules + key->offset - offsetof(wp_job, rules)))->given)
-      return true;
+static bool has_rule(const wp_planner *const *planners, const wp_job_key *key) {
+  for (; *planners; planners++) {
+    wp_rules rules = (*planners)->rules;
+    if (wp_rule_at(&rules, key)->given) return true;
   }
   return false;
 }
@@ -31,7 +29,7 @@ static bool find_3d_name(const wp_job *job, wp_note *name) {
       !has_strategy(wp_max_pool2d_planners, job->strategy))
     return wp_verdict(true, name, "the strategy %s", job->strategy);
   for (int row = 0; row < wp_rule_keys.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)wp_rule_keys.rows + row;
+    const wp_job_key *key = wp_key_at(wp_rule_keys, row);
     if (wp_job_gives(job, key) && has_rule(wp_max_pool_planners, key) &&
         !has_rule(wp_max_pool2d_planners, key))
       return wp_verdict(true, name, "rules.%s", key->name);

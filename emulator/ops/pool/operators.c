@@ -1,6 +1,5 @@
 // The pooling operators. They share one contract, and differ in their tensors, keys and planners.
-#include "emulator/ops/pool/backward/backward.h"
-#include "emulator/ops/pool/simt/threads.h"
+#include "emulator/ops/pool/pool.h"
 
 static const char *const max_keys[] = {"shape",    "kernel_size", "stride",      "padding",
                                        "dilation", "ceil_mode",   "data_format", "index_dtype",

@@ -2,6 +2,7 @@
 // forward's: a backward reads tensors with the `output` extents, and writes one with the `input` extents.
 #pragma once
 
+#include "emulator/base/half.h"
 #include "emulator/base/window.h"
 #include "emulator/ops/plan.h"
 
@@ -31,8 +32,8 @@ struct wp_pool {
   bool channels_last, ceil_mode, count_include_pad;
   int64_t divisor_override;  // or 0
   int64_t batch, channels;
-  wp_window_geometry
-      geometry;     // an adaptive kernel is the longest window, and its stride is I / O, at least 1
+  // An adaptive kernel is the longest window, and its stride is input / output, at least 1.
+  wp_window_geometry geometry;
   int64_t planes;   // batch * channels
   int64_t plane;    // elements in each
   int64_t outputs;  // in all planes
@@ -44,24 +45,23 @@ static inline const wp_pool *wp_pool_of(const wp_plan *plan) { return (const wp_
 
 enum { WP_POOL_OPERATORS = 16 };
 extern const wp_operator wp_pool_operators[WP_POOL_OPERATORS];  // by variant
-bool wp_pool_validate(wp_plan *plan, const wp_job *job, const wp_tensor_type *inputs, int count,
-                      wp_error *error);
+bool wp_pool_validate(wp_plan *plan, const wp_tensor_type *inputs, int count, wp_error *error);
 
 void wp_pool_state_defaults(const wp_plan *plan, wp_job *job);
 void wp_pool_pick_indices(const wp_plan *plan, wp_range elements, uint64_t *picks);
 int64_t wp_pool_first_stray_index(const wp_plan *plan, const void *indices, wp_range elements);
 void wp_pool_explain_stray_index(const wp_plan *plan, const void *indices, int64_t element, wp_error *error);
 
-// A window's first tap at or past the input's start, and how many of its taps lie inside.
-wp_range wp_pool_taps_inside(const wp_pool *pool, int axis, int64_t output);
-
-extern const wp_planner wp_max_pool_planners[], wp_max_pool2d_planners[], wp_equal_window_planners[];
+// A wp_operator's `planners`.
+extern const wp_planner *const wp_max_pool_planners[], *const wp_max_pool2d_planners[];
+extern const wp_planner *const wp_max_pool3d_backward_planners[], *const wp_max_pool2d_backward_planners[];
+extern const wp_planner
+    *const wp_equal_window_planners[];  // of an adaptive max pool that runs as the 3-D one
+extern const wp_planner *const wp_adaptive_max_planners[], *const wp_adaptive_max_backward_planners[];
+extern const wp_planner *const wp_average_planners[], *const wp_average_backward_planners[];
 
 // A wp_planner's `screen`, for what only the 3-D operator has.
 bool wp_max_pool2d_screen(const wp_plan *plan, wp_error *error);
-
-// The revision's, with the job's changes.
-bool wp_pool_take_rules(const wp_plan *plan, wp_pool *pool, wp_error *error);
 
 bool wp_pool_is_planar(const wp_plan *plan, wp_note *reason);  // NCDHW
 
@@ -70,13 +70,36 @@ bool wp_pool_is_undilated(const wp_plan *plan, wp_note *reason);
 // The layout that kernels which stage windows in the UB need: NCDHW, and no dilation.
 bool wp_pool_is_dense(const wp_plan *plan, wp_note *reason);
 
+// Rows of wp_placed_field, for a member of the struct `type` that has a number for each axis.
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes none
+#define WP_HW_FIELDS(type, h, w, member) WP_FIELD(type, h, member[WP_H]), WP_FIELD(type, w, member[WP_W])
+#define WP_DHW_FIELDS(type, d, h, w, member) WP_FIELD(type, d, member[WP_D]), WP_HW_FIELDS(type, h, w, member)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline char wp_axis_letter(int axis) { return "DHW"[axis]; }
+
+// Of an element's number, counted row-major.
+static inline void wp_coordinates_of(int64_t number, const int64_t *extents, int axes, int64_t *at) {
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    at[axis] = number % extents[axis];
+    number /= extents[axis];
+  }
+}
+
+// The neighbouring elements that share a window. Where channels come first, they count as planes.
+static inline int64_t wp_last_channels(const wp_pool *pool) {
+  return pool->channels_last ? pool->channels : 1;
+}
+
 // The first axis that its kernels have code for.
 static inline int wp_first_axis(const wp_pool *pool) { return pool->traits.is_flat ? WP_H : WP_D; }
 
 // The axes on which no windows overlap.
 static inline int wp_disjoint_axes(const wp_window_geometry *geometry) {
   int count = 0;
-  for (int axis = 0; axis < WP_AXES; axis++) count += geometry->stride[axis] >= geometry->kernel[axis];
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (geometry->stride[axis] >= geometry->kernel[axis]) count++;
+  }
   return count;
 }
 
@@ -93,6 +116,15 @@ static inline int64_t wp_window_end(const wp_window_geometry *geometry, int axis
          (geometry->kernel[axis] - 1) * geometry->dilation[axis];
 }
 
+// How far the last window reaches past the input; negative if it ends short of it.
+static inline int64_t wp_overhang(const wp_window_geometry *geometry, int axis) {
+  return wp_window_end(geometry, axis, geometry->output[axis] - 1) + 1 - geometry->input[axis];
+}
+
+static inline bool wp_leaves_input(const wp_window_geometry *geometry, int axis) {
+  return geometry->padding[axis] > 0 || wp_overhang(geometry, axis) > 0;
+}
+
 // Items along an axis, where each covers `span` inputs and starts `step` after the one before. Those that
 // reach into the padding differ from the rest.
 static inline wp_item_axis wp_edge_items(int64_t items, int64_t step, int64_t span, int64_t padding,
@@ -101,8 +133,22 @@ static inline wp_item_axis wp_edge_items(int64_t items, int64_t step, int64_t sp
   return (wp_item_axis){items, wp_ceil_div(padding, step), wp_max(items - inside, 0)};
 }
 
+// A block's pieces of windows take turns with two buffers, from one item to the next too.
+static inline int64_t wp_piece_buffer(const wp_step *step, int64_t pieces) {
+  const int64_t earlier = step->ordinal % 2 * (pieces % 2);  // only their parity matters
+  return (earlier + step->part) % 2;
+}
+
 // The bits of -inf, repeated to fill 32.
 static inline uint32_t wp_lowest_bits(wp_dtype dtype) {
-  uint32_t infinity = wp_dtypes[dtype].infinity;
-  return dtype == WP_FLOAT32 ? infinity | 0x80000000U : (infinity | 0x8000U) * 0x10001U;
+  const uint32_t infinity = wp_dtypes[dtype].infinity;
+  if (dtype == WP_FLOAT32) return infinity | 0x80000000U;
+  const uint32_t half = infinity | 0x8000U;
+  return (half << 16) | half;
+}
+
+// What the scalar unit has loaded.
+static inline float wp_value_of(wp_dtype dtype, uint64_t bits) {
+  if (dtype == WP_FLOAT32) return wp_float_from_bits((uint32_t)bits);
+  return dtype == WP_FLOAT16 ? wp_float16_to_float((uint16_t)bits) : wp_bfloat16_to_float((uint16_t)bits);
 }

@@ -3,12 +3,12 @@
 #include "emulator/fused/pool/pool.h"
 #include "emulator/fused/stack/stack.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
-#include "emulator/ops/pool/ksize_one/ksize_one.h"
+#include "emulator/ops/pool/ksize_one/copy_grid.h"
 #include "emulator/ops/pool/tiles.h"
 
 static wp_pooling pooling_of(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t channels = pool->channels_last ? pool->channels : 1;
+  const int64_t channels = wp_last_channels(pool);
   return (wp_pooling){pool->dtype, pool->index_bytes, pool->planes / channels, channels, pool->geometry};
 }
 
@@ -21,15 +21,13 @@ static void fuse_outputs(const wp_plan *plan, int64_t first, int64_t end, wp_fus
 }
 
 void wp_tiles_stand_in(const wp_plan *plan, wp_range items, wp_fused_job *job) {
-  const wp_tile_grid *tiling = (const wp_tile_grid *)plan->tiling;
+  const wp_cut *cuts = wp_tile_grid_of(plan)->cuts;
   const wp_pooling pooling = pooling_of(plan);
-  wp_grid tiles = {wp_pooling_shape(&pooling), .tile[WP_CHANNELS_AXIS] = 1};
+  const wp_shape shape = wp_pooling_shape(&pooling);
+  const wp_grid of_planes = {shape, {cuts[0].inner, cuts[1].inner, cuts[2].inner, cuts[3].inner, 1}};
   // A grid with channels last has no depth.
-  const bool skips_depth = wp_pool_of(plan)->channels_last;
-  tiles.tile[WP_D + 1] = 1;
-  for (int axis = 0; axis < WP_TILE_AXES; axis++)
-    tiles.tile[axis + (skips_depth && axis > 0)] = tiling->cuts[axis].inner;
-  wp_boxes_of_tiles(&tiles, items, &job->wanted);
+  const wp_grid of_pixels = {shape, {cuts[0].inner, 1, cuts[1].inner, cuts[2].inner, cuts[3].inner}};
+  wp_boxes_of_tiles(wp_pool_of(plan)->channels_last ? &of_pixels : &of_planes, items, &job->wanted);
   wp_fuse_pooling(&pooling, job);
 }
 
@@ -53,9 +51,8 @@ wp_unpooling wp_unpooling_of(const wp_plan *plan) {
 }
 
 static wp_stacking stacking_of(const wp_pool *pool) {
-  const wp_stack_op op = !pool->is_average   ? WP_MAXIMUM_WITH_INDEX
-                         : pool->is_backward ? WP_AVERAGE_BACKWARD
-                                             : WP_AVERAGE;
+  wp_stack_op op = WP_MAXIMUM_WITH_INDEX;
+  if (pool->is_average) op = pool->is_backward ? WP_AVERAGE_BACKWARD : WP_AVERAGE;
   return (wp_stacking){op,
                        pool->dtype,
                        pool->index_bytes,

@@ -56,20 +56,23 @@ bool wp_tile_needs_padding(const wp_pool *pool) {
   return false;
 }
 
-bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
-                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES])) {
+bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis, wp_tile_test *good) {
   int64_t known_good = 0;
   int64_t known_bad = tile[axis] + 1;
-  // Starting at 1 settles a hopeless axis at once.
-  for (tile[axis] = 1; known_bad - known_good > 1; tile[axis] = (known_good + known_bad) / 2) {
-    *(good(plan, tile) ? &known_good : &known_bad) = tile[axis];
+  tile[axis] = 1;  // which settles a hopeless axis at once
+  while (known_bad - known_good > 1) {
+    if (good(plan, tile)) {
+      known_good = tile[axis];
+    } else {
+      known_bad = tile[axis];
+    }
+    tile[axis] = (known_good + known_bad) / 2;
   }
   tile[axis] = wp_max(known_good, 1);
   return known_good > 0;
 }
 
-bool wp_tile_search(const wp_plan *plan, int64_t target, int axes,
-                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]),
+bool wp_tile_search(const wp_plan *plan, int64_t target, int axes, wp_tile_test *good,
                     int64_t tile[WP_TILE_AXES]) {
   const wp_pool pool = wp_tiled_pool(plan);
   wp_tile_whole(&pool, tile);
@@ -89,31 +92,30 @@ static void add_extents(wp_knob *knob, int64_t whole, int64_t most) {
     wp_knob_add(knob, size);
 }
 
-// Each axis is cut in turn, with those after it whole.
-static void add_runs(const wp_plan *plan, const int64_t whole[WP_TILE_AXES], int first, wp_space *space) {
-  const wp_pool *pool = wp_pool_of(plan);
-  const int64_t most = plan->device.ub_bytes / (pool->value_bytes + pool->index_bytes);
-  wp_knob *runs =
-      wp_space_add_run(space, offsetof(wp_override, tile), first, whole + first, WP_TILE_AXES - first);
-  int64_t inner = 1;
-  for (int axis = WP_AXES; axis >= first && inner <= most; inner *= whole[axis--]) {
-    wp_knob extents = {0};
-    add_extents(&extents, whole[axis], most / inner);
-    for (int i = 0; i < extents.count; i++) wp_knob_add(runs, extents.values[i] * inner);
-  }
-}
-
 void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, int free_axes, wp_space *space) {
   const wp_pool pool = wp_tiled_pool(plan);
   int64_t whole[WP_TILE_AXES];
   wp_tile_whole(&pool, whole);
   whole[0] = wp_min(whole[0], most_planes);
+  const int64_t result_bytes = pool.value_bytes + pool.index_bytes;
   for (int axis = 0; axis < free_axes; axis++) {
-    int64_t least_bytes = axis == WP_AXES ? pool.value_bytes + pool.index_bytes : WP_BLOCK_BYTES;
+    int64_t least_bytes = axis == WP_AXES ? result_bytes : WP_BLOCK_BYTES;
     add_extents(wp_space_add_element(space, offsetof(wp_override, tile), axis), whole[axis],
                 plan->device.ub_bytes / least_bytes);
   }
-  if (free_axes < WP_TILE_AXES) add_runs(plan, whole, free_axes, space);
+  const int run_axes = WP_TILE_AXES - free_axes;
+  if (run_axes == 0) return;
+  wp_knob *runs =
+      wp_space_add_run(space, offsetof(wp_override, tile), free_axes, whole + free_axes, run_axes);
+  wp_knob_add_runs(runs, whole + free_axes, run_axes, plan->device.ub_bytes / result_bytes, add_extents);
+}
+
+void wp_tile_describe_contiguous(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, INT64_MAX, 0, space);
+}
+
+void wp_tile_describe_any(const wp_plan *plan, wp_space *space) {
+  wp_tile_describe_space(plan, INT64_MAX, WP_TILE_AXES, space);
 }
 
 // Planes of two axes may leave out the depth.
@@ -138,10 +140,9 @@ static bool read_tile(const wp_plan *plan, const wp_list *given, int64_t tile[WP
   return true;
 }
 
-bool wp_tile_choose(const wp_plan *plan, const wp_override *override,
-                    void (*search)(const wp_plan *plan, int64_t tile[WP_TILE_AXES]),
-                    int64_t tile[WP_TILE_AXES], wp_error *error) {
-  if (override->tile.given) return read_tile(plan, &override->tile, tile, error);
+bool wp_tile_choose(const wp_plan *plan, wp_tile_finder *search, int64_t tile[WP_TILE_AXES],
+                    wp_error *error) {
+  if (plan->job.override.tile.given) return read_tile(plan, &plan->job.override.tile, tile, error);
   search(plan, tile);
   return true;
 }
@@ -156,53 +157,77 @@ wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AX
   memcpy(grid.stride, pool->geometry.stride, sizeof grid.stride);
   int64_t whole[WP_TILE_AXES];
   wp_tile_whole(pool, whole);
-  for (int axis = 0; axis < WP_TILE_AXES; axis++) {
-    grid.cuts[axis].inner = tile[axis];
-    grid.cuts[axis].outer = wp_ceil_div(whole[axis], tile[axis]);
-    grid.cuts[axis].tail = whole[axis] - (grid.cuts[axis].outer - 1) * tile[axis];
-  }
-  int64_t tiles = wp_tile_grid_items(&grid);
-  grid.tiles_per_block = wp_ceil_div(tiles, most_blocks);
-  grid.blocks = wp_ceil_div(tiles, grid.tiles_per_block);
-  grid.tiles_in_last_block = tiles - (grid.blocks - 1) * grid.tiles_per_block;
+  for (int axis = 0; axis < WP_TILE_AXES; axis++) grid.cuts[axis] = wp_cut_of(whole[axis], tile[axis]);
+  grid.shares = wp_share_tiles(wp_tile_grid_items(&grid), most_blocks);
   return grid;
 }
 
-void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int axis,
-                     bool (*fits)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]), int64_t ub_needed,
-                     wp_error *error) {
+// Names the largest legal tile within this one, which keeps its planes where they are lanes.
+static void suggest_tile(const wp_plan *plan, const wp_tiler *tiler, const int64_t tile[WP_TILE_AXES],
+                         wp_error *error) {
   int64_t fitting[WP_TILE_AXES];
   memcpy(fitting, tile, sizeof fitting);
-  while (axis < WP_TILE_AXES && !wp_tile_shrink(plan, fitting, axis, fits)) axis++;
-  if (axis < WP_TILE_AXES)
+  for (int axis = tiler->most_planes ? 1 : 0; axis < WP_TILE_AXES; axis++) {
+    if (!wp_tile_shrink(plan, fitting, axis, tiler->is_legal)) continue;
     wp_error_append(error, "; the largest tile within it that fits is %s",
                     wp_format_list(fitting, WP_TILE_AXES).text);
+    return;
+  }
+}
+
+static bool check_tile(const wp_plan *plan, const wp_tiler *tiler, const int64_t tile[WP_TILE_AXES],
+                       wp_error *error) {
+  const int64_t most_planes = tiler->most_planes ? tiler->most_planes(wp_pool_of(plan)) : INT64_MAX;
+  if (tile[0] > most_planes) {
+    return wp_illegal(error, "range", "override.tile has %ld planes; %s holds %ld", tile[0],
+                      tiler->holder_of_planes, most_planes);
+  }
+  if (tiler->is_legal(plan, tile)) return true;
+  wp_note why;
+  const int64_t ub_needed = tiler->explain(plan, tile, &why);
+  (void)wp_illegal(error, why.name, "override.tile is %s, which %s", wp_format_list(tile, WP_TILE_AXES).text,
+                   why.text);
+  suggest_tile(plan, tiler, tile, error);
   wp_error_add_number(error, "ub_needed", ub_needed);
   wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
+  return false;
 }
 
-void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, int64_t tiles_per_block, int64_t blocks) {
-  int64_t cores = plan->device.cores;
-  if (wp_pool_results(wp_pool_of(plan)) < cores || blocks * 10 > cores * 9) return;
+bool wp_tile_plan(wp_plan *plan, const wp_tiler *tiler, int64_t tile[WP_TILE_AXES], wp_error *error) {
+  if (!wp_tile_choose(plan, tiler->search, tile, error) || !check_tile(plan, tiler, tile, error))
+    return false;
+  const wp_pool pool = wp_tiled_pool(plan);
+  wp_tile_grid *grid = (wp_tile_grid *)plan->tiling;
+  *grid = wp_tile_grid_for(&pool, tile, wp_blocks_for(plan));
+  plan->block_dim = grid->shares.blocks;
+  return true;
+}
+
+void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, wp_tile_shares shares) {
+  if (wp_pool_results(wp_pool_of(plan)) < plan->device.cores || !wp_leaves_cores_idle(plan, shares.blocks))
+    return;
   wp_plan_flag(plan, WP_HAZARD_IDLE_CORES, "%ld tiles in shares of %ld keep only %ld of %ld cores busy",
-               tiles, tiles_per_block, blocks, cores);
+               tiles, shares.per_block, shares.blocks, plan->device.cores);
 }
 
-void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid) {
-  wp_flag_idle_cores(plan, wp_tile_grid_items(grid), grid->tiles_per_block, grid->blocks);
+void wp_tile_flag_idle_cores(wp_plan *plan) {
+  const wp_tile_grid *grid = wp_tile_grid_of(plan);
+  wp_flag_idle_cores(plan, wp_tile_grid_items(grid), grid->shares);
 }
 
-void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_axis) {
+void wp_tile_flag_scattering(wp_plan *plan, int first_axis) {
+  const wp_cut *cuts = wp_tile_grid_of(plan)->cuts;
+  const char *letters = wp_pool_of(plan)->channels_last ? "NHWC" : "NDHW";
   bool has_several = false;  // on an earlier axis
   for (int axis = first_axis; axis < WP_TILE_AXES; axis++) {
-    if (has_several && grid->cuts[axis].outer > 1) {
+    if (has_several && cuts[axis].outer > 1) {
       plan->kernel_changes |= WP_CHANGE_STORE;
       wp_plan_flag(plan, WP_HAZARD_SCATTERED_TILE,
                    "a tile is cut on axis %c and has several outputs on an earlier one; the vendor's kernel "
                    "stores them as if they were contiguous",
-                   "DHWC"[axis - 1 + wp_pool_of(plan)->channels_last]);
+                   letters[axis]);
     }
-    has_several |= wp_max(grid->cuts[axis].inner, grid->cuts[axis].tail) > 1;
+    has_several |= wp_max(cuts[axis].inner, cuts[axis].tail) > 1;
   }
 }
 
@@ -212,37 +237,35 @@ static void largest_tile(const wp_tile_grid *grid, int64_t tile[WP_TILE_AXES]) {
 }
 
 bool wp_tile_grid_adopt_cuts(wp_plan *plan) {
-  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
+  const wp_tile_grid *grid = wp_tile_grid_of(plan);
   int64_t tile[WP_TILE_AXES];
-  int64_t reach[WP_TILE_AXES];  // in outputs, with any tiles that the shares run on into
+  int64_t reach[WP_TILE_AXES];  // in outputs
   largest_tile(grid, tile);
   for (int axis = 0; axis < WP_TILE_AXES; axis++) {
+    if (wp_cut_has_zero(grid->cuts[axis]) || tile[axis] > WP_MAX_UB_BYTES) return false;
     reach[axis] = wp_mul_sat(tile[axis], grid->cuts[axis].outer);
-    if (reach[axis] == 0 || wp_min(grid->cuts[axis].inner, grid->cuts[axis].tail) == 0 ||
-        tile[axis] > WP_MAX_UB_BYTES)
-      return false;
-    if (axis > 0 && !wp_is_offset(wp_mul_sat(reach[axis] - 1, grid->stride[axis - 1]))) return false;
-    if (axis > 0) reach[axis] = wp_max(reach[axis], grid->output[axis - 1]);
   }
-  int64_t shared = wp_add_sat(wp_mul_sat(grid->blocks, grid->tiles_per_block), grid->tiles_in_last_block);
-  if (!wp_is_offset(shared) || !wp_is_offset(wp_tile_grid_items(grid))) return false;
-  reach[0] =
-      wp_max(reach[0], wp_mul_sat(shared / (wp_tile_grid_items(grid) / grid->cuts[0].outer) + 1, tile[0]));
-  plan->block_dim = grid->blocks;
-  return wp_is_offset(wp_mul_sat(reach[0], wp_max(wp_volume(reach + 1), wp_volume(grid->input))));
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (!wp_is_offset(wp_mul_sat(reach[axis + 1] - 1, grid->stride[axis]))) return false;
+    reach[axis + 1] = wp_max(reach[axis + 1], grid->output[axis]);
+  }
+  const int64_t planes = wp_max(reach[0], wp_reach_of_shares(grid->shares, grid->cuts, WP_TILE_AXES));
+  plan->block_dim = grid->shares.blocks;
+  return wp_is_offset(wp_mul_sat(planes, wp_max(wp_volume(reach + 1), wp_volume(grid->input))));
 }
 
 bool wp_tile_grid_adopt(wp_plan *plan) {
   const wp_pool pool = wp_tiled_pool(plan);
   int64_t tile[WP_TILE_AXES];
-  largest_tile((const wp_tile_grid *)plan->tiling, tile);
+  largest_tile(wp_tile_grid_of(plan), tile);
   return wp_tile_grid_adopt_cuts(plan) && wp_mul_sat(wp_tile_box_values(&pool, tile), tile[0]) <= INT32_MAX;
 }
 
-int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
-  int64_t tiles = 1;
-  for (int axis = 0; axis < WP_TILE_AXES; axis++) tiles = wp_mul_sat(tiles, grid->cuts[axis].outer);
-  return tiles;
+int64_t wp_first_tile_taps(const wp_tile_grid *grid) {
+  int64_t taps = wp_volume(grid->kernel);
+  for (int axis = 0; axis < WP_TILE_AXES; axis++)
+    taps = wp_mul_sat(taps, wp_cut_at(grid->cuts[axis], 0).count);
+  return taps;
 }
 
 void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program) {
@@ -264,8 +287,7 @@ void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program) {
 }
 
 wp_range wp_tile_program_share(const wp_program *program, int64_t block) {
-  const wp_tile_grid *grid = (const wp_tile_grid *)program->constants;
-  return wp_equal_share(block, grid->blocks, grid->tiles_per_block, grid->tiles_in_last_block);
+  return wp_tiles_of_block(((const wp_tile_grid *)program->constants)->shares, block);
 }
 
 int64_t wp_tile_program_item_of(const wp_program *program, int64_t element) {
@@ -282,22 +304,19 @@ int64_t wp_tile_program_item_of(const wp_program *program, int64_t element) {
 
 void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile) {
   for (int axis = WP_TILE_AXES - 1; axis >= 0; axis--) {
-    int64_t outer = grid->cuts[axis].outer;
-    int64_t number = item;
-    if (axis > 0) {
-      number = outer > 1 ? item % outer : 0;
-      if (outer > 1) item /= outer;
-    }
-    tile->first[axis] = number * grid->cuts[axis].inner;
-    tile->extent[axis] = number == outer - 1 ? grid->cuts[axis].tail : grid->cuts[axis].inner;
+    const wp_cut cut = grid->cuts[axis];
+    // The shares of a given tiling may run on past the last plane.
+    const wp_range outputs = wp_cut_at(cut, axis > 0 ? item % cut.outer : item);
+    item /= cut.outer;
+    tile->first[axis] = outputs.first;
+    tile->extent[axis] = outputs.count;
   }
   const int64_t padding[WP_AXES] = {grid->pad_front, grid->pad_top, grid->pad_left};
   for (int axis = 0; axis < WP_AXES; axis++) {
     tile->corner[axis] = tile->first[axis + 1] * grid->stride[axis] - padding[axis];
     tile->span[axis] = wp_span(tile->extent[axis + 1], grid->stride[axis], grid->kernel[axis]);
   }
-  tile->pitch[2] = value_bytes == 4 ? wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 4)
-                                    : wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / 2);
+  tile->pitch[2] = wp_round_up(tile->span[WP_W], WP_BLOCK_BYTES / value_bytes);
   tile->pitch[1] = wp_mul_sat(tile->span[WP_H], tile->pitch[2]);
   tile->pitch[0] = wp_mul_sat(tile->span[WP_D], tile->pitch[1]);
 }

@@ -10,11 +10,13 @@ enum { WP_TILE_AXES = WP_AXES + 1 };  // planes, then D, H, W
 typedef struct {
   int64_t input[WP_AXES], output[WP_AXES], kernel[WP_AXES], stride[WP_AXES];
   int64_t pad_front, pad_left, pad_top;
-  struct {
-    int64_t inner, tail, outer;
-  } cuts[WP_TILE_AXES];
-  int64_t tiles_per_block, tiles_in_last_block, blocks;
+  wp_cut cuts[WP_TILE_AXES];
+  wp_tile_shares shares;
 } wp_tile_grid;
+
+static inline const wp_tile_grid *wp_tile_grid_of(const wp_plan *plan) {
+  return (const wp_tile_grid *)plan->tiling;
+}
 
 #define WP_TILE_GEOMETRY_FIELDS                                                                              \
   "dInput", "hInput", "wInput", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", "dStride", \
@@ -25,19 +27,14 @@ typedef struct {
       "wOutputTail", "wOutputOuter", "normalCoreProcessNum", "tailCoreProcessNum", "usedCoreNum"
 
 // Rows of wp_placed_field, for a 2-D struct whose H and W are the grid's axes `h` and `h + 1`.
-#define WP_GRID_FIELD(name, member) \
-  { name, offsetof(wp_tile_grid, member) }
+#define WP_GRID_FIELD(name, member) WP_FIELD(wp_tile_grid, name, member)
 #define WP_GRID_WINDOW(h)                                                             \
   WP_GRID_FIELD("hInput", input[h]), WP_GRID_FIELD("wInput", input[(h) + 1]),         \
       WP_GRID_FIELD("hOutput", output[h]), WP_GRID_FIELD("wOutput", output[(h) + 1]), \
       WP_GRID_FIELD("hKernel", kernel[h]), WP_GRID_FIELD("wKernel", kernel[(h) + 1]), \
       WP_GRID_FIELD("hStride", stride[h]), WP_GRID_FIELD("wStride", stride[(h) + 1])
-#define WP_GRID_CUT(name, axis)                                                               \
-  WP_GRID_FIELD(name "Inner", cuts[axis].inner), WP_GRID_FIELD(name "Tail", cuts[axis].tail), \
-      WP_GRID_FIELD(name "Outer", cuts[axis].outer)
-#define WP_GRID_SHARES                                    \
-  WP_GRID_FIELD("normalCoreProcessNum", tiles_per_block), \
-      WP_GRID_FIELD("tailCoreProcessNum", tiles_in_last_block), WP_GRID_FIELD("usedCoreNum", blocks)
+#define WP_GRID_CUT(name, axis) WP_CUT_FIELDS(wp_tile_grid, name, cuts[axis])
+#define WP_GRID_SHARES WP_SHARE_FIELDS(wp_tile_grid, shares)
 
 // The input that `outputs` neighbouring windows cover.
 static inline int64_t wp_span(int64_t outputs, int64_t stride, int64_t kernel) {
@@ -60,37 +57,55 @@ int64_t wp_tile_box_values(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]
 // Whether any window leaves the input, or in ceil_mode ends short of it.
 bool wp_tile_needs_padding(const wp_pool *pool);
 
+typedef bool wp_tile_test(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]);
+typedef void wp_tile_finder(const wp_plan *plan, int64_t tile[WP_TILE_AXES]);
+
 // Sets tile[axis] to the largest extent up to its own for which `good` holds; false, and 1, if there is none.
-bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis,
-                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]));
+bool wp_tile_shrink(const wp_plan *plan, int64_t tile[WP_TILE_AXES], int axis, wp_tile_test *good);
+
+// The vendor's search, which settles for one output if no tile is `good`. Returns whether one was. It tries a
+// `target`-th of the planes, and then cuts each of the first `axes` in turn.
+bool wp_tile_search(const wp_plan *plan, int64_t target, int axes, wp_tile_test *good,
+                    int64_t tile[WP_TILE_AXES]);
+
+// Takes override.tile, whose extents must lie within the output's, or else what `search` finds.
+bool wp_tile_choose(const wp_plan *plan, wp_tile_finder *search, int64_t tile[WP_TILE_AXES], wp_error *error);
+
+wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
+
+// What sets the planners of the tiled strategies apart.
+typedef struct {
+  wp_tile_finder *search;
+  wp_tile_test *is_legal;  // whether the kernel can run it
+  // For a tile that is not legal: says why, names that note for the rule, and returns the bytes of UB that it
+  // needs.
+  int64_t (*explain)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why);
+  // Where a lane is a plane: how many lanes there are, and in what.
+  int64_t (*most_planes)(const wp_pool *pool);
+  const char *holder_of_planes;
+} wp_tiler;
+
+// Chooses and checks a tile, and sets block_dim and the grid with which the plan's tiling starts.
+bool wp_tile_plan(wp_plan *plan, const wp_tiler *tiler, int64_t tile[WP_TILE_AXES], wp_error *error);
 
 // Adds a knob for each of the first `free_axes` extents of override.tile, and one for the rest together,
 // which keeps them contiguous in the output.
 void wp_tile_describe_space(const wp_plan *plan, int64_t most_planes, int free_axes, wp_space *space);
 
+// The same as a wp_strategy's spaces, with no free axis and with all.
+void wp_tile_describe_contiguous(const wp_plan *plan, wp_space *space);
+void wp_tile_describe_any(const wp_plan *plan, wp_space *space);
+
 // For a kernel that stores a tile's outputs, from that axis on, as one row.
-void wp_tile_flag_scattering(wp_plan *plan, const wp_tile_grid *grid, int first_axis);
+void wp_tile_flag_scattering(wp_plan *plan, int first_axis);
 
-// Takes override.tile, whose extents must lie within the output's, or else what `search` finds.
-bool wp_tile_choose(const wp_plan *plan, const wp_override *override,
-                    void (*search)(const wp_plan *plan, int64_t tile[WP_TILE_AXES]),
-                    int64_t tile[WP_TILE_AXES], wp_error *error);
+// A tenth of them, or more.
+static inline bool wp_leaves_cores_idle(const wp_plan *plan, int64_t busy) {
+  return busy * 10 <= plan->device.cores * 9;
+}
 
-wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t most_blocks);
-
-// Completes the refusal of a tile with the largest within it, cut from `axis` on, that `fits`.
-void wp_tile_suggest(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], int axis,
-                     bool (*fits)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]), int64_t ub_needed,
-                     wp_error *error);
-
-// The vendor's search, which settles for one output if no tile is `good`. Returns whether one was. It tries a
-// `target`-th of the planes, and then cuts each of the first `axes` in turn.
-bool wp_tile_search(const wp_plan *plan, int64_t target, int axes,
-                    bool (*good)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]),
-                    int64_t tile[WP_TILE_AXES]);
-
-void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, int64_t tiles_per_block, int64_t blocks);
-void wp_tile_flag_idle_cores(wp_plan *plan, const wp_tile_grid *grid);
+void wp_flag_idle_cores(wp_plan *plan, int64_t tiles, wp_tile_shares shares);
+void wp_tile_flag_idle_cores(wp_plan *plan);
 
 // A wp_strategy's `adopt`, for a tiling that starts with its grid.
 bool wp_tile_grid_adopt(wp_plan *plan);
@@ -106,7 +121,9 @@ typedef struct {
   int64_t pitch[WP_AXES];  // of the box's planes, slices and rows in the UB, in values
 } wp_tile;
 
-int64_t wp_tile_grid_items(const wp_tile_grid *grid);
+static inline int64_t wp_tile_grid_items(const wp_tile_grid *grid) {
+  return wp_count_tiles(grid->cuts, WP_TILE_AXES);
+}
 
 // Makes the tiles a program's items.
 void wp_tile_grid_describe(const wp_tile_grid *grid, wp_program *program);
@@ -117,8 +134,13 @@ int64_t wp_tile_program_item_of(const wp_program *program, int64_t element);
 
 void wp_tile_at(const wp_tile_grid *grid, int64_t item, int64_t value_bytes, wp_tile *tile);
 
-static inline int64_t wp_tile_taps(const wp_tile_grid *grid, const wp_tile *tile) {
-  return wp_mul_sat(wp_mul_sat(tile->extent[0], wp_volume(tile->extent + 1)), wp_volume(grid->kernel));
+// Saturates.
+int64_t wp_first_tile_taps(const wp_tile_grid *grid);
+
+// A program's `item_work`, for tiles of so many taps whose box has so many bytes.
+static inline int64_t wp_tile_work(int64_t taps, int64_t input_bytes) {
+  enum { BYTES_PER_TAP = 4, OVERHEAD_TAPS = 400 };
+  return wp_add_sat(taps, input_bytes / BYTES_PER_TAP + OVERHEAD_TAPS);
 }
 
 // The distance in the box between the windows of neighbouring outputs, along an axis of the tile.

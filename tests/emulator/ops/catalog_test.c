@@ -88,10 +88,11 @@ END_TEST
 START_TEST(a_chips_planner_sets_its_order_and_default_revision) {
   wp_error error;
   wp_operator op = *wp_operator_for(&(wp_job){0}, &error);
-  wp_planner planners[] = {op.planners[0], op.planners[1], {0}};
-  const wp_strategy *const *usual = op.planners[0].strategies;
-  planners[1].architecture = "new";
-  planners[1].strategies[0] = usual[2];
+  const wp_strategy *const *usual = op.planners[0]->strategies;
+  wp_planner added = *op.planners[1];
+  added.architecture = "new";
+  added.strategies[0] = usual[2];
+  const wp_planner *const planners[] = {op.planners[0], &added, NULL};
   op.planners = planners;
   wp_chip chip = chip_without(0);
   chip.architecture = "new";
@@ -132,9 +133,9 @@ START_TEST(every_name_in_the_tables_exists) {
     const wp_operator *op = wp_operator_at(row);
     assert_among(wp_job_keys, op->keys, wp_job_keys.count);
     assert_among(wp_operator_keys(op), &op->shape_key, 1);
-    for (const wp_planner *planner = op->planners; planner->architecture; planner++) {
-      for (const wp_strategy *const *each = planner->strategies; *each; each++) {
-        assert_consistent(*each, planner);
+    for (const wp_planner *const *planner = op->planners; *planner; planner++) {
+      for (const wp_strategy *const *each = (*planner)->strategies; *each; each++) {
+        assert_consistent(*each, *planner);
         ck_assert((*each)->adopt || wp_name_find(wp_operator_keys(op), "tiling") < 0);
       }
     }

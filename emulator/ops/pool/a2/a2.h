@@ -4,6 +4,7 @@
 // widened afterwards.
 #pragma once
 
+#include "emulator/device/ub_vector/instructions.h"
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/tiles.h"
 
@@ -13,19 +14,27 @@ extern const wp_kernel wp_no_expand_kernel, wp_a2_big_kernel_kernel, wp_split_ke
 extern const wp_pool_traits wp_a2_traits;
 
 enum {
-  WP_A2_SELECT_BYTES = 8192,  // of the UB, that the select instruction keeps for itself
-  WP_A2_PIECE_VALUES = 10240,
-  WP_A2_HUGE_LANES = 8,
+  WP_A2_SELECT_BYTES = 8192,   // of the UB, that the select instruction keeps for itself
+  WP_A2_PIECE_VALUES = 10240,  // that big_kernel loads at once
+  WP_A2_SCRATCH_BYTES = 5632,  // that it needs beside them
   WP_A2_SHARE_ENTRIES = 50,
+  WP_A2_WORD_BYTES = 4,
 };
 
 // The chip has no bfloat16 arithmetic, so that type is widened.
-static inline int64_t wp_a2_compute_bytes(const wp_pool *pool) { return pool->dtype == WP_FLOAT16 ? 2 : 4; }
+static inline wp_dtype wp_a2_compute_type(wp_dtype type) { return type == WP_BFLOAT16 ? WP_FLOAT32 : type; }
 
-// What a strategy adds to its first tiling key.
-static inline int64_t wp_a2_type_key(const wp_pool *pool) {
-  if (pool->dtype == WP_FLOAT32) return 0;
-  return pool->dtype == WP_FLOAT16 ? 1 : 2;
+static inline int64_t wp_a2_compute_bytes(const wp_pool *pool) {
+  return wp_dtypes[wp_a2_compute_type(pool->dtype)].bytes;
+}
+
+static inline int64_t wp_a2_usable_bytes(const wp_plan *plan) {
+  return plan->device.ub_bytes - WP_A2_SELECT_BYTES;
+}
+
+// For each value of big_kernel's piece: itself, its cast to float32, and a float32 of the ramp.
+static inline int64_t wp_a2_bytes_per_value(const wp_pool *pool) {
+  return pool->value_bytes + 2 * (int64_t)sizeof(float);
 }
 
 // The inputs, padding included, under that many neighbouring windows.
@@ -42,15 +51,6 @@ typedef struct {
   int64_t planes;
 } wp_no_expand_tiling;
 
-// big_kernel. Revision 2026-02 may miscount in the tiling data, so the kernel runs on `shares`.
-typedef struct {
-  wp_window_geometry geometry;
-  wp_big_kernel_shares shares;
-  struct {
-    int64_t outputs_per_block, blocks_with_one_more, outputs, blocks;
-  } stated;
-} wp_a2_windows_tiling;
-
 // Where each core would start, if tiles rather than planes were shared. No kernel reads it.
 typedef struct {
   int64_t tiles_per_core, cores_with_one_more;
@@ -60,13 +60,16 @@ typedef struct {
 
 typedef struct {
   int64_t box[WP_AXES];                             // the inputs under a tile, or under a piece of a window
-  int64_t scratch_words, input_words, value_words;  // of 4 bytes: sizeUb1, sizeUb2 and sizeValues
+  int64_t scratch_words, input_words, value_words;  // sizeUb1, sizeUb2 and sizeValues
 } wp_split_sizes;
+
+enum { WP_UNCUT = -1 };  // for the cut axis of no_split
 
 // What the vendor's planner gives a kernel, and what follows from that. It fits in a program's constants.
 typedef struct {
   wp_tile_grid grid;  // its tiles have `lanes` planes; its shares are unused, and it knows no dilation
   wp_window_geometry geometry;
+  int cut_axis;             // a tile has one output on the axes before it, and all of them after it
   int64_t lanes;            // the planes in a group, which share a block
   int64_t stored;           // the box's positions as they lie in the UB
   int64_t piece[WP_AXES];   // the taps that the box holds of a window: all of them, but for huge_kernel
@@ -81,8 +84,3 @@ typedef struct {
   wp_split_layout layout;
   wp_share_table table;
 } wp_split_tiling;
-
-// Makes the tiles a program's items. A kernel's constants start with its layout, so wp_tile_program_item_of
-// serves it too.
-void wp_split_describe(const wp_split_layout *layout, wp_program *program);
-wp_range wp_split_share(const wp_program *program, int64_t block);

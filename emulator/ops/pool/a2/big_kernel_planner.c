@@ -2,67 +2,91 @@
 #include "emulator/ops/pool/a2/planning.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { PIECE_UNIT = WP_REGISTER_BYTES / 2 };  // whole repeats, of any type
-
-static const wp_placed_field fields[] = {
-    WP_A2_GEOMETRY(offsetof(wp_a2_windows_tiling, geometry)),
-    {"blockFactor", offsetof(wp_a2_windows_tiling, stated.outputs_per_block)},
-    {"blockTail", offsetof(wp_a2_windows_tiling, stated.blocks_with_one_more)},
-    {"totalIdx", offsetof(wp_a2_windows_tiling, stated.outputs)},
-    {"coreNums", offsetof(wp_a2_windows_tiling, stated.blocks)},
+enum {
+  PIECE_UNIT = WP_REGISTER_BYTES / 2,  // whole repeats, of any type
+  NAN_MASK_VALUES = 2560,
 };
 
-static const wp_tiling_form form = {
-    .placed = fields, .field_count = WP_COUNT(fields), .log = WP_A2_LOG("blockFactor", NULL)};
+// Revision 2026-02 may miscount in the tiling data, so the kernel runs on other shares than those stated
+// there.
+typedef struct {
+  wp_windows_tiling run;
+  wp_big_kernel_shares stated;
+} a2_tiling;
 
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it takes any job without dilation");
-}
+static const wp_placed_field fields[] = {
+    WP_A2_GEOMETRY(a2_tiling, run.geometry),
+    WP_FIELD(a2_tiling, "blockFactor", stated.outputs_per_block),
+    WP_FIELD(a2_tiling, "blockTail", stated.blocks_with_one_more),
+    WP_FIELD(a2_tiling, "totalIdx", stated.outputs),
+    WP_FIELD(a2_tiling, "coreNums", stated.blocks),
+};
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  const int64_t piece = wp_number_or(override->piece, WP_A2_PIECE_VALUES);
+static const wp_tiling_form form = {WP_PLACED(fields), WP_CHOICES(a2_tiling, stated, stated),
+                                    .log = WP_A2_LOG("blockFactor", NULL)};
+
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const int64_t piece = wp_number_or(plan->job.override.piece, WP_A2_PIECE_VALUES);
   if (piece < PIECE_UNIT || piece > WP_A2_PIECE_VALUES || piece % PIECE_UNIT != 0) {
     return wp_illegal(error, "range", "override.piece is %ld; it must be a multiple of %d, up to %d", piece,
                       PIECE_UNIT, WP_A2_PIECE_VALUES);
   }
   const wp_pool *pool = wp_pool_of(plan);
-  wp_a2_windows_tiling *tiling = (wp_a2_windows_tiling *)plan->tiling;
-  const int64_t most_blocks = wp_blocks_for(plan, override);
+  a2_tiling *tiling = (a2_tiling *)plan->tiling;
   const int64_t counted =
       plan->planner->revision == WP_REVISION_2026_02 ? (uint32_t)pool->outputs : pool->outputs;
-  tiling->geometry = pool->geometry;
-  tiling->stated.outputs_per_block = counted / most_blocks;
-  tiling->stated.blocks_with_one_more = counted % most_blocks;
-  tiling->stated.outputs = counted;
-  tiling->stated.blocks = wp_min(counted, most_blocks);
-  const int64_t blocks = wp_max(tiling->stated.blocks, 1);
-  tiling->shares = (wp_big_kernel_shares){
-      .outputs_per_block = pool->outputs / blocks,
-      .blocks_with_one_more = pool->outputs % blocks,
-      .outputs = pool->outputs,
-      .blocks = blocks,
-      .piece_values = piece,
-      .cores_per_window = 1,
-  };
-  plan->choices = WP_FIELDS_FROM(wp_a2_windows_tiling, shares, sizeof *tiling / sizeof(int64_t));
-  plan->tiling_key = plan->strategy->key + wp_a2_type_key(pool);
-  plan->block_dim = blocks;
+  tiling->stated = wp_share_windows(counted, wp_blocks_for(plan), piece);
+  plan->block_dim = wp_max(tiling->stated.blocks, 1);
+  tiling->run = (wp_windows_tiling){pool->geometry, wp_share_windows(pool->outputs, plan->block_dim, piece)};
+  plan->tiling_key = wp_a2_key(plan);
   return true;
 }
 
 static bool adopt(wp_plan *plan) {
+  a2_tiling *tiling = (a2_tiling *)plan->tiling;
+  tiling->run.shares = tiling->stated;
+  plan->block_dim = tiling->stated.blocks;
+  return wp_can_follow_shares(plan);
+}
+
+// Of the largest window, with each run that is contiguous in the input filled to a block.
+static int64_t loaded_values(const wp_pool *pool) {
+  int64_t run = 1;
+  int64_t runs = 1;
+  bool is_contiguous = true;
+  for (int axis = WP_W; axis >= WP_D; axis--) {
+    const int64_t extent = wp_widest_window(&pool->geometry, axis);
+    if (is_contiguous) {
+      run *= extent;
+    } else {
+      runs *= extent;
+    }
+    is_contiguous &= extent == pool->geometry.input[axis];
+  }
+  return runs * wp_round_up(run, WP_BLOCK_BYTES / pool->value_bytes);
+}
+
+static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  wp_a2_windows_tiling *tiling = (wp_a2_windows_tiling *)plan->tiling;
-  wp_big_kernel_shares *shares = &tiling->shares;
-  shares->outputs_per_block = tiling->stated.outputs_per_block;
-  shares->blocks_with_one_more = tiling->stated.blocks_with_one_more;
-  shares->outputs = tiling->stated.outputs;
-  plan->block_dim = shares->blocks = tiling->stated.blocks;
-  const int64_t items =
-      wp_add_sat(wp_mul_sat(shares->blocks, shares->outputs_per_block + 1), shares->outputs);
-  return shares->outputs >= 1 && wp_is_offset(items) &&
-         wp_is_offset(wp_mul_sat(items / wp_volume(pool->geometry.output) + 1, pool->plane));
+  const a2_tiling *tiling = (const a2_tiling *)plan->tiling;
+  const int64_t piece = tiling->run.shares.piece_values;
+  if (piece != WP_A2_PIECE_VALUES) plan->kernel_changes |= WP_CHANGE_PIECE;
+  wp_a2_flag_small_ub(plan, WP_A2_SCRATCH_BYTES + piece * wp_a2_bytes_per_value(pool),
+                      "; a run takes shorter pieces");
+  const bool count_wraps = pool->outputs > UINT32_MAX && tiling->stated.outputs != pool->outputs;
+  if (count_wraps) {
+    wp_plan_flag(plan, WP_HAZARD_COUNT_WRAP,
+                 "the planner counts %ld outputs as %ld, and the vendor's kernel leaves the rest unwritten",
+                 pool->outputs, tiling->stated.outputs);
+  }
+  if (wp_min(loaded_values(pool), piece) > NAN_MASK_VALUES) {
+    wp_plan_flag(
+        plan, WP_HAZARD_NAN_OVERRUN,
+        "if a piece of over %d values holds a NaN, the vendor's kernel overruns its mask buffer; its "
+        "results stay right",
+        NAN_MASK_VALUES);
+  }
+  if (!count_wraps) wp_flag_unsplit_windows(plan, tiling->run.shares.blocks);
 }
 
 static void describe_wider_space(const wp_plan *plan, wp_space *space) {
@@ -78,10 +102,10 @@ const wp_strategy wp_a2_big_kernel = {
     .units = WP_UNIT_UB_VECTOR,
     .forms = {&form},
     .can_run = wp_pool_is_undilated,
-    .admits = admits,
+    .admits_all = "it takes any job without dilation",
     .tile = tile_job,
     .adopt = adopt,
-    .review = wp_a2_big_kernel_review,
+    .review = review,
     .overrides = {"piece"},
     .describe_wider_space = describe_wider_space,
     .kernel = &wp_a2_big_kernel_kernel,

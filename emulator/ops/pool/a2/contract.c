@@ -1,5 +1,5 @@
 // What the 910B's operator asks of a job, beyond what every max pool does.
-#include "emulator/ops/pool/a2/planning.h"
+#include "emulator/ops/pool/a2/a2.h"
 
 static bool accept(wp_plan *plan, const wp_pool *pool, wp_error *error) {
   const char *chip = plan->device.chip->name;
@@ -23,6 +23,21 @@ static bool accept(wp_plan *plan, const wp_pool *pool, wp_error *error) {
   return true;
 }
 
+// If the dilation divides what the first two windows skip, it does so for all.
+static void flag_padding_index(wp_plan *plan, const wp_window_geometry *geometry) {
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    for (int64_t output = 0; output < wp_min(geometry->output[axis], 2); output++) {
+      const int64_t skipped = geometry->padding[axis] - output * geometry->stride[axis];
+      if (skipped <= 0 || skipped % geometry->dilation[axis] == 0) continue;
+      wp_plan_flag(
+          plan, WP_HAZARD_PADDING_INDEX,
+          "if output %ld on axis %c has only -inf in its window, the vendor's kernel gives it coordinate 0, "
+          "which is none of its taps",
+          output, wp_axis_letter(axis));
+    }
+  }
+}
+
 static void add_notes(wp_plan *plan, const wp_pool *pool) {
   if (pool->index_bytes == 8) {
     plan->cast_bytes = pool->outputs * (int64_t)sizeof(int32_t);
@@ -32,7 +47,7 @@ static void add_notes(wp_plan *plan, const wp_pool *pool) {
   if (wp_volume(pool->geometry.dilation) > 1) {
     wp_plan_add_note(plan,
                      "the chip's API refuses dilation; only a graph or a direct launch can reach this plan");
-    if (pool->outputs > 0) wp_a2_flag_padding_index(plan, &pool->geometry);
+    if (pool->outputs > 0) flag_padding_index(plan, &pool->geometry);
   }
 }
 

@@ -4,31 +4,30 @@
 #include "emulator/ops/pool/a2/planning.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { LANES = WP_A2_HUGE_LANES, VALUE_WORDS = 128, SLOT_ELEMENTS = 2 * LANES };
-
-// A piece with all that it takes of the UB.
-typedef struct {
-  int64_t taps[WP_AXES];
-  wp_split_sizes sizes;
-  int64_t stored, bytes;
-} sized_piece;
+enum { LANES = 8, VALUE_WORDS = 128 };  // for every type
+enum {
+  SLOT_ELEMENTS = 2 * LANES,
+  SLOT_BYTES = SLOT_ELEMENTS * WP_A2_WORD_BYTES
+};  // in the workspace, for a piece
+enum {
+  MOST_GUARDED = 1 << 21
+};  // a window's taps times a slice's, up to which float32 decodes their numbers
 
 // It has one tap on the axes before `cut`, and all of them after it.
-static sized_piece size_piece(const wp_pool *pool, int cut, int64_t length) {
-  sized_piece piece = {.sizes.value_words = VALUE_WORDS, .bytes = INT64_MAX};
+static wp_sized_box size_piece(const wp_pool *pool, int cut, int64_t length) {
+  wp_sized_box piece = {.sizes.value_words = VALUE_WORDS, .bytes = INT64_MAX};
   for (int axis = 0; axis < WP_AXES; axis++) {
-    piece.taps[axis] = axis < cut ? 1 : pool->geometry.kernel[axis];
-    if (axis == cut) piece.taps[axis] = length;
-    piece.sizes.box[axis] = (piece.taps[axis] - 1) * pool->geometry.dilation[axis] + 1;
+    piece.extent[axis] = axis < cut ? 1 : pool->geometry.kernel[axis];
+    if (axis == cut) piece.extent[axis] = length;
+    piece.sizes.box[axis] = (piece.extent[axis] - 1) * pool->geometry.dilation[axis] + 1;
   }
   piece.stored = wp_split_stored(pool, piece.sizes.box, WP_W);
   if (piece.stored > WP_MAX_UB_BYTES) return piece;
-  const int64_t taps = wp_volume(piece.taps);
+  const int64_t taps = wp_volume(piece.extent);
   wp_split_sizes *sizes = &piece.sizes;
   wp_split_size_box(pool, piece.stored, LANES, sizes);
   if (taps <= LANES) sizes->input_words += (int64_t)LANES * LANES;
-  piece.bytes = 4 * (sizes->scratch_words + sizes->input_words + 2 * sizes->value_words +
-                     wp_round_up(taps, LANES) * LANES);
+  piece.bytes = wp_split_bytes(sizes, wp_round_up(taps, LANES) * LANES);
   return piece;
 }
 
@@ -37,7 +36,7 @@ static bool fits(const wp_plan *plan, int cut, int64_t length) {
 }
 
 // One tap fits in any UB.
-static sized_piece planned_piece(const wp_plan *plan) {
+static wp_sized_box planned_piece(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   for (int cut = WP_D;; cut++) {
     const int64_t length = wp_split_largest(plan, cut, wp_max(pool->geometry.kernel[cut] - 1, 1), fits);
@@ -46,7 +45,7 @@ static sized_piece planned_piece(const wp_plan *plan) {
 }
 
 // Whole slices if one has no more than those taps, else whole rows, else a stretch of a row.
-static sized_piece piece_within(const wp_pool *pool, int64_t taps) {
+static wp_sized_box piece_within(const wp_pool *pool, int64_t taps) {
   const int64_t *kernel = pool->geometry.kernel;
   const int64_t slice = kernel[WP_H] * kernel[WP_W];
   if (taps >= slice) return size_piece(pool, WP_D, taps / slice);
@@ -55,11 +54,11 @@ static sized_piece piece_within(const wp_pool *pool, int64_t taps) {
 
 static bool admits(const wp_plan *plan, wp_note *reason) {
   return wp_verdict(true, reason, "it takes any job with dilation, here in pieces of %s taps",
-                    wp_format_list(planned_piece(plan).taps, WP_AXES).text);
+                    wp_format_list(planned_piece(plan).extent, WP_AXES).text);
 }
 
 // The vendor's estimate of the pieces, and a running slot; but elements are counted as bytes.
-int64_t wp_huge_planned_slot_bytes(const wp_split_layout *layout) {
+static int64_t planned_slot_bytes(const wp_split_layout *layout) {
   int64_t pieces = 1;
   for (int axis = 0; axis < WP_AXES; axis++) {
     const int64_t box = layout->sizes.box[axis];
@@ -68,28 +67,29 @@ int64_t wp_huge_planned_slot_bytes(const wp_split_layout *layout) {
   return wp_mul_sat(wp_add_sat(pieces, 1), SLOT_ELEMENTS);
 }
 
-static void take_piece(wp_plan *plan, const sized_piece *piece) {
+static void take_piece(wp_plan *plan, const wp_sized_box *piece) {
   wp_split_layout *layout = wp_split_layout_of(plan);
-  memcpy(layout->piece, piece->taps, sizeof layout->piece);
+  memcpy(layout->piece, piece->extent, sizeof layout->piece);
   layout->stored = piece->stored;
   plan->workspace_bytes =
-      wp_add_sat(WP_VENDOR_WORKSPACE_BYTES, wp_mul_sat(plan->block_dim, wp_huge_planned_slot_bytes(layout)));
+      wp_add_sat(WP_VENDOR_WORKSPACE_BYTES, wp_mul_sat(plan->block_dim, planned_slot_bytes(layout)));
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const wp_number given = plan->job.override.piece;
   const wp_pool *pool = wp_pool_of(plan);
-  if (!wp_override_within("piece", override->piece, 1, wp_volume(pool->geometry.kernel), error)) return false;
-  const sized_piece piece =
-      override->piece.given ? piece_within(pool, override->piece.value) : planned_piece(plan);
+  if (!wp_override_within("piece", given, 1, wp_volume(pool->geometry.kernel), error)) return false;
+  const wp_sized_box piece = given.given ? piece_within(pool, given.value) : planned_piece(plan);
   if (piece.bytes > wp_a2_usable_bytes(plan)) {
     return wp_illegal(
         error, "ub_capacity",
         "override.piece is %ld, and its box of %s inputs needs more than the %ld bytes of UB that there are; "
         "the largest piece that fits is %ld",
-        override->piece.value, wp_format_list(piece.sizes.box, WP_AXES).text, wp_a2_usable_bytes(plan),
-        wp_volume(planned_piece(plan).taps));
+        given.value, wp_format_list(piece.sizes.box, WP_AXES).text, wp_a2_usable_bytes(plan),
+        wp_volume(planned_piece(plan).extent));
   }
-  wp_split_begin(plan, LANES, wp_one_output, wp_blocks_for(plan, override))->sizes = piece.sizes;
+  wp_split_layout *layout = wp_split_begin(plan, WP_W, LANES, wp_one_output);
+  layout->sizes = piece.sizes;
   take_piece(plan, &piece);
   return true;
 }
@@ -103,24 +103,61 @@ static bool adopt(wp_plan *plan) {
     taps[axis] = wp_ceil_div(box[axis], pool->geometry.dilation[axis]);
   if (wp_volume(taps) < 1 || wp_volume(taps) > wp_min(wp_volume(pool->geometry.kernel), WP_MAX_UB_BYTES))
     return false;
-  const sized_piece piece = piece_within(pool, wp_volume(taps));
+  const wp_sized_box piece = piece_within(pool, wp_volume(taps));
   if (memcmp(box, piece.sizes.box, sizeof piece.sizes.box) != 0) return false;
   take_piece(plan, &piece);
   return wp_split_can_launch(plan);
 }
 
-// Each axis is cut in turn, with those after it whole.
+static void flag_memory(wp_plan *plan, const wp_split_layout *layout) {
+  const wp_split_sizes *sizes = &layout->sizes;
+  const int64_t needed = wp_split_bytes(sizes, layout->lanes * wp_volume(sizes->box));
+  if (needed > wp_a2_usable_bytes(plan)) {
+    wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN,
+                 "with tap numbers for a piece's whole box, the vendor's kernel uses %ld bytes of UB, and "
+                 "there are %ld",
+                 needed, wp_a2_usable_bytes(plan));
+  }
+  int64_t pieces[WP_AXES];
+  for (int axis = 0; axis < WP_AXES; axis++)
+    pieces[axis] = wp_ceil_div(layout->geometry.kernel[axis], sizes->box[axis]);
+  const int64_t used =
+      wp_mul_sat(SLOT_BYTES * wp_split_working_cores(plan, layout), wp_add_sat(wp_volume(pieces), 1));
+  const int64_t planned = wp_mul_sat(plan->block_dim, planned_slot_bytes(layout));
+  if (used > planned) {
+    wp_plan_flag(
+        plan, WP_HAZARD_SLOT_OVERRUN,
+        "the vendor's kernel uses %ld bytes of workspace for its pieces, and the planner asks for %ld", used,
+        planned);
+  }
+}
+
+static void review(wp_plan *plan) {
+  const wp_split_layout *layout = wp_split_layout_of(plan);
+  const int64_t *kernel = layout->geometry.kernel;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    if (layout->piece[axis] == 1 || layout->geometry.dilation[axis] == 1) continue;
+    wp_plan_flag(plan, WP_HAZARD_SKIPPED_DILATION,
+                 "a piece has %ld taps on the dilated axis %c; the vendor's kernel takes neighbouring inputs "
+                 "for them, and gives wrong values",
+                 layout->piece[axis], wp_axis_letter(axis));
+  }
+  flag_memory(plan, layout);
+  if (wp_mul_sat(wp_volume(kernel), kernel[WP_H] * kernel[WP_W]) > MOST_GUARDED) {
+    wp_plan_flag(
+        plan, WP_HAZARD_INDEX_ROUNDING,
+        "the vendor's kernel splits tap numbers in float32, and with %ld taps it can give wrong indices",
+        wp_volume(kernel));
+  }
+  wp_split_review(plan);
+}
+
 static void describe_space(const wp_plan *plan, wp_space *space) {
   const int64_t *kernel = wp_pool_of(plan)->geometry.kernel;
-  const int64_t most = wp_volume(planned_piece(plan).taps);
+  const int64_t most = wp_volume(planned_piece(plan).extent);
   wp_knob *pieces = wp_space_add_number(space, offsetof(wp_override, piece));
   wp_knob_add(pieces, most);
-  int64_t inner = 1;
-  for (int axis = WP_W; axis >= WP_D && inner <= most; inner *= kernel[axis--]) {
-    wp_knob lengths = {0};
-    wp_knob_add_divisions(&lengths, kernel[axis], most / inner);
-    for (int i = 0; i < lengths.count; i++) wp_knob_add(pieces, lengths.values[i] * inner);
-  }
+  wp_knob_add_runs(pieces, kernel, WP_AXES, most, wp_knob_add_divisions);
 }
 
 const wp_strategy wp_huge_kernel = {
@@ -133,7 +170,7 @@ const wp_strategy wp_huge_kernel = {
     .admits = admits,
     .tile = tile_job,
     .adopt = adopt,
-    .review = wp_huge_kernel_review,
+    .review = review,
     .overrides = {"piece"},
     .describe_space = describe_space,
     .kernel = &wp_huge_kernel_kernel,

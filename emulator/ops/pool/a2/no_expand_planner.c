@@ -3,21 +3,20 @@
 #include "emulator/ops/pool/stand_ins.h"
 
 enum {
-  KEY = 300001,  // and one more if there is padding
+  KEY = 300001,
+  KEY_PADDED = 1,
   MOST_BYTES = 188160,
   ENOUGH_BYTES = MOST_BYTES - 2048,  // a tile above this ends the search
-  EDGE = 16,                         // of a transposition
+  PADDING_SCRATCH_BYTES = 256,
 };
 
-#define FIELD(name, member) \
-  { name, offsetof(wp_no_expand_tiling, member) }
+#define FIELD(name, member) WP_FIELD(wp_no_expand_tiling, name, member)
 #define BACK_PAD(name, axis) \
   { name, offsetof(wp_no_expand_tiling, pad_back[axis]), .type = WP_FIELD_UNSIGNED }
 #define CUT(name, axis)                                                                  \
   FIELD(name "Factor", grid.cuts[axis].inner), FIELD(name "Tail", grid.cuts[axis].tail), \
       FIELD(name "Outer", grid.cuts[axis].outer)
-#define DHW(d, h, w, member) \
-  FIELD(d, grid.member[WP_D]), FIELD(h, grid.member[WP_H]), FIELD(w, grid.member[WP_W])
+#define DHW(d, h, w, member) WP_DHW_FIELDS(wp_no_expand_tiling, d, h, w, grid.member)
 
 static const wp_placed_field fields[] = {
     FIELD("nc", planes),
@@ -35,10 +34,10 @@ static const wp_placed_field fields[] = {
     CUT("dy", 1),
     CUT("hy", 2),
     CUT("wy", 3),
-    FIELD("blockFactor", grid.tiles_per_block),
-    FIELD("blockTail", grid.tiles_in_last_block),
+    FIELD("blockFactor", grid.shares.per_block),
+    FIELD("blockTail", grid.shares.in_last_block),
     FIELD("totalIdx", tiles),
-    FIELD("coreNums", grid.blocks),
+    FIELD("coreNums", grid.shares.blocks),
     FIELD("inputBufferSize", input_bytes),
     FIELD("outputMaxBufferSize", value_bytes),
     FIELD("outputIndiceBufferSize", index_bytes),
@@ -46,15 +45,14 @@ static const wp_placed_field fields[] = {
     FIELD("maskBufferSize", mask_bytes),
 };
 
-static const wp_tiling_form form = {.placed = fields,
-                                    .field_count = WP_COUNT(fields),
+static const wp_tiling_form form = {WP_PLACED(fields), WP_CHOICES(wp_no_expand_tiling, grid.cuts, pad_back),
                                     .log = {.marks = {"ncFactor"}, .line_per_field = true}};
 
 static int64_t lanes_of(const wp_pool *pool) { return WP_REGISTER_BYTES / wp_a2_compute_bytes(pool); }
 
 static void size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], wp_no_expand_tiling *sizes) {
-  const int64_t position_bytes = wp_round_up(tile[0], EDGE) * wp_a2_compute_bytes(pool);
-  const int64_t columns = wp_round_up(tile[WP_AXES], EDGE);
+  const int64_t position_bytes = wp_round_up(tile[0], WP_TRANSPOSED_ROWS) * wp_a2_compute_bytes(pool);
+  const int64_t columns = wp_round_up(tile[WP_AXES], WP_TRANSPOSED_ROWS);
   const int64_t results = tile[1] * tile[2] * columns;
   const int64_t index_row_bytes = lanes_of(pool) * (int64_t)sizeof(int32_t);
   sizes->input_bytes = wp_mul_sat(wp_tile_box_values(pool, tile), position_bytes);
@@ -64,7 +62,7 @@ static void size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], 
   sizes->mask_bytes = columns * WP_BLOCK_BYTES;
 }
 
-int64_t wp_no_expand_footprint(const wp_no_expand_tiling *tiling) {
+static int64_t buffer_bytes(const wp_no_expand_tiling *tiling) {
   const int64_t each[] = {tiling->input_bytes, tiling->value_bytes, tiling->index_bytes,
                           tiling->template_bytes, tiling->mask_bytes};
   int64_t total = 0;
@@ -75,7 +73,7 @@ int64_t wp_no_expand_footprint(const wp_no_expand_tiling *tiling) {
 static int64_t footprint(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
   wp_no_expand_tiling sizes;
   size_buffers(pool, tile, &sizes);
-  return wp_no_expand_footprint(&sizes);
+  return buffer_bytes(&sizes);
 }
 
 static bool fits(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
@@ -98,12 +96,13 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
   return fits_with_planes(plan, wp_min(pool->planes, lanes_of(pool)), reason);
 }
 
-// Returns whether the next axis may grow too.
+// The vendor's bisection, whose steps differ on W. Returns whether the next axis may grow too.
 static bool grow(const wp_pool *pool, int64_t tile[WP_TILE_AXES], int axis) {
   int64_t low = 1;
   int64_t high = pool->geometry.output[axis];
   while (low < high) {
-    const int64_t middle = tile[axis + 1] = (low + high + 1) / 2;
+    const int64_t middle = (low + high + 1) / 2;
+    tile[axis + 1] = middle;
     const int64_t needed = footprint(pool, tile);
     if (needed > MOST_BYTES) {
       high = axis == WP_W ? middle - 1 : (low + high) / 2;
@@ -127,18 +126,11 @@ static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   }
 }
 
-static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
-  const wp_pool *pool = wp_pool_of(plan);
-  if (tile[0] > lanes_of(pool))
-    return wp_illegal(error, "range", "override.tile has %ld planes; a repeat holds %ld", tile[0],
-                      lanes_of(pool));
-  if (fits(plan, tile)) return true;
-  const int64_t needed = footprint(pool, tile);
-  (void)wp_illegal(error, "ub_capacity",
-                   "override.tile is %s, which needs %ld bytes of UB, and the kernel has %d",
-                   wp_format_list(tile, WP_TILE_AXES).text, needed, MOST_BYTES);
-  wp_tile_suggest(plan, tile, 1, fits, needed, error);
-  return false;
+static int64_t explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why) {
+  const int64_t needed = footprint(wp_pool_of(plan), tile);
+  why->name = "ub_capacity";
+  wp_note_set(why, "needs %ld bytes of UB, and the kernel has %d", needed, MOST_BYTES);
+  return needed;
 }
 
 // Where this is negative, the vendor's unsigned field wraps.
@@ -149,17 +141,17 @@ static int64_t back_padding(const wp_pool *pool, int axis) {
   const int64_t padding = geometry->padding[axis];
   if (!pool->ceil_mode) return padding;
   const bool dropped_a_window = (input + 2 * padding - kernel + stride - 1) / stride == output;
-  if (dropped_a_window) return output == 1 && stride > kernel + 1 ? kernel + 1 - stride - padding - input : 0;
-  return padding ? padding : wp_max(wp_a2_span(geometry, axis, output) - input, 0);
+  if (!dropped_a_window) return padding ? padding : wp_max(wp_overhang(geometry, axis), 0);
+  if (output == 1 && stride > kernel + 1) return kernel + 1 - stride - padding - input;
+  return 0;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  static const wp_tiler tiler = {search_tile, fits, explain, lanes_of, "a repeat"};
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_TILE_AXES];
-  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
-    return false;
+  if (!wp_tile_plan(plan, &tiler, tile, error)) return false;
   wp_no_expand_tiling *tiling = (wp_no_expand_tiling *)plan->tiling;
-  tiling->grid = wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override));
   tiling->tiles = wp_tile_grid_items(&tiling->grid);
   tiling->planes = pool->planes;
   size_buffers(pool, tile, tiling);
@@ -168,10 +160,7 @@ static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error
     tiling->pad_back[axis] = back_padding(pool, axis);
     is_padded |= tiling->pad_back[axis] != 0 || pool->geometry.padding[axis] != 0;
   }
-  plan->choices =
-      WP_FIELDS_FROM(wp_no_expand_tiling, grid.cuts, offsetof(wp_no_expand_tiling, planes) / sizeof(int64_t));
-  plan->tiling_key = KEY + is_padded;
-  plan->block_dim = tiling->grid.blocks;
+  plan->tiling_key = KEY + (is_padded ? KEY_PADDED : 0);
   return true;
 }
 
@@ -179,7 +168,42 @@ static bool adopt(wp_plan *plan) {
   const wp_no_expand_tiling *tiling = (const wp_no_expand_tiling *)plan->tiling;
   const int64_t planes = wp_max(tiling->grid.cuts[0].inner, tiling->grid.cuts[0].tail);
   return wp_tile_grid_adopt(plan) && planes <= lanes_of(wp_pool_of(plan)) &&
-         wp_is_offset(wp_no_expand_footprint(tiling));
+         wp_is_offset(buffer_bytes(tiling));
+}
+
+// An output that starts in the left padding has a select forced at its first real tap. That misses
+// where outputs are scanned alone, and past the eighth output of float16.
+static bool misses_forced_select(const wp_pool *pool, const wp_tile_grid *grid) {
+  enum { FORCED_HALVES = 8 };
+  const int64_t stride = grid->stride[WP_W], columns = grid->cuts[WP_AXES].inner;
+  const int64_t position_blocks =
+      wp_round_up(grid->cuts[0].inner, WP_TRANSPOSED_ROWS) * wp_a2_compute_bytes(pool) / WP_BLOCK_BYTES;
+  if (stride * position_blocks > WP_MOST_STRIDE && columns > 1 && grid->pad_left > stride) return true;
+  return pool->dtype == WP_FLOAT16 && columns > FORCED_HALVES && grid->pad_left > FORCED_HALVES * stride;
+}
+
+static void review(wp_plan *plan) {
+  static const char *const back_pads[] = {"pb", "pr", "pd"};
+  const wp_no_expand_tiling *tiling = (const wp_no_expand_tiling *)plan->tiling;
+  for (int i = 0; i < WP_COUNT(back_pads); i++)
+    wp_plan_mark_unread(plan, back_pads[i], "it only decides the tiling key");
+  // No tile would fit the smallest UBs. A given tiling is run as it is.
+  plan->borrows_ub = !plan->job.tiling.given;
+  wp_a2_flag_small_ub(plan, buffer_bytes(tiling) + PADDING_SCRATCH_BYTES,
+                      plan->borrows_ub ? "; a run has the chip's whole UB" : "");
+  if (misses_forced_select(wp_pool_of(plan), &tiling->grid)) {
+    wp_plan_flag(
+        plan, WP_HAZARD_PADDING_INDEX,
+        "with padding %ld and stride %ld on axis W, the vendor's kernel gives a window of only -inf an "
+        "index in the padding",
+        tiling->grid.pad_left, tiling->grid.stride[WP_W]);
+  }
+  if (plan->planner->revision == WP_REVISION_2026_02) {
+    wp_plan_flag(
+        plan, WP_HAZARD_MISSING_BARRIER,
+        "the vendor's kernel has no barrier between its last max and the transposition; 2026-08 adds one");
+  }
+  wp_tile_flag_idle_cores(plan);
 }
 
 static void describe_space(const wp_plan *plan, wp_space *space) {
@@ -196,7 +220,7 @@ const wp_strategy wp_no_expand = {
     .admits = admits,
     .tile = tile_job,
     .adopt = adopt,
-    .review = wp_no_expand_review,
+    .review = review,
     .overrides = {"tile"},
     .describe_space = describe_space,
     .kernel = &wp_no_expand_kernel,

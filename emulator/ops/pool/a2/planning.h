@@ -4,17 +4,16 @@
 #include "emulator/ops/pool/a2/a2.h"
 
 // Rows of wp_placed_field. The vendor's structs list W before H.
-#define WP_A2_DWH(name, offset)                                                                   \
-  {name "D", (offset) + WP_D * sizeof(int64_t)}, {name "W", (offset) + WP_W * sizeof(int64_t)}, { \
-    name "H", (offset) + WP_H * sizeof(int64_t)                                                   \
-  }
-#define WP_A2_GEOMETRY(at)                                                 \
-  {"inputShapes", (at) + offsetof(wp_window_geometry, input), WP_AXES},    \
-      {"outShapes", (at) + offsetof(wp_window_geometry, output), WP_AXES}, \
-      WP_A2_DWH("k", (at) + offsetof(wp_window_geometry, kernel)),         \
-      WP_A2_DWH("s", (at) + offsetof(wp_window_geometry, stride)),         \
-      WP_A2_DWH("p", (at) + offsetof(wp_window_geometry, padding)),        \
-      WP_A2_DWH("d", (at) + offsetof(wp_window_geometry, dilation))
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes none
+#define WP_A2_DWH(type, name, member)                                             \
+  WP_FIELD(type, name "D", member[WP_D]), WP_FIELD(type, name "W", member[WP_W]), \
+      WP_FIELD(type, name "H", member[WP_H])
+#define WP_A2_GEOMETRY(type, geometry)                                                                \
+  {"inputShapes", offsetof(type, geometry.input), WP_AXES},                                           \
+      {"outShapes", offsetof(type, geometry.output), WP_AXES}, WP_A2_DWH(type, "k", geometry.kernel), \
+      WP_A2_DWH(type, "s", geometry.stride), WP_A2_DWH(type, "p", geometry.padding),                  \
+      WP_A2_DWH(type, "d", geometry.dilation)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The vendor's log messages are not known, so a log is searched for the fields' own names. Arrays are not
 // read.
@@ -26,13 +25,31 @@ extern const wp_log_alias wp_a2_arrays[];
     }                                                                                                     \
   }
 
-static inline int64_t wp_a2_usable_bytes(const wp_plan *plan) {
-  return plan->device.ub_bytes - WP_A2_SELECT_BYTES;
+// The strategy's first key, and what the job's type adds to it.
+static inline int64_t wp_a2_key(const wp_plan *plan) {
+  static const int64_t type_keys[] = {[WP_FLOAT32] = 0, [WP_FLOAT16] = 1, [WP_BFLOAT16] = 2};
+  return plan->strategy->key + type_keys[wp_pool_of(plan)->dtype];
 }
 
-typedef enum { WP_NO_SPLIT, WP_SPLIT_D, WP_SPLIT_H, WP_SPLIT_W, WP_SPLIT_KINDS } wp_split_kind;
+// For the two planners of jobs without dilation, neither of which reads ub_bytes.
+static inline void wp_a2_flag_small_ub(wp_plan *plan, int64_t needed, const char *repair) {
+  if (needed <= wp_a2_usable_bytes(plan)) return;
+  wp_plan_flag(plan, WP_HAZARD_UB_OVERRUN,
+               "the vendor's kernel uses %ld bytes of UB and %d for its selects, and ub_bytes is %ld%s",
+               needed, WP_A2_SELECT_BYTES, plan->device.ub_bytes, repair);
+}
 
-extern const wp_tiling_form wp_split_forms[WP_SPLIT_KINDS], wp_huge_form;
+// The rest is for the split strategies and huge_kernel.
+
+extern const wp_tiling_form wp_no_split_form, wp_split_d_form, wp_split_h_form, wp_split_w_form, wp_huge_form;
+
+// A tile or a piece of a window, with all that it takes of the UB.
+typedef struct {
+  int64_t extent[WP_AXES];  // in outputs, or in taps
+  wp_split_sizes sizes;
+  int64_t stored;
+  int64_t bytes;  // INT64_MAX if it is far larger than any UB
+} wp_sized_box;
 
 static inline wp_split_layout *wp_split_layout_of(wp_plan *plan) { return (wp_split_layout *)plan->tiling; }
 
@@ -45,25 +62,25 @@ int64_t wp_split_stored(const wp_pool *pool, const int64_t box[WP_AXES], int ali
 // The least input and scratch buffers for a box of that many positions.
 void wp_split_size_box(const wp_pool *pool, int64_t stored, int64_t lanes, wp_split_sizes *sizes);
 
-// The largest x from 1 to `most` that `fits` on that axis, by bisection; or 0.
+// Of those buffers and the two of results, and so many other words.
+static inline int64_t wp_split_bytes(const wp_split_sizes *sizes, int64_t other_words) {
+  return (sizes->scratch_words + sizes->input_words + 2 * sizes->value_words + other_words) *
+         WP_A2_WORD_BYTES;
+}
+
+// The largest length from 1 to `most` that `fits` on that axis, by the vendor's bisection; or 0.
 int64_t wp_split_largest(const wp_plan *plan, int axis, int64_t most,
-                         bool (*fits)(const wp_plan *plan, int axis, int64_t x));
+                         bool (*fits)(const wp_plan *plan, int axis, int64_t length));
 
 // Sets all of the tiling but its sizes, `stored`, `piece` and the table; and the key and block_dim.
-wp_split_layout *wp_split_begin(wp_plan *plan, int64_t lanes, const int64_t tile[WP_AXES], int64_t blocks);
+wp_split_layout *wp_split_begin(wp_plan *plan, int cut_axis, int64_t lanes, const int64_t tile[WP_AXES]);
 
 // Whether control code could follow the given shares and sizes.
 bool wp_split_can_launch(wp_plan *plan);
 
-// A hazard of the job itself, whatever its tiling.
-void wp_a2_flag_padding_index(wp_plan *plan, const wp_window_geometry *geometry);
+static inline int64_t wp_split_working_cores(const wp_plan *plan, const wp_split_layout *layout) {
+  return wp_min(layout->grid.cuts[0].outer, plan->block_dim);
+}
 
-void wp_no_expand_review(wp_plan *plan);
-void wp_a2_big_kernel_review(wp_plan *plan);
-void wp_split_review(wp_plan *plan, wp_split_kind kind);
-void wp_huge_kernel_review(wp_plan *plan);
-
-int64_t wp_no_expand_footprint(const wp_no_expand_tiling *tiling);
-
-// The share of the workspace that the planner asks for, for each core.
-int64_t wp_huge_planned_slot_bytes(const wp_split_layout *layout);
+// Flags the hazards that all five have.
+void wp_split_review(wp_plan *plan);

@@ -7,8 +7,6 @@
 extern const wp_strategy wp_backward_scatter, wp_backward_scatter_2d, wp_backward_nhwc, wp_backward_scalar,
     wp_backward_ksize_one;
 
-extern const wp_planner wp_max_pool3d_backward_planners[], wp_max_pool2d_backward_planners[];
-
 wp_stand_in wp_backward_chunks_stand_in;  // ksize_one
 wp_stand_in wp_backward_tiles_stand_in;   // the others
 bool wp_backward_tiles_can_fuse(const wp_plan *plan);

@@ -17,7 +17,8 @@ static survey survey_axis(const wp_backward_tiling *tiling, int axis) {
   const int64_t skipped = wp_max(cut.outer - 3 * SURVEYED_RUN, 0);
   survey found = {.fewest = INT64_MAX};
   for (int64_t i = 0; i < cut.outer - skipped; i++) {
-    const wp_range elements = wp_cut_at(cut, i + i / SURVEYED_RUN * skipped / 2);
+    const int64_t gaps = i / SURVEYED_RUN;  // before its run; each has half of the skipped tiles
+    const wp_range elements = wp_cut_at(cut, i + gaps * skipped / 2);
     const int64_t count = wp_windows_over(&tiling->geometry, axis, elements).count;
     found.most = wp_max(found.most, count);
     if (count > 0) found.fewest = wp_min(found.fewest, count);
@@ -26,13 +27,10 @@ static survey survey_axis(const wp_backward_tiling *tiling, int axis) {
   return found;
 }
 
-static void flag_idle_cores(wp_plan *plan, const wp_backward_tiling *tiling) {
-  wp_flag_idle_cores(plan, wp_backward_items(tiling), tiling->tiles_per_block, tiling->blocks);
-}
-
 int wp_colliding_axis(const wp_backward_launch *launch) {
   const wp_backward_tiling *tiling = &launch->tiling;
-  for (int axis = 0; axis < WP_AXES && launch->variant != WP_NHWC_WIDE; axis++) {
+  if (launch->variant == WP_NHWC_WIDE) return WP_NO_AXIS;  // a pass has one window
+  for (int axis = 0; axis < WP_AXES; axis++) {
     const int64_t phases = tiling->phases[axis];
     if (phases < wp_most_windows(&tiling->geometry, axis, 1) &&
         wp_windows_over_a_tile(tiling, axis) >= 2 * phases)
@@ -44,7 +42,7 @@ int wp_colliding_axis(const wp_backward_launch *launch) {
 static void flag_axis(wp_plan *plan, const wp_backward_launch *vendors, int axis, survey windows) {
   const wp_backward_tiling *tiling = &vendors->tiling;
   const int64_t overlap = wp_most_windows(&tiling->geometry, axis, 1);
-  const char letter = "DHW"[axis];
+  const char letter = wp_axis_letter(axis);
   if (axis == wp_colliding_axis(vendors)) {
     wp_plan_flag(
         plan, WP_HAZARD_LANE_COLLISION,
@@ -108,7 +106,7 @@ void wp_flag_scatter_hazards(wp_plan *plan, const wp_backward_launch *vendors) {
     flag_axis(plan, vendors, axis, windows[axis]);
   }
   flag_loads(plan, vendors, windows);
-  flag_idle_cores(plan, &vendors->tiling);
+  wp_flag_idle_cores(plan, wp_backward_items(&vendors->tiling), vendors->tiling.shares);
 }
 
 // The windows that the vendor's scalar kernel loads along an axis of its pieces.
@@ -120,9 +118,8 @@ static int64_t covered_by(const wp_pieces *pieces, int axis) {
 static void flag_pieces(wp_plan *plan, const wp_backward_tiling *tiling, const wp_pieces *pieces,
                         const int64_t box[WP_AXES]) {
   const int64_t width = tiling->geometry.output[WP_W];
-  int64_t count = 1;
+  const int64_t count = wp_count_tiles(pieces->cuts, WP_AXES);
   for (int axis = 0; axis < WP_AXES; axis++) {
-    count = wp_mul_sat(count, pieces->cuts[axis].outer);
     if (covered_by(pieces, axis) >= box[axis]) continue;
     wp_plan_flag(
         plan, WP_HAZARD_MISSED_WINDOWS,
@@ -166,8 +163,8 @@ static void flag_range_test(wp_plan *plan, const wp_backward_tiling *tiling) {
   const wp_window_geometry *geometry = &tiling->geometry;
   const bool meets_next_row = rows.outer > 1 && geometry->kernel[WP_H] * geometry->stride[WP_H] > 1;
   const bool meets_next_column = columns.outer > 1 && geometry->kernel[WP_W] * geometry->stride[WP_W] > 1;
-  const int64_t furthest =
-      wp_add_sat(wp_mul_sat(rows.inner + meets_next_row, columns.inner), meets_next_column);
+  const int64_t reached_rows = meets_next_row ? rows.inner + 1 : rows.inner;
+  const int64_t furthest = wp_add_sat(wp_mul_sat(reached_rows, columns.inner), meets_next_column ? 1 : 0);
   if (!(meets_next_row || meets_next_column) || furthest <= tiling->buffers.sums / WP_SUM_BYTES) return;
   wp_plan_flag(
       plan, WP_HAZARD_STRAY_STORE,
@@ -198,5 +195,5 @@ void wp_flag_scalar_hazards(wp_plan *plan, const wp_backward_launch *vendors) {
   flag_overread(plan, tiling);
   flag_range_test(plan, tiling);
   flag_scattered_tile(plan, tiling);
-  flag_idle_cores(plan, tiling);
+  wp_flag_idle_cores(plan, wp_backward_items(tiling), tiling->shares);
 }

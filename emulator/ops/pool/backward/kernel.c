@@ -2,11 +2,8 @@
 // step takes one piece of those windows, which is mostly all of them.
 #include "emulator/ops/pool/backward/kernel.h"
 
-#include <string.h>
-
 #include "emulator/device/dma.h"
-#include "emulator/device/turns.h"
-#include "emulator/device/vector/instructions.h"
+#include "emulator/ops/pool/sequences.h"
 
 _Static_assert(sizeof(wp_backward_launch) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
@@ -34,8 +31,12 @@ static const wp_backward_launch *launch_of(const wp_program *program) {
 
 wp_backward_launch wp_backward_launch_for(const wp_plan *plan, wp_backward_variant variant) {
   const wp_pool *pool = wp_pool_of(plan);
-  wp_backward_launch launch = {wp_backward_unpack(plan), variant,           pool->dtype,
-                               pool->value_bytes,        pool->index_bytes, .is_long = plan->index_bits == 64,
+  wp_backward_launch launch = {.tiling = *wp_backward_tiling_of(plan),
+                               .variant = variant,
+                               .dtype = pool->dtype,
+                               .value_bytes = pool->value_bytes,
+                               .index_bytes = pool->index_bytes,
+                               .is_long = plan->index_bits == 64,
                                .piece_room = INT64_MAX};
   if (pool->axes == 2) return launch;
   launch.by_width = wp_divider_for((uint64_t)pool->geometry.input[WP_W], 32);
@@ -46,7 +47,7 @@ wp_backward_launch wp_backward_launch_for(const wp_plan *plan, wp_backward_varia
 // Tiles that start a whole number of strides apart have as many windows, away from the ends.
 static wp_item_axis alike_tiles(const wp_backward_tiling *tiling, int axis) {
   const wp_cut cut = tiling->cuts[axis];
-  wp_item_axis tiles = {cut.outer, .tail = cut.tail != cut.inner};
+  wp_item_axis tiles = {cut.outer, .tail = cut.tail == cut.inner ? 0 : 1};
   if (axis == WP_PLANES_AXIS || axis == WP_CHANNELS_AXIS) return tiles;
   const wp_window_geometry *geometry = &tiling->geometry;
   const int64_t stride = geometry->stride[axis - 1], padding = geometry->padding[axis - 1];
@@ -79,8 +80,7 @@ void wp_backward_prepare(const wp_backward_launch *launch, wp_program *program) 
 }
 
 wp_range wp_backward_share(const wp_program *program, int64_t block) {
-  const wp_backward_tiling *tiling = &launch_of(program)->tiling;
-  return wp_equal_share(block, tiling->blocks, tiling->tiles_per_block, tiling->tiles_in_last_block);
+  return wp_tiles_of_block(launch_of(program)->tiling.shares, block);
 }
 
 int64_t wp_backward_item_of(const wp_program *program, int64_t element) {
@@ -135,12 +135,11 @@ static wp_dma transfer(const wp_backward_launch *launch, int slot, const wp_stag
 }
 
 static void zero_sums(wp_core *core, const wp_ub_buffer *sums) {
-  const int64_t count = sums->bytes / WP_SUM_BYTES, lanes = wp_vlanes(WP_FLOAT32);
+  const wp_vmask all = wp_vmask_of(core, WP_FLOAT32, WP_REGISTER_BYTES);
   wp_vreg zeros;
   wp_vfunction(core, "zero_sums");
-  wp_vfill(wp_vmask_of(core, WP_FLOAT32, lanes), &zeros, 0);
-  for (wp_turns part = wp_alike(core, wp_ceil_div(count, lanes)); wp_next(&part);)
-    wp_vstore(wp_vmask_of(core, WP_FLOAT32, count - part.turn * lanes), sums, part.turn * lanes, &zeros);
+  wp_vfill(all, &zeros, 0);
+  wp_fill_run(all, sums, (wp_range){0, sums->bytes / WP_SUM_BYTES}, &zeros);
 }
 
 // In place, and the whole buffer.

@@ -17,8 +17,8 @@ _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(tiling), "one name p
 static const char *const unlogged[] = {"tilingKey", NULL};
 
 static const wp_tiling_form form = {
-    .fields = fields,
-    .field_count = WP_COUNT(fields),
+    WP_NAMED(fields),
+    WP_CHOICES(tiling, grid, grid),
     .log = {.marks = {"tailCoreTailUbFactor:"},
             .unless = "inputShape",
             .line_per_field = true,
@@ -30,13 +30,11 @@ static int64_t largest_chunk(const wp_plan *plan) {
   return (plan->device.ub_bytes - WP_COPY_SPARE_BYTES) / BUFFERS / wp_pool_of(plan)->value_bytes;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  if (!wp_override_within("tile_elements", override->tile_elements, 1, largest_chunk(plan), error))
-    return false;
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const wp_number chunk = plan->job.override.tile_elements;
+  if (!wp_override_within("tile_elements", chunk, 1, largest_chunk(plan), error)) return false;
   tiling *self = (tiling *)plan->tiling;
-  *self = (tiling){
-      wp_copy_grid_for(plan, override, wp_number_or(override->tile_elements, largest_chunk(plan)), 1), KEY};
-  plan->choices = WP_FIELDS_FROM(tiling, grid, WP_COUNT(fields) - 1);
+  *self = (tiling){wp_copy_grid_for(plan, wp_number_or(chunk, largest_chunk(plan)), 1), KEY};
   plan->tiling_key = KEY;
   plan->block_dim = self->grid.blocks;
   return true;

@@ -38,16 +38,19 @@ static wp_dtype arithmetic_type(const wp_backward_launch *launch) {
   return launch->is_long ? WP_INT64 : WP_INT32;
 }
 
+// Its bit in a set of the axes D, H and W.
+static unsigned bit_of(int axis) { return axis == WP_PLANES_AXIS ? 0 : 1U << (axis - 1); }
+
 static void place_lanes(const function *self, wp_vmask mask, unsigned leftovers, wp_vreg *places) {
   const wp_staged_box *windows = &self->piece->windows;
   int64_t counts[WP_POOLING_RANK];
   int64_t steps[WP_POOLING_RANK];
-  int64_t inner = 1;
-  for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
-    const bool is_walked = axis < WALKED_AXES;
-    const bool is_left_over = axis > 0 && (leftovers >> (axis - 1) & 1);
-    counts[axis] = is_left_over ? 1 : is_walked ? self->walks[axis].chunk : windows->box.extent[axis];
-    steps[axis] = is_walked ? self->walks[axis].phases * windows->pitch[axis] : 1;
+  counts[WP_CHANNELS_AXIS] = windows->box.extent[WP_CHANNELS_AXIS];
+  steps[WP_CHANNELS_AXIS] = 1;
+  int64_t inner = counts[WP_CHANNELS_AXIS];
+  for (int axis = 0; axis < WALKED_AXES; axis++) {
+    counts[axis] = leftovers & bit_of(axis) ? 1 : self->walks[axis].chunk;
+    steps[axis] = self->walks[axis].phases * windows->pitch[axis];
     inner *= counts[axis];
   }
   wp_vreg rest, divisor, coordinate;
@@ -75,7 +78,7 @@ static void set_up(function *self) {
   for (int axis = 0; axis < WALKED_AXES; axis++) {
     const wp_axis_walk *walk = &self->walks[axis];
     if (has_outer_lanes && walk->chunk > 1 && walk->windows % walk->phases)
-      self->shaping_axes |= 1U << axis >> 1;
+      self->shaping_axes |= bit_of(axis);
     has_outer_lanes |= walk->chunk > 1;
   }
   for (unsigned set = 0; set < WP_COUNT(self->places); set++) {
@@ -126,17 +129,13 @@ static void gather_operands(const function *self, wp_vmask mask, const wp_vreg *
                             operands *loaded) {
   const wp_backward_launch *launch = self->launch;
   const wp_backward_piece *piece = self->piece;
-  wp_vreg offsets;
+  wp_vreg offsets, raw;
   wp_vadd_scalar(mask, &offsets, places, first);
-  if (launch->dtype == WP_FLOAT32) {
-    wp_vgather(mask, &loaded->grads, piece->grads, WP_INT32, &offsets);
-  } else {
-    wp_vreg narrowed, raw;
-    wp_vnarrow_offsets(mask, &narrowed, &offsets, piece->grads);
-    wp_vgather(wp_vmask_as(mask, launch->dtype), &raw, piece->grads, WP_UINT16, &narrowed);
-    wp_vcast(wp_vmask_as(mask, WP_FLOAT32), &loaded->grads, launch->dtype, &raw, 0);
-  }
-  if (launch->index_bytes == 8) wp_vadd(mask, &offsets, &offsets, &offsets);
+  const bool widens = launch->dtype != WP_FLOAT32;
+  wp_gather_values(wp_vmask_as(mask, launch->dtype), widens ? &raw : &loaded->grads, piece->grads, mask,
+                   &offsets);
+  if (widens) wp_vcast(wp_vmask_as(mask, WP_FLOAT32), &loaded->grads, launch->dtype, &raw, 0);
+  if (launch->index_bytes == 8) wp_vadd(mask, &offsets, &offsets, &offsets);  // in halves
   if (launch->is_long) {
     gather_long_indices(mask, &loaded->indices, piece->indices, &offsets);
   } else {
@@ -236,8 +235,10 @@ static void take_pass(const function *self, pass at) {
 // starts.
 static wp_turns turns_of(const function *self, int axis, int64_t count, int64_t windows) {
   const int64_t word_values = WP_BANK_WORD_BYTES / self->launch->value_bytes;
-  const int64_t step = windows % word_values * (self->piece->windows.pitch[axis] % word_values) % word_values;
-  return wp_alike_every(self->core, count, step == 0 ? 1 : step == 2 ? 2 : word_values);
+  const int64_t step = (windows % word_values) * (self->piece->windows.pitch[axis] % word_values);
+  int64_t period = 1;  // after which it starts at the same place again
+  while (period * step % word_values != 0) period *= 2;
+  return wp_alike_every(self->core, count, period);
 }
 
 static pass moved(const function *self, pass at, int axis, int64_t windows) {
@@ -261,15 +262,16 @@ static void walk_axis(const function *self, int axis, pass at) {
   }
   const wp_axis_walk walk = self->walks[axis];
   const unsigned parts = axis == WP_PLANES_AXIS ? WP_WHOLE_WALK : self->parts[axis - 1];
-  const int64_t groups = walk.windows / walk.phases, full = groups / walk.chunk,
-                span = walk.chunk * walk.phases;
+  const int64_t groups = walk.windows / walk.phases;
+  const int64_t full = groups / walk.chunk;       // chunks
+  const int64_t span = walk.chunk * walk.phases;  // the windows of one
   for (wp_turns chunk = turns_of(self, axis, parts & WP_FULL_CHUNKS ? full : 0, span); wp_next(&chunk);)
     walk_chunk(self, axis, moved(self, at, axis, chunk.turn * span), walk.chunk);
   if ((parts & WP_LAST_CHUNK) && axis == self->chunked_axis)
     walk_chunk(self, axis, moved(self, at, axis, full * span), groups % walk.chunk);
-  at.leftovers |= 1U << axis >> 1;
-  for (wp_turns left = turns_of(self, axis, parts & WP_LEFTOVERS ? walk.windows % walk.phases : 0, 1);
-       wp_next(&left);)
+  at.leftovers |= bit_of(axis);
+  const int64_t leftovers = parts & WP_LEFTOVERS ? walk.windows % walk.phases : 0;
+  for (wp_turns left = turns_of(self, axis, leftovers, 1); wp_next(&left);)
     walk_axis(self, axis + 1, moved(self, at, axis, groups * walk.phases + left.turn));
 }
 
@@ -285,8 +287,8 @@ void wp_add_by_passes(const wp_backward_piece *piece) {
   for (int axis = 0; axis < WP_AXES; axis++) self.walks[axis + 1] = schedule.order.walks[axis];
   wp_vfunction(self.core, "scatter_grads");
   set_up(&self);
-  const int64_t lanes = WP_REGISTER_BYTES / self.launch->index_bytes,
-                channels = box->extent[WP_CHANNELS_AXIS];
+  const int64_t lanes = WP_REGISTER_BYTES / self.launch->index_bytes;
+  const int64_t channels = box->extent[WP_CHANNELS_AXIS];
   const int64_t home = (box->first[WP_PLANES_AXIS] - piece->tile.box.first[WP_PLANES_AXIS]) *
                        piece->tile.pitch[WP_PLANES_AXIS];
   for (wp_turns part = wp_alike(self.core, wp_ceil_div(channels, lanes)); wp_next(&part);) {

@@ -4,35 +4,33 @@
 
 enum { KEY = 301 };
 
-#define PIECE_CUT_FIELDS(axis, suffix) (axis "Inner" suffix), (axis "Outer" suffix), (axis "Tail" suffix)
-#define PIECE_FIELDS(suffix)                                                 \
-  PIECE_CUT_FIELDS("argmaxNc", suffix), PIECE_CUT_FIELDS("argmaxH", suffix), \
-      PIECE_CUT_FIELDS("argmaxW", suffix), ("argmaxInnerLoop" suffix)
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes none
+#define PIECE_CUT(name, suffix, cut)                                                                    \
+  WP_BACKWARD_FIELD(name "Inner" suffix, cut.inner), WP_BACKWARD_FIELD(name "Outer" suffix, cut.outer), \
+      WP_BACKWARD_FIELD(name "Tail" suffix, cut.tail)
+// NOLINTEND(bugprone-macro-parentheses)
+#define PIECES(suffix, kind)                                 \
+  PIECE_CUT("argmaxNc", suffix, pieces[kind].cuts[0]),       \
+      PIECE_CUT("argmaxH", suffix, pieces[kind].cuts[WP_H]), \
+      PIECE_CUT("argmaxW", suffix, pieces[kind].cuts[WP_W]), \
+      WP_BACKWARD_FIELD("argmaxInnerLoop" suffix, pieces[kind].count)
 
-static const char *const fields[] = {
-    WP_GEOMETRY_2D_FIELDS, WP_CUT_FIELDS("highAxis"), WP_CUT_FIELDS("hOutput"), WP_CUT_FIELDS("wOutput"),
-    WP_SHARE_FIELDS,       WP_BUFFER_FIELDS,          PIECE_FIELDS(""),         PIECE_FIELDS("Tail")};
-_Static_assert(WP_COUNT(fields) <= WP_MAX_FIELDS, "the fields must fit in a plan");
+static const wp_placed_field fields[] = {
+    WP_BACKWARD_ARGMAX_2D,  WP_BACKWARD_WINDOW_2D, WP_BACKWARD_CUT("highAxis", WP_PLANES_AXIS),
+    WP_BACKWARD_PLANE_CUTS, WP_BACKWARD_SHARES,    WP_BACKWARD_BUFFERS,
+    PIECES("", 0),          PIECES("Tail", 1)};
 
-static const char *const unlogged[] = {WP_GEOMETRY_2D_FIELDS, NULL};
+static const char *const unlogged[] = {WP_UNLOGGED_2D, NULL};
 
-static const wp_backward_form form = {
-    {.fields = fields,
-     .field_count = WP_COUNT(fields),
-     .log = {.marks = {"MaxPoolGradWithArgmaxV3ScalarTilingInfo"},
-             .qualifiers = {"inputData."},
-             .aliases = wp_backward_aliases_2d,
-             .unlogged = unlogged,
-             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}}},
-    {WP_RUN_OF(geometry.output[WP_H], 2), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS, WP_RUN_OF(tiles_per_block, 3),
-     WP_RUN_OF(buffers, 3), WP_RUN_OF(pieces, 20)},
-    .choices = {12, 35},
+static const wp_tiling_form form = {
+    WP_PLACED(fields),
+    WP_BACKWARD_CHOICES,
+    .log = {.marks = {"MaxPoolGradWithArgmaxV3ScalarTilingInfo"},
+            .qualifiers = {"inputData."},
+            .aliases = wp_backward_aliases_2d,
+            .unlogged = unlogged,
+            .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}},
 };
-
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it runs every NCHW job");
-}
 
 // A quarter of the UB holds a tile's sums, and another a piece of its windows.
 static int64_t quarter_of(const wp_plan *plan) { return plan->device.ub_bytes / (2 * WP_BUFFER_SETS); }
@@ -54,13 +52,9 @@ static wp_pieces cut_box(const wp_backward_tiling *tiling, int64_t planes, int64
     box[axis] = wp_min(wp_most_windows(&geometry, axis, tiling->cuts[axis + 1].inner), geometry.output[axis]);
   int64_t piece[WP_AXES] = {box[0], box[1], box[2]};
   take_run(piece, room);
-  wp_pieces pieces = {.count = 1};
-  for (int axis = 0; axis < WP_AXES; axis++) {
-    pieces.cuts[axis].inner = piece[axis];
-    pieces.cuts[axis].outer = wp_ceil_div(box[axis], piece[axis]);
-    pieces.cuts[axis].tail = box[axis] - (pieces.cuts[axis].outer - 1) * piece[axis];
-    pieces.count *= pieces.cuts[axis].outer;
-  }
+  wp_pieces pieces;
+  for (int axis = 0; axis < WP_AXES; axis++) pieces.cuts[axis] = wp_cut_of(box[axis], piece[axis]);
+  pieces.count = wp_count_tiles(pieces.cuts, WP_AXES);
   return pieces;
 }
 
@@ -85,36 +79,33 @@ static bool choose_tile(const wp_plan *plan, int64_t tile[WP_POOLING_RANK], wp_e
   return true;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  (void) override;
+static bool tile_job(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_POOLING_RANK];
   if (!choose_tile(plan, tile, error)) return false;
   const int64_t room = windows_in(pool, quarter_of(plan));
-  wp_backward_tiling tiling = wp_backward_tiling_for(plan, tile);
-  tiling.buffers =
+  wp_backward_tiling *tiling = wp_backward_begin(plan, tile);
+  tiling->buffers =
       (wp_backward_buffers){quarter_of(plan), room * pool->value_bytes, room * pool->index_bytes};
-  tiling.pieces[0] = cut_box(&tiling, tiling.cuts[WP_PLANES_AXIS].inner, room);
-  tiling.pieces[1] = cut_box(&tiling, tiling.cuts[WP_PLANES_AXIS].tail, room);
+  tiling->pieces[0] = cut_box(tiling, tiling->cuts[WP_PLANES_AXIS].inner, room);
+  tiling->pieces[1] = cut_box(tiling, tiling->cuts[WP_PLANES_AXIS].tail, room);
   plan->tiling_key = KEY;
-  wp_backward_pack(plan, &tiling);
   return true;
 }
 
 // The windows in the larger of the two kinds of piece.
 static int64_t largest_piece(const wp_backward_tiling *tiling) {
   int64_t largest = 0;
-  for (const wp_pieces *pieces = tiling->pieces; pieces < tiling->pieces + WP_COUNT(tiling->pieces);
-       pieces++) {
-    const int64_t extents[WP_AXES] = {pieces->cuts[0].inner, pieces->cuts[1].inner, pieces->cuts[2].inner};
+  for (int kind = 0; kind < WP_COUNT(tiling->pieces); kind++) {
+    const wp_cut *cuts = tiling->pieces[kind].cuts;
+    const int64_t extents[WP_AXES] = {cuts[0].inner, cuts[WP_H].inner, cuts[WP_W].inner};
     largest = wp_max(largest, wp_volume(extents));
   }
   return largest;
 }
 
 static bool adopt(wp_plan *plan) {
-  const wp_backward_tiling tiling = wp_backward_unpack(plan);
-  return wp_backward_adopt(plan) && largest_piece(&tiling) > 0;
+  return wp_backward_adopt(plan) && largest_piece(wp_backward_tiling_of(plan)) > 0;
 }
 
 // Each buffer starts on a block, which a quarter of the UB need not be a multiple of.
@@ -148,17 +139,13 @@ static void review(wp_plan *plan) {
   wp_flag_scalar_hazards(plan, &vendors);
 }
 
-// Contiguous tiles, each axis cut in turn with those after it whole.
+// Contiguous tiles.
 static void describe_space(const wp_plan *plan, wp_space *space) {
   const wp_pool *pool = wp_pool_of(plan);
   const int64_t whole[WP_AXES] = {pool->planes, pool->geometry.input[WP_H], pool->geometry.input[WP_W]};
   const int64_t room = quarter_of(plan) / WP_SUM_BYTES;
   wp_knob *runs = wp_space_add_run(space, offsetof(wp_override, tile), 0, whole, WP_AXES);
-  for (int64_t axis = WP_W, inner = 1; axis >= 0 && inner <= room; inner *= whole[axis--]) {
-    wp_knob extents = {0};
-    wp_knob_add_divisions(&extents, whole[axis], room / inner);
-    for (int i = 0; i < extents.count; i++) wp_knob_add(runs, extents.values[i] * inner);
-  }
+  wp_knob_add_runs(runs, whole, WP_AXES, room, wp_knob_add_divisions);
 }
 
 static const wp_kernel kernel = {
@@ -168,9 +155,9 @@ const wp_strategy wp_backward_scalar = {
     .name = "scalar",
     .summary = "sums a tile of the result in the UB, one window at a time on the scalar unit",
     .units = WP_UNIT_VECTOR_REGISTERS,
-    .forms = {&form.form},
+    .forms = {&form},
     .can_run = wp_pool_is_planar,
-    .admits = admits,
+    .admits_all = "it runs every NCHW job",
     .tile = tile_job,
     .adopt = adopt,
     .review = review,

@@ -12,74 +12,65 @@ static const struct {
     [WP_NHWC_WIDE] = {700, 1},      [WP_NHWC_BY_ROWS] = {600, 1}, [WP_NHWC_BY_PLANES] = {501, 1},
 };
 
-#define GEOMETRY_3D_FIELDS                                                                           \
-  "dArgmax", "hArgmax", "wArgmax", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel", \
-      "dStride", "hStride", "wStride", "padD", "padH", "padW", "dilationD", "dilationH", "dilationW"
+#define DHW(d, h, w, member) WP_DHW_FIELDS(wp_backward_tiling, d, h, w, member)
+#define PHASES_2D WP_BACKWARD_HW("hProBatchSize", "wProBatchSize", phases)
 
 // clang-format off
-static const char *const fields_3d[] = {
-    GEOMETRY_3D_FIELDS,
-    WP_CUT_FIELDS("highAxis"), WP_CUT_FIELDS("dOutput"), WP_CUT_FIELDS("hOutput"), WP_CUT_FIELDS("wOutput"),
-    WP_SHARE_FIELDS, WP_BUFFER_FIELDS, "dProBatchSize", "hProBatchSize", "wProBatchSize"};
-static const char *const fields_2d[] = {
-    WP_GEOMETRY_2D_FIELDS,
-    WP_CUT_FIELDS("highAxis"), WP_CUT_FIELDS("hOutput"), WP_CUT_FIELDS("wOutput"),
-    WP_SHARE_FIELDS, "inputBufferSize", WP_BUFFER_FIELDS, "hProBatchSize", "wProBatchSize", "tilingKey", "isPad"};
-static const char *const fields_nhwc[] = {
-    "hArgmax", "wArgmax", "cOutput", "hOutput", "wOutput", "hKernel", "wKernel", "hStride", "wStride",
-    "padH", "padW", "dilationH", "dilationW",
-    WP_CUT_FIELDS("nOutput"), WP_CUT_FIELDS("hOutput"), WP_CUT_FIELDS("wOutput"), WP_CUT_FIELDS("cOutput"),
-    WP_SHARE_FIELDS, WP_BUFFER_FIELDS, "hProBatchSize", "wProBatchSize", "tilingKey"};
-// clang-format on
+static const wp_placed_field fields_3d[] = {
+    DHW("dArgmax", "hArgmax", "wArgmax", geometry.output), DHW("dOutput", "hOutput", "wOutput", geometry.input),
+    DHW("dKernel", "hKernel", "wKernel", geometry.kernel), DHW("dStride", "hStride", "wStride", geometry.stride),
+    DHW("padD", "padH", "padW", geometry.padding), DHW("dilationD", "dilationH", "dilationW", geometry.dilation),
+    WP_BACKWARD_CUT("highAxis", WP_PLANES_AXIS), WP_BACKWARD_CUT("dOutput", WP_D + 1), WP_BACKWARD_PLANE_CUTS,
+    WP_BACKWARD_SHARES, WP_BACKWARD_BUFFERS, DHW("dProBatchSize", "hProBatchSize", "wProBatchSize", phases)};
+static const wp_placed_field fields_2d[] = {
+    WP_BACKWARD_ARGMAX_2D, WP_BACKWARD_WINDOW_2D,
+    WP_BACKWARD_CUT("highAxis", WP_PLANES_AXIS), WP_BACKWARD_PLANE_CUTS,
+    WP_BACKWARD_SHARES, WP_BACKWARD_FIELD("inputBufferSize", unused_bytes), WP_BACKWARD_BUFFERS, PHASES_2D,
+    WP_BACKWARD_FIELD("tilingKey", key), WP_BACKWARD_FIELD("isPad", is_padded)};
+static const wp_placed_field fields_nhwc[] = {
+    WP_BACKWARD_ARGMAX_2D, WP_BACKWARD_FIELD("cOutput", channels), WP_BACKWARD_WINDOW_2D,
+    WP_BACKWARD_CUT("nOutput", WP_PLANES_AXIS), WP_BACKWARD_PLANE_CUTS, WP_BACKWARD_CUT("cOutput", WP_CHANNELS_AXIS),
+    WP_BACKWARD_SHARES, WP_BACKWARD_BUFFERS, PHASES_2D, WP_BACKWARD_FIELD("tilingKey", key)};
 
-static const char *const unlogged_3d[] = {GEOMETRY_3D_FIELDS, NULL};
-static const char *const unlogged_2d[] = {WP_GEOMETRY_2D_FIELDS, "inputBufferSize", "tilingKey", "isPad",
-                                          NULL};
-static const char *const unlogged_nhwc[] = {WP_GEOMETRY_2D_FIELDS, "cOutput", "tilingKey", NULL};
+static const char *const unlogged_3d[] = {
+    "dArgmax", "hArgmax", "wArgmax", "dOutput", "hOutput", "wOutput", "dKernel", "hKernel", "wKernel",
+    "dStride", "hStride", "wStride", "padD", "padH", "padW", "dilationD", "dilationH", "dilationW", NULL};
+// clang-format on
+static const char *const unlogged_2d[] = {WP_UNLOGGED_2D, "inputBufferSize", "tilingKey", "isPad", NULL};
+static const char *const unlogged_nhwc[] = {WP_UNLOGGED_2D, "cOutput", "tilingKey", NULL};
 
 #define SPLIT_DATA .line_per_field = true, WP_LOGGED_TYPES
 #define SPLIT_DATA_2D \
   SPLIT_DATA, .qualifiers = {"splitData.", "baseData.", "inputData."}, .aliases = wp_backward_aliases_2d
 
-static const wp_backward_form form_3d = {
-    {.fields = fields_3d,
-     .field_count = WP_COUNT(fields_3d),
-     .log = {.marks = {"splitData.highAxisInner"},
-             SPLIT_DATA,
-             .qualifiers = {"splitData.", "baseData."},
-             .unlogged = unlogged_3d,
-             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_AXIS("dOutput"), WP_LOGGED_PLANE}}},
-    {WP_RUN_OF(geometry.output, 3), WP_RUN_OF(geometry.input, 3), WP_RUN_OF(geometry.kernel, 12),
-     WP_RUN_OF(cuts, 12), WP_RUN_OF(tiles_per_block, 3), WP_RUN_OF(buffers, 3), WP_RUN_OF(phases, 3)},
-    .choices = {18, 21},
+static const wp_tiling_form form_3d = {
+    WP_PLACED(fields_3d),
+    WP_BACKWARD_CHOICES,
+    .log = {.marks = {"splitData.highAxisInner"},
+            SPLIT_DATA,
+            .qualifiers = {"splitData.", "baseData."},
+            .unlogged = unlogged_3d,
+            .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_AXIS("dOutput"), WP_LOGGED_PLANE}},
 };
 
-static const wp_backward_form form_2d = {
-    {.fields = fields_2d,
-     .field_count = WP_COUNT(fields_2d),
-     .log = {.marks = {"splitData.highAxisInner"},
-             .unless = "dOutputInner",
-             SPLIT_DATA_2D,
-             .unlogged = unlogged_2d,
-             .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}}},
-    {WP_RUN_OF(geometry.output[WP_H], 2), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS, WP_RUN_OF(tiles_per_block, 3),
-     WP_RUN_OF(unused_bytes, 1), WP_RUN_OF(buffers, 3), WP_RUN_OF(phases[WP_H], 2), WP_RUN_OF(key, 2)},
-    .choices = {12, 18},
+static const wp_tiling_form form_2d = {
+    WP_PLACED(fields_2d),
+    WP_BACKWARD_CHOICES,
+    .log = {.marks = {"splitData.highAxisInner"},
+            .unless = "dOutputInner",
+            SPLIT_DATA_2D,
+            .unlogged = unlogged_2d,
+            .cuts = {WP_LOGGED_AXIS("highAxis"), WP_LOGGED_PLANE}},
 };
 
-static const wp_backward_form form_nhwc = {
-    {.fields = fields_nhwc,
-     .field_count = WP_COUNT(fields_nhwc),
-     .log = {.marks = {"splitData.nOutputInner"},
-
-             SPLIT_DATA_2D,
-             .restates = true,
-             .unlogged = unlogged_nhwc,
-             .cuts = {WP_LOGGED_AXIS("nOutput"), WP_LOGGED_PLANE, WP_LOGGED_AXIS("cOutput")}}},
-    {WP_RUN_OF(geometry.output[WP_H], 2), WP_RUN_OF(channels, 1), WP_GEOMETRY_2D_RUNS, WP_CUT_2D_RUNS,
-     WP_RUN_OF(cuts[WP_CHANNELS_AXIS], 3), WP_RUN_OF(tiles_per_block, 3), WP_RUN_OF(buffers, 3),
-     WP_RUN_OF(phases[WP_H], 2), WP_RUN_OF(key, 1)},
-    .choices = {13, 20},
+static const wp_tiling_form form_nhwc = {
+    WP_PLACED(fields_nhwc),
+    WP_BACKWARD_CHOICES,
+    .log = {.marks = {"splitData.nOutputInner"},
+            SPLIT_DATA_2D,
+            .restates = true,
+            .unlogged = unlogged_nhwc,
+            .cuts = {WP_LOGGED_AXIS("nOutput"), WP_LOGGED_PLANE, WP_LOGGED_AXIS("cOutput")}},
 };
 
 static bool scatter_can_run(const wp_plan *plan, wp_note *reason) {
@@ -89,7 +80,7 @@ static bool scatter_can_run(const wp_plan *plan, wp_note *reason) {
     return wp_verdict(false, reason, "the result has %ld elements; it needs fewer than 2^31",
                       pool->planes * pool->plane);
   }
-  const wp_tile_search search = wp_tile_search_for(plan);
+  const wp_backward_search search = wp_backward_search_for(plan);
   const int64_t least[WP_POOLING_RANK] = {1, 1, 1, wp_min(pool->geometry.input[WP_W], search.lanes), 1};
   const int64_t needed = wp_backward_ub_bytes(wp_search_buffers(&search, least));
   return wp_verdict(needed <= search.room, reason,
@@ -147,8 +138,8 @@ static bool needs_long_indices(const wp_pool *pool) { return pool->plane > INT32
 
 // A tile of the vendor's own gets the vendor's key, however it was chosen. Others are checked if they need
 // it.
-static void set_key(wp_plan *plan, const wp_backward_tiling *tiling, const int64_t searched[WP_POOLING_RANK],
-                    bool is_checked) {
+static void set_key(wp_plan *plan, const int64_t searched[WP_POOLING_RANK], bool is_checked) {
+  const wp_backward_tiling *tiling = wp_backward_tiling_of(plan);
   for (int axis = 0; axis < WP_POOLING_RANK; axis++) {
     if (tiling->cuts[axis].inner != searched[axis]) is_checked = cuts_windows(tiling);
   }
@@ -156,12 +147,12 @@ static void set_key(wp_plan *plan, const wp_backward_tiling *tiling, const int64
   plan->tiling_key = unchecked_key(plan, variant) + (is_checked ? keys[variant].checked : 0);
 }
 
-static bool choose_index_bits(wp_plan *plan, wp_number chosen, wp_error *error) {
+static bool choose_index_bits(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   if (pool->axes == 3) return true;
-  plan->index_bits = wp_number_or(chosen, needs_long_indices(pool) ? 64 : 32);
-  if (plan->index_bits == 64 ? pool->index_bytes == 8 : plan->index_bits == 32 && !needs_long_indices(pool))
-    return true;
+  plan->index_bits = wp_number_or(plan->job.override.index_bits, needs_long_indices(pool) ? 64 : 32);
+  if (plan->index_bits == 32 && !needs_long_indices(pool)) return true;
+  if (plan->index_bits == 64 && pool->index_bytes == 8) return true;
   return wp_illegal(
       error, "range",
       "override.index_bits is %ld; it may be 32 for a plane below 2^31 elements, or 64 for int64 indices",
@@ -176,8 +167,8 @@ static int64_t ub_needed(const wp_pool *pool, wp_backward_buffers buffers) {
   return wp_add_sat(wp_backward_ub_bytes(buffers), scratch_bytes(pool));
 }
 
-static bool read_override(const wp_plan *plan, const wp_tile_search *search, int64_t tile[WP_POOLING_RANK],
-                          wp_error *error) {
+static bool read_override(const wp_plan *plan, const wp_backward_search *search,
+                          int64_t tile[WP_POOLING_RANK], wp_error *error) {
   if (!wp_backward_read_tile(plan, tile, error)) return false;
   const int64_t channels = search->whole[WP_CHANNELS_AXIS];
   if (tile[WP_CHANNELS_AXIS] < channels && 2 * channels <= search->lanes) {
@@ -186,43 +177,50 @@ static bool read_override(const wp_plan *plan, const wp_tile_search *search, int
         "override.tile has %ld of the %ld channels; so few share a pass, and a tile must have them all",
         tile[WP_CHANNELS_AXIS], channels);
   }
-  return wp_backward_check_fit(plan, ub_needed(search->pool, wp_search_buffers(search, tile)), error);
+  const int64_t needed = ub_needed(search->pool, wp_search_buffers(search, tile));
+  if (needed <= plan->device.ub_bytes) return true;
+  const wp_list *given = &plan->job.override.tile;
+  (void)wp_illegal(error, "ub_capacity",
+                   "override.tile is %s, which needs %ld bytes of UB, and ub_bytes is %ld",
+                   wp_format_list(given->values, given->count).text, needed, plan->device.ub_bytes);
+  wp_error_add_number(error, "ub_needed", needed);
+  wp_error_add_number(error, "ub_available", plan->device.ub_bytes);
+  return false;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  const wp_tile_search search = wp_tile_search_for(plan);
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const wp_backward_search search = wp_backward_search_for(plan);
+  const bool is_given = plan->job.override.tile.given;
   int64_t searched[WP_POOLING_RANK], given[WP_POOLING_RANK];
-  if (!choose_index_bits(plan, override->index_bits, error) ||
-      (override->tile.given && !read_override(plan, &search, given, error)))
-    return false;
+  if (!choose_index_bits(plan, error)) return false;
+  if (is_given && !read_override(plan, &search, given, error)) return false;
   const bool is_checked = wp_search_tile(&search, searched);
-  const int64_t *tile = override->tile.given ? given : searched;
-  wp_backward_tiling tiling = wp_backward_tiling_for(plan, tile);
-  tiling.buffers = wp_search_buffers(&search, tile);
-  tiling.unused_bytes = tiling.buffers.grads;
-  for (int axis = 0; axis < WP_AXES; axis++) tiling.phases[axis] = wp_most_windows(&search.geometry, axis, 1);
-  tiling.key = unchecked_key(plan, variant_for(search.pool, &tiling));
-  tiling.is_padded = wp_search_finds_padding(&search);
-  set_key(plan, &tiling, searched, is_checked);
-  wp_backward_pack(plan, &tiling);
+  const int64_t *tile = is_given ? given : searched;
+  wp_backward_tiling *tiling = wp_backward_begin(plan, tile);
+  tiling->buffers = wp_search_buffers(&search, tile);
+  tiling->unused_bytes = tiling->buffers.grads;
+  for (int axis = 0; axis < WP_AXES; axis++)
+    tiling->phases[axis] = wp_most_windows(&search.geometry, axis, 1);
+  tiling->key = unchecked_key(plan, variant_for(search.pool, tiling));
+  tiling->is_padded = wp_search_finds_padding(&search);
+  set_key(plan, searched, is_checked);
   return true;
 }
 
 // Tiling data comes without its key.
 static bool adopt(wp_plan *plan) {
   if (!wp_backward_adopt(plan)) return false;
-  const wp_tile_search search = wp_tile_search_for(plan);
-  const wp_backward_tiling tiling = wp_backward_unpack(plan);
+  const wp_backward_search search = wp_backward_search_for(plan);
   int64_t searched[WP_POOLING_RANK];
   const bool is_checked = wp_search_tile(&search, searched);
-  set_key(plan, &tiling, searched, is_checked);
+  set_key(plan, searched, is_checked);
   return true;
 }
 
 // What the vendor's kernel makes of the plan. The one by planes exists only in the checked form.
 static wp_backward_launch vendors_launch(const wp_plan *plan) {
-  const wp_backward_tiling tiling = wp_backward_unpack(plan);
-  wp_backward_launch launch = wp_backward_launch_for(plan, variant_for(wp_pool_of(plan), &tiling));
+  wp_backward_launch launch =
+      wp_backward_launch_for(plan, variant_for(wp_pool_of(plan), wp_backward_tiling_of(plan)));
   launch.is_checked =
       plan->tiling_key != unchecked_key(plan, launch.variant) || launch.variant == WP_NHWC_BY_PLANES;
   return launch;
@@ -303,7 +301,7 @@ static const char scatter_summary[] = "sums a tile of the result in the UB, with
 const wp_strategy wp_backward_scatter = {"scatter",
                                          scatter_summary,
                                          BY_PASSES,
-                                         .forms = {&form_3d.form},
+                                         .forms = {&form_3d},
                                          .can_run = scatter_can_run,
                                          .admits = scatter_can_run,
                                          .overrides = {"tile"}};
@@ -311,7 +309,7 @@ const wp_strategy wp_backward_scatter = {"scatter",
 const wp_strategy wp_backward_scatter_2d = {"scatter",
                                             scatter_summary,
                                             BY_PASSES,
-                                            .forms = {&form_2d.form},
+                                            .forms = {&form_2d},
                                             .can_run = scatter_can_run,
                                             .admits = scatter_2d_admits,
                                             .overrides = {"tile", "index_bits"}};
@@ -320,7 +318,7 @@ const wp_strategy wp_backward_nhwc = {
     "nhwc",
     "sums a tile of the result in the UB, with one channel of a window per vector lane",
     BY_PASSES,
-    .forms = {&form_nhwc.form},
+    .forms = {&form_nhwc},
     .can_run = nhwc_admits,
     .admits = nhwc_admits,
     .overrides = {"tile", "index_bits"}};

@@ -4,11 +4,11 @@
 
 enum { SPARE_BYTES_3D = 2048, SPARE_BYTES_2D = 1024 };
 
-typedef bool tile_test(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]);
+typedef bool tile_test(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]);
 
-wp_tile_search wp_tile_search_for(const wp_plan *plan) {
+wp_backward_search wp_backward_search_for(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  wp_tile_search search = {
+  wp_backward_search search = {
       pool, pool->axes == 3 ? pool->geometry : wp_without_dilation(pool->geometry),
       .lanes = WP_REGISTER_BYTES / pool->index_bytes,
       .room = plan->device.ub_bytes - (pool->axes == 3 ? SPARE_BYTES_3D : SPARE_BYTES_2D),
@@ -27,7 +27,11 @@ static int64_t padded_values(const wp_pool *pool, const int64_t extents[WP_POOLI
   return values;
 }
 
-wp_backward_buffers wp_search_buffers(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]) {
+static bool has_whole_planes(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]) {
+  return tile[1] >= search->whole[1] && tile[2] >= search->whole[2] && tile[3] >= search->whole[3];
+}
+
+wp_backward_buffers wp_search_buffers(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]) {
   const wp_pool *pool = search->pool;
   int64_t box[WP_POOLING_RANK];
   memcpy(box, tile, sizeof box);
@@ -36,7 +40,7 @@ wp_backward_buffers wp_search_buffers(const wp_tile_search *search, const int64_
     if (pool->axes == 3) box[axis + 1] = wp_min(box[axis + 1], search->geometry.output[axis]);
   }
   const int row_axis = pool->channels_last ? WP_CHANNELS_AXIS : WP_COLUMNS_AXIS;
-  const bool is_packed = pool->axes == 3 && wp_search_is_uncut(search, tile);
+  const bool is_packed = pool->axes == 3 && has_whole_planes(search, tile);
   const int64_t windows = padded_values(pool, box, row_axis);
   const int64_t overhang = pool->channels_last ? WP_REGISTER_BYTES : 0;
   return (wp_backward_buffers){
@@ -45,39 +49,43 @@ wp_backward_buffers wp_search_buffers(const wp_tile_search *search, const int64_
       wp_add_sat(wp_mul_sat(windows, pool->index_bytes), overhang)};
 }
 
-static bool fits(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]) {
+static bool fits(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]) {
   return wp_backward_ub_bytes(wp_search_buffers(search, tile)) <= search->room;
 }
 
-static bool is_good(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]) {
+static bool is_good(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]) {
   return fits(search, tile) && wp_backward_tile_count(search->pool, tile) >= search->cores;
 }
 
 // Only the 3-D planner keeps its multiples within the extent.
-static int64_t multiple_on(const wp_tile_search *search, int axis, int64_t length) {
+static int64_t multiple_on(const wp_backward_search *search, int axis, int64_t length) {
   return search->pool->axes == 3 ? wp_min(length, search->whole[axis]) : length;
 }
 
 // Sets an extent to the largest of the first `most` multiples of `step` that passes. False, and the first, if
 // none does.
-static bool take_multiple(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK], int axis, int64_t step,
-                          int64_t most, tile_test *passes) {
+static bool take_multiple(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK], int axis,
+                          int64_t step, int64_t most, tile_test *passes) {
   int64_t known_good = 0;
-  for (int64_t tried = 1, known_bad = wp_max(most, 1) + 1; known_bad - known_good > 1;
-       tried = (known_good + known_bad) / 2) {
+  int64_t known_bad = wp_max(most, 1) + 1;
+  for (int64_t tried = 1; known_bad - known_good > 1; tried = (known_good + known_bad) / 2) {
     tile[axis] = multiple_on(search, axis, tried * step);
-    *(passes(search, tile) ? &known_good : &known_bad) = tried;
+    if (passes(search, tile)) {
+      known_good = tried;
+    } else {
+      known_bad = tried;
+    }
   }
   tile[axis] = multiple_on(search, axis, wp_max(known_good, 1) * step);
   return known_good > 0;
 }
 
-static bool take_up_to_half(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK], int axis,
+static bool take_up_to_half(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK], int axis,
                             int64_t step, tile_test *passes) {
   return take_multiple(search, tile, axis, step, wp_ceil_div(search->whole[axis] / 2, step), passes);
 }
 
-static bool take_whole_planes(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK]) {
+static bool take_whole_planes(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK]) {
   const int64_t planes = search->whole[WP_PLANES_AXIS];
   const int64_t share = wp_ceil_div(planes, search->cores);
   if (search->pool->axes == 3) return take_multiple(search, tile, WP_PLANES_AXIS, 1, share, fits);
@@ -85,18 +93,15 @@ static bool take_whole_planes(const wp_tile_search *search, int64_t tile[WP_POOL
   return is_good(search, tile) || take_multiple(search, tile, WP_PLANES_AXIS, 1, planes, is_good);
 }
 
-bool wp_search_finds_padding(const wp_tile_search *search) {
-  const wp_window_geometry *geometry = &search->geometry;
+bool wp_search_finds_padding(const wp_backward_search *search) {
   for (int axis = 0; axis < WP_AXES; axis++) {
-    if (geometry->padding[axis] ||
-        wp_window_end(geometry, axis, geometry->output[axis] - 1) >= geometry->input[axis])
-      return true;
+    if (wp_leaves_input(&search->geometry, axis)) return true;
   }
   return false;
 }
 
 // Whether cuts at multiples of the stride pass between the windows. Only 2-D scatter minds an overhang.
-static bool is_plain(const wp_tile_search *search) {
+static bool is_plain(const wp_backward_search *search) {
   for (int axis = 0; axis < WP_AXES; axis++) {
     if (search->geometry.padding[axis] || wp_most_windows(&search->geometry, axis, 1) > 1) return false;
   }
@@ -104,7 +109,7 @@ static bool is_plain(const wp_tile_search *search) {
 }
 
 // Where it fails, it leaves one stride on each axis.
-static bool take_strides(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK]) {
+static bool take_strides(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK]) {
   const int64_t *stride = search->geometry.stride;
   if (take_up_to_half(search, tile, WP_D + 1, stride[WP_D], is_good)) return true;
   const int64_t one_stride = tile[WP_D + 1];
@@ -119,7 +124,7 @@ static bool take_strides(const wp_tile_search *search, int64_t tile[WP_POOLING_R
 }
 
 // Cuts an axis into more and more equal parts, until the tile is good or the extent is down to `least`.
-static void divide_axis(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK], int axis,
+static void divide_axis(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK], int axis,
                         int64_t least) {
   if (tile[axis] <= least || is_good(search, tile)) return;
   const int64_t whole = search->whole[axis];
@@ -128,12 +133,16 @@ static void divide_axis(const wp_tile_search *search, int64_t tile[WP_POOLING_RA
   while (enough - too_few > 1) {
     const int64_t parts = (too_few + enough) / 2;
     tile[axis] = wp_ceil_div(whole, parts);
-    *(tile[axis] <= least || is_good(search, tile) ? &enough : &too_few) = parts;
+    if (tile[axis] <= least || is_good(search, tile)) {
+      enough = parts;
+    } else {
+      too_few = parts;
+    }
   }
   tile[axis] = wp_ceil_div(whole, enough);
 }
 
-static void take_divisions(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK]) {
+static void take_divisions(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK]) {
   const int64_t lanes = search->lanes;
   const int64_t least_columns = search->pool->channels_last ? 1 : lanes;
   divide_axis(search, tile, WP_D + 1, 1);
@@ -149,7 +158,7 @@ static void take_divisions(const wp_tile_search *search, int64_t tile[WP_POOLING
   }
 }
 
-bool wp_search_tile(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK]) {
+bool wp_search_tile(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK]) {
   memcpy(tile, search->whole, sizeof search->whole);
   if (take_whole_planes(search, tile)) return false;
   if (is_plain(search) && take_strides(search, tile)) return wp_volume(search->geometry.dilation) > 1;

@@ -10,20 +10,15 @@ typedef struct {
   int64_t whole[WP_POOLING_RANK];
   int64_t lanes;
   int64_t room, cores;
-} wp_tile_search;
+} wp_backward_search;
 
-wp_tile_search wp_tile_search_for(const wp_plan *plan);
+wp_backward_search wp_backward_search_for(const wp_plan *plan);
 
 // Sizes saturate.
-wp_backward_buffers wp_search_buffers(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]);
+wp_backward_buffers wp_search_buffers(const wp_backward_search *search, const int64_t tile[WP_POOLING_RANK]);
 
 // Returns whether windows may straddle the tiles, so that the kernel must check each index against its tile.
-bool wp_search_tile(const wp_tile_search *search, int64_t tile[WP_POOLING_RANK]);
+bool wp_search_tile(const wp_backward_search *search, int64_t tile[WP_POOLING_RANK]);
 
 // Whether any window leaves the input.
-bool wp_search_finds_padding(const wp_tile_search *search);
-
-// Whether a tile has whole planes.
-static inline bool wp_search_is_uncut(const wp_tile_search *search, const int64_t tile[WP_POOLING_RANK]) {
-  return tile[1] >= search->whole[1] && tile[2] >= search->whole[2] && tile[3] >= search->whole[3];
-}
+bool wp_search_finds_padding(const wp_backward_search *search);

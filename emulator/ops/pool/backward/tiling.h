@@ -1,4 +1,4 @@
-// One form for the tiling data of scatter, nhwc and scalar, whose structs each hold a selection of it.
+// The tiling of scatter, nhwc and scalar. The vendor's structs each hold a selection of it.
 // Tiles have the axes [planes, D, H, W, channels]. Where channels come first, they count as planes.
 #pragma once
 
@@ -10,15 +10,9 @@ enum { WP_ROWS_AXIS = WP_H + 1, WP_COLUMNS_AXIS = WP_W + 1 };
 
 enum { WP_BUFFER_SETS = 2, WP_SUM_BYTES = sizeof(float) };
 
-typedef struct {
-  int64_t inner, tail, outer;
-} wp_cut;
-
 // How scalar loads the windows over a tile.
 typedef struct {
-  struct {
-    int64_t inner, outer, tail;
-  } cuts[3];  // of planes, H and W
+  wp_cut cuts[WP_AXES];  // of planes, H and W
   int64_t count;
 } wp_pieces;
 
@@ -30,62 +24,59 @@ typedef struct {
 typedef struct {
   wp_window_geometry geometry;
   int64_t channels;
+  int64_t key, is_padded;
   wp_cut cuts[WP_POOLING_RANK];
-  int64_t tiles_per_block, tiles_in_last_block, blocks;
+  wp_tile_shares shares;
   int64_t unused_bytes;
   wp_backward_buffers buffers;
   int64_t phases[WP_AXES];  // how far apart the windows of one pass are
-  int64_t key, is_padded;
-  wp_pieces pieces[2];  // the second is for the last planes
+  wp_pieces pieces[2];      // the second is for the last planes
 } wp_backward_tiling;
 
-// So many of those fields, from `member` on.
-#define WP_RUN_OF(member, count) \
-  { offsetof(wp_backward_tiling, member) / sizeof(int64_t), count }
+static inline const wp_backward_tiling *wp_backward_tiling_of(const wp_plan *plan) {
+  return (const wp_backward_tiling *)plan->tiling;
+}
 
-#define WP_GEOMETRY_2D_RUNS                                                      \
-  WP_RUN_OF(geometry.input[WP_H], 2), WP_RUN_OF(geometry.kernel[WP_H], 2),       \
-      WP_RUN_OF(geometry.stride[WP_H], 2), WP_RUN_OF(geometry.padding[WP_H], 2), \
-      WP_RUN_OF(geometry.dilation[WP_H], 2)
-#define WP_CUT_2D_RUNS WP_RUN_OF(cuts[WP_PLANES_AXIS], 3), WP_RUN_OF(cuts[WP_ROWS_AXIS], 6)
+#define WP_BACKWARD_CHOICES WP_CHOICES(wp_backward_tiling, cuts, pieces)
 
-#define WP_GEOMETRY_2D_FIELDS                                                                             \
+// Rows of wp_placed_field. The vendor calls the forward's outputs "Argmax", and its inputs "Output".
+#define WP_BACKWARD_FIELD(name, member) WP_FIELD(wp_backward_tiling, name, member)
+#define WP_BACKWARD_HW(h, w, member) WP_HW_FIELDS(wp_backward_tiling, h, w, member)
+#define WP_BACKWARD_CUT(name, axis) WP_CUT_FIELDS(wp_backward_tiling, name, cuts[axis])
+#define WP_BACKWARD_SHARES WP_SHARE_FIELDS(wp_backward_tiling, shares)
+#define WP_BACKWARD_ARGMAX_2D WP_BACKWARD_HW("hArgmax", "wArgmax", geometry.output)
+#define WP_BACKWARD_WINDOW_2D                                \
+  WP_BACKWARD_HW("hOutput", "wOutput", geometry.input),      \
+      WP_BACKWARD_HW("hKernel", "wKernel", geometry.kernel), \
+      WP_BACKWARD_HW("hStride", "wStride", geometry.stride), \
+      WP_BACKWARD_HW("padH", "padW", geometry.padding),      \
+      WP_BACKWARD_HW("dilationH", "dilationW", geometry.dilation)
+#define WP_BACKWARD_PLANE_CUTS \
+  WP_BACKWARD_CUT("hOutput", WP_ROWS_AXIS), WP_BACKWARD_CUT("wOutput", WP_COLUMNS_AXIS)
+#define WP_BACKWARD_BUFFERS                                                                                \
+  WP_BACKWARD_FIELD("outputBufferSize", buffers.sums), WP_BACKWARD_FIELD("gradBufferSize", buffers.grads), \
+      WP_BACKWARD_FIELD("argmaxBufferSize", buffers.indices)
+
+#define WP_UNLOGGED_2D                                                                                    \
   "hArgmax", "wArgmax", "hOutput", "wOutput", "hKernel", "wKernel", "hStride", "wStride", "padH", "padW", \
       "dilationH", "dilationW"
-#define WP_CUT_FIELDS(axis) (axis "Inner"), (axis "Tail"), (axis "Outer")
-#define WP_SHARE_FIELDS "normalCoreProcessNum", "tailCoreProcessNum", "usedCoreNum"
-#define WP_BUFFER_FIELDS "outputBufferSize", "gradBufferSize", "argmaxBufferSize"
 
 // The 2-D planners log the job under names of their own.
 extern const wp_log_alias wp_backward_aliases_2d[];
 #define WP_LOGGED_PLANE WP_LOGGED_AXIS("hOutput"), WP_LOGGED_AXIS("wOutput")
 
-// What such a strategy's `forms` point into.
-typedef struct {
-  wp_tiling_form form;
-  wp_range runs[16];  // that make up the struct, up to an empty one
-  wp_range choices;
-} wp_backward_form;
-
-// Stores a tiling in the plan, in its strategy's form, and sets block_dim.
-void wp_backward_pack(wp_plan *plan, const wp_backward_tiling *tiling);
-wp_backward_tiling wp_backward_unpack(const wp_plan *plan);
-
 // The whole result as one tile.
 void wp_backward_whole(const wp_pool *pool, int64_t tile[WP_POOLING_RANK]);
 int64_t wp_backward_tile_count(const wp_pool *pool, const int64_t tile[WP_POOLING_RANK]);
 
-// Sets the geometry, the cuts and the shares.
-wp_backward_tiling wp_backward_tiling_for(const wp_plan *plan, const int64_t tile[WP_POOLING_RANK]);
+// Starts the plan's tiling with the geometry, the cuts, the shares and phases of 1. Also sets block_dim.
+wp_backward_tiling *wp_backward_begin(wp_plan *plan, const int64_t tile[WP_POOLING_RANK]);
 
 // Of the buffers in all their sets. Saturates.
 int64_t wp_backward_ub_bytes(wp_backward_buffers buffers);
 
 // override.tile, which has only the axes that the job has.
 bool wp_backward_read_tile(const wp_plan *plan, int64_t tile[WP_POOLING_RANK], wp_error *error);
-
-// Refuses an override.tile whose buffers do not fit.
-bool wp_backward_check_fit(const wp_plan *plan, int64_t ub_needed, wp_error *error);
 
 // Adds a knob for each extent of override.tile.
 void wp_backward_describe_space(const wp_plan *plan, wp_space *space);
@@ -96,13 +87,11 @@ bool wp_backward_adopt(wp_plan *plan);
 // The items are the tiles, which are numbered row-major over these axes.
 extern const int wp_backward_numbering[WP_POOLING_RANK];
 
-int64_t wp_backward_items(const wp_backward_tiling *tiling);
-wp_box wp_backward_tile_at(const wp_backward_tiling *tiling, int64_t item);
-
-// The elements of tile `number` along an axis.
-static inline wp_range wp_cut_at(wp_cut cut, int64_t number) {
-  return (wp_range){number * cut.inner, number == cut.outer - 1 ? cut.tail : cut.inner};
+static inline int64_t wp_backward_items(const wp_backward_tiling *tiling) {
+  return wp_count_tiles(tiling->cuts, WP_POOLING_RANK);
 }
+
+wp_box wp_backward_tile_at(const wp_backward_tiling *tiling, int64_t item);
 
 static inline int64_t wp_longest_cut(wp_cut cut) {
   return cut.outer > 1 ? wp_max(cut.inner, cut.tail) : cut.tail;

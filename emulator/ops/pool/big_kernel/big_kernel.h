@@ -9,7 +9,7 @@ extern const wp_kernel wp_big_kernel_kernel, wp_multi_core_kernel;
 
 enum { WP_RESULT_SLOTS = 1024 };
 
-// The tiling's fields after those that describe the job.
+// How the windows are shared among the blocks, and loaded.
 typedef struct {
   int64_t outputs_per_block, blocks_with_one_more, outputs, blocks;
   int64_t piece_values;
@@ -21,34 +21,43 @@ typedef struct {
 typedef struct {
   int64_t by_columns;
   int64_t rows, last_rows;
-  int64_t columns, last_columns, parts_per_row;
+  wp_cut columns;
 } wp_window_parts;
 
-// What lies behind the 2-D structs. Only multi_core's has fields after the shares.
+// What lies behind the vendor's structs. Only multi_core's has fields after the shares.
 typedef struct {
   wp_window_geometry geometry;
   wp_big_kernel_shares shares;
   wp_window_parts parts;
   int64_t value_cell_bytes, index_cell_bytes;
-} wp_windows2d_tiling;
+} wp_windows_tiling;
 
-#define WP_WINDOWS2D_FIELD(name, member) \
-  { name, offsetof(wp_windows2d_tiling, member) }
-#define WP_WINDOWS2D_PAIR(name, member) \
-  WP_WINDOWS2D_FIELD(name "W", geometry.member[WP_W]), WP_WINDOWS2D_FIELD(name "H", geometry.member[WP_H])
-#define WP_WINDOWS2D_GEOMETRY                                                                             \
-  WP_WINDOWS2D_FIELD("hInDim", geometry.input[WP_H]), WP_WINDOWS2D_FIELD("wInDim", geometry.input[WP_W]), \
-      WP_WINDOWS2D_FIELD("hOutDim", geometry.output[WP_H]),                                               \
-      WP_WINDOWS2D_FIELD("wOutDim", geometry.output[WP_W]), WP_WINDOWS2D_PAIR("k", kernel),               \
-      WP_WINDOWS2D_PAIR("s", stride), WP_WINDOWS2D_PAIR("p", padding), WP_WINDOWS2D_PAIR("d", dilation)
+// Rows of wp_placed_field. The 2-D structs list W before H, but for the extents.
+#define WP_WINDOWS_FIELD(name, member) WP_FIELD(wp_windows_tiling, name, member)
+#define WP_WINDOWS_WH(name, member) \
+  WP_WINDOWS_FIELD(name "W", geometry.member[WP_W]), WP_WINDOWS_FIELD(name "H", geometry.member[WP_H])
+#define WP_WINDOWS_GEOMETRY_2D                                                                            \
+  WP_HW_FIELDS(wp_windows_tiling, "hInDim", "wInDim", geometry.input),                                    \
+      WP_HW_FIELDS(wp_windows_tiling, "hOutDim", "wOutDim", geometry.output), WP_WINDOWS_WH("k", kernel), \
+      WP_WINDOWS_WH("s", stride), WP_WINDOWS_WH("p", padding), WP_WINDOWS_WH("d", dilation)
 
 static inline const wp_big_kernel_shares *wp_big_kernel_shares_of(const wp_plan *plan) {
-  return (const wp_big_kernel_shares *)(plan->tiling + plan->choices.first);
+  return &((const wp_windows_tiling *)plan->tiling)->shares;
 }
+
+// As evenly as they go, and with no window split.
+static inline wp_big_kernel_shares wp_share_windows(int64_t outputs, int64_t most_blocks,
+                                                    int64_t piece_values) {
+  return (wp_big_kernel_shares){outputs / most_blocks,        outputs % most_blocks, outputs,
+                                wp_min(outputs, most_blocks), piece_values,          .cores_per_window = 1};
+}
+
+// Whether control code could follow the shares of a given tiling.
+bool wp_can_follow_shares(const wp_plan *plan);
 
 static inline wp_range wp_windows_share(const wp_big_kernel_shares *shares, int64_t block) {
   return (wp_range){block * shares->outputs_per_block + wp_min(block, shares->blocks_with_one_more),
-                    shares->outputs_per_block + (block < shares->blocks_with_one_more)};
+                    shares->outputs_per_block + (block < shares->blocks_with_one_more ? 1 : 0)};
 }
 
 // Sorts a program's items, which are windows, into classes.
@@ -75,6 +84,7 @@ static inline wp_workspace_layout wp_split_workspace(const wp_pool *pool, int64_
 // The most inputs that an undilated window has on that axis.
 int64_t wp_widest_window(const wp_window_geometry *geometry, int axis);
 
+void wp_flag_unsplit_windows(wp_plan *plan, int64_t busy_cores);
 void wp_big_kernel_review(wp_plan *plan);
 
 // For the 2-D strategies that come after multi_core, whose planner may take their job by mistake.

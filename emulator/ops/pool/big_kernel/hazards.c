@@ -4,8 +4,7 @@
 enum { CELL_BYTES = 2 * WP_BLOCK_BYTES };  // for a piece's value and position
 
 static int64_t clipped_extent(const wp_window_geometry *geometry, int axis, int64_t output) {
-  int64_t start = output * geometry->stride[axis] - geometry->padding[axis];
-  return wp_min(start + geometry->kernel[axis], geometry->input[axis]) - wp_max(start, 0);
+  return wp_reached_inputs(geometry, false, axis, output).count;
 }
 
 // Windows grow until they leave the front padding, and never after that.
@@ -101,20 +100,24 @@ static void review_2d(wp_plan *plan, const wp_big_kernel_shares *shares) {
   wp_multi_core_flag_miscount(plan);
 }
 
+void wp_flag_unsplit_windows(wp_plan *plan, int64_t busy_cores) {
+  if (busy_cores >= plan->device.cores) return;
+  wp_plan_flag(plan, WP_HAZARD_IDLE_CORES,
+               "no window is split, so %ld outputs keep only %ld of %ld cores busy",
+               wp_pool_of(plan)->outputs, busy_cores, plan->device.cores);
+}
+
 void wp_big_kernel_review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
-  const int64_t busy = wp_min(pool->outputs, shares->blocks);
   if (shares->cores_per_window > 1) {
     static const char split[] =
         "where windows are split, a core's number alone gives its window and its part";
     wp_plan_mark_unread(plan, "blockFactor", split);
     wp_plan_mark_unread(plan, "blockTail", split);
     flag_empty_parts(plan, shares);
-  } else if (busy < plan->device.cores) {
-    wp_plan_flag(plan, WP_HAZARD_IDLE_CORES,
-                 "no window is split, so %ld outputs keep only %ld of %ld cores busy", pool->outputs, busy,
-                 plan->device.cores);
+  } else {
+    wp_flag_unsplit_windows(plan, wp_min(pool->outputs, shares->blocks));
   }
   flag_loads(plan, shares);
   if (pool->traits.loads_by_slice) flag_cells(plan, shares);

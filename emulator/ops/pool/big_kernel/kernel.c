@@ -1,5 +1,7 @@
 // An item is one output, or one core's part of its window, and each step takes one piece of that. A batch
 // fills the result buffers.
+#include <limits.h>
+
 #include "emulator/device/turns.h"
 #include "emulator/device/vector/mask.h"
 #include "emulator/ops/pool/big_kernel/constants.h"
@@ -65,13 +67,14 @@ static void prepare(const wp_plan *plan, wp_program *program) {
 // The vendor's ramp and mask serve its library reduction. Ours has no use for them, but leaves their room.
 // After the barrier the UB is free, and the parts' results come to its start, however many they are.
 static void prepare_multi_core(const wp_plan *plan, wp_program *program) {
-  const wp_windows2d_tiling *tiling = (const wp_windows2d_tiling *)plan->tiling;
+  const wp_windows_tiling *tiling = (const wp_windows_tiling *)plan->tiling;
   constants *self = begin_program(plan, program);
   const int64_t room = wp_round_up(self->shares.piece_values, wp_vlanes(WP_FLOAT32));
   self->parts = tiling->parts;
   if (self->dtype == WP_FLOAT16) self->lane_type = WP_FLOAT16;
-  self->input[0] = self->input[1] = wp_program_allocate(program, "input", room * 4);
-  wp_program_allocate(program, "ramp and mask", room * 4 + room / 8);
+  const int64_t float_bytes = room * (int64_t)sizeof(float), mask_bytes = room / CHAR_BIT;
+  self->input[0] = self->input[1] = wp_program_allocate(program, "input", float_bytes);
+  wp_program_allocate(program, "ramp and mask", float_bytes + mask_bytes);
   self->results.values = wp_program_allocate(program, "values", tiling->value_cell_bytes);
   self->results.indices = wp_program_allocate(program, "indices", tiling->index_cell_bytes);
   const wp_workspace_layout parts = wp_split_workspace(wp_pool_of(plan), self->shares.cores_per_window);
@@ -84,7 +87,7 @@ static void prepare_multi_core(const wp_plan *plan, wp_program *program) {
 
 static wp_range share(const wp_program *program, int64_t block) {
   const constants *self = wp_big_kernel_constants_of(program);
-  if (self->splits) return (wp_range){block, block < program->items};
+  if (self->splits) return (wp_range){block, block < program->items ? 1 : 0};
   return wp_windows_share(&self->shares, block);
 }
 
@@ -96,9 +99,9 @@ int64_t wp_clip_window(const wp_window_geometry *geometry, bool single_output, i
                        int64_t origin[WP_AXES], int64_t extent[WP_AXES]) {
   for (int axis = WP_W; axis >= WP_D; axis--) {
     const int64_t outputs = single_output ? 1 : geometry->output[axis];
-    const int64_t start = output % outputs * geometry->stride[axis] - geometry->padding[axis];
-    origin[axis] = wp_max(start, 0);
-    extent[axis] = wp_min(start + geometry->kernel[axis], geometry->input[axis]) - origin[axis];
+    const wp_range inputs = wp_reached_inputs(geometry, false, axis, output % outputs);
+    origin[axis] = inputs.first;
+    extent[axis] = inputs.count;
     output /= outputs;
   }
   return output;
@@ -109,23 +112,23 @@ static int64_t clip_window(const constants *self, int64_t output, wp_piece *piec
 }
 
 // Narrows the piece to a stretch of one axis, as far as it has that.
-static void keep_stretch(wp_piece *piece, int axis, int64_t first, int64_t count) {
-  const int64_t skipped = wp_min(first, piece->extent[axis]);
+static void keep_stretch(wp_piece *piece, int axis, wp_range stretch) {
+  const int64_t skipped = wp_min(stretch.first, piece->extent[axis]);
   piece->origin[axis] += skipped;
-  piece->extent[axis] = wp_min(count, piece->extent[axis] - skipped);
+  piece->extent[axis] = wp_min(stretch.count, piece->extent[axis] - skipped);
 }
 
 typedef struct {
   int64_t most_taps;
   bool fills_slices;  // each is a load of its own, filled with -inf to a block
-} cut;
+} piece_size;
 
 static int64_t filled_slice(const constants *self, const wp_piece *piece) {
   return wp_round_up(piece->extent[WP_H] * piece->extent[WP_W], WP_BLOCK_BYTES / self->value_bytes);
 }
 
-// May first take a window of whole slices for one long row.
-static cut choose_cut(const constants *self, wp_piece *window) {
+// A window of whole slices is contiguous, and may first be restated as one long row.
+static piece_size choose_piece_size(const constants *self, wp_piece *window) {
   const int64_t *input = self->geometry.input;
   const int64_t most = self->shares.piece_values;
   const int64_t slice = window->extent[WP_H] * window->extent[WP_W];
@@ -138,13 +141,13 @@ static cut choose_cut(const constants *self, wp_piece *window) {
     window->extent[WP_W] = window->extent[WP_D] * slice;
     window->origin[WP_D] = 0;
     window->extent[WP_D] = window->extent[WP_H] = 1;
-    return (cut){most};
+    return (piece_size){most};
   }
   if (window->extent[WP_H] > WP_DMA_MAX_ROWS)
-    return (cut){wp_min(most, WP_DMA_MAX_ROWS * window->extent[WP_W])};
-  if (!self->loads_by_slice) return (cut){most};
-  if (slice == 0 || room > most) return (cut){wp_min(most, slice)};
-  return (cut){fits ? most : most / room * slice, true};
+    return (piece_size){wp_min(most, WP_DMA_MAX_ROWS * window->extent[WP_W])};
+  if (!self->loads_by_slice) return (piece_size){most};
+  if (slice == 0 || room > most) return (piece_size){wp_min(most, slice)};
+  return (piece_size){fits ? most : most / room * slice, true};
 }
 
 // Of the piece's first slice.
@@ -182,13 +185,14 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   wp_piece piece = {.slot = at->ordinal % WP_RESULT_SLOTS, .is_first = at->part == 0};
   const int64_t plane = clip_window(self, at->item / parts, &piece);
   const int64_t width = wp_ceil_div(piece.extent[WP_W], parts);
-  keep_stretch(&piece, WP_W, at->item % parts * width, width);
-  const cut how = choose_cut(self, &piece);
-  const int64_t pieces = wp_cut_window(piece.origin, piece.extent, how.most_taps, at->part);
+  keep_stretch(&piece, WP_W, (wp_range){at->item % parts * width, width});
+  const piece_size size = choose_piece_size(self, &piece);
+  const int64_t pieces = wp_cut_window(piece.origin, piece.extent, size.most_taps, at->part);
   piece.row_pitch = piece.extent[WP_W];
-  piece.slice_pitch = how.fills_slices ? filled_slice(self, &piece) : piece.extent[WP_H] * piece.extent[WP_W];
-  piece.buffer = &self->input[(at->ordinal % 2 * (pieces % 2) + at->part) % 2];
-  if (piece.extent[WP_W] > 0) load_piece(core, self, plane, &piece, how.fills_slices);
+  piece.slice_pitch =
+      size.fills_slices ? filled_slice(self, &piece) : piece.extent[WP_H] * piece.extent[WP_W];
+  piece.buffer = &self->input[wp_piece_buffer(at, pieces)];
+  if (piece.extent[WP_W] > 0) load_piece(core, self, plane, &piece, size.fills_slices);
   wp_reduce_piece(core, self, &piece);
   return pieces;
 }
@@ -196,13 +200,11 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
 static void keep_part(const constants *self, int64_t part, wp_piece *piece) {
   const wp_window_parts *parts = &self->parts;
   if (parts->by_columns) {
-    const int64_t stretch = part % parts->parts_per_row;
-    keep_stretch(piece, WP_H, part / parts->parts_per_row, 1);
-    keep_stretch(piece, WP_W, stretch * parts->columns,
-                 stretch == parts->parts_per_row - 1 ? parts->last_columns : parts->columns);
+    keep_stretch(piece, WP_H, (wp_range){part / parts->columns.outer, 1});
+    keep_stretch(piece, WP_W, wp_cut_at(parts->columns, part % parts->columns.outer));
   } else {
-    keep_stretch(piece, WP_H, part * parts->rows,
-                 part == self->shares.cores_per_window - 1 ? parts->last_rows : parts->rows);
+    const wp_cut bands = {parts->rows, parts->last_rows, self->shares.cores_per_window};
+    keep_stretch(piece, WP_H, wp_cut_at(bands, part));
   }
 }
 

@@ -1,7 +1,6 @@
 // After the barrier, the first core of each split window folds in the other parts' results.
 #include <math.h>
 
-#include "emulator/base/half.h"
 #include "emulator/device/scalar.h"
 #include "emulator/device/turns.h"
 #include "emulator/ops/pool/big_kernel/constants.h"
@@ -15,16 +14,10 @@ static result read_result(wp_core *core, const wp_big_kernel_constants *self, in
   return (result){value, wp_scalar_load(core, &self->gathered.indices, slot, self->index_bytes)};
 }
 
-static float value_of(wp_dtype dtype, result of) {
-  if (dtype == WP_FLOAT32) return wp_float_from_bits((uint32_t)of.value);
-  return dtype == WP_FLOAT16 ? wp_float16_to_float((uint16_t)of.value)
-                             : wp_bfloat16_to_float((uint16_t)of.value);
-}
-
 // The parts' taps interleave in scan order, so their indices settle ties, and which NaN is the last.
 static bool wins_over(wp_dtype dtype, result part, result best) {
-  const float value = value_of(dtype, part);
-  const float best_value = value_of(dtype, best);
+  const float value = wp_value_of(dtype, part.value);
+  const float best_value = wp_value_of(dtype, best.value);
   const bool is_earlier = part.index < best.index;
   if (isnan(value)) return !isnan(best_value) || !is_earlier;
   return value > best_value || (value == best_value && is_earlier);
@@ -41,8 +34,9 @@ static void fold_parts(wp_core *core, const wp_big_kernel_constants *self) {
 }
 
 static wp_range share(const wp_program *program, int64_t block) {
-  return (wp_range){block, block < program->items &&
-                               block % wp_big_kernel_constants_of(program)->shares.cores_per_window == 0};
+  const bool has_first_part =
+      block < program->items && block % wp_big_kernel_constants_of(program)->shares.cores_per_window == 0;
+  return (wp_range){block, has_first_part ? 1 : 0};
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {

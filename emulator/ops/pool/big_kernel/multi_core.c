@@ -4,6 +4,7 @@
 
 enum {
   KEY = 400001,
+  KEY_64_BITS = 1,
   FEW_OUTPUTS = 16,
   LEAST_TAPS = 1024,
   LEAST_COLUMNS = 128,
@@ -16,22 +17,23 @@ enum {
 };
 
 static const wp_placed_field fields[] = {
-    WP_WINDOWS2D_GEOMETRY,
-    WP_WINDOWS2D_FIELD("coreNums", shares.blocks),
-    WP_WINDOWS2D_FIELD("multiCoreNum", shares.cores_per_window),
-    WP_WINDOWS2D_FIELD("kernelBlockFactorH", parts.rows),
-    WP_WINDOWS2D_FIELD("tailKernelBlockFactorH", parts.last_rows),
-    WP_WINDOWS2D_FIELD("splitW", parts.by_columns),
-    WP_WINDOWS2D_FIELD("wSplitSize", parts.columns),
-    WP_WINDOWS2D_FIELD("tailWSplitSize", parts.last_columns),
-    WP_WINDOWS2D_FIELD("splitSlice", parts.parts_per_row),
-    WP_WINDOWS2D_FIELD("maxCountLength", shares.piece_values),
-    WP_WINDOWS2D_FIELD("valueBufferLength", value_cell_bytes),
-    WP_WINDOWS2D_FIELD("indexBufferLength", index_cell_bytes),
+    WP_WINDOWS_GEOMETRY_2D,
+    WP_WINDOWS_FIELD("coreNums", shares.blocks),
+    WP_WINDOWS_FIELD("multiCoreNum", shares.cores_per_window),
+    WP_WINDOWS_FIELD("kernelBlockFactorH", parts.rows),
+    WP_WINDOWS_FIELD("tailKernelBlockFactorH", parts.last_rows),
+    WP_WINDOWS_FIELD("splitW", parts.by_columns),
+    WP_WINDOWS_FIELD("wSplitSize", parts.columns.inner),
+    WP_WINDOWS_FIELD("tailWSplitSize", parts.columns.tail),
+    WP_WINDOWS_FIELD("splitSlice", parts.columns.outer),
+    WP_WINDOWS_FIELD("maxCountLength", shares.piece_values),
+    WP_WINDOWS_FIELD("valueBufferLength", value_cell_bytes),
+    WP_WINDOWS_FIELD("indexBufferLength", index_cell_bytes),
 };
 
-static const wp_tiling_form form = {
-    .placed = fields, .field_count = WP_COUNT(fields), .log.marks = {"kernelBlockFactorH:"}};
+static const wp_tiling_form form = {WP_PLACED(fields),
+                                    WP_CHOICES(wp_windows_tiling, shares, index_cell_bytes),
+                                    .log.marks = {"kernelBlockFactorH:"}};
 
 static bool takes_windows(const wp_plan *plan, wp_note *reason) {
   const int64_t *padding = wp_pool_of(plan)->geometry.padding;
@@ -75,7 +77,8 @@ void wp_multi_core_flag_miscount(wp_plan *plan) {
 
 // A value takes 4 bytes of input, 4 of a ramp, and a bit of a mask.
 static int64_t largest_piece(const wp_plan *plan) {
-  return wp_round_down((plan->device.ub_bytes - CELLS_BYTES) * 8 / 65, PIECE_UNIT);
+  enum { BITS_PER_VALUE = 32 + 32 + 1 };
+  return wp_round_down((plan->device.ub_bytes - CELLS_BYTES) * 8 / BITS_PER_VALUE, PIECE_UNIT);
 }
 
 // Returns how many parts there are, which is at most `cores`.
@@ -83,72 +86,64 @@ static int64_t cut_window(const int64_t kernel[WP_AXES], int64_t cores, wp_windo
   const int64_t height = kernel[WP_H];
   const int64_t width = kernel[WP_W];
   if (height > cores / 2 || width < LEAST_COLUMNS) {
-    const int64_t rows = wp_ceil_div(height, cores);
-    const int64_t count = wp_ceil_div(height, rows);
-    *parts = (wp_window_parts){.rows = rows, .last_rows = height - (count - 1) * rows};
-    return count;
+    const wp_cut bands = wp_cut_of(height, wp_ceil_div(height, cores));
+    *parts = (wp_window_parts){.rows = bands.inner, .last_rows = bands.tail};
+    return bands.outer;
   }
   const int64_t columns = wp_max(LEAST_COLUMNS, wp_ceil_div(width, cores / height));
-  const int64_t count = wp_ceil_div(width, columns);
-  *parts = (wp_window_parts){true, .columns = columns, .last_columns = width - (count - 1) * columns,
-                             .parts_per_row = count};
-  return height * count;
+  *parts = (wp_window_parts){.by_columns = true, .columns = wp_cut_of(width, columns)};
+  return height * parts->columns.outer;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  static const int64_t type_keys[] = {[WP_FLOAT32] = 0, [WP_BFLOAT16] = 2, [WP_FLOAT16] = 4};
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t most = wp_min(wp_blocks_for(plan, override), plan->device.cores) / pool->outputs;
+  const wp_override *override = &plan->job.override;
+  const int64_t most = wp_min(wp_blocks_for(plan), plan->device.cores) / pool->outputs;
   if (!wp_override_within("block_dim", override->block_dim, pool->outputs, WP_MAX_BLOCKS, error) ||
       !wp_override_within("cores_per_window", override->cores_per_window, 1, most, error) ||
       !wp_override_within("piece", override->piece, 1, largest_piece(plan), error)) {
     return false;
   }
-  wp_windows2d_tiling *tiling = (wp_windows2d_tiling *)plan->tiling;
-  *tiling = (wp_windows2d_tiling){
+  wp_windows_tiling *tiling = (wp_windows_tiling *)plan->tiling;
+  *tiling = (wp_windows_tiling){
       pool->geometry,
       {.blocks = pool->outputs, .piece_values = wp_number_or(override->piece, largest_piece(plan))},
       .value_cell_bytes = VALUE_CELL_BYTES,
       .index_cell_bytes = INDEX_CELL_BYTES};
   tiling->shares.cores_per_window =
       cut_window(pool->geometry.kernel, wp_number_or(override->cores_per_window, most), &tiling->parts);
-  plan->choices = WP_FIELDS_FROM(wp_windows2d_tiling, shares, sizeof *tiling / sizeof(int64_t));
-  plan->tiling_key = KEY +
-                     (pool->dtype == WP_BFLOAT16  ? 2
-                      : pool->dtype == WP_FLOAT16 ? 4
-                                                  : 0) +
-                     (pool->index_bytes == 8);
+  plan->tiling_key = KEY + type_keys[pool->dtype] + (pool->index_bytes == 8 ? KEY_64_BITS : 0);
   plan->block_dim = pool->outputs * tiling->shares.cores_per_window;
   plan->workspace_bytes += VALUE_CELL_BYTES + INDEX_CELL_BYTES;
   return true;
 }
 
 static bool adopt(wp_plan *plan) {
-  const wp_windows2d_tiling *tiling = (const wp_windows2d_tiling *)plan->tiling;
+  const wp_windows_tiling *tiling = (const wp_windows_tiling *)plan->tiling;
   const wp_window_parts *parts = &tiling->parts;
   plan->block_dim = wp_mul_sat(tiling->shares.blocks, tiling->shares.cores_per_window);
   return plan->block_dim <= plan->device.cores && tiling->shares.piece_values >= 1 &&
-         wp_max(tiling->shares.piece_values, wp_max(parts->rows, parts->columns)) <= INT32_MAX &&
-         (!parts->by_columns || parts->parts_per_row >= 1) &&
+         wp_max(tiling->shares.piece_values, wp_max(parts->rows, parts->columns.inner)) <= INT32_MAX &&
+         (!parts->by_columns || parts->columns.outer >= 1) &&
          wp_is_offset(wp_mul_sat(tiling->shares.blocks, wp_pool_of(plan)->plane));
 }
 
 static void flag_overhang(wp_plan *plan, int axis) {
-  const wp_window_geometry *geometry = &wp_pool_of(plan)->geometry;
-  const int64_t beyond =
-      wp_window_end(geometry, axis, geometry->output[axis] - 1) + 1 - geometry->input[axis];
+  const int64_t beyond = wp_overhang(&wp_pool_of(plan)->geometry, axis);
   if (beyond <= 0) return;
   wp_plan_flag(
       plan, WP_HAZARD_UNCLIPPED_WINDOW,
       "the last window on axis %c overhangs the input by %ld; the vendor's kernel reads on into what follows",
-      "DHW"[axis], beyond);
+      wp_axis_letter(axis), beyond);
 }
 
 // The values of the largest piece, with each row filled to a block.
-static int64_t fullest_piece(const wp_pool *pool, const wp_windows2d_tiling *tiling) {
+static int64_t fullest_piece(const wp_pool *pool, const wp_windows_tiling *tiling) {
   const wp_window_parts *parts = &tiling->parts;
   const int64_t most = tiling->shares.piece_values;
   const int64_t rows = parts->by_columns ? 1 : wp_max(parts->rows, parts->last_rows);
-  const int64_t width = parts->by_columns ? wp_max(parts->columns, parts->last_columns)
+  const int64_t width = parts->by_columns ? wp_max(parts->columns.inner, parts->columns.tail)
                                           : wp_min(pool->geometry.kernel[WP_W], pool->geometry.input[WP_W]);
   const int64_t row = wp_round_up(wp_max(width, 1), WP_BLOCK_BYTES / pool->value_bytes);
   return row > most ? most : wp_min(rows, most / row) * row;
@@ -156,7 +151,7 @@ static int64_t fullest_piece(const wp_pool *pool, const wp_windows2d_tiling *til
 
 static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  const wp_windows2d_tiling *tiling = (const wp_windows2d_tiling *)plan->tiling;
+  const wp_windows_tiling *tiling = (const wp_windows_tiling *)plan->tiling;
   flag_overhang(plan, WP_H);
   if (tiling->parts.by_columns) flag_overhang(plan, WP_W);
   if (plan->used_blocks > SLOTS) {

@@ -1,46 +1,42 @@
-#include <string.h>
-
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { RESULT_BYTES = WP_RESULT_SLOTS * (4 + 8) };
+// The planner counts on float32 values and int64 indices.
+enum { RESULT_BYTES = WP_RESULT_SLOTS * (sizeof(float) + sizeof(int64_t)) };
 
-#define WINDOW_FIELDS                                                                                      \
-  "dInDim", "hInDim", "wInDim", "dOutDim", "hOutDim", "wOutDim", "kD", "kH", "kW", "sD", "sH", "sW", "pD", \
-      "pH", "pW"
-#define SHARE_FIELDS "blockFactor", "blockTail", "totalIdx", "coreNums", "maxCount", "isSigOut"
+#define AXES(d, h, w, member) WP_DHW_FIELDS(wp_windows_tiling, d, h, w, geometry.member)
+#define WINDOW                                                                              \
+  AXES("dInDim", "hInDim", "wInDim", input), AXES("dOutDim", "hOutDim", "wOutDim", output), \
+      AXES("kD", "kH", "kW", kernel), AXES("sD", "sH", "sW", stride), AXES("pD", "pH", "pW", padding)
+#define SHARES                                                                                   \
+  WP_WINDOWS_FIELD("blockFactor", shares.outputs_per_block),                                     \
+      WP_WINDOWS_FIELD("blockTail", shares.blocks_with_one_more),                                \
+      WP_WINDOWS_FIELD("totalIdx", shares.outputs), WP_WINDOWS_FIELD("coreNums", shares.blocks), \
+      WP_WINDOWS_FIELD("maxCount", shares.piece_values), WP_WINDOWS_FIELD("isSigOut", shares.single_output)
 
 // A revision that splits windows has no dilation in its tiling data.
-static const char *const whole_fields[] = {WINDOW_FIELDS, "dD", "dH", "dW", SHARE_FIELDS};
-static const char *const split_fields[] = {WINDOW_FIELDS, SHARE_FIELDS, "multiCoreNum"};
+static const wp_placed_field whole_fields[] = {WINDOW, AXES("dD", "dH", "dW", dilation), SHARES};
+static const wp_placed_field split_fields[] = {WINDOW, SHARES,
+                                               WP_WINDOWS_FIELD("multiCoreNum", shares.cores_per_window)};
+static const wp_placed_field fields2d[] = {WP_WINDOWS_GEOMETRY_2D, SHARES};
 static const char *const dilations[] = {"dD", "dH", "dW", NULL};
 
 static const wp_tiling_form whole_form = {
-    .fields = whole_fields,
-    .field_count = WP_COUNT(whole_fields),
+    WP_PLACED(whole_fields),
+    WP_CHOICES(wp_windows_tiling, shares, shares),
     .log = {.marks = {"isSigOut:"}, .unless = "multiCoreNum:", .unlogged = dilations, .cuts = {{"totalIdx"}}},
 };
 
 static const wp_tiling_form split_form = {
     .since = WP_REVISION_2026_08,
-    .fields = split_fields,
-    .field_count = WP_COUNT(split_fields),
+    WP_PLACED(split_fields),
+    WP_CHOICES(wp_windows_tiling, shares, shares),
     .log = {.marks = {"multiCoreNum:"}, .cuts = {{"totalIdx"}}},
 };
 
-static const wp_placed_field fields2d[] = {
-    WP_WINDOWS2D_GEOMETRY,
-    WP_WINDOWS2D_FIELD("blockFactor", shares.outputs_per_block),
-    WP_WINDOWS2D_FIELD("blockTail", shares.blocks_with_one_more),
-    WP_WINDOWS2D_FIELD("totalIdx", shares.outputs),
-    WP_WINDOWS2D_FIELD("coreNums", shares.blocks),
-    WP_WINDOWS2D_FIELD("maxCount", shares.piece_values),
-    WP_WINDOWS2D_FIELD("isSigOut", shares.single_output),
-};
-
 static const wp_tiling_form form2d = {
-    .placed = fields2d,
-    .field_count = WP_COUNT(fields2d),
+    WP_PLACED(fields2d),
+    WP_CHOICES(wp_windows_tiling, shares, shares),
     .log = {.marks = {"isSigOut:"}, .unless = "dInDim:", .unlogged = dilations + 1, .cuts = {{"totalIdx"}}},
 };
 
@@ -76,7 +72,8 @@ static bool check_piece(const wp_plan *plan, wp_number piece, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t results = WP_RESULT_SLOTS * (pool->value_bytes + pool->index_bytes);
   int64_t largest = largest_piece(plan, results);
-  if (!piece.given || piece.value <= largest || largest == INT16_MAX)
+  const bool is_capped_by_lanes = largest == INT16_MAX;  // and not by the UB
+  if (!piece.given || piece.value <= largest || is_capped_by_lanes)
     return wp_override_within("piece", piece, 1, largest, error);
   return wp_illegal(error, "ub_capacity",
                     "override.piece is %ld, which needs 2 x %ld bytes of UB for input and %ld for results, "
@@ -91,15 +88,15 @@ static int64_t most_cores_per_window(const wp_plan *plan, int64_t blocks) {
   return can_split(pool) ? wp_max(wp_min(blocks, plan->device.cores) / pool->outputs, 1) : 1;
 }
 
-static bool choose_split(const wp_plan *plan, const wp_override *override, int64_t *parts, wp_error *error) {
+static bool choose_split(const wp_plan *plan, int64_t *parts, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
+  const wp_number given = plan->job.override.cores_per_window;
   const int64_t width = pool->geometry.kernel[WP_W];
-  const int64_t most = most_cores_per_window(plan, wp_blocks_for(plan, override));
-  *parts =
-      wp_number_or(override->cores_per_window,
-                   pool->rules.big_kernel_split.value ? wp_ceil_div(width, wp_ceil_div(width, most)) : 1);
-  if (*parts <= most)
-    return wp_override_within("cores_per_window", override->cores_per_window, 1, most, error);
+  const int64_t most = most_cores_per_window(plan, wp_blocks_for(plan));
+  const int64_t planned =
+      pool->rules.big_kernel_split.value ? wp_ceil_div(width, wp_ceil_div(width, most)) : 1;
+  *parts = wp_number_or(given, planned);
+  if (*parts <= most) return wp_override_within("cores_per_window", given, 1, most, error);
   if (!can_split(pool))
     return wp_illegal(error, "strategy",
                       "override.cores_per_window is %ld, but this revision never splits a window", *parts);
@@ -118,41 +115,37 @@ static void size_launch(wp_plan *plan) {
   }
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t blocks = wp_blocks_for(plan, override);
+  const wp_number piece = plan->job.override.piece;
   int64_t parts = 1;
-  if (!check_piece(plan, override->piece, error) || !choose_split(plan, override, &parts, error))
-    return false;
-  const size_t described =
-      has_split_form(pool) ? offsetof(wp_window_geometry, dilation) : sizeof pool->geometry;
-  plan->choices =
-      (wp_range){(int64_t)(described / sizeof(int64_t)), sizeof(wp_big_kernel_shares) / sizeof(int64_t)};
-  memcpy(plan->tiling, &pool->geometry, sizeof pool->geometry);
-  *(wp_big_kernel_shares *)(plan->tiling + plan->choices.first) = (wp_big_kernel_shares){
-      .outputs_per_block = pool->outputs / blocks,
-      .blocks_with_one_more = pool->outputs % blocks,
-      .outputs = pool->outputs,
-      .blocks = wp_min(pool->outputs, blocks),
-      .piece_values = wp_number_or(override->piece, largest_piece(plan, RESULT_BYTES)),
-      .single_output = wp_volume(pool->geometry.output) == 1,
-      .cores_per_window = parts,
-  };
+  if (!check_piece(plan, piece, error) || !choose_split(plan, &parts, error)) return false;
+  wp_windows_tiling *tiling = (wp_windows_tiling *)plan->tiling;
+  tiling->geometry = pool->geometry;
+  tiling->shares = wp_share_windows(pool->outputs, wp_blocks_for(plan),
+                                    wp_number_or(piece, largest_piece(plan, RESULT_BYTES)));
+  tiling->shares.single_output = wp_volume(pool->geometry.output) == 1;
+  tiling->shares.cores_per_window = parts;
   plan->tiling_key = plan->strategy->key;
   size_launch(plan);
   return true;
 }
 
-static bool adopt(wp_plan *plan) {
+bool wp_can_follow_shares(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
-  int64_t items = wp_add_sat(wp_mul_sat(shares->blocks, shares->outputs_per_block + 1), shares->outputs);
+  const int64_t items =
+      wp_add_sat(wp_mul_sat(shares->blocks, shares->outputs_per_block + 1), shares->outputs);
+  const int64_t plane_outputs = shares->single_output ? 1 : wp_volume(pool->geometry.output);
+  return shares->outputs >= 1 && wp_is_offset(items) &&
+         wp_is_offset(wp_mul_sat(items / plane_outputs + 1, pool->plane));
+}
+
+static bool adopt(wp_plan *plan) {
+  const wp_big_kernel_shares *shares = wp_big_kernel_shares_of(plan);
   plan->workspace_bytes = WP_VENDOR_WORKSPACE_BYTES;
   size_launch(plan);
-  return shares->outputs >= 1 && shares->piece_values >= 1 && shares->piece_values <= INT32_MAX &&
-         wp_is_offset(items) &&
-         wp_is_offset(wp_mul_sat(items / (shares->single_output ? 1 : wp_volume(pool->geometry.output)) + 1,
-                                 pool->plane)) &&
+  return wp_can_follow_shares(plan) && shares->piece_values >= 1 && shares->piece_values <= INT32_MAX &&
          (shares->cores_per_window == 1 || plan->block_dim <= plan->device.cores);
 }
 

@@ -60,7 +60,7 @@ static void scan_piece(masks lanes, const wp_big_kernel_constants *self, const w
   wp_vramp(lanes.positions, &positions, 0);
   for (wp_turns each = wp_alike(stored.core, registers); wp_next(&each);) {
     wp_vload(stored, &loaded, buffer, each.turn * stored.count);
-    take_register(lanes, &winners[each.turn & (ways - 1)],
+    take_register(lanes, &winners[ways == 2 ? each.turn % 2 : 0],
                   wp_widened(lanes.values, &spare, self->dtype, &loaded, 0), &positions);
     wp_vadd_scalar(lanes.positions, &positions, &positions, stored.count);
   }

@@ -13,9 +13,4 @@ typedef struct {
   int64_t dilation[WP_AXES];
 } wp_gather_tiling;
 
-// 2-byte values are gathered by 16-bit offsets, which are signed where lanes go by value.
-static inline int64_t wp_gather_offset_limit(const wp_pool *pool) {
-  return pool->value_bytes == 4 ? INT32_MAX : pool->traits.lanes_by_value ? INT16_MAX : UINT16_MAX + 1;
-}
-
 bool wp_gather_takes_shape(const wp_pool *pool, wp_note *reason);

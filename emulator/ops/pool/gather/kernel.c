@@ -4,8 +4,6 @@
 #include "emulator/ops/pool/gather/gather.h"
 #include "emulator/ops/pool/gather/scan.h"
 
-enum { TILE_OVERHEAD_TAPS = 400 };
-
 typedef struct {
   wp_gather_tiling tiling;
   wp_scan_types types;
@@ -18,16 +16,12 @@ typedef struct {
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
-static const constants *constants_of(const wp_program *program) {
-  return (const constants *)program->constants;
-}
-
 // A tiling key that names no width leaves the arithmetic to the indices' own type.
 static wp_scan_types types_for(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   return (wp_scan_types){
       .values = pool->dtype,
-      .offsets = wp_integer_type(pool->traits.lanes_by_value ? pool->value_bytes : 4),
+      .offsets = pool->traits.lanes_by_value ? wp_integer_type(pool->value_bytes) : WP_INT32,
       .arithmetic = wp_integer_type(plan->index_bits ? plan->index_bits / 8 : pool->index_bytes),
       .indices = wp_integer_type(pool->index_bytes),
   };
@@ -54,12 +48,9 @@ static void prepare(const wp_plan *plan, wp_program *program) {
     self->values[set] = wp_program_allocate(program, "values", tiling->value_bytes);
     self->indices[set] = wp_program_allocate(program, "indices", tiling->index_bytes);
   }
-  wp_tile first;
-  wp_tile_at(&tiling->grid, 0, self->value_bytes, &first);
   wp_tile_grid_describe(&tiling->grid, program);
   program->overlap = self->sets == 2 ? WP_ALL_AT_ONCE : WP_IN_TURN;
-  program->item_work =
-      wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
+  program->item_work = wp_tile_work(wp_first_tile_taps(&tiling->grid), tiling->input_bytes);
 }
 
 static void store_results(wp_core *core, const constants *self, const wp_tile_scan *scan) {
@@ -72,8 +63,8 @@ static void store_results(wp_core *core, const constants *self, const wp_tile_sc
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  const constants *self = constants_of(program);
-  const int64_t set = at->ordinal & (self->sets - 1);
+  const constants *self = (const constants *)program->constants;
+  const int64_t set = at->ordinal % self->sets;
   wp_tile_scan scan = {
       .grid = &self->tiling.grid,
       .types = self->types,

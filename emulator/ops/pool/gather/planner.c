@@ -4,6 +4,7 @@
 #include "emulator/ops/pool/stand_ins.h"
 
 enum {
+  KEY_PADDED = 1,
   KEY_16_BITS = 10,
   KEY_64_BITS = 20,
   SPARE_BYTES = 2048,  // the vendor budgets them, and its kernel leaves them unused
@@ -22,8 +23,8 @@ _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_gather_tiling), "
 static const char *const dilations[] = {"dDilation", "hDilation", "wDilation", NULL};
 
 static const wp_tiling_form form = {
-    .fields = fields,
-    .field_count = WP_COUNT(fields),
+    WP_NAMED(fields),
+    WP_CHOICES(wp_gather_tiling, grid.cuts, padded),
     .ones = dilations,
     .log = {.marks = {"3DWithArgmaxV2GatherBaseInfo", "dOutputInner"},
             .cuts = {WP_LOGGED_CUT("highAxisTotal", "highAxis")},
@@ -32,8 +33,7 @@ static const wp_tiling_form form = {
             .ub_bytes = "availableUb"},
 };
 
-#define FIELD(name, member) \
-  { name, offsetof(wp_gather_tiling, member) }
+#define FIELD(name, member) WP_FIELD(wp_gather_tiling, name, member)
 
 static const wp_placed_field fields2d[] = {
     WP_GRID_WINDOW(WP_H),
@@ -47,14 +47,13 @@ static const wp_placed_field fields2d[] = {
     FIELD("maxValueBufferSize", value_bytes),
     FIELD("argmaxBufferSize", index_bytes),
     FIELD("isPad", padded),
-    FIELD("hDilation", dilation[WP_H]),
-    FIELD("wDilation", dilation[WP_W]),
+    WP_HW_FIELDS(wp_gather_tiling, "hDilation", "wDilation", dilation),
 };
 
 // Its second line has the same heading as nhwc's.
 static const wp_tiling_form form2d = {
-    .placed = fields2d,
-    .field_count = WP_COUNT(fields2d),
+    WP_PLACED(fields2d),
+    WP_CHOICES(wp_gather_tiling, grid.cuts, padded),
     .log = {.marks = {"WithArgmaxV3GatherBaseInfo", "highAxisInner"},
             .unless = "dOutputInner",
             .unlogged = dilations + 1,
@@ -74,6 +73,11 @@ static int64_t buffer_sets(const wp_plan *plan) {
   return wp_number_or(plan->job.override.double_buffer, true) ? 2 : 1;
 }
 
+// A padded box is staged in one more.
+static int64_t input_buffers(const wp_pool *pool, int64_t sets) {
+  return wp_tile_needs_padding(pool) ? sets + 1 : sets;
+}
+
 static buffer_sizes size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE_AXES], int64_t sets) {
   int64_t results = tile[0] * tile[1] * tile[2] * wp_round_up(tile[3], WP_BLOCK_BYTES / pool->value_bytes);
   buffer_sizes sizes = {
@@ -81,9 +85,15 @@ static buffer_sizes size_buffers(const wp_pool *pool, const int64_t tile[WP_TILE
       .values = results * pool->value_bytes,
       .indices = results * pool->index_bytes,
   };
-  sizes.total = wp_add_sat(wp_mul_sat(sizes.input, sets + wp_tile_needs_padding(pool)),
-                           sets * (sizes.values + sizes.indices));
+  sizes.total =
+      wp_add_sat(wp_mul_sat(sizes.input, input_buffers(pool, sets)), sets * (sizes.values + sizes.indices));
   return sizes;
+}
+
+// 2-byte values are gathered by 16-bit offsets, which are signed where lanes go by value.
+static int64_t offset_limit(const wp_pool *pool) {
+  if (pool->value_bytes == 4) return INT32_MAX;
+  return pool->traits.lanes_by_value ? INT16_MAX : UINT16_MAX + 1;
 }
 
 static int64_t box_rows(const wp_pool *pool, const int64_t tile[WP_TILE_AXES]) {
@@ -98,7 +108,7 @@ static broken_rule judge(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], 
   const wp_pool *pool = wp_pool_of(plan);
   buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
   if (sizes.total > plan->device.ub_bytes - spare_bytes) return UB_CAPACITY;
-  if (sizes.input / pool->value_bytes > wp_gather_offset_limit(pool)) return OFFSET_RANGE;
+  if (sizes.input / pool->value_bytes > offset_limit(pool)) return OFFSET_RANGE;
   return box_rows(pool, tile) > WP_DMA_MAX_ROWS ? DMA_ROWS : LEGAL;
 }
 
@@ -106,26 +116,29 @@ static bool is_legal(const wp_plan *plan, const int64_t tile[WP_TILE_AXES]) {
   return judge(plan, tile, 0) == LEGAL;
 }
 
-// Returns the name of the rule that an illegal tile breaks.
-static const char *explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *reason) {
+static int64_t explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why) {
   const wp_pool *pool = wp_pool_of(plan);
   int64_t sets = buffer_sets(plan);
   buffer_sizes sizes = size_buffers(pool, tile, sets);
   switch (judge(plan, tile, 0)) {
     case UB_CAPACITY:
-      return wp_verdict(
-          "ub_capacity", reason,
+      why->name = "ub_capacity";
+      wp_note_set(
+          why,
           "needs %ld bytes of UB (%ld x %ld input, %ld x %ld values, %ld x %ld indices), and ub_bytes is %ld",
-          sizes.total, sets + wp_tile_needs_padding(pool), sizes.input, sets, sizes.values, sets,
-          sizes.indices, plan->device.ub_bytes);
+          sizes.total, input_buffers(pool, sets), sizes.input, sets, sizes.values, sets, sizes.indices,
+          plan->device.ub_bytes);
+      break;
     case OFFSET_RANGE:
-      return wp_verdict("offset_range", reason,
-                        "has an input box of %ld values, and 16-bit gather offsets reach %ld",
-                        sizes.input / pool->value_bytes, wp_gather_offset_limit(pool));
+      why->name = "offset_range";
+      wp_note_set(why, "has an input box of %ld values, and 16-bit gather offsets reach %ld",
+                  sizes.input / pool->value_bytes, offset_limit(pool));
+      break;
     default:
-      return wp_verdict("dma_rows", reason, "loads %ld rows at once, and a DMA takes %d",
-                        box_rows(pool, tile), WP_DMA_MAX_ROWS);
+      why->name = "dma_rows";
+      wp_note_set(why, "loads %ld rows at once, and a DMA takes %d", box_rows(pool, tile), WP_DMA_MAX_ROWS);
   }
+  return sizes.total;
 }
 
 static bool can_run(const wp_plan *plan, wp_note *reason) {
@@ -136,6 +149,18 @@ static bool can_run(const wp_plan *plan, wp_note *reason) {
   return wp_verdict(false, reason, "a tile of one output %s", why.text);
 }
 
+// Strides beyond the kernel fill the box with values that no window reads. The 2-D planner ignores that.
+static int64_t ub_divisor(const wp_pool *pool) {
+  int64_t divisor = pool->rules.gather_ub_divisor.value;
+  if (pool->traits.is_flat) return divisor;
+  for (int axis = 0; axis < WP_AXES; axis++) {
+    const int64_t stride = pool->geometry.stride[axis], kernel = pool->geometry.kernel[axis];
+    const int64_t waste = pool->traits.rounds_strides_up ? wp_ceil_div(stride, kernel) : stride / kernel;
+    if (pool->geometry.output[axis] > 1 && waste > 1) divisor = wp_mul_sat(divisor, waste);
+  }
+  return divisor;
+}
+
 static bool admits(const wp_plan *plan, wp_note *reason) {
   const wp_pool *pool = wp_pool_of(plan);
   if (pool->rules.gather_shape_rules.value && !wp_gather_takes_shape(pool, reason)) return false;
@@ -144,14 +169,7 @@ static bool admits(const wp_plan *plan, wp_note *reason) {
     return wp_verdict(false, reason, "a window row has %ld bytes, not below %ld", row_bytes,
                       pool->rules.gather_row_bytes.value);
   }
-  // Strides beyond the kernel fill the box with values that no window reads. The 2-D planner ignores that.
-  int64_t divisor = pool->rules.gather_ub_divisor.value;
-  for (int axis = 0; axis < WP_AXES && !pool->traits.is_flat; axis++) {
-    int64_t stride =
-        pool->geometry.stride[axis] + (pool->traits.rounds_strides_up ? pool->geometry.kernel[axis] - 1 : 0);
-    if (pool->geometry.output[axis] > 1)
-      divisor = wp_mul_sat(divisor, wp_max(stride / pool->geometry.kernel[axis], 1));
-  }
+  const int64_t divisor = ub_divisor(pool);
   int64_t needed = wp_add_sat(size_buffers(pool, wp_one_output, 2).total, SPARE_BYTES);
   int64_t allowed = plan->device.ub_bytes / divisor;
   if (needed > allowed) {
@@ -195,7 +213,7 @@ static int64_t widest_gap(const wp_pool *pool, const wp_tile_grid *grid) {
 
 static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
+  const wp_tile_grid *grid = wp_tile_grid_of(plan);
   const int64_t tallest[WP_TILE_AXES] = {1, 1, wp_max(grid->cuts[2].inner, grid->cuts[2].tail), 1};
   const int64_t gap = widest_gap(pool, grid);
   if (box_rows(pool, tallest) > 1 && gap > UINT32_MAX) {
@@ -205,52 +223,41 @@ static void review(wp_plan *plan) {
         "wrong rows",
         gap);
   }
-  wp_tile_flag_idle_cores(plan, grid);
-  wp_tile_flag_scattering(plan, grid, 0);
+  wp_tile_flag_idle_cores(plan);
+  wp_tile_flag_scattering(plan, 0);
   if (!plan->double_buffer.value) plan->kernel_changes |= WP_CHANGE_BUFFERS;
 }
 
-static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
-  if (is_legal(plan, tile)) return true;
-  wp_note why;
-  const char *rule = explain(plan, tile, &why);
-  (void)wp_illegal(error, rule, "override.tile is %s, which %s", wp_format_list(tile, WP_TILE_AXES).text,
-                   why.text);
-  wp_tile_suggest(plan, tile, 0, is_legal, size_buffers(wp_pool_of(plan), tile, buffer_sets(plan)).total,
-                  error);
-  return false;
+static void choose_index_bits(wp_plan *plan) {
+  const wp_pool *pool = wp_pool_of(plan);
+  plan->index_bits = 32;
+  if (pool->plane > INT32_MAX) {
+    plan->index_bits = 64;
+    plan->tiling_key += KEY_64_BITS;
+  } else if (pool->value_bytes == 2 && pool->plane <= INT16_MAX) {
+    plan->index_bits = 16;
+    plan->tiling_key += KEY_16_BITS;
+  }
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  static const wp_tiler tiler = {search_tile, is_legal, explain};
   const wp_pool *pool = wp_pool_of(plan);
   int64_t tile[WP_TILE_AXES];
-  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
-    return false;
-  buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
+  if (!wp_tile_plan(plan, &tiler, tile, error)) return false;
+  const buffer_sizes sizes = size_buffers(pool, tile, buffer_sets(plan));
   wp_gather_tiling *tiling = (wp_gather_tiling *)plan->tiling;
-  *tiling = (wp_gather_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override)), sizes.input,
-                               sizes.values, sizes.indices, wp_tile_needs_padding(pool)};
+  *tiling =
+      (wp_gather_tiling){tiling->grid, sizes.input, sizes.values, sizes.indices, wp_tile_needs_padding(pool)};
   memcpy(tiling->dilation, pool->geometry.dilation, sizeof tiling->dilation);
-  plan->choices = WP_FIELDS_FROM(wp_gather_tiling, grid.cuts, WP_COUNT(fields) - WP_AXES);
-  if (pool->traits.lanes_by_value)
-    plan->index_bits = pool->plane > INT32_MAX                              ? 64
-                       : pool->value_bytes == 2 && pool->plane <= INT16_MAX ? 16
-                                                                            : 32;
-  plan->tiling_key = plan->strategy->key + tiling->padded +
-                     (plan->index_bits == 64   ? KEY_64_BITS
-                      : plan->index_bits == 16 ? KEY_16_BITS
-                                               : 0);
-  plan->block_dim = tiling->grid.blocks;
+  plan->tiling_key = plan->strategy->key + (tiling->padded ? KEY_PADDED : 0);
+  if (pool->traits.lanes_by_value) choose_index_bits(plan);
   plan->double_buffer = (wp_number){true, buffer_sets(plan) == 2};
   return true;
 }
 
-static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, INT64_MAX, 0, space);
-}
-
 static void describe_wider_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, INT64_MAX, WP_TILE_AXES, space);
+  wp_tile_describe_any(plan, space);
   wp_space_add_switch(space, offsetof(wp_override, double_buffer));
 }
 
@@ -259,7 +266,7 @@ static void describe_wider_space(const wp_plan *plan, wp_space *space) {
   .summary = "stages tiles in the UB and gathers one output per vector lane; for narrow windows", \
   .units = WP_UNIT_VECTOR_REGISTERS, .can_run = can_run, .admits = admits, .tile = tile_job,      \
   .adopt = wp_tile_grid_adopt, .review = review, .overrides = {"tile", "double_buffer"},          \
-  .describe_space = describe_space, .describe_wider_space = describe_wider_space,                 \
+  .describe_space = wp_tile_describe_contiguous, .describe_wider_space = describe_wider_space,    \
   .kernel = &wp_gather_kernel, .stand_in = wp_tiles_stand_in
 
 const wp_strategy wp_gather = {GATHER, .key = 400001, .forms = {&form}};

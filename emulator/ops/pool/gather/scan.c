@@ -12,7 +12,7 @@ static void place_lanes(wp_vmask mask, wp_vreg *places, const wp_tile_scan *scan
     const bool is_innermost = axis == WP_TILE_AXES - 1;
     const bool is_first = axis == scan->pattern.axis;
     if (!is_first) inner /= scan->tile.extent[axis];
-    if (axis > 0 && axis <= scan->first_axis) continue;
+    if (axis > 0 && axis <= scan->first_axis) continue;  // the depth of a 2-D job
     if (!is_innermost) {
       wp_vfill(mask, &divisor, inner);
       wp_split_number(mask, &coordinate, &rest, &divisor);
@@ -116,9 +116,10 @@ void wp_scan_run(wp_core *core, const wp_tile_scan *scan, int64_t run, wp_range 
   const wp_lane_pattern *pattern = &scan->pattern;
   const int64_t extent = scan->tile.extent[pattern->axis];
   const wp_vmask all = wp_vmask_of(core, scan->types.offsets, pattern->group * pattern->inner);
-  int64_t start = 0;
-  for (int64_t axis = pattern->axis - 1, rest = run; axis >= 0; rest /= scan->tile.extent[axis--])
-    start += rest % scan->tile.extent[axis] * wp_window_step(scan->grid, &scan->tile, (int)axis);
+  int64_t first_output[WP_TILE_AXES], start = 0;
+  wp_coordinates_of(run, scan->tile.extent, pattern->axis, first_output);
+  for (int axis = 0; axis < pattern->axis; axis++)
+    start += first_output[axis] * wp_window_step(scan->grid, &scan->tile, axis);
   run_constants fixed;
   wp_vfunction(core, "scan_windows");
   place_lanes(all, &fixed.places, scan);

@@ -14,20 +14,15 @@ bool wp_is_copy(const wp_plan *plan, wp_note *reason) {
                     wp_format_list(geometry->stride + WP_AXES - pool->axes, pool->axes).text);
 }
 
-wp_copy_grid wp_copy_grid_for(const wp_plan *plan, const wp_override *override, int64_t largest_chunk,
-                              int64_t unit) {
+wp_copy_grid wp_copy_grid_for(const wp_plan *plan, int64_t largest_chunk, int64_t unit) {
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t even_share = wp_round_up(wp_ceil_div(pool->outputs, wp_blocks_for(plan, override)),
-                                         SHARE_ALIGNMENT / pool->value_bytes);
-  wp_copy_grid grid = {.chunk = wp_round_down(largest_chunk, unit),
-                       .per_block = wp_round_up(wp_max(even_share, LEAST_SHARE), unit)};
-  grid.blocks = wp_ceil_div(pool->outputs, grid.per_block);
-  grid.in_last_block = pool->outputs - (grid.blocks - 1) * grid.per_block;
-  grid.chunks_per_block = wp_ceil_div(grid.per_block, grid.chunk);
-  grid.last_chunk = grid.per_block - (grid.chunks_per_block - 1) * grid.chunk;
-  grid.chunks_in_last_block = wp_ceil_div(grid.in_last_block, grid.chunk);
-  grid.last_block_last_chunk = grid.in_last_block - (grid.chunks_in_last_block - 1) * grid.chunk;
-  return grid;
+  const int64_t even_share =
+      wp_round_up(wp_ceil_div(pool->outputs, wp_blocks_for(plan)), SHARE_ALIGNMENT / pool->value_bytes);
+  const wp_cut shares = wp_cut_of(pool->outputs, wp_round_up(wp_max(even_share, LEAST_SHARE), unit));
+  const int64_t chunk = wp_round_down(largest_chunk, unit);
+  const wp_cut each = wp_cut_of(shares.inner, chunk), last = wp_cut_of(shares.tail, chunk);
+  return (wp_copy_grid){shares.outer, shares.inner, shares.tail, each.outer,
+                        last.outer,   chunk,        each.tail,   last.tail};
 }
 
 bool wp_copy_grid_adopt(const wp_copy_grid *grid, wp_plan *plan) {

@@ -20,8 +20,7 @@ enum { WP_COPY_SPARE_BYTES = 1024 };  // of the UB
 bool wp_is_copy(const wp_plan *plan, wp_note *reason);
 
 // Shares and chunks are whole numbers of `unit`.
-wp_copy_grid wp_copy_grid_for(const wp_plan *plan, const wp_override *override, int64_t largest_chunk,
-                              int64_t unit);
+wp_copy_grid wp_copy_grid_for(const wp_plan *plan, int64_t largest_chunk, int64_t unit);
 
 bool wp_copy_grid_adopt(const wp_copy_grid *grid, wp_plan *plan);
 void wp_copy_describe_space(const wp_plan *plan, int64_t largest_chunk, wp_space *space);

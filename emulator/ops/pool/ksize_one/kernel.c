@@ -11,10 +11,6 @@ typedef struct {
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
-static const constants *constants_of(const wp_program *program) {
-  return (const constants *)program->constants;
-}
-
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
@@ -59,14 +55,14 @@ static void store_indices(wp_core *core, const constants *self, const wp_ub_buff
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  const constants *self = constants_of(program);
+  const constants *self = (const constants *)program->constants;
   const wp_range chunk = wp_copy_program_chunk(program, at);
-  wp_dma values = wp_dma_row(WP_INPUT, chunk.first * self->value_bytes, self->values[at->ordinal & 1],
+  wp_dma values = wp_dma_row(WP_INPUT, chunk.first * self->value_bytes, self->values[at->ordinal % 2],
                              chunk.count * self->value_bytes);
   wp_dma_load(core, &values);
   values.slot = WP_VALUES;
   wp_dma_store(core, &values);
-  store_indices(core, self, &self->indices[at->ordinal & 1], chunk);
+  store_indices(core, self, &self->indices[at->ordinal % 2], chunk);
   return 1;
 }
 

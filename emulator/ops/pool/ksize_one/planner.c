@@ -18,8 +18,8 @@ static const wp_log_alias aliases[] = {
 };
 
 static const wp_tiling_form form = {
-    .fields = fields,
-    .field_count = WP_COUNT(fields),
+    WP_NAMED(fields),
+    WP_CHOICES(wp_ksize_one_tiling, grid, index_bytes),
     .log = {.marks = {"tailCoreTailUbFactor:"},
             .line_per_field = true,
             .aliases = aliases,
@@ -38,19 +38,18 @@ static int64_t largest_chunk(const wp_plan *plan) {
       WP_BLOCK_BYTES / pool->value_bytes);
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  if (!wp_override_within("tile_elements", override->tile_elements, 1, largest_chunk(plan), error))
-    return false;
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  const wp_number chunk = plan->job.override.tile_elements;
+  if (!wp_override_within("tile_elements", chunk, 1, largest_chunk(plan), error)) return false;
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t most = wp_number_or(override->tile_elements, largest_chunk(plan));
+  const int64_t most = wp_number_or(chunk, largest_chunk(plan));
   const int64_t unit = pool->plane <= most ? pool->plane : 1;
   wp_ksize_one_tiling *self = (wp_ksize_one_tiling *)plan->tiling;
-  *self = (wp_ksize_one_tiling){.planes = pool->planes, .grid = wp_copy_grid_for(plan, override, most, unit)};
+  *self = (wp_ksize_one_tiling){.planes = pool->planes, .grid = wp_copy_grid_for(plan, most, unit)};
   memcpy(self->input, pool->geometry.input, sizeof self->input);
   memcpy(self->output, pool->geometry.output, sizeof self->output);
   self->value_bytes = wp_round_up(self->grid.chunk * pool->value_bytes, WP_BLOCK_BYTES);
   self->index_bytes = wp_round_up(self->grid.chunk * pool->index_bytes, WP_BLOCK_BYTES);
-  plan->choices = WP_FIELDS_FROM(wp_ksize_one_tiling, grid, WP_COUNT(fields));
   plan->tiling_key = KEY;
   plan->block_dim = self->grid.blocks;
   return true;

@@ -3,8 +3,6 @@
 #include "emulator/ops/pool/nc_transpose/scan.h"
 #include "emulator/ops/pool/sequences.h"
 
-enum { TILE_OVERHEAD_TAPS = 400 };
-
 typedef struct {
   wp_nc_transpose_tiling tiling;
   wp_dtype dtype;
@@ -12,10 +10,6 @@ typedef struct {
   wp_ub_buffer input, transposed, values, indices, deltas, cast;
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
-
-static const constants *constants_of(const wp_program *program) {
-  return (const constants *)program->constants;
-}
 
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
@@ -29,13 +23,10 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   self->indices = wp_program_allocate(program, "indices", tiling->index_bytes);
   self->deltas = wp_program_allocate(program, "deltas", tiling->delta_bytes);
   if (tiling->cast_bytes) self->cast = wp_program_allocate(program, "cast", tiling->cast_bytes);
-  self->cast.name = "cast";
-  wp_tile first;
-  wp_tile_at(&tiling->grid, 0, self->value_bytes, &first);
+  self->cast.name = "cast";  // for the fault of a given tiling that leaves it no room
   wp_tile_grid_describe(&tiling->grid, program);
   program->overlap = WP_LOADS_AHEAD;
-  program->item_work =
-      wp_add_sat(wp_tile_taps(&tiling->grid, &first), tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
+  program->item_work = wp_tile_work(wp_first_tile_taps(&tiling->grid), tiling->input_bytes);
 }
 
 static void transpose(wp_core *core, wp_dtype type, wp_ub_matrix to, wp_ub_matrix from, int64_t rows,
@@ -83,7 +74,8 @@ static void store_matrix(wp_core *core, const wp_plane_scan *scan, int slot, int
 static void store_results(wp_core *core, const constants *self, const wp_plane_scan *scan) {
   const int64_t pitch = wp_round_up(scan->outputs, WP_TRANSPOSE_EDGE);
   const wp_ub_matrix values = {&self->transposed, 0, pitch};
-  const wp_ub_matrix indices = {&self->transposed, scan->pitch * pitch * self->value_bytes / 4, pitch};
+  const int64_t values_end = scan->pitch * pitch * self->value_bytes;
+  const wp_ub_matrix indices = {&self->transposed, values_end / (int64_t)sizeof(int32_t), pitch};
   transpose(core, self->dtype, values, (wp_ub_matrix){&self->values, 0, scan->pitch}, scan->outputs,
             scan->planes);
   transpose(core, WP_INT32, indices, (wp_ub_matrix){&self->indices, 0, scan->pitch}, scan->outputs,
@@ -97,7 +89,7 @@ static void store_results(wp_core *core, const constants *self, const wp_plane_s
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  const constants *self = constants_of(program);
+  const constants *self = (const constants *)program->constants;
   wp_plane_scan scan = {&self->tiling.grid,      .dtype = self->dtype,    .transposed = &self->transposed,
                         .deltas = &self->deltas, .values = &self->values, .indices = &self->indices};
   const wp_tile *tile = &scan.tile;

@@ -26,8 +26,8 @@ static const wp_log_alias aliases[] = {
 static const char *const unlogged[] = {WP_TILE_GEOMETRY_FIELDS, NULL};
 
 static const wp_tiling_form form = {
-    .fields = fields,
-    .field_count = WP_COUNT(fields),
+    WP_NAMED(fields),
+    WP_CHOICES(wp_nc_transpose_tiling, grid.cuts, cast_bytes),
     .log = {.marks = {"NcTranspose tiling:"},
             .aliases = aliases,
             .unlogged = unlogged,
@@ -75,10 +75,9 @@ static bool can_run(const wp_plan *plan, wp_note *reason) {
   if (!wp_pool_is_dense(plan, reason)) return false;
   int64_t last_tap[WP_AXES];
   for (int axis = 0; axis < WP_AXES; axis++) {
-    if (geometry->padding[axis] ||
-        wp_window_end(geometry, axis, geometry->output[axis] - 1) >= geometry->input[axis]) {
+    if (wp_leaves_input(geometry, axis)) {
       return wp_verdict(false, reason, "a window leaves the input on axis %c, and it cannot pad",
-                        "DHW"[axis]);
+                        wp_axis_letter(axis));
     }
     last_tap[axis] = geometry->kernel[axis] - 1;
   }
@@ -124,36 +123,27 @@ static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   for (int axis = 2; axis < WP_TILE_AXES && !fits(plan, tile); axis++) wp_tile_shrink(plan, tile, axis, fits);
 }
 
-static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
-  const wp_pool *pool = wp_pool_of(plan);
-  if (tile[0] > lanes_of(pool)) {
-    return wp_illegal(error, "range", "override.tile has %ld planes; a register holds %ld", tile[0],
-                      lanes_of(pool));
-  }
+static int64_t explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why) {
   wp_nc_transpose_tiling sizes;
-  int64_t needed = size_buffers(pool, tile, &sizes);
-  if (needed <= plan->device.ub_bytes) return true;
-  (void)wp_illegal(error, "ub_capacity",
-                   "override.tile is %s, which needs %ld bytes of UB (%ld input, %ld transposed, %ld values, "
-                   "%ld indices, %ld deltas, %ld cast), and ub_bytes is %ld",
-                   wp_format_list(tile, WP_TILE_AXES).text, needed, sizes.input_bytes, sizes.transposed_bytes,
-                   sizes.value_bytes, sizes.index_bytes, sizes.delta_bytes, sizes.cast_bytes,
-                   plan->device.ub_bytes);
-  wp_tile_suggest(plan, tile, 1, fits, needed, error);
-  return false;
+  const int64_t needed = size_buffers(wp_pool_of(plan), tile, &sizes);
+  why->name = "ub_capacity";
+  wp_note_set(
+      why,
+      "needs %ld bytes of UB (%ld input, %ld transposed, %ld values, %ld indices, %ld deltas, %ld cast), "
+      "and ub_bytes is %ld",
+      needed, sizes.input_bytes, sizes.transposed_bytes, sizes.value_bytes, sizes.index_bytes,
+      sizes.delta_bytes, sizes.cast_bytes, plan->device.ub_bytes);
+  return needed;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  const wp_pool *pool = wp_pool_of(plan);
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  static const wp_tiler tiler = {search_tile, fits, explain, lanes_of, "a register"};
   int64_t tile[WP_TILE_AXES];
-  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
-    return false;
+  if (!wp_tile_plan(plan, &tiler, tile, error)) return false;
   wp_nc_transpose_tiling *tiling = (wp_nc_transpose_tiling *)plan->tiling;
-  *tiling = (wp_nc_transpose_tiling){wp_tile_grid_for(pool, tile, wp_blocks_for(plan, override))};
-  size_buffers(pool, tile, tiling);
-  plan->choices = WP_FIELDS_FROM(wp_nc_transpose_tiling, grid.cuts, WP_COUNT(fields));
+  size_buffers(wp_pool_of(plan), tile, tiling);
+  tiling->padded = false;
   plan->tiling_key = KEY;
-  plan->block_dim = tiling->grid.blocks;
   return true;
 }
 
@@ -162,15 +152,14 @@ static bool follows_single_plane(const wp_tile_grid *grid) {
   const int64_t tiles = wp_tile_grid_items(grid);
   int64_t single = grid->cuts[0].tail == 1 ? tiles / grid->cuts[0].outer : 0;
   if (grid->cuts[0].inner == 1) single = tiles;
-  if (grid->tiles_in_last_block > 1) return single > 1;
-  return grid->blocks > 1 && grid->tiles_per_block > 1 && single > 2;
+  if (grid->shares.in_last_block > 1) return single > 1;
+  return grid->shares.blocks > 1 && grid->shares.per_block > 1 && single > 2;
 }
 
 static void review(wp_plan *plan) {
-  const wp_tile_grid *grid = (const wp_tile_grid *)plan->tiling;
-  wp_tile_flag_idle_cores(plan, grid);
-  wp_tile_flag_scattering(plan, grid, 1);
-  if (wp_pool_of(plan)->index_bytes == 8 && follows_single_plane(grid)) {
+  wp_tile_flag_idle_cores(plan);
+  wp_tile_flag_scattering(plan, 1);
+  if (wp_pool_of(plan)->index_bytes == 8 && follows_single_plane(wp_tile_grid_of(plan))) {
     wp_plan_flag(plan, WP_HAZARD_MISSING_WAIT,
                  "tiles of one plane with int64 indices follow each other on a core; the vendor's kernel may "
                  "overwrite one's values before they are stored");

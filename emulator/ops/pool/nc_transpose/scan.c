@@ -2,13 +2,9 @@
 
 #include "emulator/ops/pool/sequences.h"
 
-static void coordinates_of(int64_t number, const int64_t extent[WP_AXES], int64_t at[WP_AXES]) {
-  for (int axis = WP_W; axis >= WP_D; number /= extent[axis--]) at[axis] = number % extent[axis];
-}
-
 // Of the output's first tap, in the box.
 static void window_of(const wp_plane_scan *scan, int64_t output, int64_t at[WP_AXES]) {
-  coordinates_of(output, scan->tile.extent + 1, at);
+  wp_coordinates_of(output, scan->tile.extent + 1, WP_AXES, at);
   for (int axis = 0; axis < WP_AXES; axis++) at[axis] *= scan->grid->stride[axis];
 }
 
@@ -22,7 +18,7 @@ void wp_fill_deltas(wp_core *core, const wp_plane_scan *scan) {
   for (wp_turns tap = wp_alike(core, wp_volume(scan->grid->kernel)); wp_next(&tap);) {
     int64_t at[WP_AXES];
     wp_vreg delta;
-    coordinates_of(tap.turn, scan->grid->kernel, at);
+    wp_coordinates_of(tap.turn, scan->grid->kernel, WP_AXES, at);
     wp_vfunction(core, "fill_delta");
     wp_vfill(all, &delta, (int64_t)wp_plane_index(scan->grid->input, at));
     wp_vstore(all, scan->deltas, tap.turn * all.lanes, &delta);

@@ -3,8 +3,6 @@
 #include "emulator/device/vector/mask.h"
 #include "emulator/ops/pool/nhwc/scan.h"
 
-enum { TILE_OVERHEAD_TAPS = 400 };
-
 typedef struct {
   wp_nhwc_tiling tiling;
   wp_dtype dtype;
@@ -30,7 +28,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   program->overlap = WP_ALL_AT_ONCE;
   int64_t taps = wp_pool_window_taps(pool);
   for (int axis = 0; axis < WP_TILE_AXES; axis++) taps = wp_mul_sat(taps, tiling->grid.cuts[axis].inner);
-  program->item_work = wp_add_sat(taps, tiling->input_bytes / 4 + TILE_OVERHEAD_TAPS);
+  program->item_work = wp_tile_work(taps, tiling->input_bytes);
 }
 
 // The part inside the input goes to its place in the box.
@@ -70,14 +68,14 @@ static int64_t take_tile(wp_core *core, const constants *self, const wp_pixel_sc
 static int64_t keep_piece(const wp_nhwc_tiling *tiling, int64_t part, wp_tile *tile) {
   int64_t pieces = 1;
   for (int axis = WP_NHWC_W; axis >= WP_NHWC_H; axis--) {
-    const wp_window_cut *cut = &tiling->pieces[axis];
+    const wp_cut *cut = &tiling->pieces[axis];
     const int64_t first = wp_max(-tile->corner[axis], 0) / cut->inner;
     const int64_t end =
         wp_min(wp_ceil_div(wp_max(tiling->grid.input[axis] - tile->corner[axis], 0), cut->inner), cut->outer);
     const int64_t count = wp_max(end - first, 1);
-    const int64_t number = first + part / pieces % count;
-    tile->corner[axis] += number * cut->inner;
-    tile->span[axis] = number == cut->outer - 1 ? cut->tail : cut->inner;
+    const wp_range taps = wp_cut_at(*cut, first + part / pieces % count);
+    tile->corner[axis] += taps.first;
+    tile->span[axis] = taps.count;
     tile->pitch[axis] = tile->span[axis] * tile->pitch[axis + 1];
     pieces *= count;
   }
@@ -86,7 +84,7 @@ static int64_t keep_piece(const wp_nhwc_tiling *tiling, int64_t part, wp_tile *t
 
 static int64_t take_piece(wp_core *core, const constants *self, wp_pixel_scan *scan, const wp_step *at) {
   const int64_t pieces = keep_piece(&self->tiling, at->part, &scan->tile);
-  scan->box = &self->input[(at->ordinal % 2 * (pieces % 2) + at->part) % 2];
+  scan->box = &self->input[wp_piece_buffer(at, pieces)];
   load_box(core, self, scan);
   wp_scan_piece(core, scan, &self->scratch, at->part == 0, at->part == pieces - 1);
   return pieces;

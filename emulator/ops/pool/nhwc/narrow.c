@@ -53,8 +53,9 @@ static void place_lanes(wp_vmask mask, lane_places *places, const wp_pixel_scan 
   wp_vfill(mask, &places->in_results, 0);
   for (int axis = 0; axis < pattern->axis - 1; axis++) wp_vfill(wide, &places->along[axis], 0);
   int64_t inner = pattern->inner;
-  for (int axis = pattern->axis; axis < WP_AXES; inner /= scan->tile.extent[++axis]) {
+  for (int axis = pattern->axis; axis < WP_AXES; axis++) {
     wp_vfill(mask, &divisor, inner);
+    inner /= scan->tile.extent[axis + 1];
     wp_split_number(mask, &coordinate, &rest, &divisor);
     add_steps(mask, &places->in_box, &coordinate, wp_window_step(scan->grid, &scan->tile, axis));
     add_steps(mask, &places->in_results, &coordinate, wp_result_step(&scan->tile, axis));
@@ -126,7 +127,7 @@ static void scan_run(wp_core *core, const wp_pixel_scan *scan, const wp_lane_pat
                      wp_range registers) {
   const int64_t *extent = scan->tile.extent;
   int64_t first[WP_TILE_AXES] = {0};
-  for (int axis = pattern->axis - 1; axis >= 0; run /= extent[axis--]) first[axis] = run % extent[axis];
+  wp_coordinates_of(run, extent, pattern->axis, first);
   lane_places places;
   wp_vfunction(core, "scan_pixels");
   place_lanes(wp_vmask_of(core, WP_INT32, pattern->group * pattern->inner), &places, scan, pattern);

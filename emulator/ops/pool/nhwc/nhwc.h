@@ -11,15 +11,11 @@ enum { WP_NHWC_H, WP_NHWC_W, WP_NHWC_C };  // window axes; axis `a` is a tile's 
 enum { WP_NHWC_SCRATCH_BYTES = 1024 };
 
 typedef struct {
-  int64_t inner, tail, outer;
-} wp_window_cut;
-
-typedef struct {
   wp_tile_grid grid;
   int64_t input_bytes, value_bytes, index_bytes;  // of one buffer each
   int64_t padded;
   int64_t cuts_window;
-  wp_window_cut pieces[WP_NHWC_C];
+  wp_cut pieces[WP_NHWC_C];
   int64_t key;
   int64_t dilation[WP_NHWC_C];
 } wp_nhwc_tiling;

@@ -1,15 +1,11 @@
 #include "emulator/ops/pool/nhwc/nhwc.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { NARROW_KEY = 700001, WIDE_KEY = 800001, CHANNELS = WP_NHWC_C + 1 };
+enum { NARROW_KEY = 700001, WIDE_KEY = 800001, KEY_PADDED = 1, CHANNELS = WP_NHWC_C + 1 };
 
 _Static_assert(sizeof(wp_nhwc_tiling) <= WP_TILING_WORDS * sizeof(int64_t), "the tiling must fit in a plan");
 
-#define FIELD(name, member) \
-  { name, offsetof(wp_nhwc_tiling, member) }
-#define PIECES(name, axis)                                                        \
-  FIELD(name "Inner", pieces[axis].inner), FIELD(name "Tail", pieces[axis].tail), \
-      FIELD(name "Outer", pieces[axis].outer)
+#define FIELD(name, member) WP_FIELD(wp_nhwc_tiling, name, member)
 
 // The grid's first two paddings are those of H and W.
 static const wp_placed_field fields[] = {
@@ -29,8 +25,8 @@ static const wp_placed_field fields[] = {
     FIELD("argmaxBufferSize", index_bytes),
     FIELD("isPad", padded),
     FIELD("isSplitKernel", cuts_window),
-    PIECES("hKernel", WP_NHWC_H),
-    PIECES("wKernel", WP_NHWC_W),
+    WP_CUT_FIELDS(wp_nhwc_tiling, "hKernel", pieces[WP_NHWC_H]),
+    WP_CUT_FIELDS(wp_nhwc_tiling, "wKernel", pieces[WP_NHWC_W]),
     FIELD("tilingKey", key),
 };
 
@@ -38,8 +34,8 @@ static const char *const unlogged[] = {"hDilation", "wDilation", "tilingKey", NU
 
 // Its second line has the same heading as gather's.
 static const wp_tiling_form form = {
-    .placed = fields,
-    .field_count = WP_COUNT(fields),
+    WP_PLACED(fields),
+    WP_CHOICES(wp_nhwc_tiling, grid.cuts, key),
     .log = {.marks = {"WithArgmaxV3NhwcBaseInfo", "cOutputInner"},
             .unlogged = unlogged,
             .cuts = {WP_LOGGED_CUT("nInput", "nOutput")},
@@ -52,11 +48,6 @@ static bool can_run(const wp_plan *plan, wp_note *reason) {
   if (!wp_pool_of(plan)->channels_last)
     return wp_verdict(false, reason, "data_format is NCHW; it needs NHWC");
   return wp_pool_is_undilated(plan, reason);
-}
-
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it takes every NHWC job without dilation");
 }
 
 // Sizes saturate, since the search also tries tiles far beyond any UB.
@@ -108,26 +99,21 @@ static void search_tile(const wp_plan *plan, int64_t tile[WP_TILE_AXES]) {
   tile[CHANNELS] *= lanes;
 }
 
-static bool check_tile(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_error *error) {
-  if (is_legal(plan, tile)) return true;
+static int64_t explain(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why) {
   const buffer_sizes sizes = size_buffers(plan, tile);
   const int64_t needed =
       wp_mul_sat(wp_add_sat(sizes.input, sizes.values + sizes.indices + WP_NHWC_SCRATCH_BYTES), 2);
-  (void)wp_illegal(
-      error, "ub_capacity",
-      "override.tile is %s, which needs %ld bytes of UB (twice %ld input, %ld values, %ld indices and "
-      "%d scratch), and ub_bytes is %ld",
-      wp_format_list(tile, WP_TILE_AXES).text, needed, sizes.input, sizes.values, sizes.indices,
-      WP_NHWC_SCRATCH_BYTES, plan->device.ub_bytes);
-  wp_tile_suggest(plan, tile, 0, is_legal, needed, error);
-  return false;
+  why->name = "ub_capacity";
+  wp_note_set(
+      why,
+      "needs %ld bytes of UB (twice %ld input, %ld values, %ld indices and %d scratch), and ub_bytes is %ld",
+      needed, sizes.input, sizes.values, sizes.indices, WP_NHWC_SCRATCH_BYTES, plan->device.ub_bytes);
+  return needed;
 }
 
 // Into the fewest pieces of at most `most`, as evenly as they go.
-static wp_window_cut cut_evenly(int64_t taps, int64_t most) {
-  const int64_t inner = wp_ceil_div(taps, wp_ceil_div(taps, wp_max(most, 1)));
-  const int64_t outer = wp_ceil_div(taps, inner);
-  return (wp_window_cut){inner, taps - (outer - 1) * inner, outer};
+static wp_cut cut_evenly(int64_t taps, int64_t most) {
+  return wp_cut_of(taps, wp_ceil_div(taps, wp_ceil_div(taps, wp_max(most, 1))));
 }
 
 // Whole rows if one fits, and else stretches of a row.
@@ -141,27 +127,21 @@ static void cut_window(const wp_plan *plan, const buffer_sizes *sizes, wp_nhwc_t
 }
 
 static int64_t key_of(const wp_pool *pool, const wp_nhwc_tiling *tiling) {
-  return (wp_nhwc_is_wide(pool, &tiling->grid) ? WIDE_KEY : NARROW_KEY) + (tiling->padded != 0);
+  return (wp_nhwc_is_wide(pool, &tiling->grid) ? WIDE_KEY : NARROW_KEY) + (tiling->padded ? KEY_PADDED : 0);
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
+  static const wp_tiler tiler = {search_tile, is_legal, explain};
   const wp_pool pool = wp_tiled_pool(plan);
   int64_t tile[WP_TILE_AXES];
-  if (!wp_tile_choose(plan, override, search_tile, tile, error) || !check_tile(plan, tile, error))
-    return false;
+  if (!wp_tile_plan(plan, &tiler, tile, error)) return false;
   const buffer_sizes sizes = size_buffers(plan, tile);
   wp_nhwc_tiling *tiling = (wp_nhwc_tiling *)plan->tiling;
-  *tiling = (wp_nhwc_tiling){wp_tile_grid_for(&pool, tile, wp_blocks_for(plan, override)),
-                             sizes.input,
-                             sizes.values,
-                             sizes.indices,
-                             wp_tile_needs_padding(&pool),
-                             .dilation = {1, 1}};
+  *tiling = (wp_nhwc_tiling){
+      tiling->grid,      sizes.input, sizes.values, sizes.indices, wp_tile_needs_padding(&pool),
+      .dilation = {1, 1}};
   if (!fits(plan, tile)) cut_window(plan, &sizes, tiling);
   plan->tiling_key = tiling->key = key_of(&pool, tiling);
-  plan->choices =
-      WP_FIELDS_FROM(wp_nhwc_tiling, grid.cuts, offsetof(wp_nhwc_tiling, dilation) / sizeof(int64_t));
-  plan->block_dim = tiling->grid.blocks;
   return true;
 }
 
@@ -169,9 +149,8 @@ static bool adopt(wp_plan *plan) {
   const wp_nhwc_tiling *tiling = (const wp_nhwc_tiling *)plan->tiling;
   plan->tiling_key = key_of(wp_pool_of(plan), tiling);
   if (!tiling->cuts_window) return wp_tile_grid_adopt(plan);
-  for (const wp_window_cut *cut = tiling->pieces; cut < tiling->pieces + WP_NHWC_C; cut++) {
-    if (wp_min(wp_min(cut->inner, cut->tail), cut->outer) == 0 ||
-        wp_max(cut->inner, cut->tail) > WP_MAX_UB_BYTES || cut->outer > INT32_MAX)
+  for (const wp_cut *cut = tiling->pieces; cut < tiling->pieces + WP_NHWC_C; cut++) {
+    if (wp_cut_has_zero(*cut) || wp_max(cut->inner, cut->tail) > WP_MAX_UB_BYTES || cut->outer > INT32_MAX)
       return false;
   }
   return wp_tile_grid_adopt_cuts(plan);
@@ -181,14 +160,13 @@ static bool adopt(wp_plan *plan) {
 static void flag_shifted_windows(wp_plan *plan, const wp_tile_grid *grid) {
   const int64_t *padding = wp_pool_of(plan)->geometry.padding + WP_H;
   for (int axis = 0; axis < WP_NHWC_C; axis++) {
-    const int64_t outputs =
-        grid->cuts[axis + 1].outer > 1 ? grid->cuts[axis + 1].inner : grid->cuts[axis + 1].tail;
+    const int64_t outputs = wp_cut_at(grid->cuts[axis + 1], 0).count;
     if (outputs < 2 || padding[axis] <= grid->stride[axis]) continue;
     wp_plan_flag(
         plan, WP_HAZARD_SHIFTED_WINDOW,
         "padding %ld exceeds stride %ld on axis %c; the vendor's kernel reads output 1's window from "
         "coordinate %ld in place of 0, and gives wrong values",
-        padding[axis], grid->stride[axis], "HW"[axis], grid -> stride[axis]);
+        padding[axis], grid->stride[axis], wp_axis_letter(WP_H + axis), grid->stride[axis]);
   }
 }
 
@@ -222,16 +200,8 @@ static void review(wp_plan *plan) {
   } else if (wp_nhwc_is_wide(wp_pool_of(plan), &tiling->grid)) {
     flag_shifted_windows(plan, &tiling->grid);
   }
-  wp_tile_flag_idle_cores(plan, &tiling->grid);
-  wp_tile_flag_scattering(plan, &tiling->grid, 0);
-}
-
-static void describe_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, INT64_MAX, 0, space);
-}
-
-static void describe_wider_space(const wp_plan *plan, wp_space *space) {
-  wp_tile_describe_space(plan, INT64_MAX, WP_TILE_AXES, space);
+  wp_tile_flag_idle_cores(plan);
+  wp_tile_flag_scattering(plan, 0);
 }
 
 const wp_strategy wp_nhwc = {
@@ -240,13 +210,13 @@ const wp_strategy wp_nhwc = {
     .units = WP_UNIT_VECTOR_REGISTERS,
     .forms = {&form},
     .can_run = can_run,
-    .admits = admits,
+    .admits_all = "it takes every NHWC job without dilation",
     .tile = tile_job,
     .adopt = adopt,
     .review = review,
     .overrides = {"tile"},
-    .describe_space = describe_space,
-    .describe_wider_space = describe_wider_space,
+    .describe_space = wp_tile_describe_contiguous,
+    .describe_wider_space = wp_tile_describe_any,
     .kernel = &wp_nhwc_kernel,
     .stand_in = wp_tiles_stand_in,
 };

@@ -92,10 +92,11 @@ static int64_t alike_outputs(const wp_pixel_scan *scan, int axis, int64_t first,
 
 static void scan_row(wp_core *core, const wp_pixel_scan *scan, int64_t image, int64_t row, int64_t first,
                      int64_t end) {
-  for (int64_t count = 0; first < end; first += count) {
-    count = alike_outputs(scan, WP_NHWC_W, first, end);
+  while (first < end) {
+    const int64_t count = alike_outputs(scan, WP_NHWC_W, first, end);
     for (wp_turns column = wp_alike(core, count); wp_next(&column);)
       scan_output(core, scan, image, row, first + column.turn);
+    first += count;
   }
 }
 
@@ -107,10 +108,12 @@ int64_t wp_scan_wide(wp_core *core, const wp_pixel_scan *scan, int64_t part) {
   const int64_t parts =
       wp_cut_window(first, count, wp_max(WP_STEP_TAPS / lanes / wp_volume(scan->grid->kernel), 1), part);
   for (wp_turns image = wp_alike(core, count[0]); wp_next(&image);) {
-    for (int64_t top = first[1], end = top + count[1], rows = 0; top < end; top += rows) {
-      rows = alike_outputs(scan, WP_NHWC_H, top, end);
+    const int64_t bottom = first[1] + count[1];
+    for (int64_t top = first[1]; top < bottom;) {
+      const int64_t rows = alike_outputs(scan, WP_NHWC_H, top, bottom);
       for (wp_turns row = wp_alike(core, rows); wp_next(&row);)
         scan_row(core, scan, first[0] + image.turn, top + row.turn, first[2], first[2] + count[2]);
+      top += rows;
     }
   }
   return parts;

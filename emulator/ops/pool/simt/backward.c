@@ -1,30 +1,22 @@
 // The vendor's SIMT strategies for a max pool's backward. Their tiling data only describes the job, and their
 // kernel is max_pool_backward.asc.
-#include "emulator/ops/pool/simt/threads.h"
+#include "emulator/ops/pool/simt/simt.h"
 #include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY_3D = 257, KEY_CHANNELS_LAST = 512, KEY_2D = 900, KEY_64_BITS = 1, SMALL_2D = 256 };
 
-static const char *const fields_3d[] = {"nDim",    "cDim",    "dInDim",    "hInDim",    "wInDim",
-                                        "dOutDim", "hOutDim", "wOutDim",   "kSizeD",    "kSizeH",
-                                        "kSizeW",  "strideD", "strideH",   "strideW",   "padD",
-                                        "padH",    "padW",    "dilationD", "dilationH", "dilationW"};
-static const char *const fields_2d[] = {"nDim",    "cDim",   "hInDim",    "wInDim",    "hOutDim",
-                                        "wOutDim", "kSizeH", "kSizeW",    "stridesH",  "stridesW",
-                                        "padH",    "padW",   "dilationH", "dilationW", "ceilMode"};
+#define AXES(d, h, w, member) WP_DHW_FIELDS(wp_simt_tiling, d, h, w, geometry.member)
 
-static const wp_tiling_form form_3d = {.fields = fields_3d, .field_count = WP_COUNT(fields_3d)};
-static const wp_tiling_form form_2d = {.fields = fields_2d, .field_count = WP_COUNT(fields_2d)};
+static const wp_placed_field fields_3d[] = {
+    WP_FIELD(wp_simt_tiling, "nDim", batch),    WP_FIELD(wp_simt_tiling, "cDim", channels),
+    AXES("dInDim", "hInDim", "wInDim", input),  AXES("dOutDim", "hOutDim", "wOutDim", output),
+    AXES("kSizeD", "kSizeH", "kSizeW", kernel), AXES("strideD", "strideH", "strideW", stride),
+    AXES("padD", "padH", "padW", padding),      AXES("dilationD", "dilationH", "dilationW", dilation),
+};
+static const wp_placed_field fields_2d[] = {WP_SIMT_JOB_2D};
 
-static bool admits_3d(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it runs every job");
-}
-
-static bool can_run_2d(const wp_plan *plan, wp_note *reason) {
-  return !wp_pool_of(plan)->channels_last ||
-         wp_verdict(false, reason, "data_format is NHWC (channels last); it needs NCHW");
-}
+static const wp_tiling_form form_3d = {WP_PLACED(fields_3d)};
+static const wp_tiling_form form_2d = {WP_PLACED(fields_2d)};
 
 static bool admits_2d(const wp_plan *plan, wp_note *reason) {
   const wp_window_geometry *geometry = &wp_pool_of(plan)->geometry;
@@ -35,33 +27,17 @@ static bool admits_2d(const wp_plan *plan, wp_note *reason) {
 }
 
 static int64_t short_key(const wp_pool *pool) {
-  return pool->axes == 2 ? KEY_2D : KEY_3D + (pool->channels_last ? KEY_CHANNELS_LAST : 0);
+  if (pool->axes == 2) return KEY_2D;
+  return KEY_3D + (pool->channels_last ? KEY_CHANNELS_LAST : 0);
 }
 
-static void describe_job(const wp_pool *pool, int64_t *field) {
-  const wp_window_geometry *geometry = &pool->geometry;
-  const int64_t *const lists[] = {geometry->input,  geometry->output,  geometry->kernel,
-                                  geometry->stride, geometry->padding, geometry->dilation};
-  *field++ = pool->batch;
-  *field++ = pool->channels;
-  for (int list = 0; list < WP_COUNT(lists); list++) {
-    for (int axis = WP_AXES - pool->axes; axis < WP_AXES; axis++) *field++ = lists[list][axis];
-  }
-  if (pool->axes == 2) *field = pool->ceil_mode;
-}
-
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t elements = wp_pool_results(pool);
-  if (!wp_threads_choose_bits(plan, override, false, error)) return false;
-  const bool is_long = override->index_bits.given ? plan->index_bits == 64 : elements > INT32_MAX;
-  plan->tiling_key = short_key(pool) + (is_long ? KEY_64_BITS : 0);
-  plan->threads = wp_number_or(override->threads, WP_POOL_THREADS);
-  const int64_t cores = plan->device.cores;
-  plan->block_dim = wp_number_or(
-      override->block_dim, pool->axes == 2 ? cores : wp_min(wp_ceil_div(elements, plan->threads), cores));
-  plan->choices = (wp_range){0};
-  describe_job(pool, plan->tiling);
+  if (!wp_simt_choose_index_bits(plan, wp_windows_largest_number(pool), error)) return false;
+  plan->tiling_key = short_key(pool) + (wp_simt_has_long_key(plan) ? KEY_64_BITS : 0);
+  plan->threads = wp_number_or(plan->job.override.threads, WP_POOL_THREADS);
+  const int64_t cores = plan->device.cores, rounds = wp_ceil_div(wp_pool_results(pool), plan->threads);
+  wp_simt_set_tiling(plan, plan->threads, pool->axes == 2 ? cores : wp_min(rounds, cores));
   return true;
 }
 
@@ -74,10 +50,8 @@ static bool adopt(wp_plan *plan) {
 static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const int64_t elements = wp_pool_results(pool);
-  const bool is_long = plan->tiling_key != short_key(pool);
-  if (plan->threads != WP_POOL_THREADS) plan->kernel_changes |= WP_CHANGE_THREADS;
-  if (is_long != (elements > INT32_MAX)) plan->kernel_changes |= WP_CHANGE_INDEX_BITS;
-  if (is_long) return;
+  wp_simt_note_kernel_changes(plan, WP_POOL_THREADS);
+  if (wp_simt_has_long_key(plan)) return;
   if (pool->outputs - 1 > UINT32_MAX) {
     wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
                  "the key picks 32-bit arithmetic for the result's %ld elements, but grad has %ld; the "
@@ -95,7 +69,7 @@ static void review(wp_plan *plan) {
 
 static void describe_wider_space(const wp_plan *plan, wp_space *space) {
   // Wider arithmetic is never faster, but the vendor's key can be too narrow.
-  if (wp_threads_largest_number(wp_pool_of(plan)) > INT32_MAX / 2)
+  if (wp_windows_largest_number(wp_pool_of(plan)) > INT32_MAX / 2)
     wp_knob_add(wp_space_add_number(space, offsetof(wp_override, index_bits)), 64);
   wp_simt_describe_threads(plan, space);
 }
@@ -115,6 +89,6 @@ static const wp_simt_kernel built_in = {wp_max_pool_backward_builds, .adjust = s
   .kernel = &wp_simt_rounds, .can_fuse = wp_can_fuse_results, .stand_in = wp_results_stand_in,      \
   .simt = &built_in
 
-const wp_strategy wp_backward_simt = {BACKWARD_SIMT, .forms = {&form_3d}, .admits = admits_3d};
-const wp_strategy wp_backward_simt_2d = {BACKWARD_SIMT, .forms = {&form_2d}, .can_run = can_run_2d,
+const wp_strategy wp_backward_simt = {BACKWARD_SIMT, .forms = {&form_3d}, .admits_all = "it runs every job"};
+const wp_strategy wp_backward_simt_2d = {BACKWARD_SIMT, .forms = {&form_2d}, .can_run = wp_pool_is_planar,
                                          .admits = admits_2d};

@@ -1,7 +1,7 @@
 // The average and adaptive pools. The vendor's planners for them are not modelled, so each has one SIMT
 // strategy whose tiling data is warpool's own. A forward is launched as the vendor's SIMT kernel is, and a
 // backward as the 3-D max pool's.
-#include "emulator/ops/pool/simt/threads.h"
+#include "emulator/ops/pool/simt/simt.h"
 #include "emulator/ops/pool/stand_ins.h"
 
 enum { KEY_SLIDING = 911100, KEY_ADAPTIVE = 100, KEY_64_BITS = 10, FEWER_THREADS = WP_POOL_THREADS / 2 };
@@ -14,14 +14,10 @@ typedef struct {
 static const char *const fields[] = {WP_SIMT_FIELDS, "countIncludePad", "divisorOverride"};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(family_tiling), "one name per field");
 
-static const wp_tiling_form average_form = {.fields = fields, .field_count = WP_COUNT(fields)};
+static const wp_tiling_form average_form = {WP_NAMED(fields), WP_CHOICES(wp_simt_tiling, threads, blocks)};
 static const wp_tiling_form max_form = {.fields = fields,
-                                        .field_count = sizeof(wp_simt_tiling) / sizeof(int64_t)};
-
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it is the only strategy that is modelled");
-}
+                                        .field_count = sizeof(wp_simt_tiling) / sizeof(int64_t),
+                                        WP_CHOICES(wp_simt_tiling, threads, blocks)};
 
 // The longest adaptive window, as the vendor's planners reckon it.
 static int64_t longest_window(const wp_window_geometry *geometry, int axis) {
@@ -58,9 +54,9 @@ static int64_t planned_blocks(const wp_plan *plan) {
   enum { INPUTS_PER_BLOCK = 256 };
   const wp_pool *pool = wp_pool_of(plan);
   if (!pool->is_adaptive && !pool->is_backward) return plan->device.cores;
-  return wp_min(plan->device.cores, is_adaptive_max_2d(pool)
-                                        ? wp_ceil_div(pool->planes * pool->plane, INPUTS_PER_BLOCK)
-                                        : wp_ceil_div(wp_pool_results(pool), plan->threads));
+  const int64_t wanted = is_adaptive_max_2d(pool) ? wp_ceil_div(pool->planes * pool->plane, INPUTS_PER_BLOCK)
+                                                  : wp_ceil_div(wp_pool_results(pool), plan->threads);
+  return wp_min(wanted, plan->device.cores);
 }
 
 // The vendor's adaptive planners turn to 64 bits at 2^31 - 1, one short of where they are needed.
@@ -72,18 +68,17 @@ static bool turns_long_early(const wp_pool *pool) {
   return largest >= INT32_MAX;
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
+static bool tile_job(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
-  if (!wp_threads_choose_bits(plan, override, turns_long_early(pool), error)) return false;
+  if (!wp_simt_choose_index_bits(plan, wp_windows_largest_number(pool), error)) return false;
+  if (turns_long_early(pool) && !plan->job.override.index_bits.given) plan->index_bits = 64;
   plan->tiling_key =
       (pool->is_adaptive ? KEY_ADAPTIVE : KEY_SLIDING) + (plan->index_bits == 64 ? KEY_64_BITS : 0);
-  plan->threads = wp_number_or(override->threads, planned_threads(plan));
-  plan->block_dim = wp_number_or(override->block_dim, planned_blocks(plan));
-  *(family_tiling *)plan->tiling = (family_tiling){
-      {plan->threads, plan->block_dim, pool->batch, pool->channels, pool->geometry, pool->ceil_mode},
-      pool->count_include_pad,
-      pool->divisor_override};
-  plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
+  plan->threads = wp_number_or(plan->job.override.threads, planned_threads(plan));
+  wp_simt_set_tiling(plan, plan->threads, planned_blocks(plan));
+  family_tiling *tiling = (family_tiling *)plan->tiling;
+  tiling->count_include_pad = pool->count_include_pad;
+  tiling->divisor_override = pool->divisor_override;
   return true;
 }
 
@@ -103,7 +98,8 @@ static void flag_dropped_padding(wp_plan *plan, const wp_pool *pool) {
     wp_plan_flag(plan, WP_HAZARD_DROPPED_PADDING,
                  "axis %c has one output, so the vendor's planner drops its padding, which count_include_pad "
                  "needs; the chip's divisors count %ld taps there in place of %ld",
-                 "DHW"[axis], geometry -> kernel[axis] - geometry -> padding[axis], geometry -> kernel[axis]);
+                 wp_axis_letter(axis), geometry->kernel[axis] - geometry->padding[axis],
+                 geometry->kernel[axis]);
   }
 }
 
@@ -114,7 +110,7 @@ static void review_average(wp_plan *plan) {
 
 static void review_adaptive_max(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  const int64_t largest = wp_threads_largest_number(pool);
+  const int64_t largest = wp_windows_largest_number(pool);
   if (pool->axes == 2 && largest > INT32_MAX) {
     wp_plan_flag(
         plan, WP_HAZARD_INDEX_WRAP,
@@ -123,13 +119,13 @@ static void review_adaptive_max(wp_plan *plan) {
   }
 }
 
-#define SIMT(builds, oblivious)                                                                   \
-  .name = "simt", .summary = "one thread per element of the result, straight from global memory", \
-  .units = WP_UNIT_SIMT, .admits = admits, .tile = tile_job, .adopt = adopt,                      \
-  .overrides = {"threads", "index_bits"}, .describe_space = wp_simt_describe_threads,             \
-  .kernel = &wp_simt_rounds, .can_fuse = wp_can_fuse_results, .stand_in = wp_results_stand_in,    \
-  .simt = &(const wp_simt_kernel) {                                                               \
-    builds, .is_oblivious = (oblivious)                                                           \
+#define SIMT(builds, oblivious)                                                                       \
+  .name = "simt", .summary = "one thread per element of the result, straight from global memory",     \
+  .units = WP_UNIT_SIMT, .admits_all = "it is the only strategy that is modelled", .tile = tile_job,  \
+  .adopt = adopt, .overrides = {"threads", "index_bits"}, .describe_space = wp_simt_describe_threads, \
+  .kernel = &wp_simt_rounds, .can_fuse = wp_can_fuse_results, .stand_in = wp_results_stand_in,        \
+  .simt = &(const wp_simt_kernel) {                                                                   \
+    builds, .is_oblivious = (oblivious)                                                               \
   }
 
 static const wp_strategy average = {SIMT(wp_avg_pool_builds, true), .forms = {&average_form},
@@ -141,12 +137,11 @@ static const wp_strategy adaptive_max = {SIMT(wp_adaptive_max_pool_builds, true)
 static const wp_strategy adaptive_max_backward = {SIMT(wp_max_pool_backward_builds, false),
                                                   .forms = {&max_form}};
 
-#define IN_BOTH_REVISIONS(strategy)                               \
-  {"3510", WP_REVISION_2026_02, {&(strategy)}, .is_own = true}, { \
-    "3510", WP_REVISION_2026_08, {&(strategy)}, .is_own = true    \
-  }
+#define OWN(revision, strategy) (&(const wp_planner){"3510", revision, {&(strategy)}, .is_own = true})
+#define IN_BOTH_REVISIONS(strategy) OWN(WP_REVISION_2026_02, strategy), OWN(WP_REVISION_2026_08, strategy)
 
-const wp_planner wp_average_planners[] = {IN_BOTH_REVISIONS(average), {0}};
-const wp_planner wp_average_backward_planners[] = {IN_BOTH_REVISIONS(average_backward), {0}};
-const wp_planner wp_adaptive_max_planners[] = {IN_BOTH_REVISIONS(adaptive_max), {0}};
-const wp_planner wp_adaptive_max_backward_planners[] = {IN_BOTH_REVISIONS(adaptive_max_backward), {0}};
+const wp_planner *const wp_average_planners[] = {IN_BOTH_REVISIONS(average), NULL};
+const wp_planner *const wp_average_backward_planners[] = {IN_BOTH_REVISIONS(average_backward), NULL};
+const wp_planner *const wp_adaptive_max_planners[] = {IN_BOTH_REVISIONS(adaptive_max), NULL};
+const wp_planner *const wp_adaptive_max_backward_planners[] = {IN_BOTH_REVISIONS(adaptive_max_backward),
+                                                               NULL};

@@ -1,41 +1,22 @@
+// The vendor's SIMT strategy for a max pool.
 #include "emulator/ops/pool/big_kernel/big_kernel.h"
 #include "emulator/ops/pool/simt/simt.h"
 #include "emulator/ops/pool/stand_ins.h"
 
-enum { THREADS = 256, WIDE_THREADS = 512, KEY_64_BITS = 10, KEY_WIDE = 100, SERIAL_WINDOW_TAPS = 256 };
+enum { THREADS = 256, WIDE_THREADS = 512, SERIAL_WINDOW_TAPS = 256 };
+enum { KEY_CHANNELS_LAST = 1, KEY_64_BITS = 10, KEY_WIDE = 100 };
 
 static const char *const fields[] = {WP_SIMT_FIELDS};
 _Static_assert(WP_COUNT(fields) * sizeof(int64_t) == sizeof(wp_simt_tiling), "one name per field");
 
-static const wp_tiling_form form = {
-    .fields = fields, .field_count = WP_COUNT(fields), .log.marks = {"threadNums:"}};
+static const wp_tiling_form form = {WP_NAMED(fields), WP_CHOICES(wp_simt_tiling, threads, blocks),
+                                    .log.marks = {"threadNums:"}};
 
-#define FIELD(name, member) \
-  { name, offsetof(wp_simt_tiling, member) }
-#define PAIR(h, w, member) FIELD(h, geometry.member[WP_H]), FIELD(w, geometry.member[WP_W])
+static const wp_placed_field fields2d[] = {WP_FIELD(wp_simt_tiling, "threadNums", threads),
+                                           WP_FIELD(wp_simt_tiling, "blockNums", blocks), WP_SIMT_JOB_2D};
 
-static const wp_placed_field fields2d[] = {
-    FIELD("threadNums", threads),
-    FIELD("blockNums", blocks),
-    FIELD("nDim", batch),
-    FIELD("cDim", channels),
-    PAIR("hInDim", "wInDim", input),
-    PAIR("hOutDim", "wOutDim", output),
-    PAIR("kSizeH", "kSizeW", kernel),
-    PAIR("stridesH", "stridesW", stride),
-    PAIR("padH", "padW", padding),
-    PAIR("dilationH", "dilationW", dilation),
-    FIELD("ceilMode", ceil_mode),
-};
-
-static const wp_tiling_form form2d = {.placed = fields2d,
-                                      .field_count = WP_COUNT(fields2d),
+static const wp_tiling_form form2d = {WP_PLACED(fields2d), WP_CHOICES(wp_simt_tiling, threads, blocks),
                                       .log = {.marks = {"threadNums:"}, .unless = "dInDim:"}};
-
-static bool admits(const wp_plan *plan, wp_note *reason) {
-  (void)plan;
-  return wp_verdict(true, reason, "it runs every job");
-}
 
 // The largest window coordinate or plane index that a thread may form.
 static int64_t largest_index(const wp_pool *pool) {
@@ -67,20 +48,21 @@ static int64_t largest_number(const wp_pool *pool) {
   return wp_max(largest, index);
 }
 
-static bool has_long_key(const wp_plan *plan) {
-  return (plan->tiling_key - plan->strategy->key) % KEY_WIDE >= KEY_64_BITS;
+// In 32 bits, and not wide.
+static int64_t plain_key(const wp_plan *plan) {
+  return plan->strategy->key + (wp_pool_of(plan)->channels_last ? KEY_CHANNELS_LAST : 0);
 }
 
-static bool has_wide_key(const wp_plan *plan) { return plan->tiling_key - plan->strategy->key >= KEY_WIDE; }
+static bool has_wide_key(const wp_plan *plan) { return plan->tiling_key == plain_key(plan) + KEY_WIDE; }
 
 static bool offers_wide_key(const wp_plan *plan) {
-  return plan->planner->rules.simt_wide_threads.given && !has_long_key(plan);
+  return plan->planner->rules.simt_wide_threads.given && !wp_simt_has_long_key(plan);
 }
 
 // The 2-D kernel's output number is signed, and takes one stride past the last output.
 static void flag_last_stride(wp_plan *plan) {
   const int64_t reached = wp_pool_of(plan)->outputs - 1 + plan->threads * plan->block_dim;
-  if (has_long_key(plan) || reached <= INT32_MAX) return;
+  if (wp_simt_has_long_key(plan) || reached <= INT32_MAX) return;
   wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
                "a thread's last stride takes its 32-bit output number to %ld; the vendor's kernel wraps, and "
                "writes out of bounds",
@@ -89,12 +71,10 @@ static void flag_last_stride(wp_plan *plan) {
 
 static void review(wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
-  if (plan->threads != (has_wide_key(plan) ? WIDE_THREADS : THREADS))
-    plan->kernel_changes |= WP_CHANGE_THREADS;
-  if (has_long_key(plan) != (pool->outputs > INT32_MAX)) plan->kernel_changes |= WP_CHANGE_INDEX_BITS;
+  wp_simt_note_kernel_changes(plan, has_wide_key(plan) ? WIDE_THREADS : THREADS);
   wp_plan_mark_unread(plan, "threadNums", "the tiling key fixes how many threads the vendor's kernel starts");
   const int64_t largest = wp_max(pool->outputs, largest_index(pool));
-  if (!has_long_key(plan) && largest > INT32_MAX) {
+  if (!wp_simt_has_long_key(plan) && largest > INT32_MAX) {
     wp_plan_flag(plan, WP_HAZARD_INDEX_WRAP,
                  "the key picks 32-bit arithmetic for the %ld outputs, but indices reach %ld; the vendor's "
                  "kernel wraps and reads out of bounds",
@@ -121,19 +101,6 @@ static void review(wp_plan *plan) {
   }
 }
 
-bool wp_simt_choose_index_bits(wp_plan *plan, wp_number chosen, int64_t largest, wp_error *error) {
-  plan->index_bits = wp_number_or(chosen, largest > INT32_MAX ? 64 : 32);
-  if (plan->index_bits != 32 && plan->index_bits != 64) {
-    return wp_illegal(error, "range", "override.index_bits is %ld; it must be 32 or 64", plan->index_bits);
-  }
-  if (plan->index_bits == 32 && largest > INT32_MAX) {
-    plan->fault.name = "index_range";
-    wp_note_set(&plan->fault,
-                "override.index_bits is 32, but this job's arithmetic reaches %ld, past 2^31 - 1", largest);
-  }
-  return true;
-}
-
 static bool is_wide(const wp_plan *plan) {
   const wp_pool *pool = wp_pool_of(plan);
   const wp_rules *rules = &pool->rules;
@@ -143,36 +110,22 @@ static bool is_wide(const wp_plan *plan) {
           (pool->value_bytes == 4 && wp_disjoint_axes(&pool->geometry) == WP_AXES));
 }
 
-static bool tile_job(wp_plan *plan, const wp_override *override, wp_error *error) {
-  if (!wp_override_within("threads", override->threads, 1, WP_MAX_THREADS, error) ||
-      !wp_simt_choose_index_bits(plan, override->index_bits, largest_number(wp_pool_of(plan)), error)) {
-    return false;
-  }
+static bool tile_job(wp_plan *plan, wp_error *error) {
   const wp_pool *pool = wp_pool_of(plan);
-  wp_simt_tiling *tiling = (wp_simt_tiling *)plan->tiling;
-  bool wide = !override->threads.given && is_wide(plan);
-  bool long_key = override->index_bits.given ? plan->index_bits == 64 : pool->outputs > INT32_MAX;
-  int64_t planned = wp_number_or(override->threads, wide ? pool->rules.simt_wide_threads.value : THREADS);
-  // The vendor has no wide kernel in 64 bits, whatever its tiling data says.
-  plan->threads = wide && long_key ? THREADS : planned;
-  int64_t threads = wp_min(pool->outputs, planned);
-  *tiling = (wp_simt_tiling){
-      .threads = threads,
-      .blocks =
-          wp_number_or(override->block_dim, wp_min(wp_ceil_div(pool->outputs, threads), plan->device.cores)),
-      .batch = pool->batch,
-      .channels = pool->channels,
-      .geometry = pool->geometry,
-      .ceil_mode = pool->ceil_mode,
-  };
-  plan->choices = (wp_range){0, offsetof(wp_simt_tiling, batch) / sizeof(int64_t)};
-  plan->tiling_key = plan->strategy->key + pool->channels_last +
-                     (long_key ? KEY_64_BITS
-                      : wide   ? KEY_WIDE
-                               : 0);
-  if (override->threads.given && planned == WIDE_THREADS && offers_wide_key(plan))
-    plan->tiling_key += KEY_WIDE;
-  plan->block_dim = tiling->blocks;
+  if (!wp_simt_choose_index_bits(plan, largest_number(pool), error)) return false;
+  const wp_number given = plan->job.override.threads;
+  const bool wide = given.given ? given.value == WIDE_THREADS : is_wide(plan);
+  const int64_t stated = wp_number_or(given, wide ? pool->rules.simt_wide_threads.value : THREADS);
+  const int64_t threads = wp_min(pool->outputs, stated);
+  wp_simt_set_tiling(plan, threads, wp_min(wp_ceil_div(pool->outputs, threads), plan->device.cores));
+  plan->threads = stated;
+  plan->tiling_key = plain_key(plan);
+  if (wide && offers_wide_key(plan)) plan->tiling_key += KEY_WIDE;
+  if (wp_simt_has_long_key(plan)) {
+    plan->tiling_key += KEY_64_BITS;
+    // The vendor has no wide kernel in 64 bits, whatever its tiling data says.
+    plan->threads = wp_number_or(given, THREADS);
+  }
   return true;
 }
 
@@ -185,8 +138,7 @@ static bool adopt(wp_plan *plan) {
   if (offers_wide_key(plan) && !plan->job.override.threads.given &&
       (is_wide_tiling || tiling->threads == THREADS)) {
     plan->threads = is_wide_tiling ? WIDE_THREADS : THREADS;
-    plan->tiling_key =
-        plan->strategy->key + wp_pool_of(plan)->channels_last + (is_wide_tiling ? KEY_WIDE : 0);
+    plan->tiling_key = plain_key(plan) + (is_wide_tiling ? KEY_WIDE : 0);
   }
   return true;
 }
@@ -198,19 +150,6 @@ static void describe_space(const wp_plan *plan, wp_space *space) {
   wp_knob_add(threads, WIDE_THREADS);
 }
 
-void wp_simt_describe_threads(const wp_plan *plan, wp_space *space) {
-  wp_knob *threads = wp_space_add_number(space, offsetof(wp_override, threads));
-  const int64_t results = wp_pool_results(wp_pool_of(plan));
-  // More than a core's even share would only leave other cores idle.
-  const int64_t share = wp_round_up(wp_ceil_div(results, plan->device.cores), WP_WARP_LANES);
-  // The estimate shares a block's waits among all its warps, so one without a result would seem to help.
-  const int64_t busy = wp_round_up(results, WP_WARP_LANES);
-  for (int64_t count = WP_WARP_LANES; count <= WP_MAX_THREADS && count <= 2 * share; count *= 2) {
-    wp_knob_add(threads, wp_min(count, busy));
-    wp_knob_add(threads, wp_round_up(wp_ceil_div(share, wp_ceil_div(share, count)), WP_WARP_LANES));
-  }
-}
-
 static void describe_wider_space(const wp_plan *plan, wp_space *space) {
   // Wider arithmetic is never faster, but the vendor's key can be too narrow.
   if (largest_index(wp_pool_of(plan)) > INT32_MAX)
@@ -220,18 +159,16 @@ static void describe_wider_space(const wp_plan *plan, wp_space *space) {
 
 // The vendor's kernel has its threads in its key and never reads threadNums, and its key can be too narrow.
 static void say_what_runs(const wp_plan *plan, wp_simt_call *call) {
-  const wp_pool *pool = wp_pool_of(plan);
-  ((wp_simt_tiling *)call->tiling)->threads = wp_min(plan->threads, pool->outputs);
-  if (plan->index_bits == 64)
-    call->request.tiling_key = plan->strategy->key + pool->channels_last + KEY_64_BITS;
+  ((wp_simt_tiling *)call->tiling)->threads = wp_min(plan->threads, wp_pool_of(plan)->outputs);
+  if (plan->index_bits == 64) call->request.tiling_key = plain_key(plan) + KEY_64_BITS;
 }
 
 static const wp_simt_kernel built_in = {wp_max_pool3d_builds, .is_oblivious = true, .adjust = say_what_runs};
 
 #define SIMT                                                                                       \
   .name = "simt", .summary = "one thread per output, straight from global memory; runs every job", \
-  .units = WP_UNIT_SIMT, .admits = admits, .tile = tile_job, .adopt = adopt, .review = review,     \
-  .overrides = {"threads", "index_bits"}, .describe_space = describe_space,                        \
+  .units = WP_UNIT_SIMT, .admits_all = "it runs every job", .tile = tile_job, .adopt = adopt,      \
+  .review = review, .overrides = {"threads", "index_bits"}, .describe_space = describe_space,      \
   .describe_wider_space = describe_wider_space, .kernel = &wp_simt_rounds, .stand_in = wp_rounds_stand_in
 
 const wp_strategy wp_simt = {SIMT, .key = 600001, .forms = {&form}, .simt = &built_in};

@@ -192,7 +192,7 @@ START_TEST(a_corrupted_field_gives_a_clean_outcome) {
   test.job.tiling = (wp_fields){true, 1};
   wp_field *field = &test.job.tiling.fields[0];
   for (int at = 0; at < plan->tiling_fields.count; at++) {
-    const int64_t planned = plan->tiling[at];
+    const int64_t planned = *wp_plan_words(plan, wp_form_field(plan->form, at));
     const int64_t values[] = {planned, planned + 1, planned - 1, planned / 2,      2 * planned + 7,
                               0,       70000,       INT32_MAX,   INT64_C(1) << 56, INT64_MIN};
     snprintf(field->name, sizeof field->name, "%s", wp_name_at(plan->tiling_fields, at));

@@ -1,14 +1,12 @@
 // An item is one output, and each step loads a piece of its window, reduces it, and merges the winner.
 #include <math.h>
 
-#include "emulator/base/half.h"
 #include "emulator/device/scalar.h"
 #include "emulator/ops/pool/a2/kernels/transfers.h"
 
 enum {
   LEVELS = 3,  // of reductions, which bring any piece down to one value
   LEVEL_BYTES = 640,
-  SCRATCH_BYTES = 5632,
   WINDOWS_IN_BATCH = 16,
   PIECE_OVERHEAD_TAPS = 1000,
   MERGE_INSTRUCTIONS = 8,
@@ -23,25 +21,20 @@ typedef struct {
 } constants;
 _Static_assert(sizeof(constants) <= WP_CONSTANT_BYTES, "the constants must fit in a program");
 
-static const constants *constants_of(const wp_program *program) {
-  return (const constants *)program->constants;
-}
-
 // Where the vendor's buffers would overflow a small UB, pieces are shorter.
 static void prepare(const wp_plan *plan, wp_program *program) {
   const wp_pool *pool = wp_pool_of(plan);
   constants *self = (constants *)program->constants;
   *self = (constants){pool->geometry, *wp_big_kernel_shares_of(plan), pool->dtype,
                       wp_a2_compute_type(pool->dtype), pool->index_bytes};
-  const int64_t room = (plan->device.ub_bytes - WP_A2_SELECT_BYTES - SCRATCH_BYTES) /
-                       (pool->value_bytes + 2 * (int64_t)sizeof(float));
+  const int64_t room = (wp_a2_usable_bytes(plan) - WP_A2_SCRATCH_BYTES) / wp_a2_bytes_per_value(pool);
   const int64_t values = wp_min(self->shares.piece_values, wp_round_down(room, wp_vlanes(WP_FLOAT16)));
   self->shares.piece_values = values;
   self->value = wp_program_allocate(program, "value", WP_BLOCK_BYTES);
   self->index = wp_program_allocate(program, "index", WP_BLOCK_BYTES);
   self->maxima = wp_program_allocate(program, "maxima", (int64_t)LEVELS * LEVEL_BYTES);
   self->lanes = wp_program_allocate(program, "their lanes", (int64_t)LEVELS * LEVEL_BYTES);
-  self->mask = wp_program_allocate(program, "mask", SCRATCH_BYTES - program->ub_bytes);
+  self->mask = wp_program_allocate(program, "mask", WP_A2_SCRATCH_BYTES - program->ub_bytes);
   self->input = wp_program_allocate(program, "input", values * pool->value_bytes);
   self->cast = wp_program_allocate(program, "cast", values * (int64_t)sizeof(float));
   self->ramp = wp_program_allocate(program, "ramp", values * (int64_t)sizeof(float));
@@ -55,7 +48,7 @@ static void prepare(const wp_plan *plan, wp_program *program) {
 
 // An override can launch more blocks than there are windows.
 static wp_range share(const wp_program *program, int64_t block) {
-  const wp_big_kernel_shares *shares = &constants_of(program)->shares;
+  const wp_big_kernel_shares *shares = &((const constants *)program->constants)->shares;
   return block < shares->blocks ? wp_windows_share(shares, block) : (wp_range){INT64_MAX, 0};
 }
 
@@ -71,7 +64,8 @@ static int64_t cut_piece(const constants *self, const wp_step *at, wp_transfer *
   int64_t corner[WP_AXES], extent[WP_AXES];
   *plane_start = wp_clip_window(&self->geometry, false, at->item, corner, extent) * wp_volume(input);
   int64_t strides[WP_AXES] = {input[WP_H] * input[WP_W], input[WP_W], 1};
-  for (int joined = 0; joined < WP_W && extent[WP_W] == strides[WP_H]; joined++) {
+  // Whole rows of the input join into one run, and then so do whole slices.
+  for (int joins = 0; joins < 2 && extent[WP_W] == strides[WP_H]; joins++) {
     extent[WP_W] *= extent[WP_H];
     extent[WP_H] = extent[WP_D];
     extent[WP_D] = 1;
@@ -102,12 +96,13 @@ static int64_t find_maximum(wp_core *core, const constants *self, wp_dtype type,
   do {
     const wp_repeats work = wp_counted(core, type, count);
     const wp_operand maxima = wp_dense(&self->maxima, level * LEVEL_BYTES);
-    wp_ub_reduce_max(work, maxima, wp_dense(&self->lanes, level++ * LEVEL_BYTES), values);
+    wp_ub_reduce_max(work, maxima, wp_dense(&self->lanes, level * LEVEL_BYTES), values);
     values = maxima;
     count = work.repeats;
+    level++;
   } while (count > 1);
   int64_t place = 0;
-  while (level-- > 0) {
+  for (level--; level >= 0; level--) {
     const uint64_t lane = wp_scalar_load(core, &self->lanes, level * LEVEL_BYTES / bytes + place, bytes);
     place = place * wp_vlanes(type) + (wp_has_data(core) ? (int64_t)lane : 0);
   }
@@ -130,11 +125,6 @@ static int64_t find_last_nan(wp_core *core, const constants *self, wp_operand va
   return find_maximum(core, self, WP_FLOAT32, places, count);
 }
 
-static float value_of(wp_dtype type, uint64_t bits) {
-  if (type == WP_FLOAT32) return wp_float_from_bits((uint32_t)bits);
-  return type == WP_FLOAT16 ? wp_float16_to_float((uint16_t)bits) : wp_bfloat16_to_float((uint16_t)bits);
-}
-
 // The place of the loaded piece's winner, whose bits it also gives.
 static int64_t find_winner(wp_core *core, const constants *self, int64_t count, uint64_t *bits) {
   const int64_t bytes = wp_dtypes[self->dtype].bytes;
@@ -145,7 +135,7 @@ static int64_t find_winner(wp_core *core, const constants *self, int64_t count, 
                  count);
   int64_t place = find_maximum(core, self, self->lane_type, values, count);
   *bits = wp_scalar_load(core, &self->input, place, bytes);
-  if (!wp_has_data(core) || !isnan(value_of(self->dtype, *bits))) return place;
+  if (!wp_has_data(core) || !isnan(wp_value_of(self->dtype, *bits))) return place;
   const int64_t weight = wp_begin_uncounted(core);
   place = find_last_nan(core, self, values, count);
   *bits = wp_scalar_load(core, &self->input, place, bytes);
@@ -160,8 +150,8 @@ static void merge(wp_core *core, const constants *self, bool is_first, uint64_t 
   if (!is_first) {
     const uint64_t best = wp_scalar_load(core, &self->value, 0, bytes);
     const uint64_t best_index = wp_scalar_load(core, &self->index, 0, self->index_bytes);
-    const float value = value_of(self->dtype, bits);
-    if (!isnan(value) && !(value > value_of(self->dtype, best))) {
+    const float value = wp_value_of(self->dtype, bits);
+    if (!isnan(value) && !(value > wp_value_of(self->dtype, best))) {
       bits = best;
       index = best_index;
     }
@@ -176,12 +166,12 @@ static void store_element(wp_core *core, int slot, int64_t element, wp_ub_buffer
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  const constants *self = constants_of(program);
+  const constants *self = (const constants *)program->constants;
   wp_transfer box;
   int64_t plane_start;
   const int64_t pieces = cut_piece(self, at, &box, &plane_start);
   const wp_dma_loop *slices = &box.loops[WP_BY_SLICE], *rows = &box.loops[WP_BY_ROW];
-  wp_load_box(core, &box, (wp_rows){&self->input, self->dtype});
+  wp_transfer_in(core, &box, (wp_rows){&self->input, self->dtype});
   uint64_t bits;
   const int64_t place = find_winner(core, self, slices->count * slices->ub_stride, &bits);
   const int64_t index = box.at - plane_start + place / slices->ub_stride * slices->global_stride +

@@ -1,13 +1,11 @@
 // An item is one output of a group of planes. Each step pools a piece of its window's real taps as split_w
 // would a tile, and merges the piece's winner into the best so far.
-#include "emulator/ops/pool/a2/kernels/box.h"
+#include "emulator/ops/pool/a2/kernels/group.h"
 
 // Blocks of the values and the indices.
 enum { BEST, PIECE, PIECE_INDEX };
 
-static void prepare(const wp_plan *plan, wp_program *program) {
-  wp_box_prepare(plan, WP_FLOAT32, WP_W, program);
-}
+static void prepare(const wp_plan *plan, wp_program *program) { wp_group_prepare(plan, WP_FLOAT32, program); }
 
 static wp_operand block_of(const wp_ub_buffer *buffer, int64_t block) {
   return wp_dense(buffer, block * WP_BLOCK_BYTES);
@@ -35,7 +33,7 @@ static int64_t cut_piece(wp_group_box *box, int64_t part) {
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {
-  const wp_box_constants *fixed = (const wp_box_constants *)program->constants;
+  const wp_group_constants *fixed = (const wp_group_constants *)program->constants;
   wp_tile tile;
   wp_tile_at(&fixed->layout.grid, at->item, wp_dtypes[fixed->dtype].bytes, &tile);
   wp_group_box box = {core,
@@ -54,20 +52,20 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
   }
   if (pieces > 0) {
     const wp_taps piece = {block_of(&fixed->values, PIECE), block_of(&fixed->indices, PIECE_INDEX)};
-    wp_box_load(&box);
-    wp_box_pool(&box, PIECE);
-    wp_box_decode(&box, piece.indices, block_of(&fixed->indices, PIECE), fixed->layout.lanes);
+    wp_group_load(&box);
+    wp_group_pool(&box, PIECE);
+    wp_group_decode(&box, piece.indices, block_of(&fixed->indices, PIECE), fixed->layout.lanes);
     wp_ub_binary(indices, piece.indices, piece.indices, WP_V_ADD, origin);
     wp_take_tap(values, indices, &best, &piece,
                 (wp_operand[]){block_of(&fixed->work, 0), block_of(&fixed->work, 1)});
   }
   if (at->part < pieces - 1) return pieces;
-  wp_box_store(&box, WP_VALUES, tile.first + 1,
-               wp_box_by_plane(&box, &fixed->box, &fixed->values, WP_FLOAT32));
-  wp_box_store(&box, WP_INDICES, tile.first + 1,
-               wp_box_by_plane(&box, &fixed->box, &fixed->indices, WP_INT32));
+  wp_group_store(&box, WP_VALUES, tile.first + 1,
+                 wp_group_by_plane(&box, &fixed->box, &fixed->values, WP_FLOAT32));
+  wp_group_store(&box, WP_INDICES, tile.first + 1,
+                 wp_group_by_plane(&box, &fixed->box, &fixed->indices, WP_INT32));
   return wp_max(pieces, 1);
 }
 
 const wp_kernel wp_huge_kernel_kernel = {
-    .prepare = prepare, .share = wp_split_share, .step = step, .item_of = wp_tile_program_item_of};
+    .prepare = prepare, .share = wp_group_share, .step = step, .item_of = wp_tile_program_item_of};

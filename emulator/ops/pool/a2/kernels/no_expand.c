@@ -42,12 +42,12 @@ static void prepare(const wp_plan *plan, wp_program *program) {
   self->steps = wp_program_allocate(program, "template", tiling->template_bytes);
   self->candidates = wp_program_allocate(program, "candidates", tiling->template_bytes);
   for (int i = 0; i < 2; i++) self->masks[i] = wp_program_allocate(program, "mask", tiling->mask_bytes);
-  wp_tile first;
-  wp_tile_at(&self->grid, 0, pool->value_bytes, &first);
   wp_tile_grid_describe(&self->grid, program);
   program->overlap = WP_LOADS_AHEAD;
-  const int64_t row_taps = wp_mul_sat(first.extent[1] * first.extent[2], wp_volume(self->grid.kernel));
-  program->item_work = wp_add_sat(wp_tile_taps(&self->grid, &first),
+  const int64_t rows =
+      wp_cut_at(self->grid.cuts[WP_D + 1], 0).count * wp_cut_at(self->grid.cuts[WP_H + 1], 0).count;
+  const int64_t row_taps = wp_mul_sat(rows, wp_volume(self->grid.kernel));
+  program->item_work = wp_add_sat(wp_first_tile_taps(&self->grid),
                                   wp_mul_sat(row_taps, (int64_t)TAP_INSTRUCTIONS * INSTRUCTION_TAPS));
 }
 
@@ -78,7 +78,7 @@ static void load_box(const scan *self) {
   const int64_t block = wp_block_elements(fixed->dtype);
   const int64_t right = wp_round_up(left + box.length, block);
   const int64_t lowest = wp_lowest_bits(fixed->dtype);
-  wp_load_box(self->core, &box, (wp_rows){buffer, fixed->dtype, left});
+  wp_transfer_in(self->core, &box, (wp_rows){buffer, fixed->dtype, left});
   wp_fill_rows(self->core, (wp_rows){buffer, fixed->dtype, 0, pitch}, lowest, planes * rows,
                wp_round_down(left, block));
   wp_fill_rows(self->core, (wp_rows){buffer, fixed->dtype, right, pitch}, lowest, planes * rows,
@@ -197,8 +197,8 @@ static void store_results(const scan *self, int slot, wp_dtype type, const resul
        {extent[WP_D], output[WP_H] * output[WP_W], extent[WP_H] * self->row_pitch},
        {extent[WP_H], output[WP_W], self->row_pitch}}};
   box.along = wp_longest_loop(&box);
-  wp_store_box(self->core, &box, type, (wp_rows){&buffers->by_plane, computed_as, 0, self->row_pitch},
-               &buffers->by_output);
+  wp_transfer_out(self->core, &box, type, (wp_rows){&buffers->by_plane, computed_as, 0, self->row_pitch},
+                  &buffers->by_output);
 }
 
 static int64_t step(wp_core *core, const wp_program *program, const wp_step *at) {

@@ -87,7 +87,9 @@ void wp_transpose_rows(wp_core *core, wp_rows to, wp_rows from, int64_t count, i
 void wp_take_tap(wp_repeats values, wp_repeats indices, const wp_taps *best, const wp_taps *tap,
                  const wp_operand masks[2]) {
   const wp_operand wins = masks[0], is_nan = masks[1];
-  const wp_repeats bits = wp_counted(values.core, WP_INT16, values.repeats * wp_vlanes(values.type) / 16);
+  enum { BITS_PER_LANE = 16 };  // the masks are combined as int16
+  const wp_repeats bits =
+      wp_counted(values.core, WP_INT16, values.repeats * wp_vlanes(values.type) / BITS_PER_LANE);
   wp_ub_compare(values, wins, tap->values, WP_V_GREATER, best->values);
   wp_ub_compare(values, is_nan, tap->values, WP_V_EQUAL, tap->values);
   wp_ub_not(bits, is_nan, is_nan);

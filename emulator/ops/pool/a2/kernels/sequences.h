@@ -2,7 +2,6 @@
 #pragma once
 
 #include "emulator/device/turns.h"
-#include "emulator/device/ub_vector/instructions.h"
 #include "emulator/ops/pool/a2/a2.h"
 
 // Rows of elements in the UB. Each starts on a block.
@@ -13,9 +12,6 @@ typedef struct {
 } wp_rows;
 
 static inline int64_t wp_block_elements(wp_dtype type) { return WP_BLOCK_BYTES / wp_dtypes[type].bytes; }
-
-// The type that values are compared in.
-static inline wp_dtype wp_a2_compute_type(wp_dtype type) { return type == WP_BFLOAT16 ? WP_FLOAT32 : type; }
 
 // Copies the first `length` elements of `count` rows, or casts them if the types differ.
 void wp_move_rows(wp_core *core, wp_rows to, wp_rows from, int64_t count, int64_t length);

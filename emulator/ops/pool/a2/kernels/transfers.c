@@ -1,18 +1,18 @@
 #include "emulator/ops/pool/a2/kernels/transfers.h"
 
-wp_box_loop wp_longest_loop(const wp_transfer *box) {
-  wp_box_loop longest = WP_BY_PLANE;
-  for (wp_box_loop loop = WP_BY_SLICE; loop < WP_BOX_LOOPS; loop++) {
+wp_transfer_loop wp_longest_loop(const wp_transfer *box) {
+  wp_transfer_loop longest = WP_BY_PLANE;
+  for (wp_transfer_loop loop = WP_BY_SLICE; loop < WP_TRANSFER_LOOPS; loop++) {
     if (box->loops[loop].count > box->loops[longest].count) longest = loop;
   }
   return longest;
 }
 
 static void issue(wp_core *core, const wp_transfer *box, const wp_rows *ub, wp_dma_loop rows,
-                  const int64_t at[WP_BOX_LOOPS]) {
+                  const int64_t at[WP_TRANSFER_LOOPS]) {
   const int64_t bytes = wp_dtypes[ub->type].bytes;
   int64_t global_at = box->at, ub_at = ub->at;
-  for (int loop = 0; loop < WP_BOX_LOOPS; loop++) {
+  for (int loop = 0; loop < WP_TRANSFER_LOOPS; loop++) {
     global_at += at[loop] * box->loops[loop].global_stride;
     ub_at += at[loop] * box->loops[loop].ub_stride;
   }
@@ -20,7 +20,7 @@ static void issue(wp_core *core, const wp_transfer *box, const wp_rows *ub, wp_d
   dma.loops[0] = (wp_dma_loop){rows.count, rows.global_stride * bytes, rows.ub_stride * bytes};
   dma.left_padding = ub_at * bytes % WP_BLOCK_BYTES;
   dma.ub_offset = ub_at * bytes - dma.left_padding;
-  if (box->slot < WP_OUTPUT) {
+  if (box->slot == WP_INPUT) {
     wp_dma_load_filled(core, &dma, wp_lowest_bits(ub->type));
   } else {
     wp_dma_store(core, &dma);
@@ -32,8 +32,8 @@ static void transfer(wp_core *core, const wp_transfer *box, const wp_rows *ub) {
   wp_dma_loop rows = box->loops[box->along];
   const int64_t gap = (rows.global_stride - box->length) * wp_dtypes[ub->type].bytes;
   if (gap > WP_DMA_MAX_GAP || rows.count > WP_DMA_MAX_ROWS) rows.count = 1;
-  int64_t turns[WP_BOX_LOOPS];
-  for (wp_box_loop loop = 0; loop < WP_BOX_LOOPS; loop++)
+  int64_t turns[WP_TRANSFER_LOOPS];
+  for (wp_transfer_loop loop = 0; loop < WP_TRANSFER_LOOPS; loop++)
     turns[loop] = loop == box->along && rows.count > 1 ? 1 : box->loops[loop].count;
   for (wp_turns plane = wp_alike(core, turns[WP_BY_PLANE]); wp_next(&plane);) {
     for (wp_turns slice = wp_alike(core, turns[WP_BY_SLICE]); wp_next(&slice);) {
@@ -43,10 +43,10 @@ static void transfer(wp_core *core, const wp_transfer *box, const wp_rows *ub) {
   }
 }
 
-void wp_load_box(wp_core *core, const wp_transfer *box, wp_rows to) { transfer(core, box, &to); }
+void wp_transfer_in(wp_core *core, const wp_transfer *box, wp_rows to) { transfer(core, box, &to); }
 
-void wp_store_box(wp_core *core, const wp_transfer *box, wp_dtype type, wp_rows from,
-                  const wp_ub_buffer *staging) {
+void wp_transfer_out(wp_core *core, const wp_transfer *box, wp_dtype type, wp_rows from,
+                     const wp_ub_buffer *staging) {
   if (type == from.type) {
     transfer(core, box, &from);
     return;

@@ -2,7 +2,9 @@
 // each tap into its number if it could win, and find the winners by a second tree.
 //
 // A tap's number has a field of bits for each axis, so that it orders the taps and needs no division.
-#include "emulator/ops/pool/a2/kernels/box.h"
+#include <limits.h>
+
+#include "emulator/ops/pool/a2/kernels/group.h"
 
 enum { NO_WINNER = INT16_MAX, MOST_STRIDED_TAPS = 508 };
 
@@ -20,15 +22,17 @@ typedef struct {
 
 static int64_t bytes_of(int64_t blocks) { return blocks * WP_BLOCK_BYTES; }
 
+// That hold the numbers from 0 to below `taps`.
 static int field_bits(int64_t taps) { return taps > 1 ? 64 - __builtin_clzll((uint64_t)taps - 1) : 0; }
 
 static void unfold(const batch *self, int64_t number) {
   const wp_group_box *box = self->box;
   const wp_window_geometry *geometry = &box->fixed->layout.geometry;
   const int64_t *taps = box->taps;
-  int64_t corner = 0;
-  for (int64_t axis = WP_W, output = self->first + number; axis >= WP_D; output /= box->outputs[axis--])
-    corner += output % box->outputs[axis] * geometry->stride[axis] * box->pitch[axis];
+  int64_t output[WP_AXES], corner = 0;
+  wp_coordinates_of(self->first + number, box->outputs, WP_AXES, output);
+  for (int axis = 0; axis < WP_AXES; axis++)
+    corner += output[axis] * geometry->stride[axis] * box->pitch[axis];
   const int64_t apart = taps[WP_W] > 1 ? geometry->dilation[WP_W] : 1;
   const wp_repeats work = wp_counted(self->core, self->value_type, taps[WP_W] * self->lanes);
   for (wp_turns row = wp_alike(self->core, taps[WP_D] * taps[WP_H]); wp_next(&row);) {
@@ -93,7 +97,8 @@ static void build_numbers(const batch *self, wp_operand numbers) {
   const int64_t *taps = self->box->taps;
   wp_ub_copy(wp_counted(self->core, self->number_type, self->lanes), numbers, wp_scalar(0));
   int64_t blocks = 1;
-  for (int axis = WP_W, shift = 0; axis >= WP_D; axis--) {
+  int shift = 0;
+  for (int axis = WP_W; axis >= WP_D; axis--) {
     for (int64_t done = 1; done < taps[axis]; done *= 2) {
       const int64_t count = wp_min(done, taps[axis] - done) * blocks * self->lanes;
       wp_ub_binary(wp_counted(self->core, self->number_type, count), moved(numbers, done * blocks), numbers,
@@ -107,7 +112,7 @@ static void build_numbers(const batch *self, wp_operand numbers) {
 static int64_t mask_blocks(const batch *self) {
   const int64_t bits =
       self->marks_at_once ? self->count * wp_vlanes(self->value_type) : self->taps * self->lanes;
-  return wp_ceil_div(bits, 8 * (int64_t)WP_BLOCK_BYTES);
+  return wp_ceil_div(bits, CHAR_BIT * (int64_t)WP_BLOCK_BYTES);
 }
 
 // Each tap becomes its number if it equals the maximum, the number negated if it is a NaN, and else
@@ -128,7 +133,7 @@ static void mark(const batch *self, wp_repeats values, wp_operand taps, wp_opera
 }
 
 static void pool_batch(const batch *self, int64_t result) {
-  const wp_box_constants *fixed = self->box->fixed;
+  const wp_group_constants *fixed = self->box->fixed;
   const int64_t lanes = self->taps * self->lanes;
   for (wp_turns output = wp_alike(self->core, self->count); wp_next(&output);) unfold(self, output.turn);
   reduce(self, self->value_type, WP_V_MAX_KEEPING, wp_strided(&fixed->values, bytes_of(result), 1));
@@ -156,20 +161,21 @@ static bool fits(const batch *self) {
 
 // The vendor's choice of batch and of trees, but for a batch that must shrink to fit.
 static void choose_batch(batch *self) {
-  const wp_box_constants *fixed = self->box->fixed;
+  const wp_group_constants *fixed = self->box->fixed;
   const int64_t outputs = wp_volume(self->box->outputs);
-  const bool cuts_rows = fixed->cut == WP_D || fixed->cut == WP_H;
+  const int cut = fixed->layout.cut_axis;
+  const bool has_rows = cut == WP_D || cut == WP_H;  // whole ones, and not whole planes
   const bool has_few_taps = self->taps <= MOST_STRIDED_TAPS;
-  const bool is_wide = cuts_rows && has_few_taps && outputs > 1 + (self->taps / 2 + 1) / 16;
+  const bool is_wide = has_rows && has_few_taps && outputs > 1 + (self->taps / 2 + 1) / 16;
   const bool takes_all = is_wide && outputs * self->taps <= fixed->layout.stored;
-  self->is_strided = fixed->cut == WP_W ? has_few_taps : takes_all || (fixed->cut == WP_H && is_wide);
-  self->marks_at_once = cuts_rows && self->taps <= WP_REPEAT_BLOCKS && self->value_type == WP_FLOAT32;
+  self->is_strided = (cut == WP_D && takes_all) || (cut == WP_H && is_wide) || (cut == WP_W && has_few_taps);
+  self->marks_at_once = has_rows && self->taps <= WP_REPEAT_BLOCKS && self->value_type == WP_FLOAT32;
   self->count = wp_min(takes_all ? outputs : self->box->outputs[WP_W], WP_MOST_REPEATS);
   while (self->count > 1 && !fits(self)) self->count--;
 }
 
-void wp_box_pool(const wp_group_box *self, int64_t first) {
-  const wp_box_constants *fixed = self->fixed;
+void wp_group_pool(const wp_group_box *self, int64_t first) {
+  const wp_group_constants *fixed = self->fixed;
   batch each = {self,
                 self->core,
                 &fixed->work,
@@ -186,7 +192,7 @@ void wp_box_pool(const wp_group_box *self, int64_t first) {
   }
 }
 
-void wp_box_decode(const wp_group_box *self, wp_operand distances, wp_operand numbers, int64_t count) {
+void wp_group_decode(const wp_group_box *self, wp_operand distances, wp_operand numbers, int64_t count) {
   const wp_window_geometry *geometry = &self->fixed->layout.geometry;
   const wp_repeats work = wp_counted(self->core, WP_INT32, count);
   const wp_operand term = wp_dense(&self->fixed->work, 0);
@@ -194,11 +200,12 @@ void wp_box_decode(const wp_group_box *self, wp_operand distances, wp_operand nu
   wp_ub_binary(work, numbers, numbers, WP_V_MAX, term);
   wp_ub_copy(work, distances, wp_scalar(0));
   uint32_t pitch = 1;
-  for (int axis = WP_W; axis >= WP_D; pitch *= (uint32_t)geometry->input[axis--]) {
+  for (int axis = WP_W; axis >= WP_D; axis--) {
     const int bits = field_bits(self->taps[axis]);
     wp_ub_and(work, term, numbers, wp_scalar((INT64_C(1) << bits) - 1));
     wp_ub_binary(work, term, term, WP_V_MULTIPLY, wp_scalar(pitch * geometry->dilation[axis]));
     wp_ub_binary(work, distances, distances, WP_V_ADD, term);
     wp_ub_binary(work, numbers, numbers, WP_V_SHIFT_RIGHT, wp_scalar(bits));
+    pitch *= (uint32_t)geometry->input[axis];
   }
 }
