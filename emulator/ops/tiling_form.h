@@ -30,10 +30,9 @@ typedef struct {
   const char *fields[3];
 } wp_logged_cut;
 
-#define WP_LOGGED_CUT(name, axis)                     \
-  {                                                   \
-    name, { axis "Inner", axis "Tail", axis "Outer" } \
-  }
+// clang-format off
+#define WP_LOGGED_CUT(name, axis) {name, {axis "Inner", axis "Tail", axis "Outer"}}
+// clang-format on
 #define WP_LOGGED_AXIS(axis) WP_LOGGED_CUT(axis, axis)
 
 // Lists end with a NULL name, and may be NULL themselves.

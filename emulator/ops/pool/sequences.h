@@ -13,6 +13,15 @@ static inline void wp_compare_tap(wp_vmask values, wp_vflags *wins, const wp_vre
   wp_vflags_or(values, wins, wins, &is_nan);
 }
 
+// Keeps the greater value in `best`, and where the tap wins, its `position` in `arg`.
+static inline void wp_keep_winner(wp_vmask values, wp_vreg *best, const wp_vreg *tap, wp_vmask positions,
+                                  wp_vreg *arg, const wp_vreg *position) {
+  wp_vflags wins, spread;
+  wp_compare_tap(values, &wins, tap, best);
+  wp_vselect(positions, arg, wp_vflags_widen(positions, &spread, values, &wins), position, arg);
+  wp_vmax_keeping(values, best, best, tap);
+}
+
 // Divides, and leaves the remainder in `number`.
 static inline void wp_split_number(wp_vmask mask, wp_vreg *quotient, wp_vreg *number,
                                    const wp_vreg *divisor) {

@@ -77,8 +77,7 @@ wp_tile_grid wp_tile_grid_for(const wp_pool *pool, const int64_t tile[WP_TILE_AX
 typedef struct {
   wp_tile_finder *search;
   wp_tile_test *is_legal;  // whether the kernel can run it
-  // For a tile that is not legal: says why, names that note for the rule, and returns the bytes of UB that it
-  // needs.
+  // For a tile that is not legal: says why, under the rule's name, and returns the bytes of UB that it needs.
   int64_t (*explain)(const wp_plan *plan, const int64_t tile[WP_TILE_AXES], wp_note *why);
   // Where a lane is a plane: how many lanes there are, and in what.
   int64_t (*most_planes)(const wp_pool *pool);

@@ -7,8 +7,7 @@ enum {
   NAN_MASK_VALUES = 2560,
 };
 
-// Revision 2026-02 may miscount in the tiling data, so the kernel runs on other shares than those stated
-// there.
+// Revision 2026-02 may miscount in the tiling data, so the kernel has shares of its own.
 typedef struct {
   wp_windows_tiling run;
   wp_big_kernel_shares stated;

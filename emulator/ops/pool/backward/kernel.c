@@ -125,7 +125,7 @@ static wp_dma transfer(const wp_backward_launch *launch, int slot, const wp_stag
     if (axis >= row_axis && loops == 0 && stride == dma.row_bytes) {
       dma.row_bytes *= count;
     } else if (count > 1) {
-      // Only the innermost loop has a tight limit on its count.
+      // Only the innermost loop has a tight limit on its count, so a long one moves outward.
       if (loops == 0 && count > WP_DMA_MAX_ROWS && launch->variant == WP_SCALAR_ADDS) loops++;
       dma.loops[loops++] = (wp_dma_loop){count, stride, wp_mul_sat(staged->pitch[axis], bytes)};
     }

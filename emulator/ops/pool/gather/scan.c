@@ -30,13 +30,9 @@ typedef struct {
 
 static void take_tap(winners *won, const wp_ub_buffer *box, const wp_vreg *places, int64_t distance) {
   wp_vreg at, tap;
-  wp_vflags wins, spread;
   wp_vadd_scalar(won->offsets, &at, places, distance);
   wp_gather_values(won->values, &tap, box, won->offsets, &at);
-  wp_compare_tap(won->values, &wins, &tap, &won->best);
-  wp_vselect(won->offsets, &won->arg, wp_vflags_widen(won->offsets, &spread, won->values, &wins), &at,
-             &won->arg);
-  wp_vmax_keeping(won->values, &won->best, &won->best, &tap);
+  wp_keep_winner(won->values, &won->best, &tap, won->offsets, &won->arg, &at);
 }
 
 static void scan_windows(winners *won, const wp_tile_scan *scan, const wp_vreg *places, int64_t base) {

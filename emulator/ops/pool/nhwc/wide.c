@@ -43,15 +43,11 @@ static void start_at_first_tap(winners *won, const wp_pixel_scan *scan, const wi
 static void take_taps(winners *won, const wp_pixel_scan *scan, const window *taps, int64_t base) {
   const int64_t *pitch = scan->tile.pitch;
   wp_vreg tap, index;
-  wp_vflags wins, spread;
   for (wp_turns h = wp_alike(won->values.core, taps->rows); wp_next(&h);) {
     for (wp_turns w = wp_alike(won->values.core, taps->columns); wp_next(&w);) {
       wp_vload(won->values, &tap, scan->box, base + taps->offset + h.turn * pitch[1] + w.turn * pitch[2]);
       wp_vfill(won->indices, &index, taps->index + h.turn * scan->grid->input[WP_NHWC_W] + w.turn);
-      wp_compare_tap(won->values, &wins, &tap, &won->best);
-      wp_vselect(won->indices, &won->arg, wp_vflags_widen(won->indices, &spread, won->values, &wins), &index,
-                 &won->arg);
-      wp_vmax_keeping(won->values, &won->best, &won->best, &tap);
+      wp_keep_winner(won->values, &won->best, &tap, won->indices, &won->arg, &index);
     }
   }
 }

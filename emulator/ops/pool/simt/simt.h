@@ -37,15 +37,13 @@ typedef struct {
 // Sets the plan's tiling, and its block_dim to the override's or else to `blocks`.
 void wp_simt_set_tiling(wp_plan *plan, int64_t threads, int64_t blocks);
 
-// Checks the override's threads, and sets the plan's index_bits for a kernel whose arithmetic reaches
-// `largest`.
+// Checks the override's threads, and sets index_bits for a kernel whose arithmetic reaches `largest`.
 bool wp_simt_choose_index_bits(wp_plan *plan, int64_t largest, wp_error *error);
 
 // A bound on the numbers that windows.asc.h forms.
 int64_t wp_windows_largest_number(const wp_pool *pool);
 
-// Whether the vendor's key names 64-bit arithmetic. Its planners go by the result's size alone, which may not
-// be enough.
+// Whether the vendor's key names 64-bit arithmetic. Its planners go by the result's size alone.
 bool wp_simt_has_long_key(const wp_plan *plan);
 
 // Notes where the vendor's kernel, with that many threads compiled in, is not the one that the plan asks for.
