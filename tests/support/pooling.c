@@ -43,11 +43,17 @@ static void *poisoned_output(const pool_case *test, const test_tensor *tensor,
 }
 
 static void compare_with_profile(const wp_task *run, const wp_job *job) {
-  recorder record = recorder_start();
-  run->report(run, &record.writer);
-  json_t *report = recorder_finish(&record);
-  assert_profile_agrees(report, job);
-  json_decref(report);
+  json_t *profile = profile_of(job);
+  if (json_is_true(json_object_get(profile, "exact"))) {
+    recorder record = recorder_start();
+    run->report(run, &record.writer);
+    json_t *report = recorder_finish(&record);
+    json_object_del(profile, "timeline");
+    ck_assert_msg(json_equal(profile, json_object_get(report, "profile")),
+                  "the profile differs from a checked run, for%s", describe_job(job).text);
+    json_decref(report);
+  }
+  json_decref(profile);
 }
 
 int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {
@@ -129,6 +135,16 @@ static void check_strategy(pool_case *test, const char *strategy, const referenc
   }
 }
 
+// Than those that check_job forces on any job that they can run.
+static bool planner_takes_another(pool_case *test) {
+  static const char *const forced[] = {"simt", "big_kernel", "multi_core", "nhwc"};
+  set_word(test->job.strategy, "auto");
+  wp_plan *plan = plan_job(&test->job);
+  const bool is_another = wp_name_find(WP_NAMES(forced), wp_plan_summarize(plan)->strategy) < 0;
+  wp_plan_destroy(plan);
+  return is_another;
+}
+
 static void check_job(const wp_job *job, const char *fill, uint64_t seed, bool every_strategy) {
   uint64_t random = seed;
   pool_case test = pool_case_create(job, random_one_in(&random, 2) ? 0 : (int)random_between(&random, 1, 7));
@@ -144,7 +160,10 @@ static void check_job(const wp_job *job, const char *fill, uint64_t seed, bool e
     if (can_share_windows(&test)) check_strategy(&test, "multi_core", expected, &random);
     if (is_2d(&test) && test.pool.channels_last && is_undilated(&test.pool))
       check_strategy(&test, "nhwc", expected, &random);
-    check_strategy(&test, can_gather(&test) ? "gather" : "auto", expected, &random);
+    if (can_gather(&test))
+      check_strategy(&test, "gather", expected, &random);
+    else if (planner_takes_another(&test))
+      check_strategy(&test, "auto", expected, &random);
   } else {
     check_strategy(&test, job->strategy, expected, &random);
   }

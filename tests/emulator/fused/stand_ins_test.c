@@ -2,6 +2,7 @@
 // nowhere else. A test's loop number is its seed.
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "emulator/ops/pool/pool.h"
@@ -19,13 +20,14 @@ typedef struct {
   wp_plan *plan;
   uint64_t plan_number;
   test_tensor inputs[WP_MAX_INPUTS], executed[WP_MAX_OUTPUTS], fused[WP_MAX_OUTPUTS];
+  int64_t *item_of;  // each element of an output
 } comparison;
 
 static wp_run_request request_for(const comparison *self, const test_tensor *outputs, wp_isa isa,
                                   wp_slice slice) {
   wp_run_request request = {isa, slice.threads, .plan_number = self->plan_number};
   for (int i = 0; i < self->plan->summary.input_count; i++) request.inputs[i] = self->inputs[i].data;
-  for (int i = 0; i < self->plan->summary.output_count; i++)
+  for (int i = 0; i < WP_MAX_OUTPUTS && outputs[i].data; i++)
     request.outputs[i] = memset(outputs[i].data, POISON_BYTE, wp_tensor_bytes(&outputs[i].type));
   return request;
 }
@@ -51,7 +53,7 @@ static void compare_items(const comparison *self, wp_range items, wp_isa isa, wp
     const int bytes = wp_dtypes[self->fused[output].type.dtype].bytes;
     const int64_t elements = wp_shape_elements(&self->fused[output].type.shape);
     for (int64_t element = 0; element < elements; element++) {
-      const int64_t item = plan->strategy->kernel->item_of(&plan->program, element);
+      const int64_t item = self->item_of[element];
       uint64_t found = 0, wanted = 0;
       memcpy(&found, (char *)self->fused[output].data + element * bytes, bytes);
       memcpy(&wanted, (char *)self->executed[output].data + element * bytes, bytes);
@@ -105,6 +107,21 @@ static void compare_repeat(const comparison *self, wp_isa isa, uint64_t *random)
   for (int i = 0; i < input_count; i++) tensor_destroy(&first.inputs[i]);
 }
 
+static void execute_kernel(const comparison *self, wp_isa isa) {
+  wp_run_request request = request_for(self, self->executed, isa, one_long_slice);
+  request.no_fused = true;
+  finish(wp_run_start(self->plan, &request), one_long_slice);
+}
+
+static void find_items(comparison *self) {
+  const wp_plan *plan = self->plan;
+  const int64_t elements = wp_shape_elements(&plan->summary.outputs[0].shape);
+  self->item_of = calloc((size_t)elements, sizeof *self->item_of);
+  ck_assert_ptr_nonnull(self->item_of);
+  for (int64_t i = 0; i < elements; i++)
+    self->item_of[i] = plan->strategy->kernel->item_of(&plan->program, i);
+}
+
 // False if the job is refused, or has no fast run.
 static bool compare_job(const wp_job *job, uint64_t *random) {
   wp_error error = {0};
@@ -122,17 +139,20 @@ static bool compare_job(const wp_job *job, uint64_t *random) {
     self.executed[i] = tensor_create(&summary->outputs[i], 0);
     self.fused[i] = tensor_create(&summary->outputs[i], (int)random_between(random, 0, 3));
   }
+  find_items(&self);
+  // The payload of an element-wise NaN depends on the instruction set. A pooling kernel's bits do not.
+  const bool is_elementwise = job->shapes.given;
+  if (!is_elementwise) execute_kernel(&self, random_isa(random));
   for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
     if (!wp_isa_available(isa)) continue;
-    wp_run_request request = request_for(&self, self.executed, isa, one_long_slice);
-    request.no_fused = true;
-    finish(wp_run_start(self.plan, &request), one_long_slice);
+    if (is_elementwise) execute_kernel(&self, isa);
     const int64_t items = self.plan->program.items;
     const int64_t first = random_between(random, 0, items - 1);
     compare_items(&self, (wp_range){0, items}, isa, random_slice(random));
     compare_items(&self, (wp_range){first, random_between(random, 1, items - first)}, isa, one_long_slice);
     compare_repeat(&self, isa, random);
   }
+  free(self.item_of);
   for (int i = 0; i < summary->input_count; i++) tensor_destroy(&self.inputs[i]);
   for (int i = 0; i < summary->output_count; i++) {
     tensor_destroy(&self.executed[i]);
