@@ -18,6 +18,15 @@ json_t *plan_fields(const wp_job *job) {
   return recorder_finish(&record);
 }
 
+const json_t *hazard_in(const json_t *plan, const char *code) {
+  size_t at;
+  json_t *hazard;
+  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
+    if (strcmp(text_at(hazard, "code"), code) == 0) return hazard;
+  }
+  return NULL;
+}
+
 wp_error refusal_of(const wp_job *job) {
   wp_error error = {0};
   if (wp_plan_create(job, NULL, 0, &error)) ck_abort_msg("accepted%s", describe_job(job).text);

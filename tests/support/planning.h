@@ -10,6 +10,9 @@ wp_plan *plan_job(const wp_job *job);
 // The fields of a `plan` reply, which the caller releases.
 json_t *plan_fields(const wp_job *job);
 
+// Among those fields, the hazard with that code, or NULL.
+const json_t *hazard_in(const json_t *plan, const char *code);
+
 wp_error refusal_of(const wp_job *job);
 
 enum { MAX_PHRASES = 4 };

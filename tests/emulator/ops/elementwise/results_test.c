@@ -19,9 +19,11 @@ static bool same_float(float got, float wanted) {
   return isnan(wanted) ? isnan(got) : got == wanted && signbit(got) == signbit(wanted);
 }
 
+static bool is(const char *op, const char *name) { return strcmp(op, name) == 0; }
+
 static float real_result(const char *op, float a, float b) {
-  if (op[0] == 'd') return a / b;
-  if (op[0] == 'a' || isnan(a) || isnan(b)) return a + b;
+  if (is(op, "div")) return a / b;
+  if (is(op, "add") || isnan(a) || isnan(b)) return a + b;
   return a > b || (a == b && !signbit(a)) ? a : b;
 }
 
@@ -31,8 +33,12 @@ static void complex_quotient(wp_dtype part, const float top[2], const float bott
   bool real_leads = fabsf(c) >= fabsf(d);
   float t = R(real_leads ? d / c : c / d);
   float s = R(1 / R(real_leads ? c + R(d * t) : d + R(c * t)));
-  quotient[0] = c == 0 && d == 0 ? a / 0.0F : R(R(real_leads ? a + R(b * t) : R(a * t) + b) * s);
-  quotient[1] = c == 0 && d == 0 ? b / 0.0F : R(R(real_leads ? b - R(a * t) : R(b * t) - a) * s);
+  quotient[0] = R(R(real_leads ? a + R(b * t) : R(a * t) + b) * s);
+  quotient[1] = R(R(real_leads ? b - R(a * t) : R(b * t) - a) * s);
+  if (c == 0 && d == 0) {
+    quotient[0] = a / 0.0F;
+    quotient[1] = b / 0.0F;
+  }
 #undef R
 }
 
@@ -43,14 +49,17 @@ static int64_t integer_in(wp_dtype dtype, const void *at) {
 }
 
 static uint64_t integer_result(const char *op, int64_t a, int64_t b) {
-  if (op[0] == 'd') return (uint64_t)(a / b - (a % b != 0 && (a < 0) != (b < 0)));
-  return op[0] == 'a' ? (uint64_t)a + (uint64_t)b : (uint64_t)wp_max(a, b);
+  if (is(op, "div")) {
+    const bool was_rounded_up = a % b != 0 && (a < 0) != (b < 0);
+    return (uint64_t)(was_rounded_up ? a / b - 1 : a / b);
+  }
+  return is(op, "add") ? (uint64_t)a + (uint64_t)b : (uint64_t)wp_max(a, b);
 }
 
 static bool is_right(const char *op, wp_dtype dtype, wp_dtype second_dtype, const char *const in[],
                      const char *out) {
   size_t bytes = wp_dtypes[dtype].bytes;
-  if (op[0] == 's') return memcmp(out, *in[0] ? in[1] : in[2], bytes) == 0;
+  if (is(op, "select")) return memcmp(out, *in[0] ? in[1] : in[2], bytes) == 0;
   if (!wp_dtypes[dtype].float_bytes) {
     uint64_t wanted = integer_result(op, integer_in(dtype, in[0]), integer_in(dtype, in[1]));
     return memcmp(out, &wanted, bytes) == 0;

@@ -1,5 +1,4 @@
 // Each defect of the vendor's kernels: a job that shows it, and a neighbour that does not.
-#include <stdio.h>
 #include <string.h>
 
 #include "emulator/ops/plan.h"

@@ -53,8 +53,8 @@ START_TEST(each_strategy_equals_the_reference_and_its_profile) {
     assert_plan_pools_correctly(&job, fill_for(i), random);
     json_t *plan = plan_fields(&job);
     const int64_t key = integer_at(plan, "tiling_key");
-    reached += key >= kinds[_i].key && key < kinds[_i].key + 10 &&
-               integer_at(json_object_get(plan, "tiling"), kinds[_i].field);
+    const bool has_key = key >= kinds[_i].key && key < kinds[_i].key + 10;
+    if (has_key && integer_at(json_object_get(plan, "tiling"), kinds[_i].field)) reached++;
     json_decref(plan);
   }
   ck_assert_int_ge(reached, 2);
@@ -91,8 +91,9 @@ START_TEST(an_override_gives_the_reference_or_an_error) {
     wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
     ck_assert_msg(plan || error.code == WP_ILLEGAL_TILING, "%s, for%s", error.message,
                   describe_job(&job).text);
-    if (plan) assert_plan_pools_correctly(&job, fill_for(i), random);
-    legal += plan != NULL;
+    if (!plan) continue;
+    assert_plan_pools_correctly(&job, fill_for(i), random);
+    legal++;
     wp_plan_destroy(plan);
   }
   ck_assert_int_ge(legal, 4);
@@ -149,17 +150,9 @@ static const struct {
      "random"},
 };
 
-static bool has_hazard(const json_t *plan, const char *code) {
-  const json_t *hazards = json_object_get(plan, "hazards");
-  for (size_t i = 0; i < json_array_size(hazards); i++) {
-    if (strcmp(text_at(json_array_get(hazards, i), "code"), code) == 0) return true;
-  }
-  return false;
-}
-
 START_TEST(a_job_with_a_hazard_still_gives_the_reference) {
   json_t *plan = plan_fields(&hard_jobs[_i].job);
-  ck_assert(has_hazard(plan, hard_jobs[_i].hazard));
+  ck_assert_ptr_nonnull(hazard_in(plan, hard_jobs[_i].hazard));
   json_decref(plan);
   assert_plan_pools_correctly(&hard_jobs[_i].job, hard_jobs[_i].fill, _i);
 }

@@ -13,7 +13,8 @@ static const job_family families[] = {
 };
 // clang-format on
 
-static const char *const strategies[] = {"gather", "big_kernel", "simt"};
+enum { GATHER, BIG_KERNEL, SIMT, STRATEGIES };
+static const char *const strategies[STRATEGIES] = {"gather", "big_kernel", "simt"};
 
 static wp_number sometimes(uint64_t *random, int64_t low, int64_t high) {
   static const int64_t wild[] = {INT64_MIN, -1, 0, 2049, 65536, INT32_MAX, INT64_MAX};
@@ -23,13 +24,13 @@ static wp_number sometimes(uint64_t *random, int64_t low, int64_t high) {
 
 static wp_override random_override(const reference_pool *pool, int strategy, uint64_t *random) {
   wp_override override = {.block_dim = sometimes(random, 1, random_one_in(random, 4) ? 300 : 9)};
-  if (random_one_in(random, 20)) strategy = (int)random_between(random, 0, 2);
-  if (strategy == 0) {
+  if (random_one_in(random, 20)) strategy = (int)random_between(random, GATHER, SIMT);
+  if (strategy == GATHER) {
     override.tile = (wp_list){!random_one_in(random, 6), 4, {sometimes(random, 1, pool->channels).value}};
     for (int axis = 0; axis < 3; axis++)
       override.tile.values[axis + 1] = sometimes(random, 1, pool->axes[axis].output).value;
     override.double_buffer = (wp_number){random_one_in(random, 2), random_between(random, 0, 1)};
-  } else if (strategy == 1) {
+  } else if (strategy == BIG_KERNEL) {
     override.piece = sometimes(random, 1, random_one_in(random, 2) ? 12 : 700);
   } else {
     override.threads = sometimes(random, 1, random_one_in(random, 2) ? 70 : 2048);
@@ -44,19 +45,20 @@ START_TEST(random_overrides_give_the_reference_or_an_error) {
   int legal = 0;
   int illegal = 0;
   for (int i = 0; i < 150; i++) {
-    wp_job job = random_job(&families[_i / 3], &random);
+    wp_job job = random_job(&families[_i / STRATEGIES], &random);
     reference_pool pool = reference_from_job(&job);
-    set_word(job.strategy, strategies[_i % 3]);
-    job.override = random_override(&pool, _i % 3, &random);
+    set_word(job.strategy, strategies[_i % STRATEGIES]);
+    job.override = random_override(&pool, _i % STRATEGIES, &random);
     wp_error error = {0};
     wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);
     if (plan) {
       wp_plan_destroy(plan);
       assert_plan_pools_correctly(&job, wp_name_at(wp_fill_patterns, i % wp_fill_patterns.count), random);
+      legal++;
     } else {
       ck_assert_msg(error.code == WP_ILLEGAL_TILING, "%s, for%s", error.message, describe_job(&job).text);
+      illegal++;
     }
-    *(plan ? &legal : &illegal) += 1;
   }
   ck_assert_int_ge(legal, 20);
   ck_assert_int_ge(illegal, 5);
@@ -140,7 +142,8 @@ START_TEST(tall_transfers_stay_within_the_limits) { assert_plan_pools_correctly(
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, random_overrides_give_the_reference_or_an_error, 0, 3 * WP_COUNT(families));
+  tcase_add_loop_test(tests, random_overrides_give_the_reference_or_an_error, 0,
+                      STRATEGIES * WP_COUNT(families));
   tcase_add_loop_test(tests, a_refusal_gives_its_rule_and_numbers, 0, WP_COUNT(refusals));
   tcase_add_test(tests, dependent_fields_follow_an_override);
   tcase_add_loop_test(tests, tall_transfers_stay_within_the_limits, 0, WP_COUNT(tall));

@@ -113,6 +113,7 @@ static const struct {
     {{LAYER, .rules.big_kernel_split = NUMBER(1)}, {"rules.big_kernel_split", "2026-02"}},
     {{LAYER, .rules.gather_ub_divisor = NUMBER(0)}, {"rules.gather_ub_divisor is 0"}},
     {{LAYER, .strategy = "ksize_one"}, {"ksize_one", "2026-02", "2026-08 has it"}},
+    {{LAYER, .strategy = "KSIZE_ONE"}, {"2026-08 has it"}},
     {{LATER, LAYER, .strategy = "big_kernel", .override.cores_per_window = NUMBER(2)},
      {"barrier", "the most is 1"}},
     {{LATER, LAYER, .strategy = "nc_transpose", .override.tile = LIST(64, 3, 31, 31)},

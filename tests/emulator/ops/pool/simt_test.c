@@ -1,4 +1,5 @@
-// The built-in SIMT kernel: the widths of its arithmetic, and its profiles beside its checked runs.
+// The built-in SIMT kernels: the widths of their arithmetic, and the max pool's profiles beside its checked
+// runs.
 #include <math.h>
 
 #include "tests/support/pooling.h"
@@ -6,8 +7,10 @@
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
-// A plane index, the number of outputs, a window's reach, and the step past its last tap.
+#define HUGE_X .shape = LIST(1, 4, 1 << 15, 1 << 15)
+
 static const wp_job wrapping[] = {
+    // A plane index, the number of outputs, a window's reach, and the step past its last tap.
     {.shape = LIST(1, 1, 1, 3, 1 << 30),
      .kernel_size = LIST(1, 2, 1),
      .stride = LIST(1, 1, 1 << 30),
@@ -19,19 +22,26 @@ static const wp_job wrapping[] = {
      .dilation = LIST(1, 1, 1 << 30),
      .ceil_mode = NUMBER(1)},
     {.shape = LIST(1, 1, 1, 1, 4), .kernel_size = LIST(1), .dilation = LIST(INT32_MAX)},
+    // The other kernels.
+    {.op = "avg_pool2d", HUGE_X, .kernel_size = LIST(2)},
+    {.op = "avg_pool2d_backward", HUGE_X, .kernel_size = LIST(2)},
+    {.op = "max_pool2d_backward", HUGE_X, .kernel_size = LIST(2)},
+    {.op = "adaptive_max_pool2d", HUGE_X, .output_size = LIST(10000)},
+    {.op = "adaptive_avg_pool2d", .shape = LIST(1, 1, 1, 70000), .output_size = LIST(1, 50000)},
 };
 
 START_TEST(narrow_index_arithmetic_wraps_and_wide_does_not) {
   wp_job job = wrapping[_i];
+  const bool is_max_pool3d = !job.op[0];
   set_word(job.strategy, "simt");
-  set_word(job.index_dtype, "int64");
+  if (is_max_pool3d) set_word(job.index_dtype, "int64");
   json_decref(profile_of(&job));
   job.override.index_bits = (wp_number)NUMBER(32);
   wp_plan *plan = plan_job(&job);
   wp_error error;
   ck_assert_ptr_null(report_of(wp_profile_start(plan, (wp_profile_options){0}), one_long_slice, &error));
   ck_assert_str_eq(detail_at(&error, "check").text, "index_wrap");
-  ck_assert_str_eq(detail_at(&error, "file").text, "max_pool3d.asc");
+  if (is_max_pool3d) ck_assert_str_eq(detail_at(&error, "file").text, "max_pool3d.asc");
   ck_assert(!wp_plan_runs_fast(plan, &error));
   ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
   wp_plan_destroy(plan);
@@ -54,8 +64,8 @@ START_TEST(huge_attributes_give_right_results) {
     for (int axis = 0; axis < 3; axis++) {
       job.kernel_size.values[axis] = random_between(&random, 1, 3);
       job.padding.values[axis] = random_between(&random, 0, job.kernel_size.values[axis] / 2);
-      job.stride.values[axis] = sizes[random_between(&random, 0, WP_COUNT(sizes) - 1)];
-      job.dilation.values[axis] = sizes[random_between(&random, 0, WP_COUNT(sizes) - 1)];
+      job.stride.values[axis] = RANDOM_ROW(&random, sizes);
+      job.dilation.values[axis] = RANDOM_ROW(&random, sizes);
     }
     wp_error error;
     wp_plan *plan = wp_plan_create(&job, NULL, 0, &error);

@@ -163,7 +163,7 @@ START_TEST(random_jobs_give_the_references_bits_in_both_widths) {
   for (int valid = 0; valid < 24;) {
     wp_job job = draw_job(operators[_i], &random);
     job.override.index_bits = (wp_number)NUMBER(valid % 2 ? 64 : 32);
-    valid += check_job(&job, &random);
+    if (check_job(&job, &random)) valid++;
   }
 }
 END_TEST
@@ -182,7 +182,7 @@ START_TEST(huge_attributes_give_right_results) {
       append(&job.padding, kernel / 2);
       append(&job.stride, RANDOM_ROW(&random, sizes));
     }
-    valid += check_job(&job, &random);
+    if (check_job(&job, &random)) valid++;
   }
 }
 END_TEST
@@ -196,29 +196,6 @@ START_TEST(an_adaptive_max_that_divides_is_right_with_each_strategy) {
   set_word(job.strategy, strategies[_i]);
   uint64_t random = 1;
   ck_assert(check_job(&job, &random));
-}
-END_TEST
-
-#define HUGE_X .shape = LIST(1, 4, 1 << 15, 1 << 15)
-
-static const wp_job wrapping[] = {
-    {.op = "avg_pool2d", HUGE_X, .kernel_size = LIST(2)},
-    {.op = "avg_pool2d_backward", HUGE_X, .kernel_size = LIST(2)},
-    {.op = "max_pool2d_backward", HUGE_X, .kernel_size = LIST(2), .strategy = "simt"},
-    {.op = "adaptive_max_pool2d", HUGE_X, .output_size = LIST(10000)},
-    {.op = "adaptive_avg_pool2d", .shape = LIST(1, 1, 1, 70000), .output_size = LIST(1, 50000)},
-};
-
-START_TEST(narrow_index_arithmetic_wraps_and_wide_does_not) {
-  wp_job job = wrapping[_i];
-  json_decref(profile_of(&job));
-  job.override.index_bits = (wp_number)NUMBER(32);
-  wp_plan *plan = plan_job(&job);
-  wp_error error;
-  ck_assert_ptr_null(report_of(wp_profile_start(plan, (wp_profile_options){0}), one_long_slice, &error));
-  ck_assert_str_eq(detail_at(&error, "check").text, "index_wrap");
-  ck_assert(!wp_plan_runs_fast(plan, &error));
-  wp_plan_destroy(plan);
 }
 END_TEST
 
@@ -238,6 +215,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_jobs_give_the_references_bits_in_both_widths, 0, WP_COUNT(operators));
   tcase_add_loop_test(tests, huge_attributes_give_right_results, 0, 3);
   tcase_add_loop_test(tests, an_adaptive_max_that_divides_is_right_with_each_strategy, 0, 4);
-  tcase_add_loop_test(tests, narrow_index_arithmetic_wraps_and_wide_does_not, 0, WP_COUNT(wrapping));
   tcase_add_test(tests, a_max_pools_backward_starts_the_threads_of_its_override);
 }

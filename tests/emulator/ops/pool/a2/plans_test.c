@@ -7,14 +7,6 @@
 
 #define A2 .chip = "ascend910b"
 
-static bool has_hazard(const json_t *plan, const char *code) {
-  const json_t *hazards = json_object_get(plan, "hazards");
-  for (size_t i = 0; i < json_array_size(hazards); i++) {
-    if (strcmp(text_at(json_array_get(hazards, i), "code"), code) == 0) return true;
-  }
-  return false;
-}
-
 #define ROW(width, taps) .shape = LIST(1, 1, 1, 1, width), .kernel_size = LIST(1, 1, taps)
 #define DILATED_W .dilation = LIST(1, 1, 2)
 #define SLICES(depth)                                                                  \
@@ -96,8 +88,8 @@ START_TEST(a_defect_is_flagged_and_results_stay_right) {
   json_t *plan = plan_fields(&hazards[_i].trigger), *twin = plan_fields(&hazards[_i].twin);
   ck_assert_str_eq(text_at(plan, "strategy"), hazards[_i].strategy);
   ck_assert_str_eq(text_at(twin, "strategy"), hazards[_i].strategy);
-  ck_assert(has_hazard(plan, hazards[_i].code));
-  ck_assert(!has_hazard(twin, hazards[_i].code));
+  ck_assert_ptr_nonnull(hazard_in(plan, hazards[_i].code));
+  ck_assert_ptr_null(hazard_in(twin, hazards[_i].code));
   json_decref(plan);
   json_decref(twin);
   if (hazards[_i].is_too_large) return;
@@ -165,7 +157,7 @@ END_TEST
 
 START_TEST(a_count_that_wraps_is_not_taken_for_too_few_outputs) {
   json_t *plan = plan_fields(&(wp_job){A2, MANY_OUTPUTS});
-  ck_assert(!has_hazard(plan, "idle_cores"));
+  ck_assert_ptr_null(hazard_in(plan, "idle_cores"));
   json_decref(plan);
 }
 END_TEST

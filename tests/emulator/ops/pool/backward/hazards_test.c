@@ -84,15 +84,6 @@ static const struct {
      {DEEP, .shape = LIST(1, 64, 16, 32, 32), .kernel_size = LIST(2)}},
 };
 
-static const json_t *hazard_in(const json_t *plan, const char *code) {
-  size_t at;
-  json_t *hazard;
-  json_array_foreach(json_object_get(plan, "hazards"), at, hazard) {
-    if (strcmp(text_at(hazard, "code"), code) == 0) return hazard;
-  }
-  return NULL;
-}
-
 START_TEST(a_trigger_has_its_hazard_planned_or_given) {
   wp_job job = hazards[_i].trigger;
   json_t *planned = plan_fields(&job);

@@ -48,7 +48,8 @@ START_TEST(the_first_stray_index_is_named) {
     backward_case test = backward_case_create(&jobs[_i], random);
     if (round == 0) assert_backward_is_right(&test, &random);
     const int64_t last = wp_shape_elements(&test.indices.type.shape) - 1;
-    const int64_t first = round == 1 ? last : round == 2 ? 0 : random_between(&random, 0, last);
+    const int64_t ends[] = {last, 0};
+    const int64_t first = round < WP_COUNT(ends) ? ends[round] : random_between(&random, 0, last);
     set_element(test.pool.index_dtype, test.indices.data, first, (double)stray_index(&test, first, &random));
     if (first < last)
       set_element(test.pool.index_dtype, test.indices.data, random_between(&random, first + 1, last), -1);

@@ -35,6 +35,7 @@ END_TEST
 // The vendor's schedule, stated apart from the kernel: as each window's rank among the passes of its tile.
 
 enum { FULL, REMAINDER, LEFTOVER };
+enum { KEY_SCALAR = 301, KEY_LONG_BY_PLANES = 511, KEY_BY_ROWS = 600, KEY_WIDE = 700 };
 
 typedef struct {
   int64_t count, phases, groups;  // of the windows over the tile
@@ -45,7 +46,8 @@ typedef struct {
 
 static void walk_in_chunks(axis_walk *walk, int64_t groups) {
   const int64_t group = walk->number / walk->phases;
-  walk->part = group >= walk->groups ? LEFTOVER : group / groups < walk->groups / groups ? FULL : REMAINDER;
+  walk->part = group / groups < walk->groups / groups ? FULL : REMAINDER;
+  if (group >= walk->groups) walk->part = LEFTOVER;
   walk->step = walk->part == LEFTOVER ? walk->count + walk->number
                                       : group / groups * walk->phases + walk->number % walk->phases;
 }
@@ -74,15 +76,18 @@ static int64_t schedule_scatter(axis_walk *d, axis_walk *h, axis_walk *w, int64_
   walk_in_chunks(h, h->groups);
   const bool is_3d = 2 * d->groups * h->groups * w->groups > lanes;
   walk_in_chunks(d, is_3d ? lanes / (h->groups * w->groups) : d->groups);
-  return !is_3d && (key == 1 || key == 1025) ? 2 * (d->part == LEFTOVER) + (h->part == LEFTOVER) : 0;
+  const bool cuts_planes = key == 1 || key == 1025;
+  if (is_3d || !cuts_planes) return 0;
+  return (d->part == LEFTOVER ? 2 : 0) + (h->part == LEFTOVER ? 1 : 0);
 }
 
 static int64_t schedule_nhwc(axis_walk *h, axis_walk *w, int64_t windows, int64_t key) {
-  if (key >= 700) return 0;
-  walk_in_chunks(w, key >= 600 ? windows : w->groups);
-  if (key >= 600) return w->part;
+  if (key >= KEY_WIDE) return 0;
+  walk_in_chunks(w, key >= KEY_BY_ROWS ? windows : w->groups);
+  if (key >= KEY_BY_ROWS) return w->part;
   walk_in_chunks(h, windows / w->groups);
-  return key >= 511 ? 2 * h->part + (w->part == LEFTOVER) : 0;
+  if (key < KEY_LONG_BY_PLANES) return 0;
+  return 2 * h->part + (w->part == LEFTOVER ? 1 : 0);
 }
 
 typedef struct {
@@ -105,10 +110,13 @@ static term term_at(const backward_case *test, const int64_t tile[3], int64_t el
     rest /= axis.output;
     plane *= axis.input;
   }
-  int64_t rank = pool->channels_last ? schedule_nhwc(&walks[1], &walks[2], lanes / channels, key)
-                 : key == 301        ? 0
-                                     : schedule_scatter(&walks[0], &walks[1], &walks[2], lanes, key);
-  for (int i = 0; i < 3; i++) rank = rank << 16 | walks[i].step;
+  int64_t rank = 0;  // the round, and then the step on each axis
+  if (pool->channels_last) {
+    rank = schedule_nhwc(&walks[1], &walks[2], lanes / channels, key);
+  } else if (key != KEY_SCALAR) {
+    rank = schedule_scatter(&walks[0], &walks[1], &walks[2], lanes, key);
+  }
+  for (int i = 0; i < 3; i++) rank = (rank << 16) | walks[i].step;
   return (term){(rest * plane + index) * channels + element % channels, rank,
                 ((float *)test->grad.data)[element]};
 }
@@ -167,7 +175,7 @@ START_TEST(every_mode_sums_in_the_vendors_order) {
     }
     assert_backward_gives(&test, expected.data, &random);
     reference_backward(&test.pool, test.grad.data, test.indices.data, expected.data);
-    unlike_window_order += memcmp(expected.data, test.result.data, bytes) != 0;
+    if (memcmp(expected.data, test.result.data, bytes) != 0) unlike_window_order++;
     tensor_destroy(&expected);
     backward_case_destroy(&test);
   }
