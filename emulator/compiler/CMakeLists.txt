@@ -7,5 +7,5 @@ add_custom_command(OUTPUT embedded_headers.c DEPENDS embed.cmake ${language_head
                    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/include -DOUTPUT=embedded_headers.c
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
 
-add_library(wp_compiler STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.c)
+add_library(wp_compiler STATIC arena.c ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.c)
 target_link_libraries(wp_compiler PUBLIC wp_base)

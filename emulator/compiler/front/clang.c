@@ -5,10 +5,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "emulator/compiler/front/common.h"
+#include "emulator/compiler/front/source.h"
 
 const char wp_clang_advice[] =
     "Compiling a kernel takes clang 14 or later. Install the package clang, or with the Python wheel "
@@ -17,40 +18,44 @@ const char wp_clang_advice[] =
 enum { OUTPUT, ERRORS, STREAM_COUNT };
 
 typedef struct {
+  char **words;
   pid_t pid;  // 0 if it never started
   int pipes[STREAM_COUNT];
   FILE *copies[STREAM_COUNT];
 } child;
 
-typedef struct {
-  const char **items;
-  int count;
-  bool is_out_of_memory;
-} word_list;
-
-static void add_word(word_list *list, const char *word) {
-  if (wp_make_room((void *)&list->items, list->count, sizeof *list->items)) {
-    list->items[list->count++] = word;
-  } else {
-    list->is_out_of_memory = true;
-  }
+void wp_add_words(wp_arena *arena, wp_items *list, const char *const *words) {
+  for (; words && *words; words++) wp_add_item(arena, list, (void *)*words);
 }
 
-static void add_words(word_list *list, const char *const *words) {
-  for (; words && *words; words++) add_word(list, *words);
+static char **command_for(const wp_clang *clang, const wp_clang_run *run) {
+  wp_items words = {0};
+  wp_add_words(clang->arena, &words, clang->command);
+  const char *variable = getenv("WARPOOL_CLANG");
+  if (words.count == 0 && variable) {
+    char *named = wp_arena_print(clang->arena, "%s", variable), *rest = NULL;
+    for (char *word = strtok_r(named, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+      wp_add_item(clang->arena, &words, word);
+  }
+  if (words.count == 0) wp_add_item(clang->arena, &words, "clang");
+  WP_EACH(char, word, run->arguments) { wp_add_item(clang->arena, &words, word); }
+  wp_add_item(clang->arena, &words, NULL);
+  return (char **)words.items;
 }
 
 // All but the variables that would bring in the host's headers, even with -nostdinc.
-static void add_environment(word_list *list) {
+static char **list_environment(wp_arena *arena) {
+  wp_items list = {0};
   for (char **variable = environ; variable && *variable; variable++) {
     if (wp_has_prefix(*variable, "CPATH=") || wp_has_prefix(*variable, "CPLUS_INCLUDE_PATH=")) continue;
-    add_word(list, *variable);
+    wp_add_item(arena, &list, *variable);
   }
-  add_word(list, NULL);
+  wp_add_item(arena, &list, NULL);
+  return (char **)list.items;
 }
 
 // 0, or an errno.
-static int spawn(const word_list *words, const word_list *environment, child *process) {
+static int spawn(child *process, char **environment) {
   int ends[STREAM_COUNT] = {-1, -1};
   posix_spawn_file_actions_t actions;
   int failure = posix_spawn_file_actions_init(&actions);
@@ -66,10 +71,8 @@ static int spawn(const word_list *words, const word_list *environment, child *pr
     failure = posix_spawn_file_actions_adddup2(&actions, pair[1], STDOUT_FILENO + stream);
   }
   if (!failure) failure = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (!failure) {
-    failure = posix_spawnp(&process->pid, words->items[0], &actions, NULL, (char *const *)words->items,
-                           (char *const *)environment->items);
-  }
+  if (!failure)
+    failure = posix_spawnp(&process->pid, process->words[0], &actions, NULL, process->words, environment);
   if (failure) process->pid = 0;
   posix_spawn_file_actions_destroy(&actions);
   for (int stream = 0; stream < STREAM_COUNT; stream++) {
@@ -78,32 +81,13 @@ static int spawn(const word_list *words, const word_list *environment, child *pr
   return failure;
 }
 
-static bool start(const wp_clang *clang, wp_clang_run *run, child *process, FILE *problem) {
-  const char *variable = getenv("WARPOOL_CLANG");
-  char *named = strdup(variable ? variable : ""), *rest = NULL;
-  word_list words = {.is_out_of_memory = !named}, environment = {0};
-  add_words(&words, clang->command);
-  if (words.count == 0 && named) {
-    for (char *word = strtok_r(named, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-      add_word(&words, word);
-    }
-  }
-  if (words.count == 0) add_word(&words, "clang");
-  for (const char *const *const *list = run->arguments; *list; list++) add_words(&words, *list);
-  add_word(&words, NULL);
-  add_environment(&environment);
+static bool start(wp_clang_run *run, child *process, char **environment, FILE *problem) {
   process->copies[OUTPUT] = open_memstream(&run->output.text, &run->output.size);
   process->copies[ERRORS] = open_memstream(&run->errors.text, &run->errors.size);
-  const bool has_memory = !words.is_out_of_memory && !environment.is_out_of_memory &&
-                          process->copies[OUTPUT] && process->copies[ERRORS];
-  const char *program = has_memory ? words.items[0] : "clang";
-  const int failure = has_memory ? spawn(&words, &environment, process) : ENOMEM;
-  if (failure) {
-    fprintf(problem, "error: cannot run %s: %s. %s", program, strerror(failure), wp_clang_advice);
-  }
-  free((void *)words.items);
-  free((void *)environment.items);
-  free(named);
+  const int failure =
+      process->copies[OUTPUT] && process->copies[ERRORS] ? spawn(process, environment) : ENOMEM;
+  if (failure)
+    fprintf(problem, "error: cannot run %s: %s. %s", process->words[0], strerror(failure), wp_clang_advice);
   return !failure;
 }
 
@@ -181,11 +165,11 @@ static int finish(wp_clang_run *run, child *process, bool must_stop) {
 bool wp_clang_run_all(wp_clang *clang, wp_clang_run *runs, int count, FILE *problem) {
   if (!clang->deadline) clang->deadline = seconds_now() + WP_COMPILE_SECONDS;
   child children[WP_MAX_CLANG_RUNS] = {0};
+  // The arena may jump out, so all that it gives is taken before any child starts.
+  char **environment = list_environment(clang->arena);
+  for (int i = 0; i < count; i++) children[i] = (child){command_for(clang, &runs[i]), .pipes = {-1, -1}};
   bool is_sound = true;
-  for (int i = 0; i < count; i++) {
-    children[i] = (child){.pipes = {-1, -1}};
-    is_sound = is_sound && start(clang, &runs[i], &children[i], problem);
-  }
+  for (int i = 0; i < count && is_sound; i++) is_sound = start(&runs[i], &children[i], environment, problem);
   is_sound = is_sound && collect(clang, runs, children, count, problem);
   for (int i = 0; i < count; i++) {
     const int signal_number = finish(&runs[i], &children[i], !is_sound);

@@ -1,9 +1,10 @@
 // Runs clang, with bounds on its time and on what it writes.
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
+
+#include "emulator/compiler/arena.h"
 
 enum {
   WP_COMPILE_SECONDS = 60,  // for all of one compilation's runs
@@ -18,14 +19,18 @@ typedef struct {
 } wp_clang_text;
 
 typedef struct {
-  const char *const *const *arguments;  // lists of words; it and each of them end with NULL
+  wp_items arguments;
   size_t most_output_bytes;
   const char *output_name;  // for the message about that limit
   wp_clang_text output, errors;
   bool has_succeeded;
 } wp_clang_run;
 
+// `words` ends with NULL, and may itself be NULL.
+void wp_add_words(wp_arena *arena, wp_items *list, const char *const *words);
+
 typedef struct {
+  wp_arena *arena;
   const char *const *command;  // as in wp_compile_options
   time_t deadline;             // on CLOCK_MONOTONIC; 0 until the first run
 } wp_clang;

@@ -1,5 +1,6 @@
 // The steps of a compilation: preprocess, rewrite, compile twice, and lower.
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,12 +55,14 @@ typedef struct {
   const wp_compile_options *options;
   const char *wanted_entry;
   FILE *problem;
+  wp_arena *arena;
   wp_workspace workspace;
   wp_clang clang;
   wp_clang_run preprocessing, builds[BUILD_COUNT];
   wp_source source;
   wp_outline outline;
-  int entry;  // a declaration; -1 if brackets are unpaired, when clang is only run for its errors
+  char *program_text;  // as it was last written
+  int entry;           // a declaration; -1 if brackets are unpaired, when clang is only run for its errors
   bool has_reported, was_cut_short;  // of clang's first errors
 } compilation;
 
@@ -88,23 +91,6 @@ static bool check_options(const compilation *job) {
     return false;
   }
   return true;
-}
-
-static int count_words(const char *const *words) {
-  int count = 0;
-  while (words && words[count]) count++;
-  return count;
-}
-
-// The user's -I, for the caller to free.
-static const char **list_user_flags(const wp_compile_options *options) {
-  const int folder_count = count_words(options->include_dirs);
-  const char **flags = calloc(2 * folder_count + 1, sizeof *flags);
-  for (int i = 0; flags && i < folder_count; i++) {
-    flags[2 * i] = "-I";
-    flags[2 * i + 1] = options->include_dirs[i];
-  }
-  return flags;
 }
 
 // A message such as `utils.h:3:10: fatal error: 'vector' file not found` names a file that may include more.
@@ -143,21 +129,20 @@ static bool preprocess(compilation *job) {
   const char *const own_flags[] = {
       "-E", "-include", workspace->prelude, "-I", workspace->language, "-idirafter", workspace->stand_ins,
       NULL};
-  const char *const input[] = {"-x", "c++", path, NULL};
-  const char **user_flags = list_user_flags(job->options);
-  if (!user_flags) return out_of_memory(job);
-  const char *const *const arguments[] = {common_flags, own_flags, user_flags, input, NULL};
   wp_clang_run *run = &job->preprocessing;
+  *run = (wp_clang_run){.most_output_bytes = MAX_SOURCE_BYTES, .output_name = "the source with its includes"};
+  wp_add_words(job->arena, &run->arguments, common_flags);
+  wp_add_words(job->arena, &run->arguments, own_flags);
+  for (const char *const *folder = job->options->include_dirs; folder && *folder; folder++)
+    wp_add_words(job->arena, &run->arguments, (const char *[]){"-I", *folder, NULL});
+  wp_add_words(job->arena, &run->arguments, (const char *[]){"-x", "c++", path, NULL});
   wp_workspace_add_stand_ins(workspace, path);
   bool has_run;
   int tries = 0;
   do {
     wp_clang_run_release(run);
-    *run = (wp_clang_run){arguments, MAX_SOURCE_BYTES, "the source with its includes"};
     has_run = wp_clang_run_all(&job->clang, run, 1, job->problem);
   } while (has_run && !run->has_succeeded && ++tries < MOST_TRIES && add_missing_stand_ins(job));
-  run->arguments = NULL;
-  free((void *)user_flags);
   if (!has_run) return false;
   if (run->has_succeeded && wp_has_prefix(run->output.text, "# 1 \"")) return true;
   report_preprocessing(job);
@@ -165,11 +150,9 @@ static bool preprocess(compilation *job) {
 }
 
 static bool rewrite(compilation *job) {
-  if (!wp_source_read(&job->source, job->preprocessing.output.text, job->workspace.language,
-                      job->workspace.stand_ins) ||
-      !wp_outline_read(&job->outline, &job->source)) {
-    return out_of_memory(job);
-  }
+  job->source = wp_source_read(job->arena, job->preprocessing.output.text, job->workspace.language,
+                               job->workspace.stand_ins);
+  job->outline = wp_outline_read(&job->source);
   wp_rewrite_qualifiers(&job->source, &job->outline);
   wp_rewrite_ub_variables(&job->source, &job->outline);
   wp_spread_default_tiling(&job->source, &job->outline);
@@ -179,15 +162,15 @@ static bool rewrite(compilation *job) {
   return job->entry >= 0;
 }
 
-// The caller frees `program->text`.
 static bool write_program(compilation *job, wp_written_program *program) {
-  char *text = NULL, root_text[MAX_ENTRY_BYTES + 32];
-  size_t size = 0;
-  snprintf(root_text, sizeof root_text, "__wp_describe_entry enter %s",
-           job->wanted_entry ? job->wanted_entry : "");
+  const char *root_text =
+      wp_arena_print(job->arena, "__wp_describe_entry enter %s", job->wanted_entry ? job->wanted_entry : "");
+  wp_keep_reachable(&job->outline, &job->source, job->entry, root_text);
   *program = (wp_written_program){.source = &job->source, .path = job->workspace.program};
-  if (!wp_keep_reachable(&job->outline, &job->source, job->entry, root_text)) return out_of_memory(job);
-  FILE *out = open_memstream(&text, &size);
+  free(job->program_text);
+  job->program_text = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&job->program_text, &size);
   if (!out) return out_of_memory(job);
   wp_source_print(&job->source, out);
   program->entry_offset = ftell(out);
@@ -195,26 +178,26 @@ static bool write_program(compilation *job, wp_written_program *program) {
     program->entry_token = job->outline.declarations[job->entry].name;
     wp_write_entry(&job->source, &job->outline, job->entry, job->wanted_entry, out);
   }
-  const bool is_whole = !ferror(out) && !job->source.is_out_of_memory;
+  const bool is_whole = !ferror(out);
   fclose(out);
-  program->text = text;
-  if (!is_whole || !text) return out_of_memory(job);
-  return wp_workspace_write_program(&job->workspace, text, size, job->problem);
+  program->text = job->program_text;
+  if (!is_whole || !program->text) return out_of_memory(job);
+  return wp_workspace_write_program(&job->workspace, program->text, size, job->problem);
 }
 
 static bool run_builds(compilation *job) {
   static const char *const every_error[] = {"-ferror-limit=0", "-ftemplate-backtrace-limit=1", NULL};
-  const char *const input[] = {job->workspace.program, NULL};
-  const char *const *const arguments[BUILD_COUNT][6] = {
-      [FAST] = {common_flags, compile_flags, input, job->has_reported ? every_error : NULL},
-      [CHECKED] = {common_flags, compile_flags, checked_flags, input}};
   for (int build = 0; build < BUILD_COUNT; build++) {
-    wp_clang_run_release(&job->builds[build]);
-    job->builds[build] = (wp_clang_run){arguments[build], MAX_IR_BYTES, "the compiled kernel's IR"};
+    wp_clang_run *run = &job->builds[build];
+    wp_clang_run_release(run);
+    *run = (wp_clang_run){.most_output_bytes = MAX_IR_BYTES, .output_name = "the compiled kernel's IR"};
+    wp_add_words(job->arena, &run->arguments, common_flags);
+    wp_add_words(job->arena, &run->arguments, compile_flags);
+    if (build == CHECKED) wp_add_words(job->arena, &run->arguments, checked_flags);
+    if (build == FAST && job->has_reported) wp_add_words(job->arena, &run->arguments, every_error);
+    wp_add_item(job->arena, &run->arguments, job->workspace.program);
   }
-  const bool has_run = wp_clang_run_all(&job->clang, job->builds, BUILD_COUNT, job->problem);
-  for (int build = 0; build < BUILD_COUNT; build++) job->builds[build].arguments = NULL;
-  return has_run;
+  return wp_clang_run_all(&job->clang, job->builds, BUILD_COUNT, job->problem);
 }
 
 static void report_errors(const compilation *job, const wp_written_program *program, const char *messages) {
@@ -252,12 +235,10 @@ static bool handle_errors(compilation *job, const wp_written_program *program, c
 static bool compile(compilation *job) {
   for (int tries = 0; tries < MOST_TRIES; tries++) {
     wp_written_program program;
-    const bool has_run = write_program(job, &program) && run_builds(job);
+    if (!write_program(job, &program) || !run_builds(job)) return false;
     const wp_clang_run *worse = &job->builds[job->builds[FAST].has_succeeded ? CHECKED : FAST];
-    const bool may_retry =
-        has_run && !worse->has_succeeded && handle_errors(job, &program, worse->errors.text);
-    free((void *)program.text);
-    if (!may_retry) return has_run && worse->has_succeeded;
+    if (worse->has_succeeded) return true;
+    if (!handle_errors(job, &program, worse->errors.text)) return false;
   }
   fprintf(job->problem, "error: clang still finds errors after %d tries\n", MOST_TRIES);
   return false;
@@ -285,21 +266,31 @@ static bool list_files(const compilation *job, wp_compiled *compiled) {
   return true;
 }
 
+static bool take_steps(compilation *job, wp_compiled *compiled) {
+  if (setjmp(job->arena->escape)) {
+    fprintf(job->problem, "error: %s\n", job->arena->error->message);
+    return false;
+  }
+  return check_options(job) && wp_workspace_create(&job->workspace, job->problem) &&
+         wp_workspace_define(&job->workspace, job->options->defines, job->problem) && preprocess(job) &&
+         rewrite(job) && list_files(job, compiled) && compile(job) && lower(job, FAST, &compiled->fast) &&
+         lower(job, CHECKED, &compiled->checked);
+}
+
 bool wp_compile(const wp_compile_options *options, wp_compiled *compiled) {
   *compiled = (wp_compiled){0};
   size_t size = 0;
+  wp_arena arena = {.error = &(wp_error){0}};
   compilation job = {.options = options,
                      .wanted_entry = options->entry && *options->entry ? options->entry : NULL,
                      .problem = open_memstream(&compiled->diagnostics, &size),
-                     .clang.command = options->clang};
+                     .arena = &arena,
+                     .clang = {&arena, options->clang}};
   if (!job.problem) return false;
-  const bool is_compiled = check_options(&job) && wp_workspace_create(&job.workspace, job.problem) &&
-                           wp_workspace_define(&job.workspace, options->defines, job.problem) &&
-                           preprocess(&job) && rewrite(&job) && list_files(&job, compiled) && compile(&job) &&
-                           lower(&job, FAST, &compiled->fast) && lower(&job, CHECKED, &compiled->checked);
+  const bool is_compiled = take_steps(&job, compiled);
   wp_workspace_remove(&job.workspace);
-  wp_outline_release(&job.outline);
-  wp_source_release(&job.source);
+  wp_arena_release(&arena);
+  free(job.program_text);
   wp_clang_run_release(&job.preprocessing);
   for (int build = 0; build < BUILD_COUNT; build++) wp_clang_run_release(&job.builds[build]);
   fclose(job.problem);

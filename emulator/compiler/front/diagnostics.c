@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/diagnostics.h"
 
+#include <stdlib.h>
+
 #include "emulator/compiler/front/dialect.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 // Splits clang's preprocessed output into tokens, follows its line markers, and pairs the brackets.
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "emulator/compiler/front/source.h"
 
@@ -63,9 +64,8 @@ static char escaped_by(char letter) {
 }
 
 // The text of a line marker's string, in which clang escapes bytes in octal.
-static char *unescape(const char *at, const char *end) {
-  char *name = malloc(end - at + 1), *to = name;
-  if (!name) return NULL;
+static char *unescape(wp_arena *arena, const char *at, const char *end) {
+  char *name = WP_NEW(arena, char, end - at + 1), *to = name;
   while (at < end) {
     if (*at != '\\') {
       *to++ = *at++;
@@ -77,7 +77,6 @@ static char *unescape(const char *at, const char *end) {
       at += 2;
     }
   }
-  *to = '\0';
   return name;
 }
 
@@ -85,38 +84,32 @@ static bool take_folder(char *name, const char *folder) {
   return wp_drop_prefix(name, folder) && wp_drop_prefix(name, "/");
 }
 
-// Takes `name` over.
-static bool enter_file(lexer *in, char *name, bool is_read) {
+static void enter_file(lexer *in, char *name, bool is_read) {
   wp_source *source = in->source;
   wp_file_kind kind = is_read && name[0] != '<' ? WP_FILE_USER : WP_FILE_NAMED;
   if (take_folder(name, in->language_folder)) kind = WP_FILE_LANGUAGE;
   if (take_folder(name, in->stand_in_folder)) kind = WP_FILE_STAND_IN;
   for (in->file = 0; in->file < source->file_count; in->file++) {
-    if (strcmp(source->files[in->file].name, name) == 0) break;
+    if (strcmp(source->files[in->file].name, name) == 0) return;
   }
-  const bool is_known = in->file < source->file_count;
-  if (is_known || !wp_make_room(&source->files, source->file_count, sizeof *source->files)) {
-    free(name);
-    return is_known;
-  }
+  source->files = wp_arena_extend(source->arena, source->files, source->file_count * sizeof(wp_source_file),
+                                  sizeof(wp_source_file));
   source->files[source->file_count++] = (wp_source_file){name, kind};
-  return true;
 }
 
 // As in `# 12 "pool.h" 1`, where the 1 says that an include starts.
-static bool read_marker(lexer *in, const char *at) {
+static void read_marker(lexer *in, const char *at) {
   char *quote;
   in->line = (int)strtol(at + 1, &quote, 10) - 1;
-  if (!wp_has_prefix(quote, " \"")) return true;
+  if (!wp_has_prefix(quote, " \"")) return;
   const char *end = quoted_end(quote + 1);
-  if (end < quote + 3) return true;
-  char *name = unescape(quote + 2, end - 1);
-  return name && enter_file(in, name, in->source->file_count == 0 || wp_has_prefix(end, " 1"));
+  if (end < quote + 3) return;
+  char *name = unescape(in->source->arena, quote + 2, end - 1);
+  enter_file(in, name, in->source->file_count == 0 || wp_has_prefix(end, " 1"));
 }
 
-static bool add_token(lexer *in, const char *at, const char *end, wp_token_kind kind, bool follows_space) {
+static void add_token(lexer *in, const char *at, const char *end, wp_token_kind kind, bool follows_space) {
   wp_source *source = in->source;
-  if (!wp_make_room(&source->tokens, source->token_count, sizeof *source->tokens)) return false;
   source->tokens[source->token_count] = (wp_token){.text = at,
                                                    .length = (int)(end - at),
                                                    .file = in->file,
@@ -125,28 +118,26 @@ static bool add_token(lexer *in, const char *at, const char *end, wp_token_kind 
                                                    .kind = kind,
                                                    .follows_space = follows_space};
   source->token_count++;
-  return true;
 }
 
-static bool read_tokens(lexer *in, const char *at) {
+static void read_tokens(lexer *in, const char *at) {
   bool starts_line = true, follows_space = true;
   while (*at) {
-    const char *end = at + 1;
-    const bool is_space = isspace((unsigned char)*at);
-    if (starts_line && *at == '#') {
-      end = strchrnul(at, '\n');
-      const bool is_marker = at[1] == ' ';
-      if (!(is_marker ? read_marker(in, at) : add_token(in, at, end, WP_TOKEN_PRAGMA, true))) return false;
+    const bool is_space = isspace((unsigned char)*at), is_directive = starts_line && *at == '#';
+    const char *end = is_directive ? strchrnul(at, '\n') : at + 1;
+    if (is_directive && at[1] == ' ') {
+      read_marker(in, at);
+    } else if (is_directive) {
+      add_token(in, at, end, WP_TOKEN_PRAGMA, true);
     } else if (!is_space) {
       wp_token_kind kind;
       end = token_end(at, &kind);
-      if (!add_token(in, at, end, kind, follows_space)) return false;
+      add_token(in, at, end, kind, follows_space);
     }
     starts_line = *at == '\n' || (starts_line && is_space);
     follows_space = is_space;
     for (; at < end; at++) in->line += *at == '\n';
   }
-  return true;
 }
 
 // While a bracket is open, its `partner` is the one around it. These two end that, and return the outer one.
@@ -184,15 +175,15 @@ static void pair_brackets(wp_source *source) {
   while (open) open = leave_unpaired(source, open, source->token_count - 2);
 }
 
-bool wp_source_read(wp_source *source, const char *text, const char *language_folder,
-                    const char *stand_in_folder) {
+wp_source wp_source_read(wp_arena *arena, const char *text, const char *language_folder,
+                         const char *stand_in_folder) {
   static const char nothing[] = "";
-  *source = (wp_source){0};
-  lexer in = {source, language_folder, stand_in_folder};
-  if (!add_token(&in, nothing, nothing, WP_TOKEN_END, true) || !read_tokens(&in, text) ||
-      !add_token(&in, nothing, nothing, WP_TOKEN_END, true)) {
-    return false;
-  }
-  pair_brackets(source);
-  return true;
+  const size_t most_tokens = strlen(text) + 2;
+  wp_source source = {arena, WP_NEW(arena, wp_token, most_tokens)};
+  lexer in = {&source, language_folder, stand_in_folder};
+  add_token(&in, nothing, nothing, WP_TOKEN_END, true);
+  read_tokens(&in, text);
+  add_token(&in, nothing, nothing, WP_TOKEN_END, true);
+  pair_brackets(&source);
+  return source;
 }

@@ -5,7 +5,6 @@ enum { DEEPEST_NESTING = 256 };  // clang's own limit
 typedef struct {
   const wp_source *source;
   wp_outline *outline;
-  bool is_out_of_memory;
 } reader;
 
 // One declaration, while its tokens are walked.
@@ -28,11 +27,9 @@ bool wp_is_device_qualifier(const wp_token *token) {
 
 static void add_name(reader *in, int token, int declaration) {
   wp_outline *outline = in->outline;
-  if (wp_make_room(&outline->names, outline->name_count, sizeof *outline->names)) {
-    outline->names[outline->name_count++] = (wp_declared_name){token, declaration};
-  } else {
-    in->is_out_of_memory = true;
-  }
+  const size_t each = sizeof *outline->names;
+  outline->names = wp_arena_extend(in->source->arena, outline->names, outline->name_count * each, each);
+  outline->names[outline->name_count++] = (wp_declared_name){token, declaration};
 }
 
 static void take_name(reader *in, walk *state) {
@@ -211,11 +208,10 @@ static wp_declaration read_declaration(reader *in, int at, int end) {
 
 static void read_declarations(reader *in, int at, int end, int parent, int depth) {
   wp_outline *outline = in->outline;
-  while (at < end && !in->is_out_of_memory) {
-    if (!wp_make_room(&outline->declarations, outline->count, sizeof *outline->declarations)) {
-      in->is_out_of_memory = true;
-      return;
-    }
+  const size_t each = sizeof *outline->declarations;
+  while (at < end) {
+    outline->declarations =
+        wp_arena_extend(in->source->arena, outline->declarations, outline->count * each, each);
     wp_declaration found = read_declaration(in, at, end);
     const int index = outline->count++;
     found.parent = parent;
@@ -229,14 +225,8 @@ static void read_declarations(reader *in, int at, int end, int parent, int depth
   }
 }
 
-bool wp_outline_read(wp_outline *outline, const wp_source *source) {
-  *outline = (wp_outline){0};
-  reader in = {source, outline};
-  read_declarations(&in, 1, source->token_count - 1, WP_NO_PARENT, 0);
-  return !in.is_out_of_memory;
-}
-
-void wp_outline_release(wp_outline *outline) {
-  free(outline->declarations);
-  free(outline->names);
+wp_outline wp_outline_read(const wp_source *source) {
+  wp_outline outline = {0};
+  read_declarations(&(reader){source, &outline}, 1, source->token_count - 1, WP_NO_PARENT, 0);
+  return outline;
 }

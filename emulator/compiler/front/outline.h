@@ -42,13 +42,11 @@ typedef struct {
   int name_count;
 } wp_outline;
 
-// False if memory ran out; the outline needs releasing either way.
-bool wp_outline_read(wp_outline *outline, const wp_source *source);
-void wp_outline_release(wp_outline *outline);
+wp_outline wp_outline_read(const wp_source *source);
 
 // Leaves out every declaration that `root` cannot reach through names. That drops host code, unused vector
-// code, and most of the language's headers. False if memory ran out.
-bool wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const char *root_text);
+// code, and most of the language's headers.
+void wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const char *root_text);
 
 // Names keep code that is never run: a host function that shares its name with a kernel's variable, or vector
 // code in a branch that is not taken. So given an error's token, this sets aside the code around it, in a way

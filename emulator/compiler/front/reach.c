@@ -1,6 +1,4 @@
 // Finds what an entry needs. Names are matched by spelling alone, which keeps too much but never too little.
-#include <stdint.h>
-
 #include "emulator/compiler/front/outline.h"
 
 // A spelling that something declares.
@@ -134,21 +132,14 @@ static void run_search(search *in, int root, const char *root_text) {
   while (in->unread_count > 0) follow(in, in->unread[--in->unread_count]);
 }
 
-bool wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const char *root_text) {
-  uint32_t slot_count = 2;
-  while (slot_count < 2 * (uint32_t)outline->name_count) slot_count *= 2;
+void wp_keep_reachable(wp_outline *outline, wp_source *source, int root, const char *root_text) {
+  const size_t slot_count = wp_power_of_two_from(2 * (size_t)outline->name_count + 1);
   search in = {.outline = outline,
                .source = source,
-               .spellings = calloc(slot_count, sizeof(spelling)),
-               .slot_mask = slot_count - 1,
-               .earlier_names = calloc(outline->name_count + 1, sizeof(int)),
-               .is_named = calloc(outline->count + 1, sizeof(bool)),
-               .unread = calloc(outline->count + 1, sizeof(int))};
-  const bool has_memory = in.spellings && in.earlier_names && in.is_named && in.unread;
-  if (has_memory) run_search(&in, root, root_text);
-  free(in.spellings);
-  free(in.earlier_names);
-  free(in.is_named);
-  free(in.unread);
-  return has_memory;
+               .spellings = WP_NEW(source->arena, spelling, slot_count),
+               .slot_mask = (uint32_t)slot_count - 1,
+               .earlier_names = WP_NEW(source->arena, int, outline->name_count),
+               .is_named = WP_NEW(source->arena, bool, outline->count),
+               .unread = WP_NEW(source->arena, int, outline->count)};
+  run_search(&in, root, root_text);
 }

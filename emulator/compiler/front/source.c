@@ -1,50 +1,17 @@
 #include "emulator/compiler/front/source.h"
 
-#include <stdarg.h>
-
-void wp_source_release(wp_source *source) {
-  for (int i = 0; i < source->token_count; i++) free(source->tokens[i].replacement);
-  for (int i = 0; i < source->file_count; i++) free(source->files[i].name);
-  free(source->tokens);
-  free(source->files);
+void wp_source_replace(wp_source *source, int at, const char *text) {
+  const size_t bytes = strlen(text) + 1;
+  source->tokens[at].replacement = memcpy(wp_arena_extend(source->arena, NULL, 0, bytes), text, bytes);
 }
 
-static void write_token(const wp_token *token, FILE *out) {
-  if (token->replacement) {
-    fputs(token->replacement, out);
-  } else {
-    fwrite(token->text, 1, token->length, out);
-  }
-}
-
-__attribute__((format(printf, 4, 0))) static void edit(wp_source *source, int at, bool keeps_token,
-                                                       const char *format, va_list arguments) {
+void wp_source_append_text(wp_source *source, int at, const char *text) {
   wp_token *token = &source->tokens[at];
-  char *text = NULL;
-  size_t size;
-  FILE *out = open_memstream(&text, &size);
-  if (out) {
-    if (keeps_token) write_token(token, out);
-    vfprintf(out, format, arguments);
-    fclose(out);
-  }
-  free(token->replacement);
-  token->replacement = text;
-  if (!text) source->is_out_of_memory = true;
-}
-
-void wp_source_replace(wp_source *source, int at, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  edit(source, at, false, format, arguments);
-  va_end(arguments);
-}
-
-void wp_source_append(wp_source *source, int at, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  edit(source, at, true, format, arguments);
-  va_end(arguments);
+  if (!token->replacement)
+    wp_source_replace(source, at, wp_arena_print(source->arena, "%.*s", token->length, token->text));
+  const size_t length = strlen(token->replacement), more = strlen(text);
+  token->replacement = wp_arena_extend(source->arena, token->replacement, length + 1, more);
+  memcpy(token->replacement + length, text, more + 1);
 }
 
 void wp_source_erase(wp_source *source, int first, int last) {
@@ -80,7 +47,11 @@ void wp_source_print(wp_source *source, FILE *out) {
     for (; line < token->line; line++) fputc('\n', out);
     if (token->follows_space) fputc(' ', out);
     token->written_at = (int)ftell(out);
-    write_token(token, out);
+    if (token->replacement) {
+      fputs(token->replacement, out);
+    } else {
+      fwrite(token->text, 1, token->length, out);
+    }
     if (is_pragma || memchr(token->text, '\n', token->length)) file = -1;
   }
   fputc('\n', out);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <stdio.h>
+#include <string.h>
 
-#include "emulator/compiler/front/common.h"
+#include "emulator/compiler/arena.h"
 
 typedef enum {
   WP_TOKEN_END,
@@ -40,24 +41,23 @@ typedef struct {
 
 // The first and last tokens are WP_TOKEN_END, so that every other has two neighbours and index 0 means none.
 typedef struct {
+  wp_arena *arena;  // that holds all of this, and its outline
   wp_token *tokens;
   int token_count;
   wp_source_file *files;
   int file_count;
   bool has_unpaired_bracket;
-  bool is_out_of_memory;  // so an edit was lost
 } wp_source;
 
 // `text` is clang's output, and must outlive the source. warpool's own files, which lie under the two
-// folders, are named from there on. False if memory ran out; the source needs releasing either way.
-bool wp_source_read(wp_source *source, const char *text, const char *language_folder,
-                    const char *stand_in_folder);
-void wp_source_release(wp_source *source);
+// folders, are named from there on.
+wp_source wp_source_read(wp_arena *arena, const char *text, const char *language_folder,
+                         const char *stand_in_folder);
 
-void wp_source_replace(wp_source *source, int at, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void wp_source_append(wp_source *source, int at, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void wp_source_replace(wp_source *source, int at, const char *text);
+void wp_source_append_text(wp_source *source, int at, const char *text);
+#define wp_source_append(source, at, ...) \
+  wp_source_append_text(source, at, wp_arena_print((source)->arena, __VA_ARGS__))
 void wp_source_erase(wp_source *source, int first, int last);
 
 void wp_source_print(wp_source *source, FILE *out);
@@ -90,4 +90,16 @@ static inline bool wp_tokens_match(const wp_token *a, const wp_token *b) {
 static inline bool wp_is_word_byte(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
          (unsigned char)c >= 0x80;
+}
+
+static inline bool wp_has_prefix(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+// False if the text does not start with it.
+static inline bool wp_drop_prefix(char *text, const char *prefix) {
+  if (!wp_has_prefix(text, prefix)) return false;
+  const char *rest = text + strlen(prefix);
+  memmove(text, rest, strlen(rest) + 1);
+  return true;
 }

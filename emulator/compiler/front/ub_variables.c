@@ -85,7 +85,8 @@ static void declare_placeholders(wp_source *source, ub_declaration *found) {
   wp_source_append(source, storage_at - 1, " static ");
   for (int i = 0; i < found->name_count; i++) {
     const wp_token *name = &tokens[found->names[i]];
-    wp_source_replace(source, found->names[i], "__wp_ub_%.*s", name->length, name->text);
+    wp_source_replace(source, found->names[i],
+                      wp_arena_print(source->arena, "__wp_ub_%.*s", name->length, name->text));
     const bool is_unsized = wp_token_is(name + 1, "[") && wp_token_is(name + 2, "]");
     if (is_unsized) wp_source_append(source, found->names[i] + 1, "1");
     if (is_unsized != found->is_dynamic) {

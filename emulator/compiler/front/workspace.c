@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "emulator/compiler/front/common.h"
+#include "emulator/compiler/front/source.h"
 
 // The prelude holds the whole language, so the headers that kernels name for it are empty.
 static const char *const language_headers[] = {

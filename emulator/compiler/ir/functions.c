@@ -20,7 +20,7 @@ static void parse_parameters(reader *in) {
     ir_parameter *parameter = WP_NEW(in->arena, ir_parameter, 1);
     *parameter = (ir_parameter){wp_ir_local(in->lexer, &in->scope, name), type, attributes.copied,
                                 attributes.alignment, attributes.is_read_only};
-    wp_ir_add(in->arena, &in->function->parameters, parameter);
+    wp_add_item(in->arena, &in->function->parameters, parameter);
   }
 }
 
@@ -59,7 +59,7 @@ static ir_block *parse_block(reader *in) {
     last = instruction->opcode;
     if (instruction->labels.count > 0 && last != IR_PHI && last != IR_BRANCH && last != IR_SWITCH)
       wp_ir_expected(in->lexer, "a value in place of a label");
-    wp_ir_add(in->arena, last == IR_PHI ? &block->phis : &block->instructions, instruction);
+    wp_add_item(in->arena, last == IR_PHI ? &block->phis : &block->instructions, instruction);
     skip_empty_lines(in->lexer);
   }
   if (last < IR_BRANCH && last != IR_UNSUPPORTED) wp_ir_expected(in->lexer, "the end of a block");
@@ -78,17 +78,17 @@ static void gather_incoming(reader *in, const ir_block *block) {
     for (size_t j = 0; j < phi->labels.count; j++) {
       const ir_block *key[] = {labelled(in, phi, j), block};
       void **slot = wp_ir_slot(in->arena, &in->function->incoming, key, sizeof key);
-      if (!*slot) *slot = WP_NEW(in->arena, ir_list, 1);
-      ir_list *values = *slot;
-      if (values->count == i) wp_ir_add(in->arena, values, phi->operands.items[j]);
+      if (!*slot) *slot = WP_NEW(in->arena, wp_items, 1);
+      wp_items *values = *slot;
+      if (values->count == i) wp_add_item(in->arena, values, phi->operands.items[j]);
     }
   }
 }
 
-const ir_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to) {
-  static const ir_list none;
+const wp_items *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to) {
+  static const wp_items none;
   const ir_block *key[] = {from, to};
-  const ir_list *values = wp_ir_get(&function->incoming, key, sizeof key);
+  const wp_items *values = wp_ir_get(&function->incoming, key, sizeof key);
   return values ? values : &none;
 }
 
@@ -118,7 +118,7 @@ static void order_blocks(reader *in, ir_block *first, size_t count) {
     next->is_reached = next->is_on_path = true;
     path[depth++] = (step){next, 0};
   }
-  in->function->blocks = (ir_list){order + unplaced, count - unplaced, count - unplaced};
+  in->function->blocks = (wp_items){order + unplaced, count - unplaced, count - unplaced};
 }
 
 ir_function *wp_ir_parse_function(ir_lexer *lexer) {

@@ -2,67 +2,35 @@
 #include "emulator/base/numbers.h"
 #include "emulator/compiler/ir/parser.h"
 
-static const struct {
-  const char *mnemonic;
-  ir_opcode opcode;
-} mnemonics[] = {
-    {"call", IR_CALL},
-    {"getelementptr", IR_ADDRESS},
-    {"load", IR_LOAD},
-    {"store", IR_STORE},
-    {"br", IR_BRANCH},
-    {"phi", IR_PHI},
-    {"icmp", IR_COMPARE_INTEGERS},
-    {"fcmp", IR_COMPARE_FLOATS},
-    {"select", IR_SELECT},
-    {"add", IR_BINARY},
-    {"sub", IR_BINARY},
-    {"mul", IR_BINARY},
-    {"udiv", IR_BINARY},
-    {"sdiv", IR_BINARY},
-    {"urem", IR_BINARY},
-    {"srem", IR_BINARY},
-    {"shl", IR_BINARY},
-    {"lshr", IR_BINARY},
-    {"ashr", IR_BINARY},
-    {"and", IR_BINARY},
-    {"or", IR_BINARY},
-    {"xor", IR_BINARY},
-    {"fadd", IR_BINARY},
-    {"fsub", IR_BINARY},
-    {"fmul", IR_BINARY},
-    {"fdiv", IR_BINARY},
-    {"frem", IR_BINARY},
-    {"fneg", IR_NEGATE},
-    {"trunc", IR_CAST},
-    {"zext", IR_CAST},
-    {"sext", IR_CAST},
-    {"fptoui", IR_CAST},
-    {"fptosi", IR_CAST},
-    {"uitofp", IR_CAST},
-    {"sitofp", IR_CAST},
-    {"fpext", IR_CAST},
-    {"fptrunc", IR_CAST},
-    {"ptrtoint", IR_CAST},
-    {"ptrtoaddr", IR_CAST},
-    {"inttoptr", IR_CAST},
-    {"bitcast", IR_CAST},
-    {"addrspacecast", IR_CAST},
-    {"freeze", IR_FREEZE},
-    {"alloca", IR_ALLOCA},
-    {"extractvalue", IR_EXTRACT_VALUE},
-    {"insertvalue", IR_INSERT_VALUE},
-    {"extractelement", IR_EXTRACT_ELEMENT},
-    {"insertelement", IR_INSERT_ELEMENT},
-    {"shufflevector", IR_SHUFFLE},
-    {"switch", IR_SWITCH},
-    {"ret", IR_RETURN},
-    {"unreachable", IR_UNREACHABLE},
+static const char *const mnemonics[] = {
+    [IR_BINARY] = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem",
+    [IR_NEGATE] = "fneg",
+    [IR_COMPARE_INTEGERS] = "icmp",
+    [IR_COMPARE_FLOATS] = "fcmp",
+    [IR_CAST] = ("trunc zext sext fptoui fptosi uitofp sitofp fpext fptrunc "
+                 "ptrtoint ptrtoaddr inttoptr bitcast addrspacecast"),
+    [IR_SELECT] = "select",
+    [IR_FREEZE] = "freeze",
+    [IR_ADDRESS] = "getelementptr",
+    [IR_ALLOCA] = "alloca",
+    [IR_LOAD] = "load",
+    [IR_STORE] = "store",
+    [IR_EXTRACT_VALUE] = "extractvalue",
+    [IR_INSERT_VALUE] = "insertvalue",
+    [IR_EXTRACT_ELEMENT] = "extractelement",
+    [IR_INSERT_ELEMENT] = "insertelement",
+    [IR_SHUFFLE] = "shufflevector",
+    [IR_CALL] = "call",
+    [IR_PHI] = "phi",
+    [IR_BRANCH] = "br",
+    [IR_SWITCH] = "switch",
+    [IR_RETURN] = "ret",
+    [IR_UNREACHABLE] = "unreachable",
 };
 
 ir_opcode wp_ir_opcode(ir_text mnemonic) {
-  for (int i = 0; i < WP_COUNT(mnemonics); i++) {
-    if (ir_is(mnemonic, mnemonics[i].mnemonic)) return mnemonics[i].opcode;
+  for (int opcode = IR_BINARY; opcode < WP_COUNT(mnemonics); opcode++) {
+    if (wp_ir_is_among(mnemonic, mnemonics[opcode])) return opcode;
   }
   return IR_UNSUPPORTED;
 }
@@ -76,14 +44,14 @@ typedef struct {
 
 static ir_value *add_operand(const reader *in, const ir_type *type) {
   ir_value *operand = wp_ir_parse_value(in->lexer, in->scope, type, in->depth);
-  wp_ir_add(in->lexer->module->arena, &in->instruction->operands, operand);
+  wp_add_item(in->lexer->module->arena, &in->instruction->operands, operand);
   return operand;
 }
 
 static void add_label(const reader *in) {
   wp_ir_accept_word(in->lexer, "label");
   ir_local *label = wp_ir_local(in->lexer, in->scope, wp_ir_expect(in->lexer, IR_TOKEN_LOCAL));
-  wp_ir_add(in->lexer->module->arena, &in->instruction->labels, label);
+  wp_add_item(in->lexer->module->arena, &in->instruction->labels, label);
 }
 
 // Steps over a comma, unless only the alignment or metadata follows it.
@@ -181,7 +149,7 @@ static ir_instruction *parse_head(ir_lexer *lexer) {
   if (instruction->opcode == IR_CALL) wp_ir_parse_attributes(lexer);
   bool compares = instruction->opcode == IR_COMPARE_INTEGERS || instruction->opcode == IR_COMPARE_FLOATS;
   for (; lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer); wp_ir_advance(lexer)) {
-    instruction->is_volatile |= ir_at_word(lexer, "volatile") || ir_at_word(lexer, "atomic");
+    instruction->is_volatile |= wp_ir_is_among(lexer->token, "volatile atomic");
     instruction->is_disjoint |= ir_at_word(lexer, "disjoint");
     if (compares) instruction->word = lexer->token;
     if (ir_at_word(lexer, "inrange")) {
@@ -218,7 +186,7 @@ ir_instruction *wp_ir_parse_instruction(ir_lexer *lexer, ir_scope *scope) {
     result = wp_ir_local(lexer, scope, wp_ir_expect(lexer, IR_TOKEN_LOCAL));
     wp_ir_expect(lexer, '=');
   }
-  if (ir_at_word(lexer, "tail") || ir_at_word(lexer, "musttail") || ir_at_word(lexer, "notail"))
+  if (lexer->kind == IR_TOKEN_WORD && wp_ir_is_among(lexer->token, "tail musttail notail"))
     wp_ir_advance(lexer);
   ir_instruction *instruction = parse_head(lexer);
   instruction->result = result;

@@ -23,6 +23,9 @@ static inline bool ir_is(ir_text text, const char *word) {
   return text.size == strlen(word) && ir_starts_with(text, word);
 }
 
+// `words` are parted by spaces.
+bool wp_ir_is_among(ir_text text, const char *words);
+
 static inline bool ir_strip_prefix(ir_text *text, const char *prefix) {
   if (!ir_starts_with(*text, prefix)) return false;
   *text = (ir_text){text->start + strlen(prefix), text->size - strlen(prefix)};
@@ -106,7 +109,7 @@ typedef struct {
     uint64_t halves[2];  // of a number's bits
     ir_local *local;
     ir_global *global;
-    ir_list members;  // of ir_value; a splat has one
+    wp_items members;  // of ir_value; a splat has one
     ir_text string;
     ir_instruction *expression;
   };
@@ -143,8 +146,8 @@ struct ir_instruction {
   ir_text word;         // the mnemonic, or a comparison's predicate
   const ir_type *type;  // that a cast, load, call or phi gives, an alloca holds, or an address steps over
   ir_value *callee;
-  ir_list operands;  // of ir_value
-  ir_list labels;    // of ir_local. A switch's first is its default, and the rest pair with its operands.
+  wp_items operands;  // of ir_value
+  wp_items labels;    // of ir_local. A switch's first is its default, and the rest pair with its operands.
   ir_local *result;
   const ir_line *line;  // the innermost that is the user's, if clang gives one
   uint64_t alignment;   // of an access or alloca
@@ -152,8 +155,8 @@ struct ir_instruction {
 };
 
 struct ir_block {
-  ir_list phis, instructions;  // the last instruction, and only that, ends the block
-  size_t index;                // in the function's order
+  wp_items phis, instructions;  // the last instruction, and only that, ends the block
+  size_t index;                 // in the function's order
   bool is_loop_header;
   bool is_reached, is_on_path;  // by the search for that order
 };
@@ -168,8 +171,8 @@ typedef struct {
 
 typedef struct {
   const ir_type *result;
-  ir_list parameters;
-  ir_list blocks;  // those that are reached, in reverse postorder
+  wp_items parameters;
+  wp_items blocks;  // those that are reached, in reverse postorder
   size_t local_count;
   ir_map incoming;  // from a pair of blocks to the values of the second's phis
   const ir_line *line;
@@ -204,7 +207,7 @@ const ir_function *wp_ir_function(ir_module *module, ir_global *global);
 const ir_variable *wp_ir_variable(ir_module *module, ir_global *global);
 
 // The values that `to`'s phis take on the way from `from`, as ir_value.
-const ir_list *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to);
+const wp_items *wp_ir_incoming(const ir_function *function, const ir_block *from, const ir_block *to);
 
 const ir_type *wp_ir_integer_type(ir_module *module, uint32_t bits);
 const ir_type *wp_ir_sequence_type(ir_module *module, ir_type_kind kind, const ir_type *element,

@@ -11,6 +11,15 @@ static bool is_word_letter(char letter) {
          is_one_of(letter, "_.$+-#");
 }
 
+bool wp_ir_is_among(ir_text text, const char *words) {
+  while (*words) {
+    const size_t size = strcspn(words, " ");
+    if (size == text.size && memcmp(words, text.start, size) == 0) return true;
+    words += words[size] ? size + 1 : size;
+  }
+  return false;
+}
+
 static const char *skip_blanks(const char *at, const char *end) {
   while (at < end && (*at == ' ' || *at == '\t' || *at == '\r')) at++;
   if (at < end && *at == ';') {

@@ -1,7 +1,7 @@
 // A hash map from bytes to pointers, in an arena. It starts as zeros.
 #pragma once
 
-#include "emulator/compiler/ir/arena.h"
+#include "emulator/compiler/arena.h"
 
 typedef struct ir_map_entry ir_map_entry;
 

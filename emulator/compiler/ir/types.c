@@ -9,20 +9,15 @@ static const uint64_t most_bytes = UINT64_C(1) << 40;
   .leaf_bytes = (size)
 
 static const struct {
-  const char *word;
+  const char *words;
   ir_type type;
 } named_types[] = {
     {"ptr", {SCALAR(IR_POINTER, 8)}},
     {"float", {SCALAR(IR_FLOAT, 4)}},
-    {"void", {.kind = IR_VOID, .alignment = 1}},
-    {"label", {.kind = IR_VOID, .alignment = 1}},
-    {"metadata", {.kind = IR_VOID, .alignment = 1}},
-    {"token", {.kind = IR_VOID, .alignment = 1}},
-    {"opaque", {.kind = IR_VOID, .alignment = 1}},
+    {"void label metadata token opaque", {.kind = IR_VOID, .alignment = 1}},
     {"double", {SCALAR(IR_FOREIGN, 8), .foreign = "double"}},
     {"fp128", {SCALAR(IR_FOREIGN, 16), .foreign = "long double"}},
-    {"half", {SCALAR(IR_FOREIGN, 2), .foreign = "clang's own 16-bit float"}},
-    {"bfloat", {SCALAR(IR_FOREIGN, 2), .foreign = "clang's own 16-bit float"}},
+    {"half bfloat", {SCALAR(IR_FOREIGN, 2), .foreign = "clang's own 16-bit float"}},
 };
 
 const ir_type *wp_ir_pointer_type(void) { return &named_types[0].type; }
@@ -67,14 +62,8 @@ static const ir_type *intern(ir_module *module, const void *key, size_t key_byte
   return kept;
 }
 
-static uint64_t power_of_two_from(uint64_t least) {
-  uint64_t power = 1;
-  while (power < least) power *= 2;
-  return power;
-}
-
 const ir_type *wp_ir_integer_type(ir_module *module, uint32_t bits) {
-  uint64_t bytes = power_of_two_from((bits + 7) / 8);
+  uint64_t bytes = wp_power_of_two_from((bits + 7) / 8);
   ir_type type = {IR_INTEGER, bits, bytes, bytes, .leaf_count = 1, .leaf_bytes = bytes};
   const ir_type *known = wp_ir_get(&module->types, &bits, sizeof bits);
   if (known) return known;
@@ -101,12 +90,12 @@ const ir_type *wp_ir_sequence_type(ir_module *module, ir_type_kind kind, const i
                   .element = element,
                   .foreign = element->foreign,
                   .depth = element->depth + 1};
-  if (kind == IR_VECTOR) type.bytes = type.alignment = power_of_two_from(type.bytes);
+  if (kind == IR_VECTOR) type.bytes = type.alignment = wp_power_of_two_from(type.bytes);
   const uint64_t key[] = {kind, (uintptr_t)element, count};
   return intern(module, key, sizeof key, type);
 }
 
-static const ir_type *struct_type(ir_module *module, ir_list fields, bool is_packed) {
+static const ir_type *struct_type(ir_module *module, wp_items fields, bool is_packed) {
   ir_type type = {.kind = IR_STRUCT, .alignment = 1, .member_count = fields.count};
   type.fields = WP_NEW(module->arena, ir_member, fields.count);
   uint64_t *key = WP_NEW(module->arena, uint64_t, fields.count + 2);
@@ -143,7 +132,7 @@ static const ir_type *type_of_word(const ir_lexer *lexer) {
   uint32_t bits = integer_bits(lexer->token);
   if (bits > 0) return wp_ir_integer_type(lexer->module, bits);
   for (int i = 0; i < WP_COUNT(named_types); i++) {
-    if (ir_is(lexer->token, named_types[i].word)) return &named_types[i].type;
+    if (wp_ir_is_among(lexer->token, named_types[i].words)) return &named_types[i].type;
   }
   return NULL;
 }
@@ -157,10 +146,10 @@ bool wp_ir_at_type(const ir_lexer *lexer) {
 static const ir_type *parse_type(ir_lexer *lexer, int depth);
 
 static const ir_type *parse_struct(ir_lexer *lexer, bool is_packed, int depth) {
-  ir_list fields = {0};
+  wp_items fields = {0};
   while (!wp_ir_accept(lexer, '}')) {
     if (fields.count > 0) wp_ir_expect(lexer, ',');
-    wp_ir_add(lexer->module->arena, &fields, (void *)parse_type(lexer, depth + 1));
+    wp_add_item(lexer->module->arena, &fields, (void *)parse_type(lexer, depth + 1));
   }
   return struct_type(lexer->module, fields, is_packed);
 }

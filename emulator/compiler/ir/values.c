@@ -4,41 +4,26 @@
 #include <stdlib.h>
 
 #include "emulator/base/half.h"
-#include "emulator/base/numbers.h"
 #include "emulator/compiler/ir/parser.h"
 
-static const struct {
-  const char *word;
-  ir_value_kind kind;
-} value_words[] = {
-    {"false", IR_ZERO},
-    {"null", IR_ZERO},
-    {"undef", IR_ZERO},
-    {"poison", IR_ZERO},
-    {"none", IR_ZERO},
-    {"zeroinitializer", IR_ZERO},
-    {"true", IR_NUMBER},
-    {"splat", IR_SPLAT},
-    {"c", IR_STRING},
-    {"asm", IR_UNKNOWN},
-    {"blockaddress", IR_UNKNOWN},
-};
+// IR_EXPRESSION for any other word, whether or not it starts one.
+static ir_value_kind kind_of_word(ir_text word) {
+  if (ir_is_digit(word.start[0]) || word.start[0] == '-' || ir_is(word, "true")) return IR_NUMBER;
+  if (wp_ir_is_among(word, "false null undef poison none zeroinitializer")) return IR_ZERO;
+  if (wp_ir_is_among(word, "asm blockaddress")) return IR_UNKNOWN;
+  if (ir_is(word, "splat")) return IR_SPLAT;
+  return ir_is(word, "c") ? IR_STRING : IR_EXPRESSION;
+}
 
-static bool find_kind_of_word(ir_text word, ir_value_kind *kind) {
-  for (int i = 0; i < WP_COUNT(value_words); i++) {
-    *kind = value_words[i].kind;
-    if (ir_is(word, value_words[i].word)) return true;
-  }
-  *kind = ir_is_digit(word.start[0]) || word.start[0] == '-' ? IR_NUMBER : IR_EXPRESSION;
-  return *kind == IR_NUMBER || wp_ir_opcode(word) != IR_UNSUPPORTED;
+static bool starts_value(ir_text word) {
+  return kind_of_word(word) != IR_EXPRESSION || wp_ir_opcode(word) != IR_UNSUPPORTED;
 }
 
 ir_attributes wp_ir_parse_attributes(ir_lexer *lexer) {
   ir_attributes attributes = {0};
-  ir_value_kind kind;
-  while (lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer) && !find_kind_of_word(lexer->token, &kind)) {
+  while (lexer->kind == IR_TOKEN_WORD && !wp_ir_at_type(lexer) && !starts_value(lexer->token)) {
     ir_text word = wp_ir_expect(lexer, IR_TOKEN_WORD);
-    attributes.is_read_only |= ir_is(word, "readonly") || ir_is(word, "readnone") || ir_is(word, "constant");
+    attributes.is_read_only |= wp_ir_is_among(word, "readonly readnone constant");
     if (ir_is(word, "align")) {
       attributes.alignment = wp_ir_expect_count(lexer);
     } else if (ir_is(word, "byval") && wp_ir_accept(lexer, '(')) {
@@ -100,13 +85,14 @@ static void parse_members(ir_lexer *lexer, ir_value *value, int depth) {
   while (!wp_ir_accept(lexer, closer)) {
     if (value->members.count > 0) wp_ir_expect(lexer, ',');
     const ir_type *type = wp_ir_parse_type(lexer);
-    wp_ir_add(lexer->module->arena, &value->members, wp_ir_parse_value(lexer, NULL, type, depth + 1));
+    wp_add_item(lexer->module->arena, &value->members, wp_ir_parse_value(lexer, NULL, type, depth + 1));
   }
 }
 
 static void parse_word_value(ir_lexer *lexer, ir_value *value, int depth) {
   ir_text word = lexer->token;
-  if (!find_kind_of_word(word, &value->kind)) wp_ir_expected(lexer, "a value");
+  if (!starts_value(word)) wp_ir_expected(lexer, "a value");
+  value->kind = kind_of_word(word);
   if (value->kind == IR_EXPRESSION) {
     value->expression = wp_ir_parse_expression(lexer, depth + 1);
     return;

@@ -12,7 +12,7 @@ wp_array *wp_find_array(wp_translator *translator, const void *identity, wp_spac
     wp_refuse(graph, "the kernel has more than %d arrays", WP_MAX_ARRAYS);
   if (bytes > WP_MAX_BYTECODE_BYTES) wp_refuse(graph, "%s is too large: it has %lu bytes", name, bytes);
   wp_array *array = *slot = WP_NEW(graph->arena, wp_array, 1);
-  wp_ir_add(graph->arena, &graph->arrays, array);
+  wp_add_item(graph->arena, &graph->arrays, array);
   array->row =
       (wp_bytecode_array){.bytes = (uint32_t)bytes,
                           .alignment = (uint32_t)wp_clamp((int64_t)alignment, 1, WP_MAX_ARRAY_ALIGNMENT),
@@ -127,10 +127,10 @@ static const ir_value *absolute_table(wp_translator *translator, const ir_value 
   table->kind = IR_MEMBERS;
   table->type = wp_ir_sequence_type(translator->module, IR_ARRAY, wp_ir_integer_type(translator->module, 64),
                                     relative->members.count);
-  IR_EACH(const ir_value, entry, relative->members) {
+  WP_EACH(const ir_value, entry, relative->members) {
     const ir_value *distance = first_operand(entry);
     wp_require(graph, distance && first_operand(distance));
-    wp_ir_add(graph->arena, &table->members, first_operand(distance));
+    wp_add_item(graph->arena, &table->members, first_operand(distance));
   }
   return table;
 }

@@ -71,7 +71,7 @@ static wp_node *describe_parameter(const site *at) {
   parameter->row = (wp_bytecode_parameter){.is_pointer = constant(at, 1) != 0,
                                            .number = (uint8_t)constant(at, 2),
                                            .bytes = (uint16_t)constant(at, 3)};
-  wp_ir_add(at->graph->arena, &at->graph->parameters, parameter);
+  wp_add_item(at->graph->arena, &at->graph->parameters, parameter);
   return NULL;
 }
 

@@ -128,7 +128,7 @@ wp_lowered wp_lower_call(wp_translator *translator, const ir_instruction *call) 
 static void finish_arrays(wp_translator *translator) {
   wp_graph *graph = translator->graph;
   graph->block = WP_NEW(graph->arena, wp_graph_block, 1);  // for what fails to fold, before it is refused
-  IR_EACH(wp_array, array, graph->arrays) {
+  WP_EACH(wp_array, array, graph->arrays) {
     graph->line = array->line;
     wp_array_contents(translator, array);
     if (!graph->header.is_mixed && array->row.space == WP_SPACE_SCALAR_STACK)

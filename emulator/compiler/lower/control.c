@@ -40,15 +40,15 @@ static bool trap_instead(wp_graph *graph, wp_node *condition, const ir_block *bl
   return true;
 }
 
-static void add_leaves(wp_graph *graph, ir_list *nodes, wp_lowered value) {
+static void add_leaves(wp_graph *graph, wp_items *nodes, wp_lowered value) {
   for (size_t i = 0; i < value.type->leaf_count; i++) {
     wp_count_step(graph);
-    wp_ir_add(graph->arena, nodes, value.leaves[i]);
+    wp_add_item(graph->arena, nodes, value.leaves[i]);
   }
 }
 
 // Makes a value of the nodes at the list's start, and takes them off it.
-static wp_lowered take_leaves(wp_translator *translator, ir_list *nodes, const ir_type *type) {
+static wp_lowered take_leaves(wp_translator *translator, wp_items *nodes, const ir_type *type) {
   wp_lowered value = wp_new_value(translator, type);
   wp_require(translator->graph, nodes->count >= type->leaf_count);
   for (size_t i = 0; i < type->leaf_count; i++) value.leaves[i] = *nodes->items++;
@@ -59,7 +59,7 @@ static wp_lowered take_leaves(wp_translator *translator, ir_list *nodes, const i
 // A way from the current block to another.
 typedef struct {
   wp_junction *junction;
-  ir_list values;  // those of its phis, then the thread counts of any pending fork
+  wp_items values;  // those of its phis, then the thread counts of any pending fork
 } route;
 
 static route route_to(wp_translator *translator, const ir_block *from, const ir_block *to) {
@@ -67,15 +67,15 @@ static route route_to(wp_translator *translator, const ir_block *from, const ir_
   wp_frame *frame = translator->frame;
   route way = {&frame->junctions[to->index]};
   if (to->index <= from->index && !way.junction->loop_header) wp_refuse_irreducible(graph);
-  const ir_list *incoming = wp_ir_incoming(frame->function, from, to);
+  const wp_items *incoming = wp_ir_incoming(frame->function, from, to);
   wp_require(graph, incoming->count == to->phis.count);
-  IR_EACH(const ir_value, value, *incoming) {
+  WP_EACH(const ir_value, value, *incoming) {
     add_leaves(graph, &way.values, wp_value_of(translator, value));
   }
   frame->has_fork[to->index] |= frame->fork.is_pending;
   for (int axis = 0; axis < WP_SIMT_AXES; axis++)
-    wp_ir_add(graph->arena, &way.values,
-              frame->fork.is_pending ? frame->fork.threads[axis] : wp_constant_of(graph, WP_TYPE_WORD, 0));
+    wp_add_item(graph->arena, &way.values,
+                frame->fork.is_pending ? frame->fork.threads[axis] : wp_constant_of(graph, WP_TYPE_WORD, 0));
   return way;
 }
 
@@ -148,7 +148,7 @@ static void lower_return(wp_translator *translator, const ir_instruction *instru
   wp_lowered result = instruction->operands.count > 0 ? wp_lower_operand(translator, instruction, 0)
                                                       : wp_zero_value(translator, frame->function->result);
   wp_require(graph, result.type == frame->function->result);
-  ir_list values = {0};
+  wp_items values = {0};
   add_leaves(graph, &values, result);
   wp_jump(graph, &frame->end, values);
 }
@@ -172,8 +172,8 @@ static void lower_terminator(wp_translator *translator, const ir_block *block,
 
 static void enter_block(wp_translator *translator, const ir_block *block) {
   wp_frame *frame = translator->frame;
-  ir_list values = wp_enter(translator->graph, &frame->junctions[block->index], block->is_loop_header);
-  IR_EACH(const ir_instruction, phi, block->phis) {
+  wp_items values = wp_enter(translator->graph, &frame->junctions[block->index], block->is_loop_header);
+  WP_EACH(const ir_instruction, phi, block->phis) {
     wp_define(translator, phi->result, take_leaves(translator, &values, phi->type));
   }
   wp_require(translator->graph, values.count == WP_SIMT_AXES);
@@ -182,7 +182,7 @@ static void enter_block(wp_translator *translator, const ir_block *block) {
 }
 
 static const ir_line *first_line(const ir_block *block, const ir_line *fallback) {
-  IR_EACH(const ir_instruction, instruction, block->instructions) {
+  WP_EACH(const ir_instruction, instruction, block->instructions) {
     if (instruction->line) return instruction->line;
   }
   return fallback;
@@ -193,7 +193,7 @@ static void lower_block(wp_translator *translator, const ir_block *block) {
   wp_graph *graph = translator->graph;
   graph->line = first_line(block, graph->line);
   if (block->index > 0) enter_block(translator, block);
-  IR_EACH(const ir_instruction, instruction, block->instructions) {
+  WP_EACH(const ir_instruction, instruction, block->instructions) {
     if (!graph->block) return;
     wp_count_step(graph);
     if (instruction->line) graph->line = instruction->line;
@@ -214,7 +214,7 @@ wp_lowered wp_inline(wp_translator *translator, const ir_function *function, con
                       .junctions = WP_NEW(graph->arena, wp_junction, function->blocks.count),
                       .has_fork = WP_NEW(graph->arena, bool, function->blocks.count)};
   translator->frame = frame;
-  IR_EACH(const ir_parameter, parameter, function->parameters) {
+  WP_EACH(const ir_parameter, parameter, function->parameters) {
     wp_define(translator, parameter->local, *arguments++);
   }
   const ir_line *call_line = graph->line;
@@ -225,6 +225,6 @@ wp_lowered wp_inline(wp_translator *translator, const ir_function *function, con
   translator->frame = frame->caller;
   if (call_line) graph->line = call_line;
   if (frame->end.arrivals.count == 0) return (wp_lowered){0};
-  ir_list values = wp_enter(graph, &frame->end, false);
+  wp_items values = wp_enter(graph, &frame->end, false);
   return take_leaves(translator, &values, function->result);
 }

@@ -47,7 +47,7 @@ static void transfer_in_loop(wp_translator *translator, transfer job, wp_node *l
   wp_node *first = wp_build_select(graph, goes_down, wp_binary(graph, WP_OP_ADD, length, back), zero);
 
   wp_junction head = {0};
-  wp_jump(graph, &head, (ir_list){(void *[]){first}, 1, 1});
+  wp_jump(graph, &head, (wp_items){(void *[]){first}, 1, 1});
   wp_node *offset = wp_enter(graph, &head, true).items[0];
   wp_graph_edge *edges =
       wp_end_block(graph, WP_OP_BRANCH, wp_binary(graph, WP_OP_EQUAL, offset, end), NULL, NULL);
@@ -56,7 +56,7 @@ static void transfer_in_loop(wp_translator *translator, transfer job, wp_node *l
                           job.from.padding};
   job.to = (wp_pointee){wp_offset_pointer(graph, job.to.address, offset), bytes, job.to.is_volatile};
   wp_store_piece(graph, job.to, bytes, read_piece(translator, &job, bytes));
-  wp_jump(graph, &head, (ir_list){(void *[]){wp_binary(graph, WP_OP_ADD, offset, step)}, 1, 1});
+  wp_jump(graph, &head, (wp_items){(void *[]){wp_binary(graph, WP_OP_ADD, offset, step)}, 1, 1});
   wp_follow(graph, &edges[0]);
 }
 

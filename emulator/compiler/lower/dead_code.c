@@ -6,15 +6,15 @@ static bool is_needless_if_unused(const wp_node *node) {
   return wp_is_pure(opcode) || opcode == WP_OP_BALLOT || opcode == WP_OP_SHUFFLE || opcode == WP_OP_REDUCE;
 }
 
-static void keep(wp_graph *graph, ir_list *waiting, wp_node *node) {
-  if (!node->is_live) wp_ir_add(graph->arena, waiting, node);
+static void keep(wp_graph *graph, wp_items *waiting, wp_node *node) {
+  if (!node->is_live) wp_add_item(graph->arena, waiting, node);
   node->is_live = true;
 }
 
 static void mark(wp_graph *graph) {
-  ir_list waiting = {0};
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(wp_node, node, block->nodes) {
+  wp_items waiting = {0};
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(wp_node, node, block->nodes) {
       if (!is_needless_if_unused(node)) keep(graph, &waiting, node);
     }
   }
@@ -28,9 +28,9 @@ static void mark(wp_graph *graph) {
 }
 
 // A new latch leaves moves without a phi.
-static void drop_dead_moves(ir_list *moves) {
+static void drop_dead_moves(wp_items *moves) {
   size_t kept = 0;
-  IR_EACH(wp_phi_move, move, *moves) {
+  WP_EACH(wp_phi_move, move, *moves) {
     if (move->phi && move->phi->is_live) moves->items[kept++] = move;
   }
   moves->count = kept;
@@ -38,9 +38,9 @@ static void drop_dead_moves(ir_list *moves) {
 
 void wp_drop_dead_code(wp_graph *graph) {
   mark(graph);
-  IR_EACH(wp_graph_block, block, graph->blocks) {
+  WP_EACH(wp_graph_block, block, graph->blocks) {
     size_t kept = 0;
-    IR_EACH(wp_node, node, block->nodes) {
+    WP_EACH(wp_node, node, block->nodes) {
       if (node->is_live) block->nodes.items[kept++] = node;
     }
     block->nodes.count = kept;

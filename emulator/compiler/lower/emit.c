@@ -4,7 +4,7 @@
 typedef struct {
   wp_graph *graph;
   wp_bytecode_header *header;
-  ir_list constants;  // of wp_node
+  wp_items constants;  // of wp_node
   ir_map names, line_rows;
   char *strings;
   wp_source_line *lines;
@@ -39,18 +39,18 @@ static void number_constant(emitter *out, wp_node *node) {
   if (!wp_is_constant(node) || node->has_number) return;
   node->number = (uint16_t)out->constants.count;
   node->has_number = true;
-  wp_ir_add(out->graph->arena, &out->constants, node);
+  wp_add_item(out->graph->arena, &out->constants, node);
 }
 
 // Returns how many moves there are at most.
 static size_t number_constants(emitter *out) {
   size_t move_count = 0;
-  IR_EACH(const wp_graph_block, block, out->graph->blocks) {
-    IR_EACH(const wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, out->graph->blocks) {
+    WP_EACH(const wp_node, node, block->nodes) {
       for (size_t i = 0; i < wp_input_count(node); i++) number_constant(out, node->operands[i]);
     }
     for (int edge = 0; edge < block->edge_count; edge++) {
-      IR_EACH(const wp_phi_move, move, block->edges[edge].moves) { number_constant(out, move->source); }
+      WP_EACH(const wp_phi_move, move, block->edges[edge].moves) { number_constant(out, move->source); }
       move_count += block->edges[edge].moves.count;
     }
   }
@@ -65,7 +65,7 @@ static uint16_t register_of(const emitter *out, const wp_node *node) {
 
 static wp_edge emit_edge(emitter *out, const wp_graph_edge *edge) {
   wp_edge row = {.target = (uint16_t)edge->to->index, .first_move = out->header->move_count};
-  IR_EACH(const wp_phi_move, each, edge->moves) {
+  WP_EACH(const wp_phi_move, each, edge->moves) {
     wp_move move = {register_of(out, each->phi), register_of(out, each->source)};
     if (move.to != move.from) out->moves[row.first_move + row.move_count++] = move;
   }
@@ -75,8 +75,8 @@ static wp_edge emit_edge(emitter *out, const wp_graph_edge *edge) {
 
 // The generated entry's own instructions have no line, and take the user's first.
 static const ir_line *first_line(const wp_graph *graph) {
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(const wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(const wp_node, node, block->nodes) {
       if (node->line) return node->line;
     }
   }
@@ -89,8 +89,8 @@ static void emit_code(emitter *out, wp_bytecode *code) {
   wp_basic_block *blocks = WP_NEW(graph->arena, wp_basic_block, graph->blocks.count);
   const ir_line *line = first_line(graph);
   uint32_t at = 0;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(const wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(const wp_node, node, block->nodes) {
       if (node->line) line = node->line;
       wp_instruction *row = &instructions[at++];
       *row = node->form;

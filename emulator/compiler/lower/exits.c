@@ -12,7 +12,7 @@ typedef struct {
   wp_graph *graph;
   wp_graph_block **dominators;  // the immediate one of each block
   ir_map gates, phis;
-  ir_list waiting;  // of use
+  wp_items waiting;  // of use
 } pass;
 
 static wp_graph_block *common_dominator(wp_graph_block *const *dominators, wp_graph_block *a,
@@ -27,9 +27,9 @@ static wp_graph_block *common_dominator(wp_graph_block *const *dominators, wp_gr
 // Back edges change no dominators, since the loops are reducible.
 static wp_graph_block **find_dominators(wp_graph *graph) {
   wp_graph_block **dominators = WP_NEW(graph->arena, wp_graph_block *, graph->blocks.count);
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
     wp_graph_block **own = &dominators[block->index];
-    IR_EACH(const wp_graph_edge, edge, block->arrivals) {
+    WP_EACH(const wp_graph_edge, edge, block->arrivals) {
       if (edge->from->index < block->index)
         *own = *own ? common_dominator(dominators, *own, edge->from) : edge->from;
     }
@@ -57,7 +57,7 @@ static void note_use(pass *self, wp_node **value, wp_graph_block *block) {
   if (!leaves_loop(*value, block)) return;
   use *added = WP_NEW(self->graph->arena, use, 1);
   *added = (use){value, block};
-  wp_ir_add(self->graph->arena, &self->waiting, added);
+  wp_add_item(self->graph->arena, &self->waiting, added);
 }
 
 static wp_node *phi_at(pass *self, wp_graph_block *gate, wp_node *value) {
@@ -65,25 +65,25 @@ static wp_node *phi_at(pass *self, wp_graph_block *gate, wp_node *value) {
   void **slot = wp_ir_slot(self->graph->arena, &self->phis, key, sizeof key);
   if (*slot) return *slot;
   wp_node *phi = *slot = wp_new_phi(self->graph, gate, value->type);
-  IR_EACH(wp_graph_edge, edge, gate->arrivals) {
+  WP_EACH(wp_graph_edge, edge, gate->arrivals) {
     note_use(self, &wp_add_move(self->graph, edge, phi, value)->source, edge->from);
   }
   return phi;
 }
 
 static void note_uses(pass *self, wp_graph_block *block) {
-  IR_EACH(wp_node, node, block->nodes) {
+  WP_EACH(wp_node, node, block->nodes) {
     for (size_t i = 0; i < wp_input_count(node); i++) note_use(self, &node->operands[i], block);
   }
   for (int edge = 0; edge < block->edge_count; edge++) {
-    IR_EACH(wp_phi_move, move, block->edges[edge].moves) { note_use(self, &move->source, block); }
+    WP_EACH(wp_phi_move, move, block->edges[edge].moves) { note_use(self, &move->source, block); }
   }
 }
 
 void wp_add_exit_moves(wp_graph *graph) {
   pass self = {graph, find_dominators(graph)};
-  IR_EACH(wp_graph_block, block, graph->blocks) { note_uses(&self, block); }
-  IR_EACH(const use, each, self.waiting) {
+  WP_EACH(wp_graph_block, block, graph->blocks) { note_uses(&self, block); }
+  WP_EACH(const use, each, self.waiting) {
     while (leaves_loop(*each->value, each->block)) {
       wp_count_step(graph);
       *each->value = phi_at(&self, find_gate(&self, (*each->value)->block->loop, each->block), *each->value);

@@ -66,7 +66,7 @@ wp_node *wp_append(wp_graph *graph, wp_instruction form, wp_node *a, wp_node *b,
   node->operands[2] = c;
   node->block = graph->block;
   node->line = graph->line;
-  wp_ir_add(graph->arena, &graph->block->nodes, node);
+  wp_add_item(graph->arena, &graph->block->nodes, node);
   return node;
 }
 
@@ -93,8 +93,8 @@ wp_phi_move *wp_add_move(wp_graph *graph, wp_graph_edge *edge, wp_node *phi, wp_
   wp_count_step(graph);
   wp_phi_move *move = WP_NEW(graph->arena, wp_phi_move, 1);
   *move = (wp_phi_move){phi, source};
-  wp_ir_add(graph->arena, &edge->moves, move);
-  wp_ir_add(graph->arena, &phi->sources, source);
+  wp_add_item(graph->arena, &edge->moves, move);
+  wp_add_item(graph->arena, &phi->sources, source);
   return move;
 }
 

@@ -17,7 +17,7 @@ struct wp_node {
   uint64_t ones;          // the bits that may be set, which for a constant are its value
   wp_instruction form;    // all but its line and registers
   wp_node *operands[3];   // NULL where the opcode has none
-  ir_list sources;        // of a phi: what its moves copy, as wp_node
+  wp_items sources;       // of a phi: what its moves copy, as wp_node
   wp_graph_block *block;
   const ir_line *line;
   bool is_pointer;
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
   wp_graph_block *from, *to;
-  ir_list moves;  // of wp_phi_move
+  wp_items moves;  // of wp_phi_move
 } wp_graph_edge;
 
 typedef struct wp_loop {
@@ -49,12 +49,12 @@ typedef struct wp_loop {
 } wp_loop;
 
 struct wp_graph_block {
-  ir_list nodes;  // its instructions, the terminator last
+  wp_items nodes;  // its instructions, the terminator last
   wp_graph_edge edges[2];
   int edge_count;
 
   // What ordering finds.
-  ir_list arrivals;  // of wp_graph_edge
+  wp_items arrivals;  // of wp_graph_edge
   uint32_t index;
   wp_loop *loop;  // the innermost around it
 };
@@ -79,9 +79,9 @@ typedef struct {
   wp_arena *arena;
   wp_bytecode_header header;  // all but its name and counts
   const char *name;
-  ir_list parameters, arrays;
+  wp_items parameters, arrays;
   wp_graph_block *first_block;
-  ir_list blocks;              // once they are ordered
+  wp_items blocks;             // once they are ordered
   uint32_t instruction_count;  // once dead code is dropped
   uint32_t variable_count;     // once registers are assigned
   uint8_t variable_types[WP_MAX_VARIABLES];

@@ -2,10 +2,10 @@
 
 typedef struct {
   wp_graph_edge *edge;
-  ir_list values;
+  wp_items values;
 } arrival;
 
-void wp_arrive(wp_graph *graph, wp_junction *junction, wp_graph_edge *edge, ir_list values) {
+void wp_arrive(wp_graph *graph, wp_junction *junction, wp_graph_edge *edge, wp_items values) {
   if (junction->arrivals.count > 0)
     wp_require(graph, values.count == ((arrival *)junction->arrivals.items[0])->values.count);
   if (junction->loop_header) {
@@ -16,18 +16,18 @@ void wp_arrive(wp_graph *graph, wp_junction *junction, wp_graph_edge *edge, ir_l
   }
   arrival *added = WP_NEW(graph->arena, arrival, 1);
   *added = (arrival){edge, values};
-  wp_ir_add(graph->arena, &junction->arrivals, added);
+  wp_add_item(graph->arena, &junction->arrivals, added);
 }
 
-void wp_jump(wp_graph *graph, wp_junction *junction, ir_list values) {
+void wp_jump(wp_graph *graph, wp_junction *junction, wp_items values) {
   wp_arrive(graph, junction, wp_end_block(graph, WP_OP_JUMP, NULL, NULL, NULL), values);
 }
 
-static wp_node *merge(wp_graph *graph, const ir_list *arrivals, size_t index, bool is_loop_header) {
+static wp_node *merge(wp_graph *graph, const wp_items *arrivals, size_t index, bool is_loop_header) {
   wp_node *first = ((arrival *)arrivals->items[0])->values.items[index];
   bool needs_phi = is_loop_header;
   uint64_t ones = 0;
-  IR_EACH(const arrival, each, *arrivals) {
+  WP_EACH(const arrival, each, *arrivals) {
     const wp_node *value = each->values.items[index];
     needs_phi |= value != first;
     ones |= value->ones;
@@ -35,12 +35,12 @@ static wp_node *merge(wp_graph *graph, const ir_list *arrivals, size_t index, bo
   if (!needs_phi) return first;
   wp_node *phi = wp_new_phi(graph, graph->block, first->type);
   if (!is_loop_header) phi->ones = ones;
-  IR_EACH(const arrival, each, *arrivals) { wp_add_move(graph, each->edge, phi, each->values.items[index]); }
+  WP_EACH(const arrival, each, *arrivals) { wp_add_move(graph, each->edge, phi, each->values.items[index]); }
   return phi;
 }
 
-ir_list wp_enter(wp_graph *graph, wp_junction *junction, bool is_loop_header) {
-  const ir_list *arrivals = &junction->arrivals;
+wp_items wp_enter(wp_graph *graph, wp_junction *junction, bool is_loop_header) {
+  const wp_items *arrivals = &junction->arrivals;
   const arrival *first = arrivals->items[0];
   if (arrivals->count == 1 && !is_loop_header && wp_is_op(wp_terminator(first->edge->from), WP_OP_JUMP)) {
     graph->block = first->edge->from;
@@ -48,10 +48,10 @@ ir_list wp_enter(wp_graph *graph, wp_junction *junction, bool is_loop_header) {
     return first->values;
   }
   wp_follow(graph, first->edge);
-  IR_EACH(const arrival, each, *arrivals) { each->edge->to = graph->block; }
-  ir_list values = {0};
+  WP_EACH(const arrival, each, *arrivals) { each->edge->to = graph->block; }
+  wp_items values = {0};
   for (size_t i = 0; i < first->values.count; i++)
-    wp_ir_add(graph->arena, &values, merge(graph, arrivals, i, is_loop_header));
+    wp_add_item(graph->arena, &values, merge(graph, arrivals, i, is_loop_header));
   if (is_loop_header) {
     junction->loop_header = graph->block;
     junction->phis = values;

@@ -5,15 +5,15 @@
 
 // It starts as zeros.
 typedef struct {
-  ir_list arrivals;
+  wp_items arrivals;
   wp_graph_block *loop_header;  // once it is entered as one
-  ir_list phis;                 // likewise
+  wp_items phis;                // likewise
 } wp_junction;
 
 // Leads the edge there. All arrivals bring as many values, as wp_node.
-void wp_arrive(wp_graph *graph, wp_junction *junction, wp_graph_edge *edge, ir_list values);
-void wp_jump(wp_graph *graph, wp_junction *junction, ir_list values);
+void wp_arrive(wp_graph *graph, wp_junction *junction, wp_graph_edge *edge, wp_items values);
+void wp_jump(wp_graph *graph, wp_junction *junction, wp_items values);
 
 // Goes on from the junction, which something must have reached, and returns the values there. Only a loop's
 // header may get arrivals after this.
-ir_list wp_enter(wp_graph *graph, wp_junction *junction, bool is_loop_header);
+wp_items wp_enter(wp_graph *graph, wp_junction *junction, bool is_loop_header);

@@ -4,47 +4,47 @@ enum { MOST_LOOP_DEPTH = 100 };
 
 // Lists the blocks in reverse postorder, and each one's arrivals. A branch's first target comes first.
 static void search(wp_graph *graph) {
-  IR_EACH(wp_graph_block, block, graph->blocks) {
+  WP_EACH(wp_graph_block, block, graph->blocks) {
     block->arrivals.count = 0;
     block->loop = NULL;
   }
-  ir_list path = {0}, finished = {0};
+  wp_items path = {0}, finished = {0};
   graph->first_block->index = 0;  // until it is finished, a block's index counts the edges taken
-  wp_ir_add(graph->arena, &path, graph->first_block);
+  wp_add_item(graph->arena, &path, graph->first_block);
   while (path.count > 0) {
     wp_graph_block *block = path.items[path.count - 1];
     if ((int)block->index == block->edge_count) {
-      wp_ir_add(graph->arena, &finished, path.items[--path.count]);
+      wp_add_item(graph->arena, &finished, path.items[--path.count]);
       continue;
     }
     block->index++;
     wp_graph_edge *edge = &block->edges[block->edge_count - block->index];
-    wp_ir_add(graph->arena, &edge->to->arrivals, edge);
+    wp_add_item(graph->arena, &edge->to->arrivals, edge);
     if (edge->to->arrivals.count > 1) continue;
     edge->to->index = 0;
-    wp_ir_add(graph->arena, &path, edge->to);
+    wp_add_item(graph->arena, &path, edge->to);
   }
   wp_check_count(graph, "basic blocks", finished.count, WP_MAX_BASIC_BLOCKS);
   graph->blocks.count = 0;
   while (finished.count > 0) {
     wp_graph_block *block = finished.items[--finished.count];
     block->index = (uint32_t)graph->blocks.count;
-    wp_ir_add(graph->arena, &graph->blocks, block);
+    wp_add_item(graph->arena, &graph->blocks, block);
   }
 }
 
 static bool goes_back(const wp_graph_edge *edge) { return edge->from->index >= edge->to->index; }
 
-static void add_predecessors(wp_graph *graph, ir_list *blocks, const wp_graph_block *block,
+static void add_predecessors(wp_graph *graph, wp_items *blocks, const wp_graph_block *block,
                              bool by_back_edges) {
-  IR_EACH(const wp_graph_edge, edge, block->arrivals) {
-    if (goes_back(edge) == by_back_edges) wp_ir_add(graph->arena, blocks, edge->from);
+  WP_EACH(const wp_graph_edge, edge, block->arrivals) {
+    if (goes_back(edge) == by_back_edges) wp_add_item(graph->arena, blocks, edge->from);
   }
 }
 
 // A loop is what reaches its back edges without passing its header. Those inside it have been found already.
 static void find_loop(wp_graph *graph, wp_graph_block *header) {
-  ir_list waiting = {0};
+  wp_items waiting = {0};
   add_predecessors(graph, &waiting, header, true);
   if (waiting.count == 0) return;
   wp_loop *loop = header->loop = WP_NEW(graph->arena, wp_loop, 1);
@@ -76,27 +76,27 @@ static void find_loops(wp_graph *graph) {
 
 // Every edge into a block moves to the same phis, in the same order. This gathers one such move of all back
 // edges in the latch, through a phi of its own if their sources differ.
-static void merge_moves(wp_graph *graph, const ir_list *back_edges, size_t index, wp_graph_edge *onward) {
+static void merge_moves(wp_graph *graph, const wp_items *back_edges, size_t index, wp_graph_edge *onward) {
   const wp_graph_edge *first = back_edges->items[0];
   const wp_phi_move taken = *(wp_phi_move *)first->moves.items[index];
   bool differ = false;
-  IR_EACH(const wp_graph_edge, edge, *back_edges) {
+  WP_EACH(const wp_graph_edge, edge, *back_edges) {
     differ |= ((wp_phi_move *)edge->moves.items[index])->source != taken.source;
   }
   wp_node *merged = differ ? wp_new_phi(graph, onward->from, taken.phi->type) : NULL;
   wp_add_move(graph, onward, taken.phi, differ ? merged : taken.source);
-  IR_EACH(const wp_graph_edge, edge, *back_edges) {
+  WP_EACH(const wp_graph_edge, edge, *back_edges) {
     wp_phi_move *move = edge->moves.items[index];
     move->phi = merged;
-    if (differ) wp_ir_add(graph->arena, &merged->sources, move->source);
+    if (differ) wp_add_item(graph->arena, &merged->sources, move->source);
   }
 }
 
 // A loop needs a new latch if it has several back edges, or one that starts in a loop inside it.
 static void give_one_latch(wp_graph *graph, wp_graph_block *header) {
-  ir_list back_edges = {0};
-  IR_EACH(wp_graph_edge, edge, header->arrivals) {
-    if (goes_back(edge)) wp_ir_add(graph->arena, &back_edges, edge);
+  wp_items back_edges = {0};
+  WP_EACH(wp_graph_edge, edge, header->arrivals) {
+    if (goes_back(edge)) wp_add_item(graph->arena, &back_edges, edge);
   }
   if (back_edges.count == 0) return;
   const wp_graph_edge *first = back_edges.items[0];
@@ -106,14 +106,14 @@ static void give_one_latch(wp_graph *graph, wp_graph_block *header) {
   wp_graph_edge *onward = wp_end_block(graph, WP_OP_JUMP, NULL, NULL, NULL);
   onward->to = header;
   for (size_t i = 0; i < first->moves.count; i++) merge_moves(graph, &back_edges, i, onward);
-  IR_EACH(wp_graph_edge, edge, back_edges) { edge->to = onward->from; }
+  WP_EACH(wp_graph_edge, edge, back_edges) { edge->to = onward->from; }
 }
 
 // Keeps the order, but a header takes room for its whole loop.
 static void gather_loops(wp_graph *graph) {
   wp_loop outside = {0};
   void **placed = WP_NEW(graph->arena, void *, graph->blocks.count);
-  IR_EACH(wp_graph_block, block, graph->blocks) {
+  WP_EACH(wp_graph_block, block, graph->blocks) {
     wp_loop *loop = block->loop ? block->loop : &outside;
     if (loop->header == block) {
       wp_loop *parent = loop->parent ? loop->parent : &outside;
@@ -125,12 +125,12 @@ static void gather_loops(wp_graph *graph) {
     block->index = loop->first_block + loop->placed_count++;
     placed[block->index] = block;
   }
-  graph->blocks = (ir_list){placed, graph->blocks.count, graph->blocks.count};
+  graph->blocks = (wp_items){placed, graph->blocks.count, graph->blocks.count};
 }
 
 void wp_order_blocks(wp_graph *graph) {
   find_loops(graph);
-  IR_EACH(wp_graph_block, block, graph->blocks) { give_one_latch(graph, block); }
+  WP_EACH(wp_graph_block, block, graph->blocks) { give_one_latch(graph, block); }
   find_loops(graph);
   gather_loops(graph);
 }

@@ -21,26 +21,26 @@ static void mark_varying(wp_node *value, int *changes) {
 }
 
 static void mark_block(const wp_graph_block *block, int *changes) {
-  IR_EACH(wp_node, node, block->nodes) {
+  WP_EACH(wp_node, node, block->nodes) {
     if (may_vary(node)) mark_varying(node, changes);
   }
   for (int edge = 0; edge < block->edge_count; edge++) {
-    IR_EACH(const wp_phi_move, move, block->edges[edge].moves) { mark_varying(move->phi, changes); }
+    WP_EACH(const wp_phi_move, move, block->edges[edge].moves) { mark_varying(move->phi, changes); }
   }
 }
 
 void wp_count_thread_registers(wp_graph *graph) {
   int *changes = WP_NEW(graph->arena, int, graph->instruction_count);
   bool is_in_call = false;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
     if (wp_is_op(wp_terminator(block), WP_OP_JOIN)) is_in_call = false;
     if (is_in_call) mark_block(block, changes);
     if (wp_is_op(wp_terminator(block), WP_OP_FORK)) is_in_call = true;
   }
   wp_node *fork = NULL;
   int live = 0;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(wp_node, node, block->nodes) {
       live += *changes++;
       if (fork) fork->form.number = (uint8_t)wp_clamp(live, fork->form.number, UINT8_MAX);
       if (wp_is_op(node, WP_OP_FORK)) fork = node;

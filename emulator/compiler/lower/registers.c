@@ -3,8 +3,8 @@
 
 typedef struct {
   wp_graph *graph;
-  ir_list values;
-  ir_list *starting, *ending;  // the values whose ranges do so at each instruction
+  wp_items values;
+  wp_items *starting, *ending;  // the values whose ranges do so at each instruction
   wp_node *holders[WP_MAX_VARIABLES];
   uint16_t free[WP_TYPE_COUNT][WP_MAX_VARIABLES];
   uint32_t free_count[WP_TYPE_COUNT];
@@ -16,7 +16,7 @@ static bool has_result(const wp_node *instruction) {
 
 static void place_loops(const wp_graph *graph) {
   uint32_t at = 0;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
     if (block->loop && block->loop->header == block) block->loop->start = at;
     at += (uint32_t)block->nodes.count;
     if (block->loop) block->loop->end = at - 1;  // its latch comes last
@@ -27,7 +27,7 @@ static void cover(scan *self, wp_node *value, uint32_t at) {
   if (!value->has_range) {
     value->has_range = true;
     value->start = value->end = at;
-    wp_ir_add(self->graph->arena, &self->values, value);
+    wp_add_item(self->graph->arena, &self->values, value);
   }
   if (at < value->start) value->start = at;
   if (at > value->end) value->end = at;
@@ -55,7 +55,7 @@ static bool closes_loop(const wp_graph_edge *edge, uint32_t at) {
 }
 
 static void note_edge(scan *self, const wp_graph_edge *edge, uint32_t at) {
-  IR_EACH(const wp_phi_move, move, edge->moves) {
+  WP_EACH(const wp_phi_move, move, edge->moves) {
     note_read(self, move->source, edge->from, at);
     if (closes_loop(edge, at)) continue;
     const wp_loop *loop = loop_crossed(move->phi, edge->from);
@@ -66,8 +66,8 @@ static void note_edge(scan *self, const wp_graph_edge *edge, uint32_t at) {
 
 static void find_ranges(scan *self) {
   uint32_t at = 0;
-  IR_EACH(const wp_graph_block, block, self->graph->blocks) {
-    IR_EACH(wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, self->graph->blocks) {
+    WP_EACH(wp_node, node, block->nodes) {
       for (size_t i = 0; i < wp_input_count(node); i++) note_read(self, node->operands[i], block, at);
       if (has_result(node)) cover(self, node, at);
       at++;
@@ -109,7 +109,7 @@ static void take_register(scan *self, wp_node *value) {
 }
 
 static void free_registers(scan *self, uint32_t at) {
-  IR_EACH(const wp_node, value, self->ending[at]) {
+  WP_EACH(const wp_node, value, self->ending[at]) {
     if (!holds_register(self, value)) continue;
     self->holders[value->number] = NULL;
     self->free[value->type][self->free_count[value->type]++] = value->number;
@@ -121,7 +121,7 @@ static void free_registers(scan *self, uint32_t at) {
 static void inherit_registers(scan *self, const wp_graph_block *block, uint32_t at) {
   if (wp_is_op(wp_terminator(block), WP_OP_FORK)) return;
   for (int edge = 0; edge < block->edge_count; edge++) {
-    IR_EACH(const wp_phi_move, move, block->edges[edge].moves) {
+    WP_EACH(const wp_phi_move, move, block->edges[edge].moves) {
       if (!loop_crossed(move->phi, block)) pass_register(self, move->source, move->phi, at);
     }
   }
@@ -137,7 +137,7 @@ static void replace_phi(scan *self, wp_node *node, uint32_t at) {
 // A result may share a register with an operand. A phi shares none with what its instruction reads.
 static void scan_instruction(scan *self, const wp_graph_block *block, wp_node *node, uint32_t at) {
   if (node == wp_terminator(block)) inherit_registers(self, block, at);
-  IR_EACH(wp_node, value, self->starting[at]) {
+  WP_EACH(wp_node, value, self->starting[at]) {
     if (value != node) take_register(self, value);
   }
   if (has_result(node)) replace_phi(self, node, at);
@@ -150,16 +150,16 @@ static void scan_instruction(scan *self, const wp_graph_block *block, wp_node *n
 void wp_assign_registers(wp_graph *graph) {
   scan *self = WP_NEW(graph->arena, scan, 1);
   self->graph = graph;
-  self->starting = WP_NEW(graph->arena, ir_list, graph->instruction_count);
-  self->ending = WP_NEW(graph->arena, ir_list, graph->instruction_count);
+  self->starting = WP_NEW(graph->arena, wp_items, graph->instruction_count);
+  self->ending = WP_NEW(graph->arena, wp_items, graph->instruction_count);
   place_loops(graph);
   find_ranges(self);
-  IR_EACH(wp_node, value, self->values) {
-    wp_ir_add(graph->arena, &self->starting[value->start], value);
-    wp_ir_add(graph->arena, &self->ending[value->end], value);
+  WP_EACH(wp_node, value, self->values) {
+    wp_add_item(graph->arena, &self->starting[value->start], value);
+    wp_add_item(graph->arena, &self->ending[value->end], value);
   }
   uint32_t at = 0;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(wp_node, node, block->nodes) { scan_instruction(self, block, node, at++); }
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(wp_node, node, block->nodes) { scan_instruction(self, block, node, at++); }
   }
 }

@@ -12,14 +12,14 @@ enum {
 
 typedef struct {
   wp_graph *graph;
-  ir_list waiting;
+  wp_items waiting;
   uint16_t parameters[WP_MAX_PARAMETERS], arrays[WP_MAX_ARRAYS], allocated, unknown;
 } tracer;
 
 static void mark(tracer *trace, wp_node *node, uint16_t marks) {
   if (!node || node->type != WP_TYPE_LONG || !(marks & ~node->reach)) return;
   node->reach |= marks;
-  wp_ir_add(trace->graph->arena, &trace->waiting, node);
+  wp_add_item(trace->graph->arena, &trace->waiting, node);
 }
 
 // Whether the result points where an operand does.
@@ -46,7 +46,7 @@ static void mark_operands(tracer *trace, wp_node *node) {
 }
 
 static uint16_t *root_of(tracer *trace, const wp_node *node) {
-  const ir_list *parameters = &trace->graph->parameters;
+  const wp_items *parameters = &trace->graph->parameters;
   if (wp_is_op(node, WP_OP_UB_ALLOCATE)) return &trace->allocated;
   bool is_parameter = wp_is_op(node, WP_OP_ARGUMENT) && node->form.mode < parameters->count &&
                       ((const wp_parameter *)parameters->items[node->form.mode])->row.is_pointer;
@@ -94,8 +94,8 @@ static void count_allocation(wp_bytecode_header *header, const wp_node *allocati
 void wp_trace_uses(wp_graph *graph) {
   tracer *trace = WP_NEW(graph->arena, tracer, 1);
   trace->graph = graph;
-  IR_EACH(const wp_graph_block, block, graph->blocks) {
-    IR_EACH(wp_node, node, block->nodes) {
+  WP_EACH(const wp_graph_block, block, graph->blocks) {
+    WP_EACH(wp_node, node, block->nodes) {
       mark_operands(trace, node);
       if (wp_is_op(node, WP_OP_UB_ALLOCATE)) count_allocation(&graph->header, node);
     }

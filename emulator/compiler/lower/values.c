@@ -125,7 +125,7 @@ void wp_define(wp_translator *translator, const ir_local *local, wp_lowered valu
 }
 
 static _Noreturn void refuse_instruction(wp_graph *graph, ir_text word) {
-  if (ir_is(word, "atomicrmw") || ir_is(word, "cmpxchg") || ir_is(word, "fence"))
+  if (wp_ir_is_among(word, "atomicrmw cmpxchg fence"))
     wp_refuse(graph,
               "clang's own atomics are not supported; use asc_atomic_add and its like, or asc_threadfence");
   if (ir_is(word, "va_arg")) wp_refuse(graph, "a function with variable arguments is not supported");

@@ -1,4 +1,4 @@
-#include "emulator/compiler/ir/arena.h"
+#include "emulator/compiler/arena.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,6 +45,12 @@ void *wp_arena_take(wp_arena *arena, size_t count, size_t size) {
   return chunk->bytes + chunk->used - bytes;
 }
 
+void *wp_arena_extend(wp_arena *arena, void *old, size_t bytes, size_t more) {
+  if (bytes > 0 && bytes + more <= wp_power_of_two_from(bytes)) return old;
+  void *grown = wp_arena_take(arena, wp_power_of_two_from(bytes + more), 1);
+  return bytes > 0 ? memcpy(grown, old, bytes) : grown;
+}
+
 char *wp_arena_print(wp_arena *arena, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -65,7 +71,7 @@ void wp_arena_release(wp_arena *arena) {
   }
 }
 
-void wp_ir_add(wp_arena *arena, ir_list *list, void *item) {
+void wp_add_item(wp_arena *arena, wp_items *list, void *item) {
   if (list->count == list->capacity) {
     list->capacity = list->capacity ? 2 * list->capacity : 2;
     void **items = WP_NEW(arena, void *, list->capacity);
