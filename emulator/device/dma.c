@@ -90,8 +90,7 @@ static bool begin(wp_core *core, const wp_dma *dma, wp_direction direction, cons
   if (!monitor) return !is_empty;
   monitor->operation = direction == WP_READS ? "dma_load" : "dma_store";
   monitor->effort += DMA_EFFORT;
-  if (wp_monitor_faulted(monitor) || !wp_check_dma_limits(monitor, dma) ||
-      !wp_check_dma_aligned(monitor, dma) || is_empty ||
+  if (wp_monitor_faulted(monitor) || !wp_check_dma(monitor, dma) || is_empty ||
       !wp_check_global_bounds(monitor, direction, dma->slot, global->offset, end_of(global)) ||
       !wp_check_ub_bounds(monitor, in_ub(direction), &dma->buffer, ub->offset, end_of(ub))) {
     return false;

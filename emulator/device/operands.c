@@ -8,10 +8,8 @@
 
 const char *const wp_operand_names[WP_OPERAND_ROLES] = {"dst", "src0", "src1", "select_mask"};
 
-static void refuse(wp_operand_verdict *verdict, const char *rule, int role, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-
-static void refuse(wp_operand_verdict *verdict, const char *rule, int role, const char *format, ...) {
+__attribute__((format(printf, 4, 5))) static void refuse(wp_operand_verdict *verdict, const char *rule,
+                                                         int role, const char *format, ...) {
   if (verdict->rule) return;
   verdict->rule = rule;
   verdict->operand = role;

@@ -182,8 +182,8 @@ static int64_t count_turns(wp_simt_sampler *self, const wp_sampled_loop *loop, c
   int64_t most = 0;
   for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);) {
     const int64_t turns = turns_until_end(
-        test, repeats_if_holds, wp_lane_of(wp_read_operand(batch, test, 0), test->type, walk.lane),
-        wp_lane_of(wp_read_operand(batch, test, 1), test->type, walk.lane), gain);
+        test, repeats_if_holds, wp_lane_of(wp_operand_of(batch, test, 0), test->type, walk.lane),
+        wp_lane_of(wp_operand_of(batch, test, 1), test->type, walk.lane), gain);
     if (turns < 0) return -1;
     self->turns_left[walk.lane] = turns;
     most = wp_max(most, turns);
@@ -292,7 +292,7 @@ static int64_t decide(wp_simt_sampler *self, wp_sampled_loop *loop, const wp_ins
     return count_turns(self, loop, test) > turns ? turns : 0;
   }
   for (int i = 0; i < WP_COUNT(loop->operands); i++)
-    watch(loop, &loop->operands[i], wp_read_operand(self->batch, test, i), test->type == WP_TYPE_LONG);
+    watch(loop, &loop->operands[i], wp_operand_of(self->batch, test, i), test->type == WP_TYPE_LONG);
   const int64_t needed = loop->was_sampled ? WATCHED_TURNS - 1 : WATCHED_TURNS;  // with this one
   if (loop->watched_turns + 1 < needed || !loop->operands[0].is_steady || !loop->operands[1].is_steady)
     return 0;

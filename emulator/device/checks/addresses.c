@@ -38,7 +38,7 @@ bool wp_check_aligned(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t o
 }
 
 // So does each later row, unless it follows straight on from the one before.
-bool wp_check_dma_aligned(wp_monitor *monitor, const wp_dma *dma) {
+static bool check_rows_aligned(wp_monitor *monitor, const wp_dma *dma) {
   if (!wp_check_aligned(monitor, &dma->buffer, dma->ub_offset)) return false;
   int64_t packed = dma->row_bytes;
   for (const wp_dma_loop *loop = dma->loops; loop < dma->loops + WP_DMA_LOOPS; loop++) {
@@ -70,7 +70,7 @@ static bool check_one_loop(wp_monitor *monitor, const wp_dma *dma) {
          wp_check_aligned(monitor, &dma->buffer, dma->ub_offset + rows->ub_stride);
 }
 
-bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
+bool wp_check_dma(wp_monitor *monitor, const wp_dma *dma) {
   if (!check_field(monitor, dma, "a row's length in bytes", dma->row_bytes, 0, WP_DMA_MAX_ROW_BYTES) ||
       !check_field(monitor, dma, "the number of rows", dma->loops[0].count, 0, WP_DMA_MAX_ROWS) ||
       !check_field(monitor, dma, "the left padding", dma->left_padding, 0, WP_BLOCK_BYTES - 1)) {
@@ -87,7 +87,8 @@ bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma) {
     }
     covered += (loop->count - 1) * loop->ub_stride;
   }
-  return (monitor->device.chip->units & WP_UNIT_VECTOR_REGISTERS) || check_one_loop(monitor, dma);
+  const bool has_outer_loops = monitor->device.chip->units & WP_UNIT_VECTOR_REGISTERS;
+  return (has_outer_loops || check_one_loop(monitor, dma)) && check_rows_aligned(monitor, dma);
 }
 
 // A gather's offsets stay inside their buffer, and inside the 16 bits that 2-byte values are gathered by.
@@ -101,16 +102,4 @@ bool wp_check_gather_offset(wp_monitor *monitor, const wp_ub_buffer *buffer, int
   return (offset >= 0 && offset < limit) ||
          wp_fault(monitor, "gather_range", buffer->name, offset * value_bytes,
                   "offset %ld does not fit the lane; it must be from 0 to %ld", offset, limit - 1);
-}
-
-// Vector instructions that work on the UB keep the operand rules.
-bool wp_check_vector_operands(wp_monitor *monitor, const wp_vector_instruction *instruction,
-                              const wp_ub_buffer *const buffers[WP_OPERAND_ROLES]) {
-  wp_operand_verdict verdict;
-  if (wp_operands_check(instruction, monitor->device.ub_bytes, &verdict)) return true;
-  const wp_ub_buffer *buffer = buffers[verdict.operand];
-  const int64_t address = buffer ? instruction->operands[verdict.operand].offset - buffer->offset : 0;
-  wp_monitor_fault(monitor, "operands", buffer ? buffer->name : "the UB", address, "%s", verdict.message);
-  wp_error_add_text(&monitor->fault, "rule", verdict.rule);
-  return false;
 }

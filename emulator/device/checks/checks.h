@@ -1,7 +1,6 @@
 // The checks of DMA, scalar and vector instructions. Each is false after it has recorded a fault.
 #pragma once
 
-#include "emulator/api/operands.h"
 #include "emulator/device/dma.h"
 #include "emulator/device/monitor.h"
 
@@ -14,12 +13,8 @@ bool wp_check_global_bounds(wp_monitor *monitor, wp_direction direction, int slo
                             int64_t end);
 
 bool wp_check_aligned(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset);
-bool wp_check_dma_aligned(wp_monitor *monitor, const wp_dma *dma);
-bool wp_check_dma_limits(wp_monitor *monitor, const wp_dma *dma);
-
-// An operand that is not given has no buffer.
-bool wp_check_vector_operands(wp_monitor *monitor, const wp_vector_instruction *instruction,
-                              const wp_ub_buffer *const buffers[WP_OPERAND_ROLES]);
+// Its fields, and where its rows start in the UB.
+bool wp_check_dma(wp_monitor *monitor, const wp_dma *dma);
 
 // `offset` counts values of `value_bytes`, and must be from 0 to below `limit`.
 bool wp_check_gather_offset(wp_monitor *monitor, const wp_ub_buffer *buffer, int64_t offset,

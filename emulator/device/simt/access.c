@@ -249,7 +249,7 @@ static void visit_apart(const walker *self, wp_value pointers) {
 bool wp_visit_accesses(wp_batch *batch, const wp_instruction *instruction, wp_access_visitor *visit,
                        void *context) {
   const walker self = {batch, instruction, visit, context};
-  wp_value pointers = wp_read_operand(batch, instruction, 0);
+  wp_value pointers = wp_operand_of(batch, instruction, 0);
   if (!visit_together(&self, pointers) && !visit_active_together(&self, pointers) &&
       !visit_folded(&self, pointers))
     visit_apart(&self, pointers);

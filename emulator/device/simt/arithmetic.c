@@ -234,14 +234,14 @@ wp_value wp_subtract_longs(wp_batch *batch, const wp_instruction *instruction, w
 
 static wp_value optional_operand(const wp_batch *batch, const wp_instruction *instruction, int operand) {
   return instruction->operands[operand] == WP_NO_REGISTER ? wp_uniform(0)
-                                                          : wp_read_operand(batch, instruction, operand);
+                                                          : wp_operand_of(batch, instruction, operand);
 }
 
 void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
   const wp_opcode opcode = instruction->opcode;
   const bool is_long = instruction->type == WP_TYPE_LONG;
   const context self = context_of(batch, instruction);
-  wp_value a = wp_read_operand(batch, instruction, 0);
+  wp_value a = wp_operand_of(batch, instruction, 0);
   wp_value b = optional_operand(batch, instruction, 1);
   wp_value c = optional_operand(batch, instruction, 2);
   if (batch->tally && is_division(opcode) && !wp_check_division(batch, instruction)) return;
@@ -262,8 +262,8 @@ void wp_execute_lanes(wp_batch *batch, const wp_instruction *instruction) {
 // Half of a typical loop is sums with a uniform value, and arithmetic on floats. These two take them straight
 // there.
 void wp_execute_add(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_read_operand(batch, instruction, 0);
-  wp_value b = wp_read_operand(batch, instruction, 1);
+  wp_value a = wp_operand_of(batch, instruction, 0);
+  wp_value b = wp_operand_of(batch, instruction, 1);
   if (a.vector && b.vector) {
     wp_execute_lanes(batch, instruction);
     return;
@@ -285,8 +285,8 @@ static wp_vector *words_for_result(wp_batch *batch, const wp_instruction *instru
 }
 
 void wp_execute_floats(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_read_operand(batch, instruction, 0);
-  wp_value b = wp_read_operand(batch, instruction, 1);
+  wp_value a = wp_operand_of(batch, instruction, 0);
+  wp_value b = wp_operand_of(batch, instruction, 1);
   if (!a.vector && !b.vector) {
     wp_execute_lanes(batch, instruction);
     return;
@@ -315,8 +315,8 @@ static wp_value select_value(wp_batch *batch, const wp_instruction *instruction,
 
 void wp_execute_select(wp_batch *batch, const wp_instruction *instruction) {
   wp_set_result(batch, instruction,
-                select_value(batch, instruction, wp_read_operand(batch, instruction, 0),
-                             wp_read_operand(batch, instruction, 1), wp_read_operand(batch, instruction, 2)));
+                select_value(batch, instruction, wp_operand_of(batch, instruction, 0),
+                             wp_operand_of(batch, instruction, 1), wp_operand_of(batch, instruction, 2)));
 }
 
 // On masks, each of these is a choice between two that are at hand.
@@ -326,9 +326,9 @@ void wp_execute_logic(wp_batch *batch, const wp_instruction *instruction) {
     return;
   }
   // A uniform one makes the choice for nothing.
-  const bool swaps = wp_read_operand(batch, instruction, 0).vector != NULL;
-  wp_value a = wp_read_operand(batch, instruction, swaps ? 1 : 0);
-  wp_value b = wp_read_operand(batch, instruction, swaps ? 0 : 1);
+  const bool swaps = wp_operand_of(batch, instruction, 0).vector != NULL;
+  wp_value a = wp_operand_of(batch, instruction, swaps ? 1 : 0);
+  wp_value b = wp_operand_of(batch, instruction, swaps ? 0 : 1);
   wp_value if_true = instruction->opcode == WP_OP_OR ? wp_uniform(1) : b;
   wp_value if_false = instruction->opcode == WP_OP_AND ? wp_uniform(0) : b;
   if (instruction->opcode == WP_OP_XOR) if_true.scalar ^= 1;
@@ -346,8 +346,8 @@ static uint32_t math_of(wp_math_function function, uint64_t a, uint64_t b) {
 
 // The C library's own functions, lane by lane, so that every instruction set gives the same bits.
 void wp_execute_math(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value a = wp_read_operand(batch, instruction, 0);
-  wp_value b = wp_read_operand(batch, instruction, 1);
+  wp_value a = wp_operand_of(batch, instruction, 0);
+  wp_value b = wp_operand_of(batch, instruction, 1);
   if (!a.vector && !b.vector) {
     wp_set_result(batch, instruction, wp_uniform(math_of(instruction->mode, a.scalar, b.scalar)));
     return;

@@ -54,8 +54,8 @@ uint64_t wp_combine_numbers(wp_combine combine, wp_number_kind number, int bytes
 WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int bytes, wp_batch *batch,
                               const wp_access *access, wp_vector *results) {
   const wp_register_type type = bytes == 8 ? WP_TYPE_LONG : WP_TYPE_WORD;
-  const wp_value values = wp_read_operand(batch, access->instruction, 1);
-  const wp_value expected = wp_read_operand(batch, access->instruction, 2);
+  const wp_value values = wp_operand_of(batch, access->instruction, 1);
+  const wp_value expected = wp_operand_of(batch, access->instruction, 2);
   const wp_addresses host = access->host;
   const bool is_shared = access->buffer->residence == WP_IN_GLOBAL;
   const bool orders = batch->thread_orders != NULL;

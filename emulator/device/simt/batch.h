@@ -126,8 +126,7 @@ static inline uint64_t wp_all_warps(const wp_batch *batch) {
   return wp_first_warps(batch->launch->batch_lanes / WP_WARP_LANES);
 }
 
-static inline wp_value wp_read_operand(const wp_batch *batch, const wp_instruction *instruction,
-                                       int operand) {
+static inline wp_value wp_operand_of(const wp_batch *batch, const wp_instruction *instruction, int operand) {
   return batch->strand->registers[instruction->operands[operand]];
 }
 

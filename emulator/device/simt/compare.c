@@ -107,8 +107,8 @@ static wp_value compare(wp_batch *batch, const wp_instruction *instruction, wp_v
 }
 
 void wp_execute_compare(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value result = compare(batch, instruction, wp_read_operand(batch, instruction, 0),
-                            wp_read_operand(batch, instruction, 1));
+  wp_value result =
+      compare(batch, instruction, wp_operand_of(batch, instruction, 0), wp_operand_of(batch, instruction, 1));
   result.scalar ^= instruction->mode;  // which negates it
   wp_set_result(batch, instruction, result);
 }

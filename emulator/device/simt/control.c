@@ -49,7 +49,7 @@ void wp_execute_jump(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_branch(wp_batch *batch, const wp_instruction *instruction) {
   const wp_edge *edges = edges_of(batch);
-  wp_value condition = wp_read_operand(batch, instruction, 0);
+  wp_value condition = wp_operand_of(batch, instruction, 0);
   if (!condition.vector) {
     send_all(batch, &edges[condition.scalar ? 0 : 1]);
     return;
@@ -122,8 +122,8 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
   uint32_t dims[3];
   int64_t threads = 1;
   for (int axis = 0; axis < 3; axis++) {
-    dims[axis] = (uint32_t)wp_lane_of(wp_read_operand(batch, instruction, axis), WP_TYPE_WORD,
-                                      wp_first_lane_of(block));
+    dims[axis] =
+        (uint32_t)wp_lane_of(wp_operand_of(batch, instruction, axis), WP_TYPE_WORD, wp_first_lane_of(block));
     threads = wp_mul_sat(threads, dims[axis]);
   }
   const int replaced = batch->launch->request.launch_bound;
@@ -134,9 +134,9 @@ static bool size_block(wp_batch *batch, const wp_instruction *instruction, wp_bl
   const int64_t stated = replaced ? replaced : wp_fork_bound(instruction);
   const int64_t bound = wp_min(stated, batch->launch->stripe_lanes);
   if (threads < 1 || threads > bound) {
-    wp_fault_thread(batch, instruction, wp_first_lane_of(block), "launch_bound",
-                    "starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0], dims[1],
-                    dims[2], bound);
+    wp_error_append(wp_fault_thread(batch, instruction, wp_first_lane_of(block), "launch_bound"),
+                    " starts %u x %u x %u threads; there must be 1 to %ld, the launch bound", dims[0],
+                    dims[1], dims[2], bound);
     return false;
   }
   batch->knows_thread_indices &= memcmp(block->dims, dims, sizeof dims) == 0;
@@ -181,10 +181,10 @@ void wp_execute_fork(wp_batch *batch, const wp_instruction *instruction) {
 }
 
 void wp_execute_trap_if(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value condition = wp_read_operand(batch, instruction, 0);
+  wp_value condition = wp_operand_of(batch, instruction, 0);
   if (!condition.vector && !condition.scalar) return;
   wp_lanes trapped = *wp_active(batch);
   wp_lanes others;
   batch->values.loops->split(&trapped, &others, wp_bits_of(condition), wp_flip_of(condition));
-  if (trapped.warps) wp_fault_trap(batch, instruction, wp_first_lane(&trapped));
+  if (trapped.warps) wp_fault_trap(batch, instruction, wp_first_lane(&trapped), instruction->mode);
 }

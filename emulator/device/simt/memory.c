@@ -61,7 +61,7 @@ static void store(wp_batch *batch, const wp_access *access, void *context) {
 }
 
 void wp_execute_store(wp_batch *batch, const wp_instruction *instruction) {
-  wp_value values = wp_read_operand(batch, instruction, 1);
+  wp_value values = wp_operand_of(batch, instruction, 1);
   values = instruction->type == WP_TYPE_LONG ? wp_as_wide(&batch->values, values, wp_active(batch)->warps)
                                              : wp_retain(values);
   wp_visit_accesses(batch, instruction, store, &values);
@@ -75,12 +75,12 @@ void wp_execute_fence(wp_batch *batch, const wp_instruction *instruction) {
 
 static bool allocate(wp_batch *batch, const wp_instruction *instruction, wp_block *block, int lane) {
   const wp_simt_launch *launch = batch->launch;
-  int64_t bytes = wp_round_up((int64_t)wp_lane_of(wp_read_operand(batch, instruction, 0), WP_TYPE_WORD, lane),
+  int64_t bytes = wp_round_up((int64_t)wp_lane_of(wp_operand_of(batch, instruction, 0), WP_TYPE_WORD, lane),
                               WP_BLOCK_BYTES);
   if (block->allocation_count == WP_MAX_UB_ALLOCATIONS || bytes > launch->ub_bytes - block->allocated_end) {
-    wp_fault_thread(
-        batch, instruction, lane, "ub_bounds",
-        "asks for %ld bytes of UB, as buffer %d, when %u are taken; there may be %d buffers and %ld bytes",
+    wp_error_append(
+        wp_fault_thread(batch, instruction, lane, "ub_bounds"),
+        " asks for %ld bytes of UB, as buffer %d, when %u are taken; there may be %d buffers and %ld bytes",
         bytes, block->allocation_count + 1, block->allocated_end, WP_MAX_UB_ALLOCATIONS,
         wp_min(WP_MAX_SIMT_UB_BYTES, launch->request.device.ub_bytes));
     return false;

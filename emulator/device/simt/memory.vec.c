@@ -120,9 +120,9 @@ WP_INLINE wp_words pick(int bytes, const char *window, wp_ints picks) {
 // The counts repeat from one turn of a kernel's loop to the next, so the host learns to predict them.
 WP_INLINE void load_windows(int bytes, uint32_t *result, const wp_addresses *from, uint64_t warps) {
   const char *base = from->base;
-  for (wp_lane_run run; wp_take_run(&warps, &run);) {
-    const windows *own = (const windows *)from->layout->windows + run.first_lane / WP_LANES;
-    for (size_t lane = run.first_lane; lane < run.end; lane += WP_LANES, own++) {
+  for (wp_warp_stretch stretch; wp_take_stretch(&warps, &stretch);) {
+    const windows *own = (const windows *)from->layout->windows + stretch.first_lane / WP_LANES;
+    for (size_t lane = stretch.first_lane; lane < stretch.end; lane += WP_LANES, own++) {
       wp_ints picks = (wp_ints)wp_load(own->picks);
       wp_words values = pick(bytes, base + own->starts[0], picks);
       WP_UNROLL for (int i = 1; i < MOST_WINDOWS; i++) {

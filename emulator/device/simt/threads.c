@@ -70,7 +70,7 @@ void wp_execute_argument(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_ballot(wp_batch *batch, const wp_instruction *instruction) {
   const wp_lanes *active = wp_active(batch);
-  wp_value mask = wp_read_operand(batch, instruction, 0);
+  wp_value mask = wp_operand_of(batch, instruction, 0);
   uint64_t of_each_warp[WP_MAX_WARPS];
   for (uint64_t warps = active->warps; warps;) {
     int warp = wp_take_bit(&warps);
@@ -81,7 +81,7 @@ void wp_execute_ballot(wp_batch *batch, const wp_instruction *instruction) {
 
 void wp_execute_shuffle(wp_batch *batch, const wp_instruction *instruction) {
   wp_lane_source sources[3];
-  for (int i = 0; i < 3; i++) sources[i] = wp_source_of(wp_read_operand(batch, instruction, i));
+  for (int i = 0; i < 3; i++) sources[i] = wp_source_of(wp_operand_of(batch, instruction, i));
   wp_vector *result = wp_new_vector(&batch->values, false, wp_active(batch)->warps);
   batch->values.loops->shuffle(instruction->mode, (uint32_t *)result->words, sources, wp_active(batch));
   wp_set_result(batch, instruction, wp_varying(result));
@@ -113,7 +113,7 @@ void wp_execute_reduce(wp_batch *batch, const wp_instruction *instruction) {
   for (uint64_t warps = active->warps; warps;) {
     int warp = wp_take_bit(&warps);
     of_each_warp[warp] =
-        reduce_warp(instruction, wp_read_operand(batch, instruction, 0), warp, active->bits[warp]);
+        reduce_warp(instruction, wp_operand_of(batch, instruction, 0), warp, active->bits[warp]);
   }
   wp_set_result(batch, instruction, wp_fill_warps(&batch->values, WP_TYPE_WORD, of_each_warp, active->warps));
 }

@@ -33,24 +33,24 @@ WP_INLINE uint64_t wp_get_lane(wp_lane_source source, int bytes, size_t lane) {
 // The lanes of neighbouring warps.
 typedef struct {
   size_t first_lane, end;
-} wp_lane_run;
+} wp_warp_stretch;
 
-// Takes the first run out of `*warps`. False if there is none.
-WP_INLINE bool wp_take_run(uint64_t *warps, wp_lane_run *run) {
+// Takes the first stretch out of `*warps`. False if there is none.
+WP_INLINE bool wp_take_stretch(uint64_t *warps, wp_warp_stretch *stretch) {
   const uint64_t all = *warps;
   if (!all) return false;
   const uint64_t carried = all + (all & -all);  // a carry from its first warp stops just past its last
   *warps &= carried;
-  *run = (wp_lane_run){wp_first_of(wp_lowest_bit(all)),
-                       wp_first_of(carried ? wp_lowest_bit(carried) : WP_MAX_WARPS)};
+  *stretch = (wp_warp_stretch){wp_first_of(wp_lowest_bit(all)),
+                               wp_first_of(carried ? wp_lowest_bit(carried) : WP_MAX_WARPS)};
   return true;
 }
 
 // Runs a statement for each of the warps, with `first` as its first lane.
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument
-#define WP_EACH_WARP(first, warps)                    \
-  for (wp_lane_run run; wp_take_run(&(warps), &run);) \
-    for (size_t first = run.first_lane; first < run.end; first += WP_WARP_LANES)
+#define WP_EACH_WARP(first, warps)                                    \
+  for (wp_warp_stretch stretch; wp_take_stretch(&(warps), &stretch);) \
+    for (size_t first = stretch.first_lane; first < stretch.end; first += WP_WARP_LANES)
 // NOLINTEND(bugprone-macro-parentheses)
 
 WP_INLINE uint64_t wp_nonzero_lanes(wp_words words) { return wp_sign_bits((wp_ints)(words != 0)); }

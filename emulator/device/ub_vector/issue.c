@@ -24,21 +24,27 @@ static bool keeps_rules(wp_monitor *monitor, const wp_ub_instruction *self) {
                                   .repeats = work->repeats,
                                   .select_mode = self->operands[WP_SRC1].buffer ? 2 : 1,
                                   .has_wide_strides = self->has_wide_strides};
-  const wp_ub_buffer *buffers[WP_OPERAND_ROLES] = {0};
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
     const wp_operand *operand = &self->operands[role];
-    const wp_ub_buffer *buffer = buffers[role] = operand->buffer;
+    const wp_ub_buffer *buffer = operand->buffer;
     if (!buffer) continue;
     if (!wp_check_ub_bounds(monitor, direction_of(role), buffer, operand->at, operand->at)) return false;
+    const int64_t offset = buffer->offset + operand->at, bytes = buffer->bytes - operand->at;
     stated.operands[role] = (wp_vector_operand){true,
                                                 WP_VECCALC,
                                                 element_bytes(self, role),
-                                                buffer->offset + operand->at,
-                                                buffer->bytes - operand->at,
+                                                offset,
+                                                bytes,
                                                 operand->block_stride,
                                                 operand->repeat_stride};
   }
-  return wp_check_vector_operands(monitor, &stated, buffers);
+  wp_operand_verdict verdict;
+  if (wp_operands_check(&stated, monitor->device.ub_bytes, &verdict)) return true;
+  const wp_operand *faulty = &self->operands[verdict.operand];
+  wp_monitor_fault(monitor, "operands", faulty->buffer ? faulty->buffer->name : "the UB",
+                   faulty->buffer ? faulty->at : 0, "%s", verdict.message);
+  wp_error_add_text(&monitor->fault, "rule", verdict.rule);
+  return false;
 }
 
 // Blocks take the bank groups in turn, and a group serves one block of an operand in each pass.

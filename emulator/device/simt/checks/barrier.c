@@ -13,10 +13,10 @@ void wp_fault_barrier(wp_batch *batch, const wp_instruction *instruction, const 
     if (absent == 0) first_absent = threads;
     absent++;
   }
-  wp_fault_thread(
-      batch, instruction, lane, "barrier_divergence",
-      "waits at a barrier that %d of the block's %d threads never reach, the first of them thread %d", absent,
-      threads, first_absent);
+  wp_error_append(
+      wp_fault_thread(batch, instruction, lane, "barrier_divergence"),
+      " waits at a barrier that %d of the block's %d threads never reach, the first of them thread %d",
+      absent, threads, first_absent);
 }
 
 static const wp_instruction *terminator_of(const wp_batch *batch, uint32_t block) {
@@ -34,6 +34,7 @@ bool wp_check_nothing_parked(wp_batch *batch) {
 }
 
 void wp_fault_sync_all(wp_batch *batch, int64_t absent) {
-  wp_fault_thread(batch, terminator_of(batch, batch->strand->block), 0, "barrier_divergence",
-                  "waits at a SyncAll that %ld of the %ld blocks never reach", absent, batch->launch->blocks);
+  wp_error_append(wp_fault_thread(batch, terminator_of(batch, batch->strand->block), 0, "barrier_divergence"),
+                  " waits at a SyncAll that %ld of the %ld blocks never reach", absent,
+                  batch->launch->blocks);
 }

@@ -3,24 +3,17 @@
 
 #include "emulator/device/simt/access.h"
 
-// fault.c. The message names the line, block and thread, and goes on with what that thread does.
-void wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-                     const char *format, ...) __attribute__((format(printf, 5, 6)));
-// The same, starting with "reads x[3]" or its like.
-void wp_fault_access(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-                     const wp_simt_buffer *buffer, int64_t offset, const char *format, ...)
-    __attribute__((format(printf, 7, 8)));
-void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane);
+// Faults the batch. The message names the line, block and thread, and the caller appends what that thread
+// does.
+wp_error *wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check);
+// The same, going on with "reads element 3 of x" or its like.
+wp_error *wp_fault_access(wp_batch *batch, const wp_access *access, int lane, const char *check);
+void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane, wp_trap trap);
 
 // A message has little room, and the facts have the whole path.
 static inline const char *wp_short_path(const char *path) {
   enum { LONGEST = 120 };
   return strlen(path) > LONGEST ? path + strlen(path) - LONGEST : path;
-}
-
-// Whether a message should count the buffer in elements as large as the access.
-static inline bool wp_counts_elements(const wp_simt_buffer *buffer, int bytes) {
-  return buffer->residence != WP_IN_GLOBAL || buffer->element_bytes == bytes;
 }
 
 // Bounds, read_only and barriers hold in fast launches too.

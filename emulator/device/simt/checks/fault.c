@@ -1,6 +1,4 @@
-#include <stdarg.h>
-#include <stdio.h>
-
+// How a fault begins, and those of a thread's arithmetic.
 #include "emulator/device/simt/checks/checks.h"
 
 // "3", or "(3, 1, 0)" where there is more than one axis.
@@ -12,7 +10,7 @@ static void append_place(wp_error *fault, const char *what, int64_t number, int6
   }
 }
 
-static void begin_fault(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check) {
+wp_error *wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check) {
   const wp_source_line *line = &wp_code_of(batch)->lines[instruction->line];
   const char *file = wp_bytecode_text(wp_code_of(batch), line->file);
   const int64_t *grid = batch->launch->request.grid;
@@ -34,53 +32,10 @@ static void begin_fault(wp_batch *batch, const wp_instruction *instruction, int 
   wp_error_add_number(fault, "core", block->number % batch->launch->request.device.cores);
   wp_error_add_number(fault, "block", block->number);
   wp_error_add_number(fault, "thread", thread);
+  return fault;
 }
 
-__attribute__((format(printf, 3, 0))) static void end_fault(wp_error *fault, const char *joint,
-                                                            const char *format, va_list arguments) {
-  char rest[WP_MESSAGE_BYTES];
-  vsnprintf(rest, sizeof rest, format, arguments);
-  wp_error_append(fault, "%s%s", joint, rest);
-}
-
-void wp_fault_thread(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-                     const char *format, ...) {
-  begin_fault(batch, instruction, lane, check);
-  va_list arguments;
-  va_start(arguments, format);
-  end_fault(&batch->fault, " ", format, arguments);
-  va_end(arguments);
-}
-
-static const char *verb_of(const wp_instruction *instruction) {
-  if (instruction->opcode == WP_OP_ATOMIC) return "atomically updates";
-  return instruction->opcode == WP_OP_LOAD ? "reads" : "writes";
-}
-
-void wp_fault_access(wp_batch *batch, const wp_instruction *instruction, int lane, const char *check,
-                     const wp_simt_buffer *buffer, int64_t offset, const char *format, ...) {
-  wp_error *fault = &batch->fault;
-  const int bytes = instruction->bytes;
-  begin_fault(batch, instruction, lane, check);
-  wp_error_append(fault, " %s ", verb_of(instruction));
-  if (buffer->residence == WP_IN_NOTHING) {
-    wp_error_append(fault, "%d bytes", bytes);
-  } else {
-    if (wp_counts_elements(buffer, bytes) && offset % bytes == 0) {
-      wp_error_append(fault, "element %ld of %.64s", offset / bytes, buffer->name);
-    } else {
-      wp_error_append(fault, "%d bytes at byte %ld of %.64s", bytes, offset, buffer->name);
-    }
-    wp_error_add_text(fault, buffer->residence == WP_IN_GLOBAL ? "argument" : "array", buffer->name);
-    wp_error_add_number(fault, "offset", offset);
-  }
-  va_list arguments;
-  va_start(arguments, format);
-  end_fault(fault, "", format, arguments);
-  va_end(arguments);
-}
-
-void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane) {
+void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane, wp_trap trap) {
   static const struct {
     const char *check, *deed;
   } traps[WP_TRAP_COUNT] = {
@@ -91,6 +46,29 @@ void wp_fault_trap(wp_batch *batch, const wp_instruction *instruction, int lane)
                                "reaches code whose behaviour is undefined, such as a missing return"},
       [WP_TRAP_DIVISION] = {"division_by_zero", "divides an integer by zero"},
   };
-  wp_fault_thread(batch, instruction, lane, traps[instruction->mode].check, "%s",
-                  traps[instruction->mode].deed);
+  wp_error_append(wp_fault_thread(batch, instruction, lane, traps[trap].check), " %s", traps[trap].deed);
+}
+
+// division_by_zero, and the one signed division that overflows.
+bool wp_check_division(wp_batch *batch, const wp_instruction *instruction) {
+  const wp_register_type type = instruction->type;
+  const uint64_t minus_one = type == WP_TYPE_LONG ? UINT64_MAX : UINT32_MAX;
+  const uint64_t least = wp_bit(wp_lane_width(type == WP_TYPE_LONG) - 1);
+  const bool is_signed = instruction->opcode == WP_OP_SDIV || instruction->opcode == WP_OP_SREM;
+  const wp_value divisors = wp_operand_of(batch, instruction, 1);
+  if (!divisors.vector && divisors.scalar != 0 && divisors.scalar != minus_one) return true;
+  for (wp_lane_walk walk = wp_walk(wp_active(batch), UINT64_MAX); wp_next_lane(&walk);) {
+    uint64_t divisor = wp_lane_of(divisors, type, walk.lane);
+    if (divisor == 0) {
+      wp_fault_trap(batch, instruction, walk.lane, WP_TRAP_DIVISION);
+      return false;
+    }
+    if (is_signed && divisor == minus_one &&
+        wp_lane_of(wp_operand_of(batch, instruction, 0), type, walk.lane) == least) {
+      wp_error_append(wp_fault_thread(batch, instruction, walk.lane, "index_wrap"),
+                      " divides its type's least integer by -1");
+      return false;
+    }
+  }
+  return true;
 }

@@ -65,7 +65,7 @@ static bool report(wp_batch *batch, const wp_access *access, int lane, uint64_t 
   const int64_t number = (int64_t)(other >> launch->thread_shift) - 1;
   const int64_t block = number / launch->stripe_lanes;
   const int64_t thread = number % launch->stripe_lanes;
-  wp_fault_access(batch, access->instruction, lane, "race", access->buffer, wp_offset_of(access, lane),
+  wp_error_append(wp_fault_access(batch, access, lane, "race"),
                   ", which block %ld, thread %ld %s at %s:%u, and %s", block, thread,
                   deeds[wp_kind_of(other)], wp_short_path(file), line->line,
                   block == wp_block_of(batch, lane)->number ? "no barrier lies between them"
