@@ -38,7 +38,6 @@ START_TEST(an_idiom_takes_few_instructions) {
   ck_assert_str_eq(found, idioms[_i].opcodes);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 static int count_back_edges(const wp_bytecode *code) {
   int count = 0;
@@ -68,7 +67,6 @@ START_TEST(a_warp_stays_whole_in_a_loop_with_two_back_edges) {
   for (int i = 0; i < WP_COUNT(out); i++) ck_assert_uint_eq(out[i], UINT32_MAX);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(only_what_a_loop_defines_leaves_it_by_a_move) {
   wp_compiled kernel = lower_body(
@@ -84,7 +82,6 @@ START_TEST(only_what_a_loop_defines_leaves_it_by_a_move) {
   for (int i = 0; i < WP_COUNT(out); i++) ck_assert_int_eq(out[i], i * i + i);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 static const char simt_functions[] =
     "define void @fill(ptr %out, i64 %value) {\ncall void @__wp_launch_bound(i32 64)\n"
@@ -129,7 +126,6 @@ START_TEST(a_simt_call_survives_what_clang_does_around_it) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 static uint32_t line_of(const wp_bytecode *code, wp_opcode opcode) {
   return code->lines[only_instruction(code, opcode)->line].line;
@@ -157,7 +153,6 @@ START_TEST(instructions_have_the_users_innermost_line) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(accesses_are_traced_to_their_buffers) {
   wp_compiled kernel = compile_text(
@@ -185,7 +180,6 @@ START_TEST(accesses_are_traced_to_their_buffers) {
   ck_assert_uint_eq(code.header->allocated_bytes, 0);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(a_pointer_from_memory_may_reach_whatever_escaped) {
   wp_compiled kernel = lower_body(
@@ -199,7 +193,6 @@ START_TEST(a_pointer_from_memory_may_reach_whatever_escaped) {
   ck_assert_int_eq(array_named(&code, "hidden")->element_bytes, 4);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(allocations_are_summed_only_if_that_bounds_them) {
   static const struct {
@@ -218,7 +211,6 @@ START_TEST(allocations_are_summed_only_if_that_bounds_them) {
     wp_compiled_release(&kernel);
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, an_idiom_takes_few_instructions, 0, WP_COUNT(idioms));

@@ -44,7 +44,6 @@ START_TEST(an_unsupported_construct_is_named_with_its_line) {
   ck_assert_msg(strstr(kernel.diagnostics, wanted), "%s", kernel.diagnostics);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 // The IR is refused with this in the message, or lowers if that is NULL.
 static void expect_outcome(const char *body, const char *rest, const char *message) {
@@ -74,7 +73,6 @@ START_TEST(broken_ir_is_an_error) {
   };
   for (int i = 0; i < WP_COUNT(rows); i++) expect_outcome(rows[i][0], rows[i][1], rows[i][2]);
 }
-END_TEST
 
 // With the copy's number for "#", and the next one's for "^".
 static void write_copies(FILE *out, int count, const char *pattern) {
@@ -120,7 +118,6 @@ START_TEST(each_limit_is_reached_and_then_enforced) {
     }
   }
 }
-END_TEST
 
 START_TEST(calls_that_multiply_or_never_end_are_cut_short) {
   char *doubling = repeated(60, "define void @f^() {\ncall void @f#()\ncall void @f#()\nret void\n}\n",
@@ -131,7 +128,6 @@ START_TEST(calls_that_multiply_or_never_end_are_cut_short) {
   free(doubling);
   free(chain);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, an_unsupported_construct_is_named_with_its_line, 0, WP_COUNT(unsupported));

@@ -133,7 +133,6 @@ START_TEST(integers_of_every_width_wrap_and_extend) {
   wp_compiled_release(&kernel);
   free(body);
 }
-END_TEST
 
 // Each body leaves its result in `i64 %r`.
 static const struct {
@@ -207,7 +206,6 @@ START_TEST(each_construct_gives_its_value) {
   ck_assert_uint_eq(result_of(&kernel, cases[_i].a, cases[_i].b), cases[_i].wanted);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(overflow_is_found_in_integers_wider_than_a_long) {
   const __int128 least = (__int128)((unsigned __int128)1 << 127), half = (__int128)1 << 64;
@@ -238,7 +236,6 @@ START_TEST(overflow_is_found_in_integers_wider_than_a_long) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(each_float_is_in_just_its_class) {
   // In the order of LLVM's bits.
@@ -257,7 +254,6 @@ START_TEST(each_float_is_in_just_its_class) {
     wp_compiled_release(&kernel);
   }
 }
-END_TEST
 
 static const int lengths[] = {0, 7, 24, 200};  // the last takes a loop
 
@@ -277,7 +273,6 @@ START_TEST(a_move_of_memory_may_overlap_either_way) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, integers_of_every_width_wrap_and_extend, 0, WP_COUNT(widths));

@@ -251,7 +251,6 @@ START_TEST(each_kernel_has_its_fault_on_its_line_or_none) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 // Blocks that different host threads run at once share one shadow.
 START_TEST(a_race_between_far_blocks_is_always_found) {
@@ -268,7 +267,6 @@ START_TEST(a_race_between_far_blocks_is_always_found) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 static const char mixed_prologue[] =
     "#include \"kernel_operator.h\"\nusing namespace AscendC;\n"
@@ -312,7 +310,6 @@ START_TEST(the_mixed_form_is_checked_too) {
                 "%s", error.message);
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, each_kernel_has_its_fault_on_its_line_or_none, 0, WP_COUNT(examples));

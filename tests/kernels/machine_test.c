@@ -17,7 +17,6 @@ START_TEST(every_thread_knows_its_place) {
       &(test_launch){{3, 5, 2}, {5, 3, 3}, {OUT(y)}});
   for (int i = 0; i < WP_COUNT(y); i++) ck_assert_int_eq(y[i], i / THREADS * 1000 + i % THREADS);
 }
-END_TEST
 
 START_TEST(a_warp_parts_at_a_branch_and_rejoins_after_it) {
   uint32_t inside[40] = {0}, after[40] = {0};
@@ -37,7 +36,6 @@ START_TEST(a_warp_parts_at_a_branch_and_rejoins_after_it) {
     ck_assert_uint_eq(after[t], warp);
   }
 }
-END_TEST
 
 // Strides and row jumps that are contiguous, fit one to four windows, or are scattered, each read several
 // times.
@@ -74,7 +72,6 @@ START_TEST(a_load_finds_its_elements_however_they_lie) {
   }
   wp_compiled_release(&kernel);
 }
-END_TEST
 
 START_TEST(lanes_of_one_access_may_reach_different_memories) {
   int32_t x[96], y[2 * 96];
@@ -95,7 +92,6 @@ START_TEST(lanes_of_one_access_may_reach_different_memories) {
     ck_assert_int_eq(y[i], wanted[t % 3]);
   }
 }
-END_TEST
 
 static const struct {
   const char *source;
@@ -157,7 +153,6 @@ START_TEST(threads_that_wait_for_one_another_all_finish) {
            &(test_launch){{waiters[_i].blocks}, {waiters[_i].threads}, {INOUT(total), INOUT(flags)}});
   ck_assert_int_eq(total[0], waiters[_i].total);
 }
-END_TEST
 
 START_TEST(blocks_of_the_mixed_form_go_their_own_ways) {
   enum { BLOCKS = 37 };
@@ -189,7 +184,6 @@ START_TEST(blocks_of_the_mixed_form_go_their_own_ways) {
     ck_assert_int_eq(y[i], i % 64 == 63 ? sum + 1 : added);
   }
 }
-END_TEST
 
 // Of a checked launch. The caller releases it.
 static json_t *profile_text(const char *source, const test_launch *launch) {
@@ -250,7 +244,6 @@ START_TEST(counters_equal_those_worked_out_by_hand) {
   ck_assert_int_eq(integer_at(json_array_get(json_object_get(profile, "lines"), 0), "line"), 5);
   json_decref(profile);
 }
-END_TEST
 
 // Each of two warps runs the body. x holds zeros, in sectors of 32 elements.
 static const struct {
@@ -280,7 +273,6 @@ START_TEST(a_warp_waits_once_for_loads_that_fly_together) {
   ck_assert_int_eq(counter_at(profile, "l2_read_bytes"), flights[_i].fetched_sectors * 128);
   json_decref(profile);
 }
-END_TEST
 
 // Of 32 warps, on a tensor of zeros.
 static double simt_us(const char *index, const char *value) {
@@ -301,7 +293,6 @@ START_TEST(dependent_loads_and_scattered_stores_take_longer) {
   ck_assert_double_gt(simt_us("t", "x[x[x[t] + t + 1024] + t + 2048]"), 1.5 * plain_us);
   ck_assert_double_gt(simt_us("t * 32", independent), 3 * plain_us);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, every_thread_knows_its_place);

@@ -127,7 +127,6 @@ START_TEST(a_random_kernel_gives_what_its_native_build_does) {
   wp_compiled_release(&kernel);
   free(source);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   const char *seeds = getenv("WARPOOL_RANDOM_KERNELS"), *colon = seeds ? strchr(seeds, ':') : NULL;

@@ -48,6 +48,15 @@ static json_t *profile(const wp_plan *plan, wp_error *error) {
   return report_of(wp_profile_start(plan, (wp_profile_options){0}), (wp_slice){.threads = 1}, error);
 }
 
+// Destroys the plan, and fails the test if it cannot be profiled.
+static json_t *profile_once(wp_plan *plan) {
+  wp_error error;
+  json_t *report = profile(plan, &error);
+  ck_assert_msg(report, "%s", error.message);
+  wp_plan_destroy(plan);
+  return report;
+}
+
 static const wp_job layer = {.shape = LIST(2, 5, 8, 20, 20),
                              .kernel_size = LIST(3),
                              .stride = LIST(2),
@@ -59,19 +68,14 @@ enum { LAYER_OUTPUTS = 2 * 5 * 4 * 10 * 10 };
 START_TEST(a_copy_has_the_built_in_kernels_counters_and_estimate) {
   wp_job job = layer;
   job.shape.values[0] = _i ? 50000 : 2;
-  wp_plan *plan = plan_with_edit(&job, "", "", true);
-  wp_error error;
-  json_t *copy = profile(plan, &error);
-  ck_assert_msg(copy, "%s", error.message);
+  json_t *copy = profile_once(plan_with_edit(&job, "", "", true));
   json_t *built_in = profile_of(&job);
   ck_assert(json_is_false(json_object_get(copy, "exact")));
   ck_assert(json_equal(json_object_get(copy, "counters"), json_object_get(built_in, "counters")));
   ck_assert_double_eq(estimate_at(copy, "time_us"), estimate_at(built_in, "time_us"));
   json_decref(copy);
   json_decref(built_in);
-  wp_plan_destroy(plan);
 }
-END_TEST
 
 START_TEST(skipping_the_last_32_outputs_is_a_fault_and_a_hole) {
   pool_case test = pool_case_create(&layer, 0);
@@ -90,7 +94,6 @@ START_TEST(skipping_the_last_32_outputs_is_a_fault_and_a_hole) {
   wp_plan_destroy(plan);
   pool_case_destroy(&test);
 }
-END_TEST
 
 enum { FAST, CHECKED, PROFILED, MODES };
 
@@ -116,7 +119,6 @@ START_TEST(a_tap_step_that_wraps_in_32_bits_is_a_fault_in_every_mode) {
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"reads element -2147483648 of x"});
   wp_plan_destroy(plan);
 }
-END_TEST
 
 // A kernel of one warp, with `t` its thread, for a job with a row of N values.
 #define KERNEL(body)                                                                                   \
@@ -153,16 +155,11 @@ static const struct {
 };
 
 START_TEST(a_profile_counts_the_loads_of_any_form_of_loop) {
-  wp_plan *plan = plan_with(&long_row, loops[_i].source, true);
-  wp_error error;
-  json_t *report = profile(plan, &error);
-  ck_assert_msg(report, "%s", error.message);
+  json_t *report = profile_once(plan_with(&long_row, loops[_i].source, true));
   ck_assert_double_eq_tol((double)counter_at(report, "gm_read_bytes") / (4 * loops[_i].loads), 1,
                           loops[_i].tolerance + 1e-6);
   json_decref(report);
-  wp_plan_destroy(plan);
 }
-END_TEST
 
 static const struct {
   const char *source;
@@ -187,22 +184,16 @@ START_TEST(a_profile_that_cannot_be_had_says_why) {
   assert_mentions(error.message, failures[_i].phrases);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 START_TEST(a_profile_finds_that_a_few_blocks_do_all_the_work) {
   const wp_job job = {.shape = LIST(1, 1, 1, 1, N), .kernel_size = LIST(1)};
-  wp_plan *plan =
-      plan_with(&job, KERNEL("if (blockIdx.x < 3) for (int i = t; i < N; i += 32) sum += x[i];"), true);
-  wp_error error;
-  json_t *report = profile(plan, &error);
-  ck_assert_msg(report, "%s", error.message);
+  json_t *report = profile_once(
+      plan_with(&job, KERNEL("if (blockIdx.x < 3) for (int i = t; i < N; i += 32) sum += x[i];"), true));
   ck_assert_double_eq_tol((double)counter_at(report, "gm_read_bytes") / (3.0 * 4 * N), 1, 1e-6);
   ck_assert_double_gt(json_real_value(json_object_get(json_object_get(report, "counters"), "load_imbalance")),
                       21);
   json_decref(report);
-  wp_plan_destroy(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, a_profile_finds_that_a_few_blocks_do_all_the_work);

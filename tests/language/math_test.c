@@ -135,7 +135,8 @@ START_TEST(fast_division_is_exact_below_the_top_bit) {
   evaluation *work = start_evaluation(type);
   for (int lane = 0; lane < LANE_COUNT; lane++) {
     work->operands[0][lane] >>= 1;
-    work->operands[1][lane] = (work->operands[1][lane] >> (1 + lane % (type->bits - 1))) ?: 1;
+    work->operands[1][lane] >>= 1 + lane % (type->bits - 1);
+    if (work->operands[1][lane] == 0) work->operands[1][lane] = 1;
   }
   add_expression(work, "[=] { T m, s; GetUintDivMagicAndShift(m, s, y); return Simt::UintDiv(x, m, s); }()");
   add_expression(

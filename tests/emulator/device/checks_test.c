@@ -130,7 +130,6 @@ START_TEST(a_faulty_copy_is_caught_and_a_clean_one_is_not) {
   ck_assert_int_eq(copies(false, &error), injected->needs_data);
   if (!injected->needs_data) assert_names_the_fault(&error);
 }
-END_TEST
 
 // Profiles a shipped kernel after `spoil` has changed its tiling.
 static wp_error fault_of(const wp_job *job, void (*spoil)(wp_plan *plan)) {
@@ -159,7 +158,6 @@ START_TEST(a_gather_past_its_buffer_names_the_lane) {
   ck_assert_int_eq(detail_at(&error, "lane").number, 0);
   ck_assert_int_eq(detail_at(&error, "address").number, 80 * 4);
 }
-END_TEST
 
 static void outgrow_offsets(wp_plan *plan) {
   *field_of(plan, "wStride") += 1;
@@ -178,7 +176,6 @@ START_TEST(a_gather_offset_past_16_bits_is_caught) {
   ck_assert_str_eq(detail_at(&error, "check").text, "gather_range");
   ck_assert_int_eq(detail_at(&error, "lane").number, 1);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_faulty_copy_is_caught_and_a_clean_one_is_not, 0, WP_COUNT(faults));

@@ -62,7 +62,6 @@ START_TEST(an_operand_may_be_as_short_as_its_reach_and_no_shorter) {
   ck_assert_str_eq(verdict.rule, role == WP_SELECT_MASK ? "select_mask_length" : "reach");
   ck_assert_int_eq(verdict.operand, role);
 }
-END_TEST
 
 #define ADDS .accumulates = true
 #define STILL(offset) STRIDED(4, offset, 256, 1, 0)
@@ -108,7 +107,6 @@ static const struct {
 START_TEST(each_rule_holds_up_to_its_limit) {
   ck_assert_str_eq(rule_of(&verdicts[_i].instruction), verdicts[_i].rule);
 }
-END_TEST
 
 START_TEST(doubtful_counts_draw_a_warning) {
   ck_assert(!wp_operands_warning(&(wp_vector_instruction){COUNTER(UINT32_MAX)}));
@@ -116,7 +114,6 @@ START_TEST(doubtful_counts_draw_a_warning) {
   ck_assert(!wp_operands_warning(&(wp_vector_instruction){MASKED(0, 1)}));
   ck_assert(wp_operands_warning(&(wp_vector_instruction){MASKED(1, 0)}));
 }
-END_TEST
 
 static int64_t elements_in_repeat(const wp_vector_instruction *self, int64_t repeat) {
   int64_t n = 256 / wp_max(self->operands[WP_DST].element_bytes, self->operands[WP_SRC1].element_bytes);
@@ -146,7 +143,8 @@ static bool model_is_legal(const wp_vector_instruction *self, int64_t *reach) {
                     (!dst->repeat_stride || !src->repeat_stride);
   bool earlier[UB] = {0};
   bool legal = true;
-  for (int64_t repeat = 0, elements; (elements = elements_in_repeat(self, repeat)) > 0; repeat++) {
+  for (int64_t repeat = 0; elements_in_repeat(self, repeat) > 0; repeat++) {
+    const int64_t elements = elements_in_repeat(self, repeat);
     bool now[UB] = {0};
     bool coincide = dst->element_bytes == src->element_bytes;
     for (int64_t byte = 0; byte < elements * dst->element_bytes; byte++) {
@@ -204,7 +202,6 @@ START_TEST(reach_and_overlap_agree_with_a_walk_over_every_byte) {
   }
   ck_assert(legal_count > ROUNDS / 5 && legal_count < ROUNDS * 4 / 5);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, an_operand_may_be_as_short_as_its_reach_and_no_shorter, 0, WP_COUNT(fits));

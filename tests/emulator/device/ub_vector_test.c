@@ -192,7 +192,6 @@ START_TEST(a_faulty_function_is_caught_and_a_sound_one_is_not) {
     if (faults[_i].rule) ck_assert_str_eq(detail_at(&fault, "rule").text, faults[_i].rule);
   }
 }
-END_TEST
 
 START_TEST(strides_pick_blocks_and_a_mask_spares_the_other_lanes) {
   if (!wp_isa_available(_i)) return;
@@ -205,7 +204,6 @@ START_TEST(strides_pick_blocks_and_a_mask_spares_the_other_lanes) {
     ck_assert_uint_eq(wp_scalar_load(core, &result, i, 4), expected[i]);
   wp_core_release(core);
 }
-END_TEST
 
 START_TEST(a_scalar_fills_lanes_of_any_width) {
   static const wp_dtype types[] = {WP_INT8, WP_INT16, WP_INT32, WP_INT64};
@@ -216,7 +214,6 @@ START_TEST(a_scalar_fills_lanes_of_any_width) {
   }
   wp_core_release(core);
 }
-END_TEST
 
 START_TEST(a_reduction_finds_the_first_of_equal_zeros_and_of_nans) {
   static const float rows[2][8] = {{-1, -0.0F, 0, -INFINITY, -2, -2, -2, 9}, {INFINITY, 1, 2, NAN, -NAN}};
@@ -230,7 +227,6 @@ START_TEST(a_reduction_finds_the_first_of_equal_zeros_and_of_nans) {
   ck_assert_uint_eq(wp_scalar_load(core, &bits, 1, 4), 3);
   wp_core_release(core);
 }
-END_TEST
 
 START_TEST(instructions_count_their_repeats_lanes_and_conflicts) {
   wp_core *core = core_with_rows(WP_ISA_PORTABLE, false);
@@ -247,7 +243,6 @@ START_TEST(instructions_count_their_repeats_lanes_and_conflicts) {
   ck_assert_int_eq(counted[WP_VECTOR_ACTIVE_LANES], 70 + 3 * LANES + 6 * ROW + 2 * LANES);
   wp_core_release(core);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_faulty_function_is_caught_and_a_sound_one_is_not, 0, WP_COUNT(faults));

@@ -208,7 +208,6 @@ START_TEST(a_faulty_function_is_caught_and_a_sound_one_is_not) {
     try_row(_i, isa, true);
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_faulty_function_is_caught_and_a_sound_one_is_not, 0, WP_COUNT(faults));

@@ -38,11 +38,14 @@ static void compare_halves(wp_vmask mask, const wp_vreg *x, const wp_vreg *y) {
 }
 
 START_TEST(every_half_compares_as_its_float_does) {
+  static const wp_dtype types[] = {WP_BFLOAT16, WP_FLOAT16};
   static const uint16_t others[] = {0,      0x8000, 1,      0x8001, 0x3c00, 0x7bff,
                                     0x7c00, 0xfc00, 0x7c01, 0x7f80, 0xff80, 0xffff};
-  if (!wp_isa_available(_i / 2)) return;
-  wp_core *core = lone_core(_i / 2, true);
-  const wp_vmask mask = wp_vmask_of(core, _i % 2 ? WP_FLOAT16 : WP_BFLOAT16, WP_REGISTER_BYTES);
+  const wp_isa isa = _i / WP_COUNT(types);
+  const wp_dtype type = types[_i % WP_COUNT(types)];
+  if (!wp_isa_available(isa)) return;
+  wp_core *core = lone_core(isa, true);
+  const wp_vmask mask = wp_vmask_of(core, type, WP_REGISTER_BYTES);
   for (int first = 0; first <= UINT16_MAX; first += mask.lanes) {
     for (int other = 0; other < WP_COUNT(others); other++) {
       wp_vreg x, y;
@@ -54,7 +57,6 @@ START_TEST(every_half_compares_as_its_float_does) {
   }
   wp_core_release(core);
 }
-END_TEST
 
 static int64_t lane_of(wp_vmask mask, const wp_vreg *values, int lane) {
   return mask.bytes == 2 ? ((const int16_t *)values)[lane] : ((const int32_t *)values)[lane];
@@ -65,12 +67,15 @@ static int64_t wrapped(wp_vmask mask, int64_t number) {
 }
 
 START_TEST(integers_wrap_at_their_lanes_width_and_reduce_over_active_lanes) {
+  static const wp_dtype types[] = {WP_INT32, WP_INT16};
   static const int64_t edges[] = {0, 1, -1, 2, INT16_MAX, INT16_MIN, INT32_MAX, INT32_MIN};
-  if (!wp_isa_available(_i / 2)) return;
-  wp_core *core = lone_core(_i / 2, true);
+  const wp_isa isa = _i / WP_COUNT(types);
+  const wp_dtype type = types[_i % WP_COUNT(types)];
+  if (!wp_isa_available(isa)) return;
+  wp_core *core = lone_core(isa, true);
   uint64_t random = (uint64_t)_i;
   for (int round = 0; round < 300; round++) {
-    const wp_vmask mask = wp_vmask_of(core, _i % 2 ? WP_INT16 : WP_INT32, random_between(&random, 1, 128));
+    const wp_vmask mask = wp_vmask_of(core, type, random_between(&random, 1, 128));
     wp_vreg in[2], product, quotient, least;
     for (int at = 0; at < (int)sizeof in; at += mask.bytes) {
       int64_t bits = random_between(&random, INT32_MIN, INT32_MAX) >> random_between(&random, 0, 30);
@@ -94,7 +99,6 @@ START_TEST(integers_wrap_at_their_lanes_width_and_reduce_over_active_lanes) {
   }
   wp_core_release(core);
 }
-END_TEST
 
 // The first four are what the vendor's simulator is reported to take for 128 lanes, less a latency of 19.
 static const struct {
@@ -123,7 +127,6 @@ START_TEST(a_gather_takes_the_passes_of_its_fullest_slots) {
   }
   wp_core_release(core);
 }
-END_TEST
 
 // Returns how many turns were taken. A turn's lanes depend on its place in the period, and on being the last.
 static int64_t run_loops(wp_core *core, int64_t outer, int64_t inner, int64_t period) {
@@ -153,7 +156,6 @@ START_TEST(a_profile_counts_the_turns_that_it_skips) {
     for (int inner = 0; inner < 12; inner++) compare_profile_with_run(outer, inner, _i);
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, every_half_compares_as_its_float_does, 0, 2 * WP_ISA_COUNT);
