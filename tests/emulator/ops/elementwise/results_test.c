@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "emulator/base/half.h"
-#include "tests/support/random.h"
 #include "tests/support/random_jobs.h"
 #include "tests/support/reference.h"
 #include "tests/support/reports.h"

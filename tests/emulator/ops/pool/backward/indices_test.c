@@ -1,6 +1,4 @@
 // An index outside its window fails the job in every mode, and the error names the first.
-#include <string.h>
-
 #include "tests/support/backward.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
