@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-typedef enum {
+typedef enum {  // in the order of the chip's parts, on which wp_part_of relies
   WP_MHZ,
   WP_LAUNCH_US,
   WP_LAUNCH_BLOCK_US,

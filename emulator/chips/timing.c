@@ -17,7 +17,6 @@ static const bool speeds_up[WP_CONSTANT_COUNT] = {[WP_MHZ] = true,
                                                   [WP_GATHER_OVERLAP_CYCLES] = true,
                                                   [WP_WARP_SCHEDULERS] = true};
 
-// wp_constant lists them part by part.
 wp_part wp_part_of(wp_constant constant) {
   static const wp_constant first_of[WP_PARTS] = {WP_MHZ,
                                                  WP_LAUNCH_US,

@@ -1,7 +1,5 @@
 #include "emulator/fused/boxes.h"
 
-#include <string.h>
-
 static int64_t tiles_on(const wp_grid *grid, int axis) {
   const int64_t extent = grid->shape.dims[axis];
   return grid->tile[axis] >= extent ? 1 : wp_ceil_div(extent, grid->tile[axis]);

@@ -1,6 +1,8 @@
 // Sets of a tensor's elements, as a few boxes.
 #pragma once
 
+#include <string.h>
+
 #include "emulator/base/numbers.h"
 #include "emulator/base/tensor.h"
 
@@ -47,13 +49,20 @@ static inline bool wp_next_in_box(const wp_box *box, int axes, int64_t *at) {
   return false;
 }
 
-// A box lies in runs of consecutive elements. Returns their length, and sets how many axes part them.
-static inline int64_t wp_run_length(const wp_shape *shape, const wp_box *box, int *outer_axes) {
+// A box lies in runs of consecutive elements, all of one length.
+typedef struct {
+  int64_t length;
+  int outer_axes;           // that part the runs, and that wp_next_in_box counts through
+  int64_t at[WP_MAX_RANK];  // where this one starts
+} wp_box_run;
+
+static inline wp_box_run wp_first_run(const wp_shape *shape, const wp_box *box) {
   int axis = shape->rank - 1;
-  int64_t length = box->extent[axis];
-  while (axis > 0 && box->extent[axis] == shape->dims[axis]) length *= box->extent[--axis];
-  *outer_axes = axis;
-  return length;
+  wp_box_run run = {box->extent[axis]};
+  while (axis > 0 && box->extent[axis] == shape->dims[axis]) run.length *= box->extent[--axis];
+  run.outer_axes = axis;
+  memcpy(run.at, box->first, sizeof run.at);
+  return run;
 }
 
 // Makes a tile of at most `room` elements. It starts from `tile`, halves that until it fits, and then grows

@@ -59,7 +59,6 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
 }
 
 WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
-  if (dtype == WP_BFLOAT16) return (wp_floats)(wp_load(from) << 16);
   if (dtype == WP_FLOAT16) {
     __m256i evens = _mm256_shuffle_epi8((__m256i)wp_load(from), _mm256_set1_epi64x(0x0d0c090805040100));
     return _mm256_cvtph_ps(_mm256_castsi256_si128(_mm256_permute4x64_epi64(evens, 0x08)));

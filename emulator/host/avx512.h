@@ -62,8 +62,6 @@ WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *seco
   // Picking first leaves one vector to widen, not two.
   __m256i a = _mm256_loadu_si256(first);
   __m256i b = _mm256_loadu_si256(second);
-  if (dtype == WP_FLOAT16)
-    return _mm512_cvtph_ps(_mm256_permutex2var_epi16(a, _mm512_cvtepi32_epi16((__m512i)picks), b));
   wp_ints upper = ((picks & 15) | (picks & 16) << 1) << 16;
   return (wp_floats)_mm512_maskz_permutex2var_epi16(UPPER_HALVES, _mm512_castsi256_si512(a), (__m512i)upper,
                                                     _mm512_castsi256_si512(b));
@@ -86,7 +84,6 @@ WP_INLINE wp_words wp_pick(int bytes, bool wide, const char *from, wp_picks pick
 }
 
 WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
-  if (dtype == WP_BFLOAT16) return (wp_floats)(wp_load(from) << 16);
   if (dtype == WP_FLOAT16) return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)wp_load(from)));
   return wp_pick2(dtype, from, (const char *)from + WP_VECTOR_BYTES, (wp_ints)wp_lane_numbers() * 2);
 }

@@ -80,7 +80,7 @@ WP_INLINE wp_floats wp_load_values(wp_dtype dtype, const void *from) {
 }
 
 // Lane i takes value picks[i] of the WP_SPAN at `first` followed by the WP_SPAN at `second`.
-// Higher bits of a pick are ignored.
+// Higher bits of a pick are ignored. Values are float32 or bfloat16.
 WP_INLINE wp_floats wp_pick2(wp_dtype dtype, const void *first, const void *second, wp_ints picks) {
   uint32_t a = 0;
   uint32_t b = 0;
@@ -116,9 +116,9 @@ WP_INLINE wp_words wp_pick(int bytes, bool wide, const char *from, wp_picks pick
   return (wp_words)shorts;
 }
 
-// Reads twice as many values as it returns.
+// Reads twice as many float32 or float16 values as it returns.
 WP_INLINE wp_floats wp_load_every_second(wp_dtype dtype, const void *from) {
-  if (dtype != WP_FLOAT32) return wp_widen_values(dtype, wp_load(from) & 0xffff);
+  if (dtype == WP_FLOAT16) return wp_widen_values(dtype, wp_load(from) & 0xffff);
   return (wp_floats)__builtin_shufflevector(wp_load(from), wp_load((const char *)from + WP_VECTOR_BYTES), 0,
                                             2, 4, 6);
 }

@@ -14,8 +14,8 @@ typedef struct {
 
 static wp_core_demand core_demand_of(const wp_profile *profile, int64_t core) {
   const wp_launch_facts *launch = &profile->launch;
-  wp_core_demand demand = {.blocks =
-                               (double)wp_ceil_div(wp_max(launch->blocks - core, 0), launch->device.cores)};
+  const int64_t blocks = wp_ceil_div(wp_max(launch->blocks - core, 0), launch->device.cores);
+  wp_core_demand demand = {.blocks = (double)blocks};
   for (int i = 0; i < WP_COUNTER_COUNT; i++) demand.of[i] = (double)profile->cores[core].of[i];
   return demand;
 }

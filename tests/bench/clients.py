@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
-from statistics import geometric_mean, median
+from statistics import median
 
 import numpy as np
 import torch
@@ -14,17 +14,11 @@ import warpool
 from . import jobs, peers
 from .harness import BUILD, Bench, Job, check
 from .programs import output_of, pool_from_c
-from .report import Row
+from .report import Row, means
 
 _WARPOOL = BUILD / "bin/warpool"
-_STEMS = [
-    jobs.pool_job(name, shape, 3, 2, 1)
-    for name, shape in (
-        ("tiny", (1, 1, 4, 8, 8)),
-        ("usual", (1, 32, 16, 56, 56)),
-        ("ten times", (10, 32, 16, 56, 56)),
-    )
-]
+_SHAPES = {"tiny": (1, 1, 4, 8, 8), "usual": (1, 32, 16, 56, 56), "ten times": (10, 32, 16, 56, 56)}
+_STEMS = [jobs.pool_job(name, shape, 3, 2, 1) for name, shape in _SHAPES.items()]
 _LAYER = ("--shape=4,64,16,56,56", "--kernel-size=3", "--stride=2", "--padding=1")
 _COMMANDS = {
     "plan": ("plan", *_LAYER),
@@ -96,10 +90,7 @@ def _every_way(bench: Bench, device: warpool.Device, address: str, job: Job) -> 
 def section(bench: Bench) -> None:
     with bench.daemon() as daemon, warpool.connect(daemon.address) as device:
         rows = [_from_python(bench, device, job) for job in bench.some(jobs.layers())]
-        mean = {
-            "job": "mean",
-            **{key: geometric_mean(row[key] for row in rows) for key in ("xPyTorch", "shared xPyTorch")},
-        }
+        mean = {"job": "mean", **means(rows, "xPyTorch", "shared xPyTorch")}
         bench.report.table("clients: device.max_pool3d(x), transfer included (ms)", [*rows, mean])
         rows = [_every_way(bench, device, daemon.address, job) for job in bench.some(_STEMS)]
         bench.report.table("clients: one job by each way in, the CLI on .npy files (ms)", rows)

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Sequence
 from functools import partial
-from statistics import geometric_mean
 from typing import Any
 
 import torch
@@ -13,7 +12,7 @@ import warpool
 
 from . import jobs, onednn, peers
 from .harness import MIB, ROOT, Bench, Job, ResidentRun, Runner
-from .report import Row
+from .report import Row, means
 
 LAYERS = ROOT / "examples/family.jsonl"
 _KINDS = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool")
@@ -117,7 +116,7 @@ def _draw(rng: random.Random, op: str) -> Job:
 def _section(bench: Bench, title: str, cases: Sequence[Job]) -> None:
     with bench.device() as device:
         rows = [_measure(bench, device, job) for job in bench.some(cases)]
-    mean = {key: geometric_mean(row[key] for row in rows) for key in ("xPyTorch", "xfastest", "xstream")}
+    mean = means(rows, *peers.RATIOS)
     bench.report.table(f"family: {title} (ms)", [*rows, {"name": "mean", **mean}])
     bench.report.at_least(f"family, {title}: times PyTorch, geometric mean", mean["xPyTorch"], 3)
     bench.report.at_least(f"family, {title}: times PyTorch, worst", min(row["xPyTorch"] for row in rows), 0.7)
@@ -126,6 +125,5 @@ def _section(bench: Bench, title: str, cases: Sequence[Job]) -> None:
 def section(bench: Bench) -> None:
     _section(bench, "the example layers", jobs.layers(LAYERS))
     rng = random.Random(bench.seed)
-    _section(
-        bench, f"shapes from --seed {bench.seed}", [_draw(rng, op) for op in _OPERATORS if op != "max_pool3d"]
-    )
+    drawn = [_draw(rng, op) for op in _OPERATORS if op != "max_pool3d"]
+    _section(bench, f"shapes from --seed {bench.seed}", drawn)

@@ -61,11 +61,8 @@ def _warpool(device: warpool.Device, launch: Launch, mode: str) -> Runner:
 def _measure(bench: Bench, device: warpool.Device, peer: Callable[[Launch], Runner], launch: Launch) -> Row:
     ours = {mode: _warpool(device, launch, mode) for mode in ("fast", "checked")}
     times = bench.race({"PoCL": peer(launch), **ours})
-    return {
-        "kernel": launch.entry,
-        **times,
-        **{f"{mode} x PoCL": times["PoCL"] / times[mode] for mode in ours},
-    }
+    ratios = {f"{mode} x PoCL": times["PoCL"] / times[mode] for mode in ours}
+    return {"kernel": launch.entry, **times, **ratios}
 
 
 def section(bench: Bench) -> None:

@@ -10,6 +10,7 @@ from .harness import Job, Runner, check
 
 LIBRARIES = ("PyTorch", "ORT", "oneDNN")
 NAMES = (*LIBRARIES, "blocked")
+RATIOS = ("xPyTorch", "xfastest", "xstream")
 
 
 def versions() -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Pooling on resident tensors, beside the peers."""
 
 from collections.abc import Sequence
-from statistics import geometric_mean
 
 import warpool
 
 from . import jobs, peers
 from .harness import MIB, Bench, Job, ResidentRun
-from .report import Row
+from .report import Row, means
 
 
 def _measure(bench: Bench, device: warpool.Device, job: Job, nan_share: float) -> Row:
@@ -24,9 +23,8 @@ def _section(bench: Bench, name: str, title: str, cases: Sequence[tuple[Job, flo
     with bench.device() as device:
         rows = [_measure(bench, device, *case) for case in bench.some(cases)]
     large = [row for row in rows if row["MiB"] >= 1]  # smaller jobs time the client
-    ratios = {key: [row[key] for row in large] for key in ("xPyTorch", "xfastest", "xstream")}
-    mean = {key: geometric_mean(values) for key, values in ratios.items()}
-    worst = {key: min(values) for key, values in ratios.items()}
+    mean = means(large, *peers.RATIOS)
+    worst = {key: min(row[key] for row in large) for key in peers.RATIOS}
     summary = [{"job": "mean, from 1 MiB", **mean}, {"job": "worst, from 1 MiB", **worst}]
     bench.report.table(f"{name}: {title} (ms; `daemon` is warpool without client and wire)", rows + summary)
     bench.report.at_least(f"{name}: times PyTorch, worst", worst["xPyTorch"], 1.5)
@@ -52,10 +50,10 @@ def _measure_checked(bench: Bench, device: warpool.Device, job: Job) -> Row:
 def checked(bench: Bench) -> None:
     with bench.device() as device:
         rows = [_measure_checked(bench, device, job) for job in bench.some(jobs.layers())]
-    mean = geometric_mean(row["xPyTorch"] for row in rows if row["MiB"] >= 1)
-    summary = {"job": "mean, from 1 MiB", "xPyTorch": mean}
+    mean = means([row for row in rows if row["MiB"] >= 1], "xPyTorch")
+    summary = {"job": "mean, from 1 MiB", **mean}
     bench.report.table("checked: the example layers, beside PyTorch unchecked (ms)", [*rows, summary])
-    bench.report.at_least("checked: times PyTorch, geometric mean", mean, 0.5)
+    bench.report.at_least("checked: times PyTorch, geometric mean", mean["xPyTorch"], 0.5)
 
 
 def unseen(bench: Bench) -> None:

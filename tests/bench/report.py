@@ -1,9 +1,14 @@
 """The tables of a run, and its targets."""
 
 from collections.abc import Sequence
+from statistics import geometric_mean
 from typing import Any, TypeAlias
 
 Row: TypeAlias = dict[str, Any]
+
+
+def means(rows: Sequence[Row], *keys: str) -> Row:
+    return {key: geometric_mean(row[key] for row in rows) for key in keys}
 
 
 def _cell(value: object) -> str:

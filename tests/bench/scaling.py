@@ -77,10 +77,8 @@ def section(bench: Bench) -> None:
     _instruction_sets(bench)
     _threads(bench)
     rows = [_grow(bench, job) for job in bench.some(_GROWING)]
-    bench.report.table(
-        "scaling: 64 MiB of input and ten times that; MiB is the daemon's peak above idle", rows
-    )
+    title = "scaling: 64 MiB of input and ten times that; MiB is the daemon's peak above idle"
+    bench.report.table(title, rows)
     for cost in ("time", "memory"):
-        bench.report.at_most(
-            f"scaling: {cost} of ten times the input, worst", max(row[f"x{cost}"] for row in rows), 12
-        )
+        worst = max(row[f"x{cost}"] for row in rows)
+        bench.report.at_most(f"scaling: {cost} of ten times the input, worst", worst, 12)

@@ -21,16 +21,10 @@ def _tiny_jobs(bench: Bench) -> None:
     with bench.daemon() as daemon:
         ours = pool_from_c(bench, daemon.address, "pipeline", _TINY_JOB)
     echo = medians_us(bench, "bench_bare", _TINY_REQUEST_BYTES, "echo")
-    rows = [
-        {
-            "pattern": pattern,
-            "warpool": job,
-            "echo": bare,
-            "jobs/s": round(1e6 / job),
-            "of echo's rate": bare / job,
-        }
-        for pattern, job, bare in zip(_PATTERNS, ours, echo, strict=True)
-    ]
+    rows = []
+    for pattern, job, bare in zip(_PATTERNS, ours, echo, strict=True):
+        rates = {"jobs/s": round(1e6 / job), "of echo's rate": bare / job}
+        rows.append({"pattern": pattern, "warpool": job, "echo": bare, **rates})
     bench.report.table("wire: tiny jobs against a libuv echo (median microseconds per message)", rows)
     bench.report.at_most("wire: tiny round trip over the echo's", ours[0] / echo[0], 2)
     bench.report.at_least("wire: pipelined rate over the echo's", echo[1] / ours[1], 0.33)

@@ -176,14 +176,11 @@ static void sweep_sheet(const block *self, int axis, int64_t slabs, const cell *
 }
 
 static void write_box(const wp_fused_job *job, const block *self, const wp_box *box, const cell *from) {
-  int outer;
-  const int64_t count = wp_run_length(&job->blocks.shape, box, &outer);
-  int64_t at[WP_POOLING_RANK];
-  memcpy(at, box->first, sizeof at);
+  wp_box_run part = wp_first_run(&job->blocks.shape, box);
   do {
-    write_winners(job, wp_element_number(&job->blocks.shape, at), from, count, &self->decoder);
-    from += count;
-  } while (wp_next_in_box(box, outer, at));
+    write_winners(job, wp_element_number(&job->blocks.shape, part.at), from, part.length, &self->decoder);
+    from += part.length;
+  } while (wp_next_in_box(box, part.outer_axes, part.at));
 }
 
 static void sweep_whole(const wp_fused_job *job, const block *self, const wp_box *box) {

@@ -76,19 +76,16 @@ WP_INLINE void read_run(wp_dtype dtype, bool adds, const char *first, const stac
 static void read_box(wp_dtype dtype, bool adds, const char *tensor, const stacks *planes, const wp_box *box,
                      wp_words *to) {
   const int64_t each = adds ? 1 : wp_volume(box->extent);
-  int outer;
-  const int64_t count = wp_run_length(&planes->plane, box, &outer);
-  int64_t at[WP_MAX_RANK];
-  memcpy(at, box->first, sizeof at);
+  wp_box_run part = wp_first_run(&planes->plane, box);
   do {
-    const char *first = tensor + first_element(planes, at) * wp_value_bytes(dtype);
+    const char *first = tensor + first_element(planes, part.at) * wp_value_bytes(dtype);
     switch (dtype) {
-      case WP_FLOAT32: read_run(WP_FLOAT32, adds, first, planes, count, to, each); break;
-      case WP_FLOAT16: read_run(WP_FLOAT16, adds, first, planes, count, to, each); break;
-      default: read_run(WP_BFLOAT16, adds, first, planes, count, to, each);
+      case WP_FLOAT32: read_run(WP_FLOAT32, adds, first, planes, part.length, to, each); break;
+      case WP_FLOAT16: read_run(WP_FLOAT16, adds, first, planes, part.length, to, each); break;
+      default: read_run(WP_BFLOAT16, adds, first, planes, part.length, to, each);
     }
-    if (!adds) to += count;
-  } while (wp_next_in_box(box, outer, at));
+    if (!adds) to += part.length;
+  } while (wp_next_in_box(box, part.outer_axes, part.at));
 }
 
 // Up to WP_LANES consecutive results. Floating-point ones are rounded, and indices widened.
@@ -135,18 +132,15 @@ WP_INLINE void write_run(wp_dtype dtype, int64_t bytes, char *to, const stacks *
 static void write_box(wp_dtype dtype, char *tensor, const stacks *planes, const wp_box *box,
                       const wp_words *from) {
   const int64_t each = wp_volume(box->extent);
-  int outer;
-  const int64_t count = wp_run_length(&planes->plane, box, &outer);
-  int64_t at[WP_MAX_RANK];
-  memcpy(at, box->first, sizeof at);
+  wp_box_run part = wp_first_run(&planes->plane, box);
   do {
-    char *to = tensor + first_element(planes, at) * wp_dtypes[dtype].bytes;
+    char *to = tensor + first_element(planes, part.at) * wp_dtypes[dtype].bytes;
     switch (dtype) {
-      case WP_FLOAT16: write_run(WP_FLOAT16, 2, to, planes, count, from, each); break;
-      case WP_BFLOAT16: write_run(WP_BFLOAT16, 2, to, planes, count, from, each); break;
-      case WP_INT64: write_run(WP_INT64, 8, to, planes, count, from, each); break;
-      default: write_run(WP_INT32, 4, to, planes, count, from, each);
+      case WP_FLOAT16: write_run(WP_FLOAT16, 2, to, planes, part.length, from, each); break;
+      case WP_BFLOAT16: write_run(WP_BFLOAT16, 2, to, planes, part.length, from, each); break;
+      case WP_INT64: write_run(WP_INT64, 8, to, planes, part.length, from, each); break;
+      default: write_run(WP_INT32, 4, to, planes, part.length, from, each);
     }
-    from += count;
-  } while (wp_next_in_box(box, outer, at));
+    from += part.length;
+  } while (wp_next_in_box(box, part.outer_axes, part.at));
 }

@@ -14,11 +14,9 @@ static int64_t most_windows(const wp_unpooling *self, int axis, int64_t elements
   const wp_window_geometry *geometry = &self->pooling.geometry;
   const int64_t input = geometry->input[axis];
   const int64_t output = geometry->output[axis];
-  if (!self->is_adaptive)
-    return wp_min(wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]),
-                  output);
-  if (elements == 1 && input % output == 0) return 1;
-  return wp_min(wp_ceil_div(elements * output, input) + 1, output);
+  if (self->is_adaptive && elements == 1 && input % output == 0) return 1;
+  if (self->is_adaptive) return wp_min(wp_ceil_div(elements * output, input) + 1, output);
+  return wp_min(wp_ceil_div(elements + wp_window_reach(geometry, axis) - 1, geometry->stride[axis]), output);
 }
 
 static int64_t most_terms(const wp_unpooling *self) {

@@ -216,32 +216,27 @@ WP_INLINE wp_words make_bfloat16(const void *sums, int64_t first) {
 // Rounds them to 16 bits. Float32 sums are always in place.
 static void write_sums(const block *self) {
   const wp_fused_job *job = self->job;
-  int outer;
-  const int64_t count = wp_run_length(&job->blocks.shape, &self->box, &outer);
+  wp_box_run part = wp_first_run(&job->blocks.shape, &self->box);
   const float *sums = self->scratch->sums;
-  int64_t at[WP_POOLING_RANK];
-  memcpy(at, self->box.first, sizeof at);
   do {
-    char *to = job->outputs[0] + wp_element_number(&job->blocks.shape, at) * 2;
+    char *to = job->outputs[0] + wp_element_number(&job->blocks.shape, part.at) * 2;
     if (self->setup->unpooling.pooling.dtype == WP_FLOAT16) {
-      wp_write_run(make_float16, sums, to, count, 2, job->streams);
+      wp_write_run(make_float16, sums, to, part.length, 2, job->streams);
     } else {
-      wp_write_run(make_bfloat16, sums, to, count, 2, job->streams);
+      wp_write_run(make_bfloat16, sums, to, part.length, 2, job->streams);
     }
-    sums += count;
-  } while (wp_next_in_box(&self->box, outer, at));
+    sums += part.length;
+  } while (wp_next_in_box(&self->box, part.outer_axes, part.at));
 }
 
 static void clear_results(const block *self) {
   const wp_shape *shape = &self->job->blocks.shape;
   const int64_t bytes = wp_value_bytes(self->setup->unpooling.pooling.dtype);
-  int outer;
-  const int64_t count = wp_run_length(shape, &self->box, &outer);
-  int64_t at[WP_POOLING_RANK];
-  memcpy(at, self->box.first, sizeof at);
+  wp_box_run part = wp_first_run(shape, &self->box);
   do {
-    memset(self->job->outputs[0] + wp_element_number(shape, at) * bytes, 0, (size_t)(count * bytes));
-  } while (wp_next_in_box(&self->box, outer, at));
+    memset(self->job->outputs[0] + wp_element_number(shape, part.at) * bytes, 0,
+           (size_t)(part.length * bytes));
+  } while (wp_next_in_box(&self->box, part.outer_axes, part.at));
 }
 
 int64_t WP_FOR_HOST(wp_unpool_block)(const wp_fused_job *job, wp_fused_thread *thread,

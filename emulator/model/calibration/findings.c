@@ -28,8 +28,8 @@ static const char *const standing_names[] = {
 
 // To four digits, which must not take it out of its range.
 static double value_at(const wp_leeway *leeway, wp_constant constant, const wp_point *point) {
-  const wp_constant_range *range = &wp_prior_of(leeway->fit)->ranges[constant];
-  const double value = wp_prior_value(wp_prior_of(leeway->fit), constant, point->of[constant]);
+  const wp_constant_range *range = &leeway->fit->sample.prior->ranges[constant];
+  const double value = wp_prior_value(leeway->fit->sample.prior, constant, point->of[constant]);
   const double marks[] = {range->value, range->low, range->high};
   for (int i = 0; i < WP_COUNT(marks); i++) {
     if (fabs(value - marks[i]) <= 1e-3 * marks[i] + 1e-12) return marks[i];
@@ -49,7 +49,7 @@ static double width_of(const wp_bounds *box, int constant) {
 }
 
 static standing standing_of(const wp_leeway *leeway, int i) {
-  const wp_prior *prior = wp_prior_of(leeway->fit);
+  const wp_prior *prior = leeway->fit->sample.prior;
   const double curvature = leeway->fit->best.curvature.rows[i].of[i];
   const double width = width_of(&leeway->box, i);
   if (width == 0) return FIXED;
@@ -67,7 +67,7 @@ static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
   out->begin_map(out, NULL);
   out->text(out, "constant", wp_name_at(wp_constant_keys, i));
   out->text(out, "status", standing_names[status]);
-  out->real(out, "before", wp_prior_of(leeway->fit)->ranges[i].value);
+  out->real(out, "before", leeway->fit->sample.prior->ranges[i].value);
   out->real(out, "value", value_at(leeway, i, &leeway->fit->best.point));
   out->real(out, "low", value_at(leeway, i, &leeway->box.low));
   out->real(out, "high", value_at(leeway, i, &leeway->box.high));
@@ -81,7 +81,7 @@ static void write_row(const wp_leeway *leeway, int i, wp_writer *out) {
 
 // Adds `constants`, as a job takes them, and `fitted`. Returns the values as they are written.
 static wp_timing write_constants(const wp_leeway *leeway, wp_writer *out) {
-  const wp_prior *prior = wp_prior_of(leeway->fit);
+  const wp_prior *prior = leeway->fit->sample.prior;
   wp_timing fitted;
   wp_job job = {.constants.ranges.given = true};
   for (int i = 0; i < WP_CONSTANT_COUNT; i++) {
@@ -211,7 +211,7 @@ void wp_findings_write(const wp_findings *findings, wp_writer *out) {
   }
   for (int job = 0; job < count; job++) warn_of_job(findings, job, &fitted, out);
   for (int i = 0; i < WP_CONSTANT_COUNT; i++)
-    warn_of_constant(wp_prior_of(findings->leeway->fit), i, fitted.of[i], out);
+    warn_of_constant(findings->leeway->fit->sample.prior, i, fitted.of[i], out);
   out->end(out);
   out->text(out, "note", WP_ESTIMATE_NOTE);
 }

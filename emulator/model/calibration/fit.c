@@ -14,13 +14,8 @@ enum { ROUNDS = 4, ROUND_STARTS = 6, STARTS = ROUNDS * ROUND_STARTS + 1 };
 #define SUPPOSED_NOISE 0.05
 
 void wp_fit_begin(wp_fit *fit, const wp_sample *sample) {
-  *fit = (wp_fit){.noise = FIRST_NOISE, .box = sample->prior->allowed, .returning = -1};
+  *fit = (wp_fit){.noise = FIRST_NOISE, .box = sample->prior->allowed, .sample = *sample, .returning = -1};
   wp_descent_begin(&fit->descent, sample, &fit->box, &fit->best.point, fit->noise);
-}
-
-static void descend(wp_fit *fit, const wp_bounds *box, const wp_point *start) {
-  const wp_sample sample = fit->descent.sample;
-  wp_descent_begin(&fit->descent, &sample, box, start, fit->noise);
 }
 
 // Each constant that the times settle takes up one of them.
@@ -40,9 +35,9 @@ static void begin_start(wp_fit *fit) {
   wp_point start = fit->best.point;
   for (int i = 0; i < WP_CONSTANT_COUNT && !begins_round; i++) {
     if (fit->start % 2 == 1 || wp_random_below(&fit->random, 2) == 1)
-      start.of[i] = wp_prior_draw(wp_prior_of(fit), i, &fit->random);
+      start.of[i] = wp_prior_draw(fit->sample.prior, i, &fit->random);
   }
-  descend(fit, &fit->box, &start);
+  wp_descent_begin(&fit->descent, &fit->sample, &fit->box, &start, fit->noise);
 }
 
 static void confine(wp_bounds *box, const wp_bounds *plausible, int constant) {
@@ -52,7 +47,7 @@ static void confine(wp_bounds *box, const wp_bounds *plausible, int constant) {
 
 // Noise alone moves constants a little way out of their ranges. False if none is left to try.
 static bool begin_return(wp_fit *fit) {
-  const wp_bounds *plausible = &wp_prior_of(fit)->plausible;
+  const wp_bounds *plausible = &fit->sample.prior->plausible;
   const double *place = fit->best.point.of;
   int next = -1;
   for (int i = WP_CONSTANT_COUNT - 1; i > fit->returning; i--) {
@@ -66,7 +61,7 @@ static bool begin_return(wp_fit *fit) {
   fit->returning = next;
   wp_bounds box = fit->box;
   confine(&box, plausible, next);
-  descend(fit, &box, &fit->best.point);
+  wp_descent_begin(&fit->descent, &fit->sample, &box, &fit->best.point, fit->noise);
   return true;
 }
 

@@ -9,13 +9,12 @@ typedef struct {
   wp_optimum best;
   double noise;   // as the errors show it
   wp_bounds box;  // holds each constant to its range, unless the times insist that it leave
+  wp_sample sample;
   int start;
   int returning;  // after the last start: the constant that is tried back in its range
   uint64_t random;
   wp_descent descent;
 } wp_fit;
-
-static inline const wp_prior *wp_prior_of(const wp_fit *fit) { return fit->descent.sample.prior; }
 
 void wp_fit_begin(wp_fit *fit, const wp_sample *sample);
 

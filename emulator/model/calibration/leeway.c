@@ -11,7 +11,7 @@
 static double room_of(const wp_leeway *leeway) {
   const int i = leeway->constant;
   const wp_fit *fit = leeway->fit;
-  const wp_bounds *plausible = &wp_prior_of(fit)->plausible;
+  const wp_bounds *plausible = &fit->sample.prior->plausible;
   const double place = fit->best.point.of[i];
   const double to_range = leeway->is_upward ? plausible->high.of[i] - place : place - plausible->low.of[i];
   const double to_box = leeway->is_upward ? fit->box.high.of[i] - place : place - fit->box.low.of[i];
@@ -26,10 +26,10 @@ static void try_distance(wp_leeway *leeway, double distance, const wp_point *sta
   wp_point *end = leeway->is_upward ? &leeway->box.high : &leeway->box.low;
   end->of[i] = place;
   // If this constant had to leave its range, another might have instead.
-  const wp_prior *prior = wp_prior_of(fit);
+  const wp_prior *prior = fit->sample.prior;
   wp_bounds pinned = fit->box.high.of[i] > prior->plausible.high.of[i] ? prior->allowed : fit->box;
   pinned.low.of[i] = pinned.high.of[i] = place;
-  wp_descent_begin(&leeway->descent, &fit->descent.sample, &pinned, start, fit->noise);
+  wp_descent_begin(&leeway->descent, &fit->sample, &pinned, start, fit->noise);
 }
 
 static void begin_side(wp_leeway *leeway) {
@@ -47,7 +47,7 @@ void wp_leeway_begin(wp_leeway *leeway, const wp_fit *fit) {
 // without any evidence.
 static bool times_object(const wp_leeway *leeway) {
   const int i = leeway->constant;
-  const wp_prior *prior = wp_prior_of(leeway->fit);
+  const wp_prior *prior = leeway->fit->sample.prior;
   const wp_optimum *fitted = &leeway->fit->best;
   const wp_optimum *moved = &leeway->descent.best;
   const double own =

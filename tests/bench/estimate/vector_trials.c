@@ -13,7 +13,6 @@ static wp_demand profile(const wp_plan *plan) {
   wp_error error;
   wp_survey survey = {&plan, &demand, 1};
   if (wp_survey_advance(&survey, INT64_MAX, &error) != WP_TASK_DONE) errx(EXIT_FAILURE, "%s", error.message);
-  wp_survey_release(&survey);
   return demand;
 }
 

@@ -115,8 +115,8 @@ static double fitted_at(const json_t *report, wp_constant constant, const char *
   return json_number_value(json_object_get(row_of(report, constant), key));
 }
 
-static double real_in(const json_t *report, const char *list, int row, const char *key) {
-  return json_number_value(json_object_get(json_array_get(json_object_get(report, list), (size_t)row), key));
+static double time_in(const json_t *report, size_t job, const char *key) {
+  return json_number_value(json_object_get(json_array_get(json_object_get(report, "jobs"), job), key));
 }
 
 static const char *status_of(const json_t *report, wp_constant constant) {
@@ -228,8 +228,8 @@ START_TEST(a_jobs_own_time_never_reaches_its_held_out_estimate) {
   ck_assert(json_equal(first, sliced));
   timed.measured_us[5] *= 1.1;
   json_t *second = calibrate(&timed);
-  ck_assert_double_eq(real_in(first, "jobs", 5, "held_out_us"), real_in(second, "jobs", 5, "held_out_us"));
-  ck_assert_double_ne(real_in(first, "jobs", 5, "fitted_us"), real_in(second, "jobs", 5, "fitted_us"));
+  ck_assert_double_eq(time_in(first, 5, "held_out_us"), time_in(second, 5, "held_out_us"));
+  ck_assert_double_ne(time_in(first, 5, "fitted_us"), time_in(second, 5, "fitted_us"));
 }
 END_TEST
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "emulator/model/survey.h"
+#include "tests/emulator/model/kept.h"
 #include "tests/support/random.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
@@ -21,10 +22,7 @@ static wp_demand demand_of(const wp_job *job) {
 }
 
 static double time_of(const wp_job *job, const char *field) {
-  json_t *profile = profile_of(job);
-  const double time_us = estimate_at(profile, field);
-  json_decref(profile);
-  return time_us;
+  return estimate_at(kept(profile_of(job)), field);
 }
 
 static wp_job job_in(wp_job job, const wp_demand *demand, const wp_scenario *scenario) {

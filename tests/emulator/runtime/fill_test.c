@@ -18,11 +18,7 @@ static test_tensor filled(wp_dtype dtype, wp_fill fill) {
 }
 
 static wp_fill ranged(double low, double high) {
-  wp_fill fill = fill_named("random", 1);
-  fill.has_range = true;
-  fill.low = low;
-  fill.high = high;
-  return fill;
+  return (wp_fill){fill_named("random", 1).pattern, .seed = 1, .has_range = true, low, high};
 }
 
 typedef struct {
