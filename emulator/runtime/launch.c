@@ -100,7 +100,9 @@ static void take_step(const launch *self, worker *me) {
   if (self->checked) wp_checked_collect(self->checked, (int)(me - self->workers), me->core->monitor);
 }
 
-static void work_until_due(launch *self, worker *me) {
+static void serve(void *context, int thread) {
+  launch *self = context;
+  worker *me = &self->workers[thread];
   for (int64_t work = 0;;) {
     while (!me->stepping) {
       if (me->units.count == 0) me->units = wp_claim(&self->claims, self->threads);
@@ -116,11 +118,6 @@ static void work_until_due(launch *self, worker *me) {
     take_step(self, me);
     if (self->checked && wp_monitor_faulted(me->core->monitor)) return;
   }
-}
-
-static void serve(void *context, int thread) {
-  launch *self = context;
-  work_until_due(self, &self->workers[thread]);
 }
 
 // Of faults that threads met in the same slice, the one in the earliest item.

@@ -15,7 +15,6 @@
 enum {
   CLOCK_INSTRUCTIONS = 128,  // between looks at the clock
   LONGEST_CLAIM = 64,        // in batches; neighbours tend to read neighbouring memory
-  CLAIMS_PER_THREAD = 4,     // of what is left, so that the threads end together
 };
 
 typedef struct {
@@ -36,7 +35,8 @@ typedef struct {
   int threads;
   int64_t until_ns, syncs;
   _Alignas(64) pthread_mutex_t lock;  // guards what follows
-  int64_t claimed_blocks, spare_batches;
+  wp_claims claims;                   // of batches
+  int64_t spare_batches;
   queue set_aside, at_sync;
   worker workers[];
 } launcher;
@@ -72,17 +72,6 @@ static int64_t most_batches(const wp_simt_launch *launch, int threads) {
   return wp_min(resident + threads, batch_count(launch));
 }
 
-// Called with the lock held. A block that may be waited for must not lie unbegun in a claim.
-static void claim_blocks(launcher *self, worker *me) {
-  const wp_simt_launch *launch = &self->launch;
-  int64_t left = launch->blocks - self->claimed_blocks;
-  int64_t share = left / launch->batch_blocks / CLAIMS_PER_THREAD / self->threads;
-  int64_t batches = waits(launch) ? 1 : wp_clamp(share, 1, LONGEST_CLAIM);
-  me->next_block = self->claimed_blocks;
-  self->claimed_blocks += wp_min(batches * launch->batch_blocks, left);
-  me->end_block = self->claimed_blocks;
-}
-
 // Called with the lock held, for a worker without a running batch. Gives it new blocks, or else one that
 // waited.
 static void find_work(launcher *self, worker *me) {
@@ -91,9 +80,11 @@ static void find_work(launcher *self, worker *me) {
     push(state == WP_BATCH_AT_SYNC ? &self->at_sync : &self->set_aside, me->batch);
     me->batch = NULL;
   }
-  if (self->claimed_blocks < self->launch.blocks && (me->batch || self->spare_batches > 0)) {
+  if (self->claims.claimed < self->claims.units && (me->batch || self->spare_batches > 0)) {
     if (!me->batch) self->spare_batches--;
-    claim_blocks(self, me);
+    const wp_range batches = wp_claim(&self->claims, self->threads);
+    me->next_block = batches.first * self->launch.batch_blocks;
+    me->end_block = wp_min(me->next_block + batches.count * self->launch.batch_blocks, self->launch.blocks);
   } else if (self->set_aside.first) {
     wp_batch_destroy(me->batch);
     me->batch = pop(&self->set_aside);
@@ -247,6 +238,8 @@ wp_task *wp_simt_start(const wp_simt_request *request, int threads) {
     destroy(&self->task);
     return NULL;
   }
+  // A block that may be waited for must not lie unbegun in a claim.
+  self->claims = (wp_claims){batch_count(&self->launch), waits(&self->launch) ? 1 : LONGEST_CLAIM};
   self->spare_batches = most_batches(&self->launch, threads);
   return &self->task;
 }

@@ -150,19 +150,21 @@ WP_INLINE wp_mask scan_channels(wp_dtype dtype, bool careful, const segment *sel
 // Finds a place for each result, and returns whether there was a NaN.
 WP_INLINE bool scan(wp_dtype dtype, bool careful, const segment *shared, int32_t *places) {
   const segment self = *shared;
-  if (self.dense_rows) {
-    const int64_t last_vectors = (self.taps[WP_W] - 1) % (WAYS * WP_LANES) / WP_LANES + 1;
-    if (last_vectors == 1) return wp_mask_bits(scan_rows(dtype, careful, 1, &self, places)) != 0;
-    if (last_vectors == 2) return wp_mask_bits(scan_rows(dtype, careful, 2, &self, places)) != 0;
-    return wp_mask_bits(scan_rows(dtype, careful, WAYS, &self, places)) != 0;
+  if (!self.dense_rows) return wp_mask_bits(scan_channels(dtype, careful, &self, places)) != 0;
+  const int64_t last_vectors = (self.taps[WP_W] - 1) % (WAYS * WP_LANES) / WP_LANES + 1;
+  switch (last_vectors) {
+    case 1: return wp_mask_bits(scan_rows(dtype, careful, 1, &self, places)) != 0;
+    case 2: return wp_mask_bits(scan_rows(dtype, careful, 2, &self, places)) != 0;
+    default: return wp_mask_bits(scan_rows(dtype, careful, WAYS, &self, places)) != 0;
   }
-  return wp_mask_bits(scan_channels(dtype, careful, &self, places)) != 0;
 }
 
 WP_INLINE bool scan_by_dtype(wp_dtype dtype, bool careful, const segment *self, int32_t *places) {
-  if (dtype == WP_FLOAT32) return scan(WP_FLOAT32, careful, self, places);
-  if (dtype == WP_FLOAT16) return scan(WP_FLOAT16, careful, self, places);
-  return scan(WP_BFLOAT16, careful, self, places);
+  switch (dtype) {
+    case WP_FLOAT32: return scan(WP_FLOAT32, careful, self, places);
+    case WP_FLOAT16: return scan(WP_FLOAT16, careful, self, places);
+    default: return scan(WP_BFLOAT16, careful, self, places);
+  }
 }
 
 // Folds in a later stretch of the same window.
