@@ -68,7 +68,10 @@ static int axis_to_cut(const wp_shape *tile) {
 void wp_fit_tile(const wp_shape *shape, int64_t room, int64_t *tile) {
   wp_shape fitted = {shape->rank};
   for (int axis = 0; axis < shape->rank; axis++) fitted.dims[axis] = wp_min(tile[axis], shape->dims[axis]);
-  while (wp_shape_elements(&fitted) > room) fitted.dims[axis_to_cut(&fitted)] /= 2;
+  while (wp_shape_elements(&fitted) > room) {
+    const int axis = axis_to_cut(&fitted);
+    fitted.dims[axis] = wp_max(fitted.dims[axis] / 2, 1);
+  }
   for (int axis = shape->rank - 1; axis >= 0; axis--) {
     const int64_t units = wp_ceil_div(shape->dims[axis], fitted.dims[axis]);
     const int64_t parts = wp_ceil_div(units, room / wp_shape_elements(&fitted));

@@ -19,21 +19,21 @@ static void propose(wp_search *self, const uint8_t choices[WP_MAX_KNOBS]) {
   self->seen[slot] = (uint16_t)self->count;
 }
 
-static int64_t count_points(const wp_space *space, const int sizes[WP_MAX_KNOBS]) {
+static int64_t count_points(const int sizes[WP_MAX_KNOBS]) {
   int64_t points = 1;
-  for (int i = 0; i < space->count; i++) points *= sizes[i];
+  for (int i = 0; i < WP_MAX_KNOBS; i++) points *= sizes[i];
   return points;
 }
 
 // Unless the whole space fits, a knob that can be left to the vendor stays there, and then the knob with the
 // most values on the grid gives one up, until the grid is small enough.
 static void size_grid(const wp_space *space, int sizes[WP_MAX_KNOBS]) {
-  for (int i = 0; i < space->count; i++) sizes[i] = space->knobs[i].count;
-  if (count_points(space, sizes) <= GRID_POINTS) return;
+  for (int i = 0; i < WP_MAX_KNOBS; i++) sizes[i] = i < space->count ? space->knobs[i].count : 1;
+  if (count_points(sizes) <= GRID_POINTS) return;
   for (int i = 0; i < space->count; i++) {
     if (space->knobs[i].values[0] < 0) sizes[i] = 1;
   }
-  while (count_points(space, sizes) > GRID_POINTS) {
+  while (count_points(sizes) > GRID_POINTS) {
     int widest = 0;
     for (int i = 1; i < space->count; i++) {
       if (sizes[i] > sizes[widest]) widest = i;
@@ -44,14 +44,13 @@ static void size_grid(const wp_space *space, int sizes[WP_MAX_KNOBS]) {
 
 void wp_search_begin(wp_search *search) {
   const wp_space *space = &search->space;
-  const int knob_count = space->count;
-  int sizes[WP_MAX_KNOBS] = {0};
+  int sizes[WP_MAX_KNOBS];
   size_grid(space, sizes);
-  const int64_t points = count_points(space, sizes);
+  const int64_t points = count_points(sizes);
   for (int64_t point = 0; point < points; point++) {
     uint8_t choices[WP_MAX_KNOBS] = {0};
     int64_t rest = point;
-    for (int i = 0; i < knob_count; i++) {
+    for (int i = 0; i < WP_MAX_KNOBS; i++) {
       choices[i] = (uint8_t)(rest % sizes[i] * (space->knobs[i].count - 1) / wp_max(sizes[i] - 1, 1));
       rest /= sizes[i];
     }
