@@ -9,8 +9,8 @@ wp_array *wp_find_array(wp_translator *translator, const void *identity, wp_spac
   void **slot = wp_ir_slot(graph->arena, &translator->arrays, key, sizeof key);
   if (*slot) return *slot;
   if (graph->arrays.count == WP_MAX_ARRAYS)
-    wp_refuse(graph, "the kernel has more than %d arrays", WP_MAX_ARRAYS);
-  if (bytes > WP_MAX_BYTECODE_BYTES) wp_refuse(graph, "%s is too large: it has %lu bytes", name, bytes);
+    wp_refuse_here(graph, "the kernel has more than %d arrays", WP_MAX_ARRAYS);
+  if (bytes > WP_MAX_BYTECODE_BYTES) wp_refuse_here(graph, "%s is too large: it has %lu bytes", name, bytes);
   wp_array *array = *slot = WP_NEW(graph->arena, wp_array, 1);
   wp_add_item(graph->arena, &graph->arrays, array);
   array->row =
@@ -40,7 +40,7 @@ wp_lowered wp_lower_alloca(wp_translator *translator, const ir_instruction *inst
   if (instruction->operands.count > 0) {
     const wp_node *count = wp_scalar_operand(translator, instruction, 0);
     if (!wp_is_constant(count) || count->ones > UINT32_MAX)
-      wp_refuse(translator->graph, "a local array's size must be a constant");
+      wp_refuse_here(translator->graph, "a local array's size must be a constant");
     type = wp_ir_sequence_type(translator->module, IR_ARRAY, type, count->ones);
   }
   wp_array *array = wp_local_array(translator, instruction->result, type, instruction->alignment);
@@ -65,12 +65,13 @@ wp_array *wp_global_array(wp_translator *translator, ir_global *global) {
   const ir_variable *variable = wp_ir_variable(translator->module, global);
   const char *name = wp_ir_global_name(translator->graph->arena, global);
   if (!variable) {
-    wp_refuse(translator->graph, "this takes the address of %s, but calls through pointers are not supported",
-              name);
+    wp_refuse_here(translator->graph,
+                   "this takes the address of %s, but calls through pointers are not supported", name);
   }
-  if (!variable->contents) wp_refuse(translator->graph, "the variable %s is declared, but not defined", name);
+  if (!variable->contents)
+    wp_refuse_here(translator->graph, "the variable %s is declared, but not defined", name);
   if (!variable->is_constant && has_constructors(translator->module))
-    wp_refuse(translator->graph, "the value of %s is not known when compiling; make it constexpr", name);
+    wp_refuse_here(translator->graph, "the value of %s is not known when compiling; make it constexpr", name);
   return constant_array(translator, variable->contents, name, variable->alignment);
 }
 
@@ -89,7 +90,7 @@ static void write_constant(wp_translator *translator, const ir_value *constant, 
       write_constant(translator, part, bytes + member.offset);
     }
   } else {
-    wp_lowered value = wp_value_of(translator, constant);
+    wp_lowered value = wp_lower_value(translator, constant);
     for (size_t i = 0; i < type->leaf_count; i++) {
       ir_member leaf = wp_ir_leaf(type, i);
       wp_require(translator->graph, wp_is_constant(value.leaves[i]));

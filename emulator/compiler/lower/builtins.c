@@ -65,7 +65,7 @@ static wp_node *describe_entry(const site *at) {
 
 static wp_node *describe_parameter(const site *at) {
   if (at->graph->parameters.count == WP_MAX_PARAMETERS)
-    wp_refuse(at->graph, "the entry has more than %d parameters", WP_MAX_PARAMETERS);
+    wp_refuse_here(at->graph, "the entry has more than %d parameters", WP_MAX_PARAMETERS);
   wp_parameter *parameter = WP_NEW(at->graph->arena, wp_parameter, 1);
   parameter->name = text(at, 0);
   parameter->row = (wp_bytecode_parameter){.is_pointer = constant(at, 1) != 0,
@@ -79,7 +79,7 @@ static wp_node *describe_parameter(const site *at) {
 static wp_node *state_launch_bound(const site *at) {
   uint64_t bound = constant(at, 0);
   if (bound < 1 || bound > WP_MAX_LAUNCH_BOUND)
-    wp_refuse(at->graph, "the launch bound is %lu; it must be from 1 to %d", bound, WP_MAX_LAUNCH_BOUND);
+    wp_refuse_here(at->graph, "the launch bound is %lu; it must be from 1 to %d", bound, WP_MAX_LAUNCH_BOUND);
   if (!at->translator->launch_bound) at->translator->launch_bound = (uint32_t)bound;
   return NULL;
 }
@@ -97,7 +97,7 @@ static wp_node *find_dynamic_ub(const site *at) {
 
 static void require_scalar_code(const site *at, const char *what) {
   if (at->translator->is_in_fork)
-    wp_refuse(at->graph, "%s belongs in scalar code, not in a SIMT function", what);
+    wp_refuse_here(at->graph, "%s belongs in scalar code, not in a SIMT function", what);
   at->graph->header.is_mixed = true;
 }
 

@@ -91,10 +91,10 @@ static void check_depth(wp_translator *translator, const ir_global *callee) {
   int depth = 0;
   for (const wp_frame *frame = translator->frame; frame; frame = frame->caller, depth++) {
     if (frame->function != callee->function) continue;
-    wp_refuse(graph, "%s calls itself, and recursion is not supported",
-              wp_ir_global_name(graph->arena, callee));
+    wp_refuse_here(graph, "%s calls itself, and recursion is not supported",
+                   wp_ir_global_name(graph->arena, callee));
   }
-  if (depth > MOST_CALL_DEPTH) wp_refuse(graph, "calls are nested more than %d deep", MOST_CALL_DEPTH);
+  if (depth > MOST_CALL_DEPTH) wp_refuse_here(graph, "calls are nested more than %d deep", MOST_CALL_DEPTH);
 }
 
 static wp_lowered call_undefined(wp_translator *translator, const ir_instruction *call,
@@ -103,19 +103,19 @@ static wp_lowered call_undefined(wp_translator *translator, const ir_instruction
   wp_lowered result = {0};
   if (ir_strip_prefix(&name, "llvm.")) {
     if (wp_lower_intrinsic(translator, call, name, &result)) return result;
-    wp_refuse(translator->graph, "this needs LLVM's built-in \"%.*s\", which is not supported",
-              (int)name.size, name.start);
+    wp_refuse_here(translator->graph, "this needs LLVM's built-in \"%.*s\", which is not supported",
+                   (int)name.size, name.start);
   }
   if (ir_strip_prefix(&name, "__wp_") && wp_lower_builtin(translator, call, name, &result)) return result;
-  wp_refuse(translator->graph, "the function %s is not defined in device code, and is not built in",
-            wp_ir_global_name(translator->graph->arena, callee));
+  wp_refuse_here(translator->graph, "the function %s is not defined in device code, and is not built in",
+                 wp_ir_global_name(translator->graph->arena, callee));
 }
 
 wp_lowered wp_lower_call(wp_translator *translator, const ir_instruction *call) {
-  if (call->callee->kind == IR_UNKNOWN) wp_refuse(translator->graph, "inline assembly is not supported");
+  if (call->callee->kind == IR_UNKNOWN) wp_refuse_here(translator->graph, "inline assembly is not supported");
   ir_global *callee = wp_global_under(call->callee);
   if (!callee || callee->is_variable)
-    wp_refuse(translator->graph, "a call through a pointer is not supported");
+    wp_refuse_here(translator->graph, "a call through a pointer is not supported");
   const ir_function *function = wp_ir_function(translator->module, callee);
   if (!function) return call_undefined(translator, call, callee);
   check_depth(translator, callee);
@@ -140,7 +140,7 @@ void wp_translate(wp_graph *graph, ir_module *module) {
   wp_translator translator = {graph, module};
   const ir_function *entry = wp_ir_function(module, wp_ir_global(module, ir_text_of(IR_ENTRY_NAME)));
   if (!entry || entry->parameters.count > 0)
-    wp_refuse(graph, "clang's output has no function " IR_ENTRY_NAME "()");
+    wp_refuse_here(graph, "clang's output has no function " IR_ENTRY_NAME "()");
   graph->block = graph->first_block = WP_NEW(graph->arena, wp_graph_block, 1);
   graph->header.most_threads = 1;
   wp_inline(&translator, entry, NULL);

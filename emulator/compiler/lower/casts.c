@@ -48,7 +48,7 @@ wp_lowered wp_lower_cast(wp_translator *translator, const ir_instruction *instru
   wp_require(graph, from_bits > 0 && to_bits > 0);
   if (from_bits > 64 || to_bits > 64) {
     if (from.type->kind != IR_INTEGER || result.type->kind != IR_INTEGER)
-      wp_refuse(graph, "an integer of more than 64 bits converts only to and from other integers");
+      wp_refuse_here(graph, "an integer of more than 64 bits converts only to and from other integers");
     return wp_wide_resize(translator, from, result.type, ir_is(word, "sext"));
   }
   wp_require(graph, from.type->leaf_count == result.type->leaf_count);

@@ -70,7 +70,7 @@ static route route_to(wp_translator *translator, const ir_block *from, const ir_
   const wp_items *incoming = wp_ir_incoming(frame->function, from, to);
   wp_require(graph, incoming->count == to->phis.count);
   WP_EACH(const ir_value, value, *incoming) {
-    add_leaves(graph, &way.values, wp_value_of(translator, value));
+    add_leaves(graph, &way.values, wp_lower_value(translator, value));
   }
   frame->has_fork[to->index] |= frame->fork.is_pending;
   for (int axis = 0; axis < WP_SIMT_AXES; axis++)

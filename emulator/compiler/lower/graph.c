@@ -5,7 +5,7 @@
 
 enum { MOST_STEPS = 128 * WP_MAX_INSTRUCTIONS };
 
-void wp_refuse(wp_graph *graph, const char *format, ...) {
+void wp_refuse_here(wp_graph *graph, const char *format, ...) {
   char problem[WP_MESSAGE_BYTES];
   va_list arguments;
   va_start(arguments, format);
@@ -17,7 +17,7 @@ void wp_refuse(wp_graph *graph, const char *format, ...) {
 }
 
 void wp_refuse_irreducible(wp_graph *graph) {
-  wp_refuse(graph, "a jump into the middle of this loop is not supported");
+  wp_refuse_here(graph, "a jump into the middle of this loop is not supported");
 }
 
 void wp_check_count(wp_graph *graph, const char *what, size_t count, size_t limit) {

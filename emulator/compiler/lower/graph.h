@@ -94,14 +94,14 @@ typedef struct {
 } wp_graph;
 
 // Fails, and names the current line.
-_Noreturn void wp_refuse(wp_graph *graph, const char *format, ...) __attribute__((format(printf, 2, 3)));
+_Noreturn void wp_refuse_here(wp_graph *graph, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 _Noreturn void wp_refuse_irreducible(wp_graph *graph);
 void wp_check_count(wp_graph *graph, const char *what, size_t count, size_t limit);
 
 // Fails unless the IR keeps a rule that clang always keeps.
 static inline void wp_require(wp_graph *graph, bool holds) {
-  if (!holds) wp_refuse(graph, "clang's output here is of a form that warpool does not know");
+  if (!holds) wp_refuse_here(graph, "clang's output here is of a form that warpool does not know");
 }
 
 // Counts a step of work, and fails after more than any kernel within the limits can need.

@@ -230,7 +230,7 @@ static wp_lowered lower_elements(wp_translator *translator, const ir_instruction
              .bits = ir_scalar_of(wp_lower_operand(translator, call, 0).type)->bits,
              .result_bits = ir_scalar_of(call->type)->bits};
   if (at.bits > 64 || at.result_bits > 64)
-    wp_refuse(graph, "this operation is not supported on integers of more than 64 bits");
+    wp_refuse_here(graph, "this operation is not supported on integers of more than 64 bits");
   wp_require(graph, at.bits > 0 && at.result_bits > 0);
   for (size_t i = 0; i < call->type->leaf_count; i++) {
     at.a = element_of(translator, call, row, 0, i);

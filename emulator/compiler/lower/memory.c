@@ -94,9 +94,9 @@ wp_node *wp_load_piece(wp_translator *translator, wp_pointee place, uint32_t byt
 void wp_require_writable(wp_graph *graph, const wp_node *address) {
   const wp_array *array = wp_array_under(graph, address);
   if (array && array->initializer) {
-    wp_refuse(graph,
-              "this writes to %s, but a global or static variable can only be read; pass a tensor instead",
-              array->name);
+    wp_refuse_here(
+        graph, "this writes to %s, but a global or static variable can only be read; pass a tensor instead",
+        array->name);
   }
 }
 
@@ -133,7 +133,7 @@ static void store_leaf(wp_graph *graph, wp_pointee place, uint32_t bits, wp_node
 static wp_pointee place_of(wp_translator *translator, const ir_instruction *access, size_t operand,
                            const ir_type *type) {
   if (type->kind == IR_VECTOR && type->element->bits != 8 * type->element->bytes)
-    wp_refuse(translator->graph, "a vector of bits cannot be kept in memory");
+    wp_refuse_here(translator->graph, "a vector of bits cannot be kept in memory");
   return (wp_pointee){wp_long_operand(translator, access, operand, false),
                       access->alignment ? access->alignment : type->alignment, access->is_volatile};
 }

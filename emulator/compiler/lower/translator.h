@@ -49,7 +49,7 @@ void wp_translate(wp_graph *graph, ir_module *module);
 wp_lowered wp_new_value(wp_translator *translator, const ir_type *type);
 wp_lowered wp_scalar_value(wp_translator *translator, const ir_type *type, wp_node *leaf);
 wp_lowered wp_zero_value(wp_translator *translator, const ir_type *type);
-wp_lowered wp_value_of(wp_translator *translator, const ir_value *value);
+wp_lowered wp_lower_value(wp_translator *translator, const ir_value *value);
 const ir_value *wp_ir_operand(wp_translator *translator, const ir_instruction *instruction, size_t index);
 wp_lowered wp_lower_operand(wp_translator *translator, const ir_instruction *instruction, size_t index);
 wp_node *wp_scalar_operand(wp_translator *translator, const ir_instruction *instruction, size_t index);

@@ -6,11 +6,11 @@ enum { MOST_LEAVES = 4096 };
 wp_lowered wp_new_value(wp_translator *translator, const ir_type *type) {
   wp_graph *graph = translator->graph;
   if (type->foreign && strcmp(type->foreign, "double") == 0) {
-    wp_refuse(graph, "double is not supported; use float, and write a constant such as 0.1 as 0.1f");
+    wp_refuse_here(graph, "double is not supported; use float, and write a constant such as 0.1 as 0.1f");
   }
-  if (type->foreign) wp_refuse(graph, "%s is not supported", type->foreign);
+  if (type->foreign) wp_refuse_here(graph, "%s is not supported", type->foreign);
   if (type->leaf_count > MOST_LEAVES) {
-    wp_refuse(graph, "a value of %lu bytes is too large to return; pass a reference to it", type->bytes);
+    wp_refuse_here(graph, "a value of %lu bytes is too large to return; pass a reference to it", type->bytes);
   }
   for (size_t i = 0; i <= type->leaf_count; i++) wp_count_step(graph);
   return (wp_lowered){type, WP_NEW(graph->arena, wp_node *, type->leaf_count)};
@@ -45,7 +45,7 @@ static wp_lowered from_members(wp_translator *translator, const ir_value *consta
                                          : type->bits == 0 && constant->members.count == type->member_count);
   for (size_t i = 0; i < type->member_count; i++) {
     ir_member member = wp_ir_member(type, i);
-    wp_lowered part = wp_value_of(translator, constant->members.items[is_splat ? 0 : i]);
+    wp_lowered part = wp_lower_value(translator, constant->members.items[is_splat ? 0 : i]);
     wp_require(translator->graph, part.type == member.type);
     memcpy(whole.leaves + member.first_leaf, part.leaves, part.type->leaf_count * sizeof(wp_node *));
   }
@@ -72,11 +72,11 @@ static wp_lowered unchecked_value_of(wp_translator *translator, const ir_value *
     case IR_SPLAT: return from_members(translator, value);
     case IR_STRING: return from_string(translator, value);
     case IR_EXPRESSION: return wp_lower_instruction(translator, value->expression);
-    default: wp_refuse(translator->graph, "the address of a label is not supported");
+    default: wp_refuse_here(translator->graph, "the address of a label is not supported");
   }
 }
 
-wp_lowered wp_value_of(wp_translator *translator, const ir_value *value) {
+wp_lowered wp_lower_value(wp_translator *translator, const ir_value *value) {
   wp_count_step(translator->graph);
   wp_lowered found = unchecked_value_of(translator, value);
   wp_require(translator->graph, found.type == value->type);
@@ -89,7 +89,7 @@ const ir_value *wp_ir_operand(wp_translator *translator, const ir_instruction *i
 }
 
 wp_lowered wp_lower_operand(wp_translator *translator, const ir_instruction *instruction, size_t index) {
-  return wp_value_of(translator, wp_ir_operand(translator, instruction, index));
+  return wp_lower_value(translator, wp_ir_operand(translator, instruction, index));
 }
 
 wp_node *wp_scalar_operand(wp_translator *translator, const ir_instruction *instruction, size_t index) {
@@ -126,11 +126,11 @@ void wp_define(wp_translator *translator, const ir_local *local, wp_lowered valu
 
 static _Noreturn void refuse_instruction(wp_graph *graph, ir_text word) {
   if (wp_ir_is_among(word, "atomicrmw cmpxchg fence"))
-    wp_refuse(graph,
-              "clang's own atomics are not supported; use asc_atomic_add and its like, or asc_threadfence");
-  if (ir_is(word, "va_arg")) wp_refuse(graph, "a function with variable arguments is not supported");
-  wp_refuse(graph, "this needs LLVM's instruction \"%.*s\", which is not supported", (int)word.size,
-            word.start);
+    wp_refuse_here(
+        graph, "clang's own atomics are not supported; use asc_atomic_add and its like, or asc_threadfence");
+  if (ir_is(word, "va_arg")) wp_refuse_here(graph, "a function with variable arguments is not supported");
+  wp_refuse_here(graph, "this needs LLVM's instruction \"%.*s\", which is not supported", (int)word.size,
+                 word.start);
 }
 
 wp_lowered wp_lower_instruction(wp_translator *translator, const ir_instruction *instruction) {

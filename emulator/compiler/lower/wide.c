@@ -77,7 +77,7 @@ static pair operate(wp_graph *graph, wp_opcode opcode, pair a, pair b) {
       a.low = wp_binary(graph, opcode, a.low, b.low);
       a.high = wp_binary(graph, opcode, a.high, b.high);
       return a;
-    default: wp_refuse(graph, "dividing integers of more than 64 bits is not supported");
+    default: wp_refuse_here(graph, "dividing integers of more than 64 bits is not supported");
   }
 }
 

@@ -129,7 +129,7 @@ static bool visit_together(const walker *self, wp_value pointers) {
   wp_batch *batch = self->batch;
   const wp_lanes *active = wp_active(batch);
   if (wp_is_wide(pointers) || (pointers.vector && (active->warps & ~pointers.vector->warps))) return false;
-  wp_span span = wp_span_of(&batch->values, pointers.vector);
+  wp_word_span span = wp_span_of(&batch->values, pointers.vector);
   int64_t least = 0;
   const wp_simt_buffer *buffer = buffer_at(batch, pointers.scalar + (uint64_t)span.low, &least);
   const int64_t end = least + wp_width_of(span) + self->instruction->bytes;
@@ -187,7 +187,7 @@ static void visit_first(const walker *self, wp_value wide_pointers, wp_lanes *le
   access.vector = wp_new_vector(&batch->values, false, near.warps);
   batch->launch->memory_loops->confine(
       access.vector->words, near.bits, wp_source_of(wide_pointers), pointer,
-      (wp_span){(int32_t)-wp_min(access.offset, REACH), (int32_t)wp_min(room, REACH - 1)}, near.warps);
+      (wp_word_span){(int32_t)-wp_min(access.offset, REACH), (int32_t)wp_min(room, REACH - 1)}, near.warps);
   recount_warps(&near);
   access.warps = near.warps;
   visit_inside(self, &access);

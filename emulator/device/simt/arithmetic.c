@@ -82,7 +82,7 @@ typedef struct {
 } parted;
 
 static parted part(const context *self, wp_value value) {
-  const wp_span span = wp_span_of(self->values, value.vector);
+  const wp_word_span span = wp_span_of(self->values, value.vector);
   return (parted){
       {value.scalar + (uint64_t)span.low}, {-(uint32_t)span.low, value.vector}, wp_width_of(span)};
 }
@@ -90,7 +90,7 @@ static parted part(const context *self, wp_value value) {
 // Saves measuring a result whose extremes are those of the operand's own lanes.
 static wp_vector *with_span(wp_vector *result, const wp_vector *operand, int32_t one_end, int32_t other_end) {
   if (result->warps != operand->warps) return result;
-  result->span = (wp_span){(int32_t)wp_min(one_end, other_end), (int32_t)wp_max(one_end, other_end)};
+  result->span = (wp_word_span){(int32_t)wp_min(one_end, other_end), (int32_t)wp_max(one_end, other_end)};
   result->known.span = true;
   return result;
 }
@@ -132,7 +132,7 @@ static wp_value scale(const context *self, bool is_long, wp_value a, uint64_t fa
 }
 
 static wp_value extend(const context *self, wp_opcode opcode, wp_value word) {
-  wp_span span = wp_span_of(self->values, word.vector);
+  wp_word_span span = wp_span_of(self->values, word.vector);
   int64_t least = (uint32_t)((uint32_t)word.scalar + (uint32_t)span.low);
   if (opcode == WP_OP_SIGN_EXTEND) least = (int32_t)least;
   if (least + wp_width_of(span) <= (opcode == WP_OP_SIGN_EXTEND ? INT32_MAX : (int64_t)UINT32_MAX))
@@ -145,7 +145,7 @@ static wp_value extend(const context *self, wp_opcode opcode, wp_value word) {
 static bool is_division(wp_opcode opcode) { return opcode >= WP_OP_SDIV && opcode <= WP_OP_UREM; }
 
 static bool is_natural(const context *self, wp_value word) {
-  wp_span span;
+  wp_word_span span;
   return wp_signed_span(self->values, word, &span) && span.low >= 0;
 }
 
@@ -159,7 +159,7 @@ static wp_vector *divide(const context *self, wp_opcode opcode, wp_value dividen
   const bool for_remainder = opcode == WP_OP_SREM || opcode == WP_OP_UREM;
   self->values->loops->divide((uint32_t *)result->words, wp_source_of(dividend), &divider, for_remainder,
                               self->warps);
-  wp_span span;
+  wp_word_span span;
   if (!for_remainder && wp_signed_span(self->values, dividend, &span))
     with_span(result, dividend.vector, span.low / (int32_t)divisor.scalar,
               span.high / (int32_t)divisor.scalar);
@@ -172,7 +172,7 @@ static wp_value on_words(const context *self, wp_opcode opcode, wp_value a, wp_v
 }
 
 static int64_t magnitude_of(const context *self, wp_value word) {
-  wp_span span;
+  wp_word_span span;
   wp_signed_span(self->values, word, &span);
   return wp_max(-(int64_t)span.low, span.high);
 }

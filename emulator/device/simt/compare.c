@@ -9,7 +9,7 @@ typedef struct {
 
 static bool find_bounds(const wp_values *values, bool is_long, wp_value value, bounds *found) {
   if (wp_is_wide(value)) return false;
-  wp_span span;
+  wp_word_span span;
   if (!is_long) {
     bool is_in_order = wp_signed_span(values, value, &span);
     *found = (bounds){span.low, span.high};

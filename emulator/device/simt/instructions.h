@@ -36,9 +36,9 @@ static inline bool wp_as_word(const wp_values *values, wp_value value, wp_value 
 }
 
 // The least and greatest of a word's lanes, taken as signed. False if they wrap around.
-static inline bool wp_signed_span(const wp_values *values, wp_value word, wp_span *span) {
-  wp_span own = wp_span_of(values, word.vector);
-  *span = (wp_span){(int32_t)((uint32_t)own.low + (uint32_t)word.scalar),
-                    (int32_t)((uint32_t)own.high + (uint32_t)word.scalar)};
+static inline bool wp_signed_span(const wp_values *values, wp_value word, wp_word_span *span) {
+  wp_word_span own = wp_span_of(values, word.vector);
+  *span = (wp_word_span){(int32_t)((uint32_t)own.low + (uint32_t)word.scalar),
+                         (int32_t)((uint32_t)own.high + (uint32_t)word.scalar)};
   return span->low <= span->high;
 }

@@ -82,7 +82,7 @@ typedef struct {
 
 typedef struct {
   int32_t low, high;
-} wp_span;
+} wp_word_span;
 
 // Operands and result are words or longs, as the opcode's signature says. One operand at least has lanes.
 typedef void wp_lane_loop(void *result, wp_lane_source a, wp_lane_source b, uint64_t warps);
@@ -106,7 +106,7 @@ typedef struct {
                  uint64_t warps);
   void (*fill)(bool is_long, void *result, const uint64_t *of_each_warp, uint64_t warps);
   void (*shuffle)(wp_shuffle kind, uint32_t *result, const wp_lane_source *operands, const wp_lanes *active);
-  wp_span (*measure)(const int32_t *words, uint64_t warps);
+  wp_word_span (*measure)(const int32_t *words, uint64_t warps);
   // Keeps in `lanes` those where `bits` differs from `flip`, and moves the others to `rest`.
   void (*split)(wp_lanes *lanes, wp_lanes *rest, const uint32_t *bits, uint32_t flip);
 } wp_value_loops;
@@ -129,8 +129,8 @@ typedef struct {
 
 typedef struct {
   // Each lane's distance from `origin`, where it lies in `allowed`, and else 0. Clears the others' `bits`.
-  void (*confine)(int32_t *offsets, uint32_t *bits, wp_lane_source pointers, uint64_t origin, wp_span allowed,
-                  uint64_t warps);
+  void (*confine)(int32_t *offsets, uint32_t *bits, wp_lane_source pointers, uint64_t origin,
+                  wp_word_span allowed, uint64_t warps);
   // offset * per_byte + lane * per_lane
   void (*spread)(int32_t *result, wp_lane_source offsets, uint32_t per_byte, uint32_t per_lane,
                  uint64_t warps);

@@ -4,7 +4,7 @@
 enum { WINDOW = 2 * WP_SPAN };  // the elements that one wp_pick2 chooses from
 
 static void confine(int32_t *offsets, uint32_t *bits, wp_lane_source pointers, uint64_t origin,
-                    wp_span allowed, uint64_t warps) {
+                    wp_word_span allowed, uint64_t warps) {
   const uint64_t width = (uint64_t)((int64_t)allowed.high - allowed.low);
   pointers.scalar -= origin;
   while (warps) {

@@ -20,7 +20,7 @@ struct wp_vector {
     bool span, varying_bits;
     uint8_t layout_bytes;  // the size of the elements that `layout` is for, or 0
   } known;
-  wp_span span;
+  wp_word_span span;
   uint32_t varying_bits;
   wp_vector *windows;  // where the layout's lie, or NULL
   wp_layout_of_lanes layout;
@@ -129,14 +129,14 @@ static inline uint64_t wp_lane_of(wp_value value, wp_register_type type, int lan
 }
 
 // Of a vector of words, or of none.
-static inline wp_span wp_span_of(const wp_values *values, wp_vector *vector) {
-  if (!vector) return (wp_span){0, 0};
+static inline wp_word_span wp_span_of(const wp_values *values, wp_vector *vector) {
+  if (!vector) return (wp_word_span){0, 0};
   if (!vector->known.span) vector->span = values->loops->measure(vector->words, vector->warps);
   vector->known.span = true;
   return vector->span;
 }
 
-static inline int64_t wp_width_of(wp_span span) { return (int64_t)span.high - span.low; }
+static inline int64_t wp_width_of(wp_word_span span) { return (int64_t)span.high - span.low; }
 
 static inline bool wp_fits_word(int64_t number) { return number == (int32_t)number; }
 
@@ -144,7 +144,7 @@ static inline bool wp_fits_word(int64_t number) { return number == (int32_t)numb
 // lanes where none could be, and keeps the sums from overflowing.
 static inline bool wp_sums_fit_words(const wp_values *values, int64_t scalar, wp_vector *vector) {
   if (!wp_fits_word(scalar / 4)) return false;
-  const wp_span span = wp_span_of(values, vector);
+  const wp_word_span span = wp_span_of(values, vector);
   return scalar + span.low >= INT32_MIN && scalar + span.high <= INT32_MAX;
 }
 

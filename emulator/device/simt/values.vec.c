@@ -212,7 +212,7 @@ static void shuffle(wp_shuffle kind, uint32_t *result, const wp_lane_source *ope
   }
 }
 
-static wp_span measure(const int32_t *words, uint64_t warps) {
+static wp_word_span measure(const int32_t *words, uint64_t warps) {
   int32_t low[WP_WARP_LANES];
   int32_t high[WP_WARP_LANES];
   WP_EACH_LANE(i) {
@@ -226,7 +226,7 @@ static wp_span measure(const int32_t *words, uint64_t warps) {
       high[i] = warp[i] > high[i] ? warp[i] : high[i];
     }
   }
-  wp_span span = {INT32_MAX, INT32_MIN};
+  wp_word_span span = {INT32_MAX, INT32_MIN};
   for (size_t i = 0; i < WP_WARP_LANES; i++) {
     span.low = low[i] < span.low ? low[i] : span.low;
     span.high = high[i] > span.high ? high[i] : span.high;
