@@ -4,20 +4,14 @@
 
 #include "emulator/runtime/team.h"
 
-typedef struct {
-  wp_chunks *chunks;
-  int64_t until_ns;
-} chunk_slice;
-
 static void visit_until_late(void *context, int thread) {
   (void)thread;
-  const chunk_slice *slice = context;
-  wp_chunks *chunks = slice->chunks;
+  wp_chunks *chunks = context;
   do {
     int64_t offset = atomic_fetch_add(&chunks->next_offset, WP_CHUNK_BYTES);
     if (offset >= chunks->bytes) return;
     chunks->visit(&chunks->task, offset, wp_min(WP_CHUNK_BYTES, chunks->bytes - offset));
-  } while (wp_now_ns() < slice->until_ns);
+  } while (wp_now_ns() < chunks->until_ns);
 }
 
 wp_task_state wp_chunks_advance(wp_task *task, wp_slice slice, wp_error *error) {
@@ -25,7 +19,8 @@ wp_task_state wp_chunks_advance(wp_task *task, wp_slice slice, wp_error *error) 
   wp_chunks *chunks = (wp_chunks *)task;
   // A lone chunk is not worth waking the team.
   if (chunks->bytes - chunks->next_offset <= WP_CHUNK_BYTES) slice.threads = 1;
-  wp_on_each_thread(slice, visit_until_late, &(chunk_slice){chunks, slice.until_ns});
+  chunks->until_ns = slice.until_ns;
+  wp_on_each_thread(slice, visit_until_late, chunks);
   return chunks->next_offset < chunks->bytes ? WP_TASK_RUNNING : WP_TASK_DONE;
 }
 

@@ -15,7 +15,7 @@ typedef void wp_chunk_visitor(wp_task *task, int64_t offset, int64_t bytes);
 typedef struct {
   wp_task task;
   wp_chunk_visitor *visit;
-  int64_t bytes;
+  int64_t bytes, until_ns;
   _Atomic int64_t next_offset;
 } wp_chunks;
 

@@ -161,8 +161,7 @@ static wp_task_state advance(wp_task *task, wp_slice slice, wp_error *error) {
 }
 
 static void report(const wp_task *task, wp_writer *out) {
-  const launch *self = (const launch *)task;
-  wp_checked_write(self->checked, out);
+  wp_checked_write(((const launch *)task)->checked, out);
 }
 
 static void destroy(wp_task *task) {

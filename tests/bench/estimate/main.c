@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "emulator/model/calibration/findings.h"
 #include "tests/bench/estimate/record.h"
 #include "tests/bench/estimate/trials.h"
 
@@ -60,10 +61,6 @@ static void print_conditions(const json_t *record) {
   if (alignment) printf(", aligned to %ld", alignment);
 }
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static wp_timing timing_at(const trial *run, double place) {
   const wp_scenario scenario = wp_scenario_at(place);
   return wp_timing_in(&run->demand.launch.device, &scenario);
@@ -76,9 +73,9 @@ static double error_of(const trial *run, const wp_timing *timing) {
 static void print_summary(const char *title, double *errors, int count) {
   if (count == 0) return;
   for (int i = 0; i < count; i++) errors[i] = fabs(errors[i]);
-  qsort(errors, (size_t)count, sizeof *errors, ascending);
+  const double lower_median = wp_quantile(errors, count, 0.5);
   printf("%s, %d records: median error %.1f%%, worst %.1f%%\n", title, count,
-         (errors[count / 2] + errors[(count - 1) / 2]) / 2, errors[count - 1]);
+         (errors[count / 2] + lower_median) / 2, errors[count - 1]);
 }
 
 static void print_estimates(void) {
