@@ -1,6 +1,7 @@
 #include "clients/c/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,6 +76,11 @@ json_t *wp_json_of(const msgpack_object *value) {
     case MSGPACK_OBJECT_BOOLEAN: return json_boolean(via->boolean);
     default: return json_null();
   }
+}
+
+bool wp_json_is_whole_real(const json_t *value) {
+  const double real = json_real_value(value);
+  return json_is_real(value) && fabs(real) < 0x1p53 && real == floor(real);
 }
 
 bool wp_json_lists(const json_t *list, const char *text) {

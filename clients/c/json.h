@@ -12,6 +12,9 @@ void wp_pack_json(wp_packer *packer, const char *key, json_t *value);
 // on keeps its digits as text. NULL if memory ran out.
 json_t *wp_json_of(const msgpack_object *value);
 
+// As 56.0 is, and no real so big that it may have been rounded.
+bool wp_json_is_whole_real(const json_t *value);
+
 // Whether a list has that text, which may be NULL.
 bool wp_json_lists(const json_t *list, const char *text);
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "clients/c/reply.h"
+#include "clients/c/text.h"
 #include "emulator/base/bytecode.h"
 
 enum { MOST_LINE_BYTES = 240 };
@@ -29,7 +30,6 @@ static bool read_line(FILE *in, char line[MOST_LINE_BYTES + 1]) {
 }
 
 static void pack_file(const char *path, wp_writer *out) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
   struct stat status;
   FILE *in = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
   if (!in) return;
@@ -37,8 +37,8 @@ static void pack_file(const char *path, wp_writer *out) {
   out->text(out, "file", path);
   out->begin_list(out, "lines");
   for (char line[MOST_LINE_BYTES + 1]; read_line(in, line);) {
-    size_t mark = strlen(byte_order_mark);
-    out->text(out, NULL, line + (strncmp(line, byte_order_mark, mark) == 0 ? mark : 0));
+    size_t mark = strlen(WP_BYTE_ORDER_MARK);
+    out->text(out, NULL, line + (strncmp(line, WP_BYTE_ORDER_MARK, mark) == 0 ? mark : 0));
   }
   out->end(out);
   out->end(out);

@@ -33,9 +33,10 @@ int wp_print_escaped(FILE *out, const char *text, size_t bytes) {
 int wp_print_text(FILE *out, const char *text) { return wp_print_escaped(out, text, strlen(text)); }
 
 void wp_print_lines(FILE *out, const char *text) {
-  for (size_t length; text[length = strcspn(text, "\n")]; text += length + 1) {
-    wp_print_escaped(out, text, length);
+  for (const char *end = strchr(text, '\n'); end; end = strchr(text, '\n')) {
+    wp_print_escaped(out, text, (size_t)(end - text));
     fputc('\n', out);
+    text = end + 1;
   }
   wp_print_text(out, text);
 }

@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#define WP_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 // A flag for Jansson, with which 2.598 is not written as 2.5979999999999999.
 #define WP_AS_TYPED JSON_REAL_PRECISION(15)
 

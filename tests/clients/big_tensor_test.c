@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clients/c/warpool.h"
 #include "emulator/base/numbers.h"
+#include "tests/clients/library_calls.h"
 #include "tests/clients/network.h"
 
 enum { WIDTH = 100002, MAX_SEGMENTS = 64, POLL_US = 10000 };
@@ -18,8 +18,6 @@ static const warpool_options ways[] = {
     {.inline_bytes = 50000, .token = TEST_TOKEN, .ca_file = "cert.pem"},
 };
 
-static warpool_client *client;
-static warpool_error error;
 static float ramp[WIDTH];
 
 static void start(warpool_options options) {
@@ -27,31 +25,24 @@ static void start(warpool_options options) {
     make_credentials();
     export_address("WARPOOL_SERVER", "tls:localhost", start_tcp_daemon("127.0.0.1", WITH_TLS).port);
   }
-  client = warpool_connect(&options, &error);
-  ck_assert_msg(client, "%s", error.message);
+  connect_client(&options);
 }
 
-static warpool_reply *call(warpool_status status, const char *method, const char *params, const float *data) {
-  warpool_tensor input = {"float32", 5, {1, 1, 1, 1, WIDTH}, data, sizeof ramp};
-  warpool_request *request = warpool_request_new(method, params, &input, data != NULL, &error);
-  warpool_reply *reply = NULL;
-  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == status, "%s", error.message);
-  ck_assert_uint_eq(warpool_in_flight(client), 0);
-  warpool_request_free(request);
-  return reply;
+static warpool_reply *call_on(warpool_status status, const char *method, const char *params,
+                              const float *data) {
+  return call(status, method, params,
+              &(warpool_tensor){"float32", 5, {1, 1, 1, 1, WIDTH}, data, sizeof ramp});
 }
 
 static warpool_reply *pool_from(float *data, int first) {
   for (int i = 0; i < WIDTH; i++) data[i] = (float)(first + i);
-  return call(WARPOOL_OK, "run", "{\"kernel_size\": [1, 1, 2], \"index_dtype\": \"int32\"}", data);
+  return call_on(WARPOOL_OK, "run", "{\"kernel_size\": [1, 1, 2], \"index_dtype\": \"int32\"}", data);
 }
 
 // Frees the reply.
 static void check_pooled(warpool_reply *reply, int first) {
-  warpool_tensor values;
-  warpool_tensor indices;
-  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &values, NULL) &&
-            !warpool_reply_tensor(reply, "outputs.1", &indices, NULL));
+  const warpool_tensor values = tensor_in(reply, "outputs.0");
+  const warpool_tensor indices = tensor_in(reply, "outputs.1");
   ck_assert(values.bytes == sizeof ramp / 2 && indices.bytes == values.bytes);
   int wrong = 0;
   for (int i = 0; i < WIDTH / 2; i++) {
@@ -95,8 +86,7 @@ START_TEST(outputs_last_as_long_as_their_reply) {
 START_TEST(a_taken_output_outlasts_its_reply_alone) {
   start(ways[_i]);
   warpool_reply *reply = pool_from(ramp, 1);
-  warpool_tensor values;
-  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &values, NULL));
+  const warpool_tensor values = tensor_in(reply, "outputs.0");
   warpool_buffer *taken = warpool_reply_take(reply, &values);
   ck_assert_ptr_eq(warpool_buffer_data(taken), values.data);
   warpool_reply_free(reply);
@@ -113,14 +103,13 @@ START_TEST(put_and_get_keep_every_byte) {
   float *data = warpool_buffer_data(buffer);
   for (int i = 0; i < WIDTH; i++) data[i] = (float)i;
   int64_t before = statistic("requests");
-  warpool_reply *put = call(WARPOOL_OK, "put", NULL, data);
+  warpool_reply *put = call_on(WARPOOL_OK, "put", NULL, data);
   if (ways[_i].inline_bytes)
     ck_assert_int_gt(statistic("requests") - before, sizeof ramp / ways[_i].inline_bytes);
   for (int round = 0; round < 2; round++) {
     warpool_reply *got = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
-    warpool_tensor tensor;
-    ck_assert(!warpool_reply_tensor(got, "", &tensor, NULL) && tensor.bytes == sizeof ramp);
-    ck_assert(memcmp(tensor.data, (const void *)data, sizeof ramp) == 0);
+    const warpool_tensor tensor = tensor_in(got, "");
+    ck_assert(tensor.bytes == sizeof ramp && memcmp(tensor.data, (const void *)data, sizeof ramp) == 0);
     warpool_reply_free(got);
   }
   warpool_reply_free(put);
@@ -133,13 +122,10 @@ static int64_t requests_to_pool(int width, int kernel) {
   char params[40];
   snprintf(params, sizeof params, "{\"kernel_size\": [1, 1, %d]}", kernel);
   warpool_tensor tensor = {"float32", 5, {1, 1, 1, 1, width}, ramp, (size_t)width * sizeof(float)};
-  warpool_request *request = warpool_request_new("run", params, &tensor, 1, &error);
-  warpool_reply *reply = NULL;
   const int64_t before = statistic("requests");
-  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
-  ck_assert(!warpool_reply_tensor(reply, "outputs.0", &tensor, NULL) && tensor.shape[4] == width / kernel);
+  warpool_reply *reply = call(WARPOOL_OK, "run", params, &tensor);
+  ck_assert_int_eq(tensor_in(reply, "outputs.0").shape[4], width / kernel);
   warpool_reply_free(reply);
-  warpool_request_free(request);
   return statistic("requests") - before - 1;
 }
 
@@ -158,7 +144,7 @@ START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
   int64_t before = statistic("memory.used_bytes");
   for (int round = 1; round <= 10; round++) {
     check_pooled(pool_from(ramp, round), round);
-    warpool_reply_free(call(WARPOOL_REFUSED, "run", "{\"kernel_size\": 0}", ramp));
+    warpool_reply_free(call_on(WARPOOL_REFUSED, "run", "{\"kernel_size\": 0}", ramp));
     assert_contains(error.message, "kernel_size");
   }
   ck_assert_int_eq(mapped_segments(), _i == 0 ? 3 : 0);
@@ -169,10 +155,10 @@ START_TEST(repeated_and_refused_calls_leave_nothing_behind) {
 START_TEST(a_chain_takes_the_tensors_beside_it) {
   start(ways[_i]);
   for (int i = 0; i < WIDTH; i++) ramp[i] = (float)i;
-  check_pooled(call(WARPOOL_OK, "run",
-                    "{\"chain\": [{\"op\": \"maximum\", \"inputs\": [{\"input\": 0}, {\"input\": 0}]},"
-                    "{\"kernel_size\": [1, 1, 2], \"inputs\": [{\"job\": 0}]}]}",
-                    ramp),
+  check_pooled(call_on(WARPOOL_OK, "run",
+                       "{\"chain\": [{\"op\": \"maximum\", \"inputs\": [{\"input\": 0}, {\"input\": 0}]},"
+                       "{\"kernel_size\": [1, 1, 2], \"inputs\": [{\"job\": 0}]}]}",
+                       ramp),
                0);
   ck_assert_int_eq(mapped_segments(), _i == 0 ? 3 : 0);
   warpool_close(client);
@@ -226,14 +212,12 @@ START_TEST(a_fork_gives_each_side_its_own_buffers_and_replies) {
 }
 
 START_TEST(closing_reaches_the_daemon_while_a_child_lives) {
-  make_credentials();
-  export_address("WARPOOL_SERVER", "tls:localhost", start_tcp_daemon("127.0.0.1", WITH_TLS).port);
   const warpool_options options = {.token = TEST_TOKEN, .ca_file = "cert.pem"};
-  client = warpool_connect(&options, &error);
-  warpool_reply_free(call(WARPOOL_OK, "put", NULL, ramp));
+  start(options);
+  warpool_reply_free(call_on(WARPOOL_OK, "put", NULL, ramp));
   int copy = dup(warpool_descriptor(client));  // as a child would have
   warpool_close(client);
-  client = warpool_connect(&options, &error);
+  connect_client(&options);
   while (statistic("memory.tensor_bytes") > 0) usleep(POLL_US);
   close(copy);
   warpool_close(client);

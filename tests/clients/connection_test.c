@@ -2,15 +2,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "clients/c/warpool.h"
 #include "protocol/address.h"
 #include "protocol/rpc.h"
-#include "tests/clients/scratch.h"
+#include "tests/clients/library_calls.h"
 
-static warpool_client *client;
 static warpool_request *request;
 static warpool_reply *reply;
-static warpool_error error;
 static int peer;
 
 static void connect_to_peer(void) {
@@ -18,8 +15,7 @@ static void connect_to_peer(void) {
   ck_assert(wp_address_parse("unix:peer", "", &address, &(wp_error){0}));
   int listener = socket(AF_UNIX, SOCK_STREAM, 0);
   ck_assert(bind(listener, &address.any, address.length) == 0 && listen(listener, 1) == 0);
-  client = warpool_connect(&(warpool_options){.address = "unix:peer"}, &error);
-  ck_assert_ptr_nonnull(client);
+  connect_client(&(warpool_options){.address = "unix:peer"});
   peer = accept(listener, NULL, NULL);
   close(listener);
   request = warpool_request_new("info", NULL, NULL, 0, &error);
@@ -73,6 +69,19 @@ START_TEST(a_time_out_loses_nothing) {
   ck_assert_int_eq(warpool_reply_integer(reply, "k.0.x", -1), -1);
 }
 
+START_TEST(what_json_cannot_hold_is_text_or_null_or_left_out) {
+  static const char message[] =
+      "\x94\x01\x00\xc0\x85"
+      "\xa1u\xcf\x80\0\0\0\0\0\0\0"  // 2^63
+      "\xa1n\xca\x7f\xc0\0\0"        // NaN
+      "\xa1t\xa1\xff"                // a text that is not UTF-8
+      "\xa1\xff\x01"                 // such a key
+      "\xa1z\xc4\x01!";              // a bin
+  say(message, sizeof message - 1);
+  reply = call(WARPOOL_OK, "info", NULL, NULL);
+  ck_assert_str_eq(warpool_reply_json(reply), "{\"u\":\"9223372036854775808\",\"n\":null,\"t\":null}");
+}
+
 START_TEST(a_broken_peer_is_a_lost_connection) {
   if (_i == 0) close(peer);
   if (_i == 1) say("HTTP/1.1 400", 12);
@@ -84,13 +93,10 @@ START_TEST(a_broken_peer_is_a_lost_connection) {
 
 START_TEST(an_early_refusal_ends_the_use_of_the_callers_data) {
   static char data[32 << 20];
-  warpool_request *big = warpool_request_new(
-      "put", NULL, &(warpool_tensor){"uint8", 1, {sizeof data}, data, sizeof data}, 1, &error);
   refuse(0);
-  ck_assert_int_eq(warpool_call(client, big, &reply, &error), WARPOOL_REFUSED);
+  reply = call(WARPOOL_REFUSED, "put", NULL, &(warpool_tensor){"uint8", 1, {sizeof data}, data, sizeof data});
   ck_assert_str_eq(error.code, "too_large");
   ck_assert_int_eq(warpool_events(client), POLLIN);
-  warpool_request_free(big);
 }
 
 START_TEST(a_bad_request_is_never_made) {
@@ -110,6 +116,7 @@ void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, connect_to_peer, disconnect);
   tcase_add_test(tests, a_call_keeps_other_replies_for_later);
   tcase_add_test(tests, a_time_out_loses_nothing);
+  tcase_add_test(tests, what_json_cannot_hold_is_text_or_null_or_left_out);
   tcase_add_loop_test(tests, a_broken_peer_is_a_lost_connection, 0, 3);
   tcase_add_test(tests, an_early_refusal_ends_the_use_of_the_callers_data);
   tcase_add_test(tests, a_bad_request_is_never_made);

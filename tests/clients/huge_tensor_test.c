@@ -2,18 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/c/warpool.h"
+#include "tests/clients/library_calls.h"
 #include "tests/clients/network.h"
-
-static warpool_reply *call(warpool_client *client, const char *method, const char *params,
-                           const warpool_tensor *tensor) {
-  warpool_error error;
-  warpool_reply *reply = NULL;
-  warpool_request *request = warpool_request_new(method, params, tensor, tensor != NULL, &error);
-  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
-  warpool_request_free(request);
-  return reply;
-}
 
 START_TEST(put_and_get_pass_4_gib) {
   const size_t bytes = ((size_t)1 << 32) + 12345;
@@ -24,14 +14,12 @@ START_TEST(put_and_get_pass_4_gib) {
   make_credentials();
   tcp_daemon daemon = start_tcp_daemon("127.0.0.1", "--memory 8G");
   export_address("WARPOOL_SERVER", "tcp:127.0.0.1", daemon.port);
-  warpool_client *client = warpool_connect(&(warpool_options){.token = TEST_TOKEN}, NULL);
-  ck_assert_ptr_nonnull(client);
+  connect_client(&(warpool_options){.token = TEST_TOKEN});
   warpool_reply *put =
-      call(client, "put", NULL, &(warpool_tensor){"uint8", 1, {(int64_t)bytes}, data, bytes});
-  warpool_reply *got = call(client, "get", warpool_reply_json(put), NULL);
-  warpool_tensor tensor;
-  ck_assert(warpool_reply_tensor(got, "", &tensor, NULL) == WARPOOL_OK && tensor.bytes == bytes);
-  ck_assert(memcmp(tensor.data, data, bytes) == 0);
+      call(WARPOOL_OK, "put", NULL, &(warpool_tensor){"uint8", 1, {(int64_t)bytes}, data, bytes});
+  warpool_reply *got = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
+  const warpool_tensor tensor = tensor_in(got, "");
+  ck_assert(tensor.bytes == bytes && memcmp(tensor.data, data, bytes) == 0);
   warpool_reply_free(got);
   warpool_reply_free(put);
   warpool_close(client);

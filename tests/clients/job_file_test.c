@@ -47,26 +47,6 @@ START_TEST(every_way_of_saving_gives_the_same_jobs) {
   wp_workload_free(&workload);
 }
 
-#define ATK_AXIS(value) "{\"name\": \"kernelSize\", \"type\": \"attrs\", \"range_values\": " #value "}"
-#define ATK_TABLE(api, dtype)                                   \
-  "[{\"id\": 7, \"name\": \"" api                               \
-  "\", \"api_type\": \"method\", \"inputs\": ["                 \
-  "{\"type\": \"tensor\", \"dtype\": \"" dtype                  \
-  "\", \"shape\": [1, 2, 6, 6, 6], \"range_values\": [-2, 3]}," \
-  "[" ATK_AXIS(1) "," ATK_AXIS(2) "," ATK_AXIS(3) "], {\"name\": \"ceilMode\", \"range_values\": true}]}]"
-
-START_TEST(an_atk_table_is_a_job_file) {
-  wp_workload workload;
-  wp_error error;
-  ck_assert_msg(read_text(ATK_TABLE("torch.nn.MaxPool3D", "bf16"), &workload, &error), "%s", error.message);
-  assert_json(
-      workload.jobs[0].job,
-      "{\"name\": \"case 7\", \"op\": \"max_pool3d\", \"dtype\": \"bfloat16\", \"shape\": [1, 2, 6, 6, 6],"
-      "\"kernel_size\": [1, 2, 3], \"ceil_mode\": true}");
-  assert_json(workload.jobs[0].generator, "{\"range\": [-2, 3]}");
-  wp_workload_free(&workload);
-}
-
 #define TEN "[1,2,3,4,5,6,7,8,9,10]"
 
 static const struct {
@@ -82,6 +62,8 @@ static const struct {
     {"[1]", "jobs:1: expected a JSON object"},
     {"\xff\xfe{", "UTF-16"},
     {"// layers\n" FIRST, "jobs:1: expected a JSON object"},
+    {"{\"format\": 1, \"job_id\": \"j1\", \"variant\": \"given\"}", "jobs:1: this is a sweep's result file"},
+    {"name,variant,format,job_id\na,given,1,j1", "jobs:1: this is a sweep's result file"},
     {"{\"weight\": -1}", "jobs:1: weight"},
     {"{\"grid\": {\"cores\": []}}", "grid.cores"},
     {"{\"shape\": [1], \"grid\": {\"shape.1\": [2]}}", "shape.1 names no axis"},
@@ -115,7 +97,6 @@ START_TEST(a_grid_expands_with_its_last_key_fastest) {
 
 void add_tests(TCase *tests) {
   use_scratch_folder(tests);
-  tcase_add_test(tests, an_atk_table_is_a_job_file);
   tcase_add_loop_test(tests, every_way_of_saving_gives_the_same_jobs, 0, WP_COUNT(savings));
   tcase_add_loop_test(tests, a_mistake_is_named_with_its_place, 0, WP_COUNT(mistakes));
   tcase_add_test(tests, a_grid_expands_with_its_last_key_fastest);

@@ -2,14 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <warpool.h>
 
 #include "emulator/base/numbers.h"
-#include "tests/clients/scratch.h"
+#include "tests/clients/library_calls.h"
 
 enum { COUNT = 5000 };
-
-static warpool_error error;
 
 static warpool_kernel *compile_sums(void) {
   static const char source[] =
@@ -23,18 +20,10 @@ static warpool_kernel *compile_sums(void) {
 }
 
 static void assert_ramp(const warpool_reply *reply, const char *path, uint32_t step, uint32_t start) {
-  warpool_tensor tensor;
-  ck_assert_int_eq(warpool_reply_tensor(reply, path, &tensor, &error), WARPOOL_OK);
+  const warpool_tensor tensor = tensor_in(reply, path);
   uint32_t wanted[COUNT];
   for (uint32_t i = 0; i < COUNT; i++) wanted[i] = start + step * i;
   ck_assert(tensor.bytes == sizeof wanted && memcmp(tensor.data, wanted, sizeof wanted) == 0);
-}
-
-static warpool_reply *call(warpool_client *client, warpool_request *request) {
-  warpool_reply *reply = NULL;
-  ck_assert_msg(request && warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
-  warpool_request_free(request);
-  return reply;
 }
 
 // Within the message, in shared memory, and in chunks.
@@ -46,14 +35,15 @@ START_TEST(a_launchs_tensors_travel_by_every_route) {
   for (uint32_t i = 0; i < COUNT; i++) x[i] = i;
   warpool_tensor ramp = {"uint32", 1, {COUNT}, x, sizeof x};
   warpool_kernel *kernel = compile_sums();
-  warpool_client *client = warpool_connect(&routes[_i], &error);
-  warpool_reply *put = call(client, warpool_request_new("put", NULL, &ramp, 1, &error));
+  connect_client(&routes[_i]);
+  warpool_reply *put = call(WARPOOL_OK, "put", NULL, &ramp);
   char params[512];
   snprintf(params, sizeof params,
            "{\"grid\": 1, \"block\": 64, \"inputs\": [{\"id\": %ld}, null], \"arguments\": [{\"input\": 1}, "
            "{\"out\": {\"dtype\": \"uint32\", \"shape\": [%d]}}, {\"inout\": 0}, {\"inout\": 1}, %d]}",
            warpool_reply_integer(put, "id", -1), COUNT, COUNT);
-  warpool_reply *reply = call(client, warpool_kernel_request(kernel, "launch", params, &ramp, 1, &error));
+  warpool_reply *reply =
+      call_request(WARPOOL_OK, warpool_kernel_request(kernel, "launch", params, &ramp, 1, &error));
   warpool_kernel_free(kernel);
   assert_ramp(reply, "outputs.0", 3, 0);
   assert_ramp(reply, "outputs.1", 1, 1);
@@ -75,7 +65,7 @@ START_TEST(a_loaded_kernel_quotes_a_pipelined_fault) {
   ck_assert_uint_eq(info->parameter_count, 5);
   ck_assert_str_eq(info->parameters[4].dtype, "int32");
 
-  warpool_client *client = warpool_connect(NULL, &error);
+  connect_client(NULL);
   warpool_request *request = warpool_kernel_request(
       kernel, "launch", "{\"grid\": 1, \"block\": 1, \"arguments\": [null, null, null, null, 1]}", NULL, 0,
       &error);
@@ -109,7 +99,7 @@ static warpool_request *request_unit_windows(void) {
 }
 
 START_TEST(a_call_compiles_the_source_as_the_file_now_is) {
-  warpool_client *client = warpool_connect(&routes[_i], &error);
+  connect_client(&routes[_i]);
   warpool_request *request = request_unit_windows();
   static const char *const edits[] = {"sed 's/i % plane/i/' '" UNIT_WINDOW "' > mine.asc",
                                       "sed 's/i % plane/i + 1/' '" UNIT_WINDOW "' > mine.asc"};
@@ -131,7 +121,7 @@ START_TEST(a_call_compiles_the_source_as_the_file_now_is) {
 
 START_TEST(a_pipelined_job_is_compiled_first) {
   shell(0, "sed 's/argmax\\[i\\]/argmax[i + SHIFT]/' '" UNIT_WINDOW "' > mine.asc");
-  warpool_client *client = warpool_connect(NULL, &error);
+  connect_client(NULL);
   warpool_request *request = request_unit_windows();
   ck_assert_int_eq(warpool_send(client, request, NULL, &error), WARPOOL_INVALID);
   assert_contains(error.message, "warpool_request_compile");
@@ -139,7 +129,7 @@ START_TEST(a_pipelined_job_is_compiled_first) {
   const warpool_compile_options options = {.defines = (const char *[]){"SHIFT=1", NULL}};
   ck_assert_int_eq(warpool_request_compile(client, request, &options, &reply, &error), WARPOOL_OK);
   warpool_close(client);  // the request keeps its kernel
-  client = warpool_connect(NULL, &error);
+  connect_client(NULL);
   ck_assert_int_eq(warpool_send(client, request, NULL, &error), WARPOOL_OK);
   ck_assert_int_eq(warpool_receive(client, WARPOOL_FOREVER, &reply, &error), WARPOOL_REFUSED);
   warpool_reply_add_source(reply, warpool_request_kernel(request, 0));

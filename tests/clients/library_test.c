@@ -5,34 +5,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clients/c/warpool.h"
-#include "tests/clients/scratch.h"
+#include "tests/clients/library_calls.h"
 
 enum { WIDTH = 1 << 16 };
 
-static warpool_client *client;
-static warpool_error error;
 static float ramp[WIDTH];
 static const warpool_tensor input = {"float32", 5, {1, 1, 1, 1, WIDTH}, ramp, sizeof ramp};
 
 static void start(void) {
   for (int i = 0; i < WIDTH; i++) ramp[i] = (float)i;
-  client = warpool_connect(NULL, &error);
-  ck_assert_msg(client, "%s", error.message);
+  connect_client(NULL);
 }
 
 static void stop(void) {
   warpool_close(client);
   ck_assert_msg(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD, "the daemon outlived its client");
-}
-
-static warpool_reply *call(warpool_status status, const char *method, const char *params,
-                           const warpool_tensor *tensor) {
-  warpool_request *request = warpool_request_new(method, params, tensor, tensor != NULL, &error);
-  warpool_reply *reply;
-  ck_assert_msg(warpool_call(client, request, &reply, &error) == status, "%s", error.message);
-  warpool_request_free(request);
-  return reply;
 }
 
 START_TEST(a_workload_gives_weighted_requests) {
@@ -46,11 +33,9 @@ START_TEST(a_workload_gives_weighted_requests) {
   ck_assert_int_eq(warpool_workload_check(client, workload, NULL), WARPOOL_OK);
   warpool_request *request = warpool_workload_request(workload, 1, "run", &error);
   warpool_workload_free(workload);
-  warpool_reply *reply;
-  ck_assert_msg(warpool_call(client, request, &reply, &error) == WARPOOL_OK, "%s", error.message);
+  warpool_reply *reply = call_request(WARPOOL_OK, request);
   ck_assert_int_eq(warpool_reply_integer(reply, "outputs.0.shape.4", 0), 1);
   warpool_reply_free(reply);
-  warpool_request_free(request);
 
   workload = warpool_workload_of("{\"shape\": [1, 1, 4, 4, 4]}", &error);
   ck_assert_int_eq(warpool_workload_check(client, workload, &error), WARPOOL_REFUSED);
@@ -69,11 +54,10 @@ START_TEST(sending_far_ahead_of_reading_does_not_deadlock) {
   int answers[REQUESTS] = {0};
   for (int i = 0; i < REQUESTS; i++) {
     warpool_reply *reply;
-    warpool_tensor values;
     ck_assert_msg(warpool_receive(client, WARPOOL_FOREVER, &reply, &error) == WARPOOL_OK, "%s",
                   error.message);
     ck_assert_int_eq(answers[warpool_reply_id(reply) % REQUESTS]++, 0);
-    ck_assert_int_eq(warpool_reply_tensor(reply, "outputs.0", &values, &error), WARPOOL_OK);
+    const warpool_tensor values = tensor_in(reply, "outputs.0");
     ck_assert_uint_eq(values.bytes, sizeof maxima);
     ck_assert_int_eq(memcmp(values.data, (const void *)maxima, sizeof maxima), 0);
     ck_assert_int_gt(warpool_reply_integer(reply, "timing.run_ns", -1), 0);
@@ -90,9 +74,8 @@ START_TEST(a_resident_tensor_comes_back_in_a_reply_that_outlives_later_calls) {
   warpool_reply_free(call(WARPOOL_OK, "free", id, NULL));
   warpool_reply_free(call(WARPOOL_REFUSED, "get", id, NULL));
   ck_assert_str_eq(error.code, "not_found");
-  warpool_tensor tensor;
-  ck_assert_int_eq(warpool_reply_tensor(put, "", &tensor, &error), WARPOOL_INVALID);
-  ck_assert_int_eq(warpool_reply_tensor(got, "", &tensor, &error), WARPOOL_OK);
+  warpool_tensor tensor = tensor_in(got, "");
+  ck_assert_int_eq(warpool_reply_tensor(put, "", &(warpool_tensor){0}, &error), WARPOOL_INVALID);
   ck_assert_str_eq(tensor.dtype, "float32");
   ck_assert_mem_eq(tensor.shape, input.shape, sizeof input.shape);
   ck_assert_int_eq(memcmp(tensor.data, input.data, input.bytes), 0);
@@ -110,7 +93,6 @@ START_TEST(a_readable_descriptor_cancels_calls) {
       "[{\"dtype\": \"float32\", \"shape\": [1, 1, 128, 128, 128], \"fill\": \"random\"}]}";
   warpool_reply_free(call(WARPOOL_REFUSED, "run", endless, NULL));
   ck_assert_str_eq(error.code, "cancelled");
-  ck_assert_uint_eq(warpool_in_flight(client), 0);
   ck_assert_int_eq(read(ends[0], &byte, 1), 1);
   warpool_reply_free(call(WARPOOL_OK, "run", "{\"kernel_size\": 1}", &input));
 }
@@ -120,41 +102,33 @@ START_TEST(tensors_take_the_places_of_nulls) {
       "{\"op\": \"maximum\", \"inputs\": [{\"dtype\": \"float32\", \"shape\": [1], \"fill\": "
       "\"all_neg_inf\"}, null]}";
   warpool_reply *reply = call(WARPOOL_OK, "run", params, &input);
-  warpool_tensor output;
-  ck_assert_int_eq(warpool_reply_tensor(reply, "outputs.0", &output, &error), WARPOOL_OK);
-  ck_assert_int_eq(memcmp(output.data, input.data, input.bytes), 0);
+  ck_assert_int_eq(memcmp(tensor_in(reply, "outputs.0").data, input.data, input.bytes), 0);
   warpool_reply_free(reply);
   ck_assert_ptr_null(warpool_request_new("run", "{\"inputs\": [null, null]}", &input, 1, &error));
   assert_contains(error.message, "2 nulls");
-}
-
-static const char *data_of(const warpool_reply *reply) {
-  warpool_tensor tensor;
-  ck_assert_int_eq(warpool_reply_tensor(reply, "", &tensor, &error), WARPOOL_OK);
-  return tensor.data;
 }
 
 START_TEST(the_memory_of_a_big_reply_is_reused_only_once_it_is_freed) {
   enum { BYTES = 3 << 20, HELD = 6 };  // more than the client keeps
   static char bytes[BYTES];
   warpool_close(client);
-  client = warpool_connect(&(warpool_options){.shared_bytes = -1}, &error);
+  connect_client(&(warpool_options){.shared_bytes = -1});
   warpool_reply *held[HELD];
   for (int i = 0; i < HELD; i++) {
     memset(bytes, i, sizeof bytes);
     warpool_reply *put = call(WARPOOL_OK, "put", NULL, &(warpool_tensor){"int8", 1, {BYTES}, bytes, BYTES});
     warpool_reply *first = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
-    uintptr_t freed = (uintptr_t)data_of(first);
+    uintptr_t freed = (uintptr_t)tensor_in(first, "").data;
     warpool_reply_free(first);
     held[i] = call(WARPOOL_OK, "get", warpool_reply_json(put), NULL);
-    ck_assert_uint_eq((uintptr_t)data_of(held[i]), freed);
+    ck_assert_uint_eq((uintptr_t)tensor_in(held[i], "").data, freed);
     warpool_reply_free(put);
   }
   warpool_close(client);
   client = NULL;
   for (int i = 0; i < HELD; i++) {
     memset(bytes, i, sizeof bytes);
-    ck_assert_int_eq(memcmp(data_of(held[i]), bytes, BYTES), 0);
+    ck_assert_int_eq(memcmp(tensor_in(held[i], "").data, bytes, BYTES), 0);
     warpool_reply_free(held[i]);
   }
 }

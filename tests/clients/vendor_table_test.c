@@ -32,13 +32,13 @@ typedef struct {
   const char *note;  // words of one of its notes
 } example;
 
-static void assert_outcome(const char *table, const char *id, const example *expected) {
+static void assert_outcome(const char *table, const char *id, const char *name, const example *expected) {
   wp_workload workload = read_table(table);
   if (expected->outcome[0] == '{') {
     ck_assert_msg(workload.count == 1, "%s", dump(workload.skipped));
     json_t *job = workload.jobs[0].job;
     json_t *wanted = wp_python_literal(expected->outcome);
-    assert_contains(wp_text_at(job, "name"), id);
+    ck_assert_str_eq(wp_text_at(job, "name"), name);
     json_object_del(job, "name");
     json_object_update(job, workload.jobs[0].generator);
     ck_assert_msg(json_equal(job, wanted), "%s is not %s", dump(job), expected->outcome);
@@ -70,6 +70,11 @@ static const example atk_cases[] = {
     {"'name': 'torch.nn.MaxPool2d', " API("Other") TENSOR("fp32", "[2, 3, 8, 8]", "[-2, 3]") "[" ATTRIBUTE(
          "kernelSize", "2") "], []," ATTRIBUTE("padding", "[1, 0]") ATTRIBUTE("ceilMode", "1"),
      IMAGE_JOB("max_pool2d") "kernel_size: [2], padding: [1, 0], ceil_mode: 1, range: [-2, 3]}"},
+    {"'name': 'torch.nn.MaxPool3D', 'api_type': 'method', 'inputs': [" TENSOR(
+         "bf16", "[1, 2, 6, 6, 6]", "[-2, 3]") "[" ATTRIBUTE("kernelSize", "1") ATTRIBUTE("kernelSize", "2")
+         ATTRIBUTE("kernelSize", "3") "], {'name': 'ceilMode', 'range_values': True}",
+     "{op: max_pool3d, dtype: bfloat16, shape: [1, 2, 6, 6, 6], kernel_size: [1, 2, 3], ceil_mode: True, "
+     "range: [-2, 3]}"},
     {"'name': 'torch.max_pool2d', " API("") TENSOR("fp32", "[2, 3, 8, 8]", "['-inf']")
          ATTRIBUTE("kernel_size", "2"),
      IMAGE_JOB("max_pool2d") "kernel_size: 2}", "fill random"},
@@ -128,7 +133,7 @@ START_TEST(an_atk_case_gives_its_job_or_a_reason) {
   snprintf(text, sizeof text, "[{'id': 4711, %s]}]", atk_cases[_i].text);
   json_t *table = wp_python_literal(text);
   ck_assert(table);
-  assert_outcome(dump(table), "4711", &atk_cases[_i]);
+  assert_outcome(dump(table), "4711", "case 4711", &atk_cases[_i]);
   json_decref(table);
 }
 
@@ -212,7 +217,7 @@ static const example api_cases[] = {
 static void assert_row(const char *header, const example *row) {
   char text[2048];
   snprintf(text, sizeof text, "%sown_case,%s\n,,\n", header, row->text);
-  assert_outcome(text, "own_case", row);
+  assert_outcome(text, "own_case", "own_case", row);
 }
 
 START_TEST(a_kernel_row_gives_its_job_or_a_reason) { assert_row(KERNEL_HEADER, &kernel_cases[_i]); }

@@ -28,7 +28,7 @@ static bool read_stream(int fd, size_t enough, wp_contents *contents) {
   while (contents->partial && contents->bytes < enough) {
     if (contents->bytes == capacity) {
       capacity = (size_t)wp_clamp(2 * (int64_t)capacity, FIRST_CAPACITY, max_stream_bytes);
-      errno = EFBIG;
+      errno = EFBIG;  // the cause, if it may grow no more
       char *grown = capacity > contents->bytes ? realloc(contents->data, capacity) : NULL;
       if (!grown) return false;
       contents->data = grown;
@@ -60,6 +60,7 @@ static bool read_standard_input(size_t enough, wp_contents *contents) {
 }
 
 static bool read_path(const char *path, size_t enough, wp_contents *contents) {
+  if (wp_names_standard_input(path)) return read_standard_input(enough, contents);
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return false;
   bool ok = read_descriptor(fd, enough, contents);
@@ -69,9 +70,7 @@ static bool read_path(const char *path, size_t enough, wp_contents *contents) {
 
 bool wp_contents_read(const char *path, size_t enough, wp_contents *contents, wp_error *error) {
   *contents = (wp_contents){0};
-  if (wp_names_standard_input(path) ? read_standard_input(enough, contents)
-                                    : read_path(path, enough, contents))
-    return true;
+  if (read_path(path, enough, contents)) return true;
   wp_error_set(error, WP_INVALID_ARGUMENT, "cannot be read: %s", strerror(errno));
   wp_contents_free(contents);
   return false;
@@ -91,7 +90,7 @@ bool wp_contents_keep(const char *path, char copy[WP_COPY_PATH_BYTES], wp_error 
   wp_contents contents;
   if (!wp_contents_read(path, MOST_KEPT_BYTES, &contents, error)) return false;
   int fd = memfd_create("kept", MFD_CLOEXEC);
-  errno = fd < 0 ? errno : EFBIG;
+  if (fd >= 0) errno = EFBIG;  // the cause, unless writing fails
   bool kept =
       fd >= 0 && !contents.partial && write(fd, contents.data, contents.bytes) == (ssize_t)contents.bytes;
   wp_contents_free(&contents);

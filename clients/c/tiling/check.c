@@ -1,4 +1,5 @@
 // warpool_check: finds the job's tiling in what a real build left, and has the daemon check it.
+#include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -9,6 +10,7 @@
 #include "clients/c/tiling/choice.h"
 #include "clients/c/tiling/log.h"
 #include "clients/c/tiling/structs.h"
+#include "clients/c/workload/text_cursor.h"
 
 enum { MOST_SHORT_BYTES = 1 << 20 };  // of JSON or a bare list
 
@@ -40,6 +42,15 @@ static bool refuse_with(checking *check, json_t *facts) {
 
 static bool refuse(checking *check, const wp_error *cause) {
   return refuse_with(check, json_pack("{so}", "message", wp_json_text(cause->message)));
+}
+
+__attribute__((format(printf, 2, 3))) static bool refuse_as(checking *check, const char *format, ...) {
+  wp_error cause;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause.message, sizeof cause.message, format, arguments);
+  va_end(arguments);
+  return refuse(check, &cause);
 }
 
 // The last reply as JSON, unless it is a refusal, which is kept.
@@ -89,11 +100,12 @@ static bool plan_forms(checking *check) {
   for (int i = 0; i < check->forms.count; i++) {
     const wp_file_form *form = &check->forms.forms[i];
     if (!suits_revision(check, form)) continue;
-    json_t *forced = json_pack("{ss ss}", "strategy", form->strategy, "revision", form->revision);
-    check->plans[i] = plan_with(check, json_incref(forced));
-    json_object_update_new(forced, json_pack("{sn sn}", "override", "rules"));
-    if (check->status == WARPOOL_REFUSED) check->plans[i] = plan_with(check, json_incref(forced));
-    json_decref(forced);
+    check->plans[i] =
+        plan_with(check, json_pack("{ss ss}", "strategy", form->strategy, "revision", form->revision));
+    // The job's own override or rules may not suit this strategy.
+    if (check->status == WARPOOL_REFUSED)
+      check->plans[i] = plan_with(check, json_pack("{ss ss sn sn}", "strategy", form->strategy, "revision",
+                                                   form->revision, "override", "rules"));
     if (check->status != WARPOOL_OK && check->status != WARPOOL_REFUSED) return false;
   }
   wp_client_reply_drop(check->reply);
@@ -104,14 +116,11 @@ static bool plan_forms(checking *check) {
 static bool use_fields(checking *check, const wp_file_form *form, json_t *fields) {
   json_t *params = check->request.params;
   json_object_set_new(params, "tiling", fields);
-  if (suits_revision(check, form)) {
-    json_object_set_new(params, "revision", json_string(form->revision));
-    return true;
-  }
-  wp_error cause;
-  wp_error_set(&cause, WP_INVALID_ARGUMENT, "this tiling of %s is of revision %s, but the job's is %.32s",
-               form->strategy, form->revision, wp_text_at(params, "revision"));
-  return refuse(check, &cause);
+  if (!suits_revision(check, form))
+    return refuse_as(check, "this tiling of %s is of revision %s, but the job's is %.32s", form->strategy,
+                     form->revision, wp_text_at(params, "revision"));
+  json_object_set_new(params, "revision", json_string(form->revision));
+  return true;
 }
 
 static bool refuse_words(checking *check, size_t count) {
@@ -128,14 +137,11 @@ static bool explain_no_winner(checking *check, size_t stray_words) {
   if (is_cut_short) return refuse(check, &choice->fragment);
   if (choice->count > 0) return refuse_with(check, wp_choice_explain(choice));
   if (stray_words) return refuse_words(check, stray_words);
+  if (!memchr(check->tiling->data, 0, check->tiling->bytes))
+    return refuse_as(check, "no line logs a tiling of %s; it is logged at info level", check->forms.op);
   wp_error cause;
-  if (memchr(check->tiling->data, 0, check->tiling->bytes)) {
-    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file has %zu bytes", check->tiling->bytes);
-    wp_error_append_structs(&cause, &check->forms, 1);
-  } else {
-    wp_error_set(&cause, WP_INVALID_ARGUMENT, "no line logs a tiling of %s; it is logged at info level",
-                 check->forms.op);
-  }
+  wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file has %zu bytes", check->tiling->bytes);
+  wp_error_append_structs(&cause, &check->forms, 1);
   return refuse(check, &cause);
 }
 
@@ -149,7 +155,7 @@ static bool read_log(checking *check) {
   if (!wp_tiling_log_read(log->data, log->bytes, &check->forms,
                           (wp_launch_visitor){wp_choice_consider, choice}, &stray_words, &cause))
     return refuse(check, &cause);
-  const wp_candidate *winner = wp_choice_winner(choice);
+  const wp_tiling_candidate *winner = wp_choice_winner(choice);
   if (!winner) return explain_no_winner(check, stray_words);
   json_object_set(check->request.params, "logged", winner->logged);
   return use_fields(check, winner->form, json_incref(winner->fields));
@@ -158,10 +164,9 @@ static bool read_log(checking *check) {
 // The fields themselves, or a plan's. NULL for other JSON, such as a log's one line.
 static json_t *fields_in(json_t *root) {
   if (json_object_get(root, "tiling")) return json_object_get(root, "tiling");
+  if (!json_is_object(root)) return NULL;
   const json_t *first = json_object_iter_value(json_object_iter(root));
-  return json_is_object(root) && (!first || json_is_number(first) || json_is_number(json_array_get(first, 0)))
-             ? root
-             : NULL;
+  return !first || json_is_number(first) || json_is_number(json_array_get(first, 0)) ? root : NULL;
 }
 
 static bool is_field_value(const json_t *value) {
@@ -187,79 +192,85 @@ static bool is_flat(json_t *fields) {
          json_object_size(fields) <= WP_MAX_FIELDS;
 }
 
-// A short text that is no log. Sets `*is_read` if it is one.
-static bool read_short_text(checking *check, const char *text, bool *is_read) {
+static bool use_json(checking *check, const json_t *root, json_t *fields) {
   json_t *params = check->request.params;
-  json_t *root = json_loads(text, 0, NULL), *fields = fields_in(root), *words = wp_words_of_text(text);
-  *is_read = fields || words;
-  bool ok = true;
-  if (fields && !is_flat(fields)) {
-    ok = refuse_with(check,
-                     json_pack("{ss}", "message", "a tiling must be a map of its fields' names to integers"));
-  } else if (fields) {
-    json_object_set(params, "tiling", fields);
-    const char *revision = wp_text_at(root, "revision");
-    if (!*wp_text_at(params, "revision") && *revision)
-      json_object_set_new(params, "revision", json_sprintf("%.31s", revision));
+  if (!is_flat(fields)) return refuse_as(check, "a tiling must be a map of its fields' names to integers");
+  json_object_set(params, "tiling", fields);
+  const char *revision = wp_text_at(root, "revision");
+  if (!*wp_text_at(params, "revision") && *revision)
+    json_object_set_new(params, "revision", json_sprintf("%.31s", revision));
+  return true;
+}
+
+static bool use_words(checking *check, const json_t *words) {
+  const wp_file_form *form = NULL;
+  json_t *fields = wp_struct_of_words(words, &check->forms, &form);
+  return fields ? use_fields(check, form, fields) : refuse_words(check, json_array_size(words));
+}
+
+static bool check_no_line_is_picked(checking *check) {
+  const int line = check->tiling->line;
+  return line == 0 || refuse_as(check, "line %d is picked, but this is one tiling, and no log", line);
+}
+
+// JSON, a bare list of numbers, or else a log.
+static bool read_short_text(checking *check, wp_cursor contents) {
+  wp_cursor_accept(&contents, WP_BYTE_ORDER_MARK);
+  char *text = strndup(contents.at, wp_cursor_left(&contents));
+  if (!text) return read_log(check);
+  json_t *root = json_loads(text, 0, NULL);
+  json_t *fields = fields_in(root);
+  json_t *words = wp_words_of_text(text);
+  bool ok;
+  if (fields) {
+    ok = use_json(check, root, fields) && check_no_line_is_picked(check);
   } else if (words) {
-    const wp_file_form *form = NULL;
-    fields = wp_struct_of_words(words, &check->forms, &form);
-    ok = fields ? use_fields(check, form, fields) : refuse_words(check, json_array_size(words));
+    ok = use_words(check, words) && check_no_line_is_picked(check);
+  } else {
+    ok = read_log(check);
   }
-  json_decref(root);
   json_decref(words);
+  json_decref(root);
+  free(text);
   return ok;
 }
 
-static bool is_utf16(const char *data, size_t bytes) {
-  return bytes >= 4 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0) &&
-         !memmem(data, bytes, "\0\0\0", 4);
+// A struct may start with the same two bytes, but its small numbers have runs of zeros.
+static bool is_utf16(const wp_cursor *contents) {
+  const size_t bytes = wp_cursor_left(contents);
+  return bytes >= 4 && wp_cursor_sees_utf16(contents) && !memmem(contents->at, bytes, "\0\0\0", 4);
 }
 
 static bool read_tiling(checking *check) {
   const char *data = check->tiling->data;
   const size_t bytes = check->tiling->bytes;
-  wp_error cause;
-  if (bytes > WARPOOL_MAX_TILING_BYTES) {
-    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is over %d MiB", WARPOOL_MAX_TILING_BYTES >> 20);
-    return refuse(check, &cause);
-  }
+  if (bytes > WARPOOL_MAX_TILING_BYTES)
+    return refuse_as(check, "the file is over %d MiB", WARPOOL_MAX_TILING_BYTES >> 20);
+  const wp_cursor contents = {data, data + bytes};
   const bool is_binary = memchr(data, 0, bytes) != NULL;
-  if (is_binary && is_utf16(data, bytes)) {
-    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is UTF-16; save it as UTF-8");
-    return refuse(check, &cause);
+  if (is_binary) {
+    if (is_utf16(&contents)) return refuse_as(check, "the file is UTF-16; save it as UTF-8");
+    const wp_file_form *form = NULL;
+    json_t *fields = wp_struct_of_bytes(data, bytes, &check->forms, &form);
+    if (fields) return use_fields(check, form, fields) && check_no_line_is_picked(check);
   }
-  const wp_file_form *form = NULL;
-  json_t *fields = is_binary ? wp_struct_of_bytes(data, bytes, &check->forms, &form) : NULL;
-  if (!fields && bytes >= 3 && memcmp(data, "\x1f\x8b\x08", 3) == 0) {
-    wp_error_set(&cause, WP_INVALID_ARGUMENT, "the file is compressed; unpack it with gunzip");
-    return refuse(check, &cause);
-  }
-  bool is_read = fields != NULL, ok = fields && use_fields(check, form, fields);
-  if (!is_binary && bytes <= MOST_SHORT_BYTES) {
-    const size_t mark = bytes >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    char *text = strndup(data + mark, bytes - mark);
-    ok = text && read_short_text(check, text, &is_read);
-    free(text);
-  }
-  if (!is_read) return read_log(check);
-  if (!ok || check->tiling->line == 0) return ok;
-  wp_error_set(&cause, WP_INVALID_ARGUMENT, "line %d is picked, but this is one tiling, and no log",
-               check->tiling->line);
-  return refuse(check, &cause);
+  if (wp_cursor_sees(&contents, "\x1f\x8b\x08"))
+    return refuse_as(check, "the file is compressed; unpack it with gunzip");
+  return is_binary || bytes > MOST_SHORT_BYTES ? read_log(check) : read_short_text(check, contents);
+}
+
+static void add_count(warpool_reply *reply, const char *key, int count) {
+  wp_client_reply_add(reply, key,
+                      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)count}});
 }
 
 static void add_origin(const checking *check, warpool_reply *reply) {
-  const wp_candidate *winner = wp_choice_winner(&check->choice);
+  const wp_tiling_candidate *winner = wp_choice_winner(&check->choice);
   if (!winner) return;
-  wp_client_reply_add(reply, "line",
-                      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)winner->line}});
-  wp_client_reply_add(
-      reply, "launches",
-      (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = (uint64_t)check->choice.launches}});
-  wp_client_reply_add(
-      reply, "fits_job",
-      (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = winner->rank > WP_RANK_OTHER_JOB}});
+  add_count(reply, "line", winner->line);
+  add_count(reply, "launches", check->choice.launches);
+  const bool fits_job = winner->fit > WP_FIT_OTHER_JOB;
+  wp_client_reply_add(reply, "fits_job", (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = fits_job}});
 }
 
 warpool_status warpool_check(warpool_client *client, const warpool_request *request,
@@ -273,8 +284,9 @@ warpool_status warpool_check(warpool_client *client, const warpool_request *requ
   warpool_tiling given = *tiling;
   if (given.bytes == 0) given.data = "";
   checking check = {client, *request, &given, reply, error};
-  json_t *params = check.request.params = json_copy(request->params);
+  json_t *params = json_copy(request->params);
   if (!params) return wp_client_lack_memory(error, "a request");
+  check.request.params = params;
   check.request.encoded = NULL;
   // The daemon refuses a source, so none is compiled for it.
   if (json_is_string(json_object_get(params, "source"))) json_object_set_new(params, "source", json_true());

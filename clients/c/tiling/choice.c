@@ -12,17 +12,22 @@ static const json_t *plan_for(const wp_choice *choice, const wp_file_form *form)
   return choice->plans[form - choice->forms->forms];
 }
 
-static wp_rank rank_of(const wp_launch *launch, const json_t *plan) {
-  if (launch->standing == WP_OTHER_OPERATOR) return WP_RANK_OTHER_OPERATOR;
-  if (!plan || !wp_launch_fits_geometry(launch, plan)) return WP_RANK_OTHER_JOB;
-  if (launch->standing == WP_UNKNOWN_OPERATOR) return WP_RANK_UNKNOWN_OPERATOR;
-  return wp_launch_fits_types(launch, plan) ? WP_RANK_FITS : WP_RANK_OTHER_TYPES;
+static wp_fit fit_of(const wp_launch *launch, const json_t *plan) {
+  if (launch->owner == WP_OTHER_OPERATOR) return WP_FIT_OTHER_OPERATOR;
+  if (!plan || !wp_launch_fits_geometry(launch, plan)) return WP_FIT_OTHER_JOB;
+  if (launch->owner == WP_UNKNOWN_OPERATOR) return WP_FIT_UNKNOWN_OPERATOR;
+  return wp_launch_fits_types(launch, plan) ? WP_FIT_WHOLE : WP_FIT_OTHER_TYPES;
 }
 
 // Takes the fields.
-static wp_candidate candidate_of(const wp_launch *launch, json_t *fields, wp_rank rank) {
-  wp_candidate candidate = {launch->form, fields, json_object(), wp_json_text(launch->op_name),
-                            launch->line, 1,      rank};
+static wp_tiling_candidate candidate_of(const wp_launch *launch, json_t *fields, wp_fit fit) {
+  wp_tiling_candidate candidate = {.form = launch->form,
+                                   .fields = fields,
+                                   .logged = json_object(),
+                                   .op_name = wp_json_text(launch->op_name),
+                                   .line = launch->line,
+                                   .launches = 1,
+                                   .fit = fit};
   const char *key;
   json_t *name;
   json_object_foreach(json_object_get(launch->form->log, "device"), key, name)
@@ -30,7 +35,7 @@ static wp_candidate candidate_of(const wp_launch *launch, json_t *fields, wp_ran
   return candidate;
 }
 
-static void free_candidate(wp_candidate *candidate) {
+static void free_candidate(wp_tiling_candidate *candidate) {
   json_decref(candidate->fields);
   json_decref(candidate->logged);
   json_decref(candidate->op_name);
@@ -41,15 +46,15 @@ static void drop_candidates(wp_choice *choice) {
   choice->has_more = false;
 }
 
-static void add_candidate(wp_choice *choice, const wp_launch *launch, wp_rank rank) {
+static void add_candidate(wp_choice *choice, const wp_launch *launch, wp_fit fit) {
   json_t *fields = wp_launch_fields(launch, plan_for(choice, launch->form));
-  wp_candidate *same = choice->candidates, *end = same + choice->count;
+  wp_tiling_candidate *same = choice->candidates, *end = same + choice->count;
   while (same < end && !(same->form == launch->form && json_equal(same->fields, fields))) same++;
   if (same < end) {
     same->launches++;
     if (launch->line < same->line) same->line = launch->line;
   } else if (choice->count < WP_MOST_CANDIDATES) {
-    choice->candidates[choice->count++] = candidate_of(launch, json_incref(fields), rank);
+    choice->candidates[choice->count++] = candidate_of(launch, json_incref(fields), fit);
   } else {
     choice->has_more = true;
   }
@@ -59,7 +64,7 @@ static void add_candidate(wp_choice *choice, const wp_launch *launch, wp_rank ra
 // The picked line's comes first, and then the longest.
 static void consider_fragment(wp_choice *choice, const wp_launch *launch) {
   const size_t size = launch->line == choice->picked_line ? SIZE_MAX : json_object_size(launch->values);
-  if (launch->standing == WP_OTHER_OPERATOR || size <= choice->fragment_size) return;
+  if (launch->owner == WP_OTHER_OPERATOR || size <= choice->fragment_size) return;
   wp_error_set(&choice->fragment, WP_INVALID_ARGUMENT,
                "the log of %s from line %d has no 64-bit integer for %s; is it cut short?",
                launch->form->strategy, launch->line, launch->missing);
@@ -74,23 +79,23 @@ void wp_choice_consider(void *context, const wp_launch *launch) {
     return;
   }
   const json_t *plan = plan_for(choice, launch->form);
-  const wp_rank rank = rank_of(launch, plan);
-  choice->launches += rank != WP_RANK_OTHER_OPERATOR;
+  const wp_fit fit = fit_of(launch, plan);
+  if (fit != WP_FIT_OTHER_OPERATOR) choice->launches++;
   if (launch->line == choice->picked_line && !choice->picked.form)
-    choice->picked = candidate_of(launch, wp_launch_fields(launch, plan), rank);
-  if (choice->count > 0 && rank < choice->candidates[0].rank) return;
-  if (choice->count > 0 && rank > choice->candidates[0].rank) drop_candidates(choice);
-  add_candidate(choice, launch, rank);
+    choice->picked = candidate_of(launch, wp_launch_fields(launch, plan), fit);
+  if (choice->count > 0 && fit < choice->candidates[0].fit) return;
+  if (choice->count > 0 && fit > choice->candidates[0].fit) drop_candidates(choice);
+  add_candidate(choice, launch, fit);
 }
 
-const wp_candidate *wp_choice_winner(const wp_choice *choice) {
+const wp_tiling_candidate *wp_choice_winner(const wp_choice *choice) {
   if (choice->picked_line) return choice->picked.form ? &choice->picked : NULL;
-  return choice->count == 1 && choice->candidates[0].rank != WP_RANK_OTHER_OPERATOR ? choice->candidates
-                                                                                    : NULL;
+  if (choice->count != 1 || choice->candidates[0].fit == WP_FIT_OTHER_OPERATOR) return NULL;
+  return &choice->candidates[0];
 }
 
 static int by_line(const void *a, const void *b) {
-  return ((const wp_candidate *)a)->line - ((const wp_candidate *)b)->line;
+  return ((const wp_tiling_candidate *)a)->line - ((const wp_tiling_candidate *)b)->line;
 }
 
 // A plan has a number from 2^63 on as text.
@@ -99,29 +104,30 @@ static bool is_as_planned(const json_t *logged, const json_t *planned) {
   return json_integer_value(logged) == wp_word_of_text(json_string_value(planned), NULL);
 }
 
-static int count_differences(const wp_candidate *candidate, const json_t *plan) {
+static int count_differences(const wp_tiling_candidate *candidate, const json_t *plan) {
   int count = 0;
   const char *name;
   json_t *value;
-  json_object_foreach(candidate->fields, name, value) count +=
-      !is_as_planned(value, json_object_get(json_object_get(plan, "tiling"), name));
+  json_object_foreach(candidate->fields, name, value) {
+    if (!is_as_planned(value, json_object_get(json_object_get(plan, "tiling"), name))) count++;
+  }
   return count;
 }
 
 static void print_reason(const wp_choice *choice, FILE *out) {
-  const wp_rank rank = choice->candidates[0].rank;
+  const wp_fit fit = choice->candidates[0].fit;
   if (choice->picked_line) {
     fprintf(out, "line %d starts no tiling of %s, unlike these", choice->picked_line, choice->forms->op);
-  } else if (rank == WP_RANK_OTHER_OPERATOR) {
+  } else if (fit == WP_FIT_OTHER_OPERATOR) {
     fprintf(out, "only other operators than %s log tilings", choice->forms->op);
-  } else if (rank == WP_RANK_OTHER_JOB) {
+  } else if (fit == WP_FIT_OTHER_JOB) {
     fputs("none of these tilings has the job's geometry", out);
   } else {
     fprintf(out, "%s%d different tilings fit the job", choice->has_more ? "over " : "", choice->count);
   }
 }
 
-static json_t *print_candidate(const wp_candidate *candidate, const json_t *plan, FILE *out) {
+static json_t *print_candidate(const wp_tiling_candidate *candidate, const json_t *plan, FILE *out) {
   const char *op_name = json_string_value(candidate->op_name);
   const int differences = count_differences(candidate, plan);
   fprintf(out, "line %d (%s%s%s", candidate->line, candidate->form->strategy,
@@ -143,7 +149,8 @@ json_t *wp_choice_explain(wp_choice *choice) {
   qsort(choice->candidates, (size_t)choice->count, sizeof choice->candidates[0], by_line);
   print_reason(choice, out);
   json_t *listed = json_array();
-  for (const wp_candidate *each = choice->candidates; each < choice->candidates + choice->count; each++) {
+  for (const wp_tiling_candidate *each = choice->candidates; each < choice->candidates + choice->count;
+       each++) {
     fputs(each == choice->candidates ? ": " : ", ", out);
     json_array_append_new(listed, print_candidate(each, plan_for(choice, each->form), out));
   }

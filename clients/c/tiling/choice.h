@@ -7,32 +7,32 @@ enum { WP_MOST_CANDIDATES = 32 };
 
 // How well a launch suits the job, from the worst.
 typedef enum {
-  WP_RANK_OTHER_OPERATOR,
-  WP_RANK_OTHER_JOB,
-  WP_RANK_UNKNOWN_OPERATOR,  // from here on, the geometry is the job's
-  WP_RANK_OTHER_TYPES,
-  WP_RANK_FITS,
-} wp_rank;
+  WP_FIT_OTHER_OPERATOR,
+  WP_FIT_OTHER_JOB,
+  WP_FIT_UNKNOWN_OPERATOR,  // from here on, the geometry is the job's
+  WP_FIT_OTHER_TYPES,
+  WP_FIT_WHOLE,
+} wp_fit;
 
 // A tiling, with all its equal repeats.
 typedef struct {
   const wp_file_form *form;
   json_t *fields;
-  json_t *logged;  // the device
+  json_t *logged;  // what the log says of the device
   json_t *op_name;
   int line, launches;
-  wp_rank rank;
-} wp_candidate;
+  wp_fit fit;
+} wp_tiling_candidate;
 
 // The caller sets the first three, and zeroes the rest.
 typedef struct {
   const wp_file_forms *forms;
   json_t *const *plans;  // the job's for each form, with `job_fields`; NULL where that strategy cannot run it
   int picked_line;       // or 0
-  wp_candidate picked;
-  int count;  // of the best rank so far
+  wp_tiling_candidate picked;
+  int count;  // of the best fit so far
   bool has_more;
-  wp_candidate candidates[WP_MOST_CANDIDATES];
+  wp_tiling_candidate candidates[WP_MOST_CANDIDATES];
   int launches;  // that may be of the operator
   // The longest launch that is cut short.
   wp_error fragment;
@@ -44,7 +44,7 @@ typedef struct {
 void wp_choice_consider(void *context, const wp_launch *launch);
 
 // NULL unless there is just one, or the user picked it.
-const wp_candidate *wp_choice_winner(const wp_choice *choice);
+const wp_tiling_candidate *wp_choice_winner(const wp_choice *choice);
 
 // For a choice with candidates and no winner: {message, candidates}.
 json_t *wp_choice_explain(wp_choice *choice);

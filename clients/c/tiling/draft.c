@@ -9,6 +9,14 @@ static bool is_unlogged(const wp_file_form *form, const char *name) {
   return wp_json_lists(json_object_get(form->log, "unlogged"), name);
 }
 
+// Whether the form's first mark is this field, as in "group.name:".
+static bool is_mark(const wp_file_form *form, const char *field) {
+  const char *mark = form->marks[0] ? form->marks[0] : "";
+  const char *dot = strchr(mark, '.');
+  const char *name = dot ? dot + 1 : mark;
+  return strlen(field) == strcspn(name, ":") && strncmp(field, name, strlen(field)) == 0;
+}
+
 static void add_plain_name(wp_log_grammar *grammar, const char *name) {
   if (name && *name) json_object_set_new(grammar->meanings, name, json_pack("[s]", name));
 }
@@ -16,8 +24,6 @@ static void add_plain_name(wp_log_grammar *grammar, const char *name) {
 void wp_log_grammar_init(wp_log_grammar *grammar, const wp_file_form *form, const wp_file_forms *forms,
                          wp_launch_visitor visitor) {
   *grammar = (wp_log_grammar){form, forms, visitor, json_object(), json_array(), json_object()};
-  const char *mark = form->marks[0] ? form->marks[0] : "";
-  const char *marked = strchr(mark, '.') ? strchr(mark, '.') + 1 : mark;
   bool is_late = false;
   for (size_t i = 0; i < json_array_size(form->fields); i++) {
     json_t *field = json_array_get(form->fields, i);
@@ -27,7 +33,7 @@ void wp_log_grammar_init(wp_log_grammar *grammar, const wp_file_form *form, cons
     if (!is_unlogged(form, name) && !json_object_get(json_object_get(form->log, "derived"), name))
       json_array_append(grammar->required, field);
     if (is_late) json_object_set_new(grammar->late, name, json_true());
-    is_late |= strlen(name) == strcspn(marked, ":") && strncmp(name, marked, strlen(name)) == 0;
+    if (is_mark(form, name)) is_late = true;
   }
   const char *name;
   json_t *value;
@@ -46,7 +52,8 @@ void wp_log_grammar_free(wp_log_grammar *grammar) {
 }
 
 bool wp_log_is_message(const wp_file_form *form, const char *line) {
-  for (const char *const *mark = form->marks; !form->line_per_field && *mark; mark++) {
+  if (form->line_per_field) return false;
+  for (const char *const *mark = form->marks; *mark; mark++) {
     if (strstr(line, *mark)) return !form->unless || !strstr(line, form->unless);
   }
   return false;
@@ -81,8 +88,8 @@ static void visit(const wp_draft *draft, const wp_log_grammar *grammar) {
   if (draft->line == 0) return;
   const char *op_name = draft->op_name ? draft->op_name : "";
   wp_launch launch = {grammar->form, draft->values, NULL,
-                      draft->line,   op_name,       wp_standing_of(op_name, grammar->forms)};
-  if (draft->is_other_form && launch.standing != WP_OWN_OPERATOR) return;
+                      draft->line,   op_name,       wp_owner_named(op_name, grammar->forms)};
+  if (draft->is_other_form && launch.owner != WP_OWN_OPERATOR) return;
   for (size_t i = 0; !launch.missing && i < json_array_size(grammar->required); i++) {
     const char *name = json_string_value(json_array_get(grammar->required, i));
     if (!json_object_get(draft->values, name)) launch.missing = name;
@@ -134,9 +141,10 @@ void wp_draft_add_message(wp_draft *draft, const wp_log_grammar *grammar, const 
 // One launch may log under several of the operator's own names.
 static void follow_name(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_line *line) {
   if (!draft->op_name || strcmp(draft->op_name, line->op_name) == 0) return;
-  const wp_standing before = wp_standing_of(draft->op_name, grammar->forms);
-  if (before == WP_OWN_OPERATOR && wp_standing_of(line->op_name, grammar->forms) == before) return;
-  start_anew(draft, grammar, draft->line == 0 && before >= WP_ANY_OPERATOR);
+  const wp_launch_owner before = wp_owner_named(draft->op_name, grammar->forms);
+  if (before == WP_OWN_OPERATOR && wp_owner_named(line->op_name, grammar->forms) == before) return;
+  const bool may_be_own = before == WP_ANY_OPERATOR || before == WP_OWN_OPERATOR;
+  start_anew(draft, grammar, draft->line == 0 && may_be_own);
 }
 
 static bool is_beside_mark(const wp_file_form *form, const wp_log_pair *pair) {
@@ -169,8 +177,9 @@ static void follow_launch(wp_draft *draft, const wp_log_grammar *grammar, const 
   } else if (is_beside_mark(form, pair) && json_object_get(grammar->late, pair->name)) {
     json_object_set_new(draft->doubtful, pair->name, json_true());
   }
-  if (starts_with(form->qualifiers[0] ? pair->start : pair->start + pair->qualifier_bytes, form->marks[0]))
-    draft->line = line->number;
+  // The mark has a qualifier only if the form names any.
+  const char *written = form->qualifiers[0] ? pair->start : pair->start + pair->qualifier_bytes;
+  if (starts_with(written, form->marks[0])) draft->line = line->number;
 }
 
 void wp_draft_add_pair(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_line *line,

@@ -6,7 +6,7 @@
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-wp_standing wp_standing_of(const char *op_name, const wp_file_forms *forms) {
+wp_launch_owner wp_owner_named(const char *op_name, const wp_file_forms *forms) {
   // The scopes before a node's name say nothing of its type: a forward can be recomputed under "Gradients/".
   const char *slash = strrchr(op_name, '/');
   const char *name = slash ? slash + 1 : op_name;

@@ -3,13 +3,13 @@
 
 #include "clients/c/tiling/forms.h"
 
-// What the operator's name in a log says of a launch.
+// Whose a launch is, going by the operator's name in the log.
 typedef enum {
   WP_OTHER_OPERATOR,
   WP_UNKNOWN_OPERATOR,  // it looks like the name of a type, and is not the job's
   WP_ANY_OPERATOR,      // a node's name, or none
   WP_OWN_OPERATOR,
-} wp_standing;
+} wp_launch_owner;
 
 // It lasts only as long as the visit.
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
   const char *missing;  // a field that it must have and lacks, or NULL
   int line;
   const char *op_name;
-  wp_standing standing;
+  wp_launch_owner owner;
 } wp_launch;
 
 typedef struct {
@@ -26,4 +26,4 @@ typedef struct {
   void *context;
 } wp_launch_visitor;
 
-wp_standing wp_standing_of(const char *op_name, const wp_file_forms *forms);
+wp_launch_owner wp_owner_named(const char *op_name, const wp_file_forms *forms);

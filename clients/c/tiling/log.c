@@ -33,10 +33,13 @@ static wp_draft *draft_for(log_reader *reader, int form) {
 static void read_report(log_reader *reader) {
   json_t *words = wp_words_of_report(reader->line.message);
   if (!words) return;
-  wp_launch launch = {.line = reader->line.number, .op_name = "", .standing = WP_ANY_OPERATOR};
+  wp_launch launch = {.line = reader->line.number, .op_name = "", .owner = WP_ANY_OPERATOR};
   launch.values = wp_struct_of_words(words, reader->forms, &launch.form);
-  if (launch.values) reader->visitor.visit(reader->visitor.context, &launch);
-  if (!launch.values) reader->stray_words = json_array_size(words);
+  if (launch.values) {
+    reader->visitor.visit(reader->visitor.context, &launch);
+  } else {
+    reader->stray_words = json_array_size(words);
+  }
   json_decref(launch.values);
   json_decref(words);
 }

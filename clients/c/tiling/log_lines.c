@@ -44,8 +44,10 @@ static void copy_plain(char *to, const char *from, const char *end) {
 static const char *find_process(const char *text, const char **start) {
   for (const char *open = strchr(text, '('); open; open = strchr(open + 1, '(')) {
     const char *end = open + 1 + strspn(open + 1, DIGITS);
-    for (*start = open; *start > text && is_capital((*start)[-1]);) --*start;
-    if (*start < open && end > open + 1 && *end == ',') return end;
+    const char *module = open;
+    while (module > text && is_capital(module[-1])) module--;
+    *start = module;
+    if (module < open && end > open + 1 && *end == ',') return end;
   }
   return NULL;
 }
@@ -60,7 +62,9 @@ static const char *find_thread(const char *text, const char *end) {
 }
 
 static void read_prefix(wp_log_line *line) {
-  const char *text = line->text, *opening = strstr(text, name_opening), *start = text;
+  const char *text = line->text;
+  const char *opening = strstr(text, name_opening);
+  const char *start = text;
   const char *process_end = find_process(text, &start);
   line->message = text;
   if (opening && process_end > opening) process_end = NULL;
@@ -86,36 +90,38 @@ bool wp_log_lines_next(wp_log_line *line) {
   copy_plain(line->text, stop - wp_min(stop - line->at, WP_LOG_LINE_BYTES - 1), stop);
   if (line->end - stop >= 2 && memcmp(stop, "\r\n", 2) == 0) stop++;
   line->number = line->next_number;
-  line->next_number += stop < line->end && *stop == line->counted_end;
-  line->at = stop + (stop < line->end);
+  if (stop < line->end && *stop == line->counted_end) line->next_number++;
+  line->at = stop < line->end ? stop + 1 : stop;
   read_prefix(line);
   return true;
 }
 
 // Returns how many numbers follow a name.
 static int read_numbers(const char *text, int64_t numbers[WP_PAIR_NUMBERS]) {
-  const size_t joint = strspn(text, ":= \t\xc2\xa0");
-  const bool listed = text[joint] == '[';
-  if (!listed && !memchr(text, ':', joint) && !memchr(text, '=', joint)) return 0;
-  text += joint + listed;
-  int count = 0;
-  for (char *end = NULL; count < (listed ? WP_PAIR_NUMBERS : 1); text = end + strspn(end, ",/ ")) {
+  const size_t joint = strspn(text, ":= \t\xc2\xa0");  // the last is a no-break space
+  const bool is_list = text[joint] == '[';
+  if (!is_list && !memchr(text, ':', joint) && !memchr(text, '=', joint)) return 0;
+  text += is_list ? joint + 1 : joint;
+  const int most = is_list ? WP_PAIR_NUMBERS : 1;
+  for (int count = 0; count < most; count++) {
+    char *end = NULL;
     errno = 0;
     numbers[count] = wp_word_of_text(text, &end);
-    if (errno || end == text || is_letter(*end) || (*end == '.' && is_digit(end[1]))) break;
-    count++;
+    if (errno || end == text || is_letter(*end) || (*end == '.' && is_digit(end[1]))) return count;
+    text = end + strspn(end, ",/ ");
   }
-  return count;
+  return most;
 }
 
 bool wp_log_pairs_next(const char **at, wp_log_pair *pair) {
-  const char *group = NULL;
+  const char *group = NULL;  // the word before, if a dot joins them
   for (const char *word = *at; *word; word = *at) {
     const char *end = word;
     while (is_in_name(*end)) end++;
-    *at = end + (end == word || *end == '.');
+    const bool is_group = end > word && *end == '.';
+    *at = end == word || is_group ? end + 1 : end;
     pair->start = group ? group : word;
-    group = end > word && *end == '.' ? word : NULL;
+    group = is_group ? word : NULL;
     if (!is_letter(*word) || end - word >= WP_PAIR_NAME_BYTES) continue;
     pair->count = read_numbers(end, pair->numbers);
     if (pair->count == 0) continue;

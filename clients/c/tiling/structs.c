@@ -87,17 +87,20 @@ int64_t wp_word_of_text(const char *text, char **end) {
 
 // Reads up to `end`, before which there must be nothing else.
 static json_t *read_words(const char *text, const char *end) {
-  json_t *words = json_array();
-  for (char *next = NULL; (text += strspn(text, SEPARATORS)) < end; text = next) {
+  text += strspn(text, SEPARATORS);
+  json_t *words = text < end ? json_array() : NULL;
+  while (text < end) {
+    char *next = NULL;
     errno = 0;
-    json_array_append_new(words, json_integer(wp_word_of_text(text, &next)));
-    if (errno == 0 && next > text && strchr(SEPARATORS, *next)) continue;
-    json_array_clear(words);
-    break;
+    const int64_t word = wp_word_of_text(text, &next);
+    if (errno || next == text || !strchr(SEPARATORS, *next)) {
+      json_decref(words);
+      return NULL;
+    }
+    json_array_append_new(words, json_integer(word));
+    text = next + strspn(next, SEPARATORS);
   }
-  if (json_array_size(words) > 0) return words;
-  json_decref(words);
-  return NULL;
+  return words;
 }
 
 json_t *wp_words_of_text(const char *text) { return read_words(text, text + strlen(text)); }

@@ -18,10 +18,10 @@ static bool take_map(void *job, json_t *record, int line, wp_error *error) {
 
 json_t *wp_constants_read(wp_constants_files *known, const char *path, wp_error *error) {
   if (json_object_get(known->maps, path)) return json_object_get(known->maps, path);
+  if (known->may_read && !known->may_read(known->context, path, error)) return NULL;
   if (!known->maps) known->maps = json_object();
-  json_t *job = json_object();
-  if ((!known->may_read || known->may_read(known->context, path, error)) &&
-      wp_records_read(path, take_map, job, error) &&
+  json_t *job = json_object();  // constants are checked as part of one
+  if (wp_records_read(path, take_map, job, error) &&
       json_object_set_nocheck(known->maps, path, json_object_get(job, "constants")) != 0) {
     wp_error_set(error, WP_INVALID_ARGUMENT, "%.200s holds no constants; it must be a JSON object", path);
   }

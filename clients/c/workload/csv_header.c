@@ -8,11 +8,6 @@
 
 enum { MOST_TITLE_LINES = 32, MOST_HEADER_BYTES = 16 << 10 };
 
-static const wp_job_key *find_in(wp_names keys, const char *name) {
-  const int row = wp_name_find(keys, name);
-  return row < 0 ? NULL : (const wp_job_key *)keys.rows + row;
-}
-
 static wp_csv_kind kind_of(const wp_job_key *key) {
   static const wp_csv_kind kinds[] = {
       [WP_KEY_LABEL] = WP_CSV_TEXT,   [WP_KEY_WORD] = WP_CSV_WORD,   [WP_KEY_INTEGER] = WP_CSV_INTEGER,
@@ -34,15 +29,18 @@ static bool fail_unknown(wp_names keys, const char *name, wp_error *error) {
 static bool read_key(char *name, wp_csv_column *column, wp_error *error) {
   char *dot = strchr(name, '.');
   if (dot) *dot = '\0';
-  const wp_job_key *key = find_in(wp_job_keys, name);
-  if (!key) key = find_in(wp_job_file_keys, name);
+  const wp_job_key *key = wp_job_key_named(wp_job_keys, name);
+  if (!key) key = wp_job_key_named(wp_job_file_keys, name);
   const wp_job_key *map = dot ? key : NULL;
   if (!key && !dot) map = wp_job_map_holding(name);
   if (!map && !key) return fail_unknown(wp_job_keys, name, error);
-  if (map && !map->keys)
-    return wp_fail(error, WP_INVALID_ARGUMENT, "is no key of a job; give %s one column", name);
-  if (dot) name = dot + 1;
-  if (map && !(key = find_in(*map->keys, name))) return fail_unknown(*map->keys, name, error);
+  if (map) {
+    if (!map->keys)
+      return wp_fail(error, WP_INVALID_ARGUMENT, "is no key of a job; give %s one column", name);
+    const char *inner = dot ? dot + 1 : name;
+    key = wp_job_key_named(*map->keys, inner);
+    if (!key) return fail_unknown(*map->keys, inner, error);
+  }
   snprintf(column->key, sizeof column->key, "%s%s%s", map ? map->name : "", map ? "." : "", key->name);
   column->kind = kind_of(key);
   return true;
@@ -95,8 +93,9 @@ static int count_keys(wp_cursor line, char delimiter) {
   wp_csv_trim(&record);
   for (size_t i = 0; i < json_array_size(record.cells); i++) {
     wp_csv_column column;
-    count +=
-        wp_csv_read_title(wp_csv_cell(&record, i), &column, &(wp_error){0}) && column.role == WP_COLUMN_KEY;
+    wp_error ignored;
+    if (wp_csv_read_title(wp_csv_cell(&record, i), &column, &ignored) && column.role == WP_COLUMN_KEY)
+      count++;
   }
   json_decref(record.cells);
   return count;

@@ -4,7 +4,6 @@
 
 #include "clients/c/workload/csv_header.h"
 #include "clients/c/workload/job_edit.h"
-#include "clients/c/workload/table_cases.h"
 #include "emulator/base/numbers.h"
 
 typedef struct {
@@ -49,7 +48,7 @@ static bool check_unique(const sheet *self, size_t position, wp_error *error) {
 
 static bool read_header(sheet *self, const wp_csv_record *header, wp_error *error) {
   self->titles = json_incref(header->cells);
-  if (!check_quoting(header, error)) return false;
+  if (!check_quoting(header, error) || !wp_check_not_results(header->cells, error)) return false;
   for (size_t i = 0; i < json_array_size(header->cells); i++) {
     const char *title = title_of(self, i);
     if (!*title) continue;
@@ -58,14 +57,16 @@ static bool read_header(sheet *self, const wp_csv_record *header, wp_error *erro
     if (!wp_csv_read_title(title, &self->columns[i], error) || !check_unique(self, i, error))
       return fail_in_cell(self, header, i, error);
     if (self->columns[i].role == WP_COLUMN_REMARK)
-      wp_table_note(self->file, "the column \"%.64s\" is ignored", title);
+      wp_job_file_note(self->file, "the column \"%.64s\" is ignored", title);
   }
   return true;
 }
 
 static size_t count_filled(const wp_csv_record *record) {
   size_t count = 0;
-  for (size_t i = 0; i < json_array_size(record->cells); i++) count += *wp_csv_cell(record, i) != '\0';
+  for (size_t i = 0; i < json_array_size(record->cells); i++) {
+    if (*wp_csv_cell(record, i)) count++;
+  }
   return count;
 }
 
@@ -104,12 +105,22 @@ static bool read_cell(const sheet *self, const char *cell, size_t position, json
     if (position > 0)
       return wp_fail(error, WP_INVALID_ARGUMENT,
                      "has no title above it; a list with the file's delimiter in it needs quotes");
-    wp_table_note(self->file, "the first column has no title, and is ignored");  // a data frame's index
+    wp_job_file_note(self->file, "the first column has no title, and is ignored");  // a data frame's index
     return true;
   }
   json_t *value = wp_csv_value(&self->notation, column->kind, cell, error);
-  if (json_is_null(value)) wp_table_note(self->file, "cells such as NA, NaN and - count as empty");
-  return value && (json_is_null(value) || store(column, value, keys, grid, error));
+  if (!json_is_null(value)) return value && store(column, value, keys, grid, error);
+  wp_job_file_note(self->file, "cells such as NA, NaN and - count as empty");
+  return true;
+}
+
+static bool read_cells(const sheet *self, const wp_csv_record *record, json_t *keys, json_t *grid,
+                       wp_error *error) {
+  for (size_t i = 0; i < json_array_size(record->cells); i++) {
+    if (!read_cell(self, wp_csv_cell(record, i), i, keys, grid, error))
+      return fail_in_cell(self, record, i, error);
+  }
+  return true;
 }
 
 // Whole maps come first, so that the columns of their keys add to them.
@@ -142,19 +153,16 @@ static bool read_row(const sheet *self, const wp_csv_record *record, wp_error *e
   if (!check_quoting(record, error)) return false;
   if (is_aside(self, record)) return true;
   if (is_total(self, record)) {
-    wp_table_note(self->file, "the row of totals is ignored");
+    wp_job_file_note(self->file, "the row of totals is ignored");
     return true;
   }
   if (json_array_size(record->cells) < json_array_size(self->titles))
-    wp_table_note(self->file, "some rows are shorter than the header; their last cells count as empty");
+    wp_job_file_note(self->file, "some rows are shorter than the header; their last cells count as empty");
   json_t *keys = json_object(), *grid = json_object(), *job = json_object();
-  bool ok = true;
-  for (size_t i = 0; ok && i < json_array_size(record->cells); i++)
-    ok =
-        read_cell(self, wp_csv_cell(record, i), i, keys, grid, error) || fail_in_cell(self, record, i, error);
-  const bool is_empty = json_object_size(keys) + json_object_size(grid) == 0;
-  ok = ok && (is_empty || (make_job(self->file, keys, grid, job, error) &&
-                           wp_workload_add(self->file, job, record->text.line, error)));
+  bool ok = read_cells(self, record, keys, grid, error);
+  if (ok && json_object_size(keys) + json_object_size(grid) > 0)
+    ok = make_job(self->file, keys, grid, job, error) &&
+         wp_workload_add(self->file, job, record->text.line, error);
   json_decref(keys);
   json_decref(grid);
   json_decref(job);
@@ -179,7 +187,7 @@ bool wp_csv_jobs_read(const wp_job_file *file, wp_cursor *text, wp_error *error)
   }
   wp_cursor_skip(&start, " \t\r\n,;");
   if (start.line < text->line)
-    wp_table_note(file, "the lines above the header, on line %d, are ignored", text->line);
+    wp_job_file_note(file, "the lines above the header, on line %d, are ignored", text->line);
   wp_csv_record record = {0};
   bool ok = true;
   while (ok && wp_csv_next(text, self.notation.delimiter, &record)) {

@@ -26,11 +26,13 @@ bool wp_csv_next(wp_cursor *text, char delimiter, wp_csv_record *record) {
   struct csv_parser parser;
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   csv_set_delim(&parser, (unsigned char)delimiter);
-  gathering found = {record->cells = json_array()};
+  record->cells = json_array();
+  gathering found = {record->cells};
   // Line by line, so that the parser stops where the record does.
   while (!found.ended && record->quoting == WP_CSV_WELL_QUOTED && text->at < text->end) {
     const char *line = text->at;
-    record->text.end = text->at += wp_cursor_line_bytes(text);
+    text->at += wp_cursor_line_bytes(text);
+    record->text.end = text->at;
     record->ending = wp_cursor_end_line(text);
     size_t bytes = (size_t)(text->at - line);
     if (csv_parse(&parser, line, bytes, add_cell, end_record, &found) != bytes)
@@ -47,7 +49,7 @@ const char *wp_csv_cell(const wp_csv_record *record, size_t column) {
   return text ? text : "";
 }
 
-// Of the white space that starts at `text`, or 0.
+// Of the white space that starts at `text`, or 0. Spreadsheets also leave no-break and zero-width spaces.
 static size_t space_bytes(const char *text) {
   static const char *const spaces[] = {
       " ", "\t", "\r", "\n", "\xc2\xa0", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xef\xbb\xbf", NULL};

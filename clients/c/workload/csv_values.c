@@ -3,9 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "clients/c/json.h"
 #include "emulator/base/names.h"
 
 enum { MOST_NUMBER_BYTES = 48 };
+
+#define TIMES_SIGN "\xc3\x97"
 
 static const char digits[] = "0123456789";
 
@@ -14,7 +17,7 @@ static json_t *refuse(wp_error *error, const char *rule) {
   return NULL;
 }
 
-static const char *after_sign(const char *text) { return text + (*text == '-' || *text == '+'); }
+static const char *after_sign(const char *text) { return *text == '-' || *text == '+' ? text + 1 : text; }
 
 // As in 1,024 and 12,345,678.5. Returns what follows the groups, or NULL.
 static const char *pass_groups(const char *text, char mark) {
@@ -60,9 +63,12 @@ static char decimal_mark(const wp_notation *notation, const char *text, bool is_
   const char mark = doubtful_mark(text);
   if (!mark) return last_mark(text);
   if (is_integer && strcmp(strchr(text, mark) + 1, "000") != 0) return 0;
-  if (notation->decimal_points != notation->decimal_commas)
-    return (char)(notation->decimal_points == (mark == '.') ? mark : 0);
-  return (char)(mark == (notation->delimiter == ';' ? ',' : '.') ? mark : '?');
+  if (notation->decimal_points != notation->decimal_commas) {
+    const char files_own = notation->decimal_points ? '.' : ',';
+    return (char)(mark == files_own ? mark : 0);
+  }
+  const char usual = notation->delimiter == ';' ? ',' : '.';
+  return (char)(mark == usual ? mark : '?');
 }
 
 // Writes the number as JSON does. False if its groups of digits are not thousands.
@@ -93,25 +99,22 @@ static json_t *read_number(const wp_notation *notation, const char *text, bool i
   char plain[MOST_NUMBER_BYTES];
   const bool fits = strlen(text) + 2 < sizeof plain && rewrite_number(text, decimal, plain);
   json_t *number = fits ? json_loads(plain, JSON_DECODE_ANY, NULL) : NULL;
-  const double real = json_real_value(number);
+  if (json_is_integer(number) || (json_is_real(number) && !is_integer)) return number;
   // A spreadsheet rounds what it shows as 1.23E+11.
-  const bool is_exact = !json_is_real(number) || (!strpbrk(plain, "eE") && real > -0x1p53 && real < 0x1p53 &&
-                                                  real == (double)(json_int_t)real);
-  if (json_is_number(number) && (!is_integer || is_exact)) return number;
+  if (wp_json_is_whole_real(number) && !strpbrk(plain, "eE")) return number;
   json_decref(number);
   return refuse(error, is_integer ? "must be a whole number, in full" : "must be a number");
 }
 
-// Appends the numbers of [text, end), between which stand spaces or one of `separators`.
+// Appends the numbers of [text, end), between which stand spaces, a times sign or one of `separators`.
 static bool add_numbers(json_t *list, const char *text, const char *end, const char *separators,
                         bool are_integers, wp_error *error) {
-  static const char times[] = "\xc3\x97";
-  while ((text += strspn(text, " ")) < end) {
+  for (text += strspn(text, " "); text < end; text += strspn(text, " ")) {
     char item[MOST_NUMBER_BYTES] = {0};
-    for (size_t i = 0;
-         text < end && !strchr(separators, *text) && *text != ' ' && *text != times[0] && i + 1 < sizeof item;
-         i++)
+    for (size_t i = 0; text < end && i + 1 < sizeof item; i++) {
+      if (strchr(separators, *text) || *text == ' ' || *text == TIMES_SIGN[0]) break;
       item[i] = *text++;
+    }
     const wp_notation notation = {.decimal_commas = strchr(item, ',') != NULL,
                                   .decimal_points = !strchr(item, ',')};
     // Thousands are not parted within a list.
@@ -119,8 +122,8 @@ static bool add_numbers(json_t *list, const char *text, const char *end, const c
         json_array_append_new(list, read_number(&notation, item, are_integers, error)) != 0)
       return false;
     text += strspn(text, " ");
-    if (strncmp(text, times, 2) == 0) {
-      text += 2;
+    if (strncmp(text, TIMES_SIGN, strlen(TIMES_SIGN)) == 0) {
+      text += strlen(TIMES_SIGN);
     } else if (text < end && strchr(separators, *text)) {
       text++;
     }
@@ -168,15 +171,18 @@ static bool add_bracketed_shapes(json_t *shapes, const char *text, wp_error *err
     if (next && (*next == ']' || *next == ')')) {
       if (json_array_append_new(shapes, read_list(text + 1, next, true, error)) != 0) return false;
       text = next;
-    } else {
-      depth += opens - (*text == ']' || *text == ')');
+    } else if (opens) {
+      depth++;
+    } else if (*text == ']' || *text == ')') {
+      depth--;
     }
   }
   return !*text && depth == 0;
 }
 
 static bool add_bare_shapes(json_t *shapes, const char *text, wp_error *error) {
-  const char *separators = strpbrk(text, "xX*\xc3") ? ":;," : ":;";
+  // A comma parts shapes only where something else parts their extents.
+  const char *separators = strpbrk(text, "xX*") || strstr(text, TIMES_SIGN) ? ":;," : ":;";
   for (const char *end = NULL; !end || *end; text = end + 1) {
     end = text + strcspn(text, separators);
     if (json_array_append_new(shapes, read_list(text, end, true, error)) != 0) return false;
@@ -186,17 +192,18 @@ static bool add_bare_shapes(json_t *shapes, const char *text, wp_error *error) {
 
 static json_t *read_shapes(const char *text, wp_error *error) {
   json_t *shapes = json_array();
-  if ((strpbrk(text, "[(") ? add_bracketed_shapes : add_bare_shapes)(shapes, text, error)) return shapes;
+  if (strpbrk(text, "[(") ? add_bracketed_shapes(shapes, text, error) : add_bare_shapes(shapes, text, error))
+    return shapes;
   json_decref(shapes);
   return refuse(error, "must be shapes, such as [[4, 5], [5]] or 4x5:5");
 }
 
 static json_t *read_flag(const char *text, wp_error *error) {
-  static const char *const pairs[] = {"false",  "true", "no",   "yes",  "n",     "y",        "off",
-                                      "on",     "0",    "1",    "0.0",  "1.0",   "0,0",      "1,0",
-                                      "falsch", "wahr", "faux", "vrai", "falso", "verdadero"};
-  const int found = wp_name_find(WP_NAMES(pairs), text);
-  return found < 0 ? refuse(error, "must be true or false") : json_boolean(found % 2);
+  static const char *const no[] = {"false", "no", "n", "off", "0", "0.0", "0,0", "falsch", "faux", "falso"};
+  static const char *const yes[] = {"true", "yes", "y", "on", "1", "1.0", "1,0", "wahr", "vrai", "verdadero"};
+  if (wp_name_find(WP_NAMES(no), text) >= 0) return json_false();
+  if (wp_name_find(WP_NAMES(yes), text) >= 0) return json_true();
+  return refuse(error, "must be true or false");
 }
 
 // Other text stays text, as the name of a file of constants must.

@@ -88,7 +88,9 @@ void wp_workload_skip_marked(wp_workload *workload) {
   size_t kept = 0;
   for (size_t first = 0, end = 0; first < workload->count; first = end) {
     const json_t *fault = NULL;
-    for (; end < workload->count && jobs[end].first == first; end++) fault = fault ? fault : jobs[end].fault;
+    for (; end < workload->count && jobs[end].first == first; end++) {
+      if (!fault) fault = jobs[end].fault;
+    }
     const wp_job_file file = {workload, jobs[first].path};
     if (fault) {
       wp_table_skip(&file, (wp_table_case){wp_text_at(jobs[first].origin, "id"), jobs[first].line},

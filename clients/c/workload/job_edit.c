@@ -1,7 +1,6 @@
 #include "clients/c/workload/job_edit.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +25,23 @@ static const wp_job_key file_keys[] = {{"weight", WP_KEY_REAL},  {"fill", WP_KEY
                                        {"grid", WP_KEY_MAP},     {"measured_us", WP_KEY_REAL}};
 
 const wp_names wp_job_file_keys = {file_keys, sizeof file_keys[0], WP_COUNT(file_keys)};
+
+const wp_job_key *wp_job_key_named(wp_names keys, const char *name) {
+  const int row = wp_name_find(keys, name);
+  return row < 0 ? NULL : (const wp_job_key *)keys.rows + row;
+}
+
+static bool has_name(const json_t *names, const char *name) {
+  return json_object_get(names, name) || wp_json_lists(names, name);
+}
+
+bool wp_check_not_results(const json_t *names, wp_error *error) {
+  const bool is_row = has_name(names, "job_id") && has_name(names, "variant");
+  const bool is_summary = has_name(names, "variants") && has_name(names, "totals");
+  return (!is_row && !is_summary) ||
+         wp_fail(error, WP_INVALID_ARGUMENT,
+                 "this is a sweep's result file, not a job file; give the file of jobs that was swept");
+}
 
 static bool decode(json_t *job, wp_error *error) {
   const msgpack_object *unused[WP_COUNT(file_keys)];
@@ -52,9 +68,7 @@ static void lower_case(json_t *word) {
 }
 
 static json_t *as_integer(const json_t *value) {
-  double real = json_real_value(value);
-  bool whole = json_is_real(value) && fabs(real) < 0x1p53 && real == floor(real);
-  return whole ? json_integer((json_int_t)real) : NULL;
+  return wp_json_is_whole_real(value) ? json_integer((json_int_t)json_real_value(value)) : NULL;
 }
 
 // Data frames save 56 as 56.0 in a column that has gaps.
@@ -85,10 +99,10 @@ bool wp_job_normalize(json_t *job, wp_error *error) {
   json_t *value;
   void *next;
   json_object_foreach_safe(job, next, key, value) {
-    int row = wp_name_find(wp_job_keys, key);
+    const wp_job_key *known = wp_job_key_named(wp_job_keys, key);
     if (json_is_null(value)) {
       json_object_del(job, key);
-    } else if (row >= 0 && ((const wp_job_key *)wp_job_keys.rows)[row].kind == WP_KEY_WORD) {
+    } else if (known && known->kind == WP_KEY_WORD) {
       lower_case(value);
     }
   }
@@ -170,7 +184,8 @@ json_t *wp_split_list(const char *text, char separator) {
   json_t *parts = json_array();
   int depth = 0;
   for (const char *at = text;; at++) {
-    depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    if (*at == '[' || *at == '{') depth++;
+    if (*at == ']' || *at == '}') depth--;
     if (*at && (*at != separator || depth > 0)) continue;
     if (json_array_append_new(parts, trimmed(text, at)) != 0) break;
     if (!*at) return parts;

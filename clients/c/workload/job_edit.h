@@ -9,6 +9,13 @@
 // The keys that only job files have, as rows of wp_job_key.
 extern const wp_names wp_job_file_keys;
 
+// Among rows of wp_job_key, in any letter case; or NULL.
+const wp_job_key *wp_job_key_named(wp_names keys, const char *name);
+
+// Refuses what a sweep wrote, whose keys would otherwise be taken for a job's, misspelt. `names` is a record,
+// or a list of its columns' titles.
+bool wp_check_not_results(const json_t *names, wp_error *error);
+
 // Decodes a job as the daemon would; it may also have the keys that only job files have.
 // Drops nulls, reads 56.0 as 56 and puts names in lower case, so that equal jobs are equal JSON.
 bool wp_job_normalize(json_t *job, wp_error *error);

@@ -2,6 +2,7 @@
 
 #include "clients/c/files/contents.h"
 #include "clients/c/workload/csv_jobs.h"
+#include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/json_records.h"
 #include "clients/c/workload/table_cases.h"
 #include "clients/c/workload/tables/atk.h"
@@ -9,7 +10,7 @@
 
 static bool add_record(void *file, json_t *record, int line, wp_error *error) {
   if (wp_is_atk_case(record)) return wp_atk_add_case(file, record, line, error);
-  return wp_workload_add(file, record, line, error);
+  return wp_check_not_results(record, error) && wp_workload_add(file, record, line, error);
 }
 
 static bool read_csv(void *file, wp_cursor *text, wp_error *error) {
@@ -32,7 +33,7 @@ static bool read_text(void *file, wp_cursor *text, wp_error *error) {
   if (wp_is_ttk_table(text)) return wp_ttk_read(file, text, error);
   if (is_json(*text)) return wp_json_visit(text, add_record, file, error);
   if (is_utf8(text)) return read_csv(file, text, error);
-  wp_table_note(file, "it is not UTF-8, and is read as Windows-1252");
+  wp_job_file_note(file, "it is not UTF-8, and is read as Windows-1252");
   return wp_text_read_as("WINDOWS-1252", text, read_csv, file, error);
 }
 

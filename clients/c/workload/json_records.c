@@ -3,9 +3,11 @@
 bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_error *error) {
   wp_cursor *text = &reader->text;
   *record = NULL;
-  for (wp_cursor_skip(text, " \t\r\n,"); wp_cursor_accept(text, reader->in_list ? "]" : "[");
-       wp_cursor_skip(text, " \t\r\n,"))
+  wp_cursor_skip(text, " \t\r\n,");
+  while (wp_cursor_accept(text, reader->in_list ? "]" : "[")) {
     reader->in_list = !reader->in_list;
+    wp_cursor_skip(text, " \t\r\n,");
+  }
   *place = *text;
   if (text->at == text->end)
     return !reader->in_list ||
@@ -30,12 +32,13 @@ bool wp_json_next(wp_json_reader *reader, json_t **record, wp_cursor *place, wp_
 bool wp_json_visit(wp_cursor *place, wp_record_visitor *visit, void *context, wp_error *error) {
   wp_json_reader reader = {*place};
   json_t *record = NULL;
-  bool ok = true;
-  while (ok && (ok = wp_json_next(&reader, &record, place, error)) && record) {
-    ok = visit(context, record, place->line, error);
+  while (wp_json_next(&reader, &record, place, error)) {
+    if (!record) return true;
+    const bool ok = visit(context, record, place->line, error);
     json_decref(record);
+    if (!ok) return false;
   }
-  return ok;
+  return false;
 }
 
 typedef struct {

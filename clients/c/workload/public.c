@@ -31,7 +31,8 @@ static bool add_text(const wp_job_file *file, const char *text, wp_error *error)
 // Of a file, or else of one job.
 static warpool_workload *make(const char *path, const char *job, warpool_error *error) {
   warpool_workload *workload = calloc(1, sizeof *workload);
-  if (!workload || (path && !(workload->path = strdup(path)))) {
+  if (workload && path) workload->path = strdup(path);
+  if (!workload || (path && !workload->path)) {
     free(workload);
     wp_client_lack_memory(error, "a workload");
     return NULL;
@@ -78,7 +79,7 @@ warpool_status warpool_workload_check(warpool_client *client, warpool_workload *
       return report(&(wp_error){WP_CANCELLED, "the check was cancelled"}, WARPOOL_REFUSED, error);
     wp_workload_job *entry = &workload->contents.jobs[i];
     entry->plans_asked = 0;
-    for (json_t *params; (params = wp_job_next_plan(entry));) {
+    for (json_t *params = wp_job_next_plan(entry); params; params = wp_job_next_plan(entry)) {
       const warpool_status status = plan_once(client, entry, params, error);
       if (status != WARPOOL_OK) return status;
     }
@@ -101,7 +102,7 @@ warpool_request *warpool_workload_request(const warpool_workload *workload, size
     return NULL;
   }
   const wp_workload_job *entry = &workload->contents.jobs[job];
-  const bool runs = method && strcmp(method, "run") == 0;
+  const bool runs = strcmp(method, "run") == 0;
   if (runs && entry->plans_asked == 0) {
     wp_client_fail(error, WARPOOL_INVALID,
                    "a run needs its inputs' types; call warpool_workload_check first");

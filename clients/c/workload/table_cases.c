@@ -1,6 +1,5 @@
 #include "clients/c/workload/table_cases.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "clients/c/text.h"
@@ -27,17 +26,4 @@ void wp_table_skip(const wp_job_file *file, wp_table_case which, const char *rea
   if (!workload->skipped) workload->skipped = json_array();
   json_array_append_new(workload->skipped, json_pack("{so so so}", "id", wp_json_text(which.id), "place",
                                                      wp_json_text(place), "reason", wp_json_text(reason)));
-}
-
-void wp_table_note(const wp_job_file *file, const char *format, ...) {
-  char note[WP_MESSAGE_BYTES];
-  const int length = snprintf(note, sizeof note, "%.200s: ", file->path);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(note + length, sizeof note - (size_t)length, format, arguments);
-  va_end(arguments);
-  if (!file->workload->notes) file->workload->notes = json_object();
-  json_t *text = wp_json_text(note);
-  json_object_set_new(file->workload->notes, json_string_value(text), json_null());
-  json_decref(text);
 }

@@ -17,9 +17,6 @@ bool wp_table_add_job(const wp_job_file *file, wp_table_case which, json_t *job,
 
 void wp_table_skip(const wp_job_file *file, wp_table_case which, const char *reason);
 
-// Says what was replaced or ignored. The same text is said once for each file.
-void wp_table_note(const wp_job_file *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
 static inline void wp_table_note_all_skipped(const wp_job_file *file) {
-  wp_table_note(file, "every case is skipped");
+  wp_job_file_note(file, "every case is skipped");
 }

@@ -2,22 +2,23 @@
 
 #include <string.h>
 
+#include "clients/c/text.h"
 #include "emulator/base/numbers.h"
 
 bool wp_cursor_check_text(const wp_cursor *text, wp_error *error) {
-  static const struct {
-    const char *opening, *message;
-  } others[] = {
-      {"\xff\xfe", "the file is UTF-16; save it as UTF-8"},
-      {"\xfe\xff", "the file is UTF-16; save it as UTF-8"},
-      {"\x93NUMPY", "this is a .npy tensor, where a text file was expected"},
-      {"PK\x03\x04", "this is a workbook or a zip archive, where a text file was expected"},
-  };
-  for (int i = 0; i < WP_COUNT(others); i++) {
-    if (wp_cursor_sees(text, others[i].opening))
-      return wp_fail(error, WP_INVALID_ARGUMENT, "%s", others[i].message);
+  const char *problem = NULL;
+  if (wp_cursor_sees_utf16(text)) {
+    problem = "the file is UTF-16; save it as UTF-8";
+  } else if (wp_cursor_sees(text, "\x93NUMPY")) {
+    problem = "this is a .npy tensor, where a text file was expected";
+  } else if (wp_cursor_sees(text, "PK\x03\x04")) {
+    problem = "this is a workbook or a zip archive, where a text file was expected";
   }
-  return true;
+  return !problem || wp_fail(error, WP_INVALID_ARGUMENT, "%s", problem);
+}
+
+bool wp_cursor_sees_utf16(const wp_cursor *text) {
+  return wp_cursor_sees(text, "\xff\xfe") || wp_cursor_sees(text, "\xfe\xff");
 }
 
 bool wp_cursor_sees(const wp_cursor *text, const char *prefix) {
@@ -26,8 +27,8 @@ bool wp_cursor_sees(const wp_cursor *text, const char *prefix) {
 
 void wp_cursor_advance(wp_cursor *text, size_t bytes) {
   for (; bytes > 0; bytes--) {
-    bool lone_return = *text->at == '\r' && !wp_cursor_sees(text, "\r\n");
-    text->line += *text->at++ == '\n' || lone_return;
+    if (*text->at == '\n' || (*text->at == '\r' && !wp_cursor_sees(text, "\r\n"))) text->line++;
+    text->at++;
   }
 }
 
@@ -41,7 +42,7 @@ void wp_cursor_skip(wp_cursor *text, const char *characters) {
   while (text->at < text->end) {
     if (*text->at && strchr(characters, *text->at)) {
       wp_cursor_advance(text, 1);
-    } else if (!wp_cursor_accept(text, "\xef\xbb\xbf")) {
+    } else if (!wp_cursor_accept(text, WP_BYTE_ORDER_MARK)) {
       return;
     }
   }

@@ -16,6 +16,7 @@ bool wp_cursor_check_text(const wp_cursor *text, wp_error *error);
 static inline size_t wp_cursor_left(const wp_cursor *text) { return (size_t)(text->end - text->at); }
 
 bool wp_cursor_sees(const wp_cursor *text, const char *prefix);
+bool wp_cursor_sees_utf16(const wp_cursor *text);  // by its byte-order mark
 void wp_cursor_advance(wp_cursor *text, size_t bytes);
 
 // Passes `prefix` if it comes next.

@@ -16,26 +16,31 @@ bool wp_fail_at(const char *path, int line, wp_error *error) {
 
 bool wp_text_read_as(const char *encoding, wp_cursor *text, wp_text_reader *read, void *context,
                      wp_error *error) {
-  size_t left = wp_cursor_left(text), room = 3 * left + 1;
-  char *from = (char *)text->at, *converted = malloc(room), *to = converted;
+  size_t left = wp_cursor_left(text);
+  size_t room = 3 * left + 1;  // no byte becomes more than three
+  char *converted = malloc(room);
   if (!converted) return wp_fail(error, WP_TOO_LARGE, "no memory for the text");
+  char *from = (char *)text->at;
+  char *to = converted;
   iconv_t converter = iconv_open("UTF-8", encoding);
   const bool opened = (intptr_t)converter != -1;
   bool ok = opened && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
   if (opened) iconv_close(converter);
   wp_cursor decoded = {converted, to, 1};
-  if (!ok) wp_cursor_advance(&decoded, wp_cursor_left(&decoded));
-  ok = ok ? read(context, &decoded, error)
-          : wp_fail(error, WP_INVALID_ARGUMENT, "the text cannot be read as UTF-8 or %s; save it as UTF-8",
-                    encoding);
+  if (ok) {
+    ok = read(context, &decoded, error);
+  } else {
+    wp_cursor_advance(&decoded, wp_cursor_left(&decoded));
+    wp_error_set(error, WP_INVALID_ARGUMENT, "the text cannot be read as UTF-8 or %s; save it as UTF-8",
+                 encoding);
+  }
   text->line = decoded.line;
   free(converted);
   return ok;
 }
 
 static bool read_unicode(wp_cursor *text, wp_text_reader *read, void *context, wp_error *error) {
-  if (wp_cursor_sees(text, "\xff\xfe") || wp_cursor_sees(text, "\xfe\xff"))
-    return wp_text_read_as("UTF-16", text, read, context, error);
+  if (wp_cursor_sees_utf16(text)) return wp_text_read_as("UTF-16", text, read, context, error);
   return wp_cursor_check_text(text, error) && read(context, text, error);
 }
 

@@ -1,8 +1,11 @@
 #include "clients/c/workload/workload.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/c/json.h"
+#include "clients/c/text.h"
 #include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/source_path.h"
 #include "emulator/base/numbers.h"
@@ -12,11 +15,13 @@ static void move_key(json_t *from, json_t *to, const char *key) {
   json_object_del(from, key);
 }
 
+static json_t *name_or_line(const wp_workload_job *entry) {
+  const char *name = wp_text_at(entry->job, "name");
+  return *name || !entry->path ? json_string(name) : json_sprintf("line %d", entry->line);
+}
+
 static json_t *make_label(const wp_workload_job *entry) {
-  const char *name = json_string_value(json_object_get(entry->job, "name"));
-  json_t *label = name && *name ? json_string(name)
-                  : entry->path ? json_sprintf("line %d", entry->line)
-                                : json_string("");
+  json_t *label = name_or_line(entry);
   const char *key;
   json_t *value;
   json_object_foreach(entry->point, key, value) {
@@ -30,11 +35,15 @@ static json_t *make_label(const wp_workload_job *entry) {
   return label;
 }
 
+// The file that gives the key its value; NULL if the caller's own grid does.
+static const char *where_written(const wp_job_file *file, const char *key) {
+  return json_object_get(file->grid, key) ? NULL : file->path;
+}
+
 // A grid's constants are laid over the job's, as a variant's are.
 static bool set_constants(const wp_job_file *file, json_t *job, json_t *value, wp_error *error) {
   json_t *changes = json_pack("{sO}", "constants", value);
-  const char *written_in = json_object_get(file->grid, "constants") ? NULL : file->path;
-  bool ok = wp_job_read_constants(file->constants_files, changes, written_in, error);
+  bool ok = wp_job_read_constants(file->constants_files, changes, where_written(file, "constants"), error);
   wp_job_add_constants(job, json_object_get(changes, "constants"));
   json_decref(changes);
   return ok;
@@ -42,11 +51,12 @@ static bool set_constants(const wp_job_file *file, json_t *job, json_t *value, w
 
 static bool apply_point(const wp_job_file *file, wp_workload_job *entry, size_t point, size_t points,
                         wp_error *error) {
+  size_t period = points;  // for how many points a key keeps each value
   const char *key;
   json_t *values;
   json_object_foreach(entry->grid, key, values) {
-    points /= json_array_size(values);
-    json_t *value = json_array_get(values, point / points % json_array_size(values));
+    period /= json_array_size(values);
+    json_t *value = json_array_get(values, point / period % json_array_size(values));
     json_object_set(entry->point, key, value);
     bool is_set = strcmp(key, "constants") == 0 ? set_constants(file, entry->job, value, error)
                                                 : wp_job_set(entry->job, key, value, error);
@@ -132,10 +142,23 @@ bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error
                                .line = line,
                                .first = first};
     ok = apply_point(file, entry, point, points, error) && finish_entry(entry, points, error) &&
-         wp_job_locate_source(entry->job, json_object_get(file->grid, "source") ? NULL : file->path, error);
+         wp_job_locate_source(entry->job, where_written(file, "source"), error);
   }
   json_decref(grid);
   return ok;
+}
+
+void wp_job_file_note(const wp_job_file *file, const char *format, ...) {
+  char note[WP_MESSAGE_BYTES];
+  const int length = snprintf(note, sizeof note, "%.200s: ", file->path);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(note + length, sizeof note - (size_t)length, format, arguments);
+  va_end(arguments);
+  if (!file->workload->notes) file->workload->notes = json_object();
+  json_t *text = wp_json_text(note);
+  json_object_set_new(file->workload->notes, json_string_value(text), json_null());
+  json_decref(text);
 }
 
 json_t *wp_workload_omissions(const wp_workload *workload) {

@@ -30,7 +30,7 @@ typedef struct {
   size_t count, capacity;
   wp_workload_job *jobs;
   json_t *skipped;  // tables' cases that are left out, as {id, place, reason}; or NULL
-  json_t *notes;    // what was changed in tables' cases, as keys "PATH: TEXT"; or NULL
+  json_t *notes;    // what was replaced or ignored, as keys "PATH: TEXT"; or NULL
 } wp_workload;
 
 // A file that is being read into a workload.
@@ -44,6 +44,9 @@ typedef struct {
 
 // Adds a job for each point of the record's grid. The record is lent, and may be changed.
 bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error *error);
+
+// Says what was replaced or ignored. The same text is said once for each file.
+void wp_job_file_note(const wp_job_file *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // {skipped, notes}, both lists.
 json_t *wp_workload_omissions(const wp_workload *workload);

@@ -73,7 +73,7 @@ bool wp_atk_add_case(const wp_job_file *file, json_t *record, int line, wp_error
   bool is_read = true;
   for (size_t i = 0; is_read && i < json_array_size(inputs); i++) {
     const json_t *input = json_array_get(inputs, i);
-    is_read = (json_is_array(input) ? read_axes : read_entry)(&call, input, &fault);
+    is_read = json_is_array(input) ? read_axes(&call, input, &fault) : read_entry(&call, input, &fault);
   }
   char id[32];
   char name[48];

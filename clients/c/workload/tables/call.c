@@ -39,12 +39,6 @@ void wp_call_note(wp_table_call *call, const char *format, ...) {
   json_array_append_new(call->notes, wp_json_text(note));
 }
 
-void wp_call_pass_on(wp_table_call *call, const char *attribute) {
-  json_t *value = json_object_get(call->attributes, attribute);
-  if (value) json_object_set(call->job, attribute, value);
-  json_object_del(call->attributes, attribute);
-}
-
 bool wp_call_take_flag(wp_table_call *call, const char *attribute, bool *flag, wp_error *reason) {
   const json_t *value = json_object_get(call->attributes, attribute);
   if (!value) return true;
@@ -83,8 +77,8 @@ json_t *wp_json_numbers(const int64_t *numbers, int count) {
   return list;
 }
 
-wp_value_text wp_show_value(const json_t *value) {
-  wp_value_text shown;
+wp_shown_value wp_show_value(const json_t *value) {
+  wp_shown_value shown;
   char *text = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | WP_AS_TYPED) : NULL;
   snprintf(shown.text, sizeof shown.text, "%s", text ? text : "missing");
   free(text);

@@ -14,8 +14,8 @@ enum { WP_CALL_MAX_OPERANDS = 4 };
 typedef struct {
   const char *dtype, *format;
   json_t *shape;
-  json_t
-      *values;  // one value, [low, high], a longer list, or a distribution; "inf", "-inf" and "nan" are texts
+  // One value, [low, high], a longer list, or a distribution. "inf", "-inf" and "nan" are texts.
+  json_t *values;
   bool is_number;  // an API's scalar, which has no shape
 } wp_call_operand;
 
@@ -44,9 +44,6 @@ bool wp_call_add_operand(wp_call_operands *operands, wp_call_operand operand, wp
 
 void wp_call_note(wp_table_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// Makes the attribute, if the call has it, a key of the job.
-void wp_call_pass_on(wp_table_call *call, const char *attribute);
-
 // Takes out an attribute that is a truth value or a number. `flag` is left alone if the call lacks it.
 bool wp_call_take_flag(wp_table_call *call, const char *attribute, bool *flag, wp_error *reason);
 
@@ -63,6 +60,6 @@ json_t *wp_json_numbers(const int64_t *numbers, int count);
 // A value as JSON, cut short. It is passed by value, so that a call can stand among printf's arguments.
 typedef struct {
   char text[80];
-} wp_value_text;
+} wp_shown_value;
 
-wp_value_text wp_show_value(const json_t *value);
+wp_shown_value wp_show_value(const json_t *value);

@@ -12,8 +12,9 @@ static bool check_number(wp_table_call *call, const wp_call_operand *number, wp_
                          wp_error *reason) {
   const char *name = number->dtype ? number->dtype : "float32";
   const bool is_whole = strstr(name, "int") || strcmp(name, "bool") == 0;
-  const bool is_complex = dtype == WP_COMPLEX32 || dtype == WP_COMPLEX64;
-  if (strstr(name, "complex") ? !is_complex : !is_whole && !wp_dtypes[dtype].float_bytes)
+  const bool fits = strstr(name, "complex") ? dtype == WP_COMPLEX32 || dtype == WP_COMPLEX64
+                                            : is_whole || wp_dtypes[dtype].float_bytes > 0;
+  if (!fits)
     return wp_skip(reason, "a number of %.32s would promote %s, which warpool does not", name,
                    wp_dtypes[dtype].name);
   wp_call_note(call, "a number is replaced by a generated tensor of shape [] and the other operand's dtype");
@@ -22,18 +23,15 @@ static bool check_number(wp_table_call *call, const wp_call_operand *number, wp_
 
 static bool read_dtype(wp_table_call *call, const wp_call_operand pair[2], wp_dtype *dtype,
                        wp_error *reason) {
-  const wp_call_operand *tensor = &pair[pair[0].is_number];
-  const wp_call_operand *other = &pair[!pair[0].is_number];
-  if (!wp_vendor_dtype(tensor->dtype, dtype, reason)) return false;
-  if (other->is_number) return check_number(call, other, *dtype, reason);
-  wp_dtype second;
-  return wp_vendor_dtype(other->dtype, &second, reason) &&
-         (second == *dtype || wp_skip(reason, "it mixes %s and %s; a job has one dtype",
-                                      wp_dtypes[*dtype].name, wp_dtypes[second].name));
+  if (!pair[0].is_number && !pair[1].is_number)
+    return wp_vendor_common_dtype(&pair[0], &pair[1], dtype, reason);
+  const wp_call_operand *number = pair[0].is_number ? &pair[0] : &pair[1];
+  const wp_call_operand *other = pair[0].is_number ? &pair[1] : &pair[0];
+  return wp_vendor_dtype(other->dtype, dtype, reason) && check_number(call, number, *dtype, reason);
 }
 
 // warpool's div gives the quotient of floats, and the floor for integers.
-static bool check_rounding(wp_table_call *call, wp_dtype dtype, wp_error *reason) {
+static bool take_rounding(wp_table_call *call, wp_dtype dtype, wp_error *reason) {
   enum { NONE, TRUNCATE, FLOOR };
   static const char *const modes[] = {[NONE] = "none", [TRUNCATE] = "trunc", [FLOOR] = "floor"};
   const bool is_float = wp_dtypes[dtype].float_bytes > 0;
@@ -58,7 +56,7 @@ static bool check_rounding(wp_table_call *call, wp_dtype dtype, wp_error *reason
 }
 
 // Alpha is an attribute, or a number after the operands, or both.
-static bool check_alpha(wp_table_call *call, wp_error *reason) {
+static bool take_alpha(wp_table_call *call, wp_error *reason) {
   const json_t *alpha = json_object_get(call->attributes, "alpha");
   if (call->inputs.count == 3 && call->inputs.at[2].is_number) {
     call->inputs.count--;
@@ -71,7 +69,7 @@ static bool check_alpha(wp_table_call *call, wp_error *reason) {
 }
 
 // ATK joins the inputs' formats in one attribute, as in NCHW_ND_NCHW.
-static bool check_formats(wp_table_call *call, wp_error *reason) {
+static bool take_formats(wp_table_call *call, wp_error *reason) {
   wp_vendor_layout unused;
   for (const char *at = wp_text_at(call->attributes, "format"); *at; at += strspn(at, "_")) {
     char format[32];
@@ -123,16 +121,17 @@ static bool check_condition(wp_table_call *call, wp_error *reason) {
 bool wp_elementwise_call_to_job(wp_table_call *call, const wp_vendor_operator *vendor, wp_error *reason) {
   const bool divides = strcmp(vendor->op, "div") == 0;
   const bool selects = vendor->inputs[0] == WP_ROLE_CONDITION;
-  const wp_call_operand *pair = &call->inputs.at[selects];
+  const wp_call_operand *pair = &call->inputs.at[selects ? 1 : 0];
   wp_dtype dtype;
-  if ((strcmp(vendor->op, "add") == 0 && !check_alpha(call, reason)) ||
-      !wp_call_check_inputs(call, vendor, reason) || (selects && !check_condition(call, reason)) ||
-      !read_dtype(call, pair, &dtype, reason) || (divides && !check_rounding(call, dtype, reason)) ||
-      !check_formats(call, reason))
-    return false;
+  if (strcmp(vendor->op, "add") == 0 && !take_alpha(call, reason)) return false;
+  if (!wp_call_check_inputs(call, vendor, reason)) return false;
+  if (selects && !check_condition(call, reason)) return false;
+  if (!read_dtype(call, pair, &dtype, reason)) return false;
+  if (divides && !take_rounding(call, dtype, reason)) return false;
+  if (!take_formats(call, reason)) return false;
   json_object_set_new(call->job, "op", json_string(vendor->op));
   json_object_set_new(call->job, "dtype", json_string(wp_dtypes[dtype].name));
   if (!set_shapes(call, vendor, reason)) return false;
-  wp_call_choose_values(call, pair, 2, dtype, divides);
+  wp_call_choose_values(call, &pair[0], &pair[1], dtype, divides);
   return true;
 }

@@ -12,7 +12,7 @@ typedef struct {
   const wp_vendor_operator *vendor;
   const wp_call_operand *data, *gradient;  // either may be NULL
   wp_pooled_tensor x;
-  int stated_rank;
+  int stated_rank;  // of x, as the table has it
 } pooling;
 
 static const wp_call_operand *input_in_role(const pooling *pool, char role) {
@@ -47,8 +47,9 @@ static bool read_shape(const pooling *pool, const json_t *list, const char *fiel
   if (!wp_read_extents(list, field, shape, reason)) return false;
   if (shape->rank != pool->stated_rank || shape->rank == pool->x.shape.rank) return true;
   const int axis = pool->x.first_axis;
-  memmove(&shape->dims[axis + 1], &shape->dims[axis], (size_t)(shape->rank++ - axis) * sizeof shape->dims[0]);
+  memmove(&shape->dims[axis + 1], &shape->dims[axis], (size_t)(shape->rank - axis) * sizeof shape->dims[0]);
   shape->dims[axis] = 1;
+  shape->rank++;
   return true;
 }
 
@@ -72,7 +73,7 @@ static bool take_tensor(pooling *pool, wp_error *reason) {
     return wp_skip(reason, "the input's shape is %s, which a %d-D pool does not take",
                    wp_format_shape(&shape).text, x->stated_axes);
   }
-  x->first_axis = x->shape.rank - x->axes - channels_last;
+  x->first_axis = x->shape.rank - x->axes - (channels_last ? 1 : 0);
   if (!read_shape(pool, list, "the input's shape", &shape, reason)) return false;
   x->shape = shape;
   json_object_set_new(call->job, "shape", wp_json_numbers(shape.dims, shape.rank));
@@ -82,21 +83,14 @@ static bool take_tensor(pooling *pool, wp_error *reason) {
   return true;
 }
 
-static bool read_dtype(const pooling *pool, wp_dtype *dtype, wp_error *reason) {
-  if (!wp_vendor_dtype(first_input(pool)->dtype, dtype, reason)) return false;
-  wp_dtype own = *dtype;
-  if (pool->data && !wp_vendor_dtype(pool->data->dtype, &own, reason)) return false;
-  return own == *dtype || wp_skip(reason, "it mixes %s and %s; a job has one dtype", wp_dtypes[*dtype].name,
-                                  wp_dtypes[own].name);
-}
-
 // The attribute is one of the vendor's type codes, or a name. A tensor's own type counts above it.
 static bool take_index_dtype(const pooling *pool, wp_error *reason) {
   enum { INT32_CODE = 3, INT64_CODE = 9 };
   wp_table_call *call = pool->call;
   const json_t *stated = json_object_get(call->attributes, "index_dtype");
-  const double code = json_number_value(stated);
-  const char *name = code == INT32_CODE ? "int32" : code == INT64_CODE ? "int64" : json_string_value(stated);
+  const char *name = json_string_value(stated);
+  if (json_number_value(stated) == INT32_CODE) name = "int32";
+  if (json_number_value(stated) == INT64_CODE) name = "int64";
   if (stated && !name) return wp_skip(reason, "%s is no type of indices", wp_show_value(stated).text);
   const wp_call_operand *indices =
       pool->gradient ? input_in_role(pool, WP_ROLE_INDICES) : &call->outputs.at[1];
@@ -131,9 +125,9 @@ static bool take_windows(const pooling *pool, wp_error *reason) {
   wp_shape pooled = pool->x.shape;
   int64_t *outputs = &pooled.dims[pool->x.first_axis];
   const bool is_adaptive = strstr(pool->vendor->op, "adaptive") != NULL;
-  if (!(is_adaptive ? take_output_size(pool, &gradient, outputs, reason)
-                    : wp_call_take_window(pool->call, pool->vendor, &pool->x, outputs, reason)))
-    return false;
+  const bool ok = is_adaptive ? take_output_size(pool, &gradient, outputs, reason)
+                              : wp_call_take_window(pool->call, pool->vendor, &pool->x, outputs, reason);
+  if (!ok) return false;
   return !pool->gradient || wp_shape_equal(&gradient, &pooled) ||
          wp_skip(reason, "the gradient's shape is %s, but the windows give %s",
                  wp_format_shape(&gradient).text, wp_format_shape(&pooled).text);
@@ -166,7 +160,7 @@ bool wp_pool_call_to_job(wp_table_call *call, const wp_vendor_operator *vendor, 
   pool.gradient = input_in_role(&pool, WP_ROLE_GRADIENT);
   const bool takes_maximum = strstr(vendor->op, "max") != NULL;
   wp_dtype dtype;
-  if (!read_dtype(&pool, &dtype, reason)) return false;
+  if (!wp_vendor_common_dtype(first_input(&pool), pool.data, &dtype, reason)) return false;
   json_object_set_new(call->job, "op", json_null());  // holds its place until the axes are known
   json_object_set_new(call->job, "dtype", json_string(wp_dtypes[dtype].name));
   if (!take_tensor(&pool, reason) || !take_windows(&pool, reason) ||
@@ -179,6 +173,6 @@ bool wp_pool_call_to_job(wp_table_call *call, const wp_vendor_operator *vendor, 
   if (pool.gradient && takes_maximum)
     wp_call_note(call,
                  "a backward's indices are generated to suit its windows, whatever the table says of them");
-  wp_call_choose_values(call, first_input(&pool), 1, dtype, false);
+  wp_call_choose_values(call, first_input(&pool), NULL, dtype, false);
   return take_nan_rule(call, reason);
 }

@@ -38,6 +38,10 @@ static double read_real(const char *text, char **end) {
   return real;
 }
 
+static bool is_word(const char *text, size_t bytes, const char *word) {
+  return bytes == strlen(word) && strncmp(text, word, bytes) == 0;
+}
+
 static json_t *read_word(const char **at) {
   const char *word = *at;
   const size_t bytes = strcspn(word, SPACES ",:()[]{}'\"");
@@ -50,9 +54,9 @@ static json_t *read_word(const char **at) {
   const double real = read_real(word, &end);
   if (end == *at && isnan(real)) return json_string("nan");
   if (end == *at) return isfinite(real) ? json_real(real) : json_string(real < 0 ? "-inf" : "inf");
-  if (bytes == 4 && strncmp(word, "None", bytes) == 0) return json_null();
-  if (bytes == 4 && strncmp(word, "True", bytes) == 0) return json_true();
-  if (bytes == 5 && strncmp(word, "False", bytes) == 0) return json_false();
+  if (is_word(word, bytes, "None")) return json_null();
+  if (is_word(word, bytes, "True")) return json_true();
+  if (is_word(word, bytes, "False")) return json_false();
   return json_stringn(word, bytes);
 }
 

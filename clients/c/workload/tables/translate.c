@@ -32,13 +32,16 @@ static bool check_output_dtype(const wp_table_call *call, wp_error *reason) {
                   ours));
 }
 
-static bool translate(wp_table_call *call, const wp_vendor_operator *vendor, wp_error *reason) {
+static bool translate(wp_table_call *call, const wp_error *fault, wp_error *reason) {
+  const wp_vendor_operator *vendor = wp_vendor_operator_named(call->name, call->form);
+  // An unknown operator explains more than a fault, unless that kept its name from being read.
+  if (fault && (vendor || !*call->name)) return wp_skip(reason, "%s", fault->message);
+  if (!vendor) return wp_skip(reason, "warpool has no operator for \"%.64s\"", call->name);
   add_defaults(call, vendor);
-  const bool is_pool = strstr(vendor->op, "pool") != NULL;
-  if (!check_formats(&call->inputs, reason) || !check_formats(&call->outputs, reason) ||
-      !(is_pool ? wp_pool_call_to_job : wp_elementwise_call_to_job)(call, vendor, reason) ||
-      !check_output_dtype(call, reason))
-    return false;
+  if (!check_formats(&call->inputs, reason) || !check_formats(&call->outputs, reason)) return false;
+  const bool is_job = strstr(vendor->op, "pool") ? wp_pool_call_to_job(call, vendor, reason)
+                                                 : wp_elementwise_call_to_job(call, vendor, reason);
+  if (!is_job || !check_output_dtype(call, reason)) return false;
   const char *op = wp_text_at(call->job, "op");
   if (json_object_size(call->attributes) > 0)
     return wp_skip(reason, "%s has no %s", op, json_object_iter_key(json_object_iter(call->attributes)));
@@ -53,19 +56,13 @@ bool wp_table_add_call(const wp_job_file *file, wp_table_case which, const char 
                        const wp_error *fault, wp_error *error) {
   if (json_array_size(file->workload->skipped) >= WP_WORKLOAD_MAX_JOBS)
     return wp_fail(error, WP_TOO_LARGE, "over %d cases are skipped", WP_WORKLOAD_MAX_JOBS);
-  const wp_vendor_operator *vendor = wp_vendor_operator_named(call->name, call->form);
   json_object_set_new(call->job, "name", wp_json_text(name));
   wp_error reason;
-  bool ok = true;
-  if (!vendor && (*call->name || !fault)) {
-    wp_error_set(&reason, WP_INVALID_ARGUMENT, "warpool has no operator for \"%.64s\"", call->name);
+  if (!translate(call, fault, &reason)) {
     wp_table_skip(file, which, reason.message);
-  } else if (fault || !translate(call, vendor, &reason)) {
-    wp_table_skip(file, which, fault ? fault->message : reason.message);
-  } else {
-    for (size_t i = 0; i < json_array_size(call->notes); i++)
-      wp_table_note(file, "%s", json_string_value(json_array_get(call->notes, i)));
-    ok = wp_table_add_job(file, which, call->job, call->output_shapes, error);
+    return true;
   }
-  return ok;
+  for (size_t i = 0; i < json_array_size(call->notes); i++)
+    wp_job_file_note(file, "%s", json_string_value(json_array_get(call->notes, i)));
+  return wp_table_add_job(file, which, call->job, call->output_shapes, error);
 }

@@ -70,25 +70,28 @@ static const column columns[] = {
     {"other_runtime_params", REFUSED},
 };
 
-static bool has_column(const wp_csv_record *header, const char *name, size_t *position) {
-  for (*position = 0; *position < json_array_size(header->cells); ++*position) {
-    if (strcasecmp(wp_csv_cell(header, *position), name) == 0) return true;
+// Its position, or -1.
+static int find_column(const wp_csv_record *header, const char *name) {
+  for (size_t i = 0; i < json_array_size(header->cells); i++) {
+    if (strcasecmp(wp_csv_cell(header, i), name) == 0) return (int)i;
   }
-  return false;
+  return -1;
+}
+
+static bool is_header(const wp_csv_record *record) {
+  return find_column(record, "testcase_name") >= 0 &&
+         (find_column(record, "op_name") >= 0 || find_column(record, "api_name") >= 0);
 }
 
 // Passes the header and gives the delimiter, which a spreadsheet may have changed; or 0 for another file.
 static char read_header(wp_cursor *text, wp_csv_record *header) {
   wp_cursor_skip(text, " \t\r\n");
-  for (const char *delimiter = ",;\t"; *delimiter && !wp_cursor_sees(text, "[") && !wp_cursor_sees(text, "{");
-       delimiter++) {
+  if (wp_cursor_sees(text, "[") || wp_cursor_sees(text, "{")) return 0;
+  for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
     wp_cursor rest = *text;
-    size_t unused;
-    if (wp_csv_next(&rest, *delimiter, header) && has_column(header, "testcase_name", &unused) &&
-        (has_column(header, "op_name", &unused) || has_column(header, "api_name", &unused))) {
-      *text = rest;
-      return *delimiter;
-    }
+    if (!wp_csv_next(&rest, *delimiter, header) || !is_header(header)) continue;
+    *text = rest;
+    return *delimiter;
   }
   return 0;
 }
@@ -114,8 +117,9 @@ static bool read_cell(wp_table_call *call, const char *name, const char *cell, j
     return true;
   }
   const column *known = &columns[found];
-  // "((), ())" is two scalars.
-  if (known->kind == IDLE || (is_blank(cell) && !strstr(known->name, "shapes")) || !*cell) return true;
+  // Among shapes, "((), ())" is two scalars.
+  const bool is_empty = strstr(known->name, "shapes") ? !*cell : is_blank(cell);
+  if (known->kind == IDLE || is_empty) return true;
   if (known->kind == REFUSED) return wp_skip(reason, "warpool has nothing like its %s", known->name);
   if (known->kind == REPLACED) {
     wp_call_note(call, "the files of %s are not read; inputs are generated", known->name);
@@ -183,7 +187,8 @@ static bool is_output(const wp_table_call *call, const json_t *row, int position
   const json_t *positions = json_object_get(row, "output_tensor_indexes");
   if (!positions && wp_names_in_place_api(call->name)) return position == 0;
   if (!positions) return position == count - 1 && !strchr(call->name, '.');
-  for (size_t i = 0; i == 0 || i < json_array_size(positions); i++) {
+  const size_t listed = (size_t)wp_max((int64_t)json_array_size(positions), 1);  // or it is a lone number
+  for (size_t i = 0; i < listed; i++) {
     const json_int_t stated = json_integer_value(entry_at(row, "output_tensor_indexes", i));
     if (stated == position || stated == position - count) return true;
   }
@@ -235,7 +240,19 @@ static bool read_call(wp_table_call *call, const json_t *row, wp_error *reason) 
   json_object_foreach(attributes, name, value) {
     if (!wp_call_set_attribute(call, name, value, reason)) return false;
   }
-  return (call->form == WP_CALL_API ? read_api_operands : read_kernel_operands)(call, row, reason);
+  return call->form == WP_CALL_API ? read_api_operands(call, row, reason)
+                                   : read_kernel_operands(call, row, reason);
+}
+
+static bool read_cells(wp_table_call *call, const wp_csv_record *header, const wp_csv_record *record,
+                       json_t *row, wp_error *reason) {
+  for (size_t i = 0; i < json_array_size(record->cells); i++) {
+    const char *cell = wp_csv_cell(record, i);
+    if (i >= json_array_size(header->cells) && *cell)
+      return wp_skip(reason, "it has more cells than the header");
+    if (!read_cell(call, wp_csv_cell(header, i), cell, row, reason)) return false;
+  }
+  return true;
 }
 
 static bool add_row(const wp_job_file *file, const wp_csv_record *header, const wp_csv_record *record,
@@ -243,21 +260,14 @@ static bool add_row(const wp_job_file *file, const wp_csv_record *header, const 
   wp_table_call call = wp_call_new(WP_CALL_KERNEL);
   json_t *row = json_object();
   wp_error fault;
-  bool is_read = true;
-  for (size_t i = 0; is_read && i < json_array_size(record->cells); i++) {
-    const char *cell = wp_csv_cell(record, i);
-    is_read = i < json_array_size(header->cells)
-                  ? read_cell(&call, wp_csv_cell(header, i), cell, row, &fault)
-                  : !*cell || wp_skip(&fault, "it has more cells than the header");
-  }
+  bool is_read = read_cells(&call, header, record, row, &fault);
   if (json_object_get(row, "api_name")) call.form = WP_CALL_API;
   call.name = wp_text_at(row, call.form == WP_CALL_API ? "api_name" : "op_name");
   const bool is_empty = is_read && json_object_size(row) == 0;
   is_read = is_read && read_call(&call, row, &fault);
-  size_t position;
   char line[24];
   snprintf(line, sizeof line, "line %d", record->text.line);
-  const char *id = has_column(header, "testcase_name", &position) ? wp_csv_cell(record, position) : "";
+  const char *id = wp_csv_cell(record, (size_t)find_column(header, "testcase_name"));
   if (!*id) id = line;
   const bool ok = is_empty || wp_table_add_call(file, (wp_table_case){id, record->text.line}, id, &call,
                                                 is_read ? NULL : &fault, error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 typedef struct {
+  // Of two inputs' kinds, the later in this list wins.
   enum { UNSTATED, RANGE, NEGATIVE_INFINITY, DISTRIBUTION, NOT_FINITE } kind;
   double low, high;  // of a range
   bool has_extras;   // single values to be planted among those of a range
@@ -74,11 +75,11 @@ static bool is_plain_range(const json_t *values) {
          json_is_number(json_array_get(values, 1));
 }
 
-void wp_call_choose_values(wp_table_call *call, const wp_call_operand *inputs, int count, wp_dtype dtype,
-                           bool divides) {
-  wanted values = read_wanted(inputs[0].values, dtype);
-  for (int i = 1; i < count; i++) values = combine(call, values, read_wanted(inputs[i].values, dtype), dtype);
-  if (call->takes_only_ranges && values.kind != UNSTATED && !is_plain_range(inputs[0].values))
+void wp_call_choose_values(wp_table_call *call, const wp_call_operand *first, const wp_call_operand *second,
+                           wp_dtype dtype, bool divides) {
+  wanted values = read_wanted(first->values, dtype);
+  if (second) values = combine(call, values, read_wanted(second->values, dtype), dtype);
+  if (call->takes_only_ranges && values.kind != UNSTATED && !is_plain_range(first->values))
     values.kind = DISTRIBUTION;
   switch (values.kind) {
     case UNSTATED: break;

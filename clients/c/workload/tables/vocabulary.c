@@ -9,6 +9,7 @@
 enum { API = WP_CALL_API, KERNEL = WP_CALL_KERNEL, BOTH = API | KERNEL };
 enum { TENSORFLOW = WP_STANDS_IN | WP_PADS_BY_MODE };
 
+// Entries of an operator's defaults.
 #define NHWC "'data_format': 'NHWC',"
 #define NDHWC "'data_format': 'NDHWC',"
 #define EXCLUSIVE "'count_include_pad': False,"
@@ -243,6 +244,15 @@ bool wp_vendor_dtype(const char *name, wp_dtype *dtype, wp_error *reason) {
   if (row < 0) return wp_skip(reason, "warpool has no dtype %.32s", name);
   *dtype = (wp_dtype)row;
   return true;
+}
+
+bool wp_vendor_common_dtype(const wp_call_operand *first, const wp_call_operand *second, wp_dtype *dtype,
+                            wp_error *reason) {
+  if (!wp_vendor_dtype(first->dtype, dtype, reason)) return false;
+  wp_dtype other = *dtype;
+  if (second && !wp_vendor_dtype(second->dtype, &other, reason)) return false;
+  return other == *dtype || wp_skip(reason, "it mixes %s and %s; a job has one dtype", wp_dtypes[*dtype].name,
+                                    wp_dtypes[other].name);
 }
 
 bool wp_vendor_layout_of(const char *format, wp_vendor_layout *layout, wp_error *reason) {

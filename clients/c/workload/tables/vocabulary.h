@@ -4,10 +4,10 @@
 #include "clients/c/workload/tables/call.h"
 
 typedef enum {
-  WP_STANDS_IN = 1 << 0,     // warpool's plan is that of another of the vendor's operators
-  WP_GIVES_MASK = 1 << 1,    // in place of indices
-  WP_PADS_BY_MODE = 1 << 2,  // it takes SAME, VALID and CALCULATED
-  WP_FOLLOWS_ONNX = 1 << 3,  // pads lists every start and then every end, and no strides are strides of 1
+  WP_STANDS_IN = 1 << 0,          // warpool's plan is that of another of the vendor's operators
+  WP_GIVES_MASK = 1 << 1,         // in place of indices
+  WP_PADS_BY_MODE = 1 << 2,       // it takes SAME, VALID and CALCULATED
+  WP_FOLLOWS_ONNX = 1 << 3,       // pads lists every start and then every end, and empty strides are 1
   WP_LEADING_CONDITION = 1 << 4,  // a short condition lines up with the first axes
 } wp_vendor_trait;
 
@@ -44,6 +44,10 @@ bool wp_call_check_inputs(const wp_table_call *call, const wp_vendor_operator *v
 bool wp_call_set_attribute(wp_table_call *call, const char *name, json_t *value, wp_error *reason);
 
 bool wp_vendor_dtype(const char *name, wp_dtype *dtype, wp_error *reason);
+
+// That of two tensors, which must agree. `second` may be NULL.
+bool wp_vendor_common_dtype(const wp_call_operand *first, const wp_call_operand *second, wp_dtype *dtype,
+                            wp_error *reason);
 
 typedef enum { WP_LAYOUT_UNNAMED, WP_LAYOUT_CHANNELS_FIRST, WP_LAYOUT_CHANNELS_LAST } wp_vendor_layout;
 

@@ -27,6 +27,9 @@ static bool read_list(const json_t *value, const char *attribute, int64_t least,
   return true;
 }
 
+// A lone value serves every axis.
+static int64_t value_for(const wp_shape *list, int axis) { return list->dims[list->rank == 1 ? 0 : axis]; }
+
 // Leaves the pooled axes of a list that also has the batch and the channels.
 static bool drop_batch_and_channels(const wp_pooled_tensor *x, const char *attribute, wp_shape *list,
                                     wp_error *reason) {
@@ -59,12 +62,13 @@ bool wp_call_take_axes(wp_table_call *call, const wp_pooled_tensor *x, const cha
   if (is_long && !drop_batch_and_channels(x, attribute, &list, reason)) return false;
   if (list.rank > 1 && list.rank != x->stated_axes)
     return wp_skip(reason, "%s has %d values for %d axes", attribute, list.rank, x->stated_axes);
-  const int added = x->axes - x->stated_axes;
-  for (int axis = 0; list.rank > 0 && axis < x->axes; axis++)
-    values[axis] = axis < added ? 1 : list.dims[list.rank == 1 ? 0 : axis - added];
-  if (list.rank > 0)
+  if (list.rank > 0) {
+    const int added = x->axes - x->stated_axes;
+    if (added) values[0] = 1;
+    for (int axis = 0; axis < x->stated_axes; axis++) values[added + axis] = value_for(&list, axis);
     json_object_set_new(call->job, attribute,
                         is_long || added ? wp_json_numbers(values, x->axes) : json_incref(stated));
+  }
   json_object_del(call->attributes, attribute);
   return true;
 }
@@ -74,20 +78,27 @@ static bool take_pads(wp_table_call *call, const wp_vendor_operator *vendor, con
   json_t *stated = json_object_get(call->attributes, "padding");
   wp_shape list = {0};
   if (stated && !read_list(stated, "padding", 0, &list, reason)) return false;
+  if (list.rank == 0) return true;
   const int axes = x->stated_axes;
   const int added = x->axes - axes;
   const bool has_sides = list.rank == 2 * axes;
   if (list.rank > 1 && list.rank != axes && !has_sides)
     return wp_skip(reason, "padding has %d values for %d axes", list.rank, axes);
-  const bool in_pairs = has_sides && !(vendor->traits & WP_FOLLOWS_ONNX);
-  for (int axis = 0; list.rank > 0 && axis < axes; axis++) {
-    const int start = list.rank == 1 ? 0 : in_pairs ? 2 * axis : axis;
-    w->before[added + axis] = list.dims[start];
-    w->after[added + axis] = list.dims[start + (in_pairs ? 1 : has_sides ? axes : 0)];
+  int64_t *before = &w->before[added];
+  int64_t *after = &w->after[added];
+  for (int axis = 0; axis < axes; axis++) {
+    if (!has_sides) {
+      before[axis] = after[axis] = value_for(&list, axis);
+    } else if (vendor->traits & WP_FOLLOWS_ONNX) {
+      before[axis] = list.dims[axis];
+      after[axis] = list.dims[axes + axis];
+    } else {
+      before[axis] = list.dims[2 * axis];
+      after[axis] = list.dims[2 * axis + 1];
+    }
   }
-  if (list.rank > 0)
-    json_object_set_new(call->job, "padding",
-                        has_sides || added ? wp_json_numbers(w->before, w->axes) : json_incref(stated));
+  json_object_set_new(call->job, "padding",
+                      has_sides || added ? wp_json_numbers(w->before, w->axes) : json_incref(stated));
   return true;
 }
 
@@ -100,7 +111,8 @@ static int64_t count_windows(const window *w, int axis) {
   const int64_t room = padded - span(w, axis) + (w->ceil_mode ? stride - 1 : 0);
   if (room < 0) return 0;
   const int64_t count = room / stride + 1;
-  return count - (w->ceil_mode && (count - 1) * stride >= w->before[axis] + w->input[axis]);
+  const bool last_starts_in_padding = (count - 1) * stride >= w->before[axis] + w->input[axis];
+  return w->ceil_mode && last_starts_in_padding ? count - 1 : count;
 }
 
 // SAME gives an output for each stride, and puts the odd element of padding at the end.
@@ -177,8 +189,7 @@ static bool take_sizes(wp_table_call *call, const wp_vendor_operator *vendor, co
 static bool take_padding(wp_table_call *call, const wp_vendor_operator *vendor, const wp_pooled_tensor *x,
                          padding_mode mode, window *w, wp_error *reason) {
   if (mode == CALCULATED) {
-    json_t *ceil_mode = json_object_get(call->attributes, "ceil_mode");
-    if (ceil_mode) json_object_set(call->job, "ceil_mode", ceil_mode);
+    wp_copy_fields(call->job, call->attributes, (const char *[]){"ceil_mode", NULL});
     if (!take_pads(call, vendor, x, w, reason) ||
         !wp_call_take_flag(call, "ceil_mode", &w->ceil_mode, reason))
       return false;
@@ -197,7 +208,8 @@ static bool take_divisor(wp_table_call *call, wp_error *reason) {
     if (!wp_call_take_flag(call, "count_include_pad", &include_pad, reason)) return false;
     json_object_set_new(call->job, "count_include_pad", json_boolean(include_pad));
   }
-  wp_call_pass_on(call, "divisor_override");
+  wp_copy_fields(call->job, call->attributes, (const char *[]){"divisor_override", NULL});
+  json_object_del(call->attributes, "divisor_override");
   return true;
 }
 
