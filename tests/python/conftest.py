@@ -2,6 +2,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import PROGRAMS, TOKEN
 
 import warpool
 
@@ -23,13 +24,14 @@ def device():
 
 @pytest.fixture
 def start_daemon(tmp_path, monkeypatch):
-    """Starts warpoold in the test's folder, and returns the address that it listens on."""
+    """Starts warpoold in the test's folder, which has a file "token". Returns its address."""
     monkeypatch.chdir(tmp_path)
+    Path("token").touch(0o600)
+    Path("token").write_text(TOKEN)
     started = []
 
     def start(*flags):
-        program = Path(warpool.__file__).parent / "bin" / "warpoold"
-        started.append(subprocess.Popen([program, *flags], stderr=subprocess.PIPE, text=True))
+        started.append(subprocess.Popen([PROGRAMS / "warpoold", *flags], stderr=subprocess.PIPE, text=True))
         return next(line for line in started[-1].stderr if "listening on" in line).split()[-1]
 
     yield start

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from support import TOKEN
 
 import warpool
 
-TOKEN = "a-token-for-these-tests"
 ONES = np.ones(3, np.float32)
 ENDLESS = {  # minutes of work
     "kernel_size": 63,
@@ -108,6 +108,11 @@ def test_errors_are_exceptions_by_code(device):
     assert (copy.code, copy.facts["rule"], str(copy)) == ("illegal_tiling", "ub_capacity", str(caught.value))
 
 
+def test_each_exception_has_the_daemons_code():
+    kinds = (warpool.Error, warpool.Cancelled, warpool.NoMemory, warpool.DeadlineExceeded)
+    assert [kind.code for kind in kinds] == ["error", "cancelled", "no_memory", "deadline_exceeded"]
+
+
 def test_the_server_comes_from_the_environment(start_daemon, monkeypatch):
     monkeypatch.setenv("WARPOOL_SERVER", "unix:socket")
     with pytest.raises(warpool.Disconnected, match="cannot connect"):
@@ -118,8 +123,6 @@ def test_the_server_comes_from_the_environment(start_daemon, monkeypatch):
 
 
 def test_token_and_tls(start_daemon):
-    Path("token").touch(0o600)
-    Path("token").write_text(TOKEN)
     certify = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
         "-addext subjectAltName=IP:127.0.0.1 -keyout key -out cert"

@@ -1,10 +1,8 @@
 """Arrays from `empty` reach a local daemon without a copy, and are otherwise like any other."""
 
-import socket
-
 import numpy as np
 import pytest
-from test_memory import MIB, eventually, forked, ones, values_in
+from support import MIB, eventually, forked, ones, values_in
 
 import warpool
 
@@ -104,14 +102,9 @@ def test_it_outlives_its_device(device):
         first.empty(1)
 
 
-def test_it_works_over_tcp(start_daemon, tmp_path):
-    token = tmp_path / "token"
-    token.write_text("0123456789abcdef" * 2)
-    token.chmod(0o600)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"tcp:127.0.0.1:{probe.getsockname()[1]}"
-    start_daemon("--listen", address, "--token-file", token)
-    with warpool.connect(address, token_file=token) as device:
+def test_it_works_over_tcp(start_daemon):
+    address = start_daemon("--listen=tcp:127.0.0.1:0", "--token-file=token")
+    with warpool.connect(address, token_file="token") as device:
         assert values_in(device.add(filled(device, 2, 1), 1)) == [2]
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import PROGRAMS
 
 import warpool
 
-COMMAND = Path(warpool.__file__).parent / "bin/warpool"
 JOB = {"op": "max_pool2d", "shape": [1, 4, 8, 8], "kernel_size": 2}
 HEADER = "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes\n"
 
@@ -28,7 +28,7 @@ def tables(tmp_path, monkeypatch):
 
 
 def command(*words, status=0):
-    done = subprocess.run([COMMAND, *words], capture_output=True, text=True)
+    done = subprocess.run([PROGRAMS / "warpool", *words], capture_output=True, text=True)
     assert done.returncode == status, done.stderr
     return done.stdout + done.stderr
 
@@ -125,3 +125,12 @@ def test_a_model_gets_the_way_to_its_jobs(name):
     Path("model.pth").write_bytes(b"PK\x03\x04model/data.pkl")
     assert "python -m warpool jobs" in command(name, "model.onnx", status=2)
     assert "warpool.jobs_of" in command(name, "model.pth", status=2)
+
+
+def test_a_sweep_s_results_are_not_taken_for_jobs():
+    Path("jobs.json").write_text(json.dumps(JOB))
+    for name in ("rows.jsonl", "rows.csv"):
+        command("sweep", "jobs.json", "--no-run", "--out", name)
+    Path("summary.json").write_text(command("sweep", "jobs.json", "--no-run", "--json"))
+    for name in ("rows.jsonl", "rows.csv", "summary.json"):
+        assert f"{name}:1: this is a sweep's result file, not a job file" in command("sweep", name, status=2)

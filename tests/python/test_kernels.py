@@ -7,16 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from support import ROOT
 
 import warpool
 from warpool import InOut, Out
-
-ROOT = Path(__file__).parents[2]
 
 AXPY = """
 template <typename T>

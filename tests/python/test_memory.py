@@ -1,60 +1,26 @@
 """Results act as ordinary arrays across a fork, and memory stays near what is in use."""
 
-import contextlib
-import multiprocessing
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support import MIB, eventually, forked, ones, values_in
 
 import warpool
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
-MIB = 1 << 20
 ONES = np.ones(MIB // 2, np.float32)
-
-
-def ones(mib):
-    return np.ones(mib * MIB // 4, np.float32)
 
 
 def shared_mib():
     """The pages of segments that this process has in memory."""
     line = next(line for line in Path("/proc/self/status").read_text().splitlines() if "RssShmem" in line)
     return int(line.split()[1]) >> 10
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@contextlib.contextmanager
-def forked(function):
-    """Forks now, and gives a call that runs the function in the child and returns its result."""
-    ours, theirs = multiprocessing.Pipe()
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: theirs.recv() or theirs.send(function())
-    )
-    child.start()
-    theirs.close()
-    try:
-        yield lambda: ours.send(None) or ours.recv()
-    finally:
-        child.kill()
-        child.join()
-
-
-def values_in(array):
-    return np.unique(array).tolist()
 
 
 @pytest.fixture

@@ -6,14 +6,13 @@ import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import pytest
+from support import PROGRAMS, ROOT
 
 import warpool
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 JOB = {"shape": [1, 8, 8, 28, 28], "kernel_size": 2}
 WORKLOAD = [JOB | {"name": "first", "fill": "ties"}, JOB | {"kernel_size": 3}, JOB | {"kernel_size": 0}]
 
@@ -103,11 +102,11 @@ def test_compare_agrees_with_a_sweep_of_the_same_file(tmp_path):
     jobs = [JOB | {"weight": 3, "seed": 2, "grid": {"shape.1": [8, 64]}}, JOB | {"dilation": 2}]
     path.write_text("\n".join(map(json.dumps, jobs)))
     variants = "auto,gather,revision=2026-08,simt+threads=64,tuned"
-    command = [Path(warpool.__file__).parent / "bin/warpool", "sweep", path, "--no-run", "--json"]
+    command = [PROGRAMS / "warpool", "sweep", path, "--no-run", "--json"]
     swept = json.loads(subprocess.check_output([*command, "--compare", f"given,{variants}"]))
     result = warpool.compare(path, variants)
-    for ours, theirs in [("name", "name"), ("revision", "revision"), ("high_us", "high_us")]:
-        assert [row[ours] for row in result] == [row.get(theirs) for row in swept["rows"]]
+    for key in ("name", "revision", "high_us"):
+        assert [row[key] for row in result] == [row.get(key) for row in swept["rows"]]
     assert [row["weight"] for row in result[::6]] == [1.5, 1.5, 1]
     assert [total["strategy"] for total in result.totals] == ["vendor", *variants.split(",")]
     for ours, theirs in zip(result.totals[1:], swept["totals"][1:], strict=True):
@@ -186,6 +185,6 @@ def test_examples(example, extra, column):
     pytest.importorskip("pandas")
     pytest.importorskip(extra)
     table = subprocess.run(
-        [sys.executable, EXAMPLES / example], check=True, stdout=subprocess.PIPE, text=True
+        [sys.executable, ROOT / "examples" / example], check=True, stdout=subprocess.PIPE, text=True
     ).stdout
     assert column in table and "c3d-pool1" in table and "NaN" not in table

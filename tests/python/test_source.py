@@ -1,15 +1,14 @@
 """A user's kernel as a job's strategy."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from support import ROOT
 
 import warpool
 
-ROOT = Path(__file__).parents[2]
 BUILT_IN = ROOT / "emulator/ops/pool/simt/max_pool3d.asc"
 UNIT_WINDOW = (ROOT / "tests/data/unit_window.asc").read_text()
 

@@ -1,7 +1,6 @@
 """What goes in and comes out, and how long it lives."""
 
 import gc
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +8,8 @@ from numpy.testing import assert_array_equal
 
 import warpool
 
-SMALL, SHARED = (
-    (1, 2, 4, 6, 8),
-    (1, 5, 16, 128, 130),
-)  # within a message; in shared memory, on several threads
+SMALL = (1, 2, 4, 6, 8)  # within a message
+SHARED = (1, 5, 16, 128, 130)  # in shared memory, on several threads
 LAYOUTS = {
     "plain": lambda x: x,
     "fortran": np.asfortranarray,
@@ -169,11 +166,8 @@ def test_a_chain_from_a_generator_of_temporaries(device):
 @pytest.mark.parametrize("length", [1, 4095, 4096, 1 << 15])
 @pytest.mark.parametrize("listen", ["unix:socket", "tcp:127.0.0.1:0"])
 def test_a_chain_takes_and_gives_as_many_arrays_as_the_daemon(start_daemon, listen, length):
-    Path("token").touch(0o600)
-    Path("token").write_text("a-token-for-these-tests")
-    with warpool.connect(
-        start_daemon("--listen", listen, "--token-file=token"), token_file="token"
-    ) as device:
+    address = start_daemon("--listen", listen, "--token-file=token")
+    with warpool.connect(address, token_file="token") as device:
         arrays = [np.full((1, 1, length), i, np.float32) for i in range(device.info().limits.chain_inputs)]
         jobs = [{"op": "max_pool2d", "kernel_size": 1, "inputs": [array]} for array in arrays]
         wanted = [{"job": i, "output": output} for i in range(len(jobs)) for output in (0, 1)]

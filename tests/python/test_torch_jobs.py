@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from support import PROGRAMS, ROOT
 
 import warpool
 
@@ -100,9 +101,7 @@ def test_the_jobs_compute_what_the_layer_does(device, layer, shape):
     x = torch.randn(shape, requires_grad=True)
     y = layer(x)
     y.backward(y.detach())
-    forward, backward = (
-        {key: job[key] for key in job.keys() - {"weight"}} for job in warpool.jobs_of(layer, x, backward=True)
-    )
+    forward, backward = warpool.jobs_of(layer, x, backward=True)
     outputs = device.run(forward, x.detach().view(forward["shape"])).outputs
     torch.testing.assert_close(outputs[0].view(y.shape), y)
     torch.testing.assert_close(device.run(backward, *outputs).outputs[0].view(shape), x.grad)
@@ -180,10 +179,10 @@ def test_a_model_that_cannot_be_copied_is_refused():
 
 
 def test_the_readme_goes_from_a_model_to_a_report(tmp_path, monkeypatch):
-    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    readme = (ROOT / "README.md").read_text()
     program, command = (re.search(f"```{kind}\n(.*?)```", readme, re.DOTALL)[1] for kind in ("py", "bash"))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(warpool.__file__).parent / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", str(PROGRAMS), prepend=os.pathsep)
     exec(program, {})
     subprocess.run(command, shell=True, check=True)
     report = Path("model.html").read_text()

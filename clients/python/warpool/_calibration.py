@@ -10,7 +10,7 @@ from ._errors import InvalidArgument
 from ._reports import Report
 from ._tables import Table, records
 from ._tensors import named_dtypes
-from ._workload import JOB_FILE_KEYS
+from ._workload import POINT_KEYS
 
 
 def measurements(jobs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def measurements(jobs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     for i, job in enumerate(jobs):
         if not isinstance(job, Mapping) or job.get("measured_us") is None:
             raise InvalidArgument(f"jobs[{i}] has no measured_us; give its time on the chip, or leave it out")
-        params["jobs"].append(named_dtypes({key: job[key] for key in job if key not in JOB_FILE_KEYS}))
+        params["jobs"].append(named_dtypes({key: job[key] for key in job if key not in POINT_KEYS}))
         params["measured_us"].append(job["measured_us"])
     return params
 

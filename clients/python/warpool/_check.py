@@ -17,6 +17,16 @@ Tiling: TypeAlias = (
 )
 
 _LAST_LINE = 2**31 - 1
+_SUMMARY = (
+    "line",
+    "launches",
+    "fits_job",
+    "revision",
+    "strategy",
+    "planned_strategy",
+    "note",
+    "outputs_equal",
+)
 
 
 def _is_text(tiling: str) -> bool:
@@ -53,20 +63,7 @@ class Check(Report):
     """Whether a tiling is `clean`: its `differences` and `hazards`, and a `fault` or `outputs_equal`."""
 
     def _tables(self) -> Iterable[Table]:
-        yield fields(
-            f"The tiling is {'clean' if self['clean'] else 'NOT clean'}",
-            self,
-            [
-                "line",
-                "launches",
-                "fits_job",
-                "revision",
-                "strategy",
-                "planned_strategy",
-                "note",
-                "outputs_equal",
-            ],
-        )
+        yield fields(f"The tiling is {'clean' if self['clean'] else 'NOT clean'}", self, _SUMMARY)
         yield records("Fields that differ", self["differences"], ["field", "given", "planned"])
         yield Table("Hints", [[hint] for hint in self["hints"]])
         yield records("Hazards", self["hazards"], ["code", "spoils", "message"])

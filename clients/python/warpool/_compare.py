@@ -14,14 +14,14 @@ from ._device import connect
 from ._errors import IllegalTiling, InvalidArgument, TooLarge
 from ._reports import Report
 from ._tensors import named_dtypes
-from ._workload import FILE_KEYS, weighted_points
+from ._workload import JOB_FILE_KEYS, weighted_points
 
 Strategy: TypeAlias = Callable[[Report], Mapping[str, Any] | None] | Mapping[str, Any] | str
 
 _VENDOR = "vendor"
 _DEFAULT = "default"  # its name where some job's plan is warpool's own
 _MAX_BATCHES = 64  # each makes connections
-_NOT_SENT = (*FILE_KEYS, "plan")
+_NOT_SENT = (*JOB_FILE_KEYS, "plan")
 _REFUSED = {"strategy": "refused"}  # names none, so a row that failed stays out of the totals
 _OWN_TILING = ("override", "source")
 _INPUT_KEYS = ("shape", "shapes", "dtype", "index_dtype")
@@ -130,7 +130,7 @@ def _compare_batch(
     with connect(**connection) as device:
         job_keys = device.info()["job_keys"]
         for number, given in jobs:
-            job = named_dtypes(_without(given, FILE_KEYS))
+            job = named_dtypes(_without(given, JOB_FILE_KEYS))
             try:
                 plan = dict(device.plan(_without(job, _OWN_TILING), defaults=True))
             except (InvalidArgument, IllegalTiling, TooLarge) as refusal:
@@ -174,7 +174,7 @@ def _row(row: Row, standing: Row | None) -> Row:
         "name": job.get("name"),
         "kernel": row.get("strategy", job.get("strategy")),
         "override": job.get("override", {}),
-        "error": error and f"{error['code']}: {error['message']}",
+        "error": f"{error['code']}: {error['message']}" if error else None,
         "keys": job,
     }
 

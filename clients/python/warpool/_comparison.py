@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from ._tables import Table, as_html, as_text
+from ._tables import Table, Tabular
 from ._verdict import format_comparison, format_range
 
 Row: TypeAlias = dict[str, Any]
@@ -15,14 +15,12 @@ def _against_vendor(total: Mapping[str, Any], vendor: Mapping[str, Any]) -> str:
     text = format_comparison(total)
     if total["sampled_jobs"]:
         text += f" (judged on a sample of {total['sampled_jobs']} jobs)"
-    return (
-        text
-        if total["jobs"] == vendor["jobs"] == total["shared_jobs"]
-        else (f"on the {total['shared_jobs']} that both ran: {text}")
-    )
+    if total["jobs"] == vendor["jobs"] == total["shared_jobs"]:
+        return text
+    return f"on the {total['shared_jobs']} that both ran: {text}"
 
 
-class Comparison(list[Row]):
+class Comparison(Tabular, list[Row]):
     """A row for each job and strategy, for pandas. It prints as its `totals`.
 
     `totals` has a row for each strategy, `winner` is the workload's, and `winners` has each job's or None.
@@ -35,15 +33,6 @@ class Comparison(list[Row]):
         self.totals = totals
         self.winner = winner
         self.winners = winners
-
-    def __repr__(self) -> str:
-        return as_text(self._tables()) or super().__repr__()
-
-    def _repr_html_(self) -> str:
-        return as_html(self._tables())
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(repr(self))
 
     def _tables(self) -> Iterable[Table]:
         lines = [

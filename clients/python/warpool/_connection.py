@@ -1,10 +1,11 @@
 """A connection through libwarpool, for one thread at a time."""
 
+import itertools
 import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from ctypes import byref, c_void_p
+from ctypes import c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
@@ -73,10 +74,13 @@ def encode(params: object) -> bytes:
 class Reply:
     def __init__(self, pointer: int) -> None:
         self._owner = Owner(pointer, library().warpool_reply_free)
-        text = library().warpool_reply_json(pointer)
+
+    def body(self) -> Any:
+        """Reading it takes longer than a small job does."""
+        text = library().warpool_reply_json(self._owner.pointer)
         if text is None:
             raise NoMemory("no memory for a reply")
-        self.body: Any = json.loads(text.decode())
+        return json.loads(text.decode())
 
     def tensor(self, path: str) -> HostTensor:
         """Once for each path. The array holds its own memory, and none of the reply's other tensors."""
@@ -90,7 +94,11 @@ class Reply:
         return HostTensor(dtype, bits if buffer else bits.copy())
 
     def outputs(self) -> list[HostTensor]:
-        return [self.tensor(f"outputs.{i}") for i in range(len(self.body["outputs"]))]
+        paths = (f"outputs.{i}" for i in itertools.count())
+        return [self.tensor(path) for path in itertools.takewhile(self._has_tensor, paths)]
+
+    def _has_tensor(self, path: str) -> bool:
+        return bool(library().warpool_reply_text(self._owner.pointer, f"{path}.dtype".encode(), c_size_t()))
 
 
 class Connection:
@@ -128,19 +136,19 @@ class Connection:
             len(packed),
         )
         pointer, error = c_void_p(), CError()
-        failed = compiling and self._library.warpool_request_compile(
-            self._client, request, compiling, byref(pointer), error
-        )
+        failed = False
+        if compiling:
+            failed = self._library.warpool_request_compile(self._client, request, compiling, pointer, error)
         if not failed and tiling:
-            failed = self._library.warpool_check(self._client, request, tiling, byref(pointer), error)
+            failed = self._library.warpool_check(self._client, request, tiling, pointer, error)
         elif not failed:
-            failed = self._library.warpool_call(self._client, request, byref(pointer), error)
+            failed = self._library.warpool_call(self._client, request, pointer, error)
         self._library.warpool_request_free(request)
         if not pointer.value:
             raise error.exception()
         reply = Reply(pointer.value)
         if failed:
-            raise error_for(**reply.body)
+            raise error_for(**reply.body())
         return reply
 
     def check_workload(self, workload: Owner) -> None:

@@ -6,18 +6,19 @@ import os
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from typing import Any, TypeAlias
+from typing import Any
 
 from ._calibration import Calibration, measurements
 from ._check import Check, Tiling, described_tiling
 from ._command import calibration_of
-from ._connection import Connection, encode, milliseconds
+from ._connection import Connection, Reply, encode, milliseconds
 from ._errors import Error, InvalidArgument
-from ._kernel import Kernel
+from ._kernel import FilePath, Kernel
 from ._launch import Arguments
-from ._library import DAEMON, COptions
+from ._library import COptions
 from ._operators import Operators
 from ._pooling import Extent
+from ._programs import program_path
 from ._reports import Plan, Profile, Report, Result, RuleTuning, Tuning
 from ._request import Job, Request
 from ._resident import Resident
@@ -34,15 +35,13 @@ from ._tensors import (
 from ._worker import Task, Worker
 from ._workload import Workload, name_refused_job, warn_of_omissions, workload_params
 
-_Path: TypeAlias = str | os.PathLike[str]
-
 
 def connect(
     address: str | None = None,
     *,
     token: str | None = None,
-    token_file: str | os.PathLike[str] | None = None,
-    ca_file: str | os.PathLike[str] | None = None,
+    token_file: FilePath | None = None,
+    ca_file: FilePath | None = None,
     connect_timeout: float | None = None,
     reply_timeout: float | None = None,
 ) -> Device:
@@ -57,7 +56,7 @@ def connect(
         "token": token,
         "token_file": token_file,
         "ca_file": ca_file,
-        "daemon_path": DAEMON,
+        "daemon_path": program_path("warpoold"),
     }
     options = COptions(
         connect_timeout_ms=milliseconds("connect_timeout", connect_timeout),
@@ -68,7 +67,7 @@ def connect(
     return Device(Worker(Connection(options)), place, texts)
 
 
-def read_jobs(path: _Path, **connection: Any) -> list[dict[str, Any]]:
+def read_jobs(path: FilePath, **connection: Any) -> list[dict[str, Any]]:
     """The jobs of any file that `warpool sweep` reads, with one for each point of a grid.
 
     A daemon plans each first. A test table's case that cannot run is left out with a warning. Keywords are
@@ -154,7 +153,7 @@ class Device(Operators):
         described = described_tiling(tiling, line)
         request = Request(self._worker, "check", job, inputs, keys)
         try:
-            return Check(self._worker.call(lambda connection: request.send(connection, described)).body)
+            return Check(self._worker.call(lambda connection: request.send(connection, described)).body())
         except InvalidArgument as error:
             if "candidates" in error.facts:
                 error.args = (f"{error}; pick one with line=",)
@@ -162,7 +161,7 @@ class Device(Operators):
 
     def tune_rules(
         self,
-        jobs: Iterable[Mapping[str, Any]] | _Path,
+        jobs: Iterable[Mapping[str, Any]] | FilePath,
         /,
         *,
         kernel_changes: bool = False,
@@ -184,10 +183,10 @@ class Device(Operators):
 
     def calibrate(
         self,
-        jobs: Iterable[Mapping[str, Any]] | _Path,
+        jobs: Iterable[Mapping[str, Any]] | FilePath,
         /,
         *,
-        constants: Mapping[str, Any] | _Path | None = None,
+        constants: Mapping[str, Any] | FilePath | None = None,
         deadline_ms: int | None = None,
     ) -> Calibration:
         """Fits the timing constants to jobs that each have `measured_us`, starting from any `constants`.
@@ -236,7 +235,7 @@ class Device(Operators):
         host = to_host(tensor, "the tensor")
 
         def upload(connection: Connection) -> Resident:
-            described = connection.call("put", encode({}), [host]).body
+            described = connection.call("put", encode({}), [host]).body()
             described.update(dtype=host.dtype, shape=host.bits.shape)
             return Resident(self, self._worker, described, is_torch(tensor), innermost_channels(tensor))
 
@@ -255,7 +254,7 @@ class Device(Operators):
     def __repr__(self) -> str:
         return f"<warpool.Device on {self._place!r}{', closed' if self._worker.closed else ''}>"
 
-    def _read_jobs(self, path: _Path, labelled: bool) -> list[dict[str, Any]]:
+    def _read_jobs(self, path: FilePath, labelled: bool) -> list[dict[str, Any]]:
         """`labelled` names every job as a sweep does."""
         contents = self._worker.call(Workload.read(path).check)
         warn_of_omissions(contents, stacklevel=3)
@@ -263,9 +262,11 @@ class Device(Operators):
         return [job | {"name": label} if labelled else job for job, label in pairs]
 
     def _ask(self, method: str, job: Job, inputs: Sequence[Tensor], keys: Mapping[str, Any]) -> Any:
-        return self._worker.call(Request(self._worker, method, job, inputs, keys).send).body
+        return self._worker.call(Request(self._worker, method, job, inputs, keys).send).body()
 
-    def _request(self, job: Job | Kernel, inputs: Sequence[Any], keys: dict[str, Any]) -> Request:
+    def _request(self, job: Job | Kernel, inputs: Sequence[Any], keep: bool, keys: dict[str, Any]) -> Request:
+        if keep:
+            keys = keys | {"return": "ids"}
         if not isinstance(job, Kernel):
             return Request(self._worker, "run", job, inputs, keys)
         arguments = Arguments(job, inputs, keys)
@@ -273,18 +274,26 @@ class Device(Operators):
         request.has_torch |= arguments.has_torch
         return request
 
+    def _outputs(self, request: Request, reply: Reply) -> list[Tensor]:
+        if request.returns_data:
+            return [from_host(tensor, request.has_torch) for tensor in reply.outputs()]
+        return [
+            Resident(self, self._worker, output, request.has_torch) if "id" in output else output
+            for output in reply.body()["outputs"]
+        ]
+
+    def _apply(self, op: str, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> list[Tensor]:
+        """The `outputs` of `run`, without the time that the rest of its result takes to read."""
+        request = self._request(op, inputs, keep, keys)
+        return self._worker.call(lambda connection: self._outputs(request, request.send(connection)))
+
     def _run_task(
         self, job: Job | Kernel, inputs: Sequence[Any], keep: bool, keys: dict[str, Any]
     ) -> Task[Result]:
-        request = self._request(job, inputs, keys | {"return": "ids"} if keep else keys)
+        request = self._request(job, inputs, keep, keys)
 
         def run(connection: Connection) -> Result:
             reply = request.send(connection)
-            outputs = reply.body["outputs"]
-            if request.returns_data:
-                outputs[:] = [from_host(tensor, request.has_torch) for tensor in reply.outputs()]
-            elif outputs and "id" in outputs[0]:
-                outputs[:] = [Resident(self, self._worker, output, request.has_torch) for output in outputs]
-            return Result(reply.body)
+            return Result(reply.body(), outputs=self._outputs(request, reply))
 
         return run

@@ -1,5 +1,6 @@
-"""One exception for each error code."""
+"""One exception for each error code, which is its name in snake case."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -22,19 +23,13 @@ class Error(Exception):
 class InvalidArgument(Error, ValueError):
     """A value breaks a rule."""
 
-    code = "invalid_argument"
-
 
 class IllegalTiling(Error, ValueError):
     """The forced strategy or an override cannot run the job."""
 
-    code = "illegal_tiling"
-
 
 class DeviceFault(Error):
     """A check failed. For a user's kernel, the text ends with the source line of each access."""
-
-    code = "device_fault"
 
     def __str__(self) -> str:
         return "\n".join([super().__str__(), *self._access(""), *self._access("other_")])
@@ -48,8 +43,6 @@ class DeviceFault(Error):
 class CompileError(Error):
     """A kernel does not compile. The text is clang's, whole."""
 
-    code = "compile_error"
-
     def __init__(self, message: str, facts: Mapping[str, Any] | None = None) -> None:
         super().__init__(message, facts)
         self.args = ("\n".join(map(printable, message.rstrip().split("\n"))),)
@@ -58,63 +51,45 @@ class CompileError(Error):
 class UnknownMethod(Error):
     """The daemon is older than this client."""
 
-    code = "unknown_method"
-
 
 class NotFound(Error, LookupError):
     """The resident tensor was freed."""
-
-    code = "not_found"
 
 
 class TooLarge(Error):
     """The request is past a limit."""
 
-    code = "too_large"
-
 
 class Overloaded(Error):
     """The daemon has no room at the moment."""
-
-    code = "overloaded"
 
 
 class Unauthenticated(Error):
     """The token is wrong or missing."""
 
-    code = "unauthenticated"
-
 
 class Cancelled(Error):
     """The daemon stopped the job."""
-
-    code = "cancelled"
 
 
 class DeadlineExceeded(Error, TimeoutError):
     """The job outlasted `deadline_ms`."""
 
-    code = "deadline_exceeded"
-
 
 class ShuttingDown(Error):
     """The daemon is stopping."""
-
-    code = "shutting_down"
 
 
 class NoMemory(Error, MemoryError):
     """This process has no memory for a request or its outputs."""
 
-    code = "no_memory"
-
 
 class Disconnected(Error, ConnectionError):
     """No connection was made, or it is lost or closed."""
 
-    code = "disconnected"
 
-
+for _kind in Error.__subclasses__():
+    _kind.code = "_".join(re.findall("[A-Z][a-z]+", _kind.__name__)).lower()
 _BY_CODE = {kind.code: kind for kind in Error.__subclasses__()}
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from ctypes import byref, c_char_p
 from typing import Any, NamedTuple, TypeAlias
 
-from ._clang import bundled_clang
 from ._errors import CompileError, InvalidArgument
 from ._library import CCompileOptions, CError, Owner, checked, library
+from ._programs import bundled_clang
 
-Path: TypeAlias = str | os.PathLike[str]
+FilePath: TypeAlias = str | os.PathLike[str]
 
 
 class Parameter(NamedTuple):
@@ -55,7 +55,7 @@ def _load(image: bytes, files: tuple[str, ...]) -> Kernel:
     return Kernel(Owner(pointer, library().warpool_kernel_free), files)
 
 
-def _word(text: Path, field: str) -> bytes:
+def _word(text: FilePath, field: str) -> bytes:
     if not isinstance(text, str | bytes | os.PathLike):
         raise InvalidArgument(f"{field} is a {type(text).__name__}; it must be text or a path")
     word = os.fsencode(text)
@@ -64,7 +64,7 @@ def _word(text: Path, field: str) -> bytes:
     return word
 
 
-def _words(texts: Path | Iterable[Path], field: str) -> Any:
+def _words(texts: FilePath | Iterable[FilePath], field: str) -> Any:
     words = [_word(text, field) for text in ([texts] if isinstance(texts, str | os.PathLike) else texts)]
     return (c_char_p * (len(words) + 1))(*words) if words else None
 
@@ -81,9 +81,9 @@ def source_options() -> CCompileOptions:
 
 
 def compile(
-    path: Path,
+    path: FilePath,
     entry: str | None = None,
-    include_dirs: Path | Iterable[Path] | None = None,
+    include_dirs: FilePath | Iterable[FilePath] | None = None,
     defines: Mapping[str, object] | Iterable[str] | None = None,
 ) -> Kernel:
     """Compiles a SIMT kernel's source file. It needs clang, but no device.
@@ -105,4 +105,6 @@ def compile(
         return Kernel(Owner(pointer, library().warpool_kernel_free))
     words = diagnostics.value
     library().free(diagnostics)
-    raise CompileError(words.decode(errors="replace")) if words else error.exception()
+    if words:
+        raise CompileError(words.decode(errors="replace"))
+    raise error.exception()

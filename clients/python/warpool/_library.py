@@ -10,7 +10,6 @@ from typing import Any
 from ._errors import Error, error_for
 
 LIBRARY = Path(__file__).parent / "lib" / "libwarpool.so"
-DAEMON = Path(__file__).parent / "bin" / "warpoold"
 MAX_RANK = 8
 MAX_TILING_BYTES = 256 << 20
 
@@ -95,7 +94,7 @@ class Owner:
         self._free(self.pointer)
 
 
-_ERROR = POINTER(CError)
+_ERROR, _REPLY = POINTER(CError), POINTER(c_void_p)
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_connect": (c_void_p, POINTER(COptions), _ERROR),
     "warpool_close": (None, c_void_p),
@@ -106,20 +105,14 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "warpool_kernel_load": (c_void_p, c_char_p, c_size_t, _ERROR),
     "warpool_kernel_free": (None, c_void_p),
     "warpool_kernel_request": (c_void_p, c_void_p, c_char_p, c_char_p, POINTER(CTensor), c_size_t, _ERROR),
-    "warpool_request_compile": (
-        c_int,
-        c_void_p,
-        c_void_p,
-        POINTER(CCompileOptions),
-        POINTER(c_void_p),
-        _ERROR,
-    ),
+    "warpool_request_compile": (c_int, c_void_p, c_void_p, POINTER(CCompileOptions), _REPLY, _ERROR),
     "warpool_request_free": (None, c_void_p),
-    "warpool_call": (c_int, c_void_p, c_void_p, POINTER(c_void_p), _ERROR),
-    "warpool_check": (c_int, c_void_p, c_void_p, POINTER(CTiling), POINTER(c_void_p), _ERROR),
+    "warpool_call": (c_int, c_void_p, c_void_p, _REPLY, _ERROR),
+    "warpool_check": (c_int, c_void_p, c_void_p, POINTER(CTiling), _REPLY, _ERROR),
     "warpool_buffer_new": (c_void_p, c_void_p, c_size_t, _ERROR),
     "warpool_buffer_data": (c_void_p, c_void_p),
     "warpool_buffer_free": (None, c_void_p),
+    "warpool_reply_text": (c_void_p, c_void_p, c_char_p, POINTER(c_size_t)),
     "warpool_reply_tensor": (c_int, c_void_p, c_char_p, POINTER(CTensor), _ERROR),
     "warpool_reply_take": (c_void_p, c_void_p, POINTER(CTensor)),
     "warpool_reply_json": (c_char_p, c_void_p),

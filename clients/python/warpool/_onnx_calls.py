@@ -60,11 +60,8 @@ def _fix_inputs(graph: Any, examples: Sequence[Any], calls: Calls) -> None:
         raise InvalidArgument(f"there are {len(examples)} example inputs, but the model takes {len(inputs)}")
     for value, example in zip(inputs, examples, strict=False):
         declared = value.type.tensor_type
-        declared.CopyFrom(
-            onnx.helper.make_tensor_type_proto(
-                declared.elem_type, _shape_for(value, example, calls)
-            ).tensor_type
-        )
+        fixed = onnx.helper.make_tensor_type_proto(declared.elem_type, _shape_for(value, example, calls))
+        declared.CopyFrom(fixed.tensor_type)
     for value in inputs[len(examples) :]:
         for batch in value.type.tensor_type.shape.dim[:1]:
             if batch.dim_value < 1:
@@ -100,7 +97,7 @@ def _padding(given: Mapping[str, Any], extents: Sequence[int], keys: Mapping[str
     pads = given.get("pads", [0] * 2 * axes)
     if given.get("auto_pad", b"").startswith(b"SAME"):
         windows = zip(extents, keys["kernel_size"], keys["stride"], keys["dilation"], strict=True)
-        totals = [max((-(-n // s) - 1) * s + (k - 1) * d + 1 - n, 0) for n, k, s, d in windows]
+        totals = [max((n - 1) // s * s + (k - 1) * d + 1 - n, 0) for n, k, s, d in windows]
         pads = [total // 2 for total in totals] + [total - total // 2 for total in totals]
     if pads[:axes] != pads[axes:]:
         raise Inexpressible(
@@ -122,13 +119,13 @@ def _window_keys(kind: str, given: Mapping[str, Any], extents: Sequence[int]) ->
         raise Inexpressible("its window needs a positive value for each axis")
     keys["padding"] = _padding(given, extents, keys)
     if len(extents) == 1:
-        keys = {key: [int(key != "padding"), *values] for key, values in keys.items()}
+        keys = {key: [0 if key == "padding" else 1, *values] for key, values in keys.items()}
     keys["ceil_mode"] = bool(given.get("ceil_mode")) and given.get("auto_pad", b"NOTSET") == b"NOTSET"
     if kind == "max":
         return keys
     if max(keys.pop("dilation")) > 1:
         raise Inexpressible("it is a dilated average")
-    if len(extents) == 3 and any(map(int.__gt__, keys["kernel_size"], extents)):
+    if len(extents) == 3 and any(k > n for k, n in zip(keys["kernel_size"], extents, strict=True)):
         raise Inexpressible("it is a 3-D average whose kernel is larger than its input")
     return keys | {"count_include_pad": bool(given.get("count_include_pad"))}
 

@@ -16,7 +16,7 @@ class Operators(Pooling):
         self, input: Tensor, other: Tensor, *, rounding_mode: str | None = BY_DTYPE, **keys: Any
     ) -> Tensor:
         """The quotient. That of integers is the floor, or with `rounding_mode=None` a float32."""
-        return self.run("div", *division_operands(input, other, rounding_mode), **keys).outputs[0]
+        return self._apply("div", *division_operands(input, other, rounding_mode), **keys)[0]
 
     def add(self, input: Tensor, other: Tensor, *, alpha: complex = 1, **keys: Any) -> Tensor:
         """The sum. Integers wrap."""
@@ -24,14 +24,14 @@ class Operators(Pooling):
             raise InvalidArgument(
                 f"alpha is {alpha!r}, but the device's add does not scale; pass other * alpha as other"
             )
-        return self.run("add", *paired(input, other), **keys).outputs[0]
+        return self._apply("add", *paired(input, other), **keys)[0]
 
     def maximum(self, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
         """The greater of each pair. A NaN wins."""
-        return self.run("maximum", *paired(input, other), **keys).outputs[0]
+        return self._apply("maximum", *paired(input, other), **keys)[0]
 
     def select(self, condition: Tensor, input: Tensor, other: Tensor, **keys: Any) -> Tensor:
         """`input` where `condition` holds, and `other` elsewhere."""
-        return self.run("select", condition, *paired(input, other), **keys).outputs[0]
+        return self._apply("select", condition, *paired(input, other), **keys)[0]
 
     where = select

@@ -6,13 +6,11 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Concatenate, ParamSpec, TypeAlias
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeAlias
 
 import numpy as np
 
 from ._errors import InvalidArgument
-from ._reports import Result
-from ._request import Job
 from ._tensors import Tensor
 
 Extent: TypeAlias = int | Sequence[int]
@@ -21,7 +19,16 @@ OutputSize: TypeAlias = int | Sequence[int | None]
 _Arguments = ParamSpec("_Arguments")
 
 
-def _shape_of(value: Tensor, field: str) -> list[int]:
+class _Operator(NamedTuple):
+    device: Pooling
+    name: str
+    axes: int
+
+    def __call__(self, /, *inputs: Tensor, **keys: Any) -> list[Tensor]:
+        return self.device._apply(self.name, *inputs, **keys)
+
+
+def _shape_of(value: Tensor, field: str = "input") -> list[int]:
     """`value` is a tensor in any form, or a shape."""
     if isinstance(value, Sequence) and all(isinstance(extent, Integral) for extent in value):
         return [int(extent) for extent in value]
@@ -32,28 +39,22 @@ def _shape_of(value: Tensor, field: str) -> list[int]:
     return list(value["shape"])
 
 
-def _last_extents(op: str, value: Tensor, field: str) -> list[int]:
-    return _shape_of(value, field)[-2 if "2d" in op else -3 :]
-
-
-def _output_size(op: str, input: Tensor, given: OutputSize) -> OutputSize:
+def _output_size(op: _Operator, input: Tensor, given: OutputSize) -> OutputSize:
     """None keeps an axis of the input as it is."""
     if not isinstance(given, Sequence) or all(size is not None for size in given):
         return given
-    extents = _last_extents(op, input, "input")
+    extents = _shape_of(input)[-op.axes :]
     if len(given) != len(extents):
         raise InvalidArgument(f"output_size is {list(given)}; with None, it must have {len(extents)} values")
     return [extent if size is None else size for size, extent in zip(given, extents, strict=True)]
 
 
-def _maxima(result: Result, return_indices: bool) -> Any:
-    values, indices = result.outputs
-    return (values, indices) if return_indices else values
+def _window(kernel_size: Extent, stride: Extent | None, padding: Extent, ceil_mode: bool) -> dict[str, Any]:
+    return {"kernel_size": kernel_size, "stride": stride, "padding": padding, "ceil_mode": ceil_mode}
 
 
 def _max_pool(
-    self: Pooling,
-    op: str,
+    op: _Operator,
     /,
     input: Tensor,
     kernel_size: Extent,
@@ -65,15 +66,12 @@ def _max_pool(
     **keys: Any,
 ) -> Any:
     """Returns `(values, indices)`, or the values alone without `return_indices`."""
-    keys.update(
-        kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
-    )
-    return _maxima(self.run(op, input, **keys), return_indices)
+    values, indices = op(input, **keys, **_window(kernel_size, stride, padding, ceil_mode), dilation=dilation)
+    return (values, indices) if return_indices else values
 
 
 def _avg_pool(
-    self: Pooling,
-    op: str,
+    op: _Operator,
     /,
     input: Tensor,
     kernel_size: Extent,
@@ -85,35 +83,25 @@ def _avg_pool(
     **keys: Any,
 ) -> Tensor:
     """The average of each window."""
-    keys.update(kernel_size=kernel_size, stride=stride, padding=padding, ceil_mode=ceil_mode)
-    keys.update(count_include_pad=count_include_pad, divisor_override=divisor_override)
-    return self.run(op, input, **keys).outputs[0]
+    keys |= _window(kernel_size, stride, padding, ceil_mode)
+    return op(input, **keys, count_include_pad=count_include_pad, divisor_override=divisor_override)[0]
 
 
 def _adaptive_max_pool(
-    self: Pooling,
-    op: str,
-    /,
-    input: Tensor,
-    output_size: OutputSize,
-    return_indices: bool = True,
-    **keys: Any,
+    op: _Operator, /, input: Tensor, output_size: OutputSize, return_indices: bool = True, **keys: Any
 ) -> Any:
     """Returns `(values, indices)`, or the values alone. None in `output_size` keeps that axis."""
-    result = self.run(op, input, output_size=_output_size(op, input, output_size), **keys)
-    return _maxima(result, return_indices)
+    values, indices = op(input, output_size=_output_size(op, input, output_size), **keys)
+    return (values, indices) if return_indices else values
 
 
-def _adaptive_avg_pool(
-    self: Pooling, op: str, /, input: Tensor, output_size: OutputSize, **keys: Any
-) -> Tensor:
+def _adaptive_avg_pool(op: _Operator, /, input: Tensor, output_size: OutputSize, **keys: Any) -> Tensor:
     """The average of each window. None in `output_size` keeps that axis."""
-    return self.run(op, input, output_size=_output_size(op, input, output_size), **keys).outputs[0]
+    return op(input, output_size=_output_size(op, input, output_size), **keys)[0]
 
 
 def _max_pool_backward(
-    self: Pooling,
-    op: str,
+    op: _Operator,
     /,
     grad_output: Tensor,
     input: Tensor,
@@ -127,16 +115,15 @@ def _max_pool_backward(
 ) -> Tensor:
     """The gradient of `input`, for which its shape is enough. `indices` are the forward's."""
     if indices is None:
-        raise InvalidArgument(f"indices is missing; {op} needs the forward's, by keyword or after ceil_mode")
-    keys.update(
-        kernel_size=kernel_size, stride=stride, padding=padding, dilation=dilation, ceil_mode=ceil_mode
-    )
-    return self.run(op, grad_output, indices, shape=_shape_of(input, "input"), **keys).outputs[0]
+        raise InvalidArgument(
+            f"indices is missing; {op.name} needs the forward's, by keyword or after ceil_mode"
+        )
+    keys |= _window(kernel_size, stride, padding, ceil_mode)
+    return op(grad_output, indices, shape=_shape_of(input), **keys, dilation=dilation)[0]
 
 
 def _avg_pool_backward(
-    self: Pooling,
-    op: str,
+    op: _Operator,
     /,
     grad_output: Tensor,
     input: Tensor,
@@ -150,17 +137,16 @@ def _avg_pool_backward(
 ) -> Tensor:
     """The gradient of `input`, for which its shape is enough."""
     window = (kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
-    return _avg_pool(self, op, grad_output, *window, shape=_shape_of(input, "input"), **keys)
+    return _avg_pool(op, grad_output, *window, shape=_shape_of(input), **keys)
 
 
-def _adaptive_keys(op: str, grad_output: Tensor, input: Tensor, given: OutputSize | None) -> dict[str, Any]:
-    size = _last_extents(op, grad_output, "grad_output") if given is None else _output_size(op, input, given)
-    return {"shape": _shape_of(input, "input"), "output_size": size}
+def _adaptive_keys(op: _Operator, grad: Tensor, input: Tensor, given: OutputSize | None) -> dict[str, Any]:
+    size = _shape_of(grad, "grad_output")[-op.axes :] if given is None else _output_size(op, input, given)
+    return {"shape": _shape_of(input), "output_size": size}
 
 
 def _adaptive_max_pool_backward(
-    self: Pooling,
-    op: str,
+    op: _Operator,
     /,
     grad_output: Tensor,
     input: Tensor,
@@ -170,35 +156,29 @@ def _adaptive_max_pool_backward(
     **keys: Any,
 ) -> Tensor:
     """The gradient of `input`, for which its shape is enough. `grad_output` tells the output's size."""
-    keys.update(_adaptive_keys(op, grad_output, input, output_size))
-    return self.run(op, grad_output, indices, **keys).outputs[0]
+    return op(grad_output, indices, **keys | _adaptive_keys(op, grad_output, input, output_size))[0]
 
 
 def _adaptive_avg_pool_backward(
-    self: Pooling,
-    op: str,
-    /,
-    grad_output: Tensor,
-    input: Tensor,
-    output_size: OutputSize | None = None,
-    **keys: Any,
+    op: _Operator, /, grad_output: Tensor, input: Tensor, output_size: OutputSize | None = None, **keys: Any
 ) -> Tensor:
     """The gradient of `input`, for which its shape is enough. `grad_output` tells the output's size."""
-    keys.update(_adaptive_keys(op, grad_output, input, output_size))
-    return self.run(op, grad_output, **keys).outputs[0]
+    return op(grad_output, **keys | _adaptive_keys(op, grad_output, input, output_size))[0]
 
 
 def _method(
-    op: str, function: Callable[Concatenate[Pooling, str, _Arguments], Any]
+    function: Callable[Concatenate[_Operator, _Arguments], Any], axes: int
 ) -> Callable[Concatenate[Pooling, _Arguments], Any]:
     """Unlike a partialmethod, it keeps a name, a docstring and typed parameters."""
+    name = function.__name__.removeprefix("_").replace("pool", f"pool{axes}d")
 
     def method(self: Pooling, /, *arguments: _Arguments.args, **keys: _Arguments.kwargs) -> Any:
-        return function(self, op, *arguments, **keys)
+        return function(_Operator(self, name, axes), *arguments, **keys)
 
     signature = inspect.signature(function)
-    parameters = [parameter for name, parameter in signature.parameters.items() if name != "op"]
-    method.__name__, method.__qualname__, method.__doc__ = op, f"Pooling.{op}", function.__doc__
+    op, *others = signature.parameters.values()
+    parameters = [op.replace(name="self", annotation="Pooling"), *others]
+    method.__name__, method.__qualname__, method.__doc__ = name, f"Pooling.{name}", function.__doc__
     vars(method)["__signature__"] = signature.replace(parameters=parameters)
     return method
 
@@ -207,21 +187,21 @@ class Pooling(ABC):
     """The forwards take the arguments of `torch.nn.functional`, and the backwards those of ATen."""
 
     @abstractmethod
-    def run(self, job: Job = None, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> Result: ...
+    def _apply(self, op: str, /, *inputs: Tensor, keep: bool = False, **keys: Any) -> list[Tensor]: ...
 
-    max_pool2d = _method("max_pool2d", _max_pool)
-    max_pool3d = _method("max_pool3d", _max_pool)
-    avg_pool2d = _method("avg_pool2d", _avg_pool)
-    avg_pool3d = _method("avg_pool3d", _avg_pool)
-    adaptive_max_pool2d = _method("adaptive_max_pool2d", _adaptive_max_pool)
-    adaptive_max_pool3d = _method("adaptive_max_pool3d", _adaptive_max_pool)
-    adaptive_avg_pool2d = _method("adaptive_avg_pool2d", _adaptive_avg_pool)
-    adaptive_avg_pool3d = _method("adaptive_avg_pool3d", _adaptive_avg_pool)
-    max_pool2d_backward = _method("max_pool2d_backward", _max_pool_backward)
-    max_pool3d_backward = _method("max_pool3d_backward", _max_pool_backward)
-    avg_pool2d_backward = _method("avg_pool2d_backward", _avg_pool_backward)
-    avg_pool3d_backward = _method("avg_pool3d_backward", _avg_pool_backward)
-    adaptive_max_pool2d_backward = _method("adaptive_max_pool2d_backward", _adaptive_max_pool_backward)
-    adaptive_max_pool3d_backward = _method("adaptive_max_pool3d_backward", _adaptive_max_pool_backward)
-    adaptive_avg_pool2d_backward = _method("adaptive_avg_pool2d_backward", _adaptive_avg_pool_backward)
-    adaptive_avg_pool3d_backward = _method("adaptive_avg_pool3d_backward", _adaptive_avg_pool_backward)
+    max_pool2d = _method(_max_pool, 2)
+    max_pool3d = _method(_max_pool, 3)
+    avg_pool2d = _method(_avg_pool, 2)
+    avg_pool3d = _method(_avg_pool, 3)
+    adaptive_max_pool2d = _method(_adaptive_max_pool, 2)
+    adaptive_max_pool3d = _method(_adaptive_max_pool, 3)
+    adaptive_avg_pool2d = _method(_adaptive_avg_pool, 2)
+    adaptive_avg_pool3d = _method(_adaptive_avg_pool, 3)
+    max_pool2d_backward = _method(_max_pool_backward, 2)
+    max_pool3d_backward = _method(_max_pool_backward, 3)
+    avg_pool2d_backward = _method(_avg_pool_backward, 2)
+    avg_pool3d_backward = _method(_avg_pool_backward, 3)
+    adaptive_max_pool2d_backward = _method(_adaptive_max_pool_backward, 2)
+    adaptive_max_pool3d_backward = _method(_adaptive_max_pool_backward, 3)
+    adaptive_avg_pool2d_backward = _method(_adaptive_avg_pool_backward, 2)
+    adaptive_avg_pool3d_backward = _method(_adaptive_avg_pool_backward, 3)

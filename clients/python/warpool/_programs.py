@@ -1,16 +1,24 @@
-"""Console scripts that become the programs bundled in this package."""
+"""The programs that this package bundles or finds, and the console scripts that become them."""
 
+import importlib.util
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
 
-from ._clang import bundled_clang
-
 
 def program_path(name: str) -> str:
     return str(Path(__file__).parent / "bin" / name)
+
+
+def bundled_clang() -> list[str]:
+    """The command of the clang that the package ziglang brings; empty if there is another, or no ziglang."""
+    if os.environ.get("WARPOOL_CLANG") or shutil.which("clang"):
+        return []
+    package = importlib.util.find_spec("ziglang")
+    return [str(Path(package.origin).with_name("zig")), "clang"] if package and package.origin else []
 
 
 def clang_environment() -> dict[str, str]:

@@ -3,21 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._tables import Table, as_html, as_text, fields, records
+from ._tables import Table, Tabular, fields, records
 from ._verdict import format_comparison, format_range
 
 _PLAN_SUMMARY = (
     *("name", "inputs", "outputs", "strategy", "planned_as", "note", "notes"),
     *("override", "tiling_key", "block_dim", "threads"),
 )
-_LINE_COLUMNS = (
-    "line",
-    "warp_instructions",
-    "warp_divergent_instructions",
-    "warp_sectors",
-    "warp_bank_conflicts",
-    "source",
-)
+_WARP_COUNTERS = ("warp_instructions", "warp_divergent_instructions", "warp_sectors", "warp_bank_conflicts")
 _HOT_LINES = 10
 
 
@@ -28,10 +21,10 @@ def _summary(plan: Mapping[str, Any]) -> Table:
 
 def _estimate(estimate: Mapping[str, Any]) -> Table:
     plausibly = format_range(estimate)
-    return fields("Estimated device time" + (plausibly and f", plausibly {plausibly}"), estimate)
+    return fields("Estimated device time" + (f", plausibly {plausibly}" if plausibly else ""), estimate)
 
 
-class Report(dict[str, Any]):
+class Report(Tabular, dict[str, Any]):
     """An answer, under the protocol's field names. `report.a.b` is `report["a"]["b"]`."""
 
     def __getattr__(self, key: str) -> Any:
@@ -47,15 +40,6 @@ class Report(dict[str, Any]):
 
     def __dir__(self) -> Iterable[str]:
         return [*super().__dir__(), *self]
-
-    def __repr__(self) -> str:
-        return as_text(self._tables()) or "{}"
-
-    def _repr_html_(self) -> str:
-        return as_html(self._tables())
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(repr(self))
 
     def _tables(self) -> Iterable[Table]:
         nested = [key for key, value in self.items() if isinstance(value, dict)]
@@ -94,7 +78,7 @@ class Profile(Report):
         hottest = [
             {**row, "line": f"{row['file']}:{row['line']}"} for row in self.get("lines", ())[:_HOT_LINES]
         ]
-        yield records("Hottest lines", hottest, _LINE_COLUMNS)
+        yield records("Hottest lines", hottest, ["line", *_WARP_COUNTERS, "source"])
         yield records("Unified buffer", self.get("ub_map", ()), ["name", "offset", "bytes"])
 
 

@@ -13,7 +13,7 @@ from ._library import CTiling
 from ._resident import Resident
 from ._tensors import HostTensor, Tensor, innermost_channels, is_torch, named_dtypes, to_host, type_of
 from ._worker import Worker
-from ._workload import GENERATOR_KEYS, JOB_FILE_KEYS, generated_inputs
+from ._workload import GENERATOR_KEYS, POINT_KEYS, generated_inputs
 
 Job: TypeAlias = Mapping[str, Any] | str | None  # its keys, or only its `op`
 
@@ -26,7 +26,7 @@ def _keys_of(job: Job) -> dict[str, Any]:
     if isinstance(job, str):
         return {"op": job}
     if job is None or isinstance(job, Mapping):
-        return {key: value for key, value in (job or {}).items() if key not in JOB_FILE_KEYS}
+        return {key: value for key, value in (job or {}).items() if key not in POINT_KEYS}
     raise InvalidArgument(
         f"the job is a {type(job).__name__}; give a mapping or an operator's name, then inputs"
     )
@@ -51,11 +51,8 @@ def _check_axes(value: Tensor, data_format: object, field: str) -> None:
 def _check_not_archive(described: Mapping[str, Any], field: str) -> None:
     """np.load of an .npz file, safetensors and torch.load all give mappings of names to tensors."""
     for name, value in described.items():
-        if (
-            name not in ("shape", "range")
-            and (is_torch(value) or isinstance(value, np.ndarray))
-            and value.ndim
-        ):
+        is_tensor = (is_torch(value) or isinstance(value, np.ndarray)) and value.ndim > 0
+        if is_tensor and name not in ("shape", "range"):
             raise InvalidArgument(
                 f"{field} is a mapping of tensors, as from an .npz or .safetensors file; "
                 f"give one of them, such as its [{name!r}]"
@@ -86,7 +83,7 @@ class Request:
         if inputs and params.get("inputs"):
             raise InvalidArgument("inputs are given twice: as arguments, and under the key inputs")
         self._given = list(inputs or params.pop("inputs", None) or ())  # alive, so that no id is used twice
-        self._numbers = {id(value): i for i, value in enumerate(self._given)}
+        self._positions = {id(value): i for i, value in enumerate(self._given)}
         self._inputs = []
         for i, value in enumerate(self._given):
             _check_axes(value, params.get("data_format"), f"inputs[{i}]")
@@ -149,19 +146,19 @@ class Request:
         _check_axes(value, data_format, field)
         if isinstance(value, Resident):
             return self._place(value, field)
-        if id(value) not in self._numbers or self._was_refilled(value, field):
+        if id(value) not in self._positions or self._was_refilled(value, field):
             if len(self._given) >= _MAX_CHAIN_ARRAYS:
                 raise InvalidArgument(
                     f"{field} is one array too many; a chain carries {_MAX_CHAIN_ARRAYS}, "
                     "so put() the others first"
                 )
-            self._numbers[id(value)] = len(self._given)
+            self._positions[id(value)] = len(self._given)
             self._given.append(value)
             self._inputs.append(self._place(value, field))
             if self._takes_copies:
                 host = self._tensors[-1]
                 self._tensors[-1] = self._copies[id(value)] = HostTensor(host.dtype, host.bits.copy())
-        return {"input": self._numbers[id(value)]}
+        return {"input": self._positions[id(value)]}
 
     def _was_refilled(self, value: Tensor, field: str) -> bool:
         copy = self._copies.get(id(value))

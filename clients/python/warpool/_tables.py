@@ -53,11 +53,19 @@ def _html_table(table: Table) -> str:
     return f"<p><b>{html.escape(printable(table.title))}</b></p><table>{rows}</table>"
 
 
-def as_text(tables: Iterable[Table]) -> str:
-    return "\n".join(_text_table(table) for table in tables if table.rows)
+class Tabular:
+    """Prints as its `_tables`, less those that have no rows."""
 
+    def _tables(self) -> Iterable[Table]:
+        raise NotImplementedError
 
-def as_html(tables: Iterable[Table]) -> str:
-    # The classes keep notebooks from reading a pair of dollar signs as mathematics.
-    body = "".join(_html_table(table) for table in tables if table.rows)
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+    def __repr__(self) -> str:
+        return "\n".join(_text_table(table) for table in self._tables() if table.rows) or super().__repr__()
+
+    def _repr_html_(self) -> str:
+        # The classes keep notebooks from reading a pair of dollar signs as mathematics.
+        body = "".join(_html_table(table) for table in self._tables() if table.rows)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))

@@ -13,8 +13,11 @@ from torch.utils._pytree import tree_flatten, tree_map
 
 from ._calls import Calls, Inexpressible, global_job, is_spatial, pooling_job, refuse_channels_last_mean
 from ._errors import InvalidArgument
+from ._tensors import dtype_name
 
-_POOL = re.compile(r"_?((?:adaptive_)?(?:max|avg)_pool([23])d)(?:_with_indices)?(_backward)?")
+_POOL = re.compile(
+    r"_?(?P<op>(adaptive_)?(max|avg)_pool(?P<axes>[23])d)(_with_indices)?(?P<backward>_backward)?"
+)
 _PER_AXIS = ("kernel_size", "stride", "padding", "dilation", "output_size")
 _FLAGS = ("ceil_mode", "count_include_pad")
 
@@ -69,10 +72,6 @@ def _named_arguments(operator: Any, args: Sequence[Any], kwargs: Mapping[str, An
     return defaults | dict(zip(defaults, args, strict=False)) | dict(kwargs)
 
 
-def _dtype_name(tensor: Any) -> str:
-    return str(tensor.dtype).removeprefix("torch.")
-
-
 def _is_channels_last(tensor: Any) -> bool:
     return bool(tensor.is_contiguous(memory_format=torch.channels_last) and not tensor.is_contiguous())
 
@@ -93,9 +92,9 @@ def _pool_job(op: str, axes: int, given: dict[str, Any]) -> dict[str, Any]:
     # The chip's API passes channels last on to these operators only.
     if op.startswith("max_pool2d") and _is_channels_last(x):
         return pooling_job(
-            op, [x.shape[axis] for axis in (0, 2, 3, 1)], _dtype_name(x), data_format="NHWC", **keys
+            op, [x.shape[axis] for axis in (0, 2, 3, 1)], dtype_name(x.dtype), data_format="NHWC", **keys
         )
-    return pooling_job(op, x.shape, _dtype_name(x), **keys)
+    return pooling_job(op, x.shape, dtype_name(x.dtype), **keys)
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
@@ -155,7 +154,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         # This is how an adaptive average to one output arrives, even without a batch.
         from_pool = given.get("keepdim") and axes in ([-1, -2], [-1, -2, -3]) and x.ndim == len(axes) + 1
         if from_pool or is_spatial(axes, x.ndim):
-            return global_job("avg", x.shape, _dtype_name(x), len(axes))
+            return global_job("avg", x.shape, dtype_name(x.dtype), len(axes))
         refuse_channels_last_mean(axes, x.ndim)
         if x.ndim < 3 or not axes or min(axis % x.ndim for axis in axes) < 2:
             return None
@@ -163,17 +162,17 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         if planes is None or result.shape[2:].numel() > 1:
             return None
         del self._planes[id(result)]
-        return global_job("avg", planes.shape, _dtype_name(x), planes.ndim - 2)
+        return global_job("avg", planes.shape, dtype_name(x.dtype), planes.ndim - 2)
 
     def _record(self, call: str, given: dict[str, Any], result: Any) -> None:
         match = _POOL.fullmatch(call)
-        if not match and call != "mean":
+        job: dict[str, Any] | None
+        if match:
+            job = _pool_job(match["op"] + (match["backward"] or ""), int(match["axes"]), given)
+        elif call == "mean":
+            job = self._mean_job(given, result)
+        else:
             raise Inexpressible("warpool has no such operator")
-        job = (
-            _pool_job(match[1] + (match[3] or ""), int(match[2]), given)
-            if match
-            else self._mean_job(given, result)
-        )
         if job and "backward" in call:
             self._add_backward(job | {"op": job["op"].removesuffix("_backward")})
         elif job:

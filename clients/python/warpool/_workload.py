@@ -14,8 +14,12 @@ from ._library import Owner, checked, library
 from ._tensors import dtype_name, named_dtypes
 
 GENERATOR_KEYS = ("fill", "seed", "range")
-JOB_FILE_KEYS = (*GENERATOR_KEYS, "weight", "measured_us")
-FILE_KEYS = (*JOB_FILE_KEYS, "grid")
+POINT_KEYS = (
+    *GENERATOR_KEYS,
+    "weight",
+    "measured_us",
+)  # that a grid's point has, and the daemon does not take
+JOB_FILE_KEYS = (*POINT_KEYS, "grid")
 _CHOICES = ("strategy", "override", "source")
 
 
@@ -82,11 +86,8 @@ def weighted_points(jobs: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any
 
 def generated_inputs(connection: Connection, params: Mapping[str, Any]) -> Any:
     """Those that a sweep would give the job among a run's parameters."""
-    keys = {*connection.call("info", encode({})).body["job_keys"], *GENERATOR_KEYS} - {
-        *_CHOICES,
-        "constants",
-        "tiling",
-    }
+    job_keys = connection.call("info", encode({})).body()["job_keys"]
+    keys = {*job_keys, *GENERATOR_KEYS} - {*_CHOICES, "constants", "tiling"}
     return Workload.of({key: params[key] for key in params if key in keys}).check(connection)["inputs"][0]
 
 
@@ -100,7 +101,7 @@ def name_refused_job(error: Error, jobs: Sequence[Mapping[str, Any]]) -> None:
 def workload_params(jobs: Iterable[Mapping[str, Any]], keys: Mapping[str, Any]) -> dict[str, Any]:
     """For a request about the whole workload. Each job is left to the planner, and gets `keys` too."""
     points = [named_dtypes({**point, **keys}) for point in weighted_points(jobs)]
-    set_aside = (*FILE_KEYS, *_CHOICES)
+    set_aside = (*JOB_FILE_KEYS, *_CHOICES)
     return {
         "jobs": [{key: value for key, value in job.items() if key not in set_aside} for job in points],
         "weights": [job["weight"] for job in points],
