@@ -1,12 +1,62 @@
-// A client's life, and those of its functions that only ask one of its parts.
+// Connecting and closing, and those of a client's functions that only ask one of its parts.
 #include "clients/c/client.h"
 
 #include <stdlib.h>
 
-#include "clients/c/auth.h"
 #include "clients/c/failure.h"
+#include "protocol/token.h"
 
 enum { DEFAULT_CONNECT_MS = 10000, DEFAULT_SHARED_BYTES = 1 << 20 };
+
+// No message quotes the token.
+static json_t *find_token(const warpool_options *options, wp_error *error) {
+  const char *token = options->token;
+  if (!token && !options->token_file) token = wp_option_or_variable(NULL, "WARPOOL_TOKEN");
+  const char *path = wp_option_or_variable(options->token_file, "WARPOOL_TOKEN_FILE");
+  char stored[WP_TOKEN_BYTES];
+  if (token && strlen(token) >= WP_TOKEN_BYTES) {
+    wp_error_set(error, WP_INVALID_ARGUMENT, "the token has %zu characters, and no daemon's is that long",
+                 strlen(token));
+    return NULL;
+  }
+  if (token) return json_string_nocheck(token);
+  if (path) return wp_token_read(path, stored, error) ? json_string_nocheck(stored) : NULL;
+  wp_error_set(
+      error, WP_INVALID_ARGUMENT,
+      "a daemon on TCP needs its token; set WARPOOL_TOKEN, or name a file with WARPOOL_TOKEN_FILE or "
+      "--token-file");
+  return NULL;
+}
+
+static const char *advice(const wp_transport *transport) {
+  if (transport->scheme == WP_TCP) return "; if the daemon has a certificate, write tls: in place of tcp:";
+  if (!transport->channel.failure) return "; is it a warpoold with --tls-cert?";
+  return "; the daemon needs --tls-cert, with a certificate for this host name that the system trusts, or "
+         "that WARPOOL_CA_FILE or --ca-file holds";
+}
+
+// The first call on TCP, which includes any TLS handshake.
+static warpool_status authenticate(wp_exchange *exchange, const warpool_options *options,
+                                   warpool_error *error) {
+  wp_error problem = {WP_TOO_LARGE, "no memory for the token"};
+  json_t *token = find_token(options, &problem);
+  if (!token) return wp_client_fail(error, WARPOOL_INVALID, "%s", problem.message);
+  warpool_error cause;
+  int usual_ms = exchange->silence_ms;
+  exchange->silence_ms = options->connect_timeout_ms;
+  warpool_status status = wp_exchange_ask(exchange, "auth", json_pack("{so}", "token", token), NULL, &cause);
+  exchange->silence_ms = usual_ms;
+  if (status == WARPOOL_OK) return status;
+  const wp_transport *transport = &exchange->transport;
+  if (status != WARPOOL_REFUSED) {
+    return wp_client_fail(error, WARPOOL_DISCONNECTED, "%s%s", cause.message, advice(transport));
+  }
+  bool wrong = strcmp(cause.code, wp_code_names[WP_UNAUTHENTICATED]) == 0;
+  wp_client_fail(error, WARPOOL_DISCONNECTED, "%s refused the %s: %s", transport->name,
+                 wrong ? "token" : "connection", cause.message);
+  if (error) memcpy(error->code, cause.code, sizeof cause.code);
+  return WARPOOL_DISCONNECTED;
+}
 
 static warpool_status open_client(warpool_client *client, warpool_options options, warpool_error *error) {
   if (options.connect_timeout_ms <= 0) options.connect_timeout_ms = DEFAULT_CONNECT_MS;
@@ -15,8 +65,7 @@ static warpool_status open_client(warpool_client *client, warpool_options option
   client->segments = (wp_segments){&client->exchange, .least_bytes = INT64_MAX};
   warpool_status status = wp_exchange_open(&client->exchange, &options, error);
   if (status != WARPOOL_OK) return status;
-  if (client->exchange.transport.scheme != WP_UNIX)
-    return wp_authenticate(&client->exchange, &options, error);
+  if (client->exchange.transport.scheme != WP_UNIX) return authenticate(&client->exchange, &options, error);
   wp_tune_unix(warpool_descriptor(client));
   if (options.shared_bytes > 0) client->segments.least_bytes = options.shared_bytes;
   return WARPOOL_OK;

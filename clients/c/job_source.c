@@ -25,9 +25,13 @@ static warpool_status compile_jobs(warpool_client *client, const warpool_request
   return WARPOOL_OK;
 }
 
-static warpool_status compile_request(warpool_client *client, warpool_request *request,
-                                      const warpool_compile_options *options, warpool_reply **refusal,
-                                      warpool_error *error) {
+warpool_status warpool_request_compile(warpool_client *client, warpool_request *request,
+                                       const warpool_compile_options *options, warpool_reply **refusal,
+                                       warpool_error *error) {
+  *refusal = NULL;
+  if (!request->needs_compiling) return WARPOOL_OK;
+  warpool_error unwanted;
+  if (!error) error = &unwanted;
   warpool_status status = wp_ask_types(&client->exchange, request, refusal, error);
   if (status != WARPOOL_OK) return status;
   json_t *planned = wp_client_reply_to_json(refusal);
@@ -43,13 +47,4 @@ static warpool_status compile_request(warpool_client *client, warpool_request *r
   wp_error cause;
   if (wp_request_take_kernels(request, kernels, &cause)) return WARPOOL_OK;
   return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
-}
-
-warpool_status warpool_request_compile(warpool_client *client, warpool_request *request,
-                                       const warpool_compile_options *options, warpool_reply **refusal,
-                                       warpool_error *error) {
-  *refusal = NULL;
-  warpool_error unwanted;
-  if (!request->needs_compiling) return WARPOOL_OK;
-  return compile_request(client, request, options, refusal, error ? error : &unwanted);
 }

@@ -3,17 +3,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clients/c/dial.h"
 #include "clients/c/failure.h"
 #include "emulator/base/binding.h"
+#include "emulator/base/numbers.h"
 
 static const char daemon_name[] = "warpoold";
 
@@ -75,7 +78,62 @@ static warpool_status start_private(wp_transport *transport, const warpool_optio
       strerror(problem));
 }
 
-// `field` names where `text` came from.
+const char *wp_option_or_variable(const char *option, const char *variable) {
+  const char *value = option ? option : getenv(variable);
+  return value && *value ? value : NULL;
+}
+
+// Returns an errno. The send time-out bounds only this call, since later ones never wait.
+static int connect_within(wp_channel *channel, const struct sockaddr *address, socklen_t length,
+                          int64_t timeout_ms) {
+  struct timeval limit = {timeout_ms / 1000, timeout_ms % 1000 * 1000};
+  channel->fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (channel->fd >= 0 && setsockopt(channel->fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 &&
+      TEMP_FAILURE_RETRY(connect(channel->fd, address, length)) == 0) {
+    return 0;
+  }
+  int problem = errno == EINPROGRESS || errno == EALREADY || errno == EAGAIN ? ETIMEDOUT : errno;
+  wp_channel_close(channel);
+  return problem;
+}
+
+// The addresses share the time, so that a silent one leaves some for the next.
+static int connect_to_any(wp_transport *transport, const struct addrinfo *places, int timeout_ms) {
+  int count = 0;
+  for (const struct addrinfo *place = places; place; place = place->ai_next) count++;
+  int problem = EADDRNOTAVAIL;
+  for (const struct addrinfo *place = places; place && problem; place = place->ai_next) {
+    problem = connect_within(&transport->channel, place->ai_addr, place->ai_addrlen,
+                             wp_ceil_div(timeout_ms, count));
+    if (!problem && !wp_is_loopback(place->ai_addr)) transport->scheme = WP_TLS;
+  }
+  if (!problem) wp_tune_tcp(transport->channel.fd);
+  return problem;
+}
+
+static bool expect_host(SSL *tls, const char *host) {
+  SSL_set_verify(tls, SSL_VERIFY_PEER, NULL);
+  SSL_set_hostflags(tls, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  return X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls), host) ||
+         (SSL_set1_host(tls, host) && SSL_set_tlsext_host_name(tls, host));
+}
+
+static warpool_status start_tls(wp_channel *channel, const char *host, const char *ca_file,
+                                warpool_error *error) {
+  warpool_status status = WARPOOL_OK;
+  SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+  if (context &&
+      !(ca_file ? SSL_CTX_load_verify_file(context, ca_file) : SSL_CTX_set_default_verify_paths(context))) {
+    status = wp_client_fail(error, WARPOOL_INVALID, "cannot read the certificates in %s: %s",
+                            ca_file ? ca_file : "the system's store", wp_tls_reason());
+  } else if (!context || !wp_channel_start_tls(channel, context, false) || !expect_host(channel->tls, host)) {
+    status = wp_client_fail(error, WARPOOL_DISCONNECTED, "cannot set up TLS: %s", wp_tls_reason());
+  }
+  SSL_CTX_free(context);
+  return status;
+}
+
+// `field` names where `text` came from. TLS is set up but not yet spoken, and no token is sent.
 static warpool_status dial(wp_transport *transport, const char *text, const char *field,
                            const warpool_options *options, warpool_error *error) {
   wp_address address;
@@ -83,9 +141,22 @@ static warpool_status dial(wp_transport *transport, const char *text, const char
   if (!wp_address_parse(text, field, &address, &cause))
     return wp_client_fail(error, WARPOOL_INVALID, "%s", cause.message);
   snprintf(transport->name, sizeof transport->name, "%s", text);
-  const warpool_status status = wp_dial(&transport->channel, &address, text, options, error);
   transport->scheme = address.scheme;
-  return status;
+  int problem;
+  if (address.scheme == WP_UNIX) {
+    problem = connect_within(&transport->channel, &address.any, address.length, options->connect_timeout_ms);
+  } else {
+    struct addrinfo *places = wp_address_resolve(&address, &cause);
+    if (!places) return wp_client_fail(error, WARPOOL_DISCONNECTED, "%s", cause.message);
+    problem = connect_to_any(transport, places, options->connect_timeout_ms);
+    freeaddrinfo(places);
+  }
+  if (problem)
+    return wp_client_fail(error, WARPOOL_DISCONNECTED,
+                          "cannot connect to %s: %s; is warpoold listening there?", text, strerror(problem));
+  if (transport->scheme != WP_TLS) return WARPOOL_OK;
+  return start_tls(&transport->channel, address.host,
+                   wp_option_or_variable(options->ca_file, "WARPOOL_CA_FILE"), error);
 }
 
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,

@@ -22,6 +22,9 @@ typedef struct {
   pid_t daemon;     // 0 unless it is private
 } wp_transport;
 
+// `option`, or else the environment's variable; NULL if that is unset or empty.
+const char *wp_option_or_variable(const char *option, const char *variable);
+
 warpool_status wp_transport_open(wp_transport *transport, const warpool_options *options,
                                  warpool_error *error);
 

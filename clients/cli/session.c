@@ -6,7 +6,6 @@
 
 #include <stdarg.h>
 #include "clients/c/client.h"
-#include "clients/c/dial.h"
 #include "clients/c/failure.h"
 #include "clients/c/files/contents.h"
 #include "clients/c/files/standard.h"

@@ -5,6 +5,24 @@
 
 #include "clients/c/json.h"
 
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+static wp_launch_owner owner_named(const char *op_name, const wp_file_forms *forms) {
+  // The scopes before a node's name say nothing of its type: a forward can be recomputed under "Gradients/".
+  const char *slash = strrchr(op_name, '/');
+  const char *name = slash ? slash + 1 : op_name;
+  const char *own = wp_text_at(forms->logged_as, "own");
+  if (*own && strcasestr(name, own)) return WP_OWN_OPERATOR;
+  const json_t *others = json_object_get(forms->logged_as, "others");
+  for (size_t i = 0; i < json_array_size(others); i++) {
+    const char *word = json_string_value(json_array_get(others, i));
+    if (word && strcasestr(name, word)) return WP_OTHER_OPERATOR;
+  }
+  const bool is_type = strspn(op_name, CAPITALS) > 0 &&
+                       !op_name[strspn(op_name, CAPITALS "abcdefghijklmnopqrstuvwxyz0123456789")];
+  return is_type && !strcasestr(own, op_name) ? WP_UNKNOWN_OPERATOR : WP_ANY_OPERATOR;
+}
+
 static bool is_unlogged(const wp_file_form *form, const char *name) {
   return wp_json_lists(json_object_get(form->log, "unlogged"), name);
 }
@@ -88,7 +106,7 @@ static void visit(const wp_draft *draft, const wp_log_grammar *grammar) {
   if (draft->line == 0) return;
   const char *op_name = draft->op_name ? draft->op_name : "";
   wp_launch launch = {grammar->form, draft->values, NULL,
-                      draft->line,   op_name,       wp_owner_named(op_name, grammar->forms)};
+                      draft->line,   op_name,       owner_named(op_name, grammar->forms)};
   if (draft->is_other_form && launch.owner != WP_OWN_OPERATOR) return;
   for (size_t i = 0; !launch.missing && i < json_array_size(grammar->required); i++) {
     const char *name = json_string_value(json_array_get(grammar->required, i));
@@ -141,8 +159,8 @@ void wp_draft_add_message(wp_draft *draft, const wp_log_grammar *grammar, const 
 // One launch may log under several of the operator's own names.
 static void follow_name(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_line *line) {
   if (!draft->op_name || strcmp(draft->op_name, line->op_name) == 0) return;
-  const wp_launch_owner before = wp_owner_named(draft->op_name, grammar->forms);
-  if (before == WP_OWN_OPERATOR && wp_owner_named(line->op_name, grammar->forms) == before) return;
+  const wp_launch_owner before = owner_named(draft->op_name, grammar->forms);
+  if (before == WP_OWN_OPERATOR && owner_named(line->op_name, grammar->forms) == before) return;
   const bool may_be_own = before == WP_ANY_OPERATOR || before == WP_OWN_OPERATOR;
   start_anew(draft, grammar, draft->line == 0 && may_be_own);
 }

@@ -25,5 +25,3 @@ typedef struct {
   void (*visit)(void *context, const wp_launch *launch);
   void *context;
 } wp_launch_visitor;
-
-wp_launch_owner wp_owner_named(const char *op_name, const wp_file_forms *forms);

@@ -6,7 +6,6 @@
 
 #include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/json_records.h"
-#include "clients/c/workload/source_path.h"
 
 static bool take_map(void *job, json_t *record, int line, wp_error *error) {
   (void)line;

@@ -6,7 +6,6 @@
 #include "clients/c/json.h"
 #include "clients/c/workload/generated.h"
 #include "clients/c/workload/job_edit.h"
-#include "clients/c/workload/table_cases.h"
 #include "clients/c/workload/text_file.h"
 
 // The first plan, without choices that may be illegal, gives the inputs' types. The second checks the rest.
@@ -93,11 +92,11 @@ void wp_workload_skip_marked(wp_workload *workload) {
     }
     const wp_job_file file = {workload, jobs[first].path};
     if (fault) {
-      wp_table_skip(&file, (wp_table_case){wp_text_at(jobs[first].origin, "id"), jobs[first].line},
-                    json_string_value(fault));
+      wp_job_file_skip(&file, wp_text_at(jobs[first].origin, "id"), jobs[first].line,
+                       json_string_value(fault));
       const bool has_others = (kept > 0 && jobs[kept - 1].path == file.path) ||
                               (end < workload->count && jobs[end].path == file.path);
-      if (!has_others) wp_table_note_all_skipped(&file);
+      if (!has_others) wp_job_file_note(&file, WP_ALL_SKIPPED_NOTE);
       continue;
     }
     // Swapping gathers the skipped jobs at the end.

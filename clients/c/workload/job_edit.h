@@ -33,6 +33,10 @@ void wp_job_update(json_t *job, json_t *changes);
 // Lays these constants, which may be NULL, over the job's. A value without a range drops the job's range.
 void wp_job_add_constants(json_t *job, json_t *constants);
 
+// Makes the name under `key` absolute, if there is one. A relative name starts from the folder of `file`, in
+// which it was written; or from the working directory if that is NULL, standard input or a pipe.
+bool wp_job_locate(json_t *job, const char *key, const char *file, wp_error *error);
+
 // The parts of `text` between separators that stand outside brackets, trimmed. NULL unless it is UTF-8.
 json_t *wp_split_list(const char *text, char separator);
 

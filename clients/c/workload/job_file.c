@@ -4,7 +4,6 @@
 #include "clients/c/workload/csv_jobs.h"
 #include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/json_records.h"
-#include "clients/c/workload/table_cases.h"
 #include "clients/c/workload/tables/atk.h"
 #include "clients/c/workload/tables/ttk.h"
 
@@ -60,6 +59,6 @@ bool wp_job_file_read(const wp_job_file *file, wp_error *error) {
   if (workload->count > jobs_before) return true;
   if (json_array_size(workload->skipped) == skipped_before)
     return wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no job", file->path);
-  wp_table_note_all_skipped(file);
+  wp_job_file_note(file, WP_ALL_SKIPPED_NOTE);
   return true;
 }

@@ -7,7 +7,6 @@
 #include "clients/c/json.h"
 #include "clients/c/text.h"
 #include "clients/c/workload/job_edit.h"
-#include "clients/c/workload/source_path.h"
 #include "emulator/base/numbers.h"
 
 static void move_key(json_t *from, json_t *to, const char *key) {
@@ -142,10 +141,19 @@ bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error
                                .line = line,
                                .first = first};
     ok = apply_point(file, entry, point, points, error) && finish_entry(entry, points, error) &&
-         wp_job_locate_source(entry->job, where_written(file, "source"), error);
+         wp_job_locate(entry->job, "source", where_written(file, "source"), error);
   }
   json_decref(grid);
   return ok;
+}
+
+void wp_job_file_skip(const wp_job_file *file, const char *id, int line, const char *reason) {
+  wp_workload *workload = file->workload;
+  char place[256];
+  snprintf(place, sizeof place, "%.200s:%d", file->path, line);
+  if (!workload->skipped) workload->skipped = json_array();
+  json_array_append_new(workload->skipped, json_pack("{so so so}", "id", wp_json_text(id), "place",
+                                                     wp_json_text(place), "reason", wp_json_text(reason)));
 }
 
 void wp_job_file_note(const wp_job_file *file, const char *format, ...) {

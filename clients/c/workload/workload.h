@@ -48,6 +48,10 @@ bool wp_workload_add(const wp_job_file *file, json_t *record, int line, wp_error
 // Says what was replaced or ignored. The same text is said once for each file.
 void wp_job_file_note(const wp_job_file *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+// Leaves out a test table's case. Unlike a job, one that is at fault stops nothing.
+void wp_job_file_skip(const wp_job_file *file, const char *id, int line, const char *reason);
+#define WP_ALL_SKIPPED_NOTE "every case is skipped"
+
 // {skipped, notes}, both lists.
 json_t *wp_workload_omissions(const wp_workload *workload);
 

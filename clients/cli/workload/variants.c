@@ -7,7 +7,6 @@
 #include "clients/c/workload/constants_file.h"
 #include "clients/c/workload/job_edit.h"
 #include "clients/c/workload/json_records.h"
-#include "clients/c/workload/source_path.h"
 #include "emulator/base/job.h"
 
 static bool check_changes(json_t *changes, wp_error *error) {
@@ -61,7 +60,7 @@ static bool read_choice(const definitions *file, json_t *choice, json_t *changes
   const json_t *source = json_object_get(changes, "source");
   if (source && json_string_length(source) == 0)
     return wp_fail(error, WP_INVALID_ARGUMENT, "source must be the name of a kernel's file");
-  return wp_job_locate_source(changes, file->path, error) &&
+  return wp_job_locate(changes, "source", file->path, error) &&
          wp_job_read_constants(&file->session->constants, changes, file->path, error);
 }
 
@@ -145,7 +144,7 @@ static bool read_definitions(wp_session *session, const char *path, json_t *defi
   const char *name;
   json_t *changes;
   json_object_foreach(defined, name, changes) {
-    if (!wp_job_locate_source(changes, path, error)) return wp_fail_at(name, 0, error);
+    if (!wp_job_locate(changes, "source", path, error)) return wp_fail_at(name, 0, error);
   }
   return json_object_size(defined) > 0 ||
          wp_fail(error, WP_INVALID_ARGUMENT, "%.200s holds no variant", path);
@@ -187,7 +186,8 @@ static bool add_variant(wp_session *session, wp_variants *variants, const char *
     ok = is_setting ? add_setting(session, variant, term, error) : add_name(variant, term, known, error);
   }
   json_decref(terms);
-  return ok && check_changes(variant->changes, error) && wp_job_locate_source(variant->changes, NULL, error);
+  return ok && check_changes(variant->changes, error) &&
+         wp_job_locate(variant->changes, "source", NULL, error);
 }
 
 static bool list_chosen(const json_t *flags, json_t *defined, json_t *names, wp_error *error) {

@@ -65,7 +65,7 @@ static bool read_axes(wp_table_call *call, const json_t *entries, wp_error *reas
 }
 
 bool wp_atk_add_case(const wp_job_file *file, json_t *record, int line, wp_error *error) {
-  wp_table_call call = wp_call_new(WP_CALL_API);
+  wp_table_call call = wp_call_new(WP_CALL_API, line);
   call.name = name_of_api(record);
   call.takes_only_ranges = names_plain_max_pool(wp_text_at(record, "name"));
   const json_t *inputs = json_object_get(record, "inputs");
@@ -80,8 +80,8 @@ bool wp_atk_add_case(const wp_job_file *file, json_t *record, int line, wp_error
   snprintf(id, sizeof id, "%.15g", wp_real_at(record, "id"));
   snprintf(name, sizeof name, "case %s", id);
   const char *text_id = json_string_value(json_object_get(record, "id"));
-  const bool ok = wp_table_add_call(file, (wp_table_case){text_id ? text_id : id, line}, name, &call,
-                                    is_read ? NULL : &fault, error);
+  call.id = text_id ? text_id : id;
+  const bool ok = wp_table_add_call(file, &call, name, is_read ? NULL : &fault, error);
   wp_call_free(&call);
   return ok;
 }

@@ -7,8 +7,9 @@
 
 #include "clients/c/text.h"
 
-wp_table_call wp_call_new(wp_call_form form) {
-  return (wp_table_call){.name = "",
+wp_table_call wp_call_new(wp_call_form form, int line) {
+  return (wp_table_call){.line = line,
+                         .name = "",
                          .form = form,
                          .attributes = json_object(),
                          .notes = json_array(),

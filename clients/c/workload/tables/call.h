@@ -25,19 +25,22 @@ typedef struct {
 } wp_call_operands;
 
 typedef struct {
-  const char *name;
+  const char *id;  // of the case, as the table has it
+  int line;
+  const char *name;  // of the operator
   wp_call_form form;
   wp_call_operands inputs, outputs;
   bool takes_only_ranges;  // any other statement of values gives the default fill
   json_t *attributes;      // by warpool's names. Each is taken out once it is honoured.
   json_t *notes;           // said only if the case becomes a job
-  json_t *job, *output_shapes;
+  json_t *job;
+  json_t *output_shapes;  // as the table states them: a shape, or null, for each of the first outputs
 } wp_table_call;
 
 // Sets the reason why a case is skipped, and yields false.
 #define wp_skip(reason, ...) wp_fail(reason, WP_INVALID_ARGUMENT, __VA_ARGS__)
 
-wp_table_call wp_call_new(wp_call_form form);
+wp_table_call wp_call_new(wp_call_form form, int line);
 void wp_call_free(wp_table_call *call);
 
 bool wp_call_add_operand(wp_call_operands *operands, wp_call_operand operand, wp_error *reason);

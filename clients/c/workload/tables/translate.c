@@ -52,17 +52,32 @@ static bool translate(wp_table_call *call, const wp_error *fault, wp_error *reas
   return true;
 }
 
-bool wp_table_add_call(const wp_job_file *file, wp_table_case which, const char *name, wp_table_call *call,
-                       const wp_error *fault, wp_error *error) {
+// Skips the case if its job is not valid. Its origin lets job_check.c skip it too, once it is planned.
+static bool add_job(const wp_job_file *file, const wp_table_call *call, wp_error *error) {
+  wp_workload *workload = file->workload;
+  const size_t first = workload->count;
+  json_t *origin = json_pack("{so so sO}", "id", wp_json_text(call->id), "job", json_deep_copy(call->job),
+                             "output_shapes", call->output_shapes);
+  const bool added = wp_workload_add(file, call->job, call->line, error);
+  for (size_t i = first; i < workload->count; i++) workload->jobs[i].origin = json_incref(origin);
+  json_decref(origin);
+  if (added || error->code == WP_TOO_LARGE) return added;
+  wp_workload_truncate(workload, first);
+  wp_job_file_skip(file, call->id, call->line, error->message);
+  return true;
+}
+
+bool wp_table_add_call(const wp_job_file *file, wp_table_call *call, const char *name, const wp_error *fault,
+                       wp_error *error) {
   if (json_array_size(file->workload->skipped) >= WP_WORKLOAD_MAX_JOBS)
     return wp_fail(error, WP_TOO_LARGE, "over %d cases are skipped", WP_WORKLOAD_MAX_JOBS);
   json_object_set_new(call->job, "name", wp_json_text(name));
   wp_error reason;
   if (!translate(call, fault, &reason)) {
-    wp_table_skip(file, which, reason.message);
+    wp_job_file_skip(file, call->id, call->line, reason.message);
     return true;
   }
   for (size_t i = 0; i < json_array_size(call->notes); i++)
     wp_job_file_note(file, "%s", json_string_value(json_array_get(call->notes, i)));
-  return wp_table_add_job(file, which, call->job, call->output_shapes, error);
+  return add_job(file, call, error);
 }

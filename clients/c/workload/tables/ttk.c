@@ -257,7 +257,7 @@ static bool read_cells(wp_table_call *call, const wp_csv_record *header, const w
 
 static bool add_row(const wp_job_file *file, const wp_csv_record *header, const wp_csv_record *record,
                     wp_error *error) {
-  wp_table_call call = wp_call_new(WP_CALL_KERNEL);
+  wp_table_call call = wp_call_new(WP_CALL_KERNEL, record->text.line);
   json_t *row = json_object();
   wp_error fault;
   bool is_read = read_cells(&call, header, record, row, &fault);
@@ -268,9 +268,8 @@ static bool add_row(const wp_job_file *file, const wp_csv_record *header, const 
   char line[24];
   snprintf(line, sizeof line, "line %d", record->text.line);
   const char *id = wp_csv_cell(record, (size_t)find_column(header, "testcase_name"));
-  if (!*id) id = line;
-  const bool ok = is_empty || wp_table_add_call(file, (wp_table_case){id, record->text.line}, id, &call,
-                                                is_read ? NULL : &fault, error);
+  call.id = *id ? id : line;
+  const bool ok = is_empty || wp_table_add_call(file, &call, call.id, is_read ? NULL : &fault, error);
   wp_call_free(&call);
   json_decref(row);
   return ok;
