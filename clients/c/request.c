@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/c/constants.h"
 #include "clients/c/failure.h"
 #include "clients/c/json.h"
 #include "clients/c/kernel.h"
@@ -201,11 +200,51 @@ static bool set_tensors(warpool_request *request, const warpool_tensor *tensors,
   return true;
 }
 
+static json_t *load_constants(const char *path, wp_error *error) {
+  json_error_t problem;
+  json_t *map = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
+  if (json_is_object(map)) return map;
+  wp_error_set(error, WP_INVALID_ARGUMENT,
+               "constants is \"%.200s\", which must be a file of one JSON object: %s", path,
+               map ? "this is a list" : problem.text);
+  json_decref(map);
+  return NULL;
+}
+
+// `value` is a job, or lists of them. `loaded` has the files so far, since a pipe can be read only once.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as Jansson parses
+static bool read_constants_in(json_t *value, json_t **loaded, wp_error *error) {
+  for (size_t i = 0; i < json_array_size(value); i++) {
+    if (!read_constants_in(json_array_get(value, i), loaded, error)) return false;
+  }
+  const char *path = json_string_value(json_object_get(value, "constants"));
+  if (!path) return true;
+  if (!*loaded) *loaded = json_object();
+  if (!json_object_get(*loaded, path)) {
+    json_t *map = load_constants(path, error);
+    if (!map) return false;
+    json_object_set_new(*loaded, path, map);
+  }
+  return json_object_set(value, "constants", json_object_get(*loaded, path)) == 0 ||
+         wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the constants");
+}
+
+// The daemon reads no files, so each name in `constants` is replaced by the map that its file holds.
+static bool read_constants(json_t *params, wp_error *error) {
+  json_t *loaded = NULL;
+  const bool ok = read_constants_in(params, &loaded, error) &&
+                  read_constants_in(json_object_get(params, "chain"), &loaded, error) &&
+                  read_constants_in(json_object_get(params, "jobs"), &loaded, error) &&
+                  read_constants_in(json_object_get(params, "variants"), &loaded, error);
+  json_decref(loaded);
+  return ok;
+}
+
 static bool set_params(warpool_request *request, const char *params, wp_error *error) {
   json_error_t problem;
   errno = 0;
   request->params = json_loads(params ? params : "{}", JSON_REJECT_DUPLICATES, &problem);
-  if (json_is_object(request->params)) return wp_params_read_constants(request->params, error);
+  if (json_is_object(request->params)) return read_constants(request->params, error);
   if (errno == ENOMEM) return wp_fail(error, WP_TOO_LARGE, "memory ran out while reading the params");
   return wp_fail(error, WP_INVALID_ARGUMENT, "params must be a JSON object: %s",
                  request->params ? "this is a list" : problem.text);

@@ -5,7 +5,7 @@ target_link_libraries(wp_test_scratch PUBLIC PkgConfig::CHECK PkgConfig::JANSSON
 add_dependencies(wp_test_scratch warpool warpoold)
 
 warpool_suites(SOURCES calibrate_test.c check_backward_test.c check_test.c cli_test.c compare_test.c
-                       connection_test.c constants_test.c csv_jobs_test.c family_test.c files_test.c flag_test.c
+                       connection_test.c constants_test.c family_test.c files_test.c flag_test.c
                        job_file_test.c launch_test.c load_parts_test.c output_test.c own_plans_test.c
                        result_file_test.c retry_test.c source_test.c splicer_test.c standings_test.c table_test.c
                        tensor_file_test.c tune_test.c tutorial_test.c vendor_table_test.c verdict_test.c

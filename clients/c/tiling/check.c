@@ -130,13 +130,13 @@ static bool refuse_words(checking *check, size_t count) {
   return refuse(check, &cause);
 }
 
-static bool explain_no_winner(checking *check, size_t stray_words) {
+static bool explain_no_winner(checking *check) {
   wp_choice *choice = &check->choice;
   const bool is_cut_short =
       choice->fragment_line && (choice->launches == 0 || choice->fragment_line == choice->picked_line);
   if (is_cut_short) return refuse(check, &choice->fragment);
   if (choice->count > 0) return refuse_with(check, wp_choice_explain(choice));
-  if (stray_words) return refuse_words(check, stray_words);
+  if (choice->stray_words) return refuse_words(check, choice->stray_words);
   if (!memchr(check->tiling->data, 0, check->tiling->bytes))
     return refuse_as(check, "no line logs a tiling of %s; it is logged at info level", check->forms.op);
   wp_error cause;
@@ -150,13 +150,10 @@ static bool read_log(checking *check) {
   const warpool_tiling *log = check->tiling;
   wp_choice *choice = &check->choice;
   *choice = (wp_choice){&check->forms, check->plans, log->line};
-  size_t stray_words = 0;
   wp_error cause;
-  if (!wp_tiling_log_read(log->data, log->bytes, &check->forms,
-                          (wp_launch_visitor){wp_choice_consider, choice}, &stray_words, &cause))
-    return refuse(check, &cause);
+  if (!wp_tiling_log_read(log->data, log->bytes, choice, &cause)) return refuse(check, &cause);
   const wp_tiling_candidate *winner = wp_choice_winner(choice);
-  if (!winner) return explain_no_winner(check, stray_words);
+  if (!winner) return explain_no_winner(check);
   json_object_set(check->request.params, "logged", winner->logged);
   return use_fields(check, winner->form, json_incref(winner->fields));
 }

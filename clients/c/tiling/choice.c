@@ -145,8 +145,7 @@ static void consider_fragment(wp_choice *choice, const wp_launch *launch) {
   choice->fragment_size = size;
 }
 
-void wp_choice_consider(void *context, const wp_launch *launch) {
-  wp_choice *choice = context;
+void wp_choice_consider(wp_choice *choice, const wp_launch *launch) {
   if (launch->missing) {
     consider_fragment(choice, launch);
     return;

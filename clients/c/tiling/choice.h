@@ -1,9 +1,27 @@
 // Which of a log's launches is the job's.
 #pragma once
 
-#include "clients/c/tiling/launch.h"
+#include "clients/c/tiling/forms.h"
 
 enum { WP_MOST_CANDIDATES = 32 };
+
+// Whose a launch is, going by the operator's name in the log.
+typedef enum {
+  WP_OTHER_OPERATOR,
+  WP_UNKNOWN_OPERATOR,  // it looks like the name of a type, and is not the job's
+  WP_ANY_OPERATOR,      // a node's name, or none
+  WP_OWN_OPERATOR,
+} wp_launch_owner;
+
+// One tiling that a file holds. It lasts only while it is considered.
+typedef struct {
+  const wp_file_form *form;
+  json_t *values;       // by name: fields, and what else the form declares
+  const char *missing;  // a field that it must have and lacks, or NULL
+  int line;
+  const char *op_name;
+  wp_launch_owner owner;
+} wp_launch;
 
 // How well a launch suits the job, from the worst.
 typedef enum {
@@ -38,10 +56,11 @@ typedef struct {
   wp_error fragment;
   int fragment_line;
   size_t fragment_size;
+  size_t stray_words;  // the length of a report's list that is no struct of the operator, or 0
 } wp_choice;
 
-// A wp_launch_visitor's function.
-void wp_choice_consider(void *context, const wp_launch *launch);
+// Launches may come in any order.
+void wp_choice_consider(wp_choice *choice, const wp_launch *launch);
 
 // NULL unless there is just one, or the user picked it.
 const wp_tiling_candidate *wp_choice_winner(const wp_choice *choice);

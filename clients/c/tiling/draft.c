@@ -39,9 +39,8 @@ static void add_plain_name(wp_log_grammar *grammar, const char *name) {
   if (name && *name) json_object_set_new(grammar->meanings, name, json_pack("[s]", name));
 }
 
-void wp_log_grammar_init(wp_log_grammar *grammar, const wp_file_form *form, const wp_file_forms *forms,
-                         wp_launch_visitor visitor) {
-  *grammar = (wp_log_grammar){form, forms, visitor, json_object(), json_array(), json_object()};
+void wp_log_grammar_init(wp_log_grammar *grammar, const wp_file_form *form, wp_choice *choice) {
+  *grammar = (wp_log_grammar){form, choice, json_object(), json_array(), json_object()};
   bool is_late = false;
   for (size_t i = 0; i < json_array_size(form->fields); i++) {
     json_t *field = json_array_get(form->fields, i);
@@ -102,22 +101,22 @@ static bool is_complete(const wp_draft *draft, const wp_log_grammar *grammar) {
   return draft->line > 0;
 }
 
-static void visit(const wp_draft *draft, const wp_log_grammar *grammar) {
+static void offer(const wp_draft *draft, const wp_log_grammar *grammar) {
   if (draft->line == 0) return;
   const char *op_name = draft->op_name ? draft->op_name : "";
   wp_launch launch = {grammar->form, draft->values, NULL,
-                      draft->line,   op_name,       owner_named(op_name, grammar->forms)};
+                      draft->line,   op_name,       owner_named(op_name, grammar->choice->forms)};
   if (draft->is_other_form && launch.owner != WP_OWN_OPERATOR) return;
   for (size_t i = 0; !launch.missing && i < json_array_size(grammar->required); i++) {
     const char *name = json_string_value(json_array_get(grammar->required, i));
     if (!json_object_get(draft->values, name)) launch.missing = name;
   }
-  grammar->visitor.visit(grammar->visitor.context, &launch);
+  wp_choice_consider(grammar->choice, &launch);
 }
 
 // What describes the job is logged first, and perhaps under another name, so it can be kept.
 static void start_anew(wp_draft *draft, const wp_log_grammar *grammar, bool keeps_job) {
-  visit(draft, grammar);
+  offer(draft, grammar);
   const char *name;
   json_t *value;
   void *next;
@@ -159,8 +158,8 @@ void wp_draft_add_message(wp_draft *draft, const wp_log_grammar *grammar, const 
 // One launch may log under several of the operator's own names.
 static void follow_name(wp_draft *draft, const wp_log_grammar *grammar, const wp_log_line *line) {
   if (!draft->op_name || strcmp(draft->op_name, line->op_name) == 0) return;
-  const wp_launch_owner before = owner_named(draft->op_name, grammar->forms);
-  if (before == WP_OWN_OPERATOR && owner_named(line->op_name, grammar->forms) == before) return;
+  const wp_launch_owner before = owner_named(draft->op_name, grammar->choice->forms);
+  if (before == WP_OWN_OPERATOR && owner_named(line->op_name, grammar->choice->forms) == before) return;
   const bool may_be_own = before == WP_ANY_OPERATOR || before == WP_OWN_OPERATOR;
   start_anew(draft, grammar, draft->line == 0 && may_be_own);
 }
@@ -209,7 +208,7 @@ void wp_draft_add_pair(wp_draft *draft, const wp_log_grammar *grammar, const wp_
 }
 
 void wp_draft_end(wp_draft *draft, const wp_log_grammar *grammar) {
-  visit(draft, grammar);
+  offer(draft, grammar);
   json_decref(draft->values);
   json_decref(draft->doubtful);
   free(draft->op_name);
