@@ -148,7 +148,7 @@ static bool decode_map(const msgpack_object *map, const char *field, wp_names ke
   if (!wp_map_split_among(map, field ? field : "the job", sets, WP_COUNT(sets), error)) return false;
   for (int row = 0; row < keys.count; row++) {
     if (!values[row]) continue;
-    const wp_job_key *key = (const wp_job_key *)keys.rows + row;
+    const wp_job_key *key = wp_key_at(keys, row);
     char path[FIELD_BYTES];
     if (field) snprintf(path, sizeof path, "%.47s.%.47s", field, key->name);
     if (!decode_key(values[row], field ? path : key->name, key, job, error)) return false;
@@ -158,7 +158,7 @@ static bool decode_map(const msgpack_object *map, const char *field, wp_names ke
 
 bool wp_job_decode_key(const msgpack_object *value, const char *name, wp_job *job, wp_error *error) {
   if (!value) return true;
-  const wp_job_key *key = (const wp_job_key *)wp_job_keys.rows + wp_name_find(wp_job_keys, name);
+  const wp_job_key *key = wp_key_named(wp_job_keys, name);
   if (key->kind == WP_KEY_WORD)
     return wp_value_string(value, name, (char *)job + key->offset, WP_WORD_BYTES, error);
   return decode_key(value, name, key, job, error);

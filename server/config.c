@@ -123,7 +123,7 @@ static bool apply_option(int option, const char *text, wp_config *config, int *l
 }
 
 static void ask_the_machine(wp_config *config) {
-  wp_allowance allowance = wp_machine_allowance();
+  wp_machine_share allowance = wp_machine_allowance();
   if (!config->threads) config->threads = wp_min(allowance.cpus, MOST_THREADS);
   if (!config->memory_bytes) config->memory_bytes = wp_max(allowance.memory_bytes / 2, LEAST_MEMORY);
 }

@@ -158,7 +158,7 @@ static bool run_loop(daemon_state *self, wp_error *error) {
 
 bool wp_daemon_run(const wp_config *config, wp_error *error) {
   daemon_state *self = calloc(1, sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self) return wp_fail_for_memory(error);
   wp_server *server = &self->server;
   init_server(server, config);
   bool started = run_loop(self, error);

@@ -21,15 +21,15 @@ static int64_t read_number(const char *folder, const char *name, int word) {
   return word < count ? wp_max(strtoll(words[word], NULL, 10), 0) : 0;
 }
 
-static void limit_memory(wp_allowance *allowance, int64_t bytes) {
+static void limit_memory(wp_machine_share *allowance, int64_t bytes) {
   if (bytes > 0) allowance->memory_bytes = wp_min(allowance->memory_bytes, bytes);
 }
 
-static void limit_cpus(wp_allowance *allowance, int64_t quota, int64_t period) {
+static void limit_cpus(wp_machine_share *allowance, int64_t quota, int64_t period) {
   if (quota > 0 && period > 0) allowance->cpus = wp_min(allowance->cpus, wp_ceil_div(quota, period));
 }
 
-static void apply_group(wp_allowance *allowance, const char *folder) {
+static void apply_group(wp_machine_share *allowance, const char *folder) {
   limit_memory(allowance, read_number(folder, "memory.max", 0));
   limit_memory(allowance, read_number(folder, "memory.high", 0));
   limit_memory(allowance, read_number(folder, "memory.limit_in_bytes", 0));
@@ -39,7 +39,7 @@ static void apply_group(wp_allowance *allowance, const char *folder) {
 }
 
 // A container may see only the top of its group's path, so missing folders are passed over.
-static void apply_ancestry(wp_allowance *allowance, const char *root, const char *controllers,
+static void apply_ancestry(wp_machine_share *allowance, const char *root, const char *controllers,
                            const char *group) {
   char folder[PATH_MAX];
   if (snprintf(folder, sizeof folder, "%s/%s%s", root, controllers, group) >= PATH_MAX) return;
@@ -51,8 +51,8 @@ static void apply_ancestry(wp_allowance *allowance, const char *root, const char
   }
 }
 
-wp_allowance wp_cgroup_allowance(const char *membership, const char *root) {
-  wp_allowance allowance = {INT64_MAX, INT64_MAX};
+wp_machine_share wp_cgroup_allowance(const char *membership, const char *root) {
+  wp_machine_share allowance = {INT64_MAX, INT64_MAX};
   FILE *file = fopen(membership, "re");
   if (!file) return allowance;
   // Each line is ID:CONTROLLERS:PATH. Version 2 names no controllers, and is mounted at the root itself.
@@ -67,9 +67,9 @@ wp_allowance wp_cgroup_allowance(const char *membership, const char *root) {
   return allowance;
 }
 
-wp_allowance wp_machine_allowance(void) {
+wp_machine_share wp_machine_allowance(void) {
   static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-  wp_allowance allowance = wp_cgroup_allowance("/proc/self/cgroup", "/sys/fs/cgroup");
+  wp_machine_share allowance = wp_cgroup_allowance("/proc/self/cgroup", "/sys/fs/cgroup");
   limit_memory(&allowance, (int64_t)uv_get_total_memory());
   for (int i = 0; i < WP_COUNT(resources); i++) {
     struct rlimit limit;

@@ -12,7 +12,7 @@ bool wp_store_reserve(wp_store *store, int count, wp_error *error) {
   }
   if (needed <= store->capacity) return true;
   wp_resident *grown = reallocarray(store->entries, 2 * (size_t)needed, sizeof *grown);
-  if (!grown) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!grown) return wp_fail_for_memory(error);
   store->entries = grown;
   store->capacity = 2 * needed;
   return true;

@@ -7,7 +7,7 @@ bool wp_work_reserve_steps(wp_work *work, int count, wp_error *error) {
   if (count <= WP_FEW_STEPS) return true;
   work->steps = malloc((size_t)count * sizeof *work->steps);
   work->step_capacity = count;
-  return work->steps || wp_fail(error, WP_OVERLOADED, "memory ran out");
+  return work->steps || wp_fail_for_memory(error);
 }
 
 void wp_work_add_step(wp_work *work, wp_step_starter *start, const void *subject) {

@@ -39,7 +39,7 @@ void wp_session_free(wp_session *session) {
   wp_file_uses_free(&session->uses);
 }
 
-bool wp_session_use_file(wp_session *session, const char *path, wp_access access, const char *purpose,
+bool wp_session_use_file(wp_session *session, const char *path, wp_file_access access, const char *purpose,
                          wp_error *error) {
   if (access == WP_WRITTEN && wp_names_standard_output(path)) session->out = stderr;
   return wp_file_uses_add(&session->uses, path, access, purpose, error);

@@ -40,7 +40,7 @@ static inline const char *wp_session_file(const wp_session *session, size_t posi
 }
 
 // Adds a file to `uses`. If an output is standard output, the result goes to standard error.
-bool wp_session_use_file(wp_session *session, const char *path, wp_access access, const char *purpose,
+bool wp_session_use_file(wp_session *session, const char *path, wp_file_access access, const char *purpose,
                          wp_error *error);
 
 // After all the files: the result is an output too, as in `warpool plan job.json >> job.json`.

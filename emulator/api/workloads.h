@@ -27,9 +27,9 @@ typedef struct {
   const double *weights;        // of each job
   int variant_count, job_count;
   bool total_only;  // no row for each job, and no winner
-} wp_variants;
+} wp_variant_plans;
 
-wp_task_needs wp_compare_needs(const wp_variants *variants);
+wp_task_needs wp_compare_needs(const wp_variant_plans *variants);
 
 // The task reports the fields of a `compare` reply. NULL if memory ran out.
-wp_task *wp_compare_start(const wp_variants *variants);
+wp_task *wp_compare_start(const wp_variant_plans *variants);

@@ -10,13 +10,13 @@ enum { USUAL_START, WORST_START, FIRST_PART_START, STARTS = FIRST_PART_START + W
 enum { MOST_SWEEPS = 3 };
 static const double places[] = {-1, -0.5, 0, 0.5, 1};
 
-static double weight_of(wp_workload workload, int job) {
+static double weight_of(wp_weighted_demands workload, int job) {
   return workload.weights ? workload.weights[job] : 1;
 }
 
 static wp_family family_of(const wp_demand *demand) { return demand->launch.device.chip->family; }
 
-static double total_in(wp_workload workload, const wp_scenarios *scenario) {
+static double total_in(wp_weighted_demands workload, const wp_scenarios *scenario) {
   double total = 0;
   for (int i = 0; i < workload.count; i++) {
     const wp_demand *demand = &workload.demands[i];
@@ -25,7 +25,7 @@ static double total_in(wp_workload workload, const wp_scenarios *scenario) {
   return total;
 }
 
-wp_time_range wp_workload_range(wp_workload workload) {
+wp_time_range wp_weighted_range(wp_weighted_demands workload) {
   wp_time_range total = {0};
   for (int i = 0; i < workload.count; i++) {
     const wp_time_range range = wp_time_range_of(&workload.demands[i]);
@@ -40,9 +40,9 @@ static double lead_in(const wp_comparer *self, const wp_scenarios *scenario) {
   return total_in(self->slower, scenario) / total_in(self->faster, scenario);
 }
 
-void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload candidate) {
-  const wp_time_range before = wp_workload_range(baseline);
-  const wp_time_range after = wp_workload_range(candidate);
+void wp_comparer_begin(wp_comparer *comparer, wp_weighted_demands baseline, wp_weighted_demands candidate) {
+  const wp_time_range before = wp_weighted_range(baseline);
+  const wp_time_range after = wp_weighted_range(candidate);
   const bool gains = after.time_us < before.time_us;
   const wp_time_range *faster = gains ? &after : &before;
   const wp_time_range *slower = gains ? &before : &after;
@@ -104,7 +104,7 @@ static void blame(wp_comparer *self, const wp_scenarios *reversal) {
   }
 }
 
-static double time_on(wp_workload workload, int family) {
+static double time_on(wp_weighted_demands workload, int family) {
   double total = 0;
   for (int i = 0; i < workload.count; i++) {
     if ((int)family_of(&workload.demands[i]) == family)
@@ -184,7 +184,8 @@ bool wp_comparer_advance(wp_comparer *comparer, int64_t until_ns) {
 
 wp_comparison wp_compare_launches(const wp_demand *baseline, const wp_demand *candidate) {
   wp_comparer comparer;
-  wp_comparer_begin(&comparer, (wp_workload){baseline, NULL, 1}, (wp_workload){candidate, NULL, 1});
+  wp_comparer_begin(&comparer, (wp_weighted_demands){baseline, NULL, 1},
+                    (wp_weighted_demands){candidate, NULL, 1});
   wp_comparer_advance(&comparer, INT64_MAX);
   return comparer.result;
 }

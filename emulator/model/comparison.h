@@ -8,9 +8,9 @@ typedef struct {
   const wp_demand *demands;
   const double *weights;  // NULL for ones
   int count;
-} wp_workload;
+} wp_weighted_demands;
 
-wp_time_range wp_workload_range(wp_workload workload);
+wp_time_range wp_weighted_range(wp_weighted_demands workload);
 
 // Each family of chips has constants of its own.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
 // Looks for a reversal, by moving one constant at a time from several starts. It owns nothing.
 typedef struct {
   wp_comparison result;
-  wp_workload faster, slower;
+  wp_weighted_demands faster, slower;
   enum { WP_COMPARED, WP_TRYING_EACH_ALONE, WP_DESCENDING, WP_BLAMING } stage;  // zeroed, it is idle
   bool has_family[WP_FAMILIES], has_two_families;
   int start, sweep, family, constant;
@@ -48,7 +48,7 @@ typedef struct {
 } wp_comparer;
 
 // The workloads' arrays must last until it is done.
-void wp_comparer_begin(wp_comparer *comparer, wp_workload baseline, wp_workload candidate);
+void wp_comparer_begin(wp_comparer *comparer, wp_weighted_demands baseline, wp_weighted_demands candidate);
 
 // True once `result` is set.
 bool wp_comparer_advance(wp_comparer *comparer, int64_t until_ns);

@@ -7,7 +7,7 @@
 // What all cores of a launch share.
 typedef struct {
   const wp_launch_facts *launch;
-  const wp_traffic *traffic;
+  const wp_l2_traffic *traffic;
   const wp_timing *timing;
   wp_memory_time memory;
 } conditions;
@@ -20,8 +20,8 @@ static wp_core_demand core_demand_of(const wp_profile *profile, int64_t core) {
   return demand;
 }
 
-static wp_traffic traffic_of(const wp_profile *profile) {
-  wp_traffic traffic = {0};
+static wp_l2_traffic traffic_of(const wp_profile *profile) {
+  wp_l2_traffic traffic = {0};
   for (int64_t core = 0; core < profile->launch.device.cores; core++) {
     const int64_t *of = profile->cores[core].of;
     traffic.read += (double)of[WP_L2_READ_BYTES];
@@ -50,7 +50,7 @@ static double time_launch(const wp_launch_facts *launch, const wp_timing *timing
 }
 
 // Each input byte comes from HBM once and from L2 after that. Writes stay in L2 as far as it has room.
-static conditions conditions_of(const wp_launch_facts *launch, const wp_traffic *traffic,
+static conditions conditions_of(const wp_launch_facts *launch, const wp_l2_traffic *traffic,
                                 const wp_timing *timing) {
   const double *chip = timing->of;
   const double first_read = fmin(traffic->read, (double)launch->input_bytes);

@@ -24,7 +24,7 @@ typedef struct {
   wp_memory_time memory;
   int64_t slowest_core;
   wp_core_time slowest;
-  wp_traffic traffic;
+  wp_l2_traffic traffic;
   wp_timing timing;
 } wp_estimate;
 

@@ -30,8 +30,10 @@ typedef struct {
   wp_rule_outcome outcomes[1 + WP_TEMPERS * WP_TESTS];  // the vendor's first
 } wp_rule_tuning;
 
-static inline wp_workload wp_outcome_workload(const wp_rule_tuning *tuning, const wp_rule_outcome *outcome) {
-  return (wp_workload){outcome->demands, tuning->trials.workload.weights, tuning->trials.workload.count};
+static inline wp_weighted_demands wp_outcome_workload(const wp_rule_tuning *tuning,
+                                                      const wp_rule_outcome *outcome) {
+  return (wp_weighted_demands){outcome->demands, tuning->trials.workload.weights,
+                               tuning->trials.workload.count};
 }
 
 void wp_rule_tuning_write(const wp_rule_tuning *tuning, wp_writer *out);

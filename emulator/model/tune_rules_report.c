@@ -50,7 +50,7 @@ static void write_changes(const wp_rule_tuning *tuning, const wp_rule_choices *r
 static void write_total(const wp_rule_tuning *tuning, const char *key, const wp_rule_outcome *outcome,
                         wp_writer *out) {
   out->begin_map(out, key);
-  wp_time_range_write(wp_workload_range(wp_outcome_workload(tuning, outcome)), out);
+  wp_time_range_write(wp_weighted_range(wp_outcome_workload(tuning, outcome)), out);
   if (outcome != tuning->outcomes) wp_comparison_write(&outcome->comparison, out);
   out->end(out);
 }

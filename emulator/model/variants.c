@@ -7,7 +7,7 @@
 
 typedef struct {
   wp_task task;
-  wp_variants given;
+  wp_variant_plans given;
   wp_survey survey;
   int compared;  // of `results`
   wp_comparer comparer;
@@ -16,15 +16,15 @@ typedef struct {
   wp_comparison results[];
 } comparing;
 
-static int result_count(const wp_variants *variants) {
+static int result_count(const wp_variant_plans *variants) {
   return (variants->job_count + 1) * variants->variant_count;
 }
 
-static wp_workload workload_at(const comparing *self, int row, int variant) {
+static wp_weighted_demands workload_at(const comparing *self, int row, int variant) {
   const int jobs = self->given.job_count;
   const wp_demand *demands = self->survey.demands + variant * jobs;
-  return row < jobs ? (wp_workload){demands + row, NULL, 1}
-                    : (wp_workload){demands, self->given.weights, jobs};
+  return row < jobs ? (wp_weighted_demands){demands + row, NULL, 1}
+                    : (wp_weighted_demands){demands, self->given.weights, jobs};
 }
 
 // The first of the fastest, leaving one out.
@@ -32,7 +32,7 @@ static int fastest_in(const comparing *self, int row, int except) {
   int fastest = -1;
   double least_us = 0;
   for (int variant = 0; variant < self->given.variant_count; variant++) {
-    const double time_us = wp_workload_range(workload_at(self, row, variant)).time_us;
+    const double time_us = wp_weighted_range(workload_at(self, row, variant)).time_us;
     if (variant == except || (fastest >= 0 && time_us >= least_us)) continue;
     fastest = variant;
     least_us = time_us;
@@ -72,7 +72,7 @@ static void write_row(const comparing *self, int row, const char *key, wp_writer
   out->begin_list(out, "variants");
   for (int variant = 0; variant < self->given.variant_count; variant++) {
     out->begin_map(out, NULL);
-    wp_time_range_write(wp_workload_range(workload_at(self, row, variant)), out);
+    wp_time_range_write(wp_weighted_range(workload_at(self, row, variant)), out);
     wp_comparison_write(variant > 0 ? &results[variant] : &(wp_comparison){WP_SAME, 1}, out);
     out->end(out);
   }
@@ -104,11 +104,11 @@ static void destroy(wp_task *task) {
   free(self);
 }
 
-static size_t task_bytes(const wp_variants *variants) {
+static size_t task_bytes(const wp_variant_plans *variants) {
   return sizeof(comparing) + (size_t)result_count(variants) * sizeof(wp_comparison);
 }
 
-wp_task_needs wp_compare_needs(const wp_variants *variants) {
+wp_task_needs wp_compare_needs(const wp_variant_plans *variants) {
   const int64_t entries =
       (result_count(variants) + variants->job_count + 2) * (int64_t)(WP_COMPARISON_ENTRIES + 4);
   return (wp_task_needs){(int64_t)task_bytes(variants) +
@@ -116,7 +116,7 @@ wp_task_needs wp_compare_needs(const wp_variants *variants) {
                          entries * WP_ENTRY_BYTES};
 }
 
-wp_task *wp_compare_start(const wp_variants *variants) {
+wp_task *wp_compare_start(const wp_variant_plans *variants) {
   const int count = variants->variant_count * variants->job_count;
   comparing *self = malloc(task_bytes(variants));
   if (!self) return NULL;

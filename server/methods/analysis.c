@@ -70,7 +70,7 @@ static bool prepare(analysis *self, wp_connection *connection, const wp_request 
 
 static bool analyse(wp_connection *connection, const wp_request *request, bool tuning, wp_error *error) {
   analysis *self = malloc(sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self) return wp_fail_for_memory(error);
   *self = (analysis){.work = {.reply = reply, .destroy = destroy}};
   return wp_submit_if(prepare(self, connection, request, tuning, error), connection, request, &self->work);
 }

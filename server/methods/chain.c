@@ -41,7 +41,7 @@ static bool reserve(wp_chain *chain, int jobs, int shared, wp_error *error) {
   size_t tensors = (size_t)shared + (size_t)jobs * WP_MAX_OPERANDS;
   chain->jobs = malloc((size_t)jobs * (sizeof *chain->jobs + WP_MAX_OUTPUTS * sizeof(wp_operand *)) +
                        tensors * sizeof *chain->tensors);
-  if (!chain->jobs) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!chain->jobs) return wp_fail_for_memory(error);
   chain->tensors = (wp_chain_tensor *)(chain->jobs + jobs);
   chain->results = (wp_operand **)(chain->tensors + tensors);
   return true;
@@ -269,7 +269,7 @@ static bool decode_list(wp_chain *chain, wp_connection *connection, const wp_req
   int count = wp_list_length(values[CHAIN]);
   if (count == 0) return wp_fail(error, WP_INVALID_ARGUMENT, "chain is empty; it must have a job");
   chain->layout = malloc(sizeof *chain->layout);
-  if (!chain->layout) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!chain->layout) return wp_fail_for_memory(error);
   chain->state_bytes = (int64_t)sizeof *chain->layout + (int64_t)count * JOB_STATE_BYTES;
   if (!reserve(chain, count, wp_list_length(keys.values[0]), error) ||
       !add_shared_inputs(chain, connection, keys.values[0], error)) {

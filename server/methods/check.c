@@ -221,7 +221,7 @@ static bool settle_without_running(checking *self, const wp_error *error) {
 
 bool wp_method_check(wp_connection *connection, const wp_request *request, wp_error *error) {
   checking *self = malloc(sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self) return wp_fail_for_memory(error);
   *self =
       (checking){{.reply = reply, .explain = adopt_fault, .destroy = destroy}, &connection->server->config};
   const bool decoded = decode(self, connection, request, error);

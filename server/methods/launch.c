@@ -76,7 +76,7 @@ static bool decode_kernel(launch_work *self, const msgpack_object *kernel, wp_er
   if (!wp_value_bytecode(kernel, "kernel", &code, error)) return false;
   const size_t bytes = code.size;
   self->bytecode = malloc(bytes + 1);
-  if (!self->bytecode) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self->bytecode) return wp_fail_for_memory(error);
   memcpy(self->bytecode, code.bytes, bytes);
   self->execution.work.state_bytes = (int64_t)(sizeof *self + bytes);
   return wp_bytecode_open(self->bytecode, bytes, &self->request.code, error);
@@ -172,7 +172,7 @@ bool wp_method_launch(wp_connection *connection, const wp_request *request, wp_e
   const msgpack_object *values[KEY_COUNT];
   if (!wp_map_split(request->params, "a launch", WP_NAMES(launch_keys), values, error)) return false;
   launch_work *self = calloc(1, sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self) return wp_fail_for_memory(error);
   wp_work *work = &self->execution.work;
   *work = (wp_work){.reply = reply, .destroy = destroy, .cost = WP_NEVER_ON_LOOP, .strategy = "launch"};
   bool ready = decode(self, connection, values, error) &&

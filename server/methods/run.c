@@ -145,7 +145,7 @@ static bool add_steps(run_work *run, wp_connection *connection, wp_error *error)
 bool wp_method_run(wp_connection *connection, const wp_request *request, wp_error *error) {
   const wp_config *config = &connection->server->config;
   run_work *run = malloc(sizeof *run);
-  if (!run) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!run) return wp_fail_for_memory(error);
   *run = (run_work){
       .execution.work = {.reply = reply_to_run, .explain = explain_failure, .destroy = destroy_run},
       .config = config};

@@ -15,7 +15,7 @@ typedef struct {
   int plan_count;
   double *numbers;  // for each job, its weight or its measured time
   union {
-    wp_variants variants;
+    wp_variant_plans variants;
     wp_rule_workload rules;
     wp_measurements measurements;
     wp_suggestion suggestion;
@@ -42,7 +42,7 @@ static bool submit(wp_connection *connection, const wp_request *request,
                    bool (*prepare)(study *self, const msgpack_object *params, wp_error *error),
                    wp_error *error) {
   study *self = calloc(1, sizeof *self);
-  if (!self) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self) return wp_fail_for_memory(error);
   wp_work *work = &self->work;
   *work = (wp_work){.reply = reply, .destroy = destroy, .cost = WP_NEVER_ON_LOOP};
   bool ready = prepare(self, request->params, error) && wp_requests_admit(connection, work, 0, error);
@@ -74,7 +74,7 @@ static bool add_jobs(study *self, const msgpack_object *jobs, const char *field,
     return wp_fail(error, WP_TOO_LARGE, "%s makes over %d jobs, the most in one request", field,
                    WP_MAX_WORKLOAD_PLANS);
   const wp_plan **more = reallocarray(self->plans, total, sizeof(wp_plan *));
-  if (!more) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!more) return wp_fail_for_memory(error);
   self->plans = more;
   for (uint32_t i = 0; i < jobs->via.array.size; i++) {
     if (add_job(self, &jobs->via.array.ptr[i], error)) continue;
@@ -90,7 +90,7 @@ static bool decode_numbers(study *self, const msgpack_object *list, const char *
   if (list && (list->type != MSGPACK_OBJECT_ARRAY || list->via.array.size != (uint32_t)count))
     return wp_refuse(error, list, field, "a list with a number for each job");
   self->numbers = calloc((size_t)count, sizeof *self->numbers);
-  if (!self->numbers) return wp_fail(error, WP_OVERLOADED, "memory ran out");
+  if (!self->numbers) return wp_fail_for_memory(error);
   for (int i = 0; i < count; i++) {
     double number = 1;
     if (list && !wp_value_real(&list->via.array.ptr[i], field, &number, error)) return false;
@@ -108,7 +108,7 @@ static wp_task *start_compare(const wp_work *work, const void *variants) {
 }
 
 static bool add_variants(study *self, const msgpack_object *lists, wp_error *error) {
-  wp_variants *variants = &self->variants;
+  wp_variant_plans *variants = &self->variants;
   if (!wp_check_list(lists, "variants", MOST_VARIANTS, "lists of jobs", error)) return false;
   if (!lists || lists->via.array.size == 0)
     return wp_fail(error, WP_INVALID_ARGUMENT,
@@ -133,7 +133,7 @@ static bool prepare_compare(study *self, const msgpack_object *params, wp_error 
   enum { VARIANTS, WEIGHTS, TOTAL_ONLY, DEADLINE, KEY_COUNT };
   static const char *const keys[KEY_COUNT] = {"variants", "weights", "total_only", "deadline_ms"};
   const msgpack_object *values[KEY_COUNT];
-  wp_variants *variants = &self->variants;
+  wp_variant_plans *variants = &self->variants;
   if (!wp_map_split(params, "the request", WP_NAMES(keys), values, error) ||
       !wp_decode_deadline(values[DEADLINE], &self->work, error) ||
       !wp_optional_flag(values[TOTAL_ONLY], "total_only", &variants->total_only, error) ||

@@ -88,6 +88,5 @@ START_TEST(measure) {
   client_close(&busy);
   finish();
 }
-END_TEST
 
 void add_tests(TCase *tests) { tcase_add_loop_test(tests, measure, 0, WP_COUNT(loads)); }

@@ -32,7 +32,6 @@ START_TEST(indices_pass_2_to_31_in_a_full_plane) {
   }
   pool_case_destroy(&test);
 }
-END_TEST
 
 START_TEST(one_window_holds_more_than_2_to_31_taps) {
   pool_case test = full_plane((wp_list)LIST(33, 8192, 8192));
@@ -43,7 +42,6 @@ START_TEST(one_window_holds_more_than_2_to_31_taps) {
   pool_case_expect(&test, 0, (reference_result){2, two_to_31 + 77});
   pool_case_destroy(&test);
 }
-END_TEST
 
 // Few outputs, so the vendor's key says 32 bits; and rows that lie more than 2^32 bytes apart.
 START_TEST(a_small_job_reaches_far_into_its_plane) {
@@ -57,7 +55,6 @@ START_TEST(a_small_job_reaches_far_into_its_plane) {
   pool_case_expect(&test, 0, (reference_result){1, two_to_31 + 2});
   pool_case_destroy(&test);
 }
-END_TEST
 
 // Windows within a slice, and windows through all of them. Only the pages that they touch take memory.
 START_TEST(indices_pass_2_to_32_in_a_sparse_plane) {
@@ -72,7 +69,6 @@ START_TEST(indices_pass_2_to_32_in_a_sparse_plane) {
   pool_case_verify(&test, 0, wp_shape_elements(&test.pool.out_shape));
   pool_case_destroy(&test);
 }
-END_TEST
 
 START_TEST(simt_writes_more_than_2_to_31_outputs) {
   wp_job job = {.shape = LIST(1, 268435457, 1, 1, 1),
@@ -96,7 +92,6 @@ START_TEST(simt_writes_more_than_2_to_31_outputs) {
   ck_assert_int_eq(wrong, 0);
   pool_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_small_job_reaches_far_into_its_plane, 0, WP_COUNT(strategies));

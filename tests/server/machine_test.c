@@ -8,7 +8,7 @@ enum { MIB = 1 << 20 };
 
 static const struct {
   const char *membership, *files;
-  wp_allowance allowance;
+  wp_machine_share allowance;
 } trees[] = {
     {"0::/", "echo max > memory.max; echo max 100000 > cpu.max", {INT64_MAX, INT64_MAX}},
     {"0::/", "echo 8388608 > memory.max; echo 150000 100000 > cpu.max", {8 * MIB, 2}},
@@ -30,7 +30,7 @@ static const struct {
 START_TEST(the_tightest_cgroup_limits_hold) {
   write_file("membership", trees[_i].membership, strlen(trees[_i].membership));
   shell(0, trees[_i].files);
-  wp_allowance allowance = wp_cgroup_allowance("membership", ".");
+  wp_machine_share allowance = wp_cgroup_allowance("membership", ".");
   ck_assert_int_eq(allowance.memory_bytes, trees[_i].allowance.memory_bytes);
   ck_assert_int_eq(allowance.cpus, trees[_i].allowance.cpus);
 }

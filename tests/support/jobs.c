@@ -22,7 +22,7 @@ static wp_lists lists_from_json(const json_t *array) {
 
 static void read_keys(const json_t *map, wp_names keys, wp_job *job) {
   for (int row = 0; row < keys.count; row++) {
-    const wp_job_key *key = (const wp_job_key *)keys.rows + row;
+    const wp_job_key *key = wp_key_at(keys, row);
     const json_t *value = json_object_get(map, key->name);
     void *field = (char *)job + key->offset;
     if (!value) continue;

@@ -85,7 +85,7 @@ static const json_t *plan_for(const wp_choice *choice, const wp_file_form *form)
   return choice->plans[form - choice->forms->forms];
 }
 
-static wp_fit fit_of(const wp_launch *launch, const json_t *plan) {
+static wp_log_fit fit_of(const wp_launch *launch, const json_t *plan) {
   if (launch->owner == WP_OTHER_OPERATOR) return WP_FIT_OTHER_OPERATOR;
   if (!plan || !fits_geometry(launch, plan)) return WP_FIT_OTHER_JOB;
   if (launch->owner == WP_UNKNOWN_OPERATOR) return WP_FIT_UNKNOWN_OPERATOR;
@@ -93,7 +93,7 @@ static wp_fit fit_of(const wp_launch *launch, const json_t *plan) {
 }
 
 // Takes the fields.
-static wp_tiling_candidate candidate_of(const wp_launch *launch, json_t *fields, wp_fit fit) {
+static wp_tiling_candidate candidate_of(const wp_launch *launch, json_t *fields, wp_log_fit fit) {
   wp_tiling_candidate candidate = {.form = launch->form,
                                    .fields = fields,
                                    .logged = json_object(),
@@ -119,7 +119,7 @@ static void drop_candidates(wp_choice *choice) {
   choice->has_more = false;
 }
 
-static void add_candidate(wp_choice *choice, const wp_launch *launch, wp_fit fit) {
+static void add_candidate(wp_choice *choice, const wp_launch *launch, wp_log_fit fit) {
   json_t *fields = fields_of(launch, plan_for(choice, launch->form));
   wp_tiling_candidate *same = choice->candidates, *end = same + choice->count;
   while (same < end && !(same->form == launch->form && json_equal(same->fields, fields))) same++;
@@ -151,7 +151,7 @@ void wp_choice_consider(wp_choice *choice, const wp_launch *launch) {
     return;
   }
   const json_t *plan = plan_for(choice, launch->form);
-  const wp_fit fit = fit_of(launch, plan);
+  const wp_log_fit fit = fit_of(launch, plan);
   if (fit != WP_FIT_OTHER_OPERATOR) choice->launches++;
   if (launch->line == choice->picked_line && !choice->picked.form)
     choice->picked = candidate_of(launch, fields_of(launch, plan), fit);
@@ -187,7 +187,7 @@ static int count_differences(const wp_tiling_candidate *candidate, const json_t 
 }
 
 static void print_reason(const wp_choice *choice, FILE *out) {
-  const wp_fit fit = choice->candidates[0].fit;
+  const wp_log_fit fit = choice->candidates[0].fit;
   if (choice->picked_line) {
     fprintf(out, "line %d starts no tiling of %s, unlike these", choice->picked_line, choice->forms->op);
   } else if (fit == WP_FIT_OTHER_OPERATOR) {

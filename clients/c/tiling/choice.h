@@ -30,7 +30,7 @@ typedef enum {
   WP_FIT_UNKNOWN_OPERATOR,  // from here on, the geometry is the job's
   WP_FIT_OTHER_TYPES,
   WP_FIT_WHOLE,
-} wp_fit;
+} wp_log_fit;
 
 // A tiling, with all its equal repeats.
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
   json_t *logged;  // what the log says of the device
   json_t *op_name;
   int line, launches;
-  wp_fit fit;
+  wp_log_fit fit;
 } wp_tiling_candidate;
 
 // The caller sets the first three, and zeroes the rest.

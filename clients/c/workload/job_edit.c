@@ -33,7 +33,7 @@ const wp_names wp_job_file_keys = {file_keys, sizeof file_keys[0], WP_COUNT(file
 
 const wp_job_key *wp_job_key_named(wp_names keys, const char *name) {
   const int row = wp_name_find(keys, name);
-  return row < 0 ? NULL : (const wp_job_key *)keys.rows + row;
+  return row < 0 ? NULL : wp_key_at(keys, row);
 }
 
 static bool has_name(const json_t *names, const char *name) {

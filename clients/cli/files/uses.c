@@ -16,7 +16,7 @@ typedef struct wp_file_use {
   ino_t inode;
   char new_name[NAME_MAX + 1];
   mode_t type;
-  wp_access access;
+  wp_file_access access;
   bool is_standard;  // it goes through descriptor 0 or 1
   char purpose[48];
   char path[200];  // as much as a message shows
@@ -58,7 +58,7 @@ static bool clash(const file_use *a, const file_use *b) {
   return !in_turn || strcmp(a->purpose, b->purpose) != 0;
 }
 
-bool wp_file_uses_add(wp_file_uses *uses, const char *path, wp_access access, const char *purpose,
+bool wp_file_uses_add(wp_file_uses *uses, const char *path, wp_file_access access, const char *purpose,
                       wp_error *error) {
   file_use use = {.access = access};
   if (!identify(path, &use)) return true;

@@ -5,7 +5,7 @@
 
 #include "emulator/base/error.h"
 
-typedef enum { WP_READ, WP_WRITTEN } wp_access;
+typedef enum { WP_READ, WP_WRITTEN } wp_file_access;
 
 // It starts zeroed.
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 // Refuses a use that clashes with an earlier one, however the two name the file. `purpose` is for the
 // message, such as "--out"; outputs of one purpose may follow each other in a stream. A name that leads
 // nowhere passes, and is left for whoever opens it to report.
-bool wp_file_uses_add(wp_file_uses *uses, const char *path, wp_access access, const char *purpose,
+bool wp_file_uses_add(wp_file_uses *uses, const char *path, wp_file_access access, const char *purpose,
                       wp_error *error);
 
 void wp_file_uses_free(wp_file_uses *uses);

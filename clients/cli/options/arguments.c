@@ -209,7 +209,7 @@ static bool check_file_count(const wp_command *command, const json_t *files, wp_
 }
 
 // `names` is one name, a list of them, or NULL.
-static bool use_files(wp_session *session, const json_t *names, wp_access access, const char *purpose,
+static bool use_files(wp_session *session, const json_t *names, wp_file_access access, const char *purpose,
                       wp_error *error) {
   size_t count = json_is_string(names) ? 1 : json_array_size(names);
   for (size_t i = 0; i < count; i++) {

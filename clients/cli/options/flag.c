@@ -161,7 +161,7 @@ static const wp_job_key *find_key(const wp_flag *map, const char *text, wp_error
   for (size_t i = 0; text[i] && text[i] != '=' && i + 1 < sizeof name; i++)
     name[i] = (char)(text[i] == '-' ? '_' : text[i]);
   int row = wp_name_find(*map->keys, name);
-  if (row >= 0) return (const wp_job_key *)map->keys->rows + row;
+  if (row >= 0) return wp_key_at(*map->keys, row);
   wp_error_set(error, WP_INVALID_ARGUMENT, "--%s has no key \"%s\"", wp_flag_spell(map->name).text, name);
   const wp_job_key *other = wp_job_map_holding(name);
   const char *nearest = wp_name_nearest(*map->keys, name);

@@ -12,11 +12,11 @@ typedef struct {
   int64_t block_step, repeat_step, element_bytes;
 } port;
 
-static char *address_of(wp_core *core, const wp_operand *operand) {
+static char *address_of(wp_core *core, const wp_ub_operand *operand) {
   return core->ub + operand->buffer->offset + operand->at;
 }
 
-static void open_port(port *self, wp_core *core, wp_dtype type, const wp_operand *operand) {
+static void open_port(port *self, wp_core *core, wp_dtype type, const wp_ub_operand *operand) {
   self->loops = core->loops;
   self->first = operand->buffer ? address_of(core, operand) : NULL;
   self->block_step = operand->block_stride * WP_BLOCK_BYTES;
@@ -59,7 +59,7 @@ static inline void write_repeat(const port *self, int64_t repeat, int64_t lanes,
     memmove(to, result->bytes + done, (size_t)wp_min(run, bytes - done));
 }
 
-void wp_ub_copy(wp_repeats work, wp_operand dst, wp_operand src) {
+void wp_ub_copy(wp_repeats work, wp_ub_operand dst, wp_ub_operand src) {
   const char *name = src.buffer ? "copy" : "fill";
   if (!wp_ub_issue(&(wp_ub_instruction){name, WP_BINARY, work, {dst, src}, .has_wide_strides = true})) return;
   port to, from;
@@ -71,7 +71,7 @@ void wp_ub_copy(wp_repeats work, wp_operand dst, wp_operand src) {
   }
 }
 
-void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_operand src) {
+void wp_ub_cast(wp_repeats work, wp_dtype to, wp_ub_operand dst, wp_dtype from, wp_ub_operand src) {
   const wp_ub_instruction cast = {
       "cast", WP_BINARY, work, {dst, src}, {wp_dtypes[to].bytes, wp_dtypes[from].bytes}, true};
   if (!wp_ub_issue(&cast)) return;
@@ -89,8 +89,8 @@ void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_
   }
 }
 
-static void combine(const char *name, wp_binary_loop *loop, const wp_repeats *work, const wp_operand *dst,
-                    const wp_operand *src0, const wp_operand *src1) {
+static void combine(const char *name, wp_binary_loop *loop, const wp_repeats *work, const wp_ub_operand *dst,
+                    const wp_ub_operand *src0, const wp_ub_operand *src1) {
   if (!wp_ub_issue(&(wp_ub_instruction){name, WP_BINARY, *work, {*dst, *src0, *src1}})) return;
   port out, a, b;
   open_port(&out, work->core, work->type, dst);
@@ -104,8 +104,8 @@ static void combine(const char *name, wp_binary_loop *loop, const wp_repeats *wo
   }
 }
 
-void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperation operation,
-                  wp_operand src1) {
+void wp_ub_binary(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_voperation operation,
+                  wp_ub_operand src1) {
   static const char *const names[WP_V_OPERATIONS] = {
       [WP_V_ADD] = "add",        [WP_V_SUBTRACT] = "sub",
       [WP_V_MULTIPLY] = "mul",   [WP_V_SHIFT_RIGHT] = "shift_right",
@@ -114,21 +114,21 @@ void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperatio
   combine(names[operation], work.core->loops->binary[operation][work.type], &work, &dst, &src0, &src1);
 }
 
-void wp_ub_and(wp_repeats work, wp_operand dst, wp_operand src0, wp_operand src1) {
+void wp_ub_and(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_ub_operand src1) {
   combine("and", work.core->loops->and_bits, &work, &dst, &src0, &src1);
 }
 
-void wp_ub_or(wp_repeats work, wp_operand dst, wp_operand src0, wp_operand src1) {
+void wp_ub_or(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_ub_operand src1) {
   combine("or", work.core->loops->or_bits, &work, &dst, &src0, &src1);
 }
 
-void wp_ub_not(wp_repeats work, wp_operand dst, wp_operand src) {
-  const wp_operand ones = wp_scalar(-1);
+void wp_ub_not(wp_repeats work, wp_ub_operand dst, wp_ub_operand src) {
+  const wp_ub_operand ones = wp_scalar(-1);
   combine("not", work.core->loops->binary[WP_V_SUBTRACT][work.type], &work, &dst, &ones, &src);
 }
 
-void wp_ub_compare(wp_repeats work, wp_operand bits, wp_operand src0, wp_voperation comparison,
-                   wp_operand src1) {
+void wp_ub_compare(wp_repeats work, wp_ub_operand bits, wp_ub_operand src0, wp_voperation comparison,
+                   wp_ub_operand src1) {
   if (!wp_ub_issue(&(wp_ub_instruction){"compare", WP_COMPARE, work, {bits, src0, src1}})) return;
   port a, b;
   open_port(&a, work.core, work.type, &src0);
@@ -147,7 +147,8 @@ void wp_ub_compare(wp_repeats work, wp_operand bits, wp_operand src0, wp_voperat
   }
 }
 
-void wp_ub_select(wp_repeats work, wp_operand dst, wp_operand bits, wp_operand chosen, wp_operand other) {
+void wp_ub_select(wp_repeats work, wp_ub_operand dst, wp_ub_operand bits, wp_ub_operand chosen,
+                  wp_ub_operand other) {
   if (!wp_ub_issue(&(wp_ub_instruction){"select", WP_SELECT, work, {dst, chosen, other, bits}})) return;
   port out, a, b;
   open_port(&out, work.core, work.type, &dst);
@@ -165,14 +166,14 @@ void wp_ub_select(wp_repeats work, wp_operand dst, wp_operand bits, wp_operand c
 }
 
 // The operand rules know no results that lie end to end, so those are checked as plain accesses.
-static bool check_packed(wp_monitor *monitor, const wp_operand *dst, int64_t bytes) {
+static bool check_packed(wp_monitor *monitor, const wp_ub_operand *dst, int64_t bytes) {
   return wp_check_aligned(monitor, dst->buffer, dst->at) &&
          wp_check_ub_access(monitor, WP_WRITES, dst->buffer, dst->at, bytes);
 }
 
 // Returns whether there is data to work on.
-static bool issue_reduction(wp_monitor *monitor, wp_repeats work, wp_operand maxima, wp_operand lanes,
-                            wp_operand src) {
+static bool issue_reduction(wp_monitor *monitor, wp_repeats work, wp_ub_operand maxima, wp_ub_operand lanes,
+                            wp_ub_operand src) {
   const wp_ub_instruction reduce = {"reduce_max", WP_BINARY, work, {[WP_SRC0] = src}};
   const int64_t bytes = work.repeats * wp_dtypes[work.type].bytes;
   return wp_ub_begin(monitor, reduce.name, WP_UB_REDUCTION_REPEATS, work.repeats) &&
@@ -181,7 +182,7 @@ static bool issue_reduction(wp_monitor *monitor, wp_repeats work, wp_operand max
          check_packed(monitor, &maxima, bytes) && check_packed(monitor, &lanes, bytes) && monitor->has_data;
 }
 
-void wp_ub_reduce_max(wp_repeats work, wp_operand maxima, wp_operand lanes, wp_operand src) {
+void wp_ub_reduce_max(wp_repeats work, wp_ub_operand maxima, wp_ub_operand lanes, wp_ub_operand src) {
   if (work.core->monitor && !issue_reduction(work.core->monitor, work, maxima, lanes, src)) return;
   const int64_t bytes = wp_dtypes[work.type].bytes;
   port in;

@@ -31,46 +31,48 @@ typedef struct {
   const wp_ub_buffer *buffer;           // NULL for a scalar
   int64_t at;                           // bytes into the buffer, or the scalar's bits
   int64_t block_stride, repeat_stride;  // in blocks; 0 broadcasts
-} wp_operand;
+} wp_ub_operand;
 
-static inline wp_operand wp_strided(const wp_ub_buffer *buffer, int64_t at, int64_t repeat_stride) {
-  return (wp_operand){buffer, at, 1, repeat_stride};
+static inline wp_ub_operand wp_strided(const wp_ub_buffer *buffer, int64_t at, int64_t repeat_stride) {
+  return (wp_ub_operand){buffer, at, 1, repeat_stride};
 }
 
-static inline wp_operand wp_dense(const wp_ub_buffer *buffer, int64_t at) {
+static inline wp_ub_operand wp_dense(const wp_ub_buffer *buffer, int64_t at) {
   return wp_strided(buffer, at, WP_REPEAT_BLOCKS);
 }
 
-static inline wp_operand wp_scalar(int64_t bits) { return (wp_operand){.at = bits}; }
+static inline wp_ub_operand wp_scalar(int64_t bits) { return (wp_ub_operand){.at = bits}; }
 
 // With a scalar source, a fill.
-void wp_ub_copy(wp_repeats work, wp_operand dst, wp_operand src);
+void wp_ub_copy(wp_repeats work, wp_ub_operand dst, wp_ub_operand src);
 
 // The work's type is the wider of the two, and the narrower operand has half as many blocks in a repeat. A
 // NaN keeps its bits.
-void wp_ub_cast(wp_repeats work, wp_dtype to, wp_operand dst, wp_dtype from, wp_operand src);
+void wp_ub_cast(wp_repeats work, wp_dtype to, wp_ub_operand dst, wp_dtype from, wp_ub_operand src);
 
 // A sum, a difference, a product, a shift, a minimum or a maximum.
-void wp_ub_binary(wp_repeats work, wp_operand dst, wp_operand src0, wp_voperation operation, wp_operand src1);
+void wp_ub_binary(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_voperation operation,
+                  wp_ub_operand src1);
 
-void wp_ub_and(wp_repeats work, wp_operand dst, wp_operand src0, wp_operand src1);
-void wp_ub_or(wp_repeats work, wp_operand dst, wp_operand src0, wp_operand src1);
-void wp_ub_not(wp_repeats work, wp_operand dst, wp_operand src);
+void wp_ub_and(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_ub_operand src1);
+void wp_ub_or(wp_repeats work, wp_ub_operand dst, wp_ub_operand src0, wp_ub_operand src1);
+void wp_ub_not(wp_repeats work, wp_ub_operand dst, wp_ub_operand src);
 
 // Writes a bit for each lane of each repeat, end to end, and 0 for the inactive ones.
-void wp_ub_compare(wp_repeats work, wp_operand bits, wp_operand src0, wp_voperation comparison,
-                   wp_operand src1);
+void wp_ub_compare(wp_repeats work, wp_ub_operand bits, wp_ub_operand src0, wp_voperation comparison,
+                   wp_ub_operand src1);
 
 // Reads such bits. A 1 takes `chosen`.
-void wp_ub_select(wp_repeats work, wp_operand dst, wp_operand bits, wp_operand chosen, wp_operand other);
+void wp_ub_select(wp_repeats work, wp_ub_operand dst, wp_ub_operand bits, wp_ub_operand chosen,
+                  wp_ub_operand other);
 
 // Of float32 or float16. Each repeat gives two elements, end to end: its maximum, which is a NaN if any lane
 // is, in `maxima`, and the first lane that has it in `lanes`.
-void wp_ub_reduce_max(wp_repeats work, wp_operand maxima, wp_operand lanes, wp_operand src);
+void wp_ub_reduce_max(wp_repeats work, wp_ub_operand maxima, wp_ub_operand lanes, wp_ub_operand src);
 
 // The 16 blocks of a transposition's repeat: two runs of 8, `half_stride` blocks apart.
 typedef struct {
-  wp_operand first;
+  wp_ub_operand first;
   int64_t half_stride;
 } wp_block_list;
 

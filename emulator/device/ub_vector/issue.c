@@ -25,7 +25,7 @@ static bool keeps_rules(wp_monitor *monitor, const wp_ub_instruction *self) {
                                   .select_mode = self->operands[WP_SRC1].buffer ? 2 : 1,
                                   .has_wide_strides = self->has_wide_strides};
   for (int role = 0; role < WP_OPERAND_ROLES; role++) {
-    const wp_operand *operand = &self->operands[role];
+    const wp_ub_operand *operand = &self->operands[role];
     const wp_ub_buffer *buffer = operand->buffer;
     if (!buffer) continue;
     if (!wp_check_ub_bounds(monitor, direction_of(role), buffer, operand->at, operand->at)) return false;
@@ -40,7 +40,7 @@ static bool keeps_rules(wp_monitor *monitor, const wp_ub_instruction *self) {
   }
   wp_operand_verdict verdict;
   if (wp_operands_check(&stated, monitor->device.ub_bytes, &verdict)) return true;
-  const wp_operand *faulty = &self->operands[verdict.operand];
+  const wp_ub_operand *faulty = &self->operands[verdict.operand];
   wp_monitor_fault(monitor, "operands", faulty->buffer ? faulty->buffer->name : "the UB",
                    faulty->buffer ? faulty->at : 0, "%s", verdict.message);
   wp_error_add_text(&monitor->fault, "rule", verdict.rule);
@@ -81,12 +81,12 @@ bool wp_ub_admit(wp_monitor *monitor, const wp_ub_instruction *instruction) {
   return true;
 }
 
-static bool touch(wp_monitor *monitor, const wp_operand *operand, int role, int64_t at, int64_t bytes) {
+static bool touch(wp_monitor *monitor, const wp_ub_operand *operand, int role, int64_t at, int64_t bytes) {
   return wp_is_ub_written(monitor, operand->buffer, at, bytes) ||
          wp_check_ub_contents(monitor, direction_of(role), operand->buffer, at, bytes);
 }
 
-static bool touch_repeat(wp_monitor *monitor, const wp_operand *operand, int role, int64_t repeat,
+static bool touch_repeat(wp_monitor *monitor, const wp_ub_operand *operand, int role, int64_t repeat,
                          int64_t bytes) {
   const int64_t run = operand->block_stride == 1 ? bytes : WP_BLOCK_BYTES;
   for (int64_t done = 0; done < bytes; done += run) {
@@ -98,7 +98,7 @@ static bool touch_repeat(wp_monitor *monitor, const wp_operand *operand, int rol
 
 bool wp_ub_touch_lanes(wp_monitor *monitor, const wp_ub_instruction *self, int role) {
   const wp_repeats *work = &self->work;
-  const wp_operand *operand = &self->operands[role];
+  const wp_ub_operand *operand = &self->operands[role];
   const int64_t last = work->repeats - 1;
   if (!operand->buffer || last < 0) return true;
   if (wp_holds_bits(self->kind, role))

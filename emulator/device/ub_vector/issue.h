@@ -7,7 +7,7 @@ typedef struct {
   const char *name;
   wp_instruction_kind kind;
   wp_repeats work;
-  wp_operand operands[WP_OPERAND_ROLES];
+  wp_ub_operand operands[WP_OPERAND_ROLES];
   int64_t element_bytes[WP_OPERAND_ROLES];  // where they are not those of the work's type
   bool has_wide_strides;
 } wp_ub_instruction;
@@ -22,7 +22,7 @@ static inline int64_t wp_bit_bytes_in(const wp_repeats *work, int64_t repeat) {
 }
 
 // Bytes from the start of its buffer.
-static inline int64_t wp_block_place(const wp_operand *operand, int64_t repeat, int64_t block) {
+static inline int64_t wp_block_place(const wp_ub_operand *operand, int64_t repeat, int64_t block) {
   return operand->at + (repeat * operand->repeat_stride + block * operand->block_stride) * WP_BLOCK_BYTES;
 }
 

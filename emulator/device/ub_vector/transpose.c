@@ -3,8 +3,8 @@
 
 enum { ROWS = WP_TRANSPOSED_ROWS, HALF = ROWS / 2, BLOCKS_PER_WORD = 64 / WP_BLOCK_BYTES };
 
-static wp_operand half_of(const wp_block_list *list, int half) {
-  wp_operand operand = list->first;
+static wp_ub_operand half_of(const wp_block_list *list, int half) {
+  wp_ub_operand operand = list->first;
   operand.at += half * list->half_stride * WP_BLOCK_BYTES;
   return operand;
 }
@@ -12,7 +12,7 @@ static wp_operand half_of(const wp_block_list *list, int half) {
 // Each row's number among the UB's blocks, in the first repeat.
 static void number_rows(const wp_block_list *list, int64_t blocks[ROWS]) {
   for (int row = 0; row < ROWS; row++) {
-    const wp_operand half = half_of(list, row / HALF);
+    const wp_ub_operand half = half_of(list, row / HALF);
     blocks[row] = (half.buffer->offset + wp_block_place(&half, 0, row % HALF)) / WP_BLOCK_BYTES;
   }
 }

@@ -71,8 +71,8 @@ static bool predict_before(calibrating *self, wp_error *error) {
 static void begin_fit(calibrating *self) {
   self->stage = FITTING;
   wp_fit_begin(&self->fit,
-               &(wp_sample){&self->prior, self->survey.demands, self->given.measured_us, self->given.count,
-                            self->fold, self->fold < self->folds ? self->folds : 0});
+               &(wp_fit_sample){&self->prior, self->survey.demands, self->given.measured_us,
+                                self->given.count, self->fold, self->fold < self->folds ? self->folds : 0});
 }
 
 static void take_fit(calibrating *self) {

@@ -20,7 +20,7 @@ static void begin_pass(wp_descent *descent, const wp_point *point, bool is_tryin
   descent->probe = wp_probe_at(descent->sample.prior, &descent->found.point);
 }
 
-void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_bounds *box,
+void wp_descent_begin(wp_descent *descent, const wp_fit_sample *sample, const wp_bounds *box,
                       const wp_point *start, double noise) {
   *descent =
       (wp_descent){.best.cost = INFINITY, .sample = *sample, .box = *box, .noise = noise, .damping = 1};
@@ -28,7 +28,7 @@ void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_bou
 }
 
 static void add_job(wp_descent *descent, int job) {
-  const wp_sample *sample = &descent->sample;
+  const wp_fit_sample *sample = &descent->sample;
   if (sample->folds > 0 && job % sample->folds == sample->fold) return;
   wp_optimum *found = &descent->found;
   const double time_us = fmax(wp_time_with(&sample->demands[job], &descent->probe.timing), LEAST_US);

@@ -11,7 +11,7 @@ typedef struct {
   const double *measured_us;
   int count;
   int fold, folds;
-} wp_sample;
+} wp_fit_sample;
 
 typedef struct {
   wp_point point;
@@ -26,7 +26,7 @@ typedef struct {
 // It owns nothing.
 typedef struct {
   wp_optimum best;
-  wp_sample sample;
+  wp_fit_sample sample;
   wp_bounds box;
   double noise;  // a typical error
   double damping;
@@ -38,7 +38,7 @@ typedef struct {
   wp_probe probe;
 } wp_descent;
 
-void wp_descent_begin(wp_descent *descent, const wp_sample *sample, const wp_bounds *box,
+void wp_descent_begin(wp_descent *descent, const wp_fit_sample *sample, const wp_bounds *box,
                       const wp_point *start, double noise);
 
 // True once `best` is final.

@@ -13,7 +13,7 @@ enum { ROUNDS = 4, ROUND_STARTS = 6, STARTS = ROUNDS * ROUND_STARTS + 1 };
 #define SUPPOSED_JOBS 3.0
 #define SUPPOSED_NOISE 0.05
 
-void wp_fit_begin(wp_fit *fit, const wp_sample *sample) {
+void wp_fit_begin(wp_fit *fit, const wp_fit_sample *sample) {
   *fit = (wp_fit){.noise = FIRST_NOISE, .box = sample->prior->allowed, .sample = *sample, .returning = -1};
   wp_descent_begin(&fit->descent, sample, &fit->box, &fit->best.point, fit->noise);
 }

@@ -9,14 +9,14 @@ typedef struct {
   wp_optimum best;
   double noise;   // as the errors show it
   wp_bounds box;  // holds each constant to its range, unless the times insist that it leave
-  wp_sample sample;
+  wp_fit_sample sample;
   int start;
   int returning;  // after the last start: the constant that is tried back in its range
   uint64_t random;
   wp_descent descent;
 } wp_fit;
 
-void wp_fit_begin(wp_fit *fit, const wp_sample *sample);
+void wp_fit_begin(wp_fit *fit, const wp_fit_sample *sample);
 
 // True once the first three fields are final.
 bool wp_fit_advance(wp_fit *fit, int64_t until_ns);

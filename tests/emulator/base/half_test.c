@@ -34,7 +34,6 @@ START_TEST(every_finite_value_converts_exactly_both_ways) {
     if (!widens || !narrows) ck_abort_msg("%#x is not %a", bits, value);
   }
 }
-END_TEST
 
 START_TEST(every_midpoint_rounds_to_even_and_its_neighbours_to_nearest) {
   const half_format *format = &formats[_i];
@@ -45,7 +44,6 @@ START_TEST(every_midpoint_rounds_to_even_and_its_neighbours_to_nearest) {
     if (!nearest || format->narrow(middle) != bits + bits % 2) ck_abort_msg("wrong rounding at %a", middle);
   }
 }
-END_TEST
 
 START_TEST(infinities_and_nans_keep_their_kind) {
   const half_format *format = &formats[_i];
@@ -56,7 +54,6 @@ START_TEST(infinities_and_nans_keep_their_kind) {
   ck_assert(isnan(format->widen(format->narrow(wp_float_from_bits(0x7f800001)))));
   ck_assert(isnan(format->widen(format->narrow(wp_float_from_bits(0xffffffff)))));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, every_finite_value_converts_exactly_both_ways, 0, WP_COUNT(formats));

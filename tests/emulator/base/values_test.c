@@ -14,7 +14,6 @@ START_TEST(rounding_and_saturation_hold_at_the_top_of_the_range) {
   ck_assert_int_eq(wp_mul_sat(INT64_C(1) << 32, INT64_C(1) << 32), INT64_MAX);
   ck_assert_int_eq(wp_add_sat(INT64_MAX - 1, 2), INT64_MAX);
 }
-END_TEST
 
 START_TEST(names_ignore_case_and_a_miss_lists_the_choices) {
   wp_error error;
@@ -23,7 +22,6 @@ START_TEST(names_ignore_case_and_a_miss_lists_the_choices) {
   ck_assert_int_eq(error.code, WP_INVALID_ARGUMENT);
   ck_assert_ptr_nonnull(strstr(error.message, "dtype is \"float\"; it must be one of float32, float16,"));
 }
-END_TEST
 
 START_TEST(the_nearest_key_mends_typos_and_abbreviations) {
   // clang-format off
@@ -38,7 +36,6 @@ START_TEST(the_nearest_key_mends_typos_and_abbreviations) {
   for (int i = 0; i < WP_COUNT(slips); i++)
     ck_assert_pstr_eq(wp_name_nearest(wp_job_keys, slips[i].typed), slips[i].meant);
 }
-END_TEST
 
 START_TEST(an_overfull_error_is_cut_and_can_be_reused) {
   wp_error error;
@@ -53,7 +50,6 @@ START_TEST(an_overfull_error_is_cut_and_can_be_reused) {
   ck_assert_str_eq(error.message, "again");
   ck_assert_int_eq(error.detail_count, 0);
 }
-END_TEST
 
 START_TEST(tensor_sizes_are_limited_without_overflow) {
   const int64_t big = INT64_C(1) << 32;
@@ -64,7 +60,6 @@ START_TEST(tensor_sizes_are_limited_without_overflow) {
   ck_assert(!wp_tensor_type_check(&(wp_tensor_type){WP_INT8, {2, {2, -1}}}, "shape", &error));
   ck_assert_str_eq(error.message, "shape is [2, -1]; no extent may be negative");
 }
-END_TEST
 
 START_TEST(the_longest_shape_is_formatted_whole) {
   wp_shape shape = {WP_MAX_RANK};
@@ -73,7 +68,6 @@ START_TEST(the_longest_shape_is_formatted_whole) {
   wp_list_text list = wp_format_shape(&shape);
   ck_assert_int_eq(strlen(list.text), WP_MAX_RANK * strlen("-9223372036854775808, "));
 }
-END_TEST
 
 START_TEST(the_default_instruction_set_is_the_widest_available) {
   wp_isa widest, named;
@@ -84,7 +78,6 @@ START_TEST(the_default_instruction_set_is_the_widest_available) {
   }
   ck_assert(!wp_isa_choose("mmx", &named, &error));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, rounding_and_saturation_hold_at_the_top_of_the_range);

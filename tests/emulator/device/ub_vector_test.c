@@ -20,7 +20,7 @@ static wp_repeats words(wp_core *core, int64_t repeats, int64_t lanes) {
   return wp_repeated(core, WP_INT32, repeats, lanes);
 }
 
-static wp_operand start_of(const wp_ub_buffer *buffer) { return wp_dense(buffer, 0); }
+static wp_ub_operand start_of(const wp_ub_buffer *buffer) { return wp_dense(buffer, 0); }
 
 static wp_core *core_with_rows(wp_isa isa, bool has_data) {
   wp_core *core = lone_core(isa, has_data);
@@ -32,7 +32,7 @@ static wp_core *core_with_rows(wp_isa isa, bool has_data) {
   return core;
 }
 
-static void add_one(wp_repeats work, wp_operand dst, wp_operand src) {
+static void add_one(wp_repeats work, wp_ub_operand dst, wp_ub_operand src) {
   wp_ub_binary(work, dst, src, WP_V_ADD, wp_scalar(1));
 }
 
@@ -97,11 +97,11 @@ static void read_an_unwritten_lane(wp_core *core, int error) {
 }
 
 static void read_an_unwritten_block(wp_core *core, int error) {
-  add_one(words(core, 1, 16), start_of(&result), (wp_operand){&source, 0, 8 - error});
+  add_one(words(core, 1, 16), start_of(&result), (wp_ub_operand){&source, 0, 8 - error});
 }
 
 static void read_between_written_blocks(wp_core *core, int error) {
-  wp_ub_copy(words(core, 1, 16), (wp_operand){&result, 0, 2}, wp_scalar(0));
+  wp_ub_copy(words(core, 1, 16), (wp_ub_operand){&result, 0, 2}, wp_scalar(0));
   add_one(words(core, 1, 8 + error), start_of(&wide), start_of(&result));
 }
 
@@ -197,7 +197,7 @@ START_TEST(strides_pick_blocks_and_a_mask_spares_the_other_lanes) {
   if (!wp_isa_available(_i)) return;
   wp_core *core = core_with_rows(_i, true);
   wp_ub_copy(wp_counted(core, WP_INT32, REPEATS * LANES), start_of(&result), wp_scalar(7));
-  add_one(words(core, 2, 11), wp_strided(&result, 0, 2), (wp_operand){&source, 0, 8, 1});
+  add_one(words(core, 2, 11), wp_strided(&result, 0, 2), (wp_ub_operand){&source, 0, 8, 1});
   const uint64_t expected[] = {1, 2, 3, 4,  5,  6,  7,  8,  65, 66, 67, 7,  7,  7,
                                7, 7, 9, 10, 11, 12, 13, 14, 15, 16, 73, 74, 75, 7};
   for (int i = 0; i < WP_COUNT(expected); i++)
@@ -231,7 +231,7 @@ START_TEST(a_reduction_finds_the_first_of_equal_zeros_and_of_nans) {
 START_TEST(instructions_count_their_repeats_lanes_and_conflicts) {
   wp_core *core = core_with_rows(WP_ISA_PORTABLE, false);
   wp_ub_copy(wp_counted(core, WP_INT32, 70), start_of(&wide), wp_scalar(0));
-  wp_ub_copy(words(core, 3, LANES), (wp_operand){&wide, 0, 16, 1}, wp_scalar(0));
+  wp_ub_copy(words(core, 3, LANES), (wp_ub_operand){&wide, 0, 16, 1}, wp_scalar(0));
   reduce_past_the_end(core, 0);
   transpose_past_the_end(core, 0);
   const int64_t *counted = core->monitor->counted.of;

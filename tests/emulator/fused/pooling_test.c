@@ -49,7 +49,6 @@ START_TEST(a_large_job_equals_the_reference) {
   }
   pool_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_large_job_equals_the_reference, 0, WP_COUNT(jobs));

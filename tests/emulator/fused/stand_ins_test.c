@@ -225,7 +225,6 @@ START_TEST(pooling_stand_ins_equal_their_kernels) {
   for (int i = 0; i < WP_COUNT(strategies); i++)
     ck_assert_msg(compared[i] > 0, "no job had %s", strategies[i]);
 }
-END_TEST
 
 START_TEST(backward_stand_ins_equal_their_kernels) {
   static const char *const names[] = {"scatter", "nhwc", "scalar", "ksize_one"};
@@ -236,7 +235,6 @@ START_TEST(backward_stand_ins_equal_their_kernels) {
     compared += compare_job(&job, &random);
   }
 }
-END_TEST
 
 // Turns a max pool's job into one of another operator, which may refuse it.
 static void change_operator(wp_job *job, const char *kind, const char *way, uint64_t *random) {
@@ -282,7 +280,6 @@ START_TEST(a_sum_of_several_steps_equals_its_kernel) {
   uint64_t random = _i;
   ck_assert(compare_job(&long_jobs[_i], &random));
 }
-END_TEST
 
 static const struct {
   const char *kind, *way;
@@ -301,7 +298,6 @@ START_TEST(the_other_pools_stand_ins_equal_their_simt_kernels) {
   }
   ck_assert_int_ge(compared, WP_COUNT(families) / 2);
 }
-END_TEST
 
 static const char *const strategies_of_the_910b[] = {
     "no_expand_indices", "big_kernel", "no_split", "split_d", "split_h", "split_w", "huge_kernel"};
@@ -320,7 +316,6 @@ START_TEST(the_910bs_stand_ins_equal_their_kernels) {
       compared += compare_job(&job, &random);
   }
 }
-END_TEST
 
 START_TEST(elementwise_stand_ins_equal_their_kernels) {
   uint64_t random = _i;
@@ -329,7 +324,6 @@ START_TEST(elementwise_stand_ins_equal_their_kernels) {
     ck_assert(compare_job(&job, &random));
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, backward_stand_ins_equal_their_kernels, 0, 4);

@@ -172,7 +172,6 @@ START_TEST(suggested_jobs_with_noise_predict_unseen_ones) {
   }
   ck_assert_int_gt(within_range, planted_count * 85 / 100);
 }
-END_TEST
 
 START_TEST(a_stray_constant_and_a_wrong_unit_are_named) {
   add_others(&timed, revisions[0], UNSEEN);
@@ -190,7 +189,6 @@ START_TEST(a_stray_constant_and_a_wrong_unit_are_named) {
   const wp_timing fitted = fitted_timing(report);
   ck_assert_double_lt(error_on(&timed, &fitted, &planted), 0.05);
 }
-END_TEST
 
 // They launch as many blocks each, so nothing tells a launch's fixed cost from its blocks'.
 static void add_launches(job_set *set) {
@@ -217,7 +215,6 @@ START_TEST(what_the_times_leave_open_keeps_its_range) {
   ck_assert_double_eq(fitted_timing(report).of[WP_DMA_LATENCY], 170);
   ck_assert(warns(report, "few_jobs", "12 jobs", -1));
 }
-END_TEST
 
 START_TEST(a_jobs_own_time_never_reaches_its_held_out_estimate) {
   add_others(&timed, revisions[0], 12);
@@ -231,7 +228,6 @@ START_TEST(a_jobs_own_time_never_reaches_its_held_out_estimate) {
   ck_assert_double_eq(time_in(first, 5, "held_out_us"), time_in(second, 5, "held_out_us"));
   ck_assert_double_ne(time_in(first, 5, "fitted_us"), time_in(second, 5, "fitted_us"));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, NULL, release_jobs);

@@ -84,7 +84,6 @@ START_TEST(no_plausible_constants_reverse_a_verdict_and_some_reverse_the_undecid
   ck_assert_int_gt(verdicts[WP_UNDECIDED], 2);
   ck_assert_int_gt(verdicts[WP_BETTER] + verdicts[WP_WORSE], 2);
 }
-END_TEST
 
 START_TEST(a_range_ends_where_the_constants_do_and_given_ones_are_certain) {
   const wp_job job = {
@@ -99,7 +98,6 @@ START_TEST(a_range_ends_where_the_constants_do_and_given_ones_are_certain) {
     ck_assert_double_eq(time_of(&certain, "low_us"), time_of(&certain, "high_us"));
   }
 }
-END_TEST
 
 START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
   for (int row = 0; row < wp_chips.count; row++) {
@@ -116,7 +114,6 @@ START_TEST(each_constant_lies_in_its_range_and_has_one_if_it_is_assumed) {
     }
   }
 }
-END_TEST
 
 // Memory bounds both, so with one scenario for the two chips, no constant would reverse the result.
 START_TEST(two_families_constants_move_apart) {
@@ -135,7 +132,6 @@ START_TEST(two_families_constants_move_apart) {
   ck_assert_double_gt(wp_time_in(&usual, &found.reversal.of[WP_FAMILY_950]),
                       wp_time_in(&other_family, &found.reversal.of[WP_FAMILY_910B]));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, two_families_constants_move_apart);

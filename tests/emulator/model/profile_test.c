@@ -71,7 +71,6 @@ START_TEST(counters_equal_those_worked_out_by_hand) {
                   counter_at(profile, name), by_hand[_i].counters[i].value);
   }
 }
-END_TEST
 
 #define LAYER .shape = LIST(4, 64, 16, 56, 56), .kernel_size = LIST(3), .stride = LIST(2), .padding = LIST(1)
 #define HUGE_LAYER \
@@ -88,7 +87,6 @@ START_TEST(a_huge_job_is_exact_in_classes_or_sampled_closely) {
   ck_assert(json_equal(threads, again));
   ck_assert_double_eq_tol((double)counter_at(threads, "gm_read_bytes") / (4.0 * (double)taps), 1, 0.02);
 }
-END_TEST
 
 static const struct {
   wp_job faster, slower;
@@ -112,7 +110,6 @@ START_TEST(the_estimate_ranks_tilings_and_names_the_bound) {
   if (pairs[_i].slower_bound)
     ck_assert_str_eq(text_at(json_object_get(slower, "estimate"), "bound"), pairs[_i].slower_bound);
 }
-END_TEST
 
 START_TEST(the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself) {
   json_t *profile = kept(profile_of(&pairs[_i].slower));
@@ -133,7 +130,6 @@ START_TEST(the_timeline_ends_with_the_estimate_and_no_pipe_overlaps_itself) {
   }
   ck_assert_double_eq_tol(end / estimate_at(profile, "time_us"), 1, 0.02);
 }
-END_TEST
 
 // Its windows times their pieces pass 2^63, which a sanitized build would report if they were multiplied.
 START_TEST(a_job_of_countless_pieces_has_a_profile) {
@@ -146,14 +142,12 @@ START_TEST(a_job_of_countless_pieces_has_a_profile) {
                                               .override.piece = NUMBER(3)}));
   ck_assert_int_eq(counter_at(profile, "steps"), INT64_MAX);
 }
-END_TEST
 
 START_TEST(an_empty_batch_costs_nothing) {
   json_t *profile = kept(profile_of(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)}));
   ck_assert_double_eq(estimate_at(profile, "time_us"), 0);
   ck_assert_int_eq(counter_at(profile, "steps"), 0);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, counters_equal_those_worked_out_by_hand, 0, WP_COUNT(by_hand));

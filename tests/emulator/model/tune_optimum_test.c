@@ -90,7 +90,6 @@ START_TEST(the_fastest_is_within_two_percent_of_the_true_best) {
   ck_assert_double_le(least_found_us(&small_jobs[_i], false), 1.02 * all.least_us);
   ck_assert_double_le(least_found_us(&small_jobs[_i], true), 1.02 * all.least_with_changes_us);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_fastest_is_within_two_percent_of_the_true_best, 0, WP_COUNT(small_jobs));

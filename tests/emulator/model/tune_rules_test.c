@@ -73,7 +73,6 @@ START_TEST(the_advised_rules_give_the_promised_total_and_beat_any_one_target) {
     ck_assert_double_le(time_at(reply, "best"),
                         1.01 * total_under(&set, (wp_rules){.gather_tile_target = NUMBER(target)}));
 }
-END_TEST
 
 // Only one job gains, so no search without it finds the rule. Nor does a copy of it count as another job.
 START_TEST(a_gain_on_one_job_alone_does_not_pass_the_test) {
@@ -89,7 +88,6 @@ START_TEST(a_gain_on_one_job_alone_does_not_pass_the_test) {
   if (!two_gain)
     ck_assert_double_lt(time_at(json_object_get(reply, "fastest"), "best"), time_at(reply, "vendor") / 2);
 }
-END_TEST
 
 START_TEST(a_given_rule_is_pinned) {
   job_set set = stems(3);
@@ -97,7 +95,6 @@ START_TEST(a_given_rule_is_pinned) {
   json_t *reply = tune(&set, one_long_slice);
   ck_assert_ptr_null(json_object_get(json_object_get(reply, "rules"), "gather_tile_target"));
 }
-END_TEST
 
 // With int64 indices, this revision's big kernel overruns the UB.
 START_TEST(no_job_gains_a_hazard_that_spoils) {
@@ -116,7 +113,6 @@ START_TEST(no_job_gains_a_hazard_that_spoils) {
     wp_plan_destroy(plan);
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, the_advised_rules_give_the_promised_total_and_beat_any_one_target);

@@ -71,7 +71,6 @@ START_TEST(the_winner_is_never_worse_and_can_be_pasted_back) {
     previous = time_us;
   }
 }
-END_TEST
 
 START_TEST(it_explains_the_gain_and_counts_rejections) {
   json_t *reply = tune(&small_jobs[SMALL_UB]);
@@ -83,7 +82,6 @@ START_TEST(it_explains_the_gain_and_counts_rejections) {
                   (const char *[MAX_PHRASES]){"a window row has 64 bytes"});
   ck_assert_str_eq(text_at(json_array_get(json_object_get(reply, "differences"), 0), "counter"), "launch_us");
 }
-END_TEST
 
 // A piece of 192 values holds the window's 170, but not its ten slices once each is filled to a block.
 START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
@@ -97,7 +95,6 @@ START_TEST(a_tiling_that_would_overrun_on_the_chip_is_rejected) {
   json_t *plan = kept(plan_fields(&winner));
   assert_unspoiled(plan);
 }
-END_TEST
 
 // The job with nothing of its winner but the strategy and the tiling data.
 static wp_job with_tiling_of(wp_job job, const json_t *plan) {
@@ -143,7 +140,6 @@ START_TEST(a_winners_tiling_data_alone_runs_rightly_at_the_promised_cost) {
   }
   ck_assert_int_gt(advised, 0);
 }
-END_TEST
 
 #define FLAT .op = "max_pool2d"
 
@@ -164,7 +160,6 @@ START_TEST(each_2d_strategy_is_searched_and_its_winner_runs) {
   ck_assert_int_gt(integer_at(reply, "evaluated"), 2);
   check_winner(&flat_jobs[_i], reply);
 }
-END_TEST
 
 static const wp_job dilated = {.shape = LIST(1, 64, 8, 28, 28),
                                .kernel_size = LIST(2),
@@ -185,7 +180,6 @@ START_TEST(only_threads_that_a_key_offers_are_searched) {
   ck_assert_int_eq(integer_at(adopted, "threads"), _i ? 512 : 256);
   ck_assert_int_eq(integer_at(adopted, "tiling_key"), _i ? 600101 : 600001);
 }
-END_TEST
 
 START_TEST(no_warp_without_a_result_is_advised) {
   const int64_t planes = _i ? 100 : 6;
@@ -197,7 +191,6 @@ START_TEST(no_warp_without_a_result_is_advised) {
   ck_assert_int_eq(most_threads(reply), _i ? 128 : 32);
   ck_assert(has_verdict(reply, "keep"));
 }
-END_TEST
 
 // The vendor's plan is spoiled here, but that excuses no candidate.
 START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
@@ -211,7 +204,6 @@ START_TEST(a_hazard_of_the_vendors_plan_is_not_inherited) {
   ck_assert_ptr_nonnull(unspoiled);
   assert_unspoiled(unspoiled);
 }
-END_TEST
 
 START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
   wp_job job = small_jobs[SMALL_UB];
@@ -222,7 +214,6 @@ START_TEST(a_forced_strategy_limits_the_search_but_not_the_baseline) {
   ck_assert_double_eq(time_at(reply, "vendor"), estimate_at(planned, "time_us"));
   ck_assert(has_verdict(reply, "keep"));
 }
-END_TEST
 
 START_TEST(an_override_pins_its_knob) {
   wp_job job = small_jobs[TINY_PLANES];
@@ -240,7 +231,6 @@ START_TEST(an_override_pins_its_knob) {
   ck_assert_str_eq(text_at(json_array_get(changes, 0), "code"), "double_buffer");
   ck_assert_int_eq(json_object_size(json_object_get(json_object_get(reply, "vendor"), "override")), 0);
 }
-END_TEST
 
 enum { ENTRANTS = 2, VENDORS = -1 };
 static const struct {
@@ -275,14 +265,12 @@ START_TEST(the_advice_prefers_a_sure_gain_fewer_steps_and_the_same_kernel) {
   wp_tuning_advise(&tuning);
   ck_assert_int_eq(tuning.advised ? tuning.advised->candidate - candidates : VENDORS, finals[_i].advised);
 }
-END_TEST
 
 START_TEST(an_empty_batch_has_nothing_to_tune) {
   json_t *reply = tune(&(wp_job){.shape = LIST(0, 1, 2, 2, 2), .kernel_size = LIST(2)});
   ck_assert_int_eq(integer_at(reply, "evaluated"), 0);
   ck_assert_str_eq(strategy_at(reply, "best"), "none");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_winner_is_never_worse_and_can_be_pasted_back, 0, 8);

@@ -40,7 +40,6 @@ START_TEST(a_chip_refuses_a_job_that_needs_a_unit_which_it_lacks) {
   assert_mentions(error.message, refusals[_i].phrases);
   wp_plan_destroy(plan_job(&refusals[_i].job));
 }
-END_TEST
 
 START_TEST(a_chip_plans_and_tunes_with_the_units_that_it_has) {
   wp_chip chip = chip_without(WP_UNIT_VECTOR_REGISTERS);
@@ -60,7 +59,6 @@ START_TEST(a_chip_plans_and_tunes_with_the_units_that_it_has) {
   task->destroy(task);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 START_TEST(a_chip_without_simt_refuses_a_users_kernel) {
   wp_chip chip = chip_without(WP_UNIT_SIMT);
@@ -71,7 +69,6 @@ START_TEST(a_chip_without_simt_refuses_a_users_kernel) {
   ck_assert(!wp_simt_check(&request, 1, &needs, &error));
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"chip is lesser", "no SIMT unit"});
 }
-END_TEST
 
 START_TEST(a_new_architecture_borrows_no_planner) {
   wp_chip chip = chip_without(0);
@@ -83,7 +80,6 @@ START_TEST(a_new_architecture_borrows_no_planner) {
                     (const char *[MAX_PHRASES]){wp_operator_at(row)->name, "no planner for chip lesser"});
   }
 }
-END_TEST
 
 START_TEST(a_chips_planner_sets_its_order_and_default_revision) {
   wp_error error;
@@ -105,7 +101,6 @@ START_TEST(a_chips_planner_sets_its_order_and_default_revision) {
       wp_plan_create_for(&op, &chip, &(wp_job){PLANAR, .revision = "2026-02"}, NULL, 0, &error));
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"on lesser has only 2026-08"});
 }
-END_TEST
 
 static void assert_among(wp_names known, const char *const *names, int most) {
   for (int i = 0; i < wp_names_until_null(names, most).count; i++)
@@ -141,7 +136,6 @@ START_TEST(every_name_in_the_tables_exists) {
     }
   }
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_chip_refuses_a_job_that_needs_a_unit_which_it_lacks, 0, WP_COUNT(refusals));

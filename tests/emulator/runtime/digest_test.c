@@ -46,7 +46,6 @@ START_TEST(threads_and_slices_do_not_matter) {
   ck_assert_str_eq(whole.text, sliced.text);
   tensor_destroy(&tensor);
 }
-END_TEST
 
 START_TEST(one_bit_matters_at_any_edge) {
   test_tensor original = random_tensor(_i), changed = random_tensor(_i);
@@ -60,14 +59,12 @@ START_TEST(one_bit_matters_at_any_edge) {
   tensor_destroy(&original);
   tensor_destroy(&changed);
 }
-END_TEST
 
 START_TEST(the_order_of_chunks_matters) {
   static uint8_t data[3 * WP_CHUNK_BYTES] = {[WP_CHUNK_BYTES] = 1};
   wp_tensor_type type = {WP_UINT8, {1, {2 * WP_CHUNK_BYTES}}};
   ck_assert(!same_digest(type, data, type, data + WP_CHUNK_BYTES));
 }
-END_TEST
 
 START_TEST(type_and_shape_matter_even_without_data) {
   const int32_t zeros[6] = {0};
@@ -77,7 +74,6 @@ START_TEST(type_and_shape_matter_even_without_data) {
   ck_assert(!same_digest((wp_tensor_type){WP_INT32, {2, {0, 2}}}, zeros,
                          (wp_tensor_type){WP_INT32, {2, {0, 3}}}, zeros));
 }
-END_TEST
 
 static const struct {
   uint64_t a, b;
@@ -100,7 +96,6 @@ START_TEST(only_nans_are_merged) {
   wp_tensor_type scalar = {pairs[_i].dtype};
   ck_assert_int_eq(same_digest(scalar, &pairs[_i].a, scalar, &pairs[_i].b), pairs[_i].same);
 }
-END_TEST
 
 // Recorded on x86-64. Users keep digests, so another host or a later version must not differ.
 START_TEST(a_digest_is_the_same_on_every_host) {
@@ -109,7 +104,6 @@ START_TEST(a_digest_is_the_same_on_every_host) {
   ck_assert_str_eq(found.text, "f40feb2aab11e02011270c2ec86355d8");
   tensor_destroy(&tensor);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, threads_and_slices_do_not_matter, 0, WP_DTYPE_COUNT);

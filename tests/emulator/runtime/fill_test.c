@@ -60,7 +60,6 @@ START_TEST(bytes_depend_on_neither_threads_nor_slices) {
     tensor_destroy(&sliced);
   }
 }
-END_TEST
 
 // Recorded on x86-64. Users keep seeds, so another host or a later version must not differ.
 START_TEST(bytes_are_the_same_on_every_host) {
@@ -72,7 +71,6 @@ START_TEST(bytes_are_the_same_on_every_host) {
   }
   ck_assert_uint_eq(hash, 15809738467273968814U);
 }
-END_TEST
 
 START_TEST(neighbouring_seeds_give_unrelated_data) {
   test_tensor a = filled(WP_FLOAT32, fill_named("random", 0)),
@@ -84,7 +82,6 @@ START_TEST(neighbouring_seeds_give_unrelated_data) {
   tensor_destroy(&a);
   tensor_destroy(&b);
 }
-END_TEST
 
 START_TEST(a_range_is_covered_evenly) {
   census found = census_of(_i, ranged(3, 19));
@@ -93,7 +90,6 @@ START_TEST(a_range_is_covered_evenly) {
   ck_assert_double_eq_tol(found.mean, 11, 0.05);
   ck_assert_double_eq_tol(found.rises, found.falls, 0.01);
 }
-END_TEST
 
 START_TEST(extreme_ranges_hold) {
   census widest = census_of(WP_FLOAT32, ranged(-FLT_MAX, FLT_MAX));
@@ -101,20 +97,17 @@ START_TEST(extreme_ranges_hold) {
   census point = census_of(WP_FLOAT32, ranged(0.1, 0.1));
   ck_assert(point.least == 0.1F && point.most == 0.1F);
 }
-END_TEST
 
 START_TEST(integers_are_zero_only_in_a_stated_range) {
   ck_assert(census_of(_i, fill_named("random", 1)).zeros == 0);
   ck_assert_double_eq_tol(census_of(_i, ranged(0, 1)).zeros, 0.5, 0.01);
 }
-END_TEST
 
 START_TEST(booleans_take_both_values) {
   census found = census_of(WP_BOOL, fill_named("random", 1));
   ck_assert(found.most == 1);
   ck_assert_double_eq_tol(found.zeros, 0.5, 0.01);
 }
-END_TEST
 
 START_TEST(stress_patterns_hold_what_they_promise) {
   census ties = census_of(_i, fill_named("ties", 1));
@@ -130,7 +123,6 @@ START_TEST(stress_patterns_hold_what_they_promise) {
   ck_assert_double_eq_tol(census_of(_i, fill_named("ascending", 1)).rises, 1, 1e-4);
   ck_assert_double_eq_tol(census_of(_i, fill_named("descending", 1)).falls, 1, 1e-4);
 }
-END_TEST
 
 static const struct {
   const char *pattern;
@@ -155,7 +147,6 @@ START_TEST(what_a_type_cannot_hold_is_refused) {
   ck_assert(!wp_fill_check(&fill, refusals[_i].dtype, &error));
   assert_mentions(error.message, refusals[_i].phrases);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, bytes_depend_on_neither_threads_nor_slices, 0, WP_DTYPE_COUNT);

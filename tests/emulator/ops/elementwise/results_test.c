@@ -159,7 +159,6 @@ START_TEST(random_broadcasts_equal_the_reference) {
     case_destroy(&test);
   }
 }
-END_TEST
 
 START_TEST(every_pair_of_bytes_divides_right) {
   wp_job job = {.op = "div", .shapes = {true, 2, {LIST(256), LIST(255, 1)}}};
@@ -170,7 +169,6 @@ START_TEST(every_pair_of_bytes_divides_right) {
   assert_right(&test);
   case_destroy(&test);
 }
-END_TEST
 
 START_TEST(a_float32_scalar_divides_half_floats_unrounded) {
   static const int64_t lengths[] = {1, 37, 1 << 16};
@@ -193,7 +191,6 @@ START_TEST(a_float32_scalar_divides_half_floats_unrounded) {
   ck_assert_ptr_null(wp_plan_create(&job, types, 2, &error));
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"one dtype"});
 }
-END_TEST
 
 START_TEST(an_output_too_big_for_the_caches_is_right) {
   test_case test =
@@ -204,7 +201,6 @@ START_TEST(an_output_too_big_for_the_caches_is_right) {
   assert_right(&test);
   case_destroy(&test);
 }
-END_TEST
 
 START_TEST(division_by_zero_names_the_first_element) {
   static const char *const dtypes[] = {"int8", "uint8", "int32"};
@@ -227,7 +223,6 @@ START_TEST(division_by_zero_names_the_first_element) {
   }
   case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_broadcasts_equal_the_reference, 0, elementwise_kind_count);

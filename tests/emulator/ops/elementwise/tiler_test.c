@@ -34,7 +34,6 @@ START_TEST(tilings_follow_the_vendors_rules) {
   }
   json_decref(plan);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -60,7 +59,6 @@ START_TEST(bad_jobs_are_refused_with_their_numbers) {
   ck_assert_int_eq(error.code, refusals[_i].code);
   assert_mentions(error.message, refusals[_i].phrases);
 }
-END_TEST
 
 START_TEST(mismatched_dtypes_are_both_named) {
   wp_error error;
@@ -70,7 +68,6 @@ START_TEST(mismatched_dtypes_are_both_named) {
   ck_assert_ptr_null(wp_plan_create(&(wp_job){.op = "select"}, types, 3, &error));
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"int8", "bool"});
 }
-END_TEST
 
 // The vendor runs a small broadcast on a few cores only.
 START_TEST(tuning_spreads_a_small_broadcast) {
@@ -81,7 +78,6 @@ START_TEST(tuning_spreads_a_small_broadcast) {
   json_decref(reply);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, tilings_follow_the_vendors_rules, 0, WP_COUNT(tilings));

@@ -59,7 +59,6 @@ START_TEST(bad_jobs_are_refused_clearly) {
   ck_assert_int_eq(error.code, WP_INVALID_ARGUMENT);
   assert_mentions(error.message, refusals[_i].phrases);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -92,7 +91,6 @@ START_TEST(good_jobs_get_their_output_shape) {
   }
   wp_plan_destroy(plan);
 }
-END_TEST
 
 START_TEST(an_empty_batch_launches_nothing) {
   json_t *plan = plan_fields(&(wp_job){.shape = LIST(0, 3, 8, 9, 10), .kernel_size = LIST(2)});
@@ -100,7 +98,6 @@ START_TEST(an_empty_batch_launches_nothing) {
   ck_assert_int_eq(integer_at(plan, "block_dim"), 0);
   json_decref(plan);
 }
-END_TEST
 
 static const wp_tensor_type halves[2] = {{WP_FLOAT16, {5, {2, 3, 8, 9, 10}}},
                                          {WP_FLOAT16, {5, {2, 3, 8, 9, 10}}}};
@@ -116,7 +113,6 @@ START_TEST(an_input_supplies_shape_and_dtype) {
   ck_assert_int_eq(summary->taps, 2 * 3 * 4 * 4 * 5 * 8);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -135,7 +131,6 @@ START_TEST(inputs_must_agree_with_the_job) {
   ck_assert_ptr_null(wp_plan_create(&mismatches[_i].job, halves, mismatches[_i].input_count, &error));
   assert_mentions(error.message, mismatches[_i].phrases);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, bad_jobs_are_refused_clearly, 0, WP_COUNT(refusals));

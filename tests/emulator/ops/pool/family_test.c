@@ -39,7 +39,6 @@ START_TEST(a_launch_has_its_threads_and_blocks_and_is_not_called_the_vendors) {
   assert_mentions(text_at(plan, "note"), (const char *[MAX_PHRASES]){"warpool's own", "not modelled"});
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(an_adaptive_max_that_divides_has_the_plan_of_the_3d_max_pool) {
   wp_job adaptive = {ADAPTIVE("max_pool2d", LIST(7, 4), 32, 256, 14, 12)};
@@ -57,14 +56,12 @@ START_TEST(an_adaptive_max_that_divides_has_the_plan_of_the_3d_max_pool) {
   json_decref(plan);
   json_decref(wanted);
 }
-END_TEST
 
 START_TEST(one_that_does_not_divide_refuses_the_max_pools_strategies) {
   const wp_error error =
       refusal_of(&(wp_job){ADAPTIVE("max_pool2d", LIST(4), 1, 13, 13), .strategy = "gather"});
   assert_mentions(error.message, (const char *[MAX_PHRASES]){"gather", "simt", "no other is modelled"});
 }
-END_TEST
 
 START_TEST(its_own_tiling_can_be_given_back_with_other_threads) {
   wp_job job = {
@@ -80,7 +77,6 @@ START_TEST(its_own_tiling_can_be_given_back_with_other_threads) {
   json_decref(again);
   json_decref(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_launch_has_its_threads_and_blocks_and_is_not_called_the_vendors, 0,

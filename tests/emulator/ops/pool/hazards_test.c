@@ -191,7 +191,6 @@ START_TEST(a_trigger_shows_its_hazard_alone) {
                        json_boolean(wp_name_find(WP_NAMES(harmless), hazards[_i].code) < 0)));
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(its_neighbour_is_clean) {
   json_t *plan = plan_fields(&hazards[_i].neighbour);
@@ -200,7 +199,6 @@ START_TEST(its_neighbour_is_clean) {
   ck_assert_msg(json_array_size(found) == 0, "found %s", json_dumps(found, 0));
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(a_plans_own_tiling_has_the_same_hazards_when_it_is_given) {
   wp_job job = hazards[_i].trigger;
@@ -211,7 +209,6 @@ START_TEST(a_plans_own_tiling_has_the_same_hazards_when_it_is_given) {
   json_decref(given);
   json_decref(planned);
 }
-END_TEST
 
 // It has 2^45 windows along a row, and only the first has cores.
 START_TEST(a_given_split_of_a_huge_job_is_judged_at_once) {
@@ -220,14 +217,12 @@ START_TEST(a_given_split_of_a_huge_job_is_judged_at_once) {
   ck_assert_uint_eq(json_array_size(json_object_get(plan, "hazards")), 0);
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(given_shares_beyond_any_count_are_refused) {
   const int64_t most = INT64_C(1) << 56;
   wp_error error = refusal_of(&(wp_job){SPLIT(32), GIVEN({"coreNums", most}, {"blockFactor", most})});
   ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -248,7 +243,6 @@ START_TEST(a_plan_lists_the_fields_that_the_vendors_kernel_never_reads) {
     ck_assert_str_eq(text_at(json_array_get(found, i), "field"), wp_name_at(expected, i));
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(a_users_kernel_is_not_judged_as_the_vendors) {
   wp_plan *plan = plan_job(&(wp_job){FAR_TAPS(1 << 30)});
@@ -258,7 +252,6 @@ START_TEST(a_users_kernel_is_not_judged_as_the_vendors) {
   ck_assert(plan->hazard_count == 0 && plan->unread_count == 0);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 START_TEST(wrapping_indices_keep_the_key_and_widen_the_arithmetic) {
   json_t *wide = plan_fields(&(wp_job){FAR_TAPS(1 << 30)}),
@@ -269,7 +262,6 @@ START_TEST(wrapping_indices_keep_the_key_and_widen_the_arithmetic) {
   json_decref(wide);
   json_decref(narrow);
 }
-END_TEST
 
 // The vendor accepts these, then wraps an index, loops for ever, or infers an extent of 2^32.
 static const struct {
@@ -290,7 +282,6 @@ START_TEST(a_job_with_no_right_answer_is_refused) {
   wp_error error = refusal_of(&refused[_i].job);
   ck_assert_ptr_nonnull(strstr(error.message, refused[_i].field));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_trigger_shows_its_hazard_alone, 0, WP_COUNT(hazards));

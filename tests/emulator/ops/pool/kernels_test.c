@@ -38,7 +38,6 @@ START_TEST(random_jobs_equal_the_reference) {
     assert_pools_correctly(&job, wp_name_at(wp_fill_patterns, i % wp_fill_patterns.count), random);
   }
 }
-END_TEST
 
 START_TEST(every_combination_of_types_layout_and_fill_equals_the_reference) {
   for (int combination = 0; combination < 4 * wp_fill_patterns.count; combination++) {
@@ -50,7 +49,6 @@ START_TEST(every_combination_of_types_layout_and_fill_equals_the_reference) {
     assert_pools_correctly(&job, wp_name_at(wp_fill_patterns, combination / 4), combination);
   }
 }
-END_TEST
 
 static const wp_job extremes[] = {
     {"huge kernel over a small input", .shape = LIST(1, 3, 2, 3, 5), .kernel_size = LIST(INT32_MAX),
@@ -78,7 +76,6 @@ START_TEST(extreme_jobs_equal_the_reference) {
   assert_pools_correctly(&extremes[_i], "random", _i);
   assert_pools_correctly(&extremes[_i], _i % 2 ? "nan_mix" : "ascending", _i);
 }
-END_TEST
 
 static const char *const long_window_strategies[] = {"big_kernel", "simt"};
 
@@ -97,7 +94,6 @@ START_TEST(a_run_can_pause_and_be_dropped_inside_one_window) {
   wp_plan_destroy(plan);
   pool_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_jobs_equal_the_reference, 0, WP_COUNT(families));

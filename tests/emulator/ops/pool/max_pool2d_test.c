@@ -59,7 +59,6 @@ START_TEST(each_strategy_equals_the_reference_and_its_profile) {
   }
   ck_assert_int_ge(reached, 2);
 }
-END_TEST
 
 static void draw_override(wp_job *job, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
@@ -98,7 +97,6 @@ START_TEST(an_override_gives_the_reference_or_an_error) {
   }
   ck_assert_int_ge(legal, 4);
 }
-END_TEST
 
 START_TEST(a_plans_own_tiling_runs_when_it_is_given) {
   uint64_t random = 200 + _i;
@@ -115,7 +113,6 @@ START_TEST(a_plans_own_tiling_runs_when_it_is_given) {
     json_decref(plan);
   }
 }
-END_TEST
 
 #define FLAT .op = "max_pool2d", .ub_bytes = NUMBER(245760)
 #define PIXELS FLAT, .data_format = "NHWC"
@@ -156,7 +153,6 @@ START_TEST(a_job_with_a_hazard_still_gives_the_reference) {
   json_decref(plan);
   assert_plan_pools_correctly(&hard_jobs[_i].job, hard_jobs[_i].fill, _i);
 }
-END_TEST
 
 START_TEST(a_long_scan_takes_several_steps) {
   const int64_t channels = _i ? 40 : 8;  // wide or narrow
@@ -175,7 +171,6 @@ START_TEST(a_long_scan_takes_several_steps) {
   json_decref(plan);
   assert_plan_pools_correctly(&job, "ties", _i);
 }
-END_TEST
 
 #define LAYER FLAT, .shape = LIST(2, 8, 40, 40), .kernel_size = LIST(3, 2), .padding = LIST(1)
 #define CHANNELS_LAST PIXELS, .shape = LIST(2, 9, 9, 8), .kernel_size = LIST(2)
@@ -205,7 +200,6 @@ START_TEST(an_override_for_the_3d_planners_choice_picks_its_strategy) {
   json_decref(plan);
   assert_plan_pools_correctly(&older_jobs[_i].job, "ties", _i);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -229,7 +223,6 @@ static const struct {
 START_TEST(a_refusal_says_what_to_write) {
   assert_mentions(refusal_of(&refusals[_i].job).message, refusals[_i].phrases);
 }
-END_TEST
 
 START_TEST(both_revisions_plan_alike) {
   uint64_t random = 300 + _i;
@@ -243,7 +236,6 @@ START_TEST(both_revisions_plan_alike) {
   json_decref(first);
   json_decref(later);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, each_strategy_equals_the_reference_and_its_profile, 0, WP_COUNT(kinds));

@@ -63,7 +63,6 @@ START_TEST(random_overrides_give_the_reference_or_an_error) {
   ck_assert_int_ge(legal, 20);
   ck_assert_int_ge(illegal, 5);
 }
-END_TEST
 
 #define LAYER .shape = LIST(4, 64, 16, 56, 56), .kernel_size = LIST(3), .stride = LIST(2), .padding = LIST(1)
 
@@ -109,7 +108,6 @@ START_TEST(a_refusal_gives_its_rule_and_numbers) {
   ck_assert_str_eq(detail_at(&error, "rule").text, refusals[_i].rule);
   assert_mentions(error.message, refusals[_i].phrases);
 }
-END_TEST
 
 START_TEST(dependent_fields_follow_an_override) {
   json_t *plan =
@@ -123,7 +121,6 @@ START_TEST(dependent_fields_follow_an_override) {
   ck_assert_int_eq(integer_at(plan, "block_dim"), 100);
   json_decref(plan);
 }
-END_TEST
 
 // More rows than one DMA takes, on the way in and on the way out.
 static const wp_job tall[] = {
@@ -139,7 +136,6 @@ static const wp_job tall[] = {
 };
 
 START_TEST(tall_transfers_stay_within_the_limits) { assert_plan_pools_correctly(&tall[_i], "random", _i); }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_overrides_give_the_reference_or_an_error, 0,

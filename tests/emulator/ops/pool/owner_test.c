@@ -62,7 +62,6 @@ START_TEST(each_output_has_the_owner_that_the_tiling_gives) {
     wp_plan_destroy(plan);
   }
 }
-END_TEST
 
 static wp_range (*real_share)(const wp_program *program, int64_t block);
 static int shares_asked;
@@ -83,7 +82,6 @@ START_TEST(an_owner_is_found_without_asking_every_block) {
   ck_assert_int_le(shares_asked, 17);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, an_owner_is_found_without_asking_every_block);

@@ -89,14 +89,12 @@ START_TEST(worked_examples_give_their_answers) {
   pool_case_verify(&test, 0, example->count);
   pool_case_destroy(&test);
 }
-END_TEST
 
 START_TEST(the_same_jobs_hold_for_every_strategy_and_fill) {
   for (int fill = 0; fill < wp_fill_patterns.count; fill++) {
     assert_pools_correctly(&examples[_i].job, wp_name_at(wp_fill_patterns, fill), fill);
   }
 }
-END_TEST
 
 static const wp_job impossible[] = {
     {"kernel longer than the input", .shape = LIST(1, 1, 1, 1, 1), .kernel_size = LIST(1, 1, 2)},
@@ -113,7 +111,6 @@ static const wp_job impossible[] = {
 START_TEST(impossible_jobs_are_refused) {
   ck_assert_int_eq(refusal_of(&impossible[_i]).code, WP_INVALID_ARGUMENT);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, worked_examples_give_their_answers, 0, WP_COUNT(examples));

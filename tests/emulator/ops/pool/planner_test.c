@@ -40,7 +40,6 @@ START_TEST(every_field_equals_the_vendors) {
   fclose(file);
   ck_assert_int_eq(count, plan_files[_i].count);
 }
-END_TEST
 
 #define PLANES .shape = LIST(1, 64, 8, 64, 64)
 
@@ -53,7 +52,6 @@ START_TEST(a_plan_states_the_device_that_it_assumed) {
   ck_assert_int_eq(integer_at(plan, "ub_bytes"), 253952);
   json_decref(plan);
 }
-END_TEST
 
 // With why gather was or was not taken.
 static const struct {
@@ -95,7 +93,6 @@ START_TEST(considered_explains_the_choice) {
   assert_mentions(text_at(json_array_get(considered, 0), "reason"), choices[_i].phrases);
   json_decref(plan);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -119,7 +116,6 @@ START_TEST(a_strategy_cannot_be_forced_past_its_kernel) {
   ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
   assert_mentions(error.message, illegal[_i].phrases);
 }
-END_TEST
 
 static wp_list extreme_list(int count, uint64_t *random) {
   static const int64_t values[] = {1, 1, 1, 1, 1, 2, 3, 65536, 1 << 30, INT32_MAX};
@@ -153,7 +149,6 @@ START_TEST(extreme_numbers_give_a_sound_plan_or_a_refusal) {
   }
   ck_assert_int_gt(planned, 1000);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, considered_explains_the_choice, 0, WP_COUNT(choices));

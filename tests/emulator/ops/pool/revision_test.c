@@ -50,7 +50,6 @@ START_TEST(the_new_strategies_and_the_split_equal_the_reference) {
     assert_plan_pools_correctly(&job, wp_name_at(wp_fill_patterns, i % wp_fill_patterns.count), random);
   }
 }
-END_TEST
 
 #define LATER .revision = "2026-08"
 #define LAYER .shape = LIST(1, 64, 8, 64, 64), .kernel_size = LIST(3), .stride = LIST(2)
@@ -68,7 +67,6 @@ START_TEST(the_vendors_defects_are_not_copied) {
   assert_plan_pools_correctly(&triggers[_i], "all_neg_inf", _i);
   assert_plan_pools_correctly(&triggers[_i], "signed_zeros", _i);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -104,7 +102,6 @@ START_TEST(a_changed_rule_moves_the_plan) {
   ck_assert_int_eq(integer_at(json_object_get(plan, "tiling"), changed[_i].field), changed[_i].value);
   json_decref(plan);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -126,13 +123,11 @@ START_TEST(bad_rules_splits_and_tilings_are_refused) {
   wp_error error = refusal_of(&refusals[_i].job);
   assert_mentions(error.message, refusals[_i].phrases);
 }
-END_TEST
 
 START_TEST(a_strategy_that_cannot_run_names_its_rule) {
   wp_error error = refusal_of(&(wp_job){LAYER, .strategy = "gather", .dilation = LIST(2)});
   ck_assert_str_eq(detail_at(&error, "rule").text, "unrunnable");
 }
-END_TEST
 
 #define SMALL .shape = LIST(1, 70, 5, 9, 14), .cores = NUMBER(5), .ub_bytes = NUMBER(131072)
 
@@ -211,7 +206,6 @@ START_TEST(a_corrupted_field_gives_a_clean_outcome) {
   pool_case_destroy(&test);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_new_strategies_and_the_split_equal_the_reference, 0, WP_COUNT(forced));

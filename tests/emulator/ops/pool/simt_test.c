@@ -46,7 +46,6 @@ START_TEST(narrow_index_arithmetic_wraps_and_wide_does_not) {
   ck_assert_int_eq(error.code, WP_ILLEGAL_TILING);
   wp_plan_destroy(plan);
 }
-END_TEST
 
 // Small tensors, with attributes on either side of what 32 bits hold.
 START_TEST(huge_attributes_give_right_results) {
@@ -74,7 +73,6 @@ START_TEST(huge_attributes_give_right_results) {
     assert_plan_pools_correctly(&job, "random", (uint64_t)valid++);
   }
 }
-END_TEST
 
 // Along one axis, the taps inside the input of all windows.
 static double taps_along(int64_t input, int64_t kernel, int64_t stride, int64_t padding) {
@@ -109,7 +107,6 @@ START_TEST(a_profile_counts_the_taps_of_any_size_of_job) {
                           huge[_i].tolerance + 1e-6);
   json_decref(profile);
 }
-END_TEST
 
 #define LAYER .shape = LIST(2, 24, 16, 40, 40), .kernel_size = LIST(3), .stride = LIST(1), .padding = LIST(1)
 
@@ -151,7 +148,6 @@ START_TEST(a_sampled_profile_is_near_a_checked_run) {
   wp_plan_destroy(plan);
   pool_case_destroy(&test);
 }
-END_TEST
 
 static double spills_per_instruction(int64_t threads, int64_t index_bits) {
   json_t *profile = profile_of(&(wp_job){
@@ -168,7 +164,6 @@ START_TEST(registers_spill_with_many_threads_and_more_in_64_bits) {
   ck_assert_double_gt(spills_per_instruction(1025, 32), 0);
   ck_assert_double_gt(spills_per_instruction(2048, 64), spills_per_instruction(2048, 32));
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, narrow_index_arithmetic_wraps_and_wide_does_not, 0, WP_COUNT(wrapping));

@@ -166,7 +166,6 @@ START_TEST(random_jobs_give_the_references_bits_in_both_widths) {
     if (check_job(&job, &random)) valid++;
   }
 }
-END_TEST
 
 // Small tensors, with attributes on either side of what 32 bits hold.
 START_TEST(huge_attributes_give_right_results) {
@@ -185,7 +184,6 @@ START_TEST(huge_attributes_give_right_results) {
     if (check_job(&job, &random)) valid++;
   }
 }
-END_TEST
 
 START_TEST(an_adaptive_max_that_divides_is_right_with_each_strategy) {
   static const char *const strategies[] = {"gather", "big_kernel", "simt", "nc_transpose"};
@@ -197,7 +195,6 @@ START_TEST(an_adaptive_max_that_divides_is_right_with_each_strategy) {
   uint64_t random = 1;
   ck_assert(check_job(&job, &random));
 }
-END_TEST
 
 // The vendor's struct has no field for them.
 START_TEST(a_max_pools_backward_starts_the_threads_of_its_override) {
@@ -209,7 +206,6 @@ START_TEST(a_max_pools_backward_starts_the_threads_of_its_override) {
   ck_assert_int_eq(counter_at(profile, "warps"), 6);
   json_decref(profile);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_jobs_give_the_references_bits_in_both_widths, 0, WP_COUNT(operators));

@@ -58,7 +58,6 @@ START_TEST(live_tensors_never_overlap_and_dead_ones_are_reused) {
     ck_assert_int_le(layout.arena.bytes, (2L * REACH + 1) * MOST_BYTES);
   }
 }
-END_TEST
 
 START_TEST(addresses_are_checked_with_their_real_size) {
   layout = (wp_layout){0};
@@ -104,7 +103,6 @@ START_TEST(addresses_are_checked_with_their_real_size) {
   layout.tensors[variable].extent.bytes = (int64_t)WP_VARIABLE_BASE + 1;
   ck_assert(!wp_layout_place(&layout, &error) && error.code == WP_TOO_LARGE);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, live_tensors_never_overlap_and_dead_ones_are_reused);

@@ -89,13 +89,13 @@ static int64_t cut_piece(const constants *self, const wp_step *at, wp_transfer *
 }
 
 // The library's reduction: the first place of the maximum. Each level reduces the maxima of the one before.
-static int64_t find_maximum(wp_core *core, const constants *self, wp_dtype type, wp_operand values,
+static int64_t find_maximum(wp_core *core, const constants *self, wp_dtype type, wp_ub_operand values,
                             int64_t count) {
   const int64_t bytes = wp_dtypes[type].bytes;
   int64_t level = 0;
   do {
     const wp_repeats work = wp_counted(core, type, count);
-    const wp_operand maxima = wp_dense(&self->maxima, level * LEVEL_BYTES);
+    const wp_ub_operand maxima = wp_dense(&self->maxima, level * LEVEL_BYTES);
     wp_ub_reduce_max(work, maxima, wp_dense(&self->lanes, level * LEVEL_BYTES), values);
     values = maxima;
     count = work.repeats;
@@ -109,7 +109,7 @@ static int64_t find_maximum(wp_core *core, const constants *self, wp_dtype type,
   return place;
 }
 
-static int64_t find_last_nan(wp_core *core, const constants *self, wp_operand values, int64_t count) {
+static int64_t find_last_nan(wp_core *core, const constants *self, wp_ub_operand values, int64_t count) {
   const int64_t block = wp_block_elements(WP_FLOAT32);
   for (int64_t place = 0; place < block; place++)
     wp_scalar_store(core, &self->ramp, place, sizeof(float), wp_float_bits((float)place));
@@ -118,7 +118,7 @@ static int64_t find_last_nan(wp_core *core, const constants *self, wp_operand va
                  wp_dense(&self->ramp, done * (int64_t)sizeof(float)), wp_dense(&self->ramp, 0), WP_V_ADD,
                  wp_scalar(wp_float_bits((float)done)));
   }
-  const wp_operand is_nan = wp_dense(&self->mask, 0), places = wp_dense(&self->cast, 0);
+  const wp_ub_operand is_nan = wp_dense(&self->mask, 0), places = wp_dense(&self->cast, 0);
   wp_ub_compare(wp_counted(core, self->lane_type, count), is_nan, values, WP_V_NOT_EQUAL, values);
   wp_ub_select(wp_counted(core, WP_FLOAT32, count), places, is_nan, wp_dense(&self->ramp, 0),
                wp_scalar(wp_float_bits(-1)));
@@ -129,7 +129,7 @@ static int64_t find_last_nan(wp_core *core, const constants *self, wp_operand va
 static int64_t find_winner(wp_core *core, const constants *self, int64_t count, uint64_t *bits) {
   const int64_t bytes = wp_dtypes[self->dtype].bytes;
   const bool widens = self->dtype != self->lane_type;
-  const wp_operand values = wp_dense(widens ? &self->cast : &self->input, 0);
+  const wp_ub_operand values = wp_dense(widens ? &self->cast : &self->input, 0);
   if (widens)
     wp_move_rows(core, (wp_rows){&self->cast, self->lane_type}, (wp_rows){&self->input, self->dtype}, 1,
                  count);

@@ -41,4 +41,4 @@ void wp_group_pool(const wp_group_box *self, int64_t first);
 
 // Turns int32 tap numbers into the distances in the plane from a window's first tap. Spoils `numbers` and the
 // work buffer.
-void wp_group_decode(const wp_group_box *self, wp_operand distances, wp_operand numbers, int64_t count);
+void wp_group_decode(const wp_group_box *self, wp_ub_operand distances, wp_ub_operand numbers, int64_t count);

@@ -7,7 +7,7 @@ enum { BEST, PIECE, PIECE_INDEX };
 
 static void prepare(const wp_plan *plan, wp_program *program) { wp_group_prepare(plan, WP_FLOAT32, program); }
 
-static wp_operand block_of(const wp_ub_buffer *buffer, int64_t block) {
+static wp_ub_operand block_of(const wp_ub_buffer *buffer, int64_t block) {
   return wp_dense(buffer, block * WP_BLOCK_BYTES);
 }
 
@@ -42,22 +42,22 @@ static int64_t step(wp_core *core, const wp_program *program, const wp_step *at)
                       {tile.corner[WP_D], tile.corner[WP_H], tile.corner[WP_W]},
                       .outputs = {1, 1, 1}};
   const int64_t pieces = cut_piece(&box, at->part);
-  const wp_operand origin = wp_scalar((int64_t)wp_plane_index(fixed->layout.geometry.input, box.corner));
+  const wp_ub_operand origin = wp_scalar((int64_t)wp_plane_index(fixed->layout.geometry.input, box.corner));
   const wp_repeats values = wp_repeated(core, WP_FLOAT32, 1, fixed->layout.lanes);
   const wp_repeats indices = wp_repeated(core, WP_INT32, 1, fixed->layout.lanes);
-  const wp_taps best = {block_of(&fixed->values, BEST), block_of(&fixed->indices, BEST)};
+  const wp_best_taps best = {block_of(&fixed->values, BEST), block_of(&fixed->indices, BEST)};
   if (at->part == 0) {
     wp_ub_copy(values, best.values, wp_scalar(wp_lowest_bits(WP_FLOAT32)));
     wp_ub_copy(indices, best.indices, origin);
   }
   if (pieces > 0) {
-    const wp_taps piece = {block_of(&fixed->values, PIECE), block_of(&fixed->indices, PIECE_INDEX)};
+    const wp_best_taps piece = {block_of(&fixed->values, PIECE), block_of(&fixed->indices, PIECE_INDEX)};
     wp_group_load(&box);
     wp_group_pool(&box, PIECE);
     wp_group_decode(&box, piece.indices, block_of(&fixed->indices, PIECE), fixed->layout.lanes);
     wp_ub_binary(indices, piece.indices, piece.indices, WP_V_ADD, origin);
     wp_take_tap(values, indices, &best, &piece,
-                (wp_operand[]){block_of(&fixed->work, 0), block_of(&fixed->work, 1)});
+                (wp_ub_operand[]){block_of(&fixed->work, 0), block_of(&fixed->work, 1)});
   }
   if (at->part < pieces - 1) return pieces;
   wp_group_store(&box, WP_VALUES, tile.first + 1,

@@ -96,7 +96,7 @@ static wp_repeats index_work(const scan *self, int64_t outputs) {
                      wp_min(self->tile.extent[0], lanes));
 }
 
-static wp_operand indices_at(const scan *self, const wp_ub_buffer *buffer, int64_t output) {
+static wp_ub_operand indices_at(const scan *self, const wp_ub_buffer *buffer, int64_t output) {
   return wp_dense(buffer, output * self->index_pitch * (int64_t)sizeof(int32_t));
 }
 
@@ -119,7 +119,7 @@ typedef struct {
 } output_run;
 
 // Forms the tap's indices in `indices`, and returns its values.
-static wp_operand read_tap(const scan *self, const output_run *run, int64_t tap, wp_operand indices) {
+static wp_ub_operand read_tap(const scan *self, const output_run *run, int64_t tap, wp_ub_operand indices) {
   const constants *fixed = self->fixed;
   const wp_tile_grid *grid = &fixed->grid;
   const int64_t row = tap / grid->kernel[WP_W], column = tap % grid->kernel[WP_W];
@@ -138,7 +138,7 @@ static wp_operand read_tap(const scan *self, const output_run *run, int64_t tap,
 }
 
 // A window of nothing but -inf keeps its first tap, which must move out of the padding.
-static void leave_padding(const scan *self, const output_run *run, wp_operand indices) {
+static void leave_padding(const scan *self, const output_run *run, wp_ub_operand indices) {
   const wp_tile_grid *grid = &self->fixed->grid;
   const int64_t start = self->tile.corner[WP_W] + run->column * grid->stride[WP_W];
   const int64_t first[WP_AXES] = {run->taps[WP_D].first, run->taps[WP_H].first, 0};
@@ -151,14 +151,15 @@ static void scan_run(const scan *self, const output_run *run) {
   const constants *fixed = self->fixed;
   const int64_t blocks = self->plane_pitch / wp_block_elements(fixed->lane_type);
   const wp_repeats values = wp_repeated(self->core, fixed->lane_type, run->count, self->tile.extent[0]);
-  const wp_taps best = {wp_strided(&fixed->values.by_output, run->result * blocks * WP_BLOCK_BYTES, blocks),
-                        indices_at(self, &fixed->indices.by_output, run->result)};
-  const wp_operand masks[2] = {wp_dense(&fixed->masks[0], 0), wp_dense(&fixed->masks[1], 0)};
+  const wp_best_taps best = {
+      wp_strided(&fixed->values.by_output, run->result * blocks * WP_BLOCK_BYTES, blocks),
+      indices_at(self, &fixed->indices.by_output, run->result)};
+  const wp_ub_operand masks[2] = {wp_dense(&fixed->masks[0], 0), wp_dense(&fixed->masks[1], 0)};
   wp_ub_copy(values, best.values, read_tap(self, run, 0, best.indices));
   leave_padding(self, run, best.indices);
   const int64_t taps = run->taps[WP_D].count * run->taps[WP_H].count * fixed->grid.kernel[WP_W];
   for (wp_turns later = wp_alike(self->core, taps - 1); wp_next(&later);) {
-    wp_taps tap = {.indices = wp_dense(&fixed->candidates, 0)};
+    wp_best_taps tap = {.indices = wp_dense(&fixed->candidates, 0)};
     tap.values = read_tap(self, run, later.turn + 1, tap.indices);
     wp_take_tap(values, index_work(self, run->count), &best, &tap, masks);
   }

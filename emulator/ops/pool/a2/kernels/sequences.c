@@ -1,6 +1,6 @@
 #include "emulator/ops/pool/a2/kernels/sequences.h"
 
-static wp_operand operand_at(const wp_rows *rows, int64_t row, int64_t column, int64_t repeat_elements) {
+static wp_ub_operand operand_at(const wp_rows *rows, int64_t row, int64_t column, int64_t repeat_elements) {
   if (!rows->buffer) return wp_scalar(rows->at);
   return wp_strided(rows->buffer, (rows->at + row * rows->pitch + column) * wp_dtypes[rows->type].bytes,
                     repeat_elements / wp_block_elements(rows->type));
@@ -8,8 +8,8 @@ static wp_operand operand_at(const wp_rows *rows, int64_t row, int64_t column, i
 
 static void move(wp_repeats work, const wp_rows *to, const wp_rows *from, int64_t row, int64_t column) {
   const bool runs_along = work.form == WP_COUNTER_MODE;
-  const wp_operand dst = operand_at(to, row, column, runs_along ? work.lanes : to->pitch);
-  const wp_operand src = operand_at(from, row, column, runs_along ? work.lanes : from->pitch);
+  const wp_ub_operand dst = operand_at(to, row, column, runs_along ? work.lanes : to->pitch);
+  const wp_ub_operand src = operand_at(from, row, column, runs_along ? work.lanes : from->pitch);
   if (to->type == from->type) {
     wp_ub_copy(work, dst, src);
   } else {
@@ -84,9 +84,9 @@ void wp_transpose_rows(wp_core *core, wp_rows to, wp_rows from, int64_t count, i
   }
 }
 
-void wp_take_tap(wp_repeats values, wp_repeats indices, const wp_taps *best, const wp_taps *tap,
-                 const wp_operand masks[2]) {
-  const wp_operand wins = masks[0], is_nan = masks[1];
+void wp_take_tap(wp_repeats values, wp_repeats indices, const wp_best_taps *best, const wp_best_taps *tap,
+                 const wp_ub_operand masks[2]) {
+  const wp_ub_operand wins = masks[0], is_nan = masks[1];
   enum { BITS_PER_LANE = 16 };  // the masks are combined as int16
   const wp_repeats bits =
       wp_counted(values.core, WP_INT16, values.repeats * wp_vlanes(values.type) / BITS_PER_LANE);

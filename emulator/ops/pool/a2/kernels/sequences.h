@@ -22,9 +22,9 @@ void wp_transpose_rows(wp_core *core, wp_rows to, wp_rows from, int64_t count, i
 
 // The best tap of each lane so far, or the next one to try.
 typedef struct {
-  wp_operand values, indices;
-} wp_taps;
+  wp_ub_operand values, indices;
+} wp_best_taps;
 
 // A later tap wins if it is greater than the best so far, or a NaN. `masks` are two arrays of bits.
-void wp_take_tap(wp_repeats values, wp_repeats indices, const wp_taps *best, const wp_taps *tap,
-                 const wp_operand masks[2]);
+void wp_take_tap(wp_repeats values, wp_repeats indices, const wp_best_taps *best, const wp_best_taps *tap,
+                 const wp_ub_operand masks[2]);

@@ -31,7 +31,7 @@ static void write_origins(const wp_group_box *self, int64_t pitch) {
 
 // A window of nothing but -inf has the number 0, which may be of padding, and takes its first real tap
 // instead.
-static wp_rows form_indices(const wp_group_box *self, wp_operand is_lowest) {
+static wp_rows form_indices(const wp_group_box *self, wp_ub_operand is_lowest) {
   const wp_group_constants *fixed = self->fixed;
   const wp_dtype number_type = wp_integer_type(wp_dtypes[fixed->lane_type].bytes);
   const bool widens = number_type != WP_INT32;
@@ -39,12 +39,12 @@ static wp_rows form_indices(const wp_group_box *self, wp_operand is_lowest) {
       wp_group_by_plane(self, widens ? &fixed->work : &fixed->box, &fixed->indices, number_type);
   const int64_t pitch = numbers.pitch, count = self->planes.count * pitch;
   if (widens) wp_move_rows(self->core, (wp_rows){&fixed->box, WP_INT32}, numbers, 1, count);
-  const wp_operand indices = wp_dense(&fixed->indices, 0);
+  const wp_ub_operand indices = wp_dense(&fixed->indices, 0);
   wp_group_decode(self, indices, wp_dense(&fixed->box, 0), count);
   write_origins(self, pitch);
   for (wp_turns plane = wp_alike(self->core, self->planes.count); wp_next(&plane);) {
     const wp_repeats work = wp_counted(self->core, WP_INT32, pitch);
-    const wp_operand row = wp_dense(&fixed->indices, plane.turn * pitch * INDEX_BYTES);
+    const wp_ub_operand row = wp_dense(&fixed->indices, plane.turn * pitch * INDEX_BYTES);
     wp_ub_binary(work, row, row, WP_V_ADD, wp_dense(&fixed->origins, 0));
     wp_ub_copy(work, wp_dense(&fixed->work, row.at), wp_dense(&fixed->origins, pitch * INDEX_BYTES));
   }
@@ -63,7 +63,7 @@ static void store_results(const wp_group_box *self, const int64_t first[WP_AXES]
   wp_fill_rows(self->core, (wp_rows){&fixed->indices, type, used}, 0, 1, gap);
   const wp_rows values = wp_group_by_plane(self, &fixed->box, &fixed->values, type);
   wp_group_store(self, WP_VALUES, first, values);
-  const wp_operand is_lowest = wp_dense(&fixed->values, 0);
+  const wp_ub_operand is_lowest = wp_dense(&fixed->values, 0);
   wp_ub_compare(wp_counted(self->core, type, self->planes.count * values.pitch), is_lowest,
                 wp_dense(values.buffer, 0), WP_V_EQUAL, wp_scalar(wp_lowest_bits(type)));
   wp_group_store(self, WP_INDICES, first, form_indices(self, is_lowest));

@@ -39,22 +39,23 @@ static void unfold(const batch *self, int64_t number) {
     const int64_t start = corner + row.turn / taps[WP_H] * geometry->dilation[WP_D] * box->pitch[WP_D] +
                           row.turn % taps[WP_H] * geometry->dilation[WP_H] * box->pitch[WP_H];
     wp_ub_copy(work, wp_dense(self->work, bytes_of(number * self->taps + row.turn * taps[WP_W])),
-               (wp_operand){&box->fixed->box, bytes_of(start), apart, WP_REPEAT_BLOCKS * apart});
+               (wp_ub_operand){&box->fixed->box, bytes_of(start), apart, WP_REPEAT_BLOCKS * apart});
   }
 }
 
-static wp_operand moved(wp_operand operand, int64_t blocks) {
+static wp_ub_operand moved(wp_ub_operand operand, int64_t blocks) {
   operand.at += bytes_of(blocks);
   return operand;
 }
 
-static void join_pairs(wp_repeats work, wp_operand to, wp_operand from, wp_voperation operation) {
+static void join_pairs(wp_repeats work, wp_ub_operand to, wp_ub_operand from, wp_voperation operation) {
   from.block_stride = 2;
   wp_ub_binary(work, to, from, operation, moved(from, 1));
 }
 
 // One level of a tree. The repeat strides of `to` and `from` are the blocks that each output has there.
-static void halve(const batch *self, wp_dtype type, wp_voperation operation, wp_operand to, wp_operand from) {
+static void halve(const batch *self, wp_dtype type, wp_voperation operation, wp_ub_operand to,
+                  wp_ub_operand from) {
   const int64_t blocks = from.repeat_stride, pairs = blocks / 2;
   if (self->is_strided && blocks <= WP_MOST_STRIDE) {
     for (wp_turns part = wp_alike(self->core, wp_ceil_div(pairs, WP_REPEAT_BLOCKS)); wp_next(&part);) {
@@ -79,12 +80,12 @@ static void halve(const batch *self, wp_dtype type, wp_voperation operation, wp_
 
 // Neighbours are joined, so a maximum keeps the first of two zeros and the last of two NaNs. The levels take
 // turns with two stretches of the work buffer.
-static void reduce(const batch *self, wp_dtype type, wp_voperation operation, wp_operand results) {
+static void reduce(const batch *self, wp_dtype type, wp_voperation operation, wp_ub_operand results) {
   const int64_t stretches[2] = {self->count * self->taps,
                                 self->count * (self->taps + wp_ceil_div(self->taps, 2))};
-  wp_operand from = wp_strided(self->work, 0, self->taps);
+  wp_ub_operand from = wp_strided(self->work, 0, self->taps);
   for (int level = 0; from.repeat_stride > 2; level++) {
-    const wp_operand to =
+    const wp_ub_operand to =
         wp_strided(self->work, bytes_of(stretches[level % 2]), wp_ceil_div(from.repeat_stride, 2));
     halve(self, type, operation, to, from);
     from = to;
@@ -93,7 +94,7 @@ static void reduce(const batch *self, wp_dtype type, wp_voperation operation, wp
 }
 
 // A block for each tap, by doubling along each axis.
-static void build_numbers(const batch *self, wp_operand numbers) {
+static void build_numbers(const batch *self, wp_ub_operand numbers) {
   const int64_t *taps = self->box->taps;
   wp_ub_copy(wp_counted(self->core, self->number_type, self->lanes), numbers, wp_scalar(0));
   int64_t blocks = 1;
@@ -117,12 +118,12 @@ static int64_t mask_blocks(const batch *self) {
 
 // Each tap becomes its number if it equals the maximum, the number negated if it is a NaN, and else
 // NO_WINNER. The box of a lone output is spent by now, and lends its room to the masks.
-static void mark(const batch *self, wp_repeats values, wp_operand taps, wp_operand maxima,
-                 wp_operand numbers) {
-  const wp_operand is_maximum = wp_volume(self->box->outputs) == 1
-                                    ? wp_dense(&self->box->fixed->box, 0)
-                                    : wp_dense(self->work, numbers.at + bytes_of(self->taps));
-  const wp_operand is_nan = moved(is_maximum, mask_blocks(self));
+static void mark(const batch *self, wp_repeats values, wp_ub_operand taps, wp_ub_operand maxima,
+                 wp_ub_operand numbers) {
+  const wp_ub_operand is_maximum = wp_volume(self->box->outputs) == 1
+                                       ? wp_dense(&self->box->fixed->box, 0)
+                                       : wp_dense(self->work, numbers.at + bytes_of(self->taps));
+  const wp_ub_operand is_nan = moved(is_maximum, mask_blocks(self));
   wp_repeats integers = values;
   integers.type = self->number_type;
   wp_ub_compare(values, is_maximum, taps, WP_V_EQUAL, maxima);
@@ -137,17 +138,17 @@ static void pool_batch(const batch *self, int64_t result) {
   const int64_t lanes = self->taps * self->lanes;
   for (wp_turns output = wp_alike(self->core, self->count); wp_next(&output);) unfold(self, output.turn);
   reduce(self, self->value_type, WP_V_MAX_KEEPING, wp_strided(&fixed->values, bytes_of(result), 1));
-  const wp_operand numbers = wp_dense(self->work, bytes_of(self->count * self->taps));
+  const wp_ub_operand numbers = wp_dense(self->work, bytes_of(self->count * self->taps));
   build_numbers(self, numbers);
   if (self->marks_at_once) {
     mark(self, wp_repeated(self->core, self->value_type, self->count, lanes),
-         wp_strided(self->work, 0, self->taps), (wp_operand){&fixed->values, bytes_of(result), 0, 1},
+         wp_strided(self->work, 0, self->taps), (wp_ub_operand){&fixed->values, bytes_of(result), 0, 1},
          wp_strided(self->work, numbers.at, 0));
   } else {
     for (wp_turns output = wp_alike(self->core, self->count); wp_next(&output);) {
       mark(self, wp_counted(self->core, self->value_type, lanes),
            wp_dense(self->work, bytes_of(output.turn * self->taps)),
-           (wp_operand){&fixed->values, bytes_of(result + output.turn), 0, 0}, numbers);
+           (wp_ub_operand){&fixed->values, bytes_of(result + output.turn), 0, 0}, numbers);
     }
   }
   reduce(self, self->number_type, WP_V_MIN, wp_strided(&fixed->indices, bytes_of(result), 1));
@@ -192,10 +193,11 @@ void wp_group_pool(const wp_group_box *self, int64_t first) {
   }
 }
 
-void wp_group_decode(const wp_group_box *self, wp_operand distances, wp_operand numbers, int64_t count) {
+void wp_group_decode(const wp_group_box *self, wp_ub_operand distances, wp_ub_operand numbers,
+                     int64_t count) {
   const wp_window_geometry *geometry = &self->fixed->layout.geometry;
   const wp_repeats work = wp_counted(self->core, WP_INT32, count);
-  const wp_operand term = wp_dense(&self->fixed->work, 0);
+  const wp_ub_operand term = wp_dense(&self->fixed->work, 0);
   wp_ub_binary(work, term, numbers, WP_V_MULTIPLY, wp_scalar(-1));
   wp_ub_binary(work, numbers, numbers, WP_V_MAX, term);
   wp_ub_copy(work, distances, wp_scalar(0));

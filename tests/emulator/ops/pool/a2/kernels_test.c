@@ -70,7 +70,6 @@ START_TEST(random_jobs_equal_the_reference) {
   }
   ck_assert_int_ge(runs, 10);
 }
-END_TEST
 
 // Most are jobs on which the vendor's kernel goes wrong.
 static const wp_job hard_jobs[] = {
@@ -107,7 +106,6 @@ START_TEST(hard_jobs_equal_the_reference) {
   for (int fill = 0; fill < wp_fill_patterns.count; fill++)
     assert_plan_pools_correctly(&job, wp_name_at(wp_fill_patterns, fill), _i + fill);
 }
-END_TEST
 
 static const char *const with_small_tiles[] = {"no_expand_indices", "big_kernel", "split_w", "huge_kernel"};
 
@@ -126,7 +124,6 @@ START_TEST(indices_past_the_precision_of_float32_are_exact) {
   ck_assert_double_gt(element_at(WP_INT32, test.indices.data, 3), 1 << 24);
   pool_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, random_jobs_equal_the_reference, 0, WP_COUNT(strategies));

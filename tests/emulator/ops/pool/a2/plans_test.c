@@ -96,7 +96,6 @@ START_TEST(a_defect_is_flagged_and_results_stay_right) {
   assert_plan_pools_correctly(&hazards[_i].trigger, "random", (uint64_t)_i);
   assert_plan_pools_correctly(&hazards[_i].trigger, "all_neg_inf", (uint64_t)_i);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -123,7 +122,6 @@ static const struct {
 START_TEST(a_refusal_gives_its_reason) {
   assert_mentions(refusal_of(&refusals[_i].job).message, refusals[_i].phrases);
 }
-END_TEST
 
 START_TEST(int64_and_two_dimensions_keep_the_tiling_of_the_3d_int32_job) {
   json_t *plain = plan_fields(&(wp_job){A2, .shape = LIST(2, 40, 1, 30, 30), .kernel_size = LIST(1, 3, 3)});
@@ -136,7 +134,6 @@ START_TEST(int64_and_two_dimensions_keep_the_tiling_of_the_3d_int32_job) {
   json_decref(plain);
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(the_estimate_includes_the_cast) {
   json_t *narrow = profile_of(&(wp_job){A2, CUBES});
@@ -145,7 +142,6 @@ START_TEST(the_estimate_includes_the_cast) {
   json_decref(narrow);
   json_decref(wide);
 }
-END_TEST
 
 START_TEST(a_back_pad_that_wraps_is_unsigned_and_sets_the_key) {
   json_t *plan = plan_fields(&(wp_job){A2, ROW(3, 1), .stride = LIST(1, 1, 5), .ceil_mode = NUMBER(true)});
@@ -153,14 +149,12 @@ START_TEST(a_back_pad_that_wraps_is_unsigned_and_sets_the_key) {
   ck_assert_int_eq(integer_at(plan, "tiling_key"), 300002);
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(a_count_that_wraps_is_not_taken_for_too_few_outputs) {
   json_t *plan = plan_fields(&(wp_job){A2, MANY_OUTPUTS});
   ck_assert_ptr_null(hazard_in(plan, "idle_cores"));
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(a_part_has_its_own_cores) {
   json_t *plan = plan_fields(&(wp_job){.chip = "ascend910b3", SLICES(11)});
@@ -170,7 +164,6 @@ START_TEST(a_part_has_its_own_cores) {
       strstr(json_string_value(json_array_get(json_object_get(plan, "notes"), 0)), "graph"));
   json_decref(plan);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_defect_is_flagged_and_results_stay_right, 0, WP_COUNT(hazards));

@@ -98,14 +98,12 @@ START_TEST(a_trigger_has_its_hazard_planned_or_given) {
   json_decref(given);
   json_decref(planned);
 }
-END_TEST
 
 START_TEST(its_neighbour_does_not) {
   json_t *plan = plan_fields(&hazards[_i].neighbour);
   ck_assert_ptr_null(hazard_in(plan, hazards[_i].code));
   json_decref(plan);
 }
-END_TEST
 
 START_TEST(a_trigger_still_runs_right) {
   uint64_t random = _i;
@@ -115,7 +113,6 @@ START_TEST(a_trigger_still_runs_right) {
   assert_backward_is_right(&test, &random);
   backward_case_destroy(&test);
 }
-END_TEST
 
 static const struct {
   wp_job job;
@@ -137,7 +134,6 @@ static const struct {
 START_TEST(a_refusal_names_its_cause) {
   assert_mentions(refusal_of(&refusals[_i].job).message, refusals[_i].phrases);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_trigger_has_its_hazard_planned_or_given, 0, WP_COUNT(hazards));

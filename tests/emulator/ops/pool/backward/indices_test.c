@@ -61,7 +61,6 @@ START_TEST(the_first_stray_index_is_named) {
     backward_case_destroy(&test);
   }
 }
-END_TEST
 
 #define GAPPED \
   .op = "max_pool2d_backward", .kernel_size = LIST(1, 2), .padding = LIST(0, 1), .dilation = LIST(1, 2)
@@ -105,7 +104,6 @@ START_TEST(the_error_says_what_is_wrong_with_the_index) {
   }
   backward_case_destroy(&test);
 }
-END_TEST
 
 START_TEST(the_check_is_sliced) {
   backward_case test = backward_case_create(&(wp_job){FLAT, .shape = LIST(1, 16, 256, 256)}, 0);
@@ -121,7 +119,6 @@ START_TEST(the_check_is_sliced) {
   task->destroy(task);
   backward_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_first_stray_index_is_named, 0, WP_COUNT(jobs));

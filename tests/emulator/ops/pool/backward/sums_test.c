@@ -30,7 +30,6 @@ START_TEST(whole_gradients_sum_as_in_the_reference) {
     backward_case_destroy(&test);
   }
 }
-END_TEST
 
 // The vendor's schedule, stated apart from the kernel: as each window's rank among the passes of its tile.
 
@@ -181,7 +180,6 @@ START_TEST(every_mode_sums_in_the_vendors_order) {
   }
   ck_assert_int_eq(unlike_window_order > 0, strcmp(strategy, "scalar") != 0);
 }
-END_TEST
 
 #define SLIDING .kernel_size = LIST(3), .stride = LIST(1), .cores = NUMBER(1)
 
@@ -214,7 +212,6 @@ START_TEST(rounds_come_in_the_vendors_order) {
   tensor_destroy(&expected);
   backward_case_destroy(&test);
 }
-END_TEST
 
 // A pass has one gather each for its gradients, its indices and its sums.
 START_TEST(heavy_overlap_leaves_a_pass_one_lane) {
@@ -226,7 +223,6 @@ START_TEST(heavy_overlap_leaves_a_pass_one_lane) {
   ck_assert_int_eq(counter_at(profile, "vector_gathers"), 64 * 361 * 3);
   json_decref(profile);
 }
-END_TEST
 
 START_TEST(only_a_copy_keeps_a_negative_zero) {
   uint64_t random = _i;
@@ -237,7 +233,6 @@ START_TEST(only_a_copy_keeps_a_negative_zero) {
   assert_backward_gives(&test, (float[]){_i ? 0.0F : -0.0F, 3}, &random);
   backward_case_destroy(&test);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, whole_gradients_sum_as_in_the_reference, 0, WP_COUNT(strategies));
