@@ -144,8 +144,11 @@ static void write_output(wp_execution *self, const wp_operand *result, wp_writer
   switch (self->form) {
     case WP_RETURN_NONE: break;
     case WP_RETURN_TENSORS:
-      if (segment) wp_place_write(segment, buffer, out);
-      if (!segment) wp_write_data(self->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
+      if (segment) {
+        wp_place_write(segment, buffer, out);
+      } else {
+        wp_write_data(self->work.connection, buffer, 0, wp_tensor_bytes(&buffer->type));
+      }
       break;
     case WP_RETURN_IDS: wp_write_new_id(self->work.connection, buffer); break;
     case WP_RETURN_DIGEST: wp_work_report(&self->work, result, out); break;

@@ -11,8 +11,11 @@
 START_TEST(requests_may_follow_the_token_at_once) {
   start(_i ? TLS_FLAGS : NULL);
   test_client peer;
-  if (_i) client_connect_tls(&peer, &server);
-  if (!_i) client_connect_tcp(&peer, &server, "127.0.0.1");
+  if (_i) {
+    client_connect_tls(&peer, &server);
+  } else {
+    client_connect_tcp(&peer, &server, "127.0.0.1");
+  }
   static char data[3 * MIB];
   for (size_t i = 0; i < sizeof data; i++) data[i] = (char)(i % 251);
   client_queue(&peer, "auth", AUTH);

@@ -171,8 +171,11 @@ WP_INLINE void fill_warp(int bytes, void *result, int warp, uint64_t value) {
 static void fill(bool is_long, void *result, const uint64_t *of_each_warp, uint64_t warps) {
   while (warps) {
     int warp = wp_take_bit(&warps);
-    if (is_long) fill_warp(8, result, warp, of_each_warp[warp]);
-    if (!is_long) fill_warp(4, result, warp, of_each_warp[warp]);
+    if (is_long) {
+      fill_warp(8, result, warp, of_each_warp[warp]);
+    } else {
+      fill_warp(4, result, warp, of_each_warp[warp]);
+    }
   }
 }
 
