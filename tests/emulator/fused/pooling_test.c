@@ -39,8 +39,10 @@ START_TEST(a_large_job_equals_the_reference) {
   for (int nans = 0; nans <= 1; nans++) {
     test.fill = nans ? "nan_mix" : "random";
     tensor_fill(&test.input, fill_named(test.fill, _i), one_long_slice);
-    for (wp_isa isa = 0; isa < WP_ISA_COUNT && wp_isa_available(isa); isa++) {
-      pool_case_run(&test, isa, random_slice(&random));
+    for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+      const wp_slice slice = random_slice(&random);
+      if (!wp_isa_available(isa)) continue;
+      pool_case_run(&test, isa, slice);
       const int64_t count = wp_min(outputs, SAMPLES);
       pool_case_verify(&test, outputs - count, count);
       for (int64_t element = 0; element < outputs - count; element += outputs / SAMPLES + 1)

@@ -144,13 +144,15 @@ static bool compare_job(const wp_job *job, uint64_t *random) {
   const bool is_elementwise = job->shapes.given;
   if (!is_elementwise) execute_kernel(&self, random_isa(random));
   for (wp_isa isa = 0; isa < WP_ISA_COUNT; isa++) {
+    // A stream of its own, so that the jobs to come are the same whichever sets the host has.
+    uint64_t own = (uint64_t)random_between(random, 0, INT32_MAX);
     if (!wp_isa_available(isa)) continue;
     if (is_elementwise) execute_kernel(&self, isa);
     const int64_t items = self.plan->program.items;
-    const int64_t first = random_between(random, 0, items - 1);
-    compare_items(&self, (wp_range){0, items}, isa, random_slice(random));
-    compare_items(&self, (wp_range){first, random_between(random, 1, items - first)}, isa, one_long_slice);
-    compare_repeat(&self, isa, random);
+    const int64_t first = random_between(&own, 0, items - 1);
+    compare_items(&self, (wp_range){0, items}, isa, random_slice(&own));
+    compare_items(&self, (wp_range){first, random_between(&own, 1, items - first)}, isa, one_long_slice);
+    compare_repeat(&self, isa, &own);
   }
   free(self.item_of);
   for (int i = 0; i < summary->input_count; i++) tensor_destroy(&self.inputs[i]);
