@@ -4,7 +4,7 @@
 _Static_assert(sizeof(wp_unpool_setup) <= WP_FUSED_CONSTANT_BYTES, "the constants must fit in a job");
 
 enum {
-  LEAST_BLOCKS = 16,    // for the threads to share
+  BLOCKS_PER_THREAD = 8,
   NEAR_SUMS = 6144,     // that stay in the nearest cache
   STEP_WORK = 1 << 20,  // windows over a block, or sums in it
 };
@@ -73,7 +73,7 @@ static wp_grid least_blocks(const wp_unpooling *self) {
 }
 
 // The least blocks must fit.
-static wp_grid choose_blocks(const wp_unpool_setup *setup) {
+static wp_grid choose_blocks(const wp_unpool_setup *setup, int threads) {
   const wp_unpooling *self = &setup->unpooling;
   wp_grid blocks = least_blocks(self);
   int64_t *tile = blocks.tile;
@@ -81,10 +81,12 @@ static wp_grid choose_blocks(const wp_unpool_setup *setup) {
     tile[WP_PLANES_AXIS] = wp_max(NEAR_SUMS / wp_max(wp_elements_in(tile), windows_over(self, tile)), 1);
     return blocks;
   }
-  const int64_t share = wp_max(wp_elements_in(blocks.shape.dims) / LEAST_BLOCKS, NEAR_SUMS);
+  const int64_t share = wp_max(wp_elements_in(blocks.shape.dims) / (BLOCKS_PER_THREAD * threads), NEAR_SUMS);
   for (int64_t room = wp_min(most_sums(setup), share); room > 0; room /= 2) {
     start_tile(setup, tile);
-    wp_fit_tile(&blocks.shape, wp_min(wp_max(wp_elements_in(tile), NEAR_SUMS), room), tile);
+    // Sums in the scratch are all cleared at once, so they should be few.
+    const int64_t wanted = setup->is_in_place ? room : wp_max(wp_elements_in(tile), NEAR_SUMS);
+    wp_fit_tile(&blocks.shape, wp_min(wanted, room), tile);
     if (fits(setup, tile)) break;
   }
   return blocks;
@@ -113,7 +115,7 @@ void wp_fuse_unpooling(const wp_unpooling *unpooling, wp_fused_job *job) {
   *setup = set_up(unpooling);
   setup->by_width = wp_divider_for((uint64_t)unpooling->pooling.geometry.input[WP_W], 32);
   setup->by_height = wp_divider_for((uint64_t)unpooling->pooling.geometry.input[WP_H], 32);
-  job->blocks = choose_blocks(setup);
+  job->blocks = choose_blocks(setup, job->threads);
   job->piece_work = wp_elements_in(job->blocks.tile) + 8 * windows_over(unpooling, job->blocks.tile);
   job->routine = WP_ROUTINE_FOR(job->isa, wp_unpool_block);
 }

@@ -19,6 +19,8 @@ typedef struct {
   wp_range windows[WP_AXES];
   int64_t steps[WP_AXES];  // in the round's sequence
   bool ascends;            // along H and W
+  int64_t cleared;         // results, in the box's own order
+  wp_box_run next_to_clear;
 } block;
 
 // Returns how many windows these parts of the walk hold.
@@ -144,7 +146,38 @@ static run_frame frame_of(const block *self) {
   return frame;
 }
 
-static void add_round(const block *self) {
+// Clears the box's first `end` results, or somewhat more.
+static void clear_results(block *self, int64_t end) {
+  enum { LEAST_CLEARED = 2048 };  // that are worth a call
+  const int64_t bytes = wp_value_bytes(self->setup->unpooling.pooling.dtype);
+  wp_box_run *part = &self->next_to_clear;
+  while (self->cleared < end) {
+    const int64_t done = self->cleared % part->length;
+    const int64_t count = wp_min(part->length - done, wp_max(end - self->cleared, LEAST_CLEARED));
+    const int64_t first = wp_element_number(&self->job->blocks.shape, part->at) + done;
+    memset(self->job->outputs[0] + first * bytes, 0, (size_t)(count * bytes));
+    self->cleared += count;
+    if (done + count == part->length) wp_next_in_box(&self->box, part->outer_axes, part->at);
+  }
+}
+
+// The last of the box's positions along an axis that a window reaches, or else its first.
+static int64_t last_reached(const block *self, int axis, int64_t window) {
+  const wp_unpooling *unpooling = &self->setup->unpooling;
+  const wp_range reach =
+      wp_reached_inputs(&unpooling->pooling.geometry, unpooling->is_adaptive, axis, window);
+  return wp_clamp(reach.first + reach.count - self->box.first[axis + 1], 1, self->box.extent[axis + 1]) - 1;
+}
+
+// Results are cleared only as rows of windows come to them, so that they are added to while still cached.
+static void clear_reached(block *self, int64_t plane, int64_t d, int64_t h) {
+  const int64_t *extent = self->box.extent;
+  const int64_t slice = plane * extent[WP_D_AXIS] + last_reached(self, WP_D, d);
+  const int64_t row = slice * extent[WP_H_AXIS] + last_reached(self, WP_H, h);
+  clear_results(self, (row + 1) * extent[WP_W_AXIS] * extent[WP_CHANNELS_AXIS]);
+}
+
+static void add_round(block *self) {
   const wp_unpooling *unpooling = &self->setup->unpooling;
   const wp_window_geometry *geometry = &unpooling->pooling.geometry;
   const int64_t *held = extents_of_sums(self);
@@ -166,6 +199,7 @@ static void add_round(const block *self) {
       for (int64_t row = 0; row < rows.count; row += band) {
         const wp_range staged = {rows.first + row, wp_min(band, rows.count - row)};
         stage_rows(self, &frame, slice, staged);
+        if (self->setup->is_in_place) clear_reached(self, plane, d, staged.first + staged.count - 1);
         add_rows(self, sums, staged.count);
       }
     }
@@ -229,16 +263,6 @@ static void write_sums(const block *self) {
   } while (wp_next_in_box(&self->box, part.outer_axes, part.at));
 }
 
-static void clear_results(const block *self) {
-  const wp_shape *shape = &self->job->blocks.shape;
-  const int64_t bytes = wp_value_bytes(self->setup->unpooling.pooling.dtype);
-  wp_box_run part = wp_first_run(shape, &self->box);
-  do {
-    memset(self->job->outputs[0] + wp_element_number(shape, part.at) * bytes, 0,
-           (size_t)(part.length * bytes));
-  } while (wp_next_in_box(&self->box, part.outer_axes, part.at));
-}
-
 int64_t WP_FOR_HOST(wp_unpool_block)(const wp_fused_job *job, wp_fused_thread *thread,
                                      const wp_fused_step *step) {
   block self = {job, (const wp_unpool_setup *)job->constants, thread, (scratch *)thread->scratch,
@@ -246,8 +270,9 @@ int64_t WP_FOR_HOST(wp_unpool_block)(const wp_fused_job *job, wp_fused_thread *t
   if (!thread->warm) self.scratch->stage.listed.channels = 0;
   thread->warm = true;
   if (self.setup->is_in_place) {
-    clear_results(&self);
+    self.next_to_clear = wp_first_run(&job->blocks.shape, &self.box);
     add_windows(&self);
+    clear_results(&self, wp_elements_in(self.box.extent));
   } else {
     memset(self.scratch->sums, 0, (size_t)wp_elements_in(self.box.extent) * sizeof(float));
     add_windows(&self);

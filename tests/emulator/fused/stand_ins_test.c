@@ -238,6 +238,29 @@ START_TEST(backward_stand_ins_equal_their_kernels) {
   }
 }
 
+// Their results are cleared in many stretches: in whole planes, in parts of one, and across gaps.
+static const wp_job large_backwards[] = {
+    {.op = "max_pool2d_backward",
+     .shape = LIST(9, 13, 40, 64),
+     .data_format = "NHWC",
+     .kernel_size = LIST(3),
+     .stride = LIST(2),
+     .padding = LIST(1)},
+    {.op = "max_pool3d_backward",
+     .shape = LIST(1, 1, 7, 90, 700),
+     .kernel_size = LIST(2),
+     .dtype = "float16"},
+    {.op = "max_pool2d_backward",
+     .shape = LIST(1, 2, 23, 9000),
+     .kernel_size = LIST(2),
+     .stride = LIST(5, 3)},
+};
+
+START_TEST(a_large_backward_equals_its_kernel) {
+  uint64_t random = _i;
+  ck_assert(compare_job(&large_backwards[_i], &random));
+}
+
 // Turns a max pool's job into one of another operator, which may refuse it.
 static void change_operator(wp_job *job, const char *kind, const char *way, uint64_t *random) {
   const reference_pool pool = reference_from_job(job);
@@ -329,6 +352,7 @@ START_TEST(elementwise_stand_ins_equal_their_kernels) {
 
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, backward_stand_ins_equal_their_kernels, 0, 4);
+  tcase_add_loop_test(tests, a_large_backward_equals_its_kernel, 0, WP_COUNT(large_backwards));
   tcase_add_loop_test(tests, pooling_stand_ins_equal_their_kernels, 0, 3);
   tcase_add_loop_test(tests, the_910bs_stand_ins_equal_their_kernels, 0, WP_COUNT(strategies_of_the_910b));
   tcase_add_loop_test(tests, the_other_pools_stand_ins_equal_their_simt_kernels, 0, WP_COUNT(other_pools));
