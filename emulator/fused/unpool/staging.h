@@ -27,6 +27,7 @@ typedef struct {
     float values[SLICE_LANES];
     uint32_t bits[SLICE_LANES];
   } terms;
+  const char *upcoming;  // results to fetch meanwhile, or NULL
 } stage;
 
 // A wp_divider for the lanes.
@@ -137,19 +138,31 @@ typedef struct {
   int64_t lane, place;
 } run;
 
+// Staging leaves memory idle, and the clearing that follows waits for it. So each vector fetches the results
+// of as many 2 by 2 windows. Returns those that come next.
+WP_INLINE const char *fetch_results(const char *results) {
+  enum { BYTES = 4 * WP_VECTOR_BYTES, INTO_L2 = 2 };
+  WP_UNROLL for (int line = 0; line < BYTES; line += WP_CACHE_LINE)
+      __builtin_prefetch(results + line, 1, INTO_L2);
+  return results + BYTES;
+}
+
 // Returns the first element whose index is wrong, or INT64_MAX.
 WP_INLINE int64_t aim_run(loop_form form, run_frame frame, stage *own, const char *indices, run self) {
   const int64_t bytes = form.is_wide ? 8 : 4;
   int64_t failed = INT64_MAX;
+  const char *upcoming = own->upcoming;
   for (int64_t done = 0; done < self.count; done += WP_LANES) {
     const char *index = indices + (self.element + done) * bytes;
     __builtin_prefetch(index + WP_PREFETCH_BYTES);
     if (WP_LANES * bytes > WP_CACHE_LINE) __builtin_prefetch(index + WP_PREFETCH_BYTES + WP_CACHE_LINE);
+    if (upcoming) upcoming = fetch_results(upcoming);
     const uint32_t wrong = aim_lanes(form, &frame, own, self.lane + done, index, self.place + done);
     if (__builtin_expect(wrong == 0, 1)) continue;
     const int64_t first = done + __builtin_ctz(wrong);  // may lie past the run's end
     if (first < self.count) failed = wp_min(failed, self.element + first);
   }
+  own->upcoming = upcoming;
   return failed;
 }
 

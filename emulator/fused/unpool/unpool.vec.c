@@ -146,6 +146,13 @@ static run_frame frame_of(const block *self) {
   return frame;
 }
 
+static char *first_uncleared(const block *self) {
+  const wp_box_run *part = &self->next_to_clear;
+  const int64_t element =
+      wp_element_number(&self->job->blocks.shape, part->at) + self->cleared % part->length;
+  return self->job->outputs[0] + element * wp_value_bytes(self->setup->unpooling.pooling.dtype);
+}
+
 // Clears the box's first `end` results, or somewhat more.
 static void clear_results(block *self, int64_t end) {
   enum { LEAST_CLEARED = 2048 };  // that are worth a call
@@ -154,8 +161,7 @@ static void clear_results(block *self, int64_t end) {
   while (self->cleared < end) {
     const int64_t done = self->cleared % part->length;
     const int64_t count = wp_min(part->length - done, wp_max(end - self->cleared, LEAST_CLEARED));
-    const int64_t first = wp_element_number(&self->job->blocks.shape, part->at) + done;
-    memset(self->job->outputs[0] + first * bytes, 0, (size_t)(count * bytes));
+    memset(first_uncleared(self), 0, (size_t)(count * bytes));
     self->cleared += count;
     if (done + count == part->length) wp_next_in_box(&self->box, part->outer_axes, part->at);
   }
@@ -188,6 +194,7 @@ static void add_round(block *self) {
           : (char *)self->scratch->sums;
   const wp_range rows = self->windows[WP_H];
   const int64_t band = self->ascends ? self->scratch->stage.listed.rows : rows.count;
+  const bool are_results_far = self->setup->is_in_place && self->job->streams;
   run_frame frame = frame_of(self);
   for (int64_t plane = 0; plane < self->box.extent[WP_PLANES_AXIS]; plane++) {
     for (int64_t step = 0; step < self->steps[WP_D]; step++) {
@@ -198,6 +205,7 @@ static void add_round(block *self) {
       const int64_t slice = (self->box.first[WP_PLANES_AXIS] + plane) * geometry->output[WP_D] + d;
       for (int64_t row = 0; row < rows.count; row += band) {
         const wp_range staged = {rows.first + row, wp_min(band, rows.count - row)};
+        self->scratch->stage.upcoming = are_results_far ? first_uncleared(self) : NULL;
         stage_rows(self, &frame, slice, staged);
         if (self->setup->is_in_place) clear_reached(self, plane, d, staged.first + staged.count - 1);
         add_rows(self, sums, staged.count);
