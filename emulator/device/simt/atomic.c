@@ -73,16 +73,44 @@ WP_LANE_INLINE void update_as(wp_combine combine, wp_number_kind number, int byt
   wp_end_hold(&hold);
 }
 
+// For a sum whose old values are not wanted, and that orders nothing.
+WP_LANE_INLINE void add_words(wp_number_kind number, bool is_shared, const wp_batch *batch,
+                              const wp_access *access) {
+  const wp_value values = wp_operand_of(batch, access->instruction, 1);
+  const int32_t *terms = (values.vector ? values.vector : batch->zeros)->words;
+  const wp_addresses host = access->host;
+  wp_page_hold hold = {0};
+  for (wp_lane_walk walk = wp_walk(access->lanes, access->warps); wp_next_lane(&walk);) {
+    char *address = host.base + host.offsets[walk.lane];
+    if (is_shared) wp_hold_page(&hold, address);
+    const uint32_t term = (uint32_t)values.scalar + (uint32_t)terms[walk.lane];
+    wp_put_element(address, 4, 0,
+                   combined(WP_COMBINE_ADD, number, 4, wp_get_element(address, 4, 0), term, 0));
+  }
+  wp_end_hold(&hold);
+}
+
+WP_LANE_INLINE void update_sums(wp_number_kind number, wp_batch *batch, const wp_access *access,
+                                wp_vector *results) {
+  if (results || batch->thread_orders) {
+    update_as(WP_COMBINE_ADD, number, 4, batch, access, results);
+  } else if (access->buffer->residence == WP_IN_GLOBAL) {
+    add_words(number, true, batch, access);
+  } else {
+    add_words(number, false, batch, access);
+  }
+}
+
 // Sums of words are most of all atomics, so they get loops of their own.
 static void update(wp_batch *batch, const wp_access *access, void *results) {
   const wp_instruction *instruction = access->instruction;
   if (batch->tally && !wp_check_sharing(batch, access)) return;
   const bool adds_words = instruction->mode == WP_COMBINE_ADD && instruction->bytes == 4;
   if (adds_words && instruction->number == WP_NUMBER_FLOAT) {
-    update_as(WP_COMBINE_ADD, WP_NUMBER_FLOAT, 4, batch, access, results);
+    update_sums(WP_NUMBER_FLOAT, batch, access, results);
   } else if (adds_words &&
              (instruction->number == WP_NUMBER_SIGNED || instruction->number == WP_NUMBER_UNSIGNED)) {
-    update_as(WP_COMBINE_ADD, WP_NUMBER_UNSIGNED, 4, batch, access, results);
+    update_sums(WP_NUMBER_UNSIGNED, batch, access, results);
   } else {
     update_as(instruction->mode, instruction->number, instruction->bytes, batch, access, results);
   }

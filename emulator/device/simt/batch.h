@@ -88,7 +88,7 @@ struct wp_batch {
   wp_value thread_indices[3];
   bool knows_thread_indices;
   wp_value stripe_numbers;
-  wp_vector *zeros;  // the offsets of a uniform address
+  wp_vector *zeros;  // the lanes of a uniform value
   uint64_t blank_cell;
   char *private_memory;
   wp_thread_order *thread_orders;  // NULL but in a checked launch with fences
