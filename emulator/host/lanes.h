@@ -79,6 +79,26 @@ WP_INLINE wp_floats wp_add_floats(wp_floats a, wp_floats b) {
 }
 #endif
 
+enum { WP_GATHERED_WORDS = 8 };
+
+// Copies that many words from byte offsets. Blending broadcasts is faster than the host's own gather.
+WP_INLINE void wp_gather_words(uint32_t *to, const char *base, const int32_t *offsets) {
+#if defined(WP_HOST_AVX512) || defined(WP_HOST_AVX2)
+  __m256i words[WP_GATHERED_WORDS];
+  WP_UNROLL for (int i = 0; i < WP_GATHERED_WORDS; i++) {
+    words[i] = _mm256_broadcastd_epi32(_mm_loadu_si32(base + offsets[i]));
+  }
+  WP_UNROLL for (int i = 0; i < WP_GATHERED_WORDS; i += 2) {
+    words[i] = _mm256_blend_epi32(words[i], words[i + 1], 0xaa);
+  }
+  const __m256i lower = _mm256_blend_epi32(words[0], words[2], 0xcc);
+  const __m256i upper = _mm256_blend_epi32(words[4], words[6], 0xcc);
+  _mm256_storeu_si256((__m256i *)to, _mm256_blend_epi32(lower, upper, 0xf0));
+#else
+  WP_UNROLL for (int i = 0; i < WP_GATHERED_WORDS; i++) { memcpy(to + i, base + offsets[i], sizeof *to); }
+#endif
+}
+
 // Holds a vector in a register. Compilers would rather load it again for each use, even across cache lines.
 WP_INLINE wp_floats wp_pin(wp_floats values) {
 #ifdef __x86_64__

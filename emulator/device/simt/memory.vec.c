@@ -71,7 +71,8 @@ typedef struct {
   int32_t starts[WP_LANES - 1];  // as byte offsets
 } windows;
 
-enum { MOST_WINDOWS = WP_LANES / 4 + 2 };  // with more, loading lane by lane is as fast
+// With more windows, loading lane by lane is as fast. Words reach that point sooner in a narrow vector.
+enum { MOST_WINDOWS = WP_LANES / 4 + 2, MOST_WORD_WINDOWS = WP_LANES > 8 ? MOST_WINDOWS : 2 };
 _Static_assert((int)MOST_WINDOWS < WP_LANES, "the starts must fit");
 
 // Hosts compare only signed words, and 0 is the least once the sign is flipped.
@@ -85,7 +86,8 @@ WP_INLINE bool cover(windows *found, const int32_t *offsets, int log2_bytes) {
   wp_words chosen = {0};
   uint32_t left = (1U << WP_LANES) - 1;
   int count = 0;
-  for (; left && count < MOST_WINDOWS; count++) {
+  const int most = log2_bytes == 2 ? MOST_WORD_WINDOWS : MOST_WINDOWS;
+  for (; left && count < most; count++) {
     found->starts[count] = offsets[wp_lowest_bit(left)];
     wp_words distance = all - (uint32_t)found->starts[count];
     wp_mask inside = is_zero(distance & ~((WINDOW - 1U) << log2_bytes));
@@ -148,6 +150,12 @@ WP_INLINE void load_as(int bytes, void *result, const wp_addresses *from, uint64
   for (uint64_t rest = warps & ~(layout->contiguous | layout->windowed); rest;) {
     size_t first = wp_first_of(wp_take_bit(&rest));
     const int32_t *offsets = from->offsets + first;
+    if (bytes == 4) {
+      WP_UNROLL for (size_t i = 0; i < WP_WARP_LANES; i += WP_GATHERED_WORDS) {
+        wp_gather_words((uint32_t *)result + first + i, base, offsets + i);
+      }
+      continue;
+    }
 #pragma GCC unroll 8
     for (size_t i = 0; i < WP_WARP_LANES; i++)
       wp_put_element(result, lane_bytes, first + i, wp_get_element(base + offsets[i], bytes, 0));
