@@ -61,7 +61,8 @@ START_TEST(one_bit_matters_at_any_edge) {
 }
 
 START_TEST(the_order_of_chunks_matters) {
-  static uint8_t data[3 * WP_CHUNK_BYTES] = {[WP_CHUNK_BYTES] = 1};
+  static uint8_t data[3 * WP_CHUNK_BYTES];
+  data[WP_CHUNK_BYTES] = 1;  // as an initialiser, this takes clang-tidy minutes
   wp_tensor_type type = {WP_UINT8, {1, {2 * WP_CHUNK_BYTES}}};
   ck_assert(!same_digest(type, data, type, data + WP_CHUNK_BYTES));
 }
