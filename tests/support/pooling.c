@@ -43,17 +43,11 @@ static void *poisoned_output(const pool_case *test, const test_tensor *tensor,
 }
 
 static void compare_with_profile(const wp_task *run, const wp_job *job) {
-  json_t *profile = profile_of(job);
-  if (json_is_true(json_object_get(profile, "exact"))) {
-    recorder record = recorder_start();
-    run->report(run, &record.writer);
-    json_t *report = recorder_finish(&record);
-    json_object_del(profile, "timeline");
-    ck_assert_msg(json_equal(profile, json_object_get(report, "profile")),
-                  "the profile differs from a checked run, for%s", describe_job(job).text);
-    json_decref(report);
-  }
-  json_decref(profile);
+  recorder record = recorder_start();
+  run->report(run, &record.writer);
+  json_t *report = recorder_finish(&record);
+  assert_profile_agrees(report, job);
+  json_decref(report);
 }
 
 int64_t pool_case_run(pool_case *test, wp_isa isa, wp_slice slice) {

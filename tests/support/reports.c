@@ -17,19 +17,21 @@ json_t *report_of(wp_task *task, wp_slice slice, wp_error *error) {
   return report;
 }
 
-json_t *profile_of(const wp_job *job) {
+static json_t *profile_with(const wp_job *job, wp_profile_options options) {
   wp_plan *plan = plan_job(job);
   wp_error error = {0};
-  json_t *profile =
-      report_of(wp_profile_start(plan, (wp_profile_options){true, true}), (wp_slice){.threads = 1}, &error);
+  json_t *profile = report_of(wp_profile_start(plan, options), (wp_slice){.threads = 1}, &error);
   wp_plan_destroy(plan);
   ck_assert_msg(profile, "%s, for%s", error.message, describe_job(job).text);
   return profile;
 }
 
+json_t *profile_of(const wp_job *job) {
+  return profile_with(job, (wp_profile_options){.per_core = true, .timeline = true});
+}
+
 void assert_profile_agrees(const json_t *report, const wp_job *job) {
-  json_t *profile = profile_of(job);
-  json_object_del(profile, "timeline");
+  json_t *profile = profile_with(job, (wp_profile_options){.per_core = true});
   ck_assert_msg(json_is_false(json_object_get(profile, "exact")) ||
                     json_equal(profile, json_object_get(report, "profile")),
                 "the profile differs from a checked run, for%s", describe_job(job).text);
