@@ -31,12 +31,9 @@ function(add_vector_build isa)
 endfunction()
 
 # The device's lane loops are plain C for the compiler to vectorise. These options change no result.
-set(lane_options -fopenmp-simd -fno-math-errno -fno-trapping-math)
+set(lane_options -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
   list(APPEND lane_options -Wno-pass-failed) # some hosts have no vector form of some operations
-endif()
-if(NOT WARPOOL_SANITIZE)
-  list(APPEND lane_options -O3)
 endif()
 set_source_files_properties(device/simt/counting.vec.c device/simt/memory.vec.c device/simt/values.vec.c device/vector/loops.vec.c
                             PROPERTIES COMPILE_OPTIONS "${lane_options}")
