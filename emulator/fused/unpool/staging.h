@@ -142,8 +142,9 @@ typedef struct {
 // of as many 2 by 2 windows. Returns those that come next.
 WP_INLINE const char *fetch_results(const char *results) {
   enum { BYTES = 4 * WP_VECTOR_BYTES, INTO_L2 = 2 };
-  WP_UNROLL for (int line = 0; line < BYTES; line += WP_CACHE_LINE)
-      __builtin_prefetch(results + line, 1, INTO_L2);
+  WP_UNROLL for (int line = 0; line < BYTES; line += WP_CACHE_LINE) {
+    __builtin_prefetch(results + line, 1, INTO_L2);
+  }
   return results + BYTES;
 }
 
